@@ -1,0 +1,64 @@
+# Builds build/percept. The other targets are in mk/, one file per job.
+VERSION := 0.1.0
+BUILD ?= build
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+LIBRARIES := libtracefs libtraceevent sqlite3 libzstd zlib libelf json-c libedit ncursesw
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+WERROR ?= -Werror
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wpointer-arith $(WERROR)
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)))
+ALL_CPPFLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DPERCEPT_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
+ALL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -liberty -lm \
+	$(LDLIBS)
+
+find_files = $(sort $(shell find $(1) -type f \( $(2) \) 2>/dev/null))
+SOURCES := $(call find_files,common collector analyzer cli,-name '*.c')
+EMBEDDED := $(call find_files,schema analyzer/html,-name '*.sql' -o -name '*.js' \
+	-o -name '*.css' -o -name '*.html')
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+ARCHIVE := $(BUILD)/libpercept.a
+REGISTRIES := $(addprefix $(BUILD)/registry/,command.inc derivation.inc load_part.inc)
+
+QUIET = $(if $(V),,@printf '  %-6s %s\n' $(1) $@;)
+COMPILE = $(call QUIET,CC) mkdir -p $(@D) && $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+LINK = $(call QUIET,LINK) mkdir -p $(@D) && $(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(ALL_LIBS) -o $@
+# Ends a recipe that wrote $@.new: an unchanged file keeps its time, so nothing is rebuilt.
+KEEP_IF_SAME = if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+.PHONY: all clean FORCE
+all: $(BUILD)/percept
+
+$(BUILD)/percept: $(BUILD)/cli/main.o $(ARCHIVE)
+	$(LINK)
+
+$(ARCHIVE): $(filter-out $(BUILD)/cli/main.o,$(OBJECTS)) $(BUILD)/files.list
+	$(call QUIET,AR) rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+$(BUILD)/%.o: %.c | $(REGISTRIES)
+	$(COMPILE)
+
+$(BUILD)/embedded.o: $(BUILD)/embedded.c
+	$(COMPILE)
+
+$(BUILD)/embedded.c: tools/embed.sh $(EMBEDDED) $(BUILD)/files.list
+	$(call QUIET,EMBED) tools/embed.sh $(EMBEDDED) >$@
+
+$(BUILD)/files.list: FORCE
+	@mkdir -p $(@D); echo $(SOURCES) $(EMBEDDED) >$@.new; $(KEEP_IF_SAME)
+
+$(REGISTRIES): $(BUILD)/registry/%.inc: FORCE
+	@mkdir -p $(@D); tools/registry.sh $* $(SOURCES) >$@.new; $(KEEP_IF_SAME)
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard mk/*.mk))
+-include $(call find_files,$(BUILD),-name '*.d')

@@ -1,0 +1,205 @@
+/*
+ * The typed event stream: all that the model learns of a recording, whatever the file's format.
+ *
+ * Events come in time order; equal times go by CPU, then by file order. What is true of the whole
+ * recording (facts, warnings, counts) is an event too, with no CPU, so that the stream can be
+ * written out and read back with nothing lost. The ts of those three kinds is ignored.
+ *
+ * Slices are borrowed until the next event, and are raw bytes. A name may be a fixed-size field:
+ * it ends at its first NUL, if it has one. An empty slice is "not known".
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/slice.h"
+
+#define EVENT_NO_CPU (-1)
+/* A pid, priority, count or other number that the trace does not give. */
+#define EVENT_UNKNOWN (-1)
+/* Priorities go down to -1, for deadline tasks. */
+#define EVENT_NO_PRIORITY INT16_MIN
+
+/* A task's state as the kernel reports it. The numbers are stored in databases. */
+enum task_state {
+	TASK_NOT_KNOWN,
+	TASK_RUNNABLE,	/* R */
+	TASK_PREEMPTED, /* R+ */
+	TASK_SLEEPING,	/* S */
+	TASK_BLOCKED,	/* D, also D|K and D|W */
+	TASK_IDLE,	/* I, also D|N: a kernel thread with no work */
+	TASK_STOPPED,	/* T */
+	TASK_TRACED,	/* t */
+	TASK_PARKED,	/* P */
+	TASK_ZOMBIE,	/* Z: the last switch */
+	TASK_DEAD,	/* X, or x before Linux 4.14: the last switch */
+};
+
+/* What the CPU was doing when it wrote the event. */
+enum event_context {
+	CONTEXT_UNKNOWN, /* text with no flags column */
+	CONTEXT_TASK,
+	CONTEXT_SOFTIRQ,
+	CONTEXT_HARDIRQ, /* also an NMI, and a hard interrupt within a soft one */
+};
+
+enum event_type {
+	EVENT_OTHER,	     /* of no use to the model, but the recording reaches its ts */
+	EVENT_SWITCH,	     /* .sched_switch */
+	EVENT_WAKING,	     /* .wake: sched_waking */
+	EVENT_WAKEUP,	     /* .wake: sched_wakeup */
+	EVENT_WAKEUP_NEW,    /* .wake: sched_wakeup_new */
+	EVENT_MIGRATE,	     /* .migrate */
+	EVENT_FORK,	     /* .fork: task_newtask, sched_process_fork; one birth may have both */
+	EVENT_EXEC,	     /* .exec */
+	EVENT_RENAME,	     /* .named: task_rename, with the new name */
+	EVENT_EXIT,	     /* .named: sched_process_exit */
+	EVENT_EXIT_CALL,     /* .exit_call: sys_enter_exit_group, sys_enter_exit */
+	EVENT_SIGNAL_SENT,   /* .signal: signal_generate */
+	EVENT_SIGNAL_TAKEN,  /* .signal: signal_deliver */
+	EVENT_IRQ_ENTER,     /* .irq: irq_handler_entry */
+	EVENT_IRQ_EXIT,	     /* .irq */
+	EVENT_SOFTIRQ_RAISE, /* .irq: the number is the vector */
+	EVENT_SOFTIRQ_ENTER, /* .irq */
+	EVENT_SOFTIRQ_EXIT,  /* .irq */
+	EVENT_TIMER_ENTER,   /* hrtimer_expire_entry, timer_expire_entry */
+	EVENT_TIMER_EXIT,
+	EVENT_BLOCK_ISSUE,    /* .block: block_rq_issue */
+	EVENT_BLOCK_COMPLETE, /* .block: block_rq_complete */
+	EVENT_CPU_IDLE,	  /* .cpu_state: the value is the idle state entered, or -1 on leaving */
+	EVENT_CPU_ONLINE, /* .cpu_state: the value is 1 for online, 0 for offline */
+	EVENT_STACK,	  /* .stack: the kernel stack of the event before it on this CPU */
+	EVENT_LOST,	  /* .lost: events are missing between this CPU's last and its next */
+	EVENT_START,
+	EVENT_STOP,
+	EVENT_MARK,	   /* .mark: percept mark, or another write to trace_marker */
+	EVENT_CALL_ENTER,  /* .call: a traced function, or a span "B|pid|name" */
+	EVENT_CALL_EXIT,   /* .call: its return, or "E|pid" */
+	EVENT_TASK,	   /* .task: a thread that exists */
+	EVENT_ARGV,	   /* .argv */
+	EVENT_EXIT_STATUS, /* .exit_status */
+	EVENT_SCOPE,	   /* .scope */
+	EVENT_THROTTLE,	   /* .throttle */
+	EVENT_FACT,	   /* .fact: see common/facts.h */
+	EVENT_WARNING,	   /* .fact.value: a sentence for every report, with the remedy */
+	EVENT_COUNT,	   /* .count: adds to event_count, by the kernel's bare event name */
+	EVENT_ANOMALY,	   /* .count: adds to anomaly, by a snake_case name */
+	EVENT_TYPE_COUNT,
+};
+
+enum scope_role {
+	SCOPE_COMMAND = 1, /* in scope, and its life is the wall time */
+	SCOPE_MEMBER,
+	SCOPE_SELF, /* percept */
+};
+
+struct event {
+	int64_t ts; /* from 0 to 2^62 */
+	enum event_type type;
+	enum event_context context;
+	int32_t cpu; /* below MAX_CPUS, or EVENT_NO_CPU for what the kernel did not write */
+	int32_t tid; /* the task on the CPU: 0 is idle; may be EVENT_UNKNOWN */
+	int32_t pid; /* that task's process, where the trace tells; else EVENT_UNKNOWN */
+
+	union {
+		struct {
+			int32_t prev_tid, next_tid;
+			int16_t prev_priority, next_priority;
+			enum task_state prev_state;
+			struct slice prev_name, next_name;
+		} sched_switch;
+		struct {
+			int32_t tid;
+			int32_t cpu; /* target_cpu, as written */
+			struct slice name;
+		} wake;
+		struct {
+			int32_t tid, from_cpu, to_cpu;
+		} migrate;
+		struct {
+			int32_t parent_tid, child_tid;
+			int32_t is_thread; /* CLONE_THREAD: 1, 0 or EVENT_UNKNOWN */
+			struct slice name;
+		} fork;
+		struct {
+			int32_t tid, old_tid;
+			struct slice path;
+		} exec;
+		struct {
+			int32_t tid;
+			struct slice name;
+		} named;
+		struct {
+			int32_t code;
+			bool whole_process;
+		} exit_call;
+		struct {
+			int32_t number;
+			int32_t tid; /* the target */
+			/* Sent: it was queued, not ignored. Taken: the action is SIG_DFL. */
+			bool effective;
+		} signal;
+		struct {
+			int32_t number;
+			struct slice name; /* EVENT_IRQ_ENTER only */
+		} irq;
+		struct {
+			uint32_t major, minor;
+			uint64_t sector;
+			uint32_t sectors;
+			int32_t error;
+			struct slice operation; /* rwbs, such as "WS" */
+		} block;
+		struct {
+			int32_t cpu, value;
+		} cpu_state;
+		struct {
+			const struct slice *functions; /* innermost first, with no offsets */
+			size_t count;
+		} stack;
+		struct {
+			int64_t count; /* or EVENT_UNKNOWN */
+		} lost;
+		struct {
+			int32_t tid;
+			struct slice text;
+			struct slice data; /* .data is NULL for none */
+		} mark;
+		struct {
+			struct slice function;	/* empty at a span's end */
+			struct slice caller;	/* on entry */
+			struct slice values;	/* the arguments or the result, as text */
+			uint64_t stack_pointer; /* 0 if not known */
+			bool is_span;
+		} call;
+		struct {
+			int32_t tid, pid, parent_pid, cpu;
+			int16_t priority;
+			bool is_kernel;
+			enum task_state state;
+			struct slice name;
+		} task;
+		struct {
+			int32_t pid;
+			struct slice arguments; /* each ends in a NUL; the last may lack it */
+		} argv;
+		struct {
+			int32_t tid;
+			int32_t status; /* as from wait() */
+		} exit_status;
+		struct {
+			int32_t pid;
+			enum scope_role role;
+		} scope;
+		struct {
+			int64_t periods, throttled_periods, throttled_ns; /* running totals */
+		} throttle;
+		struct {
+			struct slice key, value;
+		} fact;
+		struct {
+			struct slice name;
+			int64_t count;
+		} count;
+	};
+};

@@ -1,0 +1,48 @@
+/*
+ * A command: one file that defines `const struct command NAME_command = {`. The build gathers
+ * these into the table that drives dispatch, help, completion and the manual page.
+ */
+#pragma once
+
+#include "cli/args.h"
+
+#define DEFAULT_RECORDING "percept.dat"
+
+enum exit_status {
+	STATUS_OK = 0,
+	STATUS_FAILURE = 1,
+	STATUS_MISUSE = 2,
+	STATUS_GATE_FAILED = 3,
+	STATUS_GATE_INCONCLUSIVE = 4,
+	STATUS_RUN_FAILED = 125, /* percept failed, not the command */
+	STATUS_CANNOT_EXECUTE = 126,
+	STATUS_NOT_FOUND = 127,
+};
+
+enum command_group {
+	GROUP_RECORD,
+	GROUP_REPORT,
+	GROUP_DIAGNOSE,
+	GROUP_DATA,
+};
+
+struct command {
+	const char *name;
+	enum command_group group;
+	int rank;		 /* its place within the group */
+	const char *summary;	 /* one line, lower case, no full stop */
+	const char *usage;	 /* a line for each form, without "percept NAME " */
+	const char *description; /* paragraphs, split by an empty line; wrapped when shown */
+	const char *examples;	 /* lines of "percept ...", each after a "# what it does" line */
+	const struct option_spec *options[ARGS_MAX_LISTS];
+	size_t min_operands, max_operands;
+	enum args_tail tail;
+	/* Returns an exit status, or a negative errno with `err` set, for main() to print. */
+	int (*run)(const struct args *args, struct error *err);
+};
+
+/* Ended by NULL. */
+extern const struct command *const commands[];
+
+/* NULL if there is none of that name. */
+const struct command *command_find(const char *name);

@@ -1,0 +1,9 @@
+/* The few macros that C lacks. */
+#pragma once
+
+#include <sys/param.h> /* MIN, MAX */
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define UNUSED __attribute__((unused))
+#define unlikely(condition) __builtin_expect(!!(condition), 0)

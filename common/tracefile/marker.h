@@ -1,0 +1,34 @@
+/*
+ * percept's own lines in trace_marker. Each is one line of text that starts with "percept: ", so
+ * trace-cmd shows it. The kernel stamps it with the writer's global tid, which is how a process in
+ * a pid namespace is found.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/buffer.h"
+
+/* A mark's text and its data may each be this long. */
+#define MARKER_MAX_BYTES 4096
+
+enum marker_kind {
+	MARKER_START,
+	MARKER_STOP,
+	MARKER_USER,	/* percept mark */
+	MARKER_COMMAND, /* written by run's child just before exec: NOTE_ROLE_COMMAND */
+	MARKER_SELF,	/* written by one of percept's processes: NOTE_ROLE_SELF */
+};
+
+struct marker {
+	enum marker_kind kind;
+	int32_t tid;	   /* MARKER_USER: who asked for it; 0 if that is the writer or not known */
+	struct slice text; /* any bytes */
+	struct slice data; /* any bytes; .data is NULL for none */
+};
+
+/*
+ * Appends the marker's lines, each ending in a newline and short enough for any kernel. A long
+ * mark takes several. Give each to one write(), in order, from one thread.
+ */
+void marker_format(const struct marker *marker, struct buffer *lines);

@@ -1,0 +1,61 @@
+/*
+ * Notes: what tracepoints lack. They are kept in private sections of a recording, which other
+ * readers skip. A note has a time on the recording's clock, and ingest merges it with the events.
+ * Pids are global, as in events.
+ *
+ * A note is a kind, some integers and some bytes, so that a later release can add kinds and
+ * trailing values. A value that is absent or not known is NOTE_UNKNOWN.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/slice.h"
+
+#define NOTE_MAX_VALUES 8
+#define NOTE_UNKNOWN (-1)
+
+enum note_kind {
+	/* Bytes: key, NUL, value (common/facts.h). At ts 0 if known at the start. */
+	NOTE_FACT = 1,
+	/* Bytes: a sentence that every report of this recording shows. */
+	NOTE_WARNING = 2,
+	/*
+	 * A thread that exists at ts. Values: tid, pid, parent's pid, its state letter in /proc,
+	 * its CPU, 1 for a kernel thread, priority as in sched_switch. Bytes: name.
+	 * Those that give the start's states are read after tracing is on, and have a ts
+	 * before the start marker. They may be at ts 0.
+	 */
+	NOTE_TASK = 3,
+	/* The arguments of a process's latest exec at ts. Values: pid. Bytes: as /proc/PID/cmdline.
+	 */
+	NOTE_ARGV = 4,
+	/* At or after the thread's exit event. Values: tid, status as from wait(). */
+	NOTE_EXIT_STATUS = 5,
+	/* Values: pid, enum note_role. A role covers the process's descendants. */
+	NOTE_SCOPE = 6,
+	/* The scope's cgroup counters. Values: periods, throttled periods, throttled ns. */
+	NOTE_THROTTLE = 7,
+	/* A CPU was seen to come or go. Values: cpu, 1 if it is now online. */
+	NOTE_CPU_ONLINE = 8,
+	/* The recording starts at ts, though its start marker is gone (a flight recorder). */
+	NOTE_START = 9,
+	/* Events are missing from ts to that CPU's next event. Values: cpu, how many. */
+	NOTE_LOST = 10,
+	/* A traced function, ahead of its events. common/tracefile/probe_note.h has the layout. */
+	NOTE_PROBE = 11,
+};
+
+enum note_role {
+	NOTE_ROLE_COMMAND = 1, /* run's command: in scope, and its life is the wall time */
+	NOTE_ROLE_MEMBER = 2,  /* in scope, by --pid or --cgroup */
+	NOTE_ROLE_SELF = 3,    /* percept: never in scope */
+};
+
+struct note {
+	uint16_t kind;
+	uint16_t value_count;
+	int64_t ts;
+	int64_t values[NOTE_MAX_VALUES];
+	struct slice bytes;
+};
