@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "analyzer/render/terminal.h"
 #include "cli/command.h"
 #include "cli/message.h"
 
@@ -23,6 +24,8 @@ static int dispatch(char **argv, struct error *err)
 int main(UNUSED int argc, char **argv)
 {
 	struct error err = { 0 };
+
+	terminal_use_locale();
 	int rc = dispatch(argv + 1, &err);
 
 	if (rc >= 0)
