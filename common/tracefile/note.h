@@ -59,3 +59,11 @@ struct note {
 	int64_t values[NOTE_MAX_VALUES];
 	struct slice bytes;
 };
+
+struct cursor;
+
+/*
+ * Reads one note that note_encode() wrote, and fills absent values with NOTE_UNKNOWN. Its bytes are
+ * borrowed from the cursor's. False at the end, or with in->overrun set for a note that is cut.
+ */
+bool note_decode(struct cursor *in, struct note *note);
