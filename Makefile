@@ -4,6 +4,7 @@ BUILD ?= build
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 LIBRARIES := libtracefs libtraceevent sqlite3 libzstd zlib libelf json-c libedit ncursesw
 PKG_CONFIG ?= pkg-config
@@ -15,7 +16,7 @@ LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)))
 ALL_CPPFLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DPERCEPT_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
-ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
+ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
 ALL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -liberty -lm \
 	$(LDLIBS)
 
@@ -32,6 +33,8 @@ COMPILE = $(call QUIET,CC) mkdir -p $(@D) && $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS)
 LINK = $(call QUIET,LINK) mkdir -p $(@D) && $(CC) $(ALL_CFLAGS) $(LDFLAGS) $^ $(ALL_LIBS) -o $@
 # Ends a recipe that wrote $@.new: an unchanged file keeps its time, so nothing is rebuilt.
 KEEP_IF_SAME = if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+# For a target that runs make again: every core, unless the user chose a number.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all clean FORCE
 all: $(BUILD)/percept

@@ -1,0 +1,43 @@
+# The tests as a whole, and again in other builds, each of which has a folder of its own.
+SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g -fno-omit-frame-pointer' \
+	SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all'
+
+.PHONY: test test-all-programs test-clang sanitize test-guest
+test-all-programs: test-programs $(BUILD)/tests/unit/unit
+
+# One suite at a time: those on the live kernel must not compete with a compiler.
+test: deps
+	@$(MAKE) $(PARALLEL) test-all-programs
+	@$(MAKE) test-unit
+	@$(MAKE) test-cli
+	@$(MAKE) test-kernel
+
+# A status of its own keeps a sanitizer's report from passing for a failure that a test expects.
+sanitize: export ASAN_OPTIONS = exitcode=99
+sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
+sanitize: export PERCEPT_SANITIZED = 1
+sanitize:
+	@$(MAKE) $(PARALLEL) $(SANITIZED) test-all-programs
+	@$(MAKE) $(SANITIZED) test-unit
+	@$(MAKE) $(SANITIZED) test-cli
+
+# Workloads are what percept measures: a sanitizer would add threads and time of its own.
+$(BUILD)/tests/workloads/%: override SANITIZERS =
+
+test-clang:
+	@$(MAKE) $(PARALLEL) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 test-all-programs
+	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 test-unit
+
+KERNELS ?= 6.1 6.12
+GUEST_TESTS ?= tests/guest
+GUEST_RUNS := $(KERNELS:%=test-guest-%)
+
+test-guest:
+	@$(DEPS_TOOL) install build test guest
+	@$(MAKE) $(PARALLEL) test-programs
+	@$(MAKE) -j1 $(GUEST_RUNS)
+
+.PHONY: $(GUEST_RUNS)
+$(GUEST_RUNS): test-guest-%:
+	BUILD=$(BUILD) tests/guest/boot.sh -k $* -o $(BUILD)/guest/$* -- \
+		bats --print-output-on-failure $(GUEST_TESTS:%=/percept/%)

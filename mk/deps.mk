@@ -1,0 +1,13 @@
+# System packages. Only `make deps`, and the targets that call it, install any.
+DEPS ?= build manual test
+DEPS_TOOL = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' tools/deps.sh
+
+.PHONY: deps
+deps:
+	@$(DEPS_TOOL) install $(DEPS)
+
+# Every object waits for the registries, so this comes before the compiler's less helpful errors.
+$(REGISTRIES): | $(BUILD)/deps.checked
+
+$(BUILD)/deps.checked: tools/packages.txt
+	@$(DEPS_TOOL) check build && mkdir -p $(@D) && touch $@
