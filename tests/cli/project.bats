@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# The scripts that build, check and measure percept.
+# shellcheck disable=SC2016 # bench takes code
+load ../common
+
+# includes FILE LINE: checks a file that holds that one line.
+includes() {
+	mkdir -p "$(dirname "$1")"
+	echo "#include $2" >"$1"
+	"$ROOT/tools/check-includes.sh" "$1"
+}
+
+bench() {
+	bash -c "source '$ROOT/tests/bench/lib/harness.bash'; $1"
+}
+
+@test "the include check allows the layers' own direction" {
+	includes collector/a.c '"common/error.h"'
+	includes analyzer/model/a.c '"analyzer/ingest/event.h"'
+	includes analyzer/store/a.c '<sqlite3.h>'
+	includes cli/a.c '"collector/session.h"'
+}
+
+@test "the include check refuses the other direction, another folder's library and relative paths" {
+	run -1 includes collector/a.c '"analyzer/model/thread.h"'
+	contains "$output" 'collector/a.c:1: collector/ may not include'
+	run -1 includes analyzer/report/a.c '"collector/session.h"'
+	run -1 includes analyzer/model/a.c '<sqlite3.h>'
+	run -1 includes analyzer/ingest/a.c '<tracefs.h>'
+	run -1 includes cli/a.c '"../common/error.h"'
+}
+
+@test "a missing library is named as each distribution names it" {
+	while read -r id command; do
+		echo "ID=$id" >os-release
+		run -1 env OS_RELEASE=os-release PKG_CONFIG=false "$ROOT/tools/deps.sh" check build
+		contains "$output" "sudo ${command% *}"
+		contains "$output" " ${command##* } "
+	done <<-EOF
+		ubuntu apt-get install libtracefs-dev
+		fedora dnf install libtracefs-devel
+		arch pacman -S libtracefs
+		alpine apk add libtracefs-dev
+	EOF
+}
+
+@test "a benchmark takes medians and alternates its runs" {
+	equal "$(bench 'for v in 10 2 9; do sample a $v; done; median a')" 9
+	equal "$(bench 'for v in 10 2 9 1; do sample a $v; done; sample b 11; ratio a b')" 0.5
+	equal "$(RUNS=3 bench 'a() { printf a; }; b() { printf b; }; alternate a b')" abbaab
+}
+
+@test "a benchmark meets a target only with a figure that does" {
+	[[ $(bench 'at_most x 0.4 0.4') == *' met' ]]
+	[[ $(bench 'at_most x 0.41 0.4') == *' MISSED' ]]
+	[[ $(bench 'at_least x 10 5') == *' met' ]]
+	[[ $(bench 'at_most x "$(calc 1/0)" 5') == *unknown*' MISSED' ]]
+	run -1 bench 'measure broken false; echo went on'
+	[[ $output != *'went on'* ]]
+}

@@ -1,0 +1,35 @@
+#!/busybox/sh
+# shellcheck shell=sh
+# A guest's first process: runs /job, and leaves /out and the job's status as a tar on the disk.
+/busybox/busybox --install -s /busybox
+export PATH=/percept/build:/percept/build/tests/workloads:/percept/build/tests/tools:/usr/bin:/busybox
+export HOME=/root LC_ALL=C.UTF-8 PERCEPT_GUEST=1 CI=true
+
+mount -t proc proc /proc
+mount -t sysfs sysfs /sys
+mount -t devtmpfs devtmpfs /dev
+mkdir /dev/pts /dev/shm
+mount -t devpts devpts /dev/pts
+mount -t tmpfs tmpfs /dev/shm
+mount -t cgroup2 cgroup2 /sys/fs/cgroup
+mount -t tracefs tracefs /sys/kernel/tracing
+ln -s /proc/self/fd /dev/fd
+ln -s fd/0 /dev/stdin
+ln -s fd/1 /dev/stdout
+ln -s fd/2 /dev/stderr
+hostname guest
+ip link set lo up
+
+# The second serial port carries the job's output, apart from the kernel's.
+exec 3<>/dev/ttyS1
+stty raw -echo <&3
+cd /out || exit
+{
+	bash /job </dev/null 2>&1 3>&-
+	echo $? >/out/.status
+} | cat >&3
+# Waits until the port has sent it all.
+stty raw <&3
+tar -cf /dev/nvme0n1 -C /out .
+sync
+poweroff -f
