@@ -171,6 +171,8 @@ struct event {
 			struct slice values;	/* the arguments or the result, as text */
 			uint64_t stack_pointer; /* 0 if not known */
 			bool is_span;
+			bool is_tail_call; /* an entry by a jump from a traced function */
+			bool is_rejected;  /* a return whose result fails --where: drop the call */
 		} call;
 		struct {
 			int32_t tid, pid, parent_pid, cpu;

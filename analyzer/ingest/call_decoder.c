@@ -1,0 +1,225 @@
+#include "analyzer/ingest/call_decoder.h"
+
+#include <stdio.h>
+
+#include "analyzer/ingest/callers.h"
+#include "common/array.h"
+#include "common/cursor.h"
+#include "common/idmap.h"
+#include "common/where.h"
+
+/* The kernel's return trampoline is at the start of a page, of at least this size. */
+#define SMALLEST_PAGE 4096
+
+struct value_field {
+	enum value_type type;
+	int offset;
+	int address_offset; /* a str's */
+};
+
+struct function {
+	char *name;
+	uint32_t object, popped;
+	uint64_t address;
+	uint16_t entry_id;
+	int ip_offset, from_offset, entry_sp_offset, return_sp_offset;
+	struct value_field args[SIGNATURE_MAX_ARGS], result;
+	size_t arg_count;
+	struct where *where;
+};
+
+struct call_decoder {
+	call_field_finder *find;
+	void *context;
+	ARRAY(struct function) functions;
+	struct idmap by_id; /* to an index in `functions`, plus 1 */
+	struct callers *callers;
+	int64_t entries, max_entries;
+	struct buffer values;
+};
+
+struct call_decoder *call_decoder_new(call_field_finder *find, void *context)
+{
+	struct call_decoder *decoder = mem_new(1, sizeof(*decoder));
+
+	decoder->find = find;
+	decoder->context = context;
+	decoder->callers = callers_new();
+	decoder->max_entries = INT64_MAX;
+	return decoder;
+}
+
+void call_decoder_free(struct call_decoder *decoder)
+{
+	if (!decoder)
+		return;
+	ARRAY_EACH(function, decoder->functions) {
+		free(function->name);
+		where_free(function->where);
+	}
+	free(decoder->functions.items);
+	idmap_cleanup(&decoder->by_id);
+	callers_free(decoder->callers);
+	buffer_cleanup(&decoder->values);
+	free(decoder);
+}
+
+static struct value_field find_value(struct call_decoder *decoder, uint16_t id, const char *name,
+				     enum value_type type)
+{
+	AUTO(mem) char *address_name = mem_printf("%s_at", name);
+
+	return (struct value_field){ type, decoder->find(decoder->context, id, name),
+				     decoder->find(decoder->context, id, address_name) };
+}
+
+static bool add_function(struct call_decoder *decoder, const struct probe_note *note)
+{
+	uint16_t entry_id = note->function.entry_id, return_id = note->function.return_id;
+	AUTO(where) struct where *where = NULL;
+	struct signature signature;
+	struct error ignored;
+
+	if (idmap_get(&decoder->by_id, entry_id) || idmap_get(&decoder->by_id, return_id) ||
+	    signature_parse(note->function.signature, &signature, &ignored) < 0 ||
+	    (*note->function.where && where_parse(note->function.where, &where, &ignored) < 0))
+		return false;
+	struct function *function = ARRAY_PUSH(decoder->functions);
+
+	*function = (struct function){
+		.name = mem_string(note->function.name),
+		.object = note->object,
+		.popped = note->function.popped,
+		.address = note->function.address,
+		.entry_id = entry_id,
+		.ip_offset = decoder->find(decoder->context, entry_id, "__probe_ip"),
+		.from_offset = decoder->find(decoder->context, entry_id, "from"),
+		.entry_sp_offset = decoder->find(decoder->context, entry_id, "sp"),
+		.return_sp_offset = decoder->find(decoder->context, return_id, "sp"),
+		.result = find_value(decoder, return_id, "result", signature.result),
+		.arg_count = signature.arg_count,
+		.where = MOVE(where),
+	};
+	for (size_t i = 0; i < signature.arg_count; i++) {
+		AUTO(mem) char *name = mem_printf("arg%zu", i + 1);
+
+		function->args[i] = find_value(decoder, entry_id, name, signature.args[i]);
+	}
+	idmap_put(&decoder->by_id, entry_id, decoder->functions.count);
+	idmap_put(&decoder->by_id, return_id, decoder->functions.count);
+	return true;
+}
+
+bool call_decoder_add_note(struct call_decoder *decoder, const struct note *note)
+{
+	struct probe_note probe;
+
+	if (!probe_note_unpack(note, &probe))
+		return false;
+	if (probe.kind == PROBE_NOTE_FUNCTION)
+		return add_function(decoder, &probe);
+	if (probe.kind == PROBE_NOTE_LIMIT)
+		decoder->max_entries = probe.max_calls;
+	else
+		callers_add(decoder->callers, &probe);
+	return true;
+}
+
+/* Moves to a field. A missing one, at a negative offset, is an overrun like any other. */
+static struct cursor *seek(struct cursor *in, struct slice record, int offset)
+{
+	bool overrun = in->overrun;
+
+	/* Probes are made only on little-endian machines. */
+	*in = cursor_of(record, false);
+	cursor_bytes(in, offset < 0 ? record.size + 1 : (size_t)offset);
+	in->overrun |= overrun;
+	return in;
+}
+
+static void add_value(struct buffer *out, struct cursor *in, struct slice record,
+		      const struct value_field *field)
+{
+	seek(in, record, field->offset);
+	if (field->type == VALUE_INT || field->type == VALUE_UINT) {
+		value_add_number(out, field->type, cursor_u32(in));
+	} else if (field->type != VALUE_STR) {
+		value_add_number(out, field->type, cursor_u64(in));
+	} else {
+		uint16_t start = cursor_u16(in), size = cursor_u16(in);
+
+		if (size)
+			value_add_string(
+				out, slice_until_nul(cursor_bytes(seek(in, record, start), size)));
+		else if (cursor_u64(seek(in, record, field->address_offset)))
+			buffer_add_text(out, VALUE_UNREADABLE);
+		else
+			buffer_add_text(out, VALUE_NULL);
+	}
+}
+
+static int decode_entry(struct call_decoder *decoder, const struct function *function,
+			struct slice record, struct event *event)
+{
+	struct cursor in = cursor_of(record, false);
+	uint64_t bias = cursor_u64(seek(&in, record, function->ip_offset)) - function->address;
+	uint64_t from = cursor_u64(seek(&in, record, function->from_offset));
+	uint64_t stack_pointer = cursor_u64(seek(&in, record, function->entry_sp_offset));
+
+	for (size_t i = 0; i < function->arg_count; i++) {
+		if (i)
+			buffer_add_text(&decoder->values, VALUE_SEPARATOR);
+		add_value(&decoder->values, &in, record, &function->args[i]);
+	}
+	if (in.overrun)
+		return -EBADMSG;
+	if (decoder->entries++ >= decoder->max_entries)
+		return 0;
+	const char *caller = callers_find(decoder->callers, function->object, bias, from);
+
+	event->type = EVENT_CALL_ENTER;
+	event->call = (__typeof__(event->call)){
+		.function = slice_of(function->name),
+		.caller = slice_of(caller),
+		.values = buffer_slice(&decoder->values),
+		.stack_pointer = stack_pointer,
+		.is_tail_call = !caller && from % SMALLEST_PAGE == 0,
+	};
+	return 1;
+}
+
+static int decode_return(struct call_decoder *decoder, const struct function *function,
+			 struct slice record, struct event *event)
+{
+	struct cursor in = cursor_of(record, false);
+	uint64_t stack_pointer = cursor_u64(seek(&in, record, function->return_sp_offset));
+
+	if (function->result.type != VALUE_VOID)
+		add_value(&decoder->values, &in, record, &function->result);
+	if (in.overrun)
+		return -EBADMSG;
+	struct slice result = buffer_slice(&decoder->values);
+
+	event->type = EVENT_CALL_EXIT;
+	event->call = (__typeof__(event->call)){
+		.function = slice_of(function->name),
+		.values = result,
+		.stack_pointer = stack_pointer - function->popped,
+		.is_rejected = function->where && !where_accepts_result(function->where, result),
+	};
+	return 1;
+}
+
+int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice record,
+			struct event *event)
+{
+	uint32_t number = idmap_get(&decoder->by_id, id);
+
+	if (!number)
+		return 0;
+	const struct function *function = &decoder->functions.items[number - 1];
+
+	buffer_truncate(&decoder->values, 0);
+	return id == function->entry_id ? decode_entry(decoder, function, record, event)
+					: decode_return(decoder, function, record, event);
+}

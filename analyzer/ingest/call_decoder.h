@@ -1,0 +1,27 @@
+/* Turns the records of percept's uprobes into call events, with the help of NOTE_PROBE. */
+#pragma once
+
+#include "analyzer/ingest/event.h"
+#include "common/cleanup.h"
+#include "common/tracefile/note.h"
+
+struct call_decoder;
+
+/* Where the field `name` lies in records of the event `id`, by its format; negative if nowhere. */
+typedef int call_field_finder(void *context, uint16_t id, const char *name);
+
+/* `find` is called only from call_decoder_add_note(). */
+struct call_decoder *call_decoder_new(call_field_finder *find, void *context);
+void call_decoder_free(struct call_decoder *decoder);
+DEFINE_AUTO(call_decoder)
+
+/* Takes each NOTE_PROBE, and copies what it needs. False for one that it cannot use. */
+bool call_decoder_add_note(struct call_decoder *decoder, const struct note *note);
+
+/*
+ * Takes records whole, from common_type on, and in time order. For a probe's record it sets the
+ * event's type and .call, valid until the next record, and yields 1. Otherwise the event is left
+ * alone: 0 for another kind of record or one past --max-calls, -EBADMSG for a damaged one.
+ */
+int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice record,
+			struct event *event);

@@ -1,0 +1,263 @@
+/*
+ * Each thread has a stack of open calls. A return belongs to the entry with its function and its
+ * stack pointer, not simply to the latest entry, because returns go missing (longjmp, the kernel's
+ * limit of 64 pending returns) and so do entries (--where, a probe added mid-call):
+ *
+ *	enter f sp=900, enter g sp=800, enter g sp=700, return f sp=900
+ *
+ * ends f, and both calls of g are unfinished. Stacks grow down, so an entry at or above an open
+ * call's stack pointer also shows that call to be over, unless it is a tail call from it.
+ *
+ * Spans share the stack but have no stack pointer, and may outlive the call that began them.
+ */
+#include "analyzer/model/calls.h"
+
+#include "common/array.h"
+#include "common/buffer.h"
+#include "common/idmap.h"
+
+struct frame {
+	struct call call;
+	uint64_t stack_pointer;
+	struct buffer text; /* behind the call's slices; kept for the next call at this depth */
+};
+
+struct stack {
+	ARRAY(struct frame) frames;
+	size_t open; /* the frames after these are spare */
+};
+
+struct calls {
+	struct calls_sink sink;
+	int64_t last_id;
+	struct idmap by_tid; /* to an index in `stacks`, plus 1; only threads with open calls */
+	ARRAY(struct stack) stacks;
+	ARRAY(uint32_t) spare_stacks;
+};
+
+struct calls *calls_new(struct calls_sink sink)
+{
+	struct calls *calls = mem_new(1, sizeof(*calls));
+
+	calls->sink = sink;
+	return calls;
+}
+
+void calls_free(struct calls *calls)
+{
+	if (!calls)
+		return;
+	ARRAY_EACH(stack, calls->stacks) {
+		ARRAY_EACH(frame, stack->frames)
+			buffer_cleanup(&frame->text);
+		free(stack->frames.items);
+	}
+	free(calls->stacks.items);
+	free(calls->spare_stacks.items);
+	idmap_cleanup(&calls->by_tid);
+	free(calls);
+}
+
+static struct stack *find_stack(struct calls *calls, int32_t tid)
+{
+	uint32_t number = idmap_get(&calls->by_tid, (uint32_t)tid);
+
+	return number ? &calls->stacks.items[number - 1] : NULL;
+}
+
+static struct stack *add_stack(struct calls *calls, int32_t tid)
+{
+	uint32_t number;
+
+	if (calls->spare_stacks.count) {
+		number = calls->spare_stacks.items[--calls->spare_stacks.count];
+	} else {
+		*ARRAY_PUSH(calls->stacks) = (struct stack){ 0 };
+		number = calls->stacks.count;
+	}
+	idmap_put(&calls->by_tid, (uint32_t)tid, number);
+	return &calls->stacks.items[number - 1];
+}
+
+static void release_if_empty(struct calls *calls, const struct stack *stack, int32_t tid)
+{
+	if (stack->open)
+		return;
+	*ARRAY_PUSH(calls->spare_stacks) = stack - calls->stacks.items + 1;
+	idmap_remove(&calls->by_tid, (uint32_t)tid);
+}
+
+/* `exit` is NULL for an unfinished call. */
+static void end_frame(struct calls *calls, struct stack *stack, size_t at, const struct event *exit)
+{
+	struct frame *frames = stack->frames.items;
+	struct frame ended = frames[at];
+
+	if (exit) {
+		ended.call.dur = MAX(exit->ts - ended.call.ts, 0);
+		ended.call.result = exit->call.values;
+	}
+	if (calls->sink.ended && !(exit && exit->call.is_rejected))
+		calls->sink.ended(calls->sink.context, &ended.call);
+	stack->open--;
+	memmove(&frames[at], &frames[at + 1], (stack->open - at) * sizeof(*frames));
+	frames[stack->open] = ended;
+}
+
+/* Ends the function calls whose stack pointer is below `limit`. */
+static void unwind(struct calls *calls, struct stack *stack, uint64_t limit)
+{
+	for (size_t at = stack->open; at--;) {
+		uint64_t stack_pointer = stack->frames.items[at].stack_pointer;
+
+		if (stack_pointer >= limit)
+			break;
+		if (stack_pointer)
+			end_frame(calls, stack, at, NULL);
+	}
+}
+
+static bool is_call_of(const struct frame *frame, const struct event *event)
+{
+	struct slice name = event->call.function;
+
+	return frame->call.is_span == event->call.is_span &&
+	       frame->call.function.size == name.size &&
+	       (!name.size || memcmp(frame->call.function.data, name.data, name.size) == 0);
+}
+
+static void keep_text(struct frame *frame, const struct event *event)
+{
+	const struct slice from[] = { event->call.function, event->call.caller,
+				      event->call.values };
+	struct slice *to[] = { &frame->call.function, &frame->call.caller, &frame->call.args };
+
+	buffer_truncate(&frame->text, 0);
+	char *at = buffer_reserve(&frame->text, from[0].size + from[1].size + from[2].size);
+
+	for (size_t i = 0; i < LENGTH_OF(from); at += from[i++].size) {
+		if (from[i].size)
+			memcpy(at, from[i].data, from[i].size);
+		*to[i] = (struct slice){ at, from[i].size };
+	}
+}
+
+/* A span that is never ended stays at the bottom; a call this deep gets no return probe. */
+static void make_room(struct calls *calls, struct stack *stack)
+{
+	size_t at = 0;
+
+	while (at + 1 < stack->open && !stack->frames.items[at].call.is_span)
+		at++;
+	end_frame(calls, stack, at, NULL);
+}
+
+static void enter(struct calls *calls, const struct event *event, uint32_t thread)
+{
+	struct stack *stack = find_stack(calls, event->tid);
+	uint64_t stack_pointer = event->call.stack_pointer;
+
+	if (!stack)
+		stack = add_stack(calls, event->tid);
+	if (stack_pointer)
+		unwind(calls, stack, stack_pointer + !event->call.is_tail_call);
+	if (stack->open == CALLS_MAX_DEPTH)
+		make_room(calls, stack);
+	if (stack->open == stack->frames.count)
+		*ARRAY_PUSH(stack->frames) = (struct frame){ 0 };
+	struct frame *frame = &stack->frames.items[stack->open];
+
+	frame->stack_pointer = stack_pointer;
+	frame->call = (struct call){
+		.id = ++calls->last_id,
+		.parent_id = stack->open ? frame[-1].call.id : 0,
+		.ts = event->ts,
+		.dur = EVENT_UNKNOWN,
+		.tid = event->tid,
+		.thread = thread,
+		.depth = stack->open,
+		.is_span = event->call.is_span,
+	};
+	keep_text(frame, event);
+	for (size_t at = stack->open++; at-- && !frame->call.is_recursive;)
+		frame->call.is_recursive = is_call_of(&stack->frames.items[at], event);
+	if (calls->sink.entered)
+		calls->sink.entered(calls->sink.context, &frame->call);
+}
+
+static bool is_ended_by(const struct frame *frame, const struct event *event)
+{
+	if (event->call.is_span)
+		return frame->call.is_span;
+	return frame->stack_pointer == event->call.stack_pointer && is_call_of(frame, event);
+}
+
+static void leave(struct calls *calls, const struct event *event)
+{
+	struct stack *stack = find_stack(calls, event->tid);
+
+	if (!stack)
+		return;
+	unwind(calls, stack, event->call.stack_pointer);
+	for (size_t at = stack->open; at--;) {
+		if (!is_ended_by(&stack->frames.items[at], event))
+			continue;
+		for (size_t inner = stack->open - 1; inner > at; inner--)
+			if (!event->call.is_span && !stack->frames.items[inner].call.is_span)
+				end_frame(calls, stack, inner, NULL);
+		end_frame(calls, stack, at, event);
+		break;
+	}
+	release_if_empty(calls, stack, event->tid);
+}
+
+static void abandon(struct calls *calls, int32_t tid)
+{
+	struct stack *stack = find_stack(calls, tid);
+
+	if (!stack)
+		return;
+	while (stack->open)
+		end_frame(calls, stack, stack->open - 1, NULL);
+	release_if_empty(calls, stack, tid);
+}
+
+void calls_finish(struct calls *calls)
+{
+	ARRAY_EACH(stack, calls->stacks)
+		if (stack->open)
+			abandon(calls, stack->frames.items[0].call.tid);
+}
+
+void calls_feed(struct calls *calls, const struct event *event, uint32_t thread)
+{
+	if (event->type == EVENT_CALL_ENTER && event->tid > 0)
+		enter(calls, event, thread);
+	if (!calls->by_tid.count)
+		return;
+	switch (event->type) {
+	case EVENT_CALL_EXIT:
+		leave(calls, event);
+		break;
+	case EVENT_EXIT:
+		abandon(calls, event->named.tid);
+		break;
+	case EVENT_FORK:
+		abandon(calls, event->fork.child_tid);
+		break;
+	case EVENT_EXEC:
+		abandon(calls, event->exec.tid);
+		abandon(calls, event->exec.old_tid);
+		break;
+	/* A later return could be that of an entry that was lost. */
+	case EVENT_ANOMALY:
+		if (slice_equals(event->count.name, ANOMALY_CALL_EVENTS_LOST))
+			calls_finish(calls);
+		break;
+	case EVENT_LOST:
+		calls_finish(calls);
+		break;
+	default:
+		break;
+	}
+}
