@@ -1,0 +1,24 @@
+#include "analyzer/model/timeline.h"
+
+void timeline_seal(struct timeline *timeline)
+{
+	uint64_t first = timeline->sealed;
+	size_t count = MIN(timeline->count - first, TIMELINE_CHUNK - first % TIMELINE_CHUNK);
+
+	timeline->sink.chunk(timeline->sink.context, first,
+			     &timeline->recent[first % TIMELINE_RECENT], count);
+	timeline->sealed += count;
+}
+
+void timeline_flush(struct timeline *timeline)
+{
+	while (timeline->sealed < timeline->count)
+		timeline_seal(timeline);
+}
+
+void timeline_insert(struct timeline *timeline, uint64_t position, const struct change *change)
+{
+	struct patch patch = { .position = position, .inserts = true, .change = *change };
+
+	timeline->sink.patch(timeline->sink.context, &patch);
+}

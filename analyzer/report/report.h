@@ -1,0 +1,73 @@
+/*
+ * The frame of every report: it runs queries into typed tables, applies --sort and --limit, and
+ * prints them with the recording's warnings, in the format asked for.
+ *
+ * A report adds its tables, then returns report_print(). One with a text form of its own (charts,
+ * sentences) checks report_is_text() and prints that itself, after report_print_warnings().
+ */
+#pragma once
+
+#include "analyzer/render/output.h"
+#include "analyzer/store/focus.h"
+#include "analyzer/store/query.h"
+
+#define REPORT_NO_LIMIT (-1)
+
+struct report {
+	struct store *store; /* borrowed */
+	const struct focus *focus;
+	struct terminal terminal;
+	enum format format;
+	const char *sort;  /* --sort, or NULL */
+	int64_t limit;	   /* --limit, 0 being all; or REPORT_NO_LIMIT if it was not given */
+	const char *table; /* --table: the one to print, or NULL */
+	bool show_sql;	   /* print the queries, and not their results */
+
+	ARRAY(struct table *) tables;
+	ARRAY(char *) warnings;
+	struct buffer queries;
+};
+
+/* A query's parameter: an integer, unless `text` is set. A list ends with an empty entry. */
+struct parameter {
+	const char *name; /* with its colon */
+	int64_t integer;
+	const char *text;
+};
+
+/* Reads the recording's warnings. The caller then sets the options. */
+int report_init(struct report *report, struct store *store, FILE *stream, struct error *err);
+void report_cleanup(struct report *report);
+
+/*
+ * Runs the query in the embedded file `path`, and adds its result to the report as the table
+ * `name`. `looks` describes some of its columns, by name, and ends with an empty entry; by default
+ * "dur" and "*_ns" are durations. `parameters`, `looks` and `out` may be NULL. The report owns
+ * *out.
+ */
+int report_query(struct report *report, const char *name, const char *path,
+		 const struct parameter *parameters, const struct column *looks, struct table **out,
+		 struct error *err);
+/* Adds a table that was made by hand, and takes ownership of it. */
+void report_add(struct report *report, struct table *table);
+/* Takes a table back out of the report; the caller frees it. */
+struct table *report_take(struct report *report, struct table *table);
+PRINTF_LIKE(2) void report_warn(struct report *report, const char *format, ...);
+
+/*
+ * Applies --sort and --limit to the report's main table. Without --limit, text keeps `text_limit`
+ * rows (0 for all), and machine formats keep all.
+ */
+int report_order(struct report *report, struct table *table, size_t text_limit, struct error *err);
+
+/* False with --show-sql or --table too: then report_print() is all that is left to do. */
+bool report_is_text(const struct report *report);
+/* To stderr. */
+void report_print_warnings(const struct report *report);
+/* The warnings and every table. CSV has the first table alone, unless --table names another. */
+int report_print(struct report *report, struct error *err);
+
+/* A query's columns as an empty table, and its current row as cells that borrow from it. */
+struct table *report_table_of(const struct query *query, const char *name,
+			      const struct column *looks);
+void report_cells_of(const struct query *query, struct cell *cells);

@@ -1,0 +1,59 @@
+/*
+ * What a report is about: one recording, a window of time and a set of threads. By default it is
+ * the whole recording and its scope. Derived tables are computed for the focus, so a report's query
+ * needs no window or selection of its own. SQL sees it as focus, focus_thread and focus_process.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "analyzer/store/store.h"
+#include "common/cpulist.h"
+
+/* As the user typed it. A zeroed request is the default focus. */
+struct focus_request {
+	const char *recording; /* an id or a host name */
+	const char *from, *to; /* a duration from the recording's start, or a mark's text */
+	const char *const *selectors;
+	size_t selector_count;
+	bool all; /* beyond the scope */
+};
+
+struct focus_thread {
+	uint32_t upid;
+	bool selected; /* in the focus */
+	bool is_self;  /* percept's own */
+};
+
+struct focus {
+	int64_t recording_id;
+	int64_t origin_ts;	  /* the recording's start, from which times are shown */
+	int64_t start_ts, end_ts; /* the window */
+	/* The part of the window that is wall time: within the command's life, if there is one. */
+	int64_t wall_start_ts, wall_end_ts;
+	uint32_t command_upid; /* of `percept run`, or 0 */
+	bool has_window, has_selection, has_all;
+
+	/* Sizes for arrays indexed by utid, upid and CPU number. A walk stays below them. */
+	uint32_t utid_limit, upid_limit, cpu_limit;
+	uint32_t first_utid;	      /* of this recording */
+	struct focus_thread *threads; /* by utid; that of 0 is not selected */
+	struct cpulist usable_cpus;   /* the scope's affinity, or else every CPU ever online */
+};
+
+/*
+ * Sets the focus, once, before any query. A request that matches nothing is an error that says what
+ * is there. With `one_recording`, so is a database of several with none chosen.
+ */
+int store_set_focus(struct store *store, const struct focus_request *request, bool one_recording,
+		    struct error *err);
+/* The focus that was set; that of the first recording if it covers several. */
+const struct focus *store_focus(const struct store *store);
+
+/*
+ * Sets matched[utid] for each thread of the focus's recording that WHO names: a pid, a tid, or a
+ * glob on a name or a command line. With `descendants`, a process brings them. It is an error if
+ * none matches. `matched` has focus->utid_limit items.
+ */
+int focus_match(struct store *store, const struct focus *focus, const char *who, bool descendants,
+		bool *matched, struct error *err);

@@ -1,0 +1,71 @@
+/*
+ * One SQL statement. Opening it fills the derived tables that it reads.
+ *
+ *	AUTO(query) struct query *query = NULL;
+ *	int rc = query_open(store, embedded_text("schema/queries/x.sql"), &query, err);
+ *
+ *	if (rc < 0)
+ *		return rc;
+ *	query_bind_integer(query, ":upid", upid);
+ *	while ((rc = query_next(query, err)) > 0)
+ *		use(query_integer(query, 0));
+ *	return rc;
+ *
+ * Beyond SQLite's own functions there are percentile(x, 0..100), median(x) and duration(ns).
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "analyzer/store/store.h"
+
+struct query;
+
+enum value_type {
+	VALUE_NULL,
+	VALUE_INTEGER,
+	VALUE_REAL,
+	VALUE_TEXT,
+	VALUE_BLOB,
+};
+
+int query_open(struct store *store, const char *sql, struct query **out, struct error *err);
+/*
+ * Opens the first statement of a user's text, and moves *sql past it. Anything that would write is
+ * refused. *out is NULL when only blanks and comments are left.
+ */
+int query_open_untrusted(struct store *store, const char **sql, struct query **out,
+			 struct error *err);
+void query_free(struct query *query);
+DEFINE_AUTO(query)
+
+/* Whether the text ends with a whole statement and its semicolon. */
+bool query_is_complete(const char *sql);
+
+/* A name that the statement lacks is ignored; a parameter that is never bound is NULL. */
+void query_bind_integer(struct query *query, const char *name, int64_t value);
+void query_bind_real(struct query *query, const char *name, double value);
+/* Copies `value`, which may be NULL. */
+void query_bind_text(struct query *query, const char *name, const char *value);
+
+/* 1: there is a row. 0: no more, and it can be bound and run again. Negative: see err. */
+int query_next(struct query *query, struct error *err);
+/* Abandons the rows that are left, so that it can be bound and run again. */
+void query_reset(struct query *query);
+/* The statement with its parameters written in. The caller frees it. */
+char *query_expanded(const struct query *query);
+
+int query_column_count(const struct query *query);
+const char *query_column_name(const struct query *query, int column);
+
+/* The current row's values, valid until the next. NULL reads as 0 or as "". */
+enum value_type query_type(const struct query *query, int column);
+int64_t query_integer(const struct query *query, int column);
+double query_real(const struct query *query, int column);
+const char *query_text(const struct query *query, int column);
+struct slice query_bytes(const struct query *query, int column);
+
+static inline bool query_is_null(const struct query *query, int column)
+{
+	return query_type(query, column) == VALUE_NULL;
+}

@@ -1,0 +1,18 @@
+/* Turns a FILE operand into a store: a database as it is, anything else through its cache. */
+#pragma once
+
+#include "analyzer/store/store.h"
+
+/*
+ * Opens FILE to read it: "-" is stdin, and FILE.part stands in for a recording that was never
+ * finished. Yields the descriptor. *name is the file that was opened; the caller frees it.
+ */
+int input_open_file(const char *path, char **name, struct error *err);
+bool input_is_database(int fd);
+
+/* Adds the trace at `fd` to the store, with a progress bar. */
+int input_load(struct store *store, int fd, const char *name, struct error *err);
+
+/* With `use_cache`, FILE.db is used or made. *database, if asked for, is its path or NULL. */
+int input_open(const char *path, bool use_cache, struct store **out, char **database,
+	       struct error *err);

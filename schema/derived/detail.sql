@@ -1,0 +1,88 @@
+-- One row for each context switch: a thread's wait, then its time in the queue, then its stay on
+-- a CPU. Any of the three may be absent, and then its length is NULL. ts is where the stay begins.
+-- code, from its lowest bits: the end state (4 bits), the wait's state (4), the queued state (2),
+-- how it was woken (2: not, woken, woken but the delay is not whole, unseen), the source (3),
+-- and the site.
+CREATE TABLE _stay (
+	id INTEGER PRIMARY KEY,
+	utid INTEGER,
+	ts INTEGER,
+	dur INTEGER,
+	queued INTEGER,
+	waited INTEGER,
+	cpu INTEGER,
+	priority INTEGER,
+	waker INTEGER,
+	code INTEGER
+);
+
+-- One stay on a CPU. Idle has none.
+CREATE VIEW sched (
+	id, -- Unique, in the order that stays ended.
+	ts, -- When the thread was switched in, or the recording began.
+	dur, -- Until it was switched out, or the recording or a gap cut it.
+	cpu, -- The CPU.
+	utid, -- The thread.
+	end_state, -- The state that it left in: `R`, `R+`, `S`, `D`, `I`, `T`, `t`, `P`, `Z`, `X`; NULL if cut.
+	priority -- The kernel's: 120 is nice 0, and below 100 is real-time.
+) AS
+SELECT id, ts, dur, cpu, utid,
+	CASE code & 15 WHEN 1 THEN 'R' WHEN 2 THEN 'R+' WHEN 3 THEN 'S' WHEN 4 THEN 'D' WHEN 5 THEN 'I'
+		WHEN 6 THEN 'T' WHEN 7 THEN 't' WHEN 8 THEN 'P' WHEN 9 THEN 'Z' WHEN 10 THEN 'X' END,
+	priority
+FROM _stay WHERE dur IS NOT NULL;
+
+CREATE VIEW _waking AS
+SELECT utid, ts, queued, waited, cpu, waker, code >> 10 & 3 AS woken, code >> 15 AS site_id,
+	CASE code >> 4 & 15 WHEN 4 THEN 'S' WHEN 5 THEN 'D' WHEN 6 THEN 'I' WHEN 7 THEN 'T'
+		WHEN 8 THEN 't' WHEN 9 THEN 'P' ELSE 'unknown' END AS wait_state,
+	iif(code >> 8 & 3 = 3, 'R+', 'R') AS queued_state,
+	CASE code >> 12 & 7 WHEN 1 THEN 'task' WHEN 2 THEN 'timer' WHEN 3 THEN 'disk'
+		WHEN 4 THEN 'network' WHEN 5 THEN 'irq' ELSE 'unknown' END AS wake_source
+FROM _stay;
+
+-- One stretch in one state. A thread's stretches tile the time that it was observed.
+CREATE VIEW thread_state (
+	ts, -- Its start.
+	dur, -- Its length.
+	utid, -- The thread.
+	state, -- `Running`, `R`, `R+` (preempted), `S`, `D`, `I`, `T`, `t`, `P` or `unknown`.
+	cpu, -- On a `Running` row.
+	waker_utid -- On an `R` row that a task's wake-up began.
+) AS
+SELECT ts - coalesce(queued, 0) - waited, waited, utid, wait_state, NULL, NULL
+FROM _waking WHERE waited IS NOT NULL
+UNION ALL
+SELECT ts - queued, queued, utid, queued_state, NULL, waker FROM _waking WHERE queued IS NOT NULL
+UNION ALL
+SELECT ts, dur, utid, 'Running', cpu, NULL FROM _stay WHERE dur IS NOT NULL;
+
+-- From woken to running. A new thread is woken by the one that made it.
+CREATE VIEW wakeup (
+	ts, -- The wake-up; or the switch in, if no wake-up was recorded.
+	dur, -- The delay until it ran; NULL if either end is not known.
+	utid, -- The thread that was woken.
+	cpu, -- Where it then ran.
+	waker_utid, -- Set for the source `task` alone.
+	wake_source -- `task`, `timer`, `disk`, `network`, `irq` or `unknown`.
+) AS
+SELECT ts - coalesce(queued, 0), iif(woken = 1, queued, NULL), utid, cpu, waker, wake_source
+FROM _waking WHERE woken;
+
+-- One blocked stretch, and what ended it.
+CREATE VIEW wait (
+	ts, -- When the thread blocked, or the recording began.
+	dur, -- Until it was woken, or the recording or a gap cut it.
+	utid, -- The thread.
+	state, -- `S`, `D`, `I`, `T`, `t` or `P`.
+	waker_utid, -- Set for the source `task` alone.
+	wake_source, -- `task`, `timer`, `disk`, `network`, `irq` or `unknown`.
+	site, -- Where it blocked, as in `wait_site`. Needs `--profile stacks`.
+	function -- The kernel function that blocked.
+) AS
+SELECT ts - coalesce(queued, 0) - waited, waited, utid, wait_state, waker, wake_source,
+	(SELECT site FROM thread t JOIN wait_site s USING (recording_id)
+		WHERE w.site_id AND t.utid = w.utid AND s.site_id = w.site_id),
+	(SELECT function FROM thread t JOIN wait_site s USING (recording_id)
+		WHERE w.site_id AND t.utid = w.utid AND s.site_id = w.site_id)
+FROM _waking w WHERE waited IS NOT NULL AND wait_state != 'unknown';

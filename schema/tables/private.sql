@@ -1,0 +1,26 @@
+-- The ids that a recording's timeline may hold. Its utids count from 1, and utid_base is added.
+CREATE TABLE _extent (
+	recording_id INTEGER PRIMARY KEY,
+	utid_base INTEGER,
+	utid_limit INTEGER,
+	upid_limit INTEGER,
+	cpu_limit INTEGER
+);
+
+-- The timeline, in the encoding of analyzer/store/codec.c. ts is that of the first change.
+CREATE TABLE _chunk (recording_id INTEGER, number INTEGER, ts INTEGER, data BLOB);
+CREATE INDEX _chunk_by_number ON _chunk (recording_id, number, ts);
+
+-- Corrections to a chunk, to apply in the order of their rowids.
+CREATE TABLE _patch (recording_id INTEGER, number INTEGER, data BLOB);
+CREATE INDEX _patch_by_number ON _patch (recording_id, number);
+
+-- Every state in force before a chunk, so that a walk can begin there. ts is of the last change.
+CREATE TABLE _keyframe (recording_id INTEGER, number INTEGER, ts INTEGER, data BLOB);
+CREATE INDEX _keyframe_by_ts ON _keyframe (recording_id, ts, number);
+
+-- The derivations whose tables are filled.
+CREATE TABLE _derived (name TEXT PRIMARY KEY);
+
+-- What a cache was made from.
+CREATE TABLE _cache (key TEXT);
