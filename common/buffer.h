@@ -1,6 +1,8 @@
 /* Growing bytes, always followed by a NUL. A zeroed buffer is empty. */
 #pragma once
 
+#include <stdint.h>
+
 #include "common/compiler.h"
 #include "common/slice.h"
 
@@ -21,6 +23,8 @@ void buffer_commit(struct buffer *buffer, size_t size);
 void buffer_add(struct buffer *buffer, const void *data, size_t size);
 void buffer_add_char(struct buffer *buffer, char c);
 void buffer_add_text(struct buffer *buffer, const char *text);
+/* In decimal; several times faster than buffer_printf(). */
+void buffer_add_integer(struct buffer *buffer, int64_t value);
 PRINTF_LIKE(2) void buffer_printf(struct buffer *buffer, const char *format, ...);
 
 /* The contents as a string that the caller frees. Leaves the buffer empty. */

@@ -205,3 +205,10 @@ struct event {
 		} count;
 	};
 };
+
+/* Whether events of this type have a time: those about the whole recording do not. */
+static inline bool event_type_is_timed(enum event_type type)
+{
+	return type != EVENT_FACT && type != EVENT_WARNING && type != EVENT_COUNT &&
+	       type != EVENT_ANOMALY;
+}

@@ -1,0 +1,31 @@
+/*
+ * The columns that begin an event's line, in each dialect:
+ *
+ *       make-412   [001] d..2.  51.000200: sched_switch: ...      the kernel, trace-cmd
+ *       make-412   (  412) [001] d..2  51.000200: ...             with the process: systrace
+ *       make-412     1d..2.  51.000200: ...                       trace-cmd report -l
+ *       make-412     1d..2.  200us+: ...                          the kernel's latency-format
+ *       make  412/412  [001]  51.000200: sched:sched_switch: ...  perf script
+ *
+ * The task's name may hold anything, so the columns are read backwards from the time's colon.
+ */
+#pragma once
+
+#include "analyzer/ingest/event.h"
+
+/* Tools pad a name to this width, so a colon within it is likely the name's own. */
+#define HEAD_NAME_COLUMNS 16
+
+struct head {
+	int64_t ts;
+	int32_t cpu, tid, pid;
+	enum event_context context;
+	bool is_perf;
+	bool in_ticks;	   /* the time is a bare count, as from the x86-tsc or counter clock */
+	struct slice task; /* all before the tid; only a guess at the task's name */
+	struct slice rest; /* after the colon and its spaces */
+};
+
+bool head_parse(struct slice line, struct head *head);
+/* How many bytes of a padded name must be on earlier lines, if the name holds a newline. */
+size_t head_missing_columns(const struct head *head);

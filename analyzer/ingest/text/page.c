@@ -1,0 +1,74 @@
+#include "analyzer/ingest/text/page.h"
+
+#include <strings.h>
+
+#include "analyzer/ingest/text/head.h"
+#include "analyzer/ingest/text/pattern.h"
+#include "common/compiler.h"
+
+/* The first pages held the trace in a JavaScript string. */
+#define OLD_OPENING "var linuxPerfData = \"\\"
+#define OLD_CLOSING "\\n\";"
+
+bool page_begins(struct slice line)
+{
+	static const char *const openings[] = { "<!doctype html", "<html", "<head", "<script",
+						"<!--" };
+
+	line = slice_skip_blanks(line);
+	for (size_t i = 0; i < LENGTH_OF(openings); i++) {
+		size_t size = strlen(openings[i]);
+
+		if (line.size >= size && strncasecmp(line.data, openings[i], size) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Leaves in `line` what follows the opening. */
+static bool opens_block(struct slice *line)
+{
+	union capture c[PATTERN_MAX_CAPTURES];
+	struct slice text = slice_skip_blanks(*line);
+
+	if (slice_cut_prefix(&text, OLD_OPENING)) {
+		*line = text;
+		return true;
+	}
+	const char *end = slice_starts_with(text, "<") ? memchr(text.data, '>', text.size) : NULL;
+
+	if (!end || !pattern_match((struct slice){ text.data, end - text.data }, "<script %p", c) ||
+	    !slice_contains(c[0].text, "trace-data"))
+		return false;
+	*line = slice_after(text, end + 1 - text.data);
+	return true;
+}
+
+bool page_filter(enum page_place *place, struct slice *line)
+{
+	struct head head;
+
+	if (*place == PAGE_OUTSIDE) {
+		if (!opens_block(line))
+			return false;
+		*place = PAGE_BLOCK_START;
+	}
+	if (*place == PAGE_BLOCK_START) {
+		struct slice text = slice_skip_blanks(*line);
+
+		if (!text.size)
+			return false;
+		bool is_ftrace = slice_starts_with(text, "#") ||
+				 slice_starts_with(text, "TRACE:") ||
+				 (text.data[0] != '{' && head_parse(*line, &head));
+
+		*place = is_ftrace ? PAGE_TRACE : PAGE_OUTSIDE;
+		if (!is_ftrace)
+			return false;
+	}
+	if (slice_cut_suffix(line, "</script>") || slice_cut_suffix(line, OLD_CLOSING))
+		*place = PAGE_OUTSIDE;
+	else if (slice_starts_with(slice_skip_blanks(*line), "</script>"))
+		*place = PAGE_OUTSIDE, line->size = 0;
+	return true;
+}
