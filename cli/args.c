@@ -1,8 +1,9 @@
 #include "cli/args.h"
 
+#include "cli/suggest.h"
 #include "common/units.h"
 
-static const struct option_spec help_option = { "help", 'h', NULL, NULL };
+const struct option_spec args_help_option = { "help", 'h', NULL, "show this help" };
 
 static bool spec_matches(const struct option_spec *spec, const char *word)
 {
@@ -20,7 +21,21 @@ static const struct option_spec *find_spec(const struct option_spec *const *list
 		for (const struct option_spec *spec = lists[i]; spec->name; spec++)
 			if (spec_matches(spec, word))
 				return spec;
-	return spec_matches(&help_option, word) ? &help_option : NULL;
+	return spec_matches(&args_help_option, word) ? &args_help_option : NULL;
+}
+
+static int refuse_option(const struct option_spec *const *lists, const char *word,
+			 struct error *err)
+{
+	const char *name = word + strspn(word, "-");
+	struct suggestion suggestion = { .typed = { name, strcspn(name, "=") } };
+	int rc = error_misuse(err, "unknown option %s", word);
+
+	for (size_t i = 0; i < ARGS_MAX_LISTS && lists[i]; i++)
+		for (const struct option_spec *spec = lists[i]; spec->name; spec++)
+			suggestion_offer(&suggestion, spec->name);
+	suggestion_offer(&suggestion, args_help_option.name);
+	return suggestion.best ? error_remedy(err, rc, "Did you mean --%s?", suggestion.best) : rc;
 }
 
 /* Returns how many words the option took. */
@@ -35,7 +50,7 @@ static int parse_option(struct args *args, char **words, const struct option_spe
 	if (word[1] == '-')
 		attached = equals ? equals + 1 : NULL;
 	if (!spec)
-		return error_misuse(err, "unknown option %s", word);
+		return refuse_option(lists, word, err);
 	if (!spec->value && attached)
 		return error_misuse(err, "--%s takes no value", spec->name);
 	bool takes_next = spec->value && !attached;

@@ -17,6 +17,8 @@ struct option_spec {
 	const char *help;
 };
 
+extern const struct option_spec args_help_option;
+
 /* Whether a command line to run may follow. */
 enum args_tail {
 	TAIL_NONE,

@@ -24,6 +24,7 @@ enum command_group {
 	GROUP_REPORT,
 	GROUP_DIAGNOSE,
 	GROUP_DATA,
+	GROUP_HELP,
 };
 
 struct command {
@@ -41,8 +42,13 @@ struct command {
 	int (*run)(const struct args *args, struct error *err);
 };
 
-/* Ended by NULL. */
-extern const struct command *const commands[];
+/* The command after `previous` in the order of help, or the first after NULL; NULL at the end. */
+const struct command *command_next(const struct command *previous);
+/* The command's option at `index`, with --help last; NULL beyond it. */
+const struct option_spec *command_option(const struct command *command, size_t index);
+const char *command_group_title(enum command_group group);
 
-/* NULL if there is none of that name. */
-const struct command *command_find(const char *name);
+/* Fails as a misuse, with a suggestion, if there is none of that name. */
+int command_find(const char *name, const struct command **out, struct error *err);
+/* Parses `argv`, which starts at the command's name, and checks the number of operands. */
+int command_parse(const struct command *command, char **argv, struct args *args, struct error *err);

@@ -1,32 +1,93 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "analyzer/render/terminal.h"
-#include "cli/command.h"
+#include "cli/help.h"
 #include "cli/message.h"
+
+/*
+ * A file opened in the place of a closed stdout would receive what is printed. Using a stand-in
+ * fails as using the closed descriptor would, and a command that percept runs finds it closed.
+ */
+static void reserve_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 &&
+		    open("/dev/null", (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC) < 0)
+			exit(STATUS_FAILURE);
+}
+
+static int run_command(const struct command *command, char **argv, struct error *err)
+{
+	AUTO(args) struct args args = { 0 };
+	int rc = command_parse(command, argv, &args, err);
+
+	if (rc == 0 && args_has(&args, "help"))
+		help_print_command(stdout, command);
+	else if (rc == 0)
+		rc = command->run(&args, err);
+	if (rc < 0 && err->misuse && !err->remedy[0])
+		return error_remedy(err, rc, "See \"percept help %s\".", command->name);
+	return rc;
+}
 
 static int dispatch(char **argv, struct error *err)
 {
-	AUTO(args) struct args args = { 0 };
-	const struct command *command = argv[0] ? command_find(argv[0]) : NULL;
+	const struct command *command;
+	const char *name = argv[0];
 
-	if (!command)
-		return error_misuse(err, "unknown command");
-	int rc = args_parse(&args, argv, command->options, command->tail, err);
+	if (!name) {
+		help_print_overview(stderr);
+		return STATUS_MISUSE;
+	}
+	if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0 ||
+	    strcmp(name, "version") == 0) {
+		puts("percept " PERCEPT_VERSION);
+		return STATUS_OK;
+	}
+	if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0)
+		name = "help";
+	int rc = command_find(name, &command, err);
 
-	if (rc < 0)
-		return rc;
-	if (args.operands.count < command->min_operands ||
-	    args.operands.count > command->max_operands)
-		return error_misuse(err, "usage: percept %s %s", command->name, command->usage);
-	return command->run(&args, err);
+	return rc < 0 ? rc : run_command(command, argv, err);
 }
 
-int main(UNUSED int argc, char **argv)
+static bool reader_has_left(void)
+{
+	struct pollfd output = { .fd = STDOUT_FILENO };
+
+	return poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP));
+}
+
+/*
+ * Output that was lost is a failure. A reader that left early, as `head` does, is no news to the
+ * user: SIGPIPE ends percept silently, and where that signal is ignored the outcome is the same.
+ */
+static int finish_output(int rc, struct error *err)
+{
+	bool flushed = fflush(stdout) == 0;
+	int cause = errno;
+
+	if (flushed && !ferror(stdout))
+		return rc;
+	if (reader_has_left())
+		return 128 + SIGPIPE;
+	if (rc < 0)
+		return rc;
+	if (flushed)
+		return error_set(err, -EIO, "cannot write all of the output");
+	return error_set(err, -EIO, "cannot write the output: %s", strerror(cause));
+}
+
+int main(int argc, char **argv)
 {
 	struct error err = { 0 };
 
+	reserve_standard_descriptors();
 	terminal_use_locale();
-	int rc = dispatch(argv + 1, &err);
+	int rc = finish_output(dispatch(argv + (argc > 0), &err), &err);
 
 	if (rc >= 0)
 		return rc;

@@ -1,0 +1,20 @@
+/*
+ * Follows the address spaces of the processes in scope, so that a caller in one file of a function
+ * in another can be named. For each process that maps a probed file, it notes where its other
+ * files lie.
+ */
+#pragma once
+
+#include "collector/probes/objects.h"
+
+struct spaces;
+
+/* Borrows `objects`. Without `whole_machine` it follows scanned processes and their children. */
+struct spaces *spaces_new(struct objects *objects, struct probe_note_sink sink, bool whole_machine);
+void spaces_free(struct spaces *spaces);
+DEFINE_AUTO(spaces)
+
+/* Reads a process's present maps. Do it again when another file is probed. */
+void spaces_scan(struct spaces *spaces, int32_t pid);
+/* Catches up with what was mapped since the last call. */
+void spaces_poll(struct spaces *spaces);

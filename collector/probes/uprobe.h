@@ -1,0 +1,61 @@
+/*
+ * The kernel's side of one traced function: an entry event and a return event. Their definitions
+ * are global, and belong to a group that is named after the instance that uses them.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/buffer.h"
+#include "common/error.h"
+#include "common/signature.h"
+
+struct tracefs_instance;
+
+enum uprobe_side {
+	UPROBE_ENTRY,
+	UPROBE_RETURN,
+	UPROBE_SIDES,
+};
+
+struct uprobe {
+	char *group;
+	struct uprobe_event {
+		char *name; /* unique on this machine */
+		uint16_t id;
+		bool is_on;
+		struct buffer format;
+	} events[UPROBE_SIDES];
+};
+
+struct uprobe_site {
+	int fd; /* the binary */
+	uint64_t offset;
+	const char *symbol;
+	unsigned serial; /* tells apart the functions of one group */
+};
+
+/* What returning from a function adds to the stack pointer. */
+uint32_t uprobe_popped_bytes(void);
+
+/* The group of an instance's events. The caller frees it. */
+char *uprobe_group_name(const char *instance_name);
+
+/* Defines both events, turned off. They stay defined until uprobe_remove_group(). */
+int uprobe_define(struct uprobe *uprobe, const char *group, const struct uprobe_site *site,
+		  const struct signature *signature, struct error *err);
+void uprobe_cleanup(struct uprobe *uprobe);
+
+/* Only entries that pass `filter`, a tracefs filter, are stored. */
+int uprobe_filter(const struct uprobe *uprobe, struct tracefs_instance *instance,
+		  const char *filter, struct error *err);
+int uprobe_switch(struct uprobe *uprobe, struct tracefs_instance *instance, enum uprobe_side side,
+		  bool on, struct error *err);
+
+/* The text of uprobe_profile, which the caller frees, or NULL. */
+char *uprobe_read_profile(void);
+/* How often any process has entered the function while it was probed, stored or not. */
+int64_t uprobe_hits(const struct uprobe *uprobe, const char *profile);
+
+/* Deletes the group's definitions. No instance may have them turned on. */
+int uprobe_remove_group(const char *group, struct error *err);
