@@ -20,6 +20,9 @@
 /* Priorities go down to -1, for deadline tasks. */
 #define EVENT_NO_PRIORITY INT16_MIN
 
+/* The EVENT_ANOMALY that says that some calls' entries or returns are missing here. */
+#define ANOMALY_CALL_EVENTS_LOST "call_events_lost"
+
 /* A task's state as the kernel reports it. The numbers are stored in databases. */
 enum task_state {
 	TASK_NOT_KNOWN,

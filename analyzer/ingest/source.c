@@ -1,11 +1,6 @@
 #include "analyzer/ingest/source.h"
 
-#if __has_include("analyzer/ingest/dat/source.h")
 #include "analyzer/ingest/dat/source.h"
-#else
-#define dat_source_detect(head) false
-#define dat_source_open(...) (-ENOTSUP)
-#endif
 #include "analyzer/ingest/jsonl/source.h"
 #include "analyzer/ingest/text/source.h"
 #include "common/mem.h"

@@ -10,9 +10,6 @@
 /* How many calls one thread can have open. Past that, some are reported as unfinished. */
 #define CALLS_MAX_DEPTH 1024
 
-/* The EVENT_ANOMALY that says that some entries or returns are missing here. */
-#define ANOMALY_CALL_EVENTS_LOST "call_events_lost"
-
 struct call {
 	int64_t id;	   /* from 1, in order of entry */
 	int64_t parent_id; /* the call that was open around it, or 0 */

@@ -2,8 +2,8 @@
 
 #include <linux/sched.h>
 
+#include "analyzer/ingest/task_state.h"
 #include "analyzer/ingest/text/pattern.h"
-#include "analyzer/ingest/text/state.h"
 
 /* The kernel's own dev_t, and signal_generate's results. */
 #define MINOR_BITS 20

@@ -15,12 +15,12 @@
 
 #include "analyzer/ingest/lines.h"
 #include "analyzer/ingest/span.h"
+#include "analyzer/ingest/task_state.h"
 #include "analyzer/ingest/text/names.h"
 #include "analyzer/ingest/text/notice.h"
 #include "analyzer/ingest/text/page.h"
 #include "analyzer/ingest/text/pattern.h"
 #include "analyzer/ingest/text/rejects.h"
-#include "analyzer/ingest/text/state.h"
 #include "common/facts.h"
 #include "common/tracefile/marker.h"
 
@@ -347,7 +347,11 @@ static void finish(struct text_source *text)
 	window_add_fact(&text->window, FACT_FORMAT, slice_of(format_name(text)));
 	event_names_report(&text->names, &text->window);
 	rejects_report(&text->rejects, &text->window);
-	state_report(&text->states, &text->window);
+
+	AUTO(buffer) struct buffer correction = { 0 };
+
+	if (state_report(&text->states, &correction))
+		window_add_warning(&text->window, buffer_slice(&correction));
 	text->ended = true;
 }
 

@@ -1,4 +1,4 @@
-#include "analyzer/ingest/text/state.h"
+#include "analyzer/ingest/task_state.h"
 
 #include "analyzer/ingest/text/pattern.h"
 #include "common/compiler.h"
@@ -179,21 +179,19 @@ enum task_state state_decode(struct state_evidence *evidence, uint32_t code,
 	return is_old_layout(evidence, code, name) ? decode_old(value, name) : decode_new(value);
 }
 
-void state_report(const struct state_evidence *evidence, struct window *window)
+bool state_report(const struct state_evidence *evidence, struct buffer *text)
 {
-	AUTO(buffer) struct buffer text = { 0 };
-
 	if (!evidence->shifted && !evidence->indexed)
-		return;
-	buffer_printf(&text,
+		return false;
+	buffer_printf(text,
 		      "This kernel stores task states %s, as some from 4.14 to 4.19 do; they were "
 		      "corrected.",
 		      evidence->shifted ? "shifted by one bit" : "as an index");
 	if (evidence->decoded_too_early)
 		buffer_printf(
-			&text,
+			text,
 			" The first %s switches came before that showed, and their states may "
 			"be wrong. Record on a later kernel to be sure.",
 			units_count(evidence->decoded_too_early).text);
-	window_add_warning(window, buffer_slice(&text));
+	return true;
 }

@@ -12,7 +12,8 @@
  */
 #pragma once
 
-#include "analyzer/ingest/window.h"
+#include "analyzer/ingest/event.h"
+#include "common/buffer.h"
 
 /* A zeroed one knows nothing. */
 struct state_evidence {
@@ -28,5 +29,5 @@ bool state_parse(struct slice text, bool short_form, uint32_t *code);
 void state_observe(struct state_evidence *evidence, uint32_t code, const struct event *event);
 enum task_state state_decode(struct state_evidence *evidence, uint32_t code,
 			     const struct event *event);
-/* Adds a warning if the kernel's states had to be corrected. */
-void state_report(const struct state_evidence *evidence, struct window *window);
+/* True, with a warning appended to `text`, if the kernel's states had to be corrected. */
+bool state_report(const struct state_evidence *evidence, struct buffer *text);

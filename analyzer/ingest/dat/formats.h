@@ -1,0 +1,71 @@
+/* Where each event's fields lie, by name, from the file's own formats. */
+#pragma once
+
+#include "analyzer/ingest/event.h"
+#include "common/array.h"
+#include "common/error.h"
+
+#define FORMAT_MAX_FIELDS 7
+
+/* The events that are decoded. Each names its fields in formats.c, in the order of its enum. */
+enum record_kind {
+	RECORD_OTHER,
+	RECORD_SWITCH,
+	RECORD_WAKE,
+	RECORD_MIGRATE,
+	RECORD_NEW_TASK,
+	RECORD_FORK,
+	RECORD_EXEC,
+	RECORD_NAMED,
+	RECORD_EXIT_GROUP,
+	RECORD_EXIT_THREAD,
+	RECORD_SIGNAL_SENT,
+	RECORD_SIGNAL_TAKEN,
+	RECORD_IRQ,
+	RECORD_BARE,
+	RECORD_BLOCK,
+	RECORD_CPU_IDLE,
+	RECORD_STACK,
+	RECORD_PRINT,
+};
+
+enum field_place {
+	FIELD_ABSENT,
+	FIELD_FIXED,
+	FIELD_TAIL,	/* from its offset to the record's end */
+	FIELD_LOCATED,	/* __data_loc: a word holds its offset and size */
+	FIELD_RELATIVE, /* __rel_loc: the same, counted from that word's end */
+};
+
+struct field {
+	uint16_t offset, size;
+	uint8_t place; /* enum field_place */
+};
+
+struct record_format {
+	char *name;
+	char *text;
+	enum record_kind kind;
+	enum event_type type;
+	bool is_unusable;  /* it is of a kind that we decode, but lacks a field that we need */
+	uint32_t min_size; /* holds every field */
+	struct field fields[FORMAT_MAX_FIELDS];
+	int64_t count;	   /* records so far */
+	uint32_t instance; /* the first to have one, plus 1 */
+};
+
+/* A zeroed one is empty. */
+struct formats {
+	ARRAY(struct record_format *) by_id; /* NULL for an id with no format */
+	struct field common_flags, common_pid;
+	char state_letters[32]; /* sched_switch's letter for each bit of prev_state, or 0 */
+};
+
+void formats_cleanup(struct formats *formats);
+/* Takes an event's `format` file. One with no name or id is ignored. */
+void formats_add(struct formats *formats, const char *text);
+/* Any field of any event. */
+struct field formats_find_field(const struct formats *formats, uint16_t id, const char *name);
+
+/* The size of the kernel's long, from events/header_page; `fallback` if that does not tell. */
+uint8_t formats_word_size(const char *header_page, uint8_t fallback);

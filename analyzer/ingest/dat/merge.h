@@ -1,0 +1,49 @@
+/*
+ * Joins lanes of ring-buffer pages, and notes, into one stream of events: by time, then by CPU. A
+ * note comes before a record of the same time. A heap of lanes keeps the cost of an event at the
+ * logarithm of their number.
+ */
+#pragma once
+
+#include "analyzer/ingest/dat/decoder.h"
+#include "analyzer/ingest/dat/ring.h"
+#include "common/tracefile/notes.h"
+
+/* One CPU's pages in one instance. */
+struct lane {
+	uint32_t cpu, instance;
+	bool holds_calls; /* what it loses is calls, and not the CPU's story */
+	/*
+	 * Yields 1 with more pages, valid until it is called again; 0 if there are none; -EBADMSG
+	 * if some are missing and others may follow; or another error, which ends the merge.
+	 */
+	int (*fetch)(struct lane *lane, struct slice *pages, struct error *err);
+	void *context;
+	struct ring ring; /* set its page_size */
+
+	int64_t ts;
+	bool has_record, is_queued;
+};
+
+/* Set up the decoder and the clock, zero the rest, and add lanes. It must not move after that. */
+struct merge {
+	struct decoder decoder;
+	struct note_queue notes;
+	/* time = (ticks * multiplier >> shift) + offset_ns; a multiplier of 0 means ticks are ns */
+	uint32_t multiplier, shift;
+	int64_t offset_ns;
+
+	ARRAY(struct lane *) heap;
+	struct lane *last; /* its record is the event in hand */
+	struct event event;
+	int64_t latest_ts;
+	int64_t steps_back; /* records that were earlier than the one before them */
+};
+
+void merge_cleanup(struct merge *merge);
+
+/* Borrows the lane, and fetches from it. Call it again if a lane that ran dry has more pages. */
+int merge_add_lane(struct merge *merge, struct lane *lane, struct error *err);
+
+/* 1: *out is valid until the next call. 0: there is no more up to `until_ts`. Negative: see err. */
+int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, struct error *err);

@@ -1,0 +1,317 @@
+#include "analyzer/ingest/dat/source.h"
+
+#include <stdio.h>
+
+#include "analyzer/ingest/dat/merge.h"
+#include "analyzer/ingest/window.h"
+#include "common/facts.h"
+#include "common/tracefile/layout.h"
+#include "common/tracefile/pages.h"
+#include "common/units.h"
+
+/* What all lanes together may hold unpacked. Real chunks are 40 to 256 KB for each CPU. */
+#define MAX_HELD_MB 1024
+
+struct file_lane {
+	struct lane lane;
+	struct page_reader reader;
+	struct dat_source *source;
+};
+
+struct dat_source {
+	struct source source;
+	char *name;
+	struct tracefile *file;
+	struct merge merge;
+	struct file_lane *lanes;
+	struct unpacker unpacker;
+	struct buffer packed;
+	size_t held_bytes;
+	int64_t until_ts;
+	struct window remarks; /* what is said before the first event, and after the last */
+	bool has_ended, is_cut;
+	int64_t damaged_chunks;
+};
+
+bool dat_source_detect(struct slice head)
+{
+	return tracefile_detect(head);
+}
+
+static int fetch_pages(struct lane *lane, struct slice *pages, struct error *err)
+{
+	struct file_lane *own = lane->context;
+	struct dat_source *dat = own->source;
+
+	dat->held_bytes -= own->reader.pages.capacity;
+
+	int rc = page_reader_next(&own->reader, &dat->unpacker, &dat->packed, err);
+
+	dat->held_bytes += own->reader.pages.capacity;
+	if (dat->held_bytes > (size_t)MAX_HELD_MB << 20)
+		return error_set(err, -EFBIG,
+				 "its CPUs' chunks unpack to more than %d MB at once, the limit",
+				 MAX_HELD_MB);
+	*pages = buffer_slice(&own->reader.pages);
+	dat->damaged_chunks += rc == -EBADMSG;
+	dat->is_cut |= rc == -ENODATA;
+	return rc == -ENODATA ? -EBADMSG : rc;
+}
+
+static void add_fact(struct dat_source *dat, const char *key, const char *value)
+{
+	window_add_fact(&dat->remarks, key, slice_of(value));
+}
+
+static void add_anomaly(struct dat_source *dat, const char *name, int64_t count)
+{
+	if (count)
+		window_add_count(&dat->remarks, EVENT_ANOMALY, slice_of(name), count);
+}
+
+static void add_warning(struct dat_source *dat, const char *text)
+{
+	window_add_warning(&dat->remarks, slice_of(text));
+}
+
+static void remark_on_damage(struct dat_source *dat)
+{
+	const struct decoder *decoder = &dat->merge.decoder;
+	int64_t pages = 0;
+
+	for (size_t i = 0; i < dat->file->streams.count; i++)
+		pages += (int64_t)dat->lanes[i].lane.ring.damaged_pages;
+	add_anomaly(dat, "damaged_chunk", dat->damaged_chunks);
+	add_anomaly(dat, "damaged_page", pages);
+	add_anomaly(dat, "damaged_record", decoder->damaged);
+	add_anomaly(dat, "record_without_format", decoder->unknown);
+	add_anomaly(dat, "duplicate_in_other_instance", decoder->duplicates);
+	add_anomaly(dat, "broken_mark", decoder->broken_marks);
+	add_anomaly(dat, "time_went_backwards", dat->merge.steps_back);
+	if (dat->is_cut || dat->file->lacks_records)
+		add_warning(dat, "The file is cut short, and what is missing is unknown. Copy it "
+				 "again if you can.");
+	if (dat->damaged_chunks || pages || decoder->damaged)
+		add_warning(dat, "Parts of the file are damaged and were left out; the table "
+				 "anomaly counts them. Copy it again if you can.");
+}
+
+static void remark_at_end(struct dat_source *dat)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	if (dat->until_ts != INT64_MAX) {
+		struct event *end = &window_prepare(&dat->remarks)->event;
+
+		end->ts = MAX(dat->until_ts, dat->merge.latest_ts);
+		window_add(&dat->remarks);
+	}
+	ARRAY_EACH(item, dat->merge.decoder.formats.by_id) {
+		const struct record_format *format = *item;
+
+		if (!format || !format->count)
+			continue;
+		window_add_count(&dat->remarks, EVENT_COUNT, slice_of(format->name), format->count);
+		if (format->is_unusable) {
+			AUTO(mem)
+			char *warning = mem_printf("The format of %s lacks a field that percept "
+						   "needs, so those events were left out.",
+						   format->name);
+
+			add_warning(dat, warning);
+		}
+	}
+	if (state_report(&dat->merge.decoder.evidence, &text))
+		add_warning(dat, buffer_text(&text));
+	remark_on_damage(dat);
+}
+
+static int dat_next(struct source *source, const struct event **out, struct error *err)
+{
+	struct dat_source *dat = (struct dat_source *)source;
+
+	if (!dat->remarks.count && !dat->has_ended) {
+		int rc = merge_next(&dat->merge, dat->until_ts, out, err);
+
+		if (rc)
+			return rc > 0 ? rc : error_wrap(err, rc, "cannot read %s", dat->name);
+		dat->has_ended = true;
+		remark_at_end(dat);
+	}
+
+	const struct window_slot *slot = window_take(&dat->remarks);
+
+	if (slot)
+		*out = &slot->event;
+	return slot != NULL;
+}
+
+static double dat_progress(const struct source *source)
+{
+	const struct dat_source *dat = (const struct dat_source *)source;
+	double read = 0;
+
+	for (size_t i = 0; i < dat->file->streams.count; i++)
+		read += (double)dat->lanes[i].reader.bytes_read;
+	return MIN(read / (double)dat->file->size, 1);
+}
+
+static void dat_free(struct source *source)
+{
+	struct dat_source *dat = (struct dat_source *)source;
+
+	for (size_t i = 0; dat->lanes && i < dat->file->streams.count; i++)
+		page_reader_cleanup(&dat->lanes[i].reader);
+	free(dat->lanes);
+	merge_cleanup(&dat->merge);
+	unpacker_cleanup(&dat->unpacker);
+	buffer_cleanup(&dat->packed);
+	window_cleanup(&dat->remarks);
+	tracefile_free(dat->file);
+	free(dat->name);
+	free(dat);
+}
+
+static const char *clock_of(const struct tracefile *file, const struct tracefile_stream *stream)
+{
+	const char *own = stream ? file->instances.items[stream->instance].clock : NULL;
+
+	return own && *own ? own : file->clock ? file->clock : "";
+}
+
+static int check_clocks(struct dat_source *dat, struct error *err)
+{
+	const struct tracefile *file = dat->file;
+	const char *clock = clock_of(file, file->streams.count ? file->streams.items : NULL);
+	bool counts_ticks = strcmp(clock, "counter") == 0 || strcmp(clock, "uptime") == 0 ||
+			    strcmp(clock, "x86-tsc") == 0 || strcmp(clock, "ppc-tb") == 0;
+
+	if (counts_ticks && !file->tsc_multiplier) {
+		error_describe(err, false, "its clock, %s, does not count nanoseconds", clock);
+		return error_remedy(err, -ENOTSUP, "Record again with trace-cmd record -C mono.");
+	}
+	if (*clock)
+		add_fact(dat, FACT_CLOCK, clock);
+	ARRAY_EACH(stream, file->streams) {
+		if (strcmp(clock_of(file, stream), clock) != 0) {
+			add_warning(dat,
+				    "The file's instances use different clocks, so their events "
+				    "may be out of order. Record them with one clock.");
+			break;
+		}
+	}
+	return 0;
+}
+
+static void describe_machine(struct dat_source *dat)
+{
+	const struct tracefile *file = dat->file;
+	char host[65], release[65], arch[65], text[32];
+
+	if (file->uname && sscanf(file->uname, "%*s %64s %64s %64s", host, release, arch) == 3) {
+		add_fact(dat, FACT_HOSTNAME, host);
+		add_fact(dat, FACT_KERNEL, release);
+		add_fact(dat, FACT_ARCH, arch);
+		dat->merge.decoder.trusts_states = !slice_starts_with(slice_of(release), "4.1");
+	}
+	if (file->cpu_count) {
+		snprintf(text, sizeof(text), "0-%u", file->cpu_count - 1);
+		add_fact(dat, FACT_ONLINE_CPUS, file->cpu_count > 1 ? text : "0");
+	}
+	if (file->unix_offset_ns) {
+		snprintf(text, sizeof(text), "%lld", (long long)file->unix_offset_ns);
+		add_fact(dat, FACT_UNIX_OFFSET, text);
+	}
+	if (file->lost_events) {
+		snprintf(text, sizeof(text), "%llu", (unsigned long long)file->lost_events);
+		add_fact(dat, FACT_LOST_EVENTS, text);
+	}
+}
+
+/* Our own notes tell about the machine; the start of them tells which kernel it ran. */
+static bool kernel_is_trusted(const struct note_queue *notes)
+{
+	static const char doubtful[] = FACT_KERNEL "\0004.1";
+
+	return !notes->bytes.size ||
+	       !memmem(notes->bytes.data, notes->bytes.size, doubtful, sizeof(doubtful) - 1);
+}
+
+static void describe_file(struct dat_source *dat)
+{
+	const struct tracefile *file = dat->file;
+
+	add_fact(dat, FACT_FORMAT,
+		 file->format_version ? "percept recording"
+		 : file->version == 6 ? "trace.dat v6"
+				      : "trace.dat v7");
+	if (!file->format_version) {
+		describe_machine(dat);
+		return;
+	}
+	dat->merge.decoder.trusts_states = kernel_is_trusted(&dat->merge.notes);
+	if (!file->has_end) {
+		add_fact(dat, FACT_UNFINISHED, "1");
+		if (file->checkpoint > 0)
+			dat->until_ts = MIN(file->checkpoint, 1LL << 62);
+	}
+}
+
+static int open_lanes(struct dat_source *dat, struct error *err)
+{
+	const struct tracefile *file = dat->file;
+	struct merge *merge = &dat->merge;
+	int rc = 0;
+
+	merge->multiplier = file->tsc_multiplier;
+	merge->shift = file->tsc_shift;
+	merge->offset_ns = file->offset_ns;
+	merge->decoder.big_endian = file->big_endian;
+	merge->decoder.word_size = formats_word_size(file->header_page, file->long_size);
+	merge->decoder.file = file;
+	ARRAY_EACH(format, file->formats)
+		formats_add(&merge->decoder.formats, format->text);
+	dat->lanes = mem_new(file->streams.count, sizeof(*dat->lanes));
+	for (size_t i = 0; i < file->streams.count && rc == 0; i++) {
+		const struct tracefile_stream *stream = &file->streams.items[i];
+		struct file_lane *own = &dat->lanes[i];
+
+		own->source = dat;
+		own->reader = (struct page_reader){ .file = file, .stream = stream };
+		own->lane = (struct lane){
+			.cpu = stream->cpu,
+			.instance = stream->instance,
+			.holds_calls = file->format_version && stream->instance == TRACEFILE_CALLS,
+			.fetch = fetch_pages,
+			.context = own,
+			.ring.page_size = stream->page_size,
+		};
+		rc = merge_add_lane(merge, &own->lane, err);
+	}
+	return rc;
+}
+
+int dat_source_open(int fd, const char *name, struct source **out, struct error *err)
+{
+	static const struct source_format format = { dat_next, dat_progress, dat_free };
+	struct dat_source *dat = mem_new(1, sizeof(*dat));
+	AUTO(source) struct source *source = &dat->source;
+
+	source->format = &format;
+	dat->name = mem_string(name);
+	dat->until_ts = INT64_MAX;
+
+	int rc = tracefile_open(fd, &dat->file, err);
+
+	if (rc == 0)
+		rc = note_queue_read(&dat->merge.notes, dat->file, err);
+	if (rc == 0)
+		rc = check_clocks(dat, err);
+	if (rc == 0)
+		rc = open_lanes(dat, err);
+	if (rc < 0)
+		return error_wrap(err, rc, "cannot read %s", name);
+	describe_file(dat);
+	*out = MOVE(source);
+	return 0;
+}
