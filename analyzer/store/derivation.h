@@ -16,14 +16,13 @@ struct derivation {
 	/* Other derivations whose tables finish() reads, with spaces between. */
 	const char *needs;
 	bool is_large; /* `percept load` leaves it out, without --full */
-	/* steps() touches only its own state, so it may run on another thread. */
-	bool is_pure;
 
 	/* The size of the zeroed state that the functions share. Any of them may be NULL. */
 	size_t size;
 	/* May read the tables of schema/tables/, and no derived one. `focus` outlives the state. */
 	int (*begin)(void *state, struct store *store, const struct focus *focus,
 		     struct error *err);
+	/* Touches only its own state and the focus: it may run on another thread. */
 	void (*steps)(void *state, const struct step *steps, size_t count);
 	/* May query, and walk again. Its queries see other recordings' rows too, and must filter.
 	 */

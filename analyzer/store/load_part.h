@@ -11,11 +11,16 @@
 
 /* One recording being loaded. */
 struct load;
+struct model;
 
 struct store *load_store(const struct load *load);
 int64_t load_recording_id(const struct load *load);
 /* The thread that has this tid now, or 0. */
 uint32_t load_utid(const struct load *load, int32_t tid);
+/* The model, as it stands after the event in hand. */
+const struct model *load_model(const struct load *load);
+/* Adds a sentence to the table warning. */
+PRINTF_LIKE(2) void load_warn(struct load *load, const char *format, ...);
 /* Whether the event in hand is within the recording: not before its start, nor after its stop. */
 bool load_is_recording(const struct load *load);
 /* The recording's ends. They are final only in finish(). */

@@ -11,7 +11,8 @@
  *		use(query_integer(query, 0));
  *	return rc;
  *
- * Beyond SQLite's own functions there are percentile(x, 0..100), median(x) and duration(ns).
+ * Beyond SQLite's own functions there are percentile(x, 0..100), median(x), stddev(x) and
+ * duration(ns).
  */
 #pragma once
 
@@ -21,12 +22,12 @@
 
 struct query;
 
-enum value_type {
-	VALUE_NULL,
-	VALUE_INTEGER,
-	VALUE_REAL,
-	VALUE_TEXT,
-	VALUE_BLOB,
+enum sql_type {
+	SQL_NULL,
+	SQL_INTEGER,
+	SQL_REAL,
+	SQL_TEXT,
+	SQL_BLOB,
 };
 
 int query_open(struct store *store, const char *sql, struct query **out, struct error *err);
@@ -36,6 +37,13 @@ int query_open(struct store *store, const char *sql, struct query **out, struct 
  */
 int query_open_untrusted(struct store *store, const char **sql, struct query **out,
 			 struct error *err);
+/* The same as query_open(), with :recording_id bound. */
+int query_open_for(struct store *store, int64_t recording_id, const char *sql, struct query **out,
+		   struct error *err);
+/* Runs a statement to its end, with :recording_id bound. */
+int query_run_for(struct store *store, int64_t recording_id, const char *sql, struct error *err);
+/* The first value of the first row; 0 for none. */
+int query_number(struct store *store, const char *sql, int64_t *out, struct error *err);
 void query_free(struct query *query);
 DEFINE_AUTO(query)
 
@@ -48,6 +56,9 @@ void query_bind_real(struct query *query, const char *name, double value);
 /* Copies `value`, which may be NULL. */
 void query_bind_text(struct query *query, const char *name, const char *value);
 
+/* Borrows the bytes until the statement has run. */
+void query_bind_blob(struct query *query, const char *name, struct slice bytes);
+
 /* 1: there is a row. 0: no more, and it can be bound and run again. Negative: see err. */
 int query_next(struct query *query, struct error *err);
 /* Abandons the rows that are left, so that it can be bound and run again. */
@@ -59,7 +70,7 @@ int query_column_count(const struct query *query);
 const char *query_column_name(const struct query *query, int column);
 
 /* The current row's values, valid until the next. NULL reads as 0 or as "". */
-enum value_type query_type(const struct query *query, int column);
+enum sql_type query_type(const struct query *query, int column);
 int64_t query_integer(const struct query *query, int column);
 double query_real(const struct query *query, int column);
 const char *query_text(const struct query *query, int column);
@@ -67,5 +78,5 @@ struct slice query_bytes(const struct query *query, int column);
 
 static inline bool query_is_null(const struct query *query, int column)
 {
-	return query_type(query, column) == VALUE_NULL;
+	return query_type(query, column) == SQL_NULL;
 }

@@ -32,9 +32,6 @@ int store_derive_all(struct store *store, bool large, struct error *err);
 /* Fills those of the derivations named, with spaces between, in one pass over the timeline. */
 int store_derive(struct store *store, const char *names, struct error *err);
 
-/* Copies the database into the empty file at `path`. */
-int store_copy(struct store *store, const char *path, struct error *err);
-
 /* What a cache was made from. The key is "" for a database that is no cache; free it. */
 char *store_cache_key(struct store *store);
 int store_set_cache_key(struct store *store, const char *key, struct error *err);

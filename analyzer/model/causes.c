@@ -1,0 +1,161 @@
+/* What caused a wake-up: the task on the CPU, or whatever had interrupted it. */
+#include "analyzer/model/internal.h"
+#include "common/units.h"
+
+/* A completion's wake-ups follow it at once; not every interrupt has events to say where it ends.
+ */
+#define BLOCK_WAKE_WINDOW_NS NS_PER_MS
+
+enum softirq {
+	SOFTIRQ_TIMER = 1,
+	SOFTIRQ_NET_TX,
+	SOFTIRQ_NET_RX,
+	SOFTIRQ_BLOCK,
+	SOFTIRQ_IRQ_POLL,
+	SOFTIRQ_HRTIMER = 8,
+};
+
+static enum wake_source source_of_softirq(int32_t vector)
+{
+	if (vector == SOFTIRQ_TIMER || vector == SOFTIRQ_HRTIMER)
+		return WAKE_TIMER;
+	if (vector == SOFTIRQ_NET_TX || vector == SOFTIRQ_NET_RX)
+		return WAKE_NETWORK;
+	return vector == SOFTIRQ_BLOCK || vector == SOFTIRQ_IRQ_POLL ? WAKE_DISK : WAKE_IRQ;
+}
+
+static bool has_any(struct slice name, const char *const *parts)
+{
+	for (; *parts; parts++)
+		if (name.size && memmem(name.data, name.size, *parts, strlen(*parts)))
+			return true;
+	return false;
+}
+
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+	for (; name && *prefixes; prefixes++)
+		if (*name == **prefixes && slice_starts_with(slice_of(name), *prefixes))
+			return true;
+	return false;
+}
+
+static enum wake_source source_of_irq(struct slice name)
+{
+	static const char *const disks[] = { "nvme", "ahci", "ata_", "-req",  "megasas",
+					     "mpt3", "mmc",  "ufs",  "blkif", NULL };
+	static const char *const networks[] = { "eth",	"enp", "TxRx",	  "Tx-Rx",    "mlx",
+						"wlan", "iwl", "-input.", "-output.", NULL };
+	static const char *const timers[] = { "timer", "mct_tick", NULL };
+
+	if (has_any(name, disks))
+		return WAKE_DISK;
+	if (has_any(name, networks))
+		return WAKE_NETWORK;
+	return has_any(name, timers) ? WAKE_TIMER : WAKE_IRQ;
+}
+
+/* Text without flags still shows an interrupt by its entry and exit. */
+static enum event_context context_of(const struct cpu *cpu, const struct event *event)
+{
+	if (event->context != CONTEXT_UNKNOWN)
+		return event->context;
+	if (cpu->work[CONTEXT_HARDIRQ].source)
+		return CONTEXT_HARDIRQ;
+	return cpu->work[CONTEXT_SOFTIRQ].source ? CONTEXT_SOFTIRQ : CONTEXT_UNKNOWN;
+}
+
+void causes_track(struct cpu *cpu, const struct event *event)
+{
+	enum event_context context = context_of(cpu, event);
+	struct cpu_work *hard = &cpu->work[CONTEXT_HARDIRQ], *soft = &cpu->work[CONTEXT_SOFTIRQ];
+
+	switch (event->type) {
+	case EVENT_IRQ_ENTER:
+		*hard = (struct cpu_work){ .source = source_of_irq(event->irq.name) };
+		break;
+	case EVENT_IRQ_EXIT:
+		*hard = (struct cpu_work){ 0 };
+		break;
+	case EVENT_SOFTIRQ_RAISE:
+		/* A packet sent over loopback is received by a softirq that its sender raises. */
+		if (event->irq.number == SOFTIRQ_NET_RX)
+			cpu->net_raiser = context == CONTEXT_TASK      ? cpu->utid
+					  : context == CONTEXT_SOFTIRQ ? cpu->net_sender
+								       : 0;
+		break;
+	case EVENT_SOFTIRQ_ENTER:
+		*soft = (struct cpu_work){ .source = source_of_softirq(event->irq.number) };
+		*hard = (struct cpu_work){ 0 };
+		if (event->irq.number == SOFTIRQ_NET_RX) {
+			cpu->net_sender = cpu->net_raiser;
+			cpu->net_raiser = 0;
+		}
+		break;
+	case EVENT_SOFTIRQ_EXIT:
+		*soft = (struct cpu_work){ 0 };
+		cpu->net_sender = 0;
+		break;
+	case EVENT_TIMER_ENTER:
+	case EVENT_TIMER_EXIT:
+		cpu->work[context].in_timer = event->type == EVENT_TIMER_ENTER;
+		break;
+	case EVENT_BLOCK_COMPLETE:
+		cpu->work[context].block_until_ts = event->ts + BLOCK_WAKE_WINDOW_NS;
+		break;
+	default:
+		break;
+	}
+}
+
+static bool is_kernel_worker(const struct thread *thread)
+{
+	static const char *const names[] = { "kworker/", "ksoftirqd/", "irq/", NULL };
+
+	return starts_with_any(thread->name, names);
+}
+
+/* A journal's thread, or a worker that is finishing a request, stands for the disk. */
+static bool stands_for_disk(const struct thread *waker, bool has_completed)
+{
+	static const char *const journals[] = { "jbd2/",      "xfsaild/", "btrfs-transacti",
+						"f2fs_ckpt-", "dmcrypt_", NULL };
+
+	return starts_with_any(waker->name, journals) ||
+	       ((waker->serves_disk || has_completed) && is_kernel_worker(waker));
+}
+
+static struct wake_cause find(const struct model *model, const struct event *event,
+			      const struct thread *woken)
+{
+	const struct cpu *cpu = &model->cpus.items[event->cpu];
+	enum event_context context = context_of(cpu, event);
+	const struct cpu_work *work = &cpu->work[context];
+	bool has_completed = event->ts < work->block_until_ts;
+
+	if (unlikely(work->in_timer))
+		return (struct wake_cause){ .source = WAKE_TIMER };
+	if (context == CONTEXT_TASK && cpu->utid) {
+		if (unlikely(woken->current.state == STATE_BLOCKED ||
+			     woken->current.state == STATE_IDLE) &&
+		    stands_for_disk(thread_at(model, cpu->utid), has_completed))
+			return (struct wake_cause){ .source = WAKE_DISK };
+		return (struct wake_cause){ cpu->utid, WAKE_TASK };
+	}
+	if (context == CONTEXT_TASK || context == CONTEXT_UNKNOWN)
+		return (struct wake_cause){ cpu->utid, WAKE_UNKNOWN };
+	if (work->source == WAKE_NETWORK)
+		return (struct wake_cause){ context == CONTEXT_SOFTIRQ ? cpu->net_sender : 0,
+					    WAKE_NETWORK };
+	if (has_completed)
+		return (struct wake_cause){ .source = WAKE_DISK };
+	return (struct wake_cause){ .source = work->source ? work->source : WAKE_IRQ };
+}
+
+struct wake_cause causes_find(struct model *model, const struct event *event, struct thread *woken)
+{
+	struct wake_cause cause = find(model, event, woken);
+
+	woken->serves_disk = cause.source == WAKE_DISK;
+	return cause;
+}

@@ -1,0 +1,129 @@
+/* What the model's files share. A pointer to a thread, process or CPU lasts until one is added. */
+#pragma once
+
+#include "analyzer/model/model.h"
+
+static inline struct thread *thread_at(const struct model *model, uint32_t utid)
+{
+	return &model->threads.items[utid];
+}
+
+static inline struct process *process_of(const struct model *model, uint32_t utid)
+{
+	return &model->processes.items[model_upid(model, utid)];
+}
+
+static inline struct moment model_moment(const struct model *model)
+{
+	return (struct moment){ model->now, model->timeline.count };
+}
+
+static inline void model_note(struct model *model, enum anomaly anomaly)
+{
+	model->anomalies[anomaly] += model->phase == MODEL_RECORDING;
+}
+
+/* stretch.c: a thread's changes. */
+
+/* Begins a stretch now. The change's ts and utid are filled in. */
+static inline void stretch_begin(struct model *model, struct thread *thread, struct change change)
+{
+	change.ts = model->now;
+	change.utid = thread - model->threads.items;
+	thread->current = change;
+	thread->is_amendable = model->phase == MODEL_RECORDING;
+	if (thread->is_amendable)
+		timeline_add(&model->timeline, &change);
+	thread->since = model_moment(model);
+	if (unlikely(model->losses))
+		thread->losses = thread->cpu < 0 ? 0 : model->cpus.items[thread->cpu].losses.count;
+}
+
+/* Begins a stretch in the past, but not before the current one. */
+void stretch_insert(struct model *model, struct thread *thread, struct moment when,
+		    struct change change);
+/* Writes thread->current again, after it was corrected. */
+static inline void stretch_amend(struct model *model, struct thread *thread)
+{
+	if (thread->is_amendable)
+		timeline_replace(&model->timeline, thread->since.position - 1, &thread->current);
+}
+
+/* The current stretch was not what it seemed. */
+void stretch_doubt(struct model *model, struct thread *thread, uint8_t flags);
+/*
+ * Call before a wait or a time in a queue ends: if its CPU has lost events meanwhile, the thread
+ * may have run unseen. `waker` says what woke it, if it is known to have been asleep until now.
+ */
+void stretch_apply_losses(struct model *model, struct thread *thread,
+			  const struct wake_cause *waker);
+
+/* cpus.c: what each CPU runs, and the gaps in that. */
+
+struct cpu *cpu_grow(struct model *model, int32_t number);
+static inline struct cpu *cpu_at(struct model *model, int32_t number)
+{
+	return (size_t)number < model->cpus.count ? &model->cpus.items[number]
+						  : cpu_grow(model, number);
+}
+
+/* An event shows that the CPU runs `tid`, which is not what the model thought. */
+void cpu_correct(struct model *model, int32_t number, int32_t tid, struct slice name);
+/* What the CPU ran since its last evidence is not known. */
+void cpu_open_gap(struct model *model, int32_t number);
+void cpu_lose_events(struct model *model, int32_t number, int64_t count);
+void cpu_set_online(struct model *model, int32_t number, bool is_online);
+void cpus_start(struct model *model);
+void cpus_finish(struct model *model);
+
+/* schedule.c */
+
+void schedule_switch(struct model *model, const struct event *event);
+void schedule_wake(struct model *model, const struct event *event);
+void schedule_migrate(struct model *model, const struct event *event);
+void schedule_stack(struct model *model, const struct event *event);
+
+/* causes.c: what a wake-up came from. */
+
+void causes_track(struct cpu *cpu, const struct event *event);
+struct wake_cause causes_find(struct model *model, const struct event *event, struct thread *woken);
+
+/* tasks.c: which thread a tid means, and which process that belongs to. */
+
+uint32_t task_find_slowly(struct model *model, int32_t tid, struct slice name);
+void task_rename(struct thread *thread, struct slice name);
+
+/* The living thread of that tid, made if there is none. `name` may be empty. */
+static inline struct thread *task_find(struct model *model, int32_t tid, struct slice name)
+{
+	struct thread *thread = thread_at(model, model_utid(model, tid));
+
+	if (unlikely(thread->is_dead)) {
+		uint32_t utid = task_find_slowly(model, tid, name);
+
+		thread = thread_at(model, utid);
+	}
+	return thread;
+}
+
+static inline void task_set_name(struct thread *thread, struct slice name)
+{
+	if (unlikely(name.size != COMM_BYTES || memcmp(name.data, thread->comm, COMM_BYTES) != 0))
+		task_rename(thread, name);
+}
+
+/* A thread in the process `upid`, or for 0, in a new one. */
+uint32_t task_add(struct model *model, int32_t tid, uint32_t upid);
+void task_set_pid(struct model *model, uint32_t utid, int32_t pid);
+/* Moves the thread, with all that shared its process, into another. */
+void task_rehome(struct model *model, uint32_t utid, uint32_t upid);
+void task_end(struct model *model, struct thread *thread, int64_t ts);
+/* Ends a thread whose last switch was not seen. */
+void task_retire(struct model *model, uint32_t utid);
+/* A thread that calls exec takes its leader's tid. */
+void task_take_tid(struct model *model, uint32_t utid, int32_t tid);
+void tasks_settle(struct model *model);
+
+/* lifecycle.c */
+
+void lifecycle_feed(struct model *model, const struct event *event);

@@ -1,0 +1,245 @@
+/*
+ * A recording of ours has events before its start marker. They warm the model up: states are
+ * followed, but nothing reaches the timeline until the start, where every known state begins, cut.
+ */
+#include "analyzer/model/internal.h"
+#include "common/facts.h"
+
+const char *anomaly_name(enum anomaly anomaly)
+{
+	static const char *const names[ANOMALY_COUNT] = {
+		[ANOMALY_MISSING_SWITCH] = "missing_switch",
+		[ANOMALY_MISSING_WAKEUP] = "missing_wakeup",
+		[ANOMALY_MISSING_RUN] = "missing_run",
+		[ANOMALY_MISSING_DEATH] = "missing_death",
+		[ANOMALY_RAN_AFTER_DEATH] = "ran_after_last_switch",
+		[ANOMALY_UNKNOWN_STATE] = "unknown_task_state",
+		[ANOMALY_BAD_EVENT] = "impossible_event",
+	};
+
+	return names[anomaly];
+}
+
+struct model *model_new(struct timeline_sink sink)
+{
+	struct model *model = mem_new(1, sizeof(*model));
+
+	model->timeline.sink = sink;
+	/* A tid that means no thread leads here, and is then handled as one whose thread is dead.
+	 */
+	ARRAY_PUSH(model->threads)->is_dead = true;
+	ARRAY_PUSH(model->processes)->pid = EVENT_UNKNOWN;
+	ARRAY_PUSH(model->execs)->ts = NO_TS;
+	return model;
+}
+
+void model_free(struct model *model)
+{
+	if (!model)
+		return;
+	ARRAY_EACH(thread, model->threads)
+		free(thread->name);
+	ARRAY_EACH(exec, model->execs) {
+		free(exec->path);
+		free(exec->arguments);
+	}
+	ARRAY_EACH(cpu, model->cpus)
+		free(cpu->losses.items);
+	free(model->threads.items);
+	free(model->processes.items);
+	free(model->execs.items);
+	free(model->cpus.items);
+	free(model->gaps.items);
+	free(model->spare_utids.items);
+	free(model->spare_upids.items);
+	free(model->spare_execs.items);
+	idmap_cleanup(&model->utids);
+	idmap_cleanup(&model->upids);
+	sites_cleanup(&model->sites);
+	free(model);
+}
+
+static void start(struct model *model)
+{
+	ARRAY_EACH(thread, model->threads)
+		stretch_apply_losses(model, thread, &(struct wake_cause){ 0 });
+	model->phase = MODEL_RECORDING;
+	model->start = model_moment(model);
+	cpus_start(model);
+	ARRAY_EACH(process, model->processes) {
+		process->start_ts = NO_TS;
+		if (!process->parent_upid && process->parent_pid > 0)
+			process->parent_upid =
+				idmap_get(&model->upids, (uint32_t)process->parent_pid);
+	}
+	ARRAY_EACH(exec, model->execs)
+		exec->ts = NO_TS;
+	ARRAY_EACH(thread, model->threads) {
+		struct change change = thread->current;
+
+		thread->start_ts = NO_TS;
+		thread->losses = 0;
+		thread->since = model->start;
+		if (thread->is_dead || change.state == STATE_NONE)
+			continue;
+		/* /proc says R of a thread that is on a CPU, too. */
+		if (state_is_queued(change.state) && thread->cpu >= 0 &&
+		    model->cpus.items[thread->cpu].state != STATE_CPU_KNOWN)
+			change.state = STATE_UNKNOWN;
+		stretch_begin(model, thread,
+			      (struct change){ .state = change.state,
+					       .cpu = thread->cpu,
+					       .detail = change.detail,
+					       .flags = CHANGE_CUT });
+	}
+}
+
+static void stop(struct model *model)
+{
+	if (model->phase == MODEL_WARMING_UP)
+		start(model);
+	cpus_finish(model);
+	for (uint32_t utid = 1; utid < model->threads.count; utid++) {
+		struct thread *thread = thread_at(model, utid);
+
+		stretch_apply_losses(model, thread, &(struct wake_cause){ 0 });
+		if (thread->has_exited && thread->current.state == STATE_UNKNOWN)
+			task_retire(model, utid);
+		if (thread->is_dead || thread->current.state == STATE_NONE)
+			continue;
+		stretch_begin(model, thread,
+			      (struct change){ .cpu = thread->cpu, .flags = CHANGE_CUT });
+		/* Only its last switch was still to come. */
+		if (thread->has_exited)
+			task_end(model, thread, model->now);
+	}
+	for (size_t number = 0; number < model->cpus.count; number++)
+		if (model->cpus.items[number].state != STATE_NONE)
+			timeline_add(&model->timeline, &(struct change){ .ts = model->now,
+									 .cpu = (int16_t)number,
+									 .flags = CHANGE_CUT });
+	model->end_ts = model->now;
+	model->phase = MODEL_STOPPED;
+}
+
+static void take_fact(struct model *model, struct slice key, struct slice value)
+{
+	if (slice_equals(key, FACT_AWAIT_START)) {
+		model->awaits_start |= model->phase == MODEL_WARMING_UP;
+	} else if (slice_equals(key, FACT_SCOPED)) {
+		model->is_scoped = true;
+	} else if (slice_equals(key, FACT_LOST_EVENTS)) {
+		model->began_with_loss |= !model->awaits_start && !slice_equals(value, "0");
+	} else if (slice_equals(key, FACT_ONLINE_CPUS)) {
+		AUTO(mem) char *text = mem_copy(value.data, value.size);
+
+		model->has_online_cpus = cpulist_parse(&model->online_cpus, text);
+		if (!model->has_online_cpus)
+			model->online_cpus = (struct cpulist){ 0 };
+	}
+}
+
+/* Every event on a CPU shows what that CPU runs. */
+static inline void take_evidence(struct model *model, const struct event *event)
+{
+	struct cpu *cpu = &model->cpus.items[event->cpu];
+
+	cpu->just_blocked = 0;
+	if (unlikely(event->tid != cpu->tid)) {
+		/* Some events come after sched_switch, but before the tasks have changed places. */
+		if (event->tid < 0 || (event->type == EVENT_OTHER &&
+				       event->tid == cpu->previous_tid && cpu->tid >= 0))
+			return;
+		if (event->type == EVENT_EXEC && event->exec.old_tid == cpu->tid && cpu->utid &&
+		    event->tid > 0)
+			task_take_tid(model, cpu->utid, event->tid);
+		else
+			cpu_correct(model, event->cpu, event->tid, slice_of(""));
+	}
+	if (unlikely(event->pid > 0) && cpu->utid)
+		task_set_pid(model, cpu->utid, event->pid);
+	if (cpu->state == STATE_CPU_KNOWN)
+		cpu->evidence = model_moment(model);
+}
+
+static void feed_cpu_event(struct model *model, const struct event *event)
+{
+	if (event->type == EVENT_STACK) {
+		schedule_stack(model, event);
+		return;
+	}
+	if (event->type == EVENT_LOST) {
+		cpu_lose_events(model, event->cpu, event->lost.count);
+		return;
+	}
+	take_evidence(model, event);
+	if (event->type >= EVENT_WAKING && event->type <= EVENT_WAKEUP_NEW)
+		schedule_wake(model, event);
+	else if (event->type == EVENT_MIGRATE)
+		schedule_migrate(model, event);
+	else
+		causes_track(&model->cpus.items[event->cpu], event);
+}
+
+static void feed_rare(struct model *model, const struct event *event)
+{
+	if (!event_type_is_timed(event->type)) {
+		if (event->type == EVENT_FACT)
+			take_fact(model, event->fact.key, event->fact.value);
+		return;
+	}
+	if (model->phase == MODEL_STOPPED) {
+		if (event->type == EVENT_ARGV || event->type == EVENT_EXIT_STATUS)
+			lifecycle_feed(model, event);
+		return;
+	}
+	model->now = MAX(model->now, event->ts);
+
+	bool has_cpu = (uint32_t)event->cpu < MAX_CPUS;
+
+	/* What is known of tasks and losses beforehand may have no time of its own. */
+	if (model->phase == MODEL_WARMING_UP && !model->awaits_start &&
+	    (event->ts || (has_cpu && event->type != EVENT_LOST)))
+		start(model);
+	if (has_cpu) {
+		cpu_at(model, event->cpu);
+		if (event->type == EVENT_SWITCH)
+			schedule_switch(model, event);
+		else
+			feed_cpu_event(model, event);
+	}
+	if (event->type == EVENT_START && model->phase == MODEL_WARMING_UP)
+		start(model);
+	else if (event->type == EVENT_STOP)
+		stop(model);
+	else if (event->type == EVENT_CPU_ONLINE && (uint32_t)event->cpu_state.cpu < MAX_CPUS)
+		cpu_set_online(model, event->cpu_state.cpu, event->cpu_state.value);
+	else
+		lifecycle_feed(model, event);
+}
+
+void model_feed(struct model *model, const struct event *event)
+{
+	model->types_seen |= 1ULL << event->type;
+	if (unlikely(model->phase != MODEL_RECORDING || (size_t)event->cpu >= model->cpus.count ||
+		     event->ts < model->now)) {
+		feed_rare(model, event);
+	} else if (event->type == EVENT_SWITCH) {
+		model->now = event->ts;
+		schedule_switch(model, event);
+	} else if (event->type == EVENT_WAKING) {
+		model->now = event->ts;
+		take_evidence(model, event);
+		schedule_wake(model, event);
+	} else {
+		feed_rare(model, event);
+	}
+}
+
+void model_finish(struct model *model)
+{
+	if (model->phase != MODEL_STOPPED)
+		stop(model);
+	timeline_flush(&model->timeline);
+	tasks_settle(model);
+}

@@ -1,0 +1,178 @@
+/*
+ * Follows threads, processes and CPUs through a stream of events, and writes their changes of state
+ * to a timeline. It does no I/O, and serves a load and a live view alike.
+ *
+ * Threads and processes are numbered from 1 as they appear; item 0 of each array is unused.
+ */
+#pragma once
+
+#include "analyzer/ingest/event.h"
+#include "analyzer/model/sites.h"
+#include "analyzer/model/timeline.h"
+#include "common/array.h"
+#include "common/cpulist.h"
+#include "common/idmap.h"
+
+/* A birth or a death that was not seen. */
+#define NO_TS (-1)
+#define COMM_BYTES 16
+
+struct wake_cause {
+	uint32_t other; /* as in struct change */
+	uint8_t source;
+};
+
+struct thread {
+	struct change current; /* the stretch that it is in */
+	struct moment since;   /* just after that change */
+	bool is_amendable;     /* the change is at since.position - 1, and was not inserted */
+	bool has_early_wake;   /* it was woken before it had left its CPU */
+	bool has_exited;
+	bool is_dead;
+	bool serves_disk; /* a kernel worker that a disk's completion set going */
+	int16_t cpu;	  /* where it is now */
+	uint32_t losses;  /* how many that CPU had had when the stretch began */
+	struct wake_cause early_wake;
+	uint32_t early_wake_losses;
+	char comm[COMM_BYTES]; /* the name as the kernel last gave it, to see a change quickly */
+
+	int32_t tid;
+	uint32_t upid; /* see model_upid() */
+	char *name;    /* NULL if it is not known */
+	int64_t start_ts, end_ts;
+};
+
+struct exec {
+	int64_t ts; /* NO_TS: before the recording, or not seen */
+	uint32_t upid;
+	char *path;	 /* or NULL */
+	char *arguments; /* each ends in a NUL; or NULL */
+	size_t arguments_size;
+};
+
+struct process {
+	int32_t pid; /* or EVENT_UNKNOWN */
+	int32_t parent_pid;
+	uint32_t parent_upid, main_utid;
+	uint32_t merged_into; /* its threads turned out to be that process's */
+	uint32_t live_threads;
+	uint32_t exec; /* its own last, or the one that it inherited; or 0 */
+	uint8_t role;  /* enum scope_role, or 0; model_finish() hands it down to descendants */
+	bool is_kernel;
+	int64_t start_ts, end_ts;
+
+	/* Three accounts of its end, the best first; see process_status(). */
+	int32_t reported_status, called_code, taken_signal;
+	int32_t sent_signal;
+};
+
+enum gap_cause {
+	GAP_MISSING_SWITCH,
+	GAP_LOST_EVENTS,
+};
+
+struct gap {
+	struct moment from, to; /* to.ts is NO_TS while it is open */
+	int32_t cpu;
+	enum gap_cause cause;
+	int64_t lost_events; /* or EVENT_UNKNOWN */
+};
+
+/* What a CPU is in the middle of, in task, soft or hard interrupt context. */
+struct cpu_work {
+	bool in_timer;
+	uint8_t source;		/* what the interrupt in progress is for; WAKE_UNKNOWN if none is */
+	int64_t block_until_ts; /* wake-ups up to then follow a block request's completion */
+};
+
+struct cpu {
+	uint8_t state; /* STATE_CPU_*, or STATE_NONE before the first evidence */
+	int32_t tid;   /* what it runs: 0 is idle; EVENT_UNKNOWN unless it is known */
+	uint32_t utid;
+	int32_t previous_tid;
+	uint32_t just_blocked;	/* the thread whose stack may come next */
+	struct moment evidence; /* the last time that `tid` was seen here */
+	uint32_t open_gap;	/* an index into the model's gaps, plus 1 */
+	ARRAY(uint32_t) losses; /* its gaps of lost events */
+	int32_t first_tid;	/* seen before the trace had shown any switch */
+	bool has_several_tids;
+	bool was_online;
+
+	struct cpu_work work[CONTEXT_HARDIRQ + 1];
+	uint32_t net_raiser, net_sender;
+};
+
+enum anomaly {
+	ANOMALY_MISSING_SWITCH,
+	ANOMALY_MISSING_WAKEUP,
+	ANOMALY_MISSING_RUN,
+	ANOMALY_MISSING_DEATH,
+	ANOMALY_RAN_AFTER_DEATH,
+	ANOMALY_UNKNOWN_STATE,
+	ANOMALY_BAD_EVENT,
+	ANOMALY_COUNT,
+};
+
+struct model {
+	enum {
+		MODEL_WARMING_UP,
+		MODEL_RECORDING,
+		MODEL_STOPPED,
+	} phase;
+	bool awaits_start, is_scoped;
+	bool began_with_loss; /* the kernel overwrote the oldest events */
+	bool has_online_cpus;
+	struct cpulist online_cpus; /* at the start */
+	uint64_t types_seen;	    /* a bit for each type of event */
+	int64_t now;
+	struct moment start;
+	int64_t end_ts;
+	uint32_t command_upid;
+
+	ARRAY(struct thread) threads;
+	ARRAY(struct process) processes;
+	ARRAY(struct exec) execs;
+	ARRAY(struct cpu) cpus;
+	ARRAY(struct gap) gaps;
+	uint32_t losses;
+	struct idmap utids, upids; /* by tid and pid: the latest to have it, dead or alive */
+	ARRAY(uint32_t) spare_utids, spare_upids, spare_execs; /* see model_forget_dead() */
+	struct sites sites;
+	int64_t anomalies[ANOMALY_COUNT];
+	struct timeline timeline;
+};
+
+struct model *model_new(struct timeline_sink sink);
+void model_free(struct model *model);
+DEFINE_AUTO(model)
+
+void model_feed(struct model *model, const struct event *event);
+/* Ends every stretch, flushes the timeline, and settles each process's parent and role. */
+void model_finish(struct model *model);
+
+/*
+ * For a model that runs for ever: frees the threads and processes that died before `ts`, and lets
+ * their numbers be used again. Past gaps are dropped too.
+ */
+void model_forget_dead(struct model *model, int64_t ts);
+
+static inline bool model_has_seen(const struct model *model, enum event_type type)
+{
+	return model->types_seen >> type & 1;
+}
+
+/* The thread that last had this tid, or 0. */
+static inline uint32_t model_utid(const struct model *model, int32_t tid)
+{
+	return idmap_get(&model->utids, (uint32_t)tid);
+}
+
+/* A thread's process. */
+uint32_t model_upid(const struct model *model, uint32_t utid);
+/* After model_finish(). */
+bool model_in_scope(const struct model *model, const struct process *process);
+
+/* As from wait(), or EVENT_UNKNOWN. */
+int32_t process_status(const struct process *process);
+/* As in the table anomaly. */
+const char *anomaly_name(enum anomaly anomaly);

@@ -1,0 +1,234 @@
+/* Switches, wake-ups and migrations. */
+#include "analyzer/model/internal.h"
+
+static void move(struct model *model, struct thread *thread, int32_t cpu)
+{
+	struct change moved = { .ts = model->now,
+				.utid = thread - model->threads.items,
+				.cpu = (int16_t)cpu,
+				.state = STATE_MOVED };
+
+	if (model->phase == MODEL_RECORDING && thread->current.state != STATE_NONE)
+		timeline_add(&model->timeline, &moved);
+	thread->cpu = (int16_t)cpu;
+}
+
+/* A new thread's queue is not known until it runs, or moves. */
+static void place(struct model *model, struct thread *thread, int32_t cpu)
+{
+	thread->cpu = thread->current.cpu = (int16_t)cpu;
+	stretch_amend(model, thread);
+}
+
+static inline void switch_out(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	static const uint8_t states[] = {
+		[TASK_NOT_KNOWN] = STATE_UNKNOWN,   [TASK_RUNNABLE] = STATE_RUNNABLE,
+		[TASK_PREEMPTED] = STATE_PREEMPTED, [TASK_SLEEPING] = STATE_SLEEPING,
+		[TASK_BLOCKED] = STATE_BLOCKED,	    [TASK_IDLE] = STATE_IDLE,
+		[TASK_STOPPED] = STATE_STOPPED,	    [TASK_TRACED] = STATE_TRACED,
+		[TASK_PARKED] = STATE_PARKED,	    [TASK_ZOMBIE] = STATE_NONE,
+		[TASK_DEAD] = STATE_NONE,
+	};
+	struct thread *thread = thread_at(model, cpu->utid);
+	enum task_state left = event->sched_switch.prev_state;
+
+	task_set_name(thread, event->sched_switch.prev_name);
+	if (unlikely(thread->current.detail == EVENT_NO_PRIORITY)) {
+		thread->current.detail = event->sched_switch.prev_priority;
+		stretch_amend(model, thread);
+	}
+	stretch_begin(model, thread,
+		      (struct change){ .state = states[left], .cpu = thread->cpu, .left = left });
+	cpu->just_blocked = cpu->utid;
+	if (unlikely(left == TASK_NOT_KNOWN))
+		model_note(model, ANOMALY_UNKNOWN_STATE);
+	if (unlikely(left >= TASK_ZOMBIE)) {
+		/* Only a process's main thread waits to be reaped. */
+		if (left == TASK_ZOMBIE)
+			task_set_pid(model, cpu->utid, thread->tid);
+		task_end(model, thread, model->now);
+	}
+}
+
+/* The wake-up that came before the switch-out did count: the thread never slept. */
+static void honour_early_wake(struct model *model, struct thread *thread)
+{
+	thread->current.state = STATE_RUNNABLE;
+	thread->current.flags |= CHANGE_WOKEN;
+	thread->current.source = thread->early_wake.source;
+	thread->current.other = thread->early_wake.other;
+	thread->current.detail = 0;
+	thread->has_early_wake = false;
+	stretch_amend(model, thread);
+}
+
+static void explain_switch_in(struct model *model, struct thread *thread)
+{
+	if (thread->current.state == STATE_RUNNING) {
+		cpu_open_gap(model, thread->current.cpu);
+	} else if (!state_is_blocked(thread->current.state)) {
+		return;
+	} else if (thread->has_early_wake && thread->early_wake_losses == model->losses) {
+		honour_early_wake(model, thread);
+	} else {
+		/* With the wake-up missing, sleep cannot be told from waiting for a CPU. */
+		model_note(model, ANOMALY_MISSING_WAKEUP);
+		stretch_doubt(model, thread, CHANGE_NO_WAKE);
+	}
+}
+
+static inline uint32_t switch_in(struct model *model, const struct event *event)
+{
+	struct slice name = event->sched_switch.next_name;
+	struct thread *thread = task_find(model, event->sched_switch.next_tid, name);
+
+	task_set_name(thread, name);
+	if (unlikely(model->losses))
+		stretch_apply_losses(model, thread, NULL);
+	if (unlikely(!state_is_queued(thread->current.state)))
+		explain_switch_in(model, thread);
+	if (unlikely(thread->cpu != event->cpu)) {
+		if (thread->cpu == CHANGE_NO_CPU)
+			place(model, thread, event->cpu);
+		else
+			move(model, thread, event->cpu);
+	}
+	thread->has_early_wake = false;
+	stretch_begin(model, thread,
+		      (struct change){ .state = STATE_RUNNING,
+				       .cpu = thread->cpu,
+				       .detail = event->sched_switch.next_priority });
+	return thread - model->threads.items;
+}
+
+void schedule_switch(struct model *model, const struct event *event)
+{
+	struct cpu *cpu = &model->cpus.items[event->cpu];
+	int32_t prev = event->sched_switch.prev_tid, next = event->sched_switch.next_tid;
+
+	if (unlikely(prev < 0 || next < 0)) {
+		model_note(model, ANOMALY_BAD_EVENT);
+		cpu_open_gap(model, event->cpu);
+		return;
+	}
+	if (unlikely(cpu->tid != prev))
+		cpu_correct(model, event->cpu, prev, event->sched_switch.prev_name);
+	if (unlikely(event->pid > 0) && event->tid == prev && prev)
+		task_set_pid(model, cpu->utid, event->pid);
+	cpu->just_blocked = 0;
+	if (cpu->utid)
+		switch_out(model, cpu, event);
+	cpu->utid = 0;
+	cpu->previous_tid = prev;
+	cpu->tid = next;
+	cpu->utid = next ? switch_in(model, event) : 0;
+	cpu->work[CONTEXT_TASK].block_until_ts = 0;
+	cpu->evidence = model_moment(model);
+}
+
+/* Whether the wake-up begins a time in the queue. */
+static inline bool wake_takes_effect(struct model *model, struct thread *thread,
+				     const struct event *event)
+{
+	unsigned state = thread->current.state;
+	bool is_first_half = event->type == EVENT_WAKING;
+
+	if (state_is_blocked(state)) {
+		if (!thread->has_early_wake || is_first_half)
+			return true;
+		honour_early_wake(model, thread);
+		return false;
+	}
+	if (state == STATE_NONE || state == STATE_UNKNOWN)
+		return true;
+	/* A thread can be woken again only after it has run. */
+	if (is_first_half && (thread->current.flags & CHANGE_WOKEN)) {
+		model_note(model, ANOMALY_MISSING_RUN);
+		stretch_doubt(model, thread, 0);
+		return true;
+	}
+	thread->has_early_wake = is_first_half && state == STATE_RUNNING;
+	if (thread->has_early_wake) {
+		thread->early_wake = causes_find(model, event, thread);
+		thread->early_wake_losses = model->losses;
+	}
+	return false;
+}
+
+void schedule_wake(struct model *model, const struct event *event)
+{
+	if (unlikely(event->wake.tid <= 0))
+		return;
+
+	struct thread *thread = task_find(model, event->wake.tid, event->wake.name);
+	bool has_target = (uint32_t)event->wake.cpu < MAX_CPUS;
+
+	if (unlikely(!thread->name))
+		task_rename(thread, event->wake.name);
+	if (unlikely(thread->cpu == CHANGE_NO_CPU) && has_target) {
+		cpu_at(model, event->wake.cpu);
+		place(model, thread, event->wake.cpu);
+	}
+	if (!wake_takes_effect(model, thread, event))
+		return;
+
+	struct wake_cause cause = causes_find(model, event, thread);
+	uint8_t flags = CHANGE_WOKEN | (event->type == EVENT_WAKEUP_NEW ? CHANGE_BIRTH : 0);
+
+	if (unlikely(model->losses))
+		stretch_apply_losses(model, thread, &cause);
+	if (state_is_blocked(thread->current.state)) {
+		thread->current.source = cause.source;
+		thread->current.other = cause.other;
+		stretch_amend(model, thread);
+	}
+	thread->has_early_wake = false;
+	stretch_begin(model, thread,
+		      (struct change){ .state = STATE_RUNNABLE,
+				       .cpu = thread->cpu,
+				       .source = cause.source,
+				       .other = cause.other,
+				       .flags = flags });
+}
+
+void schedule_migrate(struct model *model, const struct event *event)
+{
+	int32_t from = event->migrate.from_cpu, to = event->migrate.to_cpu;
+
+	if (event->migrate.tid <= 0 || (uint32_t)to >= MAX_CPUS || from == to)
+		return;
+	cpu_at(model, to);
+
+	struct thread *thread = thread_at(model, model_utid(model, event->migrate.tid));
+
+	/* One that has not been seen is about to be woken, or is in a queue since who knows when.
+	 */
+	if (thread->is_dead || thread->current.state == STATE_NONE)
+		return;
+	if (thread->current.state == STATE_RUNNING)
+		cpu_open_gap(model, thread->current.cpu);
+	if (thread->cpu == CHANGE_NO_CPU && (uint32_t)from < MAX_CPUS) {
+		cpu_at(model, from);
+		place(model, thread, from);
+	}
+	if (thread->cpu == to)
+		return;
+	if (model->losses && state_is_queued(thread->current.state))
+		stretch_apply_losses(model, thread, NULL);
+	move(model, thread, to);
+	thread->losses = model->cpus.items[to].losses.count;
+}
+
+void schedule_stack(struct model *model, const struct event *event)
+{
+	struct cpu *cpu = &model->cpus.items[event->cpu];
+	struct thread *thread = thread_at(model, cpu->just_blocked);
+
+	if (cpu->just_blocked && state_is_blocked(thread->current.state)) {
+		thread->current.detail =
+			sites_find(&model->sites, event->stack.functions, event->stack.count);
+		stretch_amend(model, thread);
+	}
+	cpu->just_blocked = 0;
+}
