@@ -37,8 +37,9 @@ struct thread {
 	char comm[COMM_BYTES]; /* the name as the kernel last gave it, to see a change quickly */
 
 	int32_t tid;
-	uint32_t upid; /* see model_upid() */
-	char *name;    /* NULL if it is not known */
+	int32_t first_tid; /* a thread that calls exec takes its leader's */
+	uint32_t upid;	   /* see model_upid() */
+	char *name;	   /* NULL if it is not known */
 	int64_t start_ts, end_ts;
 };
 

@@ -45,6 +45,7 @@ uint32_t task_add(struct model *model, int32_t tid, uint32_t upid)
 		.current.cpu = CHANGE_NO_CPU,
 		.cpu = CHANGE_NO_CPU,
 		.tid = tid,
+		.first_tid = tid,
 		.upid = upid ? upid : add_process(model, utid),
 		.start_ts = NO_TS,
 		.end_ts = NO_TS,

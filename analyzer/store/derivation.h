@@ -10,6 +10,7 @@
 #pragma once
 
 #include "analyzer/store/walk.h"
+#include "common/mem.h"
 
 struct derivation {
 	const char *name;
@@ -17,7 +18,7 @@ struct derivation {
 	const char *needs;
 	bool is_large; /* `percept load` leaves it out, without --full */
 
-	/* The size of the zeroed state that the functions share. Any of them may be NULL. */
+	/* The size of the zeroed state that the functions share. All but finish() may be NULL. */
 	size_t size;
 	/* May read the tables of schema/tables/, and no derived one. `focus` outlives the state. */
 	int (*begin)(void *state, struct store *store, const struct focus *focus,

@@ -28,6 +28,7 @@ struct focus_thread {
 struct focus {
 	int64_t recording_id;
 	int64_t origin_ts;	  /* the recording's start, from which times are shown */
+	int64_t last_ts;	  /* and its end */
 	int64_t start_ts, end_ts; /* the window */
 	/* The part of the window that is wall time: within the command's life, if there is one. */
 	int64_t wall_start_ts, wall_end_ts;
@@ -41,12 +42,25 @@ struct focus {
 	struct cpulist usable_cpus;   /* the scope's affinity, or else every CPU ever online */
 };
 
+static inline int64_t focus_wall_ns(const struct focus *focus)
+{
+	return focus->wall_end_ts - focus->wall_start_ts;
+}
+
+/* How much of a stretch is wall time. */
+static inline int64_t focus_wall_overlap(const struct focus *focus, int64_t from_ts, int64_t to_ts)
+{
+	return MAX(MIN(to_ts, focus->wall_end_ts) - MAX(from_ts, focus->wall_start_ts), 0);
+}
+
 /*
  * Sets the focus, once, before any query. A request that matches nothing is an error that says what
  * is there. With `one_recording`, so is a database of several with none chosen.
  */
 int store_set_focus(struct store *store, const struct focus_request *request, bool one_recording,
 		    struct error *err);
+/* Lets a window of the recordings in focus be found quickly, if the database can be written. */
+void store_index_timeline(struct store *store);
 /* The focus that was set; that of the first recording if it covers several. */
 const struct focus *store_focus(const struct store *store);
 

@@ -24,9 +24,19 @@ struct step {
 	struct change from, to; /* they have the same utid, and a CPU's have the same cpu */
 };
 
+/* Declares `step`, a pointer to each in turn. */
+#define EACH_STEP(step, steps, count) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
+	for (const struct step *step = (steps); (step) < (steps) + (count); (step)++)
+
 static inline int64_t step_duration(const struct step *step)
 {
 	return step->to.ts - step->from.ts;
+}
+
+/* 1 if the step enters that state, -1 if it leaves it, else 0. */
+static inline int step_change_in(const struct step *step, enum state state)
+{
+	return (step->to.state == state) - (step->from.state == state);
 }
 
 /* Whether the step ends a whole wait for a CPU: what latency statistics count. */

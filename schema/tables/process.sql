@@ -13,7 +13,7 @@ CREATE TABLE process (
 	in_scope INTEGER, -- 1 if reports are about it by default.
 	recording_id INTEGER, -- The recording.
 	program TEXT, -- Its name, made whole from `exe` where the kernel cut it.
-	label TEXT, -- How reports show it: the command line, and the name where that differs.
+	label TEXT, -- How reports show it: the command line, shortened if long, and the name where that differs.
 	main_utid INTEGER, -- Its main thread, or else the first that was seen.
 	is_kernel INTEGER, -- 1 for a kernel thread.
 	is_self INTEGER -- 1 for percept itself.
@@ -30,7 +30,7 @@ CREATE TABLE process_exec (
 -- A thread's life.
 CREATE TABLE thread (
 	utid INTEGER PRIMARY KEY, -- Never reused.
-	tid INTEGER, -- In the initial pid namespace.
+	tid INTEGER, -- In the initial pid namespace; as at its birth, if exec changed it.
 	upid INTEGER, -- Its process.
 	name TEXT, -- Its last name.
 	start_ts INTEGER, -- NULL for a birth before the recording.

@@ -1,0 +1,14 @@
+/* What a person calls a process or a thread. Each appends untrusted text. */
+#pragma once
+
+#include "analyzer/model/model.h"
+#include "common/buffer.h"
+
+/* Its name, made whole from its exec's path where the kernel cut it. Nothing if it has none. */
+void label_add_program(struct buffer *out, const struct model *model,
+		       const struct process *process);
+/* Its command line, shortened to what tells it from its siblings; and its name, if that differs. */
+void label_add_process(struct buffer *out, const struct model *model,
+		       const struct process *process);
+/* Its process's label if it is the main thread; else "NAME (PROGRAM)". */
+void label_add_thread(struct buffer *out, const struct model *model, uint32_t utid);

@@ -1,0 +1,121 @@
+/* The SQL functions that percept adds. */
+#include <math.h>
+
+#include "analyzer/store/internal.h"
+#include "common/units.h"
+
+/* Doubles hold integers exactly up to here. */
+#define LARGEST_EXACT 0x1p53
+
+struct sample {
+	ARRAY(double) values;
+	double percent;
+};
+
+static bool is_number(sqlite3_value *value)
+{
+	int type = sqlite3_value_numeric_type(value);
+
+	return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
+
+static void sample_add(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+	struct sample *sample = sqlite3_aggregate_context(context, sizeof(*sample));
+	double percent = count > 1 ? sqlite3_value_double(arguments[1]) : 50;
+
+	if (!sample) {
+		sqlite3_result_error_nomem(context);
+	} else if (count > 1 && !(is_number(arguments[1]) && percent >= 0 && percent <= 100)) {
+		sqlite3_result_error(context, "percentile() takes a percentage from 0 to 100", -1);
+	} else if (is_number(arguments[0])) {
+		sample->percent = percent;
+		*ARRAY_PUSH(sample->values) = sqlite3_value_double(arguments[0]);
+	} else if (sqlite3_value_type(arguments[0]) != SQLITE_NULL) {
+		sqlite3_result_error(context, "percentile() and median() take numbers", -1);
+	}
+}
+
+static int by_value(const void *left, const void *right)
+{
+	return COMPARE(*(const double *)left, *(const double *)right);
+}
+
+static void sample_percentile(sqlite3_context *context)
+{
+	struct sample *sample = sqlite3_aggregate_context(context, 0);
+
+	if (!sample || !sample->values.count)
+		return;
+	ARRAY_SORT(sample->values, by_value);
+
+	const double *values = sample->values.items;
+	double place = sample->percent / 100 * (double)(sample->values.count - 1);
+	size_t rank = (size_t)place, next = MIN(rank + 1, sample->values.count - 1);
+	double result = values[rank] + (values[next] - values[rank]) * (place - (double)rank);
+
+	if (fabs(result) < LARGEST_EXACT && result == floor(result))
+		sqlite3_result_int64(context, (int64_t)result);
+	else
+		sqlite3_result_double(context, result);
+	free(sample->values.items);
+}
+
+/* Welford's running variance. */
+struct spread {
+	double count, mean, squares;
+};
+
+static void spread_add(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	struct spread *spread = sqlite3_aggregate_context(context, sizeof(*spread));
+
+	if (!spread || !is_number(arguments[0]))
+		return;
+
+	double value = sqlite3_value_double(arguments[0]), before = value - spread->mean;
+
+	spread->count++;
+	spread->mean += before / spread->count;
+	spread->squares += before * (value - spread->mean);
+}
+
+static void spread_deviation(sqlite3_context *context)
+{
+	const struct spread *spread = sqlite3_aggregate_context(context, 0);
+
+	if (spread && spread->count > 1)
+		sqlite3_result_double(context, sqrt(spread->squares / (spread->count - 1)));
+}
+
+static void duration(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	if (is_number(arguments[0]))
+		sqlite3_result_text(
+			context, mem_string(units_duration(sqlite3_value_int64(arguments[0])).text),
+			-1, free);
+}
+
+int functions_register(sqlite3 *db)
+{
+	static const struct {
+		const char *name;
+		int arguments;
+		void (*scalar)(sqlite3_context *, int, sqlite3_value **);
+		void (*step)(sqlite3_context *, int, sqlite3_value **);
+		void (*final)(sqlite3_context *);
+	} functions[] = {
+		{ "percentile", 2, NULL, sample_add, sample_percentile },
+		{ "median", 1, NULL, sample_add, sample_percentile },
+		{ "stddev", 1, NULL, spread_add, spread_deviation },
+		{ "duration", 1, duration, NULL, NULL },
+	};
+	int rc = SQLITE_OK;
+
+	for (size_t i = 0; i < LENGTH_OF(functions) && rc == SQLITE_OK; i++)
+		rc = sqlite3_create_function(db, functions[i].name, functions[i].arguments,
+					     SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
+					     NULL, functions[i].scalar, functions[i].step,
+					     functions[i].final);
+	return rc;
+}

@@ -1,0 +1,194 @@
+#include "analyzer/store/schema.h"
+
+#include <ctype.h>
+
+#include "analyzer/store/internal.h"
+#include "analyzer/store/query.h"
+#include "common/embedded.h"
+
+#define TABLES_FOLDER "schema/tables/"
+#define CREATE "CREATE "
+
+/* Statements start a line with CREATE, and end one with a semicolon. */
+bool schema_next(const char **text, struct definition *out)
+{
+	const char *comment = *text + strspn(*text, "\n");
+	const char *start = slice_starts_with(slice_of(comment), CREATE)
+				    ? comment
+				    : strstr(comment, "\n" CREATE);
+
+	if (!start)
+		return false;
+	start += *start == '\n';
+
+	const char *end = strstr(start, ";\n"), *kind = start + strlen(CREATE);
+	const char *name = kind + strcspn(kind, " ") + 1;
+
+	*out = (struct definition){ { comment, start - comment },
+				    { start, end - start },
+				    { kind, name - 1 - kind },
+				    { name, strcspn(name, " (") } };
+	*text = end + 1;
+	return true;
+}
+
+static const char *derived_text(unsigned derivation)
+{
+	AUTO(mem) char *path = mem_printf("schema/derived/%s.sql", derivation_at(derivation)->name);
+
+	return embedded_text(path);
+}
+
+void schema_list_derived_tables(struct store *store)
+{
+	struct definition definition;
+
+	for (unsigned i = 0; derivation_at(i); i++)
+		for (const char *text = derived_text(i); schema_next(&text, &definition);)
+			if (slice_equals(definition.kind, "TABLE"))
+				*ARRAY_PUSH(store->derived_tables) = (struct derived_table){
+					mem_copy(definition.name.data, definition.name.size), i
+				};
+}
+
+int schema_create(struct store *store, struct error *err)
+{
+	int rc = store_run(store, "BEGIN", err);
+
+	for (const struct embedded_file *file = embedded_files; file->path && rc == 0; file++)
+		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
+			rc = store_run(store, file->text, err);
+	for (unsigned i = 0; derivation_at(i) && rc == 0; i++)
+		rc = store_run(store, derived_text(i), err);
+	return rc < 0 ? rc : store_run(store, "COMMIT", err);
+}
+
+static int create_temporary(struct store *store, const struct definition *definition,
+			    struct error *err)
+{
+	/* An index goes wherever its table is. */
+	AUTO(mem)
+	char *sql =
+		mem_printf(CREATE "%s%.*s", slice_equals(definition->kind, "INDEX") ? "" : "TEMP ",
+			   (int)(definition->sql.size - strlen(CREATE)), definition->kind.data);
+
+	return store_run(store, sql, err);
+}
+
+int schema_shadow(struct store *store, unsigned derivation, struct error *err)
+{
+	const char *text = derived_text(derivation);
+	struct definition definition;
+	int rc = 0;
+
+	if (store->shadowed >> derivation & 1)
+		return 0;
+	store->shadowed |= 1ULL << derivation;
+	while (rc == 0 && schema_next(&text, &definition))
+		rc = create_temporary(store, &definition, err);
+	return rc;
+}
+
+/* The next character that is neither blank nor part of a comment; 0 at the end. */
+static char take_significant(struct slice *sql)
+{
+	for (bool in_comment = false; sql->size;) {
+		char c = *sql->data;
+
+		in_comment = c != '\n' && (in_comment || slice_starts_with(*sql, "--"));
+		*sql = (struct slice){ sql->data + 1, sql->size - 1 };
+		if (!in_comment && !isspace((unsigned char)c))
+			return c;
+	}
+	return '\0';
+}
+
+static bool mean_the_same(struct slice a, struct slice b)
+{
+	for (char c; (c = take_significant(&a)) == take_significant(&b);)
+		if (!c)
+			return true;
+	return false;
+}
+
+enum presence {
+	ABSENT,
+	SAME,
+	OTHER_TABLE,
+	OTHER_KIND,
+};
+
+static int look_up(struct query *lookup, const struct definition *definition, struct error *err)
+{
+	AUTO(mem) char *name = mem_copy(definition->name.data, definition->name.size);
+
+	query_reset(lookup);
+	query_bind_text(lookup, ":name", name);
+
+	int rc = query_next(lookup, err);
+
+	if (rc <= 0)
+		return rc < 0 ? rc : ABSENT;
+
+	struct slice sql = query_bytes(lookup, 0);
+
+	rc = mean_the_same(sql, definition->sql)       ? SAME
+	     : slice_starts_with(sql, CREATE "TABLE ") ? OTHER_TABLE
+						       : OTHER_KIND;
+	query_reset(lookup);
+	return rc;
+}
+
+static int check_tables(struct store *store, struct query *lookup, const char *text,
+			struct error *err)
+{
+	struct definition definition;
+	int rc = 0;
+
+	while (rc >= 0 && schema_next(&text, &definition)) {
+		if (!slice_equals(definition.kind, "TABLE"))
+			continue;
+		rc = look_up(lookup, &definition, err);
+		if (rc == ABSENT) {
+			rc = create_temporary(store, &definition, err);
+		} else if (rc == OTHER_KIND) {
+			error_describe(err, false, "%s has been altered: %.*s is not a table",
+				       store->path, (int)definition.name.size,
+				       definition.name.data);
+			return error_remedy(err, -EBADMSG, "Load the recording again.");
+		}
+	}
+	return MIN(rc, 0);
+}
+
+/* What another release or a stranger has defined otherwise is never run, but derived afresh. */
+static int check_derived(struct store *store, struct query *lookup, unsigned derivation,
+			 struct error *err)
+{
+	const char *text = derived_text(derivation);
+	struct definition definition;
+
+	while (schema_next(&text, &definition)) {
+		int rc = look_up(lookup, &definition, err);
+
+		if (rc != SAME)
+			return rc < 0 ? rc : schema_shadow(store, derivation, err);
+	}
+	return 0;
+}
+
+int schema_check(struct store *store, struct error *err)
+{
+	AUTO(query) struct query *lookup = NULL;
+	int rc = query_open(store,
+			    "SELECT sql FROM main.sqlite_schema WHERE name = :name COLLATE NOCASE "
+			    "AND type != 'trigger'",
+			    &lookup, err);
+
+	for (const struct embedded_file *file = embedded_files; file->path && rc == 0; file++)
+		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
+			rc = check_tables(store, lookup, file->text, err);
+	for (unsigned i = 0; derivation_at(i) && rc == 0; i++)
+		rc = check_derived(store, lookup, i, err);
+	return rc;
+}

@@ -1,0 +1,176 @@
+#include "analyzer/store/internal.h"
+#include "analyzer/store/query.h"
+
+/* "prcp" */
+#define APPLICATION_ID 0x70726370
+#define BUSY_WAIT_MS 30000
+#define MAX_VALUE_BYTES (256 << 20)
+
+bool store_detect(struct slice head)
+{
+	return head.size >= 16 && memcmp(head.data, "SQLite format 3", 16) == 0;
+}
+
+int store_error(struct store *store, struct error *err)
+{
+	int code = sqlite3_errcode(store->db);
+	const char *text = sqlite3_errmsg(store->db);
+
+	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+		error_describe(err, false, "%s is damaged: %s", store->path, text);
+		return error_remedy(err, -EBADMSG, "Remove it, and load the recording again.");
+	}
+	if (code == SQLITE_FULL || code == SQLITE_IOERR) {
+		error_describe(err, false, "cannot write %s: %s", store->path, text);
+		return error_remedy(err, -ENOSPC,
+				    "Make room there and in TMPDIR, or choose another place.");
+	}
+	if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_BUSY)
+		return error_set(err, -EROFS, "cannot use %s: %s", store->path, text);
+	return error_set(err, code == SQLITE_INTERRUPT ? -EINTR : -EIO, "%s", text);
+}
+
+int store_run(struct store *store, const char *sql, struct error *err)
+{
+	return sqlite3_exec(store->db, sql, NULL, NULL, NULL) ? store_error(store, err) : 0;
+}
+
+bool store_begin_keeping(struct store *store)
+{
+	struct error ignored;
+
+	store->is_writable =
+		store->is_writable && store_run(store, "BEGIN IMMEDIATE", &ignored) == 0;
+	return store->is_writable;
+}
+
+static int open_connection(const char *path, struct store **out, struct error *err)
+{
+	AUTO(store) struct store *store = mem_new(1, sizeof(*store));
+	/* SQLite gives a meaning to names that start with "file:" or ":". */
+	AUTO(mem) char *plain = path ? mem_printf("%s%s", *path == '/' ? "" : "./", path) : NULL;
+
+	store->path = mem_string(path ? path : "the temporary database");
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+	if (sqlite3_open_v2(path ? plain : "", &store->db,
+			    SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
+	    functions_register(store->db) != SQLITE_OK)
+		return error_set(err, -EIO, "cannot open %s: %s", store->path,
+				 sqlite3_errmsg(store->db));
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+	sqlite3_limit(store->db, SQLITE_LIMIT_ATTACHED, 0);
+	sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
+	sqlite3_busy_timeout(store->db, BUSY_WAIT_MS);
+	sqlite3_set_authorizer(store->db, query_authorize, store);
+	store->is_writable = sqlite3_db_readonly(store->db, "main") == 0;
+	schema_list_derived_tables(store);
+	*out = MOVE(store);
+	return 0;
+}
+
+int store_create(const char *path, struct store **out, struct error *err)
+{
+	AUTO(store) struct store *store = NULL;
+	AUTO(mem)
+	char *setup = mem_printf("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF;"
+				 "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
+				 "PRAGMA application_id = %d; PRAGMA user_version = %d",
+				 APPLICATION_ID, STORE_VERSION);
+	int rc = open_connection(path, &store, err);
+
+	if (rc == 0)
+		rc = store_run(store, setup, err);
+	if (rc == 0)
+		rc = schema_create(store, err);
+	if (rc == 0)
+		*out = MOVE(store);
+	return rc;
+}
+
+static int check_version(struct store *store, struct error *err)
+{
+	int64_t id = 0, version = 0;
+	int rc = query_number(store, "PRAGMA application_id", &id, err);
+
+	if (rc == 0)
+		rc = query_number(store, "PRAGMA user_version", &version, err);
+	if (rc < 0)
+		return rc;
+	if (id != APPLICATION_ID || version < 1) {
+		error_describe(err, false, "%s is an SQLite database, but not one of percept's",
+			       store->path);
+		return error_remedy(err, -EBADMSG,
+				    "Give a recording, or what `percept load` made.");
+	}
+	if (version > STORE_VERSION) {
+		error_describe(err, false,
+			       "%s was made by a newer percept, in format %lld; this one reads up "
+			       "to format %d",
+			       store->path, (long long)version, STORE_VERSION);
+		return error_remedy(err, -ENOTSUP,
+				    "Upgrade percept, or give the recording itself.");
+	}
+	return 0;
+}
+
+int store_open(const char *path, struct store **out, struct error *err)
+{
+	AUTO(store) struct store *store = NULL;
+	int rc = open_connection(path, &store, err);
+
+	if (rc == 0)
+		rc = check_version(store, err);
+	if (rc == 0)
+		rc = store_run(store,
+			       "PRAGMA cell_size_check = ON; PRAGMA synchronous = OFF;"
+			       "PRAGMA secure_delete = OFF",
+			       err);
+	if (rc == 0)
+		rc = schema_check(store, err);
+	if (rc == 0)
+		*out = MOVE(store);
+	return rc;
+}
+
+void store_free(struct store *store)
+{
+	if (!store)
+		return;
+	sqlite3_close_v2(store->db);
+	focuses_free(store);
+	ARRAY_EACH(table, store->derived_tables)
+		free(table->name);
+	free(store->derived_tables.items);
+	free(store->path);
+	free(store);
+}
+
+char *store_cache_key(struct store *store)
+{
+	AUTO(query) struct query *query = NULL;
+	struct error ignored;
+	bool has_key = query_open(store, "SELECT key FROM _cache", &query, &ignored) == 0 &&
+		       query_next(query, &ignored) > 0;
+
+	return mem_string(has_key ? query_text(query, 0) : "");
+}
+
+int store_set_cache_key(struct store *store, const char *key, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open(store, "INSERT INTO _cache VALUES (:key)", &query, err);
+
+	if (rc < 0)
+		return rc;
+	query_bind_text(query, ":key", key);
+	return query_next(query, err);
+}
+
+void store_interrupt(struct store *store)
+{
+	sqlite3_interrupt(store->db);
+}
