@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/store/store.h"
+#include "common/outfile.h"
 
 /*
  * Opens FILE to read it: "-" is stdin, and FILE.part stands in for a recording that was never
@@ -13,6 +14,11 @@ bool input_is_database(int fd);
 /* Adds the trace at `fd` to the store, with a progress bar. */
 int input_load(struct store *store, int fd, const char *name, struct error *err);
 
-/* With `use_cache`, FILE.db is used or made. *database, if asked for, is its path or NULL. */
-int input_open(const char *path, bool use_cache, struct store **out, char **database,
-	       struct error *err);
+/* With `use_cache`, FILE.db is used or made. */
+int input_open(const char *path, bool use_cache, struct store **out, struct error *err);
+
+/* What a cache of the file, as it is now, is marked with; NULL for a pipe. The caller frees it. */
+char *input_cache_key(int fd);
+/* Puts a finished database in place, no more readable than the file at `source_fd` (-1: private).
+ */
+int input_commit_database(struct outfile *file, int source_fd, struct error *err);

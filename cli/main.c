@@ -6,6 +6,7 @@
 #include "analyzer/render/terminal.h"
 #include "cli/help.h"
 #include "cli/message.h"
+#include "common/invoker.h"
 
 /*
  * A file opened in the place of a closed stdout would receive what is printed. Using a stand-in
@@ -19,6 +20,20 @@ static void reserve_standard_descriptors(void)
 			exit(STATUS_FAILURE);
 }
 
+/* Under sudo, files are parsed as the invoking user, unless only root can read them. */
+static int shed_privilege(const struct command *command, const struct args *args, struct error *err)
+{
+	const struct invoker invoker = invoker_find();
+
+	if (command->group == GROUP_RECORD || !invoker.is_behind_sudo ||
+	    invoker_is_shut_out(&invoker, args_operand(args, 0, DEFAULT_RECORDING)))
+		return 0;
+	ARRAY_EACH(operand, args->operands)
+		if (invoker_is_shut_out(&invoker, *operand))
+			return 0;
+	return invoker_become(&invoker, err);
+}
+
 static int run_command(const struct command *command, char **argv, struct error *err)
 {
 	AUTO(args) struct args args = { 0 };
@@ -26,7 +41,7 @@ static int run_command(const struct command *command, char **argv, struct error 
 
 	if (rc == 0 && args_has(&args, "help"))
 		help_print_command(stdout, command);
-	else if (rc == 0)
+	else if (rc == 0 && (rc = shed_privilege(command, &args, err)) == 0)
 		rc = command->run(&args, err);
 	if (rc < 0 && err->misuse && !err->remedy[0])
 		return error_remedy(err, rc, "See \"percept help %s\".", command->name);

@@ -9,8 +9,10 @@ extern const struct option_spec focus_options[];
 /* --format, --sort, --limit, --table, --show-sql */
 extern const struct option_spec report_options[];
 
+/* For a command's `options`. */
+#define READING_OPTIONS focus_options, report_options
+
 struct reading {
-	const char *path; /* as given: for naming in the next command to type */
 	struct store *store;
 	struct report report;
 };
@@ -24,6 +26,9 @@ int reading_open(struct reading *reading, const struct args *args, const char *p
 /* Accepts a zeroed reading; AUTO(reading) calls it. */
 void reading_cleanup(struct reading *reading);
 
-/* The focus that `args` ask for. Free its `selectors` with AUTO(focus_request). */
-struct focus_request focus_request_of(const struct args *args);
-void focus_request_cleanup(struct focus_request *request);
+/* The whole of a command that prints one report on its first operand. */
+int reading_run(const struct args *args, int (*print)(struct report *report, struct error *err),
+		struct error *err);
+/* Opens a store with the focus that `args` ask for; see store_set_focus(). */
+int reading_open_store(const struct args *args, const char *path, bool one_recording,
+		       struct store **out, struct error *err);

@@ -101,3 +101,21 @@ void text_add_json(struct buffer *out, struct slice text)
 	}
 	buffer_add_char(out, '"');
 }
+
+void text_add_shell_word(struct buffer *out, const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789_-+=.,:/@%";
+
+	if (*word && !word[strspn(word, plain)]) {
+		buffer_add_text(out, word);
+		return;
+	}
+	buffer_add_char(out, '\'');
+	for (; *word; word++) {
+		if (*word == '\'')
+			buffer_add_text(out, "'\\'");
+		buffer_add_char(out, *word);
+	}
+	buffer_add_char(out, '\'');
+}

@@ -17,3 +17,6 @@ void text_add_printable(struct buffer *out, struct slice text);
 
 /* Appends `text` as a quoted JSON string that is also safe in a terminal and in a <script>. */
 void text_add_json(struct buffer *out, struct slice text);
+
+/* Appends `word` as a shell would need it typed: in single quotes, unless it is plain. */
+void text_add_shell_word(struct buffer *out, const char *word);

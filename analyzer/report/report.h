@@ -16,6 +16,7 @@
 struct report {
 	struct store *store; /* borrowed */
 	const struct focus *focus;
+	const char *file; /* as the user gave it, for naming in the next command to type */
 	struct terminal terminal;
 	enum format format;
 	const char *sort;  /* --sort, or NULL */
@@ -42,16 +43,17 @@ void report_cleanup(struct report *report);
 /*
  * Runs the query in the embedded file `path`, and adds its result to the report as the table
  * `name`. `looks` describes some of its columns, by name, and ends with an empty entry; by default
- * "dur" and "*_ns" are durations. `parameters`, `looks` and `out` may be NULL. The report owns
- * *out.
+ * "dur" and "*_ns" are durations, and text leaves out ids, "*ts" and "cmdline". `parameters`,
+ * `looks` and `out` may be NULL. The report owns *out.
  */
 int report_query(struct report *report, const char *name, const char *path,
 		 const struct parameter *parameters, const struct column *looks, struct table **out,
 		 struct error *err);
 /* Adds a table that was made by hand, and takes ownership of it. */
 void report_add(struct report *report, struct table *table);
-/* Takes a table back out of the report; the caller frees it. */
-struct table *report_take(struct report *report, struct table *table);
+/* Opens such a query, for a caller that reads the rows itself. */
+int report_open_query(struct report *report, const char *path, const struct parameter *parameters,
+		      struct query **out, struct error *err);
 PRINTF_LIKE(2) void report_warn(struct report *report, const char *format, ...);
 
 /*
@@ -64,10 +66,13 @@ int report_order(struct report *report, struct table *table, size_t text_limit, 
 bool report_is_text(const struct report *report);
 /* To stderr. */
 void report_print_warnings(const struct report *report);
+/* For a text form: an empty line, the title if there is one, and the table; nothing for no rows. */
+void report_print_table(const struct report *report, struct table *table, const char *title);
 /* The warnings and every table. CSV has the first table alone, unless --table names another. */
 int report_print(struct report *report, struct error *err);
 
-/* A query's columns as an empty table, and its current row as cells that borrow from it. */
+/* A query's columns as an empty table (plain ones, without `looks`), and its current row as cells
+ * that borrow from it. */
 struct table *report_table_of(const struct query *query, const char *name,
 			      const struct column *looks);
 void report_cells_of(const struct query *query, struct cell *cells);

@@ -1,14 +1,27 @@
+#include <fcntl.h>
+
 #include "analyzer/store/internal.h"
 #include "analyzer/store/query.h"
+#include "common/cursor.h"
 
 /* "prcp" */
 #define APPLICATION_ID 0x70726370
+#define APPLICATION_ID_OFFSET 68
 #define BUSY_WAIT_MS 30000
 #define MAX_VALUE_BYTES (256 << 20)
 
 bool store_detect(struct slice head)
 {
 	return head.size >= 16 && memcmp(head.data, "SQLite format 3", 16) == 0;
+}
+
+bool store_is_ours(const char *path)
+{
+	AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char id[4];
+
+	return pread(fd, id, sizeof(id), APPLICATION_ID_OFFSET) == sizeof(id) &&
+	       load_u32(id, true) == APPLICATION_ID;
 }
 
 int store_error(struct store *store, struct error *err)

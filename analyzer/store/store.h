@@ -17,6 +17,9 @@ struct store;
 /* Whether a file that starts with these bytes is an SQLite database. */
 bool store_detect(struct slice head);
 
+/* Whether the file is marked as one of percept's databases, whole or not. */
+bool store_is_ours(const char *path);
+
 /* Opens a database, which may be a stranger's. One that cannot be written still answers all. */
 int store_open(const char *path, struct store **out, struct error *err);
 /* Makes a database in the empty file at `path`, or with no name, for a `path` of NULL. */

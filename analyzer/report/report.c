@@ -1,0 +1,229 @@
+#include "analyzer/report/report.h"
+
+#include <stdarg.h>
+
+#include "analyzer/render/layout.h"
+#include "common/embedded.h"
+
+int report_init(struct report *report, struct store *store, FILE *stream, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+
+	*report = (struct report){ .store = store,
+				   .focus = store_focus(store),
+				   .terminal = terminal_of(stream),
+				   .limit = REPORT_NO_LIMIT };
+
+	int rc = query_open_for(store, report->focus->recording_id,
+				"SELECT text FROM warning WHERE recording_id = :recording_id",
+				&query, err);
+
+	while (rc >= 0 && (rc = query_next(query, err)) > 0)
+		report_warn(report, "%s", query_text(query, 0));
+	return rc;
+}
+
+void report_cleanup(struct report *report)
+{
+	ARRAY_EACH(table, report->tables)
+		table_free(*table);
+	ARRAY_EACH(warning, report->warnings)
+		free(*warning);
+	free(report->tables.items);
+	free(report->warnings.items);
+	buffer_cleanup(&report->queries);
+}
+
+static bool is_duration(const char *name)
+{
+	size_t size = strlen(name);
+
+	return strcmp(name, "dur") == 0 || (size > 3 && strcmp(name + size - 3, "_ns") == 0);
+}
+
+static bool is_for_machines(const char *name)
+{
+	const char *last = strrchr(name, '_');
+
+	last = last ? last + 1 : name;
+	return strcmp(last, "utid") == 0 || strcmp(last, "upid") == 0 || strcmp(last, "ts") == 0 ||
+	       strcmp(name, "cmdline") == 0;
+}
+
+struct table *report_table_of(const struct query *query, const char *name,
+			      const struct column *looks)
+{
+	struct table *table = table_new(name, NULL);
+
+	for (int i = 0; i < query_column_count(query); i++) {
+		struct column column = { .name = query_column_name(query, i) };
+		const struct column *look = looks;
+
+		while (look && look->name && strcmp(look->name, column.name) != 0)
+			look++;
+		if (look && look->name)
+			column = *look;
+		else if (looks && is_for_machines(column.name))
+			column.audience = AUDIENCE_MACHINE;
+		if (looks && !column.unit && is_duration(column.name))
+			column.unit = UNIT_DURATION;
+		table_add_column(table, column);
+	}
+	return table;
+}
+
+void report_cells_of(const struct query *query, struct cell *cells)
+{
+	for (int i = 0; i < query_column_count(query); i++) {
+		enum sql_type type = query_type(query, i);
+
+		cells[i] = type == SQL_INTEGER ? cell_integer(query_integer(query, i))
+			   : type == SQL_REAL  ? cell_real(query_real(query, i))
+			   : type == SQL_TEXT  ? cell_slice(query_bytes(query, i))
+			   : type == SQL_BLOB  ? cell_blob(query_bytes(query, i))
+					       : cell_null();
+	}
+}
+
+int report_open_query(struct report *report, const char *path, const struct parameter *parameters,
+		      struct query **out, struct error *err)
+{
+	int rc = query_open(report->store, embedded_text(path), out, err);
+
+	for (; rc == 0 && parameters && parameters->name; parameters++) {
+		if (parameters->text)
+			query_bind_text(*out, parameters->name, parameters->text);
+		else
+			query_bind_integer(*out, parameters->name, parameters->integer);
+	}
+	if (rc == 0 && report->show_sql) {
+		AUTO(mem) char *sql = query_expanded(*out);
+		size_t size = strlen(sql);
+
+		while (size && strchr(";\n", sql[size - 1]))
+			size--;
+		buffer_printf(&report->queries, "%s%.*s;\n", report->queries.size ? "\n" : "",
+			      (int)size, sql);
+	}
+	return rc;
+}
+
+int report_query(struct report *report, const char *name, const char *path,
+		 const struct parameter *parameters, const struct column *looks, struct table **out,
+		 struct error *err)
+{
+	static const struct column no_looks[] = { { 0 } };
+	AUTO(query) struct query *query = NULL;
+	int rc = report_open_query(report, path, parameters, &query, err);
+
+	if (rc < 0)
+		return rc;
+
+	struct table *table = report_table_of(query, name, looks ? looks : no_looks);
+	AUTO(mem) struct cell *cells = mem_new(table->columns.count, sizeof(*cells));
+
+	report_add(report, table);
+	while ((rc = query_next(query, err)) > 0) {
+		report_cells_of(query, cells);
+		table_add_row(table, cells);
+	}
+	if (out)
+		*out = table;
+	return rc;
+}
+
+void report_add(struct report *report, struct table *table)
+{
+	*ARRAY_PUSH(report->tables) = table;
+}
+
+void report_warn(struct report *report, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) >= 0)
+		*ARRAY_PUSH(report->warnings) = text;
+	va_end(arguments);
+}
+
+int report_order(struct report *report, struct table *table, size_t text_limit, struct error *err)
+{
+	int rc = report->sort ? table_sort(table, report->sort, err) : 0;
+	size_t limit = report->limit != REPORT_NO_LIMIT ? (size_t)report->limit
+		       : report->format == FORMAT_TEXT	? text_limit
+							: 0;
+
+	if (limit)
+		table_limit(table, limit);
+	return rc;
+}
+
+bool report_is_text(const struct report *report)
+{
+	return report->format == FORMAT_TEXT && !report->show_sql && !report->table;
+}
+
+void report_print_warnings(const struct report *report)
+{
+	struct terminal terminal = terminal_of(stderr);
+
+	fflush(report->terminal.stream);
+	ARRAY_EACH(warning, report->warnings)
+		layout_print_labelled(&terminal, STYLE_WARNING, "warning:", 9, *warning);
+}
+
+void report_print_table(const struct report *report, struct table *table, const char *title)
+{
+	if (!table->rows.count)
+		return;
+	fputc('\n', report->terminal.stream);
+	table->title = title;
+	output_text(&report->terminal, table);
+}
+
+static int choose_table(const struct report *report, size_t *index, struct error *err)
+{
+	AUTO(buffer) struct buffer names = { 0 };
+
+	for (*index = 0; *index < report->tables.count; ++*index) {
+		const char *name = report->tables.items[*index]->name;
+
+		if (!report->table || strcmp(name, report->table) == 0)
+			return 0;
+		buffer_printf(&names, "%s%s", *index ? ", " : "", name);
+	}
+	error_describe(err, true, "this report has no table \"%s\"", report->table);
+	return error_remedy(err, -EINVAL, "It has: %s.", buffer_text(&names));
+}
+
+int report_print(struct report *report, struct error *err)
+{
+	FILE *stream = report->terminal.stream;
+	size_t first = 0;
+
+	if (report->show_sql) {
+		fputs(buffer_text(&report->queries), stream);
+		return 0;
+	}
+
+	int rc = choose_table(report, &first, err);
+	size_t count = report->table || report->format == FORMAT_CSV ? 1 : report->tables.count;
+	struct table **tables = report->tables.items + first;
+
+	if (rc < 0)
+		return rc;
+	if (report->format == FORMAT_JSON) {
+		output_json_report(stream, (const struct table *const *)tables, count,
+				   (const char *const *)report->warnings.items,
+				   report->warnings.count);
+		return 0;
+	}
+	report_print_warnings(report);
+	for (size_t i = 0; i < count; i++) {
+		fputs(i ? "\n" : "", stream);
+		output_table(&report->terminal, report->format, tables[i]);
+	}
+	return 0;
+}

@@ -1,0 +1,186 @@
+#include "analyzer/report/summary.h"
+
+#include "analyzer/render/chart.h"
+#include "analyzer/render/layout.h"
+#include "analyzer/report/phrases.h"
+
+#define PROGRAMS_SHOWN 8
+#define FAILURES_SHOWN 3
+#define LABEL_WIDTH 13
+
+struct tables {
+	struct table *programs, *summary, *concurrency, *failures;
+};
+
+static void print_headline(const struct report *report, const struct table *summary)
+{
+	AUTO(buffer) struct buffer line = { 0 };
+	struct cell lost = table_get(summary, 0, "lost_events");
+	struct units_text exit = phrase_exit(summary, 0);
+	const char *command = table_text(summary, 0, "command"),
+		   *host = table_text(summary, 0, "hostname");
+
+	if (*command)
+		buffer_printf(&line, "%.60s%s   ", command, strlen(command) > 60 ? "..." : "");
+	else if (*host)
+		buffer_printf(&line, "%s   ", host);
+	if (*exit.text)
+		buffer_printf(&line, "%s   ", exit.text);
+	buffer_printf(&line, "wall %s   cpu %s   ",
+		      units_duration(table_integer(summary, 0, "wall_ns")).text,
+		      units_duration(table_integer(summary, 0, "running_ns")).text);
+	phrase_add_count(&line, table_integer(summary, 0, "cpus"), "CPU   ", "CPUs   ");
+	phrase_add_count(&line, table_integer(summary, 0, "processes"), "process   ",
+			 "processes   ");
+	if (lost.type == CELL_NULL || lost.integer == 0)
+		buffer_add_text(&line,
+				lost.type == CELL_NULL ? "some events lost" : "no events lost");
+	else
+		phrase_add_count(&line, lost.integer, "event lost", "events lost");
+	fputs(terminal_style(&report->terminal, STYLE_BOLD), report->terminal.stream);
+	layout_print_wrapped(&report->terminal, 0, line.data);
+	fputs(terminal_style(&report->terminal, STYLE_PLAIN), report->terminal.stream);
+}
+
+static void print_chart(const struct report *report, const struct tables *tables)
+{
+	const struct focus *focus = report->focus;
+	size_t count = tables->concurrency->rows.count;
+	AUTO(mem) double *running = phrase_series(tables->concurrency, "running");
+	AUTO(mem) double *wanted = phrase_series(tables->concurrency, "runnable");
+
+	if (!count)
+		return;
+	for (size_t i = 0; i < count; i++)
+		wanted[i] += running[i];
+
+	const struct series series[] = { { "wanted", wanted, count, 2, STYLE_WARNING },
+					 { "running", running, count, 2, STYLE_GOOD } };
+
+	fputc('\n', report->terminal.stream);
+	phrase_print_chart(report, series, LENGTH_OF(series),
+			   (double)cpulist_count(&focus->usable_cpus));
+}
+
+/* "cc1 big.c" beside the program cc1 is "big.c". */
+static void describe_longest(struct table *programs)
+{
+	table_add_column(programs, (struct column){ .name = "longest_text",
+						    .heading = "LONGEST",
+						    .audience = AUDIENCE_TEXT,
+						    .shrinks = true });
+	for (size_t row = 0; row < programs->rows.count; row++) {
+		const char *label = table_text(programs, row, "longest");
+		const char *program = table_text(programs, row, "program");
+		size_t size = strlen(program);
+
+		if (strncmp(label, program, size) == 0 && (!label[size] || label[size] == ' '))
+			label += size + (label[size] == ' ');
+		label += slice_starts_with(slice_of(label), "... ") ? 4 : 0;
+
+		AUTO(mem)
+		char *text = mem_printf(
+			"%-7s %s", units_duration(table_integer(programs, row, "longest_ns")).text,
+			label);
+
+		table_set(programs, row, "longest_text",
+			  cell_slice((struct slice){ text,
+						     *label ? strlen(text) : strcspn(text, " ") }));
+	}
+}
+
+static void print_labelled(const struct report *report, const char *label, struct buffer *text)
+{
+	layout_print_labelled(&report->terminal, STYLE_BOLD, label, LABEL_WIDTH, buffer_text(text));
+	buffer_truncate(text, 0);
+}
+
+static void add_failures(struct buffer *text, const struct tables *tables)
+{
+	const struct table *failures = tables->failures;
+	int64_t count = table_integer(tables->summary, 0, "failed");
+	int64_t unknown = table_integer(tables->summary, 0, "unknown_exits");
+
+	for (size_t row = 0; row < MIN(failures->rows.count, FAILURES_SHOWN); row++)
+		buffer_printf(text, "%s%s (%s)", row ? ", " : "",
+			      table_text(failures, row, "command"),
+			      phrase_exit(failures, row).text);
+	if (count > FAILURES_SHOWN)
+		buffer_printf(text, " and %s more", units_count(count - FAILURES_SHOWN).text);
+	if (unknown) {
+		buffer_add_text(text, count ? "; unknown for " : "unknown for ");
+		phrase_add_count(text, unknown, "exit", "exits");
+	} else if (!count) {
+		buffer_add_text(text, "none");
+	}
+}
+
+static void print_footer(const struct report *report, const struct tables *tables)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+	const struct table *summary = tables->summary;
+
+	fputc('\n', report->terminal.stream);
+	if (table_integer(summary, 0, "delay_count"))
+		buffer_printf(&text, "p50 %s  p99 %s  max %s",
+			      units_duration(table_integer(summary, 0, "delay_p50_ns")).text,
+			      units_duration(table_integer(summary, 0, "delay_p99_ns")).text,
+			      units_duration(table_integer(summary, 0, "delay_max_ns")).text);
+	else
+		buffer_add_text(&text, "unknown");
+	print_labelled(report, "Queue delay", &text);
+	add_failures(&text, tables);
+	print_labelled(report, "Failures", &text);
+	if (table_integer(summary, 0, "unknown_ns")) {
+		buffer_printf(&text, "%s of thread time; ",
+			      units_duration(table_integer(summary, 0, "unknown_ns")).text);
+		phrase_add_count(&text, table_integer(summary, 0, "gaps"), "gap", "gaps");
+		print_labelled(report, "Unknown", &text);
+	}
+	phrase_print_next(report, LABEL_WIDTH, "why", "");
+}
+
+static int query_tables(struct report *report, struct tables *tables, struct error *err)
+{
+	static const struct column programs[] = {
+		{ .name = "program", .shrinks = true },
+		{ .name = "processes", .heading = "N", .unit = UNIT_COUNT },
+		{ .name = "running_ns", .heading = "CPU" },
+		{ .name = "runnable_ns", .heading = "QUEUED" },
+		{ .name = "blocked_ns" },
+		{ .name = "longest", .audience = AUDIENCE_MACHINE },
+		{ .name = "longest_ns", .audience = AUDIENCE_MACHINE },
+		{ 0 },
+	};
+	int rc = store_derive(report->store, "focus summary concurrency", err);
+
+	if (rc == 0)
+		rc = report_query(report, "programs", "schema/reports/programs.sql", NULL, programs,
+				  &tables->programs, err);
+	if (rc == 0)
+		rc = report_query(report, "summary", "schema/reports/summary.sql", NULL, NULL,
+				  &tables->summary, err);
+	if (rc == 0)
+		rc = report_query(report, "failures", "schema/reports/failures.sql", NULL, NULL,
+				  &tables->failures, err);
+	if (rc == 0)
+		rc = report_query(report, "concurrency", "schema/reports/concurrency.sql", NULL,
+				  NULL, &tables->concurrency, err);
+	return rc < 0 ? rc : report_order(report, tables->programs, PROGRAMS_SHOWN, err);
+}
+
+int report_summary(struct report *report, struct error *err)
+{
+	struct tables tables;
+	int rc = query_tables(report, &tables, err);
+
+	if (rc < 0 || !report_is_text(report) || !tables.summary->rows.count)
+		return rc < 0 ? rc : report_print(report, err);
+	report_print_warnings(report);
+	print_headline(report, tables.summary);
+	print_chart(report, &tables);
+	describe_longest(tables.programs);
+	report_print_table(report, tables.programs, NULL);
+	print_footer(report, &tables);
+	return 0;
+}
