@@ -34,7 +34,7 @@ static int shed_privilege(const struct command *command, const struct args *args
 	return invoker_become(&invoker, err);
 }
 
-static int run_command(const struct command *command, char **argv, struct error *err)
+static int perform(const struct command *command, char **argv, struct error *err)
 {
 	AUTO(args) struct args args = { 0 };
 	int rc = command_parse(command, argv, &args, err);
@@ -66,7 +66,7 @@ static int dispatch(char **argv, struct error *err)
 		name = "help";
 	int rc = command_find(name, &command, err);
 
-	return rc < 0 ? rc : run_command(command, argv, err);
+	return rc < 0 ? rc : perform(command, argv, err);
 }
 
 static bool reader_has_left(void)

@@ -53,11 +53,12 @@ static void replace_unfinished(const char *old, const char *new)
 }
 
 /* /dev/stdout and /dev/fd/N are symlinks that the user means us to follow. */
-static bool is_stream(const char *path)
+bool outfile_is_stream(const char *path)
 {
 	struct stat status;
 
-	return strcmp(path, "/dev/stdout") == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+	return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ||
+	       strncmp(path, "/dev/fd/", 8) == 0 ||
 	       (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode));
 }
 
@@ -65,7 +66,7 @@ static int open_descriptor(struct outfile *file)
 {
 	if (strcmp(file->path, "-") == 0)
 		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-	if (is_stream(file->path))
+	if (outfile_is_stream(file->path))
 		return open(file->path, O_WRONLY | O_APPEND | O_CLOEXEC);
 	AUTO(mem) char *temporary = mem_printf("%s.XXXXXX", file->path);
 	int fd = mkostemp(temporary, O_CLOEXEC);
@@ -90,7 +91,7 @@ int outfile_open(const char *path, struct outfile **out, struct error *err)
 		int rc = error_errno(err, "cannot write %s", path);
 
 		fd_cleanup(&fd);
-		return error_remedy(err, rc, "name a file in a folder that you can write to");
+		return error_remedy(err, rc, "Name a file in a folder that you can write to.");
 	}
 	*out = MOVE(file);
 	return 0;
@@ -104,7 +105,7 @@ int outfile_commit(struct outfile *file, struct error *err)
 	    (file->temporary && rename(file->temporary, file->path) < 0)) {
 		int rc = error_errno(err, "cannot write %s", file->path);
 
-		return error_remedy(err, rc, "make room there, or write it somewhere else");
+		return error_remedy(err, rc, "Make room there, or write it somewhere else.");
 	}
 	replace_unfinished(file->temporary, NULL);
 	free(MOVE(file->temporary));

@@ -16,6 +16,8 @@ struct outfile {
 	char *temporary; /* NULL when the stream is the output itself */
 };
 
+/* Whether the path would be written directly. */
+bool outfile_is_stream(const char *path);
 int outfile_open(const char *path, struct outfile **out, struct error *err);
 /* Flushes, reports any write error that the stream has met, and puts the file in place. */
 int outfile_commit(struct outfile *file, struct error *err);

@@ -44,6 +44,8 @@ enum note_kind {
 	NOTE_LOST = 10,
 	/* A traced function, ahead of its events. common/tracefile/probe_note.h has the layout. */
 	NOTE_PROBE = 11,
+	/* The recording ends at ts, unless a stop marker has ended it. */
+	NOTE_STOP = 12,
 };
 
 enum note_role {

@@ -58,15 +58,22 @@ static int write_packed_record(struct tracefile_writer *writer, uint16_t id, str
 	return rc < 0 ? rc : write_record(writer, err);
 }
 
+struct tracefile_writer *tracefile_writer_resume(int fd, uint64_t size)
+{
+	struct tracefile_writer *writer = mem_new(1, sizeof(*writer));
+
+	writer->fd = fd;
+	writer->size = size;
+	writer->pending.big_endian = HOST_IS_BIG_ENDIAN;
+	writer->packer = tracefile_packer_new();
+	return writer;
+}
+
 int tracefile_writer_new(int fd, const struct tracefile_header *header,
 			 struct tracefile_writer **out, struct error *err)
 {
-	AUTO(tracefile_writer) struct tracefile_writer *writer = mem_new(1, sizeof(*writer));
+	AUTO(tracefile_writer) struct tracefile_writer *writer = tracefile_writer_resume(fd, 0);
 	AUTO(tracefile) struct tracefile *file = mem_new(1, sizeof(*file));
-
-	writer->fd = fd;
-	writer->pending.big_endian = HOST_IS_BIG_ENDIAN;
-	writer->packer = tracefile_packer_new();
 
 	file->long_size = sizeof(long);
 	file->page_size = header->page_size;

@@ -48,6 +48,8 @@ struct tracefile_writer;
 /* Borrows `fd`, an empty file open for reading and writing. */
 int tracefile_writer_new(int fd, const struct tracefile_header *header,
 			 struct tracefile_writer **out, struct error *err);
+/* Borrows `fd`, a spool of `size` bytes, to add to it. */
+struct tracefile_writer *tracefile_writer_resume(int fd, uint64_t size);
 void tracefile_writer_free(struct tracefile_writer *writer);
 DEFINE_AUTO(tracefile_writer)
 

@@ -84,7 +84,8 @@ bool note_to_event(const struct note *note, struct event *event)
 		event->cpu_state.value = values[1] == 1;
 		return event->cpu_state.cpu >= 0;
 	case NOTE_START:
-		event->type = EVENT_START;
+	case NOTE_STOP:
+		event->type = note->kind == NOTE_START ? EVENT_START : EVENT_STOP;
 		return true;
 	case NOTE_LOST:
 		event->type = EVENT_LOST;

@@ -1,0 +1,147 @@
+#include "cli/supervise.h"
+
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include "analyzer/report/summary.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/message.h"
+#include "cli/recording.h"
+#include "collector/launch.h"
+#include "collector/tracing.h"
+
+/* A process is reported dead a moment before it leaves its CPU for good. */
+#define LAST_SWITCH_US 2000
+
+struct run {
+	struct settings settings;
+	struct launch launch;
+	struct recorder *recorder;
+	int signals;
+	pid_t pid;
+	bool is_finished;
+	struct session_state outcome;
+};
+
+static void run_cleanup(struct run *run)
+{
+	recorder_free(run->recorder);
+	settings_cleanup(&run->settings);
+	fd_cleanup(&run->signals);
+}
+
+/* What the terminal sends reaches the command by itself, once the command exists. */
+static void forward_signals(const struct run *run, bool all)
+{
+	struct signalfd_siginfo info;
+
+	while (read(run->signals, &info, sizeof(info)) > 0)
+		if (info.ssi_signo != SIGCHLD &&
+		    (all || info.ssi_code != SI_KERNEL ||
+		     (info.ssi_signo == SIGHUP && getsid(0) == getpid())))
+			kill(run->pid, (int)info.ssi_signo);
+}
+
+static void finish(struct run *run)
+{
+	if (!run->is_finished)
+		recorder_finish(run->recorder, STOP_COMMAND_EXIT, false, &run->outcome);
+	run->is_finished = true;
+}
+
+static int wait_for_command(struct run *run)
+{
+	siginfo_t info = { 0 };
+
+	forward_signals(run, true);
+	while (waitid(P_PID, run->pid, &info, WEXITED | WNOHANG) == 0 && !info.si_pid) {
+		struct pollfd fds[] = { { run->signals, POLLIN, 0 },
+					{ run->is_finished ? -1 : recorder_ended(run->recorder),
+					  POLLIN, 0 } };
+
+		poll(fds, LENGTH_OF(fds), -1);
+		forward_signals(run, false);
+		if (fds[1].revents)
+			finish(run);
+	}
+	usleep(LAST_SWITCH_US);
+	return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
+}
+
+static int open_store(const struct run *run, struct store **store, struct error *err)
+{
+	const char *path = run->settings.path;
+
+	if (!outfile_is_stream(path))
+		return input_open(path, true, store, err);
+
+	int rc = store_create(NULL, store, err);
+
+	return rc < 0 ? rc : input_load(*store, recorder_spool(run->recorder), path, err);
+}
+
+static int summarise(const struct run *run, UNUSED const char *page, struct error *err)
+{
+	AUTO(store) struct store *store = NULL;
+	AUTO(report) struct report report = { 0 };
+	int rc = invoker_become(&run->settings.invoker, err);
+
+	if (rc == 0)
+		rc = open_store(run, &store, err);
+	if (rc == 0)
+		rc = store_set_focus(store, &(struct focus_request){ 0 }, true, err);
+	if (rc == 0)
+		rc = report_init(&report, store, stderr, err);
+	report.file = outfile_is_stream(run->settings.path) ? "FILE" : run->settings.path;
+	return rc < 0 ? rc : report_summary(&report, err);
+}
+
+static int fail(const struct error *err, int status)
+{
+	message_error(err);
+	return status;
+}
+
+int supervise_command(const struct args *args, const char *path, struct error *err)
+{
+	AUTO(run) struct run run = { .signals = -1 };
+	int rc = recording_settings(args, path, &run.settings, err);
+
+	if (rc < 0)
+		return err->misuse ? rc : fail(err, STATUS_RUN_FAILED);
+	launch_init(&run.launch);
+	run.launch.stdout_to_stderr = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+	run.launch.gives_spans = args_has(args, "spans");
+	run.signals = recording_catch_signals();
+	rc = recorder_start(&run.settings, &run.recorder, err);
+	if (rc < 0)
+		return err->misuse ? rc : fail(err, STATUS_RUN_FAILED);
+	run.pid = launch_command(&run.launch, &run.settings, run.recorder, err);
+	if (run.pid < 0)
+		return fail(err, run.pid == -ENOENT    ? STATUS_NOT_FOUND
+				 : run.pid == -ENOEXEC ? STATUS_CANNOT_EXECUTE
+						       : STATUS_RUN_FAILED);
+	recorder_commit(run.recorder);
+
+	int status = wait_for_command(&run);
+
+	finish(&run);
+	/* The command's descriptor for spans may have kept the instance busy until now. */
+	if (run.launch.gives_spans)
+		tracing_sweep();
+	/* A signal that came late was meant for the command. From here on one is meant for percept.
+	 */
+	while (read(run.signals, &(struct signalfd_siginfo){ 0 }, sizeof(struct signalfd_siginfo)) >
+	       0)
+		;
+	sigaddset(&run.launch.signal_mask, SIGXFSZ);
+	sigaddset(&run.launch.signal_mask, SIGPIPE);
+	sigprocmask(SIG_SETMASK, &run.launch.signal_mask, NULL);
+	if (strcmp(run.outcome.stop_reason, STOP_COMMAND_EXIT) != 0 || run.outcome.rc < 0)
+		rc = recording_print_outcome(&run.outcome, err);
+	if (rc == 0)
+		rc = summarise(&run, args_value(args, "html"), err);
+	return rc < 0 ? fail(err, STATUS_RUN_FAILED) : status;
+}

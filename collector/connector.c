@@ -1,0 +1,137 @@
+#include "collector/connector.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <linux/cn_proc.h>
+#include <linux/connector.h>
+#include <linux/filter.h>
+#include <linux/netlink.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "common/cleanup.h"
+#include "common/compiler.h"
+
+#define SOCKET_BYTES (16 << 20)
+#define PAYLOAD_AT (NLMSG_HDRLEN + sizeof(struct cn_msg))
+#define PACKET_BYTES 256
+
+static bool send_operation(int fd, uint32_t operation)
+{
+	char packet[PAYLOAD_AT + sizeof(operation)];
+	const struct nlmsghdr header = { .nlmsg_len = sizeof(packet), .nlmsg_type = NLMSG_DONE };
+	const struct cn_msg message = { .id = { CN_IDX_PROC, CN_VAL_PROC },
+					.len = sizeof(operation) };
+
+	memcpy(packet, &header, sizeof(header));
+	memcpy(packet + NLMSG_HDRLEN, &message, sizeof(message));
+	memcpy(packet + PAYLOAD_AT, &operation, sizeof(operation));
+	return send(fd, packet, sizeof(packet), 0) > 0;
+}
+
+/* 1: an event. 0: none is waiting. -1: some were dropped. */
+static int receive(int fd, struct proc_event *event)
+{
+	for (;;) {
+		char packet[PACKET_BYTES] = { 0 };
+		struct sockaddr_nl sender = { 0 };
+		socklen_t size = sizeof(sender);
+
+		if (recvfrom(fd, packet, sizeof(packet), 0, (struct sockaddr *)&sender, &size) < 0)
+			return errno == ENOBUFS ? -1 : 0;
+		memcpy(event, packet + PAYLOAD_AT, sizeof(*event));
+		if (sender.nl_pid == 0)
+			return 1;
+	}
+}
+
+/* The kernel answers before send() returns, unless it means to stay silent. */
+static bool is_acknowledged(int fd)
+{
+	struct proc_event event;
+
+	while (receive(fd, &event) > 0)
+		if (event.what == PROC_EVENT_NONE)
+			return event.event_data.ack.err == 0;
+	return false;
+}
+
+static int open_socket(bool for_execs, bool *is_roomy)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, PAYLOAD_AT + offsetof(struct proc_event, what)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_NONE), 2, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_EXEC), for_execs, !for_execs),
+		BPF_STMT(BPF_RET | BPF_K, 0),
+		BPF_STMT(BPF_RET | BPF_K, PACKET_BYTES),
+	};
+	const struct sock_fprog filter = { LENGTH_OF(code), code };
+	const struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = CN_IDX_PROC };
+	const int bytes = SOCKET_BYTES;
+	int fd = socket(PF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_CONNECTOR);
+
+	*is_roomy = setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &bytes, sizeof(bytes)) == 0;
+	if (!*is_roomy)
+		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &bytes, sizeof(bytes));
+	if (setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) == 0 &&
+	    bind(fd, (const struct sockaddr *)&address, sizeof(address)) == 0 &&
+	    send_operation(fd, PROC_CN_MCAST_LISTEN) && is_acknowledged(fd))
+		return fd;
+	fd_cleanup(&fd);
+	return -1;
+}
+
+static void close_socket(int *fd)
+{
+	if (*fd >= 0) {
+		send_operation(*fd, PROC_CN_MCAST_IGNORE);
+		close(*fd);
+	}
+	*fd = -1;
+}
+
+bool connector_open(struct connector *connector, bool wants_execs)
+{
+	connector->others = open_socket(false, &connector->is_roomy);
+	connector->execs =
+		wants_execs && connector->others >= 0 ? open_socket(true, &(bool){ false }) : -1;
+	return connector->others >= 0;
+}
+
+void connector_cleanup(struct connector *connector)
+{
+	close_socket(&connector->execs);
+	close_socket(&connector->others);
+}
+
+bool connector_next(int socket, struct process_news *out)
+{
+	struct proc_event event;
+	int rc;
+
+	while (socket >= 0 && (rc = receive(socket, &event))) {
+		*out = (struct process_news){ .kind = NEWS_LOST };
+		if (rc < 0)
+			return true;
+		out->ts = (int64_t)event.timestamp_ns;
+		if (event.what == PROC_EVENT_FORK) {
+			out->kind = NEWS_FORK;
+			out->tid = event.event_data.fork.child_pid;
+			out->pid = event.event_data.fork.child_tgid;
+			out->parent_pid = event.event_data.fork.parent_tgid;
+		} else if (event.what == PROC_EVENT_EXEC) {
+			out->kind = NEWS_EXEC;
+			out->pid = out->tid = event.event_data.exec.process_tgid;
+		} else if (event.what == PROC_EVENT_EXIT) {
+			out->kind = NEWS_EXIT;
+			out->tid = event.event_data.exit.process_pid;
+			out->pid = event.event_data.exit.process_tgid;
+			out->status = (int)event.event_data.exit.exit_code;
+		} else {
+			continue;
+		}
+		return true;
+	}
+	return false;
+}

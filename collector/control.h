@@ -1,0 +1,41 @@
+/* The messages on a session's socket: one request, and one reply. */
+#pragma once
+
+#include "collector/session.h"
+#include "common/buffer.h"
+
+#define CONTROL_MAX_BYTES 65536
+
+enum request_kind {
+	REQUEST_STATUS,
+	REQUEST_STOP,	      /* the reply comes when the file is finished */
+	REQUEST_MARK,	      /* bytes: the text, and if there is data, a NUL and the data */
+	REQUEST_SNAPSHOT,     /* fd: an empty file, which is filled with a whole spool */
+	REQUEST_PROBE_ADD,    /* bytes: from probe_settings_pack() */
+	REQUEST_PROBE_REMOVE, /* the same */
+};
+
+struct request {
+	enum request_kind kind;
+	struct slice bytes;
+	int fd; /* or -1 */
+};
+
+/* A request as the collector gets it. */
+struct visit {
+	int connection;
+	pid_t pid; /* 0 if it is in another pid namespace */
+	uid_t uid;
+	struct request request;
+	struct buffer storage;
+};
+
+/* Yields the reply's own rc, with its error. -ENOENT with *reply zeroed: nothing is recording. */
+int control_ask(const char *session, const struct request *request, struct session_state *reply,
+		struct error *err);
+
+/* False if nobody is waiting, or the caller is neither this user nor `guest`. */
+bool control_accept(int listener, uid_t guest, struct visit *visit);
+void control_reply(int connection, const struct session_state *reply);
+/* Closes the connection and the request's descriptor, unless they were set to -1. */
+void visit_cleanup(struct visit *visit);

@@ -1,0 +1,195 @@
+#include "collector/doctor.h"
+
+#include "collector/cgroup.h"
+#include "collector/connector.h"
+#include "collector/instance.h"
+#include "collector/profile.h"
+#include "collector/threads.h"
+#include "collector/tracing.h"
+#include "collector/watchdog.h"
+
+#define TRIAL_BUFFER_BYTES 65536
+
+struct doctor {
+	void (*tell)(void *context, const struct checkup *checkup);
+	void *context;
+	struct instance *instance;
+	bool can_record;
+};
+
+static void say(struct doctor *doctor, struct checkup checkup)
+{
+	doctor->can_record &= checkup.works || !checkup.is_needed;
+	doctor->tell(doctor->context, &checkup);
+}
+
+static const char *access_fix(const struct error *err)
+{
+	if (!geteuid())
+		return err->remedy;
+	return "Run percept with sudo. Or let a group record: sudo groupadd -f tracing; sudo "
+	       "usermod "
+	       "-aG tracing $USER; sudo mount -o remount,mode=770,gid=$(getent group tracing | cut "
+	       "-d: -f3) /sys/kernel/tracing; sudo chmod -R g+rwX /sys/kernel/tracing/instances; "
+	       "then "
+	       "log in again.";
+}
+
+static bool check_events(struct doctor *doctor, unsigned profile, struct buffer *missing)
+{
+	AUTO(buffer) struct buffer format = { 0 };
+	bool has_needed = true;
+
+	for (const struct profile_event *event = profile_events; event->name; event++) {
+		if (!(event->profiles & profile) ||
+		    (instance_read_format(doctor->instance, event->system, event->name, &format) &&
+		     instance_set_event(doctor->instance, event->system, event->name, "enable",
+					"0")))
+			continue;
+		buffer_printf(missing, "%s%s", missing->size ? ", " : "cannot record ",
+			      event->name);
+		has_needed &= event->tells != NULL;
+	}
+	return has_needed;
+}
+
+static void check_profiles(struct doctor *doctor)
+{
+	static const struct {
+		unsigned profile;
+		const char *name, *gives, *option;
+	} profiles[] = {
+		{ PROFILE_PROCS, "procs", "switches, wake-ups, births and exits", "EVENT_TRACING" },
+		{ PROFILE_IO, "io", "timer, disk and network waits", "BLOCK" },
+		{ PROFILE_BLOCK, "block", "block requests", "BLOCK" },
+		{ PROFILE_SCHEDULER, "scheduler", "CPU idle states", "CPU_IDLE" },
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(profiles); i++) {
+		AUTO(buffer) struct buffer missing = { 0 };
+		AUTO(mem)
+		char *fix = mem_printf("%sse a kernel built with CONFIG_%s.",
+				       geteuid() ? "Run percept with sudo, or u" : "U",
+				       profiles[i].option);
+		bool has_needed = check_events(doctor, profiles[i].profile, &missing);
+
+		say(doctor,
+		    (struct checkup){ profiles[i].name, !missing.size, !has_needed,
+				      missing.size ? missing.data : profiles[i].gives, fix });
+	}
+}
+
+static void check_stacks(struct doctor *doctor)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+	bool has_trigger = instance_set_event(doctor->instance, "sched", "sched_switch", "trigger",
+					      "stacktrace:1");
+	bool has_addresses = false;
+
+	/* The first symbols may truly be at 0, so look at the last. */
+	if (sysfile_read(&text, "/proc/kallsyms") && text.size > 1) {
+		const char *last = memrchr(text.data, '\n', text.size - 1);
+
+		has_addresses = strtoull(last ? last + 1 : text.data, NULL, 16) != 0;
+	}
+	say(doctor,
+	    (struct checkup){
+		    "stacks", has_trigger && has_addresses, false,
+		    "where in the kernel threads block",
+		    has_trigger
+			    ? "Run percept with sudo: kernel addresses are hidden from this user."
+			    : "Use a kernel built with CONFIG_STACKTRACE." });
+}
+
+static void check_functions(struct doctor *doctor)
+{
+	AUTO(mem) char *path = mem_printf("%s/uprobe_events", tracing_folder());
+	bool exists = access(path, F_OK) == 0, is_global = sysfile_pids_are_global();
+
+	say(doctor, (struct checkup){ "functions", is_global && access(path, W_OK) == 0, false,
+				      "--func, through uprobes",
+				      !exists	   ? "Use a kernel built with CONFIG_UPROBE_EVENTS."
+				      : !is_global ? "Record from the host's pid namespace."
+						   : "Run percept with sudo." });
+}
+
+static void check_processes(struct doctor *doctor)
+{
+	AUTO(connector) struct connector connector;
+	bool is_global = sysfile_pids_are_global(), is_heard = connector_open(&connector, false);
+
+	say(doctor,
+	    (struct checkup){ "pids", is_global, false, "--pid, --cgroup, and tasks that never run",
+			      "Record from the host's pid namespace (docker run --pid=host)." });
+	say(doctor,
+	    (struct checkup){ "arguments", is_global && is_heard, false,
+			      "command lines, through the proc connector",
+			      "Record as root in the host's pid and network namespaces (docker run "
+			      "--pid=host --network=host), on a kernel with CONFIG_PROC_EVENTS." });
+}
+
+static void *try_priority(void *result)
+{
+	*(enum priority *)result = thread_raise_priority();
+	return NULL;
+}
+
+static void check_priority(struct doctor *doctor)
+{
+	static const char *const details[] = {
+		[PRIORITY_NORMAL] = "normal: events may be lost under heavy load",
+		[PRIORITY_NICE] = "nice -20: real-time priority is refused",
+		[PRIORITY_REAL_TIME] = "real-time, so that load cannot starve the collector",
+	};
+	enum priority priority = PRIORITY_NORMAL;
+	pthread_t thread;
+
+	if (thread_start(&thread, "percept-trial", try_priority, &priority, &(struct error){ 0 }) ==
+	    0)
+		pthread_join(thread, NULL);
+	say(doctor,
+	    (struct checkup){ "priority", priority != PRIORITY_NORMAL, false, details[priority],
+			      "Run percept with sudo, or allow this user \"rtprio 1\" in "
+			      "/etc/security/limits.conf." });
+}
+
+static void check_cgroups(struct doctor *doctor)
+{
+	AUTO(throttle_watch) struct throttle_watch watch = { 0 };
+	AUTO(notebook) struct notebook unused = { 0 };
+
+	throttle_watch_follow(&watch, NULL, getpid(), &unused);
+	say(doctor,
+	    (struct checkup){ "throttling", watch.group != NULL, false,
+			      watch.limited ? "CPU quotas; this shell is under one" : "CPU quotas",
+			      "Mount the cgroup hierarchy: mount -t cgroup2 none /sys/fs/cgroup" });
+}
+
+bool doctor_examine(void (*tell)(void *context, const struct checkup *checkup), void *context)
+{
+	struct doctor doctor = { .tell = tell, .context = context, .can_record = true };
+	AUTO(mem) char *name = tracing_new_name();
+	struct watchdog watchdog = { 0 };
+	struct error err = { 0 };
+	int rc = tracing_reach(&err);
+
+	if (rc == 0) {
+		tracing_sweep();
+		rc = watchdog_start(&watchdog, name, &err);
+	}
+	if (rc == 0)
+		rc = instance_new(name, TRIAL_BUFFER_BYTES, 0, &doctor.instance, &err);
+	say(&doctor, (struct checkup){ "tracefs", rc == 0, true,
+				       rc == 0 ? tracing_folder() : err.text, access_fix(&err) });
+	if (rc == 0) {
+		check_profiles(&doctor);
+		check_stacks(&doctor);
+		check_functions(&doctor);
+	}
+	instance_free(doctor.instance);
+	watchdog_wait(&watchdog);
+	check_processes(&doctor);
+	check_priority(&doctor);
+	check_cgroups(&doctor);
+	return doctor.can_record;
+}

@@ -1,0 +1,15 @@
+/* Tries each thing that a recording needs, as this user on this kernel. */
+#pragma once
+
+#include <stdbool.h>
+
+struct checkup {
+	const char *name;
+	bool works;
+	bool is_needed; /* without it nothing can be recorded */
+	const char *detail;
+	const char *fix; /* if it does not work */
+};
+
+/* The checkup's strings last until `tell` returns. False if nothing can be recorded. */
+bool doctor_examine(void (*tell)(void *context, const struct checkup *checkup), void *context);

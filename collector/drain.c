@@ -1,0 +1,279 @@
+/*
+ * A thread sleeps until one of its CPUs' buffers is a quarter full, or it is kicked. It then makes
+ * a round: it reads all of its CPUs up to the present. Between rounds no page is held in memory,
+ * and the time at which a round began is one before which nothing is missing.
+ */
+#include "collector/drain.h"
+
+#include <poll.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/param.h>
+#include <tracefs.h>
+
+#include "collector/sysfile.h"
+#include "common/clock.h"
+
+#define BATCH_BYTES (256 << 10)
+/* A page's header is a time and then a word with the length of its data, below two flags. */
+#define PAGE_LENGTH_AT 8
+#define PAGE_LENGTH_MASK 0x3fffffff
+
+struct cpu_reader {
+	atomic_bool is_wanted;
+	int fd;
+	struct tracefs_cpu *tracefs;
+	bool is_behind;
+	unsigned short_pages; /* in a row */
+	int64_t round_bytes;
+};
+
+struct drain_thread {
+	struct drain *drain;
+	pthread_t thread;
+	unsigned first_cpu; /* it has this one, and then every drain->thread_count'th */
+	int bell;
+	_Atomic int64_t reached_ts;
+	struct tracefile_packer *packer;
+	char *batch;
+};
+
+struct drain {
+	const struct instance *instance;
+	enum tracefile_instance kind;
+	struct journal *journal;
+	int bell;
+	atomic_bool is_stopping;
+	unsigned cpu_count, thread_count, started;
+	struct cpu_reader *readers;
+	struct drain_thread *threads;
+};
+
+#define EACH_CPU(cpu, own)                                                     \
+	for (unsigned cpu = (own)->first_cpu; (cpu) < (own)->drain->cpu_count; \
+	     (cpu) += (own)->drain->thread_count)
+
+static void open_reader(struct drain *drain, unsigned cpu)
+{
+	struct cpu_reader *reader = &drain->readers[cpu];
+
+	if (reader->tracefs || !reader->is_wanted)
+		return;
+	reader->fd = instance_open_cpu(drain->instance, cpu);
+	if (reader->fd >= 0)
+		reader->tracefs = tracefs_cpu_alloc_fd(
+			reader->fd, (int)drain->instance->header.page_size, true);
+}
+
+static void close_reader(struct cpu_reader *reader)
+{
+	if (reader->tracefs)
+		tracefs_cpu_close(MOVE(reader->tracefs));
+	reader->fd = -1;
+}
+
+/*
+ * Reading on until nothing is left would chase a busy CPU a few events at a time. One short page
+ * may be the rest of a page that was read in part; a second means that the writer is on it.
+ */
+static bool has_caught_up(struct cpu_reader *reader, const char *page, size_t page_size)
+{
+	unsigned long length;
+
+	memcpy(&length, page + PAGE_LENGTH_AT, sizeof(length));
+	reader->short_pages =
+		(length & PAGE_LENGTH_MASK) < page_size / 2 ? reader->short_pages + 1 : 0;
+	return reader->short_pages > 2;
+}
+
+static void read_batch(struct drain_thread *own, unsigned cpu)
+{
+	const struct drain *drain = own->drain;
+	struct cpu_reader *reader = &drain->readers[cpu];
+	size_t page_size = drain->instance->header.page_size, size = 0;
+	struct piece piece = { .kind = PIECE_PAGES, .instance = drain->kind, .cpu = cpu };
+	struct error err;
+
+	while (reader->is_behind && size < BATCH_BYTES) {
+		char *page = own->batch + size;
+		int got = tracefs_cpu_read(reader->tracefs, page, true);
+
+		/* A CPU that has never been online has no buffer. */
+		if (got < 0 && errno != EAGAIN)
+			close_reader(reader);
+		reader->is_behind =
+			got > 0 && (drain->is_stopping || !has_caught_up(reader, page, page_size));
+		size += got > 0 ? page_size : 0;
+	}
+	reader->round_bytes += (int64_t)size;
+	/* By then all that the buffer held when the round began has been read or overwritten. */
+	if (reader->round_bytes > drain->instance->buffer_bytes + BATCH_BYTES &&
+	    !drain->is_stopping)
+		reader->is_behind = false;
+	if (!size)
+		return;
+	if (tracefile_pack(own->packer, (struct slice){ own->batch, size }, &piece.bytes, &err) < 0)
+		journal_fail(drain->journal, &err);
+	else
+		journal_add(drain->journal, &piece);
+}
+
+/* A real-time thread stays where it last ran, and there it would delay what it is recording. */
+static void leave_busy_cpu(const struct drain_thread *own)
+{
+	const struct cpu_reader *readers = own->drain->readers;
+	unsigned here = sched_getcpu(), quietest = here;
+
+	if (here >= own->drain->cpu_count || here % own->drain->thread_count != own->first_cpu)
+		return;
+	EACH_CPU(cpu, own)
+	if (readers[cpu].tracefs && readers[cpu].round_bytes < readers[quietest].round_bytes)
+		quietest = cpu;
+	if (readers[here].round_bytes < BATCH_BYTES + 4 * readers[quietest].round_bytes)
+		return;
+	/* That CPU may have a task of higher priority, so the move must not bind. */
+	cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
+
+	memset(sets, 0xff, sizeof(sets));
+	CPU_CLR_S(here, sizeof(sets), sets);
+	if (sched_setaffinity(0, sizeof(sets), sets) == 0)
+		thread_pin(pthread_self(), -1);
+}
+
+static void make_round(struct drain_thread *own)
+{
+	struct drain *drain = own->drain;
+	int64_t began_ts = clock_now_ns();
+
+	EACH_CPU(cpu, own)
+	{
+		struct cpu_reader *reader = &drain->readers[cpu];
+
+		open_reader(drain, cpu);
+		reader->is_behind = reader->tracefs != NULL;
+		reader->short_pages = reader->round_bytes = 0;
+	}
+	for (bool is_behind = true; is_behind;) {
+		is_behind = false;
+		EACH_CPU(cpu, own)
+		{
+			read_batch(own, cpu);
+			is_behind |= drain->readers[cpu].is_behind;
+		}
+	}
+	own->reached_ts = began_ts;
+	bell_ring(drain->bell);
+}
+
+static void *run(void *argument)
+{
+	struct drain_thread *own = argument;
+	struct drain *drain = own->drain;
+	AUTO(mem) struct pollfd *fds = mem_new(drain->cpu_count + 1, sizeof(*fds));
+
+	thread_raise_priority();
+	thread_pin(pthread_self(), -1);
+	for (;;) {
+		bool is_last = drain->is_stopping;
+		size_t count = 0;
+
+		make_round(own);
+		if (is_last)
+			return NULL;
+		leave_busy_cpu(own);
+		fds[count++] = (struct pollfd){ .fd = own->bell, .events = POLLIN };
+		EACH_CPU(cpu, own)
+		if (drain->readers[cpu].tracefs)
+			fds[count++] = (struct pollfd){ drain->readers[cpu].fd, POLLIN, 0 };
+		poll(fds, count, -1);
+		bell_wait(own->bell, 0);
+	}
+}
+
+int drain_start(const struct instance *instance, enum tracefile_instance kind,
+		struct journal *journal, int bell, struct drain **out, struct error *err)
+{
+	AUTO(drain) struct drain *drain = mem_new(1, sizeof(*drain));
+	struct cpulist online = sysfile_cpus("online");
+
+	drain->instance = instance;
+	drain->kind = kind;
+	drain->journal = journal;
+	drain->bell = bell;
+	drain->cpu_count = instance->header.cpu_count;
+	drain->thread_count = howmany(cpulist_count(&online), DRAIN_CPUS_PER_THREAD);
+	drain->readers = mem_new(drain->cpu_count, sizeof(*drain->readers));
+	drain->threads = mem_new(drain->thread_count, sizeof(*drain->threads));
+	drain_kick(drain, &online);
+	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++) {
+		open_reader(drain, cpu);
+		if (cpulist_has(&online, cpu) && !drain->readers[cpu].tracefs)
+			return error_errno(err, "cannot read the events of CPU %u", cpu);
+	}
+	while (drain->started < drain->thread_count) {
+		struct drain_thread *own = &drain->threads[drain->started];
+
+		own->drain = drain;
+		own->first_cpu = drain->started;
+		own->bell = bell_new();
+		own->packer = tracefile_packer_new();
+		own->batch = mem_new(1, BATCH_BYTES + instance->header.page_size);
+
+		int rc = own->bell < 0 ? error_errno(err, "cannot start a reader")
+				       : thread_start(&own->thread, "percept-drain", run, own, err);
+
+		if (rc < 0)
+			return rc;
+		drain->started++;
+	}
+	*out = MOVE(drain);
+	return 0;
+}
+
+void drain_free(struct drain *drain)
+{
+	if (!drain)
+		return;
+
+	/* A CPU may have come and gone unseen. */
+	struct cpulist possible = sysfile_cpus("possible");
+
+	drain_kick(drain, &possible);
+	drain->is_stopping = true;
+	drain_kick(drain, &possible);
+	for (unsigned i = 0; i < drain->thread_count && drain->threads[i].drain; i++) {
+		struct drain_thread *own = &drain->threads[i];
+
+		if (i < drain->started)
+			pthread_join(own->thread, NULL);
+		fd_cleanup(&own->bell);
+		tracefile_packer_free(own->packer);
+		free(own->batch);
+	}
+	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++)
+		close_reader(&drain->readers[cpu]);
+	free(drain->readers);
+	free(drain->threads);
+	free(drain);
+}
+
+void drain_kick(struct drain *drain, const struct cpulist *online)
+{
+	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++)
+		if (cpulist_has(online, cpu))
+			drain->readers[cpu].is_wanted = true;
+	for (unsigned i = 0; i < drain->started; i++)
+		bell_ring(drain->threads[i].bell);
+}
+
+int64_t drain_reached_ts(const struct drain *drain)
+{
+	int64_t ts = INT64_MAX;
+
+	for (unsigned i = 0; i < drain->started; i++) {
+		int64_t reached_ts = drain->threads[i].reached_ts;
+
+		ts = MIN(ts, reached_ts);
+	}
+	return ts;
+}

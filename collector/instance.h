@@ -1,0 +1,40 @@
+/* A private tracefs instance on the mono clock. The kernel stops it if this process dies. */
+#pragma once
+
+#include "common/tracefile/marker.h"
+#include "common/tracefile/writer.h"
+
+struct instance {
+	struct tracefs_instance *tracefs;
+	int free_buffer, tracing_on, marker; /* descriptors */
+	int64_t buffer_bytes;		     /* for each CPU */
+	struct tracefile_header header;
+};
+
+struct instance_counts {
+	int64_t events, lost;
+};
+
+/* Tracing is off. A poll wakes when `wake_bytes` are waiting, or a quarter of the buffer. */
+int instance_new(const char *name, int64_t buffer_bytes, int64_t wake_bytes, struct instance **out,
+		 struct error *err);
+/* Leaves the removal to the watchdog. */
+void instance_free(struct instance *instance);
+DEFINE_AUTO(instance)
+
+/* A size of buffer that suits this machine. */
+int64_t instance_default_buffer_bytes(void);
+
+int instance_set(struct instance *instance, const char *file, const char *value, struct error *err);
+/* Replaces `out` with the bytes of a PIECE_FORMAT. False if the kernel lacks the event. */
+bool instance_read_format(const struct instance *instance, const char *system, const char *event,
+			  struct buffer *out);
+/* Writes one of an event's files, such as `enable`. */
+bool instance_set_event(struct instance *instance, const char *system, const char *event,
+			const char *file, const char *value);
+void instance_switch(struct instance *instance, bool on);
+int instance_mark(struct instance *instance, const struct marker *marker, struct error *err);
+/* A non-blocking descriptor for one CPU's pages, or -1. */
+int instance_open_cpu(const struct instance *instance, unsigned cpu);
+/* Totals so far, from the kernel's own counters. */
+struct instance_counts instance_count(const struct instance *instance);

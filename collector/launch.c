@@ -1,0 +1,104 @@
+#include "collector/launch.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "common/clock.h"
+#include "common/tracefile/marker.h"
+
+/* What the child tells its parent: once before exec, and again if that fails. */
+struct word {
+	int64_t ts;
+	int cause;
+};
+
+void launch_init(struct launch *launch)
+{
+	sigprocmask(SIG_SETMASK, NULL, &launch->signal_mask);
+	getrlimit(RLIMIT_NOFILE, &launch->descriptors);
+	/* Were it ignored, children could not be waited for. */
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &launch->on_child);
+}
+
+static int set_up(const struct launch *launch, const struct invoker *invoker, int marker)
+{
+	if (launch->stdout_to_stderr)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (launch->gives_spans) {
+		char number[16];
+
+		snprintf(number, sizeof(number), "%d", dup(marker));
+		setenv(SPANS_VARIABLE, number, 1);
+	}
+	if (*invoker->name) {
+		setenv("USER", invoker->name, 1);
+		setenv("LOGNAME", invoker->name, 1);
+		setenv("HOME", invoker->home, 1);
+	}
+	setrlimit(RLIMIT_NOFILE, &launch->descriptors);
+	sigaction(SIGCHLD, &launch->on_child, NULL);
+	sigprocmask(SIG_SETMASK, &launch->signal_mask, NULL);
+	return invoker_become(invoker, &(struct error){ 0 });
+}
+
+__attribute__((noreturn)) static void become_command(const struct launch *launch,
+						     const struct settings *settings, int marker,
+						     struct slice line, int to_parent)
+{
+	struct word word = { clock_now_ns(), 0 };
+
+	(void)!write(marker, line.data, line.size);
+	(void)!write(to_parent, &word, sizeof(word));
+	if (set_up(launch, &settings->invoker, marker) == 0)
+		execvp(settings->command[0], settings->command);
+	word.cause = errno;
+	(void)!write(to_parent, &word, sizeof(word));
+	_exit(EXIT_FAILURE);
+}
+
+static int explain(const struct settings *settings, int cause, struct error *err)
+{
+	const char *program = settings->command[0];
+
+	if (cause != ENOENT) {
+		error_describe(err, false, "cannot run %s: %s", program, strerror(cause));
+		return error_remedy(err, -ENOEXEC,
+				    "Check that it is a program that this user may execute.");
+	}
+	error_describe(err, false, "cannot run %s: command not found", program);
+	return error_remedy(err, -ENOENT, "Check its name, or give its path%s.",
+			    settings->invoker.is_behind_sudo ? ": sudo may have changed PATH" : "");
+}
+
+pid_t launch_command(const struct launch *launch, const struct settings *settings,
+		     struct recorder *recorder, struct error *err)
+{
+	AUTO(buffer) struct buffer line = { 0 };
+	struct word word = { 0 };
+	int ends[2];
+
+	marker_format(&(struct marker){ .kind = MARKER_COMMAND }, &line);
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(err, "cannot start the command");
+
+	AUTO(fd) int from_child = ends[0];
+	pid_t pid = fork();
+
+	if (pid == 0)
+		become_command(launch, settings, recorder_marker(recorder), buffer_slice(&line),
+			       ends[1]);
+
+	int rc = pid < 0 ? error_errno(err, "cannot start the command") : 0;
+
+	close(ends[1]);
+	while (rc == 0 && read(from_child, &word, sizeof(word)) > 0)
+		;
+	if (rc == 0 && word.cause) {
+		waitpid(pid, NULL, 0);
+		return explain(settings, word.cause, err);
+	}
+	if (word.ts)
+		recorder_note_command(recorder, pid, word.ts);
+	return rc < 0 ? rc : pid;
+}

@@ -1,0 +1,177 @@
+/* How a recording begins: its events are turned on, and the machine as it stands is noted. */
+#include <sys/utsname.h>
+
+#include "collector/internal.h"
+#include "collector/profile.h"
+#include "common/clock.h"
+#include "common/facts.h"
+#include "common/text.h"
+
+/* At a sleep or a D wait; a preemption has no site. */
+#define STACK_TRIGGER "stacktrace if prev_state & 3"
+
+static bool add_format(struct recorder *recorder, const char *system, const char *event)
+{
+	AUTO(buffer) struct buffer bytes = { 0 };
+
+	if (!instance_read_format(recorder->instance, system, event, &bytes))
+		return false;
+	journal_add(recorder->journal,
+		    &(struct piece){ .kind = PIECE_FORMAT, .bytes = buffer_slice(&bytes) });
+	return true;
+}
+
+static int enable_events(struct recorder *recorder, unsigned profile, struct error *err)
+{
+	add_format(recorder, "ftrace", "print");
+	for (const struct profile_event *event = profile_events; event->name; event++) {
+		if (!(event->profiles & profile) ||
+		    (add_format(recorder, event->system, event->name) &&
+		     instance_set_event(recorder->instance, event->system, event->name, "enable",
+					"1")))
+			continue;
+		if (!event->tells) {
+			int rc = error_errno(err, "cannot record the event %s", event->name);
+
+			return error_remedy(err, rc, "See \"percept doctor\".");
+		}
+		notebook_warn(&recorder->notebook,
+			      "This kernel lacks the event %s, so %s are unknown.", event->name,
+			      event->tells);
+	}
+	return 0;
+}
+
+/* A line of kallsyms is "ADDRESS TYPE NAME". Stacks have only code in them. */
+static bool add_kernel_symbols(struct recorder *recorder)
+{
+	AUTO(buffer) struct buffer all = { 0 }, code = { 0 };
+
+	sysfile_read(&all, "/proc/kallsyms");
+	for (const char *line = buffer_text(&all), *end; (end = strchr(line, '\n'));
+	     line = end + 1) {
+		const char *type = line + strcspn(line, " \n") + 1;
+
+		if (type + 2 < end && strchr("tTwW", *type) && line[strspn(line, "0")] != ' ' &&
+		    !slice_starts_with((struct slice){ type + 2, end - type - 2 }, "__pfx_"))
+			buffer_add(&code, line, end + 1 - line);
+	}
+	journal_add(recorder->journal,
+		    &(struct piece){ .kind = PIECE_KALLSYMS, .bytes = buffer_slice(&code) });
+	return code.size;
+}
+
+static void enable_stacks(struct recorder *recorder)
+{
+	if (!add_kernel_symbols(recorder))
+		notebook_warn(&recorder->notebook,
+			      "The kernel hides its addresses from this user, so wait "
+			      "sites are unknown. Record as root.");
+	else if (!add_format(recorder, "ftrace", "kernel_stack") ||
+		 !instance_set_event(recorder->instance, "sched", "sched_switch", "trigger",
+				     STACK_TRIGGER))
+		notebook_warn(&recorder->notebook,
+			      "This kernel cannot record stacks, so wait sites are unknown.");
+}
+
+static void note_command(struct recorder *recorder)
+{
+	const struct settings *settings = recorder->settings;
+	AUTO(buffer) struct buffer text = { 0 };
+
+	for (char **word = settings->command; word && *word; word++) {
+		buffer_add_text(&text, text.size ? " " : "");
+		text_add_shell_word(&text, *word);
+		if (settings->argv == ARGV_NONE)
+			break;
+	}
+	if (text.size)
+		notebook_fact(&recorder->notebook, FACT_COMMAND, "%s", text.data);
+}
+
+static void note_facts(struct recorder *recorder)
+{
+	struct notebook *notebook = &recorder->notebook;
+	AUTO(buffer) struct buffer profile = { 0 };
+	struct utsname machine;
+
+	uname(&machine);
+	profile_format(recorder->settings->profile, &profile);
+	notebook_fact(notebook, FACT_AWAIT_START, "1");
+	notebook_fact(notebook, FACT_RECORDER, "percept " PERCEPT_VERSION);
+	notebook_fact(notebook, FACT_HOSTNAME, "%s", machine.nodename);
+	notebook_fact(notebook, FACT_KERNEL, "%s", machine.release);
+	notebook_fact(notebook, FACT_ARCH, "%s", machine.machine);
+	notebook_fact(notebook, FACT_PROFILE, "%s", profile.data);
+	notebook_fact(notebook, FACT_UNIX_OFFSET, "%lld",
+		      (long long)(clock_read_ns(CLOCK_REALTIME) - clock_now_ns()));
+	note_command(recorder);
+}
+
+void recorder_open_segment(struct recorder *recorder)
+{
+	AUTO(notebook) struct notebook opening = { 0 };
+	AUTO(census) struct census census = { 0 };
+	AUTO(buffer) struct buffer online = { 0 };
+	bool is_first = !recorder->start_ts;
+	struct error ignored;
+
+	cpulist_format(&recorder->online, &online);
+	notebook_fact(&opening, FACT_ONLINE_CPUS, "%s", buffer_text(&online));
+	if (recorder->scope.has_global_pids)
+		census_take(&census, &opening);
+	scope_listen(&recorder->scope);
+	scope_open(&recorder->scope, &census, &opening);
+	if (recorder->scope.has_global_pids)
+		notebook_pair(&opening, NOTE_SCOPE, 0, recorder->watchdog.pid, NOTE_ROLE_SELF);
+	if (is_first) {
+		journal_add(recorder->journal,
+			    &(struct piece){ .kind = PIECE_CMDLINES,
+					     .bytes = buffer_slice(&census.names) });
+		instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_SELF },
+			      &ignored);
+	}
+	census_call_roll(&recorder->online);
+	if (is_first)
+		instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_START },
+			      &ignored);
+
+	int64_t ts = clock_now_ns();
+
+	if (is_first)
+		recorder->start_ts = ts;
+	notebook_add(&opening, &(struct note){ .kind = NOTE_START, .ts = ts });
+	buffer_add(&opening.lasting, opening.timed.data, opening.timed.size);
+	journal_add_opening(recorder->journal, buffer_slice(&opening.lasting));
+}
+
+int recorder_prepare(struct recorder *recorder, struct error *err)
+{
+	unsigned profile = recorder->settings->profile;
+
+	if (recorder->scope.connector.others < 0)
+		profile |= PROFILE_STATUS;
+	journal_begin_segment(recorder->journal);
+	note_facts(recorder);
+
+	int rc = enable_events(recorder, profile, err);
+
+	if (rc == 0)
+		rc = drain_start(recorder->instance, TRACEFILE_MAIN, recorder->journal,
+				 recorder->bell, &recorder->drain, err);
+	if (rc == 0)
+		rc = probes_add(recorder->probes, &recorder->settings->probes, err);
+	if (rc < 0)
+		return rc;
+	if (profile & PROFILE_STACKS)
+		enable_stacks(recorder);
+	journal_add_notes(recorder->journal, &recorder->notebook);
+	recorder->online = sysfile_cpus("online");
+	instance_switch(recorder->instance, true);
+	recorder_open_segment(recorder);
+	scope_sample(&recorder->scope);
+	keeper_flush(recorder);
+	if (journal_state(recorder->journal, err) == JOURNAL_FAILED)
+		return error_remedy(err, -EIO, "Make room there, or record somewhere else.");
+	return 0;
+}

@@ -1,0 +1,282 @@
+#include "collector/output.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "common/mem.h"
+#include "common/outfile.h"
+
+#define RESERVE_BYTES 16384
+
+int output_scratch(const char *path, struct error *err)
+{
+	const char *folder = getenv("TMPDIR");
+	AUTO(mem)
+	char *name = path ? mem_printf("%s.XXXXXX", path)
+			  : mem_printf("%s/percept.XXXXXX", folder && *folder ? folder : "/tmp");
+	int fd = mkostemp(name, O_CLOEXEC);
+
+	if (fd < 0) {
+		int rc = error_errno(err, "cannot write %s", path ? path : dirname(name));
+
+		return error_remedy(err, rc, "%s a folder that you can write to.",
+				    path ? "Name a file in" : "Set TMPDIR to");
+	}
+	unlink(name);
+	return fd;
+}
+
+static void keep_as_old(const char *from, const char *path)
+{
+	AUTO(mem) char *old = mem_printf("%s.old", path);
+	struct stat status;
+
+	if (lstat(from, &status) == 0 && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)))
+		rename(from, old);
+}
+
+static int create_locked(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
+}
+
+static int create_part(struct output *output, const char *given, struct error *err)
+{
+	AUTO(fd) int earlier = open(output->part, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+	if (earlier >= 0 && flock(earlier, LOCK_EX | LOCK_NB) < 0) {
+		error_describe(err, false, "already started: another session is recording to %s",
+			       output->path);
+		return error_remedy(err, -EBUSY, "Name another file.");
+	}
+	/* What a dead collector left is a recording too. */
+	keep_as_old(output->part, access(output->path, F_OK) == 0 ? output->part : output->path);
+	output->spool = create_locked(output->part);
+	if (output->spool < 0) {
+		int rc = error_errno(err, "cannot write %s", given);
+
+		return error_remedy(err, rc, "Name a file in a folder that you can write to.");
+	}
+	output->reserve = output_scratch(output->part, &(struct error){ 0 });
+	if (output->reserve >= 0)
+		posix_fallocate(output->reserve, 0, RESERVE_BYTES);
+	return 0;
+}
+
+static int open_stream(struct output *output, const char *path, struct error *err)
+{
+	if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
+		error_describe(err, false, "a recording is binary, and stdout is a terminal");
+		return error_remedy(err, -EINVAL, "Redirect stdout, or name a file.");
+	}
+	output->stream = strcmp(path, "-") == 0 ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)
+						: open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	if (output->stream >= 0)
+		return 0;
+
+	int rc = error_errno(err, "cannot write %s", path);
+
+	return error_remedy(err, rc, "Name a file in a folder that you can write to.");
+}
+
+static int open_files(struct output *output, const char *path, struct error *err)
+{
+	if (path && !outfile_is_stream(path)) {
+		AUTO(mem) char *folder = getcwd(NULL, 0);
+
+		output->path = *path == '/' || !folder
+				       ? mem_string(path)
+				       : mem_printf("%s/%s", folder[1] ? folder : "", path);
+		output->part = mem_printf("%s.part", output->path);
+		return create_part(output, path, err);
+	}
+
+	int rc = path ? open_stream(output, path, err) : 0;
+
+	if (rc == 0)
+		rc = output->spool = output_scratch(NULL, err);
+	return rc < 0 ? rc : 0;
+}
+
+int output_open(struct output *output, const char *path, const struct invoker *invoker,
+		struct error *err)
+{
+	*output = (struct output){ .invoker = invoker, .stream = -1, .spool = -1, .reserve = -1 };
+	invoker_begin_acting(invoker);
+
+	int rc = open_files(output, path, err);
+
+	invoker_end_acting(invoker);
+	return rc;
+}
+
+void output_cleanup(struct output *output)
+{
+	if (!output->invoker)
+		return;
+	fd_cleanup(&output->stream);
+	fd_cleanup(&output->spool);
+	fd_cleanup(&output->reserve);
+	free(output->path);
+	free(output->part);
+	*output = (struct output){ 0 };
+}
+
+void output_keep_old(struct output *output)
+{
+	if (!output->path)
+		return;
+	invoker_begin_acting(output->invoker);
+	keep_as_old(output->path, output->path);
+	invoker_end_acting(output->invoker);
+}
+
+void output_discard(struct output *output)
+{
+	if (!output->part || output->spool < 0)
+		return;
+	invoker_begin_acting(output->invoker);
+	unlink(output->part);
+	invoker_end_acting(output->invoker);
+}
+
+void output_release_reserve(struct output *output)
+{
+	fd_cleanup(&output->reserve);
+	output->reserve = -1;
+}
+
+int output_new_spool(struct output *output, struct error *err)
+{
+	AUTO(mem) char *next = output->part ? mem_printf("%s.new", output->part) : NULL;
+	int fd;
+
+	invoker_begin_acting(output->invoker);
+	if (next) {
+		unlink(next);
+		fd = create_locked(next);
+		fd = fd < 0 ? error_errno(err, "cannot write %s", next) : fd;
+	} else {
+		fd = output_scratch(NULL, err);
+	}
+	invoker_end_acting(output->invoker);
+	return fd;
+}
+
+void output_adopt_spool(struct output *output, int fd, bool is_good)
+{
+	AUTO(mem) char *next = output->part ? mem_printf("%s.new", output->part) : NULL;
+
+	invoker_begin_acting(output->invoker);
+	if (next && is_good)
+		rename(next, output->part);
+	else if (next)
+		unlink(next);
+	invoker_end_acting(output->invoker);
+	close(is_good ? output->spool : fd);
+	if (is_good)
+		output->spool = fd;
+}
+
+/* The new file has no name until it is whole, so that a kill leaves no half of one behind. */
+static int finish_unnamed(int spool, const char *path, struct tracefile_finished *result,
+			  struct error *err)
+{
+	AUTO(mem) char *folder = mem_string(path);
+	AUTO(fd) int fd = open(dirname(folder), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	AUTO(mem) char *link = mem_printf("/proc/self/fd/%d", fd);
+
+	if (fd < 0)
+		return -ENOTSUP;
+
+	int rc = tracefile_finish(spool, fd, result, err);
+
+	if (rc < 0)
+		return rc;
+	keep_as_old(path, path);
+	return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) < 0 ? -ENOTSUP : 0;
+}
+
+static int finish_here(int spool, const char *path, struct tracefile_finished *result,
+		       struct error *err)
+{
+	AUTO(outfile) struct outfile *file = NULL;
+	int rc = outfile_is_stream(path) ? -ENOTSUP : finish_unnamed(spool, path, result, err);
+
+	if (rc != -ENOTSUP)
+		return rc;
+	rc = outfile_open(path, &file, err);
+	if (rc == 0)
+		rc = tracefile_finish(spool, fileno(file->stream), result, err);
+	if (rc == 0 && file->temporary)
+		keep_as_old(path, path);
+	return rc < 0 ? rc : outfile_commit(file, err);
+}
+
+/* The spool is the invoker's to change, so root must not be the one to parse it. */
+int output_finish_as(const struct invoker *invoker, int spool, const char *path,
+		     struct tracefile_finished *result, struct error *err)
+{
+	struct shared {
+		int rc;
+		struct tracefile_finished result;
+		struct error err;
+	} * shared;
+
+	if (!invoker->is_behind_sudo)
+		return finish_here(spool, path, result, err);
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
+	if (shared == MAP_FAILED)
+		return error_errno(err, "cannot share memory");
+	shared->rc = error_set(&shared->err, -ECHILD, "the process that was writing it died");
+
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		int rc = invoker_become(invoker, &shared->err);
+
+		shared->rc = rc < 0 ? rc : finish_here(spool, path, &shared->result, &shared->err);
+		_exit(0);
+	}
+	while (pid > 0 && waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+		;
+
+	int rc = shared->rc;
+
+	*result = shared->result;
+	if (rc < 0)
+		*err = shared->err;
+	munmap(shared, sizeof(*shared));
+	return rc;
+}
+
+int output_finish(struct output *output, struct tracefile_finished *result, struct error *err)
+{
+	/* A spool with no name is beyond the invoker's reach. */
+	if (!output->path)
+		return output->stream < 0
+			       ? 0
+			       : tracefile_finish(output->spool, output->stream, result, err);
+
+	int rc = output_finish_as(output->invoker, output->spool, output->path, result, err);
+
+	if (rc == 0) {
+		output_discard(output);
+		return 0;
+	}
+	error_prefix(err, "cannot finish %s", output->path);
+	return error_remedy(err, rc,
+			    "What was recorded is safe in %s, which reports can read. Make room, "
+			    "then run \"percept recover\" on it.",
+			    output->part);
+}

@@ -1,0 +1,44 @@
+/*
+ * A recording's files. It grows as FILE.part, which is locked while its collector lives, and is
+ * then finished as FILE. What was there before is kept as FILE.old. Under sudo, every file is made,
+ * renamed and parsed as the invoking user.
+ */
+#pragma once
+
+#include "common/invoker.h"
+#include "common/tracefile/writer.h"
+
+/* A zeroed one was never opened. */
+struct output {
+	const struct invoker *invoker;
+	char *path; /* absolute; NULL for a stream, or for nothing */
+	char *part;
+	int stream; /* where the finished recording goes if there is no path, or -1 */
+	int spool;
+	int reserve; /* holds a little disk space, for saying that the disk was full */
+};
+
+/* `path` may be "-" or a pipe; with NULL the recording is not kept. Borrows the invoker. */
+int output_open(struct output *output, const char *path, const struct invoker *invoker,
+		struct error *err);
+void output_cleanup(struct output *output);
+/* Moves an earlier FILE out of the way, once it is sure that there will be a new one. */
+void output_keep_old(struct output *output);
+/* Removes FILE.part. */
+void output_discard(struct output *output);
+void output_release_reserve(struct output *output);
+
+/* An empty file that can take the place of the spool. Yields its descriptor. */
+int output_new_spool(struct output *output, struct error *err);
+/* Takes `fd` as the spool, or with `is_good` false, throws it away. */
+void output_adopt_spool(struct output *output, int fd, bool is_good);
+
+/* Writes the finished recording and removes the spool. After a failure, FILE.part is left. */
+int output_finish(struct output *output, struct tracefile_finished *result, struct error *err);
+
+/* A file with no name in the folder of `path`, or for NULL a temporary one. Yields its descriptor.
+ */
+int output_scratch(const char *path, struct error *err);
+/* Finishes any spool as `path`. An earlier file becomes FILE.old. */
+int output_finish_as(const struct invoker *invoker, int spool, const char *path,
+		     struct tracefile_finished *result, struct error *err);

@@ -1,0 +1,30 @@
+/*
+ * The traced functions of a recording. Their events go to an instance of their own, which is made
+ * with the first of them, and which keeps only the scope's calls.
+ */
+#pragma once
+
+#include "collector/journal.h"
+#include "collector/scope.h"
+
+struct probes;
+
+/* Borrows all. `bell` is for drain_start(). */
+struct probes *probes_new(const char *instance_name, const struct scope *scope,
+			  struct journal *journal, int bell);
+/* Turns tracing off, and drains what is pending. The watchdog removes the probes. */
+void probes_free(struct probes *probes);
+
+/* Traces all of the functions, or none. */
+int probes_add(struct probes *probes, const struct probe_settings *wanted, struct error *err);
+int probes_remove(struct probes *probes, const struct probe_settings *unwanted, struct error *err);
+/* How many functions are being traced. */
+size_t probes_count(const struct probes *probes);
+
+/* Applies the guards, and follows what is mapped. Call it several times a second. */
+void probes_tick(struct probes *probes);
+/* As drain_kick() and drain_reached_ts(). */
+void probes_kick(struct probes *probes, const struct cpulist *online);
+int64_t probes_reached_ts(const struct probes *probes);
+/* Entries and returns that the kernel dropped. */
+int64_t probes_lost(const struct probes *probes);

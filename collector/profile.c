@@ -1,0 +1,58 @@
+#include "collector/profile.h"
+
+static const char *const words[] = { "procs", "io", "block", "scheduler", "stacks" };
+
+const struct profile_event profile_events[] = {
+	{ "sched", "sched_switch", PROFILE_PROCS, NULL },
+	{ "sched", "sched_waking", PROFILE_PROCS, NULL },
+	{ "sched", "sched_migrate_task", PROFILE_PROCS, "migrations" },
+	{ "task", "task_newtask", PROFILE_PROCS, NULL },
+	{ "task", "task_rename", PROFILE_PROCS, "changes of name" },
+	{ "sched", "sched_process_exec", PROFILE_PROCS, "execs" },
+	{ "sched", "sched_process_exit", PROFILE_PROCS, "exits" },
+	{ "irq", "irq_handler_entry", PROFILE_IO, "wake-ups by devices" },
+	{ "irq", "irq_handler_exit", PROFILE_IO, "wake-ups by devices" },
+	{ "irq", "softirq_raise", PROFILE_IO, "the senders of loopback packets" },
+	{ "irq", "softirq_entry", PROFILE_IO, "network waits" },
+	{ "irq", "softirq_exit", PROFILE_IO, "network waits" },
+	{ "timer", "hrtimer_expire_entry", PROFILE_IO, "timer waits" },
+	{ "timer", "hrtimer_expire_exit", PROFILE_IO, "timer waits" },
+	{ "timer", "timer_expire_entry", PROFILE_IO, "coarse timer waits" },
+	{ "timer", "timer_expire_exit", PROFILE_IO, "coarse timer waits" },
+	{ "block", "block_rq_complete", PROFILE_IO | PROFILE_BLOCK, "disk waits" },
+	{ "block", "block_rq_issue", PROFILE_BLOCK, "block requests" },
+	{ "power", "cpu_idle", PROFILE_SCHEDULER, "idle states" },
+	{ "syscalls", "sys_enter_exit_group", PROFILE_STATUS, "exit codes" },
+	{ "signal", "signal_generate", PROFILE_STATUS, "fatal signals" },
+	{ "signal", "signal_deliver", PROFILE_STATUS, "fatal signals" },
+	{ 0 },
+};
+
+int profile_parse(const char *list, unsigned *profile, struct error *err)
+{
+	*profile = PROFILE_PROCS;
+	for (const char *at = list;; at++) {
+		struct slice word = { at, strcspn(at, ",") };
+		size_t index = 0;
+
+		while (index < LENGTH_OF(words) && !slice_equals(word, words[index]))
+			index++;
+		if (index == LENGTH_OF(words)) {
+			error_describe(err, true, "--profile has no word \"%.*s\"", (int)word.size,
+				       word.data);
+			return error_remedy(err, -EINVAL,
+					    "Choose from procs, io, block, scheduler and stacks.");
+		}
+		*profile |= 1U << index;
+		at += word.size;
+		if (!*at)
+			return 0;
+	}
+}
+
+void profile_format(unsigned profile, struct buffer *out)
+{
+	for (size_t i = 0; i < LENGTH_OF(words); i++)
+		if (profile >> i & 1)
+			buffer_printf(out, "%s%s", i ? "," : "", words[i]);
+}

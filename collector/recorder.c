@@ -1,0 +1,225 @@
+#include "collector/recorder.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "collector/control.h"
+#include "collector/internal.h"
+#include "collector/tracing.h"
+
+/* Under a limit, pages are drained in steps small enough not to overshoot it by much. */
+#define RAW_BYTES_PER_EVENT 48
+#define STEPS_PER_LIMIT 8
+
+static int64_t wake_bytes(const struct settings *settings)
+{
+	int64_t bytes = INT64_MAX;
+
+	if (settings->max_events)
+		bytes = MIN(settings->max_events, INT32_MAX) * RAW_BYTES_PER_EVENT /
+			STEPS_PER_LIMIT;
+	/* These count packed bytes, which are a quarter of the raw ones or less. */
+	if (settings->max_bytes)
+		bytes = MIN(bytes, settings->max_bytes / STEPS_PER_LIMIT * 2);
+	if (settings->ring_bytes)
+		bytes = MIN(bytes, settings->ring_bytes / STEPS_PER_LIMIT * 2);
+	return bytes;
+}
+
+static int watch_owner(struct recorder *recorder, struct error *err)
+{
+	pid_t pid = recorder->settings->until_exit;
+
+	if (!pid)
+		return 0;
+	if (kill(pid, 0) < 0 && errno == ESRCH) {
+		error_describe(err, false, "there is no process %d", pid);
+		return error_remedy(err, -ESRCH, "Give --until-exit a running process.");
+	}
+	recorder->owner = (int)syscall(SYS_pidfd_open, pid, 0);
+	return 0;
+}
+
+/* A machine with many CPUs needs a descriptor for each. */
+static void allow_descriptors(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static void publish_file(struct recorder *recorder, const char *file)
+{
+	snprintf(recorder->state.file, sizeof(recorder->state.file), "%s",
+		 file ? file : "a live view");
+	session_publish(&recorder->session, &recorder->state);
+}
+
+/* All that can be refused without touching the kernel. */
+static int claim(struct recorder *recorder, struct error *err)
+{
+	const struct settings *settings = recorder->settings;
+	int rc = tracing_reach(err);
+
+	if (rc == 0)
+		rc = session_acquire(&recorder->session, settings->session, &settings->invoker,
+				     err);
+	if (rc == 0)
+		rc = watch_owner(recorder, err);
+	if (rc == 0)
+		rc = output_open(&recorder->output, settings->path, &settings->invoker, err);
+	if (rc == 0)
+		publish_file(recorder,
+			     recorder->output.path ? recorder->output.path : settings->path);
+	return rc;
+}
+
+static int build(struct recorder *recorder, struct error *err)
+{
+	const struct settings *settings = recorder->settings;
+	int64_t buffer_bytes =
+		settings->buffer_bytes ? settings->buffer_bytes : instance_default_buffer_bytes();
+
+	allow_descriptors();
+	tracing_sweep();
+
+	int rc = watchdog_start(&recorder->watchdog, recorder->instance_name, err);
+
+	if (rc == 0)
+		rc = scope_init(&recorder->scope, settings, &recorder->notebook, err);
+	if (rc == 0)
+		rc = instance_new(recorder->instance_name, buffer_bytes, wake_bytes(settings),
+				  &recorder->instance, err);
+	if (rc < 0)
+		return rc;
+	rc = journal_new(recorder->output.spool, &recorder->instance->header, settings,
+			 &recorder->journal, err);
+	if (rc < 0)
+		return error_remedy(err, rc, "Make room there, or record somewhere else.");
+	recorder->probes = probes_new(recorder->instance_name, &recorder->scope, recorder->journal,
+				      recorder->bell);
+	return recorder_prepare(recorder, err);
+}
+
+int recorder_start(const struct settings *settings, struct recorder **out, struct error *err)
+{
+	AUTO(recorder) struct recorder *recorder = mem_new(1, sizeof(*recorder));
+
+	recorder->settings = settings;
+	recorder->instance_name = tracing_new_name();
+	recorder->notebook.warn = settings->warn;
+	recorder->bell = bell_new();
+	recorder->ended = bell_new();
+	recorder->owner = recorder->stopper = -1;
+	recorder->state.protocol = SESSION_PROTOCOL;
+	recorder->state.pid = getpid();
+
+	int rc = recorder->ended < 0 ? error_errno(err, "cannot start recording")
+				     : claim(recorder, err);
+
+	if (rc == 0)
+		rc = build(recorder, err);
+	if (rc == 0)
+		rc = thread_start(&recorder->keeper, "percept-keeper", keeper_run, recorder, err);
+	if (rc < 0)
+		return rc;
+	recorder->has_keeper = true;
+	*out = MOVE(recorder);
+	return 0;
+}
+
+static void let_go_of_kernel(struct recorder *recorder, const char *reason)
+{
+	if (recorder->has_keeper) {
+		keeper_stop(recorder, reason);
+		pthread_join(recorder->keeper, NULL);
+		recorder->has_keeper = false;
+	}
+	if (recorder->instance)
+		instance_switch(recorder->instance, false);
+	probes_free(MOVE(recorder->probes));
+	drain_free(MOVE(recorder->drain));
+	journal_free(MOVE(recorder->journal));
+	scope_cleanup(&recorder->scope);
+	instance_free(MOVE(recorder->instance));
+	watchdog_release(&recorder->watchdog);
+}
+
+void recorder_free(struct recorder *recorder)
+{
+	if (!recorder)
+		return;
+	let_go_of_kernel(recorder, STOP_REQUESTED);
+	if (!recorder->is_finished)
+		output_discard(&recorder->output);
+	output_cleanup(&recorder->output);
+	watchdog_wait(&recorder->watchdog);
+	session_release(&recorder->session, false);
+	notebook_cleanup(&recorder->notebook);
+	fd_cleanup(&recorder->bell);
+	fd_cleanup(&recorder->ended);
+	fd_cleanup(&recorder->owner);
+	fd_cleanup(&recorder->stopper);
+	free(recorder->instance_name);
+	free(recorder);
+}
+
+void recorder_commit(struct recorder *recorder)
+{
+	output_keep_old(&recorder->output);
+}
+
+int recorder_marker(const struct recorder *recorder)
+{
+	return recorder->instance->marker;
+}
+
+void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts)
+{
+	recorder->command_ts = ts;
+	recorder->command_pid = pid;
+}
+
+int recorder_ended(const struct recorder *recorder)
+{
+	return recorder->ended;
+}
+
+void recorder_finish(struct recorder *recorder, const char *reason, bool is_unattended,
+		     struct session_state *outcome)
+{
+	struct session_state *state = &recorder->state;
+	struct tracefile_finished finished = { 0 };
+	struct error err = { 0 };
+
+	let_go_of_kernel(recorder, reason);
+	recorder->is_finished = true;
+
+	int rc = output_finish(&recorder->output, &finished, &err);
+
+	if (rc == 0) {
+		state->bytes = (int64_t)finished.size;
+	} else {
+		if (state->rc < 0)
+			error_prefix(&err, "%s; and", state->err.text);
+		state->rc = rc;
+		state->err = err;
+	}
+	watchdog_wait(&recorder->watchdog);
+	session_publish(&recorder->session, state);
+	session_release(&recorder->session, is_unattended && recorder->stopper < 0);
+	if (recorder->stopper >= 0)
+		control_reply(recorder->stopper, state);
+	*outcome = *state;
+}
+
+int recorder_spool(const struct recorder *recorder)
+{
+	return recorder->output.spool;
+}

@@ -1,0 +1,48 @@
+/*
+ * One recording, from start to finish. Its work is done by threads of its own, so the caller's
+ * thread keeps its priority and affinity, and can pass them on to a command.
+ *
+ * Block SIGXFSZ and SIGPIPE first: a write that fails is reported, and must not kill.
+ */
+#pragma once
+
+#include "collector/session.h"
+#include "collector/settings.h"
+
+/* recording.stop_reason */
+#define STOP_REQUESTED "stop"
+#define STOP_COMMAND_EXIT "command_exit"
+#define STOP_SIGNAL "signal"
+#define STOP_DURATION "duration"
+#define STOP_MAX_SIZE "max_size"
+#define STOP_MAX_EVENTS "max_events"
+#define STOP_UNTIL_EXIT "until_exit"
+#define STOP_DISK_FULL "disk_full"
+#define STOP_WRITE_ERROR "write_error"
+#define STOP_SNAPSHOT "snapshot"
+
+struct recorder;
+
+/* Returns when recording is live. Call it before any thread is started. Borrows the settings. */
+int recorder_start(const struct settings *settings, struct recorder **out, struct error *err);
+/* A recording that was not finished is thrown away. */
+void recorder_free(struct recorder *recorder);
+DEFINE_AUTO(recorder)
+
+/* Moves an earlier recording to FILE.old: call it once it is sure that this one is wanted. */
+void recorder_commit(struct recorder *recorder);
+/* The instance's trace_marker. */
+int recorder_marker(const struct recorder *recorder);
+/* Says that the command was born by `ts`, in case its own marker is lost. */
+void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts);
+/* Becomes readable when recording has stopped at a limit or on request. */
+int recorder_ended(const struct recorder *recorder);
+
+/*
+ * Stops, for `reason` unless it has stopped already; finishes the file; and leaves tracefs as it
+ * was. outcome->rc tells of a failure. With `is_unattended`, a later `percept stop` is told too.
+ */
+void recorder_finish(struct recorder *recorder, const char *reason, bool is_unattended,
+		     struct session_state *outcome);
+/* After recorder_finish(): the recording, to read. It is the recorder's to close. */
+int recorder_spool(const struct recorder *recorder);

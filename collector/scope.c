@@ -1,0 +1,260 @@
+#include "collector/scope.h"
+
+#include <signal.h>
+#include <sys/param.h>
+
+#include "collector/threads.h"
+#include "common/clock.h"
+#include "common/facts.h"
+
+/* Of one command line. The rest is cut off. */
+#define MAX_ARGV_BYTES ((size_t)128 << 10)
+
+static bool has(const struct scope *scope, pid_t pid)
+{
+	return idmap_get(&scope->members, pid);
+}
+
+/* --pid may be given a thread. */
+static pid_t process_of(struct scope *scope, pid_t tid)
+{
+	return sysfile_read(&scope->text, "/proc/%d/status", tid)
+		       ? (pid_t)sysfile_number(buffer_text(&scope->text), "Tgid:")
+		       : -1;
+}
+
+static int check_namespace(struct scope *scope, struct error *err)
+{
+	const struct settings *settings = scope->settings;
+
+	if (scope->has_global_pids || (!settings->pids.count && !settings->cgroup))
+		return 0;
+	error_describe(err, false,
+		       "in a pid namespace, a running process cannot be matched with its events");
+	return error_remedy(
+		err, -ENOTSUP,
+		"Record from the host (docker run --pid=host), or use \"percept run\".");
+}
+
+static void note_limits(struct scope *scope)
+{
+	const struct settings *settings = scope->settings;
+	AUTO(array) pid_list tids = { 0 };
+	struct cpulist allowed = settings->command ? thread_affinity(0) : (struct cpulist){ 0 };
+
+	ARRAY_EACH(pid, settings->pids)
+		sysfile_list_ids(&tids, "/proc/%d/task", *pid);
+	ARRAY_EACH(tid, tids) {
+		struct cpulist own = thread_affinity(*tid);
+
+		for (size_t i = 0; i < LENGTH_OF(own.words); i++)
+			allowed.words[i] |= own.words[i];
+	}
+	buffer_truncate(&scope->text, 0);
+	cpulist_format(&allowed, &scope->text);
+	if (scope->text.size && !scope->cgroup)
+		notebook_fact(scope->notebook, FACT_AFFINITY, "%s", scope->text.data);
+	if (settings_has_scope(settings))
+		notebook_fact(scope->notebook, FACT_SCOPED, "1");
+}
+
+int scope_init(struct scope *scope, const struct settings *settings, struct notebook *notebook,
+	       struct error *err)
+{
+	*scope = (struct scope){ .settings = settings,
+				 .notebook = notebook,
+				 .has_global_pids = sysfile_pids_are_global(),
+				 .connector = { -1, -1, false } };
+
+	int rc = check_namespace(scope, err);
+
+	if (rc == 0 && settings->cgroup)
+		rc = cgroup_locate(settings->cgroup, &scope->cgroup, err);
+	if (rc < 0)
+		return rc;
+	ARRAY_EACH(tid, settings->pids) {
+		pid_t pid = process_of(scope, *tid);
+
+		if (pid <= 0) {
+			error_describe(err, false, "there is no process %d", *tid);
+			return error_remedy(err, -ESRCH, "Give --pid a running process.");
+		}
+		idmap_put(&scope->members, pid, 1);
+	}
+	note_limits(scope);
+	if (scope->has_global_pids)
+		connector_open(&scope->connector, settings->argv != ARGV_NONE);
+	if (!scope->has_global_pids)
+		notebook_warn(
+			notebook,
+			"Recorded in a pid namespace: pids are the host's, and arguments and "
+			"tasks that never ran are unknown. Record from the host to get them.");
+	else if (scope->connector.execs < 0 && settings->argv != ARGV_NONE)
+		notebook_warn(
+			notebook,
+			"The kernel's proc connector does not answer here, so the arguments of "
+			"new processes are unknown. Record as root, in the host's network "
+			"namespace, to get them.");
+	return 0;
+}
+
+void scope_cleanup(struct scope *scope)
+{
+	if (!scope->settings)
+		return;
+	connector_cleanup(&scope->connector);
+	free(scope->cgroup);
+	idmap_cleanup(&scope->members);
+	throttle_watch_cleanup(&scope->throttle);
+	buffer_cleanup(&scope->text);
+	*scope = (struct scope){ 0 };
+}
+
+/* The one place where arguments are read. */
+static void note_arguments(struct scope *scope, pid_t pid, struct notebook *notebook)
+{
+	enum argv_policy policy = scope->settings->argv;
+	struct note note = {
+		.kind = NOTE_ARGV, .value_count = 1, .ts = clock_now_ns(), .values = { pid }
+	};
+
+	if (policy == ARGV_NONE || (policy == ARGV_OF_COMMAND && !has(scope, pid)) ||
+	    !sysfile_read(&scope->text, "/proc/%d/cmdline", pid) || !scope->text.size)
+		return;
+	note.bytes = (struct slice){ scope->text.data, MIN(scope->text.size, MAX_ARGV_BYTES) };
+	notebook_add(notebook, &note);
+}
+
+static void admit_cgroup(struct scope *scope, struct notebook *notebook)
+{
+	AUTO(array) pid_list pids = { 0 };
+	int64_t ts = clock_now_ns();
+
+	if (scope->cgroup)
+		cgroup_list_members(scope->cgroup, &pids);
+	ARRAY_EACH(pid, pids) {
+		if (*pid <= 0 || *pid == getpid() || has(scope, *pid))
+			continue;
+		idmap_put(&scope->members, *pid, 1);
+		notebook_pair(notebook, NOTE_SCOPE, ts, *pid, NOTE_ROLE_MEMBER);
+	}
+}
+
+void scope_open(struct scope *scope, const struct census *census, struct notebook *opening)
+{
+	admit_cgroup(scope, opening);
+	/* A parent's pid is nearly always the lower, so this takes two passes or so. */
+	for (bool has_grown = scope->settings->pids.count; has_grown;) {
+		has_grown = false;
+		ARRAY_EACH(process, census->processes) {
+			if (has(scope, process->pid) || !has(scope, process->parent_pid) ||
+			    process->pid == getpid())
+				continue;
+			idmap_put(&scope->members, process->pid, 1);
+			has_grown = true;
+		}
+	}
+	ARRAY_EACH(process, census->processes) {
+		pid_t pid = process->pid;
+
+		if (has(scope, pid) || pid == getpid())
+			notebook_pair(opening, NOTE_SCOPE, 0, pid,
+				      pid == getpid()		  ? NOTE_ROLE_SELF
+				      : pid == scope->command_pid ? NOTE_ROLE_COMMAND
+								  : NOTE_ROLE_MEMBER);
+		if (!process->is_kernel)
+			note_arguments(scope, pid, opening);
+	}
+}
+
+static void follow_cgroup(struct scope *scope)
+{
+	const struct settings *settings = scope->settings;
+	pid_t pid = settings->pids.count ? settings->pids.items[0]
+		    : scope->command_pid ? scope->command_pid
+					 : getpid();
+
+	if (settings_has_scope(settings))
+		throttle_watch_follow(&scope->throttle, scope->cgroup, pid, scope->notebook);
+}
+
+static void take_fork(struct scope *scope, const struct process_news *news)
+{
+	bool is_command =
+		scope->settings->command && !scope->command_pid && news->parent_pid == getpid();
+
+	if (is_command)
+		scope->command_pid = news->pid;
+	if (is_command || has(scope, news->parent_pid))
+		idmap_put(&scope->members, news->pid, 1);
+	else
+		idmap_remove(&scope->members, news->pid);
+}
+
+/* With forks and exits unheard, a pid may have passed to a stranger, whose arguments are not ours.
+ */
+static void take_loss(struct scope *scope)
+{
+	if (scope->settings->command)
+		idmap_cleanup(&scope->members);
+	if (!scope->has_lost_news)
+		notebook_warn(scope->notebook,
+			      "Processes came and went faster than the kernel could "
+			      "tell, so some arguments and exit statuses are unknown.");
+	scope->has_lost_news = true;
+}
+
+static void take_others(struct scope *scope)
+{
+	struct process_news news;
+
+	while (connector_next(scope->connector.others, &news)) {
+		if (news.kind == NEWS_LOST) {
+			take_loss(scope);
+		} else if (news.kind == NEWS_FORK && news.tid == news.pid) {
+			take_fork(scope, &news);
+		} else if (news.kind == NEWS_EXIT) {
+			notebook_pair(scope->notebook, NOTE_EXIT_STATUS, news.ts, news.tid,
+				      news.status);
+		}
+	}
+}
+
+void scope_listen(struct scope *scope)
+{
+	struct process_news news;
+
+	while (connector_next(scope->connector.execs, &news)) {
+		take_others(scope);
+		if (news.kind != NEWS_EXEC)
+			continue;
+		note_arguments(scope, news.pid, scope->notebook);
+		if (news.pid == scope->command_pid)
+			follow_cgroup(scope);
+	}
+	take_others(scope);
+}
+
+void scope_sample(struct scope *scope)
+{
+	scope_listen(scope);
+	admit_cgroup(scope, scope->notebook);
+	follow_cgroup(scope);
+	throttle_watch_sample(&scope->throttle, scope->notebook);
+}
+
+void scope_note_self(struct scope *scope, pid_t pid)
+{
+	if (pid > 0 && scope->has_global_pids && !settings_has_scope(scope->settings))
+		notebook_pair(scope->notebook, NOTE_SCOPE, clock_now_ns(), pid, NOTE_ROLE_SELF);
+}
+
+void scope_list_members(const struct scope *scope, pid_list *out)
+{
+	AUTO(array) pid_list pids = { 0 };
+
+	sysfile_list_ids(&pids, "/proc");
+	ARRAY_EACH(pid, pids)
+		if (has(scope, *pid))
+			*ARRAY_PUSH(*out) = *pid;
+}

@@ -1,0 +1,40 @@
+/*
+ * Follows the processes that a recording is about, and notes what tracepoints lack: who is in the
+ * scope, arguments, exit statuses, and the cgroup's throttling.
+ */
+#pragma once
+
+#include "collector/census.h"
+#include "collector/cgroup.h"
+#include "collector/connector.h"
+#include "collector/settings.h"
+#include "common/idmap.h"
+
+struct scope {
+	const struct settings *settings;
+	struct notebook *notebook;
+	bool has_global_pids;
+	struct connector connector;
+	bool has_lost_news;
+	char *cgroup;
+	struct idmap members; /* pids; one leaves when a stranger's child gets it */
+	pid_t command_pid;
+	struct throttle_watch throttle;
+	struct buffer text;
+};
+
+/* Checks that the scope exists. A process that this one forks from now on is the command. */
+int scope_init(struct scope *scope, const struct settings *settings, struct notebook *notebook,
+	       struct error *err);
+/* Accepts a zeroed scope. */
+void scope_cleanup(struct scope *scope);
+
+/* Finds the members among the processes that exist, and notes them as for a start. */
+void scope_open(struct scope *scope, const struct census *census, struct notebook *opening);
+/* Takes what the connector has. */
+void scope_listen(struct scope *scope);
+/* Reads what has to be polled. */
+void scope_sample(struct scope *scope);
+/* Says that a process is percept's own, unless the scope has it. */
+void scope_note_self(struct scope *scope, pid_t pid);
+void scope_list_members(const struct scope *scope, pid_list *out);

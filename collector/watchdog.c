@@ -1,0 +1,71 @@
+#include "collector/watchdog.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "collector/descriptors.h"
+#include "collector/tracing.h"
+
+__attribute__((noreturn)) static void watch(int leash, const char *instance_name)
+{
+	sigset_t all;
+	char byte;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	/* Apart from the collector's group, so that one kill does not take both. */
+	setsid();
+	prctl(PR_SET_NAME, "percept-watch");
+	descriptors_close_others(leash);
+	descriptors_silence();
+	(void)!chdir("/");
+	while (read(leash, &byte, 1) < 0 && errno == EINTR)
+		;
+	_exit(!tracing_remove(instance_name));
+}
+
+int watchdog_start(struct watchdog *watchdog, const char *instance_name, struct error *err)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(err, "cannot start the watchdog");
+
+	pid_t pid = fork();
+
+	if (pid == 0)
+		watch(ends[0], instance_name);
+
+	int rc = pid < 0 ? error_errno(err, "cannot start the watchdog") : 0;
+
+	close(ends[0]);
+	if (rc < 0)
+		close(ends[1]);
+	else
+		*watchdog = (struct watchdog){ instance_name, pid, ends[1] };
+	return rc;
+}
+
+void watchdog_release(struct watchdog *watchdog)
+{
+	if (watchdog->pid && watchdog->leash >= 0)
+		close(watchdog->leash);
+	watchdog->leash = -1;
+}
+
+void watchdog_wait(struct watchdog *watchdog)
+{
+	int status = -1;
+
+	if (!watchdog->pid)
+		return;
+	watchdog_release(watchdog);
+	while (waitpid(watchdog->pid, &status, 0) < 0 && errno == EINTR)
+		;
+	if (!WIFEXITED(status))
+		tracing_remove(watchdog->instance_name);
+	watchdog->pid = 0;
+}
