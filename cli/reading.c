@@ -49,28 +49,30 @@ int reading_open_store(const struct args *args, const char *path, bool one_recor
 	return rc;
 }
 
-int reading_open(struct reading *reading, const struct args *args, const char *path,
-		 struct error *err)
+int reading_set_options(struct report *report, const struct args *args, struct error *err)
 {
-	struct report *report = &reading->report;
-	enum format format = FORMAT_TEXT;
-	int64_t limit = REPORT_NO_LIMIT;
-	int rc = format_parse(args_value(args, "format"), &format, err);
+	int rc = format_parse(args_value(args, "format"), &report->format, err);
 
-	path = path ? path : DEFAULT_RECORDING;
-	if (rc == 0)
-		rc = args_count(args, "limit", &limit, err);
-	if (rc == 0)
-		rc = reading_open_store(args, path, true, &reading->store, err);
-	if (rc == 0)
-		rc = report_init(report, reading->store, stdout, err);
-	report->file = path;
-	report->format = format;
-	report->limit = limit;
+	report->limit = REPORT_NO_LIMIT;
 	report->sort = args_value(args, "sort");
 	report->table = args_value(args, "table");
 	report->show_sql = args_has(args, "show-sql");
-	return rc;
+	return rc < 0 ? rc : args_count(args, "limit", &report->limit, err);
+}
+
+int reading_open(struct reading *reading, const struct args *args, const char *path,
+		 struct error *err)
+{
+	/* A mistake in the options should not have to wait for a long load. */
+	int rc = reading_set_options(&(struct report){ 0 }, args, err);
+
+	path = path ? path : DEFAULT_RECORDING;
+	if (rc == 0)
+		rc = reading_open_store(args, path, true, &reading->store, err);
+	if (rc == 0)
+		rc = report_init(&reading->report, reading->store, stdout, err);
+	reading->report.file = path;
+	return rc < 0 ? rc : reading_set_options(&reading->report, args, err);
 }
 
 void reading_cleanup(struct reading *reading)

@@ -29,6 +29,9 @@ void reading_cleanup(struct reading *reading);
 /* The whole of a command that prints one report on its first operand. */
 int reading_run(const struct args *args, int (*print)(struct report *report, struct error *err),
 		struct error *err);
+/* Reads report_options into a report. */
+int reading_set_options(struct report *report, const struct args *args, struct error *err);
+
 /* Opens a store with the focus that `args` ask for; see store_set_focus(). */
 int reading_open_store(const struct args *args, const char *path, bool one_recording,
 		       struct store **out, struct error *err);

@@ -4,7 +4,7 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include "analyzer/report/summary.h"
+#include "analyzer/report/reports.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/message.h"

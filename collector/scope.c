@@ -36,6 +36,14 @@ static int check_namespace(struct scope *scope, struct error *err)
 		"Record from the host (docker run --pid=host), or use \"percept run\".");
 }
 
+static void note_affinity(struct scope *scope, const struct cpulist *allowed)
+{
+	buffer_truncate(&scope->text, 0);
+	cpulist_format(allowed, &scope->text);
+	if (scope->text.size && !scope->cgroup)
+		notebook_fact(scope->notebook, FACT_AFFINITY, "%s", scope->text.data);
+}
+
 static void note_limits(struct scope *scope)
 {
 	const struct settings *settings = scope->settings;
@@ -50,10 +58,7 @@ static void note_limits(struct scope *scope)
 		for (size_t i = 0; i < LENGTH_OF(own.words); i++)
 			allowed.words[i] |= own.words[i];
 	}
-	buffer_truncate(&scope->text, 0);
-	cpulist_format(&allowed, &scope->text);
-	if (scope->text.size && !scope->cgroup)
-		notebook_fact(scope->notebook, FACT_AFFINITY, "%s", scope->text.data);
+	note_affinity(scope, &allowed);
 	if (settings_has_scope(settings))
 		notebook_fact(scope->notebook, FACT_SCOPED, "1");
 }
@@ -83,7 +88,7 @@ int scope_init(struct scope *scope, const struct settings *settings, struct note
 	}
 	note_limits(scope);
 	if (scope->has_global_pids)
-		connector_open(&scope->connector, settings->argv != ARGV_NONE);
+		connector_open(&scope->connector, settings->command || settings->argv != ARGV_NONE);
 	if (!scope->has_global_pids)
 		notebook_warn(
 			notebook,
@@ -229,8 +234,14 @@ void scope_listen(struct scope *scope)
 		if (news.kind != NEWS_EXEC)
 			continue;
 		note_arguments(scope, news.pid, scope->notebook);
-		if (news.pid == scope->command_pid)
-			follow_cgroup(scope);
+		if (news.pid != scope->command_pid)
+			continue;
+
+		/* taskset, cgexec and their like set the command's limits, and then become it. */
+		struct cpulist allowed = thread_affinity(news.pid);
+
+		note_affinity(scope, &allowed);
+		follow_cgroup(scope);
 	}
 	take_others(scope);
 }

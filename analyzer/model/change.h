@@ -82,6 +82,12 @@ static inline bool state_is_queued(unsigned state)
 	return state == STATE_RUNNABLE || state == STATE_PREEMPTED;
 }
 
+/* Running or runnable. */
+static inline bool state_is_active(unsigned state)
+{
+	return state >= STATE_RUNNING && state <= STATE_PREEMPTED;
+}
+
 static inline bool state_is_blocked(unsigned state)
 {
 	return state >= STATE_SLEEPING && state <= STATE_PARKED;

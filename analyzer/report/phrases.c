@@ -1,9 +1,13 @@
 #include "analyzer/report/phrases.h"
 
 #include <math.h>
+#include <stdarg.h>
 
 #include "analyzer/render/layout.h"
 #include "common/text.h"
+
+#define LEAST_DRAWING_WIDTH 10
+#define BAR_WIDTH 30
 
 struct units_text phrase_exit(const struct table *table, size_t row)
 {
@@ -70,4 +74,66 @@ void phrase_print_next(const struct report *report, size_t indent, const char *v
 	if (*rest)
 		buffer_printf(&command, " %s", rest);
 	layout_print_labelled(&report->terminal, STYLE_BOLD, "Next", indent, command.data);
+}
+
+struct buckets phrase_activity_buckets(const struct report *report)
+{
+	return buckets_even(report->focus->wall_start_ts, report->focus->wall_end_ts,
+			    ACTIVITY_BUCKETS);
+}
+
+void phrase_print_fact(const struct report *report, size_t indent, const char *label,
+		       const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) >= 0) {
+		layout_print_labelled(&report->terminal, STYLE_BOLD, label, indent, text);
+		free(text);
+	}
+	va_end(arguments);
+}
+
+size_t phrase_add_drawing(const struct report *report, struct table *table, const char *name,
+			  const char *heading, size_t most)
+{
+	size_t width = report->terminal.width, used = output_text_width(table) + 3;
+
+	table_add_column(
+		table,
+		(struct column){ .name = name, .heading = heading, .audience = AUDIENCE_TEXT });
+	if (!width)
+		return most;
+	return MIN(MAX(width > used ? width - used : 0, LEAST_DRAWING_WIDTH), most);
+}
+
+void phrase_add_bars(const struct report *report, struct table *table, const char *column,
+		     double whole)
+{
+	size_t width = phrase_add_drawing(report, table, "bar", "", BAR_WIDTH);
+	AUTO(buffer) struct buffer bar = { 0 };
+	double largest = 0;
+
+	for (size_t row = 0; row < table->rows.count; row++)
+		largest = fmax(largest, table_real(table, row, column));
+	for (size_t row = 0; row < table->rows.count && largest > 0; row++) {
+		buffer_truncate(&bar, 0);
+		chart_add_bar(&bar, &report->terminal,
+			      table_real(table, row, column) / (whole > 0 ? whole : largest),
+			      width);
+		while (bar.size && bar.data[bar.size - 1] == ' ')
+			buffer_truncate(&bar, bar.size - 1);
+		table_set(table, row, "bar", cell_slice(buffer_slice(&bar)));
+	}
+}
+
+void phrase_add_exits(struct table *table)
+{
+	table_add_column(table, (struct column){ .name = "status",
+						 .audience = AUDIENCE_TEXT,
+						 .hide_if_empty = true });
+	for (size_t row = 0; row < table->rows.count; row++)
+		table_set(table, row, "status", cell_text(phrase_exit(table, row).text));
 }

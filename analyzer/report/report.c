@@ -46,7 +46,8 @@ static bool is_for_machines(const char *name)
 	const char *last = strrchr(name, '_');
 
 	last = last ? last + 1 : name;
-	return strcmp(last, "utid") == 0 || strcmp(last, "upid") == 0 || strcmp(last, "ts") == 0 ||
+	return strcmp(name, "exit_code") == 0 || strcmp(name, "exit_signal") == 0 ||
+	       strcmp(last, "utid") == 0 || strcmp(last, "upid") == 0 || strcmp(last, "ts") == 0 ||
 	       strcmp(name, "cmdline") == 0;
 }
 
@@ -132,6 +133,35 @@ int report_query(struct report *report, const char *name, const char *path,
 	return rc;
 }
 
+int report_query_all(struct report *report, const struct report_part *parts,
+		     const struct parameter *parameters, struct error *err)
+{
+	int rc = 0;
+
+	for (; parts->name && rc == 0; parts++) {
+		AUTO(mem) char *path = mem_printf("schema/reports/%s.sql", parts->path);
+
+		rc = report_query(report, parts->name, path, parameters, parts->looks, parts->out,
+				  err);
+	}
+	return rc;
+}
+
+void report_lead_with(struct report *report, const struct table *table)
+{
+	struct table **tables = report->tables.items;
+
+	for (size_t i = report->tables.count; i-- > 1;) {
+		if (tables[i] != table)
+			continue;
+
+		struct table *moved = tables[i];
+
+		tables[i] = tables[i - 1];
+		tables[i - 1] = moved;
+	}
+}
+
 void report_add(struct report *report, struct table *table)
 {
 	*ARRAY_PUSH(report->tables) = table;
@@ -157,6 +187,7 @@ int report_order(struct report *report, struct table *table, size_t text_limit, 
 
 	if (limit)
 		table_limit(table, limit);
+	report_lead_with(report, table);
 	return rc;
 }
 

@@ -43,22 +43,35 @@ void report_cleanup(struct report *report);
 /*
  * Runs the query in the embedded file `path`, and adds its result to the report as the table
  * `name`. `looks` describes some of its columns, by name, and ends with an empty entry; by default
- * "dur" and "*_ns" are durations, and text leaves out ids, "*ts" and "cmdline". `parameters`,
- * `looks` and `out` may be NULL. The report owns *out.
+ * "dur" and "*_ns" are durations, and text leaves out ids, "*ts", "exit_*" and "cmdline".
+ * `parameters`, `looks` and `out` may be NULL. The report owns *out.
  */
 int report_query(struct report *report, const char *name, const char *path,
 		 const struct parameter *parameters, const struct column *looks, struct table **out,
 		 struct error *err);
+/* One query of a report, for report_query_all(). */
+struct report_part {
+	const char *name;
+	const char *path; /* within schema/reports/, without ".sql" */
+	const struct column *looks;
+	struct table **out;
+};
+
+/* Runs report_query() for each, up to an empty entry. */
+int report_query_all(struct report *report, const struct report_part *parts,
+		     const struct parameter *parameters, struct error *err);
 /* Adds a table that was made by hand, and takes ownership of it. */
 void report_add(struct report *report, struct table *table);
+/* Makes a table the first, which is the one that CSV has. */
+void report_lead_with(struct report *report, const struct table *table);
 /* Opens such a query, for a caller that reads the rows itself. */
 int report_open_query(struct report *report, const char *path, const struct parameter *parameters,
 		      struct query **out, struct error *err);
 PRINTF_LIKE(2) void report_warn(struct report *report, const char *format, ...);
 
 /*
- * Applies --sort and --limit to the report's main table. Without --limit, text keeps `text_limit`
- * rows (0 for all), and machine formats keep all.
+ * Makes a table the main one, and applies --sort and --limit to it. Without --limit, text keeps
+ * `text_limit` rows (0 for all), and machine formats keep all.
  */
 int report_order(struct report *report, struct table *table, size_t text_limit, struct error *err);
 

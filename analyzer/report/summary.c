@@ -1,15 +1,17 @@
-#include "analyzer/report/summary.h"
+#include "analyzer/report/reports.h"
 
 #include "analyzer/render/chart.h"
 #include "analyzer/render/layout.h"
+#include "analyzer/report/diagnosis.h"
 #include "analyzer/report/phrases.h"
 
+#define FINDINGS_SHOWN 3
 #define PROGRAMS_SHOWN 8
 #define FAILURES_SHOWN 3
 #define LABEL_WIDTH 13
 
 struct tables {
-	struct table *programs, *summary, *concurrency, *failures;
+	struct table *programs, *summary, *concurrency, *failures, *findings;
 };
 
 static void print_headline(const struct report *report, const struct table *summary)
@@ -47,12 +49,10 @@ static void print_chart(const struct report *report, const struct tables *tables
 	const struct focus *focus = report->focus;
 	size_t count = tables->concurrency->rows.count;
 	AUTO(mem) double *running = phrase_series(tables->concurrency, "running");
-	AUTO(mem) double *wanted = phrase_series(tables->concurrency, "runnable");
+	AUTO(mem) double *wanted = phrase_series(tables->concurrency, "active");
 
 	if (!count)
 		return;
-	for (size_t i = 0; i < count; i++)
-		wanted[i] += running[i];
 
 	const struct series series[] = { { "wanted", wanted, count, 2, STYLE_WARNING },
 					 { "running", running, count, 2, STYLE_GOOD } };
@@ -152,20 +152,18 @@ static int query_tables(struct report *report, struct tables *tables, struct err
 		{ .name = "longest_ns", .audience = AUDIENCE_MACHINE },
 		{ 0 },
 	};
-	int rc = store_derive(report->store, "focus summary concurrency", err);
+	const struct report_part parts[] = {
+		{ "programs", "programs", programs, &tables->programs },
+		{ "summary", "summary", NULL, &tables->summary },
+		{ "findings", "findings", NULL, &tables->findings },
+		{ "failures", "failures", NULL, &tables->failures },
+		{ "concurrency", "concurrency", NULL, &tables->concurrency },
+		{ 0 },
+	};
+	int rc = store_derive(report->store, "focus summary concurrency findings", err);
 
 	if (rc == 0)
-		rc = report_query(report, "programs", "schema/reports/programs.sql", NULL, programs,
-				  &tables->programs, err);
-	if (rc == 0)
-		rc = report_query(report, "summary", "schema/reports/summary.sql", NULL, NULL,
-				  &tables->summary, err);
-	if (rc == 0)
-		rc = report_query(report, "failures", "schema/reports/failures.sql", NULL, NULL,
-				  &tables->failures, err);
-	if (rc == 0)
-		rc = report_query(report, "concurrency", "schema/reports/concurrency.sql", NULL,
-				  NULL, &tables->concurrency, err);
+		rc = report_query_all(report, parts, NULL, err);
 	return rc < 0 ? rc : report_order(report, tables->programs, PROGRAMS_SHOWN, err);
 }
 
@@ -178,6 +176,7 @@ int report_summary(struct report *report, struct error *err)
 		return rc < 0 ? rc : report_print(report, err);
 	report_print_warnings(report);
 	print_headline(report, tables.summary);
+	report_print_findings(report, tables.findings, FINDINGS_SHOWN, false);
 	print_chart(report, &tables);
 	describe_longest(tables.programs);
 	report_print_table(report, tables.programs, NULL);

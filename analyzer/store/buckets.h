@@ -6,6 +6,9 @@
 
 #include "common/compiler.h"
 
+/* How many the table activity_bucket has at most. */
+#define ACTIVITY_BUCKETS 200
+
 struct buckets {
 	int64_t start_ts, end_ts, width;
 	size_t count;

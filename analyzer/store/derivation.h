@@ -23,7 +23,7 @@ struct derivation {
 	/* May read the tables of schema/tables/, and no derived one. `focus` outlives the state. */
 	int (*begin)(void *state, struct store *store, const struct focus *focus,
 		     struct error *err);
-	/* Touches only its own state and the focus: it may run on another thread. */
+	/* May add rows, but runs no query. */
 	void (*steps)(void *state, const struct step *steps, size_t count);
 	/* May query, and walk again. Its queries see other recordings' rows too, and must filter.
 	 */

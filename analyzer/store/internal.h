@@ -64,6 +64,10 @@ int walk_write_keyframes(struct store *store, const struct focus *focus, struct 
 
 int functions_register(sqlite3 *db);
 
+/* state_change.c */
+
+void state_change_register(struct store *store);
+
 /* query.c */
 
 int query_authorize(void *context, int action, const char *first, const char *second,

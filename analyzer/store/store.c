@@ -70,6 +70,7 @@ static int open_connection(const char *path, struct store **out, struct error *e
 	    functions_register(store->db) != SQLITE_OK)
 		return error_set(err, -EIO, "cannot open %s: %s", store->path,
 				 sqlite3_errmsg(store->db));
+	state_change_register(store);
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);

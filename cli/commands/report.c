@@ -1,4 +1,4 @@
-#include "analyzer/report/summary.h"
+#include "analyzer/report/reports.h"
 #include "cli/command.h"
 #include "cli/reading.h"
 

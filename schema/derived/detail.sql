@@ -2,7 +2,7 @@
 -- a CPU. Any of the three may be absent, and then its length is NULL. ts is where the stay begins.
 -- code, from its lowest bits: the end state (4 bits), the wait's state (4), the queued state (2),
 -- how it was woken (2: not, woken, woken but the delay is not whole, unseen), the source (3),
--- and the site.
+-- whether the time in the queue is whole (1), and the site.
 CREATE TABLE _stay (
 	id INTEGER PRIMARY KEY,
 	utid INTEGER,
@@ -33,7 +33,7 @@ SELECT id, ts, dur, cpu, utid,
 FROM _stay WHERE dur IS NOT NULL;
 
 CREATE VIEW _waking AS
-SELECT utid, ts, queued, waited, cpu, waker, code >> 10 & 3 AS woken, code >> 15 AS site_id,
+SELECT utid, ts, queued, waited, cpu, waker, code >> 10 & 3 AS woken, code >> 16 AS site_id,
 	CASE code >> 4 & 15 WHEN 4 THEN 'S' WHEN 5 THEN 'D' WHEN 6 THEN 'I' WHEN 7 THEN 'T'
 		WHEN 8 THEN 't' WHEN 9 THEN 'P' ELSE 'unknown' END AS wait_state,
 	iif(code >> 8 & 3 = 3, 'R+', 'R') AS queued_state,
@@ -68,6 +68,17 @@ CREATE VIEW wakeup (
 ) AS
 SELECT ts - coalesce(queued, 0), iif(woken = 1, queued, NULL), utid, cpu, waker, wake_source
 FROM _waking WHERE woken;
+
+-- One whole wait for a CPU. Those that an edge or a gap cuts are left out.
+CREATE VIEW delay (
+	ts, -- When the thread became runnable.
+	dur, -- Until it ran.
+	utid, -- The thread.
+	cpu, -- Where it then ran.
+	kind -- `wakeup` or `preemption`.
+) AS
+SELECT ts - queued, queued, utid, cpu, iif(code >> 10 & 3, 'wakeup', 'preemption')
+FROM _stay WHERE code >> 15 & 1;
 
 -- One blocked stretch, and what ended it.
 CREATE VIEW wait (

@@ -50,5 +50,7 @@ CREATE TABLE scope_summary (
 	delay_p50_ns INTEGER, -- Their median, within 1%.
 	delay_p99_ns INTEGER, -- Their 99th percentile, within 1%.
 	delay_max_ns INTEGER, -- The longest.
-	threads INTEGER -- How many threads were added up.
+	threads INTEGER, -- How many threads were added up.
+	delay_p90_ns INTEGER, -- The 90th percentile of the waits for a CPU, within 1%.
+	delay_p999_ns INTEGER -- The 99.9th.
 );

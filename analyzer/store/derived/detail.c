@@ -11,7 +11,8 @@ enum {
 	QUEUED_STATE_SHIFT = 8,
 	WOKEN_SHIFT = 10,
 	SOURCE_SHIFT = 12,
-	SITE_SHIFT = 15,
+	WHOLE_SHIFT = 15,
+	SITE_SHIFT = 16,
 };
 
 enum woken {
@@ -26,6 +27,7 @@ struct stay {
 	uint32_t waker;
 	uint16_t site;
 	uint8_t wait_state, queued_state, woken, source;
+	bool is_whole_delay;
 };
 
 struct detail {
@@ -64,6 +66,7 @@ static void add_row(struct rows *rows, struct stay *stay, const struct step *ste
 	rows_integer(rows, (ran ? step->to.left : 0) | stay->wait_state << WAIT_STATE_SHIFT |
 				   stay->queued_state << QUEUED_STATE_SHIFT |
 				   stay->woken << WOKEN_SHIFT | stay->source << SOURCE_SHIFT |
+				   stay->is_whole_delay << WHOLE_SHIFT |
 				   (int64_t)stay->site << SITE_SHIFT);
 	*stay = no_stay;
 }
@@ -84,6 +87,7 @@ static bool take_stretch(struct stay *stay, const struct step *step)
 	if (state_is_queued(from->state)) {
 		stay->queued = step_duration(step);
 		stay->queued_state = from->state;
+		stay->is_whole_delay = step_ends_delay(step);
 		if (from->flags & CHANGE_WOKEN) {
 			stay->woken = step_ends_delay(step) ? WOKEN : WOKEN_CUT;
 			set_cause(stay, from);

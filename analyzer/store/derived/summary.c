@@ -152,7 +152,8 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 		.focus = focus,
 		.threads = rows_new(store, "thread_summary", "utid, name, " TOTALS),
 		.processes = rows_new(store, "process_summary", "upid, name, " TOTALS ", threads"),
-		.scope = rows_new(store, "scope_summary", "recording_id, " TOTALS ", threads"),
+		.scope = rows_new(store, "scope_summary",
+				  "recording_id, " TOTALS ", threads, delay_p90_ns, delay_p999_ns"),
 	};
 	int rc = query_open_for(
 		store, focus->recording_id,
@@ -166,6 +167,11 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	rows_integer(writer.scope, focus->recording_id);
 	add_totals(writer.scope, &writer.whole_scope);
 	rows_integer(writer.scope, writer.whole_scope.threads);
+
+	struct histogram *delays = &writer.whole_scope.delays;
+
+	rows_integer_if(writer.scope, delays->count, histogram_percentile(delays, 90));
+	rows_integer_if(writer.scope, delays->count, histogram_percentile(delays, 99.9));
 	if (rc == 0)
 		rc = rows_finish(writer.threads, err);
 	if (rc == 0)

@@ -1,0 +1,44 @@
+/*
+ * Two sets of runs, side by side. Processes are matched by their place: the programs of their
+ * ancestors, and their own command line with temporary names blanked out.
+ */
+#pragma once
+
+#include "analyzer/analysis/metrics.h"
+#include "common/idmap.h"
+
+enum side {
+	SIDE_OLD,
+	SIDE_NEW,
+	SIDES,
+};
+
+enum aspect {
+	ASPECT_BUCKET,	/* of the ledger, over the usable CPUs: they sum to the wall time */
+	ASPECT_PROGRAM, /* CPU time */
+	ASPECT_PATH,	/* time on the critical path, by program and state */
+	ASPECT_PROCESS, /* lifetime */
+	ASPECTS,
+};
+
+/* Sums over a side's runs. */
+struct difference {
+	char *name, *detail;
+	double ns[SIDES], count[SIDES];
+	double cpu_ns[SIDES]; /* ASPECT_PROCESS */
+};
+
+/* A zeroed one is empty. */
+struct comparison {
+	run_list runs[SIDES];
+	struct differences {
+		ARRAY(struct difference) list;
+		struct idmap numbers; /* by a hash of the key */
+	} aspects[ASPECTS];
+	ARRAY(char *) warnings;
+};
+
+/* Adds each recording in the store's focus as a run. Without `details`, only its metrics. */
+int comparison_add(struct comparison *comparison, enum side side, struct store *store, bool details,
+		   struct error *err);
+void comparison_cleanup(struct comparison *comparison);

@@ -1,0 +1,72 @@
+#include <math.h>
+
+#include "analyzer/render/layout.h"
+#include "analyzer/report/phrases.h"
+#include "analyzer/report/reports.h"
+
+#define STRIPS_SHOWN 64
+/* A bucket with more than this share unknown is drawn as unknown. */
+#define KNOWN_ENOUGH 0.5
+
+static void print_chart(const struct report *report, const struct table *active,
+			const struct table *activity)
+{
+	const size_t count = phrase_activity_buckets(report).count;
+	size_t cpus = count ? MIN(activity->rows.count / count, STRIPS_SHOWN) : 0;
+	AUTO(mem)
+	double *busy = phrase_series(activity, "busy"),
+	       *total = phrase_series(active, "active");
+	struct series series[STRIPS_SHOWN + 1] = { { "active", total, active->rows.count, 2,
+						     STYLE_GOOD } };
+	char labels[STRIPS_SHOWN][16];
+
+	for (size_t row = 0; row < activity->rows.count; row++)
+		if (table_real(activity, row, "unknown") > KNOWN_ENOUGH)
+			busy[row] = NAN;
+	for (size_t i = 0; i < cpus; i++) {
+		snprintf(labels[i], sizeof(labels[i]), "cpu %d",
+			 (int)table_integer(activity, i * count, "cpu"));
+		series[i + 1] =
+			(struct series){ labels[i], busy + i * count, count, 0, STYLE_ACCENT };
+	}
+	if (cpus && active->rows.count)
+		phrase_print_chart(report, series, cpus + 1,
+				   (double)activity->rows.count / (double)count);
+}
+
+int report_cpus(struct report *report, struct error *err)
+{
+	static const struct column looks[] = {
+		{ .name = "usable", .audience = AUDIENCE_MACHINE },
+		{ .name = "outside_ns", .expendable = 1 },
+		{ .name = "offline_ns", .expendable = 3 },
+		{ .name = "idle_while_queued_ns", .heading = "IDLE+QUEUE" },
+		{ .name = "switches", .unit = UNIT_COUNT, .expendable = 2 },
+		{ .name = "migrations", .unit = UNIT_COUNT },
+		{ 0 },
+	};
+	struct table *cpus, *active, *activity;
+	const struct report_part parts[] = {
+		{ "cpus", "cpus", looks, &cpus },
+		{ "active", "active_cpus", NULL, &active },
+		{ "activity", "cpu_activity", NULL, &activity },
+		{ 0 },
+	};
+	int rc = store_derive(report->store, "focus ledger concurrency activity", err);
+
+	if (rc == 0)
+		rc = report_query_all(report, parts, NULL, err);
+	if (rc == 0)
+		rc = report_order(report, cpus, 0, err);
+	if (rc < 0 || !report_is_text(report))
+		return rc < 0 ? rc : report_print(report, err);
+	report_print_warnings(report);
+	print_chart(report, active, activity);
+	report_print_table(report, cpus, NULL);
+	fputc('\n', report->terminal.stream);
+	layout_print_wrapped(
+		&report->terminal, 0,
+		"OUTSIDE is the part of BUSY that was beyond the scope. IDLE+QUEUE is the part "
+		"of IDLE in which a thread of the scope queued for another CPU.");
+	return 0;
+}

@@ -1,0 +1,29 @@
+/* The everyday reports. Each is in a file of its name, and prints in the report's format. */
+#pragma once
+
+#include "analyzer/report/report.h"
+
+/* As many as the table worst_delay has. */
+#define LATENCY_MAX_WORST 1000
+
+struct processes_options {
+	bool expand, failed, by_program;
+};
+
+struct latency_options {
+	int64_t worst;	     /* 0: a few, and they are not the main table */
+	int64_t interval_ns; /* 0: no series */
+};
+
+/* The one-screen summary: conclusions first, then the chart, the programs, and what to type next.
+ */
+int report_summary(struct report *report, struct error *err);
+int report_concurrency(struct report *report, bool with_io, struct error *err);
+int report_processes(struct report *report, const struct processes_options *options,
+		     struct error *err);
+int report_threads(struct report *report, struct error *err);
+int report_cpus(struct report *report, struct error *err);
+int report_latency(struct report *report, const struct latency_options *options, struct error *err);
+int report_waits(struct report *report, struct error *err);
+int report_show(struct report *report, const char *who, struct error *err);
+int report_events(struct report *report, struct error *err);

@@ -1,0 +1,27 @@
+#include "analyzer/report/reports.h"
+
+#define THREADS_SHOWN 40
+
+int report_threads(struct report *report, struct error *err)
+{
+	static const struct column looks[] = {
+		{ .name = "pid", .expendable = 4 },
+		{ .name = "thread", .shrinks = true },
+		{ .name = "name", .audience = AUDIENCE_MACHINE },
+		{ .name = "running_ns", .heading = "CPU" },
+		{ .name = "runnable_ns", .heading = "QUEUED" },
+		{ .name = "sleeping_ns", .heading = "ASLEEP" },
+		{ .name = "unknown_ns", .expendable = 3 },
+		{ .name = "voluntary", .heading = "VOL", .unit = UNIT_COUNT },
+		{ .name = "involuntary", .heading = "INVOL", .unit = UNIT_COUNT, .expendable = 1 },
+		{ .name = "migrations", .heading = "MIGR", .unit = UNIT_COUNT, .expendable = 2 },
+		{ 0 },
+	};
+	struct table *threads;
+	int rc = report_query(report, "threads", "schema/reports/threads.sql", NULL, looks,
+			      &threads, err);
+
+	if (rc == 0)
+		rc = report_order(report, threads, THREADS_SHOWN, err);
+	return rc < 0 ? rc : report_print(report, err);
+}

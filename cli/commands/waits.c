@@ -1,0 +1,23 @@
+#include "analyzer/report/reports.h"
+#include "cli/command.h"
+#include "cli/reading.h"
+
+static int run(const struct args *args, struct error *err)
+{
+	return reading_run(args, report_waits, err);
+}
+
+const struct command waits_command = {
+	.name = "waits",
+	.group = GROUP_REPORT,
+	.rank = 6,
+	.summary = "what threads blocked on, and who holds up whom",
+	.usage = "[FILE] [OPTIONS]",
+	.description = "Splits blocked time by what ended it: another task, a timer, the disk or "
+		       "the network. A recording made with --profile io,stacks also tells the "
+		       "place of each wait.",
+	.examples = "# what is the server waiting for?\npercept waits --select server",
+	.options = { READING_OPTIONS },
+	.max_operands = 1,
+	.run = run,
+};

@@ -1,0 +1,72 @@
+#include "analyzer/report/diagnosis.h"
+#include "cli/command.h"
+#include "cli/reading.h"
+
+static const struct option_spec options[] = {
+	{ "cpus", 0, "N", "on this many CPUs (default: as many as were usable)" },
+	{ "speedup", 0, "WHO=FACTOR", "with these threads this many times as fast; repeatable" },
+	{ 0 },
+};
+
+#define MOST_FACTOR 1e6
+
+typedef ARRAY(struct speedup) speedup_list;
+
+static void speedup_list_cleanup(speedup_list *speedups)
+{
+	ARRAY_EACH(speedup, *speedups)
+		free((char *)speedup->who);
+	free(speedups->items);
+}
+
+static int parse_speedup(const char *text, struct speedup *out, struct error *err)
+{
+	const char *equals = strrchr(text, '=');
+	char *end = NULL;
+
+	out->factor = equals ? strtod(equals + 1, &end) : 0;
+	if (!end || equals == text || end[*end == 'x'] ||
+	    !(out->factor >= 1 / MOST_FACTOR && out->factor <= MOST_FACTOR))
+		return error_misuse(err, "--speedup takes WHO=FACTOR, such as cc1=2, not \"%s\"",
+				    text);
+	out->who = mem_copy(text, equals - text);
+	return 0;
+}
+
+static int run(const struct args *args, struct error *err)
+{
+	AUTO(speedup_list) speedup_list speedups = { 0 };
+	AUTO(reading) struct reading reading = { 0 };
+	int64_t cpus = 0;
+	int rc = args_count(args, "cpus", &cpus, err);
+
+	if (rc == 0 && args_has(args, "cpus") && (cpus < 1 || cpus > MAX_CPUS))
+		return error_misuse(err, "--cpus takes a number from 1 to %d", MAX_CPUS);
+	ARRAY_EACH(option, args->options)
+		if (rc == 0 && strcmp(option->name, "speedup") == 0)
+			rc = parse_speedup(option->value, ARRAY_PUSH(speedups), err);
+	if (rc == 0)
+		rc = reading_open(&reading, args, args_operand(args, 0, NULL), err);
+	return rc < 0 ? rc
+		      : report_whatif(
+				&reading.report,
+				&(struct whatif_options){ cpus, speedups.items, speedups.count },
+				err);
+}
+
+const struct command whatif_command = {
+	.name = "whatif",
+	.group = GROUP_DIAGNOSE,
+	.rank = 2,
+	.summary = "predict the wall time with other CPUs, or a faster step",
+	.usage = "[FILE] [--cpus N] [--speedup WHO=FACTOR]... [OPTIONS]",
+	.description =
+		"Replays the recorded dependencies. WHO is as for --select, and its CPU time is "
+		"divided by FACTOR. A trace shows the order that happened, so a -j limit or a "
+		"lock's order looks like a dependency: record with the -j that you mean to use.",
+	.examples = "# is a larger machine worth it?\npercept whatif --cpus 16\n# is a faster "
+		    "linker?\npercept whatif --speedup ld=2",
+	.options = { options, READING_OPTIONS },
+	.max_operands = 1,
+	.run = run,
+};

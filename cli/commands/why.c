@@ -1,0 +1,25 @@
+#include "analyzer/report/diagnosis.h"
+#include "cli/command.h"
+#include "cli/reading.h"
+
+static int run(const struct args *args, struct error *err)
+{
+	return reading_run(args, report_why, err);
+}
+
+const struct command why_command = {
+	.name = "why",
+	.group = GROUP_DIAGNOSE,
+	.rank = 0,
+	.summary = "say what held the program up, and where the cores went",
+	.usage = "[FILE] [OPTIONS]",
+	.description =
+		"Lists findings, the most wall time at stake first, each with a suggestion and the "
+		"command that shows its evidence. Then splits usable CPUs x wall time into buckets "
+		"that sum to the whole. A healthy program has no findings.",
+	.examples = "# after percept run\npercept why\n# for one service of a whole-machine "
+		    "recording\npercept why box.dat --select nginx",
+	.options = { READING_OPTIONS },
+	.max_operands = 1,
+	.run = run,
+};
