@@ -226,6 +226,11 @@ int recording_catch_signals(void)
 	return fd;
 }
 
+bool recording_signal_stops(int number)
+{
+	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
 int recording_snapshot(const char *session, const char *path, const struct invoker *invoker,
 		       struct tracefile_finished *finished, struct error *err)
 {

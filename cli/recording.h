@@ -23,6 +23,7 @@ int recording_functions(const struct args *args, const char *program, struct pro
 
 /* Blocks the signals that end a recording, and yields a signalfd for them. */
 int recording_catch_signals(void);
+bool recording_signal_stops(int number);
 /* Has the session's collector fill a spool, and finishes that as `path`, as the invoker. */
 int recording_snapshot(const char *session, const char *path, const struct invoker *invoker,
 		       struct tracefile_finished *finished, struct error *err);

@@ -175,6 +175,11 @@ void recorder_commit(struct recorder *recorder)
 	output_keep_old(&recorder->output);
 }
 
+const struct tracefile_header *recorder_header(const struct recorder *recorder)
+{
+	return &recorder->instance->header;
+}
+
 int recorder_marker(const struct recorder *recorder)
 {
 	return recorder->instance->marker;

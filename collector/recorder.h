@@ -31,6 +31,8 @@ DEFINE_AUTO(recorder)
 
 /* Moves an earlier recording to FILE.old: call it once it is sure that this one is wanted. */
 void recorder_commit(struct recorder *recorder);
+/* How the pages that the tap gets are laid out. Valid until recorder_finish(). */
+const struct tracefile_header *recorder_header(const struct recorder *recorder);
 /* The instance's trace_marker. */
 int recorder_marker(const struct recorder *recorder);
 /* Says that the command was born by `ts`, in case its own marker is lost. */

@@ -32,8 +32,13 @@ static bool is_named_after(const char *name, const char *path)
 void label_add_program(struct buffer *out, const struct model *model, const struct process *process)
 {
 	const char *name = name_of(model, process), *path = model->execs.items[process->exec].path;
+	const char *first_argument = model->execs.items[process->exec].arguments;
 
-	if (path && (!name || is_named_after(name, path)))
+	/* A program that runs itself again is called "exe" by the kernel. */
+	if (path && first_argument && *first_argument && strcmp(path, "/proc/self/exe") == 0 &&
+	    is_named_after(name, path))
+		buffer_add_text(out, base_name(first_argument));
+	else if (path && (!name || is_named_after(name, path)))
 		buffer_add_text(out, base_name(path));
 	else if (name)
 		buffer_add_text(out, name);

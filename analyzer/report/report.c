@@ -92,7 +92,7 @@ int report_open_query(struct report *report, const char *path, const struct para
 	int rc = query_open(report->store, embedded_text(path), out, err);
 
 	for (; rc == 0 && parameters && parameters->name; parameters++) {
-		if (parameters->text)
+		if (parameters->text || parameters->integer == PARAMETER_TEXT)
 			query_bind_text(*out, parameters->name, parameters->text);
 		else
 			query_bind_integer(*out, parameters->name, parameters->integer);

@@ -29,6 +29,9 @@ struct report {
 	struct buffer queries;
 };
 
+/* In place of the integer, for text that may be NULL. */
+#define PARAMETER_TEXT INT64_MIN
+
 /* A query's parameter: an integer, unless `text` is set. A list ends with an empty entry. */
 struct parameter {
 	const char *name; /* with its colon */

@@ -15,6 +15,20 @@ struct latency_options {
 	int64_t interval_ns; /* 0: no series */
 };
 
+struct calls_options {
+	enum {
+		CALLS_DURATIONS,
+		CALLS_BY,
+		CALLS_INTERVALS,
+		CALLS_SLOW,
+		CALLS_TREE,
+		CALLS_FLAME
+	} view;
+	const char *function, *where; /* or NULL */
+	const char *by;
+	int64_t interval_ns, slower_than_ns;
+};
+
 /* The one-screen summary: conclusions first, then the chart, the programs, and what to type next.
  */
 int report_summary(struct report *report, struct error *err);
@@ -27,3 +41,4 @@ int report_latency(struct report *report, const struct latency_options *options,
 int report_waits(struct report *report, struct error *err);
 int report_show(struct report *report, const char *who, struct error *err);
 int report_events(struct report *report, struct error *err);
+int report_calls(struct report *report, const struct calls_options *options, struct error *err);

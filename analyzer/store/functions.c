@@ -2,7 +2,9 @@
 #include <math.h>
 
 #include "analyzer/store/internal.h"
+#include "common/text.h"
 #include "common/units.h"
+#include "common/where.h"
 
 /* Doubles hold integers exactly up to here. */
 #define LARGEST_EXACT 0x1p53
@@ -96,6 +98,53 @@ static void duration(sqlite3_context *context, int count UNUSED, sqlite3_value *
 			-1, free);
 }
 
+static struct slice text_of(sqlite3_value *value)
+{
+	return slice_of((const char *)sqlite3_value_text(value));
+}
+
+static void argument(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	struct slice value = value_at(text_of(arguments[0]), sqlite3_value_int64(arguments[1]) - 1);
+	AUTO(mem) char *text = mem_copy(value.data, value.size);
+	AUTO(buffer) struct buffer bare = { 0 }, valid = { 0 };
+	char *end;
+
+	errno = 0;
+
+	long long number = strtoll(text, &end, 10);
+
+	if (!value.size)
+		return;
+	if (!*end && !errno) {
+		sqlite3_result_int64(context, number);
+		return;
+	}
+	text_add_utf8(&valid, value_unquote(value, &bare) ? buffer_slice(&bare) : value);
+	sqlite3_result_text(context, buffer_take(&valid), -1, free);
+}
+
+static void free_condition(void *where)
+{
+	where_free(where);
+}
+
+static void passes(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	struct where *kept = sqlite3_get_auxdata(context, 0), *where = kept;
+	const char *condition = text_of(arguments[0]).data;
+	struct error err;
+
+	if (!kept && where_parse(condition ? condition : "", &where, &err) < 0) {
+		sqlite3_result_error(context, err.text, -1);
+		return;
+	}
+	sqlite3_result_int(context,
+			   where_accepts(where, text_of(arguments[1]), text_of(arguments[2])));
+	if (!kept)
+		sqlite3_set_auxdata(context, 0, where, free_condition);
+}
+
 int functions_register(sqlite3 *db)
 {
 	static const struct {
@@ -109,6 +158,8 @@ int functions_register(sqlite3 *db)
 		{ "median", 1, NULL, sample_add, sample_percentile },
 		{ "stddev", 1, NULL, spread_add, spread_deviation },
 		{ "duration", 1, duration, NULL, NULL },
+		{ "arg", 2, argument, NULL, NULL },
+		{ "passes", 3, passes, NULL, NULL },
 	};
 	int rc = SQLITE_OK;
 

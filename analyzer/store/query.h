@@ -11,8 +11,8 @@
  *		use(query_integer(query, 0));
  *	return rc;
  *
- * Beyond SQLite's own functions there are percentile(x, 0..100), median(x), stddev(x) and
- * duration(ns).
+ * Beyond SQLite's own functions there are percentile(x, 0..100), median(x), stddev(x),
+ * duration(ns), arg(args, N) and passes(condition, args, result).
  */
 #pragma once
 

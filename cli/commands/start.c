@@ -18,8 +18,7 @@ static void wait_for_end(const struct recorder *recorder, int signals)
 
 	while (poll(fds, LENGTH_OF(fds), -1) < 0 || !fds[1].revents)
 		if (read(signals, &info, sizeof(info)) > 0 &&
-		    (info.ssi_signo == SIGINT || info.ssi_signo == SIGTERM ||
-		     info.ssi_signo == SIGHUP || info.ssi_signo == SIGQUIT))
+		    recording_signal_stops((int)info.ssi_signo))
 			return;
 }
 

@@ -97,6 +97,14 @@ static bool waits_for_nobody(const struct team *team, const struct suspect *memb
 	       member->on_peers.count * 10 < member->of_peers.count;
 }
 
+/* "worker-1" and "worker-12". */
+static bool have_like_names(const struct suspect *a, const struct suspect *b)
+{
+	size_t size = strcspn(a->name, "0123456789");
+
+	return size == strcspn(b->name, "0123456789") && strncmp(a->name, b->name, size) == 0;
+}
+
 static enum team_shape shape_around_hub(const struct team *team)
 {
 	const struct suspect *hub = team->hub;
@@ -106,8 +114,8 @@ static enum team_shape shape_around_hub(const struct team *team)
 	ARRAY_EACH(member, team->members) {
 		if (*member == hub)
 			continue;
-		are_alike &= strcmp((*member)->name, hub->name) == 0 &&
-			     (*member)->parent_upid == hub->parent_upid;
+		are_alike &=
+			have_like_names(*member, hub) && (*member)->parent_upid == hub->parent_upid;
 		least_ns = fmin(least_ns, (double)(*member)->running_ns);
 		most_ns = fmax(most_ns, (double)(*member)->running_ns);
 	}

@@ -1,0 +1,206 @@
+#include "analyzer/live/frame.h"
+
+#include <sys/wait.h>
+
+#include "analyzer/model/label.h"
+#include "analyzer/report/phrases.h"
+
+static struct table *cpus_table(const struct tally *tally, int64_t dur)
+{
+	static const struct column columns[] = { { .name = "cpu" },
+						 { .name = "busy", .unit = UNIT_SHARE },
+						 { 0 } };
+	struct table *table = table_new("cpus", columns);
+
+	for (size_t cpu = 0; cpu < tally->model->cpus.count; cpu++) {
+		uint8_t state = tally->model->cpus.items[cpu].state;
+		int64_t busy_ns = cpu < tally->busy_ns.count ? tally->busy_ns.items[cpu] : 0;
+
+		if (state == STATE_CPU_KNOWN || state == STATE_CPU_UNKNOWN)
+			table_add_row(
+				table,
+				(struct cell[]){
+					cell_integer((int64_t)cpu),
+					state == STATE_CPU_KNOWN || busy_ns
+						? cell_real(MIN((double)busy_ns / (double)dur, 1))
+						: cell_null() });
+	}
+	return table;
+}
+
+static struct table *threads_table(const struct tally *tally)
+{
+	static const struct column columns[] = {
+		{ .name = "tid" },
+		{ .name = "pid", .expendable = 2 },
+		{ .name = "thread", .shrinks = true },
+		{ .name = "state", .null_text = "X" },
+		{ .name = "running_ns", .heading = "CPU", .unit = UNIT_DURATION },
+		{ .name = "runnable_ns", .heading = "QUEUED", .unit = UNIT_DURATION },
+		{ .name = "max_delay_ns", .heading = "WORST", .unit = UNIT_DURATION },
+		{ .name = "switches", .unit = UNIT_COUNT, .expendable = 1 },
+		{ 0 },
+	};
+	const struct model *model = tally->model;
+	struct table *table = table_new("threads", columns);
+
+	for (uint32_t utid = 1; utid < model->threads.count; utid++) {
+		const struct thread_tally *own = &tally->threads.items[utid];
+		int64_t running_ns = thread_tally_ns(own, ACTIVITY_RUNNING),
+			runnable_ns = thread_tally_ns(own, ACTIVITY_RUNNABLE);
+		int32_t pid = model->processes.items[model_upid(model, utid)].pid;
+		AUTO(buffer) struct buffer label = { 0 };
+
+		if (!tally_shows(tally, utid) ||
+		    (!running_ns && !runnable_ns && own->stretch.state != STATE_BLOCKED))
+			continue;
+		label_add_thread(&label, model, utid);
+		table_add_row(table,
+			      (struct cell[]){ cell_integer(model->threads.items[utid].tid),
+					       pid > 0 ? cell_integer(pid) : cell_null(),
+					       cell_slice(buffer_slice(&label)),
+					       cell_text(state_name(own->stretch.state)),
+					       cell_integer(running_ns), cell_integer(runnable_ns),
+					       own->delays ? cell_integer(own->max_delay_ns)
+							   : cell_null(),
+					       cell_integer(own->switches) });
+	}
+	table_sort(table, "runnable_ns", &(struct error){ 0 });
+	return table;
+}
+
+static struct table *functions_table(const struct tally *tally)
+{
+	static const struct column columns[] = {
+		{ .name = "function" },
+		{ .name = "count" },
+		{ .name = "total_ns" },
+		{ .name = "max_ns" },
+		{ 0 },
+	};
+	struct table *table = table_new("functions", columns);
+
+	ARRAY_EACH(function, tally->functions) {
+		int64_t count = 0;
+
+		for (size_t power = 0; power < TALLY_POWERS; power++)
+			count += function->counts[tally->second % TALLY_SECONDS][power];
+		table_add_row(
+			table,
+			(struct cell[]){ cell_text(function->name), cell_integer(count),
+					 cell_integer(function->total_ns),
+					 count ? cell_integer(function->max_ns) : cell_null() });
+	}
+	return table;
+}
+
+struct table *happenings_table(const char *name)
+{
+	static const struct column columns[] = {
+		{ .name = "time_ns", .unit = UNIT_TIME },
+		{ .name = "event" },
+		{ .name = "pid" },
+		{ .name = "tid", .audience = AUDIENCE_MACHINE },
+		{ .name = "name", .audience = AUDIENCE_MACHINE },
+		{ .name = "args", .audience = AUDIENCE_MACHINE },
+		{ .name = "result", .audience = AUDIENCE_MACHINE },
+		{ .name = "exit_code", .audience = AUDIENCE_MACHINE },
+		{ .name = "exit_signal", .audience = AUDIENCE_MACHINE },
+		{ .name = "dur", .audience = AUDIENCE_MACHINE },
+		{ .name = "running_ns", .audience = AUDIENCE_MACHINE },
+		{ .name = "runnable_ns", .audience = AUDIENCE_MACHINE },
+		{ .name = "blocked_ns", .audience = AUDIENCE_MACHINE },
+		{ .name = "what", .audience = AUDIENCE_TEXT, .shrinks = true },
+		{ 0 },
+	};
+
+	return table_new(name, columns);
+}
+
+static void describe(struct table *table, size_t row, const struct happening *happening)
+{
+	bool is_call =
+		strcmp(happening->kind, "call") == 0 || strcmp(happening->kind, "return") == 0;
+	AUTO(buffer) struct buffer text = { 0 };
+
+	buffer_add_text(&text, happening->name);
+	if (is_call)
+		buffer_printf(&text, "(%s)", happening->args ? happening->args : "");
+	if (happening->result)
+		buffer_printf(&text, " = %s", happening->result);
+	if (*phrase_exit(table, row).text)
+		buffer_printf(&text, ": %s", phrase_exit(table, row).text);
+	if (happening->dur != EVENT_UNKNOWN)
+		buffer_printf(&text, " after %s", units_duration(happening->dur).text);
+	if (is_call && happening->dur != EVENT_UNKNOWN)
+		buffer_printf(&text, " (running %s, queued %s, blocked %s)",
+			      units_duration(table_integer(table, row, "running_ns")).text,
+			      units_duration(table_integer(table, row, "runnable_ns")).text,
+			      units_duration(table_integer(table, row, "blocked_ns")).text);
+	table_set(table, row, "what", cell_text(buffer_text(&text)));
+}
+
+static struct cell integer_if(bool is_known, int64_t value)
+{
+	return is_known ? cell_integer(value) : cell_null();
+}
+
+void happenings_add(struct table *table, const struct tally *tally,
+		    const struct happening *happening)
+{
+	const int64_t *ns = happening->split.ns;
+	bool has_status = happening->status != EVENT_UNKNOWN,
+	     has_split = strcmp(happening->kind, "return") == 0;
+
+	describe(table,
+		 table_add_row(
+			 table,
+			 (struct cell[]){
+				 cell_integer(happening->ts - tally->model->start.ts),
+				 cell_text(happening->kind),
+				 integer_if(happening->pid > 0, happening->pid),
+				 cell_integer(happening->tid), cell_text(happening->name),
+				 cell_text(happening->args), cell_text(happening->result),
+				 integer_if(has_status && WIFEXITED(happening->status),
+					    WEXITSTATUS(happening->status)),
+				 integer_if(has_status && WIFSIGNALED(happening->status),
+					    WTERMSIG(happening->status)),
+				 integer_if(happening->dur != EVENT_UNKNOWN, happening->dur),
+				 integer_if(has_split, ns[ACTIVITY_RUNNING]),
+				 integer_if(has_split, ns[ACTIVITY_RUNNABLE]),
+				 integer_if(has_split, ns[ACTIVITY_SLEEPING] + ns[ACTIVITY_IO]),
+				 cell_null() }),
+		 happening);
+}
+
+struct frame frame_of(const struct tally *tally, int64_t ts)
+{
+	struct frame frame = {
+		.time_ns = ts - tally->model->start.ts,
+		.dur = ts - tally->second_ts,
+		.second = tally->second,
+		.running = tally->running[tally->second % TALLY_SECONDS],
+		.runnable = tally->runnable[tally->second % TALLY_SECONDS],
+		.cpus = cpus_table(tally, MAX(ts - tally->second_ts, 1)),
+		.threads = threads_table(tally),
+		.functions = functions_table(tally),
+		.lifecycle = happenings_table("lifecycle"),
+		.slow_calls = happenings_table("slow_calls"),
+	};
+
+	ARRAY_EACH(happening, tally->recent)
+		happenings_add(frame.lifecycle, tally, happening);
+	ARRAY_EACH(happening, tally->slow)
+		happenings_add(frame.slow_calls, tally, happening);
+	return frame;
+}
+
+void frame_cleanup(struct frame *frame)
+{
+	table_free(frame->cpus);
+	table_free(frame->threads);
+	table_free(frame->functions);
+	table_free(frame->lifecycle);
+	table_free(frame->slow_calls);
+	*frame = (struct frame){ 0 };
+}

@@ -1,0 +1,27 @@
+/* The live view on a terminal, and its keys. */
+#pragma once
+
+#include "analyzer/live/frame.h"
+#include "common/error.h"
+
+enum screen_wish {
+	SCREEN_GO_ON,
+	SCREEN_QUIT,
+	SCREEN_SAVE,
+};
+
+struct screen;
+
+/* Takes the terminal over. Borrows the tally. */
+int screen_open(const struct tally *tally, struct screen **out, struct error *err);
+/* Gives the terminal back as it was. */
+void screen_free(struct screen *screen);
+DEFINE_AUTO(screen)
+
+/* Takes the frame, and shows it unless the view is paused. */
+void screen_show(struct screen *screen, struct frame *frame);
+/* Puts a message on the last line, until the next key. */
+void screen_tell(struct screen *screen, const char *text);
+void screen_resize(struct screen *screen);
+/* Handles the keys that are waiting. */
+enum screen_wish screen_read_keys(struct screen *screen);

@@ -1,0 +1,115 @@
+#include "analyzer/live/stream.h"
+
+#include <sys/param.h>
+
+#include "common/text.h"
+
+#define THREADS_GIVEN 100
+
+/* The row as an object, still open. */
+static void add_object(struct buffer *out, const struct table *table, size_t row)
+{
+	const char *separator = "{";
+
+	for (size_t i = 0; i < table->columns.count; i++) {
+		const struct column *column = &table->columns.items[i];
+		struct cell cell = table->rows.items[row][i];
+
+		if (column->audience == AUDIENCE_TEXT)
+			continue;
+		buffer_printf(out, "%s\"%s\":", separator, column->name);
+		separator = ",";
+		if (cell.type == CELL_TEXT)
+			text_add_json(out, cell.bytes);
+		else if (cell.type == CELL_NULL)
+			buffer_add_text(out, "null");
+		else
+			cell_add_exact(out, cell, column->unit);
+	}
+}
+
+static void add_rows(struct buffer *out, const struct table *table, size_t first, size_t end)
+{
+	buffer_printf(out, ",\"%s\":[", table->name);
+	for (size_t row = first; row < end; row++) {
+		add_object(out, table, row);
+		buffer_add_text(out, row + 1 < end ? "}," : "}");
+	}
+	buffer_add_char(out, ']');
+}
+
+static void add_this_second(struct buffer *out, const struct table *happenings,
+			    const struct frame *frame)
+{
+	size_t first = happenings->rows.count;
+
+	while (first &&
+	       table_integer(happenings, first - 1, "time_ns") > frame->time_ns - frame->dur)
+		first--;
+	add_rows(out, happenings, first, happenings->rows.count);
+}
+
+static void add_functions(struct buffer *out, const struct tally *tally,
+			  const struct table *functions)
+{
+	buffer_add_text(out, ",\"functions\":[");
+	for (size_t row = 0; row < functions->rows.count; row++) {
+		const uint32_t *counts =
+			tally->functions.items[row].counts[tally->second % TALLY_SECONDS];
+		const char *separator = "";
+
+		buffer_add_text(out, row ? "," : "");
+		add_object(out, functions, row);
+		buffer_add_text(out, ",\"histogram\":[");
+		for (int power = 0; power < TALLY_POWERS; power++) {
+			if (!counts[power])
+				continue;
+			buffer_printf(out, "%s{\"low_ns\":%lld,\"high_ns\":%lld,\"count\":%u}",
+				      separator, 1LL << power, 2LL << power, counts[power]);
+			separator = ",";
+		}
+		buffer_add_text(out, "]}");
+	}
+	buffer_add_char(out, ']');
+}
+
+void stream_print_frame(FILE *stream, const struct tally *tally, const struct frame *frame)
+{
+	AUTO(buffer) struct buffer line = { 0 };
+
+	buffer_printf(&line,
+		      "{\"version\":1,\"ts\":%lld,\"time_ns\":%lld,\"dur\":%lld,\"running\":%.4f,"
+		      "\"runnable\":%.4f,\"lost\":%lld,\"warnings\":[",
+		      (long long)(tally->second_ts + frame->dur), (long long)frame->time_ns,
+		      (long long)frame->dur, frame->running, frame->runnable,
+		      (long long)tally->lost_events);
+	ARRAY_EACH(warning, tally->warnings) {
+		buffer_add_text(&line, warning == tally->warnings.items ? "" : ",");
+		text_add_json(&line, slice_of(*warning));
+	}
+	buffer_add_char(&line, ']');
+	add_rows(&line, frame->cpus, 0, frame->cpus->rows.count);
+	add_rows(&line, frame->threads, 0, MIN(frame->threads->rows.count, THREADS_GIVEN));
+	add_functions(&line, tally, frame->functions);
+	add_this_second(&line, frame->lifecycle, frame);
+	add_this_second(&line, frame->slow_calls, frame);
+	fprintf(stream, "%s}\n", line.data);
+}
+
+void stream_print_happening(FILE *stream, enum format format, const struct tally *tally,
+			    const struct happening *happening)
+{
+	AUTO(table) struct table *table = happenings_table("happening");
+	AUTO(buffer) struct buffer line = { 0 };
+
+	happenings_add(table, tally, happening);
+	if (format == FORMAT_JSON) {
+		add_object(&line, table, 0);
+		buffer_add_char(&line, '}');
+	} else {
+		buffer_printf(&line, "%12.6f %7d %-6s ", table_real(table, 0, "time_ns") / 1e9,
+			      happening->tid, happening->kind);
+		text_add_printable(&line, slice_of(table_text(table, 0, "what")));
+	}
+	fprintf(stream, "%s\n", line.data);
+}

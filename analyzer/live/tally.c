@@ -1,0 +1,328 @@
+#include "analyzer/live/tally.h"
+
+#include <sys/param.h>
+
+#include "analyzer/model/label.h"
+#include "analyzer/store/walk.h"
+
+static void ignore_chunk(UNUSED void *context, UNUSED uint64_t position,
+			 UNUSED const struct change *changes, UNUSED size_t count)
+{
+}
+
+static void ignore_patch(UNUSED void *context, UNUSED const struct patch *patch)
+{
+}
+
+static const struct process *process_of(const struct tally *tally, uint32_t utid)
+{
+	return &tally->model->processes.items[model_upid(tally->model, utid)];
+}
+
+bool tally_shows(const struct tally *tally, uint32_t utid)
+{
+	uint8_t role = process_of(tally, utid)->role;
+
+	return utid && role != SCOPE_SELF && (role || !tally->model->is_scoped);
+}
+
+/* Counts the thread's stretch up to `ts`, and then takes the model's word for its state. */
+static struct thread_tally *observe(struct tally *tally, uint32_t utid, int64_t ts)
+{
+	const struct thread *thread = &tally->model->threads.items[utid];
+
+	while (tally->threads.count <= utid)
+		(void)ARRAY_PUSH(tally->threads);
+
+	struct thread_tally *own = &tally->threads.items[utid];
+	const struct step step = { own->stretch, thread->current };
+	int64_t dur = MAX(ts - own->counted_ts, 0);
+
+	own->total.ns[change_activity(&step.from)] += dur;
+	if (step.from.state == STATE_RUNNING && step.from.cpu >= 0) {
+		while (tally->busy_ns.count <= (size_t)step.from.cpu)
+			(void)ARRAY_PUSH(tally->busy_ns);
+		tally->busy_ns.items[step.from.cpu] += dur;
+	}
+	if (step_ends_delay(&step)) {
+		own->delays++;
+		own->max_delay_ns = MAX(own->max_delay_ns, step_duration(&step));
+	}
+	own->switches += step_change_in(&step, STATE_RUNNING) < 0;
+	own->stretch = thread->is_dead ? (struct change){ 0 } : thread->current;
+	own->counted_ts = ts;
+	return own;
+}
+
+static void observe_tid(struct tally *tally, int32_t tid)
+{
+	if (tid > 0 && tally->model->phase == MODEL_RECORDING)
+		observe(tally, model_utid(tally->model, tid), tally->model->now);
+}
+
+static void happening_cleanup(struct happening *happening)
+{
+	free((char *)happening->name);
+	free((char *)happening->args);
+	free((char *)happening->result);
+}
+
+static void keep(happening_list *list, struct happening happening, size_t most)
+{
+	if (list->count == most) {
+		happening_cleanup(list->items);
+		memmove(list->items, list->items + 1, --list->count * sizeof(*list->items));
+	}
+	happening.name = mem_string(happening.name);
+	happening.args = happening.args ? mem_string(happening.args) : NULL;
+	happening.result = happening.result ? mem_string(happening.result) : NULL;
+	*ARRAY_PUSH(*list) = happening;
+}
+
+static void tell_of_process(struct tally *tally, const char *kind, int32_t tid, bool has_ended)
+{
+	uint32_t utid = model_utid(tally->model, tid);
+	const struct process *process = process_of(tally, utid);
+	AUTO(buffer) struct buffer label = { 0 };
+
+	if (tally->model->phase != MODEL_RECORDING || !tally_shows(tally, utid) ||
+	    process->is_kernel)
+		return;
+	label_add_process(&label, tally->model, process);
+
+	const struct happening happening = {
+		.ts = tally->model->now,
+		.dur = has_ended && process->start_ts != NO_TS
+			       ? tally->model->now - process->start_ts
+			       : EVENT_UNKNOWN,
+		.kind = kind,
+		.pid = process->pid,
+		.tid = tid,
+		.status = process_status(process),
+		.name = buffer_text(&label),
+	};
+
+	if (strcmp(kind, "fork") != 0)
+		keep(&tally->recent, happening, TALLY_RECENT);
+	if (tally->follow)
+		tally->follow(tally->context, &happening);
+}
+
+static void tell_of_call(struct tally *tally, const struct call *call, const char *kind,
+			 struct split split)
+{
+	bool is_slow = call->dur > tally->slower_than_ns && !call->is_recursive &&
+		       strcmp(kind, "return") == 0 &&
+		       (int64_t)tally->slow.count < tally->slow_limit;
+
+	/* With --slower-than, the log too has only the calls that are captured. */
+	if (!is_slow && (!tally->follow || tally->slow_limit))
+		return;
+
+	AUTO(mem)
+	char *name = mem_copy(call->function.data, call->function.size),
+	     *args = mem_copy(call->args.data, call->args.size),
+	     *result = mem_copy(call->result.data, call->result.size);
+	const struct happening happening = { tally->model->now,
+					     call->dur,
+					     kind,
+					     process_of(tally, call->thread)->pid,
+					     call->tid,
+					     EVENT_UNKNOWN,
+					     name,
+					     *args ? args : NULL,
+					     *result ? result : NULL,
+					     split };
+
+	if (is_slow)
+		keep(&tally->slow, happening, SIZE_MAX);
+	if (tally->follow)
+		tally->follow(tally->context, &happening);
+}
+
+static void enter_call(void *context, const struct call *call)
+{
+	struct tally *tally = context;
+	struct thread_tally *thread = observe(tally, call->thread, call->ts);
+	struct call entry = *call;
+
+	while (thread->at_entries.count <= call->depth)
+		(void)ARRAY_PUSH(thread->at_entries);
+	thread->at_entries.items[call->depth] = thread->total;
+	entry.dur = EVENT_UNKNOWN;
+	tell_of_call(tally, &entry, "call", (struct split){ 0 });
+}
+
+static struct function_tally *find_function(struct tally *tally, struct slice name)
+{
+	ARRAY_EACH(function, tally->functions)
+		if (slice_equals(name, function->name))
+			return function;
+	if (tally->functions.count == TALLY_MAX_FUNCTIONS)
+		return NULL;
+
+	struct function_tally *function = ARRAY_PUSH(tally->functions);
+
+	function->name = mem_copy(name.data, name.size);
+	function->counts = mem_new(TALLY_SECONDS, sizeof(*function->counts));
+	return function;
+}
+
+static void end_call(void *context, const struct call *call)
+{
+	struct tally *tally = context;
+
+	if (call->dur == EVENT_UNKNOWN)
+		return;
+
+	const struct thread_tally *thread = observe(tally, call->thread, tally->model->now);
+	struct function_tally *function =
+		call->is_recursive ? NULL : find_function(tally, call->function);
+	struct split split = thread->total;
+
+	for (int i = 0; i < ACTIVITY_COUNT && call->depth < thread->at_entries.count; i++)
+		split.ns[i] -= thread->at_entries.items[call->depth].ns[i];
+	if (function) {
+		function->counts[tally->second % TALLY_SECONDS]
+				[MIN(63 - __builtin_clzll(call->dur | 1), TALLY_POWERS - 1)]++;
+		function->total_ns += call->dur;
+		function->max_ns = MAX(function->max_ns, call->dur);
+	}
+	tell_of_call(tally, call, "return", split);
+}
+
+struct tally *tally_new(void)
+{
+	struct tally *tally = mem_new(1, sizeof(*tally));
+
+	tally->model = model_new((struct timeline_sink){ ignore_chunk, ignore_patch, NULL });
+	tally->calls = calls_new((struct calls_sink){ enter_call, end_call, tally });
+	return tally;
+}
+
+static void forget_warnings(struct tally *tally)
+{
+	while (tally->warnings.count)
+		free(tally->warnings.items[--tally->warnings.count]);
+}
+
+void tally_free(struct tally *tally)
+{
+	if (!tally)
+		return;
+	calls_free(tally->calls);
+	model_free(tally->model);
+	ARRAY_EACH(thread, tally->threads)
+		free(thread->at_entries.items);
+	ARRAY_EACH(function, tally->functions) {
+		free(function->name);
+		free(function->counts);
+	}
+	ARRAY_EACH(happening, tally->recent)
+		happening_cleanup(happening);
+	ARRAY_EACH(happening, tally->slow)
+		happening_cleanup(happening);
+	forget_warnings(tally);
+	free(tally->threads.items);
+	free(tally->functions.items);
+	free(tally->busy_ns.items);
+	free(tally->warnings.items);
+	free(tally->recent.items);
+	free(tally->slow.items);
+	free(tally);
+}
+
+static void observe_all(struct tally *tally, int64_t ts)
+{
+	for (uint32_t utid = 1; utid < tally->model->threads.count; utid++)
+		observe(tally, utid, ts);
+}
+
+static void take_switch(struct tally *tally, const struct event *event)
+{
+	int32_t tid = event->sched_switch.prev_tid;
+
+	observe_tid(tally, tid);
+	observe_tid(tally, event->sched_switch.next_tid);
+	if (event->sched_switch.prev_state >= TASK_ZOMBIE &&
+	    !process_of(tally, model_utid(tally->model, tid))->live_threads)
+		tell_of_process(tally, "exit", tid, true);
+}
+
+void tally_take(struct tally *tally, const struct event *event)
+{
+	struct model *model = tally->model;
+
+	/* The end of the recording would end every stretch, before the last second is shown. */
+	if (event->type == EVENT_STOP || tally->end_ts) {
+		tally->end_ts = tally->end_ts ? tally->end_ts : event->ts;
+		return;
+	}
+	model_feed(model, event);
+	if (event->type == EVENT_SWITCH) {
+		take_switch(tally, event);
+		return;
+	}
+	if (event->type == EVENT_WAKING) {
+		observe_tid(tally, event->wake.tid);
+		return;
+	}
+	if (event->type == EVENT_FORK) {
+		observe_tid(tally, event->fork.child_tid);
+		if (event->fork.is_thread == 0)
+			tell_of_process(tally, "fork", event->fork.child_tid, false);
+	} else if (event->type == EVENT_EXEC) {
+		tell_of_process(tally, "exec", event->exec.tid, false);
+	} else if (event->type == EVENT_START && !tally->second_ts) {
+		tally->second_ts = model->now;
+		observe_all(tally, model->now);
+	} else if (event->type == EVENT_LOST) {
+		tally->lost_events += MAX(event->lost.count, 1);
+	} else if (event->type == EVENT_WARNING) {
+		*ARRAY_PUSH(tally->warnings) =
+			mem_copy(event->fact.value.data, event->fact.value.size);
+	}
+
+	uint32_t utid = model_utid(model, event->tid);
+
+	if (model->phase == MODEL_RECORDING &&
+	    (event->type != EVENT_CALL_ENTER || tally_shows(tally, utid)))
+		calls_feed(tally->calls, event, utid);
+}
+
+void tally_close_second(struct tally *tally, int64_t ts)
+{
+	double length = (double)MAX(ts - tally->second_ts, 1);
+	size_t slot = tally->second % TALLY_SECONDS;
+
+	observe_all(tally, ts);
+	tally->running[slot] = tally->runnable[slot] = 0;
+	for (uint32_t utid = 1; utid < tally->model->threads.count; utid++) {
+		const struct thread_tally *thread = &tally->threads.items[utid];
+
+		if (!tally_shows(tally, utid))
+			continue;
+		tally->running[slot] += (double)thread_tally_ns(thread, ACTIVITY_RUNNING) / length;
+		tally->runnable[slot] +=
+			(double)thread_tally_ns(thread, ACTIVITY_RUNNABLE) / length;
+	}
+}
+
+void tally_next_second(struct tally *tally, int64_t ts)
+{
+	tally->second++;
+	tally->second_ts = ts;
+	ARRAY_EACH(thread, tally->threads) {
+		thread->at_second = thread->total;
+		thread->switches = thread->delays = thread->max_delay_ns = 0;
+	}
+	ARRAY_EACH(function, tally->functions) {
+		memset(function->counts[tally->second % TALLY_SECONDS], 0,
+		       sizeof(*function->counts));
+		function->total_ns = function->max_ns = 0;
+	}
+	ARRAY_EACH(busy_ns, tally->busy_ns)
+		*busy_ns = 0;
+	forget_warnings(tally);
+	model_forget_dead(tally->model, ts);
+}

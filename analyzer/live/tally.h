@@ -1,0 +1,81 @@
+/*
+ * What the live view knows: the model, and totals for the second in progress. It keeps ten minutes
+ * of history, and forgets the dead, so its memory is bounded.
+ */
+#pragma once
+
+#include "analyzer/model/calls.h"
+#include "analyzer/model/model.h"
+
+#define TALLY_SECONDS 600
+#define TALLY_POWERS 40
+#define TALLY_MAX_FUNCTIONS 128
+#define TALLY_RECENT 64
+
+struct split {
+	int64_t ns[ACTIVITY_COUNT];
+};
+
+struct thread_tally {
+	struct change stretch;
+	int64_t counted_ts;
+	struct split total,
+		at_second; /* since it was first seen; and that, when this second began */
+	int64_t switches, delays, max_delay_ns; /* in this second */
+	ARRAY(struct split) at_entries;		/* of its open calls, by depth */
+};
+
+/* In the second in progress. */
+static inline int64_t thread_tally_ns(const struct thread_tally *thread, enum activity activity)
+{
+	return thread->total.ns[activity] - thread->at_second.ns[activity];
+}
+
+struct function_tally {
+	char *name;
+	int64_t total_ns, max_ns;	  /* in this second */
+	uint32_t (*counts)[TALLY_POWERS]; /* by second, round and round; and by power of two */
+};
+
+/* An exec, an exit, a call or a return. */
+struct happening {
+	int64_t ts, dur; /* dur: of a process or a call that has ended; else EVENT_UNKNOWN */
+	const char *kind;
+	int32_t pid, tid;
+	int32_t status; /* of an exit: as from wait(), or EVENT_UNKNOWN */
+	const char *name, *args, *result;
+	struct split split; /* of a return */
+};
+
+typedef ARRAY(struct happening) happening_list;
+
+struct tally {
+	struct model *model;
+	struct calls *calls;
+	ARRAY(struct thread_tally) threads; /* by utid */
+	ARRAY(struct function_tally) functions;
+	ARRAY(int64_t) busy_ns;	   /* by CPU, in this second */
+	int64_t second, second_ts; /* its number, and its start: 0 until the recording has one */
+	int64_t end_ts;		   /* 0 until the recording has stopped */
+	double running[TALLY_SECONDS], runnable[TALLY_SECONDS]; /* round and round */
+	int64_t lost_events;
+	ARRAY(char *) warnings; /* of this second */
+	happening_list recent;	/* the latest execs and exits; their text is the list's */
+	happening_list slow;	/* likewise, the slow calls */
+
+	/* The caller may set these. */
+	int64_t slower_than_ns, slow_limit; /* with a limit of 0, none are captured */
+	void (*follow)(void *context, const struct happening *happening);
+	void *context;
+};
+
+struct tally *tally_new(void);
+void tally_free(struct tally *tally);
+DEFINE_AUTO(tally)
+
+void tally_take(struct tally *tally, const struct event *event);
+/* Brings the totals up to `ts`, to be shown. Then call tally_next_second(). */
+void tally_close_second(struct tally *tally, int64_t ts);
+void tally_next_second(struct tally *tally, int64_t ts);
+/* Whether the thread is in the scope, which percept itself never is. */
+bool tally_shows(const struct tally *tally, uint32_t utid);

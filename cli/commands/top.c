@@ -1,0 +1,273 @@
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+
+#include "analyzer/live/feed.h"
+#include "analyzer/live/screen.h"
+#include "analyzer/live/stream.h"
+#include "cli/command.h"
+#include "cli/recording.h"
+#include "common/clock.h"
+
+#define WINDOW_BYTES (32 << 20)
+#define FRAME_FLUSH_NS (500 * NS_PER_MS)
+#define FOLLOW_FLUSH_NS (100 * NS_PER_MS)
+#define DEFAULT_SLOW_CALLS 20
+#define MAX_SLOW_CALLS 10000
+/* A last part of a second that is shorter than this gets no line of its own. */
+#define LEAST_FRAME_NS (100 * NS_PER_MS)
+
+static const struct option_spec options[] = {
+	{ "format", 0, "text|json",
+	  "json prints a line for each second, or with --follow, for each event" },
+	{ "follow", 'f', NULL, "print calls, returns, forks, execs and exits as they happen" },
+	{ "slower-than", 0, "T", "capture the calls that take longer" },
+	{ "limit", 'n', "N", "stop capturing after N slow calls (default: 20)" },
+	{ 0 },
+};
+
+struct top {
+	struct settings settings;
+	char *session;
+	struct feed *feed;
+	struct tally *tally;
+	struct recorder *recorder;
+	struct screen *screen;
+	enum format format;
+	bool follows, is_done;
+	int64_t lines_left; /* with --follow */
+	int signals;
+};
+
+static void top_cleanup(struct top *top)
+{
+	screen_free(top->screen);
+	recorder_free(top->recorder);
+	tally_free(top->tally);
+	feed_free(top->feed);
+	settings_cleanup(&top->settings);
+	free(top->session);
+	fd_cleanup(&top->signals);
+}
+
+static void follow(void *context, const struct happening *happening)
+{
+	struct top *top = context;
+
+	if (top->lines_left)
+		stream_print_happening(stdout, top->format, top->tally, happening);
+	top->lines_left -= top->lines_left > 0;
+	top->is_done |= !top->lines_left;
+}
+
+static void end_second(struct top *top, int64_t ts)
+{
+	struct tally *tally = top->tally;
+
+	tally_close_second(tally, ts);
+
+	AUTO(frame) struct frame frame = top->follows ? (struct frame){ 0 } : frame_of(tally, ts);
+
+	if (top->screen)
+		screen_show(top->screen, &frame);
+	else if (!top->follows)
+		stream_print_frame(stdout, tally, &frame);
+	ARRAY_EACH(warning, tally->warnings)
+		if (top->screen)
+			screen_tell(top->screen, *warning);
+	tally_next_second(tally, ts);
+}
+
+static int catch_up(struct top *top, bool to_the_end, struct error *err)
+{
+	struct tally *tally = top->tally;
+	const struct event *event;
+	int64_t until_ts;
+	int rc = feed_refill(top->feed, &until_ts, err);
+
+	until_ts = to_the_end ? INT64_MAX : until_ts;
+	while (rc >= 0 && (rc = feed_next(top->feed, until_ts, &event, err)) > 0) {
+		while (tally->second_ts && !tally->end_ts && event_type_is_timed(event->type) &&
+		       event->ts > tally->second_ts + NS_PER_S)
+			end_second(top, tally->second_ts + NS_PER_S);
+		tally_take(tally, event);
+	}
+	while (!to_the_end && !tally->end_ts && tally->second_ts &&
+	       until_ts >= tally->second_ts + NS_PER_S)
+		end_second(top, tally->second_ts + NS_PER_S);
+	if (to_the_end && tally->end_ts &&
+	    (!tally->second || tally->end_ts - tally->second_ts >= LEAST_FRAME_NS))
+		end_second(top, tally->end_ts);
+	fflush(stdout);
+	return rc;
+}
+
+static void save(struct top *top)
+{
+	char path[64];
+	struct error err;
+
+	strftime(path, sizeof(path), "percept-%Y%m%d-%H%M%S.dat",
+		 localtime(&(time_t){ time(NULL) }));
+
+	int rc = recording_snapshot(top->settings.session, path, &top->settings.invoker,
+				    &(struct tracefile_finished){ 0 }, &err);
+	AUTO(mem) char *text = rc < 0 ? mem_string(err.text) : mem_printf("saved %s", path);
+
+	screen_tell(top->screen, text);
+}
+
+static void take_signals(struct top *top)
+{
+	struct signalfd_siginfo info;
+
+	while (read(top->signals, &info, sizeof(info)) > 0) {
+		if (info.ssi_signo == SIGWINCH && top->screen)
+			screen_resize(top->screen);
+		top->is_done |= recording_signal_stops((int)info.ssi_signo);
+	}
+}
+
+static int watch(struct top *top, struct error *err)
+{
+	enum {
+		FEED,
+		SIGNALS,
+		ENDED,
+		KEYS,
+		READER
+	};
+	struct pollfd fds[] = {
+		[FEED] = { feed_descriptor(top->feed), POLLIN, 0 },
+		[SIGNALS] = { top->signals, POLLIN, 0 },
+		[ENDED] = { recorder_ended(top->recorder), POLLIN, 0 },
+		[KEYS] = { top->screen ? STDIN_FILENO : -1, POLLIN, 0 },
+		[READER] = { STDOUT_FILENO, 0, 0 },
+	};
+	int rc = 0;
+
+	while (rc == 0 && !top->is_done) {
+		if (poll(fds, LENGTH_OF(fds), -1) < 0)
+			continue;
+		take_signals(top);
+		top->is_done |= fds[ENDED].revents || fds[READER].revents ||
+				(fds[KEYS].revents & ~POLLIN) || ferror(stdout);
+		if (fds[FEED].revents)
+			rc = catch_up(top, false, err);
+
+		enum screen_wish wish =
+			fds[KEYS].revents == POLLIN ? screen_read_keys(top->screen) : SCREEN_GO_ON;
+
+		top->is_done |= wish == SCREEN_QUIT;
+		if (wish == SCREEN_SAVE)
+			save(top);
+	}
+	return rc;
+}
+
+static int read_options(struct top *top, const struct args *args, struct error *err)
+{
+	struct tally *tally = top->tally;
+	int rc = format_parse(args_value(args, "format"), &top->format, err);
+
+	tally->slow_limit = args_has(args, "slower-than") ? DEFAULT_SLOW_CALLS : 0;
+	if (rc == 0 && top->format == FORMAT_CSV)
+		return error_misuse(err, "top prints text or json");
+	if (rc == 0 && args_has(args, "limit") && !args_has(args, "slower-than"))
+		return error_misuse(err, "--limit counts the calls that --slower-than captures");
+	if (rc == 0)
+		rc = args_duration(args, "slower-than", &tally->slower_than_ns, err);
+	if (rc == 0)
+		rc = args_count(args, "limit", &tally->slow_limit, err);
+	if (rc == 0 && args_has(args, "limit") &&
+	    (tally->slow_limit < 1 || tally->slow_limit > MAX_SLOW_CALLS))
+		return error_misuse(err, "--limit takes a number from 1 to %d", MAX_SLOW_CALLS);
+	return rc < 0 ? rc : recording_settings(args, NULL, &top->settings, err);
+}
+
+static int prepare(struct top *top, const struct args *args, bool is_interactive, struct error *err)
+{
+	struct settings *settings = &top->settings;
+
+	if (is_interactive && !(isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))) {
+		error_describe(err, false, "the live view needs a terminal");
+		return error_remedy(err, -ENOTTY,
+				    "For a pipe or a file, use --format json or --follow.");
+	}
+	/* A look at the machine must not stand in the way of a recording. */
+	top->session = mem_printf("top-%d", getpid());
+	settings->session = args_has(args, "session") ? settings->session : top->session;
+	settings->tap = (struct tap){ feed_put, top->feed };
+	settings->ring_bytes = WINDOW_BYTES;
+	settings->flush_ns = top->follows ? FOLLOW_FLUSH_NS : FRAME_FLUSH_NS;
+	if (is_interactive)
+		settings->warn = NULL;
+	if (top->follows) {
+		top->lines_left = settings->max_events ? settings->max_events : -1;
+		settings->max_events = 0;
+		top->tally->follow = follow;
+		top->tally->context = top;
+	}
+	top->signals = recording_catch_signals();
+
+	int rc = recorder_start(settings, &top->recorder, err);
+
+	if (rc < 0)
+		return rc;
+	feed_set_layout(top->feed, recorder_header(top->recorder));
+	return is_interactive ? screen_open(top->tally, &top->screen, err) : 0;
+}
+
+static int run(const struct args *args, struct error *err)
+{
+	AUTO(top)
+	struct top top = { .feed = feed_new(),
+			   .tally = tally_new(),
+			   .follows = args_has(args, "follow"),
+			   .signals = -1 };
+	struct session_state outcome;
+	int rc = read_options(&top, args, err);
+
+	if (rc == 0)
+		rc = prepare(&top, args, !top.follows && top.format == FORMAT_TEXT, err);
+	if (rc == 0)
+		rc = watch(&top, err);
+	if (rc < 0)
+		return rc;
+
+	bool had_screen = top.screen;
+
+	screen_free(MOVE(top.screen));
+	recorder_finish(top.recorder, STOP_SIGNAL, false, &outcome);
+	if (outcome.rc < 0)
+		return recording_print_outcome(&outcome, err);
+	rc = had_screen ? 0 : catch_up(&top, true, err);
+	/* A reader that has gone away is one of the ways to end. */
+	if (poll(&(struct pollfd){ .fd = STDOUT_FILENO }, 1, 0) > 0)
+		clearerr(stdout);
+	return rc;
+}
+
+const struct command top_command = {
+	.name = "top",
+	.group = GROUP_RECORD,
+	.rank = 9,
+	.summary = "watch the scheduler, and traced functions, live",
+	.usage = "[OPTIONS]",
+	.description =
+		"Shows, each second: the cores wanted and got, each CPU's load, threads by their "
+		"time "
+		"in the queue, recent execs and exits, and a histogram over time for each "
+		"--func.\n\n"
+		"Keys: q quits; s changes the order; / filters by name; p pauses; t shows ten "
+		"minutes; w saves the newest 32 MB of events as a recording.\n\n"
+		"--format json and --follow end at --duration, at --max-events (with --follow, it "
+		"counts lines), or when their reader goes away.",
+	.examples = "# the whole machine\npercept top\n"
+		    "# the next five slow calls of a running server\n"
+		    "percept top --pid 4242 --func ./app:handle --sig '(int)' --slower-than 5ms "
+		    "--limit 5\n"
+		    "# every exec and exit, as a log\npercept top --follow",
+	.options = { options, capture_options, function_options, session_options },
+	.run = run,
+};
