@@ -24,6 +24,17 @@ static int refuse_to_open(const char *path, struct error *err)
 			    "Check the name, or make a recording: percept run -o FILE -- COMMAND");
 }
 
+int input_protect(const char *path, const char *output, struct error *err)
+{
+	struct stat in, out;
+
+	if (stat(path, &in) < 0 || lstat(output, &out) < 0 || !S_ISREG(in.st_mode) ||
+	    in.st_dev != out.st_dev || in.st_ino != out.st_ino)
+		return 0;
+	error_describe(err, true, "the output would replace %s, which is the input", path);
+	return error_remedy(err, -EINVAL, "Give -o another name.");
+}
+
 int input_open_file(const char *path, char **name, struct error *err)
 {
 	bool is_stdin = strcmp(path, "-") == 0;

@@ -9,6 +9,8 @@
  * finished. Yields the descriptor. *name is the file that was opened; the caller frees it.
  */
 int input_open_file(const char *path, char **name, struct error *err);
+/* Refuses an output that would replace the input. */
+int input_protect(const char *path, const char *output, struct error *err);
 bool input_is_database(int fd);
 
 /* Adds the trace at `fd` to the store, with a progress bar. */

@@ -4,15 +4,10 @@
 
 #include "analyzer/model/label.h"
 #include "analyzer/store/walk.h"
+#include "common/units.h"
 
-static void ignore_chunk(UNUSED void *context, UNUSED uint64_t position,
-			 UNUSED const struct change *changes, UNUSED size_t count)
-{
-}
-
-static void ignore_patch(UNUSED void *context, UNUSED const struct patch *patch)
-{
-}
+/* A busy CPU has a timer interrupt more often than this. */
+#define MAX_SILENCE_NS (20 * NS_PER_MS)
 
 static const struct process *process_of(const struct tally *tally, uint32_t utid)
 {
@@ -26,6 +21,16 @@ bool tally_shows(const struct tally *tally, uint32_t utid)
 	return utid && role != SCOPE_SELF && (role || !tally->model->is_scoped);
 }
 
+/* A switch may be missing, so a thread is known to run only up to its CPU's last event. */
+static int64_t known_until(const struct model *model, const struct step *step, int64_t ts)
+{
+	if (step->to.ts != step->from.ts || step->to.state != step->from.state)
+		return MIN(ts, step->to.ts);
+	if (step->to.state == STATE_RUNNING)
+		return MIN(ts, model->cpus.items[step->to.cpu].evidence.ts);
+	return ts;
+}
+
 /* Counts the thread's stretch up to `ts`, and then takes the model's word for its state. */
 static struct thread_tally *observe(struct tally *tally, uint32_t utid, int64_t ts)
 {
@@ -36,7 +41,8 @@ static struct thread_tally *observe(struct tally *tally, uint32_t utid, int64_t 
 
 	struct thread_tally *own = &tally->threads.items[utid];
 	const struct step step = { own->stretch, thread->current };
-	int64_t dur = MAX(ts - own->counted_ts, 0);
+	int64_t until_ts = known_until(tally->model, &step, ts),
+		dur = MAX(until_ts - own->counted_ts, 0);
 
 	own->total.ns[change_activity(&step.from)] += dur;
 	if (step.from.state == STATE_RUNNING && step.from.cpu >= 0) {
@@ -50,7 +56,8 @@ static struct thread_tally *observe(struct tally *tally, uint32_t utid, int64_t 
 	}
 	own->switches += step_change_in(&step, STATE_RUNNING) < 0;
 	own->stretch = thread->is_dead ? (struct change){ 0 } : thread->current;
-	own->counted_ts = ts;
+	own->counted_ts =
+		step.to.state == STATE_RUNNING && ts - until_ts < MAX_SILENCE_NS ? until_ts : ts;
 	return own;
 }
 
@@ -195,7 +202,7 @@ struct tally *tally_new(void)
 {
 	struct tally *tally = mem_new(1, sizeof(*tally));
 
-	tally->model = model_new((struct timeline_sink){ ignore_chunk, ignore_patch, NULL });
+	tally->model = model_new(timeline_no_sink());
 	tally->calls = calls_new((struct calls_sink){ enter_call, end_call, tally });
 	return tally;
 }

@@ -22,3 +22,17 @@ void timeline_insert(struct timeline *timeline, uint64_t position, const struct 
 
 	timeline->sink.patch(timeline->sink.context, &patch);
 }
+
+static void ignore_chunk(UNUSED void *context, UNUSED uint64_t position,
+			 UNUSED const struct change *changes, UNUSED size_t count)
+{
+}
+
+static void ignore_patch(UNUSED void *context, UNUSED const struct patch *patch)
+{
+}
+
+struct timeline_sink timeline_no_sink(void)
+{
+	return (struct timeline_sink){ ignore_chunk, ignore_patch, NULL };
+}

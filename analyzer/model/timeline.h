@@ -30,6 +30,9 @@ struct timeline_sink {
 	void *context;
 };
 
+/* For a model whose present state is all that is wanted. */
+struct timeline_sink timeline_no_sink(void);
+
 /* A place between two changes, and a time that is in order there. */
 struct moment {
 	int64_t ts;

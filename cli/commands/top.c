@@ -199,6 +199,7 @@ static int prepare(struct top *top, const struct args *args, bool is_interactive
 	settings->session = args_has(args, "session") ? settings->session : top->session;
 	settings->tap = (struct tap){ feed_put, top->feed };
 	settings->ring_bytes = WINDOW_BYTES;
+	settings->profile |= PROFILE_IO;
 	settings->flush_ns = top->follows ? FOLLOW_FLUSH_NS : FRAME_FLUSH_NS;
 	if (is_interactive)
 		settings->warn = NULL;

@@ -1,0 +1,16 @@
+/* Posts requests by OTLP/HTTP. libcurl is loaded only for this, so nothing else pays for it. */
+#pragma once
+
+#include "common/cleanup.h"
+#include "common/error.h"
+#include "common/slice.h"
+
+struct http;
+
+/* A URL with no path gets /v1/traces. `headers` are "Name: value", up to a NULL. */
+int http_open(const char *url, const char *const *headers, struct http **out, struct error *err);
+void http_free(struct http *http);
+DEFINE_AUTO(http)
+
+/* Tries again, with growing pauses, where the specification says to. `http` is a struct http. */
+int http_post(void *http, struct slice body, struct error *err);

@@ -1,0 +1,189 @@
+#include <sched.h>
+
+#include "analyzer/export/perfetto.h"
+#include "analyzer/store/walk.h"
+#include "common/array.h"
+
+#define BUNDLE_BYTES 16384
+#define NORMAL_PRIORITY 120
+
+struct lane {
+	struct buffer events;
+	/* A thread has left, and whether another comes at the same moment is not yet known. */
+	bool is_leaving;
+	struct step leaver;
+};
+
+struct schedule {
+	const struct roster *roster;
+	FILE *stream;
+	struct lane *lanes;
+	int16_t *cpus; /* by utid: where it last ran */
+	ARRAY(int) leaving;
+	int64_t now;
+	struct buffer packet;
+};
+
+static void flush(struct schedule *schedule, int cpu)
+{
+	struct buffer *events = &schedule->lanes[cpu].events, *out = &schedule->packet;
+
+	if (!events->size)
+		return;
+	buffer_truncate(out, 0);
+
+	size_t packet = protobuf_begin(out, TRACE_PACKET),
+	       bundle = protobuf_begin(out, PACKET_FTRACE_EVENTS);
+
+	protobuf_integer(out, BUNDLE_CPU, cpu);
+	buffer_add(out, events->data, events->size);
+	protobuf_end(out, bundle);
+	protobuf_integer(out, PACKET_SEQUENCE_ID, 1);
+	protobuf_end(out, packet);
+	fwrite(out->data, 1, out->size, schedule->stream);
+	buffer_truncate(events, 0);
+}
+
+struct open_event {
+	struct buffer *out;
+	size_t event, body;
+};
+
+static struct open_event begin_event(struct schedule *schedule, int cpu, uint32_t utid,
+				     uint32_t kind)
+{
+	struct open_event open = { .out = &schedule->lanes[cpu].events };
+
+	if (open.out->size > BUNDLE_BYTES)
+		flush(schedule, cpu);
+	open.event = protobuf_begin(open.out, BUNDLE_EVENT);
+	protobuf_integer(open.out, FTRACE_TIMESTAMP, schedule->now);
+	protobuf_integer(open.out, FTRACE_PID, schedule->roster->members[utid].tid);
+	open.body = protobuf_begin(open.out, kind);
+	return open;
+}
+
+static void end_event(struct open_event open)
+{
+	protobuf_end(open.out, open.body);
+	protobuf_end(open.out, open.event);
+}
+
+static int priority_of(const struct change *running)
+{
+	return running->utid && running->detail != EVENT_NO_PRIORITY ? running->detail
+								     : NORMAL_PRIORITY;
+}
+
+static void add_switch(struct schedule *schedule, int cpu, const struct change *next)
+{
+	/* As Linux has numbered them since 4.14. */
+	static const int bits[] = {
+		[TASK_PREEMPTED] = 0x100, [TASK_SLEEPING] = 1,	[TASK_BLOCKED] = 2,
+		[TASK_IDLE] = 0x80,	  [TASK_STOPPED] = 4,	[TASK_TRACED] = 8,
+		[TASK_PARKED] = 0x40,	  [TASK_ZOMBIE] = 0x20, [TASK_DEAD] = 0x10
+	};
+	struct lane *lane = &schedule->lanes[cpu];
+	const struct step prev = lane->is_leaving ? lane->leaver : (struct step){ 0 };
+	const struct member *from = &schedule->roster->members[prev.from.utid],
+			    *to = &schedule->roster->members[next->utid];
+	struct open_event open = begin_event(schedule, cpu, prev.from.utid, FTRACE_SWITCH);
+
+	protobuf_bytes(open.out, SWITCH_PREV_COMM, slice_of(from->name));
+	protobuf_integer(open.out, SWITCH_PREV_PID, from->tid);
+	protobuf_integer(open.out, SWITCH_PREV_PRIO, priority_of(&prev.from));
+	protobuf_integer(open.out, SWITCH_PREV_STATE, bits[prev.to.left]);
+	protobuf_bytes(open.out, SWITCH_NEXT_COMM, slice_of(to->name));
+	protobuf_integer(open.out, SWITCH_NEXT_PID, to->tid);
+	protobuf_integer(open.out, SWITCH_NEXT_PRIO, priority_of(next));
+	end_event(open);
+	lane->is_leaving = false;
+}
+
+static void go_idle(struct schedule *schedule, int cpu)
+{
+	if (schedule->lanes[cpu].is_leaving)
+		add_switch(schedule, cpu, &(struct change){ 0 });
+}
+
+static void move_on(struct schedule *schedule, int64_t ts)
+{
+	while (schedule->leaving.count)
+		go_idle(schedule, schedule->leaving.items[--schedule->leaving.count]);
+	schedule->now = ts;
+}
+
+/* A wake-up by a timer or a device is written as the idle task's, so that no thread is blamed. */
+static void add_wake(struct schedule *schedule, const struct change *woken)
+{
+	const struct member *member = &schedule->roster->members[woken->utid];
+	uint32_t waker = woken->source == WAKE_TASK ? woken->other : 0;
+	int target = MAX(woken->cpu, 0), cpu = waker ? schedule->cpus[waker] : target;
+	struct open_event open;
+
+	if (woken->flags & CHANGE_BIRTH) {
+		open = begin_event(schedule, cpu, waker, FTRACE_NEW_TASK);
+		protobuf_integer(open.out, NEW_TASK_PID, member->tid);
+		protobuf_bytes(open.out, NEW_TASK_COMM, slice_of(member->name));
+		protobuf_integer(open.out, NEW_TASK_CLONE_FLAGS,
+				 member->pid != member->tid ? CLONE_THREAD : 0);
+		end_event(open);
+	}
+	open = begin_event(schedule, cpu, waker, FTRACE_WAKING);
+	protobuf_bytes(open.out, WAKING_COMM, slice_of(member->name));
+	protobuf_integer(open.out, WAKING_PID, member->tid);
+	protobuf_integer(open.out, WAKING_SUCCESS, 1);
+	protobuf_integer(open.out, WAKING_TARGET_CPU, target);
+	end_event(open);
+}
+
+static void take_step(struct schedule *schedule, const struct step *step)
+{
+	if (step->to.ts != schedule->now)
+		move_on(schedule, step->to.ts);
+	if (step->from.state == STATE_RUNNING) {
+		go_idle(schedule, step->from.cpu);
+		schedule->lanes[step->from.cpu].is_leaving = true;
+		schedule->lanes[step->from.cpu].leaver = *step;
+		*ARRAY_PUSH(schedule->leaving) = step->from.cpu;
+	}
+	if (step->to.state == STATE_RUNNING) {
+		add_switch(schedule, step->to.cpu, &step->to);
+	} else if (step->to.flags & CHANGE_WOKEN) {
+		if (step->from.state == STATE_RUNNING)
+			go_idle(schedule, step->from.cpu);
+		add_wake(schedule, &step->to);
+	}
+}
+
+int perfetto_write_schedule(struct store *store, const struct roster *roster, FILE *stream,
+			    struct error *err)
+{
+	const struct focus *focus = store_focus(store);
+	AUTO(mem) struct lane *lanes = mem_new(focus->cpu_limit + 1, sizeof(*lanes));
+	AUTO(mem) int16_t *cpus = mem_new(focus->utid_limit, sizeof(*cpus));
+	struct schedule schedule = {
+		.roster = roster, .stream = stream, .lanes = lanes, .cpus = cpus
+	};
+	AUTO(walk) struct walk *walk = NULL;
+	const struct step *steps;
+	int rc = walk_open(store, focus, &walk, err);
+
+	while (walk && !ferror(stream) && (rc = walk_next(walk, &steps, err)) > 0) {
+		EACH_STEP(step, steps, rc) {
+			if (step->to.state == STATE_RUNNING)
+				cpus[step->to.utid] = step->to.cpu;
+			if (step->to.utid &&
+			    (!focus->has_selection || focus->threads[step->to.utid].selected))
+				take_step(&schedule, step);
+		}
+	}
+	move_on(&schedule, 0);
+	for (int cpu = 0; cpu <= (int)focus->cpu_limit; cpu++) {
+		flush(&schedule, cpu);
+		buffer_cleanup(&lanes[cpu].events);
+	}
+	free(schedule.leaving.items);
+	buffer_cleanup(&schedule.packet);
+	return MIN(rc, 0);
+}

@@ -1,0 +1,182 @@
+#include "analyzer/export/export.h"
+
+#include <sys/stat.h>
+
+#include "analyzer/export/http.h"
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/message.h"
+#include "cli/reading.h"
+
+#define FORMATS "jsonl|perfetto|chrome|otlp|folded|csv|clickhouse"
+
+static const struct option_spec options[] = {
+	{ "format", 0, FORMATS, "what to write" },
+	{ "output", 'o', "FILE", "where to (default: stdout); a folder for csv and clickhouse" },
+	{ "endpoint", 0, "URL", "with otlp: post the spans to this OTLP/HTTP receiver" },
+	{ "header", 0, "LINE",
+	  "with --endpoint: add this \"Name: value\" to each request; repeatable" },
+	{ 0 },
+};
+
+static int write_otlp(struct store *store, FILE *stream, struct error *err)
+{
+	return export_otlp(
+		store,
+		&(struct otlp_options){ .traceparent = getenv("TRACEPARENT"), .stream = stream },
+		err);
+}
+
+static const struct exporter {
+	const char *name;
+	int (*to_stream)(struct store *store, FILE *stream, struct error *err);
+	int (*to_folder)(struct store *store, const char *folder, struct error *err);
+} exporters[] = {
+	{ "jsonl", NULL, NULL },
+	{ "perfetto", export_perfetto, NULL },
+	{ "chrome", export_chrome, NULL },
+	{ "otlp", write_otlp, NULL },
+	{ "folded", export_folded, NULL },
+	{ "csv", NULL, export_csv },
+	{ "clickhouse", NULL, export_clickhouse },
+};
+
+static int post_otlp(const struct args *args, struct store *store, struct error *err)
+{
+	AUTO(array) ARRAY(const char *) headers = { 0 };
+	AUTO(http) struct http *http = NULL;
+
+	ARRAY_EACH(option, args->options)
+		if (strcmp(option->name, "header") == 0)
+			*ARRAY_PUSH(headers) = option->value;
+	*ARRAY_PUSH(headers) = NULL;
+
+	int rc = http_open(args_value(args, "endpoint"), headers.items, &http, err);
+
+	return rc < 0 ? rc
+		      : export_otlp(store,
+				    &(struct otlp_options){ getenv("TRACEPARENT"), NULL, http_post,
+							    http },
+				    err);
+}
+
+static int print_warnings(struct store *store, bool needs_wall_clock, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open(
+		store,
+		"SELECT text FROM warning JOIN focus USING (recording_id) UNION ALL "
+		"SELECT 'This trace has no wall clock, so its spans seem to be from 1970.' "
+		"FROM recording JOIN focus USING (recording_id) WHERE :needed AND start_unix_ns IS "
+		"NULL",
+		&query, err);
+
+	if (rc == 0)
+		query_bind_integer(query, ":needed", needs_wall_clock);
+	while (rc >= 0 && (rc = query_next(query, err)) > 0)
+		message_print("warning: %s", query_text(query, 0));
+	return rc;
+}
+
+/* The events are read from the trace itself. A window or a selection needs it loaded too. */
+static int write_jsonl(const struct args *args, const char *path, FILE *stream, struct error *err)
+{
+	bool is_part = args_has(args, "from") || args_has(args, "to") || args_has(args, "select");
+	AUTO(mem) char *name = NULL;
+	AUTO(fd) int fd = input_open_file(path, &name, err);
+	AUTO(store) struct store *store = NULL;
+	AUTO(source) struct source *source = NULL;
+	struct stat status;
+
+	if (fd < 0)
+		return fd;
+	if (input_is_database(fd)) {
+		error_describe(err, false,
+			       "%s is a database, which does not keep the events themselves", name);
+		return error_remedy(err, -EINVAL, "Export the recording that it was loaded from.");
+	}
+	if (is_part &&
+	    (strcmp(path, "-") == 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))) {
+		error_describe(
+			err, false,
+			"a part of a trace cannot be exported from a pipe: it is read twice");
+		return error_remedy(err, -ESPIPE, "Save it to a file first.");
+	}
+
+	int rc = is_part ? reading_open_store(args, path, true, &store, err) : 0;
+
+	if (rc == 0)
+		rc = source_open(fd, name, &source, err);
+	return rc < 0 ? rc : export_jsonl(source, store ? store_focus(store) : NULL, stream, err);
+}
+
+static int choose(const struct args *args, const struct exporter **out, struct error *err)
+{
+	const char *format = args_value(args, "format"), *output = args_value(args, "output");
+
+	for (size_t i = 0; format && i < LENGTH_OF(exporters); i++)
+		if (strcmp(format, exporters[i].name) == 0)
+			*out = &exporters[i];
+	if (!*out)
+		return error_misuse(err, "--format takes one of " FORMATS);
+	if (args_has(args, "endpoint") && ((*out)->to_stream != write_otlp || output))
+		return error_misuse(err, "--endpoint goes with --format otlp, in place of -o");
+	if ((*out)->to_folder && (!output || strcmp(output, "-") == 0))
+		return error_misuse(err, "%s is a folder of files: name it with -o", format);
+	if ((*out)->to_stream == export_perfetto && (!output || strcmp(output, "-") == 0) &&
+	    isatty(STDOUT_FILENO))
+		return error_misuse(err, "perfetto's format is binary: name a file with -o");
+	return output ? input_protect(args_operand(args, 0, DEFAULT_RECORDING), output, err) : 0;
+}
+
+static int run(const struct args *args, struct error *err)
+{
+	const char *path = args_operand(args, 0, DEFAULT_RECORDING),
+		   *output = args_value(args, "output");
+	const struct exporter *exporter = NULL;
+	AUTO(store) struct store *store = NULL;
+	AUTO(outfile) struct outfile *file = NULL;
+	int rc = choose(args, &exporter, err);
+
+	if (rc == 0 && (exporter->to_stream || exporter->to_folder))
+		rc = reading_open_store(args, path, !exporter->to_folder, &store, err);
+	if (store && rc == 0)
+		rc = print_warnings(store, exporter->to_stream == write_otlp, err);
+	if (rc < 0)
+		return rc;
+	if (exporter->to_folder)
+		return exporter->to_folder(store, output, err);
+	if (args_has(args, "endpoint"))
+		return post_otlp(args, store, err);
+	rc = outfile_open(output ? output : "-", &file, err);
+	if (rc == 0)
+		rc = exporter->to_stream ? exporter->to_stream(store, file->stream, err)
+					 : write_jsonl(args, path, file->stream, err);
+	return rc < 0 ? rc : outfile_commit(file, err);
+}
+
+const struct command export_command = {
+	.name = "export",
+	.group = GROUP_DATA,
+	.rank = 3,
+	.summary = "write a recording in another tool's format",
+	.usage = "[FILE] --format FORMAT [-o OUT] [OPTIONS]",
+	.description = "jsonl is the event stream, which loads back. perfetto is for "
+		       "ui.perfetto.dev; chrome for "
+		       "speedscope and chrome://tracing; otlp is OpenTelemetry spans, under "
+		       "TRACEPARENT if "
+		       "that is set; folded is for flame graphs; csv has a file for each table; "
+		       "clickhouse has "
+		       "table definitions and files to load.\n\n"
+		       "chrome, otlp and folded cover the scope, unless --all is given. The others "
+		       "cover the "
+		       "whole machine.",
+	.examples = "# for Perfetto\npercept export --format perfetto -o build.pftrace\n"
+		    "# one second of one program, as text\npercept export --format jsonl --from 2s "
+		    "--to 3s --select cc1\n"
+		    "# to a collector on this machine\npercept export --format otlp --endpoint "
+		    "http://localhost:4318",
+	.options = { options, focus_options },
+	.max_operands = 1,
+	.run = run,
+};
