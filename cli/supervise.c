@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/page.h"
 #include "cli/recording.h"
 #include "collector/launch.h"
 #include "collector/tracing.h"
@@ -82,7 +83,7 @@ static int open_store(const struct run *run, struct store **store, struct error 
 	return rc < 0 ? rc : input_load(*store, recorder_spool(run->recorder), path, err);
 }
 
-static int summarise(const struct run *run, UNUSED const char *page, struct error *err)
+static int summarise(const struct run *run, const char *page, struct error *err)
 {
 	AUTO(store) struct store *store = NULL;
 	AUTO(report) struct report report = { 0 };
@@ -95,7 +96,9 @@ static int summarise(const struct run *run, UNUSED const char *page, struct erro
 	if (rc == 0)
 		rc = report_init(&report, store, stderr, err);
 	report.file = outfile_is_stream(run->settings.path) ? "FILE" : run->settings.path;
-	return rc < 0 ? rc : report_summary(&report, err);
+	if (rc == 0)
+		rc = report_summary(&report, err);
+	return rc < 0 || !page ? rc : page_write(store, &(struct html_options){ 0 }, page, err);
 }
 
 static int fail(const struct error *err, int status)

@@ -35,6 +35,13 @@ int store_derive_all(struct store *store, bool large, struct error *err);
 /* Fills those of the derivations named, with spaces between, in one pass over the timeline. */
 int store_derive(struct store *store, const char *names, struct error *err);
 
+/*
+ * From here on, queries see no names or arguments of those kinds, even within findings. Call it
+ * once, after setting the focus. The database is not changed.
+ */
+int store_disguise(struct store *store, bool hides_outsiders, bool hides_arguments,
+		   struct error *err);
+
 /* What a cache was made from. The key is "" for a database that is no cache; free it. */
 char *store_cache_key(struct store *store);
 int store_set_cache_key(struct store *store, const char *key, struct error *err);

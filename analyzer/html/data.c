@@ -1,0 +1,167 @@
+#include "analyzer/html/data.h"
+
+#include "analyzer/report/diagnosis.h"
+#include "analyzer/store/buckets.h"
+#include "common/embedded.h"
+#include "common/text.h"
+
+#define PATH_PARTS 20000
+#define MAX_STACKS 2000
+#define MAX_DIFFERENCES 15
+#define CALL_INTERVALS 300
+/* For all command lines together. */
+#define CMDLINE_BYTES (1 << 20)
+
+static void add_cell(struct buffer *out, struct cell cell, enum unit unit)
+{
+	if (cell.type == CELL_TEXT)
+		text_add_json(out, cell.bytes);
+	else if (cell_is_number(cell))
+		cell_add_exact(out, cell, unit);
+	else
+		buffer_add_text(out, "null");
+}
+
+static void add_table(struct buffer *out, const char *prefix, const struct table *table,
+		      const char *sql)
+{
+	buffer_printf(out, "%s\"%s%s\":{\"sql\":", out->data[out->size - 1] == '{' ? "" : ",\n",
+		      prefix, table->name);
+	text_add_json(out, slice_of(sql));
+	buffer_add_text(out, ",\"columns\":[");
+	ARRAY_EACH(column, table->columns)
+		buffer_printf(out, "%s\"%s\"", column == table->columns.items ? "" : ",",
+			      column->name);
+	buffer_add_text(out, "],\"rows\":[");
+	ARRAY_EACH(row, table->rows) {
+		buffer_add_text(out, row == table->rows.items ? "[" : ",[");
+		for (size_t i = 0; i < table->columns.count; i++) {
+			buffer_add_text(out, i ? "," : "");
+			add_cell(out, (*row)[i], table->columns.items[i].unit);
+		}
+		buffer_add_char(out, ']');
+	}
+	buffer_add_text(out, "]}");
+}
+
+static int add_queries(struct buffer *out, struct store *store, const struct parameter *parameters,
+		       struct error *err)
+{
+	static const char *const queries[][2] = {
+		{ "summary", "reports/summary" },    { "findings", "reports/findings" },
+		{ "ledger", "reports/ledger" },	     { "latency", "reports/latency" },
+		{ "stacks", "reports/calls_flame" }, { "focus", "page/focus" },
+		{ "warnings", "page/warnings" },     { "concurrency", "page/concurrency" },
+		{ "marks", "page/marks" },	     { "cpus", "page/cpus" },
+		{ "sites", "page/sites" },	     { "threads", "page/threads" },
+		{ "processes", "page/processes" },   { "waits", "page/waits" },
+		{ "worst", "page/worst" },	     { "call_series", "page/call_series" },
+		{ "slow_calls", "page/slow_calls" }, { "whatif", "page/whatif" },
+	};
+	int rc = 0;
+
+	for (size_t i = 0; i < LENGTH_OF(queries) && rc == 0; i++) {
+		AUTO(report) struct report report = { .store = store, .show_sql = true };
+		AUTO(mem) char *path = mem_printf("schema/%s.sql", queries[i][1]);
+		struct table *table;
+
+		rc = report_query(&report, queries[i][0], path, parameters, NULL, &table, err);
+		if (rc == 0 && strcmp(table->name, "stacks") == 0) {
+			rc = table_sort(table, "self_ns", err);
+			table_limit(table, MAX_STACKS);
+		}
+		if (rc == 0)
+			add_table(out, "", table, buffer_text(&report.queries));
+	}
+	return rc;
+}
+
+/* A step that is too short to see goes to the thread of the one before it. */
+static int add_path(struct buffer *out, struct store *store, struct error *err)
+{
+	static const struct column columns[] = {
+		{ .name = "time_ns" }, { .name = "dur" }, { .name = "utid" }, { 0 }
+	};
+	const char *sql = embedded_text("schema/page/path.sql");
+	int64_t grain_ns = focus_wall_ns(store_focus(store)) / PATH_PARTS, steps = 0;
+	AUTO(table) struct table *table = table_new("path", columns);
+	AUTO(query) struct query *query = NULL;
+	int rc = query_number(store, "SELECT total(steps) FROM path_summary", &steps, err);
+
+	if (rc == 0)
+		rc = query_open(store, sql, &query, err);
+	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
+		struct cell cells[LENGTH_OF(columns)],
+			*last = table->rows.count ? table->rows.items[table->rows.count - 1] : NULL;
+
+		report_cells_of(query, cells);
+		if (last &&
+		    (cell_compare(last[2], cells[2]) == 0 ||
+		     (steps > PATH_PARTS && last[1].integer + cells[1].integer < 2 * grain_ns)))
+			last[1].integer += cells[1].integer;
+		else
+			table_add_row(table, cells);
+	}
+	add_table(out, "", table, sql);
+	return rc;
+}
+
+static int add_comparison(struct buffer *out, struct store *store,
+			  const struct html_options *options, struct error *err)
+{
+	AUTO(comparison) struct comparison comparison = { 0 };
+	AUTO(report) struct report report = { .limit = MAX_DIFFERENCES, .format = FORMAT_JSON };
+	int rc = store_disguise(options->baseline, !options->names_outsiders,
+				options->hides_arguments, err);
+
+	if (rc == 0)
+		rc = comparison_add(&comparison, SIDE_OLD, options->baseline, true, err);
+	if (rc == 0)
+		rc = comparison_add(&comparison, SIDE_NEW, store, true, err);
+	if (rc == 0)
+		rc = report_add_diff(&report, &comparison, err);
+	ARRAY_EACH(table, report.tables)
+		add_table(out, "diff_", *table, embedded_text("schema/queries/metrics.sql"));
+	return rc;
+}
+
+int html_add_data(struct buffer *out, struct store *store, const struct html_options *options,
+		  struct error *err)
+{
+	const struct focus *focus = store_focus(store);
+	int64_t shown = 0, length_ns = focus->end_ts - focus->start_ts;
+	int rc = store_disguise(store, !options->names_outsiders, options->hides_arguments, err);
+
+	if (rc == 0)
+		rc = store_derive(store, "focus summary concurrency findings latency worst path",
+				  err);
+	if (rc == 0)
+		rc = store_run(store, embedded_text("schema/page/shown.sql"), err);
+	if (rc == 0)
+		rc = query_number(store, "SELECT count(*) FROM shown_thread", &shown, err);
+
+	/* A second, unless that would give too few intervals, or too many. */
+	int64_t interval_ns =
+		length_ns < 10 * NS_PER_S
+			? buckets_round(0, length_ns, 50).width
+			: MAX(buckets_round(0, length_ns, CALL_INTERVALS).width, NS_PER_S);
+	const struct parameter parameters[] = {
+		{ ":interval", interval_ns, NULL },
+		{ ":with_arguments", !options->hides_arguments, NULL },
+		{ ":cmdline_length", CMDLINE_BYTES / MAX(shown, 1), NULL },
+		{ 0 }
+	};
+
+	buffer_add_text(out, "{\"version\":\"" PERCEPT_VERSION "\",\"tables\":{");
+	if (rc == 0)
+		rc = add_queries(out, store, parameters, err);
+	if (rc == 0)
+		rc = add_path(out, store, err);
+	if (rc == 0 && options->baseline)
+		rc = add_comparison(out, store, options, err);
+	buffer_add_text(out, "},\n");
+	if (rc == 0)
+		rc = html_add_lanes(out, store, err);
+	buffer_add_text(out, "}\n");
+	return rc;
+}

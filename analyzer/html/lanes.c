@@ -1,0 +1,245 @@
+/*
+ * The timeline's lanes, as flat lists of numbers. A stretch is "dur, code, other". Where there are
+ * too many, those shorter than a grain are added up into blends, "-dur, running, runnable, io,
+ * unknown". A first walk counts stretches by length, to choose the finest grain that fits.
+ *
+ * A CPU's lane is written like a thread's: the scope's threads as running, other work as runnable,
+ * idle as sleeping; and `other` is the thread.
+ */
+#include "analyzer/html/data.h"
+#include "analyzer/store/buckets.h"
+#include "analyzer/store/query.h"
+#include "analyzer/store/walk.h"
+#include "common/array.h"
+
+#define MAX_SEGMENTS 150000
+/* A blend takes about this many times the room of a stretch. */
+#define BLEND_COST 2
+#define POWERS 63
+#define DELAY_BUCKETS 1000
+
+enum {
+	SOURCE_SHIFT = 4,
+	CPU_SHIFT = 7,
+	SITE_SHIFT = 21
+};
+
+struct lane {
+	bool is_shown;
+	struct buffer numbers;
+	int64_t blend[ACTIVITY_COUNT], blend_ns, blend_stretches;
+	struct change last;	/* of the blend */
+	struct change occupant; /* a CPU's stretch in progress */
+	uint8_t vacant_state;
+};
+
+struct lanes {
+	const struct focus *focus;
+	struct lane *threads, *cpus;
+	bool is_counting;
+	int64_t grain_ns;
+	double counts[POWERS], sums_ns[POWERS];
+	struct buckets buckets;
+	uint32_t (*delays)[POWERS][2];
+};
+
+static void add_number(struct lane *lane, int64_t number)
+{
+	buffer_add_char(&lane->numbers, ',');
+	buffer_add_integer(&lane->numbers, number);
+}
+
+static void add_exact(struct lane *lane, const struct change *stretch, int64_t dur)
+{
+	int64_t site = state_is_blocked(stretch->state) ? MAX(stretch->detail, 0) : 0;
+
+	add_number(lane, dur);
+	add_number(lane, stretch->state | stretch->source << SOURCE_SHIFT |
+				 (stretch->cpu + 1) << CPU_SHIFT | site << SITE_SHIFT);
+	add_number(lane, stretch->other);
+}
+
+static void end_blend(struct lane *lane)
+{
+	static const uint8_t parts[] = { ACTIVITY_RUNNING, ACTIVITY_RUNNABLE, ACTIVITY_IO,
+					 ACTIVITY_UNKNOWN };
+
+	if (lane->blend_stretches == 1) {
+		add_exact(lane, &lane->last, lane->blend_ns);
+	} else if (lane->blend_stretches) {
+		add_number(lane, -lane->blend_ns);
+		for (size_t i = 0; i < LENGTH_OF(parts); i++)
+			add_number(lane, lane->blend[parts[i]]);
+	}
+	memset(lane->blend, 0, sizeof(lane->blend));
+	lane->blend_ns = lane->blend_stretches = 0;
+}
+
+static void add_stretch(struct lanes *lanes, struct lane *lane, const struct change *stretch,
+			int64_t end_ts)
+{
+	int64_t dur = end_ts - stretch->ts;
+
+	if (!lane->is_shown || dur <= 0)
+		return;
+	if (lanes->is_counting) {
+		lanes->counts[63 - __builtin_clzll(dur)]++;
+		lanes->sums_ns[63 - __builtin_clzll(dur)] += (double)dur;
+		return;
+	}
+	if (!lane->numbers.size)
+		buffer_add_integer(&lane->numbers, stretch->ts - lanes->focus->origin_ts);
+	if (dur >= lanes->grain_ns) {
+		end_blend(lane);
+		add_exact(lane, stretch, dur);
+		return;
+	}
+	lane->blend[change_activity(stretch)] += dur;
+	lane->blend_ns += dur;
+	lane->blend_stretches++;
+	lane->last = *stretch;
+	if (lane->blend_ns >= lanes->grain_ns)
+		end_blend(lane);
+}
+
+static void seat(struct lanes *lanes, int cpu, int64_t ts, uint32_t utid)
+{
+	struct lane *lane = &lanes->cpus[cpu];
+
+	if (lane->occupant.state)
+		add_stretch(lanes, lane, &lane->occupant, ts);
+	lane->occupant = (struct change){
+		.ts = ts,
+		.other = utid,
+		.cpu = (int16_t)cpu,
+		.state = !utid					? lane->vacant_state
+			 : lanes->focus->threads[utid].selected ? STATE_RUNNING
+								: STATE_RUNNABLE,
+	};
+}
+
+static void take_step(struct lanes *lanes, const struct step *step)
+{
+	const struct change *from = &step->from, *to = &step->to;
+
+	if (to->state == STATE_MOVED)
+		return;
+	if (!to->utid) {
+		lanes->cpus[to->cpu].vacant_state = to->state == STATE_CPU_KNOWN ? STATE_SLEEPING
+						    : to->state == STATE_NONE	 ? STATE_NONE
+										 : STATE_UNKNOWN;
+		seat(lanes, to->cpu, to->ts, lanes->cpus[to->cpu].occupant.other);
+		return;
+	}
+	add_stretch(lanes, &lanes->threads[to->utid], from, to->ts);
+	if (from->state == STATE_RUNNING && lanes->cpus[from->cpu].occupant.other == to->utid)
+		seat(lanes, from->cpu, to->ts, 0);
+	if (to->state == STATE_RUNNING)
+		seat(lanes, to->cpu, to->ts, to->utid);
+	if (lanes->is_counting && lanes->buckets.count && step_ends_delay(step) &&
+	    lanes->focus->threads[to->utid].selected) {
+		size_t bucket = MIN(
+			(size_t)(MAX(from->ts - lanes->buckets.start_ts, 0) / lanes->buckets.width),
+			lanes->buckets.count - 1);
+
+		lanes->delays[bucket][63 - __builtin_clzll(step_duration(step) | 1)]
+			     [!(from->flags & CHANGE_WOKEN)]++;
+	}
+}
+
+static int walk_all(struct lanes *lanes, struct store *store, struct error *err)
+{
+	AUTO(walk) struct walk *walk = NULL;
+	const struct step *steps;
+	int rc = walk_open(store, lanes->focus, &walk, err);
+
+	while (walk && (rc = walk_next(walk, &steps, err)) > 0)
+		EACH_STEP(step, steps, rc)
+			take_step(lanes, step);
+	return rc;
+}
+
+static int64_t choose_grain(const struct lanes *lanes)
+{
+	double longer = 0, shorter = 0, shorter_ns = 0;
+
+	for (int power = 0; power < POWERS; power++)
+		longer += lanes->counts[power];
+	for (int power = 0; power < POWERS - 1; power++) {
+		/* Blends are full ones, and those that a long stretch cuts short. */
+		double blends = MIN(shorter, shorter_ns / (double)(1LL << power) + longer);
+
+		if (longer + BLEND_COST * blends <= MAX_SEGMENTS)
+			return power ? 1LL << power : 0;
+		longer -= lanes->counts[power];
+		shorter += lanes->counts[power];
+		shorter_ns += lanes->sums_ns[power];
+	}
+	return INT64_MAX;
+}
+
+static void write_lanes(struct buffer *out, const char *name, struct lane *list, size_t count)
+{
+	buffer_printf(out, ",\n\"%s\":{", name);
+	for (size_t i = 0; i < count; i++) {
+		end_blend(&list[i]);
+		if (list[i].numbers.size)
+			buffer_printf(out, "%s\"%zu\":[%s]",
+				      out->data[out->size - 1] == '{' ? "" : ",\n", i,
+				      list[i].numbers.data);
+		buffer_cleanup(&list[i].numbers);
+	}
+	buffer_add_char(out, '}');
+}
+
+static void write_delays(struct buffer *out, const struct lanes *lanes)
+{
+	buffer_add_text(out, ",\n\"delays\":[");
+	for (size_t at = 0; at < lanes->buckets.count * POWERS; at++) {
+		const uint32_t *counts = lanes->delays[at / POWERS][at % POWERS];
+
+		if (counts[0] || counts[1])
+			buffer_printf(out, "%s[%zu,%zu,%u,%u]",
+				      out->data[out->size - 1] == '[' ? "" : ",", at / POWERS,
+				      at % POWERS, counts[0], counts[1]);
+	}
+	buffer_add_char(out, ']');
+}
+
+int html_add_lanes(struct buffer *out, struct store *store, struct error *err)
+{
+	const struct focus *focus = store_focus(store);
+	AUTO(mem)
+	struct lane *threads = mem_new(focus->utid_limit, sizeof(*threads)),
+		    *cpus = mem_new(focus->cpu_limit, sizeof(*cpus));
+	AUTO(mem) uint32_t(*delays)[POWERS][2] = mem_new(DELAY_BUCKETS, sizeof(*delays));
+	/* The buckets are those of the table concurrency. */
+	struct lanes lanes = { .focus = focus,
+			       .threads = threads,
+			       .cpus = cpus,
+			       .is_counting = true,
+			       .delays = delays,
+			       .buckets = buckets_round(focus->wall_start_ts, focus->wall_end_ts,
+							DELAY_BUCKETS) };
+	AUTO(query) struct query *shown = NULL;
+	int rc = query_open(store, "SELECT utid FROM shown_thread", &shown, err);
+
+	while (rc >= 0 && (rc = query_next(shown, err)) > 0) {
+		uint32_t utid = (uint64_t)query_integer(shown, 0) % focus->utid_limit;
+
+		threads[utid].is_shown = focus->threads[utid].selected;
+	}
+	for (uint32_t cpu = 0; cpu < focus->cpu_limit; cpu++)
+		cpus[cpu].is_shown = true;
+	if (rc == 0)
+		rc = walk_all(&lanes, store, err);
+	lanes.grain_ns = choose_grain(&lanes);
+	lanes.is_counting = false;
+	if (rc == 0)
+		rc = walk_all(&lanes, store, err);
+	buffer_printf(out, "\"grain_ns\":%lld", (long long)lanes.grain_ns);
+	write_lanes(out, "lanes", threads, focus->utid_limit);
+	write_lanes(out, "cpu_lanes", cpus, focus->cpu_limit);
+	write_delays(out, &lanes);
+	return rc;
+}

@@ -1,0 +1,16 @@
+# The demo's workload: compress some logs in parallel, and list their checksums. The largest comes
+# last, so that the other CPUs run out of work. LINES sets the size.
+LINES ?= 600000
+SMALL := $(foreach day,1 2 3 4 5 6 7 8,day$(day).log.gz)
+
+checksums: $(SMALL) year.log.gz
+	sha256sum $^ >$@
+
+%.gz: %
+	gzip -9 -f $<
+
+day%.log:
+	seq $(LINES) >$@
+
+year.log: $(SMALL)
+	seq $(LINES)0 | head -n $$((5 * $(LINES))) >$@

@@ -1,0 +1,2 @@
+-- Reasons to doubt the recording.
+SELECT text FROM warning JOIN focus USING (recording_id)
