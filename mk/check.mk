@@ -29,7 +29,7 @@ test-clang:
 	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 test-unit
 
 KERNELS ?= 6.1 6.12
-GUEST_TESTS ?= tests/guest
+GUEST_TESTS ?= tests/guest tests/kernel/accuracy.bats
 GUEST_RUNS := $(KERNELS:%=test-guest-%)
 
 test-guest:

@@ -58,3 +58,38 @@ contains() {
 	printf 'expected to find: %s\n              in: %s\n' "$2" "$1" >&2
 	return 1
 }
+
+# holds FILE CONDITION: an SQL expression is true of the recording.
+holds() {
+	[ "$(query "$1" "SELECT $2")" = 1 ] && return
+	printf 'does not hold of %s: %s\n' "$1" "$2" >&2
+	return 1
+}
+
+# story FILE LINE...: a recording from the simulator (tests/support/simulator.h).
+story() {
+	printf '%s\n' "${@:2}" | simulate >"$1"
+}
+
+# report FILTER ARGUMENT...: a report's tables, through jq.
+report() {
+	local json
+	json=$(percept "${@:2}" --format json) || return
+	jq -r -c ".tables | $1" <<<"$json"
+}
+
+# eventually COMMAND...: waits for it to succeed.
+eventually() {
+	local deadline=$((SECONDS + 60))
+	until "$@"; do
+		((SECONDS < deadline)) || return
+		sleep 0.05
+	done
+}
+
+# fails STATUS TEXT COMMAND...: it ends with that status, and says that on stderr alone.
+fails() {
+	local status=0 said
+	said=$("${@:3}" 2>&1 >"$BATS_TEST_TMPDIR/.stdout") || status=$?
+	contains "$said" "$2" && equal "$status" "$1" && equal "$(cat "$BATS_TEST_TMPDIR/.stdout")" ''
+}

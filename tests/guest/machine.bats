@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# What is safe only on a machine of our own: hotplug, real-time hogs, and everyone's arguments.
+load ../common
+load ../kernel/kernel
+
+set_online() {
+	echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
+}
+
+@test "CPUs go offline and come back, even one that was offline at the start" {
+	set_online 3 0
+	ours start a.dat --profile io,scheduler
+	set_online 2 0
+	sleep 0.5
+	set_online 2 1
+	set_online 3 1
+	sleep 0.3
+	taskset -c 2 burn 50
+	taskset -c 3 burn 50
+	ours stop
+	equal "$(query a.dat 'SELECT cpu, online FROM cpu_hotplug ORDER BY cpu, ts' | xargs)" '2,0 2,1 3,1'
+	equal "$(query a.dat 'SELECT cpu FROM cpu_summary WHERE offline_ns > 3e8' | xargs)" '2 3'
+	equal "$(query a.dat "SELECT cpu FROM sched JOIN thread USING (utid) WHERE name = 'burn' GROUP BY 1 HAVING sum(dur) > 4e7" | xargs)" '2 3'
+	holds a.dat 'count(*) > 0 FROM cpu_idle'
+}
+
+@test "--all-argv stores the arguments of old and new strangers" {
+	background sleep 600 1
+	eventually grep -q sleep "/proc/$!/comm"
+	ours start a.dat --all-argv
+	sleep 0.2 0.1
+	ours stop
+	equal "$(query a.dat "SELECT cmdline FROM process WHERE cmdline IN ('sleep 600 1', 'sleep 0.2 0.1') ORDER BY 1" | xargs)" 'sleep 0.2 0.1 sleep 600 1'
+}
+
+@test "a real-time hog neither blocks the recording nor hides" {
+	background taskset -c 3 chrt -f 50 burn 60000
+	eventually grep -q burn "/proc/$!/comm"
+	ours start a.dat --duration 500ms
+	eventually has_ended
+	holds a.dat "running_ns > 0.8 * (r.end_ts - r.start_ts) FROM recording r, thread_summary JOIN thread USING (utid) WHERE tid = $!"
+}
+
+@test "waits for an NVMe disk are I/O" {
+	record --profile io,block -- waiter fsync 30 /dev/nvme0n2
+	holds a.dat "count(*) >= 20 FROM wait JOIN focus_thread USING (utid) WHERE wake_source = 'disk' AND state = 'D'"
+	holds a.dat 'count(*) >= 30 FROM block_request WHERE dur > 0'
+}
+
+@test "a user in tracefs's group can record" {
+	become_open
+	mount -o remount,mode=770,gid=65534 /sys/kernel/tracing
+	chmod -R g+rwX /sys/kernel/tracing/instances
+	run as_nobody ./percept run -o a.dat -- sh -c 'sleep 0.1; exit 3'
+	mount -o remount,mode=700,gid=0 /sys/kernel/tracing
+	equal "$status" 3
+	equal "$(query a.dat 'SELECT name, exit_code FROM process WHERE in_scope' | xargs)" 'sh,3 sleep,0'
+}
+
+@test "percept mounts tracefs if it must" {
+	umount /sys/kernel/tracing
+	record -- true
+	[ -d /sys/kernel/tracing/instances ]
+}
+
+@test "a file from trace-cmd record loads, as does its text" {
+	trace-cmd record -o theirs.dat -e sched_switch -e sched_waking -e task_newtask pingpong 200 >/dev/null 2>&1
+	trace-cmd report -t -R -i theirs.dat >theirs.txt
+	equal "$(query theirs.dat "SELECT count FROM event_count WHERE name = 'sched_switch'" 2>/dev/null)" "$(grep -c ' sched_switch: ' theirs.txt)"
+	stays='SELECT ts, dur, cpu, tid, end_state FROM sched JOIN thread USING (utid) ORDER BY 1, 3'
+	equal "$(query theirs.txt "$stays" 2>/dev/null | md5sum)" "$(query theirs.dat "$stays" 2>/dev/null | md5sum)"
+}

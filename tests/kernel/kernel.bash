@@ -1,0 +1,101 @@
+# Shared by the tests on a live kernel: `load ../common`, then this.
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	need_tracing
+	SESSION=$(session)
+	STARTED=()
+}
+
+teardown() {
+	[ -z "${SESSION:-}" ] || percept stop --session "$SESSION" >/dev/null 2>&1 || true
+	[ ${#STARTED[@]} = 0 ] || kill -KILL "${STARTED[@]}" 2>/dev/null || true
+	[ -z "${MOUNTED:-}" ] || umount -l "$MOUNTED"
+	[ -z "${CGROUP:-}" ] || eventually rmdir "$CGROUP"
+	[ -z "${OPEN_FOLDER:-}" ] || rm -rf "$OPEN_FOLDER"
+}
+
+# ours VERB ARGUMENT...: percept, in this test's session.
+ours() {
+	percept "$1" --session "$SESSION" "${@:2}" 3>&-
+}
+
+# record [OPTION]... -- COMMAND...: to a.dat, with the summary in summary.txt.
+record() {
+	ours run -o a.dat "$@" 2>summary.txt || { cat summary.txt >&2 && false; }
+}
+
+# background COMMAND...: it is ended with the test. $! is its pid.
+background() {
+	"$@" 3>&- &
+	STARTED+=($!)
+}
+
+collector_pid() {
+	ours status --format json | jq -e .pid
+}
+
+is_gone() {
+	[[ ! -e /proc/$1 || $(cut -d ' ' -f 3 "/proc/$1/stat" 2>/dev/null) == Z ]]
+}
+
+has_ended() {
+	! ours status >/dev/null 2>&1
+}
+
+# left_by PID: the instances and probes that that collector has in the kernel.
+left_by() {
+	compgen -G "/sys/kernel/tracing/instances/percept-$1-*" || true
+	grep "percept_$1_" /sys/kernel/tracing/uprobe_events || true
+}
+
+left_nothing() {
+	[ -z "$(left_by "$1")" ]
+}
+
+need_root() {
+	[ "$(id -u)" = 0 ] || skip_unless_ci 'this test needs root'
+}
+
+need_two_cpus() {
+	(($(nproc) >= 2)) || skip_unless_ci 'this test needs two CPUs'
+}
+
+# allowed_cpu N: the Nth CPU that this test may use, from 0.
+allowed_cpu() {
+	awk -F '[\t,]' -v n="$1" '/^Cpus_allowed_list/ {
+		for (i = 2; i <= NF; i++) {
+			count = split($i, range, "-")
+			for (cpu = range[1]; cpu <= range[count]; cpu++)
+				if (n-- == 0)
+					print cpu
+		}
+	}' /proc/self/status
+}
+
+# Makes $CGROUP, with a quota of $1 microseconds in each 100 ms.
+make_cgroup() {
+	need_root
+	if [ -e /sys/fs/cgroup/cpu/cpu.cfs_quota_us ]; then
+		mkdir "/sys/fs/cgroup/cpu/percept-$SESSION" && CGROUP=/sys/fs/cgroup/cpu/percept-$SESSION
+		echo "$1" >"$CGROUP/cpu.cfs_quota_us"
+	else
+		[ -z "${PERCEPT_GUEST:-}" ] || echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+		grep -qw cpu /sys/fs/cgroup/cgroup.subtree_control || skip_unless_ci 'the cpu controller is off'
+		mkdir "/sys/fs/cgroup/percept-$SESSION" && CGROUP=/sys/fs/cgroup/percept-$SESSION
+		echo "$1 100000" >"$CGROUP/cpu.max"
+	fi
+}
+
+# Moves to a folder that the user nobody owns, with a percept in it that they can run.
+become_open() {
+	need_root
+	OPEN_FOLDER=$(mktemp -d /tmp/percept-test.XXXXXX)
+	cp "$BUILD/percept" "$OPEN_FOLDER"
+	chown 65534:65534 "$OPEN_FOLDER"
+	chmod 755 "$OPEN_FOLDER"
+	cd "$OPEN_FOLDER" || return
+}
+
+as_nobody() {
+	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+}

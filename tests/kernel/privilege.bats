@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# Who may record, who owns what, and who is left alone.
+load ../common
+load kernel
+
+under_sudo() {
+	SUDO_UID=65534 SUDO_GID=65534 ours "$@"
+}
+
+@test "without permission there is one message, and doctor has the fix" {
+	become_open
+	as_nobody test -w /sys/kernel/tracing/instances && skip 'everyone may trace here'
+	fails 125 sudo as_nobody ./percept run -- true
+	fails 1 sudo as_nobody ./percept start a.dat
+	run -1 as_nobody ./percept doctor
+	contains "$output" 'Run percept with sudo'
+	equal "$(ls)" percept
+}
+
+@test "another user cannot reach the collector" {
+	become_open
+	ours start a.dat
+	fails 1 'not started' as_nobody ./percept stop --session "$SESSION"
+	run ! as_nobody cat "/run/percept/$SESSION.lock"
+	ours status
+}
+
+@test "under sudo the command runs as the invoker, who owns the outputs and can make marks" {
+	become_open
+	equal "$(under_sudo run -o a.dat -- sh -c "id -u; ./percept mark --session $SESSION mine" 2>/dev/null)" 65534
+	equal "$(stat -c %u:%a a.dat a.dat.db | xargs)" '65534:600 65534:600'
+	equal "$(query a.dat "SELECT text FROM marker WHERE kind = 'user'")" mine
+	equal "$(under_sudo run -o b.dat --as-root -- id -u 2>/dev/null)" 0
+	equal "$(stat -c %u b.dat)" 0
+}
+
+@test "root follows no link, and writes nowhere that the invoker could not" {
+	become_open
+	echo precious >"$BATS_TEST_TMPDIR/target"
+	for name in a.dat a.dat.part a.dat.old a.dat.db; do
+		as_nobody ln -s "$BATS_TEST_TMPDIR/target" "$name"
+	done
+	record -- true
+	equal "$(cat "$BATS_TEST_TMPDIR/target")" precious
+	[ ! -L a.dat ]
+	mkdir roots
+	fails 125 'Permission denied' under_sudo run -o roots/a.dat -- true
+}
+
+@test "another tracer's instance and the top-level buffer are undisturbed" {
+	other=/sys/kernel/tracing/instances/percept-test-$$
+	state() {
+		cat /sys/kernel/tracing/{tracing_on,buffer_size_kb,trace_clock,set_event} "$other"/{tracing_on,set_event}
+	}
+	mkdir "$other"
+	echo sched:sched_process_exec >"$other/set_event"
+	before=$(state)
+	record -- true || true
+	after=$(state) seen=$(grep -c true "$other/trace") || true
+	rmdir "$other"
+	equal "$after" "$before"
+	((seen > 0))
+}

@@ -1,0 +1,180 @@
+/* What must hold of any recording, tried on random scripts of the simulator, whole and damaged. */
+#include "analyzer/ingest/jsonl/writer.h"
+#include "tests/support/simulator.h"
+#include "tests/unit/story.h"
+
+#define ROUNDS 40
+#define ROLES 5
+
+struct telling {
+	struct buffer lines;
+	uint64_t seed;
+	unsigned drop_percent;
+};
+
+static void tell(void *context, const struct event *event)
+{
+	struct telling *telling = context;
+
+	if (event->cpu < 0 || random_below(&telling->seed, 100) >= telling->drop_percent)
+		jsonl_add_event(&telling->lines, 0, event);
+	else if (random_below(&telling->seed, 3) == 0)
+		jsonl_add_event(&telling->lines, 0,
+				&(struct event){ .ts = event->ts,
+						 .type = EVENT_LOST,
+						 .cpu = event->cpu,
+						 .tid = -1,
+						 .pid = -1,
+						 .lost.count = 1 });
+}
+
+/* A role starts only later ones, so the script ends. */
+static void add_role(struct buffer *script, uint64_t *seed, int role)
+{
+	static const char *const timed[] = { "work", "work", "sleep", "disk", "net" };
+
+	buffer_printf(script, "%sr%d: repeat %d", role == ROLES - 1 ? "outside " : "", role,
+		      role == ROLES - 1 ? 40 : 1 + (int)random_below(seed, 2));
+	for (uint64_t steps = 2 + random_below(seed, 5); steps; steps--) {
+		uint64_t kind = random_below(seed, 10);
+		int us = 1 + (int)random_below(seed, 6000);
+
+		if (kind < LENGTH_OF(timed))
+			buffer_printf(script, "; %s %dus", timed[kind], us);
+		else if (kind == 5)
+			buffer_printf(script, "; lock; work %dus; unlock", us);
+		else if (kind == 6 || role >= ROLES - 2)
+			buffer_printf(script, "; pin %d; work %dus", us, us);
+		else
+			buffer_printf(script, "; %s r%d", kind == 7 ? "thread" : "spawn",
+				      role + 1 + us % (ROLES - 2 - role));
+	}
+	buffer_add_text(script, "; end; work 1ms; join\n");
+}
+
+static struct store *load_random(uint64_t seed, unsigned drop_percent,
+				 const struct focus_request *request, simulated_list *accounts)
+{
+	struct telling telling = { .seed = seed, .drop_percent = drop_percent };
+	AUTO(buffer) struct buffer script = { 0 };
+
+	buffer_printf(&script, "cpus %d\n", 1 + (int)random_below(&seed, 4));
+	for (int role = 0; role < ROLES; role++)
+		add_role(&script, &seed, role);
+	simulate(script.data, tell, &telling, accounts);
+
+	struct store *store = story_load(telling.lines.data, request);
+
+	buffer_cleanup(&telling.lines);
+	return store;
+}
+
+static void check_invariants(struct store *store)
+{
+	static const char *const breaches[] = {
+		/* A thread's states tile its time. */
+		"SELECT utid, ts FROM (SELECT *, lag(ts + dur, 1, ts) OVER (PARTITION BY utid "
+		"ORDER BY ts, dur) AS after FROM thread_state) "
+		"WHERE dur < 0 OR ts != after",
+		/* A CPU runs one thread at a time. */
+		"SELECT cpu, ts FROM (SELECT *, lag(ts + dur) OVER (PARTITION BY cpu ORDER BY ts, "
+		"dur) AS after FROM sched) WHERE ts < after",
+		/* Summaries are the sums of the detail. */
+		"SELECT utid FROM thread_summary JOIN (SELECT utid, total(dur * (state = "
+		"'Running')) AS a, total(dur * (state LIKE 'R_' OR state = 'R')) AS b, "
+		"total(dur * (state = 'unknown')) AS c, total(dur) AS d FROM thread_state GROUP BY "
+		"1) USING (utid) WHERE running_ns != a "
+		"OR runnable_ns != b OR unknown_ns != c OR running_ns + runnable_ns + sleeping_ns "
+		"+ io_ns + unknown_ns != d",
+		"SELECT 'waits' WHERE (SELECT total(total_ns) FROM wait_summary) != (SELECT "
+		"total(dur) FROM wait)",
+		"SELECT 'delays' WHERE (SELECT total(total_ns) FROM delay_summary WHERE utid IS "
+		"NULL) != (SELECT total(dur) FROM delay WHERE utid IN focus_thread)",
+		"SELECT 'culprits' WHERE (SELECT total(held_ns) FROM delay_cause) != (SELECT "
+		"total(dur) FROM delay WHERE utid IN focus_thread)",
+		"SELECT 'levels' FROM focus WHERE wall_ns != (SELECT total(dur) FROM "
+		"concurrency_profile)",
+		/* The ledger and the path account for all of the wall time. */
+		"SELECT 'ledger' FROM focus WHERE wall_ns * usable_cpus != (SELECT sum(core_ns) "
+		"FROM core_ledger) OR (SELECT min(core_ns) FROM core_ledger) < 0",
+		"SELECT 'cpus' FROM focus, cpu_summary WHERE wall_ns != scope_ns + outside_ns + "
+		"idle_ns + unknown_ns + offline_ns",
+		"SELECT 'path' FROM focus WHERE wall_ns != (SELECT total(dur) FROM critical_path) "
+		"OR wall_ns != (SELECT total(dur) FROM path_link)",
+		"SELECT ts FROM (SELECT *, lag(ts + dur, 1, (SELECT wall_start_ts FROM focus)) "
+		"OVER (ORDER BY ts) AS after FROM critical_path) WHERE dur <= 0 OR ts != after",
+		"SELECT cpus FROM whatif WHERE NOT (lower_ns <= estimate_ns AND estimate_ns <= "
+		"upper_ns)",
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(breaches); i++)
+		ASSERT_ROWS(store, breaches[i], "");
+}
+
+static void totals_equal_the_simulators_own(void)
+{
+	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+		AUTO(array) simulated_list accounts = { 0 };
+		AUTO(store) struct store *store = load_random(seed, 0, NULL, &accounts);
+		AUTO(buffer) struct buffer expected = { 0 };
+
+		ARRAY_EACH(task, accounts)
+			buffer_printf(&expected, "%s%d|%lld|%lld|%lld|%lld|0",
+				      expected.size ? " " : "", task->tid,
+				      (long long)task->running_ns, (long long)task->runnable_ns,
+				      (long long)task->io_ns, (long long)task->switches);
+		ASSERT_ROWS(store,
+			    "SELECT tid, running_ns, runnable_ns, io_ns, voluntary + involuntary, "
+			    "unknown_ns "
+			    "FROM thread_summary JOIN thread USING (utid) ORDER BY tid",
+			    buffer_text(&expected));
+		ASSERT_ROWS(store, "SELECT * FROM gap", "");
+		ASSERT_ROWS(store,
+			    "SELECT work_ns = running_ns FROM whatif, scope_summary WHERE cpus = 1",
+			    "1");
+		/* Each step of the path is a part of one of that thread's stretches. */
+		ASSERT_ROWS(
+			store,
+			"SELECT ts FROM critical_path p WHERE NOT EXISTS (SELECT 1 FROM "
+			"thread_state s WHERE s.utid = p.utid "
+			"AND s.state = p.state AND s.ts <= p.ts AND s.ts + s.dur >= p.ts + p.dur)",
+			"");
+		check_invariants(store);
+	}
+}
+
+static void invariants_survive_missing_events(void)
+{
+	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+		AUTO(array) simulated_list accounts = { 0 };
+		AUTO(store) struct store *store = load_random(seed, 2 + seed % 20, NULL, &accounts);
+
+		check_invariants(store);
+	}
+}
+
+static void invariants_hold_in_a_window(void)
+{
+	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+		AUTO(array) simulated_list accounts = { 0 };
+		AUTO(store)
+		struct store *store =
+			load_random(seed, 0,
+				    &(struct focus_request){ .from = "300us", .to = "900us" },
+				    &accounts);
+
+		ASSERT_ROWS(store,
+			    "SELECT sum(dur) FROM thread_state JOIN thread USING (utid) WHERE tid "
+			    "= 100",
+			    "600000");
+		check_invariants(store);
+	}
+}
+
+const struct suite property_suite = {
+	"property",
+	(const struct test[]){ TEST(totals_equal_the_simulators_own),
+			       TEST(invariants_survive_missing_events),
+			       TEST(invariants_hold_in_a_window),
+			       { 0 } },
+};

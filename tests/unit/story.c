@@ -1,0 +1,48 @@
+#include "tests/unit/story.h"
+
+#include <err.h>
+#include <sys/mman.h>
+
+#include "analyzer/ingest/source.h"
+#include "analyzer/store/load.h"
+#include "analyzer/store/query.h"
+#include "common/buffer.h"
+#include "common/mem.h"
+
+struct store *story_load(const char *lines, const struct focus_request *request)
+{
+	AUTO(mem) char *text = mem_string(lines);
+	AUTO(fd) int fd = memfd_create("story", 0);
+	AUTO(source) struct source *source = NULL;
+	struct store *store = NULL;
+	struct error error;
+
+	for (char *at = text; (at = strchr(at, '\''));)
+		*at = '"';
+	if (pwrite(fd, text, strlen(text), 0) < 0 ||
+	    source_open(fd, "story", &source, &error) < 0 ||
+	    store_create(NULL, &store, &error) < 0 ||
+	    store_load(store, source, &(struct load_options){ .name = "story" }, &error) < 0 ||
+	    store_set_focus(store, request ? request : &(struct focus_request){ 0 }, true, &error) <
+		    0)
+		errx(1, "%s", error.text);
+	return store;
+}
+
+void assert_rows(struct store *store, const char *sql, const char *expected, const char *file,
+		 int line)
+{
+	AUTO(query) struct query *query = NULL;
+	AUTO(buffer) struct buffer rows = { 0 };
+	struct error error;
+	int rc = query_open(store, sql, &query, &error);
+
+	while (rc >= 0 && (rc = query_next(query, &error)) > 0)
+		for (int i = 0; i < query_column_count(query); i++)
+			buffer_printf(&rows, "%s%s",
+				      i		  ? "|"
+				      : rows.size ? " "
+						  : "",
+				      query_is_null(query, i) ? "-" : query_text(query, i));
+	assert_text(rc < 0 ? error.text : buffer_text(&rows), expected, sql, file, line);
+}

@@ -1,0 +1,12 @@
+/* A test as a trace, a query and the rows expected. */
+#pragma once
+
+#include "analyzer/store/focus.h"
+#include "tests/unit/suite.h"
+
+/* Loads JSON Lines (docs/jsonl.md), in which ' stands for ". `request` may be NULL. */
+struct store *story_load(const char *lines, const struct focus_request *request);
+/* Values have | between them and rows have a space; NULL is "-". */
+#define ASSERT_ROWS(store, sql, expected) assert_rows(store, sql, expected, __FILE__, __LINE__)
+void assert_rows(struct store *store, const char *sql, const char *expected, const char *file,
+		 int line);
