@@ -13,4 +13,4 @@ day%.log:
 	seq $(LINES) >$@
 
 year.log: $(SMALL)
-	seq $(LINES)0 | head -n $$((5 * $(LINES))) >$@
+	seq $$((8 * $(LINES))) >$@

@@ -1,5 +1,5 @@
 # System packages. Only `make deps`, and the targets that call it, install any.
-DEPS ?= build manual test
+DEPS ?= build test
 DEPS_TOOL = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' tools/deps.sh
 
 .PHONY: deps

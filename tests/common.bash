@@ -61,7 +61,7 @@ contains() {
 
 # holds FILE CONDITION: an SQL expression is true of the recording.
 holds() {
-	[ "$(query "$1" "SELECT $2")" = 1 ] && return
+	[ "$(percept sql --format json "$1" "SELECT $2" | jq -c '[.[][]]')" = '[1]' ] && return
 	printf 'does not hold of %s: %s\n' "$1" "$2" >&2
 	return 1
 }

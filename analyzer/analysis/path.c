@@ -58,11 +58,13 @@ static void take_steps(void *state, const struct step *steps, size_t count)
 	}
 }
 
-/* Of the threads of the process that the path is about, the last to do anything. */
+/* Of the threads of the process that the path is about, the last to do anything; the living first.
+ */
 static int find_last_thread(struct path *path, struct store *store, struct error *err)
 {
 	const struct focus *focus = path->focus;
 	AUTO(query) struct query *query = NULL;
+	bool has_alive = false;
 	int rc = query_open_for(store, focus->recording_id,
 				embedded_text("schema/queries/path_ends.sql"), &query, err);
 
@@ -73,9 +75,12 @@ static int find_last_thread(struct path *path, struct store *store, struct error
 	for (int64_t latest_ts = -1; (rc = query_next(query, err)) > 0;) {
 		uint64_t utid = query_integer(query, 0);
 		const struct ending *ending = &path->endings[utid < focus->utid_limit ? utid : 0];
+		bool is_alive = ending->stretch.state != STATE_NONE;
 
-		if (!ending->stretch.utid || ending->last_active_ts <= latest_ts)
+		if (!ending->stretch.utid || is_alive < has_alive ||
+		    (is_alive == has_alive && ending->last_active_ts <= latest_ts))
 			continue;
+		has_alive = is_alive;
 		latest_ts = ending->last_active_ts;
 		path->utid = utid;
 		path->ts = focus->has_selection && ending->stretch.state == STATE_NONE

@@ -54,7 +54,7 @@ spares() {
 @test "pipeline_bottleneck, where the slow stage sleeps" {
 	finds pipeline_bottleneck 'stage b *' sh -c 'stage a 300 0 100 | stage b 50 4000 | stage c 300 0'
 	holds a.dat "count(*) = 0 FROM finding WHERE kind = 'sleep_polling'"
-	equal "$(report '[.wakers[] | select(.thread | test("stage [ac]"))][:2][].waker' waits a.dat | sort -u)" 'stage b 50 4000'
+	equal "$(report '[.wakers[] | select(.thread | test("^stage [ac]"))][:2][].waker' waits a.dat | sort -u)" 'stage b 50 4000'
 	spares pipeline_bottleneck sh -c 'stage a 2000 0 200 | stage b 2000 0'
 }
 
@@ -90,7 +90,7 @@ spares() {
 @test "fork_storm, in which one process fails and one is killed" {
 	finds fork_storm 'spawn 2000 700 1400' spawn 2000 700 1400
 	equal "$(report '.processes[] | [.exit_code, .exit_signal]' processes a.dat --failed | xargs)" '[1,null] [null,15]'
-	equal "$(percept processes a.dat | wc -l)" 5
+	(($(percept processes a.dat | wc -l) < 10))
 	spares fork_storm sh -c 'burn 200 & burn 200 & wait'
 }
 

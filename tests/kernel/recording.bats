@@ -72,7 +72,7 @@ load kernel
 }
 
 @test "the command inherits no descriptor, priority, limit or signal mask" {
-	show='ls /proc/$$/fd; cut -d " " -f 19,40,41 /proc/$$/stat; grep -E "^(Sig[BI]|Cpus_a)" /proc/$$/status; ulimit -n'
+	show='ls /proc/$$/fd; cut -d " " -f 19,40,41 /proc/$$/stat; ulimit -n; env --list-signal-handling true 2>&1; grep Cpus_a /proc/$$/status'
 	ulimit -S -n 500
 	equal "$(nice -n 3 percept run --session "$SESSION" -o a.dat -- sh -c "$show" 2>/dev/null 3>&-)" "$(nice -n 3 sh -c "$show" 3>&-)"
 }

@@ -135,7 +135,7 @@ static void totals_equal_the_simulators_own(void)
 		/* Each step of the path is a part of one of that thread's stretches. */
 		ASSERT_ROWS(
 			store,
-			"SELECT ts FROM critical_path p WHERE NOT EXISTS (SELECT 1 FROM "
+			"SELECT * FROM critical_path p WHERE NOT EXISTS (SELECT 1 FROM "
 			"thread_state s WHERE s.utid = p.utid "
 			"AND s.state = p.state AND s.ts <= p.ts AND s.ts + s.dur >= p.ts + p.dur)",
 			"");
@@ -158,10 +158,9 @@ static void invariants_hold_in_a_window(void)
 	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
 		AUTO(array) simulated_list accounts = { 0 };
 		AUTO(store)
-		struct store *store =
-			load_random(seed, 0,
-				    &(struct focus_request){ .from = "300us", .to = "900us" },
-				    &accounts);
+		struct store *store = load_random(
+			seed, 0, &(struct focus_request){ .from = "300us", .to = "900us" },
+			&accounts);
 
 		ASSERT_ROWS(store,
 			    "SELECT sum(dur) FROM thread_state JOIN thread USING (utid) WHERE tid "

@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# Help, misuse, completion and installing.
+load ../common
+
+commands() {
+	percept help | awk '/^  [a-z]+  / { print $1 }'
+}
+
+@test "every command has help with examples, and they use options that it has" {
+	(($(commands | wc -l) >= 28))
+	for name in $(commands); do
+		help=$(percept "$name" --help)
+		examples=$(sed -n '/^Example/,$p' <<<"$help" | grep "^ *percept $name\b")
+		for option in $(grep -o -- ' --[a-z][a-z-]*' <<<"$examples"); do
+			contains "$(sed '/^Example/,$d' <<<"$help")" "$option"
+		done
+	done
+}
+
+@test "misuse exits with 2, and suggests" {
+	[[ $(percept --version) =~ ^percept\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+	fails 2 'percept latency' percept latancy
+	fails 2 --format percept threads --fromat json
+	fails 2 'no command' percept run
+	fails 2 --duration percept start a.dat --duration soon
+	fails 2 'cannot name a session' percept stop --session ../x
+}
+
+@test "completion offers commands, options and their words" {
+	# shellcheck disable=SC2016 # for the inner shell
+	offer() {
+		bash -c 'source <(percept completion bash); COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+			"$(complete -p percept | sed "s/.*-F \([^ ]*\).*/\1/")"; echo "${COMPREPLY[*]}"' _ "$@"
+	}
+	equal "$(offer percept wha)" whatif
+	equal "$(offer percept latency --wor)" --worst
+	equal "$(offer percept export --format perf)" perfetto
+	! command -v zsh || percept completion zsh | zsh -n
+	! command -v fish || contains "$(fish -c 'percept completion fish | source; complete -C "percept wha"')" whatif
+}
+
+@test "make install puts the program, its manual and its completions under DESTDIR and PREFIX" {
+	[ -z "${PERCEPT_SANITIZED:-}" ] || skip 'it is the plain build that is installed'
+	make -s -C "$ROOT" install DESTDIR="$PWD/stage" PREFIX=/opt/p
+	stage/opt/p/bin/percept --version
+	equal "$(find stage -type f | wc -l)" 5
+	equal "$(man --warnings -l stage/opt/p/share/man/man1/percept.1 2>&1 >/dev/null)" ''
+	make -s -C "$ROOT" uninstall DESTDIR="$PWD/stage" PREFIX=/opt/p
+	equal "$(find stage -type f)" ''
+}
+
+@test "the demo's bundled recording has its finding" {
+	contains "$(percept report --no-cache "$ROOT/demo/sample.dat")" '1 SERIAL'
+}
