@@ -173,11 +173,10 @@ int recording_functions(const struct args *args, const char *program, struct pro
 	}
 	if (!last && (*signature || *where))
 		return error_misuse(err, "--sig and --where describe a function: add --func");
-	for (size_t i = 0; i < probes->requests.count && rc == 0; i++) {
-		const struct probe_request *request = &probes->requests.items[i];
-
-		rc = probe_request_check(request, err);
-		if (!i || strcmp(request->binary, request[-1].binary) != 0)
+	ARRAY_EACH(request, probes->requests) {
+		rc = rc < 0 ? rc : probe_request_check(request, err);
+		if (request == probes->requests.items ||
+		    strcmp(request->binary, request[-1].binary) != 0)
 			warn_of_exceptions(request->binary);
 	}
 	return rc;

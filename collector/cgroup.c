@@ -188,9 +188,7 @@ void throttle_watch_follow(struct throttle_watch *watch, const char *folder, pid
 	find_mount(watch);
 
 	AUTO(mem)
-	char *group = folder	     ? mem_string(folder)
-		      : watch->mount ? group_of(watch, pid)
-				     : NULL;
+	char *group = folder ? mem_string(folder) : watch->mount ? group_of(watch, pid) : NULL;
 
 	if (!group || (watch->group && strcmp(group, watch->group) == 0))
 		return;

@@ -49,7 +49,7 @@ struct drain {
 	struct drain_thread *threads;
 };
 
-#define EACH_CPU(cpu, own)                                                     \
+#define EACH_CPU(cpu, own) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */    \
 	for (unsigned cpu = (own)->first_cpu; (cpu) < (own)->drain->cpu_count; \
 	     (cpu) += (own)->drain->thread_count)
 

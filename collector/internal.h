@@ -41,7 +41,7 @@ int recorder_prepare(struct recorder *recorder, struct error *err);
 void recorder_open_segment(struct recorder *recorder);
 
 /* keeper.c: the thread that watches over the recording, and ends it. */
-void *keeper_run(void *recorder);
+void *keeper_run(void *argument);
 /* Brings the journal up to the present. Yields the time that it has reached. */
 int64_t keeper_flush(struct recorder *recorder);
 /* The first reason given is the one that holds. */

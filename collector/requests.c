@@ -73,8 +73,7 @@ void recorder_serve(struct recorder *recorder)
 	scope_note_self(&recorder->scope, visit.pid);
 	switch (visit.request.kind) {
 	case REQUEST_STOP:
-		recorder->stopper = visit.connection;
-		visit.connection = -1;
+		recorder->stopper = fd_take(&visit.connection);
 		keeper_stop(recorder, STOP_REQUESTED);
 		return;
 	case REQUEST_MARK:

@@ -99,7 +99,7 @@ static int take_lock(const char *path, const char *name, struct error *err)
 		if (fstat(lock, &status) == 0 && !status.st_nlink)
 			continue;
 		(void)!ftruncate(lock, 0);
-		return fcntl(lock, F_DUPFD_CLOEXEC, 0);
+		return fd_take(&lock);
 	}
 }
 

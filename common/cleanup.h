@@ -33,3 +33,12 @@ static inline void fd_cleanup(const int *fd)
 	if (*fd >= 0)
 		close(*fd);
 }
+
+/* Takes a descriptor out of its AUTO variable. */
+static inline int fd_take(int *fd)
+{
+	int taken = *fd;
+
+	*fd = -1;
+	return taken;
+}

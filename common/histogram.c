@@ -4,6 +4,7 @@
  */
 #include "common/histogram.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "common/array.h"
@@ -69,6 +70,7 @@ void histogram_add(struct histogram *histogram, int64_t value)
 {
 	if (!histogram->buckets)
 		make_room(histogram, histogram->count + 1);
+	assert(histogram->buckets || histogram->codes);
 	if (histogram->buckets)
 		histogram->buckets[round_down(value, BUCKET_BITS)]++;
 	else
@@ -81,6 +83,7 @@ void histogram_merge(struct histogram *into, const struct histogram *from)
 	if (!from->count)
 		return;
 	make_room(into, into->count + from->count);
+	assert(into->buckets || (into->codes && from->codes));
 	if (!into->buckets)
 		memcpy(into->codes + into->count, from->codes, from->count * sizeof(uint16_t));
 	else if (!from->buckets)
@@ -103,6 +106,7 @@ static int64_t value_at(const struct histogram *histogram, int64_t rank)
 
 	uint32_t bucket = 0;
 
+	assert(histogram->buckets || histogram->codes);
 	for (uint64_t left = rank; histogram->buckets && left >= histogram->buckets[bucket];)
 		left -= histogram->buckets[bucket++];
 

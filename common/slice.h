@@ -17,7 +17,8 @@ static inline struct slice slice_of(const char *text)
 /* The part before the first NUL: the text in a fixed-size field. */
 static inline struct slice slice_until_nul(struct slice slice)
 {
-	return (struct slice){ slice.data, slice.size ? strnlen(slice.data, slice.size) : 0 };
+	return (struct slice){ slice.data,
+			       slice.data && slice.size ? strnlen(slice.data, slice.size) : 0 };
 }
 
 static inline bool slice_starts_with(struct slice slice, const char *prefix)

@@ -77,7 +77,8 @@ static int add_processes(struct differences *differences, enum side side, struct
 
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		uint32_t parent = idmap_get(&numbers, query_integer(query, 1));
-		uint64_t lineage = parent ? lineages.items[parent - 1] : HASH_START;
+		uint64_t lineage =
+			parent && lineages.items ? lineages.items[parent - 1] : HASH_START;
 		/* The two commands are each other's counterparts, whatever their arguments. */
 		uint64_t key = query_integer(query, 8)
 				       ? HASH_START

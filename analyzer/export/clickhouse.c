@@ -130,7 +130,7 @@ static int write_table(struct store *store, const char *folder, size_t table, co
 
 	int rc = query_open(store, shape.select.data, &query, err);
 
-	if (rc == 0)
+	if (rc >= 0)
 		rc = folder_open_file(folder, tables[table].name, "tsv", &file, err);
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		uint64_t index = query_integer(query, 0) - 1;
@@ -155,7 +155,7 @@ int export_clickhouse(struct store *store, const char *folder, struct error *err
 		rc = roster_recording_key(store, id, key, err);
 		*key &= KEY_MASK;
 	}
-	if (rc == 0)
+	if (rc >= 0)
 		rc = folder_open_file(folder, "schema", "sql", &schema, err);
 	if (rc < 0)
 		return rc;

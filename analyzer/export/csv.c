@@ -12,7 +12,7 @@ static int write_table(struct store *store, const char *folder, const char *name
 	AUTO(row_writer) struct row_writer writer = { 0 };
 	int rc = query_open(store, sql, &query, err);
 
-	if (rc == 0)
+	if (rc >= 0)
 		rc = folder_open_file(folder, name, "csv", &file, err);
 	if (rc < 0)
 		return rc;

@@ -12,5 +12,5 @@ int http_open(const char *url, const char *const *headers, struct http **out, st
 void http_free(struct http *http);
 DEFINE_AUTO(http)
 
-/* Tries again, with growing pauses, where the specification says to. `http` is a struct http. */
-int http_post(void *http, struct slice body, struct error *err);
+/* Tries again, with growing pauses, where the specification says to. `context` is a struct http. */
+int http_post(void *context, struct slice body, struct error *err);

@@ -319,8 +319,5 @@ int stream_save(struct stream *stream, struct error *err)
 		stream_skip(stream, written);
 		offset += written;
 	}
-	int saved = fd;
-
-	fd = -1;
-	return saved;
+	return fd_take(&fd);
 }

@@ -10,8 +10,8 @@ struct feed *feed_new(void);
 void feed_free(struct feed *feed);
 DEFINE_AUTO(feed)
 
-/* From any thread. Past a limit pages are dropped, and read as lost. */
-void feed_put(void *feed, const struct piece *piece);
+/* From any thread, with the feed as `context`. Past a limit pages are dropped, and read as lost. */
+void feed_put(void *context, const struct piece *piece);
 /* Readable when a checkpoint has been put since the last feed_refill(). */
 int feed_descriptor(const struct feed *feed);
 

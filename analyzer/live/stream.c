@@ -80,7 +80,7 @@ void stream_print_frame(FILE *stream, const struct tally *tally, const struct fr
 	buffer_printf(&line,
 		      "{\"version\":1,\"ts\":%lld,\"time_ns\":%lld,\"dur\":%lld,\"running\":%.4f,"
 		      "\"runnable\":%.4f,\"lost\":%lld,\"warnings\":[",
-		      (long long)(tally->second_ts + frame->dur), (long long)frame->time_ns,
+		      (long long)tally->second_ts + frame->dur, (long long)frame->time_ns,
 		      (long long)frame->dur, frame->running, frame->runnable,
 		      (long long)tally->lost_events);
 	ARRAY_EACH(warning, tally->warnings) {

@@ -224,7 +224,9 @@ void model_feed(struct model *model, const struct event *event)
 	if (unlikely(model->phase != MODEL_RECORDING || (size_t)event->cpu >= model->cpus.count ||
 		     event->ts < model->now)) {
 		feed_rare(model, event);
-	} else if (event->type == EVENT_SWITCH) {
+		return;
+	}
+	if (event->type == EVENT_SWITCH) {
 		model->now = event->ts;
 		schedule_switch(model, event);
 	} else if (event->type == EVENT_WAKING) {

@@ -148,7 +148,7 @@ int report_calls(struct report *report, const struct calls_options *options, str
 		{ 0 },
 	};
 	struct table *table, *histogram = NULL;
-	const struct report_part parts[] = {
+	struct report_part parts[] = {
 		{ views[options->view].name, views[options->view].path, looks, &table },
 		{ options->view == CALLS_DURATIONS ? "histogram" : NULL, "calls_histogram", looks,
 		  &histogram },

@@ -119,7 +119,7 @@ int report_concurrency(struct report *report, bool with_io, struct error *err)
 	const struct parameter parameters[] = { { ":with_io", with_io, NULL },
 						{ ":count", PROCESSES_SHOWN, NULL },
 						{ 0 } };
-	const struct report_part parts[] = {
+	struct report_part parts[] = {
 		{ "concurrency", "concurrency", NULL, &tables.concurrency },
 		{ "summary", "parallelism", NULL, &tables.summary },
 		{ "levels", "levels", levels, &tables.levels },

@@ -14,8 +14,7 @@ static void print_chart(const struct report *report, const struct table *active,
 	const size_t count = phrase_activity_buckets(report).count;
 	size_t cpus = count ? MIN(activity->rows.count / count, STRIPS_SHOWN) : 0;
 	AUTO(mem)
-	double *busy = phrase_series(activity, "busy"),
-	       *total = phrase_series(active, "active");
+	double *busy = phrase_series(activity, "busy"), *total = phrase_series(active, "active");
 	struct series series[STRIPS_SHOWN + 1] = { { "active", total, active->rows.count, 2,
 						     STYLE_GOOD } };
 	char labels[STRIPS_SHOWN][16];
@@ -46,7 +45,7 @@ int report_cpus(struct report *report, struct error *err)
 		{ 0 },
 	};
 	struct table *cpus, *active, *activity;
-	const struct report_part parts[] = {
+	struct report_part parts[] = {
 		{ "cpus", "cpus", looks, &cpus },
 		{ "active", "active_cpus", NULL, &active },
 		{ "activity", "cpu_activity", NULL, &activity },

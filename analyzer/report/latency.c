@@ -64,7 +64,7 @@ int report_latency(struct report *report, const struct latency_options *options,
 		{ ":interval", options->interval_ns, NULL },
 		{ 0 }
 	};
-	const struct report_part parts[] = {
+	struct report_part parts[] = {
 		{ "overall", "latency", looks, &tables.overall },
 		{ "threads", "latency_threads", looks, &tables.threads },
 		{ "histogram", "latency_histogram", looks, &tables.histogram },

@@ -77,9 +77,9 @@ static struct table *retell(const struct table *chain, double length_ns)
 int report_path(struct report *report, struct error *err)
 {
 	struct table *chain, *totals;
-	const struct report_part parts[] = { { "chain", "path_chain", looks, &chain },
-					     { "totals", "path_totals", looks, &totals },
-					     { 0 } };
+	struct report_part parts[] = { { "chain", "path_chain", looks, &chain },
+				       { "totals", "path_totals", looks, &totals },
+				       { 0 } };
 	int rc = report_query_all(report, parts, NULL, err);
 	double length_ns = 0;
 

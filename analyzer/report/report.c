@@ -133,7 +133,7 @@ int report_query(struct report *report, const char *name, const char *path,
 	return rc;
 }
 
-int report_query_all(struct report *report, const struct report_part *parts,
+int report_query_all(struct report *report, struct report_part *parts,
 		     const struct parameter *parameters, struct error *err)
 {
 	int rc = 0;

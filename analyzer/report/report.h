@@ -61,7 +61,7 @@ struct report_part {
 };
 
 /* Runs report_query() for each, up to an empty entry. */
-int report_query_all(struct report *report, const struct report_part *parts,
+int report_query_all(struct report *report, struct report_part *parts,
 		     const struct parameter *parameters, struct error *err);
 /* Adds a table that was made by hand, and takes ownership of it. */
 void report_add(struct report *report, struct table *table);

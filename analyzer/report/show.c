@@ -157,7 +157,7 @@ int report_show(struct report *report, const char *who, struct error *err)
 {
 	struct parameter parameters[] = { { ":upid", 0, NULL }, { ":utid", 0, NULL }, { 0 } };
 	struct tables tables;
-	const struct report_part parts[] = {
+	struct report_part parts[] = {
 		{ "process", "show_process", NULL, &tables.process },
 		{ "threads", "show_threads", looks, &tables.threads },
 		{ "children", "show_children", looks, &tables.children },

@@ -152,7 +152,7 @@ static int query_tables(struct report *report, struct tables *tables, struct err
 		{ .name = "longest_ns", .audience = AUDIENCE_MACHINE },
 		{ 0 },
 	};
-	const struct report_part parts[] = {
+	struct report_part parts[] = {
 		{ "programs", "programs", programs, &tables->programs },
 		{ "summary", "summary", NULL, &tables->summary },
 		{ "findings", "findings", NULL, &tables->findings },

@@ -19,7 +19,7 @@ static const struct column looks[] = {
 int report_waits(struct report *report, struct error *err)
 {
 	struct table *sources, *sites, *wakers;
-	const struct report_part parts[] = {
+	struct report_part parts[] = {
 		{ "sources", "wait_sources", looks, &sources },
 		{ "sites", "wait_sites", looks, &sites },
 		{ "wakers", "wait_wakers", looks, &wakers },

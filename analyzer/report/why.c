@@ -106,9 +106,9 @@ int report_why(struct report *report, struct error *err)
 		{ 0 },
 	};
 	struct table *findings, *ledger;
-	const struct report_part parts[] = { { "findings", "findings", NULL, &findings },
-					     { "ledger", "ledger", looks, &ledger },
-					     { 0 } };
+	struct report_part parts[] = { { "findings", "findings", NULL, &findings },
+				       { "ledger", "ledger", looks, &ledger },
+				       { 0 } };
 	int rc = report_query_all(report, parts, NULL, err);
 
 	if (rc == 0)

@@ -13,8 +13,8 @@ static const struct derivation *const derivations[] = {
 };
 
 #define COUNT LENGTH_OF(derivations)
-#define EACH_IN(i, set)                          \
-	for (unsigned i = 0; (i) < COUNT; (i)++) \
+#define EACH_IN(i, set) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
+	for (unsigned i = 0; (i) < COUNT; (i)++)                         \
 		if ((set) >> (i)&1)
 
 const struct derivation *derivation_at(unsigned index)

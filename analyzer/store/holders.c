@@ -99,7 +99,8 @@ static void credit_stay(struct holders *holders, int64_t cpu, int64_t ts, int64_
 	for (size_t next = count_until(log, ts); ts < end_ts; next++) {
 		int64_t until_ts = next < log->count ? MIN(log->items[next].ts, end_ts) : end_ts;
 
-		credit(holders, next ? log->items[next - 1].id : 0, until_ts - ts, out);
+		credit(holders, next && log->items ? log->items[next - 1].id : 0, until_ts - ts,
+		       out);
 		ts = until_ts;
 	}
 }

@@ -1,5 +1,6 @@
 #include "analyzer/store/query.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "analyzer/store/internal.h"
@@ -71,6 +72,48 @@ static int prepare_once(struct query *query, const char *sql, const char **tail,
 	return failed ? store_error(store, err) : 0;
 }
 
+/* The length of the comment, string, word or other character at `at`. */
+static size_t token_size(const char *at)
+{
+	const char *end = NULL;
+
+	if (at[0] == '-' && at[1] == '-')
+		return strcspn(at, "\n");
+	if (at[0] == '/' && at[1] == '*')
+		return (end = strstr(at + 2, "*/")) ? (size_t)(end + 2 - at) : strlen(at);
+	if (*at == '\'')
+		return (end = strchr(at + 1, '\'')) ? (size_t)(end + 1 - at) : strlen(at);
+	for (end = at; isalnum((unsigned char)*end) || *end == '_';)
+		end++;
+	return MAX(end - at, 1);
+}
+
+static bool token_is(struct slice token, const char *word)
+{
+	return token.size == strlen(word) && strncasecmp(token.data, word, token.size) == 0;
+}
+
+/* The authorizer is not told of a table that is read only through USING or a natural join. */
+static derivation_set joined_by_name(const struct store *store, const char *sql, const char *end)
+{
+	derivation_set named = 0;
+	bool is_table = false, joins = false;
+
+	for (struct slice token = { sql, 0 }; (token.data += token.size) < end;) {
+		token.size = token_size(token.data);
+		joins |= token_is(token, "USING") || token_is(token, "NATURAL");
+		if (!isalpha((unsigned char)*token.data) && *token.data != '_' &&
+		    *token.data != ',')
+			continue;
+		ARRAY_EACH(table, store->derived_tables)
+			named |= (derivation_set)(is_table && token_is(token, table->name))
+				 << table->derivation;
+		is_table =
+			token_is(token, "FROM") || token_is(token, "JOIN") || token_is(token, ",");
+	}
+	return joins ? named : 0;
+}
+
 static int prepare(struct store *store, const char **sql, bool is_untrusted, struct query **out,
 		   struct error *err)
 {
@@ -80,7 +123,8 @@ static int prepare(struct store *store, const char **sql, bool is_untrusted, str
 	query->store = store;
 
 	int rc = prepare_once(query, *sql, &tail, is_untrusted, err);
-	derivation_set wanted = store->read & ~store->filled & ~store->running;
+	derivation_set read = rc < 0 ? 0 : store->read | joined_by_name(store, *sql, tail);
+	derivation_set wanted = read & ~store->filled & ~store->running;
 
 	if (rc == 0 && wanted) {
 		rc = derive(store, wanted, err);

@@ -180,13 +180,15 @@ void map_watch_poll(struct map_watch *watch, map_listener *listener, void *conte
 	watch->changes.count = 0;
 	ARRAY_EACH(ring, watch->rings)
 		take_records(ring, &watch->records);
-	for (struct cursor all = cursor_of(buffer_slice(&watch->records), IS_BIG_ENDIAN); all.left;) {
+	for (struct cursor all = cursor_of(buffer_slice(&watch->records), IS_BIG_ENDIAN);
+	     all.left;) {
 		uint32_t type = cursor_u32(&all);
 		uint16_t misc = cursor_u16(&all), size = cursor_u16(&all);
 		/* A record ends with its time. */
-		struct cursor body = cursor_of(
-			cursor_bytes(&all, size - sizeof(struct perf_event_header) - sizeof(uint64_t)),
-			IS_BIG_ENDIAN);
+		struct cursor body =
+			cursor_of(cursor_bytes(&all, size - sizeof(struct perf_event_header) -
+							     sizeof(uint64_t)),
+				  IS_BIG_ENDIAN);
 		struct timed_change timed = { .time = cursor_u64(&all) };
 
 		if (parse_record(type, misc, &body, &timed.change) && timed.change.pid > 0)

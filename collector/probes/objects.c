@@ -76,8 +76,9 @@ static struct object *add(struct objects *objects, const char *path, uint64_t in
 		if (function->address == last_address || !function->size)
 			continue;
 		last_address = function->address;
-		probe_symbol_add(&symbols, &(struct probe_symbol){ function->address, function->size,
-								   function->name });
+		probe_symbol_add(&symbols,
+				 &(struct probe_symbol){ function->address, function->size,
+							 function->name });
 		if (symbols.size >= SYMBOL_BYTES_PER_NOTE)
 			flush_symbols(objects, &symbols);
 	}
@@ -112,8 +113,8 @@ static struct object *load(struct objects *objects, const struct code_map *map)
 	if (objects->list.count >= MAX_UNPROBED || objects->symbol_bytes > MAX_SYMBOL_BYTES)
 		return NULL;
 	/* In another mount namespace, or after an upgrade, the path is that of some other file. */
-	bool is_same =
-		binary_open(map->path, &binary, &ignored) == 0 && binary->status.st_ino == map->inode;
+	bool is_same = binary_open(map->path, &binary, &ignored) == 0 &&
+		       binary->status.st_ino == map->inode;
 
 	return add(objects, map->path, map->inode, is_same ? binary->elf : NULL);
 }

@@ -80,8 +80,8 @@ int probe_request_check(const struct probe_request *request, struct error *err)
 void probe_settings_pack(const struct probe_settings *settings, struct buffer *out)
 {
 	ARRAY_EACH(request, settings->requests)
-		buffer_printf(out, "%s%c%s%c%s%c%s%c", request->binary, '\0', request->pattern, '\0',
-			      request->signature, '\0', request->where, '\0');
+		buffer_printf(out, "%s%c%s%c%s%c%s%c", request->binary, '\0', request->pattern,
+			      '\0', request->signature, '\0', request->where, '\0');
 }
 
 int probe_settings_unpack(struct probe_settings *settings, struct slice bytes, struct error *err)

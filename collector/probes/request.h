@@ -4,8 +4,8 @@
 #include <stdint.h>
 
 #include "common/array.h"
-#include "common/error.h"
 #include "common/buffer.h"
+#include "common/error.h"
 
 /* How many functions may be traced at once. */
 #define PROBES_MAX_FUNCTIONS 128

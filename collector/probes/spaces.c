@@ -101,8 +101,9 @@ static void note_pair(struct spaces *spaces, const struct code_map *probed,
 		return;
 	int probed_object = objects_resolve(spaces->objects, probed, &note.mapping.probed_bias);
 	int object = objects_resolve(spaces->objects, other, &note.mapping.bias);
-	uint64_t hash = ((note.mapping.probed_bias + probed_object) * mixer + note.mapping.bias +
-			 object) * mixer;
+	uint64_t hash =
+		((note.mapping.probed_bias + probed_object) * mixer + note.mapping.bias + object) *
+		mixer;
 
 	if (probed_object == NO_OBJECT || object == NO_OBJECT || object == probed_object ||
 	    idmap_get(&spaces->noted, hash))

@@ -64,7 +64,8 @@ static void add_fetch(struct buffer *out, const char *name, const char *place, e
 		buffer_printf(out, " %s=%s:%s", name, place, kernel_types[type]);
 }
 
-static void add_fetches(struct buffer *out, enum uprobe_side side, const struct signature *signature)
+static void add_fetches(struct buffer *out, enum uprobe_side side,
+			const struct signature *signature)
 {
 	buffer_add_text(out, "sp=%sp:x64");
 	if (side == UPROBE_RETURN) {

@@ -136,7 +136,8 @@ start_clickhouse() {
 		percept export "$host.jsonl" --format clickhouse -o "$host"
 		house --multiquery <"$host/schema.sql"
 		for file in "$host"/*.tsv; do
-			[ ! -s "$file" ] || house --query "INSERT INTO $(basename "$file" .tsv) FORMAT TabSeparated" <"$file"
+			table=$(basename "$file" .tsv)
+			[ ! -s "$file" ] || house --query "INSERT INTO $table FORMAT TabSeparated" <"$file"
 		done
 	done
 	percept load a.jsonl b.jsonl -o all.db

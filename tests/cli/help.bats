@@ -11,9 +11,9 @@ commands() {
 	for name in $(commands); do
 		help=$(percept "$name" --help)
 		examples=$(sed -n '/^Example/,$p' <<<"$help" | grep "^ *percept $name\b")
-		for option in $(grep -o -- ' --[a-z][a-z-]*' <<<"$examples"); do
+		while read -r option; do
 			contains "$(sed '/^Example/,$d' <<<"$help")" "$option"
-		done
+		done < <(grep -o -- ' --[a-z][a-z-]*' <<<"$examples")
 	done
 }
 

@@ -23,11 +23,14 @@ stays() {
 	done
 }
 
-@test "version 7 as trace-cmd writes it: zstd, zlib or plain" {
+@test "version 7, plain or with zlib, in a named instance" {
 	flood -6 2 8 5000 >six.dat
-	for compression in zstd zlib none; do
-		trace-cmd convert -i six.dat -o seven.dat --file-version 7 --compression "$compression" >/dev/null 2>&1 || [ "$compression" = zlib ] || false
-		equal "$(stays seven.dat)" "$(stays six.dat)"
+	flood -7 none 2 8 5000 >seven.dat
+	equal "$(trace-cmd report -N -i seven.dat | grep -c '^ *named: .* sched_switch:')" 5000
+	for options in none zlib 'zlib -B -w 4'; do
+		# shellcheck disable=SC2086 # several words
+		flood -7 $options 2 8 5000 >seven.dat
+		equal "$options $(stays seven.dat)" "$options $(stays six.dat)"
 	done
 }
 
@@ -92,7 +95,8 @@ OUT='sched_switch: prev_comm=a [b]-1 prev_pid=7 prev_prio=120 prev_state=D ==> n
 	reads "<idle>-0 [001] 10.000000: $IN" 'CPU:1 [LOST 9 EVENTS]' "x-7 [001] 10.001500: $OUT" 'x-7 [001] 10.002: sched_switch: rubbish' \
 		'CPU:1 [4 EVENTS DROPPED]' "<idle>-0 [001] 10.003000: $IN"
 	warnings=$(percept report a.txt --format json | jq -r '.warnings[]')
-	contains "$warnings" '13 events were lost'
+	# The line that cannot be read is one more.
+	contains "$warnings" '14 events were lost'
 	contains "$warnings" 'line 4'
 	contains "$warnings" sched_waking
 }

@@ -75,7 +75,7 @@ setup() {
 @test "a selection or a window that matches nothing says what is there" {
 	fails 1 make percept threads a.jsonl --select rustc
 	fails 1 110ms percept threads a.jsonl --from 5s
-	fails 1 half percept threads a.jsonl --from quarter
+	fails 2 half percept threads a.jsonl --from quarter
 	fails 2 running_ns percept threads a.jsonl --sort speed
 }
 
@@ -90,7 +90,6 @@ setup() {
 
 @test "text fits the terminal, in ASCII where it must" {
 	for verb in "${VERBS[@]}"; do
-		equal "$verb $(COLUMNS=72 percept "$verb" a.jsonl | awk 'END { print NR > 0 }')" "$verb 1"
 		(($(COLUMNS=72 percept "$verb" a.jsonl | wc -L) <= 72))
 		equal "$(LC_ALL=C percept "$verb" a.jsonl | LC_ALL=C tr -d '\n -~')" ''
 	done

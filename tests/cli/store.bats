@@ -15,6 +15,11 @@ setup() {
 	fails 1 read-only percept sql a.jsonl 'DELETE FROM thread'
 }
 
+@test "a derived table is filled even when it is read through USING alone" {
+	equal "$(query a.jsonl 'SELECT count(tid) FROM thread JOIN focus_thread USING (utid)')" 3
+	equal "$(query a.jsonl 'SELECT hostname FROM "cpu_summary" JOIN recording USING (recording_id) LIMIT 1')" simulator
+}
+
 @test "a loaded database works in the sqlite3 shell" {
 	percept load a.jsonl -o a.db --full
 	equal "$(sqlite3 a.db "SELECT sum(dur) FROM thread_state WHERE state = 'Running'; SELECT sum(dur) FROM critical_path" | xargs)" '26000000 14000000'
@@ -38,7 +43,7 @@ setup() {
 	sed -i s/simulator/far/ b.jsonl
 	percept load a.jsonl b.jsonl -o all.db
 	equal "$(query all.db 'SELECT hostname, count(DISTINCT utid), start_unix_ns > 0 FROM recording JOIN thread USING (recording_id) GROUP BY 1' | xargs)" 'far,1,1 simulator,3,1'
-	fails 1 --recording percept report all.db
+	fails 2 --recording percept report all.db
 	for verb in why path latency cpus processes; do
 		equal "$(percept "$verb" all.db --recording far)" "$(percept "$verb" b.jsonl | sed s/b.jsonl/all.db/)"
 	done

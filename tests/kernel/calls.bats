@@ -116,6 +116,7 @@ off_screen() {
 	scope=$!
 	eventually pgrep -P "$scope" burn
 	eventually pgrep -P "$scope" callee
+	# shellcheck disable=SC2034 # teardown reads it
 	mapfile -t -O 1 STARTED < <(pgrep -P "$scope")
 	tmux -S socket new-session -d -x 100 -y 40 "stty -g >before; percept top --pid $scope --func callee:handle; stty -g >after" 3>&-
 	eventually on_screen 'handle .* calls'

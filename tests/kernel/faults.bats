@@ -75,6 +75,7 @@ watchdog_of() {
 	need_root
 	mkdir small
 	mount -t tmpfs -o size=512k tmpfs small
+	# shellcheck disable=SC2034 # teardown reads it
 	MOUNTED=$PWD/small
 	ours start small/a.dat --buffer-size 1M
 	pid=$(collector_pid)

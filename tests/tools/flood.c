@@ -1,126 +1,53 @@
 /*
- * flood [-6] [-B] [-w WORD] [-p PAGE] CPUS THREADS SWITCHES > FILE: makes a trace.dat whose answers
- * are known. Each CPU has an equal share of the threads, which take turns: each runs for 10 us,
- * wakes the next 2 us before the end, and sleeps.
- *
- * It is one of percept's own recordings; or with -6 a version 6 file, which may be big-endian (-B),
- * and have other sizes of word and page.
+ * flood [-6 | -7 none|zlib] [-B] [-w WORD] [-p PAGE] CPUS THREADS SWITCHES > FILE: a trace.dat with
+ * the pages of tests/support/turns.h. It is one of percept's own recordings; or another tool's file
+ * of that version, which may be big-endian (-B), and have other sizes of word and page.
  */
 #include <err.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <zlib.h>
 
 #include "common/mem.h"
-#include "common/tracefile/encoder.h"
 #include "common/tracefile/layout.h"
 #include "common/tracefile/writer.h"
+#include "tests/support/turns.h"
 
-#define TURN_NS 10000
-#define LEAD_NS 2000
-#define START_NS 1000000000
-#define FIRST_TID 1000
 #define BATCH_PAGES 64
-#define FIELD(declaration, offset, size) \
-	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:0;\n"
-#define COMMON                                                            \
-	"format:\n" FIELD("unsigned short common_type", 0, 2)             \
-		FIELD("unsigned char common_flags", 2, 1)                 \
-			FIELD("unsigned char common_preempt_count", 3, 1) \
-				FIELD("int common_pid", 4, 4) "\n"
 
-static const char *const formats[] = {
-	"name: sched_switch\nID: 300\n" COMMON FIELD("char prev_comm[16]", 8, 16) FIELD(
-		"pid_t prev_pid", 24, 4) FIELD("int prev_prio", 28, 4) FIELD("int prev_state", 32,
-									     4)
-		FIELD("char next_comm[16]", 36, 16) FIELD("pid_t next_pid", 52, 4) FIELD(
-			"int next_prio", 56,
-			4) "\nprint fmt: \"prev_pid=%d prev_state=%s next_pid=%d\", REC->prev_pid, "
-			   "REC->prev_state ? __print_flags(REC->prev_state, \"|\", "
-			   "{ 0x0001, \"S\" }, { 0x0002, \"D\" }) : \"R\", REC->next_pid\n",
-	"name: sched_waking\nID: 301\n" COMMON FIELD("char comm[16]", 8, 16)
-		FIELD("pid_t pid", 24, 4) FIELD("int prio", 28, 4)
-			FIELD("int target_cpu", 32, 4) "\nprint fmt: \"pid=%d\", REC->pid\n",
-};
-
-struct flood {
-	bool is_version_6, big_endian;
-	size_t word, page_size;
-	int64_t cpus, threads, switches; /* the last two for each CPU */
-};
-
-static void add_name(struct encoder *out, int64_t tid)
+static void add_start(const struct turns *flood, struct encoder *out, const char *magic)
 {
-	char name[16] = "";
-
-	snprintf(name, sizeof(name), "task-%d", (int)(tid % 1000));
-	encoder_bytes(out, (struct slice){ name, sizeof(name) });
+	encoder_string(out, magic);
+	encoder_number(out, flood->big_endian, 1);
+	encoder_number(out, flood->word, 1);
+	encoder_number(out, flood->page_size, 4);
 }
 
-static void add_head(struct encoder *out, uint32_t bytes, uint32_t delta_ns, int id, int64_t tid)
+static void add_headers(struct encoder *out, struct slice header_page)
 {
-	encoder_number(out,
-		       out->big_endian ? bytes / 4 << 27 | delta_ns : delta_ns << 5 | bytes / 4, 4);
-	encoder_number(out, id, 2);
-	encoder_number(out, 0, 2);
-	encoder_number(out, tid, 4);
+	encoder_string(out, "header_page");
+	encoder_sized(out, header_page, 8);
+	encoder_string(out, "header_event");
+	encoder_sized(out, slice_of("\n"), 8);
 }
 
-static void add_turn(const struct flood *flood, struct encoder *out, int64_t cpu, int64_t turn)
+static void add_formats(struct encoder *out)
 {
-	int64_t first = FIRST_TID + cpu * flood->threads, tid = first + turn % flood->threads,
-		next = first + (turn + 1) % flood->threads;
-	const int64_t waking[] = { next, 120, cpu }, leaving[] = { tid, 120, 1 };
-
-	add_head(out, 36, TURN_NS - LEAD_NS, 301, tid);
-	add_name(out, next);
-	for (size_t i = 0; i < 3; i++)
-		encoder_number(out, waking[i], 4);
-	add_head(out, 60, LEAD_NS, 300, tid);
-	add_name(out, tid);
-	for (size_t i = 0; i < 3; i++)
-		encoder_number(out, leaving[i], 4);
-	add_name(out, next);
-	encoder_number(out, next, 4);
-	encoder_number(out, 120, 4);
+	encoder_number(out, 1, 4);
+	encoder_string(out, "sched");
+	encoder_number(out, TURN_FORMATS, 4);
+	for (size_t i = 0; i < TURN_FORMATS; i++)
+		encoder_sized(out, slice_of(turn_formats[i]), 8);
 }
 
-static int64_t turns_per_page(const struct flood *flood)
-{
-	return (int64_t)(flood->page_size - 8 - flood->word) / (40 + 64);
-}
-
-static void add_page(const struct flood *flood, struct encoder *out, int64_t cpu, int64_t page)
-{
-	int64_t first = page * turns_per_page(flood),
-		end = MIN(first + turns_per_page(flood), flood->switches);
-	size_t start = out->bytes.size;
-
-	encoder_number(out, START_NS + cpu + first * TURN_NS, 8);
-	encoder_number(out, (end - first) * (40 + 64), flood->word);
-	for (int64_t turn = first; turn < end; turn++)
-		add_turn(flood, out, cpu, turn);
-	while (out->bytes.size < start + flood->page_size)
-		buffer_add_char(&out->bytes, 0);
-}
-
-static void write_version_6(const struct flood *flood, struct slice header_page, int64_t pages)
+static void write_version_6(const struct turns *flood, struct slice header_page, int64_t pages)
 {
 	AUTO(encoder) struct encoder out = { .big_endian = flood->big_endian };
 
-	encoder_string(&out, TRACEFILE_MAGIC "6");
-	encoder_number(&out, flood->big_endian, 1);
-	encoder_number(&out, flood->word, 1);
-	encoder_number(&out, flood->page_size, 4);
-	encoder_string(&out, "header_page");
-	encoder_sized(&out, header_page, 8);
-	encoder_string(&out, "header_event");
-	encoder_sized(&out, slice_of("\n"), 8);
+	add_start(flood, &out, TRACEFILE_MAGIC "6");
+	add_headers(&out, header_page);
 	encoder_number(&out, 0, 4);
-	encoder_number(&out, 1, 4);
-	encoder_string(&out, "sched");
-	encoder_number(&out, LENGTH_OF(formats), 4);
-	for (size_t i = 0; i < LENGTH_OF(formats); i++)
-		encoder_sized(&out, slice_of(formats[i]), 8);
+	add_formats(&out);
 	encoder_number(&out, 0, 8); /* no kallsyms and no printk formats */
 	encoder_sized(&out, slice_of("1 init\n"), 8);
 	encoder_number(&out, flood->cpus, 4);
@@ -135,13 +62,95 @@ static void write_version_6(const struct flood *flood, struct slice header_page,
 	while (out.bytes.size < data)
 		buffer_add_char(&out.bytes, 0);
 	for (int64_t page = 0; page < flood->cpus * pages; page++) {
-		add_page(flood, &out, page / pages, page % pages);
+		turns_add_page(flood, &out, page / pages, page % pages);
 		fwrite(out.bytes.data, 1, out.bytes.size, stdout);
 		buffer_truncate(&out.bytes, 0);
 	}
 }
 
-static int write_recording(const struct flood *flood, struct slice header_page, int64_t pages,
+static void add_cpu(const struct turns *flood, struct encoder *out, int64_t cpu, int64_t pages,
+		    bool has_zlib)
+{
+	AUTO(encoder) struct encoder plain = { .big_endian = flood->big_endian };
+
+	for (int64_t page = 0; page < pages; page++)
+		turns_add_page(flood, has_zlib ? &plain : out, cpu, page);
+	if (!has_zlib)
+		return;
+
+	uLongf size = compressBound(plain.bytes.size);
+	AUTO(mem) char *packed = mem_new(1, size);
+
+	compress((Bytef *)packed, &size, (Bytef *)plain.bytes.data, plain.bytes.size);
+	encoder_number(out, 1, 4);
+	encoder_number(out, size, 4);
+	encoder_number(out, plain.bytes.size, 4);
+	encoder_bytes(out, (struct slice){ packed, size });
+}
+
+static void write_version_7(const struct turns *flood, struct slice header_page, int64_t pages,
+			    const char *codec)
+{
+	AUTO(encoder)
+	struct encoder out = { .big_endian = flood->big_endian },
+		       cpus = { .big_endian = flood->big_endian };
+	bool has_zlib = strcmp(codec, "zlib") == 0;
+
+	add_start(flood, &out, TRACEFILE_MAGIC "7");
+	encoder_string(&out, codec);
+	encoder_string(&out, "");
+	encoder_number(&out, 0, 8);
+
+	size_t headers = encoder_begin_section(&out, ID_HEADERS, 0);
+
+	add_headers(&out, header_page);
+	encoder_end_section(&out, headers);
+
+	size_t formats = encoder_begin_section(&out, ID_EVENT_FORMATS, 0);
+
+	add_formats(&out);
+	encoder_end_section(&out, formats);
+
+	size_t data = encoder_begin_section(&out, ID_BUFFER, has_zlib);
+
+	for (int64_t cpu = 0; cpu < flood->cpus; cpu++) {
+		while (out.bytes.size % flood->page_size)
+			buffer_add_char(&out.bytes, 0);
+
+		size_t start = out.bytes.size;
+
+		add_cpu(flood, &out, cpu, pages, has_zlib);
+		encoder_number(&cpus, cpu, 4);
+		encoder_number(&cpus, start, 8);
+		/* As some writers do, this leaves out the count of chunks. */
+		encoder_number(&cpus, out.bytes.size - start - 4 * has_zlib, 8);
+	}
+	encoder_end_section(&out, data);
+
+	size_t options = encoder_begin_section(&out, ID_OPTIONS, 0);
+
+	store_number(out.bytes.data + headers - 8, options, 8, flood->big_endian);
+	encoder_option(&out, ID_HEADERS, headers, 8);
+	encoder_option(&out, ID_EVENT_FORMATS, formats, 8);
+	encoder_option(&out, ID_CPU_COUNT, flood->cpus, 4);
+
+	size_t buffer = encoder_begin_option(&out, ID_BUFFER);
+
+	encoder_number(&out, data, 8);
+	encoder_string(&out, "named");
+	encoder_string(&out, "mono");
+	encoder_number(&out, flood->page_size, 4);
+	encoder_number(&out, flood->cpus, 4);
+	encoder_bytes(&out, buffer_slice(&cpus.bytes));
+	encoder_end_option(&out, buffer);
+	encoder_option(&out, ID_OPTIONS, 0, 8);
+	encoder_end_section(&out, options);
+	encoder_section_header(&out, ID_STRINGS, 0, 1);
+	encoder_string(&out, "");
+	fwrite(out.bytes.data, 1, out.bytes.size, stdout);
+}
+
+static int write_recording(const struct turns *flood, struct slice header_page, int64_t pages,
 			   struct error *err)
 {
 	const struct tracefile_header header = { flood->page_size, flood->cpus, "mono", header_page,
@@ -153,10 +162,10 @@ static int write_recording(const struct flood *flood, struct slice header_page, 
 	struct slice chunk;
 	int rc = tracefile_writer_new(fileno(spool), &header, &writer, err);
 
-	for (size_t i = 0; i < LENGTH_OF(formats) && rc == 0; i++)
-		rc = tracefile_add_format(writer, "sched", slice_of(formats[i]), err);
+	for (size_t i = 0; i < TURN_FORMATS && rc == 0; i++)
+		rc = tracefile_add_format(writer, "sched", slice_of(turn_formats[i]), err);
 	for (int64_t page = 0; page < flood->cpus * pages && rc == 0; page++) {
-		add_page(flood, &out, page / pages, page % pages);
+		turns_add_page(flood, &out, page / pages, page % pages);
 		if ((page % pages + 1) % BATCH_PAGES && page % pages + 1 < pages)
 			continue;
 		rc = tracefile_pack(packer, buffer_slice(&out.bytes), &chunk, err);
@@ -175,18 +184,22 @@ static int write_recording(const struct flood *flood, struct slice header_page, 
 
 int main(int argc, char **argv)
 {
-	struct flood flood = { .word = 8, .page_size = 4096 };
+	struct turns flood = { .word = 8, .page_size = 4096 };
+	const char *codec = NULL;
+	bool is_version_6 = false;
 	struct error err;
 
-	for (int option; (option = getopt(argc, argv, "6Bw:p:")) > 0;) {
-		flood.is_version_6 |= option == '6';
+	for (int option; (option = getopt(argc, argv, "67:Bw:p:")) > 0;) {
+		is_version_6 |= option == '6';
+		codec = option == '7' ? optarg : codec;
 		flood.big_endian |= option == 'B';
 		if (option == 'w' || option == 'p')
 			*(option == 'w' ? &flood.word : &flood.page_size) =
 				strtoul(optarg, NULL, 10);
 	}
 	if (argc - optind != 3 || (flood.cpus = strtol(argv[optind], NULL, 10)) < 1)
-		errx(2, "usage: flood [-6] [-B] [-w WORD] [-p PAGE] CPUS THREADS SWITCHES > FILE");
+		errx(2, "usage: flood [-6 | -7 CODEC] [-B] [-w WORD] [-p PAGE] CPUS THREADS "
+			"SWITCHES > FILE");
 	flood.threads = MAX(howmany(strtol(argv[optind + 1], NULL, 10), flood.cpus), 2);
 	flood.switches = howmany(strtol(argv[optind + 2], NULL, 10), flood.cpus);
 
@@ -198,7 +211,9 @@ int main(int argc, char **argv)
 			   flood.word, 8 + flood.word, flood.page_size - 8 - flood.word);
 	int64_t pages = howmany(flood.switches, turns_per_page(&flood));
 
-	if (flood.is_version_6)
+	if (codec)
+		write_version_7(&flood, slice_of(header_page), pages, codec);
+	else if (is_version_6)
 		write_version_6(&flood, slice_of(header_page), pages);
 	else if (write_recording(&flood, slice_of(header_page), pages, &err) < 0)
 		errx(1, "%s", err.text);

@@ -41,5 +41,5 @@ void decoder_add_probe(struct decoder *decoder, const struct note *note);
  * Sets all of `event` but its ts and cpu; it borrows from the record and the decoder. A record that
  * is damaged is counted, and gives EVENT_OTHER.
  */
-void decoder_decode(struct decoder *decoder, uint32_t instance, struct slice record,
+void decoder_decode(struct decoder *decoder, uint32_t instance, struct slice raw,
 		    struct event *event);

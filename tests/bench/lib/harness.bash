@@ -124,3 +124,21 @@ at_most() {
 at_least() {
 	against 'at least' '>=' "$@"
 }
+
+# The standard workload, less its number of loops. It makes two switches in each.
+PIPE=(taskset -c "$(($(nproc) - 1))" perf bench sched pipe -l)
+export PIPE
+
+# record FILE [OPTION]... -- COMMAND...: quietly.
+record() {
+	percept run --session "$SESSION" -o "$@" >record.out 2>record.err || { cat record.err >&2 && false; }
+}
+
+# value FILE SQL
+value() {
+	percept sql --format csv "$1" "$2" 2>/dev/null | tail -n 1
+}
+
+bytes() {
+	stat -c %s "$1"
+}

@@ -1,0 +1,10 @@
+/* Puts a fuzzer's bytes where checksums and compression would keep it from reaching. */
+#pragma once
+
+#include "common/slice.h"
+
+/*
+ * Makes a recording with the formats of the one in $FUZZ_RECORDING, finishes it, and takes it all
+ * the way. With `notes` empty, it has that recording's probes.
+ */
+void fuzz_wrapped(struct slice pages, struct slice notes);

@@ -1,0 +1,29 @@
+/* unpack pages|notes RECORDING: prints those parts of it as they are before compression. */
+#include <err.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "common/tracefile/notes.h"
+#include "common/tracefile/pages.h"
+
+int main(int argc, char **argv)
+{
+	AUTO(tracefile) struct tracefile *file = NULL;
+	AUTO(note_queue) struct note_queue notes = { 0 };
+	AUTO(unpacker) struct unpacker unpacker = { 0 };
+	AUTO(buffer) struct buffer packed = { 0 };
+	struct error error = { .text = "usage: unpack pages|notes RECORDING" };
+
+	if (argc != 3 || tracefile_open(open(argv[2], O_RDONLY), &file, &error) < 0 ||
+	    note_queue_read(&notes, file, &error) < 0)
+		errx(1, "%s", error.text);
+	if (strcmp(argv[1], "notes") == 0)
+		return fwrite(notes.bytes.data, notes.bytes.size, 1, stdout) != 1;
+	ARRAY_EACH(stream, file->streams) {
+		AUTO(page_reader) struct page_reader reader = { .file = file, .stream = stream };
+
+		while (page_reader_next(&reader, &unpacker, &packed, &error) > 0)
+			fwrite(reader.pages.data, 1, reader.pages.size, stdout);
+	}
+	return 0;
+}
