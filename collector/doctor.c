@@ -27,12 +27,11 @@ static const char *access_fix(const struct error *err)
 {
 	if (!geteuid())
 		return err->remedy;
-	return "Run percept with sudo. Or let a group record: sudo groupadd -f tracing; sudo "
-	       "usermod "
-	       "-aG tracing $USER; sudo mount -o remount,mode=770,gid=$(getent group tracing | cut "
-	       "-d: -f3) /sys/kernel/tracing; sudo chmod -R g+rwX /sys/kernel/tracing/instances; "
-	       "then "
-	       "log in again.";
+	return "Run percept with sudo. Or let a group record, until the next boot: "
+	       "sudo groupadd -f tracing; sudo usermod -aG tracing $USER; "
+	       "cd /sys/kernel; sudo mkdir tracing/instances/" GROUP_INSTANCE "; "
+	       "sudo chgrp -R tracing tracing; sudo chmod g+rx tracing; "
+	       "sudo chmod -R g+rwX tracing/instances/" GROUP_INSTANCE "; then log in again.";
 }
 
 static bool check_events(struct doctor *doctor, unsigned profile, struct buffer *missing)

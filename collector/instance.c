@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/param.h>
 #include <tracefs.h>
 
@@ -40,6 +41,41 @@ int instance_set(struct instance *instance, const char *file, const char *value,
 	return 0;
 }
 
+/*
+ * The kernel lets only the owner of instances/ write to a new instance's files, so a group needs
+ * one that root has prepared. The lock comes first: closing free_buffer would stop its holder.
+ */
+static int borrow(struct instance *instance, struct error *err)
+{
+	tracefs_instance_free(instance->tracefs);
+	instance->tracefs = tracefs_instance_alloc(NULL, GROUP_INSTANCE);
+	instance->lock = instance->tracefs ? open_file(instance, "tracing_on", O_WRONLY) : -1;
+	if (instance->lock < 0) {
+		error_describe(err, false, "cannot make a trace instance: Permission denied");
+		return error_remedy(err, -EACCES, "See \"percept doctor\".");
+	}
+	if (flock(instance->lock, LOCK_EX | LOCK_NB) < 0) {
+		fd_cleanup(&instance->lock);
+		error_describe(err, false, "the group's trace instance is in use");
+		return error_remedy(err, -EBUSY,
+				    "Wait for that recording, or run percept with sudo.");
+	}
+	instance->free_buffer = open_file(instance, "free_buffer", O_WRONLY);
+	if (instance->free_buffer < 0 ||
+	    tracefs_instance_file_clear(instance->tracefs, "set_event") ||
+	    tracefs_instance_file_clear(instance->tracefs, "trace"))
+		return error_errno(err, "cannot reset the group's trace instance");
+	return 0;
+}
+
+int instance_append(struct instance *instance, const char *file, const char *value,
+		    struct error *err)
+{
+	if (tracefs_instance_file_append(instance->tracefs, file, value) < 0)
+		return error_errno(err, "cannot add to %s in the trace instance", file);
+	return 0;
+}
+
 /* Until a file in it is open, another percept may take the instance for an orphan. */
 static int create(struct instance *instance, const char *name, struct error *err)
 {
@@ -52,6 +88,12 @@ static int create(struct instance *instance, const char *name, struct error *err
 			return 0;
 		if (errno != ENOENT && errno != ENODEV)
 			break;
+	}
+
+	if (errno == EACCES) {
+		if (instance->tracefs)
+			tracefs_instance_destroy(instance->tracefs);
+		return borrow(instance, err);
 	}
 
 	int rc = error_errno(err, "cannot make a trace instance");
@@ -135,7 +177,7 @@ int instance_new(const char *name, int64_t buffer_bytes, int64_t wake_bytes, str
 {
 	AUTO(instance) struct instance *instance = mem_new(1, sizeof(*instance));
 
-	instance->free_buffer = instance->tracing_on = instance->marker = -1;
+	instance->free_buffer = instance->tracing_on = instance->marker = instance->lock = -1;
 	instance->buffer_bytes = buffer_bytes;
 
 	int rc = create(instance, name, err);
@@ -163,6 +205,9 @@ void instance_free(struct instance *instance)
 	fd_cleanup(&instance->marker);
 	fd_cleanup(&instance->tracing_on);
 	fd_cleanup(&instance->free_buffer);
+	if (instance->lock >= 0)
+		tracefs_instance_file_clear(instance->tracefs, "set_event");
+	fd_cleanup(&instance->lock);
 	tracefs_instance_free(instance->tracefs);
 	free((char *)instance->header.header_page.data);
 	free((char *)instance->header.header_event.data);

@@ -4,10 +4,13 @@
 #include "common/tracefile/marker.h"
 #include "common/tracefile/writer.h"
 
+#define GROUP_INSTANCE "percept"
+
 struct instance {
 	struct tracefs_instance *tracefs;
 	int free_buffer, tracing_on, marker; /* descriptors */
-	int64_t buffer_bytes;		     /* for each CPU */
+	int lock;	      /* held while this is GROUP_INSTANCE, which outlives the recording */
+	int64_t buffer_bytes; /* for each CPU */
 	struct tracefile_header header;
 };
 
@@ -25,6 +28,8 @@ DEFINE_AUTO(instance)
 /* A size of buffer that suits this machine. */
 int64_t instance_default_buffer_bytes(void);
 
+int instance_append(struct instance *instance, const char *file, const char *value,
+		    struct error *err);
 int instance_set(struct instance *instance, const char *file, const char *value, struct error *err);
 /* Replaces `out` with the bytes of a PIECE_FORMAT. False if the kernel lacks the event. */
 bool instance_read_format(const struct instance *instance, const char *system, const char *event,

@@ -125,6 +125,7 @@ void recorder_open_segment(struct recorder *recorder)
 	if (recorder->scope.has_global_pids)
 		notebook_pair(&opening, NOTE_SCOPE, 0, recorder->watchdog.pid, NOTE_ROLE_SELF);
 	if (is_first) {
+		probes_admit_members(recorder->probes);
 		journal_add(recorder->journal,
 			    &(struct piece){ .kind = PIECE_CMDLINES,
 					     .bytes = buffer_slice(&census.names) });

@@ -130,7 +130,7 @@ int report_concurrency(struct report *report, bool with_io, struct error *err)
 		report->store,
 		has_strips ? "focus concurrency summary activity" : "focus concurrency", err);
 
-	if (rc == 0)
+	if (rc >= 0)
 		rc = report_query_all(report, parts, parameters, err);
 	if (rc < 0)
 		return rc;

@@ -53,7 +53,7 @@ int report_cpus(struct report *report, struct error *err)
 	};
 	int rc = store_derive(report->store, "focus ledger concurrency activity", err);
 
-	if (rc == 0)
+	if (rc >= 0)
 		rc = report_query_all(report, parts, NULL, err);
 	if (rc == 0)
 		rc = report_order(report, cpus, 0, err);

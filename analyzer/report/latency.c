@@ -75,7 +75,7 @@ int report_latency(struct report *report, const struct latency_options *options,
 	};
 	int rc = store_derive(report->store, "focus latency worst", err);
 
-	if (rc == 0)
+	if (rc >= 0)
 		rc = report_query_all(report, parts, parameters, err);
 	if (rc < 0)
 		return rc;

@@ -170,7 +170,7 @@ int report_show(struct report *report, const char *who, struct error *err)
 
 	if (rc == 0)
 		rc = choose(report, who, &parameters[0].integer, &parameters[1].integer, err);
-	if (rc == 0)
+	if (rc >= 0)
 		rc = report_query_all(report, parts, parameters, err);
 	if (rc < 0)
 		return rc;

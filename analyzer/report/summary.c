@@ -76,7 +76,7 @@ static void describe_longest(struct table *programs)
 
 		if (strncmp(label, program, size) == 0 && (!label[size] || label[size] == ' '))
 			label += size + (label[size] == ' ');
-		label += slice_starts_with(slice_of(label), "... ") ? 4 : 0;
+		label += strncmp(label, "... ", 4) == 0 ? 4 : 0;
 
 		AUTO(mem)
 		char *text = mem_printf(
@@ -162,7 +162,7 @@ static int query_tables(struct report *report, struct tables *tables, struct err
 	};
 	int rc = store_derive(report->store, "focus summary concurrency findings", err);
 
-	if (rc == 0)
+	if (rc >= 0)
 		rc = report_query_all(report, parts, NULL, err);
 	return rc < 0 ? rc : report_order(report, tables->programs, PROGRAMS_SHOWN, err);
 }

@@ -115,7 +115,7 @@ static int filter_by_scope(struct probes *probes, struct error *err)
 
 	int rc = instance_set(probes->instance, "options/event-fork", "1", err);
 
-	return rc < 0 ? rc : instance_set(probes->instance, "set_event_pid", text.data, err);
+	return rc < 0 ? rc : instance_append(probes->instance, "set_event_pid", text.data, err);
 }
 
 static int begin(struct probes *probes, struct error *err)
@@ -264,18 +264,39 @@ static int define_all(struct probes *probes, const struct probe_request *request
 	return rc;
 }
 
-int probes_add(struct probes *probes, const struct probe_settings *wanted, struct error *err)
+static void scan_scope(struct probes *probes)
 {
 	AUTO(array) pid_list pids = { 0 };
+
+	list_scope(probes, &pids);
+	ARRAY_EACH(pid, pids)
+		spaces_scan(probes->spaces, *pid);
+}
+
+void probes_admit_members(struct probes *probes)
+{
+	const struct settings *settings = probes->scope->settings;
+	struct error err;
+
+	if (!probes->spaces || (!settings->pids.count && !settings->cgroup))
+		return;
+	if (filter_by_scope(probes, &err) < 0)
+		notebook_warn(
+			probes->scope->notebook,
+			"The calls of some processes of the scope are missing: the kernel did not "
+			"take their pids.");
+	scan_scope(probes);
+}
+
+int probes_add(struct probes *probes, const struct probe_settings *wanted, struct error *err)
+{
 	size_t before = probes->functions.count;
 	int rc = 0;
 
 	for (size_t i = 0; i < wanted->requests.count && rc == 0; i++)
 		rc = define_all(probes, &wanted->requests.items[i], err);
 	if (rc == 0 && probes->spaces)
-		list_scope(probes, &pids);
-	ARRAY_EACH(pid, pids)
-		spaces_scan(probes->spaces, *pid);
+		scan_scope(probes);
 	/* A reader must know of a function before it meets a call. */
 	journal_add_notes(probes->journal, probes->scope->notebook);
 	for (size_t i = before; i < probes->functions.count && rc == 0; i++) {

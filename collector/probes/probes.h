@@ -18,6 +18,8 @@ void probes_free(struct probes *probes);
 /* Traces all of the functions, or none. */
 int probes_add(struct probes *probes, const struct probe_settings *wanted, struct error *err);
 int probes_remove(struct probes *probes, const struct probe_settings *unwanted, struct error *err);
+/* Call it once scope_open() has found the members that were there before the recording. */
+void probes_admit_members(struct probes *probes);
 /* How many functions are being traced. */
 size_t probes_count(const struct probes *probes);
 

@@ -10,7 +10,7 @@ dat)
 	flood 2 4 30 >ours
 	flood -6 -p 512 2 4 12 >six
 	flood -6 -B -w 4 -p 512 1 2 12 >big-endian
-	flood -7 zlib -p 512 2 4 12 >zlib
+	flood -7 zlib -p 512 2 4 12 >deflated
 	flood -7 none -p 512 2 4 12 >plain
 	head -c 16000 "$fixtures/unfinished-1.part" >unfinished
 	;;

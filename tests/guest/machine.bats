@@ -49,11 +49,18 @@ set_online() {
 
 @test "a user in tracefs's group can record" {
 	become_open
-	mount -o remount,mode=770,gid=65534 /sys/kernel/tracing
-	chmod -R g+rwX /sys/kernel/tracing/instances
+	tracing=/sys/kernel/tracing
+	mkdir $tracing/instances/percept
+	chgrp -R 65534 $tracing
+	chmod g+rx $tracing
+	chmod -R g+rwX $tracing/instances/percept
+	as_nobody ./percept run -o first.dat -- true
+	fails 125 'in use' as_nobody ./percept run -o first.dat -- ./percept run --session second -- true
 	run as_nobody ./percept run -o a.dat -- sh -c 'sleep 0.1; exit 3'
-	mount -o remount,mode=700,gid=0 /sys/kernel/tracing
-	equal "$status" 3
+	left=$(cat $tracing/instances/percept/set_event)
+	rmdir $tracing/instances/percept
+	chmod g-rx $tracing
+	equal "$status $left" '3 '
 	equal "$(query a.dat 'SELECT name, exit_code FROM process WHERE in_scope' | xargs)" 'sh,3 sleep,0'
 }
 

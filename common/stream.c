@@ -1,4 +1,4 @@
-#include "analyzer/ingest/stream.h"
+#include "common/stream.h"
 
 #include <fcntl.h>
 #include <iconv.h>
