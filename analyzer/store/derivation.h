@@ -16,7 +16,8 @@ struct derivation {
 	const char *name;
 	/* Other derivations whose tables finish() reads, with spaces between. */
 	const char *needs;
-	bool is_large; /* `percept load` leaves it out, without --full */
+	bool is_large;	  /* `percept load` leaves it out, without --full */
+	bool only_counts; /* steps() touches its state alone, so it may run on another thread */
 
 	/* The size of the zeroed state that the functions share. All but finish() may be NULL. */
 	size_t size;

@@ -1,6 +1,7 @@
 /* Runs derivations: each once, after those that it needs, and as many as can be in one walk. */
 #include "analyzer/store/internal.h"
 #include "analyzer/store/query.h"
+#include "analyzer/store/walkers.h"
 
 #define ENTRY(name) extern const struct derivation name;
 #include "registry/derivation.inc"
@@ -78,19 +79,13 @@ static void pass_cleanup(struct pass *pass)
 static int walk_once(struct store *store, const struct focus *focus, struct pass *pass,
 		     struct error *err)
 {
-	AUTO(walk) struct walk *walk = NULL;
-	const struct step *steps;
-	derivation_set walkers = 0;
+	struct walker walkers[COUNT];
+	size_t count = 0;
 
 	EACH_IN(i, pass->set)
-		walkers |= (derivation_set)(derivations[i]->steps != NULL) << i;
-
-	int rc = walkers ? walk_open(store, focus, &walk, err) : 0;
-
-	while (walk && (rc = walk_next(walk, &steps, err)) > 0)
-		EACH_IN(i, walkers)
-			derivations[i]->steps(pass->states[i], steps, rc);
-	return rc;
+		if (derivations[i]->steps)
+			walkers[count++] = (struct walker){ derivations[i], pass->states[i] };
+	return count ? walkers_run(store, focus, walkers, count, err) : 0;
 }
 
 static int run_pass(struct store *store, const struct focus *focus, derivation_set set,

@@ -5,7 +5,6 @@
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
 
-#define BATCH_STEPS 1024
 /* Keyframes are this many changes apart, and further if they would be an eighth of the whole. */
 #define KEYFRAME_CHANGES (8 * (size_t)TIMELINE_CHUNK)
 
@@ -27,7 +26,7 @@ struct walk {
 
 	struct change *stretches; /* each CPU's, and then each thread's */
 	size_t stretch_count;
-	struct step steps[BATCH_STEPS];
+	struct step steps[WALK_MAX_STEPS];
 };
 
 static inline struct change *stretch_of(const struct walk *walk, const struct change *change)
@@ -167,7 +166,7 @@ static int cross_edge(struct walk *walk)
 	bool is_opening = walk->phase == OPENING;
 	int count = 0;
 
-	for (; walk->at < walk->stretch_count && count < BATCH_STEPS; walk->at++) {
+	for (; walk->at < walk->stretch_count && count < WALK_MAX_STEPS; walk->at++) {
 		struct change *stretch = &walk->stretches[walk->at];
 		struct change none = { .ts = is_opening ? walk->focus->start_ts
 							: walk->focus->end_ts,
@@ -198,7 +197,7 @@ static int take_steps(struct walk *walk, struct error *err)
 	const struct change *changes = walk->reader.changes.items;
 	const struct change *change = changes + walk->at;
 	const struct change *end =
-		changes + MIN(walk->reader.changes.count, walk->at + BATCH_STEPS);
+		changes + MIN(walk->reader.changes.count, walk->at + WALK_MAX_STEPS);
 	struct step *step = walk->steps;
 	int64_t now = walk->now;
 

@@ -46,6 +46,8 @@ static inline bool step_ends_delay(const struct step *step)
 	       !((step->from.flags | step->to.flags) & CHANGE_CUT);
 }
 
+#define WALK_MAX_STEPS 1024 /* in a batch */
+
 struct walk;
 
 /* Borrows the focus. For another window, pass a copy with other start_ts and end_ts. */

@@ -3,18 +3,14 @@
 #include <stdio.h>
 
 #include "analyzer/ingest/dat/merge.h"
+#include "analyzer/ingest/dat/read_ahead.h"
 #include "analyzer/ingest/window.h"
 #include "common/facts.h"
 #include "common/tracefile/layout.h"
-#include "common/tracefile/pages.h"
 #include "common/units.h"
-
-/* What all lanes together may hold unpacked. Real chunks are 40 to 256 KB for each CPU. */
-#define MAX_HELD_MB 1024
 
 struct file_lane {
 	struct lane lane;
-	struct page_reader reader;
 	struct dat_source *source;
 };
 
@@ -24,9 +20,7 @@ struct dat_source {
 	struct tracefile *file;
 	struct merge merge;
 	struct file_lane *lanes;
-	struct unpacker unpacker;
-	struct buffer packed;
-	size_t held_bytes;
+	struct read_ahead *ahead;
 	int64_t until_ts;
 	struct window remarks; /* what is said before the first event, and after the last */
 	bool has_ended, is_cut;
@@ -42,17 +36,8 @@ static int fetch_pages(struct lane *lane, struct slice *pages, struct error *err
 {
 	struct file_lane *own = lane->context;
 	struct dat_source *dat = own->source;
+	int rc = read_ahead_next(dat->ahead, (size_t)(own - dat->lanes), pages, err);
 
-	dat->held_bytes -= own->reader.pages.capacity;
-
-	int rc = page_reader_next(&own->reader, &dat->unpacker, &dat->packed, err);
-
-	dat->held_bytes += own->reader.pages.capacity;
-	if (dat->held_bytes > (size_t)MAX_HELD_MB << 20)
-		return error_set(err, -EFBIG,
-				 "its CPUs' chunks unpack to more than %d MB at once, the limit",
-				 MAX_HELD_MB);
-	*pages = buffer_slice(&own->reader.pages);
 	dat->damaged_chunks += rc == -EBADMSG;
 	dat->is_cut |= rc == -ENODATA;
 	return rc == -ENODATA ? -EBADMSG : rc;
@@ -149,23 +134,17 @@ static int dat_next(struct source *source, const struct event **out, struct erro
 static double dat_progress(const struct source *source)
 {
 	const struct dat_source *dat = (const struct dat_source *)source;
-	double read = 0;
 
-	for (size_t i = 0; i < dat->file->streams.count; i++)
-		read += (double)dat->lanes[i].reader.bytes_read;
-	return MIN(read / (double)dat->file->size, 1);
+	return MIN((double)read_ahead_bytes(dat->ahead) / (double)dat->file->size, 1);
 }
 
 static void dat_free(struct source *source)
 {
 	struct dat_source *dat = (struct dat_source *)source;
 
-	for (size_t i = 0; dat->lanes && i < dat->file->streams.count; i++)
-		page_reader_cleanup(&dat->lanes[i].reader);
+	read_ahead_free(dat->ahead);
 	free(dat->lanes);
 	merge_cleanup(&dat->merge);
-	unpacker_cleanup(&dat->unpacker);
-	buffer_cleanup(&dat->packed);
 	window_cleanup(&dat->remarks);
 	tracefile_free(dat->file);
 	free(dat->name);
@@ -271,13 +250,13 @@ static int open_lanes(struct dat_source *dat, struct error *err)
 	merge->decoder.file = file;
 	ARRAY_EACH(format, file->formats)
 		formats_add(&merge->decoder.formats, format->text);
+	dat->ahead = read_ahead_new(file);
 	dat->lanes = mem_new(file->streams.count, sizeof(*dat->lanes));
 	for (size_t i = 0; i < file->streams.count && rc == 0; i++) {
 		const struct tracefile_stream *stream = &file->streams.items[i];
 		struct file_lane *own = &dat->lanes[i];
 
 		own->source = dat;
-		own->reader = (struct page_reader){ .file = file, .stream = stream };
 		own->lane = (struct lane){
 			.cpu = stream->cpu,
 			.instance = stream->instance,

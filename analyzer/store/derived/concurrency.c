@@ -182,6 +182,7 @@ const struct derivation concurrency_derivation = {
 	.size = sizeof(struct concurrency),
 	.begin = begin,
 	.steps = take_steps,
+	.only_counts = true,
 	.finish = finish,
 	.cleanup = cleanup,
 };

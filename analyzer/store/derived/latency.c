@@ -125,6 +125,7 @@ const struct derivation latency_derivation = {
 	.size = sizeof(struct latency),
 	.begin = begin,
 	.steps = take_steps,
+	.only_counts = true,
 	.finish = finish,
 	.cleanup = cleanup,
 };

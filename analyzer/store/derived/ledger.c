@@ -368,6 +368,7 @@ const struct derivation ledger_derivation = {
 	.size = sizeof(struct ledger),
 	.begin = begin,
 	.steps = take_steps,
+	.only_counts = true,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -194,6 +194,7 @@ const struct derivation summary_derivation = {
 	.size = sizeof(struct summary),
 	.begin = begin,
 	.steps = take_steps,
+	.only_counts = true,
 	.finish = finish,
 	.cleanup = cleanup,
 };

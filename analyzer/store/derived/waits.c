@@ -239,6 +239,7 @@ const struct derivation waits_derivation = {
 	.size = sizeof(struct waits),
 	.begin = begin,
 	.steps = take_steps,
+	.only_counts = true,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -115,6 +115,7 @@ const struct derivation worst_derivation = {
 	.size = sizeof(struct worst),
 	.begin = begin,
 	.steps = take_steps,
+	.only_counts = true,
 	.finish = finish,
 	.cleanup = cleanup,
 };

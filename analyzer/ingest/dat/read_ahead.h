@@ -1,0 +1,16 @@
+/* Reads a file's pages, and unpacks each stream's next batch on a second thread meanwhile. */
+#pragma once
+
+#include "common/tracefile/pages.h"
+
+struct read_ahead;
+
+/* Borrows the file. */
+struct read_ahead *read_ahead_new(const struct tracefile *file);
+void read_ahead_free(struct read_ahead *ahead);
+
+/* As page_reader_next(), for the file's stream of that index. *pages lasts until its next turn. */
+int read_ahead_next(struct read_ahead *ahead, size_t stream, struct slice *pages,
+		    struct error *err);
+/* How much of the file has been given out. */
+uint64_t read_ahead_bytes(const struct read_ahead *ahead);
