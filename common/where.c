@@ -7,54 +7,13 @@
 #include "common/where.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
-#include <inttypes.h>
 
-#include "common/array.h"
+#include "common/where_tree.h"
 
 /* These bound the recursion here, and keep the filter within what the kernel takes. */
 #define MAX_TEXT 1024
 #define MAX_STRING 250
 #define MAX_NESTING 32
-
-#define RESULT SIGNATURE_MAX_ARGS /* the result's place among the values */
-#define USES_ARGS 1U
-#define USES_RESULT 2U
-
-enum node_kind {
-	NODE_EQUAL,
-	NODE_UNEQUAL,
-	NODE_AT_MOST,
-	NODE_AT_LEAST,
-	NODE_LESS,
-	NODE_MORE,
-	NODE_GLOB,
-	NODE_NOT,
-	NODE_AND,
-	NODE_OR,
-};
-
-static const char *const operators[] = { "==", "!=", "<=", ">=", "<", ">", "~", "!", "&&", "||" };
-
-/* Holds any long and any ulong. */
-struct number {
-	bool negative;
-	uint64_t size;
-};
-
-struct node {
-	enum node_kind kind;
-	unsigned uses;
-	int left, right; /* children */
-	size_t value;	 /* a comparison's: an argument from 0, or RESULT */
-	char *string;	 /* its literal, or NULL for a number */
-	struct number number;
-};
-
-struct where {
-	ARRAY(struct node) nodes; /* the root is last */
-	struct buffer scratch;
-};
 
 struct parser {
 	struct where *where;
@@ -93,7 +52,7 @@ static int expected(struct parser *parser, const char *what)
 }
 
 /* Decimal or 0x hexadecimal. Gives the text after it, or NULL. */
-static const char *parse_number(const char *text, struct number *out)
+const char *where_parse_number(const char *text, struct number *out)
 {
 	bool minus = *text == '-';
 	char *end;
@@ -112,7 +71,7 @@ static int parse_literal(struct parser *parser, struct node *node)
 	if (take(parser, "NULL"))
 		return 0;
 	if (*parser->at != '"' && *parser->at != '\'') {
-		const char *end = parse_number(parser->at, &node->number);
+		const char *end = where_parse_number(parser->at, &node->number);
 
 		if (!end)
 			return expected(parser, "a 64-bit integer or a quoted string");
@@ -246,176 +205,4 @@ void where_free(struct where *where)
 	free(where->nodes.items);
 	buffer_cleanup(&where->scratch);
 	free(where);
-}
-
-static const struct node *root_of(const struct where *where)
-{
-	return &where->nodes.items[where->nodes.count - 1];
-}
-
-static bool fits(struct number number, enum value_type type)
-{
-	if (type == VALUE_INT || type == VALUE_LONG)
-		return number.size - number.negative <= (type == VALUE_INT ? INT32_MAX : INT64_MAX);
-	return !number.negative && (type != VALUE_UINT || number.size <= UINT32_MAX);
-}
-
-static int check_comparison(const struct node *node, const struct signature *signature,
-			    struct error *err)
-{
-	bool is_result = node->value == RESULT;
-	enum value_type type = is_result ? signature->result : signature->args[node->value];
-	AUTO(mem)
-	char *name = is_result ? mem_string("result") : mem_printf("arg%zu", node->value + 1);
-
-	if (type == VALUE_VOID) {
-		error_describe(err, true, "the condition tests %s, which is not in the signature",
-			       name);
-		return error_remedy(err, -EINVAL, "give its type, as in --sig '(int,str):long'");
-	}
-	if ((type == VALUE_STR) != !!node->string)
-		return error_misuse(err, "the condition compares %s, of type %s, with a %s", name,
-				    value_type_name(type), node->string ? "string" : "number");
-	if (!node->string && !fits(node->number, type))
-		return error_misuse(err,
-				    "the condition's %s%" PRIu64 " does not fit %s, of type %s",
-				    node->number.negative ? "-" : "", node->number.size, name,
-				    value_type_name(type));
-	return 0;
-}
-
-int where_check(const struct where *where, const struct signature *signature, struct error *err)
-{
-	ARRAY_EACH(node, where->nodes) {
-		int rc = node->kind <= NODE_GLOB ? check_comparison(node, signature, err) : 0;
-
-		if (rc < 0)
-			return rc;
-		if (node->kind != NODE_AND && node->uses == (USES_ARGS | USES_RESULT)) {
-			error_describe(err, true,
-				       "while recording, only && can join arguments and result");
-			return error_remedy(err, -EINVAL,
-					    "record without it, then use percept calls --where");
-		}
-	}
-	return 0;
-}
-
-static void format_comparison(const struct node *node, struct buffer *out)
-{
-	buffer_printf(out, "arg%zu %s ", node->value + 1, operators[node->kind]);
-	if (!node->string) {
-		buffer_printf(out, "%s%" PRIu64, node->number.negative ? "-" : "",
-			      node->number.size);
-		return;
-	}
-	char quote = strchr(node->string, '"') ? '\'' : '"';
-	/* To the kernel, a pattern that starts with one of these is a negation or an index. */
-	bool escape = node->kind == NODE_GLOB &&
-		      (node->string[0] == '!' || isdigit((unsigned char)node->string[0]));
-
-	buffer_printf(out, "%c%s%s%c", quote, escape ? "\\" : "", node->string, quote);
-}
-
-static void format_arguments(const struct where *where, const struct node *node, struct buffer *out)
-{
-	const struct node *left = &where->nodes.items[node->left];
-	const struct node *right = &where->nodes.items[node->right];
-
-	if (!(node->uses & USES_ARGS))
-		return;
-	if (node->kind <= NODE_GLOB) {
-		format_comparison(node, out);
-		return;
-	}
-	buffer_add_text(out, node->kind == NODE_NOT ? "!(" : "(");
-	if (node->kind != NODE_NOT) {
-		format_arguments(where, left, out);
-		if (left->uses & right->uses & USES_ARGS)
-			buffer_printf(out, " %s ", operators[node->kind]);
-	}
-	format_arguments(where, right, out);
-	buffer_add_char(out, ')');
-}
-
-void where_kernel_filter(const struct where *where, struct buffer *out)
-{
-	format_arguments(where, root_of(where), out);
-}
-
-static bool holds(enum node_kind kind, int order)
-{
-	switch (kind) {
-	case NODE_EQUAL:
-		return order == 0;
-	case NODE_UNEQUAL:
-		return order != 0;
-	case NODE_AT_MOST:
-		return order <= 0;
-	case NODE_AT_LEAST:
-		return order >= 0;
-	case NODE_LESS:
-		return order < 0;
-	default:
-		return order > 0;
-	}
-}
-
-static bool compare(const struct node *node, struct slice value, struct buffer *scratch)
-{
-	struct number number;
-
-	if (!value.size)
-		return false;
-	buffer_truncate(scratch, 0);
-	if (node->string) {
-		/* As in the kernel, a null or unreadable string counts as an empty one. */
-		if (!value_unquote(value, scratch) && !slice_equals(value, VALUE_NULL) &&
-		    !slice_equals(value, VALUE_UNREADABLE))
-			return false;
-		if (node->kind == NODE_GLOB)
-			return fnmatch(node->string, buffer_text(scratch), 0) == 0;
-		return holds(node->kind, strcmp(buffer_text(scratch), node->string));
-	}
-	buffer_add(scratch, value.data, value.size);
-	if (!parse_number(buffer_text(scratch), &number))
-		return false;
-	int order = number.negative == node->number.negative
-			    ? COMPARE(number.size, node->number.size)
-			    : 1;
-
-	return holds(node->kind, number.negative ? -order : order);
-}
-
-/* With `args` NULL, what concerns only the arguments has passed already. */
-static bool evaluate(struct where *where, const struct node *node, const struct slice *args,
-		     struct slice result)
-{
-	const struct node *left = &where->nodes.items[node->left];
-	const struct node *right = &where->nodes.items[node->right];
-
-	if (!args && node->uses == USES_ARGS)
-		return true;
-	switch (node->kind) {
-	case NODE_NOT:
-		return !evaluate(where, left, args, result);
-	case NODE_AND:
-		return evaluate(where, left, args, result) && evaluate(where, right, args, result);
-	case NODE_OR:
-		return evaluate(where, left, args, result) || evaluate(where, right, args, result);
-	default:
-		return compare(
-			node, args && node->value != RESULT ? value_at(*args, node->value) : result,
-			&where->scratch);
-	}
-}
-
-bool where_accepts_result(struct where *where, struct slice result)
-{
-	return evaluate(where, root_of(where), NULL, result);
-}
-
-bool where_accepts(struct where *where, struct slice args, struct slice result)
-{
-	return evaluate(where, root_of(where), &args, result);
 }

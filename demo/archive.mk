@@ -1,6 +1,6 @@
 # The demo's workload: compress some logs in parallel, and list their checksums. The largest comes
-# last, so that the other CPUs run out of work. LINES sets the size.
-LINES ?= 600000
+# last, so that the other CPUs run out of work. LOG_LINES sets the size.
+LOG_LINES ?= 600000
 SMALL := $(foreach day,1 2 3 4 5 6 7 8,day$(day).log.gz)
 
 checksums: $(SMALL) year.log.gz
@@ -10,7 +10,7 @@ checksums: $(SMALL) year.log.gz
 	gzip -9 -f $<
 
 day%.log:
-	seq $(LINES) >$@
+	seq $(LOG_LINES) >$@
 
 year.log: $(SMALL)
-	seq $$((8 * $(LINES))) >$@
+	seq $$((8 * $(LOG_LINES))) >$@

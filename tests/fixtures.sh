@@ -14,4 +14,4 @@ here=$(dirname "$0")
 	sleep 1
 	kill -KILL "$(percept status --format json | jq .pid)"
 	mkdir /tmp/demo && cd /tmp/demo && cp /in/archive.mk Makefile
-	percept run -o /out/sample.dat --session demo -- make -s -j2 LINES=60000'
+	percept run -o /out/sample.dat --session demo -- make -s -j2 LOG_LINES=60000'

@@ -223,13 +223,6 @@ void query_bind_text(struct query *query, const char *name, const char *value)
 				  SQLITE_TRANSIENT);
 }
 
-void query_bind_blob(struct query *query, const char *name, struct slice bytes)
-{
-	if (index_of(query, name))
-		sqlite3_bind_blob64(query->statement, index_of(query, name), bytes.data, bytes.size,
-				    SQLITE_STATIC);
-}
-
 int query_next(struct query *query, struct error *err)
 {
 	int result = sqlite3_step(query->statement);

@@ -56,9 +56,6 @@ void query_bind_real(struct query *query, const char *name, double value);
 /* Copies `value`, which may be NULL. */
 void query_bind_text(struct query *query, const char *name, const char *value);
 
-/* Borrows the bytes until the statement has run. */
-void query_bind_blob(struct query *query, const char *name, struct slice bytes);
-
 /* 1: there is a row. 0: no more, and it can be bound and run again. Negative: see err. */
 int query_next(struct query *query, struct error *err);
 /* Abandons the rows that are left, so that it can be bound and run again. */

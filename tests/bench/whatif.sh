@@ -6,15 +6,15 @@ need_tracing
 
 # predict LABEL 'WHATIF OPTIONS' 'COMMAND' ['CHANGED COMMAND']
 predict() {
-	local round
+	local round said
 	for ((round = 0; round < RUNS; round++)); do
 		record one.dat -- taskset -c 0 sh -c "$3"
 		record two.dat -- taskset -c 0,1 sh -c "${4:-$3}"
 		# shellcheck disable=SC2086 # several words
-		sample "$1.said" "$(percept whatif one.dat --cpus 2 $2 --format json | jq .tables.whatif[0].estimate_ns)"
-		sample "$1.took" "$(value two.dat 'SELECT wall_ns FROM focus')"
+		said=$(percept whatif one.dat --cpus 2 $2 --format json | jq .tables.whatif[0].estimate_ns)
+		sample "$1" "$(calc "$said / $(value two.dat 'SELECT wall_ns FROM focus')")"
 	done
-	at_most "$1: error" "$(calc "100 * sqrt(($(ratio "$1.said" "$1.took") - 1) ^ 2)")" 10 %
+	at_most "$1: error" "$(calc "100 * sqrt(($(median "$1") - 1) ^ 2)")" 10 %
 }
 
 work=$(sized 100 20)
