@@ -30,7 +30,7 @@ static const char *access_fix(const struct error *err)
 	return "Run percept with sudo. Or let a group record, until the next boot: "
 	       "sudo groupadd -f tracing; sudo usermod -aG tracing $USER; "
 	       "cd /sys/kernel; sudo mkdir tracing/instances/" GROUP_INSTANCE "; "
-	       "sudo chgrp -R tracing tracing; sudo chmod g+rx tracing; "
+	       "sudo chgrp -R tracing tracing; sudo chmod g+rx tracing{,/instances}; "
 	       "sudo chmod -R g+rwX tracing/instances/" GROUP_INSTANCE "; then log in again.";
 }
 

@@ -7,6 +7,7 @@
 #include <tracefs.h>
 
 #include "collector/sysfile.h"
+#include "collector/tracing.h"
 #include "common/units.h"
 
 /* 8 MB hold a third of a second at the highest rate that a CPU can switch. */
@@ -41,10 +42,7 @@ int instance_set(struct instance *instance, const char *file, const char *value,
 	return 0;
 }
 
-/*
- * The kernel lets only the owner of instances/ write to a new instance's files, so a group needs
- * one that root has prepared. The lock comes first: closing free_buffer would stop its holder.
- */
+/* The lock comes first: closing free_buffer would stop the recording that holds the instance. */
 static int borrow(struct instance *instance, struct error *err)
 {
 	tracefs_instance_free(instance->tracefs);

@@ -4,8 +4,6 @@
 #include "common/tracefile/marker.h"
 #include "common/tracefile/writer.h"
 
-#define GROUP_INSTANCE "percept"
-
 struct instance {
 	struct tracefs_instance *tracefs;
 	int free_buffer, tracing_on, marker; /* descriptors */

@@ -46,8 +46,10 @@ int tracing_reach(struct error *err)
 		return explain_absence(err);
 
 	AUTO(mem) char *instances = mem_printf("%s/instances", tracing_folder());
+	AUTO(mem) char *prepared = mem_printf("%s/" GROUP_INSTANCE "/tracing_on", instances);
 
-	if (faccessat(AT_FDCWD, instances, W_OK | X_OK, AT_EACCESS) == 0)
+	if (faccessat(AT_FDCWD, prepared, W_OK, AT_EACCESS) == 0 ||
+	    faccessat(AT_FDCWD, instances, W_OK | X_OK, AT_EACCESS) == 0)
 		return 0;
 	if (errno == ENOENT)
 		return explain_absence(err);

@@ -3,6 +3,9 @@
 
 #include "common/error.h"
 
+/* An instance that root has prepared for a group, which cannot write to one of its own making. */
+#define GROUP_INSTANCE "percept"
+
 #define CALLS_INSTANCE_SUFFIX "-calls"
 
 /* Mounts tracefs if it must, and checks that this user can make an instance. */

@@ -52,7 +52,7 @@ set_online() {
 	tracing=/sys/kernel/tracing
 	mkdir $tracing/instances/percept
 	chgrp -R 65534 $tracing
-	chmod g+rx $tracing
+	chmod g+rx $tracing{,/instances}
 	chmod -R g+rwX $tracing/instances/percept
 	as_nobody ./percept run -o first.dat -- true
 	fails 125 'in use' as_nobody ./percept run -o first.dat -- ./percept run --session second -- true

@@ -9,6 +9,7 @@ setup() {
 teardown() {
 	[ -z "${SESSION:-}" ] || percept stop --session "$SESSION" >/dev/null 2>&1 || true
 	[ ${#STARTED[@]} = 0 ] || kill -KILL "${STARTED[@]}" 2>/dev/null || true
+	[ ! -S socket ] || tmux -S socket kill-server 2>/dev/null || true
 	[ -z "${MOUNTED:-}" ] || umount -l "$MOUNTED"
 	[ -z "${CGROUP:-}" ] || eventually rmdir "$CGROUP"
 	[ -z "${OPEN_FOLDER:-}" ] || rm -rf "$OPEN_FOLDER"
