@@ -93,3 +93,13 @@ setup() {
 @test "docs/schema.md is what the schema says" {
 	percept sql --schema | "$ROOT/tools/schema-doc.sh" | diff - "$ROOT/docs/schema.md"
 }
+
+@test "a second thread changes no result" {
+	flood 8 50 200000 >a.dat
+	one=$(taskset -cp $$ | sed 's/.*: //; s/[,-].*//')
+	for verb in report why threads latency waits; do
+		equal "$(percept $verb a.dat --no-cache --format json)" \
+			"$(taskset -c "$one" percept $verb a.dat --no-cache --format json)"
+	done
+	equal "$(query a.dat "SELECT count FROM event_count WHERE name = 'sched_switch'")" 200000
+}

@@ -38,10 +38,11 @@ static void fold(entry_list *list)
 
 		if (last && strcmp(last->name, entry->name) == 0) {
 			entry->count = (int64_t)((uint64_t)entry->count + last->count);
-			/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): no two entries share a name.
+			/* NOLINTBEGIN(clang-analyzer-unix.Malloc): no two entries share a name.
 			 */
 			free(MOVE(last->name));
 			free(MOVE(last->text));
+			/* NOLINTEND(clang-analyzer-unix.Malloc) */
 			kept--;
 		}
 		entry->arrival = kept;
