@@ -1,13 +1,13 @@
--- Each thread's time under its ancestry, its state and what it waited for. Very deep trees are cut.
-WITH RECURSIVE member AS MATERIALIZED (
-	SELECT upid, iif(parent_upid IN focus_process, parent_upid, NULL) AS parent_upid,
-		replace(coalesce(program, label), ';', ':') AS frame
-	FROM focus_process JOIN process USING (upid)),
-ancestry (upid, stack, depth) AS (
-	SELECT upid, frame, 1 FROM member WHERE parent_upid IS NULL
+-- Each thread's time under its nearest 32 ancestors, its state and what it waited for.
+WITH RECURSIVE climb (upid, above, stack, depth) AS (
+	SELECT upid, parent_upid, replace(coalesce(program, label), ';', ':'), 0
+	FROM focus_process JOIN process USING (upid)
 	UNION ALL
-	SELECT m.upid, iif(depth < 64, stack || ';' || frame, stack), depth + 1
-	FROM ancestry a JOIN member m ON m.parent_upid = a.upid),
+	SELECT c.upid, p.parent_upid, replace(coalesce(program, label), ';', ':') || ';' || stack, depth + 1
+	FROM climb c JOIN process p ON p.upid = c.above
+	WHERE depth < 32 AND above IN focus_process),
+ancestry AS (
+	SELECT upid, stack FROM climb WHERE depth = 32 OR above IS NULL OR above NOT IN focus_process),
 part (utid, state, dur) AS (
 	SELECT utid, 'running', running_ns FROM thread_summary
 	UNION ALL SELECT utid, 'queued', runnable_ns FROM thread_summary
