@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdbool.h>
 
 #include "common/mem.h"
 
@@ -22,6 +21,13 @@ struct helper {
 		void *argument;
 	} queue[QUEUE_JOBS];
 };
+
+bool helper_has_cpu(void)
+{
+	cpu_set_t cpus;
+
+	return sched_getaffinity(0, sizeof(cpus), &cpus) < 0 || CPU_COUNT(&cpus) > 1;
+}
 
 struct helper *helper_new(void)
 {
@@ -74,9 +80,8 @@ static void *serve(void *argument)
 static void try_thread(struct helper *helper)
 {
 	sigset_t all, before;
-	cpu_set_t cpus;
 
-	if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0 && CPU_COUNT(&cpus) < 2)
+	if (!helper_has_cpu())
 		return;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);

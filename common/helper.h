@@ -4,11 +4,15 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/cleanup.h"
 
 struct helper;
+
+/* Whether this process may use a second CPU. */
+bool helper_has_cpu(void);
 
 struct helper *helper_new(void);
 /* Finishes the jobs that were posted. */

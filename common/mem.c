@@ -4,6 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Two lines, as CPUs fetch them in pairs. */
+#define CACHE_LINE_BYTES 128
+/* The edges of such a block hardly matter, and calloc() can leave its pages untouched. */
+#define LARGE_BYTES (1 << 20)
+
 static void *checked(void *memory)
 {
 	if (!memory) {
@@ -16,6 +21,16 @@ static void *checked(void *memory)
 void *mem_new(size_t count, size_t size)
 {
 	return checked(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *mem_new_apart(size_t count, size_t size)
+{
+	size_t bytes;
+
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes >= LARGE_BYTES)
+		return mem_new(count, size);
+	bytes += CACHE_LINE_BYTES - bytes % CACHE_LINE_BYTES;
+	return memset(checked(aligned_alloc(CACHE_LINE_BYTES, bytes)), 0, bytes);
 }
 
 void *mem_resize(void *memory, size_t count, size_t size)

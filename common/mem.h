@@ -13,6 +13,8 @@
 
 /* Zeroed. */
 NEVER_NULL void *mem_new(size_t count, size_t size);
+/* The same, in cache lines of its own: for what a thread keeps writing while another works. */
+NEVER_NULL void *mem_new_apart(size_t count, size_t size);
 NEVER_NULL void *mem_resize(void *memory, size_t count, size_t size);
 /* A copy with a NUL after it. */
 NEVER_NULL void *mem_copy(const void *data, size_t size);

@@ -100,9 +100,9 @@ struct event {
 	int64_t ts; /* from 0 to 2^62 */
 	enum event_type type;
 	enum event_context context;
-	int32_t cpu; /* below MAX_CPUS, or EVENT_NO_CPU for what the kernel did not write */
 	int32_t tid; /* the task on the CPU: 0 is idle; may be EVENT_UNKNOWN */
 	int32_t pid; /* that task's process, where the trace tells; else EVENT_UNKNOWN */
+	int32_t cpu; /* below MAX_CPUS, or EVENT_NO_CPU for what the kernel did not write */
 
 	union {
 		struct {

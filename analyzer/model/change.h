@@ -15,6 +15,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/compiler.h"
+
 /* These numbers, and those of the sources and flags, are stored in databases. */
 enum state {
 	STATE_NONE, /* not observed: before birth, after death, beyond the window */
@@ -104,6 +106,11 @@ enum activity {
 	ACTIVITY_COUNT,
 };
 
+static inline bool change_is_io(const struct change *change)
+{
+	return change->state == STATE_BLOCKED && change->source == WAKE_DISK;
+}
+
 static inline enum activity change_activity(const struct change *change)
 {
 	static const uint8_t activities[STATE_COUNT] = {
@@ -114,9 +121,7 @@ static inline enum activity change_activity(const struct change *change)
 		[STATE_PARKED] = ACTIVITY_SLEEPING,    [STATE_UNKNOWN] = ACTIVITY_UNKNOWN,
 	};
 
-	if (change->state == STATE_BLOCKED && change->source == WAKE_DISK)
-		return ACTIVITY_IO;
-	return activities[change->state];
+	return unlikely(change_is_io(change)) ? ACTIVITY_IO : activities[change->state];
 }
 
 /* As in SQL: "Running", "R", "R+", "S", ..., "unknown". NULL for what is no thread's state. */

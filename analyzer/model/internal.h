@@ -49,6 +49,25 @@ static inline void stretch_amend(struct model *model, struct thread *thread)
 		timeline_replace(&model->timeline, thread->since.position - 1, &thread->current);
 }
 
+/* Says what ends the current stretch, which is a wait. */
+static inline void stretch_explain(struct model *model, struct thread *thread,
+				   struct wake_cause cause)
+{
+	struct change *recent =
+		thread->is_amendable ? timeline_find(&model->timeline, thread->since.position - 1)
+				     : NULL;
+
+	thread->current.source = cause.source;
+	thread->current.other = cause.other;
+	if (recent) {
+		/* Copying the whole would stall the CPU on the two stores above. */
+		recent->source = cause.source;
+		recent->other = cause.other;
+	} else {
+		stretch_amend(model, thread);
+	}
+}
+
 /* The current stretch was not what it seemed. */
 void stretch_doubt(struct model *model, struct thread *thread, uint8_t flags);
 /*

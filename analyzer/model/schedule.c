@@ -178,11 +178,8 @@ void schedule_wake(struct model *model, const struct event *event)
 
 	if (unlikely(model->losses))
 		stretch_apply_losses(model, thread, &cause);
-	if (state_is_blocked(thread->current.state)) {
-		thread->current.source = cause.source;
-		thread->current.other = cause.other;
-		stretch_amend(model, thread);
-	}
+	if (state_is_blocked(thread->current.state))
+		stretch_explain(model, thread, cause);
 	thread->has_early_wake = false;
 	stretch_begin(model, thread,
 		      (struct change){ .state = STATE_RUNNABLE,

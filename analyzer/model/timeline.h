@@ -59,11 +59,19 @@ static inline void timeline_add(struct timeline *timeline, const struct change *
 	timeline->recent[timeline->count++ % TIMELINE_RECENT] = *change;
 }
 
+/* The change itself, to mend; NULL once it has been handed on. */
+static inline struct change *timeline_find(struct timeline *timeline, uint64_t position)
+{
+	return position >= timeline->sealed ? &timeline->recent[position % TIMELINE_RECENT] : NULL;
+}
+
 static inline void timeline_replace(struct timeline *timeline, uint64_t position,
 				    const struct change *change)
 {
-	if (position >= timeline->sealed)
-		timeline->recent[position % TIMELINE_RECENT] = *change;
+	struct change *recent = timeline_find(timeline, position);
+
+	if (recent)
+		*recent = *change;
 	else
 		timeline->sink.patch(timeline->sink.context,
 				     &(struct patch){ .position = position, .change = *change });

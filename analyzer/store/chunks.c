@@ -94,13 +94,38 @@ int chunk_writer_finish(struct chunk_writer *writer, struct error *err)
 	return rc < 0 ? rc : rows_finish(writer->patches, err);
 }
 
+void packed_chunk_cleanup(struct packed_chunk *chunk)
+{
+	buffer_cleanup(&chunk->changes);
+	buffer_cleanup(&chunk->patches);
+}
+
+struct codec_limits chunk_limits(const struct focus *focus)
+{
+	return (struct codec_limits){ focus->first_utid - 1, focus->utid_limit, focus->cpu_limit,
+				      focus->origin_ts, focus->last_ts };
+}
+
+bool chunk_unpack(const struct packed_chunk *chunk, const struct focus *focus, change_list *out)
+{
+	struct codec_limits limits = chunk_limits(focus);
+
+	out->count = 0;
+	return codec_decode(buffer_slice(&chunk->changes), &limits, out) &&
+	       codec_apply_patches(buffer_slice(&chunk->patches), &limits, out);
+}
+
+int chunks_damaged(const struct store *store, struct error *err)
+{
+	error_describe(err, false, "the timeline in %s is damaged", store->path);
+	return error_remedy(err, -EBADMSG, "Remove it, and load the recording again.");
+}
+
 int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct focus *focus,
 		      struct error *err)
 {
 	reader->store = store;
-	reader->limits =
-		(struct codec_limits){ focus->first_utid - 1, focus->utid_limit, focus->cpu_limit,
-				       focus->origin_ts, focus->last_ts };
+	reader->focus = focus;
 
 	int rc = query_open_for(
 		store, focus->recording_id,
@@ -119,41 +144,45 @@ void chunk_reader_cleanup(struct chunk_reader *reader)
 {
 	query_free(reader->chunk);
 	query_free(reader->patches);
-	buffer_cleanup(&reader->bytes);
+	packed_chunk_cleanup(&reader->packed);
 	free(reader->changes.items);
 }
 
-int chunk_reader_damaged(const struct chunk_reader *reader, struct error *err)
+int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
+		       struct error *err)
 {
-	error_describe(err, false, "the timeline in %s is damaged", reader->store->path);
-	return error_remedy(err, -EBADMSG, "Remove it, and load the recording again.");
-}
-
-int chunk_reader_read(struct chunk_reader *reader, int64_t number, struct error *err)
-{
-	reader->changes.count = 0;
+	buffer_truncate(&out->changes, 0);
+	buffer_truncate(&out->patches, 0);
 	query_bind_integer(reader->chunk, ":number", number);
 	query_bind_integer(reader->patches, ":number", number);
 
 	int rc = query_next(reader->chunk, err);
 
+	out->exists = rc > 0;
 	if (rc <= 0)
 		return rc;
 
 	struct slice bytes = query_bytes(reader->chunk, 0);
-	bool is_sound = bytes.size <= TIMELINE_CHUNK * 2 * sizeof(struct change) &&
-			codec_decode(bytes, &reader->limits, &reader->changes);
+	bool is_too_large = bytes.size > TIMELINE_CHUNK * 2 * sizeof(struct change);
 
+	buffer_add(&out->changes, bytes.data, is_too_large ? 0 : bytes.size);
 	query_reset(reader->chunk);
-	buffer_truncate(&reader->bytes, 0);
+	if (is_too_large)
+		return chunks_damaged(reader->store, err);
 	while ((rc = query_next(reader->patches, err)) > 0) {
 		bytes = query_bytes(reader->patches, 0);
-		buffer_add(&reader->bytes, bytes.data, bytes.size);
+		buffer_add(&out->patches, bytes.data, bytes.size);
 	}
+	return rc;
+}
+
+int chunk_reader_read(struct chunk_reader *reader, int64_t number, struct error *err)
+{
+	int rc = chunk_reader_fetch(reader, number, &reader->packed, err);
+
 	if (rc < 0)
 		return rc;
-	if (!is_sound ||
-	    !codec_apply_patches(buffer_slice(&reader->bytes), &reader->limits, &reader->changes))
-		return chunk_reader_damaged(reader, err);
-	return 1;
+	if (!chunk_unpack(&reader->packed, reader->focus, &reader->changes))
+		return chunks_damaged(reader->store, err);
+	return reader->packed.exists;
 }

@@ -16,8 +16,12 @@ struct derivation {
 	const char *name;
 	/* Other derivations whose tables finish() reads, with spaces between. */
 	const char *needs;
-	bool is_large;	  /* `percept load` leaves it out, without --full */
-	bool only_counts; /* steps() touches its state alone, so it may run on another thread */
+	bool is_large; /* `percept load` leaves it out, without --full */
+	/*
+	 * Set if steps() touches its state alone, so that it may run on another thread: roughly its
+	 * nanoseconds for a step, by which the work is shared out.
+	 */
+	unsigned counting_cost;
 
 	/* The size of the zeroed state that the functions share. All but finish() may be NULL. */
 	size_t size;

@@ -95,7 +95,7 @@ static int run_pass(struct store *store, const struct focus *focus, derivation_s
 	int rc = 0;
 
 	EACH_IN(i, set) {
-		pass.states[i] = mem_new(1, derivations[i]->size);
+		pass.states[i] = mem_new_apart(1, derivations[i]->size);
 		if (rc == 0 && derivations[i]->begin)
 			rc = derivations[i]->begin(pass.states[i], store, focus, err);
 	}

@@ -1,6 +1,7 @@
 #include "analyzer/store/focus.h"
 
 #include "analyzer/store/internal.h"
+#include "analyzer/store/keyframes.h"
 #include "analyzer/store/query.h"
 #include "common/embedded.h"
 #include "common/units.h"
@@ -243,8 +244,7 @@ static void ensure_keyframes(struct store *store, const struct focus *focus)
 	if (!file || !*file || query_number(store, sql, &has_some, &ignored) < 0 || has_some ||
 	    !store_begin_keeping(store))
 		return;
-	if (walk_write_keyframes(store, focus, &ignored) < 0 ||
-	    store_run(store, "COMMIT", &ignored) < 0)
+	if (keyframes_write(store, focus, &ignored) < 0 || store_run(store, "COMMIT", &ignored) < 0)
 		store_run(store, "ROLLBACK", &ignored);
 }
 

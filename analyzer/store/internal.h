@@ -56,10 +56,6 @@ int derive(struct store *store, derivation_set wanted, struct error *err);
 
 void focuses_free(struct store *store);
 
-/* walk.c */
-
-int walk_write_keyframes(struct store *store, const struct focus *focus, struct error *err);
-
 /* functions.c */
 
 int functions_register(sqlite3 *db);

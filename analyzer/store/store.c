@@ -90,7 +90,7 @@ int store_create(const char *path, struct store **out, struct error *err)
 {
 	AUTO(store) struct store *store = NULL;
 	AUTO(mem)
-	char *setup = mem_printf("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF;"
+	char *setup = mem_printf("PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY;"
 				 "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
 				 "PRAGMA application_id = %d; PRAGMA user_version = %d",
 				 APPLICATION_ID, STORE_VERSION);

@@ -46,7 +46,7 @@ static inline bool step_ends_delay(const struct step *step)
 	       !((step->from.flags | step->to.flags) & CHANGE_CUT);
 }
 
-#define WALK_MAX_STEPS 1024 /* in a batch */
+#define WALK_MAX_STEPS 256 /* in a batch, which then fits in the first-level cache */
 
 struct walk;
 

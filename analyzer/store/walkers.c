@@ -1,80 +1,129 @@
 #include "analyzer/store/walkers.h"
 
-#include <string.h>
-
+#include "analyzer/store/keyframes.h"
+#include "analyzer/store/stepper.h"
 #include "common/helper.h"
 
-#define TRAYS 4
-#define TRAY_STEPS (4 * WALK_MAX_STEPS)
+#define TRAYS 16
+/* Like a counting_cost, for a derivation that writes rows as it goes. */
+#define WRITING_COST 100
 
-/* A copy of some steps, for the walkers on the second thread. */
-struct tray {
+/* The walkers of one thread. */
+struct crew {
 	const struct walker *walkers;
-	size_t walker_count, count;
-	uint64_t ticket;
-	struct step steps[TRAY_STEPS];
+	size_t count;
+	struct stepper *stepper;
 };
 
-static void give(const struct walker *walkers, size_t walker_count, const struct step *steps,
-		 size_t count)
+/* A chunk that the second thread may not have taken yet. */
+struct tray {
+	const struct crew *crew;
+	uint64_t ticket;
+	struct packed_chunk chunk;
+};
+
+struct tour {
+	struct chunk_reader reader;
+	struct keyframe keyframe;
+	struct helper *helper;
+	struct crew own, second;
+	struct tray trays[TRAYS];
+};
+
+static void tour_cleanup(struct tour *tour)
 {
-	for (size_t i = 0; i < walker_count; i++)
-		walkers[i].derivation->steps(walkers[i].state, steps, count);
+	helper_free(tour->helper);
+	for (size_t i = 0; i < TRAYS; i++)
+		packed_chunk_cleanup(&tour->trays[i].chunk);
+	stepper_free(tour->own.stepper);
+	stepper_free(tour->second.stepper);
+	keyframe_cleanup(&tour->keyframe);
+	chunk_reader_cleanup(&tour->reader);
+}
+
+static struct crew crew_of(const struct tour *tour, const struct walker *walkers, size_t count)
+{
+	struct crew crew = { walkers, count, stepper_new(tour->reader.focus) };
+
+	stepper_skip(crew.stepper, tour->keyframe.live.items, tour->keyframe.live.count);
+	return crew;
+}
+
+static void give(const struct crew *crew, const struct packed_chunk *chunk)
+{
+	stepper_give(crew->stepper, chunk);
+	for (size_t count; (count = stepper_next(crew->stepper));)
+		for (size_t i = 0; i < crew->count; i++)
+			crew->walkers[i].derivation->steps(crew->walkers[i].state,
+							   crew->stepper->steps, count);
 }
 
 static void serve(void *argument)
 {
-	struct tray *tray = argument;
+	const struct tray *tray = argument;
 
-	for (size_t at = 0; at < tray->count; at += WALK_MAX_STEPS)
-		give(tray->walkers, tray->walker_count, tray->steps + at,
-		     MIN(tray->count - at, WALK_MAX_STEPS));
-	tray->count = 0;
+	give(tray->crew, &tray->chunk);
 }
 
-/* Moves the second thread's share to the front. Writing rows is work enough for the first. */
+static unsigned cost_of(const struct walker *walker)
+{
+	unsigned cost = walker->derivation->counting_cost;
+
+	return cost ? cost : WRITING_COST;
+}
+
+static int by_falling_cost(const void *left, const void *right)
+{
+	return COMPARE(cost_of(right), cost_of(left));
+}
+
+/* Gives each, the dearest first, to the thread with less. The second's go to the front. */
 static size_t share_out(struct walker *walkers, size_t count)
 {
-	size_t counters = 0;
+	unsigned own_cost = 0, second_cost = 0;
+	size_t shared = 0;
 
+	qsort(walkers, count, sizeof(*walkers), by_falling_cost);
 	for (size_t i = 0; i < count; i++) {
 		struct walker walker = walkers[i];
 
-		if (walker.derivation->only_counts) {
-			walkers[i] = walkers[counters];
-			walkers[counters++] = walker;
+		if (walker.derivation->counting_cost && second_cost < own_cost) {
+			second_cost += cost_of(&walker);
+			walkers[i] = walkers[shared];
+			walkers[shared++] = walker;
+		} else {
+			own_cost += cost_of(&walker);
 		}
 	}
-	return counters < count ? counters : (count + 1) / 2;
+	return shared;
 }
 
 int walkers_run(struct store *store, const struct focus *focus, struct walker *walkers,
 		size_t count, struct error *err)
 {
-	size_t shared = share_out(walkers, count);
-	AUTO(mem) struct tray *trays = mem_new(TRAYS, sizeof(*trays));
-	AUTO(helper) struct helper *helper = helper_new();
-	AUTO(walk) struct walk *walk = NULL;
-	struct tray *tray = trays;
-	const struct step *steps;
-	int rc = walk_open(store, focus, &walk, err);
+	size_t shared = helper_has_cpu() ? share_out(walkers, count) : 0;
+	AUTO(tour) struct tour tour = { .helper = helper_new() };
+	int rc = chunk_reader_open(&tour.reader, store, focus, err);
 
-	for (size_t i = 0; i < TRAYS; i++) {
-		trays[i].walkers = walkers;
-		trays[i].walker_count = shared;
+	if (rc == 0)
+		rc = keyframe_find(store, focus, &tour.keyframe, err);
+	if (rc < 0)
+		return rc;
+	tour.own = crew_of(&tour, walkers + shared, count - shared);
+	if (shared)
+		tour.second = crew_of(&tour, walkers, shared);
+	for (size_t done = 0; !stepper_has_ended(tour.own.stepper); done++) {
+		struct tray *tray = &tour.trays[done % TRAYS];
+
+		helper_wait(tour.helper, tray->ticket);
+		rc = chunk_reader_fetch(&tour.reader, tour.keyframe.number + (int64_t)done,
+					&tray->chunk, err);
+		if (rc < 0)
+			return rc;
+		tray->crew = &tour.second;
+		if (shared)
+			tray->ticket = helper_post(tour.helper, serve, tray);
+		give(&tour.own, &tray->chunk);
 	}
-	while (walk && (rc = walk_next(walk, &steps, err)) > 0) {
-		give(walkers + shared, count - shared, steps, rc);
-		if (!shared)
-			continue;
-		memcpy(tray->steps + tray->count, steps, rc * sizeof(*steps));
-		tray->count += rc;
-		if (tray->count + WALK_MAX_STEPS > TRAY_STEPS) {
-			tray->ticket = helper_post(helper, serve, tray);
-			tray = &trays[(tray - trays + 1) % TRAYS];
-			helper_wait(helper, tray->ticket);
-		}
-	}
-	helper_post(helper, serve, tray);
-	return rc;
+	return tour.own.stepper->is_damaged ? chunks_damaged(store, err) : 0;
 }

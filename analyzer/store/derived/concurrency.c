@@ -94,21 +94,25 @@ static inline void change_count(struct concurrency *c, int index, int by, int64_
 	c->partial[index] = (int64_t)((uint64_t)c->partial[index] + (uint64_t)by * into_bucket);
 }
 
-static void take_steps(void *state, const struct step *steps, size_t count)
+FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct concurrency *c = state;
+	const struct focus_thread *threads = c->focus->threads;
+	int64_t now = c->now, into = now - buckets_start(&c->buckets, c->bucket);
 
 	EACH_STEP(step, steps, count) {
-		int64_t ts = MIN(MAX(step->to.ts, c->now), c->buckets.end_ts);
+		int64_t dur = MIN(step->to.ts, c->buckets.end_ts) - now;
 
-		add_level(c, ts - c->now);
-		c->now = ts;
-		if (unlikely(ts >= c->bucket_end))
-			close_buckets(c, ts);
-
-		int64_t into = ts - buckets_start(&c->buckets, c->bucket);
-
-		if (c->focus->threads[step->to.utid].selected) {
+		if (dur > 0) {
+			add_level(c, dur);
+			now += dur;
+			into += dur;
+			if (unlikely(now >= c->bucket_end)) {
+				close_buckets(c, now);
+				into = now - buckets_start(&c->buckets, c->bucket);
+			}
+		}
+		if (threads[step->to.utid].selected) {
 			change_count(c, change_activity(&step->from), -1, into);
 			change_count(c, change_activity(&step->to), 1, into);
 		} else if (step->to.utid) {
@@ -118,6 +122,7 @@ static void take_steps(void *state, const struct step *steps, size_t count)
 				     into);
 		}
 	}
+	c->now = now;
 }
 
 static int write_buckets(const struct concurrency *c, struct store *store, struct error *err)
@@ -182,7 +187,7 @@ const struct derivation concurrency_derivation = {
 	.size = sizeof(struct concurrency),
 	.begin = begin,
 	.steps = take_steps,
-	.only_counts = true,
+	.counting_cost = 7,
 	.finish = finish,
 	.cleanup = cleanup,
 };

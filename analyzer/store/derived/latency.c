@@ -23,7 +23,7 @@ static int begin(void *state, struct store *store UNUSED, const struct focus *fo
 
 	latency->focus = focus;
 	latency->count = focus->utid_limit - focus->first_utid;
-	latency->delays = mem_new(latency->count, sizeof(*latency->delays));
+	latency->delays = mem_new_apart(latency->count, sizeof(*latency->delays));
 	return 0;
 }
 
@@ -125,7 +125,7 @@ const struct derivation latency_derivation = {
 	.size = sizeof(struct latency),
 	.begin = begin,
 	.steps = take_steps,
-	.only_counts = true,
+	.counting_cost = 3,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -46,7 +46,7 @@ enum use {
 struct seat {
 	uint32_t utid;
 	int32_t queued; /* threads of the scope that wait for it */
-	uint8_t use, vacant_use, is_usable;
+	uint8_t use, holder_use, vacant_use, is_usable;
 	bool was_online;
 	int64_t since_ts, since_stuck_ns;
 	int64_t time[USES], idle_while_queued_ns, switches, migrations;
@@ -58,7 +58,7 @@ struct throttling {
 
 struct ledger {
 	const struct focus *focus;
-	struct seat *seats;
+	struct seat *seats, *paused;
 	int16_t *queue_cpus; /* by utid, from the first */
 	int64_t *held_ns;    /* likewise */
 	ARRAY(struct throttling) throttlings;
@@ -95,9 +95,9 @@ static int begin(void *state, struct store *store, const struct focus *focus, st
 
 	ledger->focus = focus;
 	ledger->now = focus->wall_start_ts;
-	ledger->seats = mem_new(focus->cpu_limit, sizeof(*ledger->seats));
-	ledger->queue_cpus = mem_new(threads, sizeof(*ledger->queue_cpus));
-	ledger->held_ns = mem_new(threads, sizeof(*ledger->held_ns));
+	ledger->seats = mem_new_apart(focus->cpu_limit, sizeof(*ledger->seats));
+	ledger->queue_cpus = mem_new_apart(threads, sizeof(*ledger->queue_cpus));
+	ledger->held_ns = mem_new_apart(threads, sizeof(*ledger->held_ns));
 	for (size_t i = 0; i < threads; i++)
 		ledger->queue_cpus[i] = NOT_QUEUED;
 	for (unsigned cpu = 0; cpu < focus->cpu_limit; cpu++) {
@@ -177,45 +177,65 @@ static void end_stall(struct ledger *ledger, const struct change *cause)
 	ledger->stall_core_ns = 0;
 }
 
-/* Closes the seat's stretch, and takes it out of the counts until resume_seat(). */
-static inline struct seat *pause_seat(struct ledger *ledger, int cpu)
+/* Puts the seat that was being changed back into the counts. */
+static inline void resume_seat(struct ledger *ledger)
 {
-	struct seat *seat = &ledger->seats[cpu];
-	int64_t dur = ledger->now - seat->since_ts;
+	struct seat *seat = MOVE(ledger->paused);
 
-	seat->time[seat->use] += dur;
-	if (seat->use == USE_IDLE)
-		seat->idle_while_queued_ns += ledger->stuck_ns - seat->since_stuck_ns;
-	else if (seat->utid && seat->queued)
-		ledger->held_ns[seat->utid - ledger->focus->first_utid] += dur;
-	seat->since_ts = ledger->now;
-	seat->since_stuck_ns = ledger->stuck_ns;
-	ledger->uses[seat->is_usable][seat->use]--;
-	ledger->waiting_on[seat->use] -= seat->queued;
-	ledger->contested -= seat->use == USE_OUTSIDE && seat->queued;
-	return seat;
+	if (!seat)
+		return;
+
+	unsigned use = seat->utid ? seat->holder_use : seat->vacant_use;
+
+	seat->use = use;
+	ledger->uses[seat->is_usable][use]++;
+	if (seat->queued) {
+		ledger->waiting_on[use] += seat->queued;
+		ledger->contested += use == USE_OUTSIDE;
+	}
 }
 
-static inline void resume_seat(struct ledger *ledger, struct seat *seat)
+static inline void pause_seat(struct ledger *ledger, struct seat *seat)
 {
-	seat->use = !seat->utid					  ? seat->vacant_use
-		    : ledger->focus->threads[seat->utid].selected ? USE_SCOPE
-								  : USE_OUTSIDE;
-	ledger->uses[seat->is_usable][seat->use]++;
-	ledger->waiting_on[seat->use] += seat->queued;
-	ledger->contested += seat->use == USE_OUTSIDE && seat->queued;
+	int64_t dur = ledger->now - seat->since_ts;
+	unsigned use = seat->use;
+
+	seat->time[use] += dur;
+	if (use == USE_IDLE)
+		seat->idle_while_queued_ns += ledger->stuck_ns - seat->since_stuck_ns;
+	seat->since_ts = ledger->now;
+	seat->since_stuck_ns = ledger->stuck_ns;
+	ledger->uses[seat->is_usable][use]--;
+	if (seat->queued) {
+		ledger->waiting_on[use] -= seat->queued;
+		ledger->contested -= use == USE_OUTSIDE;
+		if (seat->utid)
+			ledger->held_ns[seat->utid - ledger->focus->first_utid] += dur;
+	}
+	ledger->paused = seat;
+}
+
+/*
+ * Closes the seat's stretch, so that it can be changed. It stays out of the counts until time
+ * passes or another is wanted: a switch makes three changes to one seat.
+ */
+static inline struct seat *open_seat(struct ledger *ledger, int cpu)
+{
+	struct seat *seat = &ledger->seats[cpu];
+
+	if (ledger->paused != seat) {
+		resume_seat(ledger);
+		pause_seat(ledger, seat);
+	}
+	return seat;
 }
 
 static inline void change_queue(struct ledger *ledger, int cpu, int by)
 {
-	ledger->queued += cpu == NOT_QUEUED ? 0 : by;
-	if (cpu < 0)
-		return;
-
-	struct seat *seat = pause_seat(ledger, cpu);
-
-	seat->queued += by;
-	resume_seat(ledger, seat);
+	if (cpu != NOT_QUEUED)
+		ledger->queued += by;
+	if (cpu >= 0)
+		open_seat(ledger, cpu)->queued += by;
 }
 
 static inline void take_scope_step(struct ledger *ledger, const struct step *step)
@@ -228,8 +248,8 @@ static inline void take_scope_step(struct ledger *ledger, const struct step *ste
 	change_queue(ledger, *queue_cpu, -1);
 	*queue_cpu = (int16_t)(is_queued ? to->cpu : NOT_QUEUED);
 	change_queue(ledger, *queue_cpu, 1);
-	ledger->disk_waits += (change_activity(to) == ACTIVITY_IO) -
-			      (change_activity(&step->from) == ACTIVITY_IO);
+	if (unlikely(change_is_io(to) || change_is_io(&step->from)))
+		ledger->disk_waits += change_is_io(to) - change_is_io(&step->from);
 	if (unlikely(is_move) && to->cpu >= 0)
 		ledger->seats[to->cpu].migrations++;
 	if (!ledger->stall_core_ns)
@@ -247,38 +267,39 @@ static inline void take_step(struct ledger *ledger, const struct step *step)
 	struct seat *seat;
 
 	if (unlikely(!to->utid)) {
-		seat = pause_seat(ledger, to->cpu);
+		seat = open_seat(ledger, to->cpu);
 		seat->vacant_use = to->state == STATE_CPU_KNOWN	    ? USE_IDLE
 				   : to->state == STATE_CPU_OFFLINE ? USE_OFFLINE
 								    : USE_UNKNOWN;
 		seat->was_online |= to->state == STATE_CPU_KNOWN || to->state == STATE_CPU_UNKNOWN;
-		resume_seat(ledger, seat);
 		return;
 	}
-	if (from->state == STATE_RUNNING && ledger->seats[from->cpu].utid == to->utid) {
-		seat = pause_seat(ledger, from->cpu);
-		seat->utid = 0;
-		resume_seat(ledger, seat);
-	}
-	if (ledger->focus->threads[to->utid].selected)
+	if (from->state == STATE_RUNNING && ledger->seats[from->cpu].utid == to->utid)
+		open_seat(ledger, from->cpu)->utid = 0;
+
+	bool is_selected = ledger->focus->threads[to->utid].selected;
+
+	if (is_selected)
 		take_scope_step(ledger, step);
 	if (to->state == STATE_RUNNING) {
-		seat = pause_seat(ledger, to->cpu);
+		seat = open_seat(ledger, to->cpu);
 		seat->utid = to->utid;
+		seat->holder_use = is_selected ? USE_SCOPE : USE_OUTSIDE;
 		seat->switches += !(to->flags & CHANGE_CUT);
-		resume_seat(ledger, seat);
 	}
 }
 
-static void take_steps(void *state, const struct step *steps, size_t count)
+FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct ledger *ledger = state;
 
 	EACH_STEP(step, steps, count) {
 		int64_t ts = MIN(step->to.ts, ledger->focus->wall_end_ts);
 
-		if (ts > ledger->now)
+		if (ts > ledger->now) {
+			resume_seat(ledger);
 			pass_time(ledger, ts);
+		}
 		take_step(ledger, step);
 	}
 }
@@ -292,7 +313,7 @@ static int write_cpus(struct ledger *ledger, struct store *store, struct error *
 			 "offline_ns, idle_while_queued_ns, switches, migrations");
 
 	for (int cpu = 0; cpu < (int)ledger->focus->cpu_limit; cpu++) {
-		const struct seat *seat = pause_seat(ledger, cpu);
+		const struct seat *seat = open_seat(ledger, cpu);
 
 		if (!seat->was_online && !seat->is_usable)
 			continue;
@@ -338,6 +359,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	AUTO(rows)
 	struct rows *rows = rows_new(store, "core_ledger", "recording_id, bucket, core_ns");
 
+	resume_seat(ledger);
 	pass_time(ledger, focus->wall_end_ts);
 	end_stall(ledger, &(struct change){ .source = WAKE_UNKNOWN });
 	for (int bucket = 0; bucket < (ledger->core_ns[OFFLINE] ? BUCKETS : OFFLINE); bucket++) {
@@ -368,7 +390,7 @@ const struct derivation ledger_derivation = {
 	.size = sizeof(struct ledger),
 	.begin = begin,
 	.steps = take_steps,
-	.only_counts = true,
+	.counting_cost = 17,
 	.finish = finish,
 	.cleanup = cleanup,
 };

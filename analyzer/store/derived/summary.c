@@ -28,7 +28,7 @@ static int begin(void *state, struct store *store UNUSED, const struct focus *fo
 
 	summary->first_utid = focus->first_utid;
 	summary->count = focus->utid_limit - focus->first_utid;
-	summary->threads = mem_new(summary->count, sizeof(*summary->threads));
+	summary->threads = mem_new_apart(summary->count, sizeof(*summary->threads));
 	return 0;
 }
 
@@ -194,7 +194,7 @@ const struct derivation summary_derivation = {
 	.size = sizeof(struct summary),
 	.begin = begin,
 	.steps = take_steps,
-	.only_counts = true,
+	.counting_cost = 5,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -48,8 +48,9 @@ static int begin(void *state, struct store *store UNUSED, const struct focus *fo
 	waits->now = focus->wall_start_ts;
 	waits->break_ns = focus_wall_ns(focus) / BREAK_PARTS;
 	waits->usable = (int32_t)MAX(cpulist_count(&focus->usable_cpus), 1);
-	waits->waiters = mem_new(focus->utid_limit - focus->first_utid, sizeof(*waits->waiters));
-	waits->processes = mem_new(focus->upid_limit, sizeof(*waits->processes));
+	waits->waiters =
+		mem_new_apart(focus->utid_limit - focus->first_utid, sizeof(*waits->waiters));
+	waits->processes = mem_new_apart(focus->upid_limit, sizeof(*waits->processes));
 	return 0;
 }
 
@@ -239,7 +240,7 @@ const struct derivation waits_derivation = {
 	.size = sizeof(struct waits),
 	.begin = begin,
 	.steps = take_steps,
-	.only_counts = true,
+	.counting_cost = 7,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -115,7 +115,7 @@ const struct derivation worst_derivation = {
 	.size = sizeof(struct worst),
 	.begin = begin,
 	.steps = take_steps,
-	.only_counts = true,
+	.counting_cost = 12,
 	.finish = finish,
 	.cleanup = cleanup,
 };
