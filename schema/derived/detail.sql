@@ -2,7 +2,8 @@
 -- a CPU. Any of the three may be absent, and then its length is NULL. ts is where the stay begins.
 -- code, from its lowest bits: the end state (4 bits), the wait's state (4), the queued state (2),
 -- how it was woken (2: not, woken, woken but the delay is not whole, unseen), the source (3),
--- whether the time in the queue is whole (1), and the site.
+-- whether the time in the queue is whole (1), the stay's CPU (13), its priority plus 32768 (16; 0 if
+-- not known), and the site. They share a column because each column slows a load by about 5%.
 CREATE TABLE _stay (
 	id INTEGER PRIMARY KEY,
 	utid INTEGER,
@@ -10,8 +11,6 @@ CREATE TABLE _stay (
 	dur INTEGER,
 	queued INTEGER,
 	waited INTEGER,
-	cpu INTEGER,
-	priority INTEGER,
 	waker INTEGER,
 	code INTEGER
 );
@@ -26,14 +25,15 @@ CREATE VIEW sched (
 	end_state, -- The state that it left in: `R`, `R+`, `S`, `D`, `I`, `T`, `t`, `P`, `Z`, `X`; NULL if cut.
 	priority -- The kernel's: 120 is nice 0, and below 100 is real-time.
 ) AS
-SELECT id, ts, dur, cpu, utid,
+SELECT id, ts, dur, CAST(code >> 16 & 8191 AS INTEGER), utid,
 	CASE code & 15 WHEN 1 THEN 'R' WHEN 2 THEN 'R+' WHEN 3 THEN 'S' WHEN 4 THEN 'D' WHEN 5 THEN 'I'
 		WHEN 6 THEN 'T' WHEN 7 THEN 't' WHEN 8 THEN 'P' WHEN 9 THEN 'Z' WHEN 10 THEN 'X' END,
-	priority
+	CAST(nullif(code >> 29 & 65535, 0) - 32768 AS INTEGER)
 FROM _stay WHERE dur IS NOT NULL;
 
 CREATE VIEW _waking AS
-SELECT utid, ts, queued, waited, cpu, waker, code >> 10 & 3 AS woken, code >> 16 AS site_id,
+SELECT utid, ts, queued, waited, waker, code >> 10 & 3 AS woken, code >> 45 AS site_id,
+	CAST(iif(dur IS NULL, NULL, code >> 16 & 8191) AS INTEGER) AS cpu,
 	CASE code >> 4 & 15 WHEN 4 THEN 'S' WHEN 5 THEN 'D' WHEN 6 THEN 'I' WHEN 7 THEN 'T'
 		WHEN 8 THEN 't' WHEN 9 THEN 'P' ELSE 'unknown' END AS wait_state,
 	iif(code >> 8 & 3 = 3, 'R+', 'R') AS queued_state,
@@ -55,7 +55,7 @@ FROM _waking WHERE waited IS NOT NULL
 UNION ALL
 SELECT ts - queued, queued, utid, queued_state, NULL, waker FROM _waking WHERE queued IS NOT NULL
 UNION ALL
-SELECT ts, dur, utid, 'Running', cpu, NULL FROM _stay WHERE dur IS NOT NULL;
+SELECT ts, dur, utid, 'Running', CAST(code >> 16 & 8191 AS INTEGER), NULL FROM _stay WHERE dur IS NOT NULL;
 
 -- From woken to running. A new thread is woken by the one that made it.
 CREATE VIEW wakeup (
@@ -77,7 +77,8 @@ CREATE VIEW delay (
 	cpu, -- Where it then ran.
 	kind -- `wakeup` or `preemption`.
 ) AS
-SELECT ts - queued, queued, utid, cpu, iif(code >> 10 & 3, 'wakeup', 'preemption')
+SELECT ts - queued, queued, utid, CAST(code >> 16 & 8191 AS INTEGER),
+	iif(code >> 10 & 3, 'wakeup', 'preemption')
 FROM _stay WHERE code >> 15 & 1;
 
 -- One blocked stretch, and what ended it.

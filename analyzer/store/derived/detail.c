@@ -12,8 +12,12 @@ enum {
 	WOKEN_SHIFT = 10,
 	SOURCE_SHIFT = 12,
 	WHOLE_SHIFT = 15,
-	SITE_SHIFT = 16,
+	CPU_SHIFT = 16,
+	PRIORITY_SHIFT = 29,
+	SITE_SHIFT = 45,
 };
+
+_Static_assert(MAX_CPUS <= 1 << (PRIORITY_SHIFT - CPU_SHIFT), "a CPU's number fits");
 
 enum woken {
 	NOT_WOKEN,
@@ -44,8 +48,7 @@ static int begin(void *state, struct store *store, const struct focus *focus,
 	struct detail *detail = state;
 
 	detail->focus = focus;
-	detail->rows = rows_new(store, "_stay",
-				"utid, ts, dur, queued, waited, cpu, priority, waker, code");
+	detail->rows = rows_new(store, "_stay", "utid, ts, dur, queued, waited, waker, code");
 	detail->stays = mem_new(focus->utid_limit - focus->first_utid, sizeof(struct stay));
 	return 0;
 }
@@ -54,20 +57,21 @@ static int begin(void *state, struct store *store, const struct focus *focus,
 static void add_row(struct rows *rows, struct stay *stay, const struct step *step)
 {
 	bool ran = step->from.state == STATE_RUNNING;
+	int64_t code = stay->wait_state << WAIT_STATE_SHIFT |
+		       stay->queued_state << QUEUED_STATE_SHIFT | stay->woken << WOKEN_SHIFT |
+		       stay->source << SOURCE_SHIFT | stay->is_whole_delay << WHOLE_SHIFT |
+		       (int64_t)stay->site << SITE_SHIFT;
 
+	if (ran)
+		code |= step->to.left | (int64_t)step->from.cpu << CPU_SHIFT |
+			(int64_t)(step->from.detail - EVENT_NO_PRIORITY) << PRIORITY_SHIFT;
 	rows_integer(rows, step->to.utid);
 	rows_integer(rows, ran ? step->from.ts : step->to.ts);
 	rows_integer_if(rows, ran, step_duration(step));
 	rows_integer_if(rows, stay->queued != ABSENT, stay->queued);
 	rows_integer_if(rows, stay->waited != ABSENT, stay->waited);
-	rows_integer_if(rows, ran, step->from.cpu);
-	rows_integer_if(rows, ran && step->from.detail != EVENT_NO_PRIORITY, step->from.detail);
 	rows_id(rows, stay->waker);
-	rows_integer(rows, (ran ? step->to.left : 0) | stay->wait_state << WAIT_STATE_SHIFT |
-				   stay->queued_state << QUEUED_STATE_SHIFT |
-				   stay->woken << WOKEN_SHIFT | stay->source << SOURCE_SHIFT |
-				   stay->is_whole_delay << WHOLE_SHIFT |
-				   (int64_t)stay->site << SITE_SHIFT);
+	rows_integer(rows, code);
 	*stay = no_stay;
 }
 
