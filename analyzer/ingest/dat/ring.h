@@ -11,7 +11,6 @@
 
 #define RING_MAX_SHORT_TYPE 28
 #define RING_DELTA_BITS 27
-#define RING_PREFETCH_BYTES 1024
 
 struct ring {
 	/* Set these before ring_load(). */
@@ -56,8 +55,6 @@ static inline bool ring_next(struct ring *ring)
 
 	if (unlikely(type - 1 >= RING_MAX_SHORT_TYPE || size + 4 > (size_t)(ring->end - ring->at)))
 		return ring_next_slowly(ring);
-	/* Another CPU unpacked these pages, so they are not in this one's cache. */
-	__builtin_prefetch(ring->at + RING_PREFETCH_BYTES);
 	ring->ts += delta;
 	ring->record = (struct slice){ ring->at + 4, size };
 	ring->at += 4 + size;
