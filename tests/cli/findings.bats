@@ -71,6 +71,16 @@ pipeline() {
 	equal "$(findings)" straggler,slow
 }
 
+@test "a straggler at a barrier is still one when other work starves it" {
+	team=('pool: thread worker1; thread worker2; join'
+		'worker1: repeat 50; work 10ms; send 1; receive 2; end'
+		'worker2: repeat 50; work 30ms; receive 1; send 2; end')
+	story a.jsonl "${team[@]}"
+	equal "$(findings)" straggler,worker2
+	story a.jsonl "${team[@]}" 'outside '{a,b,c,d}': work 9s'
+	equal "$(query a.jsonl "SELECT kind FROM finding WHERE kind != 'starved'")" straggler
+}
+
 @test "sleep_polling, io_bound and external_wait, each with its bucket" {
 	story a.jsonl 'poll: repeat 50; work 100us; sleep 10ms; end'
 	equal "$(findings) $(ledger)" 'sleep_polling,poll used,5 serial,5 timer,1000'

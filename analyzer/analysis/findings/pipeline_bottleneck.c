@@ -8,7 +8,9 @@ void detect_pipeline_bottleneck(struct evidence *evidence, const struct team *te
 		int64_t ns;
 		const char *doing, *suggestion;
 	} uses[] = {
-		{ hub->running_ns + hub->runnable_ns, "computing",
+		{ hub->running_ns + hub->runnable_ns,
+		  hub->runnable_ns * 10 > hub->running_ns ? "computing or queued for a CPU"
+							  : "computing",
 		  "Make that stage faster, or run several copies of it; the other stages do not "
 		  "matter yet." },
 		{ hub->waits[WAKE_TIMER].total_ns, "asleep on a timer",

@@ -119,7 +119,8 @@ static enum team_shape shape_around_hub(const struct team *team)
 		least_ns = fmin(least_ns, (double)(*member)->running_ns);
 		most_ns = fmax(most_ns, (double)(*member)->running_ns);
 	}
-	if (!are_alike || !team_is_one_process(team) || (double)hub->running_ns < own_ns(hub) / 2)
+	if (!are_alike || !team_is_one_process(team) ||
+	    (double)(hub->running_ns + hub->runnable_ns) < own_ns(hub) / 2)
 		return TEAM_STAGES;
 	if (least_ns > 0.1 * (double)hub->running_ns && most_ns < 1.3 * least_ns &&
 	    hub->running_ns > (int64_t)(1.5 * most_ns))
