@@ -9,6 +9,8 @@
 /* Far above real use: the limits of a stranger's database size our arrays. */
 #define MAX_IDS (1 << 26)
 #define LATEST_TS (1LL << 62)
+/* Of all CPUs, or all threads, in the window: 146 years. Totals stay within 64 bits. */
+#define MAX_TOTAL_NS 0x1p62
 
 void focuses_free(struct store *store)
 {
@@ -127,6 +129,30 @@ static int read_threads(struct store *store, struct focus *focus, struct error *
 	return rc;
 }
 
+static int check_length(struct store *store, const struct focus *focus, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	double length_ns = (double)(focus->end_ts - focus->start_ts);
+	int rc = query_open_for(store, focus->recording_id,
+				embedded_text("schema/queries/thread_time.sql"), &query, err);
+
+	if (rc < 0)
+		return rc;
+	query_bind_integer(query, ":from", focus->start_ts);
+	query_bind_integer(query, ":to", focus->end_ts);
+	rc = query_next(query, err);
+	if (rc < 0)
+		return rc;
+	if (MAX(length_ns * focus->cpu_limit, query_real(query, 0)) <= MAX_TOTAL_NS)
+		return 0;
+	error_describe(err, false,
+		       "the recording covers %.1f days, so its CPUs' or threads' times add up to "
+		       "more than 146 years, the limit",
+		       length_ns / NS_PER_S / (24 * 60 * 60));
+	return error_remedy(err, -EFBIG,
+			    "Check its timestamps, or report on a part with --from and --to.");
+}
+
 static int read_usable_cpus(struct store *store, struct focus *focus, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
@@ -197,6 +223,8 @@ static int add_focus(struct store *store, const struct query *row,
 	focus->has_all = request->all;
 	if (rc == 0)
 		rc = set_window(store, focus, request, err);
+	if (rc == 0)
+		rc = check_length(store, focus, err);
 	if (rc == 0)
 		rc = read_threads(store, focus, err);
 	if (rc == 0)

@@ -60,6 +60,18 @@ stays() {
 	done
 }
 
+@test "times too long to add up are refused, and a window of them is not" {
+	year=31557600000000000
+	printf '%s\n' '{"ts":0,"type":"switch","cpu":511,"next_tid":1}' \
+		"{\"ts\":$year,\"type\":\"switch\",\"cpu\":511,\"next_tid\":0}" >cpus.jsonl
+	{ seq -f '{"ts":0,"type":"switch","prev_state":"S","next_tid":%g}' 400 &&
+		echo "{\"ts\":$year,\"type\":\"switch\",\"next_tid\":0}"; } >threads.jsonl
+	for file in cpus.jsonl threads.jsonl; do
+		fails 1 '146 years' percept report "$file"
+		equal "$(percept threads "$file" --to 1s --format json | jq '[.tables.threads[].running_ns] | add')" 1000000000
+	done
+}
+
 # reads TEXT_LINE...: a two-switch story in some dialect. Task 7 runs for 1.5 ms, and blocks.
 reads() {
 	printf '%s\n' "$@" >a.txt

@@ -148,9 +148,11 @@ void fuzz_trace(int fd)
 			fuzz_fail(err.text, __FILE__, __LINE__);
 		return;
 	}
-	if (fuzz_query(store, &(struct focus_request){ 0 }, &err) < 0 ||
-	    query_number(store, "SELECT count(*) FROM thread_state WHERE dur < 0", &negative,
-			 &err) < 0)
+	rc = fuzz_query(store, &(struct focus_request){ 0 }, &err);
+	if (rc == -EFBIG)
+		return;
+	if (rc < 0 || query_number(store, "SELECT count(*) FROM thread_state WHERE dur < 0",
+				   &negative, &err) < 0)
 		fuzz_fail(err.text, __FILE__, __LINE__);
 	REQUIRE(!negative);
 }
