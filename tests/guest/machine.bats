@@ -20,7 +20,9 @@ set_online() {
 	ours stop
 	equal "$(query a.dat 'SELECT cpu, online FROM cpu_hotplug ORDER BY cpu, ts' | xargs)" '2,0 2,1 3,1'
 	equal "$(query a.dat 'SELECT cpu FROM cpu_summary WHERE offline_ns > 3e8' | xargs)" '2 3'
-	equal "$(query a.dat "SELECT cpu FROM sched JOIN thread USING (utid) WHERE name = 'burn' GROUP BY 1 HAVING sum(dur) > 4e7" | xargs)" '2 3'
+	# Before its exec the thread is a shell, and then taskset, on any CPU.
+	equal "$(query a.dat "SELECT cpu, sum(dur) > 4e7 FROM sched s JOIN thread USING (utid) JOIN process_exec e USING (upid)
+		WHERE exe GLOB '*/burn' AND s.ts + dur > e.ts GROUP BY 1" | xargs)" '2,1 3,1'
 	holds a.dat 'count(*) > 0 FROM cpu_idle'
 }
 

@@ -8,7 +8,7 @@ load kernel
 	ours start a.dat
 	pid=$(collector_pid)
 	equal "$(ours status --format json | jq -r '[.file, .events > 0, .lost] | @csv')" "\"$PWD/a.dat\",true,0"
-	[ -e a.dat.part ] && [ ! -e a.dat ]
+	[[ -e a.dat.part && ! -e a.dat ]]
 	ours mark $'first\n\e[2J' --data 'a b'
 	printf '\0\377' | ours mark last --data -
 	ours stop
@@ -86,7 +86,7 @@ load kernel
 	fails 125 'cannot write missing/a.dat' ours run -o missing/a.dat -- true
 	fails 1 'cannot write missing/a.dat' ours start missing/a.dat
 	cmp a.dat first.dat
-	[ ! -e a.dat.part ] && [ ! -e a.dat.old ]
+	[[ ! -e a.dat.part && ! -e a.dat.old ]]
 	record -- true
 	cmp a.dat.old first.dat
 }
