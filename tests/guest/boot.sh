@@ -11,7 +11,7 @@
 #   -p  a program of this machine to add, with its libraries
 #
 # The guest has no network. It has percept, the test programs and tests/ under /percept, the
-# programs listed below, busybox for the rest, and an empty NVMe disk, /dev/nvme0n2.
+# programs listed below, busybox for the rest, and an empty NVMe disk, /dev/scratch.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(realpath "${BUILD:-$root/build}")
@@ -82,7 +82,8 @@ boot() {
 		-serial "file:$work/console" -serial stdio \
 		-drive "file=$work/results,format=raw,if=none,id=results" \
 		-drive "file=$work/scratch,format=raw,if=none,id=scratch" \
-		-device nvme,serial=percept -device nvme-ns,drive=results -device nvme-ns,drive=scratch \
+		-device nvme,serial=percept \
+		-device nvme-ns,drive=results,nsid=1 -device nvme-ns,drive=scratch,nsid=2 \
 		</dev/null
 }
 

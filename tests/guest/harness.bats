@@ -6,5 +6,5 @@ load ../common
 	equal "$(nproc)" 4
 	[ -w /sys/kernel/tracing/instances ]
 	contains "$(cat /sys/fs/cgroup/cgroup.controllers)" cpu
-	[ -b /dev/nvme0n2 ]
+	[ -b /dev/scratch ]
 }

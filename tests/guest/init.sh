@@ -20,6 +20,17 @@ ln -s fd/2 /dev/stderr
 hostname guest
 ip link set lo up
 
+# name_disk NAMESPACE NAME. The kernel finds NVMe namespaces in the background, and 6.12 numbers
+# their devices in whichever order they turn up.
+name_disk() {
+	until found=$(grep -lx "$1" /sys/block/nvme*/nsid 2>/dev/null); do
+		sleep 0.1
+	done
+	ln -s "$(basename "${found%/nsid}")" "/dev/$2"
+}
+name_disk 1 results
+name_disk 2 scratch
+
 # The second serial port carries the job's output, apart from the kernel's.
 exec 3<>/dev/ttyS1
 stty raw -echo <&3
@@ -30,6 +41,6 @@ cd /out || exit
 } | cat >&3
 # Waits until the port has sent it all.
 stty raw <&3
-tar -cf /dev/nvme0n1 -C /out .
+tar -cf /dev/results -C /out .
 sync
 poweroff -f

@@ -44,7 +44,7 @@ set_online() {
 }
 
 @test "waits for an NVMe disk are I/O" {
-	record --profile io,block -- waiter fsync 30 /dev/nvme0n2
+	record --profile io,block -- waiter fsync 30 /dev/scratch
 	holds a.dat "count(*) >= 20 FROM wait JOIN focus_thread USING (utid) WHERE wake_source = 'disk' AND state = 'D'"
 	holds a.dat 'count(*) >= 30 FROM block_request WHERE dur > 0'
 }
