@@ -10,12 +10,16 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "collector/sysfile.h"
 #include "common/cleanup.h"
 #include "common/compiler.h"
 
 #define SOCKET_BYTES (16 << 20)
 #define PAYLOAD_AT (NLMSG_HDRLEN + sizeof(struct cn_msg))
 #define PACKET_BYTES 256
+#define KIND_AT (PAYLOAD_AT + offsetof(struct proc_event, what))
+/* A filter loads words as big-endian, and so cannot count with them. */
+#define CPU_LOW_BYTE_AT (PAYLOAD_AT + offsetof(struct proc_event, cpu) + (htonl(1) == 1 ? 3 : 0))
 
 static bool send_operation(int fd, uint32_t operation)
 {
@@ -57,16 +61,8 @@ static bool is_acknowledged(int fd)
 	return false;
 }
 
-static int open_socket(bool for_execs, bool *is_roomy)
+static int open_socket(struct sock_fprog filter, bool *is_roomy)
 {
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, PAYLOAD_AT + offsetof(struct proc_event, what)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_NONE), 2, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_EXEC), for_execs, !for_execs),
-		BPF_STMT(BPF_RET | BPF_K, 0),
-		BPF_STMT(BPF_RET | BPF_K, PACKET_BYTES),
-	};
-	const struct sock_fprog filter = { LENGTH_OF(code), code };
 	const struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = CN_IDX_PROC };
 	const int bytes = SOCKET_BYTES;
 	int fd = socket(PF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_CONNECTOR);
@@ -82,6 +78,45 @@ static int open_socket(bool for_execs, bool *is_roomy)
 	return -1;
 }
 
+static int open_for_others(bool *is_roomy)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, KIND_AT),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_EXEC), 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, 0),
+		BPF_STMT(BPF_RET | BPF_K, PACKET_BYTES),
+	};
+
+	return open_socket((struct sock_fprog){ LENGTH_OF(code), code }, is_roomy);
+}
+
+static int open_for_execs(unsigned index, unsigned count)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, KIND_AT),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_NONE), 5, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_EXEC), 0, 3),
+		BPF_STMT(BPF_LD | BPF_B | BPF_ABS, CPU_LOW_BYTE_AT),
+		BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, count),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, index, 1, 0),
+		BPF_STMT(BPF_RET | BPF_K, 0),
+		BPF_STMT(BPF_RET | BPF_K, PACKET_BYTES),
+	};
+
+	return open_socket((struct sock_fprog){ LENGTH_OF(code), code }, &(bool){ false });
+}
+
+static unsigned count_exec_sockets(void)
+{
+	struct cpulist online = sysfile_cpus("online");
+	unsigned count = 1;
+
+	for (unsigned cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (cpulist_has(&online, cpu))
+			count = cpu + 1;
+	return count <= CONNECTOR_MAX_EXEC_SOCKETS ? count : 1;
+}
+
 static void close_socket(int *fd)
 {
 	if (*fd >= 0) {
@@ -93,15 +128,25 @@ static void close_socket(int *fd)
 
 bool connector_open(struct connector *connector, bool wants_execs)
 {
-	connector->others = open_socket(false, &connector->is_roomy);
-	connector->execs =
-		wants_execs && connector->others >= 0 ? open_socket(true, &(bool){ false }) : -1;
+	unsigned count = wants_execs ? count_exec_sockets() : 0;
+
+	connector->exec_count = 0;
+	connector->others = open_for_others(&connector->is_roomy);
+	while (connector->others >= 0 && connector->exec_count < count) {
+		int fd = open_for_execs(connector->exec_count, count);
+
+		if (fd < 0)
+			connector_cleanup(connector);
+		else
+			connector->execs[connector->exec_count++] = fd;
+	}
 	return connector->others >= 0;
 }
 
 void connector_cleanup(struct connector *connector)
 {
-	close_socket(&connector->execs);
+	while (connector->exec_count)
+		close_socket(&connector->execs[--connector->exec_count]);
 	close_socket(&connector->others);
 }
 

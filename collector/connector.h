@@ -1,7 +1,7 @@
 /*
  * The kernel's proc connector: forks, execs, and exits with their status. An exec must be heard at
  * once, while the process's arguments can still be read. The rest can wait, and waking for it would
- * disturb the workload, so execs have a socket of their own.
+ * disturb the workload, so execs have sockets of their own.
  */
 #pragma once
 
@@ -9,8 +9,12 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* The kernel offers every fork and exit to every socket, so a larger machine gets only one. */
+#define CONNECTOR_MAX_EXEC_SOCKETS 16
+
 struct connector {
-	int execs; /* -1 if they are not wanted */
+	int execs[CONNECTOR_MAX_EXEC_SOCKETS]; /* by the CPU of the exec, modulo their count */
+	unsigned exec_count;
 	int others;
 	bool is_roomy; /* `others` can hold what arrives in a tenth of a second */
 };
@@ -28,8 +32,8 @@ struct process_news {
 	int status;	  /* NEWS_EXIT */
 };
 
-/* False, with both sockets -1, where the connector is refused or silent. */
+/* False, with no socket open, where the connector is refused or silent. */
 bool connector_open(struct connector *connector, bool wants_execs);
 void connector_cleanup(struct connector *connector);
-/* Takes the next item from one of the two sockets. False if none is waiting. */
+/* Takes the next item from one of the sockets. False if none is waiting. */
 bool connector_next(int socket, struct process_news *out);

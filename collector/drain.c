@@ -30,7 +30,7 @@ struct cpu_reader {
 
 struct drain_thread {
 	struct drain *drain;
-	pthread_t thread;
+	struct mobile_thread thread;
 	unsigned first_cpu; /* it has this one, and then every drain->thread_count'th */
 	int bell;
 	_Atomic int64_t reached_ts;
@@ -119,7 +119,7 @@ static void read_batch(struct drain_thread *own, unsigned cpu)
 }
 
 /* A real-time thread stays where it last ran, and there it would delay what it is recording. */
-static void leave_busy_cpu(const struct drain_thread *own)
+static void leave_busy_cpu(struct drain_thread *own)
 {
 	const struct cpu_reader *readers = own->drain->readers;
 	unsigned here = sched_getcpu(), quietest = here;
@@ -131,13 +131,7 @@ static void leave_busy_cpu(const struct drain_thread *own)
 		quietest = cpu;
 	if (readers[here].round_bytes < BATCH_BYTES + 4 * readers[quietest].round_bytes)
 		return;
-	/* That CPU may have a task of higher priority, so the move must not bind. */
-	cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
-
-	memset(sets, 0xff, sizeof(sets));
-	CPU_CLR_S(here, sizeof(sets), sets);
-	if (sched_setaffinity(0, sizeof(sets), sets) == 0)
-		thread_pin(pthread_self(), -1);
+	thread_move(&own->thread, -1);
 }
 
 static void make_round(struct drain_thread *own)
@@ -219,8 +213,9 @@ int drain_start(const struct instance *instance, enum tracefile_instance kind,
 		own->packer = tracefile_packer_new();
 		own->batch = mem_new(1, BATCH_BYTES + instance->header.page_size);
 
-		int rc = own->bell < 0 ? error_errno(err, "cannot start a reader")
-				       : thread_start(&own->thread, "percept-drain", run, own, err);
+		int rc = own->bell < 0
+				 ? error_errno(err, "cannot start a reader")
+				 : thread_start(&own->thread.id, "percept-drain", run, own, err);
 
 		if (rc < 0)
 			return rc;
@@ -245,7 +240,7 @@ void drain_free(struct drain *drain)
 		struct drain_thread *own = &drain->threads[i];
 
 		if (i < drain->started)
-			pthread_join(own->thread, NULL);
+			thread_join(&own->thread);
 		fd_cleanup(&own->bell);
 		tracefile_packer_free(own->packer);
 		free(own->batch);
@@ -264,6 +259,12 @@ void drain_kick(struct drain *drain, const struct cpulist *online)
 			drain->readers[cpu].is_wanted = true;
 	for (unsigned i = 0; i < drain->started; i++)
 		bell_ring(drain->threads[i].bell);
+}
+
+void drain_tend(struct drain *drain)
+{
+	for (unsigned i = 0; i < drain->started; i++)
+		thread_rescue(&drain->threads[i].thread);
 }
 
 int64_t drain_reached_ts(const struct drain *drain)

@@ -19,5 +19,7 @@ DEFINE_AUTO(drain)
 
 /* Has everything that is pending read soon. CPUs that are new in `online` are read from now on. */
 void drain_kick(struct drain *drain, const struct cpulist *online);
+/* Call it now and then: see thread_rescue(). */
+void drain_tend(struct drain *drain);
 /* Every event before this time is in the journal, or was lost. */
 int64_t drain_reached_ts(const struct drain *drain);

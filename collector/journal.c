@@ -4,6 +4,7 @@
 #include <sys/sendfile.h>
 
 #include "collector/ring.h"
+#include "collector/threads.h"
 
 /* Room under --max-size for the closing notes, and for the finished file's larger head. */
 #define CLOSING_BYTES 4096
@@ -23,25 +24,10 @@ struct journal {
 	struct error failure;
 };
 
-static struct journal *lock(struct journal *journal)
-{
-	pthread_mutex_lock(&journal->lock);
-	return journal;
-}
-
-static void lock_cleanup(struct journal **journal)
-{
-	pthread_mutex_unlock(&(*journal)->lock);
-}
-
-/* Holds the lock to the end of the scope. */
-#define LOCKED(journal) AUTO(lock) UNUSED struct journal *locked_ = lock(journal)
-
 int journal_new(int fd, const struct tracefile_header *header, const struct settings *settings,
 		struct journal **out, struct error *err)
 {
 	struct tracefile_writer *writer;
-	pthread_mutexattr_t attributes;
 	int rc = tracefile_writer_new(fd, header, &writer, err);
 
 	if (rc < 0)
@@ -52,10 +38,7 @@ int journal_new(int fd, const struct tracefile_header *header, const struct sett
 				  .fd = fd,
 				  .writer = writer,
 				  .ring.capacity = settings->ring_bytes };
-	pthread_mutexattr_init(&attributes);
-	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
-	pthread_mutex_init(&(*out)->lock, &attributes);
-	pthread_mutexattr_destroy(&attributes);
+	lock_init(&(*out)->lock);
 	return 0;
 }
 

@@ -9,7 +9,7 @@
 
 #define TICK_NS (100 * NS_PER_MS)
 #define DEFAULT_FLUSH_NS (500 * NS_PER_MS)
-#define FLUSH_PATIENCE_MS 5000
+#define FLUSH_PATIENCE_NS (5 * NS_PER_S)
 
 void keeper_stop(struct recorder *recorder, const char *reason)
 {
@@ -37,15 +37,19 @@ static void kick(struct recorder *recorder)
 	probes_kick(recorder->probes, &recorder->online);
 }
 
+static void tend(struct recorder *recorder)
+{
+	drain_tend(recorder->drain);
+	probes_tend(recorder->probes);
+	listeners_tend(recorder->scope.listeners);
+}
+
 static void write_notes(struct recorder *recorder)
 {
 	pid_t pid = atomic_exchange(&recorder->command_pid, 0);
 
-	if (pid && recorder->scope.has_global_pids) {
-		notebook_pair(&recorder->notebook, NOTE_SCOPE, recorder->command_ts, pid,
-			      NOTE_ROLE_COMMAND);
-		recorder->scope.command_pid = pid;
-	}
+	if (pid)
+		scope_note_command(&recorder->scope, pid, recorder->command_ts);
 	scope_listen(&recorder->scope);
 	journal_add_notes(recorder->journal, &recorder->notebook);
 }
@@ -68,8 +72,14 @@ int64_t keeper_flush(struct recorder *recorder)
 	int64_t ts = clock_now_ns();
 
 	kick(recorder);
-	while (recorder->checkpoint_ts < ts && bell_wait(recorder->bell, FLUSH_PATIENCE_MS))
-		write_checkpoint(recorder);
+	for (int64_t heard_ts = ts;
+	     recorder->checkpoint_ts < ts && clock_now_ns() - heard_ts < FLUSH_PATIENCE_NS;) {
+		if (bell_wait(recorder->bell, TICK_NS / NS_PER_MS)) {
+			write_checkpoint(recorder);
+			heard_ts = clock_now_ns();
+		}
+		tend(recorder);
+	}
 	return recorder->checkpoint_ts;
 }
 
@@ -142,14 +152,12 @@ static void wait_and_answer(struct recorder *recorder, int64_t until_ts)
 {
 	const struct connector *connector = &recorder->scope.connector;
 	enum {
-		EXECS,
 		OTHERS,
 		BELL,
 		CALLER,
 		OWNER
 	};
 	struct pollfd fds[] = {
-		[EXECS] = { connector->execs, POLLIN, 0 },
 		[OTHERS] = { connector->is_roomy ? -1 : connector->others, POLLIN, 0 },
 		[BELL] = { recorder->bell, POLLIN, 0 },
 		[CALLER] = { recorder->session.listener, POLLIN, 0 },
@@ -157,7 +165,7 @@ static void wait_and_answer(struct recorder *recorder, int64_t until_ts)
 	};
 
 	poll(fds, LENGTH_OF(fds), clock_ms_until(until_ts));
-	if (fds[EXECS].revents || fds[OTHERS].revents)
+	if (fds[OTHERS].revents)
 		scope_listen(&recorder->scope);
 	if (fds[BELL].revents && bell_wait(recorder->bell, 0)) {
 		write_checkpoint(recorder);
@@ -188,6 +196,7 @@ static void watch(struct recorder *recorder)
 		if (reason || now < tick_ts)
 			continue;
 		tick_ts = now + TICK_NS - (now - recorder->start_ts) % TICK_NS;
+		tend(recorder);
 		scope_sample(&recorder->scope);
 		watch_cpus(recorder);
 		probes_tick(recorder->probes);

@@ -19,6 +19,14 @@ void notebook_add(struct notebook *notebook, const struct note *note)
 	note_encode(note, lasts ? &notebook->lasting : &notebook->timed);
 }
 
+void notebook_move(struct notebook *from, struct notebook *to)
+{
+	buffer_add(&to->lasting, from->lasting.data, from->lasting.size);
+	buffer_add(&to->timed, from->timed.data, from->timed.size);
+	buffer_truncate(&from->lasting, 0);
+	buffer_truncate(&from->timed, 0);
+}
+
 void notebook_pair(struct notebook *notebook, enum note_kind kind, int64_t ts, int64_t first,
 		   int64_t second)
 {

@@ -12,6 +12,8 @@ struct notebook {
 
 void notebook_cleanup(struct notebook *notebook);
 void notebook_add(struct notebook *notebook, const struct note *note);
+/* Appends all of `from` to `to`, and empties it. */
+void notebook_move(struct notebook *from, struct notebook *to);
 /* A note with two values and no bytes. */
 void notebook_pair(struct notebook *notebook, enum note_kind kind, int64_t ts, int64_t first,
 		   int64_t second);

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <sys/param.h>
 
-#include "collector/threads.h"
 #include "common/clock.h"
 #include "common/facts.h"
 
@@ -41,7 +40,7 @@ static void note_affinity(struct scope *scope, const struct cpulist *allowed)
 	buffer_truncate(&scope->text, 0);
 	cpulist_format(allowed, &scope->text);
 	if (scope->text.size && !scope->cgroup)
-		notebook_fact(scope->notebook, FACT_AFFINITY, "%s", scope->text.data);
+		notebook_fact(&scope->heard, FACT_AFFINITY, "%s", scope->text.data);
 }
 
 static void note_limits(struct scope *scope)
@@ -63,13 +62,17 @@ static void note_limits(struct scope *scope)
 		notebook_fact(scope->notebook, FACT_SCOPED, "1");
 }
 
+static listeners_hear hear;
+
 int scope_init(struct scope *scope, const struct settings *settings, struct notebook *notebook,
 	       struct error *err)
 {
 	*scope = (struct scope){ .settings = settings,
 				 .notebook = notebook,
 				 .has_global_pids = sysfile_pids_are_global(),
-				 .connector = { -1, -1, false } };
+				 .connector.others = -1,
+				 .heard.warn = notebook->warn };
+	lock_init(&scope->lock);
 
 	int rc = check_namespace(scope, err);
 
@@ -94,20 +97,23 @@ int scope_init(struct scope *scope, const struct settings *settings, struct note
 			notebook,
 			"Recorded in a pid namespace: pids are the host's, and arguments and "
 			"tasks that never ran are unknown. Record from the host to get them.");
-	else if (scope->connector.execs < 0 && settings->argv != ARGV_NONE)
+	else if (!scope->connector.exec_count && settings->argv != ARGV_NONE)
 		notebook_warn(
 			notebook,
 			"The kernel's proc connector does not answer here, so the arguments of "
 			"new processes are unknown. Record as root, in the host's network "
 			"namespace, to get them.");
-	return 0;
+	return listeners_start(&scope->connector, hear, scope, &scope->listeners, err);
 }
 
 void scope_cleanup(struct scope *scope)
 {
 	if (!scope->settings)
 		return;
+	listeners_free(scope->listeners);
 	connector_cleanup(&scope->connector);
+	pthread_mutex_destroy(&scope->lock);
+	notebook_cleanup(&scope->heard);
 	free(scope->cgroup);
 	idmap_cleanup(&scope->members);
 	throttle_watch_cleanup(&scope->throttle);
@@ -115,19 +121,21 @@ void scope_cleanup(struct scope *scope)
 	*scope = (struct scope){ 0 };
 }
 
-/* The one place where arguments are read. */
-static void note_arguments(struct scope *scope, pid_t pid, struct notebook *notebook)
+/* The one place where arguments are read. False if they are wanted, but gone. */
+static bool note_arguments(struct scope *scope, pid_t pid, struct notebook *notebook)
 {
 	enum argv_policy policy = scope->settings->argv;
 	struct note note = {
 		.kind = NOTE_ARGV, .value_count = 1, .ts = clock_now_ns(), .values = { pid }
 	};
 
-	if (policy == ARGV_NONE || (policy == ARGV_OF_COMMAND && !has(scope, pid)) ||
-	    !sysfile_read(&scope->text, "/proc/%d/cmdline", pid) || !scope->text.size)
-		return;
+	if (policy == ARGV_NONE || (policy == ARGV_OF_COMMAND && !has(scope, pid)))
+		return true;
+	if (!sysfile_read(&scope->text, "/proc/%d/cmdline", pid) || !scope->text.size)
+		return false;
 	note.bytes = (struct slice){ scope->text.data, MIN(scope->text.size, MAX_ARGV_BYTES) };
 	notebook_add(notebook, &note);
+	return true;
 }
 
 static void admit_cgroup(struct scope *scope, struct notebook *notebook)
@@ -147,6 +155,8 @@ static void admit_cgroup(struct scope *scope, struct notebook *notebook)
 
 void scope_open(struct scope *scope, const struct census *census, struct notebook *opening)
 {
+	LOCKED(scope);
+
 	admit_cgroup(scope, opening);
 	/* A parent's pid is nearly always the lower, so this takes two passes or so. */
 	for (bool has_grown = scope->settings->pids.count; has_grown;) {
@@ -180,7 +190,7 @@ static void follow_cgroup(struct scope *scope)
 					 : getpid();
 
 	if (settings_has_scope(settings))
-		throttle_watch_follow(&scope->throttle, scope->cgroup, pid, scope->notebook);
+		throttle_watch_follow(&scope->throttle, scope->cgroup, pid, &scope->heard);
 }
 
 static void take_fork(struct scope *scope, const struct process_news *news)
@@ -203,7 +213,7 @@ static void take_loss(struct scope *scope)
 	if (scope->settings->command)
 		idmap_cleanup(&scope->members);
 	if (!scope->has_lost_news)
-		notebook_warn(scope->notebook,
+		notebook_warn(&scope->heard,
 			      "Processes came and went faster than the kernel could "
 			      "tell, so some arguments and exit statuses are unknown.");
 	scope->has_lost_news = true;
@@ -219,21 +229,24 @@ static void take_others(struct scope *scope)
 		} else if (news.kind == NEWS_FORK && news.tid == news.pid) {
 			take_fork(scope, &news);
 		} else if (news.kind == NEWS_EXIT) {
-			notebook_pair(scope->notebook, NOTE_EXIT_STATUS, news.ts, news.tid,
+			notebook_pair(&scope->heard, NOTE_EXIT_STATUS, news.ts, news.tid,
 				      news.status);
 		}
 	}
 }
 
-void scope_listen(struct scope *scope)
+static bool hear(void *context, int socket)
 {
+	struct scope *scope = context;
 	struct process_news news;
+	bool is_in_time = true;
+	LOCKED(scope);
 
-	while (connector_next(scope->connector.execs, &news)) {
+	while (connector_next(socket, &news)) {
 		take_others(scope);
 		if (news.kind != NEWS_EXEC)
 			continue;
-		note_arguments(scope, news.pid, scope->notebook);
+		is_in_time &= note_arguments(scope, news.pid, &scope->heard);
 		if (news.pid != scope->command_pid)
 			continue;
 
@@ -243,15 +256,40 @@ void scope_listen(struct scope *scope)
 		note_affinity(scope, &allowed);
 		follow_cgroup(scope);
 	}
+	return is_in_time;
+}
+
+void scope_listen(struct scope *scope)
+{
+	for (unsigned i = 0; i < scope->connector.exec_count; i++)
+		hear(scope, scope->connector.execs[i]);
+
+	LOCKED(scope);
+
 	take_others(scope);
+	notebook_move(&scope->heard, scope->notebook);
 }
 
 void scope_sample(struct scope *scope)
 {
 	scope_listen(scope);
-	admit_cgroup(scope, scope->notebook);
+
+	LOCKED(scope);
+
+	admit_cgroup(scope, &scope->heard);
 	follow_cgroup(scope);
-	throttle_watch_sample(&scope->throttle, scope->notebook);
+	throttle_watch_sample(&scope->throttle, &scope->heard);
+	notebook_move(&scope->heard, scope->notebook);
+}
+
+void scope_note_command(struct scope *scope, pid_t pid, int64_t ts)
+{
+	LOCKED(scope);
+
+	if (!scope->has_global_pids)
+		return;
+	notebook_pair(scope->notebook, NOTE_SCOPE, ts, pid, NOTE_ROLE_COMMAND);
+	scope->command_pid = pid;
 }
 
 void scope_note_self(struct scope *scope, pid_t pid)
@@ -260,11 +298,14 @@ void scope_note_self(struct scope *scope, pid_t pid)
 		notebook_pair(scope->notebook, NOTE_SCOPE, clock_now_ns(), pid, NOTE_ROLE_SELF);
 }
 
-void scope_list_members(const struct scope *scope, pid_list *out)
+void scope_list_members(struct scope *scope, pid_list *out)
 {
 	AUTO(array) pid_list pids = { 0 };
 
 	sysfile_list_ids(&pids, "/proc");
+
+	LOCKED(scope);
+
 	ARRAY_EACH(pid, pids)
 		if (has(scope, *pid))
 			*ARRAY_PUSH(*out) = *pid;

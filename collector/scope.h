@@ -7,7 +7,9 @@
 #include "collector/census.h"
 #include "collector/cgroup.h"
 #include "collector/connector.h"
+#include "collector/listeners.h"
 #include "collector/settings.h"
+#include "collector/threads.h"
 #include "common/idmap.h"
 
 struct scope {
@@ -15,6 +17,9 @@ struct scope {
 	struct notebook *notebook;
 	bool has_global_pids;
 	struct connector connector;
+	struct listeners *listeners;
+	pthread_mutex_t lock; /* the listeners share what follows, and the reading of the sockets */
+	struct notebook heard; /* on its way to `notebook` */
 	bool has_lost_news;
 	char *cgroup;
 	struct idmap members; /* pids; one leaves when a stranger's child gets it */
@@ -35,6 +40,8 @@ void scope_open(struct scope *scope, const struct census *census, struct noteboo
 void scope_listen(struct scope *scope);
 /* Reads what has to be polled. */
 void scope_sample(struct scope *scope);
+/* In case the connector missed its fork. */
+void scope_note_command(struct scope *scope, pid_t pid, int64_t ts);
 /* Says that a process is percept's own, unless the scope has it. */
 void scope_note_self(struct scope *scope, pid_t pid);
-void scope_list_members(const struct scope *scope, pid_list *out);
+void scope_list_members(struct scope *scope, pid_list *out);

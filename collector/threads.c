@@ -8,7 +8,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "common/clock.h"
+
 #define STACK_BYTES (1 << 20)
+#define STRANDED_NS (50 * NS_PER_MS)
+#define STAY_NS (10 * NS_PER_S)
+#define JOIN_PATIENCE_NS (10 * NS_PER_MS)
 
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
 		 struct error *err)
@@ -65,6 +70,64 @@ struct cpulist thread_affinity(pid_t pid)
 			if (CPU_ISSET_S(cpu, sizeof(sets), sets))
 				cpulist_add(&cpus, cpu);
 	return cpus;
+}
+
+void thread_move(struct mobile_thread *self, int cpu)
+{
+	cpu_set_t others[MAX_CPUS / CPU_SETSIZE];
+	int64_t began_ts = clock_now_ns();
+
+	if (began_ts < self->stay_until_ts)
+		return;
+	memset(others, 0xff, sizeof(others));
+	CPU_CLR_S(sched_getcpu(), sizeof(others), others);
+	self->is_moving = true;
+	if (cpu >= 0 ? thread_pin(pthread_self(), cpu)
+		     : sched_setaffinity(0, sizeof(others), others) == 0)
+		thread_pin(pthread_self(), -1);
+	self->is_moving = false;
+	if (clock_now_ns() - began_ts > STRANDED_NS)
+		self->stay_until_ts = began_ts + STAY_NS;
+}
+
+/* To free a waiting thread does not move it, so it is first brought to a CPU that is usable. */
+void thread_rescue(struct mobile_thread *thread)
+{
+	if (thread->is_moving && thread_pin(thread->id, sched_getcpu()))
+		thread_pin(thread->id, -1);
+}
+
+void thread_join(struct mobile_thread *thread)
+{
+	struct timespec deadline;
+
+	do {
+		int64_t ns = clock_read_ns(CLOCK_REALTIME) + JOIN_PATIENCE_NS;
+
+		deadline = (struct timespec){ ns / NS_PER_S, ns % NS_PER_S };
+		thread_rescue(thread);
+	} while (pthread_timedjoin_np(thread->id, NULL, &deadline) == ETIMEDOUT);
+}
+
+void lock_init(pthread_mutex_t *lock)
+{
+	pthread_mutexattr_t attributes;
+
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+	pthread_mutex_init(lock, &attributes);
+	pthread_mutexattr_destroy(&attributes);
+}
+
+pthread_mutex_t *lock_take(pthread_mutex_t *lock)
+{
+	pthread_mutex_lock(lock);
+	return lock;
+}
+
+void lock_cleanup(pthread_mutex_t **lock)
+{
+	pthread_mutex_unlock(*lock);
 }
 
 int bell_new(void)

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
+#include "common/cleanup.h"
+#include "common/compiler.h"
 #include "common/cpulist.h"
 #include "common/error.h"
 
@@ -23,6 +26,29 @@ void thread_lower_priority(void);
 bool thread_pin(pthread_t thread, int cpu);
 /* The CPUs that a process may run on; 0 is the calling thread. */
 struct cpulist thread_affinity(pid_t pid);
+
+/*
+ * A real-time thread wakes where it last ran, unless another has that CPU. So it can choose a CPU
+ * with no lasting pin, which would strand it there under a task of higher priority. The move itself
+ * can still strand it, and so another thread must call thread_rescue() now and then.
+ */
+struct mobile_thread {
+	pthread_t id;
+	atomic_bool is_moving;
+	int64_t stay_until_ts; /* after a move that stranded it */
+};
+
+/* Moves the calling thread to a CPU, or with -1, to any other than its present one. */
+void thread_move(struct mobile_thread *self, int cpu);
+void thread_rescue(struct mobile_thread *thread);
+void thread_join(struct mobile_thread *thread);
+
+/* Its holder gets the priority of whoever waits for it. */
+void lock_init(pthread_mutex_t *lock);
+pthread_mutex_t *lock_take(pthread_mutex_t *lock);
+void lock_cleanup(pthread_mutex_t **lock);
+/* Holds owner->lock to the end of the block. */
+#define LOCKED(owner) AUTO(lock) UNUSED pthread_mutex_t *locked_ = lock_take(&(owner)->lock)
 
 int bell_new(void);
 void bell_ring(int bell);

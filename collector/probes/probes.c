@@ -20,7 +20,7 @@ struct function {
 
 struct probes {
 	const char *instance_name;
-	const struct scope *scope;
+	struct scope *scope;
 	struct journal *journal;
 	int bell;
 	struct instance *instance;
@@ -32,8 +32,8 @@ struct probes {
 	bool has_filter; /* so that the instance's events are not two for each call */
 };
 
-struct probes *probes_new(const char *instance_name, const struct scope *scope,
-			  struct journal *journal, int bell)
+struct probes *probes_new(const char *instance_name, struct scope *scope, struct journal *journal,
+			  int bell)
 {
 	struct probes *probes = mem_new(1, sizeof(*probes));
 
@@ -387,6 +387,12 @@ void probes_kick(struct probes *probes, const struct cpulist *online)
 {
 	if (probes->drain)
 		drain_kick(probes->drain, online);
+}
+
+void probes_tend(struct probes *probes)
+{
+	if (probes->drain)
+		drain_tend(probes->drain);
 }
 
 int64_t probes_reached_ts(const struct probes *probes)

@@ -10,8 +10,8 @@
 struct probes;
 
 /* Borrows all. `bell` is for drain_start(). */
-struct probes *probes_new(const char *instance_name, const struct scope *scope,
-			  struct journal *journal, int bell);
+struct probes *probes_new(const char *instance_name, struct scope *scope, struct journal *journal,
+			  int bell);
 /* Turns tracing off, and drains what is pending. The watchdog removes the probes. */
 void probes_free(struct probes *probes);
 
@@ -25,8 +25,9 @@ size_t probes_count(const struct probes *probes);
 
 /* Applies the guards, and follows what is mapped. Call it several times a second. */
 void probes_tick(struct probes *probes);
-/* As drain_kick() and drain_reached_ts(). */
+/* As drain_kick(), drain_tend() and drain_reached_ts(). */
 void probes_kick(struct probes *probes, const struct cpulist *online);
+void probes_tend(struct probes *probes);
 int64_t probes_reached_ts(const struct probes *probes);
 /* Entries and returns that the kernel dropped. */
 int64_t probes_lost(const struct probes *probes);

@@ -43,6 +43,28 @@ set_online() {
 	holds a.dat "running_ns > 0.8 * (r.end_ts - r.start_ts) FROM recording r, thread_summary JOIN thread USING (utid) WHERE tid = $!"
 }
 
+@test "a reader that leaves a busy CPU is not stranded under a real-time hog on the only other" {
+	set_online 2 0
+	set_online 3 0
+	taskset -pc 0 $BASHPID
+	background taskset -c 1 chrt -f 50 burn 600000
+	eventually grep -q burn "/proc/$!/comm"
+	ours start a.dat --all-argv
+	pid=$(collector_pid)
+	# The events pile up, so that the reader finds its own CPU very busy.
+	kill -STOP "$pid"
+	pingpong 3000
+	kill -CONT "$pid"
+	sleep 1
+	status=0
+	timeout 30 percept stop --session "$SESSION" || status=$?
+	kill -KILL $!
+	set_online 2 1
+	set_online 3 1
+	equal "$status" 0
+	holds a.dat "sum(voluntary + involuntary) >= 6000 FROM thread_summary JOIN thread t USING (utid) WHERE t.name = 'pingpong'"
+}
+
 @test "waits for an NVMe disk are I/O" {
 	record --profile io,block -- waiter fsync 30 /dev/scratch
 	holds a.dat "count(*) >= 20 FROM wait JOIN focus_thread USING (utid) WHERE wake_source = 'disk' AND state = 'D'"

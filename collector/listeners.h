@@ -1,0 +1,24 @@
+/*
+ * Threads that wait on the connector's exec sockets, one for each CPU. From another CPU a listener
+ * delays nobody, but it races the new program to its exit, and loses when a hypervisor is slow to
+ * run it. On the exec's own CPU it always runs first, and the program waits. So they keep away
+ * until one loses a race, and then stay close for long enough to hold the losses under 1%.
+ */
+#pragma once
+
+#include "collector/connector.h"
+#include "common/cleanup.h"
+#include "common/error.h"
+
+struct listeners;
+
+/* Takes all that the socket has, on any of the threads. False if it came too late for an exec. */
+typedef bool listeners_hear(void *context, int socket);
+
+int listeners_start(const struct connector *connector, listeners_hear *hear, void *context,
+		    struct listeners **out, struct error *err);
+void listeners_free(struct listeners *listeners);
+DEFINE_AUTO(listeners)
+
+/* Call it now and then: see thread_rescue(). */
+void listeners_tend(struct listeners *listeners);
