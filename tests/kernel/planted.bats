@@ -4,27 +4,35 @@
 load ../common
 load kernel
 
-# finds KIND CULPRIT COMMAND...: CULPRIT is a glob. A disturbed run gets two more tries.
-finds() {
-	local top
+# shows FILTER GLOB COMMAND...: in one of three recordings, that part of the findings matches. For
+# half a minute, a recording in which other work took the CPUs does not count as one.
+shows() {
+	local tries=3 deadline=$((SECONDS + 30))
 	need_two_cpus
-	for _ in 1 2 3; do
+	while ((tries > 0)); do
 		record -- taskset -c "$(allowed_cpu 0),$(allowed_cpu 1)" "${@:3}" >/dev/null
-		top=$(report "[.findings[] | select(.kind == \"$1\" or .kind != \"starved\")][0] | \"\(.kind) \(.culprit)\"" why a.dat)
 		# shellcheck disable=SC2053 # it is a glob
-		[[ $top == "$1 "$2 ]] && return
+		[[ $(report ".findings | $1" why a.dat) == $2 ]] && return
+		if ((SECONDS > deadline)) || is_undisturbed; then
+			tries=$((tries - 1))
+		fi
 	done
 	percept why a.dat
 	return 1
 }
 
+is_undisturbed() {
+	holds a.dat "total(core_ns * (bucket IN ('outside', 'unknown'))) < 0.02 * total(core_ns) FROM core_ledger" 2>/dev/null
+}
+
+# finds KIND CULPRIT COMMAND...: CULPRIT is a glob.
+finds() {
+	shows "map(select(.kind == \"$1\" or .kind != \"starved\"))[0] | \"\(.kind) \(.culprit)\"" "$1 $2" "${@:3}"
+}
+
 # spares KIND COMMAND...
 spares() {
-	for _ in 1 2 3; do
-		record -- taskset -c "$(allowed_cpu 0),$(allowed_cpu 1)" "${@:2}" >/dev/null
-		holds a.dat "count(*) = 0 FROM finding WHERE kind = '$1'" && return
-	done
-	return 1
+	shows "map(select(.kind == \"$1\")) | length" 0 "${@:2}"
 }
 
 @test "serial" {
