@@ -20,7 +20,9 @@ const folder = mkdtempSync(join(tmpdir(), "percept-page-"));
 const run = (program, args, input) => execFileSync(join(process.env.BUILD, program), args, { cwd: folder, input, maxBuffer: 1 << 28, stdio: "pipe" });
 const percept = (...args) => run("percept", args).toString();
 const sql = (query, ...options) => JSON.parse(percept("sql", "a.jsonl", query, "--format", "json", ...options));
-const fragmentOf = (page) => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
+// The page is asked, since page.url() can lag behind it.
+const hashOf = (page) => page.evaluate(() => location.hash);
+const fragmentOf = async (page) => Object.fromEntries(new URLSearchParams((await hashOf(page)).slice(1)));
 let browser;
 
 before(async () => {
@@ -78,21 +80,21 @@ pageTest("dragging on the chart picks a range, which the panels and the URL foll
   await page.mouse.down();
   await page.mouse.move(box.x + 0.25 * box.width, box.y + 80);
   await page.mouse.up();
-  const [from, to] = fragmentOf(page).range.split(","), window = ["--from", `${from}ns`, "--to", `${to}ns`];
+  const [from, to] = (await fragmentOf(page)).range.split(","), window = ["--from", `${from}ns`, "--to", `${to}ns`];
   await page.reload();
   await assertProcessTimes(page, ...window);
   assert.equal(await page.getAttribute('[data-bucket="used"]', "data-ns"), String(sql("SELECT core_ns FROM core_ledger WHERE bucket = 'used'", ...window)[0].core_ns));
   assert.equal(await page.locator("#processes td.name", { hasText: /^ld$/ }).count(), 0);
   await page.click("#range button");
-  assert.equal(fragmentOf(page).range, undefined);
+  assert.equal((await fragmentOf(page)).range, undefined);
 });
 
 pageTest("the timeline zooms and pans, by mouse and by keyboard", "a.html", async (page) => {
   const zoomAfter = async (action) => {
-    const before = page.url();
+    const before = await hashOf(page);
     await action();
-    await page.waitForURL((url) => url.href !== before);
-    return fragmentOf(page).zoom?.split(",").map(Number);
+    await page.waitForFunction((hash) => location.hash !== hash, before);
+    return (await fragmentOf(page)).zoom?.split(",").map(Number);
   };
   const picture = () => page.$eval("#lanes", (canvas) => canvas.toDataURL());
   const whole = await picture(), [{ wall_ns }] = sql("SELECT wall_ns FROM focus");
@@ -115,7 +117,7 @@ pageTest("the timeline zooms and pans, by mouse and by keyboard", "a.html", asyn
 pageTest("a click on a wait jumps to its waker", "a.html", async (page) => {
   await page.mouse.click(...(await lanePoint(page, 2, 0.8)));
   assert.match(await page.textContent("#detail"), /^make slept for 300ms .* Woken by ld\.ld ran/);
-  assert.equal(fragmentOf(page).pick.split(",")[0], String(sql("SELECT utid FROM thread WHERE name = 'ld'")[0].utid));
+  assert.equal((await fragmentOf(page)).pick.split(",")[0], String(sql("SELECT utid FROM thread WHERE name = 'ld'")[0].utid));
 });
 
 pageTest("a finding, a worst delay and a slow call lead to their evidence", "a.html", async (page) => {
@@ -147,7 +149,7 @@ pageTest("hostile names stay text, in the dark theme on a narrow screen too", "a
   assert.ok((await page.locator("#flame div").allTextContents()).includes(HOSTILE));
   assert.equal(await page.getAttribute("html", "data-theme"), "dark");
   await page.click("#theme");
-  assert.equal(fragmentOf(page).theme, "light");
+  assert.equal((await fragmentOf(page)).theme, "light");
 }, { colorScheme: "dark", viewport: { width: 900, height: 700 } });
 
 test("outsiders are anonymous, and arguments can be left out", () => {
