@@ -102,9 +102,16 @@ spares() {
 	spares fork_storm sh -c 'burn 200 & burn 200 & wait'
 }
 
+# record_beside CPU HOG: fails if a third party had a twentieth as much of that CPU as the hog.
+record_beside() {
+	record -- taskset -c "$1" nice -n 10 waiter periodic 100 >own.txt &&
+		holds a.dat "20 * total(s.dur * (t.tid NOT IN (0, $2))) < total(s.dur * (t.tid = $2))
+			FROM sched s JOIN thread t USING (utid) WHERE s.cpu = $1 AND NOT t.in_scope" 2>/dev/null
+}
+
 @test "a periodic thread beside a hog: the hog is the culprit, and the timer is the waker" {
-	background taskset -c "$(allowed_cpu 0)" burn 60000
-	record -- taskset -c "$(allowed_cpu 0)" nice -n 10 waiter periodic 100 >own.txt
+	background taskset -c "$(allowed_cpu 0)" burn 120000
+	eventually record_beside "$(allowed_cpu 0)" $! || echo 'other work never left the CPU'
 	equal "$(report '.worst | group_by(.culprit_tid) | max_by(length)[0].culprit_tid' latency a.dat --worst 9)" $!
 	holds a.dat "sum(wake_source = 'timer') >= 90 AND NOT total(k.tid = $!) FROM wakeup w JOIN thread t USING (utid)
 		LEFT JOIN thread k ON k.utid = waker_utid WHERE t.in_scope"
