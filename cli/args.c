@@ -1,7 +1,7 @@
 #include "cli/args.h"
 
 #include "cli/suggest.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 const struct option_spec args_help_option = { "help", 'h', NULL, "show this help" };
 

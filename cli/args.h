@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#include "common/array.h"
-#include "common/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
 #define ARGS_MAX_LISTS 6
 

@@ -7,7 +7,7 @@
 #include "analyzer/render/progress.h"
 #include "analyzer/store/load.h"
 #include "cli/command.h"
-#include "common/outfile.h"
+#include "common/base/outfile.h"
 
 #define KEY_PREFIX "percept cache "
 

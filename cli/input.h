@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/store/store.h"
-#include "common/outfile.h"
+#include "common/base/outfile.h"
 
 /*
  * Opens FILE to read it: "-" is stdin, and FILE.part stands in for a recording that was never

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/reading.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 const struct option_spec gate_options[] = {
 	{ "fail-if", 0, "GATE",

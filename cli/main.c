@@ -6,7 +6,7 @@
 #include "analyzer/render/terminal.h"
 #include "cli/help.h"
 #include "cli/message.h"
-#include "common/invoker.h"
+#include "common/base/invoker.h"
 
 /*
  * A file opened in the place of a closed stdout would receive what is printed. Using a stand-in

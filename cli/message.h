@@ -1,7 +1,7 @@
 /* Messages for the user. They go to stderr, escaped, as they may quote untrusted text. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* "percept: TEXT" */
 PRINTF_LIKE(1) void message_print(const char *format, ...);

@@ -1,7 +1,7 @@
 #include "cli/page.h"
 
 #include "cli/message.h"
-#include "common/outfile.h"
+#include "common/base/outfile.h"
 
 int page_write(struct store *store, const struct html_options *options, const char *path,
 	       struct error *err)

@@ -9,8 +9,8 @@
 #include "collector/output.h"
 #include "collector/probes/binary.h"
 #include "collector/profile.h"
-#include "common/outfile.h"
-#include "common/units.h"
+#include "common/base/outfile.h"
+#include "common/base/units.h"
 
 #define LEAST_SIZE_LIMIT (64 << 10)
 #define LEAST_BUFFER (4 << 10)

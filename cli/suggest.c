@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "common/compiler.h"
+#include "common/base/compiler.h"
 
 #define MAX_WORD 40
 

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "common/slice.h"
+#include "common/base/slice.h"
 
 struct suggestion {
 	struct slice typed;

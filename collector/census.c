@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "collector/threads.h"
-#include "common/cleanup.h"
+#include "common/base/cleanup.h"
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
 enum {

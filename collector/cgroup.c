@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "common/cleanup.h"
-#include "common/clock.h"
-#include "common/facts.h"
+#include "common/base/cleanup.h"
+#include "common/base/clock.h"
+#include "common/tracefile/facts.h"
 
 static bool list_has(const char *list, size_t size, const char *word)
 {

@@ -3,7 +3,7 @@
 
 #include "collector/notebook.h"
 #include "collector/sysfile.h"
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* The folder for a path that is one already, or that is as in /proc/PID/cgroup. Free it. */
 int cgroup_locate(const char *path, char **folder, struct error *err);

@@ -11,8 +11,8 @@
 #include <sys/socket.h>
 
 #include "collector/sysfile.h"
-#include "common/cleanup.h"
-#include "common/compiler.h"
+#include "common/base/cleanup.h"
+#include "common/base/compiler.h"
 
 #define SOCKET_BYTES (16 << 20)
 #define PAYLOAD_AT (NLMSG_HDRLEN + sizeof(struct cn_msg))

@@ -3,8 +3,8 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 
-#include "common/cleanup.h"
-#include "common/clock.h"
+#include "common/base/cleanup.h"
+#include "common/base/clock.h"
 
 #define RETRY_US 10000
 #define PATIENCE_NS (60 * NS_PER_S)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/session.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 #define CONTROL_MAX_BYTES 65536
 

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "collector/sysfile.h"
-#include "common/cleanup.h"
+#include "common/base/cleanup.h"
 
 void descriptors_close_others(int kept)
 {

@@ -12,7 +12,7 @@
 #include <tracefs.h>
 
 #include "collector/sysfile.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #define BATCH_BYTES (256 << 10)
 /* A page's header is a time and then a word with the length of its data, below two flags. */

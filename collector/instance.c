@@ -8,7 +8,7 @@
 
 #include "collector/sysfile.h"
 #include "collector/tracing.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 /* 8 MB hold a third of a second at the highest rate that a CPU can switch. */
 #define DEFAULT_BUFFER_BYTES (8LL << 20)

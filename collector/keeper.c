@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "collector/internal.h"
-#include "common/clock.h"
-#include "common/facts.h"
+#include "common/base/clock.h"
+#include "common/tracefile/facts.h"
 
 #define TICK_NS (100 * NS_PER_MS)
 #define DEFAULT_FLUSH_NS (500 * NS_PER_MS)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "common/tracefile/marker.h"
 
 /* What the child tells its parent: once before exec, and again if that fails. */

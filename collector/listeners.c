@@ -4,7 +4,7 @@
 #include <sched.h>
 
 #include "collector/threads.h"
-#include "common/mem.h"
+#include "common/base/mem.h"
 
 #define CLOSE_TURNS 500
 

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "collector/connector.h"
-#include "common/cleanup.h"
-#include "common/error.h"
+#include "common/base/cleanup.h"
+#include "common/base/error.h"
 
 struct listeners;
 

@@ -1,7 +1,7 @@
 /* Notes that are waiting to be written (common/tracefile/note.h). A zeroed notebook is empty. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "common/tracefile/note.h"
 
 struct notebook {

@@ -3,9 +3,9 @@
 
 #include "collector/internal.h"
 #include "collector/profile.h"
-#include "common/clock.h"
-#include "common/facts.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
+#include "common/tracefile/facts.h"
 
 /* At a sleep or a D wait; a preemption has no site. */
 #define STACK_TRIGGER "stacktrace if prev_state & 3"

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "common/mem.h"
-#include "common/outfile.h"
+#include "common/base/mem.h"
+#include "common/base/outfile.h"
 
 #define RESERVE_BYTES 16384
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/invoker.h"
+#include "common/base/invoker.h"
 #include "common/tracefile/writer.h"
 
 /* A zeroed one was never opened. */

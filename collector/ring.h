@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/tracefile/piece.h"
 
 typedef ARRAY(struct piece *) piece_list;

@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <sys/param.h>
 
-#include "common/clock.h"
-#include "common/facts.h"
+#include "common/base/clock.h"
+#include "common/tracefile/facts.h"
 
 /* Of one command line. The rest is cut off. */
 #define MAX_ARGV_BYTES ((size_t)128 << 10)

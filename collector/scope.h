@@ -10,7 +10,7 @@
 #include "collector/listeners.h"
 #include "collector/settings.h"
 #include "collector/threads.h"
-#include "common/idmap.h"
+#include "common/base/idmap.h"
 
 struct scope {
 	const struct settings *settings;

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-#include "common/cleanup.h"
-#include "common/mem.h"
+#include "common/base/cleanup.h"
+#include "common/base/mem.h"
 
 #define ROOT_FOLDER "/run/percept"
 #define MAX_NAME_BYTES 64

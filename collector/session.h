@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <stdint.h>
 
-#include "common/invoker.h"
+#include "common/base/invoker.h"
 
 #define SESSION_DEFAULT "default"
 /* Changes with the layout of struct session_state or of the control messages. */

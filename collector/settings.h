@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/probes/request.h"
-#include "common/invoker.h"
+#include "common/base/invoker.h"
 #include "common/tracefile/piece.h"
 
 enum profile {

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "common/cleanup.h"
+#include "common/base/cleanup.h"
 
 #define READ_BYTES 16384
 /* The kernel gives its first pid namespace a fixed inode. */

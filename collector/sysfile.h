@@ -4,9 +4,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/cpulist.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
+#include "common/base/cpulist.h"
 
 typedef ARRAY(pid_t) pid_list;
 

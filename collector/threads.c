@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #define STACK_BYTES (1 << 20)
 #define STRANDED_NS (50 * NS_PER_MS)

@@ -4,10 +4,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "common/cleanup.h"
-#include "common/compiler.h"
-#include "common/cpulist.h"
-#include "common/error.h"
+#include "common/base/cleanup.h"
+#include "common/base/compiler.h"
+#include "common/base/cpulist.h"
+#include "common/base/error.h"
 
 enum priority {
 	PRIORITY_NORMAL,

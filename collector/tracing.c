@@ -12,7 +12,7 @@
 
 #include "collector/probes/uprobe.h"
 #include "collector/sysfile.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #define NAME_PREFIX "percept-"
 #define TOKEN_DIGITS 8

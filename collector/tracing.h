@@ -1,7 +1,7 @@
 /* tracefs as a whole: reaching it, and removing what percept put there. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* An instance that root has prepared for a group, which cannot write to one of its own making. */
 #define GROUP_INSTANCE "percept"

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* A zeroed one was never started. */
 struct watchdog {

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Prints a C file that holds the named files, for common/embedded.h.
+# Prints a C file that holds the named files, for common/base/embedded.h.
 set -eu
-echo '#include "common/embedded.h"'
+echo '#include "common/base/embedded.h"'
 n=0
 for file in "$@"; do
 	echo "static const unsigned char file${n}[] = {"

@@ -1,7 +1,7 @@
 #include "analyzer/analysis/comparison.h"
 
 #include "analyzer/store/query.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 #define HASH_START 0xcbf29ce484222325ULL
 

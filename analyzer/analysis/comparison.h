@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analyzer/analysis/metrics.h"
-#include "common/idmap.h"
+#include "common/base/idmap.h"
 
 enum side {
 	SIDE_OLD,

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
-#include "common/buffer.h"
-#include "common/units.h"
+#include "common/base/buffer.h"
+#include "common/base/units.h"
 
 static int parse_metric(const char *name, struct gate *gate, struct error *err)
 {

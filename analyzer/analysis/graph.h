@@ -8,7 +8,7 @@
 #pragma once
 
 #include "analyzer/store/focus.h"
-#include "common/array.h"
+#include "common/base/array.h"
 
 enum operation_kind {
 	OPERATION_SIGNAL, /* `value` is a token, which one WAIT has too */

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analyzer/store/query.h"
-#include "common/embedded.h"
-#include "common/units.h"
+#include "common/base/embedded.h"
+#include "common/base/units.h"
 
 const struct metric_spec metric_specs[METRIC_COUNT] = {
 	[METRIC_WALL] = { "wall", " wall_ns ", true, 0.03, 2 * NS_PER_MS },

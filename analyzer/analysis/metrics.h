@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/store/store.h"
-#include "common/array.h"
+#include "common/base/array.h"
 
 enum metric {
 	METRIC_WALL,

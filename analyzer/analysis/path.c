@@ -11,7 +11,7 @@
 #include "analyzer/analysis/path_writer.h"
 #include "analyzer/store/derivation.h"
 #include "analyzer/store/query.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 struct ending {
 	struct change stretch; /* the last that began before the end of wall time */

@@ -2,8 +2,8 @@
 
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
-#include "common/array.h"
-#include "common/idmap.h"
+#include "common/base/array.h"
+#include "common/base/idmap.h"
 
 #define LINK_PARTS 200
 

@@ -4,9 +4,9 @@
 #include "analyzer/export/roster.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/walk.h"
-#include "common/embedded.h"
-#include "common/mem.h"
-#include "common/text.h"
+#include "common/base/embedded.h"
+#include "common/base/mem.h"
+#include "common/base/text.h"
 
 /* Above any real tid. */
 #define CALLS_LANE 1000000000LL

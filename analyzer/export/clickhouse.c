@@ -7,8 +7,8 @@
 #include "analyzer/export/folder.h"
 #include "analyzer/export/roster.h"
 #include "analyzer/store/query.h"
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
 
 #define KEY_MASK ((1ULL << 62) - 1)
 #define TOTALS                                                                                  \

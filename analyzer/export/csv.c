@@ -2,7 +2,7 @@
 #include "analyzer/export/folder.h"
 #include "analyzer/report/report.h"
 #include "analyzer/store/schema.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 static int write_table(struct store *store, const char *folder, const char *name, struct error *err)
 {

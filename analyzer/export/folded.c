@@ -1,7 +1,7 @@
 #include "analyzer/export/export.h"
 #include "analyzer/store/query.h"
-#include "common/embedded.h"
-#include "common/text.h"
+#include "common/base/embedded.h"
+#include "common/base/text.h"
 
 int export_folded(struct store *store, FILE *stream, struct error *err)
 {

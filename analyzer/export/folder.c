@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "common/mem.h"
+#include "common/base/mem.h"
 
 int folder_open_file(const char *folder, const char *name, const char *extension,
 		     struct outfile **out, struct error *err)

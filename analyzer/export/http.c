@@ -6,9 +6,9 @@
 #include <strings.h>
 #include <sys/param.h>
 
-#include "common/buffer.h"
-#include "common/clock.h"
-#include "common/mem.h"
+#include "common/base/buffer.h"
+#include "common/base/clock.h"
+#include "common/base/mem.h"
 
 #define ATTEMPTS 6
 #define FIRST_PAUSE_MS 250

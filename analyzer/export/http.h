@@ -1,9 +1,9 @@
 /* Posts requests by OTLP/HTTP. libcurl is loaded only for this, so nothing else pays for it. */
 #pragma once
 
-#include "common/cleanup.h"
-#include "common/error.h"
-#include "common/slice.h"
+#include "common/base/cleanup.h"
+#include "common/base/error.h"
+#include "common/base/slice.h"
 
 struct http;
 

@@ -8,8 +8,8 @@
 #include "analyzer/ingest/jsonl/fields.h"
 #include "analyzer/ingest/jsonl/writer.h"
 #include "analyzer/model/model.h"
-#include "common/facts.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/tracefile/facts.h"
 
 #define FLUSH_BYTES 65536
 

@@ -3,8 +3,8 @@
 #include "analyzer/export/export.h"
 #include "analyzer/export/roster.h"
 #include "analyzer/store/query.h"
-#include "common/embedded.h"
-#include "common/text.h"
+#include "common/base/embedded.h"
+#include "common/base/text.h"
 
 #define BATCH_SPANS 512
 #define TAIL "\n]}]}]}\n"

@@ -1,8 +1,8 @@
 #include "analyzer/export/perfetto.h"
 
 #include "analyzer/store/query.h"
-#include "common/embedded.h"
-#include "common/mem.h"
+#include "common/base/embedded.h"
+#include "common/base/mem.h"
 
 /* A thread's track has its utid for a number, and these come after. */
 #define MARKS_TRACK (1LL << 40)

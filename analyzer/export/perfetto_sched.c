@@ -2,7 +2,7 @@
 
 #include "analyzer/export/perfetto.h"
 #include "analyzer/store/walk.h"
-#include "common/array.h"
+#include "common/base/array.h"
 
 #define BUNDLE_BYTES 16384
 #define NORMAL_PRIORITY 120

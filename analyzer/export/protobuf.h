@@ -1,7 +1,7 @@
 /* Writes the wire format of Protocol Buffers, front to back. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 void protobuf_integer(struct buffer *out, uint32_t field, int64_t value);
 /* Also for a message that is already encoded. */

@@ -1,7 +1,7 @@
 #include "analyzer/export/roster.h"
 
 #include "analyzer/store/query.h"
-#include "common/mem.h"
+#include "common/base/mem.h"
 
 int roster_read(struct roster *roster, struct store *store, struct error *err)
 {

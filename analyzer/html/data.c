@@ -2,8 +2,8 @@
 
 #include "analyzer/report/diagnosis.h"
 #include "analyzer/store/buckets.h"
-#include "common/embedded.h"
-#include "common/text.h"
+#include "common/base/embedded.h"
+#include "common/base/text.h"
 
 #define PATH_PARTS 20000
 #define MAX_STACKS 2000

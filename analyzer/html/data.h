@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/html/html.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 /* data.c */
 int html_add_data(struct buffer *out, struct store *store, const struct html_options *options,

@@ -1,5 +1,5 @@
 #include "analyzer/html/data.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 #define FOLDER "analyzer/html/page/"
 #define ENTRY FOLDER "main.js"

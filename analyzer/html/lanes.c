@@ -10,7 +10,7 @@
 #include "analyzer/store/buckets.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/walk.h"
-#include "common/array.h"
+#include "common/base/array.h"
 
 #define MAX_SEGMENTS 150000
 /* A blend takes about this many times the room of a stretch. */

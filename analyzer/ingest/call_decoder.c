@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "analyzer/ingest/callers.h"
-#include "common/array.h"
-#include "common/cursor.h"
-#include "common/idmap.h"
-#include "common/where.h"
+#include "common/base/array.h"
+#include "common/base/cursor.h"
+#include "common/base/idmap.h"
+#include "common/callspec/where.h"
 
 /* The kernel's return trampoline is at the start of a page, of at least this size. */
 #define SMALLEST_PAGE 4096

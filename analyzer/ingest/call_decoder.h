@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
-#include "common/cleanup.h"
+#include "common/base/cleanup.h"
 #include "common/tracefile/note.h"
 
 struct call_decoder;

@@ -1,7 +1,7 @@
 #include "analyzer/ingest/callers.h"
 
-#include "common/array.h"
-#include "common/idmap.h"
+#include "common/base/array.h"
+#include "common/base/idmap.h"
 
 /* Keeps the cost of one look-up bounded, whatever the file says. */
 #define MAX_MAPPINGS_PER_SPACE 1024

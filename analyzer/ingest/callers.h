@@ -1,7 +1,7 @@
 /* Names the function that a return address lies in, from a recording's symbols and mappings. */
 #pragma once
 
-#include "common/cleanup.h"
+#include "common/base/cleanup.h"
 #include "common/tracefile/probe_note.h"
 
 struct callers;

@@ -12,7 +12,7 @@
 
 #include <stdint.h>
 
-#include "common/slice.h"
+#include "common/base/slice.h"
 
 #define EVENT_NO_CPU (-1)
 /* A pid, priority, count or other number that the trace does not give. */
@@ -83,7 +83,7 @@ enum event_type {
 	EVENT_EXIT_STATUS, /* .exit_status */
 	EVENT_SCOPE,	   /* .scope */
 	EVENT_THROTTLE,	   /* .throttle */
-	EVENT_FACT,	   /* .fact: see common/facts.h */
+	EVENT_FACT,	   /* .fact: see common/tracefile/facts.h */
 	EVENT_WARNING,	   /* .fact.value: a sentence for every report, with the remedy */
 	EVENT_COUNT,	   /* .count: adds to event_count, by the kernel's bare event name */
 	EVENT_ANOMALY,	   /* .count: adds to anomaly, by a snake_case name */

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "common/stream.h"
+#include "analyzer/ingest/stream.h"
 
 /* It is dropped from the start of a line. */
 #define LINES_BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -3,7 +3,7 @@
 #include "analyzer/ingest/dat/source.h"
 #include "analyzer/ingest/jsonl/source.h"
 #include "analyzer/ingest/text/source.h"
-#include "common/mem.h"
+#include "common/base/mem.h"
 
 #define HEAD_BYTES 65536
 /* Enough for UTF-16 in gzip in zstd; a file that unpacks to itself stops here. */

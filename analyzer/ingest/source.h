@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
-#include "common/cleanup.h"
-#include "common/error.h"
+#include "common/base/cleanup.h"
+#include "common/base/error.h"
 
 struct source;
 

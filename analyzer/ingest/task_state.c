@@ -1,8 +1,8 @@
 #include "analyzer/ingest/task_state.h"
 
 #include "analyzer/ingest/text/pattern.h"
-#include "common/compiler.h"
-#include "common/units.h"
+#include "common/base/compiler.h"
+#include "common/base/units.h"
 
 enum {
 	/* In both layouts. */

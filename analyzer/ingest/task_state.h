@@ -13,7 +13,7 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 /* A zeroed one knows nothing. */
 struct state_evidence {

@@ -8,8 +8,8 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
 
 #define WINDOW_EVENTS 2000
 

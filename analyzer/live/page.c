@@ -6,7 +6,7 @@
 #include "analyzer/render/chart.h"
 #include "analyzer/render/layout.h"
 #include "analyzer/render/output.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 #define LABEL_WIDTH 10
 #define CHART_ROWS 2

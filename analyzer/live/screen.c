@@ -5,8 +5,8 @@
 
 #include "analyzer/live/page.h"
 #include "analyzer/render/layout.h"
-#include "common/text.h"
-#include "common/units.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
 
 #define KEYS "q quit   s sort   / filter   p pause   t 10 minutes   w save"
 #define ESCAPE 27

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/live/frame.h"
-#include "common/error.h"
+#include "common/base/error.h"
 
 enum screen_wish {
 	SCREEN_GO_ON,

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define THREADS_GIVEN 100
 

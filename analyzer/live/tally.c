@@ -4,7 +4,7 @@
 
 #include "analyzer/model/label.h"
 #include "analyzer/store/walk.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 /* A busy CPU has a timer interrupt more often than this. */
 #define MAX_SILENCE_NS (20 * NS_PER_MS)

@@ -12,9 +12,9 @@
  */
 #include "analyzer/model/calls.h"
 
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/idmap.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
+#include "common/base/idmap.h"
 
 struct frame {
 	struct call call;

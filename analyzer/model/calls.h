@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
-#include "common/cleanup.h"
+#include "common/base/cleanup.h"
 
 /* How many calls one thread can have open. Past that, some are reported as unfinished. */
 #define CALLS_MAX_DEPTH 1024

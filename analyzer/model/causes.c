@@ -1,6 +1,6 @@
 /* What caused a wake-up: the task on the CPU, or whatever had interrupted it. */
 #include "analyzer/model/internal.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 /* A completion's wake-ups follow it at once; not every interrupt has events to say where it ends.
  */

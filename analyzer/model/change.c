@@ -1,7 +1,7 @@
 #include "analyzer/model/change.h"
 
 #include "analyzer/ingest/event.h"
-#include "common/compiler.h"
+#include "common/base/compiler.h"
 
 const char *state_name(unsigned state)
 {

@@ -15,7 +15,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/compiler.h"
+#include "common/base/compiler.h"
 
 /* These numbers, and those of the sources and flags, are stored in databases. */
 enum state {

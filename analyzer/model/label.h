@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/model/model.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 /* Its name, made whole from its exec's path where the kernel cut it. Nothing if it has none. */
 void label_add_program(struct buffer *out, const struct model *model,

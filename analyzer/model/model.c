@@ -3,7 +3,7 @@
  * followed, but nothing reaches the timeline until the start, where every known state begins, cut.
  */
 #include "analyzer/model/internal.h"
-#include "common/facts.h"
+#include "common/tracefile/facts.h"
 
 const char *anomaly_name(enum anomaly anomaly)
 {

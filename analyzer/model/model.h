@@ -9,9 +9,9 @@
 #include "analyzer/ingest/event.h"
 #include "analyzer/model/sites.h"
 #include "analyzer/model/timeline.h"
-#include "common/array.h"
-#include "common/cpulist.h"
-#include "common/idmap.h"
+#include "common/base/array.h"
+#include "common/base/cpulist.h"
+#include "common/base/idmap.h"
 
 /* A birth or a death that was not seen. */
 #define NO_TS (-1)

@@ -1,9 +1,9 @@
 /* Names the place where a thread blocked, from its kernel stack. A zeroed one has none. */
 #pragma once
 
-#include "common/array.h"
-#include "common/idmap.h"
-#include "common/slice.h"
+#include "common/base/array.h"
+#include "common/base/idmap.h"
+#include "common/base/slice.h"
 
 struct site {
 	const char *name; /* as a programmer knows it; else the function */

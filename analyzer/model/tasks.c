@@ -1,6 +1,6 @@
 /* Which thread a tid means, and which process that belongs to. */
 #include "analyzer/model/internal.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 /* A thread that is already a zombie can still block in the last lines of exit, but not for long. */
 #define REVIVAL_WINDOW_NS (100 * NS_PER_MS)

@@ -10,7 +10,7 @@
 #include <stddef.h>
 
 #include "analyzer/model/change.h"
-#include "common/compiler.h"
+#include "common/base/compiler.h"
 
 #define TIMELINE_CHUNK 8192
 #define TIMELINE_RECENT (2 * (size_t)TIMELINE_CHUNK)

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "common/array.h"
-#include "common/text.h"
-#include "common/units.h"
+#include "common/base/array.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
 
 struct cell cell_null(void)
 {

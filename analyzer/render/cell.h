@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 enum cell_type {
 	CELL_NULL,

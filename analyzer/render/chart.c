@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "analyzer/render/layout.h"
-#include "common/cleanup.h"
-#include "common/text.h"
-#include "common/units.h"
+#include "common/base/cleanup.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
 
 #define EIGHTHS 8
 #define SHADES 4

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "analyzer/render/terminal.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 /* Values over equal stretches of time. Any count suits any width: columns get the mean. */
 struct series {

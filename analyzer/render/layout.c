@@ -2,8 +2,8 @@
 
 #include <wchar.h>
 
-#include "common/cleanup.h"
-#include "common/text.h"
+#include "common/base/cleanup.h"
+#include "common/base/text.h"
 
 /* The longest start of `text` that is at most *width wide; *width becomes its width. */
 static struct slice take_fitting(struct slice text, size_t *width)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/render/terminal.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 /* These take text that text_add_printable() has passed. */
 size_t layout_width(struct slice text);

@@ -1,7 +1,7 @@
 /* The machine formats. Text is in output_text.c. */
 #include "analyzer/render/output.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define JSON_REPORT_VERSION 1
 

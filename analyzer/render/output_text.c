@@ -5,7 +5,7 @@
  */
 #include "analyzer/render/layout.h"
 #include "analyzer/render/output.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 #define GUTTER 2
 #define READABLE_WIDTH 24

@@ -5,9 +5,9 @@
 
 #include "analyzer/render/chart.h"
 #include "analyzer/render/layout.h"
-#include "common/cleanup.h"
-#include "common/text.h"
-#include "common/units.h"
+#include "common/base/cleanup.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
 
 #define DELAY_NS (500 * NS_PER_MS)
 #define PERIOD_NS (100 * NS_PER_MS)

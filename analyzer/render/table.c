@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 static bool has_bytes(struct cell cell)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/render/cell.h"
-#include "common/array.h"
-#include "common/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
 enum audience {
 	AUDIENCE_ALL,

@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/compiler.h"
+#include "common/base/compiler.h"
 
 #define DEFAULT_WIDTH 80
 #define MIN_WIDTH 20

@@ -1,7 +1,7 @@
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define ROWS_SHOWN 20
 #define SEQUENCE_SHOWN 200

@@ -4,7 +4,7 @@
 #include "analyzer/analysis/comparison.h"
 #include "analyzer/analysis/gate.h"
 #include "analyzer/report/report.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 struct speedup {
 	const char *who;

@@ -1,5 +1,5 @@
 #include "analyzer/report/reports.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 #define EVENTS_SHOWN 100
 /* Without --limit, for CSV and JSON. */

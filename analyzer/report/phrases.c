@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 #include "analyzer/render/layout.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define LEAST_DRAWING_WIDTH 10
 #define BAR_WIDTH 30

@@ -4,7 +4,7 @@
 #include "analyzer/render/chart.h"
 #include "analyzer/report/report.h"
 #include "analyzer/store/buckets.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 /* "exit 0" or "killed by SIGTERM", from a row's exit_code and exit_signal; "" if neither is known.
  */

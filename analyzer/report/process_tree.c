@@ -6,7 +6,7 @@
 
 #include <sys/param.h>
 
-#include "common/idmap.h"
+#include "common/base/idmap.h"
 
 /* Fewer siblings than this are folded only if their command lines are the same. */
 #define LEAST_FOLDED 5

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 
 #include "analyzer/render/layout.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 int report_init(struct report *report, struct store *store, FILE *stream, struct error *err)
 {

@@ -1,7 +1,7 @@
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 #define ROWS_SHOWN 8
 #define LABEL_WIDTH 10

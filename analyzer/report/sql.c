@@ -1,7 +1,7 @@
 #include "analyzer/report/sql.h"
 
 #include "analyzer/store/schema.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 /* Text is aligned a page at a time, so that a large result need not fit in memory. */
 #define PAGE_ROWS 50000

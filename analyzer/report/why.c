@@ -3,7 +3,7 @@
 #include "analyzer/render/layout.h"
 #include "analyzer/report/diagnosis.h"
 #include "analyzer/report/phrases.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 static char *evidence_command(const struct report *report, const char *command)
 {

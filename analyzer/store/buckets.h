@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/compiler.h"
+#include "common/base/compiler.h"
 
 /* How many the table activity_bucket has at most. */
 #define ACTIVITY_BUCKETS 200

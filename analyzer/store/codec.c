@@ -12,7 +12,7 @@
 #include "analyzer/store/codec.h"
 
 #include "analyzer/ingest/event.h"
-#include "common/cursor.h"
+#include "common/base/cursor.h"
 
 #define SLOTS 128
 #define MAX_CHANGE_BYTES 40

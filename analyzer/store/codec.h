@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/model/timeline.h"
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
 
 typedef ARRAY(struct change) change_list;
 

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "analyzer/store/walk.h"
-#include "common/mem.h"
+#include "common/base/mem.h"
 
 struct derivation {
 	const char *name;

@@ -1,5 +1,5 @@
 #include "analyzer/store/internal.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 int store_disguise(struct store *store, bool hides_outsiders, bool hides_arguments,
 		   struct error *err)

@@ -3,8 +3,8 @@
 #include "analyzer/store/internal.h"
 #include "analyzer/store/keyframes.h"
 #include "analyzer/store/query.h"
-#include "common/embedded.h"
-#include "common/units.h"
+#include "common/base/embedded.h"
+#include "common/base/units.h"
 
 /* Far above real use: the limits of a stranger's database size our arrays. */
 #define MAX_IDS (1 << 26)

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "analyzer/store/store.h"
-#include "common/cpulist.h"
+#include "common/base/cpulist.h"
 
 /* As the user typed it. A zeroed request is the default focus. */
 struct focus_request {

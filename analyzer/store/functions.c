@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "analyzer/store/internal.h"
-#include "common/text.h"
-#include "common/units.h"
-#include "common/where.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
+#include "common/callspec/where.h"
 
 /* Doubles hold integers exactly up to here. */
 #define LARGEST_EXACT 0x1p53

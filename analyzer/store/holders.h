@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/store/walk.h"
-#include "common/array.h"
+#include "common/base/array.h"
 
 struct holder {
 	uint32_t utid; /* 0: the CPU was idle, or it is not known what it ran */

@@ -4,8 +4,8 @@
 #include <sqlite3.h>
 
 #include "analyzer/store/derivation.h"
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
 
 /* A set of derivations has a bit for each, in the order of derivation_at(). */
 typedef uint64_t derivation_set;

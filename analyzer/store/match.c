@@ -3,8 +3,8 @@
 
 #include "analyzer/store/focus.h"
 #include "analyzer/store/query.h"
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
 
 enum reach {
 	IN_SCOPE,

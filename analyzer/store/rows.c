@@ -1,7 +1,7 @@
 #include "analyzer/store/rows.h"
 
 #include "analyzer/store/internal.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define BATCH_ROWS 50
 #define BATCH_BYTES (1 << 20)

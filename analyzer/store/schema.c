@@ -4,7 +4,7 @@
 
 #include "analyzer/store/internal.h"
 #include "analyzer/store/query.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 #define TABLES_FOLDER "schema/tables/"
 #define CREATE "CREATE "

@@ -1,7 +1,7 @@
 /* Reads the statements of the files in schema/tables/ and schema/derived/. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 struct definition {
 	struct slice comment; /* the lines of "-- " above it */

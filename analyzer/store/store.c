@@ -2,7 +2,7 @@
 
 #include "analyzer/store/internal.h"
 #include "analyzer/store/query.h"
-#include "common/cursor.h"
+#include "common/base/cursor.h"
 
 /* "prcp" */
 #define APPLICATION_ID 0x70726370

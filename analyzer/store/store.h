@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "common/cleanup.h"
-#include "common/error.h"
-#include "common/slice.h"
+#include "common/base/cleanup.h"
+#include "common/base/error.h"
+#include "common/base/slice.h"
 
 /* PRAGMA user_version: the layout of schema/tables/ and of the timeline. */
 #define STORE_VERSION 1

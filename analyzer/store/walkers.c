@@ -2,7 +2,7 @@
 
 #include "analyzer/store/keyframes.h"
 #include "analyzer/store/stepper.h"
-#include "common/helper.h"
+#include "common/base/helper.h"
 
 #define TRAYS 16
 /* Like a counting_cost, for a derivation that writes rows as it goes. */

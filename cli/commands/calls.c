@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/reading.h"
 #include "collector/probes/binary.h"
-#include "common/where.h"
+#include "common/callspec/where.h"
 
 static const struct option_spec options[] = {
 	{ "list", 0, "FILE", "list the functions of this program or library that can be traced" },

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/message.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "FILE", "the database; by default FILE.db, or percept.db for several" },

@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "cli/message.h"
 #include "collector/output.h"
-#include "common/mem.h"
-#include "common/units.h"
+#include "common/base/mem.h"
+#include "common/base/units.h"
 
 #define PART ".part"
 

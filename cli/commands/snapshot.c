@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/recording.h"
-#include "common/units.h"
+#include "common/base/units.h"
 
 static const struct option_spec options[] = {
 	{ "as-root", 0, NULL, "under sudo, own the file as root" },

@@ -9,7 +9,7 @@
 #include "cli/recording.h"
 #include "cli/supervise.h"
 #include "collector/descriptors.h"
-#include "common/outfile.h"
+#include "common/base/outfile.h"
 
 static void wait_for_end(const struct recorder *recorder, int signals)
 {

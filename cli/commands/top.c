@@ -7,7 +7,7 @@
 #include "analyzer/live/stream.h"
 #include "cli/command.h"
 #include "cli/recording.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #define WINDOW_BYTES (32 << 20)
 #define FRAME_FLUSH_NS (500 * NS_PER_MS)

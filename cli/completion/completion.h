@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 struct candidates {
 	struct buffer words; /* split by spaces */

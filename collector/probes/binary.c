@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 #define MAX_SUGGESTIONS 5
 #define MAX_COMPARED 96 /* bytes of a name, when looking for a likely one */

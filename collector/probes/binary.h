@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "common/elf_file.h"
+#include "common/symbols/elf_file.h"
 
 struct binary {
 	char *path; /* absolute, with no symlinks */

@@ -5,9 +5,9 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/cursor.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
+#include "common/base/cursor.h"
 
 /* For each CPU: the maps of some hundreds of execs. */
 #define RING_BYTES (256 * 1024)

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "common/cleanup.h"
+#include "common/base/cleanup.h"
 
 struct code_map {
 	uint64_t start, length, offset, inode;

@@ -8,8 +8,8 @@
 #include "collector/probes/spaces.h"
 #include "collector/probes/uprobe.h"
 #include "collector/tracing.h"
-#include "common/clock.h"
-#include "common/where.h"
+#include "common/base/clock.h"
+#include "common/callspec/where.h"
 
 struct function {
 	char *binary, *name, *symbol;

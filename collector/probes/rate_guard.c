@@ -1,6 +1,6 @@
 #include "collector/probes/rate_guard.h"
 
-#include "common/units.h"
+#include "common/base/units.h"
 
 /* In a shorter sample, a hot thread that was merely preempted would look cool. */
 #define SHORTEST_SAMPLE_NS (200 * NS_PER_MS)

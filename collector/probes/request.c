@@ -1,8 +1,8 @@
 #include "collector/probes/request.h"
 
 #include "collector/probes/binary.h"
-#include "common/cursor.h"
-#include "common/where.h"
+#include "common/base/cursor.h"
+#include "common/callspec/where.h"
 
 void probe_settings_cleanup(struct probe_settings *settings)
 {

@@ -3,9 +3,9 @@
 
 #include <stdint.h>
 
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/error.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
+#include "common/base/error.h"
 
 /* How many functions may be traced at once. */
 #define PROBES_MAX_FUNCTIONS 128

@@ -1,6 +1,6 @@
 #include "collector/probes/spaces.h"
 
-#include "common/idmap.h"
+#include "common/base/idmap.h"
 
 /* These bound memory and the notes, which a flight recorder never drops. */
 #define MAX_MAPS_PER_PROCESS 1024

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <tracefs.h>
 
-#include "common/mem.h"
+#include "common/base/mem.h"
 
 /* The kernel takes names of up to 63 bytes. */
 #define MAX_NAME_PART 32

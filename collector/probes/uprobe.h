@@ -6,9 +6,9 @@
 
 #include <stdint.h>
 
-#include "common/buffer.h"
-#include "common/error.h"
-#include "common/signature.h"
+#include "common/base/buffer.h"
+#include "common/base/error.h"
+#include "common/callspec/signature.h"
 
 struct tracefs_instance;
 

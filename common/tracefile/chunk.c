@@ -3,7 +3,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "common/mem.h"
+#include "common/base/mem.h"
 #include "common/tracefile/writer.h"
 
 /* The collector pays for compression while it records, and higher levels gain little. */

@@ -1,7 +1,7 @@
 /* A chunk is trace.dat's unit of compression: u32 packed size, u32 plain size, packed bytes. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "common/tracefile/encoder.h"
 
 struct tracefile_packer;

@@ -1,7 +1,7 @@
 /* Bounded reads from an open trace.dat, and the errors that its parsers share. */
 #pragma once
 
-#include "common/cursor.h"
+#include "common/base/cursor.h"
 #include "common/tracefile/reader.h"
 
 /* -ENODATA: the file ends within `what`. */

@@ -10,8 +10,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "common/cleanup.h"
-#include "common/cursor.h"
+#include "common/base/cleanup.h"
+#include "common/base/cursor.h"
 
 #define PREFIX "percept: "
 /* Old kernels cut a write to trace_marker at 1024 bytes. */

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 /* A mark's text and its data may each be this long. */
 #define MARKER_MAX_BYTES 4096

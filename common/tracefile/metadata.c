@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "common/cpulist.h"
+#include "common/base/cpulist.h"
 
 #define MAX_INSTANCES 1024
 #define MAX_NAME_BYTES 255

@@ -1,7 +1,7 @@
 /* A note is a run of varints: kind, ts, count of values, the values, size; and then its bytes. */
 #include "common/tracefile/note.h"
 
-#include "common/cursor.h"
+#include "common/base/cursor.h"
 #include "common/tracefile/writer.h"
 
 static void add_varint(struct buffer *out, uint64_t value)

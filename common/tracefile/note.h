@@ -10,13 +10,13 @@
 
 #include <stdint.h>
 
-#include "common/slice.h"
+#include "common/base/slice.h"
 
 #define NOTE_MAX_VALUES 8
 #define NOTE_UNKNOWN (-1)
 
 enum note_kind {
-	/* Bytes: key, NUL, value (common/facts.h). At ts 0 if known at the start. */
+	/* Bytes: key, NUL, value (common/tracefile/facts.h). At ts 0 if known at the start. */
 	NOTE_FACT = 1,
 	/* Bytes: a sentence that every report of this recording shows. */
 	NOTE_WARNING = 2,

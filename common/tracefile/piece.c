@@ -1,7 +1,7 @@
 #include "common/tracefile/piece.h"
 
-#include "common/cursor.h"
-#include "common/mem.h"
+#include "common/base/cursor.h"
+#include "common/base/mem.h"
 
 struct piece *piece_copy(const struct piece *piece)
 {

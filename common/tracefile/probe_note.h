@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "common/tracefile/note.h"
 
 #define PROBE_MAX_OBJECTS 1024

@@ -8,8 +8,8 @@
 
 #include <stdint.h>
 
-#include "common/array.h"
-#include "common/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 #include "common/tracefile/chunk.h"
 #include "common/tracefile/writer.h"
 

@@ -2,7 +2,7 @@
  * Walks percept's private sections. In a spool they hold everything and run to the file's end; in a
  * finished file they hold the notes. The walk stops at the first that is not whole.
  */
-#include "common/idmap.h"
+#include "common/base/idmap.h"
 #include "common/tracefile/metadata.h"
 
 struct walk {

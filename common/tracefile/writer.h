@@ -9,9 +9,9 @@
 
 #include <stdint.h>
 
-#include "common/buffer.h"
-#include "common/cleanup.h"
-#include "common/error.h"
+#include "common/base/buffer.h"
+#include "common/base/cleanup.h"
+#include "common/base/error.h"
 #include "common/tracefile/note.h"
 
 struct tracefile_header {

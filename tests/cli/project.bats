@@ -15,7 +15,7 @@ bench() {
 }
 
 @test "the include check allows the layers' own direction" {
-	includes collector/a.c '"common/error.h"'
+	includes collector/a.c '"common/base/error.h"'
 	includes analyzer/model/a.c '"analyzer/ingest/event.h"'
 	includes analyzer/store/a.c '<sqlite3.h>'
 	includes cli/a.c '"collector/session.h"'

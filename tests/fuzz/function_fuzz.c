@@ -1,6 +1,6 @@
 /* Four lines: a function's signature, a --where condition, a call's arguments and its result. */
-#include "common/mem.h"
-#include "common/where.h"
+#include "common/base/mem.h"
+#include "common/callspec/where.h"
 #include "tests/fuzz/harness.h"
 
 static void check_spelling(const struct signature *signature)

@@ -6,7 +6,7 @@
 #include "analyzer/ingest/jsonl/writer.h"
 #include "analyzer/store/load.h"
 #include "analyzer/store/query.h"
-#include "common/mem.h"
+#include "common/base/mem.h"
 
 /* A few bytes may unpack to any number of events. */
 #define MAX_EVENTS 50000

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "analyzer/store/focus.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

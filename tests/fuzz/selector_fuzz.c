@@ -1,5 +1,5 @@
 /* Lines for --select (twice), --from, --to and --recording, on one trace. Empty is not given. */
-#include "common/mem.h"
+#include "common/base/mem.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

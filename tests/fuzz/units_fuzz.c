@@ -1,6 +1,6 @@
 /* Durations, sizes, counts and CPU lists, as typed on a command line. */
-#include "common/mem.h"
-#include "common/units.h"
+#include "common/base/mem.h"
+#include "common/base/units.h"
 #include "tests/fuzz/harness.h"
 
 static void check_cpus(const char *text)

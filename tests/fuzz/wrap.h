@@ -1,7 +1,7 @@
 /* Puts a fuzzer's bytes where checksums and compression would keep it from reaching. */
 #pragma once
 
-#include "common/slice.h"
+#include "common/base/slice.h"
 
 /*
  * Makes a recording with the formats of the one in $FUZZ_RECORDING, finishes it, and takes it all

@@ -2,8 +2,8 @@
 
 #include <err.h>
 
-#include "common/slice.h"
-#include "common/units.h"
+#include "common/base/slice.h"
+#include "common/base/units.h"
 
 static struct action parse_action(char *text)
 {

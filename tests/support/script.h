@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 enum verb {
 	VERB_WORK,

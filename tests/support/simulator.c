@@ -3,10 +3,10 @@
 #include <err.h>
 #include <sys/param.h>
 
-#include "common/buffer.h"
-#include "common/cleanup.h"
-#include "common/facts.h"
-#include "common/units.h"
+#include "common/base/buffer.h"
+#include "common/base/cleanup.h"
+#include "common/base/units.h"
+#include "common/tracefile/facts.h"
 #include "tests/support/script.h"
 
 #define START_NS NS_PER_S

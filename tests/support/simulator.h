@@ -16,7 +16,7 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
-#include "common/array.h"
+#include "common/base/array.h"
 
 struct simulated_task {
 	int32_t tid;

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <zlib.h>
 
-#include "common/mem.h"
+#include "common/base/mem.h"
 #include "common/tracefile/layout.h"
 #include "common/tracefile/writer.h"
 #include "tests/support/turns.h"

@@ -6,9 +6,9 @@
 #include <err.h>
 #include <stdio.h>
 
-#include "common/buffer.h"
-#include "common/cleanup.h"
-#include "common/mem.h"
+#include "common/base/buffer.h"
+#include "common/base/cleanup.h"
+#include "common/base/mem.h"
 
 #define READ_BYTES 65536
 

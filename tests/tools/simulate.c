@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "analyzer/ingest/jsonl/writer.h"
-#include "common/cleanup.h"
+#include "common/base/cleanup.h"
 #include "tests/support/simulator.h"
 
 static void print(void *sequence, const struct event *event)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "analyzer/model/calls.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "tests/unit/suite.h"
 
 #define ALICE 10

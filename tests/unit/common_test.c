@@ -1,8 +1,8 @@
-#include "common/cpulist.h"
-#include "common/idmap.h"
-#include "common/mem.h"
-#include "common/text.h"
-#include "common/units.h"
+#include "common/base/cpulist.h"
+#include "common/base/idmap.h"
+#include "common/base/mem.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
 #include "tests/unit/suite.h"
 
 static int64_t duration(const char *text)

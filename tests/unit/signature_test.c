@@ -1,4 +1,4 @@
-#include "common/where.h"
+#include "common/callspec/where.h"
 #include "tests/unit/suite.h"
 
 static void check_signature(const char *text, const char *expected)

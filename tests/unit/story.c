@@ -6,8 +6,8 @@
 #include "analyzer/ingest/source.h"
 #include "analyzer/store/load.h"
 #include "analyzer/store/query.h"
-#include "common/buffer.h"
-#include "common/mem.h"
+#include "common/base/buffer.h"
+#include "common/base/mem.h"
 
 struct store *story_load(const char *lines, const struct focus_request *request)
 {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 static int open_query(const struct evidence *evidence, const char *path, struct query **out,
 		      struct error *err)

@@ -8,9 +8,9 @@
 #include "analyzer/model/change.h"
 #include "analyzer/store/focus.h"
 #include "analyzer/store/query.h"
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/units.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
+#include "common/base/units.h"
 
 struct blocked {
 	int64_t count, total_ns, spare_ns, stall_ns; /* as in wait_summary */

@@ -1,6 +1,6 @@
 /* The scope had far more threads to run than CPUs to run them on. */
 #include "analyzer/analysis/findings/detectors.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 /* Twice as many jobs as CPUs is a common and harmless choice. */
 #define LEAST_THREADS_PER_CPU 2.5

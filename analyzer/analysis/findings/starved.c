@@ -1,6 +1,6 @@
 /* Other work held the CPUs that the scope was waiting for. */
 #include "analyzer/analysis/findings/detectors.h"
-#include "common/embedded.h"
+#include "common/base/embedded.h"
 
 int detect_starved(struct evidence *evidence, struct error *err)
 {

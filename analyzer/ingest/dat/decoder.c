@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "analyzer/ingest/span.h"
-#include "common/cursor.h"
+#include "common/base/cursor.h"
 
 #define FLAG_HARDIRQ 0x08
 #define FLAG_SOFTIRQ 0x10

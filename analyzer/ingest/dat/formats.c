@@ -3,7 +3,7 @@
 #include <event-parse.h>
 #include <stdio.h>
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 #define MAX_FIELD_LINES 256
 

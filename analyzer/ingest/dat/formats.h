@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
-#include "common/array.h"
-#include "common/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
 #define FORMAT_MAX_FIELDS 7
 

@@ -1,8 +1,8 @@
 /* The kernel's function names, by address. A zeroed table is empty. */
 #pragma once
 
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
 
 struct kallsyms {
 	struct buffer text; /* as /proc/kallsyms; call kallsyms_index() after filling it */

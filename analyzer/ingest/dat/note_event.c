@@ -1,7 +1,7 @@
 #include "analyzer/ingest/dat/note_event.h"
 
-#include "common/cpulist.h"
-#include "common/cursor.h"
+#include "common/base/cpulist.h"
+#include "common/base/cursor.h"
 
 static enum task_state state_of_letter(int64_t letter)
 {

@@ -1,7 +1,7 @@
 #include "analyzer/ingest/dat/read_ahead.h"
 
-#include "common/helper.h"
-#include "common/mem.h"
+#include "common/base/helper.h"
+#include "common/base/mem.h"
 
 /* What all streams together may hold unpacked. Real chunks are 40 to 256 KB for each CPU. */
 #define MAX_HELD_MB 1024

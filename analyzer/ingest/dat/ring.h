@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "common/cursor.h"
+#include "common/base/cursor.h"
 
 #define RING_MAX_SHORT_TYPE 28
 #define RING_DELTA_BITS 27

@@ -5,9 +5,9 @@
 #include "analyzer/ingest/dat/merge.h"
 #include "analyzer/ingest/dat/read_ahead.h"
 #include "analyzer/ingest/window.h"
-#include "common/facts.h"
+#include "common/base/units.h"
+#include "common/tracefile/facts.h"
 #include "common/tracefile/layout.h"
-#include "common/units.h"
 
 struct file_lane {
 	struct lane lane;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "common/units.h"
+#include "common/base/units.h"
 
 #define MAX_TS (1LL << 62)
 

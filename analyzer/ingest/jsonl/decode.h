@@ -4,10 +4,10 @@
 #include <json-c/json.h>
 
 #include "analyzer/ingest/jsonl/fields.h"
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/cpulist.h"
-#include "common/error.h"
+#include "common/base/array.h"
+#include "common/base/buffer.h"
+#include "common/base/cpulist.h"
+#include "common/base/error.h"
 
 /* A zeroed one is at the start of a file. */
 struct line_decoder {

@@ -1,7 +1,7 @@
 #include "analyzer/ingest/jsonl/fields.h"
 
-#include "common/compiler.h"
-#include "common/cpulist.h"
+#include "common/base/compiler.h"
+#include "common/base/cpulist.h"
 
 #define NORMAL_PRIORITY 120
 

@@ -5,7 +5,7 @@
 #include "analyzer/ingest/jsonl/decode.h"
 #include "analyzer/ingest/lines.h"
 #include "analyzer/ingest/text/pattern.h"
-#include "common/facts.h"
+#include "common/tracefile/facts.h"
 
 /* An object, its arrays and their items. */
 #define MAX_DEPTH 8

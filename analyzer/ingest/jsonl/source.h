@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/ingest/source.h"
-#include "common/stream.h"
+#include "analyzer/ingest/stream.h"
 
 /* The longest command line, in hexadecimal, fits. */
 #define JSONL_MAX_LINE_BYTES (16 << 20)

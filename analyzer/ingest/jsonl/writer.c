@@ -1,7 +1,7 @@
 #include "analyzer/ingest/jsonl/writer.h"
 
 #include "analyzer/ingest/jsonl/fields.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 static void add_key(struct buffer *out, const char *key, bool hex)
 {

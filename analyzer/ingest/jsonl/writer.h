@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 /* Appends `{"v":1,"seq":SEQUENCE,"type":"TYPE"`, for the caller to go on and close. */
 void jsonl_begin_line(struct buffer *out, int64_t sequence, const char *type);

@@ -1,8 +1,8 @@
 #include "analyzer/ingest/text/head.h"
 
 #include "analyzer/ingest/text/pattern.h"
-#include "common/cpulist.h"
-#include "common/units.h"
+#include "common/base/cpulist.h"
+#include "common/base/units.h"
 
 #define MAX_HEAD_BYTES 512
 #define MAX_DIGITS 18

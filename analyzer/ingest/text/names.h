@@ -3,7 +3,7 @@
 
 #include "analyzer/ingest/text/body.h"
 #include "analyzer/ingest/text/head.h"
-#include "common/idmap.h"
+#include "common/base/idmap.h"
 
 struct event_name {
 	char *text;

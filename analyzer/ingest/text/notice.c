@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/ingest/text/pattern.h"
-#include "common/facts.h"
+#include "common/tracefile/facts.h"
 
 /* Keeps sums far from overflow. */
 #define MAX_LOST (1LL << 48)

@@ -3,7 +3,7 @@
 
 #include "analyzer/ingest/text/head.h"
 #include "analyzer/ingest/window.h"
-#include "common/cpulist.h"
+#include "common/base/cpulist.h"
 
 /* What such lines have told. A zeroed one knows nothing. */
 struct notices {

@@ -4,7 +4,7 @@
 
 #include "analyzer/ingest/text/head.h"
 #include "analyzer/ingest/text/pattern.h"
-#include "common/compiler.h"
+#include "common/base/compiler.h"
 
 /* The first pages held the trace in a JavaScript string. */
 #define OLD_OPENING "var linuxPerfData = \"\\"

@@ -1,7 +1,7 @@
 /* Picks the ftrace text out of an Android systrace page, among its viewer and its other data. */
 #pragma once
 
-#include "common/slice.h"
+#include "common/base/slice.h"
 
 enum page_place {
 	PAGE_NONE, /* the file is not a page */

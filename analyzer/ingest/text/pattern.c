@@ -1,6 +1,6 @@
 #include "analyzer/ingest/text/pattern.h"
 
-#include "common/compiler.h"
+#include "common/base/compiler.h"
 
 /* Far above the kernel's 16, for tools that put full names back; it bounds the backtracking. */
 #define MAX_NAME_BYTES 256

@@ -13,7 +13,7 @@
 
 #include <stdint.h>
 
-#include "common/slice.h"
+#include "common/base/slice.h"
 
 #define PATTERN_MAX_CAPTURES 8
 

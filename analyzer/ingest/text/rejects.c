@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "analyzer/ingest/text/pattern.h"
-#include "common/text.h"
-#include "common/units.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
 
 #define EXCERPT_BYTES 60
 

@@ -21,7 +21,7 @@
 #include "analyzer/ingest/text/page.h"
 #include "analyzer/ingest/text/pattern.h"
 #include "analyzer/ingest/text/rejects.h"
-#include "common/facts.h"
+#include "common/tracefile/facts.h"
 #include "common/tracefile/marker.h"
 
 /* How far the first event may be. A page has its viewer first. */

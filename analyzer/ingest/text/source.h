@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/ingest/source.h"
-#include "common/stream.h"
+#include "analyzer/ingest/stream.h"
 
 /* A longer line is left out, with a warning. */
 #define TEXT_MAX_LINE_BYTES 65536

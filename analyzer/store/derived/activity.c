@@ -3,7 +3,7 @@
 #include "analyzer/store/buckets.h"
 #include "analyzer/store/derivation.h"
 #include "analyzer/store/rows.h"
-#include "common/array.h"
+#include "common/base/array.h"
 
 #define KINDS 3
 

@@ -3,7 +3,7 @@
 #include "analyzer/store/derivation.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
-#include "common/array.h"
+#include "common/base/array.h"
 
 struct open_call {
 	int64_t id, ts, end_ts;

@@ -2,8 +2,8 @@
 #include "analyzer/store/buckets.h"
 #include "analyzer/store/derivation.h"
 #include "analyzer/store/rows.h"
-#include "common/array.h"
-#include "common/idmap.h"
+#include "common/base/array.h"
+#include "common/base/idmap.h"
 
 #define MAX_BUCKETS 1000
 /* Low levels are by far the most common, and have a table of their own. */

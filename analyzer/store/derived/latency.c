@@ -2,8 +2,8 @@
  */
 #include "analyzer/store/derivation.h"
 #include "analyzer/store/rows.h"
-#include "common/array.h"
-#include "common/histogram.h"
+#include "common/base/array.h"
+#include "common/base/histogram.h"
 
 #define KINDS 2
 #define POWERS 63

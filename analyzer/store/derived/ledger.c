@@ -8,8 +8,8 @@
 #include "analyzer/store/derivation.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
-#include "common/array.h"
-#include "common/embedded.h"
+#include "common/base/array.h"
+#include "common/base/embedded.h"
 
 enum bucket {
 	USED,

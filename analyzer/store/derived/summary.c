@@ -3,7 +3,7 @@
 #include "analyzer/store/derivation.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
-#include "common/histogram.h"
+#include "common/base/histogram.h"
 
 #define TOTALS                                                                              \
 	"running_ns, runnable_ns, sleeping_ns, io_ns, unknown_ns, voluntary, involuntary, " \

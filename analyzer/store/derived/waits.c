@@ -1,8 +1,8 @@
 /* Adds up who waited for whom, and who worked alone. */
 #include "analyzer/store/derivation.h"
 #include "analyzer/store/rows.h"
-#include "common/array.h"
-#include "common/idmap.h"
+#include "common/base/array.h"
+#include "common/base/idmap.h"
 
 /* Bounds the memory where each of many threads wakes each other. */
 #define MAX_WAKER_EDGES 250000

@@ -1,6 +1,6 @@
 #include "analyzer/store/parts/doubts.h"
 
-#include "common/units.h"
+#include "common/base/units.h"
 
 /* Below this share of CPU time, switches missing without a flag are only listed as gaps. */
 #define NOTABLE_GAP_SHARE 0.01

@@ -2,7 +2,7 @@
 #include "analyzer/store/load_part.h"
 #include "analyzer/store/parts/doubts.h"
 #include "analyzer/store/rows.h"
-#include "common/facts.h"
+#include "common/tracefile/facts.h"
 
 #define MAX_WARNINGS 100
 

@@ -4,7 +4,7 @@
 #include "analyzer/model/label.h"
 #include "analyzer/store/load_part.h"
 #include "analyzer/store/rows.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 static void add_time(struct rows *rows, const struct model *model, int64_t ts)
 {
