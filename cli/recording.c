@@ -4,11 +4,11 @@
 #include <sys/signalfd.h>
 
 #include "cli/message.h"
-#include "collector/control.h"
+#include "collector/control/control.h"
 #include "collector/launch.h"
-#include "collector/output.h"
 #include "collector/probes/binary.h"
-#include "collector/profile.h"
+#include "collector/spool/output.h"
+#include "collector/tracefs/profile.h"
 #include "common/base/outfile.h"
 #include "common/base/units.h"
 

@@ -11,7 +11,7 @@
 #include "cli/page.h"
 #include "cli/recording.h"
 #include "collector/launch.h"
-#include "collector/tracing.h"
+#include "collector/tracefs/tracing.h"
 
 /* A process is reported dead a moment before it leaves its CPU for good. */
 #define LAST_SWITCH_US 2000

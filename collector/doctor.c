@@ -1,12 +1,12 @@
 #include "collector/doctor.h"
 
-#include "collector/cgroup.h"
-#include "collector/connector.h"
-#include "collector/instance.h"
-#include "collector/profile.h"
-#include "collector/threads.h"
-#include "collector/tracing.h"
-#include "collector/watchdog.h"
+#include "collector/os/threads.h"
+#include "collector/tasks/cgroup.h"
+#include "collector/tasks/connector.h"
+#include "collector/tracefs/instance.h"
+#include "collector/tracefs/profile.h"
+#include "collector/tracefs/tracing.h"
+#include "collector/tracefs/watchdog.h"
 
 #define TRIAL_BUFFER_BYTES 65536
 

@@ -3,11 +3,11 @@
 
 #include <stdatomic.h>
 
-#include "collector/drain.h"
-#include "collector/output.h"
 #include "collector/probes/probes.h"
 #include "collector/recorder.h"
-#include "collector/watchdog.h"
+#include "collector/spool/output.h"
+#include "collector/tracefs/drain.h"
+#include "collector/tracefs/watchdog.h"
 
 struct recorder {
 	const struct settings *settings;

@@ -6,9 +6,9 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "collector/control.h"
+#include "collector/control/control.h"
 #include "collector/internal.h"
-#include "collector/tracing.h"
+#include "collector/tracefs/tracing.h"
 
 /* Under a limit, pages are drained in steps small enough not to overshoot it by much. */
 #define RAW_BYTES_PER_EVENT 48

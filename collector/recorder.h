@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "collector/session.h"
+#include "collector/control/session.h"
 #include "collector/settings.h"
 
 /* recording.stop_reason */

@@ -1,5 +1,5 @@
 /* What the collector does for each request on its control socket. */
-#include "collector/control.h"
+#include "collector/control/control.h"
 #include "collector/internal.h"
 
 static int mark(struct recorder *recorder, const struct visit *visit, struct error *err)

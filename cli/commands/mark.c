@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/recording.h"
-#include "collector/control.h"
+#include "collector/control/control.h"
 #include "common/tracefile/marker.h"
 
 static const struct option_spec options[] = {

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/recording.h"
-#include "collector/control.h"
+#include "collector/control/control.h"
 
 static const struct option_spec options[] = {
 	{ "func", 0, "BINARY:SYMBOL", "a function, as an operand names one" },

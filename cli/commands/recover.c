@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/message.h"
-#include "collector/output.h"
+#include "collector/spool/output.h"
 #include "common/base/mem.h"
 #include "common/base/units.h"
 

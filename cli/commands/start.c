@@ -8,7 +8,7 @@
 #include "cli/message.h"
 #include "cli/recording.h"
 #include "cli/supervise.h"
-#include "collector/descriptors.h"
+#include "collector/os/descriptors.h"
 #include "common/base/outfile.h"
 
 static void wait_for_end(const struct recorder *recorder, int signals)

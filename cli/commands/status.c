@@ -1,7 +1,7 @@
 #include "analyzer/render/output.h"
 #include "cli/command.h"
 #include "cli/recording.h"
-#include "collector/control.h"
+#include "collector/control/control.h"
 
 #define LABEL_WIDTH 11
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/recording.h"
-#include "collector/control.h"
-#include "collector/tracing.h"
+#include "collector/control/control.h"
+#include "collector/tracefs/tracing.h"
 
 static int run(const struct args *args, struct error *err)
 {

@@ -3,11 +3,11 @@
 #include <fnmatch.h>
 #include <sys/param.h>
 
-#include "collector/drain.h"
 #include "collector/probes/rate_guard.h"
 #include "collector/probes/spaces.h"
 #include "collector/probes/uprobe.h"
-#include "collector/tracing.h"
+#include "collector/tracefs/drain.h"
+#include "collector/tracefs/tracing.h"
 #include "common/base/clock.h"
 #include "common/callspec/where.h"
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "collector/journal.h"
-#include "collector/scope.h"
+#include "collector/spool/journal.h"
+#include "collector/tasks/scope.h"
 
 struct probes;
 

@@ -18,13 +18,13 @@ bench() {
 	includes collector/a.c '"common/base/error.h"'
 	includes analyzer/model/a.c '"analyzer/ingest/event.h"'
 	includes analyzer/store/a.c '<sqlite3.h>'
-	includes cli/a.c '"collector/session.h"'
+	includes cli/a.c '"collector/control/session.h"'
 }
 
 @test "the include check refuses the other direction, another folder's library and relative paths" {
 	run -1 includes collector/a.c '"analyzer/model/thread.h"'
 	contains "$output" 'collector/a.c:1: collector/ may not include'
-	run -1 includes analyzer/report/a.c '"collector/session.h"'
+	run -1 includes analyzer/report/a.c '"collector/control/session.h"'
 	run -1 includes analyzer/model/a.c '<sqlite3.h>'
 	run -1 includes analyzer/ingest/a.c '<tracefs.h>'
 	run -1 includes cli/a.c '"../common/error.h"'

@@ -1,4 +1,4 @@
-#include "collector/control.h"
+#include "collector/control/control.h"
 
 #include <sys/socket.h>
 #include <sys/time.h>

@@ -2,7 +2,7 @@
 #include <sys/utsname.h>
 
 #include "collector/internal.h"
-#include "collector/profile.h"
+#include "collector/tracefs/profile.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/tracefile/facts.h"

@@ -1,4 +1,4 @@
-#include "collector/threads.h"
+#include "collector/os/threads.h"
 
 #include <poll.h>
 #include <sched.h>

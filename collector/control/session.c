@@ -1,4 +1,4 @@
-#include "collector/session.h"
+#include "collector/control/session.h"
 
 #include <ctype.h>
 #include <fcntl.h>

@@ -3,15 +3,15 @@
  * while it lives. Whatever has one of our names and can be removed is therefore an orphan, in
  * whichever session or pid namespace it was made.
  */
-#include "collector/tracing.h"
+#include "collector/tracefs/tracing.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <tracefs.h>
 
+#include "collector/os/sysfile.h"
 #include "collector/probes/uprobe.h"
-#include "collector/sysfile.h"
 #include "common/base/clock.h"
 
 #define NAME_PREFIX "percept-"

@@ -3,7 +3,7 @@
  * a round: it reads all of its CPUs up to the present. Between rounds no page is held in memory,
  * and the time at which a round began is one before which nothing is missing.
  */
-#include "collector/drain.h"
+#include "collector/tracefs/drain.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -11,7 +11,7 @@
 #include <sys/param.h>
 #include <tracefs.h>
 
-#include "collector/sysfile.h"
+#include "collector/os/sysfile.h"
 #include "common/base/clock.h"
 
 #define BATCH_BYTES (256 << 10)

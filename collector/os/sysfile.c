@@ -1,4 +1,4 @@
-#include "collector/sysfile.h"
+#include "collector/os/sysfile.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "collector/profile.h"
+#include "collector/tracefs/profile.h"
 
 static const char *const words[] = { "procs", "io", "block", "scheduler", "stacks" };
 

@@ -1,4 +1,4 @@
-#include "collector/scope.h"
+#include "collector/tasks/scope.h"
 
 #include <signal.h>
 #include <sys/param.h>

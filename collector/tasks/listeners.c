@@ -1,9 +1,9 @@
-#include "collector/listeners.h"
+#include "collector/tasks/listeners.h"
 
 #include <poll.h>
 #include <sched.h>
 
-#include "collector/threads.h"
+#include "collector/os/threads.h"
 #include "common/base/mem.h"
 
 #define CLOSE_TURNS 500

@@ -1,4 +1,4 @@
-#include "collector/instance.h"
+#include "collector/tracefs/instance.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -6,8 +6,8 @@
 #include <sys/param.h>
 #include <tracefs.h>
 
-#include "collector/sysfile.h"
-#include "collector/tracing.h"
+#include "collector/os/sysfile.h"
+#include "collector/tracefs/tracing.h"
 #include "common/base/units.h"
 
 /* 8 MB hold a third of a second at the highest rate that a CPU can switch. */

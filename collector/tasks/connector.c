@@ -1,4 +1,4 @@
-#include "collector/connector.h"
+#include "collector/tasks/connector.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "collector/sysfile.h"
+#include "collector/os/sysfile.h"
 #include "common/base/cleanup.h"
 #include "common/base/compiler.h"
 

@@ -1,8 +1,8 @@
-#include "collector/descriptors.h"
+#include "collector/os/descriptors.h"
 
 #include <fcntl.h>
 
-#include "collector/sysfile.h"
+#include "collector/os/sysfile.h"
 #include "common/base/cleanup.h"
 
 void descriptors_close_others(int kept)

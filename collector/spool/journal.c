@@ -1,10 +1,10 @@
-#include "collector/journal.h"
+#include "collector/spool/journal.h"
 
 #include <pthread.h>
 #include <sys/sendfile.h>
 
-#include "collector/ring.h"
-#include "collector/threads.h"
+#include "collector/os/threads.h"
+#include "collector/spool/ring.h"
 
 /* Room under --max-size for the closing notes, and for the finished file's larger head. */
 #define CLOSING_BYTES 4096

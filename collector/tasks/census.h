@@ -1,8 +1,8 @@
 /* What is going on when a recording starts: the threads that exist, and what each CPU runs. */
 #pragma once
 
-#include "collector/notebook.h"
-#include "collector/sysfile.h"
+#include "collector/os/sysfile.h"
+#include "collector/spool/note_buffer.h"
 
 struct census_process {
 	pid_t pid, parent_pid;

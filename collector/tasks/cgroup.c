@@ -1,4 +1,4 @@
-#include "collector/cgroup.h"
+#include "collector/tasks/cgroup.h"
 
 #include <dirent.h>
 #include <stdio.h>

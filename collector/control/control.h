@@ -1,7 +1,7 @@
 /* The messages on a session's socket: one request, and one reply. */
 #pragma once
 
-#include "collector/session.h"
+#include "collector/control/session.h"
 #include "common/base/buffer.h"
 
 #define CONTROL_MAX_BYTES 65536

@@ -1,4 +1,4 @@
-#include "collector/notebook.h"
+#include "collector/spool/note_buffer.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Control groups, version 1 and 2: who is in one, and the CPU quota that binds it. */
 #pragma once
 
-#include "collector/notebook.h"
-#include "collector/sysfile.h"
+#include "collector/os/sysfile.h"
+#include "collector/spool/note_buffer.h"
 #include "common/base/error.h"
 
 /* The folder for a path that is one already, or that is as in /proc/PID/cgroup. Free it. */

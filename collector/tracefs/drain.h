@@ -1,9 +1,9 @@
 /* Threads that move an instance's pages into the journal, compressed. */
 #pragma once
 
-#include "collector/instance.h"
-#include "collector/journal.h"
-#include "collector/threads.h"
+#include "collector/os/threads.h"
+#include "collector/spool/journal.h"
+#include "collector/tracefs/instance.h"
 
 #define DRAIN_CPUS_PER_THREAD 8
 

@@ -1,4 +1,4 @@
-#include "collector/watchdog.h"
+#include "collector/tracefs/watchdog.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "collector/descriptors.h"
-#include "collector/tracing.h"
+#include "collector/os/descriptors.h"
+#include "collector/tracefs/tracing.h"
 
 __attribute__((noreturn)) static void watch(int leash, const char *instance_name)
 {

@@ -1,4 +1,4 @@
-#include "collector/output.h"
+#include "collector/spool/output.h"
 
 #include <fcntl.h>
 #include <libgen.h>

@@ -1,8 +1,8 @@
-#include "collector/census.h"
+#include "collector/tasks/census.h"
 
 #include <stdatomic.h>
 
-#include "collector/threads.h"
+#include "collector/os/threads.h"
 #include "common/base/cleanup.h"
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */

@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "collector/notebook.h"
 #include "collector/settings.h"
+#include "collector/spool/note_buffer.h"
 
 struct journal;
 

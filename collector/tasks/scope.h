@@ -4,12 +4,12 @@
  */
 #pragma once
 
-#include "collector/census.h"
-#include "collector/cgroup.h"
-#include "collector/connector.h"
-#include "collector/listeners.h"
+#include "collector/os/threads.h"
 #include "collector/settings.h"
-#include "collector/threads.h"
+#include "collector/tasks/census.h"
+#include "collector/tasks/cgroup.h"
+#include "collector/tasks/connector.h"
+#include "collector/tasks/listeners.h"
 #include "common/base/idmap.h"
 
 struct scope {

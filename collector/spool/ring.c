@@ -1,4 +1,4 @@
-#include "collector/ring.h"
+#include "collector/spool/ring.h"
 
 /* A snapshot holds between 7/8 of the ring's size and all of it. */
 #define SEGMENTS 8

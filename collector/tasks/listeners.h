@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "collector/connector.h"
+#include "collector/tasks/connector.h"
 #include "common/base/cleanup.h"
 #include "common/base/error.h"
 
