@@ -4,8 +4,8 @@
 #include <libgen.h>
 #include <sys/stat.h>
 
+#include "analyzer/load/load.h"
 #include "analyzer/render/progress.h"
-#include "analyzer/store/load.h"
 #include "cli/command.h"
 #include "common/base/outfile.h"
 

@@ -1,6 +1,6 @@
 #include "analyzer/analysis/graph.h"
 
-#include "analyzer/store/walk.h"
+#include "analyzer/timeline/walk.h"
 
 struct progress {
 	int64_t work_ns;    /* since its last operation */

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "analyzer/store/focus.h"
+#include "analyzer/derive/focus.h"
 #include "common/base/array.h"
 
 enum operation_kind {

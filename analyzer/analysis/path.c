@@ -9,7 +9,7 @@
  * back to where the wait for it began.
  */
 #include "analyzer/analysis/path_writer.h"
-#include "analyzer/store/derivation.h"
+#include "analyzer/derive/derivation.h"
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "analyzer/store/walk.h"
+#include "analyzer/timeline/walk.h"
 
 struct path_writer;
 

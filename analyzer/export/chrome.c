@@ -1,9 +1,9 @@
 /* Trace-event JSON. States and calls do not nest in each other, so a thread's calls have a lane of
  * their own. */
 #include "analyzer/export/export.h"
-#include "analyzer/export/roster.h"
+#include "analyzer/export/task_names.h"
 #include "analyzer/store/query.h"
-#include "analyzer/store/walk.h"
+#include "analyzer/timeline/walk.h"
 #include "common/base/embedded.h"
 #include "common/base/mem.h"
 #include "common/base/text.h"

@@ -5,7 +5,7 @@
  */
 #include "analyzer/export/export.h"
 #include "analyzer/export/folder.h"
-#include "analyzer/export/roster.h"
+#include "analyzer/export/task_names.h"
 #include "analyzer/store/query.h"
 #include "common/base/array.h"
 #include "common/base/buffer.h"

@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
+#include "analyzer/derive/focus.h"
 #include "analyzer/ingest/source.h"
-#include "analyzer/store/focus.h"
 
 int export_perfetto(struct store *store, FILE *stream, struct error *err);
 int export_chrome(struct store *store, FILE *stream, struct error *err);

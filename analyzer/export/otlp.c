@@ -1,7 +1,7 @@
 /* OpenTelemetry spans, in the JSON encoding of OTLP: ids are hexadecimal, and 64-bit numbers are
  * strings. */
 #include "analyzer/export/export.h"
-#include "analyzer/export/roster.h"
+#include "analyzer/export/task_names.h"
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 #include "common/base/text.h"

@@ -3,7 +3,7 @@
 
 #include "analyzer/export/export.h"
 #include "analyzer/export/protobuf.h"
-#include "analyzer/export/roster.h"
+#include "analyzer/export/task_names.h"
 
 enum {
 	TRACE_PACKET = 1

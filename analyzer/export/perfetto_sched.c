@@ -1,7 +1,7 @@
 #include <sched.h>
 
 #include "analyzer/export/perfetto.h"
-#include "analyzer/store/walk.h"
+#include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
 
 #define BUNDLE_BYTES 16384

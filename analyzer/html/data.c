@@ -1,7 +1,7 @@
 #include "analyzer/html/data.h"
 
+#include "analyzer/derive/buckets.h"
 #include "analyzer/report/diagnosis.h"
-#include "analyzer/store/buckets.h"
 #include "common/base/embedded.h"
 #include "common/base/text.h"
 

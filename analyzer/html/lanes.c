@@ -6,10 +6,10 @@
  * A CPU's lane is written like a thread's: the scope's threads as running, other work as runnable,
  * idle as sleeping; and `other` is the thread.
  */
+#include "analyzer/derive/buckets.h"
 #include "analyzer/html/data.h"
-#include "analyzer/store/buckets.h"
 #include "analyzer/store/query.h"
-#include "analyzer/store/walk.h"
+#include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
 
 #define MAX_SEGMENTS 150000

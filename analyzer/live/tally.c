@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "analyzer/model/label.h"
-#include "analyzer/store/walk.h"
+#include "analyzer/timeline/walk.h"
 #include "common/base/units.h"
 
 /* A busy CPU has a timer interrupt more often than this. */

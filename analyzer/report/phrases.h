@@ -1,9 +1,9 @@
 /* Small pieces of text and charts that several reports share. */
 #pragma once
 
+#include "analyzer/derive/buckets.h"
 #include "analyzer/render/chart.h"
 #include "analyzer/report/report.h"
-#include "analyzer/store/buckets.h"
 #include "common/base/units.h"
 
 /* "exit 0" or "killed by SIGTERM", from a row's exit_code and exit_signal; "" if neither is known.

@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "analyzer/derive/focus.h"
 #include "analyzer/render/output.h"
-#include "analyzer/store/focus.h"
 #include "analyzer/store/query.h"
 
 #define REPORT_NO_LIMIT (-1)

@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "analyzer/store/derivation.h"
+#include "analyzer/derive/derivation.h"
 #include "common/base/array.h"
 #include "common/base/buffer.h"
 

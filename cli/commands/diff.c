@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/judging.h"
+#include "cli/gate_options.h"
 #include "cli/reading.h"
 
 static const struct option_spec options[] = {

@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "analyzer/store/focus.h"
+#include "analyzer/derive/focus.h"
 #include "analyzer/store/query.h"
 #include "cli/command.h"
 #include "cli/input.h"

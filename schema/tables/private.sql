@@ -7,7 +7,7 @@ CREATE TABLE _extent (
 	cpu_limit INTEGER
 );
 
--- The timeline, in the encoding of analyzer/store/codec.c. ts is that of the first change.
+-- The timeline, in the encoding of analyzer/timeline/codec.c. ts is that of the first change.
 CREATE TABLE _chunk (recording_id INTEGER, number INTEGER, ts INTEGER, data BLOB);
 CREATE INDEX _chunk_by_number ON _chunk (recording_id, number, ts);
 

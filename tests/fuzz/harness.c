@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "analyzer/ingest/jsonl/writer.h"
-#include "analyzer/store/load.h"
+#include "analyzer/load/load.h"
 #include "analyzer/store/query.h"
 #include "common/base/mem.h"
 

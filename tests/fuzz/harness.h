@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "analyzer/store/focus.h"
+#include "analyzer/derive/focus.h"
 #include "common/base/buffer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,7 +1,7 @@
 /* A test as a trace, a query and the rows expected. */
 #pragma once
 
-#include "analyzer/store/focus.h"
+#include "analyzer/derive/focus.h"
 #include "tests/unit/suite.h"
 
 /* Loads JSON Lines (docs/jsonl.md), in which ' stands for ". `request` may be NULL. */

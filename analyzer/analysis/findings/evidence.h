@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "analyzer/derive/focus.h"
 #include "analyzer/model/change.h"
-#include "analyzer/store/focus.h"
 #include "analyzer/store/query.h"
 #include "common/base/array.h"
 #include "common/base/buffer.h"

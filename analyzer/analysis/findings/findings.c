@@ -1,6 +1,6 @@
 /* Runs the detectors, and ranks what they find. */
 #include "analyzer/analysis/findings/detectors.h"
-#include "analyzer/store/derivation.h"
+#include "analyzer/derive/derivation.h"
 #include "analyzer/store/rows.h"
 
 /* Starting any program takes a few milliseconds, which nobody needs to be told. */

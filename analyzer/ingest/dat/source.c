@@ -4,7 +4,7 @@
 
 #include "analyzer/ingest/dat/merge.h"
 #include "analyzer/ingest/dat/read_ahead.h"
-#include "analyzer/ingest/window.h"
+#include "analyzer/ingest/reorder_buffer.h"
 #include "common/base/units.h"
 #include "common/tracefile/facts.h"
 #include "common/tracefile/layout.h"

@@ -1,7 +1,7 @@
 /* The part of a line after the event's name, in each way that tools print it. */
 #pragma once
 
-#include "analyzer/ingest/window.h"
+#include "analyzer/ingest/reorder_buffer.h"
 
 enum body_shape {
 	BODY_FIELDS,	/* one line, unless a name in it holds a newline */

@@ -1,8 +1,8 @@
 /* The lines that are not events: headers, comments, and notices of lost events. */
 #pragma once
 
+#include "analyzer/ingest/reorder_buffer.h"
 #include "analyzer/ingest/text/head.h"
-#include "analyzer/ingest/window.h"
 #include "common/base/cpulist.h"
 
 /* What such lines have told. A zeroed one knows nothing. */

@@ -1,7 +1,7 @@
 /* The lines that were left out, and why: all are counted, and the first few are shown. */
 #pragma once
 
-#include "analyzer/ingest/window.h"
+#include "analyzer/ingest/reorder_buffer.h"
 
 #define REJECTS_SHOWN 3
 /* An excerpt never needs more of a line than this. */

@@ -1,0 +1,155 @@
+/* Joins each thread's wait, its time in the queue and its stay on a CPU into one row of _stay. */
+#include "analyzer/derive/derivation.h"
+#include "analyzer/ingest/event.h"
+#include "analyzer/store/rows.h"
+
+#define ABSENT (-1)
+
+/* The fields of _stay.code. */
+enum {
+	WAIT_STATE_SHIFT = 4,
+	QUEUED_STATE_SHIFT = 8,
+	WOKEN_SHIFT = 10,
+	SOURCE_SHIFT = 12,
+	WHOLE_SHIFT = 15,
+	CPU_SHIFT = 16,
+	PRIORITY_SHIFT = 29,
+	SITE_SHIFT = 45,
+};
+
+_Static_assert(MAX_CPUS <= 1 << (PRIORITY_SHIFT - CPU_SHIFT), "a CPU's number fits");
+
+enum woken {
+	NOT_WOKEN,
+	WOKEN,
+	WOKEN_CUT,
+	WOKEN_UNSEEN,
+};
+
+struct stay {
+	int64_t waited, queued;
+	uint32_t waker;
+	uint16_t site;
+	uint8_t wait_state, queued_state, woken, source;
+	bool is_whole_delay;
+};
+
+struct detail {
+	const struct focus *focus;
+	struct rows *rows;
+	struct stay *stays; /* by utid, from the first: the row so far */
+};
+
+static const struct stay no_stay = { .waited = ABSENT, .queued = ABSENT };
+
+static int begin(void *state, struct store *store, const struct focus *focus,
+		 struct error *err UNUSED)
+{
+	struct detail *detail = state;
+
+	detail->focus = focus;
+	detail->rows = rows_new(store, "_stay", "utid, ts, dur, queued, waited, waker, code");
+	detail->stays = mem_new(focus->utid_limit - focus->first_utid, sizeof(struct stay));
+	return 0;
+}
+
+/* The step ends the row: with its stay on a CPU, or before one. */
+static void add_row(struct rows *rows, struct stay *stay, const struct step *step)
+{
+	bool ran = step->from.state == STATE_RUNNING;
+	int64_t code = stay->wait_state << WAIT_STATE_SHIFT |
+		       stay->queued_state << QUEUED_STATE_SHIFT | stay->woken << WOKEN_SHIFT |
+		       stay->source << SOURCE_SHIFT | stay->is_whole_delay << WHOLE_SHIFT |
+		       (int64_t)stay->site << SITE_SHIFT;
+
+	if (ran)
+		code |= step->to.left | (int64_t)step->from.cpu << CPU_SHIFT |
+			(int64_t)(step->from.detail - EVENT_NO_PRIORITY) << PRIORITY_SHIFT;
+	rows_integer(rows, step->to.utid);
+	rows_integer(rows, ran ? step->from.ts : step->to.ts);
+	rows_integer_if(rows, ran, step_duration(step));
+	rows_integer_if(rows, stay->queued != ABSENT, stay->queued);
+	rows_integer_if(rows, stay->waited != ABSENT, stay->waited);
+	rows_id(rows, stay->waker);
+	rows_integer(rows, code);
+	*stay = no_stay;
+}
+
+static void set_cause(struct stay *stay, const struct change *change)
+{
+	stay->source = change->source;
+	stay->waker = change->source == WAKE_TASK ? change->other : 0;
+}
+
+/* Whether the row goes on after the step. */
+static bool take_stretch(struct stay *stay, const struct step *step)
+{
+	const struct change *from = &step->from, *to = &step->to;
+
+	if (from->state == STATE_RUNNING)
+		return false;
+	if (state_is_queued(from->state)) {
+		stay->queued = step_duration(step);
+		stay->queued_state = from->state;
+		stay->is_whole_delay = step_ends_delay(step);
+		if (from->flags & CHANGE_WOKEN) {
+			stay->woken = step_ends_delay(step) ? WOKEN : WOKEN_CUT;
+			set_cause(stay, from);
+		}
+		return to->state == STATE_RUNNING;
+	}
+	/* Next to a cut, a stretch of no length is an artefact. */
+	if (!step_duration(step) && from->state == STATE_UNKNOWN && !(from->flags & CHANGE_NO_WAKE))
+		return true;
+	stay->waited = step_duration(step);
+	stay->wait_state = from->state;
+	stay->site = MAX(from->detail, 0);
+	stay->woken = from->flags & CHANGE_NO_WAKE && to->state == STATE_RUNNING ? WOKEN_UNSEEN
+										 : NOT_WOKEN;
+	set_cause(stay, from);
+	return to->state == STATE_RUNNING || state_is_queued(to->state);
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	struct detail *detail = state;
+	const struct focus *focus = detail->focus;
+
+	EACH_STEP(step, steps, count) {
+		uint32_t utid = step->to.utid;
+
+		if (!utid || step->to.state == STATE_MOVED ||
+		    (focus->has_selection && !focus->threads[utid].selected))
+			continue;
+
+		struct stay *stay = &detail->stays[utid - focus->first_utid];
+
+		if (step->from.state == STATE_NONE)
+			*stay = no_stay;
+		else if (!take_stretch(stay, step))
+			add_row(detail->rows, stay, step);
+	}
+}
+
+static int finish(void *state, struct store *store UNUSED, const struct focus *focus UNUSED,
+		  struct error *err)
+{
+	return rows_finish(((struct detail *)state)->rows, err);
+}
+
+static void cleanup(void *state)
+{
+	struct detail *detail = state;
+
+	rows_free(detail->rows);
+	free(detail->stays);
+}
+
+const struct derivation detail_derivation = {
+	.name = "detail",
+	.size = sizeof(struct detail),
+	.begin = begin,
+	.steps = take_steps,
+	.finish = finish,
+	.cleanup = cleanup,
+};

@@ -1,0 +1,131 @@
+/* Sums up the scope's waits for a CPU, those after a wake-up apart from those after a preemption.
+ */
+#include "analyzer/derive/derivation.h"
+#include "analyzer/store/rows.h"
+#include "common/base/array.h"
+#include "common/base/histogram.h"
+
+#define KINDS 2
+#define POWERS 63
+
+struct latency {
+	const struct focus *focus;
+	size_t count;
+	struct histogram (
+		*delays)[KINDS]; /* by utid from the first, and by whether it was preempted */
+	int64_t powers[POWERS][KINDS];
+};
+
+static int begin(void *state, struct store *store UNUSED, const struct focus *focus,
+		 struct error *err UNUSED)
+{
+	struct latency *latency = state;
+
+	latency->focus = focus;
+	latency->count = focus->utid_limit - focus->first_utid;
+	latency->delays = mem_new_apart(latency->count, sizeof(*latency->delays));
+	return 0;
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	struct latency *latency = state;
+	const struct focus *focus = latency->focus;
+
+	EACH_STEP(step, steps, count) {
+		if (!step_ends_delay(step) || !focus->threads[step->to.utid].selected)
+			continue;
+
+		int64_t dur = step_duration(step);
+		bool was_preempted = !(step->from.flags & CHANGE_WOKEN);
+
+		histogram_add(&latency->delays[step->to.utid - focus->first_utid][was_preempted],
+			      dur);
+		latency->powers[MIN(63 - __builtin_clzll(dur | 1), POWERS - 2)][was_preempted]++;
+	}
+}
+
+static void add_summary(struct rows *rows, const struct focus *focus, uint32_t utid, int kind,
+			struct histogram *delays)
+{
+	static const double percents[] = { 50, 90, 99, 99.9 };
+
+	if (!delays->count)
+		return;
+	rows_integer(rows, focus->recording_id);
+	rows_id(rows, utid);
+	rows_text(rows, kind ? "preemption" : "wakeup");
+	rows_integer(rows, delays->count);
+	rows_integer(rows, delays->sum);
+	rows_integer(rows, delays->min);
+	rows_integer(rows, delays->sum / delays->count);
+	for (size_t i = 0; i < LENGTH_OF(percents); i++)
+		rows_integer(rows, histogram_percentile(delays, percents[i]));
+	rows_integer(rows, delays->max);
+}
+
+static int write_histogram(const struct latency *latency, struct store *store, struct error *err)
+{
+	AUTO(rows)
+	struct rows *rows = rows_new(store, "delay_histogram",
+				     "recording_id, low_ns, high_ns, wakeups, preemptions");
+	int first = POWERS, last = -1;
+
+	for (int power = 0; power < POWERS; power++) {
+		if (latency->powers[power][0] || latency->powers[power][1]) {
+			first = MIN(first, power);
+			last = power;
+		}
+	}
+	for (int power = first; power <= last; power++) {
+		rows_integer(rows, latency->focus->recording_id);
+		rows_integer(rows, power ? 1LL << power : 0);
+		rows_integer(rows, 2LL << power);
+		rows_integer(rows, latency->powers[power][0]);
+		rows_integer(rows, latency->powers[power][1]);
+	}
+	return rows_finish(rows, err);
+}
+
+static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
+{
+	struct latency *latency = state;
+	AUTO(rows)
+	struct rows *rows = rows_new(store, "delay_summary",
+				     "recording_id, utid, kind, count, total_ns, min_ns, mean_ns, "
+				     "p50_ns, p90_ns, p99_ns, p999_ns, max_ns");
+
+	for (int kind = 0; kind < KINDS; kind++) {
+		AUTO(histogram) struct histogram all = { 0 };
+
+		for (size_t i = 0; i < latency->count; i++) {
+			add_summary(rows, focus, focus->first_utid + i, kind,
+				    &latency->delays[i][kind]);
+			histogram_merge(&all, &latency->delays[i][kind]);
+		}
+		add_summary(rows, focus, 0, kind, &all);
+	}
+
+	int rc = rows_finish(rows, err);
+
+	return rc < 0 ? rc : write_histogram(latency, store, err);
+}
+
+static void cleanup(void *state)
+{
+	struct latency *latency = state;
+
+	for (size_t i = 0; i < latency->count * KINDS; i++)
+		histogram_cleanup(&latency->delays[i / KINDS][i % KINDS]);
+	free(latency->delays);
+}
+
+const struct derivation latency_derivation = {
+	.name = "latency",
+	.size = sizeof(struct latency),
+	.begin = begin,
+	.steps = take_steps,
+	.counting_cost = 3,
+	.finish = finish,
+	.cleanup = cleanup,
+};

@@ -1,0 +1,200 @@
+/* Adds up each thread's time and switches, and from those each process's and the scope's. */
+#include "analyzer/derive/derivation.h"
+#include "analyzer/ingest/event.h"
+#include "analyzer/store/query.h"
+#include "analyzer/store/rows.h"
+#include "common/base/histogram.h"
+
+#define TOTALS                                                                              \
+	"running_ns, runnable_ns, sleeping_ns, io_ns, unknown_ns, voluntary, involuntary, " \
+	"migrations, delay_count, delay_p50_ns, delay_p99_ns, delay_max_ns"
+
+struct totals {
+	uint64_t time[ACTIVITY_COUNT];
+	int64_t voluntary, involuntary, migrations;
+	int64_t threads; /* 1 for a thread that was seen */
+	struct histogram delays;
+};
+
+struct summary {
+	uint32_t first_utid, count;
+	struct totals *threads;
+};
+
+static int begin(void *state, struct store *store UNUSED, const struct focus *focus,
+		 struct error *err UNUSED)
+{
+	struct summary *summary = state;
+
+	summary->first_utid = focus->first_utid;
+	summary->count = focus->utid_limit - focus->first_utid;
+	summary->threads = mem_new_apart(summary->count, sizeof(*summary->threads));
+	return 0;
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	struct summary *summary = state;
+
+	EACH_STEP(step, steps, count) {
+		if (unlikely(!step->to.utid))
+			continue;
+
+		struct totals *totals = &summary->threads[step->to.utid - summary->first_utid];
+
+		totals->threads = 1;
+		totals->time[change_activity(&step->from)] += step_duration(step);
+		totals->migrations += step->to.state == STATE_MOVED;
+		totals->voluntary += step->to.left > TASK_PREEMPTED;
+		totals->involuntary +=
+			step->to.left == TASK_RUNNABLE || step->to.left == TASK_PREEMPTED;
+		if (step_ends_delay(step))
+			histogram_add(&totals->delays, step_duration(step));
+	}
+}
+
+static void totals_add(struct totals *sum, const struct totals *part)
+{
+	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+		sum->time[activity] += part->time[activity];
+	sum->voluntary += part->voluntary;
+	sum->involuntary += part->involuntary;
+	sum->migrations += part->migrations;
+	sum->threads += part->threads;
+	histogram_merge(&sum->delays, &part->delays);
+}
+
+static void totals_cleanup(struct totals *totals)
+{
+	histogram_cleanup(&totals->delays);
+	*totals = (struct totals){ 0 };
+}
+
+static void add_totals(struct rows *rows, struct totals *totals)
+{
+	struct histogram *delays = &totals->delays;
+
+	for (int activity = ACTIVITY_RUNNING; activity < ACTIVITY_COUNT; activity++)
+		rows_integer(rows, (int64_t)totals->time[activity]);
+	rows_integer(rows, totals->voluntary);
+	rows_integer(rows, totals->involuntary);
+	rows_integer(rows, totals->migrations);
+	rows_integer(rows, delays->count);
+	rows_integer_if(rows, delays->count, histogram_percentile(delays, 50));
+	rows_integer_if(rows, delays->count, histogram_percentile(delays, 99));
+	rows_integer_if(rows, delays->count, delays->max);
+}
+
+struct writer {
+	const struct focus *focus;
+	struct rows *threads, *processes, *scope;
+	struct totals all, selected, whole_scope; /* the first two: of the process in hand */
+	int64_t upid;
+	char *name;
+};
+
+static void writer_cleanup(struct writer *writer)
+{
+	rows_free(writer->threads);
+	rows_free(writer->processes);
+	rows_free(writer->scope);
+	totals_cleanup(&writer->all);
+	totals_cleanup(&writer->selected);
+	totals_cleanup(&writer->whole_scope);
+	free(writer->name);
+}
+
+static void end_process(struct writer *writer)
+{
+	struct totals *totals = writer->selected.threads ? &writer->selected : &writer->all;
+
+	if (totals->threads) {
+		rows_integer(writer->processes, writer->upid);
+		rows_text(writer->processes, writer->name);
+		add_totals(writer->processes, totals);
+		rows_integer(writer->processes, totals->threads);
+	}
+	totals_add(&writer->whole_scope, &writer->selected);
+	totals_cleanup(&writer->all);
+	totals_cleanup(&writer->selected);
+	free(MOVE(writer->name));
+}
+
+static void add_thread(struct writer *writer, struct summary *summary, const struct query *row)
+{
+	uint64_t utid = query_integer(row, 0);
+
+	if (utid - summary->first_utid >= summary->count)
+		return;
+	if (query_integer(row, 1) != writer->upid) {
+		end_process(writer);
+		writer->upid = query_integer(row, 1);
+		writer->name = query_is_null(row, 3) ? NULL : mem_string(query_text(row, 3));
+	}
+
+	struct totals *totals = &summary->threads[utid - summary->first_utid];
+
+	if (!totals->threads)
+		return;
+	rows_integer(writer->threads, (int64_t)utid);
+	rows_text(writer->threads, query_is_null(row, 2) ? NULL : query_text(row, 2));
+	add_totals(writer->threads, totals);
+	totals_add(writer->focus->threads[utid].selected ? &writer->selected : &writer->all,
+		   totals);
+	totals_cleanup(totals);
+}
+
+static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	AUTO(writer)
+	struct writer writer = {
+		.focus = focus,
+		.threads = rows_new(store, "thread_summary", "utid, name, " TOTALS),
+		.processes = rows_new(store, "process_summary", "upid, name, " TOTALS ", threads"),
+		.scope = rows_new(store, "scope_summary",
+				  "recording_id, " TOTALS ", threads, delay_p90_ns, delay_p999_ns"),
+	};
+	int rc = query_open_for(
+		store, focus->recording_id,
+		"SELECT utid, upid, t.name, p.name FROM thread t JOIN process p USING "
+		"(upid) WHERE t.recording_id = :recording_id ORDER BY upid",
+		&query, err);
+
+	while (rc >= 0 && (rc = query_next(query, err)) > 0)
+		add_thread(&writer, state, query);
+	end_process(&writer);
+	rows_integer(writer.scope, focus->recording_id);
+	add_totals(writer.scope, &writer.whole_scope);
+	rows_integer(writer.scope, writer.whole_scope.threads);
+
+	struct histogram *delays = &writer.whole_scope.delays;
+
+	rows_integer_if(writer.scope, delays->count, histogram_percentile(delays, 90));
+	rows_integer_if(writer.scope, delays->count, histogram_percentile(delays, 99.9));
+	if (rc == 0)
+		rc = rows_finish(writer.threads, err);
+	if (rc == 0)
+		rc = rows_finish(writer.processes, err);
+	return rc < 0 ? rc : rows_finish(writer.scope, err);
+}
+
+static void cleanup(void *state)
+{
+	struct summary *summary = state;
+
+	for (uint32_t i = 0; i < summary->count; i++)
+		if (summary->threads[i].delays.count)
+			totals_cleanup(&summary->threads[i]);
+	free(summary->threads);
+}
+
+const struct derivation summary_derivation = {
+	.name = "summary",
+	.size = sizeof(struct summary),
+	.begin = begin,
+	.steps = take_steps,
+	.counting_cost = 5,
+	.finish = finish,
+	.cleanup = cleanup,
+};

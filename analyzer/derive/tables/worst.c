@@ -1,0 +1,121 @@
+/* Keeps the longest delays, each with its main culprit. */
+#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/holders.h"
+#include "analyzer/store/rows.h"
+
+#define KEPT 1000
+
+struct delay {
+	struct step step;
+	struct holder culprit;
+	int64_t holders;
+};
+
+struct worst {
+	const struct focus *focus;
+	struct holders *holders;
+	holder_list found;
+	ARRAY(struct delay) delays; /* up to twice as many as are kept */
+	int64_t least_ns;
+};
+
+static int begin(void *state, struct store *store UNUSED, const struct focus *focus,
+		 struct error *err UNUSED)
+{
+	*(struct worst *)state = (struct worst){ .focus = focus, .holders = holders_new(focus) };
+	return 0;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+	const struct step *a = &((const struct delay *)left)->step,
+			  *b = &((const struct delay *)right)->step;
+	int order = COMPARE(step_duration(b), step_duration(a));
+
+	return order ? order : COMPARE(a->from.ts, b->from.ts);
+}
+
+static void keep_longest(struct worst *worst)
+{
+	ARRAY_SORT(worst->delays, longest_first);
+	if (worst->delays.count < KEPT)
+		return;
+	worst->delays.count = KEPT;
+	worst->least_ns = step_duration(&worst->delays.items[KEPT - 1].step) + 1;
+}
+
+static void add_delay(struct worst *worst, const struct step *step)
+{
+	struct delay delay = { .step = *step };
+
+	holders_find(worst->holders, step, &worst->found);
+	ARRAY_EACH(holder, worst->found) {
+		delay.holders += holder->utid != 0;
+		if (holder->held_ns > delay.culprit.held_ns)
+			delay.culprit = *holder;
+	}
+	*ARRAY_PUSH(worst->delays) = delay;
+	if (worst->delays.count == 2 * (size_t)KEPT)
+		keep_longest(worst);
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	struct worst *worst = state;
+
+	EACH_STEP(step, steps, count) {
+		if (step_ends_delay(step) && step_duration(step) >= worst->least_ns &&
+		    worst->focus->threads[step->to.utid].selected)
+			add_delay(worst, step);
+		holders_take(worst->holders, step);
+	}
+}
+
+static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
+{
+	struct worst *worst = state;
+	AUTO(rows)
+	struct rows *rows = rows_new(store, "worst_delay",
+				     "recording_id, rank, ts, dur, utid, kind, cpu, waker_utid, "
+				     "wake_source, culprit_utid, held_ns, holders");
+
+	keep_longest(worst);
+	ARRAY_EACH(delay, worst->delays) {
+		const struct change *from = &delay->step.from;
+		bool was_woken = from->flags & CHANGE_WOKEN;
+
+		rows_integer(rows, focus->recording_id);
+		rows_integer(rows, delay - worst->delays.items + 1);
+		rows_integer(rows, from->ts);
+		rows_integer(rows, step_duration(&delay->step));
+		rows_integer(rows, from->utid);
+		rows_text(rows, was_woken ? "wakeup" : "preemption");
+		rows_integer(rows, delay->step.to.cpu);
+		rows_id(rows, was_woken && from->source == WAKE_TASK ? from->other : 0);
+		rows_text(rows, was_woken ? wake_source_name(from->source) : NULL);
+		rows_id(rows, delay->culprit.utid);
+		rows_integer(rows, delay->culprit.held_ns);
+		rows_integer(rows, delay->holders);
+	}
+	return rows_finish(rows, err);
+}
+
+static void cleanup(void *state)
+{
+	struct worst *worst = state;
+
+	holders_free(worst->holders);
+	free(worst->found.items);
+	free(worst->delays.items);
+}
+
+const struct derivation worst_derivation = {
+	.name = "worst",
+	.is_large = true,
+	.size = sizeof(struct worst),
+	.begin = begin,
+	.steps = take_steps,
+	.counting_cost = 12,
+	.finish = finish,
+	.cleanup = cleanup,
+};

@@ -1,0 +1,24 @@
+/* Who each utid is, and a recording's identity, for the exports. */
+#pragma once
+
+#include "analyzer/derive/focus.h"
+
+struct member {
+	int32_t tid, pid; /* where the pid is not known, it is the tid */
+	char *name;
+};
+
+struct roster {
+	struct member *members; /* by utid; that of 0 is idle */
+	uint32_t count;
+};
+
+/* `roster` is zeroed. */
+int roster_read(struct roster *roster, struct store *store, struct error *err);
+void roster_cleanup(struct roster *roster);
+
+/* A number that is the same each time a recording is exported, and differs between recordings. */
+int roster_recording_key(struct store *store, int64_t recording_id, uint64_t *key,
+			 struct error *err);
+/* Scatters the bits. It is one to one. */
+uint64_t roster_mix(uint64_t value);

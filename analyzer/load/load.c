@@ -1,0 +1,168 @@
+#include "analyzer/load/load.h"
+
+#include "analyzer/load/load_part.h"
+#include "analyzer/store/query.h"
+#include "analyzer/timeline/chunks.h"
+
+#define PROGRESS_EVENTS 65536
+
+#define ENTRY(name) extern const struct load_part name;
+#include "registry/load_part.inc"
+#undef ENTRY
+
+static const struct load_part *const parts[] = {
+#define ENTRY(name) &(name),
+#include "registry/load_part.inc" /* NOLINT(readability-duplicate-include) */
+#undef ENTRY
+};
+
+struct load {
+	struct store *store;
+	const struct load_options *options;
+	int64_t recording_id, utid_base, upid_base;
+	struct chunk_writer *chunks;
+	struct model *model;
+	bool is_recording;
+	void *states[LENGTH_OF(parts)];
+	uint64_t wanted; /* by any part */
+};
+
+struct store *load_store(const struct load *load)
+{
+	return load->store;
+}
+
+int64_t load_recording_id(const struct load *load)
+{
+	return load->recording_id;
+}
+
+const struct model *load_model(const struct load *load)
+{
+	return load->model;
+}
+
+const char *load_file_name(const struct load *load)
+{
+	return load->options->name;
+}
+
+uint32_t load_stored_utid(const struct load *load, uint32_t utid)
+{
+	return utid ? utid + load->utid_base : 0;
+}
+
+uint32_t load_stored_upid(const struct load *load, uint32_t upid)
+{
+	return upid ? upid + load->upid_base : 0;
+}
+
+uint32_t load_utid(const struct load *load, int32_t tid)
+{
+	return load_stored_utid(load, model_utid(load->model, tid));
+}
+
+bool load_is_recording(const struct load *load)
+{
+	return load->is_recording;
+}
+
+static void load_cleanup(struct load *load)
+{
+	for (size_t i = 0; i < LENGTH_OF(parts); i++) {
+		if (load->states[i] && parts[i]->cleanup)
+			parts[i]->cleanup(load->states[i]);
+		free(load->states[i]);
+	}
+	model_free(load->model);
+	chunk_writer_free(load->chunks);
+}
+
+static int begin(struct load *load, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open(
+		load->store,
+		"SELECT count(*) + 1, max(utid_limit) - 1, max(upid_limit) - 1 FROM _extent",
+		&query, err);
+
+	if (rc == 0)
+		rc = query_next(query, err);
+	if (rc < 0)
+		return rc;
+	load->recording_id = query_integer(query, 0);
+	load->utid_base = query_integer(query, 1);
+	load->upid_base = query_integer(query, 2);
+	load->chunks = chunk_writer_new(load->store, load->recording_id);
+	load->model = model_new(chunk_writer_sink(load->chunks));
+	for (size_t i = 0; i < LENGTH_OF(parts); i++) {
+		load->states[i] = mem_new(1, parts[i]->size);
+		load->wanted |= parts[i]->events;
+		if (parts[i]->begin)
+			parts[i]->begin(load->states[i], load);
+	}
+	return 0;
+}
+
+static void feed_parts(struct load *load, const struct event *event)
+{
+	bool was_recording = load->model->phase == MODEL_RECORDING;
+
+	model_feed(load->model, event);
+	load->is_recording = was_recording || load->model->phase == MODEL_RECORDING;
+	for (size_t i = 0; i < LENGTH_OF(parts); i++)
+		if (parts[i]->events & EVENT_BIT(event->type))
+			parts[i]->event(load->states[i], load, event);
+}
+
+static int read_events(struct load *load, struct source *source, struct error *err)
+{
+	const struct load_options *options = load->options;
+	const struct event *event;
+	int rc;
+
+	for (size_t count = 1; (rc = source_next(source, &event, err)) > 0; count++) {
+		if (unlikely(load->wanted & EVENT_BIT(event->type)))
+			feed_parts(load, event);
+		else
+			model_feed(load->model, event);
+		if (unlikely(count % PROGRESS_EVENTS == 0) && options->progress)
+			options->progress(options->context, source_progress(source));
+	}
+	return rc;
+}
+
+static int finish(struct load *load, struct error *err)
+{
+	const struct model *model = load->model;
+
+	model_finish(load->model);
+
+	AUTO(mem)
+	char *extent =
+		mem_printf("INSERT INTO _extent VALUES (:recording_id, %lld, %u, %u, %zu)",
+			   (long long)load->utid_base, load_stored_utid(load, model->threads.count),
+			   load_stored_upid(load, model->processes.count), model->cpus.count);
+	int rc = chunk_writer_finish(load->chunks, err);
+
+	if (rc == 0)
+		rc = query_run_for(load->store, load->recording_id, extent, err);
+	for (size_t i = 0; i < LENGTH_OF(parts) && rc == 0; i++)
+		rc = parts[i]->finish(load->states[i], load, err);
+	return rc;
+}
+
+int store_load(struct store *store, struct source *source, const struct load_options *options,
+	       struct error *err)
+{
+	AUTO(load) struct load load = { .store = store, .options = options };
+	int rc = store_run(store, "BEGIN", err);
+
+	if (rc == 0)
+		rc = begin(&load, err);
+	if (rc == 0)
+		rc = read_events(&load, source, err);
+	if (rc == 0)
+		rc = finish(&load, err);
+	return rc < 0 ? rc : store_run(store, "COMMIT", err);
+}

@@ -1,0 +1,220 @@
+/* Block requests, CPU idle states, hotplug and cgroup throttling. */
+#include "analyzer/load/load_part.h"
+#include "analyzer/store/rows.h"
+
+#include <stdio.h>
+
+#define SECTOR_BYTES 512
+
+struct request {
+	int64_t ts; /* NO_TS: the slot is free */
+	uint32_t utid, major, minor, sectors;
+	uint64_t sector;
+	char operation[12];
+};
+
+struct idle_stay {
+	int64_t ts;
+	int32_t state;
+	bool is_idle;
+};
+
+struct pending {
+	struct rows *throttles, *blocks, *idles, *hotplugs;
+	struct event last_throttle;
+	ARRAY(struct request) requests;
+	ARRAY(uint32_t) free_requests;
+	struct idmap in_flight; /* by device and sector: an index, plus 1 */
+	ARRAY(struct idle_stay) stays;
+};
+
+static void begin(void *state, struct load *load)
+{
+	struct pending *pending = state;
+	struct store *store = load_store(load);
+
+	pending->throttles =
+		rows_new(store, "cgroup_throttle",
+			 "recording_id, ts, dur, periods, throttled_periods, throttled_ns");
+	pending->blocks =
+		rows_new(store, "block_request",
+			 "recording_id, ts, dur, utid, device, operation, sector, bytes, error");
+	pending->idles = rows_new(store, "cpu_idle", "recording_id, ts, dur, cpu, state");
+	pending->hotplugs = rows_new(store, "cpu_hotplug", "recording_id, ts, cpu, online");
+}
+
+static int64_t growth(int64_t before, int64_t after)
+{
+	return before >= 0 && after > before ? after - before : 0;
+}
+
+static void take_throttle(struct pending *pending, const struct load *load,
+			  const struct event *event)
+{
+	const struct event *last = &pending->last_throttle;
+	struct rows *rows = pending->throttles;
+
+	if (last->type == EVENT_THROTTLE && load_model(load)->phase != MODEL_WARMING_UP) {
+		rows_integer(rows, load_recording_id(load));
+		rows_integer(rows, last->ts);
+		rows_integer(rows, event->ts - last->ts);
+		rows_integer(rows, growth(last->throttle.periods, event->throttle.periods));
+		rows_integer(rows, growth(last->throttle.throttled_periods,
+					  event->throttle.throttled_periods));
+		rows_integer(rows,
+			     growth(last->throttle.throttled_ns, event->throttle.throttled_ns));
+	}
+	pending->last_throttle = *event;
+}
+
+/* `completion` is NULL if none was seen. */
+static void end_request(struct pending *pending, const struct load *load, struct request *request,
+			const struct event *completion)
+{
+	struct rows *rows = pending->blocks;
+	char device[24];
+
+	snprintf(device, sizeof(device), "%u:%u", request->major, request->minor);
+	rows_integer(rows, load_recording_id(load));
+	rows_integer(rows, request->ts);
+	rows_integer_if(rows, completion, completion ? completion->ts - request->ts : 0);
+	rows_id(rows, request->utid);
+	rows_text(rows, device);
+	rows_text(rows, request->operation);
+	rows_integer_if(rows, request->sectors, (int64_t)request->sector);
+	rows_integer(rows, (int64_t)request->sectors * SECTOR_BYTES);
+	rows_integer_if(rows, completion, completion ? completion->block.error : 0);
+	request->ts = NO_TS;
+	*ARRAY_PUSH(pending->free_requests) = request - pending->requests.items;
+}
+
+static void take_block(struct pending *pending, const struct load *load, const struct event *event)
+{
+	bool is_issue = event->type == EVENT_BLOCK_ISSUE;
+	/* A flush has no sector, and its two events differ on what to write there. */
+	uint64_t place = event->block.sectors ? event->block.sector : UINT64_MAX;
+	uint64_t key = place ^ ((uint64_t)event->block.major << 20 | event->block.minor) *
+				       0x9e3779b97f4a7c15ULL;
+	uint32_t number = idmap_get(&pending->in_flight, key);
+
+	if (number) {
+		end_request(pending, load, &pending->requests.items[number - 1],
+			    is_issue ? NULL : event);
+		idmap_remove(&pending->in_flight, key);
+	}
+	if (!is_issue)
+		return;
+
+	struct request *request =
+		pending->free_requests.count
+			? &pending->requests.items[pending->free_requests
+							   .items[--pending->free_requests.count]]
+			: ARRAY_PUSH(pending->requests);
+
+	*request = (struct request){
+		.ts = event->ts,
+		.utid = event->context <= CONTEXT_TASK ? load_utid(load, event->tid) : 0,
+		.major = event->block.major,
+		.minor = event->block.minor,
+		.sectors = event->block.sectors,
+		.sector = event->block.sector,
+	};
+	if (event->block.operation.size)
+		memcpy(request->operation, event->block.operation.data,
+		       MIN(event->block.operation.size, sizeof(request->operation) - 1));
+	idmap_put(&pending->in_flight, key, request - pending->requests.items + 1);
+}
+
+static void end_stay(struct pending *pending, const struct load *load, struct idle_stay *stay,
+		     int64_t ts)
+{
+	if (!stay->is_idle)
+		return;
+	rows_integer(pending->idles, load_recording_id(load));
+	rows_integer(pending->idles, stay->ts);
+	rows_integer(pending->idles, ts - stay->ts);
+	rows_integer(pending->idles, stay - pending->stays.items);
+	rows_integer(pending->idles, stay->state);
+	stay->is_idle = false;
+}
+
+static void take_cpu_state(struct pending *pending, const struct load *load,
+			   const struct event *event)
+{
+	size_t cpu = event->type == EVENT_LOST ? event->cpu : event->cpu_state.cpu;
+
+	if (cpu >= MAX_CPUS)
+		return;
+	while (pending->stays.count <= cpu)
+		(void)ARRAY_PUSH(pending->stays);
+
+	struct idle_stay *stay = &pending->stays.items[cpu];
+
+	if (event->type == EVENT_CPU_IDLE) {
+		end_stay(pending, load, stay, event->ts);
+		*stay = (struct idle_stay){ event->ts, event->cpu_state.value,
+					    event->cpu_state.value >= 0 };
+		return;
+	}
+	stay->is_idle = false;
+	if (event->type == EVENT_CPU_ONLINE) {
+		rows_integer(pending->hotplugs, load_recording_id(load));
+		rows_integer(pending->hotplugs, event->ts);
+		rows_integer(pending->hotplugs, (int64_t)cpu);
+		rows_integer(pending->hotplugs, event->cpu_state.value != 0);
+	}
+}
+
+static void take(void *state, struct load *load, const struct event *event)
+{
+	if (event->type == EVENT_THROTTLE)
+		take_throttle(state, load, event);
+	else if (!load_is_recording(load))
+		return;
+	else if (event->type == EVENT_BLOCK_ISSUE || event->type == EVENT_BLOCK_COMPLETE)
+		take_block(state, load, event);
+	else
+		take_cpu_state(state, load, event);
+}
+
+static int finish(void *state, struct load *load, struct error *err)
+{
+	struct pending *pending = state;
+	struct rows *all[] = { pending->throttles, pending->blocks, pending->idles,
+			       pending->hotplugs };
+	int rc = 0;
+
+	ARRAY_EACH(request, pending->requests)
+		if (request->ts != NO_TS)
+			end_request(pending, load, request, NULL);
+	ARRAY_EACH(stay, pending->stays)
+		end_stay(pending, load, stay, load_model(load)->end_ts);
+	for (size_t i = 0; i < LENGTH_OF(all) && rc == 0; i++)
+		rc = rows_finish(all[i], err);
+	return rc;
+}
+
+static void cleanup(void *state)
+{
+	struct pending *pending = state;
+
+	rows_free(pending->throttles);
+	rows_free(pending->blocks);
+	rows_free(pending->idles);
+	rows_free(pending->hotplugs);
+	free(pending->requests.items);
+	free(pending->free_requests.items);
+	free(pending->stays.items);
+	idmap_cleanup(&pending->in_flight);
+}
+
+const struct load_part activity_load_part = {
+	.events = EVENT_BIT(EVENT_THROTTLE) | EVENT_BIT(EVENT_BLOCK_ISSUE) |
+		  EVENT_BIT(EVENT_BLOCK_COMPLETE) | EVENT_BIT(EVENT_CPU_IDLE) |
+		  EVENT_BIT(EVENT_CPU_ONLINE) | EVENT_BIT(EVENT_LOST),
+	.size = sizeof(struct pending),
+	.begin = begin,
+	.event = take,
+	.finish = finish,
+	.cleanup = cleanup,
+};

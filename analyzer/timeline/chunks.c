@@ -1,0 +1,188 @@
+#include "analyzer/timeline/chunks.h"
+
+#include "analyzer/store/internal.h"
+#include "analyzer/store/query.h"
+#include "analyzer/store/rows.h"
+
+#define MAX_WAITING_BYTES (4 << 20)
+
+struct chunk_writer {
+	int64_t recording_id;
+	struct rows *chunks, *patches;
+	struct buffer bytes;
+	ARRAY(struct buffer) waiting; /* patches, by chunk */
+	size_t waiting_bytes;
+};
+
+struct chunk_writer *chunk_writer_new(struct store *store, int64_t recording_id)
+{
+	struct chunk_writer *writer = mem_new(1, sizeof(*writer));
+
+	writer->recording_id = recording_id;
+	writer->chunks = rows_new(store, "_chunk", "recording_id, number, ts, data");
+	writer->patches = rows_new(store, "_patch", "recording_id, number, data");
+	return writer;
+}
+
+void chunk_writer_free(struct chunk_writer *writer)
+{
+	if (!writer)
+		return;
+	rows_free(writer->chunks);
+	rows_free(writer->patches);
+	buffer_cleanup(&writer->bytes);
+	ARRAY_EACH(patches, writer->waiting)
+		buffer_cleanup(patches);
+	free(writer->waiting.items);
+	free(writer);
+}
+
+static void write_chunk(void *context, uint64_t position, const struct change *changes,
+			size_t count)
+{
+	struct chunk_writer *writer = context;
+
+	buffer_truncate(&writer->bytes, 0);
+	codec_encode(changes, count, 0, &writer->bytes);
+	rows_integer(writer->chunks, writer->recording_id);
+	rows_integer(writer->chunks, (int64_t)(position / TIMELINE_CHUNK));
+	rows_integer(writer->chunks, changes->ts);
+	rows_blob(writer->chunks, buffer_slice(&writer->bytes));
+}
+
+static void write_patches(struct chunk_writer *writer)
+{
+	ARRAY_EACH(patches, writer->waiting) {
+		if (!patches->size)
+			continue;
+		rows_integer(writer->patches, writer->recording_id);
+		rows_integer(writer->patches, patches - writer->waiting.items);
+		rows_blob(writer->patches, buffer_slice(patches));
+		buffer_cleanup(patches);
+	}
+	writer->waiting_bytes = 0;
+}
+
+static void take_patch(void *context, const struct patch *patch)
+{
+	struct chunk_writer *writer = context;
+	size_t number = patch->position / TIMELINE_CHUNK;
+
+	while (writer->waiting.count <= number)
+		(void)ARRAY_PUSH(writer->waiting);
+
+	struct buffer *patches = &writer->waiting.items[number];
+
+	writer->waiting_bytes -= patches->capacity;
+	codec_encode_patch(patch, patches);
+	writer->waiting_bytes += patches->capacity;
+	if (writer->waiting_bytes > MAX_WAITING_BYTES)
+		write_patches(writer);
+}
+
+struct timeline_sink chunk_writer_sink(struct chunk_writer *writer)
+{
+	return (struct timeline_sink){ write_chunk, take_patch, writer };
+}
+
+int chunk_writer_finish(struct chunk_writer *writer, struct error *err)
+{
+	write_patches(writer);
+
+	int rc = rows_finish(writer->chunks, err);
+
+	return rc < 0 ? rc : rows_finish(writer->patches, err);
+}
+
+void packed_chunk_cleanup(struct packed_chunk *chunk)
+{
+	buffer_cleanup(&chunk->changes);
+	buffer_cleanup(&chunk->patches);
+}
+
+struct codec_limits chunk_limits(const struct focus *focus)
+{
+	return (struct codec_limits){ focus->first_utid - 1, focus->utid_limit, focus->cpu_limit,
+				      focus->origin_ts, focus->last_ts };
+}
+
+bool chunk_unpack(const struct packed_chunk *chunk, const struct focus *focus, change_list *out)
+{
+	struct codec_limits limits = chunk_limits(focus);
+
+	out->count = 0;
+	return codec_decode(buffer_slice(&chunk->changes), &limits, out) &&
+	       codec_apply_patches(buffer_slice(&chunk->patches), &limits, out);
+}
+
+int chunks_damaged(const struct store *store, struct error *err)
+{
+	error_describe(err, false, "the timeline in %s is damaged", store->path);
+	return error_remedy(err, -EBADMSG, "Remove it, and load the recording again.");
+}
+
+int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct focus *focus,
+		      struct error *err)
+{
+	reader->store = store;
+	reader->focus = focus;
+
+	int rc = query_open_for(
+		store, focus->recording_id,
+		"SELECT data FROM _chunk WHERE recording_id = :recording_id AND number = :number",
+		&reader->chunk, err);
+
+	if (rc < 0)
+		return rc;
+	return query_open_for(store, focus->recording_id,
+			      "SELECT data FROM _patch WHERE recording_id = :recording_id AND "
+			      "number = :number ORDER BY rowid",
+			      &reader->patches, err);
+}
+
+void chunk_reader_cleanup(struct chunk_reader *reader)
+{
+	query_free(reader->chunk);
+	query_free(reader->patches);
+	packed_chunk_cleanup(&reader->packed);
+	free(reader->changes.items);
+}
+
+int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
+		       struct error *err)
+{
+	buffer_truncate(&out->changes, 0);
+	buffer_truncate(&out->patches, 0);
+	query_bind_integer(reader->chunk, ":number", number);
+	query_bind_integer(reader->patches, ":number", number);
+
+	int rc = query_next(reader->chunk, err);
+
+	out->exists = rc > 0;
+	if (rc <= 0)
+		return rc;
+
+	struct slice bytes = query_bytes(reader->chunk, 0);
+	bool is_too_large = bytes.size > TIMELINE_CHUNK * 2 * sizeof(struct change);
+
+	buffer_add(&out->changes, bytes.data, is_too_large ? 0 : bytes.size);
+	query_reset(reader->chunk);
+	if (is_too_large)
+		return chunks_damaged(reader->store, err);
+	while ((rc = query_next(reader->patches, err)) > 0) {
+		bytes = query_bytes(reader->patches, 0);
+		buffer_add(&out->patches, bytes.data, bytes.size);
+	}
+	return rc;
+}
+
+int chunk_reader_read(struct chunk_reader *reader, int64_t number, struct error *err)
+{
+	int rc = chunk_reader_fetch(reader, number, &reader->packed, err);
+
+	if (rc < 0)
+		return rc;
+	if (!chunk_unpack(&reader->packed, reader->focus, &reader->changes))
+		return chunks_damaged(reader->store, err);
+	return reader->packed.exists;
+}

@@ -1,0 +1,45 @@
+/* A recording's timeline in the tables _chunk and _patch. */
+#pragma once
+
+#include "analyzer/derive/focus.h"
+#include "analyzer/timeline/codec.h"
+
+struct chunk_writer;
+
+struct chunk_writer *chunk_writer_new(struct store *store, int64_t recording_id);
+void chunk_writer_free(struct chunk_writer *writer);
+DEFINE_AUTO(chunk_writer)
+struct timeline_sink chunk_writer_sink(struct chunk_writer *writer);
+/* Writes what is left, and reports any failure since the start. */
+int chunk_writer_finish(struct chunk_writer *writer, struct error *err);
+
+/* A chunk and its patches, as they are stored. A zeroed one does not exist. */
+struct packed_chunk {
+	bool exists;
+	struct buffer changes, patches;
+};
+
+void packed_chunk_cleanup(struct packed_chunk *chunk);
+struct codec_limits chunk_limits(const struct focus *focus);
+/* Replaces `out` with the chunk's changes, patched. False if it is damaged. */
+bool chunk_unpack(const struct packed_chunk *chunk, const struct focus *focus, change_list *out);
+/* The error for that. */
+int chunks_damaged(const struct store *store, struct error *err);
+
+struct chunk_reader {
+	struct store *store;
+	const struct focus *focus;
+	struct query *chunk, *patches;
+	struct packed_chunk packed;
+	change_list changes;
+};
+
+/* Borrows the focus. */
+int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct focus *focus,
+		      struct error *err);
+/* Accepts a zeroed one. */
+void chunk_reader_cleanup(struct chunk_reader *reader);
+int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
+		       struct error *err);
+/* Fetches and unpacks. 1: reader->changes holds that chunk. 0: there is no such chunk. */
+int chunk_reader_read(struct chunk_reader *reader, int64_t number, struct error *err);

@@ -1,0 +1,207 @@
+/*
+ * Most changes repeat an earlier one but for the time. So the last changes are remembered in 128
+ * slots, chosen by a hash, and a change is:
+ *
+ *	the slot's number, if the slot holds it; or 128 plus that, and then its fields
+ *	the time since the change before it, in zigzag
+ *
+ * The fields are utid, other, cpu + 1, detail, and a word of state, left, source and flags. All but
+ * the first byte are varints. A patch is its place in the chunk times two, plus 1 for an insertion;
+ * the fields; and the time itself.
+ */
+#include "analyzer/timeline/codec.h"
+
+#include "analyzer/ingest/event.h"
+#include "common/base/cursor.h"
+
+#define SLOTS 128
+#define MAX_CHANGE_BYTES 40
+
+/* All of a change but its time. */
+struct tail {
+	uint64_t ids, rest;
+};
+
+_Static_assert(sizeof(struct change) == sizeof(int64_t) + sizeof(struct tail), "no padding");
+
+static inline char *put_varint(char *at, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*at++ = (char)(value | 0x80);
+	*at++ = (char)value;
+	return at;
+}
+
+static char *put_fields(char *at, const struct change *change, uint32_t utid_base)
+{
+	at = put_varint(at, change->utid ? change->utid - utid_base : 0);
+	at = put_varint(at, change->other ? change->other - utid_base : 0);
+	at = put_varint(at, change->cpu + 1);
+	at = put_varint(at, (uint16_t)change->detail);
+	return put_varint(at, change->state | change->source << 4 | change->flags << 7 |
+				      change->left << 11);
+}
+
+void codec_encode(const struct change *changes, size_t count, uint32_t utid_base,
+		  struct buffer *out)
+{
+	struct tail slots[SLOTS];
+	char *start = buffer_reserve(out, count * MAX_CHANGE_BYTES), *at = start;
+	int64_t ts = 0;
+
+	memset(slots, 0xff, sizeof(slots));
+	for (const struct change *change = changes; change < changes + count; change++) {
+		struct tail tail;
+
+		memcpy(&tail, (const char *)change + sizeof(change->ts), sizeof(tail));
+
+		size_t slot =
+			(tail.ids * 0x9e3779b97f4a7c15ULL + tail.rest * 0xc2b2ae3d27d4eb4fULL) >>
+			57;
+		int64_t delta = change->ts - ts;
+
+		if (slots[slot].ids == tail.ids && slots[slot].rest == tail.rest) {
+			*at++ = (char)slot;
+		} else {
+			slots[slot] = tail;
+			*at++ = (char)(SLOTS + slot);
+			at = put_fields(at, change, utid_base);
+		}
+		at = put_varint(at, (uint64_t)delta << 1 ^ (delta < 0 ? UINT64_MAX : 0));
+		ts = change->ts;
+	}
+	buffer_commit(out, at - start);
+}
+
+static bool take_fields(struct cursor *in, const struct codec_limits *limits, struct change *change)
+{
+	uint64_t utid = cursor_varint(in), other = cursor_varint(in), cpu = cursor_varint(in);
+	uint64_t detail = cursor_varint(in), word = cursor_varint(in);
+	uint64_t utids = limits->utid_limit - limits->utid_base;
+
+	*change = (struct change){
+		.utid = utid ? utid + limits->utid_base : 0,
+		.other = other ? other + limits->utid_base : 0,
+		.cpu = (int16_t)(cpu - 1),
+		.detail = (int16_t)detail,
+		.state = word & 15,
+		.source = word >> 4 & 7,
+		.flags = word >> 7 & 15,
+		.left = word >> 11 & 15,
+	};
+	if (utid >= utids || other >= utids || cpu > limits->cpu_limit ||
+	    change->state >= STATE_COUNT || change->source >= WAKE_SOURCE_COUNT ||
+	    change->left > TASK_DEAD)
+		return false;
+	if (!utid)
+		return cpu && (change->state == STATE_NONE || change->state >= STATE_CPU_KNOWN);
+	return change->state < STATE_CPU_KNOWN &&
+	       (cpu || (change->state != STATE_RUNNING && change->state != STATE_MOVED));
+}
+
+static inline uint64_t take_varint(struct cursor *in)
+{
+	const uint8_t *at = (const uint8_t *)in->at;
+
+	if (unlikely(in->left < 2 || (at[0] & at[1] & 0x80)))
+		return cursor_varint(in);
+
+	size_t more = at[0] >> 7;
+
+	in->at += 1 + more;
+	in->left -= 1 + more;
+	return (at[0] & 0x7fU) | ((uint64_t)at[1] << 7) * more;
+}
+
+bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_list *out)
+{
+	struct change slots[SLOTS];
+	bool is_set[SLOTS] = { false };
+	struct cursor in = cursor_of(bytes, false);
+	uint64_t ts = 0, span = limits->end_ts - limits->start_ts;
+	size_t room = out->count + bytes.size / 2 + 1;
+
+	if (room > out->capacity) {
+		out->items = mem_resize(out->items, room, sizeof(*out->items));
+		out->capacity = room;
+	}
+
+	struct change *change = out->items + out->count;
+
+	for (; in.left; change++) {
+		unsigned first = cursor_u8(&in), slot = first % SLOTS;
+
+		if (unlikely(first >= SLOTS))
+			is_set[slot] = take_fields(&in, limits, &slots[slot]);
+
+		uint64_t zigzag = take_varint(&in);
+
+		ts += zigzag >> 1 ^ -(zigzag & 1);
+		if (unlikely(!is_set[slot] || ts - limits->start_ts > span))
+			return false;
+		*change = slots[slot];
+		change->ts = (int64_t)ts;
+	}
+	out->count = change - out->items;
+	return !in.overrun;
+}
+
+void codec_encode_patch(const struct patch *patch, struct buffer *out)
+{
+	char *start = buffer_reserve(out, MAX_CHANGE_BYTES);
+	char *at = put_varint(start, patch->position % TIMELINE_CHUNK * 2 + patch->inserts);
+
+	at = put_varint(put_fields(at, &patch->change, 0), patch->change.ts);
+	buffer_commit(out, at - start);
+}
+
+struct insertion {
+	uint32_t place, arrival;
+	struct change change;
+};
+
+static int by_place(const void *left, const void *right)
+{
+	const struct insertion *a = left, *b = right;
+
+	if (a->place != b->place)
+		return COMPARE(a->place, b->place);
+	return a->change.ts != b->change.ts ? COMPARE(a->change.ts, b->change.ts)
+					    : COMPARE(a->arrival, b->arrival);
+}
+
+bool codec_apply_patches(struct slice bytes, const struct codec_limits *limits, change_list *chunk)
+{
+	AUTO(array) ARRAY(struct insertion) insertions = { 0 };
+	struct cursor in = cursor_of(bytes, false);
+	size_t from = chunk->count;
+
+	while (in.left) {
+		uint64_t word = cursor_varint(&in), place = word / 2;
+		struct change change;
+		bool is_valid = take_fields(&in, limits, &change);
+
+		change.ts = (int64_t)cursor_varint(&in);
+		if (!is_valid || in.overrun || place >= from + word % 2 ||
+		    change.ts < limits->start_ts || change.ts > limits->end_ts)
+			return false;
+		if (word % 2) {
+			struct insertion insertion = { place, insertions.count, change };
+
+			*ARRAY_PUSH(insertions) = insertion;
+			(void)ARRAY_PUSH(*chunk);
+		} else {
+			chunk->items[place] = change;
+		}
+	}
+	ARRAY_SORT(insertions, by_place);
+	for (size_t left = insertions.count; left--;) {
+		const struct insertion *last = &insertions.items[left];
+		struct change *place = chunk->items + last->place;
+
+		memmove(place + left + 1, place, (from - last->place) * sizeof(*place));
+		place[left] = last->change;
+		from = last->place;
+	}
+	return true;
+}

@@ -1,0 +1,47 @@
+#include "analyzer/store/query.h"
+#include "analyzer/timeline/chunks.h"
+#include "analyzer/timeline/walk.h"
+
+struct rewind {
+	struct chunk_reader reader;
+	int64_t next_chunk;
+};
+
+int rewind_open(struct store *store, const struct focus *focus, int64_t ts, struct rewind **out,
+		struct error *err)
+{
+	AUTO(rewind) struct rewind *rewind = mem_new(1, sizeof(*rewind));
+	AUTO(query) struct query *query = NULL;
+	/* An insertion can be earlier than the first change of its chunk: begin one chunk later. */
+	int rc = query_open_for(store, focus->recording_id,
+				"SELECT min(count(*) - 1, sum(ts <= :ts)) FROM _chunk "
+				"WHERE recording_id = :recording_id",
+				&query, err);
+
+	if (rc < 0)
+		return rc;
+	query_bind_integer(query, ":ts", ts);
+	rc = query_next(query, err);
+	if (rc < 0)
+		return rc;
+	rewind->next_chunk = query_integer(query, 0);
+	rc = chunk_reader_open(&rewind->reader, store, focus, err);
+	if (rc == 0)
+		*out = MOVE(rewind);
+	return rc;
+}
+
+void rewind_free(struct rewind *rewind)
+{
+	if (rewind)
+		chunk_reader_cleanup(&rewind->reader);
+	free(rewind);
+}
+
+int rewind_next(struct rewind *rewind, const struct change **changes, struct error *err)
+{
+	int rc = chunk_reader_read(&rewind->reader, rewind->next_chunk--, err);
+
+	*changes = rewind->reader.changes.items;
+	return rc <= 0 ? rc : (int)rewind->reader.changes.count;
+}

@@ -1,0 +1,73 @@
+/*
+ * Reads a recording's timeline as steps, clipped to the focus's window. Steps come in time order,
+ * for every thread, selected or not, and for every CPU.
+ *
+ * A step ends the stretch `from` at to.ts and begins the stretch `to`. Each thread and CPU begins
+ * with a step from STATE_NONE and ends with one to STATE_NONE; at an edge of the window or of the
+ * recording, `to` has CHANGE_CUT. A migration is a step whose two states are STATE_MOVED, from
+ * from.cpu (perhaps CHANGE_NO_CPU) to to.cpu; it also updates the `cpu` of the thread's stretch.
+ * So this is right for every kind of step:
+ *
+ *	total[change_activity(&step->from)] += step->to.ts - step->from.ts;
+ *	count[change_activity(&step->from)]--;
+ *	count[change_activity(&step->to)]++;
+ *
+ * Steps at one ts are in no order that matters but a thread's own: counts mean something only when
+ * time moves on. A window costs in proportion to its length and to the number of live threads.
+ */
+#pragma once
+
+#include "analyzer/derive/focus.h"
+#include "analyzer/model/change.h"
+
+struct step {
+	struct change from, to; /* they have the same utid, and a CPU's have the same cpu */
+};
+
+/* Declares `step`, a pointer to each in turn. */
+#define EACH_STEP(step, steps, count) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
+	for (const struct step *step = (steps); (step) < (steps) + (count); (step)++)
+
+static inline int64_t step_duration(const struct step *step)
+{
+	return step->to.ts - step->from.ts;
+}
+
+/* 1 if the step enters that state, -1 if it leaves it, else 0. */
+static inline int step_change_in(const struct step *step, enum state state)
+{
+	return (step->to.state == state) - (step->from.state == state);
+}
+
+/* Whether the step ends a whole wait for a CPU: what latency statistics count. */
+static inline bool step_ends_delay(const struct step *step)
+{
+	return step->to.state == STATE_RUNNING && state_is_queued(step->from.state) &&
+	       !((step->from.flags | step->to.flags) & CHANGE_CUT);
+}
+
+#define WALK_MAX_STEPS 256 /* in a batch, which then fits in the first-level cache */
+
+struct walk;
+
+/* Borrows the focus. For another window, pass a copy with other start_ts and end_ts. */
+int walk_open(struct store *store, const struct focus *focus, struct walk **out, struct error *err);
+void walk_free(struct walk *walk);
+DEFINE_AUTO(walk)
+
+/* The number of steps in *steps, valid until the next call. 0: no more. Negative: see err. */
+int walk_next(struct walk *walk, const struct step **steps, struct error *err);
+
+/*
+ * Reads the changes themselves, the last first, from about `ts` back to the recording's start. They
+ * are not clipped, and some are later than `ts`.
+ */
+struct rewind;
+
+int rewind_open(struct store *store, const struct focus *focus, int64_t ts, struct rewind **out,
+		struct error *err);
+void rewind_free(struct rewind *rewind);
+DEFINE_AUTO(rewind)
+
+/* Like walk_next(). Each batch is earlier than the one before, but is itself in time order. */
+int rewind_next(struct rewind *rewind, const struct change **changes, struct error *err);
