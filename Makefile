@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wpointer-arith $(WERROR)
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)))
-ALL_CPPFLAGS = -I. -I$(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+ALL_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DPERCEPT_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
 ALL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -liberty -lm \
@@ -26,7 +26,6 @@ EMBEDDED := $(call find_files,schema analyzer/html,-name '*.sql' -o -name '*.js'
 	-o -name '*.css' -o -name '*.html')
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 ARCHIVE := $(BUILD)/libpercept.a
-REGISTRIES := $(addprefix $(BUILD)/registry/,command.inc derivation.inc load_part.inc)
 
 QUIET = $(if $(V),,@printf '  %-6s %s\n' $(1) $@;)
 COMPILE = $(call QUIET,CC) mkdir -p $(@D) && $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
@@ -45,7 +44,7 @@ $(BUILD)/percept: $(BUILD)/cli/main.o $(ARCHIVE)
 $(ARCHIVE): $(filter-out $(BUILD)/cli/main.o,$(OBJECTS)) $(BUILD)/files.list
 	$(call QUIET,AR) rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(BUILD)/%.o: %.c | $(REGISTRIES)
+$(BUILD)/%.o: %.c | $(BUILD)/deps.checked
 	$(COMPILE)
 
 $(BUILD)/embedded.o: $(BUILD)/embedded.c
@@ -56,9 +55,6 @@ $(BUILD)/embedded.c: tools/embed.sh $(EMBEDDED) $(BUILD)/files.list
 
 $(BUILD)/files.list: FORCE
 	@mkdir -p $(@D); echo $(SOURCES) $(EMBEDDED) >$@.new; $(KEEP_IF_SAME)
-
-$(REGISTRIES): $(BUILD)/registry/%.inc: FORCE
-	@mkdir -p $(@D); tools/registry.sh $* $(SOURCES) >$@.new; $(KEEP_IF_SAME)
 
 clean:
 	rm -rf $(BUILD)

@@ -4,16 +4,6 @@
 
 #include "cli/suggest.h"
 
-#define ENTRY(name) extern const struct command name;
-#include "registry/command.inc"
-#undef ENTRY
-
-static const struct command *const commands[] = {
-#define ENTRY(name) &(name),
-#include "registry/command.inc" /* NOLINT(readability-duplicate-include) */
-#undef ENTRY
-};
-
 /* What other tools call the same job. */
 static const struct {
 	const char *theirs, *ours;
@@ -22,22 +12,6 @@ static const struct {
 	{ "query", "sql" },    { "shell", "sql" },   { "summary", "report" },
 	{ "compare", "diff" }, { "import", "load" }, { "convert", "export" },
 };
-
-static bool precedes(const struct command *a, const struct command *b)
-{
-	return (COMPARE(a->group, b->group) ?: COMPARE(a->rank, b->rank) ?: strcmp(a->name, b->name)) < 0;
-}
-
-const struct command *command_next(const struct command *previous)
-{
-	const struct command *next = NULL;
-
-	for (size_t i = 0; i < LENGTH_OF(commands); i++)
-		if ((!previous || precedes(previous, commands[i])) &&
-		    (!next || precedes(commands[i], next)))
-			next = commands[i];
-	return next;
-}
 
 const struct option_spec *command_option(const struct command *command, size_t index)
 {
@@ -66,19 +40,20 @@ static const char *nearest_command(const char *name)
 	for (size_t i = 0; i < LENGTH_OF(synonyms); i++)
 		if (strcmp(synonyms[i].theirs, name) == 0)
 			return synonyms[i].ours;
-	for (const struct command *c = command_next(NULL); c; c = command_next(c))
+	EACH_COMMAND(c)
 		suggestion_offer(&suggestion, c->name);
 	return suggestion.best;
 }
 
 int command_find(const char *name, const struct command **out, struct error *err)
 {
-	for (size_t i = 0; i < LENGTH_OF(commands); i++) {
-		if (strcmp(commands[i]->name, name) == 0) {
-			*out = commands[i];
+	EACH_COMMAND(command) {
+		if (strcmp(command->name, name) == 0) {
+			*out = command;
 			return 0;
 		}
 	}
+
 	const char *nearest = nearest_command(name);
 	int rc =
 		error_misuse(err, "unknown %s \"%s\"", name[0] == '-' ? "option" : "command", name);

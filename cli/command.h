@@ -1,6 +1,6 @@
 /*
- * A command: one file that defines `const struct command NAME_command = {`. The build gathers
- * these into the table that drives dispatch, help, completion and the manual page.
+ * A command is a file in cli/commands/. command_table.c lists them, and that list drives dispatch,
+ * help, completion and the manual page.
  */
 #pragma once
 
@@ -30,7 +30,6 @@ enum command_group {
 struct command {
 	const char *name;
 	enum command_group group;
-	int rank;		 /* its place within the group */
 	const char *summary;	 /* one line, lower case, no full stop */
 	const char *usage;	 /* a line for each form, without "percept NAME " */
 	const char *description; /* paragraphs, split by an empty line; wrapped when shown */
@@ -42,8 +41,14 @@ struct command {
 	int (*run)(const struct args *args, struct error *err);
 };
 
-/* The command after `previous` in the order of help, or the first after NULL; NULL at the end. */
-const struct command *command_next(const struct command *previous);
+/* In the order of help, ended by NULL. */
+extern const struct command *const command_table[];
+
+/* Declares `name`, a pointer to each command in turn. */
+#define EACH_COMMAND(name) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                        \
+	for (const struct command *const *name##_at = command_table, *name; ((name) = *name##_at); \
+	     name##_at++)
+
 /* The command's option at `index`, with --help last; NULL beyond it. */
 const struct option_spec *command_option(const struct command *command, size_t index);
 const char *command_group_title(enum command_group group);

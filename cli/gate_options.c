@@ -10,16 +10,16 @@ const struct option_spec gate_options[] = {
 	{ 0 },
 };
 
-int judging_begin(struct judging *judging, const struct args *args, bool compares,
-		  struct error *err)
+int gate_check_begin(struct gate_check *check, const struct args *args, bool compares,
+		     struct error *err)
 {
-	judging->args = args;
-	judging->report.terminal = terminal_of(stdout);
+	check->args = args;
+	check->report.terminal = terminal_of(stdout);
 	ARRAY_EACH(option, args->options) {
 		if (strcmp(option->name, "fail-if") != 0)
 			continue;
 
-		struct gate *gate = ARRAY_PUSH(judging->gates);
+		struct gate *gate = ARRAY_PUSH(check->gates);
 		int rc = gate_parse(option->value, gate, err);
 
 		if (rc < 0)
@@ -32,37 +32,37 @@ int judging_begin(struct judging *judging, const struct args *args, bool compare
 			return error_remedy(err, -EINVAL, "Use \"percept diff OLD NEW\".");
 		}
 	}
-	buffer_printf(&judging->report.queries, "-- For each run:\n%s",
+	buffer_printf(&check->report.queries, "-- For each run:\n%s",
 		      embedded_text("schema/queries/metrics.sql"));
-	return reading_set_options(&judging->report, args, err);
+	return reading_set_options(&check->report, args, err);
 }
 
-void judging_cleanup(struct judging *judging)
+void gate_check_cleanup(struct gate_check *check)
 {
-	free(judging->gates.items);
-	comparison_cleanup(&judging->comparison);
-	report_cleanup(&judging->report);
+	free(check->gates.items);
+	comparison_cleanup(&check->comparison);
+	report_cleanup(&check->report);
 }
 
-int judging_add(struct judging *judging, enum side side, const char *paths, bool details,
-		struct error *err)
+int gate_check_add(struct gate_check *check, enum side side, const char *paths, bool details,
+		   struct error *err)
 {
 	bool is_list = access(paths, F_OK) < 0;
 
 	for (const char *at = paths;; at++) {
 		AUTO(mem) char *path = mem_copy(at, is_list ? strcspn(at, ",") : strlen(at));
 		AUTO(store) struct store *store = NULL;
-		int rc = reading_open_store(judging->args, path, false, &store, err);
+		int rc = reading_open_store(check->args, path, false, &store, err);
 
 		if (rc == 0)
-			rc = comparison_add(&judging->comparison, side, store, details, err);
+			rc = comparison_add(&check->comparison, side, store, details, err);
 		at += strlen(path);
 		if (rc < 0 || !*at)
 			return rc;
 	}
 }
 
-int judging_conclude(struct judging *judging)
+int gate_check_conclude(struct gate_check *check)
 {
 	static const int statuses[] = {
 		[VERDICT_PASSED] = STATUS_OK,
@@ -70,8 +70,8 @@ int judging_conclude(struct judging *judging)
 		[VERDICT_FAILED] = STATUS_GATE_FAILED,
 	};
 
-	ARRAY_EACH(warning, judging->comparison.warnings)
-		report_warn(&judging->report, "%s", *warning);
-	return statuses[report_add_gates(&judging->report, &judging->comparison,
-					 judging->gates.items, judging->gates.count)];
+	ARRAY_EACH(warning, check->comparison.warnings)
+		report_warn(&check->report, "%s", *warning);
+	return statuses[report_add_gates(&check->report, &check->comparison, check->gates.items,
+					 check->gates.count)];
 }

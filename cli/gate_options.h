@@ -7,19 +7,19 @@
 /* --fail-if */
 extern const struct option_spec gate_options[];
 
-struct judging {
+struct gate_check {
 	const struct args *args;
 	ARRAY(struct gate) gates;
 	struct comparison comparison;
 	struct report report;
 };
 
-/* `judging` is zeroed. Gates about a change are refused unless it `compares`. */
-int judging_begin(struct judging *judging, const struct args *args, bool compares,
-		  struct error *err);
-void judging_cleanup(struct judging *judging);
+/* `check` is zeroed. Gates about a change are refused unless it `compares`. */
+int gate_check_begin(struct gate_check *check, const struct args *args, bool compares,
+		     struct error *err);
+void gate_check_cleanup(struct gate_check *check);
 /* Adds the runs in a file, or in files with commas between their names. */
-int judging_add(struct judging *judging, enum side side, const char *paths, bool details,
-		struct error *err);
+int gate_check_add(struct gate_check *check, enum side side, const char *paths, bool details,
+		   struct error *err);
 /* Adds the warnings and the gates to the report. Yields the exit status. */
-int judging_conclude(struct judging *judging);
+int gate_check_conclude(struct gate_check *check);

@@ -111,12 +111,13 @@ void help_print_overview(FILE *stream)
 
 	layout_print_wrapped(&page, 0, "percept: find out why a program is not using your cores");
 	fputs("\nUsage: percept COMMAND [OPTIONS]\n       percept --version\n", stream);
-	for (const struct command *c = command_next(NULL); c; previous = c, c = command_next(c)) {
+	EACH_COMMAND(c) {
 		AUTO(mem) char *label = mem_printf("  %s", c->name);
 
 		if (!previous || previous->group != c->group)
 			print_heading(&page, command_group_title(c->group));
 		layout_print_labelled(&page, STYLE_PLAIN, label, COMMAND_INDENT, c->summary);
+		previous = c;
 	}
 	print_heading(&page, "Examples");
 	print_examples(&page, "# profile a build, and print the summary\n"

@@ -7,6 +7,7 @@
 #include "analyzer/load/load.h"
 #include "analyzer/render/progress.h"
 #include "cli/command.h"
+#include "cli/database.h"
 #include "common/base/outfile.h"
 
 #define KEY_PREFIX "percept cache "
@@ -79,8 +80,8 @@ int input_load(struct store *store, int fd, const char *name, struct error *err)
 
 	if (rc < 0)
 		return rc;
-	return store_load(store, source, &(struct load_options){ name, show_progress, &progress },
-			  err);
+	return load_recording(store, source,
+			      &(struct load_options){ name, show_progress, &progress }, err);
 }
 
 /* A new build of percept may know better, so the program is part of the key. */
@@ -121,7 +122,7 @@ static enum place inspect(const char *path, const struct origin *origin, struct 
 	/* Another user's cache could say anything. */
 	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid())
 		return PLACE_TAKEN;
-	if (store_open(path, &store, &ignored) < 0)
+	if (database_open(path, &store, &ignored) < 0)
 		return store_is_ours(path) || !status.st_size ? PLACE_FREE : PLACE_TAKEN;
 
 	AUTO(mem) char *key = store_cache_key(store);
@@ -143,7 +144,7 @@ static int use_cache_at(const char *path, const struct origin *origin, struct st
 	if (place != PLACE_FREE)
 		return place == PLACE_FRESH;
 	if (outfile_open(path, &file, err) < 0 || !file->temporary ||
-	    store_create(file->temporary, &store, err) < 0)
+	    database_create(file->temporary, &store, err) < 0)
 		return 0;
 
 	int rc = input_load(store, origin->fd, origin->name, err);
@@ -156,7 +157,7 @@ static int use_cache_at(const char *path, const struct origin *origin, struct st
 	if (rc == 0)
 		rc = input_commit_database(file, origin->fd, err);
 	if (rc == 0)
-		rc = store_open(path, out, err);
+		rc = database_open(path, out, err);
 	return rc < 0 ? rc : 1;
 }
 
@@ -220,7 +221,7 @@ int input_open(const char *path, bool use_cache, struct store **out, struct erro
 	AUTO(mem) char *key = use_cache && is_named && !is_growing ? input_cache_key(fd) : NULL;
 
 	if (is_named && input_is_database(fd))
-		return store_open(name, out, err);
+		return database_open(name, out, err);
 
 	int rc = key ? use_any_cache(&(struct origin){ .fd = fd, .name = name, .key = key }, out,
 				     err)
@@ -228,7 +229,7 @@ int input_open(const char *path, bool use_cache, struct store **out, struct erro
 
 	if (rc)
 		return MIN(rc, 0);
-	rc = store_create(NULL, &store, err);
+	rc = database_create(NULL, &store, err);
 	if (rc == 0)
 		rc = input_load(store, fd, name, err);
 	if (rc == 0)

@@ -43,7 +43,7 @@ int reading_open_store(const struct args *args, const char *path, bool one_recor
 	int rc = input_open(path, !args_has(args, "no-cache"), &store, err);
 
 	if (rc == 0)
-		rc = store_set_focus(store, &request, one_recording, err);
+		rc = focus_set(store, &request, one_recording, err);
 	if (rc == 0)
 		*out = MOVE(store);
 	return rc;

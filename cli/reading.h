@@ -32,6 +32,6 @@ int reading_run(const struct args *args, int (*print)(struct report *report, str
 /* Reads report_options into a report. */
 int reading_set_options(struct report *report, const struct args *args, struct error *err);
 
-/* Opens a store with the focus that `args` ask for; see store_set_focus(). */
+/* Opens a store with the focus that `args` ask for; see focus_set(). */
 int reading_open_store(const struct args *args, const char *path, bool one_recording,
 		       struct store **out, struct error *err);

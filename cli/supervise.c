@@ -6,6 +6,7 @@
 
 #include "analyzer/report/reports.h"
 #include "cli/command.h"
+#include "cli/database.h"
 #include "cli/input.h"
 #include "cli/message.h"
 #include "cli/page.h"
@@ -78,7 +79,7 @@ static int open_store(const struct run *run, struct store **store, struct error 
 	if (!outfile_is_stream(path))
 		return input_open(path, true, store, err);
 
-	int rc = store_create(NULL, store, err);
+	int rc = database_create(NULL, store, err);
 
 	return rc < 0 ? rc : input_load(*store, recorder_spool(run->recorder), path, err);
 }
@@ -92,7 +93,7 @@ static int summarise(const struct run *run, const char *page, struct error *err)
 	if (rc == 0)
 		rc = open_store(run, &store, err);
 	if (rc == 0)
-		rc = store_set_focus(store, &(struct focus_request){ 0 }, true, err);
+		rc = focus_set(store, &(struct focus_request){ 0 }, true, err);
 	if (rc == 0)
 		rc = report_init(&report, store, stderr, err);
 	report.file = outfile_is_stream(run->settings.path) ? "FILE" : run->settings.path;

@@ -155,7 +155,7 @@ static void check_priority(struct doctor *doctor)
 static void check_cgroups(struct doctor *doctor)
 {
 	AUTO(throttle_watch) struct throttle_watch watch = { 0 };
-	AUTO(notebook) struct notebook unused = { 0 };
+	AUTO(note_buffer) struct note_buffer unused = { 0 };
 
 	throttle_watch_follow(&watch, NULL, getpid(), &unused);
 	say(doctor,

@@ -15,7 +15,7 @@ struct recorder {
 	struct session session;
 	struct output output;
 	struct watchdog watchdog;
-	struct notebook notebook;
+	struct note_buffer notes;
 	struct scope scope;
 	struct instance *instance;
 	struct journal *journal;
@@ -50,7 +50,7 @@ void keeper_stop(struct recorder *recorder, const char *reason);
 void keeper_count(struct recorder *recorder);
 /* Notes that a recording ends at `ts`, and why. */
 void keeper_note_end(const struct recorder *recorder, int64_t ts, const char *reason,
-		     struct notebook *closing);
+		     struct note_buffer *closing);
 
 /* requests.c: answers one caller on the control socket. */
 void recorder_serve(struct recorder *recorder);

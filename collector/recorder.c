@@ -92,7 +92,7 @@ static int build(struct recorder *recorder, struct error *err)
 	int rc = watchdog_start(&recorder->watchdog, recorder->instance_name, err);
 
 	if (rc == 0)
-		rc = scope_init(&recorder->scope, settings, &recorder->notebook, err);
+		rc = scope_init(&recorder->scope, settings, &recorder->notes, err);
 	if (rc == 0)
 		rc = instance_new(recorder->instance_name, buffer_bytes, wake_bytes(settings),
 				  &recorder->instance, err);
@@ -113,7 +113,7 @@ int recorder_start(const struct settings *settings, struct recorder **out, struc
 
 	recorder->settings = settings;
 	recorder->instance_name = tracing_new_name();
-	recorder->notebook.warn = settings->warn;
+	recorder->notes.warn = settings->warn;
 	recorder->bell = bell_new();
 	recorder->ended = bell_new();
 	recorder->owner = recorder->stopper = -1;
@@ -161,7 +161,7 @@ void recorder_free(struct recorder *recorder)
 	output_cleanup(&recorder->output);
 	watchdog_wait(&recorder->watchdog);
 	session_release(&recorder->session, false);
-	notebook_cleanup(&recorder->notebook);
+	note_buffer_cleanup(&recorder->notes);
 	fd_cleanup(&recorder->bell);
 	fd_cleanup(&recorder->ended);
 	fd_cleanup(&recorder->owner);

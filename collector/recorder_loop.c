@@ -51,7 +51,7 @@ static void write_notes(struct recorder *recorder)
 	if (pid)
 		scope_note_command(&recorder->scope, pid, recorder->command_ts);
 	scope_listen(&recorder->scope);
-	journal_add_notes(recorder->journal, &recorder->notebook);
+	journal_add_notes(recorder->journal, &recorder->notes);
 }
 
 static void write_checkpoint(struct recorder *recorder)
@@ -91,8 +91,8 @@ static void watch_cpus(struct recorder *recorder)
 		return;
 	for (unsigned cpu = 0; cpu < MAX_CPUS; cpu++)
 		if (cpulist_has(&online, cpu) != cpulist_has(&recorder->online, cpu))
-			notebook_pair(&recorder->notebook, NOTE_CPU_ONLINE, clock_now_ns(), cpu,
-				      cpulist_has(&online, cpu));
+			note_buffer_pair(&recorder->notes, NOTE_CPU_ONLINE, clock_now_ns(), cpu,
+					 cpulist_has(&online, cpu));
 	recorder->online = online;
 	kick(recorder);
 }
@@ -208,13 +208,14 @@ static void watch(struct recorder *recorder)
 }
 
 void keeper_note_end(const struct recorder *recorder, int64_t ts, const char *reason,
-		     struct notebook *closing)
+		     struct note_buffer *closing)
 {
-	notebook_add(closing, &(struct note){ .kind = NOTE_STOP, .ts = ts });
-	notebook_fact(closing, FACT_STOP_REASON, "%s", reason);
+	note_buffer_add(closing, &(struct note){ .kind = NOTE_STOP, .ts = ts });
+	note_buffer_fact(closing, FACT_STOP_REASON, "%s", reason);
 	/* What a ring has dropped may hold some of the losses. */
 	if (!recorder->settings->ring_bytes)
-		notebook_fact(closing, FACT_LOST_EVENTS, "%lld", (long long)recorder->state.lost);
+		note_buffer_fact(closing, FACT_LOST_EVENTS, "%lld",
+				 (long long)recorder->state.lost);
 }
 
 /* Yields the time at which the recording ends. */
@@ -234,8 +235,8 @@ static int64_t stop_and_drain(struct recorder *recorder)
 	probes_free(MOVE(recorder->probes));
 	drain_free(MOVE(recorder->drain));
 	if (lost_calls)
-		notebook_warn(
-			&recorder->notebook,
+		note_buffer_warn(
+			&recorder->notes,
 			"%s entries and returns of traced functions were lost. Record again with "
 			"a larger --buffer-size.",
 			units_count(lost_calls).text);
@@ -247,7 +248,7 @@ static int64_t stop_and_drain(struct recorder *recorder)
 
 static void close_journal(struct recorder *recorder, int64_t ts)
 {
-	AUTO(notebook) struct notebook closing = { 0 };
+	AUTO(note_buffer) struct note_buffer closing = { 0 };
 	struct session_state *state = &recorder->state;
 	const char *trouble = journal_trouble(recorder);
 
@@ -259,9 +260,9 @@ static void close_journal(struct recorder *recorder, int64_t ts)
 		 trouble ? trouble : recorder->stop_reason);
 	keeper_note_end(recorder, ts, state->stop_reason, &closing);
 	if (state->rc < 0) {
-		notebook_warn(&closing,
-			      "Recording stopped early (%s), and what came later is missing.",
-			      state->err.text);
+		note_buffer_warn(&closing,
+				 "Recording stopped early (%s), and what came later is missing.",
+				 state->err.text);
 		error_prefix(&state->err, "recording stopped after %s",
 			     units_duration(state->elapsed_ns).text);
 		error_advise(&state->err,

@@ -35,9 +35,9 @@ static int enable_events(struct recorder *recorder, unsigned profile, struct err
 
 			return error_remedy(err, rc, "See \"percept doctor\".");
 		}
-		notebook_warn(&recorder->notebook,
-			      "This kernel lacks the event %s, so %s are unknown.", event->name,
-			      event->tells);
+		note_buffer_warn(&recorder->notes,
+				 "This kernel lacks the event %s, so %s are unknown.", event->name,
+				 event->tells);
 	}
 	return 0;
 }
@@ -64,14 +64,14 @@ static bool add_kernel_symbols(struct recorder *recorder)
 static void enable_stacks(struct recorder *recorder)
 {
 	if (!add_kernel_symbols(recorder))
-		notebook_warn(&recorder->notebook,
-			      "The kernel hides its addresses from this user, so wait "
-			      "sites are unknown. Record as root.");
+		note_buffer_warn(&recorder->notes,
+				 "The kernel hides its addresses from this user, so wait "
+				 "sites are unknown. Record as root.");
 	else if (!add_format(recorder, "ftrace", "kernel_stack") ||
 		 !instance_set_event(recorder->instance, "sched", "sched_switch", "trigger",
 				     STACK_TRIGGER))
-		notebook_warn(&recorder->notebook,
-			      "This kernel cannot record stacks, so wait sites are unknown.");
+		note_buffer_warn(&recorder->notes,
+				 "This kernel cannot record stacks, so wait sites are unknown.");
 }
 
 static void note_command(struct recorder *recorder)
@@ -86,44 +86,44 @@ static void note_command(struct recorder *recorder)
 			break;
 	}
 	if (text.size)
-		notebook_fact(&recorder->notebook, FACT_COMMAND, "%s", text.data);
+		note_buffer_fact(&recorder->notes, FACT_COMMAND, "%s", text.data);
 }
 
 static void note_facts(struct recorder *recorder)
 {
-	struct notebook *notebook = &recorder->notebook;
+	struct note_buffer *notes = &recorder->notes;
 	AUTO(buffer) struct buffer profile = { 0 };
 	struct utsname machine;
 
 	uname(&machine);
 	profile_format(recorder->settings->profile, &profile);
-	notebook_fact(notebook, FACT_AWAIT_START, "1");
-	notebook_fact(notebook, FACT_RECORDER, "percept " PERCEPT_VERSION);
-	notebook_fact(notebook, FACT_HOSTNAME, "%s", machine.nodename);
-	notebook_fact(notebook, FACT_KERNEL, "%s", machine.release);
-	notebook_fact(notebook, FACT_ARCH, "%s", machine.machine);
-	notebook_fact(notebook, FACT_PROFILE, "%s", profile.data);
-	notebook_fact(notebook, FACT_UNIX_OFFSET, "%lld",
-		      (long long)(clock_read_ns(CLOCK_REALTIME) - clock_now_ns()));
+	note_buffer_fact(notes, FACT_AWAIT_START, "1");
+	note_buffer_fact(notes, FACT_RECORDER, "percept " PERCEPT_VERSION);
+	note_buffer_fact(notes, FACT_HOSTNAME, "%s", machine.nodename);
+	note_buffer_fact(notes, FACT_KERNEL, "%s", machine.release);
+	note_buffer_fact(notes, FACT_ARCH, "%s", machine.machine);
+	note_buffer_fact(notes, FACT_PROFILE, "%s", profile.data);
+	note_buffer_fact(notes, FACT_UNIX_OFFSET, "%lld",
+			 (long long)(clock_read_ns(CLOCK_REALTIME) - clock_now_ns()));
 	note_command(recorder);
 }
 
 void recorder_open_segment(struct recorder *recorder)
 {
-	AUTO(notebook) struct notebook opening = { 0 };
+	AUTO(note_buffer) struct note_buffer opening = { 0 };
 	AUTO(census) struct census census = { 0 };
 	AUTO(buffer) struct buffer online = { 0 };
 	bool is_first = !recorder->start_ts;
 	struct error ignored;
 
 	cpulist_format(&recorder->online, &online);
-	notebook_fact(&opening, FACT_ONLINE_CPUS, "%s", buffer_text(&online));
+	note_buffer_fact(&opening, FACT_ONLINE_CPUS, "%s", buffer_text(&online));
 	if (recorder->scope.has_global_pids)
 		census_take(&census, &opening);
 	scope_listen(&recorder->scope);
 	scope_open(&recorder->scope, &census, &opening);
 	if (recorder->scope.has_global_pids)
-		notebook_pair(&opening, NOTE_SCOPE, 0, recorder->watchdog.pid, NOTE_ROLE_SELF);
+		note_buffer_pair(&opening, NOTE_SCOPE, 0, recorder->watchdog.pid, NOTE_ROLE_SELF);
 	if (is_first) {
 		probes_admit_members(recorder->probes);
 		journal_add(recorder->journal,
@@ -141,7 +141,7 @@ void recorder_open_segment(struct recorder *recorder)
 
 	if (is_first)
 		recorder->start_ts = ts;
-	notebook_add(&opening, &(struct note){ .kind = NOTE_START, .ts = ts });
+	note_buffer_add(&opening, &(struct note){ .kind = NOTE_START, .ts = ts });
 	buffer_add(&opening.lasting, opening.timed.data, opening.timed.size);
 	journal_add_opening(recorder->journal, buffer_slice(&opening.lasting));
 }
@@ -166,7 +166,7 @@ int recorder_prepare(struct recorder *recorder, struct error *err)
 		return rc;
 	if (profile & PROFILE_STACKS)
 		enable_stacks(recorder);
-	journal_add_notes(recorder->journal, &recorder->notebook);
+	journal_add_notes(recorder->journal, &recorder->notes);
 	recorder->online = sysfile_cpus("online");
 	instance_switch(recorder->instance, true);
 	recorder_open_segment(recorder);

@@ -20,7 +20,7 @@ static int mark(struct recorder *recorder, const struct visit *visit, struct err
 
 static int snapshot(struct recorder *recorder, int fd, struct error *err)
 {
-	AUTO(notebook) struct notebook closing = { 0 };
+	AUTO(note_buffer) struct note_buffer closing = { 0 };
 
 	scope_sample(&recorder->scope);
 

@@ -6,8 +6,6 @@ DEPS_TOOL = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' tools/d
 deps:
 	@$(DEPS_TOOL) install $(DEPS)
 
-# Every object waits for the registries, so this comes before the compiler's less helpful errors.
-$(REGISTRIES): | $(BUILD)/deps.checked
-
+# Every object waits for this, so that it comes before the compiler's less helpful errors.
 $(BUILD)/deps.checked: tools/packages.txt
 	@$(DEPS_TOOL) check build && mkdir -p $(@D) && touch $@

@@ -9,18 +9,21 @@ LINT_SHELL := $(call LINT_FOUND,-name '*.sh' -o -name '*.bash' -o -name '*.bats'
 TIDY_FLAGS = $(ALL_CPPFLAGS) -std=gnu11 -Xclang -analyzer-config -Xclang max-nodes=20000
 STAMP = mkdir -p $(@D) && touch $@
 
-.PHONY: lint lint-c lint-shell
+.PHONY: lint lint-c lint-shell lint-layers
 lint:
 	@$(DEPS_TOOL) check build test lint
-	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-c lint-shell $(if $(FILES),,$(LINT_MORE))
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-c lint-shell $(if $(FILES),,lint-layers $(LINT_MORE))
 
 lint-c: $(LINT_C:%=$(LINT)/%.style) $(patsubst %,$(LINT)/%.tidy,$(filter %.c,$(LINT_C)))
 lint-shell: $(LINT_SHELL:%=$(LINT)/%.shell)
 
-$(LINT)/%.style: % .clang-format tools/check-includes.sh
-	@clang-format --dry-run --Werror $< && tools/check-includes.sh $< && $(STAMP)
+lint-layers: $(SOURCES:%.c=$(BUILD)/%.o)
+	@tools/check-layers.sh symbols $(BUILD) $^
 
-$(LINT)/%.tidy: % .clang-tidy | $(REGISTRIES) $(BUILD)/registry/suite.inc
+$(LINT)/%.style: % .clang-format tools/check-layers.sh tools/layers.txt
+	@clang-format --dry-run --Werror $< && tools/check-layers.sh includes $< && $(STAMP)
+
+$(LINT)/%.tidy: % .clang-tidy
 	$(call QUIET,TIDY) mkdir -p $(@D) && $(CC) $(ALL_CPPFLAGS) -MM -MP -MT $@ -MF $@.d $< && \
 		clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics && $(STAMP)
 

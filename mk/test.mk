@@ -1,5 +1,5 @@
 # Unit tests (CUnit), command-line tests and live-kernel tests (bats), and the programs they run.
-UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_SOURCES := $(call find_files,tests/unit,-name '*.c')
 SUPPORT_ARCHIVE := $(BUILD)/tests/libsupport.a
 WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
@@ -13,11 +13,6 @@ test-unit: $(BUILD)/tests/unit/unit
 
 test-cli test-kernel: test-%: test-programs
 	$(BATS) tests/$*
-
-$(BUILD)/registry/suite.inc: FORCE
-	@mkdir -p $(@D); tools/registry.sh suite $(UNIT_SOURCES) >$@.new; $(KEEP_IF_SAME)
-
-$(BUILD)/tests/unit/main.o: $(BUILD)/registry/suite.inc
 
 $(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 	$(call QUIET,AR) mkdir -p $(@D) && rm -f $@ && $(AR) qcs $@ $^

@@ -1,5 +1,7 @@
 #include "analyzer/analysis/comparison.h"
 
+#include "analyzer/analysis/tables.h"
+#include "analyzer/derive/derive.h"
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 
@@ -117,10 +119,13 @@ int comparison_add(struct comparison *comparison, enum side side, struct store *
 		   struct error *err)
 {
 	AUTO(query) struct query *recordings = NULL, *warnings = NULL;
-	int rc = store_derive(store,
-			      details ? "focus summary concurrency ledger path"
-				      : "focus summary concurrency",
-			      err);
+	int rc = derive_now(store,
+			    details ? DERIVATIONS(&focus_derivation, &summary_derivation,
+						  &concurrency_derivation, &ledger_derivation,
+						  &path_derivation)
+				    : DERIVATIONS(&focus_derivation, &summary_derivation,
+						  &concurrency_derivation),
+			    err);
 
 	if (rc == 0)
 		rc = query_open(store,

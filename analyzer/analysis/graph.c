@@ -110,7 +110,7 @@ int graph_build(struct graph *graph, struct store *store, const struct focus *fo
 	struct builder builder = { focus, graph, threads };
 	AUTO(walk) struct walk *walk = NULL;
 	const struct step *steps;
-	int rc = walk_open(store, focus, &walk, err);
+	int rc = walk_open(store, focus_window(focus), &walk, err);
 
 	graph->utid_limit = focus->utid_limit;
 	graph->threads = mem_new(focus->utid_limit, sizeof(*graph->threads));

@@ -9,8 +9,9 @@
  * back to where the wait for it began.
  */
 #include "analyzer/analysis/path_writer.h"
-#include "analyzer/derive/derivation.h"
+#include "analyzer/analysis/tables.h"
 #include "analyzer/store/query.h"
+#include "analyzer/timeline/rewind.h"
 #include "common/base/embedded.h"
 
 struct ending {
@@ -189,7 +190,7 @@ static int scan(struct path *path, struct store *store, struct error *err)
 	AUTO(rewind) struct rewind *rewind = NULL;
 	const int64_t end_ts = path->ts;
 	const struct change *changes;
-	int rc = rewind_open(store, path->focus, end_ts, &rewind, err);
+	int rc = rewind_open(store, focus_window(path->focus), end_ts, &rewind, err);
 
 	while (rc >= 0 && (path->ts > path->focus->wall_start_ts || path->open_steps) &&
 	       (rc = rewind_next(rewind, &changes, err)) > 0)
@@ -227,7 +228,7 @@ static void cleanup(void *state)
 
 const struct derivation path_derivation = {
 	.name = "path",
-	.needs = "focus",
+	.needs = DERIVATIONS(&focus_derivation),
 	.is_large = true,
 	.size = sizeof(struct path),
 	.begin = begin,

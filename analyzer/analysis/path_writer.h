@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "analyzer/derive/focus.h"
 #include "analyzer/timeline/walk.h"
 
 struct path_writer;

@@ -1,6 +1,6 @@
 /* The speed-up curve, for SQL. */
 #include "analyzer/analysis/replay.h"
-#include "analyzer/derive/derivation.h"
+#include "analyzer/analysis/tables.h"
 #include "analyzer/store/rows.h"
 
 static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)

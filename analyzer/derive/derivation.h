@@ -1,6 +1,6 @@
 /*
- * A derivation fills the tables of schema/derived/NAME.sql for one focus. It is a file that defines
- * `const struct derivation NAME_derivation = {`; the build finds it.
+ * A derivation fills the tables of schema/derived/NAME.sql for one focus. cli/database.c lists them
+ * all, and hands the list to each store that it opens.
  *
  * It runs when a query first reads one of its tables. Those that are needed at once share one walk.
  * For the default focus the rows are kept in the database, for each recording in turn; for any
@@ -9,13 +9,14 @@
  */
 #pragma once
 
+#include "analyzer/derive/focus.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/mem.h"
 
 struct derivation {
 	const char *name;
-	/* Other derivations whose tables finish() reads, with spaces between. */
-	const char *needs;
+	/* Other derivations whose tables finish() reads, from DERIVATIONS(); or NULL. */
+	const struct derivation *const *needs;
 	bool is_large; /* `percept load` leaves it out, without --full */
 	/*
 	 * Set if steps() touches its state alone, so that it may run on another thread: roughly its
@@ -30,10 +31,12 @@ struct derivation {
 		     struct error *err);
 	/* May add rows, but runs no query. */
 	void (*steps)(void *state, const struct step *steps, size_t count);
-	/* May query, and walk again. Its queries see other recordings' rows too, and must filter.
-	 */
+	/* May query and walk again. A query must filter by recording_id. */
 	int (*finish)(void *state, struct store *store, const struct focus *focus,
 		      struct error *err);
 	/* Releases what the state holds, however far the others got. */
 	void (*cleanup)(void *state);
 };
+
+/* A list of derivations, ended by NULL. */
+#define DERIVATIONS(...) ((const struct derivation *const[]){ __VA_ARGS__, NULL })

@@ -1,118 +1,83 @@
 /* Runs derivations: each once, after those that it needs, and as many as can be in one walk. */
+#include "analyzer/derive/derive.h"
+
 #include "analyzer/derive/derive_pass.h"
-#include "analyzer/store/internal.h"
+#include "analyzer/derive/internal.h"
 #include "analyzer/store/query.h"
+#include "analyzer/store/schema.h"
+#include "common/base/embedded.h"
 
-#define ENTRY(name) extern const struct derivation name;
-#include "registry/derivation.inc"
-#undef ENTRY
-
-static const struct derivation *const derivations[] = {
-#define ENTRY(name) &(name),
-#include "registry/derivation.inc" /* NOLINT(readability-duplicate-include) */
-#undef ENTRY
-};
-
-#define COUNT LENGTH_OF(derivations)
 #define EACH_IN(i, set) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
-	for (unsigned i = 0; (i) < COUNT; (i)++)                         \
+	for (unsigned i = 0; (i) < MAX_GROUPS; (i)++)                    \
 		if ((set) >> (i)&1)
 
-const struct derivation *derivation_at(unsigned index)
+static const char *definitions_of(const struct derivation *derivation)
 {
-	return index < COUNT ? derivations[index] : NULL;
+	AUTO(mem) char *path = mem_printf("schema/derived/%s.sql", derivation->name);
+
+	return embedded_text(path);
 }
 
-static derivation_set set_of(const char *names)
+static group_set set_of(const struct deriver *deriver, const struct derivation *const *list)
 {
-	derivation_set set = 0;
+	group_set set = 0;
 
-	for (const char *at = names; at && *at; at += *at == ' ') {
-		struct slice name = { at, strcspn(at, " ") };
-
-		for (unsigned i = 0; i < COUNT; i++)
-			set |= (derivation_set)slice_equals(name, derivations[i]->name) << i;
-		at += name.size;
-	}
+	for (; list && *list; list++)
+		for (unsigned i = 0; i < deriver->count; i++)
+			set |= (group_set)(deriver->derivations[i] == *list) << i;
 	return set;
 }
 
 /* What the database holds is of use for the default focus alone. */
-static int find_kept(struct store *store, struct error *err)
+static int find_kept(struct deriver *deriver, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
 
-	if (!store->is_default_focus)
+	if (!deriver->is_default_focus)
 		return 0;
 
-	int rc = query_open(store, "SELECT name FROM _derived", &query, err);
+	int rc = query_open(deriver->store, "SELECT name FROM _derived", &query, err);
 
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
-		store->filled |= set_of(query_text(query, 0)) & ~store->shadowed;
+		for (unsigned i = 0; i < deriver->count; i++)
+			if (strcmp(query_text(query, 0), deriver->derivations[i]->name) == 0)
+				deriver->filled |= 1ULL << i & ~deriver->shadowed;
 	return rc;
 }
 
-static derivation_set with_needs(const struct store *store, derivation_set wanted)
+static group_set with_needs(const struct deriver *deriver, group_set wanted)
 {
-	for (derivation_set before = 0; (wanted &= ~store->filled) != before;) {
+	for (group_set before = 0; (wanted &= ~deriver->filled) != before;) {
 		before = wanted;
 		EACH_IN(i, before)
-			wanted |= set_of(derivations[i]->needs);
+			wanted |= set_of(deriver, deriver->derivations[i]->needs);
 	}
-	return wanted & ~store->running;
+	return wanted & ~deriver->running;
 }
 
-struct pass {
-	derivation_set set;
-	void *states[COUNT];
-};
-
-static void pass_cleanup(struct pass *pass)
+/* Lists the set so that each derivation comes after those that it needs. Yields their number. */
+static size_t order_by_needs(const struct deriver *deriver, group_set set,
+			     const struct derivation **out)
 {
-	for (unsigned i = 0; i < COUNT; i++) {
-		if (pass->states[i] && derivations[i]->cleanup)
-			derivations[i]->cleanup(pass->states[i]);
-		free(pass->states[i]);
-	}
-}
-
-static int walk_once(struct store *store, const struct focus *focus, struct pass *pass,
-		     struct error *err)
-{
-	struct walker walkers[COUNT];
 	size_t count = 0;
 
-	EACH_IN(i, pass->set)
-		if (derivations[i]->steps)
-			walkers[count++] = (struct walker){ derivations[i], pass->states[i] };
-	return count ? walkers_run(store, focus, walkers, count, err) : 0;
-}
-
-static int run_pass(struct store *store, const struct focus *focus, derivation_set set,
-		    struct error *err)
-{
-	AUTO(pass) struct pass pass = { .set = set };
-	int rc = 0;
-
-	EACH_IN(i, set) {
-		pass.states[i] = mem_new_apart(1, derivations[i]->size);
-		if (rc == 0 && derivations[i]->begin)
-			rc = derivations[i]->begin(pass.states[i], store, focus, err);
-	}
-	if (rc == 0)
-		rc = walk_once(store, focus, &pass, err);
-	for (derivation_set left = set; rc == 0 && left;) {
+	while (set) {
 		unsigned i = 0;
 
-		while (!(left >> i & 1) || (set_of(derivations[i]->needs) & left))
+		while (!(set >> i & 1) || (set_of(deriver, deriver->derivations[i]->needs) & set))
 			i++;
-		left &= ~(1ULL << i);
-		rc = derivations[i]->finish(pass.states[i], store, focus, err);
-		if (derivations[i]->cleanup)
-			derivations[i]->cleanup(pass.states[i]);
-		free(MOVE(pass.states[i]));
+		set &= ~(1ULL << i);
+		out[count++] = deriver->derivations[i];
 	}
-	return rc;
+	return count;
+}
+
+static int shadow(struct deriver *deriver, unsigned index, struct error *err)
+{
+	if (deriver->shadowed >> index & 1)
+		return 0;
+	deriver->shadowed |= 1ULL << index;
+	return schema_shadow(deriver->store, definitions_of(deriver->derivations[index]), err);
 }
 
 static int note_kept(struct store *store, const char *name, struct error *err)
@@ -122,77 +87,150 @@ static int note_kept(struct store *store, const char *name, struct error *err)
 	return store_run(store, sql, err);
 }
 
-static int fill(struct store *store, derivation_set set, bool keeps, struct error *err)
+static int fill(struct deriver *deriver, group_set set, bool keeps, struct error *err)
 {
+	const struct derivation *ordered[MAX_GROUPS];
+	size_t count = order_by_needs(deriver, set, ordered);
 	int rc = 0;
 
 	EACH_IN(i, set) {
 		if (rc == 0 && !keeps)
-			rc = schema_shadow(store, i, err);
-		if (rc == 0 && !(store->shadowed >> i & 1))
-			rc = note_kept(store, derivations[i]->name, err);
+			rc = shadow(deriver, i, err);
+		if (rc == 0 && !(deriver->shadowed >> i & 1))
+			rc = note_kept(deriver->store, deriver->derivations[i]->name, err);
 	}
-	store->running |= set;
-	for (size_t i = 0; i < store->focuses.count && set && rc == 0; i++)
-		rc = run_pass(store, &store->focuses.items[i], set, err);
-	store->running &= ~set;
+	deriver->running |= set;
+	for (size_t i = 0; i < deriver->focuses.count && set && rc == 0; i++)
+		rc = derive_pass(deriver->store, &deriver->focuses.items[i], ordered, count, err);
+	deriver->running &= ~set;
 	return rc;
 }
 
 /* Does it all in one transaction, which is undone on a failure. */
-static int derive_to(struct store *store, derivation_set wanted, bool keeps, struct error *err)
+static int derive_to(struct deriver *deriver, group_set wanted, bool keeps, struct error *err)
 {
-	derivation_set shadowed = store->shadowed;
+	struct store *store = deriver->store;
+	group_set shadowed = deriver->shadowed;
 	struct error ignored;
 	/* Another process may have done the work while we waited for the lock. */
-	int rc = keeps ? find_kept(store, err) : store_run(store, "BEGIN", err);
+	int rc = keeps ? find_kept(deriver, err) : store_run(store, "BEGIN", err);
 
-	wanted = with_needs(store, wanted);
+	wanted = with_needs(deriver, wanted);
 	if (rc == 0)
-		rc = fill(store, wanted, keeps, err);
+		rc = fill(deriver, wanted, keeps, err);
 	if (rc == 0)
 		rc = store_run(store, "COMMIT", err);
 	if (rc == 0) {
-		store->filled |= wanted;
+		deriver->filled |= wanted;
 	} else {
 		store_run(store, "ROLLBACK", &ignored);
-		store->shadowed = shadowed;
+		deriver->shadowed = shadowed;
 	}
 	return rc;
 }
 
-int derive(struct store *store, derivation_set wanted, struct error *err)
+static int derive(struct deriver *deriver, group_set wanted, struct error *err)
 {
-	int rc = store->focuses.count
+	struct store *store = deriver->store;
+	int rc = deriver->focuses.count
 			 ? 0
-			 : store_set_focus(store, &(struct focus_request){ 0 }, false, err);
+			 : focus_set(store, &(struct focus_request){ 0 }, false, err);
 
 	if (rc == 0)
-		rc = find_kept(store, err);
-	if (rc < 0 || !with_needs(store, wanted))
+		rc = find_kept(deriver, err);
+	if (rc < 0 || !with_needs(deriver, wanted))
 		return rc;
-	if (store->running)
+	if (deriver->running)
 		return error_set(err, -EDEADLK, "a derivation reads a table that it does not need");
-	if (store->is_default_focus && store_begin_keeping(store)) {
-		rc = derive_to(store, wanted, true, err);
+	if (deriver->is_default_focus && store_begin_writing(store)) {
+		rc = derive_to(deriver, wanted, true, err);
 		/* A folder may refuse the journal, though the database itself can be written. */
 		if (rc != -EROFS)
 			return rc;
-		store->is_writable = false;
+		store_stop_writing(store);
 	}
-	return derive_to(store, wanted, false, err);
+	return derive_to(deriver, wanted, false, err);
 }
 
-int store_derive(struct store *store, const char *names, struct error *err)
+int derive_now(struct store *store, const struct derivation *const *wanted, struct error *err)
 {
-	return derive(store, set_of(names), err);
+	return derive(deriver_of(store), set_of(deriver_of(store), wanted), err);
 }
 
-int store_derive_all(struct store *store, bool large, struct error *err)
+int derive_all(struct store *store, bool large, struct error *err)
 {
-	derivation_set wanted = 0;
+	struct deriver *deriver = deriver_of(store);
+	group_set wanted = 0;
 
-	for (unsigned i = 0; i < COUNT; i++)
-		wanted |= (derivation_set)(large || !derivations[i]->is_large) << i;
-	return derive(store, wanted, err);
+	for (unsigned i = 0; i < deriver->count; i++)
+		wanted |= (group_set)(large || !deriver->derivations[i]->is_large) << i;
+	return derive(deriver, wanted, err);
+}
+
+int deriver_start_over(struct deriver *deriver, struct error *err)
+{
+	struct definition definition;
+	int rc = 0;
+
+	deriver->is_default_focus = false;
+	deriver->filled = 0;
+	EACH_IN(i, deriver->shadowed) {
+		const char *text = definitions_of(deriver->derivations[i]);
+
+		while (rc == 0 && schema_next(&text, &definition)) {
+			AUTO(mem)
+			char *clear = mem_printf("DELETE FROM temp.%.*s", (int)definition.name.size,
+						 definition.name.data);
+
+			if (slice_equals(definition.kind, "TABLE"))
+				rc = store_run(deriver->store, clear, err);
+		}
+	}
+	return rc;
+}
+
+static int fill_for_query(void *context, group_set read, struct error *err)
+{
+	struct deriver *deriver = context;
+	group_set wanted = read & ~deriver->filled & ~deriver->running;
+	int rc = wanted ? derive(deriver, wanted, err) : 0;
+
+	return rc < 0 ? rc : wanted != 0;
+}
+
+static void deriver_free(void *context)
+{
+	struct deriver *deriver = context;
+
+	ARRAY_EACH(focus, deriver->focuses)
+		free(focus->threads);
+	free(deriver->focuses.items);
+	free(deriver);
+}
+
+/* What another release or a stranger has defined otherwise is never run, but derived afresh. */
+static int check_tables(struct deriver *deriver, unsigned index, struct error *err)
+{
+	int rc = schema_matches(deriver->store, definitions_of(deriver->derivations[index]), err);
+
+	return rc ? MIN(rc, 0) : shadow(deriver, index, err);
+}
+
+int derive_attach(struct store *store, const struct derivation *const *derivations, bool is_new,
+		  struct error *err)
+{
+	struct deriver *deriver = mem_new(1, sizeof(*deriver));
+	int rc = store_run(store, "BEGIN", err);
+
+	*deriver = (struct deriver){ .store = store, .derivations = derivations };
+	store_set_filler(store, (struct table_filler){ fill_for_query, deriver_free, deriver });
+	store_add_virtual_table(store, &state_change_table);
+	for (unsigned i = 0; derivations[i] && rc == 0; i++) {
+		const char *definitions = definitions_of(derivations[i]);
+
+		deriver->count++;
+		rc = is_new ? store_run(store, definitions, err) : check_tables(deriver, i, err);
+		store_add_lazy_tables(store, definitions, i);
+	}
+	return rc < 0 ? rc : store_run(store, "COMMIT", err);
 }

@@ -1,73 +1,86 @@
+/*
+ * The caller's thread reads each packed chunk and decodes it for its own share of the derivations.
+ * A second thread is handed the same packed chunk and decodes it again for the rest: a chunk is a
+ * sixteenth of the size of its steps, so that costs less than sharing the steps between CPUs.
+ */
 #include "analyzer/derive/derive_pass.h"
 
 #include "analyzer/timeline/keyframes.h"
 #include "analyzer/timeline/step_decoder.h"
 #include "common/base/helper.h"
 
-#define TRAYS 16
+/* How many chunks the second thread may fall behind. */
+#define SLOTS 16
 /* Like a counting_cost, for a derivation that writes rows as it goes. */
 #define WRITING_COST 100
 
-/* The walkers of one thread. */
-struct crew {
-	const struct walker *walkers;
+/* A derivation that is running. */
+struct instance {
+	const struct derivation *derivation;
+	void *state;
+};
+
+/* One thread's share of the derivations. */
+struct worker {
+	const struct instance *instances;
 	size_t count;
-	struct stepper *stepper;
+	struct step_decoder *decoder;
 };
 
 /* A chunk that the second thread may not have taken yet. */
-struct tray {
-	const struct crew *crew;
+struct slot {
+	const struct worker *worker;
 	uint64_t ticket;
 	struct packed_chunk chunk;
 };
 
-struct tour {
+struct pass {
 	struct chunk_reader reader;
 	struct keyframe keyframe;
 	struct helper *helper;
-	struct crew own, second;
-	struct tray trays[TRAYS];
+	struct worker own, second;
+	struct slot slots[SLOTS];
 };
 
-static void tour_cleanup(struct tour *tour)
+static void pass_cleanup(struct pass *pass)
 {
-	helper_free(tour->helper);
-	for (size_t i = 0; i < TRAYS; i++)
-		packed_chunk_cleanup(&tour->trays[i].chunk);
-	stepper_free(tour->own.stepper);
-	stepper_free(tour->second.stepper);
-	keyframe_cleanup(&tour->keyframe);
-	chunk_reader_cleanup(&tour->reader);
+	helper_free(pass->helper);
+	for (size_t i = 0; i < SLOTS; i++)
+		packed_chunk_cleanup(&pass->slots[i].chunk);
+	step_decoder_free(pass->own.decoder);
+	step_decoder_free(pass->second.decoder);
+	keyframe_cleanup(&pass->keyframe);
+	chunk_reader_cleanup(&pass->reader);
 }
 
-static struct crew crew_of(const struct tour *tour, const struct walker *walkers, size_t count)
+static struct worker worker_of(const struct pass *pass, const struct instance *instances,
+			       size_t count)
 {
-	struct crew crew = { walkers, count, stepper_new(tour->reader.focus) };
+	struct worker worker = { instances, count, step_decoder_new(&pass->reader.window) };
 
-	stepper_skip(crew.stepper, tour->keyframe.live.items, tour->keyframe.live.count);
-	return crew;
+	step_decoder_skip(worker.decoder, pass->keyframe.live.items, pass->keyframe.live.count);
+	return worker;
 }
 
-static void give(const struct crew *crew, const struct packed_chunk *chunk)
+static void give(const struct worker *worker, const struct packed_chunk *chunk)
 {
-	stepper_give(crew->stepper, chunk);
-	for (size_t count; (count = stepper_next(crew->stepper));)
-		for (size_t i = 0; i < crew->count; i++)
-			crew->walkers[i].derivation->steps(crew->walkers[i].state,
-							   crew->stepper->steps, count);
+	step_decoder_give(worker->decoder, chunk);
+	for (size_t count; (count = step_decoder_next(worker->decoder));)
+		for (size_t i = 0; i < worker->count; i++)
+			worker->instances[i].derivation->steps(worker->instances[i].state,
+							       worker->decoder->steps, count);
 }
 
-static void serve(void *argument)
+static void take_slot(void *argument)
 {
-	const struct tray *tray = argument;
+	const struct slot *slot = argument;
 
-	give(tray->crew, &tray->chunk);
+	give(slot->worker, &slot->chunk);
 }
 
-static unsigned cost_of(const struct walker *walker)
+static unsigned cost_of(const struct instance *instance)
 {
-	unsigned cost = walker->derivation->counting_cost;
+	unsigned cost = instance->derivation->counting_cost;
 
 	return cost ? cost : WRITING_COST;
 }
@@ -77,53 +90,83 @@ static int by_falling_cost(const void *left, const void *right)
 	return COMPARE(cost_of(right), cost_of(left));
 }
 
-/* Gives each, the dearest first, to the thread with less. The second's go to the front. */
-static size_t share_out(struct walker *walkers, size_t count)
+/*
+ * Gives each derivation, the costliest first, to the thread that has less to do. Those of the
+ * second thread move to the front. Yields their number.
+ */
+static size_t share_out(struct instance *instances, size_t count)
 {
 	unsigned own_cost = 0, second_cost = 0;
 	size_t shared = 0;
 
-	qsort(walkers, count, sizeof(*walkers), by_falling_cost);
+	qsort(instances, count, sizeof(*instances), by_falling_cost);
 	for (size_t i = 0; i < count; i++) {
-		struct walker walker = walkers[i];
+		struct instance instance = instances[i];
 
-		if (walker.derivation->counting_cost && second_cost < own_cost) {
-			second_cost += cost_of(&walker);
-			walkers[i] = walkers[shared];
-			walkers[shared++] = walker;
+		if (instance.derivation->counting_cost && second_cost < own_cost) {
+			second_cost += cost_of(&instance);
+			instances[i] = instances[shared];
+			instances[shared++] = instance;
 		} else {
-			own_cost += cost_of(&walker);
+			own_cost += cost_of(&instance);
 		}
 	}
 	return shared;
 }
 
-int walkers_run(struct store *store, const struct focus *focus, struct walker *walkers,
-		size_t count, struct error *err)
+/* Reorders `instances`. */
+static int walk_once(struct store *store, struct window window, struct instance *instances,
+		     size_t count, struct error *err)
 {
-	size_t shared = helper_has_cpu() ? share_out(walkers, count) : 0;
-	AUTO(tour) struct tour tour = { .helper = helper_new() };
-	int rc = chunk_reader_open(&tour.reader, store, focus, err);
+	size_t shared = helper_has_cpu() ? share_out(instances, count) : 0;
+	AUTO(pass) struct pass pass = { .helper = helper_new() };
+	int rc = chunk_reader_open(&pass.reader, store, &window, err);
 
 	if (rc == 0)
-		rc = keyframe_find(store, focus, &tour.keyframe, err);
+		rc = keyframe_find(store, &window, &pass.keyframe, err);
 	if (rc < 0)
 		return rc;
-	tour.own = crew_of(&tour, walkers + shared, count - shared);
+	pass.own = worker_of(&pass, instances + shared, count - shared);
 	if (shared)
-		tour.second = crew_of(&tour, walkers, shared);
-	for (size_t done = 0; !stepper_has_ended(tour.own.stepper); done++) {
-		struct tray *tray = &tour.trays[done % TRAYS];
+		pass.second = worker_of(&pass, instances, shared);
+	for (size_t done = 0; !step_decoder_has_ended(pass.own.decoder); done++) {
+		struct slot *slot = &pass.slots[done % SLOTS];
 
-		helper_wait(tour.helper, tray->ticket);
-		rc = chunk_reader_fetch(&tour.reader, tour.keyframe.number + (int64_t)done,
-					&tray->chunk, err);
+		helper_wait(pass.helper, slot->ticket);
+		rc = chunk_reader_fetch(&pass.reader, pass.keyframe.number + (int64_t)done,
+					&slot->chunk, err);
 		if (rc < 0)
 			return rc;
-		tray->crew = &tour.second;
+		slot->worker = &pass.second;
 		if (shared)
-			tray->ticket = helper_post(tour.helper, serve, tray);
-		give(&tour.own, &tray->chunk);
+			slot->ticket = helper_post(pass.helper, take_slot, slot);
+		give(&pass.own, &slot->chunk);
 	}
-	return tour.own.stepper->is_damaged ? chunks_damaged(store, err) : 0;
+	return pass.own.decoder->is_damaged ? chunks_damaged(store, err) : 0;
+}
+
+int derive_pass(struct store *store, const struct focus *focus,
+		const struct derivation *const *derivations, size_t count, struct error *err)
+{
+	AUTO(mem) void **states = mem_new(count, sizeof(*states));
+	AUTO(array) ARRAY(struct instance) walking = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		states[i] = mem_new_apart(1, derivations[i]->size);
+		if (rc == 0 && derivations[i]->begin)
+			rc = derivations[i]->begin(states[i], store, focus, err);
+		if (derivations[i]->steps)
+			*ARRAY_PUSH(walking) = (struct instance){ derivations[i], states[i] };
+	}
+	if (rc == 0 && walking.count)
+		rc = walk_once(store, focus_window(focus), walking.items, walking.count, err);
+	for (size_t i = 0; i < count; i++) {
+		if (rc == 0)
+			rc = derivations[i]->finish(states[i], store, focus, err);
+		if (derivations[i]->cleanup)
+			derivations[i]->cleanup(states[i]);
+		free(states[i]);
+	}
+	return rc;
 }

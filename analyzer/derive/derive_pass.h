@@ -1,13 +1,8 @@
-/* Gives one walk's steps to several derivations, and shares them between two threads. */
+/* Runs several derivations for one focus. They share one walk, and two threads. */
 #pragma once
 
 #include "analyzer/derive/derivation.h"
 
-struct walker {
-	const struct derivation *derivation;
-	void *state;
-};
-
-/* Reorders `walkers`. */
-int walkers_run(struct store *store, const struct focus *focus, struct walker *walkers,
-		size_t count, struct error *err);
+/* They finish in the order given. */
+int derive_pass(struct store *store, const struct focus *focus,
+		const struct derivation *const *derivations, size_t count, struct error *err);

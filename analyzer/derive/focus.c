@@ -1,110 +1,16 @@
 #include "analyzer/derive/focus.h"
 
-#include "analyzer/store/internal.h"
+#include "analyzer/derive/internal.h"
 #include "analyzer/store/query.h"
 #include "analyzer/timeline/keyframes.h"
 #include "common/base/embedded.h"
-#include "common/base/units.h"
 
 /* Far above real use: the limits of a stranger's database size our arrays. */
 #define MAX_IDS (1 << 26)
-#define LATEST_TS (1LL << 62)
-/* Of all CPUs, or all threads, in the window: 146 years. Totals stay within 64 bits. */
-#define MAX_TOTAL_NS 0x1p62
 
-void focuses_free(struct store *store)
+const struct focus *focus_of(const struct store *store)
 {
-	ARRAY_EACH(focus, store->focuses)
-		free(focus->threads);
-	free(store->focuses.items);
-}
-
-const struct focus *store_focus(const struct store *store)
-{
-	return store->focuses.items;
-}
-
-/* Appends the first value of each row, with commas between. */
-static void list_values(struct store *store, int64_t recording_id, const char *sql,
-			struct buffer *out)
-{
-	AUTO(query) struct query *query = NULL;
-	struct error ignored;
-
-	if (query_open_for(store, recording_id, sql, &query, &ignored) < 0)
-		return;
-	while (query_next(query, &ignored) > 0)
-		buffer_printf(out, "%s%.60s", out->size ? ", " : "", query_text(query, 0));
-}
-
-/* A mark's text, at or after `earliest` if there is such a one, or a time since the start. */
-static int resolve_time(struct store *store, const struct focus *focus, const char *option,
-			const char *text, int64_t earliest, int64_t *ts, struct error *err)
-{
-	AUTO(query) struct query *query = NULL;
-	AUTO(buffer) struct buffer marks = { 0 };
-	int64_t offset;
-	int rc = query_open_for(store, focus->recording_id,
-				"SELECT ts FROM marker WHERE recording_id = :recording_id AND "
-				"kind = 'user' AND text = :text ORDER BY ts <= :ts, ts",
-				&query, err);
-
-	if (rc < 0)
-		return rc;
-	query_bind_text(query, ":text", text);
-	query_bind_integer(query, ":ts", earliest);
-	rc = query_next(query, err);
-	if (rc) {
-		*ts = rc > 0 ? MIN(MAX(query_integer(query, 0), focus->origin_ts), LATEST_TS) : 0;
-		return MIN(rc, 0);
-	}
-	if (units_parse_duration(text, &offset)) {
-		*ts = focus->origin_ts + MIN(offset, LATEST_TS - 1);
-		return 0;
-	}
-	list_values(store, focus->recording_id,
-		    "SELECT DISTINCT text FROM marker WHERE recording_id = :recording_id AND "
-		    "kind = 'user' LIMIT 12",
-		    &marks);
-	error_describe(err, true, "%s \"%s\" is neither a time nor a mark", option, text);
-	return error_remedy(
-		err, -EINVAL, "Give a time since the start, such as 1.5s or 200ms. %s%s.",
-		marks.size ? "The marks are: " : "The recording has no marks", buffer_text(&marks));
-}
-
-static int set_window(struct store *store, struct focus *focus, const struct focus_request *request,
-		      struct error *err)
-{
-	int64_t from = focus->origin_ts, to = focus->last_ts;
-	int rc = 0;
-
-	if (request->from)
-		rc = resolve_time(store, focus, "--from", request->from, -1, &from, err);
-	if (request->to && rc == 0)
-		rc = resolve_time(store, focus, "--to", request->to, from, &to, err);
-	if (rc < 0)
-		return rc;
-	focus->has_window = request->from || request->to;
-	if (focus->has_window && (from >= focus->last_ts || from >= to)) {
-		if (from >= focus->last_ts)
-			error_describe(err, false, "the window begins at %s, outside the recording",
-				       units_duration(from - focus->origin_ts).text);
-		else
-			error_describe(err, true, "the window is empty: it is from %s to %s",
-				       units_duration(from - focus->origin_ts).text,
-				       units_duration(to - focus->origin_ts).text);
-		return error_remedy(err, -ERANGE, "The recording runs from 0 to %s.",
-				    units_duration(focus->last_ts - focus->origin_ts).text);
-	}
-	focus->start_ts = from;
-	focus->end_ts = MIN(to, focus->last_ts);
-	focus->wall_start_ts = MAX(focus->wall_start_ts, focus->start_ts);
-	focus->wall_end_ts = MIN(focus->wall_end_ts, focus->end_ts);
-	if (focus->wall_start_ts >= focus->wall_end_ts) {
-		focus->wall_start_ts = focus->start_ts;
-		focus->wall_end_ts = focus->end_ts;
-	}
-	return 0;
+	return deriver_of(store)->focuses.items;
 }
 
 static int read_threads(struct store *store, struct focus *focus, struct error *err)
@@ -127,30 +33,6 @@ static int read_threads(struct store *store, struct focus *focus, struct error *
 						       query_integer(query, 3) };
 	}
 	return rc;
-}
-
-static int check_length(struct store *store, const struct focus *focus, struct error *err)
-{
-	AUTO(query) struct query *query = NULL;
-	double length_ns = (double)(focus->end_ts - focus->start_ts);
-	int rc = query_open_for(store, focus->recording_id,
-				embedded_text("schema/queries/thread_time.sql"), &query, err);
-
-	if (rc < 0)
-		return rc;
-	query_bind_integer(query, ":from", focus->start_ts);
-	query_bind_integer(query, ":to", focus->end_ts);
-	rc = query_next(query, err);
-	if (rc < 0)
-		return rc;
-	if (MAX(length_ns * focus->cpu_limit, query_real(query, 0)) <= MAX_TOTAL_NS)
-		return 0;
-	error_describe(err, false,
-		       "the recording covers %.1f days, so its CPUs' or threads' times add up to "
-		       "more than 146 years, the limit",
-		       length_ns / NS_PER_S / (24 * 60 * 60));
-	return error_remedy(err, -EFBIG,
-			    "Check its timestamps, or report on a part with --from and --to.");
 }
 
 static int read_usable_cpus(struct store *store, struct focus *focus, struct error *err)
@@ -194,7 +76,7 @@ static int read_recording(struct store *store, const struct query *row, struct f
 	if (start < 0 || end < start || end > LATEST_TS || base < 0 || utids <= base ||
 	    utids > MAX_IDS || upids < 1 || upids > MAX_IDS || cpus < 0 || cpus > MAX_CPUS) {
 		error_describe(err, false, "%s is damaged, or has more than %d threads",
-			       store->path, MAX_IDS);
+			       store_path(store), MAX_IDS);
 		return error_remedy(err, -EBADMSG, "Remove it, and load the recording again.");
 	}
 	*focus = (struct focus){
@@ -217,14 +99,12 @@ static int read_recording(struct store *store, const struct query *row, struct f
 static int add_focus(struct store *store, const struct query *row,
 		     const struct focus_request *request, struct error *err)
 {
-	struct focus *focus = ARRAY_PUSH(store->focuses);
+	struct focus *focus = ARRAY_PUSH(deriver_of(store)->focuses);
 	int rc = read_recording(store, row, focus, err);
 
 	focus->has_all = request->all;
 	if (rc == 0)
-		rc = set_window(store, focus, request, err);
-	if (rc == 0)
-		rc = check_length(store, focus, err);
+		rc = focus_set_window(store, focus, request, err);
 	if (rc == 0)
 		rc = read_threads(store, focus, err);
 	if (rc == 0)
@@ -239,12 +119,12 @@ static int refuse_choice(struct store *store, const char *chosen, int64_t matche
 {
 	AUTO(buffer) struct buffer choices = { 0 };
 
-	list_values(store, 0,
-		    "SELECT recording_id || ' (' || coalesce(hostname || ', ', '') || file || ')' "
-		    "FROM recording LIMIT 12",
-		    &choices);
+	query_list(store, 0,
+		   "SELECT recording_id || ' (' || coalesce(hostname || ', ', '') || file || ')' "
+		   "FROM recording LIMIT 12",
+		   &choices);
 	if (!choices.size) {
-		error_describe(err, false, "%s holds no recording", store->path);
+		error_describe(err, false, "%s holds no recording", store_path(store));
 		return error_remedy(err, -ENOENT, "Make it again with `percept load`.");
 	}
 	if (!matches)
@@ -253,37 +133,23 @@ static int refuse_choice(struct store *store, const char *chosen, int64_t matche
 		error_describe(err, true, "%lld recordings are from %s", (long long)matches,
 			       chosen);
 	else
-		error_describe(err, true, "%s holds %lld recordings", store->path,
+		error_describe(err, true, "%s holds %lld recordings", store_path(store),
 			       (long long)matches);
 	return error_remedy(err, -ENOENT, "Choose one with --recording: %s.",
 			    buffer_text(&choices));
 }
 
-/* A window costs its own length once the timeline has keyframes; the first one pays for them. */
-static void ensure_keyframes(struct store *store, const struct focus *focus)
+void focus_index_timeline(struct store *store)
 {
-	AUTO(mem)
-	char *sql = mem_printf("SELECT 1 FROM _keyframe WHERE recording_id = %lld",
-			       (long long)focus->recording_id);
-	const char *file = sqlite3_db_filename(store->db, "main");
-	struct error ignored;
-	int64_t has_some;
+	ARRAY_EACH(focus, deriver_of(store)->focuses) {
+		struct window window = focus_window(focus);
 
-	if (!file || !*file || query_number(store, sql, &has_some, &ignored) < 0 || has_some ||
-	    !store_begin_keeping(store))
-		return;
-	if (keyframes_write(store, focus, &ignored) < 0 || store_run(store, "COMMIT", &ignored) < 0)
-		store_run(store, "ROLLBACK", &ignored);
+		keyframes_ensure(store, &window);
+	}
 }
 
-void store_index_timeline(struct store *store)
-{
-	ARRAY_EACH(focus, store->focuses)
-		ensure_keyframes(store, focus);
-}
-
-int store_set_focus(struct store *store, const struct focus_request *request, bool one_recording,
-		    struct error *err)
+int focus_set(struct store *store, const struct focus_request *request, bool one_recording,
+	      struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
 	int64_t recordings = 0;
@@ -303,9 +169,10 @@ int store_set_focus(struct store *store, const struct focus_request *request, bo
 		return refuse_choice(store, request->recording, matches, err);
 	while (rc == 0 && (rc = query_next(query, err)) > 0)
 		rc = add_focus(store, query, request, err);
-	store->is_default_focus = matches == recordings && !request->from && !request->to &&
-				  !request->selector_count && !request->all;
+	deriver_of(store)->is_default_focus = matches == recordings && !request->from &&
+					      !request->to && !request->selector_count &&
+					      !request->all;
 	if (rc == 0 && request->from)
-		store_index_timeline(store);
+		focus_index_timeline(store);
 	return rc;
 }

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "analyzer/store/store.h"
+#include "analyzer/timeline/window.h"
 #include "common/base/cpulist.h"
 
 /* As the user typed it. A zeroed request is the default focus. */
@@ -42,6 +43,13 @@ struct focus {
 	struct cpulist usable_cpus;   /* the scope's affinity, or else every CPU ever online */
 };
 
+static inline struct window focus_window(const struct focus *focus)
+{
+	return (struct window){ focus->recording_id, focus->origin_ts, focus->last_ts,
+				focus->start_ts,     focus->end_ts,    focus->first_utid,
+				focus->utid_limit,   focus->cpu_limit };
+}
+
 static inline int64_t focus_wall_ns(const struct focus *focus)
 {
 	return focus->wall_end_ts - focus->wall_start_ts;
@@ -57,12 +65,12 @@ static inline int64_t focus_wall_overlap(const struct focus *focus, int64_t from
  * Sets the focus, once, before any query. A request that matches nothing is an error that says what
  * is there. With `one_recording`, so is a database of several with none chosen.
  */
-int store_set_focus(struct store *store, const struct focus_request *request, bool one_recording,
-		    struct error *err);
+int focus_set(struct store *store, const struct focus_request *request, bool one_recording,
+	      struct error *err);
 /* Lets a window of the recordings in focus be found quickly, if the database can be written. */
-void store_index_timeline(struct store *store);
-/* The focus that was set; that of the first recording if it covers several. */
-const struct focus *store_focus(const struct store *store);
+void focus_index_timeline(struct store *store);
+/* The focus that was set; that of the first recording if it covers several. NULL before. */
+const struct focus *focus_of(const struct store *store);
 
 /*
  * Sets matched[utid] for each thread of the focus's recording that WHO names: a pid, a tid, or a

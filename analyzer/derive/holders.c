@@ -91,7 +91,7 @@ static void credit(struct holders *holders, uint32_t utid, int64_t dur, holder_l
 	out->items[holders->places[utid] - 1].held_ns += dur;
 }
 
-static void credit_stay(struct holders *holders, int64_t cpu, int64_t ts, int64_t end_ts,
+static void credit_wait(struct holders *holders, int64_t cpu, int64_t ts, int64_t end_ts,
 			holder_list *out)
 {
 	const entry_log *log = cpu < 0 ? &(entry_log){ 0 } : &holders->cpus[cpu];
@@ -111,7 +111,7 @@ void holders_find(struct holders *holders, const struct step *step, holder_list 
 
 	out->count = 0;
 	for (size_t i = 0; i < queue->count; i++)
-		credit_stay(holders, queue->items[i].id, queue->items[i].ts,
+		credit_wait(holders, queue->items[i].id, queue->items[i].ts,
 			    i + 1 < queue->count ? queue->items[i + 1].ts : step->to.ts, out);
 	ARRAY_EACH(holder, *out)
 		holders->places[holder->utid] = 0;

@@ -1,7 +1,10 @@
-/* Who held the CPUs that a thread queued for. It keeps as much history as the oldest delay needs.
+/*
+ * Finds the threads that ran on a CPU while another thread queued for it. It keeps each CPU's
+ * history back to the start of the oldest delay that is still open.
  */
 #pragma once
 
+#include "analyzer/derive/focus.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
 

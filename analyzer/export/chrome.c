@@ -14,7 +14,7 @@
 
 struct writer {
 	struct store *store;
-	struct roster roster;
+	struct task_names names;
 	FILE *stream;
 	struct buffer out;
 	bool has_event, *has_lane;
@@ -22,7 +22,7 @@ struct writer {
 
 static void writer_cleanup(struct writer *writer)
 {
-	roster_cleanup(&writer->roster);
+	task_names_cleanup(&writer->names);
 	buffer_cleanup(&writer->out);
 	free(writer->has_lane);
 }
@@ -118,8 +118,8 @@ static void add_slice(struct writer *writer, const struct query *row, const char
 
 static void add_call(struct writer *writer, const struct query *row)
 {
-	uint32_t utid = (uint64_t)query_integer(row, 3) % writer->roster.count;
-	const struct member *member = &writer->roster.members[utid];
+	uint32_t utid = (uint64_t)query_integer(row, 3) % writer->names.count;
+	const struct member *member = &writer->names.members[utid];
 
 	if (!writer->has_lane[utid]) {
 		AUTO(mem)
@@ -136,14 +136,13 @@ static void add_call(struct writer *writer, const struct query *row)
 static void add_mark(struct writer *writer, const struct query *row)
 {
 	add_slice(writer, row, "mark",
-		  &writer->roster.members[(uint64_t)query_integer(row, 3) % writer->roster.count],
-		  0);
+		  &writer->names.members[(uint64_t)query_integer(row, 3) % writer->names.count], 0);
 }
 
 static void add_stretch(struct writer *writer, const struct step *step)
 {
 	const struct change *stretch = &step->from;
-	const struct member *member = &writer->roster.members[stretch->utid];
+	const struct member *member = &writer->names.members[stretch->utid];
 	struct buffer *out = begin_event(writer, "X", slice_of(state_name(stretch->state)),
 					 member->pid, member->tid);
 
@@ -157,17 +156,17 @@ static void add_stretch(struct writer *writer, const struct step *step)
 		text_add_json(out, slice_of(wake_source_name(stretch->source)));
 		if (stretch->source == WAKE_TASK)
 			add_number(out,
-				   ",\"waker_tid\":", writer->roster.members[stretch->other].tid);
+				   ",\"waker_tid\":", writer->names.members[stretch->other].tid);
 	}
 	buffer_add_text(out, "}}");
 }
 
 static int add_states(struct writer *writer, struct error *err)
 {
-	const struct focus *focus = store_focus(writer->store);
+	const struct focus *focus = focus_of(writer->store);
 	AUTO(walk) struct walk *walk = NULL;
 	const struct step *steps;
-	int rc = walk_open(writer->store, focus, &walk, err);
+	int rc = walk_open(writer->store, focus_window(focus), &walk, err);
 
 	while (walk && !ferror(writer->stream) && (rc = walk_next(walk, &steps, err)) > 0)
 		EACH_STEP(step, steps, rc)
@@ -193,9 +192,8 @@ int export_chrome(struct store *store, FILE *stream, struct error *err)
 	AUTO(writer)
 	struct writer writer = { .store = store,
 				 .stream = stream,
-				 .has_lane =
-					 mem_new(store_focus(store)->utid_limit, sizeof(bool)) };
-	int rc = roster_read(&writer.roster, store, err);
+				 .has_lane = mem_new(focus_of(store)->utid_limit, sizeof(bool)) };
+	int rc = task_names_read(&writer.names, store, err);
 
 	buffer_add_text(&writer.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 	if (rc == 0)

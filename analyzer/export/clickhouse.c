@@ -152,7 +152,7 @@ int export_clickhouse(struct store *store, const char *folder, struct error *err
 	for (int64_t id = 1; id <= recordings && rc == 0; id++) {
 		uint64_t *key = ARRAY_PUSH(keys);
 
-		rc = roster_recording_key(store, id, key, err);
+		rc = recording_key(store, id, key, err);
 		*key &= KEY_MASK;
 	}
 	if (rc >= 0)

@@ -100,7 +100,7 @@ static void add_attributes(struct buffer *out, const struct query *row, int firs
 
 static unsigned long long span_id(const struct writer *writer, int64_t id)
 {
-	return roster_mix(writer->key + id);
+	return mix_bits(writer->key + id);
 }
 
 static void add_span(struct writer *writer, const struct query *row)
@@ -187,7 +187,7 @@ static int describe_resource(struct writer *writer, struct store *store, struct 
 int export_otlp(struct store *store, const struct otlp_options *options, struct error *err)
 {
 	AUTO(writer) struct writer writer = { .options = options };
-	int rc = roster_recording_key(store, store_focus(store)->recording_id, &writer.key, err);
+	int rc = recording_key(store, focus_of(store)->recording_id, &writer.key, err);
 
 	snprintf(writer.trace, sizeof(writer.trace), "%016llx%016llx", span_id(&writer, -1),
 		 span_id(&writer, -2));

@@ -10,7 +10,7 @@
 
 struct writer {
 	struct store *store;
-	const struct roster *roster;
+	const struct task_names *names;
 	FILE *stream;
 	struct buffer out;
 	size_t packet, body;
@@ -132,7 +132,7 @@ static void add_call(struct writer *writer, const struct query *row)
 {
 	uint64_t utid = query_integer(row, 3);
 
-	if (utid >= writer->roster->count)
+	if (utid >= writer->names->count)
 		return;
 	if (!writer->has_track[utid]) {
 		struct buffer *out =
@@ -142,8 +142,8 @@ static void add_call(struct writer *writer, const struct query *row)
 
 		size_t thread = protobuf_begin(out, TRACK_THREAD);
 
-		protobuf_integer(out, TRACK_THREAD_PID, writer->roster->members[utid].pid);
-		protobuf_integer(out, TRACK_THREAD_TID, writer->roster->members[utid].tid);
+		protobuf_integer(out, TRACK_THREAD_PID, writer->names->members[utid].pid);
+		protobuf_integer(out, TRACK_THREAD_TID, writer->names->members[utid].tid);
 		protobuf_end(out, thread);
 		end_packet(writer);
 		writer->has_track[utid] = true;
@@ -172,7 +172,7 @@ static int add_each(struct writer *writer, const char *sql,
 	int rc = query_open(writer->store, sql, &query, err);
 
 	if (rc == 0)
-		query_bind_integer(query, ":all", !store_focus(writer->store)->has_selection);
+		query_bind_integer(query, ":all", !focus_of(writer->store)->has_selection);
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
 		add(writer, query);
 	return rc;
@@ -180,12 +180,12 @@ static int add_each(struct writer *writer, const char *sql,
 
 int export_perfetto(struct store *store, FILE *stream, struct error *err)
 {
-	AUTO(roster) struct roster roster = { 0 };
-	AUTO(mem) bool *has_track = mem_new(store_focus(store)->utid_limit, sizeof(*has_track));
+	AUTO(task_names) struct task_names names = { 0 };
+	AUTO(mem) bool *has_track = mem_new(focus_of(store)->utid_limit, sizeof(*has_track));
 	struct writer writer = {
-		.store = store, .roster = &roster, .stream = stream, .has_track = has_track
+		.store = store, .names = &names, .stream = stream, .has_track = has_track
 	};
-	int rc = roster_read(&roster, store, err);
+	int rc = task_names_read(&names, store, err);
 
 	if (rc == 0)
 		rc = add_each(&writer,
@@ -195,7 +195,7 @@ int export_perfetto(struct store *store, FILE *stream, struct error *err)
 	if (rc == 0)
 		rc = add_each(&writer, embedded_text("schema/exports/tasks.sql"), add_task, err);
 	if (rc == 0)
-		rc = perfetto_write_schedule(store, &roster, stream, err);
+		rc = perfetto_write_schedule(store, &names, stream, err);
 	if (rc == 0)
 		rc = add_each(&writer, embedded_text("schema/exports/calls.sql"), add_call, err);
 	if (rc == 0)

@@ -98,5 +98,5 @@ enum {
 
 /* perfetto_sched.c: the timeline as ftrace events, from which Perfetto makes CPU and state tracks.
  */
-int perfetto_write_schedule(struct store *store, const struct roster *roster, FILE *stream,
+int perfetto_write_schedule(struct store *store, const struct task_names *names, FILE *stream,
 			    struct error *err);

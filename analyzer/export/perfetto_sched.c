@@ -15,7 +15,7 @@ struct lane {
 };
 
 struct schedule {
-	const struct roster *roster;
+	const struct task_names *names;
 	FILE *stream;
 	struct lane *lanes;
 	int16_t *cpus; /* by utid: where it last ran */
@@ -58,7 +58,7 @@ static struct open_event begin_event(struct schedule *schedule, int cpu, uint32_
 		flush(schedule, cpu);
 	open.event = protobuf_begin(open.out, BUNDLE_EVENT);
 	protobuf_integer(open.out, FTRACE_TIMESTAMP, schedule->now);
-	protobuf_integer(open.out, FTRACE_PID, schedule->roster->members[utid].tid);
+	protobuf_integer(open.out, FTRACE_PID, schedule->names->members[utid].tid);
 	open.body = protobuf_begin(open.out, kind);
 	return open;
 }
@@ -85,8 +85,8 @@ static void add_switch(struct schedule *schedule, int cpu, const struct change *
 	};
 	struct lane *lane = &schedule->lanes[cpu];
 	const struct step prev = lane->is_leaving ? lane->leaver : (struct step){ 0 };
-	const struct member *from = &schedule->roster->members[prev.from.utid],
-			    *to = &schedule->roster->members[next->utid];
+	const struct member *from = &schedule->names->members[prev.from.utid],
+			    *to = &schedule->names->members[next->utid];
 	struct open_event open = begin_event(schedule, cpu, prev.from.utid, FTRACE_SWITCH);
 
 	protobuf_bytes(open.out, SWITCH_PREV_COMM, slice_of(from->name));
@@ -116,7 +116,7 @@ static void move_on(struct schedule *schedule, int64_t ts)
 /* A wake-up by a timer or a device is written as the idle task's, so that no thread is blamed. */
 static void add_wake(struct schedule *schedule, const struct change *woken)
 {
-	const struct member *member = &schedule->roster->members[woken->utid];
+	const struct member *member = &schedule->names->members[woken->utid];
 	uint32_t waker = woken->source == WAKE_TASK ? woken->other : 0;
 	int target = MAX(woken->cpu, 0), cpu = waker ? schedule->cpus[waker] : target;
 	struct open_event open;
@@ -156,18 +156,18 @@ static void take_step(struct schedule *schedule, const struct step *step)
 	}
 }
 
-int perfetto_write_schedule(struct store *store, const struct roster *roster, FILE *stream,
+int perfetto_write_schedule(struct store *store, const struct task_names *names, FILE *stream,
 			    struct error *err)
 {
-	const struct focus *focus = store_focus(store);
+	const struct focus *focus = focus_of(store);
 	AUTO(mem) struct lane *lanes = mem_new(focus->cpu_limit + 1, sizeof(*lanes));
 	AUTO(mem) int16_t *cpus = mem_new(focus->utid_limit, sizeof(*cpus));
 	struct schedule schedule = {
-		.roster = roster, .stream = stream, .lanes = lanes, .cpus = cpus
+		.names = names, .stream = stream, .lanes = lanes, .cpus = cpus
 	};
 	AUTO(walk) struct walk *walk = NULL;
 	const struct step *steps;
-	int rc = walk_open(store, focus, &walk, err);
+	int rc = walk_open(store, focus_window(focus), &walk, err);
 
 	while (walk && !ferror(stream) && (rc = walk_next(walk, &steps, err)) > 0) {
 		EACH_STEP(step, steps, rc) {

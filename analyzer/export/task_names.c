@@ -3,9 +3,9 @@
 #include "analyzer/store/query.h"
 #include "common/base/mem.h"
 
-int roster_read(struct roster *roster, struct store *store, struct error *err)
+int task_names_read(struct task_names *names, struct store *store, struct error *err)
 {
-	const struct focus *focus = store_focus(store);
+	const struct focus *focus = focus_of(store);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, focus->recording_id,
 				"SELECT utid, tid, coalesce(pid, tid), t.name FROM thread t JOIN "
@@ -13,37 +13,36 @@ int roster_read(struct roster *roster, struct store *store, struct error *err)
 				"WHERE t.recording_id = :recording_id",
 				&query, err);
 
-	roster->count = focus->utid_limit;
-	roster->members = mem_new(roster->count, sizeof(*roster->members));
-	roster->members[0].name = mem_string("swapper");
+	names->count = focus->utid_limit;
+	names->members = mem_new(names->count, sizeof(*names->members));
+	names->members[0].name = mem_string("swapper");
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		uint64_t utid = query_integer(query, 0);
 
-		if (utid && utid < roster->count)
-			roster->members[utid] = (struct member){ (int32_t)query_integer(query, 1),
-								 (int32_t)query_integer(query, 2),
-								 mem_string(query_text(query, 3)) };
+		if (utid && utid < names->count)
+			names->members[utid] = (struct member){ (int32_t)query_integer(query, 1),
+								(int32_t)query_integer(query, 2),
+								mem_string(query_text(query, 3)) };
 	}
 	return rc;
 }
 
-void roster_cleanup(struct roster *roster)
+void task_names_cleanup(struct task_names *names)
 {
-	for (uint32_t utid = 0; utid < roster->count; utid++)
-		free(roster->members[utid].name);
-	free(roster->members);
+	for (uint32_t utid = 0; utid < names->count; utid++)
+		free(names->members[utid].name);
+	free(names->members);
 }
 
 /* The last step of splitmix64. */
-uint64_t roster_mix(uint64_t value)
+uint64_t mix_bits(uint64_t value)
 {
 	value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9ULL;
 	value = (value ^ value >> 27) * 0x94d049bb133111ebULL;
 	return value ^ value >> 31;
 }
 
-int roster_recording_key(struct store *store, int64_t recording_id, uint64_t *key,
-			 struct error *err)
+int recording_key(struct store *store, int64_t recording_id, uint64_t *key, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(
@@ -57,6 +56,6 @@ int roster_recording_key(struct store *store, int64_t recording_id, uint64_t *ke
 		rc = query_next(query, err);
 	*key = 0;
 	for (const char *at = rc > 0 ? query_text(query, 0) : ""; *at; at++)
-		*key = roster_mix(*key + (unsigned char)*at);
+		*key = mix_bits(*key + (unsigned char)*at);
 	return MIN(rc, 0);
 }

@@ -8,17 +8,16 @@ struct member {
 	char *name;
 };
 
-struct roster {
+struct task_names {
 	struct member *members; /* by utid; that of 0 is idle */
 	uint32_t count;
 };
 
-/* `roster` is zeroed. */
-int roster_read(struct roster *roster, struct store *store, struct error *err);
-void roster_cleanup(struct roster *roster);
+/* `names` is zeroed. */
+int task_names_read(struct task_names *names, struct store *store, struct error *err);
+void task_names_cleanup(struct task_names *names);
 
 /* A number that is the same each time a recording is exported, and differs between recordings. */
-int roster_recording_key(struct store *store, int64_t recording_id, uint64_t *key,
-			 struct error *err);
+int recording_key(struct store *store, int64_t recording_id, uint64_t *key, struct error *err);
 /* Scatters the bits. It is one to one. */
-uint64_t roster_mix(uint64_t value);
+uint64_t mix_bits(uint64_t value);

@@ -1,6 +1,9 @@
 #include "analyzer/html/data.h"
 
+#include "analyzer/analysis/tables.h"
 #include "analyzer/derive/buckets.h"
+#include "analyzer/derive/derive.h"
+#include "analyzer/derive/redact.h"
 #include "analyzer/report/diagnosis.h"
 #include "common/base/embedded.h"
 #include "common/base/text.h"
@@ -83,7 +86,7 @@ static int add_path(struct buffer *out, struct store *store, struct error *err)
 		{ .name = "time_ns" }, { .name = "dur" }, { .name = "utid" }, { 0 }
 	};
 	const char *sql = embedded_text("schema/page/path.sql");
-	int64_t grain_ns = focus_wall_ns(store_focus(store)) / PATH_PARTS, steps = 0;
+	int64_t grain_ns = focus_wall_ns(focus_of(store)) / PATH_PARTS, steps = 0;
 	AUTO(table) struct table *table = table_new("path", columns);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_number(store, "SELECT total(steps) FROM path_summary", &steps, err);
@@ -111,8 +114,8 @@ static int add_comparison(struct buffer *out, struct store *store,
 {
 	AUTO(comparison) struct comparison comparison = { 0 };
 	AUTO(report) struct report report = { .limit = MAX_DIFFERENCES, .format = FORMAT_JSON };
-	int rc = store_disguise(options->baseline, !options->names_outsiders,
-				options->hides_arguments, err);
+	int rc =
+		redact(options->baseline, !options->names_outsiders, options->hides_arguments, err);
 
 	if (rc == 0)
 		rc = comparison_add(&comparison, SIDE_OLD, options->baseline, true, err);
@@ -128,13 +131,17 @@ static int add_comparison(struct buffer *out, struct store *store,
 int html_add_data(struct buffer *out, struct store *store, const struct html_options *options,
 		  struct error *err)
 {
-	const struct focus *focus = store_focus(store);
+	const struct focus *focus = focus_of(store);
 	int64_t shown = 0, length_ns = focus->end_ts - focus->start_ts;
-	int rc = store_disguise(store, !options->names_outsiders, options->hides_arguments, err);
+	int rc = redact(store, !options->names_outsiders, options->hides_arguments, err);
 
 	if (rc == 0)
-		rc = store_derive(store, "focus summary concurrency findings latency worst path",
-				  err);
+		rc = derive_now(store,
+				DERIVATIONS(&focus_derivation, &summary_derivation,
+					    &concurrency_derivation, &findings_derivation,
+					    &latency_derivation, &worst_derivation,
+					    &path_derivation),
+				err);
 	if (rc == 0)
 		rc = store_run(store, embedded_text("schema/page/shown.sql"), err);
 	if (rc == 0)

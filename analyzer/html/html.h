@@ -10,7 +10,7 @@ struct html_options {
 	struct store *baseline; /* or NULL */
 };
 
-/* The stores have their focus, and are left disguised (see store_disguise()). A failed write is
+/* The stores have their focus, and are left redacted (see redact()). A failed write is
  * left in the stream. */
 int html_write(struct store *store, const struct html_options *options, FILE *stream,
 	       struct error *err);

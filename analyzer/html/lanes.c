@@ -7,6 +7,7 @@
  * idle as sleeping; and `other` is the thread.
  */
 #include "analyzer/derive/buckets.h"
+#include "analyzer/derive/focus.h"
 #include "analyzer/html/data.h"
 #include "analyzer/store/query.h"
 #include "analyzer/timeline/walk.h"
@@ -151,7 +152,7 @@ static int walk_all(struct lanes *lanes, struct store *store, struct error *err)
 {
 	AUTO(walk) struct walk *walk = NULL;
 	const struct step *steps;
-	int rc = walk_open(store, lanes->focus, &walk, err);
+	int rc = walk_open(store, focus_window(lanes->focus), &walk, err);
 
 	while (walk && (rc = walk_next(walk, &steps, err)) > 0)
 		EACH_STEP(step, steps, rc)
@@ -208,7 +209,7 @@ static void write_delays(struct buffer *out, const struct lanes *lanes)
 
 int html_add_lanes(struct buffer *out, struct store *store, struct error *err)
 {
-	const struct focus *focus = store_focus(store);
+	const struct focus *focus = focus_of(store);
 	AUTO(mem)
 	struct lane *threads = mem_new(focus->utid_limit, sizeof(*threads)),
 		    *cpus = mem_new(focus->cpu_limit, sizeof(*cpus));

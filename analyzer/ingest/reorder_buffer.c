@@ -1,48 +1,48 @@
 #include "analyzer/ingest/reorder_buffer.h"
 
-/* Long lines make the window shorter, not bigger. */
+/* Long lines make the reorder buffer shorter, not bigger. */
 #define MAX_HELD_BYTES ((size_t)16 << 20)
 #define MAX_KEPT_BYTES 4096
 
-static struct window_slot **place(const struct window *window, size_t index)
+static struct reorder_slot **place(const struct reorder_buffer *reorder, size_t index)
 {
-	return &window->ring[(window->first + index) & (window->capacity - 1)];
+	return &reorder->ring[(reorder->first + index) & (reorder->capacity - 1)];
 }
 
-static void release_memory(struct window_slot *slot)
+static void release_memory(struct reorder_slot *slot)
 {
 	buffer_cleanup(&slot->bytes);
 	free(slot->frames.items);
 	memset(&slot->frames, 0, sizeof(slot->frames));
 }
 
-void window_cleanup(struct window *window)
+void reorder_buffer_cleanup(struct reorder_buffer *reorder)
 {
-	for (size_t i = 0; i < window->capacity; i++) {
-		release_memory(window->ring[i]);
-		free(window->ring[i]);
+	for (size_t i = 0; i < reorder->capacity; i++) {
+		release_memory(reorder->ring[i]);
+		free(reorder->ring[i]);
 	}
-	free(window->ring);
+	free(reorder->ring);
 }
 
-static void grow(struct window *window)
+static void grow(struct reorder_buffer *reorder)
 {
-	size_t capacity = MAX(2 * window->capacity, 16);
-	struct window_slot **ring = mem_new(capacity, sizeof(*ring));
+	size_t capacity = MAX(2 * reorder->capacity, 16);
+	struct reorder_slot **ring = mem_new(capacity, sizeof(*ring));
 
 	for (size_t i = 0; i < capacity; i++)
-		ring[i] = i < window->capacity ? *place(window, i) : mem_new(1, sizeof(**ring));
-	free(window->ring);
-	window->ring = ring;
-	window->capacity = capacity;
-	window->first = 0;
+		ring[i] = i < reorder->capacity ? *place(reorder, i) : mem_new(1, sizeof(**ring));
+	free(reorder->ring);
+	reorder->ring = ring;
+	reorder->capacity = capacity;
+	reorder->first = 0;
 }
 
-struct window_slot *window_prepare(struct window *window)
+struct reorder_slot *reorder_buffer_prepare(struct reorder_buffer *reorder)
 {
-	if (unlikely(window->count == window->capacity))
-		grow(window);
-	struct window_slot *slot = *place(window, window->count);
+	if (unlikely(reorder->count == reorder->capacity))
+		grow(reorder);
+	struct reorder_slot *slot = *place(reorder, reorder->count);
 
 	if (unlikely(slot->bytes.capacity > MAX_KEPT_BYTES))
 		release_memory(slot);
@@ -86,26 +86,27 @@ static bool overtakes(const struct event *event, const struct event *ahead)
 	       !concerns(ahead, event->tid) && !concerns(ahead, other_thread(event));
 }
 
-bool window_add(struct window *window)
+bool reorder_buffer_add(struct reorder_buffer *reorder)
 {
-	size_t at = window->count;
-	struct window_slot *slot = *place(window, at);
+	size_t at = reorder->count;
+	struct reorder_slot *slot = *place(reorder, at);
 
 	if (!event_type_is_timed(slot->event.type))
-		slot->event.ts = window_latest_ts(window);
-	if (slot->event.ts < window->released_ts)
+		slot->event.ts = reorder_buffer_latest_ts(reorder);
+	if (slot->event.ts < reorder->released_ts)
 		return false;
-	for (; at && overtakes(&slot->event, &(*place(window, at - 1))->event); at--)
-		*place(window, at) = *place(window, at - 1);
-	*place(window, at) = slot;
-	window->count++;
-	window->held_bytes += slot->bytes.size;
+	for (; at && overtakes(&slot->event, &(*place(reorder, at - 1))->event); at--)
+		*place(reorder, at) = *place(reorder, at - 1);
+	*place(reorder, at) = slot;
+	reorder->count++;
+	reorder->held_bytes += slot->bytes.size;
 	return true;
 }
 
-static struct event *prepare_with(struct window *window, enum event_type type, struct slice *text)
+static struct event *prepare_with(struct reorder_buffer *reorder, enum event_type type,
+				  struct slice *text)
 {
-	struct window_slot *slot = window_prepare(window);
+	struct reorder_slot *slot = reorder_buffer_prepare(reorder);
 
 	buffer_add(&slot->bytes, text->data, text->size);
 	*text = buffer_slice(&slot->bytes);
@@ -113,51 +114,53 @@ static struct event *prepare_with(struct window *window, enum event_type type, s
 	return &slot->event;
 }
 
-void window_add_fact(struct window *window, const char *key, struct slice value)
+void reorder_buffer_add_fact(struct reorder_buffer *reorder, const char *key, struct slice value)
 {
-	struct event *event = prepare_with(window, EVENT_FACT, &value);
+	struct event *event = prepare_with(reorder, EVENT_FACT, &value);
 
 	event->fact.key = slice_of(key);
 	event->fact.value = value;
-	window_add(window);
+	reorder_buffer_add(reorder);
 }
 
-void window_add_warning(struct window *window, struct slice text)
+void reorder_buffer_add_warning(struct reorder_buffer *reorder, struct slice text)
 {
-	struct event *event = prepare_with(window, EVENT_WARNING, &text);
+	struct event *event = prepare_with(reorder, EVENT_WARNING, &text);
 
 	event->fact.value = text;
-	window_add(window);
+	reorder_buffer_add(reorder);
 }
 
-void window_add_count(struct window *window, enum event_type type, struct slice name, int64_t count)
+void reorder_buffer_add_count(struct reorder_buffer *reorder, enum event_type type,
+			      struct slice name, int64_t count)
 {
-	struct event *event = prepare_with(window, type, &name);
+	struct event *event = prepare_with(reorder, type, &name);
 
 	event->count.name = name;
 	event->count.count = count;
-	window_add(window);
+	reorder_buffer_add(reorder);
 }
 
-int64_t window_latest_ts(const struct window *window)
+int64_t reorder_buffer_latest_ts(const struct reorder_buffer *reorder)
 {
-	return window->count ? (*place(window, window->count - 1))->event.ts : window->released_ts;
+	return reorder->count ? (*place(reorder, reorder->count - 1))->event.ts
+			      : reorder->released_ts;
 }
 
-bool window_is_full(const struct window *window)
+bool reorder_buffer_is_full(const struct reorder_buffer *reorder)
 {
-	return window->count > WINDOW_EVENTS || window->held_bytes > MAX_HELD_BYTES;
+	return reorder->count > REORDER_EVENTS || reorder->held_bytes > MAX_HELD_BYTES;
 }
 
-struct window_slot *window_take(struct window *window)
+struct reorder_slot *reorder_buffer_take(struct reorder_buffer *reorder)
 {
-	if (!window->count)
+	if (!reorder->count)
 		return NULL;
-	struct window_slot *slot = *place(window, 0);
+	struct reorder_slot *slot = *place(reorder, 0);
 
-	window->first++;
-	window->count--;
-	window->held_bytes -= slot->bytes.size;
-	window->released_ts = slot->event.ts;
+	reorder->first++;
+	reorder->count--;
+	reorder->held_bytes -= slot->bytes.size;
+	reorder->released_ts = slot->event.ts;
 	return slot;
 }

@@ -94,7 +94,7 @@ static struct table *functions_table(const struct tally *tally)
 	return table;
 }
 
-struct table *happenings_table(const char *name)
+struct table *live_events_table(const char *name)
 {
 	static const struct column columns[] = {
 		{ .name = "time_ns", .unit = UNIT_TIME },
@@ -117,22 +117,22 @@ struct table *happenings_table(const char *name)
 	return table_new(name, columns);
 }
 
-static void describe(struct table *table, size_t row, const struct happening *happening)
+static void describe(struct table *table, size_t row, const struct live_event *live_event)
 {
 	bool is_call =
-		strcmp(happening->kind, "call") == 0 || strcmp(happening->kind, "return") == 0;
+		strcmp(live_event->kind, "call") == 0 || strcmp(live_event->kind, "return") == 0;
 	AUTO(buffer) struct buffer text = { 0 };
 
-	buffer_add_text(&text, happening->name);
+	buffer_add_text(&text, live_event->name);
 	if (is_call)
-		buffer_printf(&text, "(%s)", happening->args ? happening->args : "");
-	if (happening->result)
-		buffer_printf(&text, " = %s", happening->result);
+		buffer_printf(&text, "(%s)", live_event->args ? live_event->args : "");
+	if (live_event->result)
+		buffer_printf(&text, " = %s", live_event->result);
 	if (*phrase_exit(table, row).text)
 		buffer_printf(&text, ": %s", phrase_exit(table, row).text);
-	if (happening->dur != EVENT_UNKNOWN)
-		buffer_printf(&text, " after %s", units_duration(happening->dur).text);
-	if (is_call && happening->dur != EVENT_UNKNOWN)
+	if (live_event->dur != EVENT_UNKNOWN)
+		buffer_printf(&text, " after %s", units_duration(live_event->dur).text);
+	if (is_call && live_event->dur != EVENT_UNKNOWN)
 		buffer_printf(&text, " (running %s, queued %s, blocked %s)",
 			      units_duration(table_integer(table, row, "running_ns")).text,
 			      units_duration(table_integer(table, row, "runnable_ns")).text,
@@ -145,32 +145,32 @@ static struct cell integer_if(bool is_known, int64_t value)
 	return is_known ? cell_integer(value) : cell_null();
 }
 
-void happenings_add(struct table *table, const struct tally *tally,
-		    const struct happening *happening)
+void live_events_add(struct table *table, const struct tally *tally,
+		     const struct live_event *live_event)
 {
-	const int64_t *ns = happening->split.ns;
-	bool has_status = happening->status != EVENT_UNKNOWN,
-	     has_split = strcmp(happening->kind, "return") == 0;
+	const int64_t *ns = live_event->split.ns;
+	bool has_status = live_event->status != EVENT_UNKNOWN,
+	     has_split = strcmp(live_event->kind, "return") == 0;
 
 	describe(table,
 		 table_add_row(
 			 table,
 			 (struct cell[]){
-				 cell_integer(happening->ts - tally->model->start.ts),
-				 cell_text(happening->kind),
-				 integer_if(happening->pid > 0, happening->pid),
-				 cell_integer(happening->tid), cell_text(happening->name),
-				 cell_text(happening->args), cell_text(happening->result),
-				 integer_if(has_status && WIFEXITED(happening->status),
-					    WEXITSTATUS(happening->status)),
-				 integer_if(has_status && WIFSIGNALED(happening->status),
-					    WTERMSIG(happening->status)),
-				 integer_if(happening->dur != EVENT_UNKNOWN, happening->dur),
+				 cell_integer(live_event->ts - tally->model->start.ts),
+				 cell_text(live_event->kind),
+				 integer_if(live_event->pid > 0, live_event->pid),
+				 cell_integer(live_event->tid), cell_text(live_event->name),
+				 cell_text(live_event->args), cell_text(live_event->result),
+				 integer_if(has_status && WIFEXITED(live_event->status),
+					    WEXITSTATUS(live_event->status)),
+				 integer_if(has_status && WIFSIGNALED(live_event->status),
+					    WTERMSIG(live_event->status)),
+				 integer_if(live_event->dur != EVENT_UNKNOWN, live_event->dur),
 				 integer_if(has_split, ns[ACTIVITY_RUNNING]),
 				 integer_if(has_split, ns[ACTIVITY_RUNNABLE]),
 				 integer_if(has_split, ns[ACTIVITY_SLEEPING] + ns[ACTIVITY_IO]),
 				 cell_null() }),
-		 happening);
+		 live_event);
 }
 
 struct frame frame_of(const struct tally *tally, int64_t ts)
@@ -184,14 +184,14 @@ struct frame frame_of(const struct tally *tally, int64_t ts)
 		.cpus = cpus_table(tally, MAX(ts - tally->second_ts, 1)),
 		.threads = threads_table(tally),
 		.functions = functions_table(tally),
-		.lifecycle = happenings_table("lifecycle"),
-		.slow_calls = happenings_table("slow_calls"),
+		.lifecycle = live_events_table("lifecycle"),
+		.slow_calls = live_events_table("slow_calls"),
 	};
 
-	ARRAY_EACH(happening, tally->recent)
-		happenings_add(frame.lifecycle, tally, happening);
-	ARRAY_EACH(happening, tally->slow)
-		happenings_add(frame.slow_calls, tally, happening);
+	ARRAY_EACH(live_event, tally->recent)
+		live_events_add(frame.lifecycle, tally, live_event);
+	ARRAY_EACH(live_event, tally->slow)
+		live_events_add(frame.slow_calls, tally, live_event);
 	return frame;
 }
 

@@ -17,6 +17,6 @@ struct frame frame_of(const struct tally *tally, int64_t ts);
 /* Accepts a zeroed frame. */
 void frame_cleanup(struct frame *frame);
 
-struct table *happenings_table(const char *name);
-void happenings_add(struct table *table, const struct tally *tally,
-		    const struct happening *happening);
+struct table *live_events_table(const char *name);
+void live_events_add(struct table *table, const struct tally *tally,
+		     const struct live_event *live_event);

@@ -38,15 +38,15 @@ static void add_rows(struct buffer *out, const struct table *table, size_t first
 	buffer_add_char(out, ']');
 }
 
-static void add_this_second(struct buffer *out, const struct table *happenings,
+static void add_this_second(struct buffer *out, const struct table *live_events,
 			    const struct frame *frame)
 {
-	size_t first = happenings->rows.count;
+	size_t first = live_events->rows.count;
 
 	while (first &&
-	       table_integer(happenings, first - 1, "time_ns") > frame->time_ns - frame->dur)
+	       table_integer(live_events, first - 1, "time_ns") > frame->time_ns - frame->dur)
 		first--;
-	add_rows(out, happenings, first, happenings->rows.count);
+	add_rows(out, live_events, first, live_events->rows.count);
 }
 
 static void add_functions(struct buffer *out, const struct tally *tally,
@@ -96,19 +96,19 @@ void stream_print_frame(FILE *stream, const struct tally *tally, const struct fr
 	fprintf(stream, "%s}\n", line.data);
 }
 
-void stream_print_happening(FILE *stream, enum format format, const struct tally *tally,
-			    const struct happening *happening)
+void stream_print_event(FILE *stream, enum format format, const struct tally *tally,
+			const struct live_event *live_event)
 {
-	AUTO(table) struct table *table = happenings_table("happening");
+	AUTO(table) struct table *table = live_events_table("live_event");
 	AUTO(buffer) struct buffer line = { 0 };
 
-	happenings_add(table, tally, happening);
+	live_events_add(table, tally, live_event);
 	if (format == FORMAT_JSON) {
 		add_object(&line, table, 0);
 		buffer_add_char(&line, '}');
 	} else {
 		buffer_printf(&line, "%12.6f %7d %-6s ", table_real(table, 0, "time_ns") / 1e9,
-			      happening->tid, happening->kind);
+			      live_event->tid, live_event->kind);
 		text_add_printable(&line, slice_of(table_text(table, 0, "what")));
 	}
 	fprintf(stream, "%s\n", line.data);

@@ -7,5 +7,5 @@
 /* One line of JSON. It has the execs, exits and slow calls of that second alone. */
 void stream_print_frame(FILE *stream, const struct tally *tally, const struct frame *frame);
 /* One line, of text or of JSON. */
-void stream_print_happening(FILE *stream, enum format format, const struct tally *tally,
-			    const struct happening *happening);
+void stream_print_event(FILE *stream, enum format format, const struct tally *tally,
+			const struct live_event *live_event);

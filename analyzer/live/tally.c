@@ -67,23 +67,23 @@ static void observe_tid(struct tally *tally, int32_t tid)
 		observe(tally, model_utid(tally->model, tid), tally->model->now);
 }
 
-static void happening_cleanup(struct happening *happening)
+static void live_event_cleanup(struct live_event *live_event)
 {
-	free((char *)happening->name);
-	free((char *)happening->args);
-	free((char *)happening->result);
+	free((char *)live_event->name);
+	free((char *)live_event->args);
+	free((char *)live_event->result);
 }
 
-static void keep(happening_list *list, struct happening happening, size_t most)
+static void keep(live_event_list *list, struct live_event live_event, size_t most)
 {
 	if (list->count == most) {
-		happening_cleanup(list->items);
+		live_event_cleanup(list->items);
 		memmove(list->items, list->items + 1, --list->count * sizeof(*list->items));
 	}
-	happening.name = mem_string(happening.name);
-	happening.args = happening.args ? mem_string(happening.args) : NULL;
-	happening.result = happening.result ? mem_string(happening.result) : NULL;
-	*ARRAY_PUSH(*list) = happening;
+	live_event.name = mem_string(live_event.name);
+	live_event.args = live_event.args ? mem_string(live_event.args) : NULL;
+	live_event.result = live_event.result ? mem_string(live_event.result) : NULL;
+	*ARRAY_PUSH(*list) = live_event;
 }
 
 static void tell_of_process(struct tally *tally, const char *kind, int32_t tid, bool has_ended)
@@ -97,7 +97,7 @@ static void tell_of_process(struct tally *tally, const char *kind, int32_t tid, 
 		return;
 	label_add_process(&label, tally->model, process);
 
-	const struct happening happening = {
+	const struct live_event live_event = {
 		.ts = tally->model->now,
 		.dur = has_ended && process->start_ts != NO_TS
 			       ? tally->model->now - process->start_ts
@@ -110,9 +110,9 @@ static void tell_of_process(struct tally *tally, const char *kind, int32_t tid, 
 	};
 
 	if (strcmp(kind, "fork") != 0)
-		keep(&tally->recent, happening, TALLY_RECENT);
+		keep(&tally->recent, live_event, TALLY_RECENT);
 	if (tally->follow)
-		tally->follow(tally->context, &happening);
+		tally->follow(tally->context, &live_event);
 }
 
 static void tell_of_call(struct tally *tally, const struct call *call, const char *kind,
@@ -130,21 +130,21 @@ static void tell_of_call(struct tally *tally, const struct call *call, const cha
 	char *name = mem_copy(call->function.data, call->function.size),
 	     *args = mem_copy(call->args.data, call->args.size),
 	     *result = mem_copy(call->result.data, call->result.size);
-	const struct happening happening = { tally->model->now,
-					     call->dur,
-					     kind,
-					     process_of(tally, call->thread)->pid,
-					     call->tid,
-					     EVENT_UNKNOWN,
-					     name,
-					     *args ? args : NULL,
-					     *result ? result : NULL,
-					     split };
+	const struct live_event live_event = { tally->model->now,
+					       call->dur,
+					       kind,
+					       process_of(tally, call->thread)->pid,
+					       call->tid,
+					       EVENT_UNKNOWN,
+					       name,
+					       *args ? args : NULL,
+					       *result ? result : NULL,
+					       split };
 
 	if (is_slow)
-		keep(&tally->slow, happening, SIZE_MAX);
+		keep(&tally->slow, live_event, SIZE_MAX);
 	if (tally->follow)
-		tally->follow(tally->context, &happening);
+		tally->follow(tally->context, &live_event);
 }
 
 static void enter_call(void *context, const struct call *call)
@@ -225,10 +225,10 @@ void tally_free(struct tally *tally)
 		free(function->name);
 		free(function->counts);
 	}
-	ARRAY_EACH(happening, tally->recent)
-		happening_cleanup(happening);
-	ARRAY_EACH(happening, tally->slow)
-		happening_cleanup(happening);
+	ARRAY_EACH(live_event, tally->recent)
+		live_event_cleanup(live_event);
+	ARRAY_EACH(live_event, tally->slow)
+		live_event_cleanup(live_event);
 	forget_warnings(tally);
 	free(tally->threads.items);
 	free(tally->functions.items);

@@ -38,7 +38,7 @@ struct function_tally {
 };
 
 /* An exec, an exit, a call or a return. */
-struct happening {
+struct live_event {
 	int64_t ts, dur; /* dur: of a process or a call that has ended; else EVENT_UNKNOWN */
 	const char *kind;
 	int32_t pid, tid;
@@ -47,7 +47,7 @@ struct happening {
 	struct split split; /* of a return */
 };
 
-typedef ARRAY(struct happening) happening_list;
+typedef ARRAY(struct live_event) live_event_list;
 
 struct tally {
 	struct model *model;
@@ -60,12 +60,12 @@ struct tally {
 	double running[TALLY_SECONDS], runnable[TALLY_SECONDS]; /* round and round */
 	int64_t lost_events;
 	ARRAY(char *) warnings; /* of this second */
-	happening_list recent;	/* the latest execs and exits; their text is the list's */
-	happening_list slow;	/* likewise, the slow calls */
+	live_event_list recent; /* the latest execs and exits; their text is the list's */
+	live_event_list slow;	/* likewise, the slow calls */
 
 	/* The caller may set these. */
 	int64_t slower_than_ns, slow_limit; /* with a limit of 0, none are captured */
-	void (*follow)(void *context, const struct happening *happening);
+	void (*follow)(void *context, const struct live_event *live_event);
 	void *context;
 };
 

@@ -6,14 +6,9 @@
 
 #define PROGRESS_EVENTS 65536
 
-#define ENTRY(name) extern const struct load_part name;
-#include "registry/load_part.inc"
-#undef ENTRY
-
 static const struct load_part *const parts[] = {
-#define ENTRY(name) &(name),
-#include "registry/load_part.inc" /* NOLINT(readability-duplicate-include) */
-#undef ENTRY
+	&activity_load_part,  &calls_load_part, &markers_load_part,
+	&recording_load_part, &tasks_load_part,
 };
 
 struct load {
@@ -152,8 +147,8 @@ static int finish(struct load *load, struct error *err)
 	return rc;
 }
 
-int store_load(struct store *store, struct source *source, const struct load_options *options,
-	       struct error *err)
+int load_recording(struct store *store, struct source *source, const struct load_options *options,
+		   struct error *err)
 {
 	AUTO(load) struct load load = { .store = store, .options = options };
 	int rc = store_run(store, "BEGIN", err);

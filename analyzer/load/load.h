@@ -11,5 +11,5 @@ struct load_options {
 	void *context;
 };
 
-int store_load(struct store *store, struct source *source, const struct load_options *options,
-	       struct error *err);
+int load_recording(struct store *store, struct source *source, const struct load_options *options,
+		   struct error *err);

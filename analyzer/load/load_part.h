@@ -1,6 +1,6 @@
 /*
- * A load part fills tables of schema/tables/, from events or from the finished model. It is a
- * file that defines `const struct load_part NAME_load_part = {`; the build finds it.
+ * A load part fills tables of schema/tables/, from events or from the finished model. Each is a
+ * file in parts/, and load.c lists them.
  */
 #pragma once
 
@@ -35,3 +35,9 @@ struct load_part {
 	/* Releases what the state holds, finished or not. */
 	void (*cleanup)(void *state);
 };
+
+extern const struct load_part activity_load_part;
+extern const struct load_part calls_load_part;
+extern const struct load_part markers_load_part;
+extern const struct load_part recording_load_part;
+extern const struct load_part tasks_load_part;

@@ -1,5 +1,7 @@
 #include <math.h>
 
+#include "analyzer/derive/derive.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
@@ -126,9 +128,11 @@ int report_concurrency(struct report *report, bool with_io, struct error *err)
 		{ has_strips ? "activity" : NULL, "activity", NULL, &tables.activity },
 		{ 0 },
 	};
-	int rc = store_derive(
-		report->store,
-		has_strips ? "focus concurrency summary activity" : "focus concurrency", err);
+	int rc = derive_now(report->store,
+			    has_strips ? DERIVATIONS(&focus_derivation, &concurrency_derivation,
+						     &summary_derivation, &activity_derivation)
+				       : DERIVATIONS(&focus_derivation, &concurrency_derivation),
+			    err);
 
 	if (rc >= 0)
 		rc = report_query_all(report, parts, parameters, err);

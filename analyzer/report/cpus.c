@@ -1,5 +1,7 @@
 #include <math.h>
 
+#include "analyzer/derive/derive.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
@@ -51,7 +53,10 @@ int report_cpus(struct report *report, struct error *err)
 		{ "activity", "cpu_activity", NULL, &activity },
 		{ 0 },
 	};
-	int rc = store_derive(report->store, "focus ledger concurrency activity", err);
+	int rc = derive_now(report->store,
+			    DERIVATIONS(&focus_derivation, &ledger_derivation,
+					&concurrency_derivation, &activity_derivation),
+			    err);
 
 	if (rc >= 0)
 		rc = report_query_all(report, parts, NULL, err);

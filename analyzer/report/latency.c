@@ -1,3 +1,5 @@
+#include "analyzer/derive/derive.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
@@ -73,7 +75,9 @@ int report_latency(struct report *report, const struct latency_options *options,
 		  &tables.intervals },
 		{ 0 },
 	};
-	int rc = store_derive(report->store, "focus latency worst", err);
+	int rc = derive_now(report->store,
+			    DERIVATIONS(&focus_derivation, &latency_derivation, &worst_derivation),
+			    err);
 
 	if (rc >= 0)
 		rc = report_query_all(report, parts, parameters, err);

@@ -10,7 +10,7 @@ int report_init(struct report *report, struct store *store, FILE *stream, struct
 	AUTO(query) struct query *query = NULL;
 
 	*report = (struct report){ .store = store,
-				   .focus = store_focus(store),
+				   .focus = focus_of(store),
 				   .terminal = terminal_of(stream),
 				   .limit = REPORT_NO_LIMIT };
 

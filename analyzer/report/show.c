@@ -1,3 +1,5 @@
+#include "analyzer/derive/derive.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
@@ -134,7 +136,8 @@ static int add_history(struct report *report, struct table *cpus,
 	const struct buckets buckets = buckets_even(focus->start_ts, focus->end_ts, width);
 	AUTO(mem) double(*sums)[HISTORY_WIDTH] = mem_new(focus->cpu_limit, sizeof(*sums));
 	AUTO(query) struct query *query = NULL;
-	int rc = report_open_query(report, "schema/queries/stays.sql", parameters, &query, err);
+	int rc =
+		report_open_query(report, "schema/queries/timeslices.sql", parameters, &query, err);
 
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
 		if ((uint64_t)query_integer(query, 0) < focus->cpu_limit)
@@ -166,7 +169,10 @@ int report_show(struct report *report, const char *who, struct error *err)
 		{ "cpus", "show_cpus", looks, &tables.cpus },
 		{ 0 },
 	};
-	int rc = store_derive(report->store, "focus summary waits detail", err);
+	int rc = derive_now(report->store,
+			    DERIVATIONS(&focus_derivation, &summary_derivation, &waits_derivation,
+					&detail_derivation),
+			    err);
 
 	if (rc == 0)
 		rc = choose(report, who, &parameters[0].integer, &parameters[1].integer, err);

@@ -1,5 +1,7 @@
 #include "analyzer/report/reports.h"
 
+#include "analyzer/analysis/tables.h"
+#include "analyzer/derive/derive.h"
 #include "analyzer/render/chart.h"
 #include "analyzer/render/layout.h"
 #include "analyzer/report/diagnosis.h"
@@ -160,7 +162,10 @@ static int query_tables(struct report *report, struct tables *tables, struct err
 		{ "concurrency", "concurrency", NULL, &tables->concurrency },
 		{ 0 },
 	};
-	int rc = store_derive(report->store, "focus summary concurrency findings", err);
+	int rc = derive_now(report->store,
+			    DERIVATIONS(&focus_derivation, &summary_derivation,
+					&concurrency_derivation, &findings_derivation),
+			    err);
 
 	if (rc >= 0)
 		rc = report_query_all(report, parts, NULL, err);

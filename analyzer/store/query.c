@@ -21,16 +21,16 @@ static bool is_describing_pragma(const char *name)
 	return false;
 }
 
-/* Notes the derived tables that a statement reads, and keeps a user's statement to reading. */
+/* Notes the lazy tables that a statement reads, and keeps a user's statement to reading. */
 int query_authorize(void *context, int action, const char *first, const char *second,
 		    const char *database UNUSED, const char *within UNUSED)
 {
 	struct store *store = context;
 
 	if (action == SQLITE_READ) {
-		ARRAY_EACH(table, store->derived_tables)
+		ARRAY_EACH(table, store->lazy_tables)
 			if (strcasecmp(table->name, first) == 0)
-				store->read |= 1ULL << table->derivation;
+				store->read |= 1ULL << table->group;
 		return SQLITE_OK;
 	}
 	if (!store->is_untrusted || action == SQLITE_SELECT || action == SQLITE_FUNCTION ||
@@ -94,9 +94,9 @@ static bool token_is(struct slice token, const char *word)
 }
 
 /* The authorizer is not told of a table that is read only through USING or a natural join. */
-static derivation_set joined_by_name(const struct store *store, const char *sql, const char *end)
+static group_set joined_by_name(const struct store *store, const char *sql, const char *end)
 {
-	derivation_set named = 0;
+	group_set named = 0;
 	bool is_table = false, joins = false;
 
 	for (struct slice token = { sql, 0 }; (token.data += token.size) < end;) {
@@ -105,9 +105,9 @@ static derivation_set joined_by_name(const struct store *store, const char *sql,
 		if (!isalpha((unsigned char)*token.data) && *token.data != '_' &&
 		    *token.data != ',')
 			continue;
-		ARRAY_EACH(table, store->derived_tables)
-			named |= (derivation_set)(is_table && token_is(token, table->name))
-				 << table->derivation;
+		ARRAY_EACH(table, store->lazy_tables)
+			named |= (group_set)(is_table && token_is(token, table->name))
+				 << table->group;
 		is_table =
 			token_is(token, "FROM") || token_is(token, "JOIN") || token_is(token, ",");
 	}
@@ -123,14 +123,12 @@ static int prepare(struct store *store, const char **sql, bool is_untrusted, str
 	query->store = store;
 
 	int rc = prepare_once(query, *sql, &tail, is_untrusted, err);
-	derivation_set read = rc < 0 ? 0 : store->read | joined_by_name(store, *sql, tail);
-	derivation_set wanted = read & ~store->filled & ~store->running;
+	group_set read = rc < 0 ? 0 : store->read | joined_by_name(store, *sql, tail);
 
-	if (rc == 0 && wanted) {
-		rc = derive(store, wanted, err);
-		if (rc == 0)
-			rc = prepare_once(query, *sql, &tail, is_untrusted, err);
-	}
+	if (read)
+		rc = store->filler.fill(store->filler.context, read, err);
+	if (rc > 0)
+		rc = prepare_once(query, *sql, &tail, is_untrusted, err);
 	if (rc < 0)
 		return rc;
 	*sql = tail;
@@ -184,6 +182,17 @@ int query_number(struct store *store, const char *sql, int64_t *out, struct erro
 		rc = query_next(query, err);
 	*out = rc > 0 ? query_integer(query, 0) : 0;
 	return MIN(rc, 0);
+}
+
+void query_list(struct store *store, int64_t recording_id, const char *sql, struct buffer *out)
+{
+	AUTO(query) struct query *query = NULL;
+	struct error ignored;
+
+	if (query_open_for(store, recording_id, sql, &query, &ignored) < 0)
+		return;
+	while (query_next(query, &ignored) > 0)
+		buffer_printf(out, "%s%.60s", out->size ? ", " : "", query_text(query, 0));
 }
 
 void query_free(struct query *query)

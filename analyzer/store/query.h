@@ -1,5 +1,5 @@
 /*
- * One SQL statement. Opening it fills the derived tables that it reads.
+ * One SQL statement. Opening it fills the lazy tables that it reads (lazy_tables.h).
  *
  *	AUTO(query) struct query *query = NULL;
  *	int rc = query_open(store, embedded_text("schema/queries/x.sql"), &query, err);
@@ -19,6 +19,7 @@
 #include <stdint.h>
 
 #include "analyzer/store/store.h"
+#include "common/base/buffer.h"
 
 struct query;
 
@@ -44,6 +45,8 @@ int query_open_for(struct store *store, int64_t recording_id, const char *sql, s
 int query_run_for(struct store *store, int64_t recording_id, const char *sql, struct error *err);
 /* The first value of the first row; 0 for none. */
 int query_number(struct store *store, const char *sql, int64_t *out, struct error *err);
+/* Appends the first value of each row, with commas between, for a message. Ignores failures. */
+void query_list(struct store *store, int64_t recording_id, const char *sql, struct buffer *out);
 void query_free(struct query *query);
 DEFINE_AUTO(query)
 

@@ -32,25 +32,6 @@ bool schema_next(const char **text, struct definition *out)
 	return true;
 }
 
-static const char *derived_text(unsigned derivation)
-{
-	AUTO(mem) char *path = mem_printf("schema/derived/%s.sql", derivation_at(derivation)->name);
-
-	return embedded_text(path);
-}
-
-void schema_list_derived_tables(struct store *store)
-{
-	struct definition definition;
-
-	for (unsigned i = 0; derivation_at(i); i++)
-		for (const char *text = derived_text(i); schema_next(&text, &definition);)
-			if (slice_equals(definition.kind, "TABLE"))
-				*ARRAY_PUSH(store->derived_tables) = (struct derived_table){
-					mem_copy(definition.name.data, definition.name.size), i
-				};
-}
-
 int schema_create(struct store *store, struct error *err)
 {
 	int rc = store_run(store, "BEGIN", err);
@@ -58,8 +39,6 @@ int schema_create(struct store *store, struct error *err)
 	for (const struct embedded_file *file = embedded_files; file->path && rc == 0; file++)
 		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
 			rc = store_run(store, file->text, err);
-	for (unsigned i = 0; derivation_at(i) && rc == 0; i++)
-		rc = store_run(store, derived_text(i), err);
 	return rc < 0 ? rc : store_run(store, "COMMIT", err);
 }
 
@@ -75,15 +54,11 @@ static int create_temporary(struct store *store, const struct definition *defini
 	return store_run(store, sql, err);
 }
 
-int schema_shadow(struct store *store, unsigned derivation, struct error *err)
+int schema_shadow(struct store *store, const char *text, struct error *err)
 {
-	const char *text = derived_text(derivation);
 	struct definition definition;
 	int rc = 0;
 
-	if (store->shadowed >> derivation & 1)
-		return 0;
-	store->shadowed |= 1ULL << derivation;
 	while (rc == 0 && schema_next(&text, &definition))
 		rc = create_temporary(store, &definition, err);
 	return rc;
@@ -161,34 +136,37 @@ static int check_tables(struct store *store, struct query *lookup, const char *t
 	return MIN(rc, 0);
 }
 
-/* What another release or a stranger has defined otherwise is never run, but derived afresh. */
-static int check_derived(struct store *store, struct query *lookup, unsigned derivation,
-			 struct error *err)
+static int open_lookup(struct store *store, struct query **out, struct error *err)
 {
-	const char *text = derived_text(derivation);
+	return query_open(store,
+			  "SELECT sql FROM main.sqlite_schema WHERE name = :name COLLATE NOCASE "
+			  "AND type != 'trigger'",
+			  out, err);
+}
+
+int schema_matches(struct store *store, const char *text, struct error *err)
+{
+	AUTO(query) struct query *lookup = NULL;
 	struct definition definition;
+	int rc = open_lookup(store, &lookup, err);
 
+	if (rc < 0)
+		return rc;
 	while (schema_next(&text, &definition)) {
-		int rc = look_up(lookup, &definition, err);
-
+		rc = look_up(lookup, &definition, err);
 		if (rc != SAME)
-			return rc < 0 ? rc : schema_shadow(store, derivation, err);
+			return MIN(rc, 0);
 	}
-	return 0;
+	return 1;
 }
 
 int schema_check(struct store *store, struct error *err)
 {
 	AUTO(query) struct query *lookup = NULL;
-	int rc = query_open(store,
-			    "SELECT sql FROM main.sqlite_schema WHERE name = :name COLLATE NOCASE "
-			    "AND type != 'trigger'",
-			    &lookup, err);
+	int rc = open_lookup(store, &lookup, err);
 
 	for (const struct embedded_file *file = embedded_files; file->path && rc == 0; file++)
 		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
 			rc = check_tables(store, lookup, file->text, err);
-	for (unsigned i = 0; derivation_at(i) && rc == 0; i++)
-		rc = check_derived(store, lookup, i, err);
 	return rc;
 }

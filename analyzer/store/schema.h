@@ -1,6 +1,7 @@
-/* Reads the statements of the files in schema/tables/ and schema/derived/. */
+/* Reads the CREATE statements of a file in schema/, and compares a database with them. */
 #pragma once
 
+#include "analyzer/store/store.h"
 #include "common/base/buffer.h"
 
 struct definition {
@@ -12,3 +13,8 @@ struct definition {
 
 /* Takes the next statement off *text. False at the end. */
 bool schema_next(const char **text, struct definition *out);
+
+/* 1: the database has every definition in `text`, as it is written there. 0: it does not. */
+int schema_matches(struct store *store, const char *text, struct error *err);
+/* Hides the tables and views that `text` defines behind empty temporary ones. */
+int schema_shadow(struct store *store, const char *text, struct error *err);

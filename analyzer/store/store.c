@@ -48,7 +48,24 @@ int store_run(struct store *store, const char *sql, struct error *err)
 	return sqlite3_exec(store->db, sql, NULL, NULL, NULL) ? store_error(store, err) : 0;
 }
 
-bool store_begin_keeping(struct store *store)
+const char *store_path(const struct store *store)
+{
+	return store->path;
+}
+
+bool store_is_persistent(const struct store *store)
+{
+	const char *file = sqlite3_db_filename(store->db, "main");
+
+	return file && *file;
+}
+
+void store_stop_writing(struct store *store)
+{
+	store->is_writable = false;
+}
+
+bool store_begin_writing(struct store *store)
 {
 	struct error ignored;
 
@@ -70,7 +87,6 @@ static int open_connection(const char *path, struct store **out, struct error *e
 	    functions_register(store->db) != SQLITE_OK)
 		return error_set(err, -EIO, "cannot open %s: %s", store->path,
 				 sqlite3_errmsg(store->db));
-	state_change_register(store);
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
@@ -81,7 +97,6 @@ static int open_connection(const char *path, struct store **out, struct error *e
 	sqlite3_busy_timeout(store->db, BUSY_WAIT_MS);
 	sqlite3_set_authorizer(store->db, query_authorize, store);
 	store->is_writable = sqlite3_db_readonly(store->db, "main") == 0;
-	schema_list_derived_tables(store);
 	*out = MOVE(store);
 	return 0;
 }
@@ -155,10 +170,11 @@ void store_free(struct store *store)
 	if (!store)
 		return;
 	sqlite3_close_v2(store->db);
-	focuses_free(store);
-	ARRAY_EACH(table, store->derived_tables)
+	if (store->filler.free)
+		store->filler.free(store->filler.context);
+	ARRAY_EACH(table, store->lazy_tables)
 		free(table->name);
-	free(store->derived_tables.items);
+	free(store->lazy_tables.items);
 	free(store->path);
 	free(store);
 }

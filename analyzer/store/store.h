@@ -1,7 +1,7 @@
 /*
- * A percept database. A load writes the tables in schema/tables/ and the timeline of changes. The
- * tables in schema/derived/ are filled from the timeline when a query first reads them, and for the
- * store's focus: see derivation.h and focus.h.
+ * A connection to one percept database. This folder wraps SQLite and knows nothing of scheduling:
+ * analyzer/load/ writes the tables of schema/tables/, and analyzer/derive/ fills the rest on
+ * demand.
  */
 #pragma once
 
@@ -30,17 +30,15 @@ DEFINE_AUTO(store)
 /* Runs statements that have no parameters and no result. */
 int store_run(struct store *store, const char *sql, struct error *err);
 
-/* Fills the derived tables now: those that `percept load` gives, or with `large`, all of them. */
-int store_derive_all(struct store *store, bool large, struct error *err);
-/* Fills those of the derivations named, with spaces between, in one pass over the timeline. */
-int store_derive(struct store *store, const char *names, struct error *err);
+/* The file's name, for messages. */
+const char *store_path(const struct store *store);
+/* Whether the database outlives this connection. */
+bool store_is_persistent(const struct store *store);
 
-/*
- * From here on, queries see no names or arguments of those kinds, even within findings. Call it
- * once, after setting the focus. The database is not changed.
- */
-int store_disguise(struct store *store, bool hides_outsiders, bool hides_arguments,
-		   struct error *err);
+/* Begins a transaction that holds the write lock. False if the database cannot be written. */
+bool store_begin_writing(struct store *store);
+/* Makes store_begin_writing() fail from now on, after a write was refused. */
+void store_stop_writing(struct store *store);
 
 /* What a cache was made from. The key is "" for a database that is no cache; free it. */
 char *store_cache_key(struct store *store);

@@ -1,8 +1,8 @@
 #include "analyzer/timeline/chunks.h"
 
-#include "analyzer/store/internal.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
+#include "analyzer/store/store.h"
 
 #define MAX_WAITING_BYTES (4 << 20)
 
@@ -100,15 +100,15 @@ void packed_chunk_cleanup(struct packed_chunk *chunk)
 	buffer_cleanup(&chunk->patches);
 }
 
-struct codec_limits chunk_limits(const struct focus *focus)
+struct codec_limits chunk_limits(const struct window *window)
 {
-	return (struct codec_limits){ focus->first_utid - 1, focus->utid_limit, focus->cpu_limit,
-				      focus->origin_ts, focus->last_ts };
+	return (struct codec_limits){ window->first_utid - 1, window->utid_limit, window->cpu_limit,
+				      window->origin_ts, window->last_ts };
 }
 
-bool chunk_unpack(const struct packed_chunk *chunk, const struct focus *focus, change_list *out)
+bool chunk_unpack(const struct packed_chunk *chunk, const struct window *window, change_list *out)
 {
-	struct codec_limits limits = chunk_limits(focus);
+	struct codec_limits limits = chunk_limits(window);
 
 	out->count = 0;
 	return codec_decode(buffer_slice(&chunk->changes), &limits, out) &&
@@ -117,24 +117,24 @@ bool chunk_unpack(const struct packed_chunk *chunk, const struct focus *focus, c
 
 int chunks_damaged(const struct store *store, struct error *err)
 {
-	error_describe(err, false, "the timeline in %s is damaged", store->path);
+	error_describe(err, false, "the timeline in %s is damaged", store_path(store));
 	return error_remedy(err, -EBADMSG, "Remove it, and load the recording again.");
 }
 
-int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct focus *focus,
+int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct window *window,
 		      struct error *err)
 {
 	reader->store = store;
-	reader->focus = focus;
+	reader->window = *window;
 
 	int rc = query_open_for(
-		store, focus->recording_id,
+		store, window->recording_id,
 		"SELECT data FROM _chunk WHERE recording_id = :recording_id AND number = :number",
 		&reader->chunk, err);
 
 	if (rc < 0)
 		return rc;
-	return query_open_for(store, focus->recording_id,
+	return query_open_for(store, window->recording_id,
 			      "SELECT data FROM _patch WHERE recording_id = :recording_id AND "
 			      "number = :number ORDER BY rowid",
 			      &reader->patches, err);
@@ -182,7 +182,7 @@ int chunk_reader_read(struct chunk_reader *reader, int64_t number, struct error 
 
 	if (rc < 0)
 		return rc;
-	if (!chunk_unpack(&reader->packed, reader->focus, &reader->changes))
+	if (!chunk_unpack(&reader->packed, &reader->window, &reader->changes))
 		return chunks_damaged(reader->store, err);
 	return reader->packed.exists;
 }

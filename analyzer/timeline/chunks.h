@@ -1,8 +1,9 @@
 /* A recording's timeline in the tables _chunk and _patch. */
 #pragma once
 
-#include "analyzer/derive/focus.h"
+#include "analyzer/store/store.h"
 #include "analyzer/timeline/codec.h"
+#include "analyzer/timeline/window.h"
 
 struct chunk_writer;
 
@@ -20,22 +21,21 @@ struct packed_chunk {
 };
 
 void packed_chunk_cleanup(struct packed_chunk *chunk);
-struct codec_limits chunk_limits(const struct focus *focus);
+struct codec_limits chunk_limits(const struct window *window);
 /* Replaces `out` with the chunk's changes, patched. False if it is damaged. */
-bool chunk_unpack(const struct packed_chunk *chunk, const struct focus *focus, change_list *out);
+bool chunk_unpack(const struct packed_chunk *chunk, const struct window *window, change_list *out);
 /* The error for that. */
 int chunks_damaged(const struct store *store, struct error *err);
 
 struct chunk_reader {
 	struct store *store;
-	const struct focus *focus;
+	struct window window;
 	struct query *chunk, *patches;
 	struct packed_chunk packed;
 	change_list changes;
 };
 
-/* Borrows the focus. */
-int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct focus *focus,
+int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct window *window,
 		      struct error *err);
 /* Accepts a zeroed one. */
 void chunk_reader_cleanup(struct chunk_reader *reader);

@@ -8,48 +8,64 @@
 #define KEYFRAME_CHANGES (8 * (size_t)TIMELINE_CHUNK)
 
 /* Returns how many stretches it holds. */
-static size_t add_keyframe(struct rows *rows, const struct stepper *stepper, int64_t number,
+static size_t add_keyframe(struct rows *rows, const struct step_decoder *decoder, int64_t number,
 			   int64_t ts)
 {
 	AUTO(array) change_list live = { 0 };
 	AUTO(buffer) struct buffer bytes = { 0 };
 
-	for (size_t i = 0; i < stepper->stretch_count; i++)
-		if (stepper->stretches[i].state != STATE_NONE)
-			*ARRAY_PUSH(live) = stepper->stretches[i];
-	codec_encode(live.items, live.count, chunk_limits(stepper->focus).utid_base, &bytes);
-	rows_integer(rows, stepper->focus->recording_id);
+	for (size_t i = 0; i < decoder->stretch_count; i++)
+		if (decoder->stretches[i].state != STATE_NONE)
+			*ARRAY_PUSH(live) = decoder->stretches[i];
+	codec_encode(live.items, live.count, chunk_limits(&decoder->window).utid_base, &bytes);
+	rows_integer(rows, decoder->window.recording_id);
 	rows_integer(rows, number);
 	rows_integer(rows, ts);
 	rows_blob(rows, buffer_slice(&bytes));
 	return live.count;
 }
 
-int keyframes_write(struct store *store, const struct focus *focus, struct error *err)
+static int keyframes_write(struct store *store, const struct window *window, struct error *err)
 {
 	AUTO(rows)
 	struct rows *rows = rows_new(store, "_keyframe", "recording_id, number, ts, data");
-	AUTO(stepper) struct stepper *stepper = stepper_new(focus);
+	AUTO(step_decoder) struct step_decoder *decoder = step_decoder_new(window);
 	AUTO(chunk_reader) struct chunk_reader reader = { 0 };
 	const change_list *changes = &reader.changes;
 	size_t since = 0, spacing = KEYFRAME_CHANGES;
-	int rc = chunk_reader_open(&reader, store, focus, err);
+	int rc = chunk_reader_open(&reader, store, window, err);
 
 	if (rc < 0)
 		return rc;
-	add_keyframe(rows, stepper, 0, 0);
+	add_keyframe(rows, decoder, 0, 0);
 	for (int64_t next = 0; (rc = chunk_reader_read(&reader, next++, err)) > 0;) {
-		stepper_skip(stepper, changes->items, changes->count);
+		step_decoder_skip(decoder, changes->items, changes->count);
 		since += changes->count;
 		if (since >= spacing) {
-			size_t live = add_keyframe(rows, stepper, next,
+			size_t live = add_keyframe(rows, decoder, next,
 						   changes->items[changes->count - 1].ts);
 
-			spacing = MAX(KEYFRAME_CHANGES, MAX(8 * live, stepper->stretch_count));
+			spacing = MAX(KEYFRAME_CHANGES, MAX(8 * live, decoder->stretch_count));
 			since = 0;
 		}
 	}
 	return rc < 0 ? rc : rows_finish(rows, err);
+}
+
+void keyframes_ensure(struct store *store, const struct window *window)
+{
+	AUTO(mem)
+	char *sql = mem_printf("SELECT 1 FROM _keyframe WHERE recording_id = %lld",
+			       (long long)window->recording_id);
+	struct error ignored;
+	int64_t has_some;
+
+	if (!store_is_persistent(store) || query_number(store, sql, &has_some, &ignored) < 0 ||
+	    has_some || !store_begin_writing(store))
+		return;
+	if (keyframes_write(store, window, &ignored) < 0 ||
+	    store_run(store, "COMMIT", &ignored) < 0)
+		store_run(store, "ROLLBACK", &ignored);
 }
 
 void keyframe_cleanup(struct keyframe *keyframe)
@@ -57,23 +73,23 @@ void keyframe_cleanup(struct keyframe *keyframe)
 	free(keyframe->live.items);
 }
 
-int keyframe_find(struct store *store, const struct focus *focus, struct keyframe *out,
+int keyframe_find(struct store *store, const struct window *window, struct keyframe *out,
 		  struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
-	struct codec_limits limits = chunk_limits(focus);
+	struct codec_limits limits = chunk_limits(window);
 
-	if (focus->start_ts <= focus->origin_ts)
+	if (window->start_ts <= window->origin_ts)
 		return 0;
 
-	int rc = query_open_for(store, focus->recording_id,
+	int rc = query_open_for(store, window->recording_id,
 				"SELECT number, data FROM _keyframe WHERE recording_id = "
 				":recording_id AND ts < :ts ORDER BY ts DESC, number DESC LIMIT 1",
 				&query, err);
 
 	if (rc < 0)
 		return rc;
-	query_bind_integer(query, ":ts", focus->start_ts);
+	query_bind_integer(query, ":ts", window->start_ts);
 	rc = query_next(query, err);
 	if (rc <= 0)
 		return rc;

@@ -1,8 +1,12 @@
-/* Every live stretch at some chunks' starts, so that a window need not read what precedes it. */
+/*
+ * A keyframe holds the state of every live thread and CPU at the start of a chunk. A walk begins at
+ * the last keyframe before its window, and so need not read the chunks before that.
+ */
 #pragma once
 
-#include "analyzer/derive/focus.h"
+#include "analyzer/store/store.h"
 #include "analyzer/timeline/codec.h"
+#include "analyzer/timeline/window.h"
 
 struct keyframe {
 	int64_t number; /* of the chunk that follows it */
@@ -10,7 +14,11 @@ struct keyframe {
 };
 
 void keyframe_cleanup(struct keyframe *keyframe);
-/* The last one before the focus's window. If there is none, `out` stays zeroed: the beginning. */
-int keyframe_find(struct store *store, const struct focus *focus, struct keyframe *out,
+/* The last one before the window. If there is none, `out` stays zeroed: the beginning. */
+int keyframe_find(struct store *store, const struct window *window, struct keyframe *out,
 		  struct error *err);
-int keyframes_write(struct store *store, const struct focus *focus, struct error *err);
+/*
+ * Writes the recording's keyframes, unless it has them or the database is temporary or read-only.
+ * A failure is not reported: without keyframes a window is slower, but no less right.
+ */
+void keyframes_ensure(struct store *store, const struct window *window);

@@ -1,19 +1,20 @@
+#include "analyzer/timeline/rewind.h"
+
 #include "analyzer/store/query.h"
 #include "analyzer/timeline/chunks.h"
-#include "analyzer/timeline/walk.h"
 
 struct rewind {
 	struct chunk_reader reader;
 	int64_t next_chunk;
 };
 
-int rewind_open(struct store *store, const struct focus *focus, int64_t ts, struct rewind **out,
+int rewind_open(struct store *store, struct window window, int64_t ts, struct rewind **out,
 		struct error *err)
 {
 	AUTO(rewind) struct rewind *rewind = mem_new(1, sizeof(*rewind));
 	AUTO(query) struct query *query = NULL;
 	/* An insertion can be earlier than the first change of its chunk: begin one chunk later. */
-	int rc = query_open_for(store, focus->recording_id,
+	int rc = query_open_for(store, window.recording_id,
 				"SELECT min(count(*) - 1, sum(ts <= :ts)) FROM _chunk "
 				"WHERE recording_id = :recording_id",
 				&query, err);
@@ -25,7 +26,7 @@ int rewind_open(struct store *store, const struct focus *focus, int64_t ts, stru
 	if (rc < 0)
 		return rc;
 	rewind->next_chunk = query_integer(query, 0);
-	rc = chunk_reader_open(&rewind->reader, store, focus, err);
+	rc = chunk_reader_open(&rewind->reader, store, &window, err);
 	if (rc == 0)
 		*out = MOVE(rewind);
 	return rc;

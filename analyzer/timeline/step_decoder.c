@@ -1,28 +1,29 @@
 #include "analyzer/timeline/step_decoder.h"
 
-struct stepper *stepper_new(const struct focus *focus)
+struct step_decoder *step_decoder_new(const struct window *window)
 {
-	struct stepper *stepper = mem_new_apart(1, sizeof(*stepper));
+	struct step_decoder *decoder = mem_new_apart(1, sizeof(*decoder));
 
-	stepper->focus = focus;
-	stepper->stretch_count = (size_t)focus->cpu_limit + focus->utid_limit - focus->first_utid;
-	stepper->stretches = mem_new_apart(stepper->stretch_count, sizeof(*stepper->stretches));
-	return stepper;
+	decoder->window = *window;
+	decoder->stretch_count =
+		(size_t)window->cpu_limit + window->utid_limit - window->first_utid;
+	decoder->stretches = mem_new_apart(decoder->stretch_count, sizeof(*decoder->stretches));
+	return decoder;
 }
 
-void stepper_free(struct stepper *stepper)
+void step_decoder_free(struct step_decoder *decoder)
 {
-	if (!stepper)
+	if (!decoder)
 		return;
-	free(stepper->changes.items);
-	free(stepper->stretches);
-	free(stepper);
+	free(decoder->changes.items);
+	free(decoder->stretches);
+	free(decoder);
 }
 
 /* Added to a utid, it gives the place of the thread's stretch. */
-static inline size_t utid_shift(const struct focus *focus)
+static inline size_t utid_shift(const struct window *window)
 {
-	return (size_t)focus->cpu_limit - focus->first_utid;
+	return (size_t)window->cpu_limit - window->first_utid;
 }
 
 static inline size_t place_of(const struct change *change, size_t shift)
@@ -30,12 +31,12 @@ static inline size_t place_of(const struct change *change, size_t shift)
 	return change->utid ? change->utid + shift : (size_t)change->cpu;
 }
 
-void stepper_skip(struct stepper *stepper, const struct change *changes, size_t count)
+void step_decoder_skip(struct step_decoder *decoder, const struct change *changes, size_t count)
 {
-	size_t shift = utid_shift(stepper->focus);
+	size_t shift = utid_shift(&decoder->window);
 
 	for (size_t i = 0; i < count; i++) {
-		struct change *stretch = &stepper->stretches[place_of(&changes[i], shift)];
+		struct change *stretch = &decoder->stretches[place_of(&changes[i], shift)];
 
 		if (changes[i].state == STATE_MOVED)
 			stretch->cpu = changes[i].cpu;
@@ -44,38 +45,38 @@ void stepper_skip(struct stepper *stepper, const struct change *changes, size_t 
 	}
 }
 
-void stepper_give(struct stepper *stepper, const struct packed_chunk *chunk)
+void step_decoder_give(struct step_decoder *decoder, const struct packed_chunk *chunk)
 {
-	stepper->at = 0;
-	stepper->has_all_chunks = !chunk->exists;
-	stepper->is_damaged |= !chunk_unpack(chunk, stepper->focus, &stepper->changes);
+	decoder->at = 0;
+	decoder->has_all_chunks = !chunk->exists;
+	decoder->is_damaged |= !chunk_unpack(chunk, &decoder->window, &decoder->changes);
 }
 
-static void seek(struct stepper *stepper)
+static void seek(struct step_decoder *decoder)
 {
-	const change_list *changes = &stepper->changes;
+	const change_list *changes = &decoder->changes;
 	size_t before = 0;
 
-	while (before < changes->count && changes->items[before].ts < stepper->focus->start_ts)
+	while (before < changes->count && changes->items[before].ts < decoder->window.start_ts)
 		before++;
-	stepper_skip(stepper, changes->items, before);
+	step_decoder_skip(decoder, changes->items, before);
 	if (before < changes->count) {
-		stepper->resume_at = before;
-		stepper->phase = STEPPER_OPENING;
+		decoder->resume_at = before;
+		decoder->phase = DECODER_OPENING;
 	} else {
-		stepper->at = before;
+		decoder->at = before;
 	}
 }
 
-static size_t cross_edge(struct stepper *stepper)
+static size_t cross_edge(struct step_decoder *decoder)
 {
-	bool is_opening = stepper->phase == STEPPER_OPENING;
+	bool is_opening = decoder->phase == DECODER_OPENING;
 	size_t count = 0;
 
-	for (; stepper->at < stepper->stretch_count && count < WALK_MAX_STEPS; stepper->at++) {
-		struct change *stretch = &stepper->stretches[stepper->at];
-		struct change none = { .ts = is_opening ? stepper->focus->start_ts
-							: stepper->focus->end_ts,
+	for (; decoder->at < decoder->stretch_count && count < WALK_MAX_STEPS; decoder->at++) {
+		struct change *stretch = &decoder->stretches[decoder->at];
+		struct change none = { .ts = is_opening ? decoder->window.start_ts
+							: decoder->window.end_ts,
 				       .utid = stretch->utid,
 				       .cpu = stretch->cpu,
 				       .flags = CHANGE_CUT };
@@ -87,33 +88,33 @@ static size_t cross_edge(struct stepper *stepper)
 			stretch->flags = CHANGE_CUT;
 			stretch->left = 0;
 		}
-		stepper->steps[count++] = is_opening ? (struct step){ none, *stretch }
+		decoder->steps[count++] = is_opening ? (struct step){ none, *stretch }
 						     : (struct step){ *stretch, none };
 	}
-	if (stepper->at == stepper->stretch_count) {
-		stepper->phase++;
-		stepper->at = stepper->resume_at;
-		stepper->now = stepper->focus->start_ts;
+	if (decoder->at == decoder->stretch_count) {
+		decoder->phase++;
+		decoder->at = decoder->resume_at;
+		decoder->now = decoder->window.start_ts;
 	}
 	return count;
 }
 
-static size_t take_steps(struct stepper *stepper)
+static size_t take_steps(struct step_decoder *decoder)
 {
-	const struct focus *focus = stepper->focus;
-	const struct change *changes = stepper->changes.items, *change = changes + stepper->at;
+	const struct window *window = &decoder->window;
+	const struct change *changes = decoder->changes.items, *change = changes + decoder->at;
 	const struct change *end =
-		changes + MIN(stepper->changes.count, stepper->at + WALK_MAX_STEPS);
-	struct change *stretches = stepper->stretches;
-	struct step *step = stepper->steps;
-	size_t shift = utid_shift(focus);
-	int64_t now = stepper->now, last_ts = focus->end_ts - (focus->end_ts < focus->last_ts);
+		changes + MIN(decoder->changes.count, decoder->at + WALK_MAX_STEPS);
+	struct change *stretches = decoder->stretches;
+	struct step *step = decoder->steps;
+	size_t shift = utid_shift(window);
+	int64_t now = decoder->now, last_ts = window->end_ts - (window->end_ts < window->last_ts);
 
 	for (; change < end && change->ts <= last_ts; change++) {
 		struct change *stretch = &stretches[place_of(change, shift)];
 
 		if (unlikely(change->ts < now)) {
-			stepper->is_damaged = true;
+			decoder->is_damaged = true;
 			return 0;
 		}
 		now = change->ts;
@@ -133,31 +134,31 @@ static size_t take_steps(struct stepper *stepper)
 		}
 		step++;
 	}
-	stepper->now = now;
-	stepper->at = change - changes;
+	decoder->now = now;
+	decoder->at = change - changes;
 	if (change < end) {
-		stepper->phase = STEPPER_CLOSING;
-		stepper->at = 0;
+		decoder->phase = DECODER_CLOSING;
+		decoder->at = 0;
 	}
-	return step - stepper->steps;
+	return step - decoder->steps;
 }
 
-size_t stepper_next(struct stepper *stepper)
+size_t step_decoder_next(struct step_decoder *decoder)
 {
 	size_t count = 0;
 
-	while (!count && !stepper_has_ended(stepper)) {
-		if (stepper->phase == STEPPER_OPENING || stepper->phase == STEPPER_CLOSING) {
-			count = cross_edge(stepper);
-		} else if (stepper->has_all_chunks) {
-			stepper->at = stepper->resume_at = 0;
-			stepper->phase++;
-		} else if (stepper->at >= stepper->changes.count) {
+	while (!count && !step_decoder_has_ended(decoder)) {
+		if (decoder->phase == DECODER_OPENING || decoder->phase == DECODER_CLOSING) {
+			count = cross_edge(decoder);
+		} else if (decoder->has_all_chunks) {
+			decoder->at = decoder->resume_at = 0;
+			decoder->phase++;
+		} else if (decoder->at >= decoder->changes.count) {
 			break;
-		} else if (stepper->phase == STEPPER_SEEKING) {
-			seek(stepper);
+		} else if (decoder->phase == DECODER_SEEKING) {
+			seek(decoder);
 		} else {
-			count = take_steps(stepper);
+			count = take_steps(decoder);
 		}
 	}
 	return count;

@@ -1,23 +1,21 @@
-/*
- * Turns a timeline's chunks into a walk's steps. It reads no database, so each thread can have its
- * own: a chunk is a sixteenth of the size of its steps, and that much cheaper to hand over.
+/* Turns a timeline's chunks into a walk's steps. It reads no database, so any thread can have one.
  */
 #pragma once
 
 #include "analyzer/timeline/chunks.h"
 #include "analyzer/timeline/walk.h"
 
-struct stepper {
-	const struct focus *focus;
+struct step_decoder {
+	struct window window;
 	change_list changes; /* of the chunk in hand */
 	size_t at;	     /* in `changes`; or, at an edge, in `stretches` */
 	size_t resume_at;
 	enum {
-		STEPPER_SEEKING,
-		STEPPER_OPENING,
-		STEPPER_WALKING,
-		STEPPER_CLOSING,
-		STEPPER_DONE
+		DECODER_SEEKING,
+		DECODER_OPENING,
+		DECODER_WALKING,
+		DECODER_CLOSING,
+		DECODER_DONE
 	} phase;
 	bool has_all_chunks, is_damaged;
 	int64_t now;
@@ -27,19 +25,19 @@ struct stepper {
 	struct step steps[WALK_MAX_STEPS];
 };
 
-/* Borrows the focus. */
-struct stepper *stepper_new(const struct focus *focus);
-void stepper_free(struct stepper *stepper);
-DEFINE_AUTO(stepper)
+struct step_decoder *step_decoder_new(const struct window *window);
+void step_decoder_free(struct step_decoder *decoder);
+DEFINE_AUTO(step_decoder)
 
 /* Passes over changes that come before the window, such as a keyframe's. */
-void stepper_skip(struct stepper *stepper, const struct change *changes, size_t count);
-/* Hands it the next chunk, or the one that does not exist. Call it once stepper_next() is 0. */
-void stepper_give(struct stepper *stepper, const struct packed_chunk *chunk);
-/* The number of steps now in stepper->steps. 0: it has ended, or needs a chunk. */
-size_t stepper_next(struct stepper *stepper);
+void step_decoder_skip(struct step_decoder *decoder, const struct change *changes, size_t count);
+/* Hands it the next chunk, or the one that does not exist. Call it once step_decoder_next() is 0.
+ */
+void step_decoder_give(struct step_decoder *decoder, const struct packed_chunk *chunk);
+/* The number of steps now in decoder->steps. 0: it has ended, or needs a chunk. */
+size_t step_decoder_next(struct step_decoder *decoder);
 
-static inline bool stepper_has_ended(const struct stepper *stepper)
+static inline bool step_decoder_has_ended(const struct step_decoder *decoder)
 {
-	return stepper->phase == STEPPER_DONE || stepper->is_damaged;
+	return decoder->phase == DECODER_DONE || decoder->is_damaged;
 }

@@ -5,7 +5,7 @@
 
 struct walk {
 	struct chunk_reader reader;
-	struct stepper *stepper;
+	struct step_decoder *decoder;
 	int64_t next_chunk;
 };
 
@@ -14,23 +14,23 @@ void walk_free(struct walk *walk)
 	if (!walk)
 		return;
 	chunk_reader_cleanup(&walk->reader);
-	stepper_free(walk->stepper);
+	step_decoder_free(walk->decoder);
 	free(walk);
 }
 
-int walk_open(struct store *store, const struct focus *focus, struct walk **out, struct error *err)
+int walk_open(struct store *store, struct window window, struct walk **out, struct error *err)
 {
 	AUTO(walk) struct walk *walk = mem_new(1, sizeof(*walk));
 	AUTO(keyframe) struct keyframe keyframe = { 0 };
-	int rc = chunk_reader_open(&walk->reader, store, focus, err);
+	int rc = chunk_reader_open(&walk->reader, store, &window, err);
 
 	if (rc == 0)
-		rc = keyframe_find(store, focus, &keyframe, err);
+		rc = keyframe_find(store, &window, &keyframe, err);
 	if (rc < 0)
 		return rc;
 	walk->next_chunk = keyframe.number;
-	walk->stepper = stepper_new(focus);
-	stepper_skip(walk->stepper, keyframe.live.items, keyframe.live.count);
+	walk->decoder = step_decoder_new(&window);
+	step_decoder_skip(walk->decoder, keyframe.live.items, keyframe.live.count);
 	*out = MOVE(walk);
 	return 0;
 }
@@ -40,13 +40,14 @@ int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 	struct chunk_reader *reader = &walk->reader;
 	size_t count;
 
-	*steps = walk->stepper->steps;
-	while (!(count = stepper_next(walk->stepper)) && !stepper_has_ended(walk->stepper)) {
+	*steps = walk->decoder->steps;
+	while (!(count = step_decoder_next(walk->decoder)) &&
+	       !step_decoder_has_ended(walk->decoder)) {
 		int rc = chunk_reader_fetch(reader, walk->next_chunk++, &reader->packed, err);
 
 		if (rc < 0)
 			return rc;
-		stepper_give(walk->stepper, &reader->packed);
+		step_decoder_give(walk->decoder, &reader->packed);
 	}
-	return walk->stepper->is_damaged ? chunks_damaged(reader->store, err) : (int)count;
+	return walk->decoder->is_damaged ? chunks_damaged(reader->store, err) : (int)count;
 }

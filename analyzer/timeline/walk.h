@@ -1,5 +1,5 @@
 /*
- * Reads a recording's timeline as steps, clipped to the focus's window. Steps come in time order,
+ * Reads a recording's timeline as steps, clipped to the window. Steps come in time order,
  * for every thread, selected or not, and for every CPU.
  *
  * A step ends the stretch `from` at to.ts and begins the stretch `to`. Each thread and CPU begins
@@ -17,8 +17,9 @@
  */
 #pragma once
 
-#include "analyzer/derive/focus.h"
 #include "analyzer/model/change.h"
+#include "analyzer/store/store.h"
+#include "analyzer/timeline/window.h"
 
 struct step {
 	struct change from, to; /* they have the same utid, and a CPU's have the same cpu */
@@ -50,24 +51,9 @@ static inline bool step_ends_delay(const struct step *step)
 
 struct walk;
 
-/* Borrows the focus. For another window, pass a copy with other start_ts and end_ts. */
-int walk_open(struct store *store, const struct focus *focus, struct walk **out, struct error *err);
+int walk_open(struct store *store, struct window window, struct walk **out, struct error *err);
 void walk_free(struct walk *walk);
 DEFINE_AUTO(walk)
 
 /* The number of steps in *steps, valid until the next call. 0: no more. Negative: see err. */
 int walk_next(struct walk *walk, const struct step **steps, struct error *err);
-
-/*
- * Reads the changes themselves, the last first, from about `ts` back to the recording's start. They
- * are not clipped, and some are later than `ts`.
- */
-struct rewind;
-
-int rewind_open(struct store *store, const struct focus *focus, int64_t ts, struct rewind **out,
-		struct error *err);
-void rewind_free(struct rewind *rewind);
-DEFINE_AUTO(rewind)
-
-/* Like walk_next(). Each batch is earlier than the one before, but is itself in time order. */
-int rewind_next(struct rewind *rewind, const struct change **changes, struct error *err);

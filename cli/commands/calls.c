@@ -110,7 +110,6 @@ static int run(const struct args *args, struct error *err)
 const struct command calls_command = {
 	.name = "calls",
 	.group = GROUP_REPORT,
-	.rank = 9,
 	.summary = "how long traced functions took, and why the slow calls were slow",
 	.usage = "[FILE] [OPTIONS]\n--list BINARY [GLOB]",
 	.description =

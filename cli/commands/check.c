@@ -4,27 +4,26 @@
 
 static int run(const struct args *args, struct error *err)
 {
-	AUTO(judging) struct judging judging = { 0 };
-	int rc = judging_begin(&judging, args, false, err);
+	AUTO(gate_check) struct gate_check check = { 0 };
+	int rc = gate_check_begin(&check, args, false, err);
 
-	if (rc == 0 && !judging.gates.count)
+	if (rc == 0 && !check.gates.count)
 		return error_misuse(err, "there is nothing to check: give --fail-if");
 	if (rc == 0)
-		rc = judging_add(&judging, SIDE_NEW, args_operand(args, 0, DEFAULT_RECORDING),
-				 false, err);
+		rc = gate_check_add(&check, SIDE_NEW, args_operand(args, 0, DEFAULT_RECORDING),
+				    false, err);
 	if (rc < 0)
 		return rc;
 
-	int status = judging_conclude(&judging);
+	int status = gate_check_conclude(&check);
 
-	rc = report_print(&judging.report, err);
+	rc = report_print(&check.report, err);
 	return rc < 0 ? rc : status;
 }
 
 const struct command check_command = {
 	.name = "check",
 	.group = GROUP_DIAGNOSE,
-	.rank = 4,
 	.summary = "fail a CI job on a figure of one run",
 	.usage = "[FILE] --fail-if GATE... [OPTIONS]",
 	.description = "A gate tests wall, cpu, queued, parallelism, delay_p50, delay_p90, "

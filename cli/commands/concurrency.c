@@ -19,7 +19,6 @@ static int run(const struct args *args, struct error *err)
 const struct command concurrency_command = {
 	.name = "concurrency",
 	.group = GROUP_REPORT,
-	.rank = 1,
 	.summary = "how many threads ran and queued, over time",
 	.usage = "[FILE] [OPTIONS]",
 	.description =

@@ -10,7 +10,6 @@ static int run(const struct args *args, struct error *err)
 const struct command cpus_command = {
 	.name = "cpus",
 	.group = GROUP_REPORT,
-	.rank = 4,
 	.summary = "what each CPU did",
 	.usage = "[FILE] [OPTIONS]",
 	.description = "Charts each CPU's load, and gives its busy, idle and unknown time, and how "

@@ -8,7 +8,7 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static int add_sides(struct judging *judging, const struct args *args, struct error *err)
+static int add_sides(struct gate_check *check, const struct args *args, struct error *err)
 {
 	bool has_sides = args->tail || args_has(args, "old") || args_has(args, "new");
 	int rc = 0;
@@ -19,47 +19,46 @@ static int add_sides(struct judging *judging, const struct args *args, struct er
 				    "For several runs a side: percept diff OLD... -- NEW...");
 	}
 	for (size_t i = 0; i < args->operands.count && rc == 0; i++)
-		rc = judging_add(judging, has_sides ? SIDE_OLD : (enum side)i,
-				 args->operands.items[i], true, err);
+		rc = gate_check_add(check, has_sides ? SIDE_OLD : (enum side)i,
+				    args->operands.items[i], true, err);
 	for (char **path = args->tail; path && *path && rc == 0; path++)
-		rc = judging_add(judging, SIDE_NEW, *path, true, err);
+		rc = gate_check_add(check, SIDE_NEW, *path, true, err);
 	ARRAY_EACH(option, args->options)
 		if (rc == 0 &&
 		    (strcmp(option->name, "old") == 0 || strcmp(option->name, "new") == 0))
-			rc = judging_add(judging, *option->name == 'o' ? SIDE_OLD : SIDE_NEW,
-					 option->value, true, err);
-	if (rc == 0 && (!judging->comparison.runs[SIDE_OLD].count ||
-			!judging->comparison.runs[SIDE_NEW].count))
+			rc = gate_check_add(check, *option->name == 'o' ? SIDE_OLD : SIDE_NEW,
+					    option->value, true, err);
+	if (rc == 0 &&
+	    (!check->comparison.runs[SIDE_OLD].count || !check->comparison.runs[SIDE_NEW].count))
 		return error_misuse(err, "each side needs a run");
 	return rc;
 }
 
 static int run(const struct args *args, struct error *err)
 {
-	AUTO(judging) struct judging judging = { 0 };
-	struct report *report = &judging.report;
-	int rc = judging_begin(&judging, args, true, err);
+	AUTO(gate_check) struct gate_check check = { 0 };
+	struct report *report = &check.report;
+	int rc = gate_check_begin(&check, args, true, err);
 
 	if (rc == 0)
-		rc = add_sides(&judging, args, err);
+		rc = add_sides(&check, args, err);
 	if (rc == 0)
-		rc = report_add_diff(report, &judging.comparison, err);
+		rc = report_add_diff(report, &check.comparison, err);
 	if (rc < 0)
 		return rc;
 
-	int status = judging_conclude(&judging);
+	int status = gate_check_conclude(&check);
 
 	if (!report_is_text(report))
 		return (rc = report_print(report, err)) < 0 ? rc : status;
 	report_print_warnings(report);
-	report_print_diff(report, &judging.comparison);
+	report_print_diff(report, &check.comparison);
 	return status;
 }
 
 const struct command diff_command = {
 	.name = "diff",
 	.group = GROUP_DIAGNOSE,
-	.rank = 3,
 	.summary = "explain the change in wall time between runs",
 	.usage = "OLD NEW [OPTIONS]\n[OPTIONS] OLD... -- NEW...",
 	.description =

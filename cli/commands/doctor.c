@@ -68,7 +68,6 @@ static int run(const struct args *args, struct error *err)
 const struct command doctor_command = {
 	.name = "doctor",
 	.group = GROUP_RECORD,
-	.rank = 8,
 	.summary = "say what this kernel and user can record, and how to get the rest",
 	.usage = "[--format FORMAT]",
 	.description =

@@ -10,7 +10,6 @@ static int run(const struct args *args, struct error *err)
 const struct command events_command = {
 	.name = "events",
 	.group = GROUP_REPORT,
-	.rank = 8,
 	.summary = "each change of state in a window",
 	.usage = "[FILE] [OPTIONS]",
 	.description = "Lists the changes in order, each with the count of running and of active "

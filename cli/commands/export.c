@@ -107,7 +107,7 @@ static int write_jsonl(const struct args *args, const char *path, FILE *stream, 
 
 	if (rc == 0)
 		rc = source_open(fd, name, &source, err);
-	return rc < 0 ? rc : export_jsonl(source, store ? store_focus(store) : NULL, stream, err);
+	return rc < 0 ? rc : export_jsonl(source, store ? focus_of(store) : NULL, stream, err);
 }
 
 static int choose(const struct args *args, const struct exporter **out, struct error *err)
@@ -158,7 +158,6 @@ static int run(const struct args *args, struct error *err)
 const struct command export_command = {
 	.name = "export",
 	.group = GROUP_DATA,
-	.rank = 3,
 	.summary = "write a recording in another tool's format",
 	.usage = "[FILE] --format FORMAT [-o OUT] [OPTIONS]",
 	.description = "jsonl is the event stream, which loads back. perfetto is for "

@@ -33,7 +33,6 @@ static int run(const struct args *args, struct error *err)
 const struct command html_command = {
 	.name = "html",
 	.group = GROUP_REPORT,
-	.rank = 10,
 	.summary = "write one offline page to explore, or to send on",
 	.usage = "[FILE] [-o PAGE] [OPTIONS]",
 	.description = "The page needs no server and makes no request. Processes beyond the scope "

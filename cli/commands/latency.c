@@ -30,7 +30,6 @@ static int run(const struct args *args, struct error *err)
 const struct command latency_command = {
 	.name = "latency",
 	.group = GROUP_REPORT,
-	.rank = 5,
 	.summary = "how long threads waited for a CPU, and behind whom",
 	.usage = "[FILE] [OPTIONS]",
 	.description = "Gives the delay after a wake-up and the delay after a preemption apart. "

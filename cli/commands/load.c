@@ -1,8 +1,10 @@
 #include <sys/stat.h>
 
+#include "analyzer/derive/derive.h"
 #include "analyzer/derive/focus.h"
 #include "analyzer/store/query.h"
 #include "cli/command.h"
+#include "cli/database.h"
 #include "cli/input.h"
 #include "cli/message.h"
 #include "common/base/units.h"
@@ -93,15 +95,15 @@ static int run(const struct args *args, struct error *err)
 	if (rc == 0)
 		rc = outfile_open(path, &file, err);
 	if (rc == 0)
-		rc = store_create(file->temporary, &store, err);
+		rc = database_create(file->temporary, &store, err);
 	for (size_t i = 0; i < count && rc == 0; i++)
 		rc = add_file(store, args_operand(args, i, first),
 			      is_one_file && strcmp(path, cache) == 0, &fd, err);
 	if (rc == 0)
-		rc = store_derive_all(store, args_has(args, "full"), err);
+		rc = derive_all(store, args_has(args, "full"), err);
 	if (rc < 0)
 		return rc;
-	store_index_timeline(store);
+	focus_index_timeline(store);
 	rc = describe(store, path, err);
 	store_free(MOVE(store));
 	return rc < 0 ? rc : input_commit_database(file, is_one_file ? fd : -1, err);
@@ -110,7 +112,6 @@ static int run(const struct args *args, struct error *err)
 const struct command load_command = {
 	.name = "load",
 	.group = GROUP_DATA,
-	.rank = 1,
 	.summary = "build the SQLite database",
 	.usage = "[FILE...] [-o DB] [--full]",
 	.description =

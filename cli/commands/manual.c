@@ -56,7 +56,7 @@ static int run(const struct args *args UNUSED, struct error *err UNUSED)
 	     "Recording needs root, or access to tracefs. Reports need no privilege, and take a "
 	     "recording,\n"
 	     "another tool's trace or a database as FILE; the default is " DEFAULT_RECORDING ".");
-	for (const struct command *command = NULL; (command = command_next(command));) {
+	EACH_COMMAND(command) {
 		if (title != command_group_title(command->group))
 			printf(".SH \"%s\"\n", title = command_group_title(command->group));
 		print_command(command);
@@ -75,7 +75,6 @@ static int run(const struct args *args UNUSED, struct error *err UNUSED)
 const struct command manual_command = {
 	.name = "manual",
 	.group = GROUP_HELP,
-	.rank = 2,
 	.summary = "print the manual page",
 	.usage = "",
 	.description = "Prints the manual page as roff. \"make install\" installs it.",

@@ -35,7 +35,6 @@ static int run(const struct args *args, struct error *err)
 const struct command mark_command = {
 	.name = "mark",
 	.group = GROUP_RECORD,
-	.rank = 4,
 	.summary = "put a note in the recording",
 	.usage = "TEXT... [--data BYTES] [--session NAME]",
 	.description =

@@ -10,7 +10,6 @@ static int run(const struct args *args, struct error *err)
 const struct command path_command = {
 	.name = "path",
 	.group = GROUP_DIAGNOSE,
-	.rank = 1,
 	.summary = "the chain of work that bounds the wall time",
 	.usage = "[FILE] [OPTIONS]",
 	.description =

@@ -46,7 +46,6 @@ static int run(const struct args *args, struct error *err)
 const struct command probe_command = {
 	.name = "probe",
 	.group = GROUP_RECORD,
-	.rank = 7,
 	.summary = "change the traced functions of a recording in progress",
 	.usage = "add BINARY:SYMBOL... [--sig TYPES] [--where CONDITION]\nremove BINARY:SYMBOL...",
 	.description = "SYMBOL may be a glob. At most 128 functions are traced at once.",

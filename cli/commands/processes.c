@@ -28,7 +28,6 @@ static int run(const struct args *args, struct error *err)
 const struct command processes_command = {
 	.name = "processes",
 	.group = GROUP_REPORT,
-	.rank = 2,
 	.summary = "the process tree, with times and exit statuses",
 	.usage = "[FILE] [OPTIONS]",
 	.description = "SUBTREE is the CPU time of a process and its descendants. ALONE is its "

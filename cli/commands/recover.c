@@ -71,7 +71,6 @@ static int run(const struct args *args, struct error *err)
 const struct command recover_command = {
 	.name = "recover",
 	.group = GROUP_RECORD,
-	.rank = 6,
 	.summary = "finish a recording whose collector died",
 	.usage = "[FILE] [-o OUT]",
 	.description = "Turns FILE.part into a standard trace.dat named FILE. Reports read an "

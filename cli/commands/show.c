@@ -14,7 +14,6 @@ static int run(const struct args *args, struct error *err)
 const struct command show_command = {
 	.name = "show",
 	.group = GROUP_REPORT,
-	.rank = 7,
 	.summary = "all about one process or thread",
 	.usage = "[FILE] WHO [OPTIONS]",
 	.description = "WHO is a pid, a tid, or a glob on a name or a command line. Of several "

@@ -25,7 +25,6 @@ static int run(const struct args *args, struct error *err)
 const struct command snapshot_command = {
 	.name = "snapshot",
 	.group = GROUP_RECORD,
-	.rank = 5,
 	.summary = "save what has been recorded so far, and go on",
 	.usage = "FILE [--session NAME]",
 	.description =

@@ -98,7 +98,6 @@ static int run(const struct args *args, struct error *err)
 const struct command start_command = {
 	.name = "start",
 	.group = GROUP_RECORD,
-	.rank = 1,
 	.summary = "record the whole machine in the background",
 	.usage = "[FILE] [OPTIONS]\nFILE [OPTIONS] -- COMMAND...",
 	.description =

@@ -66,7 +66,6 @@ static int run(const struct args *args, struct error *err)
 const struct command status_command = {
 	.name = "status",
 	.group = GROUP_RECORD,
-	.rank = 3,
 	.summary = "say what is being recorded",
 	.usage = "[--session NAME] [--format FORMAT]",
 	.description =

@@ -26,7 +26,6 @@ static int run(const struct args *args, struct error *err)
 const struct command stop_command = {
 	.name = "stop",
 	.group = GROUP_RECORD,
-	.rank = 2,
 	.summary = "drain what is pending, and finish the recording",
 	.usage = "[--session NAME]",
 	.description =

@@ -10,7 +10,6 @@ static int run(const struct args *args, struct error *err)
 const struct command threads_command = {
 	.name = "threads",
 	.group = GROUP_REPORT,
-	.rank = 3,
 	.summary = "each thread's time by state, switches and migrations",
 	.usage = "[FILE] [OPTIONS]",
 	.description = "VOL and INVOL count the times that a thread blocked and was preempted, as "

@@ -50,12 +50,12 @@ static void top_cleanup(struct top *top)
 	fd_cleanup(&top->signals);
 }
 
-static void follow(void *context, const struct happening *happening)
+static void follow(void *context, const struct live_event *live_event)
 {
 	struct top *top = context;
 
 	if (top->lines_left)
-		stream_print_happening(stdout, top->format, top->tally, happening);
+		stream_print_event(stdout, top->format, top->tally, live_event);
 	top->lines_left -= top->lines_left > 0;
 	top->is_done |= !top->lines_left;
 }
@@ -252,7 +252,6 @@ static int run(const struct args *args, struct error *err)
 const struct command top_command = {
 	.name = "top",
 	.group = GROUP_RECORD,
-	.rank = 9,
 	.summary = "watch the scheduler, and traced functions, live",
 	.usage = "[OPTIONS]",
 	.description =

@@ -10,7 +10,6 @@ static int run(const struct args *args, struct error *err)
 const struct command waits_command = {
 	.name = "waits",
 	.group = GROUP_REPORT,
-	.rank = 6,
 	.summary = "what threads blocked on, and who holds up whom",
 	.usage = "[FILE] [OPTIONS]",
 	.description = "Splits blocked time by what ended it: another task, a timer, the disk or "

@@ -57,7 +57,6 @@ static int run(const struct args *args, struct error *err)
 const struct command whatif_command = {
 	.name = "whatif",
 	.group = GROUP_DIAGNOSE,
-	.rank = 2,
 	.summary = "predict the wall time with other CPUs, or a faster step",
 	.usage = "[FILE] [--cpus N] [--speedup WHO=FACTOR]... [OPTIONS]",
 	.description =

@@ -10,7 +10,6 @@ static int run(const struct args *args, struct error *err)
 const struct command why_command = {
 	.name = "why",
 	.group = GROUP_DIAGNOSE,
-	.rank = 0,
 	.summary = "say what held the program up, and where the cores went",
 	.usage = "[FILE] [OPTIONS]",
 	.description =

@@ -73,9 +73,9 @@ void completion_print_bash(void)
 	puts("# Written by \"percept completion bash\". A \"/\" stands for any file.\n"
 	     "_percept_about() {\n\tcase $1 in");
 	printf("\t'')\n\t\toptions='--help --version' words='");
-	for (const struct command *c = command_next(NULL); c; c = command_next(c))
-		printf("%s%s", c->name, command_next(c) ? " " : "'\n\t\t;;\n");
-	for (const struct command *c = command_next(NULL); c; c = command_next(c))
+	EACH_COMMAND(c)
+		printf("%s%s", c->name, c_at[1] ? " " : "'\n\t\t;;\n");
+	EACH_COMMAND(c)
 		print_case(c);
 	printf("\tesac\n}\n\n%s", driver);
 }

@@ -47,7 +47,7 @@ struct candidates candidates_for_operands(const struct command *command)
 	AUTO(mem) char *forms = mem_string(command->max_operands ? command->usage : "");
 
 	if (strcmp(command->name, "help") == 0)
-		for (const struct command *c = command_next(NULL); c; c = command_next(c))
+		EACH_COMMAND(c)
 			add_word(&candidates, c->name);
 	for (char *rest = forms; rest;)
 		add_form(&candidates, strsep(&rest, "\n"));

@@ -34,7 +34,6 @@ static int run_completion(const struct args *args, struct error *err)
 const struct command completion_command = {
 	.name = "completion",
 	.group = GROUP_HELP,
-	.rank = 1,
 	.summary = "print a shell's completion script",
 	.usage = "bash|zsh|fish",
 	.description = "Prints a script that completes percept's commands, options and values. "

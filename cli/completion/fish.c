@@ -62,6 +62,6 @@ static void print_command(const struct command *command)
 void completion_print_fish(void)
 {
 	fputs(preamble, stdout);
-	for (const struct command *c = command_next(NULL); c; c = command_next(c))
+	EACH_COMMAND(c)
 		print_command(c);
 }

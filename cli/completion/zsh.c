@@ -57,7 +57,7 @@ void completion_print_zsh(void)
 {
 	puts("#compdef percept\n# Written by \"percept completion zsh\".\n"
 	     "_percept() {\n\tlocal -a names=(");
-	for (const struct command *c = command_next(NULL); c; c = command_next(c)) {
+	EACH_COMMAND(c) {
 		printf("\t\t\"%s:", c->name);
 		completion_print_escaped(c->summary, SPECIAL_IN_QUOTES);
 		puts("\"");
@@ -70,7 +70,7 @@ void completion_print_zsh(void)
 	     "\tshift words; (( CURRENT-- ))\n"
 	     "\tlocal dashes=${words[(i)--]}\n"
 	     "\tcase $words[1] in");
-	for (const struct command *c = command_next(NULL); c; c = command_next(c))
+	EACH_COMMAND(c)
 		print_case(c);
 	puts("\tesac\n}\n\n"
 	     "if [[ $funcstack[1] == _percept ]]; then _percept \"$@\"; else compdef _percept "

@@ -86,7 +86,7 @@ static void add_note(void *context, const struct probe_note *probe)
 	AUTO(buffer) struct buffer bytes = { 0 };
 	const struct note note = probe_note_pack(probe, &bytes);
 
-	notebook_add(probes->scope->notebook, &note);
+	note_buffer_add(probes->scope->notes, &note);
 }
 
 /* The command is not born yet. It will be this process's child, and so come into the filter. */
@@ -253,8 +253,8 @@ static int define_all(struct probes *probes, const struct probe_request *request
 		return error_set(err, -E2BIG, "a recording can trace at most %d files",
 				 PROBE_MAX_OBJECTS);
 	if (matches.are_clones && *request->signature)
-		notebook_warn(
-			probes->scope->notebook,
+		note_buffer_warn(
+			probes->scope->notes,
 			"The compiler left only specialised copies of %s, whose arguments may "
 			"differ from its signature.",
 			request->pattern);
@@ -281,8 +281,8 @@ void probes_admit_members(struct probes *probes)
 	if (!probes->spaces || (!settings->pids.count && !settings->cgroup))
 		return;
 	if (filter_by_scope(probes, &err) < 0)
-		notebook_warn(
-			probes->scope->notebook,
+		note_buffer_warn(
+			probes->scope->notes,
 			"The calls of some processes of the scope are missing: the kernel did not "
 			"take their pids.");
 	scan_scope(probes);
@@ -298,7 +298,7 @@ int probes_add(struct probes *probes, const struct probe_settings *wanted, struc
 	if (rc == 0 && probes->spaces)
 		scan_scope(probes);
 	/* A reader must know of a function before it meets a call. */
-	journal_add_notes(probes->journal, probes->scope->notebook);
+	journal_add_notes(probes->journal, probes->scope->notes);
 	for (size_t i = before; i < probes->functions.count && rc == 0; i++) {
 		struct uprobe *uprobe = &probes->functions.items[i].uprobe;
 
@@ -355,8 +355,8 @@ static void guard_rates(struct probes *probes, int64_t max_rate)
 
 		if (!rate)
 			continue;
-		notebook_warn(
-			probes->scope->notebook,
+		note_buffer_warn(
+			probes->scope->notes,
 			"The probe on %s was too hot (%s calls a second) and was turned off, so "
 			"its later calls are missing. Raise --max-rate to keep it.",
 			function->name, units_count(rate).text);
@@ -376,9 +376,9 @@ void probes_tick(struct probes *probes)
 	if (!settings->max_calls || probes->has_filter ||
 	    instance_count(probes->instance).events / 2 <= settings->max_calls)
 		return;
-	notebook_warn(probes->scope->notebook,
-		      "Tracing of calls stopped after %s, the limit set by --max-calls.",
-		      units_count(settings->max_calls).text);
+	note_buffer_warn(probes->scope->notes,
+			 "Tracing of calls stopped after %s, the limit set by --max-calls.",
+			 units_count(settings->max_calls).text);
 	while (probes->functions.count)
 		drop_function(probes, 0);
 }

@@ -100,10 +100,10 @@ static void add_notes(struct journal *journal, struct buffer *notes, bool is_las
 	buffer_truncate(notes, 0);
 }
 
-void journal_add_notes(struct journal *journal, struct notebook *notebook)
+void journal_add_notes(struct journal *journal, struct note_buffer *notes)
 {
-	add_notes(journal, &notebook->lasting, true);
-	add_notes(journal, &notebook->timed, false);
+	add_notes(journal, &notes->lasting, true);
+	add_notes(journal, &notes->timed, false);
 }
 
 void journal_fail(struct journal *journal, const struct error *cause)
@@ -206,7 +206,7 @@ int journal_move(struct journal *journal, int fd, bool whole_ring, struct error 
 	return 0;
 }
 
-static int write_end(struct tracefile_writer *writer, const struct notebook *closing,
+static int write_end(struct tracefile_writer *writer, const struct note_buffer *closing,
 		     struct error *err)
 {
 	int rc = tracefile_add_notes(writer, buffer_slice(&closing->lasting), err);
@@ -229,7 +229,8 @@ static int copy_spool(struct journal *journal, int fd, struct tracefile_writer *
 }
 
 /* The drains go on meanwhile: they only add, and pieces are dropped by this thread alone. */
-int journal_copy(struct journal *journal, int fd, const struct notebook *closing, struct error *err)
+int journal_copy(struct journal *journal, int fd, const struct note_buffer *closing,
+		 struct error *err)
 {
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;
 	AUTO(array) piece_list pieces = { 0 };
@@ -247,7 +248,7 @@ int journal_copy(struct journal *journal, int fd, const struct notebook *closing
 	return rc < 0 ? rc : write_end(writer, closing, err);
 }
 
-int journal_close(struct journal *journal, const struct notebook *closing, struct error *err)
+int journal_close(struct journal *journal, const struct note_buffer *closing, struct error *err)
 {
 	LOCKED(journal);
 

@@ -24,8 +24,8 @@ int journal_new(int fd, const struct tracefile_header *header, const struct sett
 void journal_free(struct journal *journal);
 
 void journal_add(struct journal *journal, const struct piece *piece);
-/* Empties the notebook into the journal. */
-void journal_add_notes(struct journal *journal, struct notebook *notebook);
+/* Empties the notes into the journal. */
+void journal_add_notes(struct journal *journal, struct note_buffer *notes);
 void journal_fail(struct journal *journal, const struct error *cause);
 
 /* On JOURNAL_FAILED, *cause says why. */
@@ -45,7 +45,7 @@ bool journal_wants_new_spool(struct journal *journal);
 int journal_move(struct journal *journal, int fd, bool whole_ring, struct error *err);
 
 /* Writes what there is so far, the closing notes and a proper end to the empty file `fd`. */
-int journal_copy(struct journal *journal, int fd, const struct notebook *closing,
+int journal_copy(struct journal *journal, int fd, const struct note_buffer *closing,
 		 struct error *err);
 /* Writes the closing notes and a proper end, even when nothing else is taken. */
-int journal_close(struct journal *journal, const struct notebook *closing, struct error *err);
+int journal_close(struct journal *journal, const struct note_buffer *closing, struct error *err);

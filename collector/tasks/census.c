@@ -21,7 +21,7 @@ enum {
 #define ROLL_CALL_PATIENCE_MS 20
 
 static void note_thread(struct census *census, pid_t pid, pid_t tid, const struct buffer *stat,
-			struct notebook *notebook)
+			struct note_buffer *notes)
 {
 	const char *open = strchr(buffer_text(stat), '('), *close = strrchr(buffer_text(stat), ')');
 	int64_t fields[STAT_FIELDS];
@@ -37,13 +37,13 @@ static void note_thread(struct census *census, pid_t pid, pid_t tid, const struc
 
 	bool is_kernel = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD;
 
-	notebook_add(notebook,
-		     &(struct note){ .kind = NOTE_TASK,
-				     .value_count = 7,
-				     .values = { tid, pid, fields[STAT_PARENT], close[2],
-						 fields[STAT_CPU], is_kernel,
-						 fields[STAT_PRIORITY] + PRIORITY_OFFSET },
-				     .bytes = name });
+	note_buffer_add(notes,
+			&(struct note){ .kind = NOTE_TASK,
+					.value_count = 7,
+					.values = { tid, pid, fields[STAT_PARENT], close[2],
+						    fields[STAT_CPU], is_kernel,
+						    fields[STAT_PRIORITY] + PRIORITY_OFFSET },
+					.bytes = name });
 	if (name.size && !memchr(name.data, '\n', name.size))
 		buffer_printf(&census->names, "%d %.*s\n", tid, (int)name.size, name.data);
 	if (tid == pid)
@@ -51,7 +51,7 @@ static void note_thread(struct census *census, pid_t pid, pid_t tid, const struc
 			(struct census_process){ pid, (pid_t)fields[STAT_PARENT], is_kernel };
 }
 
-void census_take(struct census *census, struct notebook *notebook)
+void census_take(struct census *census, struct note_buffer *notes)
 {
 	AUTO(array) pid_list pids = { 0 }, tids = { 0 };
 	AUTO(buffer) struct buffer stat = { 0 };
@@ -62,7 +62,7 @@ void census_take(struct census *census, struct notebook *notebook)
 		sysfile_list_ids(&tids, "/proc/%d/task", *pid);
 		ARRAY_EACH(tid, tids)
 			if (sysfile_read(&stat, "/proc/%d/task/%d/stat", *pid, *tid))
-				note_thread(census, *pid, *tid, &stat, notebook);
+				note_thread(census, *pid, *tid, &stat, notes);
 	}
 }
 

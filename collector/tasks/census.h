@@ -15,7 +15,7 @@ struct census {
 };
 
 /* Notes every thread. Tracing must be on, so that events tell of any change after the reading. */
-void census_take(struct census *census, struct notebook *notebook);
+void census_take(struct census *census, struct note_buffer *notes);
 void census_cleanup(struct census *census);
 /* Makes each of the CPUs write an event, which shows what it was running. */
 void census_call_roll(const struct cpulist *cpus);

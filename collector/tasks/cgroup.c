@@ -155,7 +155,7 @@ static bool read_counters(const char *folder, int64_t counters[3])
 	return true;
 }
 
-static void find_tightest(struct throttle_watch *watch, struct notebook *notebook)
+static void find_tightest(struct throttle_watch *watch, struct note_buffer *notes)
 {
 	AUTO(mem) char *folder = mem_string(watch->group);
 	struct quota tightest = { 0 };
@@ -177,13 +177,13 @@ static void find_tightest(struct throttle_watch *watch, struct notebook *noteboo
 	}
 	if (!read_counters(watch->limited, watch->last))
 		return;
-	notebook_fact(notebook, FACT_CPU_QUOTA, "%lld", tightest.quota_us * NS_PER_US);
-	notebook_fact(notebook, FACT_CPU_PERIOD, "%lld", tightest.period_us * NS_PER_US);
-	throttle_watch_sample(watch, notebook);
+	note_buffer_fact(notes, FACT_CPU_QUOTA, "%lld", tightest.quota_us * NS_PER_US);
+	note_buffer_fact(notes, FACT_CPU_PERIOD, "%lld", tightest.period_us * NS_PER_US);
+	throttle_watch_sample(watch, notes);
 }
 
 void throttle_watch_follow(struct throttle_watch *watch, const char *folder, pid_t pid,
-			   struct notebook *notebook)
+			   struct note_buffer *notes)
 {
 	find_mount(watch);
 
@@ -195,14 +195,14 @@ void throttle_watch_follow(struct throttle_watch *watch, const char *folder, pid
 	/* Version 1 shows a process that is exiting as in the top group. */
 	if (watch->limited && strcmp(group, watch->mount ? watch->mount : "") == 0)
 		return;
-	throttle_watch_sample(watch, notebook);
+	throttle_watch_sample(watch, notes);
 	free(watch->group);
 	watch->group = MOVE(group);
-	notebook_fact(notebook, FACT_CGROUP, "%s", watch->group);
-	find_tightest(watch, notebook);
+	note_buffer_fact(notes, FACT_CGROUP, "%s", watch->group);
+	find_tightest(watch, notes);
 }
 
-void throttle_watch_sample(struct throttle_watch *watch, struct notebook *notebook)
+void throttle_watch_sample(struct throttle_watch *watch, struct note_buffer *notes)
 {
 	struct note note = { .kind = NOTE_THROTTLE, .value_count = 3, .ts = clock_now_ns() };
 	int64_t counters[3];
@@ -213,7 +213,7 @@ void throttle_watch_sample(struct throttle_watch *watch, struct notebook *notebo
 		note.values[i] = watch->totals[i] += MAX(counters[i] - watch->last[i], 0);
 		watch->last[i] = counters[i];
 	}
-	notebook_add(notebook, &note);
+	note_buffer_add(notes, &note);
 }
 
 void throttle_watch_cleanup(struct throttle_watch *watch)

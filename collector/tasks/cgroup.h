@@ -23,7 +23,7 @@ struct throttle_watch {
 
 /* Takes the scope to be in `folder`, or if that is NULL, wherever the process is now. */
 void throttle_watch_follow(struct throttle_watch *watch, const char *folder, pid_t pid,
-			   struct notebook *notebook);
+			   struct note_buffer *notes);
 /* Notes the counters, if there is a quota. */
-void throttle_watch_sample(struct throttle_watch *watch, struct notebook *notebook);
+void throttle_watch_sample(struct throttle_watch *watch, struct note_buffer *notes);
 void throttle_watch_cleanup(struct throttle_watch *watch);

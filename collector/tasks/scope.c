@@ -40,7 +40,7 @@ static void note_affinity(struct scope *scope, const struct cpulist *allowed)
 	buffer_truncate(&scope->text, 0);
 	cpulist_format(allowed, &scope->text);
 	if (scope->text.size && !scope->cgroup)
-		notebook_fact(&scope->heard, FACT_AFFINITY, "%s", scope->text.data);
+		note_buffer_fact(&scope->heard, FACT_AFFINITY, "%s", scope->text.data);
 }
 
 static void note_limits(struct scope *scope)
@@ -59,19 +59,19 @@ static void note_limits(struct scope *scope)
 	}
 	note_affinity(scope, &allowed);
 	if (settings_has_scope(settings))
-		notebook_fact(scope->notebook, FACT_SCOPED, "1");
+		note_buffer_fact(scope->notes, FACT_SCOPED, "1");
 }
 
 static listeners_hear hear;
 
-int scope_init(struct scope *scope, const struct settings *settings, struct notebook *notebook,
+int scope_init(struct scope *scope, const struct settings *settings, struct note_buffer *notes,
 	       struct error *err)
 {
 	*scope = (struct scope){ .settings = settings,
-				 .notebook = notebook,
+				 .notes = notes,
 				 .has_global_pids = sysfile_pids_are_global(),
 				 .connector.others = -1,
-				 .heard.warn = notebook->warn };
+				 .heard.warn = notes->warn };
 	lock_init(&scope->lock);
 
 	int rc = check_namespace(scope, err);
@@ -93,13 +93,13 @@ int scope_init(struct scope *scope, const struct settings *settings, struct note
 	if (scope->has_global_pids)
 		connector_open(&scope->connector, settings->command || settings->argv != ARGV_NONE);
 	if (!scope->has_global_pids)
-		notebook_warn(
-			notebook,
+		note_buffer_warn(
+			notes,
 			"Recorded in a pid namespace: pids are the host's, and arguments and "
 			"tasks that never ran are unknown. Record from the host to get them.");
 	else if (!scope->connector.exec_count && settings->argv != ARGV_NONE)
-		notebook_warn(
-			notebook,
+		note_buffer_warn(
+			notes,
 			"The kernel's proc connector does not answer here, so the arguments of "
 			"new processes are unknown. Record as root, in the host's network "
 			"namespace, to get them.");
@@ -113,7 +113,7 @@ void scope_cleanup(struct scope *scope)
 	listeners_free(scope->listeners);
 	connector_cleanup(&scope->connector);
 	pthread_mutex_destroy(&scope->lock);
-	notebook_cleanup(&scope->heard);
+	note_buffer_cleanup(&scope->heard);
 	free(scope->cgroup);
 	idmap_cleanup(&scope->members);
 	throttle_watch_cleanup(&scope->throttle);
@@ -122,7 +122,7 @@ void scope_cleanup(struct scope *scope)
 }
 
 /* The one place where arguments are read. False if they are wanted, but gone. */
-static bool note_arguments(struct scope *scope, pid_t pid, struct notebook *notebook)
+static bool note_arguments(struct scope *scope, pid_t pid, struct note_buffer *notes)
 {
 	enum argv_policy policy = scope->settings->argv;
 	struct note note = {
@@ -134,11 +134,11 @@ static bool note_arguments(struct scope *scope, pid_t pid, struct notebook *note
 	if (!sysfile_read(&scope->text, "/proc/%d/cmdline", pid) || !scope->text.size)
 		return false;
 	note.bytes = (struct slice){ scope->text.data, MIN(scope->text.size, MAX_ARGV_BYTES) };
-	notebook_add(notebook, &note);
+	note_buffer_add(notes, &note);
 	return true;
 }
 
-static void admit_cgroup(struct scope *scope, struct notebook *notebook)
+static void admit_cgroup(struct scope *scope, struct note_buffer *notes)
 {
 	AUTO(array) pid_list pids = { 0 };
 	int64_t ts = clock_now_ns();
@@ -149,11 +149,11 @@ static void admit_cgroup(struct scope *scope, struct notebook *notebook)
 		if (*pid <= 0 || *pid == getpid() || has(scope, *pid))
 			continue;
 		idmap_put(&scope->members, *pid, 1);
-		notebook_pair(notebook, NOTE_SCOPE, ts, *pid, NOTE_ROLE_MEMBER);
+		note_buffer_pair(notes, NOTE_SCOPE, ts, *pid, NOTE_ROLE_MEMBER);
 	}
 }
 
-void scope_open(struct scope *scope, const struct census *census, struct notebook *opening)
+void scope_open(struct scope *scope, const struct census *census, struct note_buffer *opening)
 {
 	LOCKED(scope);
 
@@ -173,10 +173,10 @@ void scope_open(struct scope *scope, const struct census *census, struct noteboo
 		pid_t pid = process->pid;
 
 		if (has(scope, pid) || pid == getpid())
-			notebook_pair(opening, NOTE_SCOPE, 0, pid,
-				      pid == getpid()		  ? NOTE_ROLE_SELF
-				      : pid == scope->command_pid ? NOTE_ROLE_COMMAND
-								  : NOTE_ROLE_MEMBER);
+			note_buffer_pair(opening, NOTE_SCOPE, 0, pid,
+					 pid == getpid()	     ? NOTE_ROLE_SELF
+					 : pid == scope->command_pid ? NOTE_ROLE_COMMAND
+								     : NOTE_ROLE_MEMBER);
 		if (!process->is_kernel)
 			note_arguments(scope, pid, opening);
 	}
@@ -213,9 +213,9 @@ static void take_loss(struct scope *scope)
 	if (scope->settings->command)
 		idmap_cleanup(&scope->members);
 	if (!scope->has_lost_news)
-		notebook_warn(&scope->heard,
-			      "Processes came and went faster than the kernel could "
-			      "tell, so some arguments and exit statuses are unknown.");
+		note_buffer_warn(&scope->heard,
+				 "Processes came and went faster than the kernel could "
+				 "tell, so some arguments and exit statuses are unknown.");
 	scope->has_lost_news = true;
 }
 
@@ -229,8 +229,8 @@ static void take_others(struct scope *scope)
 		} else if (news.kind == NEWS_FORK && news.tid == news.pid) {
 			take_fork(scope, &news);
 		} else if (news.kind == NEWS_EXIT) {
-			notebook_pair(&scope->heard, NOTE_EXIT_STATUS, news.ts, news.tid,
-				      news.status);
+			note_buffer_pair(&scope->heard, NOTE_EXIT_STATUS, news.ts, news.tid,
+					 news.status);
 		}
 	}
 }
@@ -267,7 +267,7 @@ void scope_listen(struct scope *scope)
 	LOCKED(scope);
 
 	take_others(scope);
-	notebook_move(&scope->heard, scope->notebook);
+	note_buffer_move(&scope->heard, scope->notes);
 }
 
 void scope_sample(struct scope *scope)
@@ -279,7 +279,7 @@ void scope_sample(struct scope *scope)
 	admit_cgroup(scope, &scope->heard);
 	follow_cgroup(scope);
 	throttle_watch_sample(&scope->throttle, &scope->heard);
-	notebook_move(&scope->heard, scope->notebook);
+	note_buffer_move(&scope->heard, scope->notes);
 }
 
 void scope_note_command(struct scope *scope, pid_t pid, int64_t ts)
@@ -288,14 +288,14 @@ void scope_note_command(struct scope *scope, pid_t pid, int64_t ts)
 
 	if (!scope->has_global_pids)
 		return;
-	notebook_pair(scope->notebook, NOTE_SCOPE, ts, pid, NOTE_ROLE_COMMAND);
+	note_buffer_pair(scope->notes, NOTE_SCOPE, ts, pid, NOTE_ROLE_COMMAND);
 	scope->command_pid = pid;
 }
 
 void scope_note_self(struct scope *scope, pid_t pid)
 {
 	if (pid > 0 && scope->has_global_pids && !settings_has_scope(scope->settings))
-		notebook_pair(scope->notebook, NOTE_SCOPE, clock_now_ns(), pid, NOTE_ROLE_SELF);
+		note_buffer_pair(scope->notes, NOTE_SCOPE, clock_now_ns(), pid, NOTE_ROLE_SELF);
 }
 
 void scope_list_members(struct scope *scope, pid_list *out)

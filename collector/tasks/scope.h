@@ -14,12 +14,12 @@
 
 struct scope {
 	const struct settings *settings;
-	struct notebook *notebook;
+	struct note_buffer *notes;
 	bool has_global_pids;
 	struct connector connector;
 	struct listeners *listeners;
 	pthread_mutex_t lock; /* the listeners share what follows, and the reading of the sockets */
-	struct notebook heard; /* on its way to `notebook` */
+	struct note_buffer heard; /* on its way to `notes` */
 	bool has_lost_news;
 	char *cgroup;
 	struct idmap members; /* pids; one leaves when a stranger's child gets it */
@@ -29,13 +29,13 @@ struct scope {
 };
 
 /* Checks that the scope exists. A process that this one forks from now on is the command. */
-int scope_init(struct scope *scope, const struct settings *settings, struct notebook *notebook,
+int scope_init(struct scope *scope, const struct settings *settings, struct note_buffer *notes,
 	       struct error *err);
 /* Accepts a zeroed scope. */
 void scope_cleanup(struct scope *scope);
 
 /* Finds the members among the processes that exist, and notes them as for a start. */
-void scope_open(struct scope *scope, const struct census *census, struct notebook *opening);
+void scope_open(struct scope *scope, const struct census *census, struct note_buffer *opening);
 /* Takes what the connector has. */
 void scope_listen(struct scope *scope);
 /* Reads what has to be polled. */

@@ -1,10 +1,10 @@
--- One row for each context switch: a thread's wait, then its time in the queue, then its stay on
--- a CPU. Any of the three may be absent, and then its length is NULL. ts is where the stay begins.
+-- One row for each context switch: a thread's wait, then its time in the queue, then its time on
+-- a CPU. Any of the three may be absent, and then its length is NULL. ts is where the time slice begins.
 -- code, from its lowest bits: the end state (4 bits), the wait's state (4), the queued state (2),
 -- how it was woken (2: not, woken, woken but the delay is not whole, unseen), the source (3),
--- whether the time in the queue is whole (1), the stay's CPU (13), its priority plus 32768 (16; 0 if
+-- whether the time in the queue is whole (1), the time slice's CPU (13), its priority plus 32768 (16; 0 if
 -- not known), and the site. They share a column because each column slows a load by about 5%.
-CREATE TABLE _stay (
+CREATE TABLE _timeslice (
 	id INTEGER PRIMARY KEY,
 	utid INTEGER,
 	ts INTEGER,
@@ -15,9 +15,9 @@ CREATE TABLE _stay (
 	code INTEGER
 );
 
--- One stay on a CPU. Idle has none.
+-- One time slice on a CPU. Idle has none.
 CREATE VIEW sched (
-	id, -- Unique, in the order that stays ended.
+	id, -- Unique, in the order that time slices ended.
 	ts, -- When the thread was switched in, or the recording began.
 	dur, -- Until it was switched out, or the recording or a gap cut it.
 	cpu, -- The CPU.
@@ -29,7 +29,7 @@ SELECT id, ts, dur, CAST(code >> 16 & 8191 AS INTEGER), utid,
 	CASE code & 15 WHEN 1 THEN 'R' WHEN 2 THEN 'R+' WHEN 3 THEN 'S' WHEN 4 THEN 'D' WHEN 5 THEN 'I'
 		WHEN 6 THEN 'T' WHEN 7 THEN 't' WHEN 8 THEN 'P' WHEN 9 THEN 'Z' WHEN 10 THEN 'X' END,
 	CAST(nullif(code >> 29 & 65535, 0) - 32768 AS INTEGER)
-FROM _stay WHERE dur IS NOT NULL;
+FROM _timeslice WHERE dur IS NOT NULL;
 
 CREATE VIEW _waking AS
 SELECT utid, ts, queued, waited, waker, code >> 10 & 3 AS woken, code >> 45 AS site_id,
@@ -39,7 +39,7 @@ SELECT utid, ts, queued, waited, waker, code >> 10 & 3 AS woken, code >> 45 AS s
 	iif(code >> 8 & 3 = 3, 'R+', 'R') AS queued_state,
 	CASE code >> 12 & 7 WHEN 1 THEN 'task' WHEN 2 THEN 'timer' WHEN 3 THEN 'disk'
 		WHEN 4 THEN 'network' WHEN 5 THEN 'irq' ELSE 'unknown' END AS wake_source
-FROM _stay;
+FROM _timeslice;
 
 -- One stretch in one state. A thread's stretches tile the time that it was observed.
 CREATE VIEW thread_state (
@@ -55,7 +55,7 @@ FROM _waking WHERE waited IS NOT NULL
 UNION ALL
 SELECT ts - queued, queued, utid, queued_state, NULL, waker FROM _waking WHERE queued IS NOT NULL
 UNION ALL
-SELECT ts, dur, utid, 'Running', CAST(code >> 16 & 8191 AS INTEGER), NULL FROM _stay WHERE dur IS NOT NULL;
+SELECT ts, dur, utid, 'Running', CAST(code >> 16 & 8191 AS INTEGER), NULL FROM _timeslice WHERE dur IS NOT NULL;
 
 -- From woken to running. A new thread is woken by the one that made it.
 CREATE VIEW wakeup (
@@ -79,7 +79,7 @@ CREATE VIEW delay (
 ) AS
 SELECT ts - queued, queued, utid, CAST(code >> 16 & 8191 AS INTEGER),
 	iif(code >> 10 & 3, 'wakeup', 'preemption')
-FROM _stay WHERE code >> 15 & 1;
+FROM _timeslice WHERE code >> 15 & 1;
 
 -- One blocked stretch, and what ended it.
 CREATE VIEW wait (

@@ -1,4 +1,4 @@
--- Copies of the tables that hold names, which hide the real ones. _disguise says what to leave out.
+-- Copies of the tables that hold names, which hide the real ones. _redaction says what to leave out.
 CREATE TEMP TABLE process AS SELECT * FROM main.process;
 CREATE UNIQUE INDEX temp._process_by_upid ON process (upid);
 CREATE TEMP TABLE thread AS SELECT * FROM main.thread;
@@ -7,12 +7,12 @@ CREATE INDEX temp._thread_by_upid ON thread (upid);
 CREATE TEMP TABLE recording AS SELECT * FROM main.recording;
 
 UPDATE thread SET label = (SELECT coalesce(program, 'task') FROM process p WHERE p.upid = thread.upid)
-WHERE (SELECT hides_arguments FROM _disguise)
+WHERE (SELECT hides_arguments FROM _redaction)
 	AND label = (SELECT label FROM process p WHERE p.upid = thread.upid);
 UPDATE process SET cmdline = NULL, label = coalesce(program, 'task')
-WHERE (SELECT hides_arguments FROM _disguise);
+WHERE (SELECT hides_arguments FROM _redaction);
 UPDATE recording SET command = (SELECT label FROM process WHERE upid = command_upid)
-WHERE (SELECT hides_arguments FROM _disguise) OR command_upid IN _outsider;
+WHERE (SELECT hides_arguments FROM _redaction) OR command_upid IN _outsider;
 
 UPDATE process SET pid = NULL, exe = NULL, cmdline = NULL, (name, program, label) = (
 	SELECT alias, alias, alias FROM (SELECT iif(is_self, 'percept',

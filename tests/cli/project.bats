@@ -7,7 +7,7 @@ load ../common
 includes() {
 	mkdir -p "$(dirname "$1")"
 	echo "#include $2" >"$1"
-	"$ROOT/tools/check-includes.sh" "$1"
+	"$ROOT/tools/check-layers.sh" includes "$1"
 }
 
 bench() {
@@ -23,11 +23,21 @@ bench() {
 
 @test "the include check refuses the other direction, another folder's library and relative paths" {
 	run -1 includes collector/a.c '"analyzer/model/thread.h"'
-	contains "$output" 'collector/a.c:1: collector/ may not include'
+	contains "$output" 'collector/a.c (line 1): collector/ may not use analyzer/model/thread.h'
 	run -1 includes analyzer/report/a.c '"collector/control/session.h"'
 	run -1 includes analyzer/model/a.c '<sqlite3.h>'
 	run -1 includes analyzer/ingest/a.c '<tracefs.h>'
 	run -1 includes cli/a.c '"../common/error.h"'
+}
+
+@test "the link check refuses an upward call that no include shows" {
+	mkdir -p out/analyzer/{store,derive}
+	echo 'int up(void); int down(void) { return up(); }' | cc -xc -c - -o out/analyzer/store/a.o
+	echo 'int up(void) { return 1; }' | cc -xc -c - -o out/analyzer/derive/b.o
+	echo 'int down(void); int top(void) { return down(); }' | cc -xc -c - -o out/analyzer/derive/c.o
+	"$ROOT/tools/check-layers.sh" symbols out out/analyzer/store/a.o out/analyzer/derive/c.o
+	run -1 "$ROOT/tools/check-layers.sh" symbols out out/analyzer/*/*.o
+	equal "$output" 'analyzer/store/a.c (up): analyzer/store/ may not use analyzer/derive/b.c'
 }
 
 @test "a missing library is named as each distribution names it" {

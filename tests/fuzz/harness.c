@@ -3,9 +3,11 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#include "analyzer/derive/derive.h"
 #include "analyzer/ingest/jsonl/writer.h"
 #include "analyzer/load/load.h"
 #include "analyzer/store/query.h"
+#include "cli/database.h"
 #include "common/base/mem.h"
 
 /* A few bytes may unpack to any number of events. */
@@ -104,7 +106,8 @@ static int load_source(struct source *source, struct store *store, struct error 
 	static const struct source_format format = { checked_next, checked_progress, NULL };
 	AUTO(checked_source) struct checked_source checked = { { &format }, .inner = source };
 
-	return store_load(store, &checked.source, &(struct load_options){ .name = "input" }, err);
+	return load_recording(store, &checked.source, &(struct load_options){ .name = "input" },
+			      err);
 }
 
 int fuzz_load(int fd, struct store *store, struct error *err)
@@ -118,10 +121,10 @@ int fuzz_load(int fd, struct store *store, struct error *err)
 int fuzz_query(struct store *store, const struct focus_request *request, struct error *err)
 {
 	int64_t ignored;
-	int rc = store_set_focus(store, request, false, err);
+	int rc = focus_set(store, request, false, err);
 
 	if (rc == 0)
-		rc = store_derive_all(store, true, err);
+		rc = derive_all(store, true, err);
 	if (rc == 0)
 		rc = query_number(store,
 				  "SELECT (SELECT total(dur) FROM thread_state) + "
@@ -139,7 +142,7 @@ void fuzz_trace(int fd)
 	int rc = source_open(fd, "input", &source, &err);
 
 	if (rc == 0) {
-		REQUIRE(store_create(NULL, &store, &err) == 0);
+		REQUIRE(database_create(NULL, &store, &err) == 0);
 		rc = load_source(source, store, &err);
 	}
 	if (rc < 0) {

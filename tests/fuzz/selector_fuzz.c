@@ -1,4 +1,5 @@
 /* Lines for --select (twice), --from, --to and --recording, on one trace. Empty is not given. */
+#include "cli/database.h"
 #include "common/base/mem.h"
 #include "tests/fuzz/harness.h"
 
@@ -22,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.all = rest.size > 0,
 	};
 
-	REQUIRE(store_create(NULL, &store, &err) == 0 && fuzz_load(fd, store, &err) == 0);
+	REQUIRE(database_create(NULL, &store, &err) == 0 && fuzz_load(fd, store, &err) == 0);
 
 	int rc = fuzz_query(store, &request, &err);
 

@@ -189,16 +189,9 @@ static void every_entry_ends_exactly_once(void)
 	ASSERT_INT(ends, entries);
 }
 
-static const struct test tests[] = {
-	TEST(threads_never_end_each_others_calls),
-	TEST(inner_calls_of_a_recursion_are_marked),
-	TEST(a_return_that_was_filtered_at_entry_ends_nothing),
-	TEST(a_longjmp_leaves_calls_unfinished),
-	TEST(a_tail_call_is_inside_its_caller),
-	TEST(a_span_may_outlive_the_call_that_began_it),
-	TEST(no_call_is_paired_across_a_loss_or_a_reused_tid),
-	TEST(every_entry_ends_exactly_once),
-	{ 0 },
-};
-
-const struct suite calls_suite = { "calls", tests };
+SUITE("calls", TEST(threads_never_end_each_others_calls),
+      TEST(inner_calls_of_a_recursion_are_marked),
+      TEST(a_return_that_was_filtered_at_entry_ends_nothing),
+      TEST(a_longjmp_leaves_calls_unfinished), TEST(a_tail_call_is_inside_its_caller),
+      TEST(a_span_may_outlive_the_call_that_began_it),
+      TEST(no_call_is_paired_across_a_loss_or_a_reused_tid), TEST(every_entry_ends_exactly_once));

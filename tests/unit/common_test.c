@@ -80,13 +80,6 @@ static void idmap_agrees_with_a_plain_array(void)
 	}
 }
 
-static const struct test tests[] = {
-	TEST(durations_parse_exactly),
-	TEST(durations_round_into_the_next_unit),
-	TEST(hostile_text_is_escaped_for_each_output),
-	TEST(cpu_lists_round_trip),
-	TEST(idmap_agrees_with_a_plain_array),
-	{ 0 },
-};
-
-const struct suite common_suite = { "common", tests };
+SUITE("common", TEST(durations_parse_exactly), TEST(durations_round_into_the_next_unit),
+      TEST(hostile_text_is_escaped_for_each_output), TEST(cpu_lists_round_trip),
+      TEST(idmap_agrees_with_a_plain_array));

@@ -5,16 +5,8 @@
 
 #include "tests/unit/suite.h"
 
-#define ENTRY(name) extern const struct suite name;
-#include "registry/suite.inc"
-#undef ENTRY
-
-static const struct suite *const suites[] = {
-#define ENTRY(name) &(name),
-#include "registry/suite.inc" /* NOLINT(readability-duplicate-include) */
-#undef ENTRY
-	NULL,
-};
+/* The linker gathers what each SUITE() defines between these two. */
+extern const struct suite *const __start_test_suites[], *const __stop_test_suites[];
 
 void assert_int(int64_t actual, int64_t expected, const char *what, const char *file, int line)
 {
@@ -48,7 +40,8 @@ int main(int argc, char **argv)
 {
 	if (CU_initialize_registry() != CUE_SUCCESS)
 		return 1;
-	for (const struct suite *const *suite = suites; *suite; suite++) {
+	for (const struct suite *const *suite = __start_test_suites; suite < __stop_test_suites;
+	     suite++) {
 		if (!is_wanted((*suite)->name, argc, argv))
 			continue;
 		CU_pSuite added = CU_add_suite((*suite)->name, NULL, NULL);

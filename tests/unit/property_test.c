@@ -170,10 +170,5 @@ static void invariants_hold_in_a_window(void)
 	}
 }
 
-const struct suite property_suite = {
-	"property",
-	(const struct test[]){ TEST(totals_equal_the_simulators_own),
-			       TEST(invariants_survive_missing_events),
-			       TEST(invariants_hold_in_a_window),
-			       { 0 } },
-};
+SUITE("property", TEST(totals_equal_the_simulators_own), TEST(invariants_survive_missing_events),
+      TEST(invariants_hold_in_a_window));

@@ -189,17 +189,10 @@ static void small_things_stay_visible_in_ascii(void)
 	ASSERT_TEXT(buffer_text(&out), "##  |   .##....|");
 }
 
-static const struct test tests[] = {
-	TEST(text_is_aligned_and_gives_way_to_a_narrow_terminal),
-	TEST(text_counts_wide_characters_and_escapes_controls),
-	TEST(csv_quotes_and_disarms_formulas),
-	TEST(json_has_no_nan_and_no_repeated_key),
-	TEST(a_report_is_sorted_limited_and_has_integer_nanoseconds),
-	TEST(quantities_sort_downwards_and_names_upwards),
-	TEST(wrapping_keeps_words_whole),
-	TEST(a_chart_has_an_axis_and_shows_what_is_unknown),
-	TEST(small_things_stay_visible_in_ascii),
-	{ 0 },
-};
-
-const struct suite render_suite = { "render", tests };
+SUITE("render", TEST(text_is_aligned_and_gives_way_to_a_narrow_terminal),
+      TEST(text_counts_wide_characters_and_escapes_controls), TEST(csv_quotes_and_disarms_formulas),
+      TEST(json_has_no_nan_and_no_repeated_key),
+      TEST(a_report_is_sorted_limited_and_has_integer_nanoseconds),
+      TEST(quantities_sort_downwards_and_names_upwards), TEST(wrapping_keeps_words_whole),
+      TEST(a_chart_has_an_axis_and_shows_what_is_unknown),
+      TEST(small_things_stay_visible_in_ascii));

@@ -105,14 +105,6 @@ static void the_kernel_gets_the_part_about_arguments(void)
 		     "the condition's 2147483648 does not fit arg1, of type int");
 }
 
-static const struct test tests[] = {
-	TEST(signatures_take_any_usual_spelling),
-	TEST(bad_signatures_name_their_fault),
-	TEST(numbers_follow_their_type),
-	TEST(any_string_comes_back_from_a_list),
-	TEST(conditions_compare_values),
-	TEST(the_kernel_gets_the_part_about_arguments),
-	{ 0 },
-};
-
-const struct suite signature_suite = { "signature", tests };
+SUITE("signature", TEST(signatures_take_any_usual_spelling), TEST(bad_signatures_name_their_fault),
+      TEST(numbers_follow_their_type), TEST(any_string_comes_back_from_a_list),
+      TEST(conditions_compare_values), TEST(the_kernel_gets_the_part_about_arguments));

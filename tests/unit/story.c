@@ -6,6 +6,7 @@
 #include "analyzer/ingest/source.h"
 #include "analyzer/load/load.h"
 #include "analyzer/store/query.h"
+#include "cli/database.h"
 #include "common/base/buffer.h"
 #include "common/base/mem.h"
 
@@ -21,10 +22,9 @@ struct store *story_load(const char *lines, const struct focus_request *request)
 		*at = '"';
 	if (pwrite(fd, text, strlen(text), 0) < 0 ||
 	    source_open(fd, "story", &source, &error) < 0 ||
-	    store_create(NULL, &store, &error) < 0 ||
-	    store_load(store, source, &(struct load_options){ .name = "story" }, &error) < 0 ||
-	    store_set_focus(store, request ? request : &(struct focus_request){ 0 }, true, &error) <
-		    0)
+	    database_create(NULL, &store, &error) < 0 ||
+	    load_recording(store, source, &(struct load_options){ .name = "story" }, &error) < 0 ||
+	    focus_set(store, request ? request : &(struct focus_request){ 0 }, true, &error) < 0)
 		errx(1, "%s", error.text);
 	return store;
 }

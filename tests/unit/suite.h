@@ -1,4 +1,4 @@
-/* A file of unit tests defines `const struct suite NAME_suite = {`; the build finds it. */
+/* A file of unit tests mirrors the path of its module, and ends with SUITE(name, TEST(a), ...). */
 #pragma once
 
 #include <CUnit/CUnit.h>
@@ -18,6 +18,20 @@ struct suite {
 	const char *name;
 	const struct test *tests; /* ended by an empty entry */
 };
+
+#define SUITE(suite_name, ...)                                                                 \
+	__attribute__((used,                                                                   \
+		       section("test_suites"))) static const struct suite *const suite_entry = \
+		&(const struct suite)                                                          \
+	{                                                                                      \
+		suite_name, (const struct test[])                                              \
+		{                                                                              \
+			__VA_ARGS__,                                                           \
+			{                                                                      \
+				0                                                              \
+			}                                                                      \
+		}                                                                              \
+	}
 
 /* Like CU_ASSERT_EQUAL and CU_ASSERT_STRING_EQUAL, but a failure shows both values. */
 #define ASSERT_INT(actual, expected) assert_int(actual, expected, #actual, __FILE__, __LINE__)

@@ -35,11 +35,11 @@ static int read_totals(struct evidence *evidence, struct error *err)
 	return 0;
 }
 
-static struct suspect suspect_of(const struct query *row)
+static struct thread_stats thread_stats_of(const struct query *row)
 {
 	bool is_main = query_integer(row, 4);
 
-	return (struct suspect){
+	return (struct thread_stats){
 		.utid = query_integer(row, 0),
 		.upid = query_integer(row, 1),
 		.parent_upid = query_integer(row, 2),
@@ -62,20 +62,20 @@ static struct suspect suspect_of(const struct query *row)
 	};
 }
 
-static int read_suspects(struct evidence *evidence, struct error *err)
+static int read_thread_stats(struct evidence *evidence, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
-	int rc = open_query(evidence, "schema/queries/suspects.sql", &query, err);
+	int rc = open_query(evidence, "schema/queries/thread_stats.sql", &query, err);
 
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
 		if ((uint64_t)query_integer(query, 0) < evidence->focus->utid_limit &&
 		    (uint64_t)query_integer(query, 1) < evidence->focus->upid_limit)
-			*ARRAY_PUSH(evidence->suspects) = suspect_of(query);
+			*ARRAY_PUSH(evidence->stats) = thread_stats_of(query);
 	return rc;
 }
 
-static void add_waits(struct evidence *evidence, struct suspect *waiter, struct suspect *waker,
-		      const struct query *row)
+static void add_waits(struct evidence *evidence, struct thread_stats *waiter,
+		      struct thread_stats *waker, const struct query *row)
 {
 	const struct blocked waits = { query_integer(row, 3), query_integer(row, 4),
 				       query_integer(row, 5), query_integer(row, 6) };
@@ -99,7 +99,7 @@ static void add_waits(struct evidence *evidence, struct suspect *waiter, struct 
 static int read_waits(struct evidence *evidence, struct error *err)
 {
 	uint64_t limit = evidence->focus->utid_limit;
-	AUTO(mem) struct suspect **by_utid = mem_new(limit, sizeof(struct suspect *));
+	AUTO(mem) struct thread_stats **by_utid = mem_new(limit, sizeof(struct thread_stats *));
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open(
 		evidence->store,
@@ -107,8 +107,8 @@ static int read_waits(struct evidence *evidence, struct error *err)
 		"spare_ns, stall_ns FROM wait_summary",
 		&query, err);
 
-	ARRAY_EACH(suspect, evidence->suspects)
-		by_utid[suspect->utid] = suspect;
+	ARRAY_EACH(one, evidence->stats)
+		by_utid[one->utid] = one;
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		uint64_t waiter = query_integer(query, 0), waker = query_integer(query, 1);
 
@@ -129,27 +129,27 @@ int evidence_gather(struct evidence *evidence, struct store *store, const struct
 	int rc = read_totals(evidence, err);
 
 	if (rc == 0)
-		rc = read_suspects(evidence, err);
+		rc = read_thread_stats(evidence, err);
 	return rc < 0 ? rc : read_waits(evidence, err);
 }
 
 void evidence_cleanup(struct evidence *evidence)
 {
-	ARRAY_EACH(suspect, evidence->suspects) {
-		free(suspect->title);
-		free(suspect->name);
-		free(suspect->program);
+	ARRAY_EACH(one, evidence->stats) {
+		free(one->title);
+		free(one->name);
+		free(one->program);
 	}
 	ARRAY_EACH(finding, evidence->findings) {
 		free(finding->text);
 		free(finding->evidence);
 	}
-	free(evidence->suspects.items);
+	free(evidence->stats.items);
 	free(evidence->handoffs.items);
 	free(evidence->findings.items);
 }
 
-void evidence_conclude(struct evidence *evidence, const struct suspect *culprit,
+void evidence_conclude(struct evidence *evidence, const struct thread_stats *culprit,
 		       struct finding finding)
 {
 	if (culprit) {
@@ -160,30 +160,30 @@ void evidence_conclude(struct evidence *evidence, const struct suspect *culprit,
 	*ARRAY_PUSH(evidence->findings) = finding;
 }
 
-void evidence_claim_with_descendants(struct evidence *evidence, struct suspect *suspect)
+void evidence_claim_with_descendants(struct evidence *evidence, struct thread_stats *one)
 {
 	uint32_t limit = evidence->focus->upid_limit;
 	AUTO(mem) bool *is_ancestor = mem_new(limit, sizeof(*is_ancestor));
 
-	suspect->is_claimed = true;
-	is_ancestor[suspect->upid] = suspect->is_main;
-	ARRAY_EACH(other, evidence->suspects)
+	one->is_claimed = true;
+	is_ancestor[one->upid] = one->is_main;
+	ARRAY_EACH(other, evidence->stats)
 		if (other->parent_upid < limit && is_ancestor[other->parent_upid])
 			other->is_claimed = is_ancestor[other->upid] = true;
 }
 
-struct suspect *evidence_most(const struct evidence *evidence,
-			      int64_t (*amount)(const struct suspect *), double *total)
+struct thread_stats *evidence_most(const struct evidence *evidence,
+				   int64_t (*amount)(const struct thread_stats *), double *total)
 {
-	struct suspect *most = NULL;
+	struct thread_stats *most = NULL;
 
 	*total = 0;
-	ARRAY_EACH(suspect, evidence->suspects) {
-		if (suspect->is_claimed || amount(suspect) <= 0)
+	ARRAY_EACH(one, evidence->stats) {
+		if (one->is_claimed || amount(one) <= 0)
 			continue;
-		*total += (double)amount(suspect);
-		if (!most || amount(suspect) > amount(most))
-			most = suspect;
+		*total += (double)amount(one);
+		if (!most || amount(one) > amount(most))
+			most = one;
 	}
 	return most;
 }

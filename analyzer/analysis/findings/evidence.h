@@ -17,7 +17,7 @@ struct blocked {
 };
 
 /* A thread of the scope. */
-struct suspect {
+struct thread_stats {
 	uint32_t utid, upid, parent_upid;
 	int32_t tid;
 	bool is_main, is_new; /* its process was born in the recording */
@@ -36,9 +36,9 @@ struct suspect {
 	struct blocked on_peers, of_peers; /* its waits for them, and theirs for it */
 };
 
-/* The waits of one suspect that another ended. */
+/* The waits of one one that another ended. */
 struct handoff {
-	struct suspect *waiter, *waker;
+	struct thread_stats *waiter, *waker;
 	struct blocked waits;
 };
 
@@ -62,7 +62,7 @@ struct evidence {
 	double running_ns, runnable_ns;
 	double behind_outside_ns, beside_idle_ns, beside_barred_ns; /* as in queue_summary */
 	double throttled_ns, serial_ns, disk_ns;		    /* as in core_ledger */
-	ARRAY(struct suspect) suspects;				    /* by process */
+	ARRAY(struct thread_stats) stats;			    /* by process */
 	ARRAY(struct handoff) handoffs;
 
 	bool is_queueing_explained;
@@ -75,13 +75,13 @@ int evidence_gather(struct evidence *evidence, struct store *store, const struct
 void evidence_cleanup(struct evidence *evidence);
 
 /* Adds a finding about `culprit`, which may be NULL, and takes ownership of its strings. */
-void evidence_conclude(struct evidence *evidence, const struct suspect *culprit,
+void evidence_conclude(struct evidence *evidence, const struct thread_stats *culprit,
 		       struct finding finding);
-/* Claims the suspect, and if it is a main thread, the processes that it started. */
-void evidence_claim_with_descendants(struct evidence *evidence, struct suspect *suspect);
-/* The unclaimed suspect with the most of something, or NULL if none has any. *total is of all. */
-struct suspect *evidence_most(const struct evidence *evidence,
-			      int64_t (*amount)(const struct suspect *), double *total);
+/* Claims the one, and if it is a main thread, the processes that it started. */
+void evidence_claim_with_descendants(struct evidence *evidence, struct thread_stats *one);
+/* The unclaimed one with the most of something, or NULL if none has any. *total is of all. */
+struct thread_stats *evidence_most(const struct evidence *evidence,
+				   int64_t (*amount)(const struct thread_stats *), double *total);
 /* The wall time that `lost_ns` of CPU time cost, were it all to have been of use. */
 double evidence_wall_cost(const struct evidence *evidence, double lost_ns);
 /* "2.81s (27% of wall time)". */
@@ -89,19 +89,19 @@ struct share_text {
 	char text[64];
 } evidence_share(const struct evidence *evidence, double ns);
 
-static inline int64_t suspect_life_ns(const struct suspect *suspect)
+static inline int64_t thread_stats_life_ns(const struct thread_stats *one)
 {
-	return MAX(suspect->end_ts - suspect->start_ts, 1);
+	return MAX(one->end_ts - one->start_ts, 1);
 }
 
-static inline int64_t suspect_queued_ns(const struct suspect *suspect)
+static inline int64_t thread_stats_queued_ns(const struct thread_stats *one)
 {
-	return suspect->runnable_ns;
+	return one->runnable_ns;
 }
 
-static inline int64_t suspect_alone_ns(const struct suspect *suspect)
+static inline int64_t thread_stats_alone_ns(const struct thread_stats *one)
 {
-	return suspect->alone_ns;
+	return one->alone_ns;
 }
 
 static inline void blocked_add(struct blocked *sum, const struct blocked *part)

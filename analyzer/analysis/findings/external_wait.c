@@ -3,15 +3,15 @@
 
 #define LEAST_SHARE 0.2
 
-static int64_t stalled(const struct suspect *suspect)
+static int64_t stalled(const struct thread_stats *one)
 {
-	return suspect->outside_stall_ns;
+	return one->outside_stall_ns;
 }
 
 int detect_external_wait(struct evidence *evidence, struct error *err)
 {
 	double total;
-	const struct suspect *worst = evidence_most(evidence, stalled, &total);
+	const struct thread_stats *worst = evidence_most(evidence, stalled, &total);
 	AUTO(query) struct query *waker = NULL;
 
 	if (!worst || !evidence->is_scoped || total < LEAST_SHARE * evidence->wall_ns)

@@ -1,6 +1,6 @@
 /* Runs the detectors, and ranks what they find. */
 #include "analyzer/analysis/findings/detectors.h"
-#include "analyzer/derive/derivation.h"
+#include "analyzer/analysis/tables.h"
 #include "analyzer/store/rows.h"
 
 /* Starting any program takes a few milliseconds, which nobody needs to be told. */
@@ -97,7 +97,8 @@ static void cleanup(void *state)
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.needs = "focus summary concurrency ledger waits",
+	.needs = DERIVATIONS(&focus_derivation, &summary_derivation, &concurrency_derivation,
+			     &ledger_derivation, &waits_derivation),
 	.size = sizeof(struct evidence),
 	.finish = finish,
 	.cleanup = cleanup,

@@ -6,41 +6,38 @@
 #define LEAST_PER_SECOND 100
 #define LEAST_CPU_SHARE 0.35
 
-static bool is_brief(const struct evidence *evidence, const struct suspect *suspect)
+static bool is_brief(const struct evidence *evidence, const struct thread_stats *one)
 {
-	return suspect->is_main && suspect->is_new &&
-	       suspect->end_ts < evidence->focus->wall_end_ts && suspect->running_ns < BRIEF_NS &&
-	       suspect->parent_upid < evidence->focus->upid_limit;
+	return one->is_main && one->is_new && one->end_ts < evidence->focus->wall_end_ts &&
+	       one->running_ns < BRIEF_NS && one->parent_upid < evidence->focus->upid_limit;
 }
 
 void detect_fork_storm(struct evidence *evidence)
 {
 	AUTO(mem) int64_t *children = mem_new(evidence->focus->upid_limit, sizeof(*children));
-	struct suspect *parent = NULL, *example = NULL;
+	struct thread_stats *parent = NULL, *example = NULL;
 	double count = 0, running_ns = 0;
 	int64_t lead = 0;
 
-	ARRAY_EACH(suspect, evidence->suspects) {
-		if (!is_brief(evidence, suspect))
+	ARRAY_EACH(one, evidence->stats) {
+		if (!is_brief(evidence, one))
 			continue;
 		count++;
-		running_ns += (double)suspect->running_ns;
-		children[suspect->parent_upid]++;
+		running_ns += (double)one->running_ns;
+		children[one->parent_upid]++;
 		/* A majority vote for the commonest program. */
-		example = lead ? example : suspect;
-		lead += strcmp(example->program, suspect->program) == 0 ? 1 : -1;
+		example = lead ? example : one;
+		lead += strcmp(example->program, one->program) == 0 ? 1 : -1;
 	}
 	if (!example || count < LEAST_COUNT ||
 	    count < LEAST_PER_SECOND * evidence->wall_ns / NS_PER_S ||
 	    running_ns < LEAST_CPU_SHARE * evidence->running_ns ||
 	    running_ns < 2 * NOTABLE_SHARE * evidence->wall_ns)
 		return;
-	ARRAY_EACH(suspect, evidence->suspects) {
-		if (suspect->is_main &&
-		    (!parent || children[suspect->upid] > children[parent->upid]))
-			parent = suspect;
-		suspect->is_claimed |=
-			is_brief(evidence, suspect) || children[suspect->upid] >= LEAST_COUNT;
+	ARRAY_EACH(one, evidence->stats) {
+		if (one->is_main && (!parent || children[one->upid] > children[parent->upid]))
+			parent = one;
+		one->is_claimed |= is_brief(evidence, one) || children[one->upid] >= LEAST_COUNT;
 	}
 	if (!parent)
 		return;

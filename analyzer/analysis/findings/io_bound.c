@@ -3,15 +3,15 @@
 
 #define LEAST_SHARE 0.2
 
-static int64_t in_io(const struct suspect *suspect)
+static int64_t in_io(const struct thread_stats *one)
 {
-	return suspect->io_ns;
+	return one->io_ns;
 }
 
 void detect_io_bound(struct evidence *evidence)
 {
 	double total, stall_ns = evidence->disk_ns / evidence->cpus;
-	struct suspect *worst = evidence_most(evidence, in_io, &total);
+	struct thread_stats *worst = evidence_most(evidence, in_io, &total);
 
 	stall_ns = MIN(stall_ns, total);
 	if (!worst || stall_ns < LEAST_SHARE * evidence->wall_ns)

@@ -3,7 +3,7 @@
 
 void detect_lock_contention(struct evidence *evidence, const struct team *team)
 {
-	const struct suspect *hub = team->hub;
+	const struct thread_stats *hub = team->hub;
 	bool is_one_process = team_is_one_process(team);
 	int64_t waits = 0;
 

@@ -10,7 +10,7 @@ int detect_oversubscribed(struct evidence *evidence, struct error *err)
 {
 	AUTO(query) struct query *crowding = NULL;
 	double total;
-	const struct suspect *worst = evidence_most(evidence, suspect_queued_ns, &total);
+	const struct thread_stats *worst = evidence_most(evidence, thread_stats_queued_ns, &total);
 
 	if (evidence->is_queueing_explained || !worst)
 		return 0;

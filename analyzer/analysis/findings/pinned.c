@@ -8,7 +8,7 @@ void detect_pinned(struct evidence *evidence)
 {
 	double lost_ns = evidence->beside_idle_ns + evidence->beside_barred_ns, total;
 	double cost_ns = evidence_wall_cost(evidence, lost_ns);
-	const struct suspect *worst = evidence_most(evidence, suspect_queued_ns, &total);
+	const struct thread_stats *worst = evidence_most(evidence, thread_stats_queued_ns, &total);
 	bool is_barred = evidence->beside_barred_ns > evidence->beside_idle_ns;
 
 	if (evidence->is_queueing_explained || cost_ns < LEAST_SHARE * evidence->wall_ns || !worst)

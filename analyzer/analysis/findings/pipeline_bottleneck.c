@@ -3,7 +3,7 @@
 
 void detect_pipeline_bottleneck(struct evidence *evidence, const struct team *team)
 {
-	struct suspect *hub = team->hub;
+	struct thread_stats *hub = team->hub;
 	const struct {
 		int64_t ns;
 		const char *doing, *suggestion;
@@ -36,7 +36,7 @@ void detect_pipeline_bottleneck(struct evidence *evidence, const struct team *te
 				"%s is the slowest of %zu stages: it spent %.0f%% of its time %s, "
 				"and the others waited %s for it",
 				hub->title, team->members.count,
-				100.0 * (double)uses[main].ns / (double)suspect_life_ns(hub),
+				100.0 * (double)uses[main].ns / (double)thread_stats_life_ns(hub),
 				uses[main].doing, units_duration(hub->of_peers.total_ns).text),
 			.suggestion = uses[main].suggestion,
 			.evidence = mem_printf("percept show FILE %d", hub->tid),

@@ -5,7 +5,7 @@
 #define LEAST_SHARE_OF_MANY 0.3
 #define LEAST_SPARE_SHARE 0.6
 
-static char *window_of(const struct evidence *evidence, const struct suspect *job)
+static char *window_of(const struct evidence *evidence, const struct thread_stats *job)
 {
 	long long from_ms = (job->longest_alone_ts - evidence->focus->origin_ts) / NS_PER_MS;
 
@@ -38,7 +38,7 @@ static void detect_too_few(struct evidence *evidence)
 void detect_serial(struct evidence *evidence)
 {
 	double total;
-	const struct suspect *job = evidence_most(evidence, suspect_alone_ns, &total);
+	const struct thread_stats *job = evidence_most(evidence, thread_stats_alone_ns, &total);
 	double own = job ? (double)job->alone_ns : 0;
 	bool is_many = total >= 1.5 * own && total >= LEAST_SHARE_OF_MANY * evidence->wall_ns;
 

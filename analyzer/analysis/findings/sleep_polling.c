@@ -3,23 +3,23 @@
 
 #define LEAST_SHARE 0.2
 
-static int64_t slept(const struct suspect *suspect)
+static int64_t slept(const struct thread_stats *one)
 {
-	return suspect->waits[WAKE_TIMER].stall_ns;
+	return one->waits[WAKE_TIMER].stall_ns;
 }
 
 void detect_sleep_polling(struct evidence *evidence)
 {
 	double total;
-	const struct suspect *worst = evidence_most(evidence, slept, &total);
+	const struct thread_stats *worst = evidence_most(evidence, slept, &total);
 	struct blocked alike = { 0 };
 
 	if (!worst || !evidence->is_scoped || total < LEAST_SHARE * evidence->wall_ns)
 		return;
 	/* A script starts a new process for each sleep. */
-	ARRAY_EACH(suspect, evidence->suspects)
-		if (!suspect->is_claimed && strcmp(suspect->title, worst->title) == 0)
-			blocked_add(&alike, &suspect->waits[WAKE_TIMER]);
+	ARRAY_EACH(one, evidence->stats)
+		if (!one->is_claimed && strcmp(one->title, worst->title) == 0)
+			blocked_add(&alike, &one->waits[WAKE_TIMER]);
 
 	AUTO(mem)
 	char *how =

@@ -11,7 +11,7 @@
 
 void detect_straggler_in_team(struct evidence *evidence, const struct team *team)
 {
-	const struct suspect *hub = team->hub;
+	const struct thread_stats *hub = team->hub;
 	double peer_ns =
 		(team->running_ns - (double)hub->running_ns) / (double)(team->members.count - 1);
 
@@ -29,11 +29,11 @@ void detect_straggler_in_team(struct evidence *evidence, const struct team *team
 			  });
 }
 
-static bool is_peer(const struct suspect *late, const struct suspect *other)
+static bool is_peer(const struct thread_stats *late, const struct thread_stats *other)
 {
 	if (other == late || other->is_main != late->is_main ||
 	    (double)llabs(other->start_ts - late->start_ts) >
-		    START_SLACK * (double)suspect_life_ns(late))
+		    START_SLACK * (double)thread_stats_life_ns(late))
 		return false;
 	if (!late->is_main)
 		return other->upid == late->upid;
@@ -44,12 +44,12 @@ static bool is_peer(const struct suspect *late, const struct suspect *other)
 void detect_straggler(struct evidence *evidence)
 {
 	double total, peers = 0, peer_ns = 0;
-	struct suspect *late = evidence_most(evidence, suspect_alone_ns, &total);
+	struct thread_stats *late = evidence_most(evidence, thread_stats_alone_ns, &total);
 
 	if (!late || evidence->cpus < 2 ||
 	    (double)late->alone_ns < 1.5 * NOTABLE_SHARE * evidence->wall_ns)
 		return;
-	ARRAY_EACH(other, evidence->suspects) {
+	ARRAY_EACH(other, evidence->stats) {
 		if (is_peer(late, other) &&
 		    (double)other->running_ns > LEAST_PEER_WORK * (double)late->running_ns) {
 			peers++;

@@ -23,8 +23,8 @@ static size_t find_root(size_t *parents, size_t at)
 
 static void gather(struct evidence *evidence, team_list *out)
 {
-	struct suspect *suspects = evidence->suspects.items;
-	size_t count = evidence->suspects.count;
+	struct thread_stats *stats = evidence->stats.items;
+	size_t count = evidence->stats.count;
 	AUTO(mem)
 	size_t *parents = mem_new(count, sizeof(*parents)),
 	       *numbers = mem_new(count, sizeof(*numbers));
@@ -35,22 +35,22 @@ static void gather(struct evidence *evidence, team_list *out)
 		if (!is_habit(handoff))
 			continue;
 
-		size_t root = find_root(parents, handoff->waker - suspects);
+		size_t root = find_root(parents, handoff->waker - stats);
 
-		parents[find_root(parents, handoff->waiter - suspects)] = root;
+		parents[find_root(parents, handoff->waiter - stats)] = root;
 		blocked_add(&handoff->waiter->on_peers, &handoff->waits);
 		blocked_add(&handoff->waker->of_peers, &handoff->waits);
 	}
 	for (size_t i = 0; i < count; i++) {
 		size_t *number = &numbers[find_root(parents, i)];
 
-		if (!suspects[i].on_peers.count && !suspects[i].of_peers.count)
+		if (!stats[i].on_peers.count && !stats[i].of_peers.count)
 			continue;
 		if (!*number) {
 			(void)ARRAY_PUSH(*out);
 			*number = out->count;
 		}
-		*ARRAY_PUSH(out->items[*number - 1].members) = &suspects[i];
+		*ARRAY_PUSH(out->items[*number - 1].members) = &stats[i];
 	}
 }
 
@@ -63,7 +63,7 @@ bool team_is_one_process(const struct team *team)
  * A lock may be waited for with a timeout, as Python's is: the timer wakes the thread, which asks
  * for the lock and waits again. Unlike a sleep, that happens only while another thread runs.
  */
-static void count_timed_waits(const struct team *team, struct suspect *member)
+static void count_timed_waits(const struct team *team, struct thread_stats *member)
 {
 	const struct blocked *timed = &member->waits[WAKE_TIMER];
 
@@ -76,7 +76,7 @@ static void count_timed_waits(const struct team *team, struct suspect *member)
 }
 
 /* Time that a stage can be said to need: not that spent waiting for input. */
-static double own_ns(const struct suspect *member)
+static double own_ns(const struct thread_stats *member)
 {
 	int64_t on_others_ns = member->waits[WAKE_TASK].total_ns - member->on_peers.total_ns -
 			       member->outside_stall_ns;
@@ -87,18 +87,18 @@ static double own_ns(const struct suspect *member)
 }
 
 /* Within a process, a thread that holds a lock long still has to wait for it now and then. */
-static bool waits_for_nobody(const struct team *team, const struct suspect *member)
+static bool waits_for_nobody(const struct team *team, const struct thread_stats *member)
 {
-	double share = (double)member->on_peers.total_ns / (double)suspect_life_ns(member);
+	double share = (double)member->on_peers.total_ns / (double)thread_stats_life_ns(member);
 
-	if ((double)suspect_life_ns(member) < 0.7 * team->span_ns || share > 0.25)
+	if ((double)thread_stats_life_ns(member) < 0.7 * team->span_ns || share > 0.25)
 		return false;
 	return !team_is_one_process(team) || share < 0.03 ||
 	       member->on_peers.count * 10 < member->of_peers.count;
 }
 
 /* "worker-1" and "worker-12". */
-static bool have_like_names(const struct suspect *a, const struct suspect *b)
+static bool have_like_names(const struct thread_stats *a, const struct thread_stats *b)
 {
 	size_t size = strcspn(a->name, "0123456789");
 
@@ -107,7 +107,7 @@ static bool have_like_names(const struct suspect *a, const struct suspect *b)
 
 static enum team_shape shape_around_hub(const struct team *team)
 {
-	const struct suspect *hub = team->hub;
+	const struct thread_stats *hub = team->hub;
 	double others = (double)team->members.count - 1, least_ns = INFINITY, most_ns = 0;
 	bool are_alike = true;
 
@@ -132,10 +132,10 @@ static enum team_shape shape_around_hub(const struct team *team)
 static enum team_shape shape_without_hub(struct team *team)
 {
 	double life_ns = 0, alone_ns = 0, busy_ns = 0;
-	const struct suspect *loner = team->members.items[0];
+	const struct thread_stats *loner = team->members.items[0];
 
 	ARRAY_EACH(member, team->members) {
-		life_ns += (double)suspect_life_ns(*member);
+		life_ns += (double)thread_stats_life_ns(*member);
 		alone_ns += (double)(*member)->alone_ns;
 		busy_ns += own_ns(*member);
 		loner = (*member)->alone_ns > loner->alone_ns ? *member : loner;
@@ -173,7 +173,7 @@ static void judge(const struct evidence *evidence, struct team *team)
 		return;
 	if (!team->hub)
 		team->shape = shape_without_hub(team);
-	else if (own_ns(team->hub) > 0.5 * (double)suspect_life_ns(team->hub))
+	else if (own_ns(team->hub) > 0.5 * (double)thread_stats_life_ns(team->hub))
 		team->shape = shape_around_hub(team);
 }
 

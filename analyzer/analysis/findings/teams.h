@@ -14,9 +14,9 @@ enum team_shape {
 };
 
 struct team {
-	ARRAY(struct suspect *) members;
+	ARRAY(struct thread_stats *) members;
 	enum team_shape shape;
-	struct suspect *hub; /* who holds up the rest most */
+	struct thread_stats *hub; /* who holds up the rest most */
 	double span_ns, running_ns, waiting_ns;
 	double cost_ns; /* spare CPUs during the waits of the member that waited most */
 };

@@ -28,7 +28,7 @@ int detect_throttled(struct evidence *evidence, struct error *err)
 
 	evidence->is_queueing_explained = true;
 	evidence_conclude(
-		evidence, evidence_most(evidence, suspect_queued_ns, &total),
+		evidence, evidence_most(evidence, thread_stats_queued_ns, &total),
 		(struct finding){
 			.kind = "throttled",
 			.cost_ns = cost_ns,

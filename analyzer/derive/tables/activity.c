@@ -1,7 +1,7 @@
 /* Spreads each process's and each CPU's activity over a few buckets of time, for bars and charts.
  */
 #include "analyzer/derive/buckets.h"
-#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
 

@@ -1,6 +1,6 @@
 /* Splits each call's time by its thread's states, reading the calls and the timeline side by side.
  */
-#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
@@ -101,7 +101,7 @@ static int split(struct splitter *splitter, struct store *store, struct error *e
 
 	onward.end_ts = onward.last_ts;
 
-	int rc = walk_open(store, &onward, &walk, err);
+	int rc = walk_open(store, focus_window(&onward), &walk, err);
 
 	while (rc >= 0 && (rc = walk_next(walk, &steps, err)) > 0) {
 		const int count = rc;

@@ -1,6 +1,6 @@
 /* Counts the scope's threads in each state, and adds the counts up over time. */
 #include "analyzer/derive/buckets.h"
-#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
 #include "common/base/idmap.h"

@@ -1,6 +1,6 @@
 /* Names those who held the CPU during every delay. */
-#include "analyzer/derive/derivation.h"
 #include "analyzer/derive/holders.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 
 struct culprits {

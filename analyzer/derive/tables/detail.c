@@ -1,11 +1,12 @@
-/* Joins each thread's wait, its time in the queue and its stay on a CPU into one row of _stay. */
-#include "analyzer/derive/derivation.h"
+/* Joins each thread's wait, its time in the queue and its time on a CPU into one row of _timeslice.
+ */
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/ingest/event.h"
 #include "analyzer/store/rows.h"
 
 #define ABSENT (-1)
 
-/* The fields of _stay.code. */
+/* The fields of _timeslice.code. */
 enum {
 	WAIT_STATE_SHIFT = 4,
 	QUEUED_STATE_SHIFT = 8,
@@ -26,7 +27,7 @@ enum woken {
 	WOKEN_UNSEEN,
 };
 
-struct stay {
+struct timeslice {
 	int64_t waited, queued;
 	uint32_t waker;
 	uint16_t site;
@@ -37,10 +38,10 @@ struct stay {
 struct detail {
 	const struct focus *focus;
 	struct rows *rows;
-	struct stay *stays; /* by utid, from the first: the row so far */
+	struct timeslice *timeslices; /* by utid, from the first: the row so far */
 };
 
-static const struct stay no_stay = { .waited = ABSENT, .queued = ABSENT };
+static const struct timeslice no_timeslice = { .waited = ABSENT, .queued = ABSENT };
 
 static int begin(void *state, struct store *store, const struct focus *focus,
 		 struct error *err UNUSED)
@@ -48,19 +49,21 @@ static int begin(void *state, struct store *store, const struct focus *focus,
 	struct detail *detail = state;
 
 	detail->focus = focus;
-	detail->rows = rows_new(store, "_stay", "utid, ts, dur, queued, waited, waker, code");
-	detail->stays = mem_new(focus->utid_limit - focus->first_utid, sizeof(struct stay));
+	detail->rows = rows_new(store, "_timeslice", "utid, ts, dur, queued, waited, waker, code");
+	detail->timeslices =
+		mem_new(focus->utid_limit - focus->first_utid, sizeof(struct timeslice));
 	return 0;
 }
 
-/* The step ends the row: with its stay on a CPU, or before one. */
-static void add_row(struct rows *rows, struct stay *stay, const struct step *step)
+/* The step ends the row: with its time on a CPU, or before one. */
+static void add_row(struct rows *rows, struct timeslice *timeslice, const struct step *step)
 {
 	bool ran = step->from.state == STATE_RUNNING;
-	int64_t code = stay->wait_state << WAIT_STATE_SHIFT |
-		       stay->queued_state << QUEUED_STATE_SHIFT | stay->woken << WOKEN_SHIFT |
-		       stay->source << SOURCE_SHIFT | stay->is_whole_delay << WHOLE_SHIFT |
-		       (int64_t)stay->site << SITE_SHIFT;
+	int64_t code = timeslice->wait_state << WAIT_STATE_SHIFT |
+		       timeslice->queued_state << QUEUED_STATE_SHIFT |
+		       timeslice->woken << WOKEN_SHIFT | timeslice->source << SOURCE_SHIFT |
+		       timeslice->is_whole_delay << WHOLE_SHIFT |
+		       (int64_t)timeslice->site << SITE_SHIFT;
 
 	if (ran)
 		code |= step->to.left | (int64_t)step->from.cpu << CPU_SHIFT |
@@ -68,45 +71,45 @@ static void add_row(struct rows *rows, struct stay *stay, const struct step *ste
 	rows_integer(rows, step->to.utid);
 	rows_integer(rows, ran ? step->from.ts : step->to.ts);
 	rows_integer_if(rows, ran, step_duration(step));
-	rows_integer_if(rows, stay->queued != ABSENT, stay->queued);
-	rows_integer_if(rows, stay->waited != ABSENT, stay->waited);
-	rows_id(rows, stay->waker);
+	rows_integer_if(rows, timeslice->queued != ABSENT, timeslice->queued);
+	rows_integer_if(rows, timeslice->waited != ABSENT, timeslice->waited);
+	rows_id(rows, timeslice->waker);
 	rows_integer(rows, code);
-	*stay = no_stay;
+	*timeslice = no_timeslice;
 }
 
-static void set_cause(struct stay *stay, const struct change *change)
+static void set_cause(struct timeslice *timeslice, const struct change *change)
 {
-	stay->source = change->source;
-	stay->waker = change->source == WAKE_TASK ? change->other : 0;
+	timeslice->source = change->source;
+	timeslice->waker = change->source == WAKE_TASK ? change->other : 0;
 }
 
 /* Whether the row goes on after the step. */
-static bool take_stretch(struct stay *stay, const struct step *step)
+static bool take_stretch(struct timeslice *timeslice, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
 
 	if (from->state == STATE_RUNNING)
 		return false;
 	if (state_is_queued(from->state)) {
-		stay->queued = step_duration(step);
-		stay->queued_state = from->state;
-		stay->is_whole_delay = step_ends_delay(step);
+		timeslice->queued = step_duration(step);
+		timeslice->queued_state = from->state;
+		timeslice->is_whole_delay = step_ends_delay(step);
 		if (from->flags & CHANGE_WOKEN) {
-			stay->woken = step_ends_delay(step) ? WOKEN : WOKEN_CUT;
-			set_cause(stay, from);
+			timeslice->woken = step_ends_delay(step) ? WOKEN : WOKEN_CUT;
+			set_cause(timeslice, from);
 		}
 		return to->state == STATE_RUNNING;
 	}
 	/* Next to a cut, a stretch of no length is an artefact. */
 	if (!step_duration(step) && from->state == STATE_UNKNOWN && !(from->flags & CHANGE_NO_WAKE))
 		return true;
-	stay->waited = step_duration(step);
-	stay->wait_state = from->state;
-	stay->site = MAX(from->detail, 0);
-	stay->woken = from->flags & CHANGE_NO_WAKE && to->state == STATE_RUNNING ? WOKEN_UNSEEN
-										 : NOT_WOKEN;
-	set_cause(stay, from);
+	timeslice->waited = step_duration(step);
+	timeslice->wait_state = from->state;
+	timeslice->site = MAX(from->detail, 0);
+	timeslice->woken = from->flags & CHANGE_NO_WAKE && to->state == STATE_RUNNING ? WOKEN_UNSEEN
+										      : NOT_WOKEN;
+	set_cause(timeslice, from);
 	return to->state == STATE_RUNNING || state_is_queued(to->state);
 }
 
@@ -122,12 +125,12 @@ static void take_steps(void *state, const struct step *steps, size_t count)
 		    (focus->has_selection && !focus->threads[utid].selected))
 			continue;
 
-		struct stay *stay = &detail->stays[utid - focus->first_utid];
+		struct timeslice *timeslice = &detail->timeslices[utid - focus->first_utid];
 
 		if (step->from.state == STATE_NONE)
-			*stay = no_stay;
-		else if (!take_stretch(stay, step))
-			add_row(detail->rows, stay, step);
+			*timeslice = no_timeslice;
+		else if (!take_stretch(timeslice, step))
+			add_row(detail->rows, timeslice, step);
 	}
 }
 
@@ -142,7 +145,7 @@ static void cleanup(void *state)
 	struct detail *detail = state;
 
 	rows_free(detail->rows);
-	free(detail->stays);
+	free(detail->timeslices);
 }
 
 const struct derivation detail_derivation = {

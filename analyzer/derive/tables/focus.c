@@ -1,4 +1,4 @@
-#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
 

@@ -1,6 +1,6 @@
 /* Sums up the scope's waits for a CPU, those after a wake-up apart from those after a preemption.
  */
-#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
 #include "common/base/histogram.h"

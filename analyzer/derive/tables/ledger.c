@@ -5,7 +5,7 @@
  * While the scope has no active thread at all, its idle CPUs go to the disk if it waits for one,
  * and otherwise to whatever ends the stall.
  */
-#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
@@ -43,7 +43,7 @@ enum use {
 
 #define NOT_QUEUED (-2)
 
-struct seat {
+struct cpu_account {
 	uint32_t utid;
 	int32_t queued; /* threads of the scope that wait for it */
 	uint8_t use, holder_use, vacant_use, is_usable;
@@ -58,7 +58,7 @@ struct throttling {
 
 struct ledger {
 	const struct focus *focus;
-	struct seat *seats, *paused;
+	struct cpu_account *accounts, *paused;
 	int16_t *queue_cpus; /* by utid, from the first */
 	int64_t *held_ns;    /* likewise */
 	ARRAY(struct throttling) throttlings;
@@ -95,7 +95,7 @@ static int begin(void *state, struct store *store, const struct focus *focus, st
 
 	ledger->focus = focus;
 	ledger->now = focus->wall_start_ts;
-	ledger->seats = mem_new_apart(focus->cpu_limit, sizeof(*ledger->seats));
+	ledger->accounts = mem_new_apart(focus->cpu_limit, sizeof(*ledger->accounts));
 	ledger->queue_cpus = mem_new_apart(threads, sizeof(*ledger->queue_cpus));
 	ledger->held_ns = mem_new_apart(threads, sizeof(*ledger->held_ns));
 	for (size_t i = 0; i < threads; i++)
@@ -103,10 +103,10 @@ static int begin(void *state, struct store *store, const struct focus *focus, st
 	for (unsigned cpu = 0; cpu < focus->cpu_limit; cpu++) {
 		bool is_usable = cpulist_has(&focus->usable_cpus, cpu);
 
-		ledger->seats[cpu] = (struct seat){ .use = USE_UNKNOWN,
-						    .vacant_use = USE_UNKNOWN,
-						    .is_usable = is_usable,
-						    .since_ts = ledger->now };
+		ledger->accounts[cpu] = (struct cpu_account){ .use = USE_UNKNOWN,
+							      .vacant_use = USE_UNKNOWN,
+							      .is_usable = is_usable,
+							      .since_ts = ledger->now };
 		ledger->uses[is_usable][USE_UNKNOWN]++;
 		ledger->usable += is_usable;
 	}
@@ -177,57 +177,57 @@ static void end_stall(struct ledger *ledger, const struct change *cause)
 	ledger->stall_core_ns = 0;
 }
 
-/* Puts the seat that was being changed back into the counts. */
-static inline void resume_seat(struct ledger *ledger)
+/* Puts the account that was being changed back into the counts. */
+static inline void resume_account(struct ledger *ledger)
 {
-	struct seat *seat = MOVE(ledger->paused);
+	struct cpu_account *account = MOVE(ledger->paused);
 
-	if (!seat)
+	if (!account)
 		return;
 
-	unsigned use = seat->utid ? seat->holder_use : seat->vacant_use;
+	unsigned use = account->utid ? account->holder_use : account->vacant_use;
 
-	seat->use = use;
-	ledger->uses[seat->is_usable][use]++;
-	if (seat->queued) {
-		ledger->waiting_on[use] += seat->queued;
+	account->use = use;
+	ledger->uses[account->is_usable][use]++;
+	if (account->queued) {
+		ledger->waiting_on[use] += account->queued;
 		ledger->contested += use == USE_OUTSIDE;
 	}
 }
 
-static inline void pause_seat(struct ledger *ledger, struct seat *seat)
+static inline void pause_account(struct ledger *ledger, struct cpu_account *account)
 {
-	int64_t dur = ledger->now - seat->since_ts;
-	unsigned use = seat->use;
+	int64_t dur = ledger->now - account->since_ts;
+	unsigned use = account->use;
 
-	seat->time[use] += dur;
+	account->time[use] += dur;
 	if (use == USE_IDLE)
-		seat->idle_while_queued_ns += ledger->stuck_ns - seat->since_stuck_ns;
-	seat->since_ts = ledger->now;
-	seat->since_stuck_ns = ledger->stuck_ns;
-	ledger->uses[seat->is_usable][use]--;
-	if (seat->queued) {
-		ledger->waiting_on[use] -= seat->queued;
+		account->idle_while_queued_ns += ledger->stuck_ns - account->since_stuck_ns;
+	account->since_ts = ledger->now;
+	account->since_stuck_ns = ledger->stuck_ns;
+	ledger->uses[account->is_usable][use]--;
+	if (account->queued) {
+		ledger->waiting_on[use] -= account->queued;
 		ledger->contested -= use == USE_OUTSIDE;
-		if (seat->utid)
-			ledger->held_ns[seat->utid - ledger->focus->first_utid] += dur;
+		if (account->utid)
+			ledger->held_ns[account->utid - ledger->focus->first_utid] += dur;
 	}
-	ledger->paused = seat;
+	ledger->paused = account;
 }
 
 /*
- * Closes the seat's stretch, so that it can be changed. It stays out of the counts until time
- * passes or another is wanted: a switch makes three changes to one seat.
+ * Closes the account's stretch, so that it can be changed. It stays out of the counts until time
+ * passes or another is wanted: a switch makes three changes to one account.
  */
-static inline struct seat *open_seat(struct ledger *ledger, int cpu)
+static inline struct cpu_account *open_account(struct ledger *ledger, int cpu)
 {
-	struct seat *seat = &ledger->seats[cpu];
+	struct cpu_account *account = &ledger->accounts[cpu];
 
-	if (ledger->paused != seat) {
-		resume_seat(ledger);
-		pause_seat(ledger, seat);
+	if (ledger->paused != account) {
+		resume_account(ledger);
+		pause_account(ledger, account);
 	}
-	return seat;
+	return account;
 }
 
 static inline void change_queue(struct ledger *ledger, int cpu, int by)
@@ -235,7 +235,7 @@ static inline void change_queue(struct ledger *ledger, int cpu, int by)
 	if (cpu != NOT_QUEUED)
 		ledger->queued += by;
 	if (cpu >= 0)
-		open_seat(ledger, cpu)->queued += by;
+		open_account(ledger, cpu)->queued += by;
 }
 
 static inline void take_scope_step(struct ledger *ledger, const struct step *step)
@@ -251,7 +251,7 @@ static inline void take_scope_step(struct ledger *ledger, const struct step *ste
 	if (unlikely(change_is_io(to) || change_is_io(&step->from)))
 		ledger->disk_waits += change_is_io(to) - change_is_io(&step->from);
 	if (unlikely(is_move) && to->cpu >= 0)
-		ledger->seats[to->cpu].migrations++;
+		ledger->accounts[to->cpu].migrations++;
 	if (!ledger->stall_core_ns)
 		return;
 	/* At a window's end, a wait that is cut still says what will end it. */
@@ -264,28 +264,29 @@ static inline void take_scope_step(struct ledger *ledger, const struct step *ste
 static inline void take_step(struct ledger *ledger, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
-	struct seat *seat;
+	struct cpu_account *account;
 
 	if (unlikely(!to->utid)) {
-		seat = open_seat(ledger, to->cpu);
-		seat->vacant_use = to->state == STATE_CPU_KNOWN	    ? USE_IDLE
-				   : to->state == STATE_CPU_OFFLINE ? USE_OFFLINE
-								    : USE_UNKNOWN;
-		seat->was_online |= to->state == STATE_CPU_KNOWN || to->state == STATE_CPU_UNKNOWN;
+		account = open_account(ledger, to->cpu);
+		account->vacant_use = to->state == STATE_CPU_KNOWN     ? USE_IDLE
+				      : to->state == STATE_CPU_OFFLINE ? USE_OFFLINE
+								       : USE_UNKNOWN;
+		account->was_online |=
+			to->state == STATE_CPU_KNOWN || to->state == STATE_CPU_UNKNOWN;
 		return;
 	}
-	if (from->state == STATE_RUNNING && ledger->seats[from->cpu].utid == to->utid)
-		open_seat(ledger, from->cpu)->utid = 0;
+	if (from->state == STATE_RUNNING && ledger->accounts[from->cpu].utid == to->utid)
+		open_account(ledger, from->cpu)->utid = 0;
 
 	bool is_selected = ledger->focus->threads[to->utid].selected;
 
 	if (is_selected)
 		take_scope_step(ledger, step);
 	if (to->state == STATE_RUNNING) {
-		seat = open_seat(ledger, to->cpu);
-		seat->utid = to->utid;
-		seat->holder_use = is_selected ? USE_SCOPE : USE_OUTSIDE;
-		seat->switches += !(to->flags & CHANGE_CUT);
+		account = open_account(ledger, to->cpu);
+		account->utid = to->utid;
+		account->holder_use = is_selected ? USE_SCOPE : USE_OUTSIDE;
+		account->switches += !(to->flags & CHANGE_CUT);
 	}
 }
 
@@ -297,7 +298,7 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 		int64_t ts = MIN(step->to.ts, ledger->focus->wall_end_ts);
 
 		if (ts > ledger->now) {
-			resume_seat(ledger);
+			resume_account(ledger);
 			pass_time(ledger, ts);
 		}
 		take_step(ledger, step);
@@ -313,17 +314,17 @@ static int write_cpus(struct ledger *ledger, struct store *store, struct error *
 			 "offline_ns, idle_while_queued_ns, switches, migrations");
 
 	for (int cpu = 0; cpu < (int)ledger->focus->cpu_limit; cpu++) {
-		const struct seat *seat = open_seat(ledger, cpu);
+		const struct cpu_account *account = open_account(ledger, cpu);
 
-		if (!seat->was_online && !seat->is_usable)
+		if (!account->was_online && !account->is_usable)
 			continue;
 		rows_integer(rows, ledger->focus->recording_id);
 		rows_integer(rows, cpu);
 		for (int use = 0; use < USES; use++)
-			rows_integer(rows, seat->time[use]);
-		rows_integer(rows, seat->idle_while_queued_ns);
-		rows_integer(rows, seat->switches);
-		rows_integer(rows, seat->migrations);
+			rows_integer(rows, account->time[use]);
+		rows_integer(rows, account->idle_while_queued_ns);
+		rows_integer(rows, account->switches);
+		rows_integer(rows, account->migrations);
 	}
 	return rows_finish(rows, err);
 }
@@ -359,7 +360,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	AUTO(rows)
 	struct rows *rows = rows_new(store, "core_ledger", "recording_id, bucket, core_ns");
 
-	resume_seat(ledger);
+	resume_account(ledger);
 	pass_time(ledger, focus->wall_end_ts);
 	end_stall(ledger, &(struct change){ .source = WAKE_UNKNOWN });
 	for (int bucket = 0; bucket < (ledger->core_ns[OFFLINE] ? BUCKETS : OFFLINE); bucket++) {
@@ -379,7 +380,7 @@ static void cleanup(void *state)
 {
 	struct ledger *ledger = state;
 
-	free(ledger->seats);
+	free(ledger->accounts);
 	free(ledger->queue_cpus);
 	free(ledger->held_ns);
 	free(ledger->throttlings.items);

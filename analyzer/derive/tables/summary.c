@@ -1,5 +1,5 @@
 /* Adds up each thread's time and switches, and from those each process's and the scope's. */
-#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/ingest/event.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"

@@ -1,5 +1,5 @@
 /* Adds up who waited for whom, and who worked alone. */
-#include "analyzer/derive/derivation.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
 #include "common/base/idmap.h"

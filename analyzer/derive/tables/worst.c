@@ -1,6 +1,6 @@
 /* Keeps the longest delays, each with its main culprit. */
-#include "analyzer/derive/derivation.h"
 #include "analyzer/derive/holders.h"
+#include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 
 #define KEPT 1000

@@ -22,7 +22,7 @@ struct dat_source {
 	struct file_lane *lanes;
 	struct read_ahead *ahead;
 	int64_t until_ts;
-	struct window remarks; /* what is said before the first event, and after the last */
+	struct reorder_buffer remarks; /* what is said before the first event, and after the last */
 	bool has_ended, is_cut;
 	int64_t damaged_chunks;
 };
@@ -45,18 +45,18 @@ static int fetch_pages(struct lane *lane, struct slice *pages, struct error *err
 
 static void add_fact(struct dat_source *dat, const char *key, const char *value)
 {
-	window_add_fact(&dat->remarks, key, slice_of(value));
+	reorder_buffer_add_fact(&dat->remarks, key, slice_of(value));
 }
 
 static void add_anomaly(struct dat_source *dat, const char *name, int64_t count)
 {
 	if (count)
-		window_add_count(&dat->remarks, EVENT_ANOMALY, slice_of(name), count);
+		reorder_buffer_add_count(&dat->remarks, EVENT_ANOMALY, slice_of(name), count);
 }
 
 static void add_warning(struct dat_source *dat, const char *text)
 {
-	window_add_warning(&dat->remarks, slice_of(text));
+	reorder_buffer_add_warning(&dat->remarks, slice_of(text));
 }
 
 static void remark_on_damage(struct dat_source *dat)
@@ -86,17 +86,18 @@ static void remark_at_end(struct dat_source *dat)
 	AUTO(buffer) struct buffer text = { 0 };
 
 	if (dat->until_ts != INT64_MAX) {
-		struct event *end = &window_prepare(&dat->remarks)->event;
+		struct event *end = &reorder_buffer_prepare(&dat->remarks)->event;
 
 		end->ts = MAX(dat->until_ts, dat->merge.latest_ts);
-		window_add(&dat->remarks);
+		reorder_buffer_add(&dat->remarks);
 	}
 	ARRAY_EACH(item, dat->merge.decoder.formats.by_id) {
 		const struct record_format *format = *item;
 
 		if (!format || !format->count)
 			continue;
-		window_add_count(&dat->remarks, EVENT_COUNT, slice_of(format->name), format->count);
+		reorder_buffer_add_count(&dat->remarks, EVENT_COUNT, slice_of(format->name),
+					 format->count);
 		if (format->is_unusable) {
 			AUTO(mem)
 			char *warning = mem_printf("The format of %s lacks a field that percept "
@@ -124,7 +125,7 @@ static int dat_next(struct source *source, const struct event **out, struct erro
 		remark_at_end(dat);
 	}
 
-	const struct window_slot *slot = window_take(&dat->remarks);
+	const struct reorder_slot *slot = reorder_buffer_take(&dat->remarks);
 
 	if (slot)
 		*out = &slot->event;
@@ -145,7 +146,7 @@ static void dat_free(struct source *source)
 	read_ahead_free(dat->ahead);
 	free(dat->lanes);
 	merge_cleanup(&dat->merge);
-	window_cleanup(&dat->remarks);
+	reorder_buffer_cleanup(&dat->remarks);
 	tracefile_free(dat->file);
 	free(dat->name);
 	free(dat);

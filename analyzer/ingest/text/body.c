@@ -23,7 +23,7 @@ static int16_t priority_of(int64_t number)
 	return priority >= -1 && priority <= INT16_MAX ? (int16_t)priority : EVENT_NO_PRIORITY;
 }
 
-static bool parse_switch(struct slice body, struct window_slot *slot)
+static bool parse_switch(struct slice body, struct reorder_slot *slot)
 {
 	struct event *event = &slot->event;
 	union capture c[PATTERN_MAX_CAPTURES];
@@ -54,7 +54,7 @@ static bool parse_switch(struct slice body, struct window_slot *slot)
 	       state_parse(c[3].text, short_form, &slot->note);
 }
 
-static bool parse_wake(struct slice body, struct window_slot *slot)
+static bool parse_wake(struct slice body, struct reorder_slot *slot)
 {
 	struct event *event = &slot->event;
 	union capture c[PATTERN_MAX_CAPTURES];
@@ -71,7 +71,7 @@ static bool parse_wake(struct slice body, struct window_slot *slot)
 	return is_id(c[1].number);
 }
 
-static bool parse_migrate(struct slice body, struct window_slot *slot)
+static bool parse_migrate(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES], from, to;
 
@@ -86,7 +86,7 @@ static bool parse_migrate(struct slice body, struct window_slot *slot)
 	return is_id(c[1].number);
 }
 
-static bool parse_fork(struct slice body, struct window_slot *slot)
+static bool parse_fork(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -100,7 +100,7 @@ static bool parse_fork(struct slice body, struct window_slot *slot)
 	return is_id(c[1].number) && is_id(c[3].number);
 }
 
-static bool parse_new_task(struct slice body, struct window_slot *slot)
+static bool parse_new_task(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -113,7 +113,7 @@ static bool parse_new_task(struct slice body, struct window_slot *slot)
 	return is_id(c[0].number);
 }
 
-static bool parse_exec(struct slice body, struct window_slot *slot)
+static bool parse_exec(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -125,7 +125,7 @@ static bool parse_exec(struct slice body, struct window_slot *slot)
 	return is_id(c[1].number) && is_id(c[2].number);
 }
 
-static bool parse_rename(struct slice body, struct window_slot *slot)
+static bool parse_rename(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -139,7 +139,7 @@ static bool parse_rename(struct slice body, struct window_slot *slot)
 	return is_id(c[0].number);
 }
 
-static bool parse_exit(struct slice body, struct window_slot *slot)
+static bool parse_exit(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -150,7 +150,7 @@ static bool parse_exit(struct slice body, struct window_slot *slot)
 	return is_id(c[1].number);
 }
 
-static bool parse_thread_exit_call(struct slice body, struct window_slot *slot)
+static bool parse_thread_exit_call(struct slice body, struct reorder_slot *slot)
 {
 	union capture code;
 
@@ -162,13 +162,13 @@ static bool parse_thread_exit_call(struct slice body, struct window_slot *slot)
 	return true;
 }
 
-static bool parse_process_exit_call(struct slice body, struct window_slot *slot)
+static bool parse_process_exit_call(struct slice body, struct reorder_slot *slot)
 {
 	slot->event.exit_call.whole_process = true;
 	return parse_thread_exit_call(body, slot);
 }
 
-static bool parse_signal_sent(struct slice body, struct window_slot *slot)
+static bool parse_signal_sent(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -182,7 +182,7 @@ static bool parse_signal_sent(struct slice body, struct window_slot *slot)
 	return is_id(c[4].number);
 }
 
-static bool parse_signal_taken(struct slice body, struct window_slot *slot)
+static bool parse_signal_taken(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -194,7 +194,7 @@ static bool parse_signal_taken(struct slice body, struct window_slot *slot)
 	return true;
 }
 
-static bool parse_irq(struct slice body, struct window_slot *slot)
+static bool parse_irq(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -229,7 +229,7 @@ static bool parse_raw_block(struct slice body, struct event *event)
 	return true;
 }
 
-static bool parse_block(struct slice body, struct window_slot *slot)
+static bool parse_block(struct slice body, struct reorder_slot *slot)
 {
 	struct event *event = &slot->event;
 	union capture c[PATTERN_MAX_CAPTURES];
@@ -246,7 +246,7 @@ static bool parse_block(struct slice body, struct window_slot *slot)
 	return true;
 }
 
-static bool parse_idle(struct slice body, struct window_slot *slot)
+static bool parse_idle(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -258,14 +258,14 @@ static bool parse_idle(struct slice body, struct window_slot *slot)
 }
 
 /* The kernel's own text, where the name of the writing function has passed for the event's. */
-static bool parse_marker(struct slice body, struct window_slot *slot)
+static bool parse_marker(struct slice body, struct reorder_slot *slot)
 {
 	slot->event.mark.text = body;
 	return true;
 }
 
 /* "FUNCTION: text", where the function may be an address, or the raw "ip=FUNCTION buf=text". */
-static bool parse_print(struct slice body, struct window_slot *slot)
+static bool parse_print(struct slice body, struct reorder_slot *slot)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -277,7 +277,7 @@ static bool parse_print(struct slice body, struct window_slot *slot)
 }
 
 /* `body` has a function on each line. Raw forms give no names, and so no stack. */
-static bool parse_stack(struct slice body, struct window_slot *slot)
+static bool parse_stack(struct slice body, struct reorder_slot *slot)
 {
 	const char *end = body.data + body.size;
 

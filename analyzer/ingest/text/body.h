@@ -17,7 +17,7 @@ struct body_kind {
 	 * Sets the payload, which borrows from `body`; NULL if there is none. A switch's state is
 	 * left in slot->note, for state.h.
 	 */
-	bool (*parse)(struct slice body, struct window_slot *slot);
+	bool (*parse)(struct slice body, struct reorder_slot *slot);
 };
 
 /* Never NULL: an event that the model has no use for is an EVENT_OTHER. */

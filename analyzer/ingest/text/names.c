@@ -124,12 +124,12 @@ struct event_name *event_names_find(struct event_names *names, const struct head
 	return name;
 }
 
-void event_names_report(const struct event_names *names, struct window *window)
+void event_names_report(const struct event_names *names, struct reorder_buffer *reorder)
 {
 	ARRAY_EACH(name, names->all)
 		if (name->count)
-			window_add_count(
-				window, EVENT_COUNT,
+			reorder_buffer_add_count(
+				reorder, EVENT_COUNT,
 				slice_of(name->kind->type == EVENT_MARK ? "print" : name->text),
 				name->count);
 }

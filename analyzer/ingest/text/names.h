@@ -28,4 +28,4 @@ struct event_name *event_names_find(struct event_names *names, const struct head
 				    struct slice *body);
 
 /* Adds an EVENT_COUNT for each name that has been counted. */
-void event_names_report(const struct event_names *names, struct window *window);
+void event_names_report(const struct event_names *names, struct reorder_buffer *reorder);

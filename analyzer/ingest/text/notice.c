@@ -19,19 +19,21 @@ void notices_add_loss(struct notices *notices, int64_t cpu, int64_t count)
 	cpulist_add(&notices->losing, cpu);
 }
 
-static void report_loss(struct notices *notices, int32_t cpu, int64_t ts, struct window *window)
+static void report_loss(struct notices *notices, int32_t cpu, int64_t ts,
+			struct reorder_buffer *reorder)
 {
-	struct event *event = &window_prepare(window)->event;
+	struct event *event = &reorder_buffer_prepare(reorder)->event;
 
 	event->type = EVENT_LOST;
-	event->ts = MAX(ts, window->released_ts);
+	event->ts = MAX(ts, reorder->released_ts);
 	event->cpu = cpu;
 	event->lost.count = notices->lost[cpu];
-	window_add(window);
+	reorder_buffer_add(reorder);
 	notices->losing.words[cpu / 64] &= ~(1ULL << cpu % 64);
 }
 
-void notices_before_event(struct notices *notices, int32_t cpu, int64_t ts, struct window *window)
+void notices_before_event(struct notices *notices, int32_t cpu, int64_t ts,
+			  struct reorder_buffer *reorder)
 {
 	if (unlikely(!cpulist_has(&notices->seen, cpu))) {
 		cpulist_add(&notices->seen, cpu);
@@ -39,11 +41,11 @@ void notices_before_event(struct notices *notices, int32_t cpu, int64_t ts, stru
 			notices_add_loss(notices, cpu, EVENT_UNKNOWN);
 	}
 	if (unlikely(cpulist_has(&notices->losing, cpu)))
-		report_loss(notices, cpu, ts, window);
+		report_loss(notices, cpu, ts, reorder);
 }
 
 /* Headers give only a number of CPUs. Those that wrote nothing are taken to be the lowest. */
-static void report_cpus(const struct notices *notices, struct window *window)
+static void report_cpus(const struct notices *notices, struct reorder_buffer *reorder)
 {
 	AUTO(buffer) struct buffer text = { 0 };
 	struct cpulist cpus = notices->seen;
@@ -54,28 +56,28 @@ static void report_cpus(const struct notices *notices, struct window *window)
 		cpulist_add(&cpus, cpu);
 	}
 	cpulist_format(&cpus, &text);
-	window_add_fact(window, FACT_ONLINE_CPUS, buffer_slice(&text));
+	reorder_buffer_add_fact(reorder, FACT_ONLINE_CPUS, buffer_slice(&text));
 }
 
-static void set_cpu_count(struct notices *notices, int64_t count, struct window *window)
+static void set_cpu_count(struct notices *notices, int64_t count, struct reorder_buffer *reorder)
 {
 	if (count < 1 || count > MAX_CPUS)
 		return;
 	notices->cpu_count = count;
-	report_cpus(notices, window);
+	report_cpus(notices, reorder);
 }
 
-void notices_finish(struct notices *notices, struct window *window)
+void notices_finish(struct notices *notices, struct reorder_buffer *reorder)
 {
 	for (int32_t cpu = 0; cpu < MAX_CPUS; cpu++)
 		if (cpulist_has(&notices->losing, cpu))
-			report_loss(notices, cpu, window_latest_ts(window), window);
+			report_loss(notices, cpu, reorder_buffer_latest_ts(reorder), reorder);
 	if (notices->cpu_count)
-		report_cpus(notices, window);
+		report_cpus(notices, reorder);
 }
 
 static void read_entries(struct notices *notices, int64_t kept, int64_t written,
-			 struct window *window)
+			 struct reorder_buffer *reorder)
 {
 	AUTO(buffer) struct buffer text = { 0 };
 
@@ -83,10 +85,10 @@ static void read_entries(struct notices *notices, int64_t kept, int64_t written,
 		return;
 	notices->overrun = true;
 	buffer_printf(&text, "%" PRId64, written - kept);
-	window_add_fact(window, FACT_LOST_EVENTS, buffer_slice(&text));
+	reorder_buffer_add_fact(reorder, FACT_LOST_EVENTS, buffer_slice(&text));
 }
 
-static void read_comment(struct notices *notices, struct slice line, struct window *window)
+static void read_comment(struct notices *notices, struct slice line, struct reorder_buffer *reorder)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
@@ -97,19 +99,19 @@ static void read_comment(struct notices *notices, struct slice line, struct wind
 		   pattern_match(line, "# latency: %w us, #%d/%d,", c + 2)) {
 		size_t at = slice_starts_with(line, "# latency") ? 3 : 0;
 
-		read_entries(notices, c[at].number, c[at + 1].number, window);
+		read_entries(notices, c[at].number, c[at + 1].number, reorder);
 		if (pattern_find(line, "#P:%d", c) || pattern_find(line, "#P:%d)", c))
-			set_cpu_count(notices, c[0].number, window);
+			set_cpu_count(notices, c[0].number, reorder);
 	} else if (pattern_match(line, "##### CPU %d buffer started", c)) {
 		notices->overrun = true;
 	} else if (pattern_match(line, "# nrcpus online : %d", c)) {
-		set_cpu_count(notices, c[0].number, window);
+		set_cpu_count(notices, c[0].number, reorder);
 	} else if (pattern_match(line, "# hostname : %w", c)) {
-		window_add_fact(window, FACT_HOSTNAME, c[0].text);
+		reorder_buffer_add_fact(reorder, FACT_HOSTNAME, c[0].text);
 	} else if (pattern_match(line, "# os release : %w", c)) {
-		window_add_fact(window, FACT_KERNEL, c[0].text);
+		reorder_buffer_add_fact(reorder, FACT_KERNEL, c[0].text);
 	} else if (pattern_match(line, "# arch : %w", c)) {
-		window_add_fact(window, FACT_ARCH, c[0].text);
+		reorder_buffer_add_fact(reorder, FACT_ARCH, c[0].text);
 	}
 }
 
@@ -136,16 +138,16 @@ bool notices_recognise(struct slice line)
 	       slice_starts_with(line, "capturing trace...");
 }
 
-void notices_read(struct notices *notices, struct slice line, struct window *window)
+void notices_read(struct notices *notices, struct slice line, struct reorder_buffer *reorder)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
 	line = slice_skip_blanks(line);
 	if (slice_starts_with(line, "#")) {
-		read_comment(notices, line, window);
+		read_comment(notices, line, reorder);
 	} else if (pattern_match(line, "cpus=%d", c)) {
 		notices->from_trace_cmd = true;
-		set_cpu_count(notices, c[0].number, window);
+		set_cpu_count(notices, c[0].number, reorder);
 	} else if (parse_loss(line, c)) {
 		notices_add_loss(notices, c[0].number, c[1].number);
 	}

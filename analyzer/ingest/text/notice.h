@@ -23,13 +23,14 @@ static inline bool notices_is_comment(struct slice line, const struct head *head
 }
 
 bool notices_recognise(struct slice line);
-/* Facts go to `window`. */
-void notices_read(struct notices *notices, struct slice line, struct window *window);
+/* Facts go to `reorder`. */
+void notices_read(struct notices *notices, struct slice line, struct reorder_buffer *reorder);
 
 void notices_add_loss(struct notices *notices, int64_t cpu, int64_t count);
 
 /* Call before each event: a loss is reported at the time of its CPU's next event. */
-void notices_before_event(struct notices *notices, int32_t cpu, int64_t ts, struct window *window);
+void notices_before_event(struct notices *notices, int32_t cpu, int64_t ts,
+			  struct reorder_buffer *reorder);
 
 /* Reports the losses that no event followed, and the CPUs. */
-void notices_finish(struct notices *notices, struct window *window);
+void notices_finish(struct notices *notices, struct reorder_buffer *reorder);

@@ -40,7 +40,7 @@ void rejects_add(struct rejects *rejects, enum reject_reason reason, int64_t lin
 	buffer_add_text(examples, line.size > EXCERPT_BYTES ? "...\"" : "\"");
 }
 
-void rejects_report(const struct rejects *rejects, struct window *window)
+void rejects_report(const struct rejects *rejects, struct reorder_buffer *reorder)
 {
 	for (size_t i = 0; i < REJECT_REASON_COUNT; i++) {
 		AUTO(buffer) struct buffer text = { 0 };
@@ -52,7 +52,8 @@ void rejects_report(const struct rejects *rejects, struct window *window)
 			      units_count(count).text, count == 1 ? "" : "s", reasons[i].fault,
 			      count == 1 ? "was" : "were", buffer_text(&rejects->examples[i]),
 			      count > REJECTS_SHOWN ? " and more" : "", reasons[i].remedy);
-		window_add_count(window, EVENT_ANOMALY, slice_of(reasons[i].anomaly), count);
-		window_add_warning(window, buffer_slice(&text));
+		reorder_buffer_add_count(reorder, EVENT_ANOMALY, slice_of(reasons[i].anomaly),
+					 count);
+		reorder_buffer_add_warning(reorder, buffer_slice(&text));
 	}
 }

@@ -24,4 +24,4 @@ void rejects_cleanup(struct rejects *rejects);
 void rejects_add(struct rejects *rejects, enum reject_reason reason, int64_t line_number,
 		 struct slice line);
 /* Adds an EVENT_ANOMALY and an EVENT_WARNING for each reason that was met. */
-void rejects_report(const struct rejects *rejects, struct window *window);
+void rejects_report(const struct rejects *rejects, struct reorder_buffer *reorder);

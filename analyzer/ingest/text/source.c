@@ -1,6 +1,6 @@
 /*
- * Most events are one line, and go straight into the window. The others are held open until a line
- * comes that is not theirs:
+ * Most events are one line, and go straight into the reorder buffer. The others are held open until
+ * a line comes that is not theirs:
  *
  *     ls-7 [002] 5.1: bprint: fig: cpu=0             free text, which may go on
  *      gid=4
@@ -51,7 +51,7 @@ struct text_source {
 	struct buffer fragments;
 	int64_t fragments_from;
 
-	struct window window;
+	struct reorder_buffer reorder;
 	struct event_names names;
 	struct notices notices;
 	struct rejects rejects;
@@ -60,7 +60,7 @@ struct text_source {
 };
 
 /* Turns the text of a write to trace_marker into its event. */
-static void interpret_marker(struct text_source *text, struct window_slot *slot)
+static void interpret_marker(struct text_source *text, struct reorder_slot *slot)
 {
 	struct event *event = &slot->event;
 	struct marker marker;
@@ -97,8 +97,8 @@ enum outcome {
 static enum outcome add_event(struct text_source *text, const struct head *head,
 			      const struct body_kind *kind, struct slice body)
 {
-	notices_before_event(&text->notices, head->cpu, head->ts, &text->window);
-	struct window_slot *slot = window_prepare(&text->window);
+	notices_before_event(&text->notices, head->cpu, head->ts, &text->reorder);
+	struct reorder_slot *slot = reorder_buffer_prepare(&text->reorder);
 	struct event *event = &slot->event;
 
 	event->ts = head->ts;
@@ -117,7 +117,7 @@ static enum outcome add_event(struct text_source *text, const struct head *head,
 	else if (kind->type == EVENT_MARK)
 		interpret_marker(text, slot);
 	text->begun = true;
-	return window_add(&text->window) ? ADDED : TOO_LATE;
+	return reorder_buffer_add(&text->reorder) ? ADDED : TOO_LATE;
 }
 
 static void open_event(struct text_source *text, const struct body_kind *kind,
@@ -300,7 +300,7 @@ static void read_other_line(struct text_source *text, struct slice line)
 		page_filter(&text->page, &line);
 	} else if (notices_recognise(line)) {
 		finish_earlier_lines(text, 0);
-		notices_read(&text->notices, line, &text->window);
+		notices_read(&text->notices, line, &text->reorder);
 	} else if (line.size < HEAD_NAME_COLUMNS) {
 		hold_fragment(text, line);
 	} else {
@@ -343,15 +343,15 @@ static const char *format_name(const struct text_source *text)
 static void finish(struct text_source *text)
 {
 	finish_earlier_lines(text, 0);
-	notices_finish(&text->notices, &text->window);
-	window_add_fact(&text->window, FACT_FORMAT, slice_of(format_name(text)));
-	event_names_report(&text->names, &text->window);
-	rejects_report(&text->rejects, &text->window);
+	notices_finish(&text->notices, &text->reorder);
+	reorder_buffer_add_fact(&text->reorder, FACT_FORMAT, slice_of(format_name(text)));
+	event_names_report(&text->names, &text->reorder);
+	rejects_report(&text->rejects, &text->reorder);
 
 	AUTO(buffer) struct buffer correction = { 0 };
 
 	if (state_report(&text->states, &correction))
-		window_add_warning(&text->window, buffer_slice(&correction));
+		reorder_buffer_add_warning(&text->reorder, buffer_slice(&correction));
 	text->ended = true;
 }
 
@@ -373,13 +373,13 @@ static int text_next(struct source *source, const struct event **out, struct err
 {
 	struct text_source *text = (struct text_source *)source;
 
-	while (!text->ended && !window_is_full(&text->window)) {
+	while (!text->ended && !reorder_buffer_is_full(&text->reorder)) {
 		int rc = advance(text, err);
 
 		if (rc < 0)
 			return rc;
 	}
-	struct window_slot *slot = window_take(&text->window);
+	struct reorder_slot *slot = reorder_buffer_take(&text->reorder);
 
 	if (!slot)
 		return 0;
@@ -403,7 +403,7 @@ static void text_free(struct source *source)
 	buffer_cleanup(&text->open.body);
 	buffer_cleanup(&text->open.first_line);
 	buffer_cleanup(&text->fragments);
-	window_cleanup(&text->window);
+	reorder_buffer_cleanup(&text->reorder);
 	event_names_cleanup(&text->names);
 	rejects_cleanup(&text->rejects);
 	marker_reader_cleanup(&text->markers);

@@ -13,7 +13,7 @@ struct request {
 	char operation[12];
 };
 
-struct idle_stay {
+struct idle_period {
 	int64_t ts;
 	int32_t state;
 	bool is_idle;
@@ -25,7 +25,7 @@ struct pending {
 	ARRAY(struct request) requests;
 	ARRAY(uint32_t) free_requests;
 	struct idmap in_flight; /* by device and sector: an index, plus 1 */
-	ARRAY(struct idle_stay) stays;
+	ARRAY(struct idle_period) periods;
 };
 
 static void begin(void *state, struct load *load)
@@ -125,17 +125,17 @@ static void take_block(struct pending *pending, const struct load *load, const s
 	idmap_put(&pending->in_flight, key, request - pending->requests.items + 1);
 }
 
-static void end_stay(struct pending *pending, const struct load *load, struct idle_stay *stay,
-		     int64_t ts)
+static void end_period(struct pending *pending, const struct load *load, struct idle_period *period,
+		       int64_t ts)
 {
-	if (!stay->is_idle)
+	if (!period->is_idle)
 		return;
 	rows_integer(pending->idles, load_recording_id(load));
-	rows_integer(pending->idles, stay->ts);
-	rows_integer(pending->idles, ts - stay->ts);
-	rows_integer(pending->idles, stay - pending->stays.items);
-	rows_integer(pending->idles, stay->state);
-	stay->is_idle = false;
+	rows_integer(pending->idles, period->ts);
+	rows_integer(pending->idles, ts - period->ts);
+	rows_integer(pending->idles, period - pending->periods.items);
+	rows_integer(pending->idles, period->state);
+	period->is_idle = false;
 }
 
 static void take_cpu_state(struct pending *pending, const struct load *load,
@@ -145,18 +145,18 @@ static void take_cpu_state(struct pending *pending, const struct load *load,
 
 	if (cpu >= MAX_CPUS)
 		return;
-	while (pending->stays.count <= cpu)
-		(void)ARRAY_PUSH(pending->stays);
+	while (pending->periods.count <= cpu)
+		(void)ARRAY_PUSH(pending->periods);
 
-	struct idle_stay *stay = &pending->stays.items[cpu];
+	struct idle_period *period = &pending->periods.items[cpu];
 
 	if (event->type == EVENT_CPU_IDLE) {
-		end_stay(pending, load, stay, event->ts);
-		*stay = (struct idle_stay){ event->ts, event->cpu_state.value,
-					    event->cpu_state.value >= 0 };
+		end_period(pending, load, period, event->ts);
+		*period = (struct idle_period){ event->ts, event->cpu_state.value,
+						event->cpu_state.value >= 0 };
 		return;
 	}
-	stay->is_idle = false;
+	period->is_idle = false;
 	if (event->type == EVENT_CPU_ONLINE) {
 		rows_integer(pending->hotplugs, load_recording_id(load));
 		rows_integer(pending->hotplugs, event->ts);
@@ -187,8 +187,8 @@ static int finish(void *state, struct load *load, struct error *err)
 	ARRAY_EACH(request, pending->requests)
 		if (request->ts != NO_TS)
 			end_request(pending, load, request, NULL);
-	ARRAY_EACH(stay, pending->stays)
-		end_stay(pending, load, stay, load_model(load)->end_ts);
+	ARRAY_EACH(period, pending->periods)
+		end_period(pending, load, period, load_model(load)->end_ts);
 	for (size_t i = 0; i < LENGTH_OF(all) && rc == 0; i++)
 		rc = rows_finish(all[i], err);
 	return rc;
@@ -204,7 +204,7 @@ static void cleanup(void *state)
 	rows_free(pending->hotplugs);
 	free(pending->requests.items);
 	free(pending->free_requests.items);
-	free(pending->stays.items);
+	free(pending->periods.items);
 	idmap_cleanup(&pending->in_flight);
 }
 

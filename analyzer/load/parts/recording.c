@@ -175,7 +175,7 @@ static int write_warnings(struct about *about, struct load *load, int64_t lost, 
 			mem_string("This recording is unfinished: it is still being made, or its "
 				   "collector died. "
 				   "Its last second or two may be missing.");
-	doubts_list(load_model(load), lost, fact(about, FACT_RECORDER), &about->warnings);
+	warnings_list(load_model(load), lost, fact(about, FACT_RECORDER), &about->warnings);
 	ARRAY_EACH(text, about->warnings) {
 		rows_integer(rows, load_recording_id(load));
 		rows_text(rows, *text);
@@ -217,7 +217,7 @@ static int finish(void *state, struct load *load, struct error *err)
 	struct about *about = state;
 	int64_t cpus = 0;
 	int rc = write_lists(about, load, err);
-	int64_t lost = doubts_lost_events(load_model(load), number_fact(about, FACT_LOST_EVENTS));
+	int64_t lost = warnings_lost_events(load_model(load), number_fact(about, FACT_LOST_EVENTS));
 
 	if (rc == 0)
 		rc = write_cpus(about, load, &cpus, err);

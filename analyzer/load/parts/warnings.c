@@ -5,7 +5,7 @@
 /* Below this share of CPU time, switches missing without a flag are only listed as gaps. */
 #define NOTABLE_GAP_SHARE 0.01
 
-int64_t doubts_lost_events(const struct model *model, int64_t stated)
+int64_t warnings_lost_events(const struct model *model, int64_t stated)
 {
 	int64_t total = 0;
 
@@ -112,7 +112,7 @@ static void list_missing_events(const struct model *model, sentence_list *out)
 				   unknown.data, remedy.data);
 }
 
-void doubts_list(const struct model *model, int64_t lost_events, bool is_ours, sentence_list *out)
+void warnings_list(const struct model *model, int64_t lost_events, bool is_ours, sentence_list *out)
 {
 	list_losses(model, lost_events, is_ours, out);
 	if (!model_has_seen(model, EVENT_SWITCH) && !is_ours) {

@@ -1,0 +1,17 @@
+/* Fills a store's derived tables when a query first reads them. derivation.h says what those are.
+ */
+#pragma once
+
+#include "analyzer/derive/derivation.h"
+
+/*
+ * Gives a store its derived tables. `derivations` is static and ends with NULL. In a database that
+ * `is_new` the tables are created; in any other they are checked.
+ */
+int derive_attach(struct store *store, const struct derivation *const *derivations, bool is_new,
+		  struct error *err);
+
+/* Fills the tables of several derivations now, so that they share one walk. */
+int derive_now(struct store *store, const struct derivation *const *wanted, struct error *err);
+/* Fills those that `percept load` gives, or with `large`, all of them. */
+int derive_all(struct store *store, bool large, struct error *err);

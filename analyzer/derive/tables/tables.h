@@ -1,0 +1,16 @@
+/* The derivations that count and list. Each is in the file of its name. */
+#pragma once
+
+#include "analyzer/derive/derivation.h"
+
+extern const struct derivation activity_derivation;
+extern const struct derivation calls_derivation;
+extern const struct derivation concurrency_derivation;
+extern const struct derivation culprits_derivation;
+extern const struct derivation detail_derivation;
+extern const struct derivation focus_derivation;
+extern const struct derivation latency_derivation;
+extern const struct derivation ledger_derivation;
+extern const struct derivation summary_derivation;
+extern const struct derivation waits_derivation;
+extern const struct derivation worst_derivation;
