@@ -124,16 +124,25 @@ OUT='sched_switch: prev_comm=a [b]-1 prev_pid=7 prev_prio=120 prev_state=D ==> n
 
 @test "each shared trace has the switches that its list says, and every report works on it" {
 	need_shared_traces
-	count=0
-	while read -r name expected; do
+	mapfile -t traces < <(awk -F '[|` ]+' '/^\| `/ && $2 !~ /\.pftrace$/ { print $2, $3 }' "$SHARED_TRACES/README.md")
+	((${#traces[@]} >= 10))
+	for trace in "${traces[@]}"; do
+		read -r name expected <<<"$trace"
 		equal "$name $(switches "$SHARED_TRACES/$name")" "$name ${expected//,/}"
 		percept load "$SHARED_TRACES/$name" -o a.db 2>/dev/null
 		for verb in report concurrency processes cpus latency waits why path whatif html; do
 			percept "$verb" a.db >/dev/null
 		done
-		count=$((count + 1))
-	done < <(awk -F '[|` ]+' '/^\| `/ { print $2, $3 }' "$SHARED_TRACES/README.md")
-	((count >= 10))
+	done
+}
+
+@test "a shared Perfetto trace is refused, with the way to convert it" {
+	need_shared_traces
+	for file in "$SHARED_TRACES"/*.pftrace; do
+		fails 1 "$file is a Perfetto trace" percept report --no-cache "$file"
+		fails 1 'traceconv systrace' percept load "$file" -o a.db
+		[ ! -e a.db ]
+	done
 }
 
 @test "a binary trace and its text have the same stays" {
