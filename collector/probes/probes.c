@@ -5,9 +5,9 @@
 
 #include "collector/probes/rate_guard.h"
 #include "collector/probes/spaces.h"
-#include "collector/probes/uprobe.h"
 #include "collector/tracefs/drain.h"
 #include "collector/tracefs/tracing.h"
+#include "collector/tracefs/uprobe.h"
 #include "common/base/clock.h"
 #include "common/callspec/where.h"
 

@@ -11,7 +11,7 @@
 #include <tracefs.h>
 
 #include "collector/os/sysfile.h"
-#include "collector/probes/uprobe.h"
+#include "collector/tracefs/uprobe.h"
 #include "common/base/clock.h"
 
 #define NAME_PREFIX "percept-"

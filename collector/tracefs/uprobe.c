@@ -1,4 +1,4 @@
-#include "collector/probes/uprobe.h"
+#include "collector/tracefs/uprobe.h"
 
 #include <ctype.h>
 #include <inttypes.h>
