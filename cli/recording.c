@@ -99,7 +99,7 @@ static int read_limits(const struct args *args, struct settings *settings, struc
 		rc = read_size(args, "ring", LEAST_SIZE_LIMIT, &settings->ring_bytes, err);
 	ARRAY_EACH(option, args->options) {
 		if (rc == 0 && strcmp(option->name, "pid") == 0)
-			rc = parse_pid(option, ARRAY_PUSH(settings->pids), err);
+			rc = parse_pid(option, ARRAY_PUSH(settings->scope.pids), err);
 		else if (rc == 0 && strcmp(option->name, "until-exit") == 0)
 			rc = parse_pid(option, &settings->until_exit, err);
 	}
@@ -198,11 +198,11 @@ int recording_settings(const struct args *args, const char *path, struct setting
 				    ? (struct invoker){ .uid = geteuid(), .gid = getegid() }
 				    : invoker_find();
 	settings->profile = PROFILE_DEFAULT;
-	settings->command = args->tail;
-	settings->cgroup = args_value(args, "cgroup");
-	settings->argv = args_has(args, "all-argv")		    ? ARGV_OF_ALL
-			 : args->tail && !args_has(args, "no-argv") ? ARGV_OF_COMMAND
-								    : ARGV_NONE;
+	settings->scope.command = args->tail;
+	settings->scope.cgroup = args_value(args, "cgroup");
+	settings->scope.argv = args_has(args, "all-argv")		  ? ARGV_OF_ALL
+			       : args->tail && !args_has(args, "no-argv") ? ARGV_OF_COMMAND
+									  : ARGV_NONE;
 	settings->probes.max_rate = PROBES_DEFAULT_MAX_RATE;
 	/* After a command, the summary gives the warnings. */
 	settings->warn = args->tail ? NULL : warn;

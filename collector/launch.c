@@ -51,7 +51,7 @@ __attribute__((noreturn)) static void become_command(const struct launch *launch
 	(void)!write(marker, line.data, line.size);
 	(void)!write(to_parent, &word, sizeof(word));
 	if (set_up(launch, &settings->invoker, marker) == 0)
-		execvp(settings->command[0], settings->command);
+		execvp(settings->scope.command[0], settings->scope.command);
 	word.cause = errno;
 	(void)!write(to_parent, &word, sizeof(word));
 	_exit(EXIT_FAILURE);
@@ -59,7 +59,7 @@ __attribute__((noreturn)) static void become_command(const struct launch *launch
 
 static int explain(const struct settings *settings, int cause, struct error *err)
 {
-	const char *program = settings->command[0];
+	const char *program = settings->scope.command[0];
 
 	if (cause != ENOENT) {
 		error_describe(err, false, "cannot run %s: %s", program, strerror(cause));

@@ -92,18 +92,21 @@ static int build(struct recorder *recorder, struct error *err)
 	int rc = watchdog_start(&recorder->watchdog, recorder->instance_name, err);
 
 	if (rc == 0)
-		rc = scope_init(&recorder->scope, settings, &recorder->notes, err);
+		rc = scope_init(&recorder->scope, &settings->scope, &recorder->notes, err);
 	if (rc == 0)
 		rc = instance_new(recorder->instance_name, buffer_bytes, wake_bytes(settings),
 				  &recorder->instance, err);
 	if (rc < 0)
 		return rc;
-	rc = journal_new(recorder->output.spool, &recorder->instance->header, settings,
+	rc = journal_new(recorder->output.spool, &recorder->instance->header,
+			 (struct journal_settings){ settings->max_bytes, settings->ring_bytes,
+						    settings->tap },
 			 &recorder->journal, err);
 	if (rc < 0)
 		return error_remedy(err, rc, "Make room there, or record somewhere else.");
-	recorder->probes = probes_new(recorder->instance_name, &recorder->scope, recorder->journal,
-				      recorder->bell);
+	recorder->probes =
+		probes_new(recorder->instance_name, settings->buffer_bytes, &settings->probes,
+			   &recorder->scope, recorder->journal, recorder->bell);
 	return recorder_prepare(recorder, err);
 }
 

@@ -79,10 +79,10 @@ static void note_command(struct recorder *recorder)
 	const struct settings *settings = recorder->settings;
 	AUTO(buffer) struct buffer text = { 0 };
 
-	for (char **word = settings->command; word && *word; word++) {
+	for (char **word = settings->scope.command; word && *word; word++) {
 		buffer_add_text(&text, text.size ? " " : "");
 		text_add_shell_word(&text, *word);
-		if (settings->argv == ARGV_NONE)
+		if (settings->scope.argv == ARGV_NONE)
 			break;
 	}
 	if (text.size)

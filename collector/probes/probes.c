@@ -20,6 +20,8 @@ struct function {
 
 struct probes {
 	const char *instance_name;
+	int64_t buffer_bytes;
+	const struct probe_settings *settings;
 	struct scope *scope;
 	struct journal *journal;
 	int bell;
@@ -32,14 +34,18 @@ struct probes {
 	bool has_filter; /* so that the instance's events are not two for each call */
 };
 
-struct probes *probes_new(const char *instance_name, struct scope *scope, struct journal *journal,
-			  int bell)
+struct probes *probes_new(const char *instance_name, int64_t buffer_bytes,
+			  const struct probe_settings *settings, struct scope *scope,
+			  struct journal *journal, int bell)
 {
 	struct probes *probes = mem_new(1, sizeof(*probes));
 
-	*probes = (struct probes){
-		.instance_name = instance_name, .scope = scope, .journal = journal, .bell = bell
-	};
+	*probes = (struct probes){ .instance_name = instance_name,
+				   .buffer_bytes = buffer_bytes,
+				   .settings = settings,
+				   .scope = scope,
+				   .journal = journal,
+				   .bell = bell };
 	return probes;
 }
 
@@ -92,7 +98,7 @@ static void add_note(void *context, const struct probe_note *probe)
 /* The command is not born yet. It will be this process's child, and so come into the filter. */
 static void list_scope(const struct probes *probes, pid_list *pids)
 {
-	if (!settings_has_scope(probes->scope->settings)) {
+	if (scope_is_whole_machine(probes->scope->settings)) {
 		sysfile_list_ids(pids, "/proc");
 		return;
 	}
@@ -120,11 +126,11 @@ static int filter_by_scope(struct probes *probes, struct error *err)
 
 static int begin(struct probes *probes, struct error *err)
 {
-	const struct settings *settings = probes->scope->settings;
+	const struct scope_settings *settings = probes->scope->settings;
 	const struct probe_note_sink sink = { add_note, probes };
 	AUTO(mem) char *name = mem_printf("%s" CALLS_INSTANCE_SUFFIX, probes->instance_name);
-	int64_t bytes = settings->buffer_bytes ? settings->buffer_bytes
-					       : instance_default_buffer_bytes() / 2;
+	int64_t bytes =
+		probes->buffer_bytes ? probes->buffer_bytes : instance_default_buffer_bytes() / 2;
 
 	if (!probes->scope->has_global_pids) {
 		error_describe(err, false,
@@ -134,7 +140,7 @@ static int begin(struct probes *probes, struct error *err)
 
 	int rc = probes->instance ? 0 : instance_new(name, bytes, bytes, &probes->instance, err);
 
-	if (rc == 0 && settings_has_scope(settings))
+	if (rc == 0 && !scope_is_whole_machine(settings))
 		rc = filter_by_scope(probes, err);
 	if (rc == 0)
 		rc = drain_start(probes->instance, TRACEFILE_CALLS, probes->journal, probes->bell,
@@ -142,10 +148,10 @@ static int begin(struct probes *probes, struct error *err)
 	if (rc < 0)
 		return rc;
 	probes->objects = objects_new(sink);
-	probes->spaces = spaces_new(probes->objects, sink, !settings_has_scope(settings));
-	if (settings->probes.max_calls)
+	probes->spaces = spaces_new(probes->objects, sink, scope_is_whole_machine(settings));
+	if (probes->settings->max_calls)
 		add_note(probes, &(struct probe_note){ .kind = PROBE_NOTE_LIMIT,
-						       .max_calls = settings->probes.max_calls });
+						       .max_calls = probes->settings->max_calls });
 	instance_switch(probes->instance, true);
 	return 0;
 }
@@ -275,7 +281,7 @@ static void scan_scope(struct probes *probes)
 
 void probes_admit_members(struct probes *probes)
 {
-	const struct settings *settings = probes->scope->settings;
+	const struct scope_settings *settings = probes->scope->settings;
 	struct error err;
 
 	if (!probes->spaces || (!settings->pids.count && !settings->cgroup))
@@ -366,7 +372,7 @@ static void guard_rates(struct probes *probes, int64_t max_rate)
 
 void probes_tick(struct probes *probes)
 {
-	const struct probe_settings *settings = &probes->scope->settings->probes;
+	const struct probe_settings *settings = probes->settings;
 
 	if (!probes->functions.count)
 		return;

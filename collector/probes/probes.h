@@ -4,14 +4,16 @@
  */
 #pragma once
 
+#include "collector/probes/request.h"
 #include "collector/spool/journal.h"
 #include "collector/tasks/scope.h"
 
 struct probes;
 
 /* Borrows all. `bell` is for drain_start(). */
-struct probes *probes_new(const char *instance_name, struct scope *scope, struct journal *journal,
-			  int bell);
+struct probes *probes_new(const char *instance_name, int64_t buffer_bytes,
+			  const struct probe_settings *settings, struct scope *scope,
+			  struct journal *journal, int bell);
 /* Turns tracing off, and drains what is pending. The watchdog removes the probes. */
 void probes_free(struct probes *probes);
 

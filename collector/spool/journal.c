@@ -13,7 +13,7 @@
 
 struct journal {
 	pthread_mutex_t lock;
-	const struct settings *settings;
+	struct journal_settings settings;
 	const struct tracefile_header *header;
 	int fd;
 	struct tracefile_writer *writer;
@@ -24,7 +24,7 @@ struct journal {
 	struct error failure;
 };
 
-int journal_new(int fd, const struct tracefile_header *header, const struct settings *settings,
+int journal_new(int fd, const struct tracefile_header *header, struct journal_settings settings,
 		struct journal **out, struct error *err)
 {
 	struct tracefile_writer *writer;
@@ -37,7 +37,7 @@ int journal_new(int fd, const struct tracefile_header *header, const struct sett
 				  .header = header,
 				  .fd = fd,
 				  .writer = writer,
-				  .ring.capacity = settings->ring_bytes };
+				  .ring.capacity = settings.ring_bytes };
 	lock_init(&(*out)->lock);
 	return 0;
 }
@@ -54,7 +54,7 @@ void journal_free(struct journal *journal)
 
 static bool would_pass_limit(const struct journal *journal, const struct piece *piece)
 {
-	uint64_t limit = journal->settings->max_bytes;
+	uint64_t limit = journal->settings.max_bytes;
 
 	return limit && journal->checkpoint_ts &&
 	       tracefile_writer_size(journal->writer) + piece->bytes.size + CLOSING_BYTES +
@@ -64,7 +64,7 @@ static bool would_pass_limit(const struct journal *journal, const struct piece *
 
 static void publish(struct journal *journal, const struct piece *piece)
 {
-	const struct tap *tap = &journal->settings->tap;
+	const struct tap *tap = &journal->settings.tap;
 
 	if (journal->state != JOURNAL_OPEN)
 		return;

@@ -7,8 +7,20 @@
  */
 #pragma once
 
-#include "collector/settings.h"
 #include "collector/spool/note_buffer.h"
+#include "common/tracefile/piece.h"
+
+/* Sees each piece as it is recorded, from any thread, one at a time. */
+struct tap {
+	void (*take)(void *context, const struct piece *piece);
+	void *context;
+};
+
+struct journal_settings {
+	int64_t max_bytes;  /* of the finished file; 0 is no limit */
+	int64_t ring_bytes; /* 0 unless this is a flight recorder */
+	struct tap tap;	    /* optional */
+};
 
 struct journal;
 
@@ -18,8 +30,8 @@ enum journal_state {
 	JOURNAL_FAILED,
 };
 
-/* Borrows all three. */
-int journal_new(int fd, const struct tracefile_header *header, const struct settings *settings,
+/* Borrows `fd`, an empty file, and the header. */
+int journal_new(int fd, const struct tracefile_header *header, struct journal_settings settings,
 		struct journal **out, struct error *err);
 void journal_free(struct journal *journal);
 

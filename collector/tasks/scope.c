@@ -24,7 +24,7 @@ static pid_t process_of(struct scope *scope, pid_t tid)
 
 static int check_namespace(struct scope *scope, struct error *err)
 {
-	const struct settings *settings = scope->settings;
+	const struct scope_settings *settings = scope->settings;
 
 	if (scope->has_global_pids || (!settings->pids.count && !settings->cgroup))
 		return 0;
@@ -45,7 +45,7 @@ static void note_affinity(struct scope *scope, const struct cpulist *allowed)
 
 static void note_limits(struct scope *scope)
 {
-	const struct settings *settings = scope->settings;
+	const struct scope_settings *settings = scope->settings;
 	AUTO(array) pid_list tids = { 0 };
 	struct cpulist allowed = settings->command ? thread_affinity(0) : (struct cpulist){ 0 };
 
@@ -58,14 +58,14 @@ static void note_limits(struct scope *scope)
 			allowed.words[i] |= own.words[i];
 	}
 	note_affinity(scope, &allowed);
-	if (settings_has_scope(settings))
+	if (!scope_is_whole_machine(settings))
 		note_buffer_fact(scope->notes, FACT_SCOPED, "1");
 }
 
 static listeners_hear hear;
 
-int scope_init(struct scope *scope, const struct settings *settings, struct note_buffer *notes,
-	       struct error *err)
+int scope_init(struct scope *scope, const struct scope_settings *settings,
+	       struct note_buffer *notes, struct error *err)
 {
 	*scope = (struct scope){ .settings = settings,
 				 .notes = notes,
@@ -184,12 +184,12 @@ void scope_open(struct scope *scope, const struct census *census, struct note_bu
 
 static void follow_cgroup(struct scope *scope)
 {
-	const struct settings *settings = scope->settings;
+	const struct scope_settings *settings = scope->settings;
 	pid_t pid = settings->pids.count ? settings->pids.items[0]
 		    : scope->command_pid ? scope->command_pid
 					 : getpid();
 
-	if (settings_has_scope(settings))
+	if (!scope_is_whole_machine(settings))
 		throttle_watch_follow(&scope->throttle, scope->cgroup, pid, &scope->heard);
 }
 
@@ -294,7 +294,7 @@ void scope_note_command(struct scope *scope, pid_t pid, int64_t ts)
 
 void scope_note_self(struct scope *scope, pid_t pid)
 {
-	if (pid > 0 && scope->has_global_pids && !settings_has_scope(scope->settings))
+	if (pid > 0 && scope->has_global_pids && scope_is_whole_machine(scope->settings))
 		note_buffer_pair(scope->notes, NOTE_SCOPE, clock_now_ns(), pid, NOTE_ROLE_SELF);
 }
 

@@ -5,15 +5,33 @@
 #pragma once
 
 #include "collector/os/threads.h"
-#include "collector/settings.h"
 #include "collector/tasks/census.h"
 #include "collector/tasks/cgroup.h"
 #include "collector/tasks/connector.h"
 #include "collector/tasks/listeners.h"
 #include "common/base/idmap.h"
 
+enum argv_policy {
+	ARGV_NONE,
+	ARGV_OF_COMMAND, /* and of its descendants */
+	ARGV_OF_ALL,
+};
+
+/* With no command, pids or cgroup, the scope is the whole machine. */
+struct scope_settings {
+	char **command; /* the recording process will fork it */
+	pid_list pids;
+	const char *cgroup;
+	enum argv_policy argv;
+};
+
+static inline bool scope_is_whole_machine(const struct scope_settings *settings)
+{
+	return !settings->command && !settings->pids.count && !settings->cgroup;
+}
+
 struct scope {
-	const struct settings *settings;
+	const struct scope_settings *settings;
 	struct note_buffer *notes;
 	bool has_global_pids;
 	struct connector connector;
@@ -29,8 +47,8 @@ struct scope {
 };
 
 /* Checks that the scope exists. A process that this one forks from now on is the command. */
-int scope_init(struct scope *scope, const struct settings *settings, struct note_buffer *notes,
-	       struct error *err);
+int scope_init(struct scope *scope, const struct scope_settings *settings,
+	       struct note_buffer *notes, struct error *err);
 /* Accepts a zeroed scope. */
 void scope_cleanup(struct scope *scope);
 

@@ -1,7 +1,18 @@
 /* The words of --profile, and the kernel events behind each. */
 #pragma once
 
-#include "collector/settings.h"
+#include "common/base/buffer.h"
+#include "common/base/error.h"
+
+enum profile {
+	PROFILE_PROCS = 1,
+	PROFILE_IO = 2,
+	PROFILE_BLOCK = 4,
+	PROFILE_SCHEDULER = 8,
+	PROFILE_STACKS = 16,
+	/* No word of --profile: exit statuses from tracepoints, where the connector is silent. */
+	PROFILE_STATUS = 32,
+};
 
 #define PROFILE_DEFAULT (PROFILE_PROCS | PROFILE_IO)
 
