@@ -6,7 +6,7 @@ BUILD ?= build
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-LIBRARIES := libtracefs libtraceevent sqlite3 libzstd zlib libelf json-c libedit ncursesw
+LIBRARIES := libtracefs libtraceevent sqlite3 libzstd zlib libelf libdw json-c libedit ncursesw
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror

@@ -1,12 +1,10 @@
 #include "common/symbols/elf_file.h"
 
-#include <fcntl.h>
 #include <gelf.h>
 #include <libiberty/demangle.h>
 
-#include "common/base/buffer.h"
-
-#define BUILD_ID_FOLDER "/usr/lib/debug/.build-id/"
+#include "common/base/slice.h"
+#include "common/symbols/debug_file.h"
 
 #if defined(__x86_64__)
 #define NATIVE_MACHINE EM_X86_64
@@ -41,27 +39,32 @@ static bool is_unwinder(const char *symbol)
 	       slice_starts_with(slice_of(symbol), "__gxx_personality");
 }
 
+static void add_symbol(void *context, const char *name, const GElf_Sym *symbol)
+{
+	struct elf_file *file = context;
+
+	if (!name || !*name)
+		return;
+	file->unwinds |= is_unwinder(name);
+	/* An IFUNC's address is that of its resolver, which no caller ever reaches. */
+	if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF)
+		return;
+	*ARRAY_PUSH(file->functions) = (struct elf_function){
+		.address = symbol->st_value,
+		.size = symbol->st_size,
+		.symbol = mem_copy(name, strcspn(name + 1, "@") + 1),
+		.is_global = GELF_ST_BIND(symbol->st_info) != STB_LOCAL,
+	};
+}
+
+/* libdwfl would give only one of the two tables, and a partly stripped file needs both. */
 static void read_symbols(struct elf_file *file, Elf *elf, Elf_Scn *section, size_t strings)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Sym symbol;
 
-	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-		const char *text = elf_strptr(elf, strings, symbol.st_name);
-
-		if (!text || !*text)
-			continue;
-		file->unwinds |= is_unwinder(text);
-		/* An IFUNC's address is that of its resolver, which no caller ever reaches. */
-		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
-			continue;
-		*ARRAY_PUSH(file->functions) = (struct elf_function){
-			.address = symbol.st_value,
-			.size = symbol.st_size,
-			.symbol = mem_copy(text, strcspn(text + 1, "@") + 1),
-			.is_global = GELF_ST_BIND(symbol.st_info) != STB_LOCAL,
-		};
-	}
+	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
+		add_symbol(file, elf_strptr(elf, strings, symbol.st_name), &symbol);
 }
 
 static void read_dynamic(struct elf_file *file, Elf_Scn *section)
@@ -74,22 +77,7 @@ static void read_dynamic(struct elf_file *file, Elf_Scn *section)
 			file->is_library = false;
 }
 
-static void read_debug_path(Elf_Scn *section, struct buffer *path)
-{
-	Elf_Data *data = elf_getdata(section, NULL);
-	size_t name_at, id_at;
-	GElf_Nhdr note;
-
-	if (!data || !gelf_getnote(data, 0, &note, &name_at, &id_at) ||
-	    note.n_type != NT_GNU_BUILD_ID)
-		return;
-	buffer_add_text(path, BUILD_ID_FOLDER);
-	for (size_t i = 0; i < note.n_descsz; i++)
-		buffer_printf(path, i ? "%02x" : "%02x/", ((uint8_t *)data->d_buf)[id_at + i]);
-	buffer_add_text(path, ".debug");
-}
-
-static void read_sections(struct elf_file *file, Elf *elf, struct buffer *debug_path)
+static void read_sections(struct elf_file *file, Elf *elf)
 {
 	size_t names = 0;
 	GElf_Shdr header;
@@ -106,21 +94,10 @@ static void read_sections(struct elf_file *file, Elf *elf, struct buffer *debug_
 			read_symbols(file, elf, section, header.sh_link);
 		else if (header.sh_type == SHT_DYNAMIC)
 			read_dynamic(file, section);
-		else if (slice_equals(name, ".note.gnu.build-id") && debug_path)
-			read_debug_path(section, debug_path);
 		else if (slice_equals(name, ".go.buildinfo") || slice_equals(name, ".gopclntab") ||
 			 slice_equals(name, ".note.go.buildid"))
 			file->is_go = true;
 	}
-}
-
-static void read_debug_file(struct elf_file *file, const char *path)
-{
-	AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
-	AUTO(libelf) Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
-
-	if (elf)
-		read_sections(file, elf, NULL);
 }
 
 static void read_segments(struct elf_file *file, Elf *elf)
@@ -171,7 +148,6 @@ static void tidy_functions(struct elf_file *file)
 int elf_file_read(int fd, const char *path, struct elf_file **out, struct error *err)
 {
 	AUTO(elf_file) struct elf_file *file = mem_new(1, sizeof(*file));
-	AUTO(buffer) struct buffer debug_path = { 0 };
 	GElf_Ehdr header;
 
 	elf_version(EV_CURRENT);
@@ -190,9 +166,9 @@ int elf_file_read(int fd, const char *path, struct elf_file **out, struct error 
 	file->is_library = header.e_type == ET_DYN;
 	file->is_stripped = true;
 	read_segments(file, elf);
-	read_sections(file, elf, &debug_path);
-	if (file->is_stripped && debug_path.size)
-		read_debug_file(file, buffer_text(&debug_path));
+	read_sections(file, elf);
+	if (file->is_stripped)
+		debug_file_visit_symbols(elf, fd, add_symbol, file);
 	tidy_functions(file);
 	*out = MOVE(file);
 	return 0;

@@ -1,6 +1,6 @@
 /*
  * The functions of a program or a shared library: from its symbol table, its dynamic symbols, and
- * the separate debug file that its build id names.
+ * its separate debug file.
  */
 #pragma once
 
