@@ -15,6 +15,11 @@
 
 struct derivation {
 	const char *name;
+	/*
+	 * Raise it when the same recording would give other rows, or the schema file changes. What
+	 * a database holds of another version is made anew, and so is all that needs it.
+	 */
+	unsigned version;
 	/* Other derivations whose tables finish() reads, from DERIVATIONS(); or NULL. */
 	const struct derivation *const *needs;
 	bool is_large; /* `percept load` leaves it out, without --full */

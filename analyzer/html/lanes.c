@@ -148,7 +148,7 @@ static void take_step(struct lanes *lanes, const struct step *step)
 	}
 }
 
-static int walk_all(struct lanes *lanes, struct store *store, struct error *err)
+static int fill_lanes(struct lanes *lanes, struct store *store, struct error *err)
 {
 	AUTO(walk) struct walk *walk = NULL;
 	const struct step *steps;
@@ -233,11 +233,11 @@ int html_add_lanes(struct buffer *out, struct store *store, struct error *err)
 	for (uint32_t cpu = 0; cpu < focus->cpu_limit; cpu++)
 		cpus[cpu].is_shown = true;
 	if (rc == 0)
-		rc = walk_all(&lanes, store, err);
+		rc = fill_lanes(&lanes, store, err);
 	lanes.grain_ns = choose_grain(&lanes);
 	lanes.is_counting = false;
 	if (rc == 0)
-		rc = walk_all(&lanes, store, err);
+		rc = fill_lanes(&lanes, store, err);
 	buffer_printf(out, "\"grain_ns\":%lld", (long long)lanes.grain_ns);
 	write_lanes(out, "lanes", threads, focus->utid_limit);
 	write_lanes(out, "cpu_lanes", cpus, focus->cpu_limit);

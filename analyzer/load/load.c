@@ -76,10 +76,10 @@ static void load_cleanup(struct load *load)
 static int begin(struct load *load, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
-	int rc = query_open(
-		load->store,
-		"SELECT count(*) + 1, max(utid_limit) - 1, max(upid_limit) - 1 FROM _extent",
-		&query, err);
+	int rc = query_open(load->store,
+			    "SELECT count(*) + 1, max(utid_limit) - 1, max(upid_limit) - 1, "
+			    "(SELECT max(id) FROM _context) FROM _extent",
+			    &query, err);
 
 	if (rc == 0)
 		rc = query_next(query, err);
@@ -90,6 +90,7 @@ static int begin(struct load *load, struct error *err)
 	load->upid_base = query_integer(query, 2);
 	load->chunks = chunk_writer_new(load->store, load->recording_id);
 	load->model = model_new(chunk_writer_sink(load->chunks));
+	load->model->contexts.id_base = query_integer(query, 3);
 	for (size_t i = 0; i < LENGTH_OF(parts); i++) {
 		load->states[i] = mem_new(1, parts[i]->size);
 		load->wanted |= parts[i]->events;

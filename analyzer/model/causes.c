@@ -65,14 +65,34 @@ static enum event_context context_of(const struct cpu *cpu, const struct event *
 	return cpu->work[CONTEXT_SOFTIRQ].source ? CONTEXT_SOFTIRQ : CONTEXT_UNKNOWN;
 }
 
-void causes_track(struct cpu *cpu, const struct event *event)
+/* As in /proc/softirqs. */
+static struct slice name_of_softirq(int32_t vector)
 {
+	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
+					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
+
+	return slice_of((uint32_t)vector < LENGTH_OF(names) ? names[vector] : "");
+}
+
+/* Timers and the network are named by their source alone. */
+static struct cpu_work interrupt_of(struct model *model, enum wake_source source, struct slice name)
+{
+	struct cpu_work work = { .source = source };
+
+	if (source == WAKE_IRQ || source == WAKE_DISK)
+		work.context = contexts_intern_interrupt(&model->contexts, name);
+	return work;
+}
+
+void causes_track(struct model *model, const struct event *event)
+{
+	struct cpu *cpu = &model->cpus.items[event->cpu];
 	enum event_context context = context_of(cpu, event);
 	struct cpu_work *hard = &cpu->work[CONTEXT_HARDIRQ], *soft = &cpu->work[CONTEXT_SOFTIRQ];
 
 	switch (event->type) {
 	case EVENT_IRQ_ENTER:
-		*hard = (struct cpu_work){ .source = source_of_irq(event->irq.name) };
+		*hard = interrupt_of(model, source_of_irq(event->irq.name), event->irq.name);
 		break;
 	case EVENT_IRQ_EXIT:
 		*hard = (struct cpu_work){ 0 };
@@ -85,7 +105,8 @@ void causes_track(struct cpu *cpu, const struct event *event)
 								       : 0;
 		break;
 	case EVENT_SOFTIRQ_ENTER:
-		*soft = (struct cpu_work){ .source = source_of_softirq(event->irq.number) };
+		*soft = interrupt_of(model, source_of_softirq(event->irq.number),
+				     name_of_softirq(event->irq.number));
 		*hard = (struct cpu_work){ 0 };
 		if (event->irq.number == SOFTIRQ_NET_RX) {
 			cpu->net_sender = cpu->net_raiser;
@@ -140,16 +161,18 @@ static struct wake_cause find(const struct model *model, const struct event *eve
 			     woken->current.state == STATE_IDLE) &&
 		    stands_for_disk(thread_at(model, cpu->utid), has_completed))
 			return (struct wake_cause){ .source = WAKE_DISK };
-		return (struct wake_cause){ cpu->utid, WAKE_TASK };
+		return (struct wake_cause){ .other = cpu->utid, .source = WAKE_TASK };
 	}
 	if (context == CONTEXT_TASK || context == CONTEXT_UNKNOWN)
-		return (struct wake_cause){ cpu->utid, WAKE_UNKNOWN };
+		return (struct wake_cause){ .other = cpu->utid, .source = WAKE_UNKNOWN };
 	if (work->source == WAKE_NETWORK)
-		return (struct wake_cause){ context == CONTEXT_SOFTIRQ ? cpu->net_sender : 0,
-					    WAKE_NETWORK };
+		return (struct wake_cause){ .other = context == CONTEXT_SOFTIRQ ? cpu->net_sender
+										: 0,
+					    .source = WAKE_NETWORK };
 	if (has_completed)
-		return (struct wake_cause){ .source = WAKE_DISK };
-	return (struct wake_cause){ .source = work->source ? work->source : WAKE_IRQ };
+		return (struct wake_cause){ .source = WAKE_DISK, .context = work->context };
+	return (struct wake_cause){ .source = work->source ? work->source : WAKE_IRQ,
+				    .context = work->context };
 }
 
 struct wake_cause causes_find(struct model *model, const struct event *event, struct thread *woken)

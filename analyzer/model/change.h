@@ -77,6 +77,13 @@ struct change {
 	uint8_t left;	/* enum task_state: how it left its CPU at ts; 0 if it did not */
 	uint8_t source; /* enum wake_source: of WOKEN, or of the end of a blocked stretch */
 	uint8_t flags;	/* enum change_flag */
+	/*
+	 * 0, or an id to look up with analyzer/timeline/context.h. A blocked stretch that an
+	 * interrupt ended (WAKE_IRQ or WAKE_DISK) has one that names the interrupt, and so has its
+	 * WOKEN change. Equal contexts of one recording have equal ids. Do not index an array by
+	 * it.
+	 */
+	uint32_t context;
 };
 
 static inline bool state_is_queued(unsigned state)

@@ -59,10 +59,12 @@ static inline void stretch_explain(struct model *model, struct thread *thread,
 
 	thread->current.source = cause.source;
 	thread->current.other = cause.other;
+	thread->current.context = cause.context;
 	if (recent) {
-		/* Copying the whole would stall the CPU on the two stores above. */
+		/* Copying the whole would stall the CPU on the stores above. */
 		recent->source = cause.source;
 		recent->other = cause.other;
+		recent->context = cause.context;
 	} else {
 		stretch_amend(model, thread);
 	}
@@ -104,7 +106,7 @@ void schedule_stack(struct model *model, const struct event *event);
 
 /* causes.c: what a wake-up came from. */
 
-void causes_track(struct cpu *cpu, const struct event *event);
+void causes_track(struct model *model, const struct event *event);
 struct wake_cause causes_find(struct model *model, const struct event *event, struct thread *woken);
 
 /* tasks.c: which thread a tid means, and which process that belongs to. */

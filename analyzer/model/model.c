@@ -56,6 +56,7 @@ void model_free(struct model *model)
 	idmap_cleanup(&model->utids);
 	idmap_cleanup(&model->upids);
 	sites_cleanup(&model->sites);
+	contexts_cleanup(&model->contexts);
 	free(model);
 }
 
@@ -178,7 +179,7 @@ static void feed_cpu_event(struct model *model, const struct event *event)
 	else if (event->type == EVENT_MIGRATE)
 		schedule_migrate(model, event);
 	else
-		causes_track(&model->cpus.items[event->cpu], event);
+		causes_track(model, event);
 }
 
 static void feed_rare(struct model *model, const struct event *event)

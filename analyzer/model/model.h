@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analyzer/ingest/event.h"
+#include "analyzer/model/contexts.h"
 #include "analyzer/model/sites.h"
 #include "analyzer/model/timeline.h"
 #include "common/base/array.h"
@@ -17,9 +18,11 @@
 #define NO_TS (-1)
 #define COMM_BYTES 16
 
+/* These fields are as in struct change. */
 struct wake_cause {
-	uint32_t other; /* as in struct change */
+	uint32_t other;
 	uint8_t source;
+	uint32_t context;
 };
 
 struct thread {
@@ -83,6 +86,7 @@ struct gap {
 struct cpu_work {
 	bool in_timer;
 	uint8_t source;		/* what the interrupt in progress is for; WAKE_UNKNOWN if none is */
+	uint32_t context;	/* names that interrupt; or 0 */
 	int64_t block_until_ts; /* wake-ups up to then follow a block request's completion */
 };
 
@@ -139,6 +143,7 @@ struct model {
 	struct idmap utids, upids; /* by tid and pid: the latest to have it, dead or alive */
 	ARRAY(uint32_t) spare_utids, spare_upids, spare_execs; /* see model_forget_dead() */
 	struct sites sites;
+	struct contexts contexts;
 	int64_t anomalies[ANOMALY_COUNT];
 	struct timeline timeline;
 };

@@ -58,6 +58,7 @@ static void honour_early_wake(struct model *model, struct thread *thread)
 	thread->current.flags |= CHANGE_WOKEN;
 	thread->current.source = thread->early_wake.source;
 	thread->current.other = thread->early_wake.other;
+	thread->current.context = thread->early_wake.context;
 	thread->current.detail = 0;
 	thread->has_early_wake = false;
 	stretch_amend(model, thread);
@@ -186,6 +187,7 @@ void schedule_wake(struct model *model, const struct event *event)
 				       .cpu = thread->cpu,
 				       .source = cause.source,
 				       .other = cause.other,
+				       .context = cause.context,
 				       .flags = flags });
 }
 

@@ -62,5 +62,6 @@ void stretch_apply_losses(struct model *model, struct thread *thread,
 						.cpu = thread->cpu,
 						.source = waker->source,
 						.other = waker->other,
+						.context = waker->context,
 						.flags = CHANGE_CUT });
 }

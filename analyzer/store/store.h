@@ -10,7 +10,7 @@
 #include "common/base/slice.h"
 
 /* PRAGMA user_version: the layout of schema/tables/ and of the timeline. */
-#define STORE_VERSION 1
+#define STORE_VERSION 2
 
 struct store;
 

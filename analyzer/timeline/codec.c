@@ -5,9 +5,12 @@
  *	the slot's number, if the slot holds it; or 128 plus that, and then its fields
  *	the time since the change before it, in zigzag
  *
- * The fields are utid, other, cpu + 1, detail, and a word of state, left, source and flags. All but
- * the first byte are varints. A patch is its place in the chunk times two, plus 1 for an insertion;
- * the fields; and the time itself.
+ * The fields are utid, other, cpu + 1, detail, a word of state, source, flags and left, and then
+ *the context if that word has HAS_CONTEXT. All but the first byte are varints. Database format 1 is
+ *the same, with no contexts.
+ *
+ * A patch is its place in the chunk times two, plus 1 for an insertion; the fields; and the time
+ * itself.
  */
 #include "analyzer/timeline/codec.h"
 
@@ -16,13 +19,32 @@
 
 #define SLOTS 128
 #define MAX_CHANGE_BYTES 40
+#define HAS_CONTEXT (1U << 15)
 
-/* All of a change but its time. */
-struct tail {
-	uint64_t ids, rest;
+/* All of a change but its time, as words that are quick to hash and to compare. */
+struct key {
+	uint64_t ids, rest, context;
 };
 
-_Static_assert(sizeof(struct change) == sizeof(int64_t) + sizeof(struct tail), "no padding");
+_Static_assert(offsetof(struct change, cpu) - offsetof(struct change, utid) == 8 &&
+		       offsetof(struct change, context) - offsetof(struct change, cpu) == 8,
+	       "each of the first two words of a key is eight bytes of a change, with no padding");
+
+static inline struct key key_of(const struct change *change)
+{
+	struct key key = { .context = change->context };
+
+	memcpy(&key.ids, (const char *)change + offsetof(struct change, utid), sizeof(key.ids));
+	memcpy(&key.rest, (const char *)change + offsetof(struct change, cpu), sizeof(key.rest));
+	return key;
+}
+
+static inline size_t slot_of(struct key key)
+{
+	return (key.ids * 0x9e3779b97f4a7c15ULL +
+		(key.rest + key.context) * 0xc2b2ae3d27d4eb4fULL) >>
+	       57;
+}
 
 static inline char *put_varint(char *at, uint64_t value)
 {
@@ -38,32 +60,29 @@ static char *put_fields(char *at, const struct change *change, uint32_t utid_bas
 	at = put_varint(at, change->other ? change->other - utid_base : 0);
 	at = put_varint(at, change->cpu + 1);
 	at = put_varint(at, (uint16_t)change->detail);
-	return put_varint(at, change->state | change->source << 4 | change->flags << 7 |
-				      change->left << 11);
+	at = put_varint(at, change->state | change->source << 4 | change->flags << 7 |
+				    change->left << 11 | (change->context ? HAS_CONTEXT : 0));
+	return change->context ? put_varint(at, change->context) : at;
 }
 
 void codec_encode(const struct change *changes, size_t count, uint32_t utid_base,
 		  struct buffer *out)
 {
-	struct tail slots[SLOTS];
+	struct key slots[SLOTS];
 	char *start = buffer_reserve(out, count * MAX_CHANGE_BYTES), *at = start;
 	int64_t ts = 0;
 
 	memset(slots, 0xff, sizeof(slots));
 	for (const struct change *change = changes; change < changes + count; change++) {
-		struct tail tail;
-
-		memcpy(&tail, (const char *)change + sizeof(change->ts), sizeof(tail));
-
-		size_t slot =
-			(tail.ids * 0x9e3779b97f4a7c15ULL + tail.rest * 0xc2b2ae3d27d4eb4fULL) >>
-			57;
+		struct key key = key_of(change);
+		size_t slot = slot_of(key);
 		int64_t delta = change->ts - ts;
 
-		if (slots[slot].ids == tail.ids && slots[slot].rest == tail.rest) {
+		if (slots[slot].ids == key.ids && slots[slot].rest == key.rest &&
+		    slots[slot].context == key.context) {
 			*at++ = (char)slot;
 		} else {
-			slots[slot] = tail;
+			slots[slot] = key;
 			*at++ = (char)(SLOTS + slot);
 			at = put_fields(at, change, utid_base);
 		}
@@ -77,6 +96,7 @@ static bool take_fields(struct cursor *in, const struct codec_limits *limits, st
 {
 	uint64_t utid = cursor_varint(in), other = cursor_varint(in), cpu = cursor_varint(in);
 	uint64_t detail = cursor_varint(in), word = cursor_varint(in);
+	uint64_t context = word & HAS_CONTEXT ? cursor_varint(in) : 0;
 	uint64_t utids = limits->utid_limit - limits->utid_base;
 
 	*change = (struct change){
@@ -88,10 +108,11 @@ static bool take_fields(struct cursor *in, const struct codec_limits *limits, st
 		.source = word >> 4 & 7,
 		.flags = word >> 7 & 15,
 		.left = word >> 11 & 15,
+		.context = context,
 	};
 	if (utid >= utids || other >= utids || cpu > limits->cpu_limit ||
 	    change->state >= STATE_COUNT || change->source >= WAKE_SOURCE_COUNT ||
-	    change->left > TASK_DEAD)
+	    change->left > TASK_DEAD || context > UINT32_MAX)
 		return false;
 	if (!utid)
 		return cpu && (change->state == STATE_NONE || change->state >= STATE_CPU_KNOWN);

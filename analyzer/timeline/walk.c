@@ -51,3 +51,16 @@ int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 	}
 	return walk->decoder->is_damaged ? chunks_damaged(reader->store, err) : (int)count;
 }
+
+int walk_all(struct store *store, struct window window,
+	     void (*take)(void *state, const struct step *step), void *state, struct error *err)
+{
+	AUTO(walk) struct walk *walk = NULL;
+	const struct step *steps;
+	int rc = walk_open(store, window, &walk, err);
+
+	while (rc >= 0 && (rc = walk_next(walk, &steps, err)) > 0)
+		EACH_STEP(step, steps, rc)
+			take(state, step);
+	return rc;
+}

@@ -19,6 +19,9 @@ CREATE INDEX _patch_by_number ON _patch (recording_id, number);
 CREATE TABLE _keyframe (recording_id INTEGER, number INTEGER, ts INTEGER, data BLOB);
 CREATE INDEX _keyframe_by_ts ON _keyframe (recording_id, ts, number);
 
+-- What is known of a change beyond its own fields. The timeline refers to it by id.
+CREATE TABLE _context (id INTEGER PRIMARY KEY, recording_id INTEGER, interrupt TEXT);
+
 -- The derivations whose tables are filled.
 CREATE TABLE _derived (name TEXT PRIMARY KEY);
 

@@ -1,4 +1,5 @@
-/* Writes the model's processes, execs and threads. */
+/* Writes the model's processes, execs and threads, and the wait sites and contexts of their
+ * changes. */
 #include <sys/wait.h>
 
 #include "analyzer/load/load_part.h"
@@ -160,6 +161,20 @@ static int write_sites(struct load *load, struct error *err)
 	return rows_finish(rows, err);
 }
 
+static int write_contexts(struct load *load, struct error *err)
+{
+	const struct contexts *contexts = &load_model(load)->contexts;
+	AUTO(rows)
+	struct rows *rows = rows_new(load_store(load), "_context", "id, recording_id, interrupt");
+
+	ARRAY_EACH(context, contexts->list) {
+		rows_integer(rows, contexts->id_base + (context - contexts->list.items) + 1);
+		rows_integer(rows, load_recording_id(load));
+		rows_text(rows, context->interrupt);
+	}
+	return rows_finish(rows, err);
+}
+
 static int finish(void *state UNUSED, struct load *load, struct error *err)
 {
 	int rc = write_processes(load, err);
@@ -168,7 +183,9 @@ static int finish(void *state UNUSED, struct load *load, struct error *err)
 		rc = write_execs(load, err);
 	if (rc == 0)
 		rc = write_threads(load, err);
-	return rc < 0 ? rc : write_sites(load, err);
+	if (rc == 0)
+		rc = write_sites(load, err);
+	return rc < 0 ? rc : write_contexts(load, err);
 }
 
 const struct load_part tasks_load_part = {
