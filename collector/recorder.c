@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 
 #include "collector/control/control.h"
-#include "collector/internal.h"
+#include "collector/recorder_state.h"
 #include "collector/tracefs/tracing.h"
 
 /* Under a limit, pages are drained in steps small enough not to overshoot it by much. */

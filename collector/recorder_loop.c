@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "collector/internal.h"
+#include "collector/recorder_state.h"
 #include "common/base/clock.h"
 #include "common/tracefile/facts.h"
 

@@ -1,7 +1,7 @@
 /* How a recording begins: its events are turned on, and the machine as it stands is noted. */
 #include <sys/utsname.h>
 
-#include "collector/internal.h"
+#include "collector/recorder_state.h"
 #include "collector/tracefs/profile.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"

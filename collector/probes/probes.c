@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <sys/param.h>
 
+#include "collector/probes/address_spaces.h"
 #include "collector/probes/rate_guard.h"
-#include "collector/probes/spaces.h"
 #include "collector/tracefs/drain.h"
 #include "collector/tracefs/tracing.h"
 #include "collector/tracefs/uprobe.h"

@@ -5,10 +5,10 @@
 #pragma once
 
 #include "collector/os/threads.h"
-#include "collector/tasks/census.h"
 #include "collector/tasks/cgroup.h"
 #include "collector/tasks/connector.h"
-#include "collector/tasks/listeners.h"
+#include "collector/tasks/exec_listeners.h"
+#include "collector/tasks/task_scan.h"
 #include "common/base/idmap.h"
 
 enum argv_policy {

@@ -1,6 +1,6 @@
 /* What the collector does for each request on its control socket. */
 #include "collector/control/control.h"
-#include "collector/internal.h"
+#include "collector/recorder_state.h"
 
 static int mark(struct recorder *recorder, const struct visit *visit, struct error *err)
 {

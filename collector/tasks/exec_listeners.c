@@ -1,4 +1,4 @@
-#include "collector/tasks/listeners.h"
+#include "collector/tasks/exec_listeners.h"
 
 #include <poll.h>
 #include <sched.h>

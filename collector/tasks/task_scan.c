@@ -1,4 +1,4 @@
-#include "collector/tasks/census.h"
+#include "collector/tasks/task_scan.h"
 
 #include <stdatomic.h>
 

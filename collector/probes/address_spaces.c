@@ -1,4 +1,4 @@
-#include "collector/probes/spaces.h"
+#include "collector/probes/address_spaces.h"
 
 #include "common/base/idmap.h"
 
