@@ -134,7 +134,7 @@ int supervise_command(const struct args *args, const char *path, struct error *e
 	finish(&run);
 	/* The command's descriptor for spans may have kept the instance busy until now. */
 	if (run.launch.gives_spans)
-		tracing_sweep();
+		tracing_remove_orphans();
 	/* A signal that came late was meant for the command. From here on one is meant for percept.
 	 */
 	while (read(run.signals, &(struct signalfd_siginfo){ 0 }, sizeof(struct signalfd_siginfo)) >

@@ -11,16 +11,16 @@
 #define TRIAL_BUFFER_BYTES 65536
 
 struct doctor {
-	void (*tell)(void *context, const struct checkup *checkup);
+	void (*report)(void *context, const struct doctor_check *check);
 	void *context;
 	struct instance *instance;
 	bool can_record;
 };
 
-static void say(struct doctor *doctor, struct checkup checkup)
+static void add_check(struct doctor *doctor, struct doctor_check check)
 {
-	doctor->can_record &= checkup.works || !checkup.is_needed;
-	doctor->tell(doctor->context, &checkup);
+	doctor->can_record &= check.works || !check.is_needed;
+	doctor->report(doctor->context, &check);
 }
 
 static const char *access_fix(const struct error *err)
@@ -47,7 +47,7 @@ static bool check_events(struct doctor *doctor, unsigned profile, struct buffer 
 			continue;
 		buffer_printf(missing, "%s%s", missing->size ? ", " : "cannot record ",
 			      event->name);
-		has_needed &= event->tells != NULL;
+		has_needed &= event->unknown_without != NULL;
 	}
 	return has_needed;
 }
@@ -72,9 +72,9 @@ static void check_profiles(struct doctor *doctor)
 				       profiles[i].option);
 		bool has_needed = check_events(doctor, profiles[i].profile, &missing);
 
-		say(doctor,
-		    (struct checkup){ profiles[i].name, !missing.size, !has_needed,
-				      missing.size ? missing.data : profiles[i].gives, fix });
+		add_check(doctor, (struct doctor_check){
+					  profiles[i].name, !missing.size, !has_needed,
+					  missing.size ? missing.data : profiles[i].gives, fix });
 	}
 }
 
@@ -91,13 +91,12 @@ static void check_stacks(struct doctor *doctor)
 
 		has_addresses = strtoull(last ? last + 1 : text.data, NULL, 16) != 0;
 	}
-	say(doctor,
-	    (struct checkup){
-		    "stacks", has_trigger && has_addresses, false,
-		    "where in the kernel threads block",
-		    has_trigger
-			    ? "Run percept with sudo: kernel addresses are hidden from this user."
-			    : "Use a kernel built with CONFIG_STACKTRACE." });
+	add_check(doctor, (struct doctor_check){
+				  "stacks", has_trigger && has_addresses, false,
+				  "where in the kernel threads block",
+				  has_trigger ? "Run percept with sudo: kernel addresses are "
+						"hidden from this user."
+					      : "Use a kernel built with CONFIG_STACKTRACE." });
 }
 
 static void check_functions(struct doctor *doctor)
@@ -105,26 +104,30 @@ static void check_functions(struct doctor *doctor)
 	AUTO(mem) char *path = mem_printf("%s/uprobe_events", tracing_folder());
 	bool exists = access(path, F_OK) == 0, is_global = sysfile_pids_are_global();
 
-	say(doctor, (struct checkup){ "functions", is_global && access(path, W_OK) == 0, false,
-				      "--func, through uprobes",
-				      !exists	   ? "Use a kernel built with CONFIG_UPROBE_EVENTS."
-				      : !is_global ? "Record from the host's pid namespace."
-						   : "Run percept with sudo." });
+	add_check(doctor,
+		  (struct doctor_check){ "functions", is_global && access(path, W_OK) == 0, false,
+					 "--func, through uprobes",
+					 !exists ? "Use a kernel built with CONFIG_UPROBE_EVENTS."
+					 : !is_global ? "Record from the host's pid namespace."
+						      : "Run percept with sudo." });
 }
 
 static void check_processes(struct doctor *doctor)
 {
 	AUTO(connector) struct connector connector;
-	bool is_global = sysfile_pids_are_global(), is_heard = connector_open(&connector, false);
+	bool is_global = sysfile_pids_are_global(),
+	     has_connector = connector_open(&connector, false);
 
-	say(doctor,
-	    (struct checkup){ "pids", is_global, false, "--pid, --cgroup, and tasks that never run",
-			      "Record from the host's pid namespace (docker run --pid=host)." });
-	say(doctor,
-	    (struct checkup){ "arguments", is_global && is_heard, false,
-			      "command lines, through the proc connector",
-			      "Record as root in the host's pid and network namespaces (docker run "
-			      "--pid=host --network=host), on a kernel with CONFIG_PROC_EVENTS." });
+	add_check(doctor,
+		  (struct doctor_check){
+			  "pids", is_global, false, "--pid, --cgroup, and tasks that never run",
+			  "Record from the host's pid namespace (docker run --pid=host)." });
+	add_check(doctor,
+		  (struct doctor_check){
+			  "arguments", is_global && has_connector, false,
+			  "command lines, through the proc connector",
+			  "Record as root in the host's pid and network namespaces (docker run "
+			  "--pid=host --network=host), on a kernel with CONFIG_PROC_EVENTS." });
 }
 
 static void *try_priority(void *result)
@@ -146,10 +149,10 @@ static void check_priority(struct doctor *doctor)
 	if (thread_start(&thread, "percept-trial", try_priority, &priority, &(struct error){ 0 }) ==
 	    0)
 		pthread_join(thread, NULL);
-	say(doctor,
-	    (struct checkup){ "priority", priority != PRIORITY_NORMAL, false, details[priority],
-			      "Run percept with sudo, or allow this user \"rtprio 1\" in "
-			      "/etc/security/limits.conf." });
+	add_check(doctor, (struct doctor_check){
+				  "priority", priority != PRIORITY_NORMAL, false, details[priority],
+				  "Run percept with sudo, or allow this user \"rtprio 1\" in "
+				  "/etc/security/limits.conf." });
 }
 
 static void check_cgroups(struct doctor *doctor)
@@ -158,28 +161,30 @@ static void check_cgroups(struct doctor *doctor)
 	AUTO(note_buffer) struct note_buffer unused = { 0 };
 
 	throttle_watch_follow(&watch, NULL, getpid(), &unused);
-	say(doctor,
-	    (struct checkup){ "throttling", watch.group != NULL, false,
-			      watch.limited ? "CPU quotas; this shell is under one" : "CPU quotas",
-			      "Mount the cgroup hierarchy: mount -t cgroup2 none /sys/fs/cgroup" });
+	add_check(doctor,
+		  (struct doctor_check){
+			  "throttling", watch.group != NULL, false,
+			  watch.limited ? "CPU quotas; this shell is under one" : "CPU quotas",
+			  "Mount the cgroup hierarchy: mount -t cgroup2 none /sys/fs/cgroup" });
 }
 
-bool doctor_examine(void (*tell)(void *context, const struct checkup *checkup), void *context)
+bool doctor_examine(void (*report)(void *context, const struct doctor_check *check), void *context)
 {
-	struct doctor doctor = { .tell = tell, .context = context, .can_record = true };
+	struct doctor doctor = { .report = report, .context = context, .can_record = true };
 	AUTO(mem) char *name = tracing_new_name();
 	struct watchdog watchdog = { 0 };
 	struct error err = { 0 };
-	int rc = tracing_reach(&err);
+	int rc = tracing_check_access(&err);
 
 	if (rc == 0) {
-		tracing_sweep();
+		tracing_remove_orphans();
 		rc = watchdog_start(&watchdog, name, &err);
 	}
 	if (rc == 0)
 		rc = instance_new(name, TRIAL_BUFFER_BYTES, 0, &doctor.instance, &err);
-	say(&doctor, (struct checkup){ "tracefs", rc == 0, true,
-				       rc == 0 ? tracing_folder() : err.text, access_fix(&err) });
+	add_check(&doctor,
+		  (struct doctor_check){ "tracefs", rc == 0, true,
+					 rc == 0 ? tracing_folder() : err.text, access_fix(&err) });
 	if (rc == 0) {
 		check_profiles(&doctor);
 		check_stacks(&doctor);

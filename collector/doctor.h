@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-struct checkup {
+struct doctor_check {
 	const char *name;
 	bool works;
 	bool is_needed; /* without it nothing can be recorded */
@@ -12,4 +12,4 @@ struct checkup {
 };
 
 /* The checkup's strings last until `tell` returns. False if nothing can be recorded. */
-bool doctor_examine(void (*tell)(void *context, const struct checkup *checkup), void *context);
+bool doctor_examine(void (*report)(void *context, const struct doctor_check *check), void *context);

@@ -8,7 +8,7 @@
 #include "common/tracefile/marker.h"
 
 /* What the child tells its parent: once before exec, and again if that fails. */
-struct word {
+struct child_report {
 	int64_t ts;
 	int cause;
 };
@@ -46,18 +46,18 @@ __attribute__((noreturn)) static void become_command(const struct launch *launch
 						     const struct settings *settings, int marker,
 						     struct slice line, int to_parent)
 {
-	struct word word = { clock_now_ns(), 0 };
+	struct child_report report = { clock_now_ns(), 0 };
 
 	(void)!write(marker, line.data, line.size);
-	(void)!write(to_parent, &word, sizeof(word));
+	(void)!write(to_parent, &report, sizeof(report));
 	if (set_up(launch, &settings->invoker, marker) == 0)
 		execvp(settings->scope.command[0], settings->scope.command);
-	word.cause = errno;
-	(void)!write(to_parent, &word, sizeof(word));
+	report.cause = errno;
+	(void)!write(to_parent, &report, sizeof(report));
 	_exit(EXIT_FAILURE);
 }
 
-static int explain(const struct settings *settings, int cause, struct error *err)
+static int explain_exec_failure(const struct settings *settings, int cause, struct error *err)
 {
 	const char *program = settings->scope.command[0];
 
@@ -75,7 +75,7 @@ pid_t launch_command(const struct launch *launch, const struct settings *setting
 		     struct recorder *recorder, struct error *err)
 {
 	AUTO(buffer) struct buffer line = { 0 };
-	struct word word = { 0 };
+	struct child_report report = { 0 };
 	int ends[2];
 
 	marker_format(&(struct marker){ .kind = MARKER_COMMAND }, &line);
@@ -92,13 +92,13 @@ pid_t launch_command(const struct launch *launch, const struct settings *setting
 	int rc = pid < 0 ? error_errno(err, "cannot start the command") : 0;
 
 	close(ends[1]);
-	while (rc == 0 && read(from_child, &word, sizeof(word)) > 0)
+	while (rc == 0 && read(from_child, &report, sizeof(report)) > 0)
 		;
-	if (rc == 0 && word.cause) {
+	if (rc == 0 && report.cause) {
 		waitpid(pid, NULL, 0);
-		return explain(settings, word.cause, err);
+		return explain_exec_failure(settings, report.cause, err);
 	}
-	if (word.ts)
-		recorder_note_command(recorder, pid, word.ts);
+	if (report.ts)
+		recorder_note_command(recorder, pid, report.ts);
 	return rc < 0 ? rc : pid;
 }

@@ -29,7 +29,7 @@ static int64_t wake_bytes(const struct settings *settings)
 	return bytes;
 }
 
-static int watch_owner(struct recorder *recorder, struct error *err)
+static int open_until_exit_fd(struct recorder *recorder, struct error *err)
 {
 	pid_t pid = recorder->settings->until_exit;
 
@@ -39,12 +39,12 @@ static int watch_owner(struct recorder *recorder, struct error *err)
 		error_describe(err, false, "there is no process %d", pid);
 		return error_remedy(err, -ESRCH, "Give --until-exit a running process.");
 	}
-	recorder->owner = (int)syscall(SYS_pidfd_open, pid, 0);
+	recorder->until_exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
 	return 0;
 }
 
 /* A machine with many CPUs needs a descriptor for each. */
-static void allow_descriptors(void)
+static void raise_descriptor_limit(void)
 {
 	struct rlimit limit;
 
@@ -62,16 +62,16 @@ static void publish_file(struct recorder *recorder, const char *file)
 }
 
 /* All that can be refused without touching the kernel. */
-static int claim(struct recorder *recorder, struct error *err)
+static int acquire_session_and_output(struct recorder *recorder, struct error *err)
 {
 	const struct settings *settings = recorder->settings;
-	int rc = tracing_reach(err);
+	int rc = tracing_check_access(err);
 
 	if (rc == 0)
 		rc = session_acquire(&recorder->session, settings->session, &settings->invoker,
 				     err);
 	if (rc == 0)
-		rc = watch_owner(recorder, err);
+		rc = open_until_exit_fd(recorder, err);
 	if (rc == 0)
 		rc = output_open(&recorder->output, settings->path, &settings->invoker, err);
 	if (rc == 0)
@@ -80,14 +80,14 @@ static int claim(struct recorder *recorder, struct error *err)
 	return rc;
 }
 
-static int build(struct recorder *recorder, struct error *err)
+static int start_tracing(struct recorder *recorder, struct error *err)
 {
 	const struct settings *settings = recorder->settings;
 	int64_t buffer_bytes =
 		settings->buffer_bytes ? settings->buffer_bytes : instance_default_buffer_bytes();
 
-	allow_descriptors();
-	tracing_sweep();
+	raise_descriptor_limit();
+	tracing_remove_orphans();
 
 	int rc = watchdog_start(&recorder->watchdog, recorder->instance_name, err);
 
@@ -106,8 +106,8 @@ static int build(struct recorder *recorder, struct error *err)
 		return error_remedy(err, rc, "Make room there, or record somewhere else.");
 	recorder->probes =
 		probes_new(recorder->instance_name, settings->buffer_bytes, &settings->probes,
-			   &recorder->scope, recorder->journal, recorder->bell);
-	return recorder_prepare(recorder, err);
+			   &recorder->scope, recorder->journal, recorder->wakeup_fd);
+	return recorder_setup_run(recorder, err);
 }
 
 int recorder_start(const struct settings *settings, struct recorder **out, struct error *err)
@@ -117,35 +117,36 @@ int recorder_start(const struct settings *settings, struct recorder **out, struc
 	recorder->settings = settings;
 	recorder->instance_name = tracing_new_name();
 	recorder->notes.warn = settings->warn;
-	recorder->bell = bell_new();
-	recorder->ended = bell_new();
-	recorder->owner = recorder->stopper = -1;
+	recorder->wakeup_fd = wakeup_fd_new();
+	recorder->ended_fd = wakeup_fd_new();
+	recorder->until_exit_fd = recorder->stop_client_fd = -1;
 	recorder->state.protocol = SESSION_PROTOCOL;
 	recorder->state.pid = getpid();
 
-	int rc = recorder->ended < 0 ? error_errno(err, "cannot start recording")
-				     : claim(recorder, err);
+	int rc = recorder->ended_fd < 0 ? error_errno(err, "cannot start recording")
+					: acquire_session_and_output(recorder, err);
 
 	if (rc == 0)
-		rc = build(recorder, err);
+		rc = start_tracing(recorder, err);
 	if (rc == 0)
-		rc = thread_start(&recorder->keeper, "percept-keeper", keeper_run, recorder, err);
+		rc = thread_start(&recorder->loop_thread, "percept-loop", recorder_loop_run,
+				  recorder, err);
 	if (rc < 0)
 		return rc;
-	recorder->has_keeper = true;
+	recorder->has_loop_thread = true;
 	*out = MOVE(recorder);
 	return 0;
 }
 
-static void let_go_of_kernel(struct recorder *recorder, const char *reason)
+static void stop_tracing(struct recorder *recorder, const char *reason)
 {
-	if (recorder->has_keeper) {
-		keeper_stop(recorder, reason);
-		pthread_join(recorder->keeper, NULL);
-		recorder->has_keeper = false;
+	if (recorder->has_loop_thread) {
+		recorder_request_stop(recorder, reason);
+		pthread_join(recorder->loop_thread, NULL);
+		recorder->has_loop_thread = false;
 	}
 	if (recorder->instance)
-		instance_switch(recorder->instance, false);
+		instance_set_tracing(recorder->instance, false);
 	probes_free(MOVE(recorder->probes));
 	drain_free(MOVE(recorder->drain));
 	journal_free(MOVE(recorder->journal));
@@ -158,17 +159,17 @@ void recorder_free(struct recorder *recorder)
 {
 	if (!recorder)
 		return;
-	let_go_of_kernel(recorder, STOP_REQUESTED);
+	stop_tracing(recorder, STOP_REQUESTED);
 	if (!recorder->is_finished)
 		output_discard(&recorder->output);
 	output_cleanup(&recorder->output);
 	watchdog_wait(&recorder->watchdog);
 	session_release(&recorder->session, false);
 	note_buffer_cleanup(&recorder->notes);
-	fd_cleanup(&recorder->bell);
-	fd_cleanup(&recorder->ended);
-	fd_cleanup(&recorder->owner);
-	fd_cleanup(&recorder->stopper);
+	fd_cleanup(&recorder->wakeup_fd);
+	fd_cleanup(&recorder->ended_fd);
+	fd_cleanup(&recorder->until_exit_fd);
+	fd_cleanup(&recorder->stop_client_fd);
 	free(recorder->instance_name);
 	free(recorder);
 }
@@ -196,7 +197,7 @@ void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts)
 
 int recorder_ended(const struct recorder *recorder)
 {
-	return recorder->ended;
+	return recorder->ended_fd;
 }
 
 void recorder_finish(struct recorder *recorder, const char *reason, bool is_unattended,
@@ -206,7 +207,7 @@ void recorder_finish(struct recorder *recorder, const char *reason, bool is_unat
 	struct tracefile_finished finished = { 0 };
 	struct error err = { 0 };
 
-	let_go_of_kernel(recorder, reason);
+	stop_tracing(recorder, reason);
 	recorder->is_finished = true;
 
 	int rc = output_finish(&recorder->output, &finished, &err);
@@ -221,9 +222,9 @@ void recorder_finish(struct recorder *recorder, const char *reason, bool is_unat
 	}
 	watchdog_wait(&recorder->watchdog);
 	session_publish(&recorder->session, state);
-	session_release(&recorder->session, is_unattended && recorder->stopper < 0);
-	if (recorder->stopper >= 0)
-		control_reply(recorder->stopper, state);
+	session_release(&recorder->session, is_unattended && recorder->stop_client_fd < 0);
+	if (recorder->stop_client_fd >= 0)
+		control_reply(recorder->stop_client_fd, state);
 	*outcome = *state;
 }
 

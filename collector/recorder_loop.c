@@ -9,17 +9,17 @@
 
 #define TICK_NS (100 * NS_PER_MS)
 #define DEFAULT_FLUSH_NS (500 * NS_PER_MS)
-#define FLUSH_PATIENCE_NS (5 * NS_PER_S)
+#define FLUSH_TIMEOUT_NS (5 * NS_PER_S)
 
-void keeper_stop(struct recorder *recorder, const char *reason)
+void recorder_request_stop(struct recorder *recorder, const char *reason)
 {
 	const char *none = NULL;
 
 	atomic_compare_exchange_strong(&recorder->stop_reason, &none, reason);
-	bell_ring(recorder->bell);
+	wakeup_fd_signal(recorder->wakeup_fd);
 }
 
-void keeper_count(struct recorder *recorder)
+void recorder_update_counts(struct recorder *recorder)
 {
 	struct instance_counts counts = instance_count(recorder->instance);
 
@@ -31,30 +31,30 @@ void keeper_count(struct recorder *recorder)
 		recorder->state.functions = (int64_t)probes_count(recorder->probes);
 }
 
-static void kick(struct recorder *recorder)
+static void checkpoint_wake_drains(struct recorder *recorder)
 {
-	drain_kick(recorder->drain, &recorder->online);
-	probes_kick(recorder->probes, &recorder->online);
+	drain_wake(recorder->drain, &recorder->online);
+	probes_wake_drain(recorder->probes, &recorder->online);
 }
 
-static void tend(struct recorder *recorder)
+static void recorder_rescue_threads(struct recorder *recorder)
 {
-	drain_tend(recorder->drain);
-	probes_tend(recorder->probes);
-	listeners_tend(recorder->scope.listeners);
+	drain_rescue_threads(recorder->drain);
+	probes_rescue_threads(recorder->probes);
+	exec_listeners_rescue_threads(recorder->scope.listeners);
 }
 
-static void write_notes(struct recorder *recorder)
+static void recorder_write_notes(struct recorder *recorder)
 {
 	pid_t pid = atomic_exchange(&recorder->command_pid, 0);
 
 	if (pid)
 		scope_note_command(&recorder->scope, pid, recorder->command_ts);
-	scope_listen(&recorder->scope);
+	scope_read_connector(&recorder->scope);
 	journal_add_notes(recorder->journal, &recorder->notes);
 }
 
-static void write_checkpoint(struct recorder *recorder)
+static void checkpoint_write(struct recorder *recorder)
 {
 	int64_t main_ts = drain_reached_ts(recorder->drain),
 		calls_ts = probes_reached_ts(recorder->probes);
@@ -63,22 +63,22 @@ static void write_checkpoint(struct recorder *recorder)
 	if (ts <= MAX(recorder->checkpoint_ts, recorder->start_ts))
 		return;
 	recorder->checkpoint_ts = ts;
-	write_notes(recorder);
+	recorder_write_notes(recorder);
 	journal_add(recorder->journal, &(struct piece){ .kind = PIECE_CHECKPOINT, .ts = ts });
 }
 
-int64_t keeper_flush(struct recorder *recorder)
+int64_t checkpoint_now(struct recorder *recorder)
 {
 	int64_t ts = clock_now_ns();
 
-	kick(recorder);
-	for (int64_t heard_ts = ts;
-	     recorder->checkpoint_ts < ts && clock_now_ns() - heard_ts < FLUSH_PATIENCE_NS;) {
-		if (bell_wait(recorder->bell, TICK_NS / NS_PER_MS)) {
-			write_checkpoint(recorder);
-			heard_ts = clock_now_ns();
+	checkpoint_wake_drains(recorder);
+	for (int64_t progress_ts = ts;
+	     recorder->checkpoint_ts < ts && clock_now_ns() - progress_ts < FLUSH_TIMEOUT_NS;) {
+		if (wakeup_fd_wait(recorder->wakeup_fd, TICK_NS / NS_PER_MS)) {
+			checkpoint_write(recorder);
+			progress_ts = clock_now_ns();
 		}
-		tend(recorder);
+		recorder_rescue_threads(recorder);
 	}
 	return recorder->checkpoint_ts;
 }
@@ -94,10 +94,10 @@ static void watch_cpus(struct recorder *recorder)
 			note_buffer_pair(&recorder->notes, NOTE_CPU_ONLINE, clock_now_ns(), cpu,
 					 cpulist_has(&online, cpu));
 	recorder->online = online;
-	kick(recorder);
+	checkpoint_wake_drains(recorder);
 }
 
-static void renew_spool(struct recorder *recorder, bool whole_ring)
+static void segment_rewrite_spool(struct recorder *recorder, bool whole_ring)
 {
 	struct error err;
 	int fd = output_new_spool(&recorder->output, &err);
@@ -109,18 +109,18 @@ static void renew_spool(struct recorder *recorder, bool whole_ring)
 		journal_fail(recorder->journal, &err);
 }
 
-static void turn_ring(struct recorder *recorder)
+static void segment_begin_if_due(struct recorder *recorder)
 {
 	if (!journal_wants_segment(recorder->journal))
 		return;
-	write_notes(recorder);
+	recorder_write_notes(recorder);
 	journal_begin_segment(recorder->journal);
-	recorder_open_segment(recorder);
+	segment_write_start_notes(recorder);
 	if (journal_wants_new_spool(recorder->journal))
-		renew_spool(recorder, false);
+		segment_rewrite_spool(recorder, false);
 }
 
-static const char *journal_trouble(struct recorder *recorder)
+static const char *journal_stop_reason(struct recorder *recorder)
 {
 	enum journal_state state = journal_state(recorder->journal, &recorder->state.err);
 
@@ -142,42 +142,43 @@ static const char *limit_reached(struct recorder *recorder)
 	if (settings->max_events &&
 	    instance_count(recorder->instance).events >= settings->max_events)
 		return STOP_MAX_EVENTS;
-	if (settings->until_exit && recorder->owner < 0 && kill(settings->until_exit, 0) < 0 &&
-	    errno == ESRCH)
+	if (settings->until_exit && recorder->until_exit_fd < 0 &&
+	    kill(settings->until_exit, 0) < 0 && errno == ESRCH)
 		return STOP_UNTIL_EXIT;
-	return journal_trouble(recorder);
+	return journal_stop_reason(recorder);
 }
 
-static void wait_and_answer(struct recorder *recorder, int64_t until_ts)
+static void wait_and_dispatch(struct recorder *recorder, int64_t until_ts)
 {
 	const struct connector *connector = &recorder->scope.connector;
 	enum {
-		OTHERS,
-		BELL,
-		CALLER,
-		OWNER
+		FORKS_AND_EXITS,
+		WAKEUP,
+		CLIENT,
+		UNTIL_EXIT
 	};
 	struct pollfd fds[] = {
-		[OTHERS] = { connector->is_roomy ? -1 : connector->others, POLLIN, 0 },
-		[BELL] = { recorder->bell, POLLIN, 0 },
-		[CALLER] = { recorder->session.listener, POLLIN, 0 },
-		[OWNER] = { recorder->owner, POLLIN, 0 },
+		[FORKS_AND_EXITS] = { connector->has_large_buffer ? -1 : connector->fork_exit_fd,
+				      POLLIN, 0 },
+		[WAKEUP] = { recorder->wakeup_fd, POLLIN, 0 },
+		[CLIENT] = { recorder->session.listener, POLLIN, 0 },
+		[UNTIL_EXIT] = { recorder->until_exit_fd, POLLIN, 0 },
 	};
 
 	poll(fds, LENGTH_OF(fds), clock_ms_until(until_ts));
-	if (fds[OTHERS].revents)
-		scope_listen(&recorder->scope);
-	if (fds[BELL].revents && bell_wait(recorder->bell, 0)) {
-		write_checkpoint(recorder);
-		turn_ring(recorder);
+	if (fds[FORKS_AND_EXITS].revents)
+		scope_read_connector(&recorder->scope);
+	if (fds[WAKEUP].revents && wakeup_fd_wait(recorder->wakeup_fd, 0)) {
+		checkpoint_write(recorder);
+		segment_begin_if_due(recorder);
 	}
-	if (fds[CALLER].revents)
-		recorder_serve(recorder);
-	if (fds[OWNER].revents)
-		keeper_stop(recorder, STOP_UNTIL_EXIT);
+	if (fds[CLIENT].revents)
+		recorder_requests_serve(recorder);
+	if (fds[UNTIL_EXIT].revents)
+		recorder_request_stop(recorder, STOP_UNTIL_EXIT);
 }
 
-static void watch(struct recorder *recorder)
+static void run_until_stopped(struct recorder *recorder)
 {
 	const struct settings *settings = recorder->settings;
 	int64_t flush_ns = settings->flush_ns ? settings->flush_ns : DEFAULT_FLUSH_NS;
@@ -186,35 +187,35 @@ static void watch(struct recorder *recorder)
 	int64_t tick_ts = recorder->start_ts + TICK_NS, flush_ts = recorder->start_ts + flush_ns;
 
 	while (!recorder->stop_reason) {
-		wait_and_answer(recorder, MIN(tick_ts, end_ts));
+		wait_and_dispatch(recorder, MIN(tick_ts, end_ts));
 
 		int64_t now = clock_now_ns();
 		const char *reason = limit_reached(recorder);
 
 		if (reason)
-			keeper_stop(recorder, reason);
+			recorder_request_stop(recorder, reason);
 		if (reason || now < tick_ts)
 			continue;
 		tick_ts = now + TICK_NS - (now - recorder->start_ts) % TICK_NS;
-		tend(recorder);
+		recorder_rescue_threads(recorder);
 		scope_sample(&recorder->scope);
 		watch_cpus(recorder);
 		probes_tick(recorder->probes);
 		if (now >= flush_ts) {
 			flush_ts = tick_ts - TICK_NS + flush_ns;
-			kick(recorder);
+			checkpoint_wake_drains(recorder);
 		}
 	}
 }
 
-void keeper_note_end(const struct recorder *recorder, int64_t ts, const char *reason,
-		     struct note_buffer *closing)
+void recorder_note_end(const struct recorder *recorder, int64_t ts, const char *reason,
+		       struct note_buffer *end_notes)
 {
-	note_buffer_add(closing, &(struct note){ .kind = NOTE_STOP, .ts = ts });
-	note_buffer_fact(closing, FACT_STOP_REASON, "%s", reason);
+	note_buffer_add(end_notes, &(struct note){ .kind = NOTE_STOP, .ts = ts });
+	note_buffer_fact(end_notes, FACT_STOP_REASON, "%s", reason);
 	/* What a ring has dropped may hold some of the losses. */
 	if (!recorder->settings->ring_bytes)
-		note_buffer_fact(closing, FACT_LOST_EVENTS, "%lld",
+		note_buffer_fact(end_notes, FACT_LOST_EVENTS, "%lld",
 				 (long long)recorder->state.lost);
 }
 
@@ -228,7 +229,7 @@ static int64_t stop_and_drain(struct recorder *recorder)
 
 	int64_t ts = clock_now_ns();
 
-	instance_switch(recorder->instance, false);
+	instance_set_tracing(recorder->instance, false);
 
 	int64_t lost_calls = probes_lost(recorder->probes);
 
@@ -240,27 +241,27 @@ static int64_t stop_and_drain(struct recorder *recorder)
 			"%s entries and returns of traced functions were lost. Record again with "
 			"a larger --buffer-size.",
 			units_count(lost_calls).text);
-	write_notes(recorder);
+	recorder_write_notes(recorder);
 	if (recorder->settings->ring_bytes)
-		renew_spool(recorder, true);
+		segment_rewrite_spool(recorder, true);
 	return ts;
 }
 
 static void close_journal(struct recorder *recorder, int64_t ts)
 {
-	AUTO(note_buffer) struct note_buffer closing = { 0 };
+	AUTO(note_buffer) struct note_buffer end_notes = { 0 };
 	struct session_state *state = &recorder->state;
-	const char *trouble = journal_trouble(recorder);
+	const char *journal_reason = journal_stop_reason(recorder);
 
-	keeper_count(recorder);
-	if (trouble)
+	recorder_update_counts(recorder);
+	if (journal_reason)
 		ts = journal_checkpoint_ts(recorder->journal);
 	state->elapsed_ns = ts - recorder->start_ts;
 	snprintf(state->stop_reason, sizeof(state->stop_reason), "%s",
-		 trouble ? trouble : recorder->stop_reason);
-	keeper_note_end(recorder, ts, state->stop_reason, &closing);
+		 journal_reason ? journal_reason : recorder->stop_reason);
+	recorder_note_end(recorder, ts, state->stop_reason, &end_notes);
 	if (state->rc < 0) {
-		note_buffer_warn(&closing,
+		note_buffer_warn(&end_notes,
 				 "Recording stopped early (%s), and what came later is missing.",
 				 state->err.text);
 		error_prefix(&state->err, "recording stopped after %s",
@@ -273,17 +274,17 @@ static void close_journal(struct recorder *recorder, int64_t ts)
 	output_release_reserve(&recorder->output);
 
 	/* If even this fails, the file reads as unfinished, which is the truth. */
-	journal_close(recorder->journal, &closing, &(struct error){ 0 });
+	journal_close(recorder->journal, &end_notes, &(struct error){ 0 });
 }
 
-void *keeper_run(void *argument)
+void *recorder_loop_run(void *argument)
 {
 	struct recorder *recorder = argument;
 
 	thread_raise_priority();
 	thread_pin(pthread_self(), -1);
-	watch(recorder);
+	run_until_stopped(recorder);
 	close_journal(recorder, stop_and_drain(recorder));
-	bell_ring(recorder->ended);
+	wakeup_fd_signal(recorder->ended_fd);
 	return NULL;
 }

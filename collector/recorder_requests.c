@@ -2,11 +2,11 @@
 #include "collector/control/control.h"
 #include "collector/recorder_state.h"
 
-static int mark(struct recorder *recorder, const struct visit *visit, struct error *err)
+static int mark(struct recorder *recorder, const struct client_request *client, struct error *err)
 {
-	struct slice bytes = visit->request.bytes, text = slice_until_nul(bytes);
+	struct slice bytes = client->request.bytes, text = slice_until_nul(bytes);
 	struct marker marker = { .kind = MARKER_USER,
-				 .tid = recorder->scope.has_global_pids ? visit->pid : 0,
+				 .tid = recorder->scope.has_global_pids ? client->pid : 0,
 				 .text = text };
 
 	if (text.size < bytes.size)
@@ -20,79 +20,81 @@ static int mark(struct recorder *recorder, const struct visit *visit, struct err
 
 static int snapshot(struct recorder *recorder, int fd, struct error *err)
 {
-	AUTO(note_buffer) struct note_buffer closing = { 0 };
+	AUTO(note_buffer) struct note_buffer end_notes = { 0 };
 
 	scope_sample(&recorder->scope);
 
-	int64_t ts = keeper_flush(recorder);
+	int64_t ts = checkpoint_now(recorder);
 
-	keeper_count(recorder);
-	keeper_note_end(recorder, ts, STOP_SNAPSHOT, &closing);
-	return journal_copy(recorder->journal, fd, &closing, err);
+	recorder_update_counts(recorder);
+	recorder_note_end(recorder, ts, STOP_SNAPSHOT, &end_notes);
+	return journal_copy(recorder->journal, fd, &end_notes, err);
 }
 
-static int change_probes(struct recorder *recorder, const struct visit *visit, struct error *err)
+static int change_probes(struct recorder *recorder, const struct client_request *client,
+			 struct error *err)
 {
 	AUTO(probe_settings) struct probe_settings change = { 0 };
 
-	if (visit->uid != geteuid()) {
+	if (client->uid != geteuid()) {
 		error_describe(err, false, "only the user who is recording may change its probes");
 		return error_remedy(err, -EPERM, "Use sudo.");
 	}
 
-	int rc = probe_settings_unpack(&change, visit->request.bytes, err);
+	int rc = probe_settings_unpack(&change, client->request.bytes, err);
 
 	if (rc < 0)
 		return rc;
-	scope_listen(&recorder->scope);
-	return visit->request.kind == REQUEST_PROBE_ADD
+	scope_read_connector(&recorder->scope);
+	return client->request.kind == REQUEST_PROBE_ADD
 		       ? probes_add(recorder->probes, &change, err)
 		       : probes_remove(recorder->probes, &change, err);
 }
 
-static int do_long_job(struct recorder *recorder, const struct visit *visit, struct error *err)
+static int do_long_job(struct recorder *recorder, const struct client_request *client,
+		       struct error *err)
 {
 	thread_lower_priority();
 
-	int rc = visit->request.kind == REQUEST_SNAPSHOT
-			 ? snapshot(recorder, visit->request.fd, err)
-			 : change_probes(recorder, visit, err);
+	int rc = client->request.kind == REQUEST_SNAPSHOT
+			 ? snapshot(recorder, client->request.fd, err)
+			 : change_probes(recorder, client, err);
 
 	thread_raise_priority();
 	return rc;
 }
 
-void recorder_serve(struct recorder *recorder)
+void recorder_requests_serve(struct recorder *recorder)
 {
-	AUTO(visit) struct visit visit;
+	AUTO(client_request) struct client_request client;
 	struct error err = { 0 };
 	int rc = 0;
 
-	if (!control_accept(recorder->session.listener, recorder->settings->invoker.uid, &visit))
+	if (!control_accept(recorder->session.listener, recorder->settings->invoker.uid, &client))
 		return;
-	scope_note_self(&recorder->scope, visit.pid);
-	switch (visit.request.kind) {
+	scope_note_self(&recorder->scope, client.pid);
+	switch (client.request.kind) {
 	case REQUEST_STOP:
-		recorder->stopper = fd_take(&visit.connection);
-		keeper_stop(recorder, STOP_REQUESTED);
+		recorder->stop_client_fd = fd_take(&client.connection);
+		recorder_request_stop(recorder, STOP_REQUESTED);
 		return;
 	case REQUEST_MARK:
-		rc = mark(recorder, &visit, &err);
+		rc = mark(recorder, &client, &err);
 		break;
 	case REQUEST_SNAPSHOT:
 	case REQUEST_PROBE_ADD:
 	case REQUEST_PROBE_REMOVE:
-		rc = do_long_job(recorder, &visit, &err);
+		rc = do_long_job(recorder, &client, &err);
 		break;
 	default:
 		break;
 	}
-	if (visit.request.kind != REQUEST_MARK)
-		keeper_count(recorder);
+	if (client.request.kind != REQUEST_MARK)
+		recorder_update_counts(recorder);
 
 	struct session_state reply = recorder->state;
 
 	reply.rc = rc;
 	reply.err = err;
-	control_reply(visit.connection, &reply);
+	control_reply(client.connection, &reply);
 }

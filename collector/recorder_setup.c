@@ -30,14 +30,14 @@ static int enable_events(struct recorder *recorder, unsigned profile, struct err
 		     instance_set_event(recorder->instance, event->system, event->name, "enable",
 					"1")))
 			continue;
-		if (!event->tells) {
+		if (!event->unknown_without) {
 			int rc = error_errno(err, "cannot record the event %s", event->name);
 
 			return error_remedy(err, rc, "See \"percept doctor\".");
 		}
 		note_buffer_warn(&recorder->notes,
 				 "This kernel lacks the event %s, so %s are unknown.", event->name,
-				 event->tells);
+				 event->unknown_without);
 	}
 	return 0;
 }
@@ -108,31 +108,32 @@ static void note_facts(struct recorder *recorder)
 	note_command(recorder);
 }
 
-void recorder_open_segment(struct recorder *recorder)
+void segment_write_start_notes(struct recorder *recorder)
 {
-	AUTO(note_buffer) struct note_buffer opening = { 0 };
-	AUTO(census) struct census census = { 0 };
+	AUTO(note_buffer) struct note_buffer start_notes = { 0 };
+	AUTO(task_scan) struct task_scan tasks = { 0 };
 	AUTO(buffer) struct buffer online = { 0 };
 	bool is_first = !recorder->start_ts;
 	struct error ignored;
 
 	cpulist_format(&recorder->online, &online);
-	note_buffer_fact(&opening, FACT_ONLINE_CPUS, "%s", buffer_text(&online));
+	note_buffer_fact(&start_notes, FACT_ONLINE_CPUS, "%s", buffer_text(&online));
 	if (recorder->scope.has_global_pids)
-		census_take(&census, &opening);
-	scope_listen(&recorder->scope);
-	scope_open(&recorder->scope, &census, &opening);
+		task_scan_read(&tasks, &start_notes);
+	scope_read_connector(&recorder->scope);
+	scope_note_members(&recorder->scope, &tasks, &start_notes);
 	if (recorder->scope.has_global_pids)
-		note_buffer_pair(&opening, NOTE_SCOPE, 0, recorder->watchdog.pid, NOTE_ROLE_SELF);
+		note_buffer_pair(&start_notes, NOTE_SCOPE, 0, recorder->watchdog.pid,
+				 NOTE_ROLE_SELF);
 	if (is_first) {
 		probes_admit_members(recorder->probes);
 		journal_add(recorder->journal,
 			    &(struct piece){ .kind = PIECE_CMDLINES,
-					     .bytes = buffer_slice(&census.names) });
+					     .bytes = buffer_slice(&tasks.names) });
 		instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_SELF },
 			      &ignored);
 	}
-	census_call_roll(&recorder->online);
+	force_switch_on_cpus(&recorder->online);
 	if (is_first)
 		instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_START },
 			      &ignored);
@@ -141,16 +142,16 @@ void recorder_open_segment(struct recorder *recorder)
 
 	if (is_first)
 		recorder->start_ts = ts;
-	note_buffer_add(&opening, &(struct note){ .kind = NOTE_START, .ts = ts });
-	buffer_add(&opening.lasting, opening.timed.data, opening.timed.size);
-	journal_add_opening(recorder->journal, buffer_slice(&opening.lasting));
+	note_buffer_add(&start_notes, &(struct note){ .kind = NOTE_START, .ts = ts });
+	buffer_add(&start_notes.permanent, start_notes.timed.data, start_notes.timed.size);
+	journal_add_start_notes(recorder->journal, buffer_slice(&start_notes.permanent));
 }
 
-int recorder_prepare(struct recorder *recorder, struct error *err)
+int recorder_setup_run(struct recorder *recorder, struct error *err)
 {
 	unsigned profile = recorder->settings->profile;
 
-	if (recorder->scope.connector.others < 0)
+	if (recorder->scope.connector.fork_exit_fd < 0)
 		profile |= PROFILE_STATUS;
 	journal_begin_segment(recorder->journal);
 	note_facts(recorder);
@@ -159,7 +160,7 @@ int recorder_prepare(struct recorder *recorder, struct error *err)
 
 	if (rc == 0)
 		rc = drain_start(recorder->instance, TRACEFILE_MAIN, recorder->journal,
-				 recorder->bell, &recorder->drain, err);
+				 recorder->wakeup_fd, &recorder->drain, err);
 	if (rc == 0)
 		rc = probes_add(recorder->probes, &recorder->settings->probes, err);
 	if (rc < 0)
@@ -168,10 +169,10 @@ int recorder_prepare(struct recorder *recorder, struct error *err)
 		enable_stacks(recorder);
 	journal_add_notes(recorder->journal, &recorder->notes);
 	recorder->online = sysfile_cpus("online");
-	instance_switch(recorder->instance, true);
-	recorder_open_segment(recorder);
+	instance_set_tracing(recorder->instance, true);
+	segment_write_start_notes(recorder);
 	scope_sample(&recorder->scope);
-	keeper_flush(recorder);
+	checkpoint_now(recorder);
 	if (journal_state(recorder->journal, err) == JOURNAL_FAILED)
 		return error_remedy(err, -EIO, "Make room there, or record somewhere else.");
 	return 0;

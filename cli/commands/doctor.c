@@ -11,12 +11,11 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static void add_row(void *table, const struct checkup *checkup)
+static void add_row(void *table, const struct doctor_check *check)
 {
-	table_add_row(table,
-		      (struct cell[]){ cell_text(checkup->name), cell_integer(checkup->works),
-				       cell_text(checkup->detail),
-				       cell_text(checkup->works ? NULL : checkup->fix) });
+	table_add_row(table, (struct cell[]){ cell_text(check->name), cell_integer(check->works),
+					      cell_text(check->detail),
+					      cell_text(check->works ? NULL : check->fix) });
 }
 
 static void print_text(const struct terminal *terminal, const struct table *table, bool can_record)

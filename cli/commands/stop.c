@@ -15,8 +15,8 @@ static int run(const struct args *args, struct error *err)
 		return rc;
 	if (*outcome.stop_reason)
 		return recording_print_outcome(&outcome, err);
-	if (tracing_reach(err) == 0)
-		tracing_sweep();
+	if (tracing_check_access(err) == 0)
+		tracing_remove_orphans();
 	error_describe(err, false, "not started: the collector (pid %d) died while recording to %s",
 		       outcome.pid, outcome.file);
 	return error_remedy(err, -ESRCH, "\"percept recover %s\" finishes what it had written.",

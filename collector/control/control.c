@@ -7,13 +7,13 @@
 #include "common/base/clock.h"
 
 #define RETRY_US 10000
-#define PATIENCE_NS (60 * NS_PER_S)
+#define TIMEOUT_NS (60 * NS_PER_S)
 
 struct header {
 	uint32_t protocol, kind;
 };
 
-union descriptor_room {
+union fd_cmsg {
 	struct cmsghdr header;
 	char bytes[CMSG_SPACE(sizeof(int))];
 };
@@ -23,16 +23,16 @@ static bool send_request(int connection, const struct request *request)
 	struct header header = { SESSION_PROTOCOL, request->kind };
 	struct iovec parts[] = { { &header, sizeof(header) },
 				 { (void *)request->bytes.data, request->bytes.size } };
-	union descriptor_room room = { .bytes = { 0 } };
+	union fd_cmsg cmsg = { .bytes = { 0 } };
 	struct msghdr message = { .msg_iov = parts, .msg_iovlen = LENGTH_OF(parts) };
 
 	if (request->fd >= 0) {
-		message.msg_control = &room;
-		message.msg_controllen = sizeof(room);
-		room.header.cmsg_len = CMSG_LEN(sizeof(int));
-		room.header.cmsg_level = SOL_SOCKET;
-		room.header.cmsg_type = SCM_RIGHTS;
-		memcpy(CMSG_DATA(&room.header), &request->fd, sizeof(int));
+		message.msg_control = &cmsg;
+		message.msg_controllen = sizeof(cmsg);
+		cmsg.header.cmsg_len = CMSG_LEN(sizeof(int));
+		cmsg.header.cmsg_level = SOL_SOCKET;
+		cmsg.header.cmsg_type = SCM_RIGHTS;
+		memcpy(CMSG_DATA(&cmsg.header), &request->fd, sizeof(int));
 	}
 	return sendmsg(connection, &message, MSG_NOSIGNAL) >= 0;
 }
@@ -63,7 +63,7 @@ static int ask_once(const char *session, const struct request *request, struct s
 int control_ask(const char *session, const struct request *request, struct session_state *reply,
 		struct error *err)
 {
-	int64_t until_ts = clock_now_ns() + PATIENCE_NS;
+	int64_t until_ts = clock_now_ns() + TIMEOUT_NS;
 	int rc;
 
 	if (request->bytes.size > CONTROL_MAX_BYTES)
@@ -74,44 +74,45 @@ int control_ask(const char *session, const struct request *request, struct sessi
 	return rc;
 }
 
-static bool receive_request(struct visit *visit)
+static bool receive_request(struct client_request *client)
 {
 	struct header header = { 0 };
 	struct iovec parts[] = { { &header, sizeof(header) },
-				 { buffer_reserve(&visit->storage, CONTROL_MAX_BYTES),
+				 { buffer_reserve(&client->storage, CONTROL_MAX_BYTES),
 				   CONTROL_MAX_BYTES } };
-	union descriptor_room room = { .bytes = { 0 } };
+	union fd_cmsg cmsg = { .bytes = { 0 } };
 	struct msghdr message = { .msg_iov = parts,
 				  .msg_iovlen = LENGTH_OF(parts),
-				  .msg_control = &room,
-				  .msg_controllen = sizeof(room) };
-	ssize_t size = recvmsg(visit->connection, &message, MSG_CMSG_CLOEXEC);
+				  .msg_control = &cmsg,
+				  .msg_controllen = sizeof(cmsg) };
+	ssize_t size = recvmsg(client->connection, &message, MSG_CMSG_CLOEXEC);
 
-	if (room.header.cmsg_type == SCM_RIGHTS)
-		memcpy(&visit->request.fd, CMSG_DATA(&room.header), sizeof(int));
+	if (cmsg.header.cmsg_type == SCM_RIGHTS)
+		memcpy(&client->request.fd, CMSG_DATA(&cmsg.header), sizeof(int));
 	if (size < (ssize_t)sizeof(header))
 		return false;
-	buffer_commit(&visit->storage, size - sizeof(header));
-	visit->request.kind = header.protocol == SESSION_PROTOCOL ? header.kind : REQUEST_STATUS;
-	visit->request.bytes = buffer_slice(&visit->storage);
+	buffer_commit(&client->storage, size - sizeof(header));
+	client->request.kind = header.protocol == SESSION_PROTOCOL ? header.kind : REQUEST_STATUS;
+	client->request.bytes = buffer_slice(&client->storage);
 	return true;
 }
 
-bool control_accept(int listener, uid_t guest, struct visit *visit)
+bool control_accept(int listener, uid_t invoker_uid, struct client_request *client)
 {
-	const struct timeval patience = { .tv_sec = 2 };
+	const struct timeval timeout = { .tv_sec = 2 };
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
 
-	*visit = (struct visit){ .connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC),
-				 .request.fd = -1 };
-	if (getsockopt(visit->connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 ||
-	    (peer.uid != geteuid() && peer.uid != guest))
+	*client =
+		(struct client_request){ .connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC),
+					 .request.fd = -1 };
+	if (getsockopt(client->connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 ||
+	    (peer.uid != geteuid() && peer.uid != invoker_uid))
 		return false;
-	visit->pid = peer.pid;
-	visit->uid = peer.uid;
-	setsockopt(visit->connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	return receive_request(visit);
+	client->pid = peer.pid;
+	client->uid = peer.uid;
+	setsockopt(client->connection, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
+	return receive_request(client);
 }
 
 void control_reply(int connection, const struct session_state *reply)
@@ -119,9 +120,9 @@ void control_reply(int connection, const struct session_state *reply)
 	send(connection, reply, sizeof(*reply), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-void visit_cleanup(struct visit *visit)
+void client_request_cleanup(struct client_request *client)
 {
-	fd_cleanup(&visit->connection);
-	fd_cleanup(&visit->request.fd);
-	buffer_cleanup(&visit->storage);
+	fd_cleanup(&client->connection);
+	fd_cleanup(&client->request.fd);
+	buffer_cleanup(&client->storage);
 }

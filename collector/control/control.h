@@ -22,7 +22,7 @@ struct request {
 };
 
 /* A request as the collector gets it. */
-struct visit {
+struct client_request {
 	int connection;
 	pid_t pid; /* 0 if it is in another pid namespace */
 	uid_t uid;
@@ -35,7 +35,7 @@ int control_ask(const char *session, const struct request *request, struct sessi
 		struct error *err);
 
 /* False if nobody is waiting, or the caller is neither this user nor `guest`. */
-bool control_accept(int listener, uid_t guest, struct visit *visit);
+bool control_accept(int listener, uid_t invoker_uid, struct client_request *client);
 void control_reply(int connection, const struct session_state *reply);
 /* Closes the connection and the request's descriptor, unless they were set to -1. */
-void visit_cleanup(struct visit *visit);
+void client_request_cleanup(struct client_request *client);

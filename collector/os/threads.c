@@ -13,7 +13,7 @@
 #define STACK_BYTES (1 << 20)
 #define STRANDED_NS (50 * NS_PER_MS)
 #define STAY_NS (10 * NS_PER_S)
-#define JOIN_PATIENCE_NS (10 * NS_PER_MS)
+#define JOIN_TIMEOUT_NS (10 * NS_PER_MS)
 
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
 		 struct error *err)
@@ -72,7 +72,7 @@ struct cpulist thread_affinity(pid_t pid)
 	return cpus;
 }
 
-void thread_move(struct mobile_thread *self, int cpu)
+void thread_move(struct movable_thread *self, int cpu)
 {
 	cpu_set_t others[MAX_CPUS / CPU_SETSIZE];
 	int64_t began_ts = clock_now_ns();
@@ -91,18 +91,18 @@ void thread_move(struct mobile_thread *self, int cpu)
 }
 
 /* To free a waiting thread does not move it, so it is first brought to a CPU that is usable. */
-void thread_rescue(struct mobile_thread *thread)
+void thread_rescue(struct movable_thread *thread)
 {
 	if (thread->is_moving && thread_pin(thread->id, sched_getcpu()))
 		thread_pin(thread->id, -1);
 }
 
-void thread_join(struct mobile_thread *thread)
+void thread_join(struct movable_thread *thread)
 {
 	struct timespec deadline;
 
 	do {
-		int64_t ns = clock_read_ns(CLOCK_REALTIME) + JOIN_PATIENCE_NS;
+		int64_t ns = clock_read_ns(CLOCK_REALTIME) + JOIN_TIMEOUT_NS;
 
 		deadline = (struct timespec){ ns / NS_PER_S, ns % NS_PER_S };
 		thread_rescue(thread);
@@ -130,21 +130,21 @@ void lock_cleanup(pthread_mutex_t **lock)
 	pthread_mutex_unlock(*lock);
 }
 
-int bell_new(void)
+int wakeup_fd_new(void)
 {
 	return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 }
 
-void bell_ring(int bell)
+void wakeup_fd_signal(int wakeup_fd)
 {
-	eventfd_write(bell, 1);
+	eventfd_write(wakeup_fd, 1);
 }
 
-bool bell_wait(int bell, int timeout_ms)
+bool wakeup_fd_wait(int wakeup_fd, int timeout_ms)
 {
 	eventfd_t count;
 
 	if (timeout_ms)
-		poll(&(struct pollfd){ .fd = bell, .events = POLLIN }, 1, timeout_ms);
-	return eventfd_read(bell, &count) == 0;
+		poll(&(struct pollfd){ .fd = wakeup_fd, .events = POLLIN }, 1, timeout_ms);
+	return eventfd_read(wakeup_fd, &count) == 0;
 }

@@ -32,16 +32,16 @@ struct cpulist thread_affinity(pid_t pid);
  * with no lasting pin, which would strand it there under a task of higher priority. The move itself
  * can still strand it, and so another thread must call thread_rescue() now and then.
  */
-struct mobile_thread {
+struct movable_thread {
 	pthread_t id;
 	atomic_bool is_moving;
 	int64_t stay_until_ts; /* after a move that stranded it */
 };
 
 /* Moves the calling thread to a CPU, or with -1, to any other than its present one. */
-void thread_move(struct mobile_thread *self, int cpu);
-void thread_rescue(struct mobile_thread *thread);
-void thread_join(struct mobile_thread *thread);
+void thread_move(struct movable_thread *self, int cpu);
+void thread_rescue(struct movable_thread *thread);
+void thread_join(struct movable_thread *thread);
 
 /* Its holder gets the priority of whoever waits for it. */
 void lock_init(pthread_mutex_t *lock);
@@ -50,7 +50,7 @@ void lock_cleanup(pthread_mutex_t **lock);
 /* Holds owner->lock to the end of the block. */
 #define LOCKED(owner) AUTO(lock) UNUSED pthread_mutex_t *locked_ = lock_take(&(owner)->lock)
 
-int bell_new(void);
-void bell_ring(int bell);
+int wakeup_fd_new(void);
+void wakeup_fd_signal(int wakeup_fd);
 /* Whether it has rung, waiting up to `timeout_ms` (-1: for ever). Silences it. */
-bool bell_wait(int bell, int timeout_ms);
+bool wakeup_fd_wait(int wakeup_fd, int timeout_ms);

@@ -12,7 +12,7 @@ struct process {
 	ARRAY(struct code_map) maps; /* owns the paths */
 };
 
-struct spaces {
+struct address_spaces {
 	struct objects *objects;
 	struct probe_note_sink sink;
 	bool whole_machine;
@@ -22,9 +22,10 @@ struct spaces {
 	struct idmap noted;  /* a hash of each note */
 };
 
-struct spaces *spaces_new(struct objects *objects, struct probe_note_sink sink, bool whole_machine)
+struct address_spaces *address_spaces_new(struct objects *objects, struct probe_note_sink sink,
+					  bool whole_machine)
 {
-	struct spaces *spaces = mem_new(1, sizeof(*spaces));
+	struct address_spaces *spaces = mem_new(1, sizeof(*spaces));
 
 	spaces->objects = objects;
 	spaces->sink = sink;
@@ -41,7 +42,7 @@ static void forget_maps(struct process *process)
 	*process = (struct process){ .pid = process->pid };
 }
 
-void spaces_free(struct spaces *spaces)
+void address_spaces_free(struct address_spaces *spaces)
 {
 	if (!spaces)
 		return;
@@ -54,7 +55,7 @@ void spaces_free(struct spaces *spaces)
 	free(spaces);
 }
 
-static struct process *find_process(const struct spaces *spaces, int32_t pid)
+static struct process *find_process(const struct address_spaces *spaces, int32_t pid)
 {
 	uint32_t number = idmap_get(&spaces->by_pid, pid);
 
@@ -62,7 +63,7 @@ static struct process *find_process(const struct spaces *spaces, int32_t pid)
 }
 
 /* A process with no maps, in place of any other of that pid. */
-static struct process *fresh_process(struct spaces *spaces, int32_t pid)
+static struct process *fresh_process(struct address_spaces *spaces, int32_t pid)
 {
 	struct process *process = find_process(spaces, pid);
 
@@ -75,7 +76,7 @@ static struct process *fresh_process(struct spaces *spaces, int32_t pid)
 	return process;
 }
 
-static void remove_process(struct spaces *spaces, struct process *process)
+static void remove_process(struct address_spaces *spaces, struct process *process)
 {
 	int32_t pid = process->pid;
 
@@ -91,7 +92,7 @@ static void keep_map(struct process *process, struct code_map map)
 	*ARRAY_PUSH(process->maps) = map;
 }
 
-static void note_pair(struct spaces *spaces, const struct code_map *probed,
+static void note_pair(struct address_spaces *spaces, const struct code_map *probed,
 		      const struct code_map *other)
 {
 	const uint64_t mixer = 0x9e3779b97f4a7c15ULL;
@@ -114,7 +115,8 @@ static void note_pair(struct spaces *spaces, const struct code_map *probed,
 	spaces->sink.add(spaces->sink.context, &note);
 }
 
-static void add_map(struct spaces *spaces, struct process *process, const struct code_map *map)
+static void add_map(struct address_spaces *spaces, struct process *process,
+		    const struct code_map *map)
 {
 	if (process->maps.count == MAX_MAPS_PER_PROCESS)
 		return;
@@ -128,7 +130,7 @@ static void add_map(struct spaces *spaces, struct process *process, const struct
 	keep_map(process, *map);
 }
 
-static void inherit(struct spaces *spaces, int32_t parent_pid, int32_t pid)
+static void inherit(struct address_spaces *spaces, int32_t parent_pid, int32_t pid)
 {
 	struct process *child = fresh_process(spaces, pid);
 	const struct process *parent = find_process(spaces, parent_pid);
@@ -140,7 +142,7 @@ static void inherit(struct spaces *spaces, int32_t parent_pid, int32_t pid)
 
 static void apply(void *context, const struct map_change *change)
 {
-	struct spaces *spaces = context;
+	struct address_spaces *spaces = context;
 	struct process *process = find_process(spaces, change->pid);
 
 	if (change->kind == MAP_FORKED && find_process(spaces, change->parent_pid))
@@ -153,13 +155,13 @@ static void apply(void *context, const struct map_change *change)
 		remove_process(spaces, process);
 }
 
-void spaces_scan(struct spaces *spaces, int32_t pid)
+void address_spaces_scan(struct address_spaces *spaces, int32_t pid)
 {
 	fresh_process(spaces, pid);
 	map_watch_scan(pid, apply, spaces);
 }
 
-void spaces_poll(struct spaces *spaces)
+void address_spaces_poll(struct address_spaces *spaces)
 {
 	map_watch_poll(spaces->watch, apply, spaces);
 }

@@ -7,14 +7,15 @@
 
 #include "collector/probes/objects.h"
 
-struct spaces;
+struct address_spaces;
 
 /* Borrows `objects`. Without `whole_machine` it follows scanned processes and their children. */
-struct spaces *spaces_new(struct objects *objects, struct probe_note_sink sink, bool whole_machine);
-void spaces_free(struct spaces *spaces);
-DEFINE_AUTO(spaces)
+struct address_spaces *address_spaces_new(struct objects *objects, struct probe_note_sink sink,
+					  bool whole_machine);
+void address_spaces_free(struct address_spaces *spaces);
+DEFINE_AUTO(address_spaces)
 
 /* Reads a process's present maps. Do it again when another file is probed. */
-void spaces_scan(struct spaces *spaces, int32_t pid);
+void address_spaces_scan(struct address_spaces *spaces, int32_t pid);
 /* Catches up with what was mapped since the last call. */
-void spaces_poll(struct spaces *spaces);
+void address_spaces_poll(struct address_spaces *spaces);

@@ -24,11 +24,11 @@ struct probes {
 	const struct probe_settings *settings;
 	struct scope *scope;
 	struct journal *journal;
-	int bell;
+	int wakeup_fd;
 	struct instance *instance;
 	struct drain *drain;
 	struct objects *objects;
-	struct spaces *spaces;
+	struct address_spaces *spaces;
 	ARRAY(struct function) functions; /* those that are on */
 	unsigned serial;
 	bool has_filter; /* so that the instance's events are not two for each call */
@@ -36,7 +36,7 @@ struct probes {
 
 struct probes *probes_new(const char *instance_name, int64_t buffer_bytes,
 			  const struct probe_settings *settings, struct scope *scope,
-			  struct journal *journal, int bell)
+			  struct journal *journal, int wakeup_fd)
 {
 	struct probes *probes = mem_new(1, sizeof(*probes));
 
@@ -45,7 +45,7 @@ struct probes *probes_new(const char *instance_name, int64_t buffer_bytes,
 				   .settings = settings,
 				   .scope = scope,
 				   .journal = journal,
-				   .bell = bell };
+				   .wakeup_fd = wakeup_fd };
 	return probes;
 }
 
@@ -62,8 +62,10 @@ static void drop_function(struct probes *probes, size_t index)
 	struct function *function = &probes->functions.items[index];
 	struct error ignored;
 
-	uprobe_switch(&function->uprobe, probes->instance->tracefs, UPROBE_ENTRY, false, &ignored);
-	uprobe_switch(&function->uprobe, probes->instance->tracefs, UPROBE_RETURN, false, &ignored);
+	uprobe_set_enabled(&function->uprobe, probes->instance->tracefs, UPROBE_ENTRY, false,
+			   &ignored);
+	uprobe_set_enabled(&function->uprobe, probes->instance->tracefs, UPROBE_RETURN, false,
+			   &ignored);
 	function_cleanup(function);
 	*function = probes->functions.items[--probes->functions.count];
 }
@@ -73,14 +75,14 @@ void probes_free(struct probes *probes)
 	if (!probes)
 		return;
 	if (probes->instance)
-		instance_switch(probes->instance, false);
+		instance_set_tracing(probes->instance, false);
 	if (probes->spaces)
-		spaces_poll(probes->spaces);
+		address_spaces_poll(probes->spaces);
 	drain_free(probes->drain);
 	ARRAY_EACH(function, probes->functions)
 		function_cleanup(function);
 	free(probes->functions.items);
-	spaces_free(probes->spaces);
+	address_spaces_free(probes->spaces);
 	objects_free(probes->objects);
 	instance_free(probes->instance);
 	free(probes);
@@ -143,16 +145,17 @@ static int begin(struct probes *probes, struct error *err)
 	if (rc == 0 && !scope_is_whole_machine(settings))
 		rc = filter_by_scope(probes, err);
 	if (rc == 0)
-		rc = drain_start(probes->instance, TRACEFILE_CALLS, probes->journal, probes->bell,
-				 &probes->drain, err);
+		rc = drain_start(probes->instance, TRACEFILE_CALLS, probes->journal,
+				 probes->wakeup_fd, &probes->drain, err);
 	if (rc < 0)
 		return rc;
 	probes->objects = objects_new(sink);
-	probes->spaces = spaces_new(probes->objects, sink, scope_is_whole_machine(settings));
+	probes->spaces =
+		address_spaces_new(probes->objects, sink, scope_is_whole_machine(settings));
 	if (probes->settings->max_calls)
 		add_note(probes, &(struct probe_note){ .kind = PROBE_NOTE_LIMIT,
 						       .max_calls = probes->settings->max_calls });
-	instance_switch(probes->instance, true);
+	instance_set_tracing(probes->instance, true);
 	return 0;
 }
 
@@ -276,7 +279,7 @@ static void scan_scope(struct probes *probes)
 
 	list_scope(probes, &pids);
 	ARRAY_EACH(pid, pids)
-		spaces_scan(probes->spaces, *pid);
+		address_spaces_scan(probes->spaces, *pid);
 }
 
 void probes_admit_members(struct probes *probes)
@@ -308,10 +311,11 @@ int probes_add(struct probes *probes, const struct probe_settings *wanted, struc
 	for (size_t i = before; i < probes->functions.count && rc == 0; i++) {
 		struct uprobe *uprobe = &probes->functions.items[i].uprobe;
 
-		rc = uprobe_switch(uprobe, probes->instance->tracefs, UPROBE_RETURN, true, err);
+		rc = uprobe_set_enabled(uprobe, probes->instance->tracefs, UPROBE_RETURN, true,
+					err);
 		if (rc == 0)
-			rc = uprobe_switch(uprobe, probes->instance->tracefs, UPROBE_ENTRY, true,
-					   err);
+			rc = uprobe_set_enabled(uprobe, probes->instance->tracefs, UPROBE_ENTRY,
+						true, err);
 	}
 	while (rc < 0 && probes->functions.count > before)
 		drop_function(probes, probes->functions.count - 1);
@@ -376,7 +380,7 @@ void probes_tick(struct probes *probes)
 
 	if (!probes->functions.count)
 		return;
-	spaces_poll(probes->spaces);
+	address_spaces_poll(probes->spaces);
 	if (settings->max_rate)
 		guard_rates(probes, settings->max_rate);
 	if (!settings->max_calls || probes->has_filter ||
@@ -389,16 +393,16 @@ void probes_tick(struct probes *probes)
 		drop_function(probes, 0);
 }
 
-void probes_kick(struct probes *probes, const struct cpulist *online)
+void probes_wake_drain(struct probes *probes, const struct cpulist *online)
 {
 	if (probes->drain)
-		drain_kick(probes->drain, online);
+		drain_wake(probes->drain, online);
 }
 
-void probes_tend(struct probes *probes)
+void probes_rescue_threads(struct probes *probes)
 {
 	if (probes->drain)
-		drain_tend(probes->drain);
+		drain_rescue_threads(probes->drain);
 }
 
 int64_t probes_reached_ts(const struct probes *probes)

@@ -7,8 +7,8 @@
 #include "collector/spool/ring.h"
 
 /* Room under --max-size for the closing notes, and for the finished file's larger head. */
-#define CLOSING_BYTES 4096
-#define CLOSING_BYTES_PER_CPU 32
+#define END_BYTES 4096
+#define END_BYTES_PER_CPU 32
 #define SEGMENTS_IN_NEW_SPOOL 2
 
 struct journal {
@@ -18,7 +18,7 @@ struct journal {
 	int fd;
 	struct tracefile_writer *writer;
 	struct flight_ring ring; /* in use if it has a capacity */
-	bool has_opening;
+	bool has_start_notes;
 	int64_t checkpoint_ts, moved_bytes;
 	enum journal_state state;
 	struct error failure;
@@ -57,8 +57,8 @@ static bool would_pass_limit(const struct journal *journal, const struct piece *
 	uint64_t limit = journal->settings.max_bytes;
 
 	return limit && journal->checkpoint_ts &&
-	       tracefile_writer_size(journal->writer) + piece->bytes.size + CLOSING_BYTES +
-			       (uint64_t)CLOSING_BYTES_PER_CPU * journal->header->cpu_count >
+	       tracefile_writer_size(journal->writer) + piece->bytes.size + END_BYTES +
+			       (uint64_t)END_BYTES_PER_CPU * journal->header->cpu_count >
 		       limit;
 }
 
@@ -78,13 +78,13 @@ static void publish(struct journal *journal, const struct piece *piece)
 		tap->take(tap->context, piece);
 }
 
-static void add(struct journal *journal, const struct piece *piece, bool is_lasting)
+static void add(struct journal *journal, const struct piece *piece, bool is_permanent)
 {
 	LOCKED(journal);
 
 	publish(journal, piece);
 	if (journal->ring.capacity && piece->kind != PIECE_CHECKPOINT)
-		flight_ring_add(&journal->ring, piece, is_lasting);
+		flight_ring_add(&journal->ring, piece, is_permanent);
 }
 
 void journal_add(struct journal *journal, const struct piece *piece)
@@ -92,17 +92,17 @@ void journal_add(struct journal *journal, const struct piece *piece)
 	add(journal, piece, piece->kind != PIECE_PAGES);
 }
 
-static void add_notes(struct journal *journal, struct buffer *notes, bool is_lasting)
+static void add_notes(struct journal *journal, struct buffer *notes, bool is_permanent)
 {
 	if (notes->size)
 		add(journal, &(struct piece){ .kind = PIECE_NOTES, .bytes = buffer_slice(notes) },
-		    is_lasting);
+		    is_permanent);
 	buffer_truncate(notes, 0);
 }
 
 void journal_add_notes(struct journal *journal, struct note_buffer *notes)
 {
-	add_notes(journal, &notes->lasting, true);
+	add_notes(journal, &notes->permanent, true);
 	add_notes(journal, &notes->timed, false);
 }
 
@@ -153,16 +153,16 @@ void journal_begin_segment(struct journal *journal)
 	flight_ring_begin_segment(&journal->ring);
 }
 
-void journal_add_opening(struct journal *journal, struct slice notes)
+void journal_add_start_notes(struct journal *journal, struct slice notes)
 {
 	const struct piece piece = { .kind = PIECE_NOTES, .bytes = notes };
 	LOCKED(journal);
 
-	if (!journal->has_opening)
+	if (!journal->has_start_notes)
 		publish(journal, &piece);
-	journal->has_opening = true;
+	journal->has_start_notes = true;
 	if (journal->ring.capacity)
-		flight_ring_set_opening(&journal->ring, &piece);
+		flight_ring_set_start_notes(&journal->ring, &piece);
 }
 
 bool journal_wants_new_spool(struct journal *journal)
@@ -206,13 +206,13 @@ int journal_move(struct journal *journal, int fd, bool whole_ring, struct error 
 	return 0;
 }
 
-static int write_end(struct tracefile_writer *writer, const struct note_buffer *closing,
+static int write_end(struct tracefile_writer *writer, const struct note_buffer *end_notes,
 		     struct error *err)
 {
-	int rc = tracefile_add_notes(writer, buffer_slice(&closing->lasting), err);
+	int rc = tracefile_add_notes(writer, buffer_slice(&end_notes->permanent), err);
 
 	if (rc == 0)
-		rc = tracefile_add_notes(writer, buffer_slice(&closing->timed), err);
+		rc = tracefile_add_notes(writer, buffer_slice(&end_notes->timed), err);
 	return rc < 0 ? rc : tracefile_add_end(writer, err);
 }
 
@@ -229,7 +229,7 @@ static int copy_spool(struct journal *journal, int fd, struct tracefile_writer *
 }
 
 /* The drains go on meanwhile: they only add, and pieces are dropped by this thread alone. */
-int journal_copy(struct journal *journal, int fd, const struct note_buffer *closing,
+int journal_copy(struct journal *journal, int fd, const struct note_buffer *end_notes,
 		 struct error *err)
 {
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;
@@ -245,12 +245,12 @@ int journal_copy(struct journal *journal, int fd, const struct note_buffer *clos
 	int rc = journal->ring.capacity ? write_pieces(journal, &pieces, fd, &writer, err)
 					: copy_spool(journal, fd, &writer, err);
 
-	return rc < 0 ? rc : write_end(writer, closing, err);
+	return rc < 0 ? rc : write_end(writer, end_notes, err);
 }
 
-int journal_close(struct journal *journal, const struct note_buffer *closing, struct error *err)
+int journal_close(struct journal *journal, const struct note_buffer *end_notes, struct error *err)
 {
 	LOCKED(journal);
 
-	return write_end(journal->writer, closing, err);
+	return write_end(journal->writer, end_notes, err);
 }

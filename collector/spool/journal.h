@@ -49,7 +49,7 @@ int64_t journal_checkpoint_ts(struct journal *journal);
 bool journal_wants_segment(struct journal *journal);
 /* Begin a segment before reading the machine's state, and give that as its opening. */
 void journal_begin_segment(struct journal *journal);
-void journal_add_opening(struct journal *journal, struct slice notes);
+void journal_add_start_notes(struct journal *journal, struct slice notes);
 
 /* Whether a flight recorder's spool has grown as large as its ring, and should be replaced. */
 bool journal_wants_new_spool(struct journal *journal);
@@ -57,7 +57,7 @@ bool journal_wants_new_spool(struct journal *journal);
 int journal_move(struct journal *journal, int fd, bool whole_ring, struct error *err);
 
 /* Writes what there is so far, the closing notes and a proper end to the empty file `fd`. */
-int journal_copy(struct journal *journal, int fd, const struct note_buffer *closing,
+int journal_copy(struct journal *journal, int fd, const struct note_buffer *end_notes,
 		 struct error *err);
 /* Writes the closing notes and a proper end, even when nothing else is taken. */
-int journal_close(struct journal *journal, const struct note_buffer *closing, struct error *err);
+int journal_close(struct journal *journal, const struct note_buffer *end_notes, struct error *err);

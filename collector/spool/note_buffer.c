@@ -7,23 +7,23 @@
 
 void note_buffer_cleanup(struct note_buffer *notes)
 {
-	buffer_cleanup(&notes->lasting);
+	buffer_cleanup(&notes->permanent);
 	buffer_cleanup(&notes->timed);
 }
 
 void note_buffer_add(struct note_buffer *notes, const struct note *note)
 {
-	bool lasts =
+	bool is_permanent =
 		note->kind == NOTE_FACT || note->kind == NOTE_WARNING || note->kind == NOTE_PROBE;
 
-	note_encode(note, lasts ? &notes->lasting : &notes->timed);
+	note_encode(note, is_permanent ? &notes->permanent : &notes->timed);
 }
 
 void note_buffer_move(struct note_buffer *from, struct note_buffer *to)
 {
-	buffer_add(&to->lasting, from->lasting.data, from->lasting.size);
+	buffer_add(&to->permanent, from->permanent.data, from->permanent.size);
 	buffer_add(&to->timed, from->timed.data, from->timed.size);
-	buffer_truncate(&from->lasting, 0);
+	buffer_truncate(&from->permanent, 0);
 	buffer_truncate(&from->timed, 0);
 }
 

@@ -5,7 +5,8 @@
 #include "common/tracefile/note.h"
 
 struct note_buffer {
-	struct buffer lasting; /* true of the whole recording: a flight recorder never drops them */
+	struct buffer
+		permanent; /* true of the whole recording: a flight recorder never drops them */
 	struct buffer timed;
 	void (*warn)(const char *text); /* or NULL */
 };

@@ -14,8 +14,9 @@ static void drop_oldest(struct flight_ring *ring)
 {
 	struct segment *oldest = ring->segments.items;
 
-	ring->bytes -= oldest->bytes + (oldest->opening ? (int64_t)oldest->opening->bytes.size : 0);
-	free(oldest->opening);
+	ring->bytes -= oldest->bytes +
+		       (oldest->start_notes ? (int64_t)oldest->start_notes->bytes.size : 0);
+	free(oldest->start_notes);
 	free_pieces(&oldest->pieces);
 	memmove(oldest, oldest + 1, --ring->segments.count * sizeof(*oldest));
 }
@@ -25,7 +26,7 @@ void flight_ring_cleanup(struct flight_ring *ring)
 	while (ring->segments.count)
 		drop_oldest(ring);
 	free(ring->segments.items);
-	free_pieces(&ring->lasting);
+	free_pieces(&ring->permanent);
 }
 
 static struct segment *newest(const struct flight_ring *ring)
@@ -38,18 +39,18 @@ void flight_ring_begin_segment(struct flight_ring *ring)
 	(void)ARRAY_PUSH(ring->segments);
 }
 
-void flight_ring_set_opening(struct flight_ring *ring, const struct piece *opening)
+void flight_ring_set_start_notes(struct flight_ring *ring, const struct piece *start_notes)
 {
-	newest(ring)->opening = piece_copy(opening);
-	ring->bytes += (int64_t)opening->bytes.size;
+	newest(ring)->start_notes = piece_copy(start_notes);
+	ring->bytes += (int64_t)start_notes->bytes.size;
 }
 
-void flight_ring_add(struct flight_ring *ring, const struct piece *piece, bool is_lasting)
+void flight_ring_add(struct flight_ring *ring, const struct piece *piece, bool is_permanent)
 {
 	int64_t bytes = (int64_t)(sizeof(*piece) + piece->bytes.size);
 
-	if (is_lasting) {
-		*ARRAY_PUSH(ring->lasting) = piece_copy(piece);
+	if (is_permanent) {
+		*ARRAY_PUSH(ring->permanent) = piece_copy(piece);
 		return;
 	}
 	*ARRAY_PUSH(newest(ring)->pieces) = piece_copy(piece);
@@ -73,10 +74,10 @@ void flight_ring_list(const struct flight_ring *ring, size_t segments, piece_lis
 {
 	size_t first = ring->segments.count > segments ? ring->segments.count - segments : 0;
 
-	ARRAY_EACH(piece, ring->lasting)
+	ARRAY_EACH(piece, ring->permanent)
 		*ARRAY_PUSH(*out) = *piece;
-	if (ring->segments.items[first].opening)
-		*ARRAY_PUSH(*out) = ring->segments.items[first].opening;
+	if (ring->segments.items[first].start_notes)
+		*ARRAY_PUSH(*out) = ring->segments.items[first].start_notes;
 	for (size_t i = first; i < ring->segments.count; i++)
 		ARRAY_EACH(piece, ring->segments.items[i].pieces)
 			*ARRAY_PUSH(*out) = *piece;

@@ -10,21 +10,21 @@
 typedef ARRAY(struct piece *) piece_list;
 
 struct segment {
-	struct piece *opening; /* NULL for a moment after it begins */
+	struct piece *start_notes; /* NULL for a moment after it begins */
 	piece_list pieces;
 	int64_t bytes; /* without the opening */
 };
 
 struct flight_ring {
 	int64_t capacity, bytes;
-	piece_list lasting; /* what every recording needs: formats, facts and symbols */
+	piece_list permanent; /* what every recording needs: formats, facts and symbols */
 	ARRAY(struct segment) segments;
 };
 
 void flight_ring_cleanup(struct flight_ring *ring);
 void flight_ring_begin_segment(struct flight_ring *ring);
-void flight_ring_set_opening(struct flight_ring *ring, const struct piece *opening);
-void flight_ring_add(struct flight_ring *ring, const struct piece *piece, bool is_lasting);
+void flight_ring_set_start_notes(struct flight_ring *ring, const struct piece *start_notes);
+void flight_ring_add(struct flight_ring *ring, const struct piece *piece, bool is_permanent);
 /* Whether the newest segment has its share of the space. */
 bool flight_ring_wants_segment(const struct flight_ring *ring);
 /* Drops the oldest segments until the rest fit, or two are left. */

@@ -61,14 +61,14 @@ static bool is_acknowledged(int fd)
 	return false;
 }
 
-static int open_socket(struct sock_fprog filter, bool *is_roomy)
+static int open_socket(struct sock_fprog filter, bool *has_large_buffer)
 {
 	const struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = CN_IDX_PROC };
 	const int bytes = SOCKET_BYTES;
 	int fd = socket(PF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_CONNECTOR);
 
-	*is_roomy = setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &bytes, sizeof(bytes)) == 0;
-	if (!*is_roomy)
+	*has_large_buffer = setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &bytes, sizeof(bytes)) == 0;
+	if (!*has_large_buffer)
 		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &bytes, sizeof(bytes));
 	if (setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) == 0 &&
 	    bind(fd, (const struct sockaddr *)&address, sizeof(address)) == 0 &&
@@ -78,7 +78,7 @@ static int open_socket(struct sock_fprog filter, bool *is_roomy)
 	return -1;
 }
 
-static int open_for_others(bool *is_roomy)
+static int open_for_forks_and_exits(bool *has_large_buffer)
 {
 	struct sock_filter code[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, KIND_AT),
@@ -87,7 +87,7 @@ static int open_for_others(bool *is_roomy)
 		BPF_STMT(BPF_RET | BPF_K, PACKET_BYTES),
 	};
 
-	return open_socket((struct sock_fprog){ LENGTH_OF(code), code }, is_roomy);
+	return open_socket((struct sock_fprog){ LENGTH_OF(code), code }, has_large_buffer);
 }
 
 static int open_for_execs(unsigned index, unsigned count)
@@ -131,45 +131,45 @@ bool connector_open(struct connector *connector, bool wants_execs)
 	unsigned count = wants_execs ? count_exec_sockets() : 0;
 
 	connector->exec_count = 0;
-	connector->others = open_for_others(&connector->is_roomy);
-	while (connector->others >= 0 && connector->exec_count < count) {
+	connector->fork_exit_fd = open_for_forks_and_exits(&connector->has_large_buffer);
+	while (connector->fork_exit_fd >= 0 && connector->exec_count < count) {
 		int fd = open_for_execs(connector->exec_count, count);
 
 		if (fd < 0)
 			connector_cleanup(connector);
 		else
-			connector->execs[connector->exec_count++] = fd;
+			connector->exec_fds[connector->exec_count++] = fd;
 	}
-	return connector->others >= 0;
+	return connector->fork_exit_fd >= 0;
 }
 
 void connector_cleanup(struct connector *connector)
 {
 	while (connector->exec_count)
-		close_socket(&connector->execs[--connector->exec_count]);
-	close_socket(&connector->others);
+		close_socket(&connector->exec_fds[--connector->exec_count]);
+	close_socket(&connector->fork_exit_fd);
 }
 
-bool connector_next(int socket, struct process_news *out)
+bool connector_next(int socket, struct process_event *out)
 {
 	struct proc_event event;
 	int rc;
 
 	while (socket >= 0 && (rc = receive(socket, &event))) {
-		*out = (struct process_news){ .kind = NEWS_LOST };
+		*out = (struct process_event){ .kind = PROCESS_EVENTS_LOST };
 		if (rc < 0)
 			return true;
 		out->ts = (int64_t)event.timestamp_ns;
 		if (event.what == PROC_EVENT_FORK) {
-			out->kind = NEWS_FORK;
+			out->kind = PROCESS_FORK;
 			out->tid = event.event_data.fork.child_pid;
 			out->pid = event.event_data.fork.child_tgid;
 			out->parent_pid = event.event_data.fork.parent_tgid;
 		} else if (event.what == PROC_EVENT_EXEC) {
-			out->kind = NEWS_EXEC;
+			out->kind = PROCESS_EXEC;
 			out->pid = out->tid = event.event_data.exec.process_tgid;
 		} else if (event.what == PROC_EVENT_EXIT) {
-			out->kind = NEWS_EXIT;
+			out->kind = PROCESS_EXIT;
 			out->tid = event.event_data.exit.process_pid;
 			out->pid = event.event_data.exit.process_tgid;
 			out->status = (int)event.event_data.exit.exit_code;

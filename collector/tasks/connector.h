@@ -13,27 +13,27 @@
 #define CONNECTOR_MAX_EXEC_SOCKETS 16
 
 struct connector {
-	int execs[CONNECTOR_MAX_EXEC_SOCKETS]; /* by the CPU of the exec, modulo their count */
+	int exec_fds[CONNECTOR_MAX_EXEC_SOCKETS]; /* by the CPU of the exec, modulo their count */
 	unsigned exec_count;
-	int others;
-	bool is_roomy; /* `others` can hold what arrives in a tenth of a second */
+	int fork_exit_fd;
+	bool has_large_buffer; /* `others` can hold what arrives in a tenth of a second */
 };
 
-struct process_news {
+struct process_event {
 	enum {
-		NEWS_FORK,
-		NEWS_EXEC,
-		NEWS_EXIT,
-		NEWS_LOST,
+		PROCESS_FORK,
+		PROCESS_EXEC,
+		PROCESS_EXIT,
+		PROCESS_EVENTS_LOST,
 	} kind;
 	int64_t ts;
 	pid_t tid, pid;
-	pid_t parent_pid; /* NEWS_FORK */
-	int status;	  /* NEWS_EXIT */
+	pid_t parent_pid; /* PROCESS_FORK */
+	int status;	  /* PROCESS_EXIT */
 };
 
 /* False, with no socket open, where the connector is refused or silent. */
 bool connector_open(struct connector *connector, bool wants_execs);
 void connector_cleanup(struct connector *connector);
 /* Takes the next item from one of the sockets. False if none is waiting. */
-bool connector_next(int socket, struct process_news *out);
+bool connector_next(int socket, struct process_event *out);

@@ -6,65 +6,65 @@
 #include "collector/os/threads.h"
 #include "common/base/mem.h"
 
-#define CLOSE_TURNS 500
+#define SAME_CPU_READS 500
 
 struct listener {
-	struct listeners *all;
-	struct mobile_thread thread;
+	struct exec_listeners *all;
+	struct movable_thread thread;
 	int socket;
 	int cpu; /* whose execs it hears; -1 if it hears them all */
 };
 
-struct listeners {
-	listeners_hear *hear;
+struct exec_listeners {
+	exec_handler *handler;
 	void *context;
-	int stop;		     /* a bell */
-	_Atomic int64_t close_turns; /* that are left, if it is above 0 */
+	int stop_fd;			/* a bell */
+	_Atomic int64_t same_cpu_reads; /* that are left, if it is above 0 */
 	unsigned count;
 	struct listener each[CONNECTOR_MAX_EXEC_SOCKETS];
 };
 
 static void *run(void *argument)
 {
-	struct listener *own = argument;
-	struct listeners *all = own->all;
-	struct pollfd fds[] = { { all->stop, POLLIN, 0 }, { own->socket, POLLIN, 0 } };
-	bool can_choose = thread_raise_priority() == PRIORITY_REAL_TIME && own->cpu >= 0;
+	struct listener *self = argument;
+	struct exec_listeners *all = self->all;
+	struct pollfd fds[] = { { all->stop_fd, POLLIN, 0 }, { self->socket, POLLIN, 0 } };
+	bool can_choose_cpu = thread_raise_priority() == PRIORITY_REAL_TIME && self->cpu >= 0;
 
 	thread_pin(pthread_self(), -1);
 	for (;;) {
-		bool stays_close = all->close_turns > 0;
+		bool wants_same_cpu = all->same_cpu_reads > 0;
 
-		if (can_choose && stays_close != (sched_getcpu() == own->cpu))
-			thread_move(&own->thread, stays_close ? own->cpu : -1);
+		if (can_choose_cpu && wants_same_cpu != (sched_getcpu() == self->cpu))
+			thread_move(&self->thread, wants_same_cpu ? self->cpu : -1);
 		poll(fds, LENGTH_OF(fds), -1);
 		if (fds[0].revents)
 			return NULL;
-		if (all->hear(all->context, own->socket))
-			all->close_turns--;
+		if (all->handler(all->context, self->socket))
+			all->same_cpu_reads--;
 		else
-			all->close_turns = CLOSE_TURNS;
+			all->same_cpu_reads = SAME_CPU_READS;
 	}
 }
 
-int listeners_start(const struct connector *connector, listeners_hear *hear, void *context,
-		    struct listeners **out, struct error *err)
+int exec_listeners_start(const struct connector *connector, exec_handler *handler, void *context,
+			 struct exec_listeners **out, struct error *err)
 {
-	AUTO(listeners) struct listeners *all = mem_new(1, sizeof(*all));
+	AUTO(exec_listeners) struct exec_listeners *all = mem_new(1, sizeof(*all));
 
-	all->hear = hear;
+	all->handler = handler;
 	all->context = context;
-	all->stop = bell_new();
-	if (all->stop < 0)
+	all->stop_fd = wakeup_fd_new();
+	if (all->stop_fd < 0)
 		return error_errno(err, "cannot listen for new programs");
 	for (; all->count < connector->exec_count; all->count++) {
-		struct listener *own = &all->each[all->count];
+		struct listener *self = &all->each[all->count];
 
-		own->all = all;
-		own->socket = connector->execs[all->count];
-		own->cpu = connector->exec_count > 1 ? (int)all->count : -1;
+		self->all = all;
+		self->socket = connector->exec_fds[all->count];
+		self->cpu = connector->exec_count > 1 ? (int)all->count : -1;
 
-		int rc = thread_start(&own->thread.id, "percept-exec", run, own, err);
+		int rc = thread_start(&self->thread.id, "percept-exec", run, self, err);
 
 		if (rc < 0)
 			return rc;
@@ -73,19 +73,19 @@ int listeners_start(const struct connector *connector, listeners_hear *hear, voi
 	return 0;
 }
 
-void listeners_tend(struct listeners *listeners)
+void exec_listeners_rescue_threads(struct exec_listeners *listeners)
 {
 	for (unsigned i = 0; i < listeners->count; i++)
 		thread_rescue(&listeners->each[i].thread);
 }
 
-void listeners_free(struct listeners *listeners)
+void exec_listeners_free(struct exec_listeners *listeners)
 {
 	if (!listeners)
 		return;
-	bell_ring(listeners->stop);
+	wakeup_fd_signal(listeners->stop_fd);
 	for (unsigned i = 0; i < listeners->count; i++)
 		thread_join(&listeners->each[i].thread);
-	fd_cleanup(&listeners->stop);
+	fd_cleanup(&listeners->stop_fd);
 	free(listeners);
 }

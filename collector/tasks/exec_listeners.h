@@ -10,15 +10,15 @@
 #include "common/base/cleanup.h"
 #include "common/base/error.h"
 
-struct listeners;
+struct exec_listeners;
 
 /* Takes all that the socket has, on any of the threads. False if it came too late for an exec. */
-typedef bool listeners_hear(void *context, int socket);
+typedef bool exec_handler(void *context, int socket);
 
-int listeners_start(const struct connector *connector, listeners_hear *hear, void *context,
-		    struct listeners **out, struct error *err);
-void listeners_free(struct listeners *listeners);
-DEFINE_AUTO(listeners)
+int exec_listeners_start(const struct connector *connector, exec_handler *handler, void *context,
+			 struct exec_listeners **out, struct error *err);
+void exec_listeners_free(struct exec_listeners *listeners);
+DEFINE_AUTO(exec_listeners)
 
 /* Call it now and then: see thread_rescue(). */
-void listeners_tend(struct listeners *listeners);
+void exec_listeners_rescue_threads(struct exec_listeners *listeners);

@@ -9,7 +9,7 @@
 /* Of one command line. The rest is cut off. */
 #define MAX_ARGV_BYTES ((size_t)128 << 10)
 
-static bool has(const struct scope *scope, pid_t pid)
+static bool is_member(const struct scope *scope, pid_t pid)
 {
 	return idmap_get(&scope->members, pid);
 }
@@ -40,7 +40,7 @@ static void note_affinity(struct scope *scope, const struct cpulist *allowed)
 	buffer_truncate(&scope->text, 0);
 	cpulist_format(allowed, &scope->text);
 	if (scope->text.size && !scope->cgroup)
-		note_buffer_fact(&scope->heard, FACT_AFFINITY, "%s", scope->text.data);
+		note_buffer_fact(&scope->pending_notes, FACT_AFFINITY, "%s", scope->text.data);
 }
 
 static void note_limits(struct scope *scope)
@@ -62,7 +62,7 @@ static void note_limits(struct scope *scope)
 		note_buffer_fact(scope->notes, FACT_SCOPED, "1");
 }
 
-static listeners_hear hear;
+static exec_handler read_execs;
 
 int scope_init(struct scope *scope, const struct scope_settings *settings,
 	       struct note_buffer *notes, struct error *err)
@@ -70,8 +70,8 @@ int scope_init(struct scope *scope, const struct scope_settings *settings,
 	*scope = (struct scope){ .settings = settings,
 				 .notes = notes,
 				 .has_global_pids = sysfile_pids_are_global(),
-				 .connector.others = -1,
-				 .heard.warn = notes->warn };
+				 .connector.fork_exit_fd = -1,
+				 .pending_notes.warn = notes->warn };
 	lock_init(&scope->lock);
 
 	int rc = check_namespace(scope, err);
@@ -103,17 +103,17 @@ int scope_init(struct scope *scope, const struct scope_settings *settings,
 			"The kernel's proc connector does not answer here, so the arguments of "
 			"new processes are unknown. Record as root, in the host's network "
 			"namespace, to get them.");
-	return listeners_start(&scope->connector, hear, scope, &scope->listeners, err);
+	return exec_listeners_start(&scope->connector, read_execs, scope, &scope->listeners, err);
 }
 
 void scope_cleanup(struct scope *scope)
 {
 	if (!scope->settings)
 		return;
-	listeners_free(scope->listeners);
+	exec_listeners_free(scope->listeners);
 	connector_cleanup(&scope->connector);
 	pthread_mutex_destroy(&scope->lock);
-	note_buffer_cleanup(&scope->heard);
+	note_buffer_cleanup(&scope->pending_notes);
 	free(scope->cgroup);
 	idmap_cleanup(&scope->members);
 	throttle_watch_cleanup(&scope->throttle);
@@ -129,7 +129,7 @@ static bool note_arguments(struct scope *scope, pid_t pid, struct note_buffer *n
 		.kind = NOTE_ARGV, .value_count = 1, .ts = clock_now_ns(), .values = { pid }
 	};
 
-	if (policy == ARGV_NONE || (policy == ARGV_OF_COMMAND && !has(scope, pid)))
+	if (policy == ARGV_NONE || (policy == ARGV_OF_COMMAND && !is_member(scope, pid)))
 		return true;
 	if (!sysfile_read(&scope->text, "/proc/%d/cmdline", pid) || !scope->text.size)
 		return false;
@@ -146,39 +146,40 @@ static void admit_cgroup(struct scope *scope, struct note_buffer *notes)
 	if (scope->cgroup)
 		cgroup_list_members(scope->cgroup, &pids);
 	ARRAY_EACH(pid, pids) {
-		if (*pid <= 0 || *pid == getpid() || has(scope, *pid))
+		if (*pid <= 0 || *pid == getpid() || is_member(scope, *pid))
 			continue;
 		idmap_put(&scope->members, *pid, 1);
 		note_buffer_pair(notes, NOTE_SCOPE, ts, *pid, NOTE_ROLE_MEMBER);
 	}
 }
 
-void scope_open(struct scope *scope, const struct census *census, struct note_buffer *opening)
+void scope_note_members(struct scope *scope, const struct task_scan *tasks,
+			struct note_buffer *start_notes)
 {
 	LOCKED(scope);
 
-	admit_cgroup(scope, opening);
+	admit_cgroup(scope, start_notes);
 	/* A parent's pid is nearly always the lower, so this takes two passes or so. */
 	for (bool has_grown = scope->settings->pids.count; has_grown;) {
 		has_grown = false;
-		ARRAY_EACH(process, census->processes) {
-			if (has(scope, process->pid) || !has(scope, process->parent_pid) ||
-			    process->pid == getpid())
+		ARRAY_EACH(process, tasks->processes) {
+			if (is_member(scope, process->pid) ||
+			    !is_member(scope, process->parent_pid) || process->pid == getpid())
 				continue;
 			idmap_put(&scope->members, process->pid, 1);
 			has_grown = true;
 		}
 	}
-	ARRAY_EACH(process, census->processes) {
+	ARRAY_EACH(process, tasks->processes) {
 		pid_t pid = process->pid;
 
-		if (has(scope, pid) || pid == getpid())
-			note_buffer_pair(opening, NOTE_SCOPE, 0, pid,
+		if (is_member(scope, pid) || pid == getpid())
+			note_buffer_pair(start_notes, NOTE_SCOPE, 0, pid,
 					 pid == getpid()	     ? NOTE_ROLE_SELF
 					 : pid == scope->command_pid ? NOTE_ROLE_COMMAND
 								     : NOTE_ROLE_MEMBER);
 		if (!process->is_kernel)
-			note_arguments(scope, pid, opening);
+			note_arguments(scope, pid, start_notes);
 	}
 }
 
@@ -190,68 +191,68 @@ static void follow_cgroup(struct scope *scope)
 					 : getpid();
 
 	if (!scope_is_whole_machine(settings))
-		throttle_watch_follow(&scope->throttle, scope->cgroup, pid, &scope->heard);
+		throttle_watch_follow(&scope->throttle, scope->cgroup, pid, &scope->pending_notes);
 }
 
-static void take_fork(struct scope *scope, const struct process_news *news)
+static void handle_fork(struct scope *scope, const struct process_event *event)
 {
 	bool is_command =
-		scope->settings->command && !scope->command_pid && news->parent_pid == getpid();
+		scope->settings->command && !scope->command_pid && event->parent_pid == getpid();
 
 	if (is_command)
-		scope->command_pid = news->pid;
-	if (is_command || has(scope, news->parent_pid))
-		idmap_put(&scope->members, news->pid, 1);
+		scope->command_pid = event->pid;
+	if (is_command || is_member(scope, event->parent_pid))
+		idmap_put(&scope->members, event->pid, 1);
 	else
-		idmap_remove(&scope->members, news->pid);
+		idmap_remove(&scope->members, event->pid);
 }
 
 /* With forks and exits unheard, a pid may have passed to a stranger, whose arguments are not ours.
  */
-static void take_loss(struct scope *scope)
+static void handle_loss(struct scope *scope)
 {
 	if (scope->settings->command)
 		idmap_cleanup(&scope->members);
-	if (!scope->has_lost_news)
-		note_buffer_warn(&scope->heard,
+	if (!scope->has_lost_events)
+		note_buffer_warn(&scope->pending_notes,
 				 "Processes came and went faster than the kernel could "
 				 "tell, so some arguments and exit statuses are unknown.");
-	scope->has_lost_news = true;
+	scope->has_lost_events = true;
 }
 
-static void take_others(struct scope *scope)
+static void read_forks_and_exits(struct scope *scope)
 {
-	struct process_news news;
+	struct process_event event;
 
-	while (connector_next(scope->connector.others, &news)) {
-		if (news.kind == NEWS_LOST) {
-			take_loss(scope);
-		} else if (news.kind == NEWS_FORK && news.tid == news.pid) {
-			take_fork(scope, &news);
-		} else if (news.kind == NEWS_EXIT) {
-			note_buffer_pair(&scope->heard, NOTE_EXIT_STATUS, news.ts, news.tid,
-					 news.status);
+	while (connector_next(scope->connector.fork_exit_fd, &event)) {
+		if (event.kind == PROCESS_EVENTS_LOST) {
+			handle_loss(scope);
+		} else if (event.kind == PROCESS_FORK && event.tid == event.pid) {
+			handle_fork(scope, &event);
+		} else if (event.kind == PROCESS_EXIT) {
+			note_buffer_pair(&scope->pending_notes, NOTE_EXIT_STATUS, event.ts,
+					 event.tid, event.status);
 		}
 	}
 }
 
-static bool hear(void *context, int socket)
+static bool read_execs(void *context, int socket)
 {
 	struct scope *scope = context;
-	struct process_news news;
+	struct process_event event;
 	bool is_in_time = true;
 	LOCKED(scope);
 
-	while (connector_next(socket, &news)) {
-		take_others(scope);
-		if (news.kind != NEWS_EXEC)
+	while (connector_next(socket, &event)) {
+		read_forks_and_exits(scope);
+		if (event.kind != PROCESS_EXEC)
 			continue;
-		is_in_time &= note_arguments(scope, news.pid, &scope->heard);
-		if (news.pid != scope->command_pid)
+		is_in_time &= note_arguments(scope, event.pid, &scope->pending_notes);
+		if (event.pid != scope->command_pid)
 			continue;
 
 		/* taskset, cgexec and their like set the command's limits, and then become it. */
-		struct cpulist allowed = thread_affinity(news.pid);
+		struct cpulist allowed = thread_affinity(event.pid);
 
 		note_affinity(scope, &allowed);
 		follow_cgroup(scope);
@@ -259,27 +260,27 @@ static bool hear(void *context, int socket)
 	return is_in_time;
 }
 
-void scope_listen(struct scope *scope)
+void scope_read_connector(struct scope *scope)
 {
 	for (unsigned i = 0; i < scope->connector.exec_count; i++)
-		hear(scope, scope->connector.execs[i]);
+		read_execs(scope, scope->connector.exec_fds[i]);
 
 	LOCKED(scope);
 
-	take_others(scope);
-	note_buffer_move(&scope->heard, scope->notes);
+	read_forks_and_exits(scope);
+	note_buffer_move(&scope->pending_notes, scope->notes);
 }
 
 void scope_sample(struct scope *scope)
 {
-	scope_listen(scope);
+	scope_read_connector(scope);
 
 	LOCKED(scope);
 
-	admit_cgroup(scope, &scope->heard);
+	admit_cgroup(scope, &scope->pending_notes);
 	follow_cgroup(scope);
-	throttle_watch_sample(&scope->throttle, &scope->heard);
-	note_buffer_move(&scope->heard, scope->notes);
+	throttle_watch_sample(&scope->throttle, &scope->pending_notes);
+	note_buffer_move(&scope->pending_notes, scope->notes);
 }
 
 void scope_note_command(struct scope *scope, pid_t pid, int64_t ts)
@@ -307,6 +308,6 @@ void scope_list_members(struct scope *scope, pid_list *out)
 	LOCKED(scope);
 
 	ARRAY_EACH(pid, pids)
-		if (has(scope, *pid))
+		if (is_member(scope, *pid))
 			*ARRAY_PUSH(*out) = *pid;
 }

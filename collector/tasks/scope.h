@@ -35,10 +35,10 @@ struct scope {
 	struct note_buffer *notes;
 	bool has_global_pids;
 	struct connector connector;
-	struct listeners *listeners;
+	struct exec_listeners *listeners;
 	pthread_mutex_t lock; /* the listeners share what follows, and the reading of the sockets */
-	struct note_buffer heard; /* on its way to `notes` */
-	bool has_lost_news;
+	struct note_buffer pending_notes; /* on its way to `notes` */
+	bool has_lost_events;
 	char *cgroup;
 	struct idmap members; /* pids; one leaves when a stranger's child gets it */
 	pid_t command_pid;
@@ -53,9 +53,10 @@ int scope_init(struct scope *scope, const struct scope_settings *settings,
 void scope_cleanup(struct scope *scope);
 
 /* Finds the members among the processes that exist, and notes them as for a start. */
-void scope_open(struct scope *scope, const struct census *census, struct note_buffer *opening);
+void scope_note_members(struct scope *scope, const struct task_scan *tasks,
+			struct note_buffer *start_notes);
 /* Takes what the connector has. */
-void scope_listen(struct scope *scope);
+void scope_read_connector(struct scope *scope);
 /* Reads what has to be polled. */
 void scope_sample(struct scope *scope);
 /* In case the connector missed its fork. */

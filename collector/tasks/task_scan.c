@@ -18,9 +18,9 @@ enum {
 /* From the priority in /proc to that in sched_switch. */
 #define PRIORITY_OFFSET 100
 /* A CPU that does not answer runs a real-time task; its next interrupt will show which. */
-#define ROLL_CALL_PATIENCE_MS 20
+#define SWITCH_TIMEOUT_MS 20
 
-static void note_thread(struct census *census, pid_t pid, pid_t tid, const struct buffer *stat,
+static void note_thread(struct task_scan *tasks, pid_t pid, pid_t tid, const struct buffer *stat,
 			struct note_buffer *notes)
 {
 	const char *open = strchr(buffer_text(stat), '('), *close = strrchr(buffer_text(stat), ')');
@@ -45,13 +45,13 @@ static void note_thread(struct census *census, pid_t pid, pid_t tid, const struc
 						    fields[STAT_PRIORITY] + PRIORITY_OFFSET },
 					.bytes = name });
 	if (name.size && !memchr(name.data, '\n', name.size))
-		buffer_printf(&census->names, "%d %.*s\n", tid, (int)name.size, name.data);
+		buffer_printf(&tasks->names, "%d %.*s\n", tid, (int)name.size, name.data);
 	if (tid == pid)
-		*ARRAY_PUSH(census->processes) =
-			(struct census_process){ pid, (pid_t)fields[STAT_PARENT], is_kernel };
+		*ARRAY_PUSH(tasks->processes) =
+			(struct scanned_process){ pid, (pid_t)fields[STAT_PARENT], is_kernel };
 }
 
-void census_take(struct census *census, struct note_buffer *notes)
+void task_scan_read(struct task_scan *tasks, struct note_buffer *notes)
 {
 	AUTO(array) pid_list pids = { 0 }, tids = { 0 };
 	AUTO(buffer) struct buffer stat = { 0 };
@@ -62,52 +62,53 @@ void census_take(struct census *census, struct note_buffer *notes)
 		sysfile_list_ids(&tids, "/proc/%d/task", *pid);
 		ARRAY_EACH(tid, tids)
 			if (sysfile_read(&stat, "/proc/%d/task/%d/stat", *pid, *tid))
-				note_thread(census, *pid, *tid, &stat, notes);
+				note_thread(tasks, *pid, *tid, &stat, notes);
 	}
 }
 
-void census_cleanup(struct census *census)
+void task_scan_cleanup(struct task_scan *tasks)
 {
-	free(census->processes.items);
-	buffer_cleanup(&census->names);
+	free(tasks->processes.items);
+	buffer_cleanup(&tasks->names);
 }
 
-struct roll_call {
-	int call, answer; /* bells */
+struct switcher {
+	int wakeup_fd, has_run_fd; /* bells */
 	atomic_bool is_over;
 };
 
-static void *answer_calls(void *argument)
+static void *run_switcher(void *argument)
 {
-	struct roll_call *roll = argument;
+	struct switcher *switcher = argument;
 
 	thread_raise_priority();
 	do
-		bell_ring(roll->answer);
-	while (bell_wait(roll->call, -1) && !roll->is_over);
+		wakeup_fd_signal(switcher->has_run_fd);
+	while (wakeup_fd_wait(switcher->wakeup_fd, -1) && !switcher->is_over);
 	return NULL;
 }
 
 /* Another thread visits the CPUs, because one may never let it run. */
-void census_call_roll(const struct cpulist *cpus)
+void force_switch_on_cpus(const struct cpulist *cpus)
 {
-	AUTO(fd) int call = bell_new(), answer = bell_new();
-	struct roll_call roll = { call, answer, false };
-	pthread_t visitor;
+	AUTO(fd) int wakeup_fd = wakeup_fd_new(), has_run_fd = wakeup_fd_new();
+	struct switcher switcher = { wakeup_fd, has_run_fd, false };
+	pthread_t thread;
 
-	if (call < 0 || answer < 0 ||
-	    thread_start(&visitor, "percept-visit", answer_calls, &roll, &(struct error){ 0 }) < 0)
+	if (wakeup_fd < 0 || has_run_fd < 0 ||
+	    thread_start(&thread, "percept-switch", run_switcher, &switcher, &(struct error){ 0 }) <
+		    0)
 		return;
-	bell_wait(answer, 10 * ROLL_CALL_PATIENCE_MS);
+	wakeup_fd_wait(has_run_fd, 10 * SWITCH_TIMEOUT_MS);
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-		if (!cpulist_has(cpus, cpu) || !thread_pin(visitor, cpu))
+		if (!cpulist_has(cpus, cpu) || !thread_pin(thread, cpu))
 			continue;
-		bell_wait(answer, 0);
-		bell_ring(call);
-		bell_wait(answer, ROLL_CALL_PATIENCE_MS);
+		wakeup_fd_wait(has_run_fd, 0);
+		wakeup_fd_signal(wakeup_fd);
+		wakeup_fd_wait(has_run_fd, SWITCH_TIMEOUT_MS);
 	}
-	thread_pin(visitor, -1);
-	roll.is_over = true;
-	bell_ring(call);
-	pthread_join(visitor, NULL);
+	thread_pin(thread, -1);
+	switcher.is_over = true;
+	wakeup_fd_signal(wakeup_fd);
+	pthread_join(thread, NULL);
 }

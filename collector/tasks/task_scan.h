@@ -4,18 +4,18 @@
 #include "collector/os/sysfile.h"
 #include "collector/spool/note_buffer.h"
 
-struct census_process {
+struct scanned_process {
 	pid_t pid, parent_pid;
 	bool is_kernel;
 };
 
-struct census {
-	ARRAY(struct census_process) processes;
+struct task_scan {
+	ARRAY(struct scanned_process) processes;
 	struct buffer names; /* lines of "TID NAME" */
 };
 
 /* Notes every thread. Tracing must be on, so that events tell of any change after the reading. */
-void census_take(struct census *census, struct note_buffer *notes);
-void census_cleanup(struct census *census);
+void task_scan_read(struct task_scan *tasks, struct note_buffer *notes);
+void task_scan_cleanup(struct task_scan *tasks);
 /* Makes each of the CPUs write an event, which shows what it was running. */
-void census_call_roll(const struct cpulist *cpus);
+void force_switch_on_cpus(const struct cpulist *cpus);

@@ -30,9 +30,9 @@ struct cpu_reader {
 
 struct drain_thread {
 	struct drain *drain;
-	struct mobile_thread thread;
+	struct movable_thread thread;
 	unsigned first_cpu; /* it has this one, and then every drain->thread_count'th */
-	int bell;
+	int wakeup_fd;
 	_Atomic int64_t reached_ts;
 	struct tracefile_packer *packer;
 	char *batch;
@@ -42,16 +42,16 @@ struct drain {
 	const struct instance *instance;
 	enum tracefile_instance kind;
 	struct journal *journal;
-	int bell;
+	int wakeup_fd;
 	atomic_bool is_stopping;
 	unsigned cpu_count, thread_count, started;
 	struct cpu_reader *readers;
 	struct drain_thread *threads;
 };
 
-#define EACH_CPU(cpu, own) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */    \
-	for (unsigned cpu = (own)->first_cpu; (cpu) < (own)->drain->cpu_count; \
-	     (cpu) += (own)->drain->thread_count)
+#define EACH_CPU(cpu, self) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */     \
+	for (unsigned cpu = (self)->first_cpu; (cpu) < (self)->drain->cpu_count; \
+	     (cpu) += (self)->drain->thread_count)
 
 static void open_reader(struct drain *drain, unsigned cpu)
 {
@@ -86,16 +86,16 @@ static bool has_caught_up(struct cpu_reader *reader, const char *page, size_t pa
 	return reader->short_pages > 2;
 }
 
-static void read_batch(struct drain_thread *own, unsigned cpu)
+static void read_batch(struct drain_thread *self, unsigned cpu)
 {
-	const struct drain *drain = own->drain;
+	const struct drain *drain = self->drain;
 	struct cpu_reader *reader = &drain->readers[cpu];
 	size_t page_size = drain->instance->header.page_size, size = 0;
 	struct piece piece = { .kind = PIECE_PAGES, .instance = drain->kind, .cpu = cpu };
 	struct error err;
 
 	while (reader->is_behind && size < BATCH_BYTES) {
-		char *page = own->batch + size;
+		char *page = self->batch + size;
 		int got = tracefs_cpu_read(reader->tracefs, page, true);
 
 		/* A CPU that has never been online has no buffer. */
@@ -112,34 +112,35 @@ static void read_batch(struct drain_thread *own, unsigned cpu)
 		reader->is_behind = false;
 	if (!size)
 		return;
-	if (tracefile_pack(own->packer, (struct slice){ own->batch, size }, &piece.bytes, &err) < 0)
+	if (tracefile_pack(self->packer, (struct slice){ self->batch, size }, &piece.bytes, &err) <
+	    0)
 		journal_fail(drain->journal, &err);
 	else
 		journal_add(drain->journal, &piece);
 }
 
 /* A real-time thread stays where it last ran, and there it would delay what it is recording. */
-static void leave_busy_cpu(struct drain_thread *own)
+static void leave_busy_cpu(struct drain_thread *self)
 {
-	const struct cpu_reader *readers = own->drain->readers;
+	const struct cpu_reader *readers = self->drain->readers;
 	unsigned here = sched_getcpu(), quietest = here;
 
-	if (here >= own->drain->cpu_count || here % own->drain->thread_count != own->first_cpu)
+	if (here >= self->drain->cpu_count || here % self->drain->thread_count != self->first_cpu)
 		return;
-	EACH_CPU(cpu, own)
+	EACH_CPU(cpu, self)
 	if (readers[cpu].tracefs && readers[cpu].round_bytes < readers[quietest].round_bytes)
 		quietest = cpu;
 	if (readers[here].round_bytes < BATCH_BYTES + 4 * readers[quietest].round_bytes)
 		return;
-	thread_move(&own->thread, -1);
+	thread_move(&self->thread, -1);
 }
 
-static void make_round(struct drain_thread *own)
+static void read_round(struct drain_thread *self)
 {
-	struct drain *drain = own->drain;
+	struct drain *drain = self->drain;
 	int64_t began_ts = clock_now_ns();
 
-	EACH_CPU(cpu, own)
+	EACH_CPU(cpu, self)
 	{
 		struct cpu_reader *reader = &drain->readers[cpu];
 
@@ -149,20 +150,20 @@ static void make_round(struct drain_thread *own)
 	}
 	for (bool is_behind = true; is_behind;) {
 		is_behind = false;
-		EACH_CPU(cpu, own)
+		EACH_CPU(cpu, self)
 		{
-			read_batch(own, cpu);
+			read_batch(self, cpu);
 			is_behind |= drain->readers[cpu].is_behind;
 		}
 	}
-	own->reached_ts = began_ts;
-	bell_ring(drain->bell);
+	self->reached_ts = began_ts;
+	wakeup_fd_signal(drain->wakeup_fd);
 }
 
 static void *run(void *argument)
 {
-	struct drain_thread *own = argument;
-	struct drain *drain = own->drain;
+	struct drain_thread *self = argument;
+	struct drain *drain = self->drain;
 	AUTO(mem) struct pollfd *fds = mem_new(drain->cpu_count + 1, sizeof(*fds));
 
 	thread_raise_priority();
@@ -171,21 +172,21 @@ static void *run(void *argument)
 		bool is_last = drain->is_stopping;
 		size_t count = 0;
 
-		make_round(own);
+		read_round(self);
 		if (is_last)
 			return NULL;
-		leave_busy_cpu(own);
-		fds[count++] = (struct pollfd){ .fd = own->bell, .events = POLLIN };
-		EACH_CPU(cpu, own)
+		leave_busy_cpu(self);
+		fds[count++] = (struct pollfd){ .fd = self->wakeup_fd, .events = POLLIN };
+		EACH_CPU(cpu, self)
 		if (drain->readers[cpu].tracefs)
 			fds[count++] = (struct pollfd){ drain->readers[cpu].fd, POLLIN, 0 };
 		poll(fds, count, -1);
-		bell_wait(own->bell, 0);
+		wakeup_fd_wait(self->wakeup_fd, 0);
 	}
 }
 
 int drain_start(const struct instance *instance, enum tracefile_instance kind,
-		struct journal *journal, int bell, struct drain **out, struct error *err)
+		struct journal *journal, int wakeup_fd, struct drain **out, struct error *err)
 {
 	AUTO(drain) struct drain *drain = mem_new(1, sizeof(*drain));
 	struct cpulist online = sysfile_cpus("online");
@@ -193,29 +194,29 @@ int drain_start(const struct instance *instance, enum tracefile_instance kind,
 	drain->instance = instance;
 	drain->kind = kind;
 	drain->journal = journal;
-	drain->bell = bell;
+	drain->wakeup_fd = wakeup_fd;
 	drain->cpu_count = instance->header.cpu_count;
 	drain->thread_count = howmany(cpulist_count(&online), DRAIN_CPUS_PER_THREAD);
 	drain->readers = mem_new(drain->cpu_count, sizeof(*drain->readers));
 	drain->threads = mem_new(drain->thread_count, sizeof(*drain->threads));
-	drain_kick(drain, &online);
+	drain_wake(drain, &online);
 	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++) {
 		open_reader(drain, cpu);
 		if (cpulist_has(&online, cpu) && !drain->readers[cpu].tracefs)
 			return error_errno(err, "cannot read the events of CPU %u", cpu);
 	}
 	while (drain->started < drain->thread_count) {
-		struct drain_thread *own = &drain->threads[drain->started];
+		struct drain_thread *self = &drain->threads[drain->started];
 
-		own->drain = drain;
-		own->first_cpu = drain->started;
-		own->bell = bell_new();
-		own->packer = tracefile_packer_new();
-		own->batch = mem_new(1, BATCH_BYTES + instance->header.page_size);
+		self->drain = drain;
+		self->first_cpu = drain->started;
+		self->wakeup_fd = wakeup_fd_new();
+		self->packer = tracefile_packer_new();
+		self->batch = mem_new(1, BATCH_BYTES + instance->header.page_size);
 
-		int rc = own->bell < 0
+		int rc = self->wakeup_fd < 0
 				 ? error_errno(err, "cannot start a reader")
-				 : thread_start(&own->thread.id, "percept-drain", run, own, err);
+				 : thread_start(&self->thread.id, "percept-drain", run, self, err);
 
 		if (rc < 0)
 			return rc;
@@ -233,17 +234,17 @@ void drain_free(struct drain *drain)
 	/* A CPU may have come and gone unseen. */
 	struct cpulist possible = sysfile_cpus("possible");
 
-	drain_kick(drain, &possible);
+	drain_wake(drain, &possible);
 	drain->is_stopping = true;
-	drain_kick(drain, &possible);
+	drain_wake(drain, &possible);
 	for (unsigned i = 0; i < drain->thread_count && drain->threads[i].drain; i++) {
-		struct drain_thread *own = &drain->threads[i];
+		struct drain_thread *self = &drain->threads[i];
 
 		if (i < drain->started)
-			thread_join(&own->thread);
-		fd_cleanup(&own->bell);
-		tracefile_packer_free(own->packer);
-		free(own->batch);
+			thread_join(&self->thread);
+		fd_cleanup(&self->wakeup_fd);
+		tracefile_packer_free(self->packer);
+		free(self->batch);
 	}
 	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++)
 		close_reader(&drain->readers[cpu]);
@@ -252,16 +253,16 @@ void drain_free(struct drain *drain)
 	free(drain);
 }
 
-void drain_kick(struct drain *drain, const struct cpulist *online)
+void drain_wake(struct drain *drain, const struct cpulist *online)
 {
 	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++)
 		if (cpulist_has(online, cpu))
 			drain->readers[cpu].is_wanted = true;
 	for (unsigned i = 0; i < drain->started; i++)
-		bell_ring(drain->threads[i].bell);
+		wakeup_fd_signal(drain->threads[i].wakeup_fd);
 }
 
-void drain_tend(struct drain *drain)
+void drain_rescue_threads(struct drain *drain)
 {
 	for (unsigned i = 0; i < drain->started; i++)
 		thread_rescue(&drain->threads[i].thread);

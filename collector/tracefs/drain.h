@@ -12,14 +12,14 @@ struct drain;
 /* Borrows the instance and the journal. `bell` is rung whenever drain_reached_ts() may have moved.
  */
 int drain_start(const struct instance *instance, enum tracefile_instance kind,
-		struct journal *journal, int bell, struct drain **out, struct error *err);
+		struct journal *journal, int wakeup_fd, struct drain **out, struct error *err);
 /* Takes what is pending, partial pages too, and ends the threads. Turn tracing off first. */
 void drain_free(struct drain *drain);
 DEFINE_AUTO(drain)
 
 /* Has everything that is pending read soon. CPUs that are new in `online` are read from now on. */
-void drain_kick(struct drain *drain, const struct cpulist *online);
+void drain_wake(struct drain *drain, const struct cpulist *online);
 /* Call it now and then: see thread_rescue(). */
-void drain_tend(struct drain *drain);
+void drain_rescue_threads(struct drain *drain);
 /* Every event before this time is in the journal, or was lost. */
 int64_t drain_reached_ts(const struct drain *drain);

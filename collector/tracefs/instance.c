@@ -43,7 +43,7 @@ int instance_set(struct instance *instance, const char *file, const char *value,
 }
 
 /* The lock comes first: closing free_buffer would stop the recording that holds the instance. */
-static int borrow(struct instance *instance, struct error *err)
+static int use_group_instance(struct instance *instance, struct error *err)
 {
 	tracefs_instance_free(instance->tracefs);
 	instance->tracefs = tracefs_instance_alloc(NULL, GROUP_INSTANCE);
@@ -91,7 +91,7 @@ static int create(struct instance *instance, const char *name, struct error *err
 	if (errno == EACCES) {
 		if (instance->tracefs)
 			tracefs_instance_destroy(instance->tracefs);
-		return borrow(instance, err);
+		return use_group_instance(instance, err);
 	}
 
 	int rc = error_errno(err, "cannot make a trace instance");
@@ -230,7 +230,7 @@ bool instance_set_event(struct instance *instance, const char *system, const cha
 	return tracefs_event_file_append(instance->tracefs, system, event, file, value) >= 0;
 }
 
-void instance_switch(struct instance *instance, bool on)
+void instance_set_tracing(struct instance *instance, bool on)
 {
 	if (on)
 		tracefs_trace_on_fd(instance->tracing_on);

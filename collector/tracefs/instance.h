@@ -35,7 +35,7 @@ bool instance_read_format(const struct instance *instance, const char *system, c
 /* Writes one of an event's files, such as `enable`. */
 bool instance_set_event(struct instance *instance, const char *system, const char *event,
 			const char *file, const char *value);
-void instance_switch(struct instance *instance, bool on);
+void instance_set_tracing(struct instance *instance, bool on);
 int instance_mark(struct instance *instance, const struct marker *marker, struct error *err);
 /* A non-blocking descriptor for one CPU's pages, or -1. */
 int instance_open_cpu(const struct instance *instance, unsigned cpu);

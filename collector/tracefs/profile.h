@@ -19,7 +19,8 @@ enum profile {
 struct profile_event {
 	const char *system, *name;
 	unsigned profiles;
-	const char *tells; /* what is unknown without it; NULL if nothing can be recorded */
+	const char
+		*unknown_without; /* what is unknown without it; NULL if nothing can be recorded */
 };
 
 /* Ended by an empty entry. */

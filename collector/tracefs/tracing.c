@@ -17,7 +17,7 @@
 #define NAME_PREFIX "percept-"
 #define TOKEN_DIGITS 8
 /* A killed process's descriptors are released a moment after its pipe to the watchdog. */
-#define BUSY_PATIENCE_NS (2 * NS_PER_S)
+#define BUSY_TIMEOUT_NS (2 * NS_PER_S)
 #define BUSY_PAUSE_US 5000
 
 static int explain_absence(struct error *err)
@@ -40,7 +40,7 @@ static int explain_absence(struct error *err)
 			    "/sys/kernel/tracing into it.");
 }
 
-int tracing_reach(struct error *err)
+int tracing_check_access(struct error *err)
 {
 	if (!tracefs_tracing_dir())
 		return explain_absence(err);
@@ -109,7 +109,7 @@ static bool remove_calls(const char *name, int64_t until_ts)
 
 bool tracing_remove(const char *name)
 {
-	int64_t until_ts = clock_now_ns() + BUSY_PATIENCE_NS;
+	int64_t until_ts = clock_now_ns() + BUSY_TIMEOUT_NS;
 	bool has_removed_calls = remove_calls(name, until_ts);
 
 	if (remove_instance(name, "", until_ts))
@@ -124,7 +124,7 @@ bool tracing_remove(const char *name)
 	return false;
 }
 
-static void sweep_name(const char *text, char separator)
+static void remove_if_orphan(const char *text, char separator)
 {
 	AUTO(mem) char *name = mem_copy(text, match_name(text, separator));
 
@@ -135,17 +135,17 @@ static void sweep_name(const char *text, char separator)
 		remove_calls(name, 0);
 }
 
-void tracing_sweep(void)
+void tracing_remove_orphans(void)
 {
 	char **names = tracefs_instances("^" NAME_PREFIX ".*");
 	AUTO(buffer) struct buffer probes = { 0 };
 
 	for (char **name = names; name && *name; name++)
-		sweep_name(*name, '-');
+		remove_if_orphan(*name, '-');
 	tracefs_list_free(names);
 
 	/* A line is "p:GROUP/EVENT ...". */
 	sysfile_read(&probes, "%s/uprobe_events", tracing_folder());
 	for (const char *at = buffer_text(&probes); (at = strstr(at, ":percept_"));)
-		sweep_name(++at, '_');
+		remove_if_orphan(++at, '_');
 }

@@ -9,12 +9,12 @@
 #define CALLS_INSTANCE_SUFFIX "-calls"
 
 /* Mounts tracefs if it must, and checks that this user can make an instance. */
-int tracing_reach(struct error *err);
-/* After tracing_reach(): where it is mounted. */
+int tracing_check_access(struct error *err);
+/* After tracing_check_access(): where it is mounted. */
 const char *tracing_folder(void);
 /* A name for a recording's instance that no other has. The caller frees it. */
 char *tracing_new_name(void);
 /* Removes that instance, the one for its calls, and its uprobes. False if any is left. */
 bool tracing_remove(const char *name);
 /* Removes what collectors that died have left. */
-void tracing_sweep(void);
+void tracing_remove_orphans(void);

@@ -150,8 +150,8 @@ int uprobe_filter(const struct uprobe *uprobe, struct tracefs_instance *instance
 	return 0;
 }
 
-int uprobe_switch(struct uprobe *uprobe, struct tracefs_instance *instance, enum uprobe_side side,
-		  bool on, struct error *err)
+int uprobe_set_enabled(struct uprobe *uprobe, struct tracefs_instance *instance,
+		       enum uprobe_side side, bool on, struct error *err)
 {
 	struct uprobe_event *event = &uprobe->events[side];
 

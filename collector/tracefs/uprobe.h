@@ -49,8 +49,8 @@ void uprobe_cleanup(struct uprobe *uprobe);
 /* Only entries that pass `filter`, a tracefs filter, are stored. */
 int uprobe_filter(const struct uprobe *uprobe, struct tracefs_instance *instance,
 		  const char *filter, struct error *err);
-int uprobe_switch(struct uprobe *uprobe, struct tracefs_instance *instance, enum uprobe_side side,
-		  bool on, struct error *err);
+int uprobe_set_enabled(struct uprobe *uprobe, struct tracefs_instance *instance,
+		       enum uprobe_side side, bool on, struct error *err);
 
 /* The text of uprobe_profile, which the caller frees, or NULL. */
 char *uprobe_read_profile(void);

@@ -9,7 +9,7 @@
 #include "collector/os/descriptors.h"
 #include "collector/tracefs/tracing.h"
 
-__attribute__((noreturn)) static void watch(int leash, const char *instance_name)
+__attribute__((noreturn)) static void watch(int pipe_fd, const char *instance_name)
 {
 	sigset_t all;
 	char byte;
@@ -19,10 +19,10 @@ __attribute__((noreturn)) static void watch(int leash, const char *instance_name
 	/* Apart from the collector's group, so that one kill does not take both. */
 	setsid();
 	prctl(PR_SET_NAME, "percept-watch");
-	descriptors_close_others(leash);
+	descriptors_close_others(pipe_fd);
 	descriptors_silence();
 	(void)!chdir("/");
-	while (read(leash, &byte, 1) < 0 && errno == EINTR)
+	while (read(pipe_fd, &byte, 1) < 0 && errno == EINTR)
 		;
 	_exit(!tracing_remove(instance_name));
 }
@@ -51,9 +51,9 @@ int watchdog_start(struct watchdog *watchdog, const char *instance_name, struct 
 
 void watchdog_release(struct watchdog *watchdog)
 {
-	if (watchdog->pid && watchdog->leash >= 0)
-		close(watchdog->leash);
-	watchdog->leash = -1;
+	if (watchdog->pid && watchdog->pipe_fd >= 0)
+		close(watchdog->pipe_fd);
+	watchdog->pipe_fd = -1;
 }
 
 void watchdog_wait(struct watchdog *watchdog)

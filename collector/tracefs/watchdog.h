@@ -12,7 +12,7 @@
 struct watchdog {
 	const char *instance_name;
 	pid_t pid;
-	int leash;
+	int pipe_fd;
 };
 
 /* Call it before any thread is started. Borrows the name. */
