@@ -68,3 +68,19 @@ bench() {
 	run -1 bench 'measure broken false; echo went on'
 	[[ $output != *'went on'* ]]
 }
+
+@test "coverage is summed by folder, even where a subfolder sorts between its files" {
+	run -0 "$ROOT/tools/coverage-table.sh" <<-EOF
+		filename,line_total,line_covered,line_percent
+		a/b.c,10,5,0.5
+		a/m/c.c,60,60,1.0
+		a/z.c,30,25,0.833
+		empty/d.h,0,0,
+	EOF
+	equal "$(xargs <<<"$output")" 'FOLDER LINES COVERED SHARE a/ 40 30 75.0% a/m/ 60 60 100.0% all 100 90 90.0%'
+}
+
+@test "a coverage report with no lines is a failure" {
+	run -1 "$ROOT/tools/coverage-table.sh" <<<filename,line_total,line_covered
+	contains "$output" 'no lines were counted'
+}
