@@ -5,7 +5,7 @@
 #include "analyzer/timeline/keyframes.h"
 #include "common/base/embedded.h"
 
-/* Far above real use: the limits of a stranger's database size our arrays. */
+/* Arrays are sized from the database's id limits, so an untrusted file's limits need a bound. */
 #define MAX_IDS (1 << 26)
 
 const struct focus *focus_of(const struct store *store)
@@ -114,8 +114,8 @@ static int add_focus(struct store *store, const struct query *row,
 	return rc;
 }
 
-static int refuse_choice(struct store *store, const char *chosen, int64_t matches,
-			 struct error *err)
+static int explain_bad_choice(struct store *store, const char *chosen, int64_t matches,
+			      struct error *err)
 {
 	AUTO(buffer) struct buffer choices = { 0 };
 
@@ -166,7 +166,7 @@ int focus_set(struct store *store, const struct focus_request *request, bool one
 	while ((rc = query_next(query, err)) > 0)
 		matches++;
 	if (rc == 0 && (!matches || (one_recording && matches > 1)))
-		return refuse_choice(store, request->recording, matches, err);
+		return explain_bad_choice(store, request->recording, matches, err);
 	while (rc == 0 && (rc = query_next(query, err)) > 0)
 		rc = add_focus(store, query, request, err);
 	deriver_of(store)->is_default_focus = matches == recordings && !request->from &&

@@ -17,7 +17,7 @@ struct focus_request {
 	const char *from, *to; /* a duration from the recording's start, or a mark's text */
 	const char *const *selectors;
 	size_t selector_count;
-	bool all; /* beyond the scope */
+	bool all; /* includes the threads outside the scope */
 };
 
 struct focus_thread {
@@ -62,20 +62,20 @@ static inline int64_t focus_wall_overlap(const struct focus *focus, int64_t from
 }
 
 /*
- * Sets the focus, once, before any query. A request that matches nothing is an error that says what
- * is there. With `one_recording`, so is a database of several with none chosen.
+ * Call it once, before any query. A request that matches nothing is an error, whose remedy lists
+ * the choices. With `one_recording`, a request that matches several recordings is an error too.
  */
 int focus_set(struct store *store, const struct focus_request *request, bool one_recording,
 	      struct error *err);
-/* Lets a window of the recordings in focus be found quickly, if the database can be written. */
+/* Adds keyframes, so that windows are found quickly. It does nothing to a read-only database. */
 void focus_index_timeline(struct store *store);
-/* The focus that was set; that of the first recording if it covers several. NULL before. */
+/* Returns the focus, or NULL if none is set. Of several recordings, it is the first one's. */
 const struct focus *focus_of(const struct store *store);
 
 /*
  * Sets matched[utid] for each thread of the focus's recording that WHO names: a pid, a tid, or a
- * glob on a name or a command line. With `descendants`, a process brings them. It is an error if
- * none matches. `matched` has focus->utid_limit items.
+ * glob on a name or a command line. With `descendants`, the descendants of a matching process
+ * match too. It is an error if none matches. `matched` has focus->utid_limit items.
  */
 int focus_match(struct store *store, const struct focus *focus, const char *who, bool descendants,
 		bool *matched, struct error *err);

@@ -6,7 +6,7 @@
 #include "common/base/array.h"
 #include "common/base/buffer.h"
 
-enum reach {
+enum search_area {
 	IN_SCOPE,
 	ANYWHERE,
 };
@@ -16,13 +16,13 @@ struct search {
 	const struct focus *focus;
 	const char *who;
 	int64_t number; /* or -1 */
-	enum reach reach;
+	enum search_area area;
 	bool *processes; /* by upid */
 	uint32_t *parents;
 	bool found;
 };
 
-static bool names(const struct search *search, const char *text)
+static bool text_matches(const struct search *search, const char *text)
 {
 	return *text && (strcmp(search->who, text) == 0 || fnmatch(search->who, text, 0) == 0);
 }
@@ -45,8 +45,8 @@ static int match_processes(struct search *search, struct error *err)
 			continue;
 		search->parents[upid] = parent;
 		for (int column = 4; column < 8 && !matches; column++)
-			matches = names(search, query_text(query, column));
-		if (matches && (search->reach == ANYWHERE || query_integer(query, 2)))
+			matches = text_matches(search, query_text(query, column));
+		if (matches && (search->area == ANYWHERE || query_integer(query, 2)))
 			search->found = search->processes[upid] = true;
 	}
 	return rc;
@@ -64,9 +64,9 @@ static int match_threads(struct search *search, bool *matched, struct error *err
 		uint64_t utid = query_integer(query, 0);
 
 		if (utid < search->focus->utid_limit &&
-		    (search->reach == ANYWHERE || query_integer(query, 1)) &&
+		    (search->area == ANYWHERE || query_integer(query, 1)) &&
 		    (query_integer(query, 2) == search->number ||
-		     names(search, query_text(query, 3))))
+		     text_matches(search, query_text(query, 3))))
 			search->found = matched[utid] = true;
 	}
 	return rc;
@@ -74,22 +74,23 @@ static int match_threads(struct search *search, bool *matched, struct error *err
 
 static void add_descendants(struct search *search)
 {
-	AUTO(mem) bool *is_settled = mem_new(search->focus->upid_limit, sizeof(bool));
-	AUTO(array) ARRAY(uint32_t) line = { 0 };
+	AUTO(mem) bool *is_visited = mem_new(search->focus->upid_limit, sizeof(bool));
+	AUTO(array) ARRAY(uint32_t) ancestors = { 0 };
 
 	for (uint32_t upid = 1; upid < search->focus->upid_limit; upid++) {
 		uint32_t at = upid;
 
-		for (; at && !is_settled[at] && !search->processes[at]; at = search->parents[at]) {
-			is_settled[at] = true;
-			*ARRAY_PUSH(line) = at;
+		for (; at && !is_visited[at] && !search->processes[at]; at = search->parents[at]) {
+			is_visited[at] = true;
+			*ARRAY_PUSH(ancestors) = at;
 		}
-		while (line.count)
-			search->processes[line.items[--line.count]] = at && search->processes[at];
+		while (ancestors.count)
+			search->processes[ancestors.items[--ancestors.count]] =
+				at && search->processes[at];
 	}
 }
 
-static int refuse(const struct search *search, struct error *err)
+static int explain_no_match(const struct search *search, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
 	AUTO(buffer) struct buffer present = { 0 };
@@ -129,8 +130,8 @@ int focus_match(struct store *store, const struct focus *focus, const char *who,
 				 parents,
 				 false };
 
-	/* A name that the scope has means that; only otherwise does it mean an outsider. */
-	for (; !search.found && search.reach <= ANYWHERE; search.reach++) {
+	/* Threads outside the scope are searched only if nothing in the scope matches. */
+	for (; !search.found && search.area <= ANYWHERE; search.area++) {
 		int rc = match_processes(&search, err);
 
 		if (rc == 0)
@@ -139,7 +140,7 @@ int focus_match(struct store *store, const struct focus *focus, const char *who,
 			return rc;
 	}
 	if (!search.found)
-		return refuse(&search, err);
+		return explain_no_match(&search, err);
 	if (descendants)
 		add_descendants(&search);
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)

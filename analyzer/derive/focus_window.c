@@ -4,7 +4,7 @@
 #include "common/base/embedded.h"
 #include "common/base/units.h"
 
-/* Of all CPUs, or all threads, in the window: 146 years. Totals stay within 64 bits. */
+/* The time of all CPUs, or of all threads, may add up to 146 years, so that totals fit 64 bits. */
 #define MAX_TOTAL_NS 0x1p62
 
 static int check_length(struct store *store, const struct focus *focus, struct error *err)
@@ -31,7 +31,10 @@ static int check_length(struct store *store, const struct focus *focus, struct e
 			    "Check its timestamps, or report on a part with --from and --to.");
 }
 
-/* A mark's text, at or after `earliest` if there is such a one, or a time since the start. */
+/*
+ * Reads `text` as a mark's text, or else as a time since the start. Of several marks with that text
+ * it takes the first one after `earliest`, or the very first if none is later.
+ */
 static int resolve_time(struct store *store, const struct focus *focus, const char *option,
 			const char *text, int64_t earliest, int64_t *ts, struct error *err)
 {

@@ -4,7 +4,8 @@
 #include "analyzer/store/store.h"
 
 /*
- * From here on, queries see no names or arguments of those kinds, even within findings. Call it
- * once, after setting the focus. The database is not changed.
+ * Later queries, and the findings, no longer see the names of processes outside the scope, or the
+ * processes' arguments, or either. Call it once, after setting the focus. The database is not
+ * changed.
  */
 int redact(struct store *store, bool hides_outsiders, bool hides_arguments, struct error *err);

@@ -39,7 +39,7 @@ static void close_reader(void *cursor)
 	walk_free(((struct reader *)cursor)->walk);
 }
 
-/* At the window's edges nothing happens, and those steps only set the counts. */
+/* Steps at the window's edges are not real changes. They update the counts, and get no row. */
 static bool is_shown(struct reader *reader, const struct step *step)
 {
 	if (!reader->focus->threads[step->to.utid].selected || step->to.state == STATE_MOVED)

@@ -1,5 +1,7 @@
-/* Trace-event JSON. States and calls do not nest in each other, so a thread's calls have a lane of
- * their own. */
+/*
+ * Writes Chrome's trace-event JSON. States and calls do not nest in each other, so a thread's calls
+ * go on a track of their own, under a made-up tid.
+ */
 #include "analyzer/export/export.h"
 #include "analyzer/export/task_names.h"
 #include "analyzer/store/query.h"
@@ -8,8 +10,8 @@
 #include "common/base/mem.h"
 #include "common/base/text.h"
 
-/* Above any real tid. */
-#define CALLS_LANE 1000000000LL
+/* Added to a tid to make that of its calls' track. It is above any real tid. */
+#define CALLS_TID_OFFSET 1000000000LL
 #define FLUSH_BYTES 65536
 
 struct writer {
@@ -17,14 +19,14 @@ struct writer {
 	struct task_names names;
 	FILE *stream;
 	struct buffer out;
-	bool has_event, *has_lane;
+	bool has_event, *has_calls_track;
 };
 
 static void writer_cleanup(struct writer *writer)
 {
 	task_names_cleanup(&writer->names);
 	buffer_cleanup(&writer->out);
-	free(writer->has_lane);
+	free(writer->has_calls_track);
 }
 
 static void add_number(struct buffer *out, const char *key, int64_t value)
@@ -42,7 +44,7 @@ static void add_microseconds(struct buffer *out, const char *key, int64_t ns)
 	buffer_add(out, decimals, sizeof(decimals));
 }
 
-/* Leaves the event open. */
+/* The caller adds the other members and the closing brace. */
 static struct buffer *begin_event(struct writer *writer, const char *phase, struct slice name,
 				  int64_t pid, int64_t tid)
 {
@@ -91,15 +93,15 @@ static void add_task(struct writer *writer, const struct query *row)
 
 /* A row is a ts, a dur, a name, a utid, and details. */
 static void add_slice(struct writer *writer, const struct query *row, const char *category,
-		      const struct member *member, int64_t lane)
+		      const struct task_name *task, int64_t tid_offset)
 {
 	struct buffer *out = begin_event(writer, query_is_null(row, 1) ? "i" : "X",
-					 query_bytes(row, 2), member->pid, member->tid + lane);
+					 query_bytes(row, 2), task->pid, task->tid + tid_offset);
 	const char *separator = "";
 
 	add_microseconds(out, ",\"ts\":", query_integer(row, 0));
 	if (query_is_null(row, 1))
-		buffer_add_text(out, lane ? ",\"s\":\"t\"" : ",\"s\":\"g\"");
+		buffer_add_text(out, tid_offset ? ",\"s\":\"t\"" : ",\"s\":\"g\"");
 	else
 		add_microseconds(out, ",\"dur\":", query_integer(row, 1));
 	buffer_printf(out, ",\"cat\":\"%s\",\"args\":{", category);
@@ -119,32 +121,31 @@ static void add_slice(struct writer *writer, const struct query *row, const char
 static void add_call(struct writer *writer, const struct query *row)
 {
 	uint32_t utid = (uint64_t)query_integer(row, 3) % writer->names.count;
-	const struct member *member = &writer->names.members[utid];
+	const struct task_name *task = &writer->names.tasks[utid];
 
-	if (!writer->has_lane[utid]) {
+	if (!writer->has_calls_track[utid]) {
 		AUTO(mem)
-		char *name =
-			mem_printf("%s %d: calls", member->name ? member->name : "", member->tid);
+		char *name = mem_printf("%s %d: calls", task->name ? task->name : "", task->tid);
 
-		add_name(writer, "thread_name", member->pid, member->tid + CALLS_LANE,
+		add_name(writer, "thread_name", task->pid, task->tid + CALLS_TID_OFFSET,
 			 slice_of(name));
-		writer->has_lane[utid] = true;
+		writer->has_calls_track[utid] = true;
 	}
-	add_slice(writer, row, "call", member, CALLS_LANE);
+	add_slice(writer, row, "call", task, CALLS_TID_OFFSET);
 }
 
 static void add_mark(struct writer *writer, const struct query *row)
 {
 	add_slice(writer, row, "mark",
-		  &writer->names.members[(uint64_t)query_integer(row, 3) % writer->names.count], 0);
+		  &writer->names.tasks[(uint64_t)query_integer(row, 3) % writer->names.count], 0);
 }
 
 static void add_stretch(struct writer *writer, const struct step *step)
 {
 	const struct change *stretch = &step->from;
-	const struct member *member = &writer->names.members[stretch->utid];
+	const struct task_name *task = &writer->names.tasks[stretch->utid];
 	struct buffer *out = begin_event(writer, "X", slice_of(state_name(stretch->state)),
-					 member->pid, member->tid);
+					 task->pid, task->tid);
 
 	add_microseconds(out, ",\"ts\":", stretch->ts);
 	add_microseconds(out, ",\"dur\":", step_duration(step));
@@ -155,8 +156,7 @@ static void add_stretch(struct writer *writer, const struct step *step)
 		buffer_add_text(out, "\"wake_source\":");
 		text_add_json(out, slice_of(wake_source_name(stretch->source)));
 		if (stretch->source == WAKE_TASK)
-			add_number(out,
-				   ",\"waker_tid\":", writer->names.members[stretch->other].tid);
+			add_number(out, ",\"waker_tid\":", writer->names.tasks[stretch->other].tid);
 	}
 	buffer_add_text(out, "}}");
 }
@@ -192,7 +192,8 @@ int export_chrome(struct store *store, FILE *stream, struct error *err)
 	AUTO(writer)
 	struct writer writer = { .store = store,
 				 .stream = stream,
-				 .has_lane = mem_new(focus_of(store)->utid_limit, sizeof(bool)) };
+				 .has_calls_track =
+					 mem_new(focus_of(store)->utid_limit, sizeof(bool)) };
 	int rc = task_names_read(&writer.names, store, err);
 
 	buffer_add_text(&writer.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");

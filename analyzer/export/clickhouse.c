@@ -15,7 +15,9 @@
 	"running_ns runnable_ns sleeping_ns io_ns unknown_ns voluntary involuntary migrations " \
 	"delay_p50_ns delay_p99_ns delay_max_ns"
 
-/* A column is an integer that may be null; or it is marked: # an id, $ text, % real, ! never null.
+/*
+ * A column is a nullable integer unless its name has a suffix: # for an id, $ for text, % for a
+ * real number, and ! for a column that is never null.
  */
 static const struct {
 	const char *name;
@@ -50,22 +52,22 @@ static const struct {
 
 typedef ARRAY(uint64_t) key_list; /* by recording_id - 1 */
 
-struct shape {
-	struct buffer select;
+struct table_query {
+	struct buffer sql;
 	ARRAY(bool) are_ids;
 };
 
-static void shape_cleanup(struct shape *shape)
+static void table_query_cleanup(struct table_query *select)
 {
-	buffer_cleanup(&shape->select);
-	free(shape->are_ids.items);
+	buffer_cleanup(&select->sql);
+	free(select->are_ids.items);
 }
 
-static void define_table(size_t table, FILE *schema, struct shape *shape)
+static void define_table(size_t table, FILE *schema, struct table_query *select)
 {
 	fprintf(schema, "CREATE TABLE IF NOT EXISTS `%s` (\n\trecording_id Int64",
 		tables[table].name);
-	buffer_printf(&shape->select, "SELECT %s AS owner", tables[table].owner);
+	buffer_printf(&select->sql, "SELECT %s AS owner", tables[table].owner);
 	for (const char *at = tables[table].columns; *at; at += *at == ' ') {
 		size_t size = strcspn(at, " ");
 		int name_size = (int)strcspn(at, " #$%!");
@@ -76,14 +78,13 @@ static void define_table(size_t table, FILE *schema, struct shape *shape)
 		fprintf(schema,
 			memchr(at, '!', size) ? ",\n\t`%.*s` %s" : ",\n\t`%.*s` Nullable(%s)",
 			name_size, at, type);
-		buffer_printf(&shape->select, ", %.*s", name_size, at);
-		*ARRAY_PUSH(shape->are_ids) = memchr(at, '#', size);
+		buffer_printf(&select->sql, ", %.*s", name_size, at);
+		*ARRAY_PUSH(select->are_ids) = memchr(at, '#', size);
 		at += size;
 	}
 	fprintf(schema, "\n) ENGINE = MergeTree() ORDER BY (recording_id, `%s`);\n\n",
 		tables[table].order);
-	buffer_printf(&shape->select,
-		      " FROM %s row WHERE owner IN (SELECT recording_id FROM focus)",
+	buffer_printf(&select->sql, " FROM %s row WHERE owner IN (SELECT recording_id FROM focus)",
 		      tables[table].name);
 }
 
@@ -101,17 +102,18 @@ static void add_escaped(struct buffer *line, struct slice text)
 	}
 }
 
-static void add_row(struct buffer *line, const struct query *row, const struct shape *shape,
+static void add_row(struct buffer *line, const struct query *row, const struct table_query *select,
 		    uint64_t key)
 {
 	buffer_add_integer(line, (int64_t)key);
-	for (int column = 1; column <= (int)shape->are_ids.count; column++) {
+	for (int column = 1; column <= (int)select->are_ids.count; column++) {
 		buffer_add_char(line, '\t');
 		if (query_is_null(row, column))
 			buffer_add_text(line, "\\N");
 		else if (query_type(row, column) == SQL_INTEGER)
-			buffer_add_integer(line, (int64_t)(query_integer(row, column) +
-							   key * shape->are_ids.items[column - 1]));
+			buffer_add_integer(line,
+					   (int64_t)(query_integer(row, column) +
+						     key * select->are_ids.items[column - 1]));
 		else
 			add_escaped(line, query_bytes(row, column));
 	}
@@ -121,14 +123,14 @@ static void add_row(struct buffer *line, const struct query *row, const struct s
 static int write_table(struct store *store, const char *folder, size_t table, const key_list *keys,
 		       FILE *schema, struct error *err)
 {
-	AUTO(shape) struct shape shape = { 0 };
+	AUTO(table_query) struct table_query select = { 0 };
 	AUTO(outfile) struct outfile *file = NULL;
 	AUTO(query) struct query *query = NULL;
 	AUTO(buffer) struct buffer line = { 0 };
 
-	define_table(table, schema, &shape);
+	define_table(table, schema, &select);
 
-	int rc = query_open(store, shape.select.data, &query, err);
+	int rc = query_open(store, select.sql.data, &query, err);
 
 	if (rc >= 0)
 		rc = folder_open_file(folder, tables[table].name, "tsv", &file, err);
@@ -136,7 +138,7 @@ static int write_table(struct store *store, const char *folder, size_t table, co
 		uint64_t index = query_integer(query, 0) - 1;
 
 		buffer_truncate(&line, 0);
-		add_row(&line, query, &shape, index < keys->count ? keys->items[index] : 0);
+		add_row(&line, query, &select, index < keys->count ? keys->items[index] : 0);
 		fwrite(line.data, 1, line.size, file->stream);
 	}
 	return rc < 0 ? rc : outfile_commit(file, err);

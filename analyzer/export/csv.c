@@ -44,8 +44,7 @@ int export_csv(struct store *store, const char *folder, struct error *err)
 		while (rc == 0 && schema_next(&text, &definition)) {
 			AUTO(mem) char *name = mem_copy(definition.name.data, definition.name.size);
 
-			/* A prediction is no part of the recording, and needs all of it in memory.
-			 */
+			/* whatif is a prediction, and needs the whole recording in memory. */
 			if (*name != '_' && !slice_equals(definition.kind, "INDEX") &&
 			    strcmp(name, "whatif") != 0)
 				rc = write_table(store, folder, name, err);

@@ -1,6 +1,6 @@
 /*
  * Other tools' formats. Each is in a file of its name, covers the store's focus, and streams: its
- * memory follows the threads, not the events. A failed write is left in the stream.
+ * memory follows the threads, not the events. The caller checks the stream for write errors.
  */
 #pragma once
 
@@ -16,13 +16,13 @@ int export_folded(struct store *store, FILE *stream, struct error *err);
 int export_csv(struct store *store, const char *folder, struct error *err);
 int export_clickhouse(struct store *store, const char *folder, struct error *err);
 
-/* `focus` is of a store that holds this source alone, or NULL for everything. */
+/* With a NULL `focus` it writes every event. Else the focus's store must hold only this source. */
 int export_jsonl(struct source *source, const struct focus *focus, FILE *stream, struct error *err);
 
 struct otlp_options {
-	const char *traceparent; /* W3C's; or NULL */
+	const char *traceparent; /* a W3C traceparent header, or NULL */
 	FILE *stream;		 /* gets one request with every span; or NULL */
-	/* Or this gets requests of a few hundred spans each. */
+	/* Without a stream, this gets requests of a few hundred spans each. */
 	int (*post)(void *context, struct slice request, struct error *err);
 	void *context;
 };

@@ -1,4 +1,4 @@
-/* Posts requests by OTLP/HTTP. libcurl is loaded only for this, so nothing else pays for it. */
+/* Posts requests by OTLP/HTTP. libcurl is loaded only for this, so other commands start faster. */
 #pragma once
 
 #include "common/base/cleanup.h"
@@ -12,5 +12,5 @@ int http_open(const char *url, const char *const *headers, struct http **out, st
 void http_free(struct http *http);
 DEFINE_AUTO(http)
 
-/* Tries again, with growing pauses, where the specification says to. `context` is a struct http. */
+/* Retries with growing pauses where the OTLP specification says to. `context` is a struct http. */
 int http_post(void *context, struct slice body, struct error *err);

@@ -1,5 +1,7 @@
-/* OpenTelemetry spans, in the JSON encoding of OTLP: ids are hexadecimal, and 64-bit numbers are
- * strings. */
+/*
+ * Writes OpenTelemetry spans in the JSON encoding of OTLP, in which ids are hexadecimal and 64-bit
+ * numbers are strings.
+ */
 #include "analyzer/export/export.h"
 #include "analyzer/export/task_names.h"
 #include "analyzer/store/query.h"
@@ -131,7 +133,7 @@ static void add_span(struct writer *writer, const struct query *row)
 	buffer_add_char(out, '}');
 }
 
-static int pass_on(struct writer *writer, bool is_last, struct error *err)
+static int flush_spans(struct writer *writer, bool is_last, struct error *err)
 {
 	const struct otlp_options *options = writer->options;
 	int rc = 0;
@@ -159,7 +161,7 @@ static int add_spans(struct writer *writer, struct store *store, const char *pat
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		add_span(writer, query);
 		if (writer->spans % BATCH_SPANS == 0)
-			rc = pass_on(writer, false, err);
+			rc = flush_spans(writer, false, err);
 	}
 	return rc;
 }
@@ -198,5 +200,5 @@ int export_otlp(struct store *store, const struct otlp_options *options, struct 
 		rc = add_spans(&writer, store, "schema/exports/otlp_processes.sql", err);
 	if (rc == 0)
 		rc = add_spans(&writer, store, "schema/exports/otlp_calls.sql", err);
-	return rc < 0 ? rc : pass_on(&writer, true, err);
+	return rc < 0 ? rc : flush_spans(&writer, true, err);
 }

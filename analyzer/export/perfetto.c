@@ -142,8 +142,8 @@ static void add_call(struct writer *writer, const struct query *row)
 
 		size_t thread = protobuf_begin(out, TRACK_THREAD);
 
-		protobuf_integer(out, TRACK_THREAD_PID, writer->names->members[utid].pid);
-		protobuf_integer(out, TRACK_THREAD_TID, writer->names->members[utid].tid);
+		protobuf_integer(out, TRACK_THREAD_PID, writer->names->tasks[utid].pid);
+		protobuf_integer(out, TRACK_THREAD_TID, writer->names->tasks[utid].tid);
 		protobuf_end(out, thread);
 		end_packet(writer);
 		writer->has_track[utid] = true;

@@ -96,7 +96,6 @@ enum {
 	NEW_TASK_CLONE_FLAGS
 };
 
-/* perfetto_sched.c: the timeline as ftrace events, from which Perfetto makes CPU and state tracks.
- */
+/* Writes the focus's switches and wake-ups as packets of ftrace events. */
 int perfetto_write_schedule(struct store *store, const struct task_names *names, FILE *stream,
 			    struct error *err);

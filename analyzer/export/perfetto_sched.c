@@ -1,3 +1,4 @@
+/* Writes the timeline as ftrace events, from which Perfetto makes its CPU and state tracks. */
 #include <sched.h>
 
 #include "analyzer/export/perfetto.h"
@@ -7,26 +8,26 @@
 #define BUNDLE_BYTES 16384
 #define NORMAL_PRIORITY 120
 
-struct lane {
+struct cpu_stream {
 	struct buffer events;
-	/* A thread has left, and whether another comes at the same moment is not yet known. */
-	bool is_leaving;
-	struct step leaver;
+	/* A thread has left the CPU. The switch is written once it is known what runs next. */
+	bool has_switch_out;
+	struct step switch_out;
 };
 
 struct schedule {
 	const struct task_names *names;
 	FILE *stream;
-	struct lane *lanes;
-	int16_t *cpus; /* by utid: where it last ran */
-	ARRAY(int) leaving;
+	struct cpu_stream *cpu_streams;
+	int16_t *last_cpus; /* by utid: where it last ran */
+	ARRAY(int) pending_cpus;
 	int64_t now;
 	struct buffer packet;
 };
 
 static void flush(struct schedule *schedule, int cpu)
 {
-	struct buffer *events = &schedule->lanes[cpu].events, *out = &schedule->packet;
+	struct buffer *events = &schedule->cpu_streams[cpu].events, *out = &schedule->packet;
 
 	if (!events->size)
 		return;
@@ -52,13 +53,13 @@ struct open_event {
 static struct open_event begin_event(struct schedule *schedule, int cpu, uint32_t utid,
 				     uint32_t kind)
 {
-	struct open_event open = { .out = &schedule->lanes[cpu].events };
+	struct open_event open = { .out = &schedule->cpu_streams[cpu].events };
 
 	if (open.out->size > BUNDLE_BYTES)
 		flush(schedule, cpu);
 	open.event = protobuf_begin(open.out, BUNDLE_EVENT);
 	protobuf_integer(open.out, FTRACE_TIMESTAMP, schedule->now);
-	protobuf_integer(open.out, FTRACE_PID, schedule->names->members[utid].tid);
+	protobuf_integer(open.out, FTRACE_PID, schedule->names->tasks[utid].tid);
 	open.body = protobuf_begin(open.out, kind);
 	return open;
 }
@@ -83,10 +84,11 @@ static void add_switch(struct schedule *schedule, int cpu, const struct change *
 		[TASK_IDLE] = 0x80,	  [TASK_STOPPED] = 4,	[TASK_TRACED] = 8,
 		[TASK_PARKED] = 0x40,	  [TASK_ZOMBIE] = 0x20, [TASK_DEAD] = 0x10
 	};
-	struct lane *lane = &schedule->lanes[cpu];
-	const struct step prev = lane->is_leaving ? lane->leaver : (struct step){ 0 };
-	const struct member *from = &schedule->names->members[prev.from.utid],
-			    *to = &schedule->names->members[next->utid];
+	struct cpu_stream *cpu_stream = &schedule->cpu_streams[cpu];
+	const struct step prev =
+		cpu_stream->has_switch_out ? cpu_stream->switch_out : (struct step){ 0 };
+	const struct task_name *from = &schedule->names->tasks[prev.from.utid],
+			       *to = &schedule->names->tasks[next->utid];
 	struct open_event open = begin_event(schedule, cpu, prev.from.utid, FTRACE_SWITCH);
 
 	protobuf_bytes(open.out, SWITCH_PREV_COMM, slice_of(from->name));
@@ -97,41 +99,41 @@ static void add_switch(struct schedule *schedule, int cpu, const struct change *
 	protobuf_integer(open.out, SWITCH_NEXT_PID, to->tid);
 	protobuf_integer(open.out, SWITCH_NEXT_PRIO, priority_of(next));
 	end_event(open);
-	lane->is_leaving = false;
+	cpu_stream->has_switch_out = false;
 }
 
 static void go_idle(struct schedule *schedule, int cpu)
 {
-	if (schedule->lanes[cpu].is_leaving)
+	if (schedule->cpu_streams[cpu].has_switch_out)
 		add_switch(schedule, cpu, &(struct change){ 0 });
 }
 
-static void move_on(struct schedule *schedule, int64_t ts)
+static void advance_time(struct schedule *schedule, int64_t ts)
 {
-	while (schedule->leaving.count)
-		go_idle(schedule, schedule->leaving.items[--schedule->leaving.count]);
+	while (schedule->pending_cpus.count)
+		go_idle(schedule, schedule->pending_cpus.items[--schedule->pending_cpus.count]);
 	schedule->now = ts;
 }
 
 /* A wake-up by a timer or a device is written as the idle task's, so that no thread is blamed. */
 static void add_wake(struct schedule *schedule, const struct change *woken)
 {
-	const struct member *member = &schedule->names->members[woken->utid];
+	const struct task_name *task = &schedule->names->tasks[woken->utid];
 	uint32_t waker = woken->source == WAKE_TASK ? woken->other : 0;
-	int target = MAX(woken->cpu, 0), cpu = waker ? schedule->cpus[waker] : target;
+	int target = MAX(woken->cpu, 0), cpu = waker ? schedule->last_cpus[waker] : target;
 	struct open_event open;
 
 	if (woken->flags & CHANGE_BIRTH) {
 		open = begin_event(schedule, cpu, waker, FTRACE_NEW_TASK);
-		protobuf_integer(open.out, NEW_TASK_PID, member->tid);
-		protobuf_bytes(open.out, NEW_TASK_COMM, slice_of(member->name));
+		protobuf_integer(open.out, NEW_TASK_PID, task->tid);
+		protobuf_bytes(open.out, NEW_TASK_COMM, slice_of(task->name));
 		protobuf_integer(open.out, NEW_TASK_CLONE_FLAGS,
-				 member->pid != member->tid ? CLONE_THREAD : 0);
+				 task->pid != task->tid ? CLONE_THREAD : 0);
 		end_event(open);
 	}
 	open = begin_event(schedule, cpu, waker, FTRACE_WAKING);
-	protobuf_bytes(open.out, WAKING_COMM, slice_of(member->name));
-	protobuf_integer(open.out, WAKING_PID, member->tid);
+	protobuf_bytes(open.out, WAKING_COMM, slice_of(task->name));
+	protobuf_integer(open.out, WAKING_PID, task->tid);
 	protobuf_integer(open.out, WAKING_SUCCESS, 1);
 	protobuf_integer(open.out, WAKING_TARGET_CPU, target);
 	end_event(open);
@@ -140,12 +142,12 @@ static void add_wake(struct schedule *schedule, const struct change *woken)
 static void take_step(struct schedule *schedule, const struct step *step)
 {
 	if (step->to.ts != schedule->now)
-		move_on(schedule, step->to.ts);
+		advance_time(schedule, step->to.ts);
 	if (step->from.state == STATE_RUNNING) {
 		go_idle(schedule, step->from.cpu);
-		schedule->lanes[step->from.cpu].is_leaving = true;
-		schedule->lanes[step->from.cpu].leaver = *step;
-		*ARRAY_PUSH(schedule->leaving) = step->from.cpu;
+		schedule->cpu_streams[step->from.cpu].has_switch_out = true;
+		schedule->cpu_streams[step->from.cpu].switch_out = *step;
+		*ARRAY_PUSH(schedule->pending_cpus) = step->from.cpu;
 	}
 	if (step->to.state == STATE_RUNNING) {
 		add_switch(schedule, step->to.cpu, &step->to);
@@ -160,10 +162,11 @@ int perfetto_write_schedule(struct store *store, const struct task_names *names,
 			    struct error *err)
 {
 	const struct focus *focus = focus_of(store);
-	AUTO(mem) struct lane *lanes = mem_new(focus->cpu_limit + 1, sizeof(*lanes));
-	AUTO(mem) int16_t *cpus = mem_new(focus->utid_limit, sizeof(*cpus));
+	AUTO(mem)
+	struct cpu_stream *cpu_streams = mem_new(focus->cpu_limit + 1, sizeof(*cpu_streams));
+	AUTO(mem) int16_t *last_cpus = mem_new(focus->utid_limit, sizeof(*last_cpus));
 	struct schedule schedule = {
-		.names = names, .stream = stream, .lanes = lanes, .cpus = cpus
+		.names = names, .stream = stream, .cpu_streams = cpu_streams, .last_cpus = last_cpus
 	};
 	AUTO(walk) struct walk *walk = NULL;
 	const struct step *steps;
@@ -172,18 +175,18 @@ int perfetto_write_schedule(struct store *store, const struct task_names *names,
 	while (walk && !ferror(stream) && (rc = walk_next(walk, &steps, err)) > 0) {
 		EACH_STEP(step, steps, rc) {
 			if (step->to.state == STATE_RUNNING)
-				cpus[step->to.utid] = step->to.cpu;
+				last_cpus[step->to.utid] = step->to.cpu;
 			if (step->to.utid &&
 			    (!focus->has_selection || focus->threads[step->to.utid].selected))
 				take_step(&schedule, step);
 		}
 	}
-	move_on(&schedule, 0);
+	advance_time(&schedule, 0);
 	for (int cpu = 0; cpu <= (int)focus->cpu_limit; cpu++) {
 		flush(&schedule, cpu);
-		buffer_cleanup(&lanes[cpu].events);
+		buffer_cleanup(&cpu_streams[cpu].events);
 	}
-	free(schedule.leaving.items);
+	free(schedule.pending_cpus.items);
 	buffer_cleanup(&schedule.packet);
 	return MIN(rc, 0);
 }

@@ -14,15 +14,15 @@ int task_names_read(struct task_names *names, struct store *store, struct error 
 				&query, err);
 
 	names->count = focus->utid_limit;
-	names->members = mem_new(names->count, sizeof(*names->members));
-	names->members[0].name = mem_string("swapper");
+	names->tasks = mem_new(names->count, sizeof(*names->tasks));
+	names->tasks[0].name = mem_string("swapper");
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		uint64_t utid = query_integer(query, 0);
 
 		if (utid && utid < names->count)
-			names->members[utid] = (struct member){ (int32_t)query_integer(query, 1),
-								(int32_t)query_integer(query, 2),
-								mem_string(query_text(query, 3)) };
+			names->tasks[utid] = (struct task_name){ (int32_t)query_integer(query, 1),
+								 (int32_t)query_integer(query, 2),
+								 mem_string(query_text(query, 3)) };
 	}
 	return rc;
 }
@@ -30,8 +30,8 @@ int task_names_read(struct task_names *names, struct store *store, struct error 
 void task_names_cleanup(struct task_names *names)
 {
 	for (uint32_t utid = 0; utid < names->count; utid++)
-		free(names->members[utid].name);
-	free(names->members);
+		free(names->tasks[utid].name);
+	free(names->tasks);
 }
 
 /* The last step of splitmix64. */

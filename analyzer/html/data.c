@@ -12,7 +12,7 @@
 #define MAX_STACKS 2000
 #define MAX_DIFFERENCES 15
 #define CALL_INTERVALS 300
-/* For all command lines together. */
+/* The page's budget for all command lines together. */
 #define CMDLINE_BYTES (1 << 20)
 
 static void add_cell(struct buffer *out, struct cell cell, enum unit unit)
@@ -79,7 +79,7 @@ static int add_queries(struct buffer *out, struct store *store, const struct par
 	return rc;
 }
 
-/* A step that is too short to see goes to the thread of the one before it. */
+/* On a long path, a step that is too short to see is merged into the step before it. */
 static int add_path(struct buffer *out, struct store *store, struct error *err)
 {
 	static const struct column columns[] = {
@@ -147,7 +147,7 @@ int html_add_data(struct buffer *out, struct store *store, const struct html_opt
 	if (rc == 0)
 		rc = query_number(store, "SELECT count(*) FROM shown_thread", &shown, err);
 
-	/* A second, unless that would give too few intervals, or too many. */
+	/* Calls are summed up by the second, unless that gives too few intervals or too many. */
 	int64_t interval_ns =
 		length_ns < 10 * NS_PER_S
 			? buckets_round(0, length_ns, 50).width

@@ -4,8 +4,7 @@
 #define FOLDER "analyzer/html/page/"
 #define ENTRY FOLDER "main.js"
 
-/* Modules are joined into one by leaving out their imports, so no two may use one top-level name.
- */
+/* The modules are joined into one script without their imports, so top-level names must differ. */
 static void write_module(const char *text, FILE *stream)
 {
 	for (const char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {

@@ -1,4 +1,4 @@
-/* One offline page: the sources in page/, and the recording's figures as JSON. */
+/* Writes one page that works offline. It holds the sources in page/ and the recording's figures. */
 #pragma once
 
 #include <stdio.h>
@@ -7,10 +7,12 @@
 
 struct html_options {
 	bool names_outsiders, hides_arguments;
-	struct store *baseline; /* or NULL */
+	struct store *baseline; /* a recording to compare with, or NULL */
 };
 
-/* The stores have their focus, and are left redacted (see redact()). A failed write is
- * left in the stream. */
+/*
+ * The stores must have their focus set. They stay redacted afterwards (see redact()). The caller
+ * checks the stream for write errors.
+ */
 int html_write(struct store *store, const struct html_options *options, FILE *stream,
 	       struct error *err);

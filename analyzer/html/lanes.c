@@ -1,10 +1,13 @@
 /*
- * The timeline's lanes, as flat lists of numbers. A stretch is "dur, code, other". Where there are
- * too many, those shorter than a grain are added up into blends, "-dur, running, runnable, io,
- * unknown". A first walk counts stretches by length, to choose the finest grain that fits.
+ * Writes the rows of the page's timeline. Each row, a "lane", is a flat list of numbers: its start
+ * time, and then "dur, code, other" for each stretch. page/lanes.js decodes them.
  *
- * A CPU's lane is written like a thread's: the scope's threads as running, other work as runnable,
- * idle as sleeping; and `other` is the thread.
+ * If there are too many stretches for a page, consecutive ones shorter than `grain_ns` are summed
+ * into a "blend", written as "-dur, running, runnable, io, unknown". A first walk counts the
+ * stretches by length to find the smallest grain that fits, and a second walk writes them.
+ *
+ * A CPU's lane has the same form as a thread's. The scope's threads are written as running, other
+ * work as runnable and idle time as sleeping, and `other` is the thread that ran.
  */
 #include "analyzer/derive/buckets.h"
 #include "analyzer/derive/focus.h"
@@ -29,9 +32,9 @@ struct lane {
 	bool is_shown;
 	struct buffer numbers;
 	int64_t blend[ACTIVITY_COUNT], blend_ns, blend_stretches;
-	struct change last;	/* of the blend */
-	struct change occupant; /* a CPU's stretch in progress */
-	uint8_t vacant_state;
+	struct change last;	   /* the blend's latest stretch */
+	struct change cpu_stretch; /* a CPU's stretch in progress */
+	uint8_t idle_state;	   /* what a CPU's lane shows while no thread is on it */
 };
 
 struct lanes {
@@ -103,17 +106,18 @@ static void add_stretch(struct lanes *lanes, struct lane *lane, const struct cha
 		end_blend(lane);
 }
 
-static void seat(struct lanes *lanes, int cpu, int64_t ts, uint32_t utid)
+/* Ends the CPU's stretch, and begins one for `utid`, which is 0 if no thread is on the CPU. */
+static void switch_cpu_to(struct lanes *lanes, int cpu, int64_t ts, uint32_t utid)
 {
 	struct lane *lane = &lanes->cpus[cpu];
 
-	if (lane->occupant.state)
-		add_stretch(lanes, lane, &lane->occupant, ts);
-	lane->occupant = (struct change){
+	if (lane->cpu_stretch.state)
+		add_stretch(lanes, lane, &lane->cpu_stretch, ts);
+	lane->cpu_stretch = (struct change){
 		.ts = ts,
 		.other = utid,
 		.cpu = (int16_t)cpu,
-		.state = !utid					? lane->vacant_state
+		.state = !utid					? lane->idle_state
 			 : lanes->focus->threads[utid].selected ? STATE_RUNNING
 								: STATE_RUNNABLE,
 	};
@@ -126,17 +130,17 @@ static void take_step(struct lanes *lanes, const struct step *step)
 	if (to->state == STATE_MOVED)
 		return;
 	if (!to->utid) {
-		lanes->cpus[to->cpu].vacant_state = to->state == STATE_CPU_KNOWN ? STATE_SLEEPING
-						    : to->state == STATE_NONE	 ? STATE_NONE
-										 : STATE_UNKNOWN;
-		seat(lanes, to->cpu, to->ts, lanes->cpus[to->cpu].occupant.other);
+		lanes->cpus[to->cpu].idle_state = to->state == STATE_CPU_KNOWN ? STATE_SLEEPING
+						  : to->state == STATE_NONE    ? STATE_NONE
+									       : STATE_UNKNOWN;
+		switch_cpu_to(lanes, to->cpu, to->ts, lanes->cpus[to->cpu].cpu_stretch.other);
 		return;
 	}
 	add_stretch(lanes, &lanes->threads[to->utid], from, to->ts);
-	if (from->state == STATE_RUNNING && lanes->cpus[from->cpu].occupant.other == to->utid)
-		seat(lanes, from->cpu, to->ts, 0);
+	if (from->state == STATE_RUNNING && lanes->cpus[from->cpu].cpu_stretch.other == to->utid)
+		switch_cpu_to(lanes, from->cpu, to->ts, 0);
 	if (to->state == STATE_RUNNING)
-		seat(lanes, to->cpu, to->ts, to->utid);
+		switch_cpu_to(lanes, to->cpu, to->ts, to->utid);
 	if (lanes->is_counting && lanes->buckets.count && step_ends_delay(step) &&
 	    lanes->focus->threads[to->utid].selected) {
 		size_t bucket = MIN(
@@ -167,7 +171,7 @@ static int64_t choose_grain(const struct lanes *lanes)
 	for (int power = 0; power < POWERS; power++)
 		longer += lanes->counts[power];
 	for (int power = 0; power < POWERS - 1; power++) {
-		/* Blends are full ones, and those that a long stretch cuts short. */
+		/* A blend ends when it reaches the grain, or when a long stretch follows it. */
 		double blends = MIN(shorter, shorter_ns / (double)(1LL << power) + longer);
 
 		if (longer + BLEND_COST * blends <= MAX_SEGMENTS)

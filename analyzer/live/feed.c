@@ -7,7 +7,7 @@
 #include "common/tracefile/chunk.h"
 #include "common/tracefile/layout.h"
 
-/* What may wait for a view that has stalled, such as on a pipe that nobody reads. */
+/* Bounds the backlog when the view stalls, such as on a pipe that nobody reads. */
 #define MAX_WAITING_BYTES (64 << 20)
 #define INSTANCES 2
 
@@ -24,7 +24,7 @@ struct feed {
 	pthread_mutex_t lock;
 	piece_queue arrived;
 	size_t arrived_bytes;
-	int bell;
+	int wakeup_fd;
 
 	struct merge merge;
 	struct unpacker unpacker;
@@ -38,7 +38,7 @@ struct feed *feed_new(void)
 	struct feed *feed = mem_new(1, sizeof(*feed));
 
 	pthread_mutex_init(&feed->lock, NULL);
-	feed->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	feed->wakeup_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	return feed;
 }
 
@@ -61,7 +61,7 @@ void feed_free(struct feed *feed)
 	free_pieces(&feed->arrived);
 	merge_cleanup(&feed->merge);
 	unpacker_cleanup(&feed->unpacker);
-	fd_cleanup(&feed->bell);
+	fd_cleanup(&feed->wakeup_fd);
 	pthread_mutex_destroy(&feed->lock);
 	free(feed);
 }
@@ -80,12 +80,12 @@ void feed_put(void *context, const struct piece *piece)
 	*ARRAY_PUSH(feed->arrived) = piece_copy(&kept);
 	pthread_mutex_unlock(&feed->lock);
 	if (piece->kind == PIECE_CHECKPOINT)
-		eventfd_write(feed->bell, 1);
+		eventfd_write(feed->wakeup_fd, 1);
 }
 
 int feed_descriptor(const struct feed *feed)
 {
-	return feed->bell;
+	return feed->wakeup_fd;
 }
 
 static int fetch(struct lane *lane, struct slice *pages, struct error *err UNUSED)
@@ -128,7 +128,7 @@ void feed_set_layout(struct feed *feed, const struct tracefile_header *header)
 				       .ring.page_size = header->page_size };
 }
 
-static void take(struct feed *feed, struct piece **piece)
+static void dispatch_piece(struct feed *feed, struct piece **piece)
 {
 	const struct piece *one = *piece;
 
@@ -148,7 +148,7 @@ int feed_refill(struct feed *feed, int64_t *until_ts, struct error *err)
 {
 	int rc = 0;
 
-	eventfd_read(feed->bell, &(eventfd_t){ 0 });
+	eventfd_read(feed->wakeup_fd, &(eventfd_t){ 0 });
 	pthread_mutex_lock(&feed->lock);
 
 	piece_queue arrived = feed->arrived;
@@ -157,7 +157,7 @@ int feed_refill(struct feed *feed, int64_t *until_ts, struct error *err)
 	feed->arrived_bytes = 0;
 	pthread_mutex_unlock(&feed->lock);
 	ARRAY_EACH(piece, arrived)
-		take(feed, piece);
+		dispatch_piece(feed, piece);
 	free_pieces(&arrived);
 	for (size_t i = 0; i < INSTANCES * feed->cpu_count && rc == 0; i++) {
 		struct feed_lane *own = &feed->lanes[i];

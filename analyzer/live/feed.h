@@ -10,14 +10,17 @@ struct feed *feed_new(void);
 void feed_free(struct feed *feed);
 DEFINE_AUTO(feed)
 
-/* From any thread, with the feed as `context`. Past a limit pages are dropped, and read as lost. */
+/*
+ * Copies a piece into the feed, which is `context`. Any thread may call it. If the backlog is over
+ * 64 MB the piece's pages are dropped, and the reader gets EVENT_LOST in their place.
+ */
 void feed_put(void *context, const struct piece *piece);
-/* Readable when a checkpoint has been put since the last feed_refill(). */
+/* This descriptor is readable when a checkpoint has been put since the last feed_refill(). */
 int feed_descriptor(const struct feed *feed);
 
 /* Call it once, before the first feed_refill(). */
 void feed_set_layout(struct feed *feed, const struct tracefile_header *header);
-/* Takes in what has been put. *until_ts is the time before which no event is still to come. */
+/* Makes the pieces put so far readable. Every event before *until_ts has then arrived. */
 int feed_refill(struct feed *feed, int64_t *until_ts, struct error *err);
-/* As merge_next(). */
+/* 1: *out is valid until the next call. 0: there is no more up to `until_ts`. Negative: see err. */
 int feed_next(struct feed *feed, int64_t until_ts, const struct event **out, struct error *err);

@@ -51,7 +51,7 @@ static struct table *threads_table(const struct tally *tally)
 		int32_t pid = model->processes.items[model_upid(model, utid)].pid;
 		AUTO(buffer) struct buffer label = { 0 };
 
-		if (!tally_shows(tally, utid) ||
+		if (!tally_in_scope(tally, utid) ||
 		    (!running_ns && !runnable_ns && own->stretch.state != STATE_BLOCKED))
 			continue;
 		label_add_thread(&label, model, utid);

@@ -69,7 +69,7 @@ static void print_history(struct page *page, size_t cpus)
 	}
 }
 
-/* A bar for each CPU; or where they are too many, one character. */
+/* Each CPU gets a bar, or a single character if there are too many CPUs for bars. */
 static void print_cpus(struct page *page, const struct table *cpus)
 {
 	size_t across = MAX(page->terminal->width / CPU_CELL_WIDTH, 1), count = cpus->rows.count;
@@ -146,7 +146,7 @@ static void print_function(struct page *page, const struct table *functions, siz
 		print_heat_row(page, function, low + band * step, low + (band + 1) * step);
 }
 
-/* With `sort`, the first rows that pass the filter; without, the last. */
+/* Prints the rows that pass the filter, ordered by `sort`, or the newest first if that is NULL. */
 static void print_table(struct page *page, const struct table *table, const char *name_column,
 			const char *sort, size_t lines)
 {

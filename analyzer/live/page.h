@@ -6,9 +6,9 @@
 
 struct page_options {
 	size_t height;
-	const char *sort;   /* a column of the threads */
-	const char *filter; /* only the threads and processes whose names hold this */
-	bool whole_window;  /* ten minutes in the charts, and not a second for each column */
+	const char *sort;   /* a column of the table of threads */
+	const char *filter; /* shows only the rows whose names contain this */
+	bool whole_window;  /* the charts span ten minutes, and not one second a column */
 };
 
 /* A line that starts with this is a heading. */

@@ -127,7 +127,7 @@ void screen_show(struct screen *screen, struct frame *frame)
 	draw(screen);
 }
 
-void screen_tell(struct screen *screen, const char *text)
+void screen_set_message(struct screen *screen, const char *text)
 {
 	buffer_truncate(&screen->message, 0);
 	buffer_add_text(&screen->message, text);
@@ -144,7 +144,7 @@ void screen_resize(struct screen *screen)
 	draw(screen);
 }
 
-static void type(struct screen *screen, int key)
+static void edit_filter(struct screen *screen, int key)
 {
 	if (key == ESCAPE)
 		buffer_truncate(&screen->filter, 0);
@@ -156,12 +156,12 @@ static void type(struct screen *screen, int key)
 		buffer_add_char(&screen->filter, (char)key);
 }
 
-enum screen_wish screen_read_keys(struct screen *screen)
+enum screen_request screen_read_keys(struct screen *screen)
 {
 	for (int key; (key = getch()) != ERR;) {
 		buffer_truncate(&screen->message, 0);
 		if (screen->is_typing)
-			type(screen, key);
+			edit_filter(screen, key);
 		else if (key == 'q' || key == 'w')
 			return key == 'q' ? SCREEN_QUIT : SCREEN_SAVE;
 		else if (key == 's')
@@ -175,5 +175,5 @@ enum screen_wish screen_read_keys(struct screen *screen)
 		screen->is_typing |= key == '/';
 	}
 	draw(screen);
-	return SCREEN_GO_ON;
+	return SCREEN_CONTINUE;
 }

@@ -4,8 +4,8 @@
 #include "analyzer/live/frame.h"
 #include "common/base/error.h"
 
-enum screen_wish {
-	SCREEN_GO_ON,
+enum screen_request {
+	SCREEN_CONTINUE,
 	SCREEN_QUIT,
 	SCREEN_SAVE,
 };
@@ -21,7 +21,7 @@ DEFINE_AUTO(screen)
 /* Takes the frame, and shows it unless the view is paused. */
 void screen_show(struct screen *screen, struct frame *frame);
 /* Puts a message on the last line, until the next key. */
-void screen_tell(struct screen *screen, const char *text);
+void screen_set_message(struct screen *screen, const char *text);
 void screen_resize(struct screen *screen);
 /* Handles the keys that are waiting. */
-enum screen_wish screen_read_keys(struct screen *screen);
+enum screen_request screen_read_keys(struct screen *screen);

@@ -4,9 +4,9 @@
 
 #include "common/base/text.h"
 
-#define THREADS_GIVEN 100
+#define MAX_THREADS 100
 
-/* The row as an object, still open. */
+/* Appends the row as a JSON object without its closing brace, so that members can be added. */
 static void add_object(struct buffer *out, const struct table *table, size_t row)
 {
 	const char *separator = "{";
@@ -89,7 +89,7 @@ void stream_print_frame(FILE *stream, const struct tally *tally, const struct fr
 	}
 	buffer_add_char(&line, ']');
 	add_rows(&line, frame->cpus, 0, frame->cpus->rows.count);
-	add_rows(&line, frame->threads, 0, MIN(frame->threads->rows.count, THREADS_GIVEN));
+	add_rows(&line, frame->threads, 0, MIN(frame->threads->rows.count, MAX_THREADS));
 	add_functions(&line, tally, frame->functions);
 	add_this_second(&line, frame->lifecycle, frame);
 	add_this_second(&line, frame->slow_calls, frame);

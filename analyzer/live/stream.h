@@ -4,8 +4,8 @@
 #include "analyzer/live/frame.h"
 #include "analyzer/render/output.h"
 
-/* One line of JSON. It has the execs, exits and slow calls of that second alone. */
+/* Prints one line of JSON. It has the execs, exits and slow calls of that second alone. */
 void stream_print_frame(FILE *stream, const struct tally *tally, const struct frame *frame);
-/* One line, of text or of JSON. */
+/* Prints the event as one line of text or of JSON. */
 void stream_print_event(FILE *stream, enum format format, const struct tally *tally,
 			const struct live_event *live_event);

@@ -14,7 +14,7 @@ static const struct process *process_of(const struct tally *tally, uint32_t utid
 	return &tally->model->processes.items[model_upid(tally->model, utid)];
 }
 
-bool tally_shows(const struct tally *tally, uint32_t utid)
+bool tally_in_scope(const struct tally *tally, uint32_t utid)
 {
 	uint8_t role = process_of(tally, utid)->role;
 
@@ -31,8 +31,8 @@ static int64_t known_until(const struct model *model, const struct step *step, i
 	return ts;
 }
 
-/* Counts the thread's stretch up to `ts`, and then takes the model's word for its state. */
-static struct thread_tally *observe(struct tally *tally, uint32_t utid, int64_t ts)
+/* Adds the thread's time up to `ts` to its totals, and then copies its new state from the model. */
+static struct thread_tally *account_thread(struct tally *tally, uint32_t utid, int64_t ts)
 {
 	const struct thread *thread = &tally->model->threads.items[utid];
 
@@ -61,10 +61,10 @@ static struct thread_tally *observe(struct tally *tally, uint32_t utid, int64_t 
 	return own;
 }
 
-static void observe_tid(struct tally *tally, int32_t tid)
+static void account_tid(struct tally *tally, int32_t tid)
 {
 	if (tid > 0 && tally->model->phase == MODEL_RECORDING)
-		observe(tally, model_utid(tally->model, tid), tally->model->now);
+		account_thread(tally, model_utid(tally->model, tid), tally->model->now);
 }
 
 static void live_event_cleanup(struct live_event *live_event)
@@ -74,7 +74,7 @@ static void live_event_cleanup(struct live_event *live_event)
 	free((char *)live_event->result);
 }
 
-static void keep(live_event_list *list, struct live_event live_event, size_t most)
+static void keep_latest(live_event_list *list, struct live_event live_event, size_t most)
 {
 	if (list->count == most) {
 		live_event_cleanup(list->items);
@@ -86,13 +86,14 @@ static void keep(live_event_list *list, struct live_event live_event, size_t mos
 	*ARRAY_PUSH(*list) = live_event;
 }
 
-static void tell_of_process(struct tally *tally, const char *kind, int32_t tid, bool has_ended)
+static void publish_process_event(struct tally *tally, const char *kind, int32_t tid,
+				  bool has_ended)
 {
 	uint32_t utid = model_utid(tally->model, tid);
 	const struct process *process = process_of(tally, utid);
 	AUTO(buffer) struct buffer label = { 0 };
 
-	if (tally->model->phase != MODEL_RECORDING || !tally_shows(tally, utid) ||
+	if (tally->model->phase != MODEL_RECORDING || !tally_in_scope(tally, utid) ||
 	    process->is_kernel)
 		return;
 	label_add_process(&label, tally->model, process);
@@ -110,13 +111,13 @@ static void tell_of_process(struct tally *tally, const char *kind, int32_t tid, 
 	};
 
 	if (strcmp(kind, "fork") != 0)
-		keep(&tally->recent, live_event, TALLY_RECENT);
+		keep_latest(&tally->recent, live_event, TALLY_RECENT);
 	if (tally->follow)
 		tally->follow(tally->context, &live_event);
 }
 
-static void tell_of_call(struct tally *tally, const struct call *call, const char *kind,
-			 struct split split)
+static void publish_call_event(struct tally *tally, const struct call *call, const char *kind,
+			       struct time_split split)
 {
 	bool is_slow = call->dur > tally->slower_than_ns && !call->is_recursive &&
 		       strcmp(kind, "return") == 0 &&
@@ -142,7 +143,7 @@ static void tell_of_call(struct tally *tally, const struct call *call, const cha
 					       split };
 
 	if (is_slow)
-		keep(&tally->slow, live_event, SIZE_MAX);
+		keep_latest(&tally->slow, live_event, SIZE_MAX);
 	if (tally->follow)
 		tally->follow(tally->context, &live_event);
 }
@@ -150,14 +151,14 @@ static void tell_of_call(struct tally *tally, const struct call *call, const cha
 static void enter_call(void *context, const struct call *call)
 {
 	struct tally *tally = context;
-	struct thread_tally *thread = observe(tally, call->thread, call->ts);
+	struct thread_tally *thread = account_thread(tally, call->thread, call->ts);
 	struct call entry = *call;
 
 	while (thread->at_entries.count <= call->depth)
 		(void)ARRAY_PUSH(thread->at_entries);
 	thread->at_entries.items[call->depth] = thread->total;
 	entry.dur = EVENT_UNKNOWN;
-	tell_of_call(tally, &entry, "call", (struct split){ 0 });
+	publish_call_event(tally, &entry, "call", (struct time_split){ 0 });
 }
 
 static struct function_tally *find_function(struct tally *tally, struct slice name)
@@ -182,10 +183,10 @@ static void end_call(void *context, const struct call *call)
 	if (call->dur == EVENT_UNKNOWN)
 		return;
 
-	const struct thread_tally *thread = observe(tally, call->thread, tally->model->now);
+	const struct thread_tally *thread = account_thread(tally, call->thread, tally->model->now);
 	struct function_tally *function =
 		call->is_recursive ? NULL : find_function(tally, call->function);
-	struct split split = thread->total;
+	struct time_split split = thread->total;
 
 	for (int i = 0; i < ACTIVITY_COUNT && call->depth < thread->at_entries.count; i++)
 		split.ns[i] -= thread->at_entries.items[call->depth].ns[i];
@@ -195,7 +196,7 @@ static void end_call(void *context, const struct call *call)
 		function->total_ns += call->dur;
 		function->max_ns = MAX(function->max_ns, call->dur);
 	}
-	tell_of_call(tally, call, "return", split);
+	publish_call_event(tally, call, "return", split);
 }
 
 struct tally *tally_new(void)
@@ -239,21 +240,21 @@ void tally_free(struct tally *tally)
 	free(tally);
 }
 
-static void observe_all(struct tally *tally, int64_t ts)
+static void account_all(struct tally *tally, int64_t ts)
 {
 	for (uint32_t utid = 1; utid < tally->model->threads.count; utid++)
-		observe(tally, utid, ts);
+		account_thread(tally, utid, ts);
 }
 
 static void take_switch(struct tally *tally, const struct event *event)
 {
 	int32_t tid = event->sched_switch.prev_tid;
 
-	observe_tid(tally, tid);
-	observe_tid(tally, event->sched_switch.next_tid);
+	account_tid(tally, tid);
+	account_tid(tally, event->sched_switch.next_tid);
 	if (event->sched_switch.prev_state >= TASK_ZOMBIE &&
 	    !process_of(tally, model_utid(tally->model, tid))->live_threads)
-		tell_of_process(tally, "exit", tid, true);
+		publish_process_event(tally, "exit", tid, true);
 }
 
 void tally_take(struct tally *tally, const struct event *event)
@@ -271,18 +272,18 @@ void tally_take(struct tally *tally, const struct event *event)
 		return;
 	}
 	if (event->type == EVENT_WAKING) {
-		observe_tid(tally, event->wake.tid);
+		account_tid(tally, event->wake.tid);
 		return;
 	}
 	if (event->type == EVENT_FORK) {
-		observe_tid(tally, event->fork.child_tid);
+		account_tid(tally, event->fork.child_tid);
 		if (event->fork.is_thread == 0)
-			tell_of_process(tally, "fork", event->fork.child_tid, false);
+			publish_process_event(tally, "fork", event->fork.child_tid, false);
 	} else if (event->type == EVENT_EXEC) {
-		tell_of_process(tally, "exec", event->exec.tid, false);
+		publish_process_event(tally, "exec", event->exec.tid, false);
 	} else if (event->type == EVENT_START && !tally->second_ts) {
 		tally->second_ts = model->now;
-		observe_all(tally, model->now);
+		account_all(tally, model->now);
 	} else if (event->type == EVENT_LOST) {
 		tally->lost_events += MAX(event->lost.count, 1);
 	} else if (event->type == EVENT_WARNING) {
@@ -293,7 +294,7 @@ void tally_take(struct tally *tally, const struct event *event)
 	uint32_t utid = model_utid(model, event->tid);
 
 	if (model->phase == MODEL_RECORDING &&
-	    (event->type != EVENT_CALL_ENTER || tally_shows(tally, utid)))
+	    (event->type != EVENT_CALL_ENTER || tally_in_scope(tally, utid)))
 		calls_feed(tally->calls, event, utid);
 }
 
@@ -302,12 +303,12 @@ void tally_close_second(struct tally *tally, int64_t ts)
 	double length = (double)MAX(ts - tally->second_ts, 1);
 	size_t slot = tally->second % TALLY_SECONDS;
 
-	observe_all(tally, ts);
+	account_all(tally, ts);
 	tally->running[slot] = tally->runnable[slot] = 0;
 	for (uint32_t utid = 1; utid < tally->model->threads.count; utid++) {
 		const struct thread_tally *thread = &tally->threads.items[utid];
 
-		if (!tally_shows(tally, utid))
+		if (!tally_in_scope(tally, utid))
 			continue;
 		tally->running[slot] += (double)thread_tally_ns(thread, ACTIVITY_RUNNING) / length;
 		tally->runnable[slot] +=
@@ -320,7 +321,7 @@ void tally_next_second(struct tally *tally, int64_t ts)
 	tally->second++;
 	tally->second_ts = ts;
 	ARRAY_EACH(thread, tally->threads) {
-		thread->at_second = thread->total;
+		thread->at_second_start = thread->total;
 		thread->switches = thread->delays = thread->max_delay_ns = 0;
 	}
 	ARRAY_EACH(function, tally->functions) {

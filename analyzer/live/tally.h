@@ -1,6 +1,6 @@
 /*
- * What the live view knows: the model, and totals for the second in progress. It keeps ten minutes
- * of history, and forgets the dead, so its memory is bounded.
+ * The live view's counters. A tally feeds events to the model and keeps totals for the second in
+ * progress. It keeps ten minutes of history and forgets dead threads, so its memory is bounded.
  */
 #pragma once
 
@@ -12,29 +12,30 @@
 #define TALLY_MAX_FUNCTIONS 128
 #define TALLY_RECENT 64
 
-struct split {
+/* A time, split by what the thread was doing. */
+struct time_split {
 	int64_t ns[ACTIVITY_COUNT];
 };
 
 struct thread_tally {
 	struct change stretch;
-	int64_t counted_ts;
-	struct split total,
-		at_second; /* since it was first seen; and that, when this second began */
+	int64_t counted_ts;			/* `total` includes the time up to here */
+	struct time_split total;		/* since the thread was first seen */
+	struct time_split at_second_start;	/* `total` when this second began */
 	int64_t switches, delays, max_delay_ns; /* in this second */
-	ARRAY(struct split) at_entries;		/* of its open calls, by depth */
+	ARRAY(struct time_split) at_entries; /* `total` at the entry of each open call, by depth */
 };
 
-/* In the second in progress. */
+/* The thread's time in that activity during the second in progress. */
 static inline int64_t thread_tally_ns(const struct thread_tally *thread, enum activity activity)
 {
-	return thread->total.ns[activity] - thread->at_second.ns[activity];
+	return thread->total.ns[activity] - thread->at_second_start.ns[activity];
 }
 
 struct function_tally {
 	char *name;
 	int64_t total_ns, max_ns;	  /* in this second */
-	uint32_t (*counts)[TALLY_POWERS]; /* by second, round and round; and by power of two */
+	uint32_t (*counts)[TALLY_POWERS]; /* [second % TALLY_SECONDS][log2 of the duration] */
 };
 
 /* An exec, an exit, a call or a return. */
@@ -44,7 +45,7 @@ struct live_event {
 	int32_t pid, tid;
 	int32_t status; /* of an exit: as from wait(), or EVENT_UNKNOWN */
 	const char *name, *args, *result;
-	struct split split; /* of a return */
+	struct time_split split; /* of a return */
 };
 
 typedef ARRAY(struct live_event) live_event_list;
@@ -55,13 +56,13 @@ struct tally {
 	ARRAY(struct thread_tally) threads; /* by utid */
 	ARRAY(struct function_tally) functions;
 	ARRAY(int64_t) busy_ns;	   /* by CPU, in this second */
-	int64_t second, second_ts; /* its number, and its start: 0 until the recording has one */
+	int64_t second, second_ts; /* this second's number and start; 0 before the recording's */
 	int64_t end_ts;		   /* 0 until the recording has stopped */
-	double running[TALLY_SECONDS], runnable[TALLY_SECONDS]; /* round and round */
+	double running[TALLY_SECONDS], runnable[TALLY_SECONDS]; /* by second % TALLY_SECONDS */
 	int64_t lost_events;
 	ARRAY(char *) warnings; /* of this second */
-	live_event_list recent; /* the latest execs and exits; their text is the list's */
-	live_event_list slow;	/* likewise, the slow calls */
+	live_event_list recent; /* the latest execs and exits; the list owns their text */
+	live_event_list slow;	/* the captured slow calls, owned likewise */
 
 	/* The caller may set these. */
 	int64_t slower_than_ns, slow_limit; /* with a limit of 0, none are captured */
@@ -78,4 +79,4 @@ void tally_take(struct tally *tally, const struct event *event);
 void tally_close_second(struct tally *tally, int64_t ts);
 void tally_next_second(struct tally *tally, int64_t ts);
 /* Whether the thread is in the scope, which percept itself never is. */
-bool tally_shows(const struct tally *tally, uint32_t utid);
+bool tally_in_scope(const struct tally *tally, uint32_t utid);

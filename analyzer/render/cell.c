@@ -124,7 +124,7 @@ void cell_add_exact(struct buffer *out, struct cell cell, enum unit unit)
 		add_real(out, cell.real);
 }
 
-/* A little is not shown as none. */
+/* A small share that is above zero must not be shown as 0.0%. */
 static void add_percent(struct buffer *out, double percent)
 {
 	if (percent > 0 && percent < 0.05)

@@ -1,4 +1,4 @@
-/* One typed value, and how it is spelt for people. */
+/* One typed value, and how it is formatted. */
 #pragma once
 
 #include <stdint.h>
@@ -57,5 +57,5 @@ int cell_compare(struct cell a, struct cell b);
 
 /* Appends the value for people, safe for a terminal. Null is "-"; a blob is hexadecimal. */
 void cell_add_display(struct buffer *out, struct cell cell, enum unit unit);
-/* Appends a number or a blob as machine formats spell it: all its digits, and no unit. */
+/* Appends a number or a blob as CSV and JSON have it: all its digits, and no unit. */
 void cell_add_exact(struct buffer *out, struct cell cell, enum unit unit);

@@ -39,7 +39,7 @@ static double clamp_share(double share)
 	return fmin(fmax(share, 0), 1);
 }
 
-/* How many of `steps` a share fills. Only nothing fills none. */
+/* How many of `steps` a share fills. Any share above 0 fills at least one. */
 static size_t steps_of(double share, size_t steps)
 {
 	size_t filled = (size_t)lround(clamp_share(share) * (double)steps);
@@ -130,7 +130,7 @@ static double round_step(double least)
 	return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
 
-/* With the decimals that tell it from a time `precision_ns` away, and no trailing zeros. */
+/* It has enough decimals to differ from a time `precision_ns` away, and no trailing zeros. */
 static struct units_text time_label(double ns, double precision_ns, double largest_ns)
 {
 	double unit = largest_ns >= NS_PER_S	? NS_PER_S
@@ -190,15 +190,15 @@ void chart_add_axis(struct buffer *out, int64_t from_ns, int64_t to_ns, size_t w
 	}
 }
 
-struct frame {
+struct plot_layout {
 	size_t label_width, plot_width;
 	double max;
 	struct units_text scale;
 };
 
-static struct frame frame_of(const struct terminal *terminal, const struct chart *chart)
+static struct plot_layout plot_layout_of(const struct terminal *terminal, const struct chart *chart)
 {
-	struct frame frame = { .max = chart->max };
+	struct plot_layout layout = { .max = chart->max };
 	size_t width = terminal_drawing_width(terminal);
 
 	for (size_t i = 0; i < chart->series_count; i++) {
@@ -206,16 +206,16 @@ static struct frame frame_of(const struct terminal *terminal, const struct chart
 		AUTO(buffer) struct buffer label = { 0 };
 
 		text_add_printable(&label, slice_of(series->label));
-		frame.label_width = MAX(frame.label_width, layout_width(buffer_slice(&label)));
+		layout.label_width = MAX(layout.label_width, layout_width(buffer_slice(&label)));
 		for (size_t j = 0; chart->max <= 0 && series->rows && j < series->count; j++)
-			frame.max = fmax(frame.max, ceil(series->values[j]));
+			layout.max = fmax(layout.max, ceil(series->values[j]));
 	}
-	snprintf(frame.scale.text, sizeof(frame.scale.text), "%.6g", frame.max);
-	frame.label_width = MIN(frame.label_width, width / 3);
-	size_t margins = frame.label_width + GUTTER + 1 + strlen(frame.scale.text);
+	snprintf(layout.scale.text, sizeof(layout.scale.text), "%.6g", layout.max);
+	layout.label_width = MIN(layout.label_width, width / 3);
+	size_t margins = layout.label_width + GUTTER + 1 + strlen(layout.scale.text);
 
-	frame.plot_width = MIN(MAX(width, margins + 1) - margins, MAX_PLOT_WIDTH);
-	return frame;
+	layout.plot_width = MIN(MAX(width, margins + 1) - margins, MAX_PLOT_WIDTH);
+	return layout;
 }
 
 static void print_trimmed(FILE *stream, struct buffer *line)
@@ -225,36 +225,36 @@ static void print_trimmed(FILE *stream, struct buffer *line)
 	fprintf(stream, "%s\n", buffer_text(line));
 }
 
-static void print_series_row(const struct terminal *terminal, const struct frame *frame,
+static void print_series_row(const struct terminal *terminal, const struct plot_layout *layout,
 			     const struct series *series, size_t row)
 {
 	AUTO(buffer) struct buffer label = { 0 };
 	AUTO(buffer) struct buffer line = { 0 };
 
 	text_add_printable(&label, slice_of(row ? "" : series->label));
-	size_t used = layout_add_cut(&line, terminal, buffer_slice(&label), frame->label_width);
+	size_t used = layout_add_cut(&line, terminal, buffer_slice(&label), layout->label_width);
 
-	layout_add_spaces(&line, frame->label_width - used + GUTTER);
+	layout_add_spaces(&line, layout->label_width - used + GUTTER);
 	buffer_add_text(&line, terminal_style(terminal, series->style));
 	if (series->rows)
-		chart_add_blocks(&line, terminal, series, frame->max, row, frame->plot_width);
+		chart_add_blocks(&line, terminal, series, layout->max, row, layout->plot_width);
 	else
-		chart_add_strip(&line, terminal, series->values, series->count, frame->plot_width);
+		chart_add_strip(&line, terminal, series->values, series->count, layout->plot_width);
 	buffer_add_text(&line, terminal_style(terminal, STYLE_PLAIN));
 	if (series->rows && !row)
-		buffer_printf(&line, " %s", frame->scale.text);
+		buffer_printf(&line, " %s", layout->scale.text);
 	print_trimmed(terminal->stream, &line);
 }
 
 void chart_print(const struct terminal *terminal, const struct chart *chart)
 {
 	AUTO(buffer) struct buffer axis = { 0 };
-	struct frame frame = frame_of(terminal, chart);
+	struct plot_layout layout = plot_layout_of(terminal, chart);
 
-	layout_add_spaces(&axis, frame.label_width + GUTTER);
-	chart_add_axis(&axis, chart->from_ns, chart->to_ns, frame.plot_width);
+	layout_add_spaces(&axis, layout.label_width + GUTTER);
+	chart_add_axis(&axis, chart->from_ns, chart->to_ns, layout.plot_width);
 	print_trimmed(terminal->stream, &axis);
 	for (size_t i = 0; i < chart->series_count; i++)
 		for (size_t row = 0; row < MAX(chart->series[i].rows, 1); row++)
-			print_series_row(terminal, &frame, &chart->series[i], row);
+			print_series_row(terminal, &layout, &chart->series[i], row);
 }

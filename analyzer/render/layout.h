@@ -4,7 +4,7 @@
 #include "analyzer/render/terminal.h"
 #include "common/base/buffer.h"
 
-/* These take text that text_add_printable() has passed. */
+/* The first three take text that text_add_printable() has already made safe. */
 size_t layout_width(struct slice text);
 /* Appends `text`, cut to at most `width` with an ellipsis. Returns the width appended. */
 size_t layout_add_cut(struct buffer *out, const struct terminal *terminal, struct slice text,

@@ -1,4 +1,4 @@
-/* Tables as text, CSV or JSON. A failed write is left in the stream, for its owner to find. */
+/* Tables as text, CSV or JSON. The caller checks the stream for write errors. */
 #pragma once
 
 #include "analyzer/render/table.h"
@@ -15,7 +15,7 @@ int format_parse(const char *name, enum format *out, struct error *err);
 
 /* The title, the headings and the rows, aligned and fitted; then how many rows were left out. */
 void output_text(const struct terminal *terminal, const struct table *table);
-/* The width that the text would take with nothing cut: what is left is room for a bar. */
+/* The width that the text would take with nothing cut. A caller can give the rest to a bar. */
 size_t output_text_width(const struct table *table);
 
 /* One table in any format. Its JSON is an array of row objects. */

@@ -23,7 +23,7 @@ struct column {
 	bool hide_if_empty; /* left out of text when each cell is null or "" */
 };
 
-/* Callers may read all of it, and change `title`, `omitted` and the columns' looks. */
+/* Callers may read all of it, and change `title`, `omitted` and the columns' formatting. */
 struct table {
 	char *name;	   /* its key in JSON */
 	const char *title; /* a line above it in text, or NULL; must outlive the table */

@@ -1,4 +1,4 @@
-/* Where text is going, and what it may use there. */
+/* An output stream, with its width and whether it takes colour and UTF-8. */
 #pragma once
 
 #include <stdbool.h>

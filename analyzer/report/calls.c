@@ -8,7 +8,7 @@
 #define HISTOGRAMS_SHOWN 4
 #define MAX_INDENT 24
 
-static const struct column looks[] = {
+static const struct column column_styles[] = {
 	{ .name = "time_ns", .unit = UNIT_TIME },
 	{ .name = "dur", .heading = "TOOK", .null_text = "(no return)" },
 	{ .name = "function", .shrinks = true },
@@ -37,7 +37,7 @@ static const struct column looks[] = {
 };
 
 /* For text, a call is written as in C: handle(7, "GET") = 200. */
-static void spell_calls(struct table *table, bool indents)
+static void format_calls(struct table *table, bool indents)
 {
 	table_column(table, "function")->heading = "CALL";
 	for (size_t row = 0; row < table->rows.count; row++) {
@@ -53,7 +53,7 @@ static void spell_calls(struct table *table, bool indents)
 	}
 }
 
-static void spell_causes(struct table *slow)
+static void format_causes(struct table *slow)
 {
 	table_column(slow, "cause")->shrinks = true;
 	for (size_t row = 0; row < slow->rows.count; row++) {
@@ -149,9 +149,9 @@ int report_calls(struct report *report, const struct calls_options *options, str
 	};
 	struct table *table, *histogram = NULL;
 	struct report_part parts[] = {
-		{ views[options->view].name, views[options->view].path, looks, &table },
-		{ options->view == CALLS_DURATIONS ? "histogram" : NULL, "calls_histogram", looks,
-		  &histogram },
+		{ views[options->view].name, views[options->view].path, column_styles, &table },
+		{ options->view == CALLS_DURATIONS ? "histogram" : NULL, "calls_histogram",
+		  column_styles, &histogram },
 		{ 0 },
 	};
 	int rc = report_query_all(report, parts, parameters, err);
@@ -168,9 +168,9 @@ int report_calls(struct report *report, const struct calls_options *options, str
 	if (!table->rows.count)
 		return explain_none(report, err);
 	if (options->view == CALLS_SLOW)
-		spell_causes(table);
+		format_causes(table);
 	if (options->view == CALLS_SLOW || options->view == CALLS_TREE)
-		spell_calls(table, options->view == CALLS_TREE);
+		format_calls(table, options->view == CALLS_TREE);
 	if (histogram)
 		print_durations(report, table, histogram);
 	else

@@ -143,7 +143,7 @@ int report_concurrency(struct report *report, bool with_io, struct error *err)
 			     (report->table && strcmp(report->table, "levels") == 0) ||
 			     (report->sort && !table_can_sort(tables.concurrency, report->sort));
 
-	/* Of very many levels, the commonest say most. */
+	/* If there are too many levels to show, those with the most time are kept. */
 	if (report_is_text(report) && !report->sort && report->limit == REPORT_NO_LIMIT &&
 	    tables.levels->rows.count > LEVELS_SHOWN) {
 		table_sort(tables.levels, "dur", err);

@@ -8,7 +8,7 @@
 
 #define STRIPS_SHOWN 64
 /* A bucket with more than this share unknown is drawn as unknown. */
-#define KNOWN_ENOUGH 0.5
+#define MAX_UNKNOWN_SHARE 0.5
 
 static void print_chart(const struct report *report, const struct table *active,
 			const struct table *activity)
@@ -22,7 +22,7 @@ static void print_chart(const struct report *report, const struct table *active,
 	char labels[STRIPS_SHOWN][16];
 
 	for (size_t row = 0; row < activity->rows.count; row++)
-		if (table_real(activity, row, "unknown") > KNOWN_ENOUGH)
+		if (table_real(activity, row, "unknown") > MAX_UNKNOWN_SHARE)
 			busy[row] = NAN;
 	for (size_t i = 0; i < cpus; i++) {
 		snprintf(labels[i], sizeof(labels[i]), "cpu %d",
@@ -37,7 +37,7 @@ static void print_chart(const struct report *report, const struct table *active,
 
 int report_cpus(struct report *report, struct error *err)
 {
-	static const struct column looks[] = {
+	static const struct column column_styles[] = {
 		{ .name = "usable", .audience = AUDIENCE_MACHINE },
 		{ .name = "outside_ns", .expendable = 1 },
 		{ .name = "offline_ns", .expendable = 3 },
@@ -48,7 +48,7 @@ int report_cpus(struct report *report, struct error *err)
 	};
 	struct table *cpus, *active, *activity;
 	struct report_part parts[] = {
-		{ "cpus", "cpus", looks, &cpus },
+		{ "cpus", "cpus", column_styles, &cpus },
 		{ "active", "active_cpus", NULL, &active },
 		{ "activity", "cpu_activity", NULL, &activity },
 		{ 0 },

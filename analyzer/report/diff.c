@@ -47,7 +47,7 @@ static const char *direction(struct estimate change)
 	return fabs(change.value) <= change.margin ? "same" : change.value > 0 ? "higher" : "lower";
 }
 
-static struct table *summarise(const struct comparison *comparison)
+static struct table *summary_table(const struct comparison *comparison)
 {
 	static const struct column columns[] = {
 		{ .name = "metric" },
@@ -123,8 +123,8 @@ static int largest_first(const void *left, const void *right)
 	return order ? order : strcmp(a->name, b->name);
 }
 
-static struct table *explain(const struct comparison *comparison, enum aspect aspect,
-			     double least_ns)
+static struct table *aspect_table(const struct comparison *comparison, enum aspect aspect,
+				  double least_ns)
 {
 	struct table *table = new_aspect_table(aspect);
 	AUTO(array) ARRAY(struct difference) means = { 0 };
@@ -175,13 +175,13 @@ int report_add_diff(struct report *report, const struct comparison *comparison, 
 	int rc = 0;
 
 	for (enum aspect aspect = ASPECTS; aspect-- > 0 && rc == 0;) {
-		struct table *table = explain(comparison, aspect, least_ns);
+		struct table *table = aspect_table(comparison, aspect, least_ns);
 
 		table->title = aspects[aspect].title;
 		report_add(report, table);
 		rc = report_order(report, table, ROWS_SHOWN, err);
 	}
-	report_add(report, summarise(comparison));
+	report_add(report, summary_table(comparison));
 	report_lead_with(report, report->tables.items[report->tables.count - 1]);
 	return rc;
 }

@@ -3,11 +3,11 @@
 
 #define EVENTS_SHOWN 100
 /* Without --limit, for CSV and JSON. */
-#define EVENTS_GIVEN 100000
+#define EVENTS_EXPORTED 100000
 
 int report_events(struct report *report, struct error *err)
 {
-	static const struct column looks[] = {
+	static const struct column column_styles[] = {
 		{ .name = "time_ns", .unit = UNIT_TIME },
 		{ .name = "thread", .shrinks = true },
 		{ .name = "from_state", .heading = "FROM", .null_text = "(new)" },
@@ -25,11 +25,11 @@ int report_events(struct report *report, struct error *err)
 	int64_t most = has_limit && !report->sort			? report->limit
 		       : report->format == FORMAT_TEXT && !report->sort ? EVENTS_SHOWN
 		       : has_limit && !report->limit			? 0
-									: EVENTS_GIVEN;
+									: EVENTS_EXPORTED;
 	const struct parameter parameters[] = { { ":limit", most ? most + 1 : -1, NULL }, { 0 } };
 	struct table *events;
-	int rc = report_query(report, "events", "schema/reports/events.sql", parameters, looks,
-			      &events, err);
+	int rc = report_query(report, "events", "schema/reports/events.sql", parameters,
+			      column_styles, &events, err);
 
 	if (rc < 0)
 		return rc;

@@ -7,7 +7,7 @@
 #define THREADS_SHOWN 10
 #define WORST_SHOWN 5
 
-static const struct column looks[] = {
+static const struct column column_styles[] = {
 	{ .name = "time_ns", .unit = UNIT_TIME },
 	{ .name = "dur", .heading = "DELAY" },
 	{ .name = "thread", .shrinks = true },
@@ -67,11 +67,11 @@ int report_latency(struct report *report, const struct latency_options *options,
 		{ 0 }
 	};
 	struct report_part parts[] = {
-		{ "overall", "latency", looks, &tables.overall },
-		{ "threads", "latency_threads", looks, &tables.threads },
-		{ "histogram", "latency_histogram", looks, &tables.histogram },
-		{ "worst", "latency_worst", looks, &tables.worst },
-		{ options->interval_ns ? "intervals" : NULL, "latency_intervals", looks,
+		{ "overall", "latency", column_styles, &tables.overall },
+		{ "threads", "latency_threads", column_styles, &tables.threads },
+		{ "histogram", "latency_histogram", column_styles, &tables.histogram },
+		{ "worst", "latency_worst", column_styles, &tables.worst },
+		{ options->interval_ns ? "intervals" : NULL, "latency_intervals", column_styles,
 		  &tables.intervals },
 		{ 0 },
 	};

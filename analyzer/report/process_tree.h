@@ -5,6 +5,6 @@
 
 /*
  * Sets subtree_running_ns, and yields a table of the same columns with `depth`, parents before
- * their children. With `folds`, like siblings share a row, and so do their like children.
+ * their children. With `folds`, similar siblings share one row, and so do their children.
  */
 struct table *process_tree_make(struct table *processes, bool folds);

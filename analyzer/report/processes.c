@@ -7,7 +7,7 @@
 #define MAX_INDENT 12
 #define LIFE_WIDTH 24
 
-static const struct column looks[] = {
+static const struct column column_styles[] = {
 	{ .name = "pid", .null_text = "" },
 	{ .name = "command", .shrinks = true },
 	{ .name = "program", .shrinks = true },
@@ -63,7 +63,7 @@ int report_processes(struct report *report, const struct processes_options *opti
 					       : "schema/reports/processes.sql";
 	struct table *table;
 	int rc = report_query(report, options->by_program ? "programs" : "processes", path,
-			      parameters, looks, &table, err);
+			      parameters, column_styles, &table, err);
 
 	if (rc < 0)
 		return rc;

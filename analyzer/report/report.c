@@ -52,21 +52,21 @@ static bool is_for_machines(const char *name)
 }
 
 struct table *report_table_of(const struct query *query, const char *name,
-			      const struct column *looks)
+			      const struct column *column_styles)
 {
 	struct table *table = table_new(name, NULL);
 
 	for (int i = 0; i < query_column_count(query); i++) {
 		struct column column = { .name = query_column_name(query, i) };
-		const struct column *look = looks;
+		const struct column *style = column_styles;
 
-		while (look && look->name && strcmp(look->name, column.name) != 0)
-			look++;
-		if (look && look->name)
-			column = *look;
-		else if (looks && is_for_machines(column.name))
+		while (style && style->name && strcmp(style->name, column.name) != 0)
+			style++;
+		if (style && style->name)
+			column = *style;
+		else if (column_styles && is_for_machines(column.name))
 			column.audience = AUDIENCE_MACHINE;
-		if (looks && !column.unit && is_duration(column.name))
+		if (column_styles && !column.unit && is_duration(column.name))
 			column.unit = UNIT_DURATION;
 		table_add_column(table, column);
 	}
@@ -110,17 +110,18 @@ int report_open_query(struct report *report, const char *path, const struct para
 }
 
 int report_query(struct report *report, const char *name, const char *path,
-		 const struct parameter *parameters, const struct column *looks, struct table **out,
-		 struct error *err)
+		 const struct parameter *parameters, const struct column *column_styles,
+		 struct table **out, struct error *err)
 {
-	static const struct column no_looks[] = { { 0 } };
+	static const struct column no_styles[] = { { 0 } };
 	AUTO(query) struct query *query = NULL;
 	int rc = report_open_query(report, path, parameters, &query, err);
 
 	if (rc < 0)
 		return rc;
 
-	struct table *table = report_table_of(query, name, looks ? looks : no_looks);
+	struct table *table =
+		report_table_of(query, name, column_styles ? column_styles : no_styles);
 	AUTO(mem) struct cell *cells = mem_new(table->columns.count, sizeof(*cells));
 
 	report_add(report, table);
@@ -141,8 +142,8 @@ int report_query_all(struct report *report, struct report_part *parts,
 	for (; parts->name && rc == 0; parts++) {
 		AUTO(mem) char *path = mem_printf("schema/reports/%s.sql", parts->path);
 
-		rc = report_query(report, parts->name, path, parameters, parts->looks, parts->out,
-				  err);
+		rc = report_query(report, parts->name, path, parameters, parts->column_styles,
+				  parts->out, err);
 	}
 	return rc;
 }

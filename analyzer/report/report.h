@@ -1,5 +1,5 @@
 /*
- * The frame of every report: it runs queries into typed tables, applies --sort and --limit, and
+ * What every report shares. It runs queries into typed tables, applies --sort and --limit, and
  * prints them with the recording's warnings, in the format asked for.
  *
  * A report adds its tables, then returns report_print(). One with a text form of its own (charts,
@@ -29,7 +29,7 @@ struct report {
 	struct buffer queries;
 };
 
-/* In place of the integer, for text that may be NULL. */
+/* As a parameter's integer, this says that the parameter is text, even if that is NULL. */
 #define PARAMETER_TEXT INT64_MIN
 
 /* A query's parameter: an integer, unless `text` is set. A list ends with an empty entry. */
@@ -45,18 +45,18 @@ void report_cleanup(struct report *report);
 
 /*
  * Runs the query in the embedded file `path`, and adds its result to the report as the table
- * `name`. `looks` describes some of its columns, by name, and ends with an empty entry; by default
- * "dur" and "*_ns" are durations, and text leaves out ids, "*ts", "exit_*" and "cmdline".
- * `parameters`, `looks` and `out` may be NULL. The report owns *out.
+ * `name`. `column_styles` describes some of its columns, by name, and ends with an empty entry; by
+ * default "dur" and "*_ns" are durations, and text leaves out ids, "*ts", "exit_*" and "cmdline".
+ * `parameters`, `column_styles` and `out` may be NULL. The report owns *out.
  */
 int report_query(struct report *report, const char *name, const char *path,
-		 const struct parameter *parameters, const struct column *looks, struct table **out,
-		 struct error *err);
+		 const struct parameter *parameters, const struct column *column_styles,
+		 struct table **out, struct error *err);
 /* One query of a report, for report_query_all(). */
 struct report_part {
 	const char *name;
 	const char *path; /* within schema/reports/, without ".sql" */
-	const struct column *looks;
+	const struct column *column_styles;
 	struct table **out;
 };
 
@@ -87,8 +87,8 @@ void report_print_table(const struct report *report, struct table *table, const 
 /* The warnings and every table. CSV has the first table alone, unless --table names another. */
 int report_print(struct report *report, struct error *err);
 
-/* A query's columns as an empty table (plain ones, without `looks`), and its current row as cells
- * that borrow from it. */
+/* Makes an empty table with the query's columns. With NULL `column_styles` they are all plain. */
 struct table *report_table_of(const struct query *query, const char *name,
-			      const struct column *looks);
+			      const struct column *column_styles);
+/* Fills a cell for each column of the query's current row. The cells borrow from the query. */
 void report_cells_of(const struct query *query, struct cell *cells);

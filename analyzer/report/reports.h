@@ -11,7 +11,7 @@ struct processes_options {
 };
 
 struct latency_options {
-	int64_t worst;	     /* 0: a few, and they are not the main table */
+	int64_t worst; /* how many to list as the main table; with 0, a few follow the others */
 	int64_t interval_ns; /* 0: no series */
 };
 
@@ -29,8 +29,7 @@ struct calls_options {
 	int64_t interval_ns, slower_than_ns;
 };
 
-/* The one-screen summary: conclusions first, then the chart, the programs, and what to type next.
- */
+/* The one-screen summary: conclusions, the chart, the programs, and what to type next. */
 int report_summary(struct report *report, struct error *err);
 int report_concurrency(struct report *report, bool with_io, struct error *err);
 int report_processes(struct report *report, const struct processes_options *options,

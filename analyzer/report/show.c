@@ -13,7 +13,7 @@ struct tables {
 	struct table *process, *threads, *children, *waits, *woke, *cpus;
 };
 
-static const struct column looks[] = {
+static const struct column column_styles[] = {
 	{ .name = "command", .shrinks = true },
 	{ .name = "thread", .shrinks = true },
 	{ .name = "waker", .heading = "WOKEN BY", .shrinks = true },
@@ -32,9 +32,12 @@ static const struct column looks[] = {
 	{ 0 },
 };
 
-/* Of several processes, the one that ran most. A lone thread among several is shown by itself. */
-static int choose(struct report *report, const char *who, int64_t *upid, int64_t *utid,
-		  struct error *err)
+/*
+ * Chooses the matching process that ran most. If just one of its several threads matches, *utid is
+ * that thread, and else it is 0.
+ */
+static int choose_subject(struct report *report, const char *who, int64_t *upid, int64_t *utid,
+			  struct error *err)
 {
 	const struct focus *focus = report->focus;
 	AUTO(mem) bool *matched = mem_new(focus->utid_limit, sizeof(*matched));
@@ -162,11 +165,11 @@ int report_show(struct report *report, const char *who, struct error *err)
 	struct tables tables;
 	struct report_part parts[] = {
 		{ "process", "show_process", NULL, &tables.process },
-		{ "threads", "show_threads", looks, &tables.threads },
-		{ "children", "show_children", looks, &tables.children },
-		{ "waits", "show_waits", looks, &tables.waits },
-		{ "woke", "show_woke", looks, &tables.woke },
-		{ "cpus", "show_cpus", looks, &tables.cpus },
+		{ "threads", "show_threads", column_styles, &tables.threads },
+		{ "children", "show_children", column_styles, &tables.children },
+		{ "waits", "show_waits", column_styles, &tables.waits },
+		{ "woke", "show_woke", column_styles, &tables.woke },
+		{ "cpus", "show_cpus", column_styles, &tables.cpus },
 		{ 0 },
 	};
 	int rc = derive_now(report->store,
@@ -175,7 +178,8 @@ int report_show(struct report *report, const char *who, struct error *err)
 			    err);
 
 	if (rc == 0)
-		rc = choose(report, who, &parameters[0].integer, &parameters[1].integer, err);
+		rc = choose_subject(report, who, &parameters[0].integer, &parameters[1].integer,
+				    err);
 	if (rc >= 0)
 		rc = report_query_all(report, parts, parameters, err);
 	if (rc < 0)

@@ -5,8 +5,7 @@
 
 /* Runs each statement of `sql`, and prints its rows to stdout. */
 int sql_print_results(struct store *store, const char *sql, enum format format, struct error *err);
-/* The public tables and views with their comments; with `name`, that one. False if it is unknown.
- */
+/* Prints the public tables and views, or only `name`. Returns false if there is no such table. */
 bool sql_print_schema(FILE *stream, const char *name);
-/* Their names alone, with spaces between. */
+/* Appends the names of the public tables and views, with spaces between. */
 void sql_add_table_names(struct buffer *out);

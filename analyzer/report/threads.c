@@ -4,7 +4,7 @@
 
 int report_threads(struct report *report, struct error *err)
 {
-	static const struct column looks[] = {
+	static const struct column column_styles[] = {
 		{ .name = "pid", .expendable = 4 },
 		{ .name = "thread", .shrinks = true },
 		{ .name = "name", .audience = AUDIENCE_MACHINE },
@@ -18,7 +18,7 @@ int report_threads(struct report *report, struct error *err)
 		{ 0 },
 	};
 	struct table *threads;
-	int rc = report_query(report, "threads", "schema/reports/threads.sql", NULL, looks,
+	int rc = report_query(report, "threads", "schema/reports/threads.sql", NULL, column_styles,
 			      &threads, err);
 
 	if (rc == 0)

@@ -4,7 +4,7 @@
 
 #define ROWS_SHOWN 15
 
-static const struct column looks[] = {
+static const struct column column_styles[] = {
 	{ .name = "share", .unit = UNIT_SHARE },
 	{ .name = "count", .unit = UNIT_COUNT },
 	{ .name = "max_ns", .expendable = 1 },
@@ -20,9 +20,9 @@ int report_waits(struct report *report, struct error *err)
 {
 	struct table *sources, *sites, *wakers;
 	struct report_part parts[] = {
-		{ "sources", "wait_sources", looks, &sources },
-		{ "sites", "wait_sites", looks, &sites },
-		{ "wakers", "wait_wakers", looks, &wakers },
+		{ "sources", "wait_sources", column_styles, &sources },
+		{ "sites", "wait_sites", column_styles, &sites },
+		{ "wakers", "wait_wakers", column_styles, &wakers },
 		{ 0 },
 	};
 	int rc = report_query_all(report, parts, NULL, err);

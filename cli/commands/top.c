@@ -74,7 +74,7 @@ static void end_second(struct top *top, int64_t ts)
 		stream_print_frame(stdout, tally, &frame);
 	ARRAY_EACH(warning, tally->warnings)
 		if (top->screen)
-			screen_tell(top->screen, *warning);
+			screen_set_message(top->screen, *warning);
 	tally_next_second(tally, ts);
 }
 
@@ -114,7 +114,7 @@ static void save(struct top *top)
 				    &(struct tracefile_finished){ 0 }, &err);
 	AUTO(mem) char *text = rc < 0 ? mem_string(err.text) : mem_printf("saved %s", path);
 
-	screen_tell(top->screen, text);
+	screen_set_message(top->screen, text);
 }
 
 static void take_signals(struct top *top)
@@ -155,11 +155,12 @@ static int watch(struct top *top, struct error *err)
 		if (fds[FEED].revents)
 			rc = catch_up(top, false, err);
 
-		enum screen_wish wish =
-			fds[KEYS].revents == POLLIN ? screen_read_keys(top->screen) : SCREEN_GO_ON;
+		enum screen_request request = fds[KEYS].revents == POLLIN
+						      ? screen_read_keys(top->screen)
+						      : SCREEN_CONTINUE;
 
-		top->is_done |= wish == SCREEN_QUIT;
-		if (wish == SCREEN_SAVE)
+		top->is_done |= request == SCREEN_QUIT;
+		if (request == SCREEN_SAVE)
 			save(top);
 	}
 	return rc;

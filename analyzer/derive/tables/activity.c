@@ -1,14 +1,14 @@
-/* Spreads each process's and each CPU's activity over a few buckets of time, for bars and charts.
- */
+/* Sums each process's and each CPU's activity in a few buckets of time, for bars and charts. */
 #include "analyzer/derive/buckets.h"
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
 
+/* Running, runnable and in I/O. */
 #define KINDS 3
 
-/* Only the bucket that a process is in is held; the earlier ones have been written. */
-struct tally {
+/* A process's sums for its current bucket. Its earlier buckets have already been written. */
+struct process_load {
 	int64_t since_ts;
 	size_t bucket;
 	int32_t counts[KINDS];
@@ -18,7 +18,7 @@ struct tally {
 struct activities {
 	const struct focus *focus;
 	struct buckets buckets;
-	struct tally *processes;
+	struct process_load *processes;
 	double (*busy)[ACTIVITY_BUCKETS], (*unknown)[ACTIVITY_BUCKETS]; /* by CPU */
 	struct cpulist seen;
 	struct rows *rows;
@@ -40,47 +40,47 @@ static int begin(void *state, struct store *store, const struct focus *focus,
 
 static void write_bucket(struct activities *all, uint32_t upid)
 {
-	struct tally *tally = &all->processes[upid];
+	struct process_load *load = &all->processes[upid];
 
-	if (tally->sums[0] + tally->sums[1] + tally->sums[2] == 0)
+	if (load->sums[0] + load->sums[1] + load->sums[2] == 0)
 		return;
 	rows_integer(all->rows, upid);
-	rows_integer(all->rows, (int64_t)tally->bucket);
+	rows_integer(all->rows, (int64_t)load->bucket);
 	for (int kind = 0; kind < KINDS; kind++) {
 		rows_real(all->rows,
-			  tally->sums[kind] / (double)buckets_length(&all->buckets, tally->bucket));
-		tally->sums[kind] = 0;
+			  load->sums[kind] / (double)buckets_length(&all->buckets, load->bucket));
+		load->sums[kind] = 0;
 	}
 }
 
-static void catch_up(struct activities *all, uint32_t upid, int64_t ts)
+static void accumulate_until(struct activities *all, uint32_t upid, int64_t ts)
 {
-	struct tally *tally = &all->processes[upid];
+	struct process_load *load = &all->processes[upid];
 
-	while ((tally->counts[0] | tally->counts[1] | tally->counts[2]) && tally->since_ts < ts) {
-		if (tally->since_ts >= buckets_start(&all->buckets, tally->bucket + 1)) {
+	while ((load->counts[0] | load->counts[1] | load->counts[2]) && load->since_ts < ts) {
+		if (load->since_ts >= buckets_start(&all->buckets, load->bucket + 1)) {
 			write_bucket(all, upid);
-			tally->bucket =
-				(tally->since_ts - all->buckets.start_ts) / all->buckets.width;
+			load->bucket =
+				(load->since_ts - all->buckets.start_ts) / all->buckets.width;
 		}
 
-		int64_t until_ts = MIN(ts, buckets_start(&all->buckets, tally->bucket + 1));
+		int64_t until_ts = MIN(ts, buckets_start(&all->buckets, load->bucket + 1));
 
 		for (int kind = 0; kind < KINDS; kind++)
-			tally->sums[kind] +=
-				(double)(until_ts - tally->since_ts) * tally->counts[kind];
-		tally->since_ts = until_ts;
+			load->sums[kind] +=
+				(double)(until_ts - load->since_ts) * load->counts[kind];
+		load->since_ts = until_ts;
 	}
-	tally->since_ts = ts;
+	load->since_ts = ts;
 }
 
-static void count(struct tally *tally, const struct change *change, int by)
+static void count(struct process_load *load, const struct change *change, int by)
 {
 	enum activity activity = change_activity(change);
 
-	tally->counts[0] += by * (activity == ACTIVITY_RUNNING);
-	tally->counts[1] += by * (activity == ACTIVITY_RUNNABLE);
-	tally->counts[2] += by * (activity == ACTIVITY_IO);
+	load->counts[0] += by * (activity == ACTIVITY_RUNNING);
+	load->counts[1] += by * (activity == ACTIVITY_RUNNABLE);
+	load->counts[2] += by * (activity == ACTIVITY_IO);
 }
 
 static void take_steps(void *state, const struct step *steps, size_t step_count)
@@ -98,8 +98,8 @@ static void take_steps(void *state, const struct step *steps, size_t step_count)
 			cpulist_add(&all->seen, from->cpu);
 		if (!thread->selected)
 			continue;
-		catch_up(all, thread->upid,
-			 MAX(MIN(step->to.ts, all->buckets.end_ts), all->buckets.start_ts));
+		accumulate_until(all, thread->upid,
+				 MAX(MIN(step->to.ts, all->buckets.end_ts), all->buckets.start_ts));
 		count(&all->processes[thread->upid], from, -1);
 		count(&all->processes[thread->upid], &step->to, 1);
 	}

@@ -1,5 +1,4 @@
-/* Splits each call's time by its thread's states, reading the calls and the timeline side by side.
- */
+/* Splits each call's time by its thread's states. It reads calls and timeline side by side. */
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
@@ -16,7 +15,7 @@ typedef ARRAY(struct open_call) call_list;
 
 struct splitter {
 	const struct focus *focus;
-	struct query *calls; /* by ts; it stands on the next one */
+	struct query *calls; /* ordered by ts; its current row is the next call to open */
 	bool has_next;
 	struct thread_calls {
 		call_list open;
@@ -42,8 +41,7 @@ static void write_call(struct splitter *splitter, const struct open_call *call, 
 	rows_id(splitter->rows, MAX(wait->detail, 0));
 }
 
-/* Gives the thread's open calls their part of its stretch up to `ts`, and writes those that have
- * ended. */
+/* Adds the thread's stretch up to `ts` to its open calls, and writes the calls that have ended. */
 static void advance(struct splitter *splitter, struct thread_calls *thread, int64_t ts)
 {
 	struct change *stretch = &thread->stretch;

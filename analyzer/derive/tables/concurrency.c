@@ -9,7 +9,7 @@
 /* Low levels are by far the most common, and have a table of their own. */
 #define LOW_LEVELS 16
 
-/* The first ones are by enum activity. */
+/* The indexes of the counts. Those below OUTSIDE are the values of enum activity. */
 enum {
 	OUTSIDE = ACTIVITY_COUNT,
 	UNKNOWN_CPUS,
@@ -27,7 +27,7 @@ struct concurrency {
 	size_t bucket;
 	int64_t now, bucket_end;
 	int32_t counts[COUNTS];
-	/* For each change of a count: its size, times how far into the bucket it came. */
+	/* Each change of a count, times its offset into this bucket, is added here. */
 	int64_t partial[COUNTS];
 	double (*sums)[COUNTS];
 
@@ -79,7 +79,7 @@ static void close_buckets(struct concurrency *c, int64_t ts)
 	for (; c->bucket < c->buckets.count && ts >= c->bucket_end; c->bucket++) {
 		double length = (double)buckets_length(&c->buckets, c->bucket);
 
-		/* The counts as they are now, less what they lacked earlier in the bucket. */
+		/* The mean is the final count, less each change for the time before it happened. */
 		for (int i = 0; i < COUNTS; i++) {
 			c->sums[c->bucket][i] = c->counts[i] - (double)c->partial[i] / length;
 			c->partial[i] = 0;

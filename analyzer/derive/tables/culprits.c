@@ -1,4 +1,4 @@
-/* Names those who held the CPU during every delay. */
+/* For every delay, lists the threads that held the CPU meanwhile. */
 #include "analyzer/derive/holders.h"
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"

@@ -1,5 +1,4 @@
-/* Joins each thread's wait, its time in the queue and its time on a CPU into one row of _timeslice.
- */
+/* Joins a thread's wait, its time in the queue and its time on a CPU into a row of _timeslice. */
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/ingest/event.h"
 #include "analyzer/store/rows.h"
@@ -38,7 +37,7 @@ struct timeslice {
 struct detail {
 	const struct focus *focus;
 	struct rows *rows;
-	struct timeslice *timeslices; /* by utid, from the first: the row so far */
+	struct timeslice *timeslices; /* the rows in progress, by utid - first_utid */
 };
 
 static const struct timeslice no_timeslice = { .waited = ABSENT, .queued = ABSENT };
@@ -55,7 +54,7 @@ static int begin(void *state, struct store *store, const struct focus *focus,
 	return 0;
 }
 
-/* The step ends the row: with its time on a CPU, or before one. */
+/* Writes the row that the step ends. If the thread never reached a CPU, its `dur` is NULL. */
 static void add_row(struct rows *rows, struct timeslice *timeslice, const struct step *step)
 {
 	bool ran = step->from.state == STATE_RUNNING;
@@ -84,7 +83,7 @@ static void set_cause(struct timeslice *timeslice, const struct change *change)
 	timeslice->waker = change->source == WAKE_TASK ? change->other : 0;
 }
 
-/* Whether the row goes on after the step. */
+/* Adds the stretch that the step ends to the row. Returns whether the row continues. */
 static bool take_stretch(struct timeslice *timeslice, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;

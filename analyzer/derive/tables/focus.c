@@ -1,3 +1,4 @@
+/* Writes the focus into the tables through which SQL sees it. */
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"

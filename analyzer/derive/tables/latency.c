@@ -1,5 +1,4 @@
-/* Sums up the scope's waits for a CPU, those after a wake-up apart from those after a preemption.
- */
+/* Sums up the scope's waits for a CPU, keeping wake-ups and preemptions apart. */
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
@@ -11,8 +10,7 @@
 struct latency {
 	const struct focus *focus;
 	size_t count;
-	struct histogram (
-		*delays)[KINDS]; /* by utid from the first, and by whether it was preempted */
+	struct histogram (*delays)[KINDS]; /* [utid - first_utid][was_preempted] */
 	int64_t powers[POWERS][KINDS];
 };
 

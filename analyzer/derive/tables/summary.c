@@ -88,7 +88,8 @@ static void add_totals(struct rows *rows, struct totals *totals)
 struct writer {
 	const struct focus *focus;
 	struct rows *threads, *processes, *scope;
-	struct totals all, selected, whole_scope; /* the first two: of the process in hand */
+	struct totals selected, unselected; /* the threads of the process `upid` */
+	struct totals whole_scope;
 	int64_t upid;
 	char *name;
 };
@@ -98,7 +99,7 @@ static void writer_cleanup(struct writer *writer)
 	rows_free(writer->threads);
 	rows_free(writer->processes);
 	rows_free(writer->scope);
-	totals_cleanup(&writer->all);
+	totals_cleanup(&writer->unselected);
 	totals_cleanup(&writer->selected);
 	totals_cleanup(&writer->whole_scope);
 	free(writer->name);
@@ -106,7 +107,7 @@ static void writer_cleanup(struct writer *writer)
 
 static void end_process(struct writer *writer)
 {
-	struct totals *totals = writer->selected.threads ? &writer->selected : &writer->all;
+	struct totals *totals = writer->selected.threads ? &writer->selected : &writer->unselected;
 
 	if (totals->threads) {
 		rows_integer(writer->processes, writer->upid);
@@ -115,7 +116,7 @@ static void end_process(struct writer *writer)
 		rows_integer(writer->processes, totals->threads);
 	}
 	totals_add(&writer->whole_scope, &writer->selected);
-	totals_cleanup(&writer->all);
+	totals_cleanup(&writer->unselected);
 	totals_cleanup(&writer->selected);
 	free(MOVE(writer->name));
 }
@@ -139,7 +140,7 @@ static void add_thread(struct writer *writer, struct summary *summary, const str
 	rows_integer(writer->threads, (int64_t)utid);
 	rows_text(writer->threads, query_is_null(row, 2) ? NULL : query_text(row, 2));
 	add_totals(writer->threads, totals);
-	totals_add(writer->focus->threads[utid].selected ? &writer->selected : &writer->all,
+	totals_add(writer->focus->threads[utid].selected ? &writer->selected : &writer->unselected,
 		   totals);
 	totals_cleanup(totals);
 }

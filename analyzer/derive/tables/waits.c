@@ -6,8 +6,10 @@
 
 /* Bounds the memory where each of many threads wakes each other. */
 #define MAX_WAKER_EDGES 250000
+/* A break shorter than the wall time over this does not end a thread's stretch alone. */
 #define BREAK_PARTS 100
 
+/* An edge of the graph of waits: one row of wait_summary. */
 struct edge {
 	uint32_t utid, other;
 	int16_t site;
@@ -24,7 +26,7 @@ struct waiter {
 
 struct waits {
 	const struct focus *focus;
-	struct waiter *waiters; /* by utid, from the first */
+	struct waiter *waiters; /* by utid - first_utid */
 	struct lone_process {
 		int32_t active;
 		int64_t alone_ns;
@@ -34,7 +36,7 @@ struct waits {
 
 	int64_t now, break_ns;
 	int32_t usable, active, running, active_processes;
-	/* The exclusive or of the active ones: when there is one, it is that one. */
+	/* The exclusive or of the active ids. When only one is active, this is its id. */
 	uint32_t utids, upids;
 	int64_t spare_core_ns, stall_ns;
 };

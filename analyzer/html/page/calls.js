@@ -1,26 +1,26 @@
 // Traced functions: percentiles over time, the slow calls, and a flame graph.
 import { groupBy, rowsOf } from "./data.js";
 import { counted, duration, el, fill, legend, link, moment, sqlOf, tableOf, track } from "./dom.js";
-import { AXIS_HEIGHT, colourOf, paintAxis, surface } from "./paint.js";
+import { AXIS_HEIGHT, colourOf, paintAxis, prepareCanvas } from "./paint.js";
 import { pickStretch, range, watch } from "./view.js";
 
 const SERIES_HEIGHT = 130, SERIES_LEFT = 56, SLOW_SHOWN = 12, FLAME_ROW = 20;
-const PERCENTILE_LOOKS = [["max_ns", "path", "max"], ["p99_ns", "runnable", "p99"], ["p90_ns", "timer", "p90"], ["p50_ns", "running", "p50"]];
+const PERCENTILE_STYLES = [["max_ns", "path", "max"], ["p99_ns", "runnable", "p99"], ["p90_ns", "timer", "p90"], ["p50_ns", "running", "p50"]];
 
 /** On a log scale. @param {HTMLCanvasElement} canvas @param {import("./data.js").Row[]} intervals */
 function paintPercentiles(canvas, intervals) {
-  const { pen, width } = surface(canvas, SERIES_HEIGHT), [from, to] = range();
+  const { ctx, width } = prepareCanvas(canvas, SERIES_HEIGHT), [from, to] = range();
   const box = { x: SERIES_LEFT, y: AXIS_HEIGHT, width: width - SERIES_LEFT, height: SERIES_HEIGHT - AXIS_HEIGHT - 8 };
   const low = Math.floor(Math.log10(Math.min(...intervals.map((row) => row.p50_ns + 1))));
   const high = Math.max(Math.ceil(Math.log10(Math.max(...intervals.map((row) => row.max_ns + 1)))), low + 1);
   const xOf = (/** @type {number} */ time) => box.x + Math.max((time - from) / (to - from), 0) * box.width;
   const yOf = (/** @type {number} */ ns) => box.y + box.height * (1 - (Math.log10(ns + 1) - low) / (high - low));
-  paintAxis(pen, box, range());
-  pen.fillStyle = colourOf("dim");
-  for (let power = low; power <= high; power++) pen.fillText(duration(10 ** power), 0, yOf(10 ** power));
-  for (const [key, colour] of PERCENTILE_LOOKS) {
-    pen.fillStyle = colourOf(colour);
-    for (const row of intervals) pen.fillRect(xOf(row.time_ns), yOf(row[key]) - 1, xOf(row.time_ns + row.dur) - xOf(row.time_ns), 2.5);
+  paintAxis(ctx, box, range());
+  ctx.fillStyle = colourOf("dim");
+  for (let power = low; power <= high; power++) ctx.fillText(duration(10 ** power), 0, yOf(10 ** power));
+  for (const [key, colour] of PERCENTILE_STYLES) {
+    ctx.fillStyle = colourOf(colour);
+    for (const row of intervals) ctx.fillRect(xOf(row.time_ns), yOf(row[key]) - 1, xOf(row.time_ns + row.dur) - xOf(row.time_ns), 2.5);
   }
 }
 
@@ -72,6 +72,6 @@ export function callsPanel() {
   const series = el("div"), slow = el("div", { id: "slow" });
   watch(["range", "theme", "size"], () => drawPercentiles(series));
   watch(["range"], () => fill(slow, slowCalls()));
-  return el("section", { id: "calls" }, el("h2", {}, "Traced functions"), series, legend(PERCENTILE_LOOKS.map(([, colour, text]) => [colour, text])),
+  return el("section", { id: "calls" }, el("h2", {}, "Traced functions"), series, legend(PERCENTILE_STYLES.map(([, colour, text]) => [colour, text])),
     el("h3", {}, "The slowest calls"), slow, el("h3", {}, "Time by stack, over the whole recording"), flameGraph(), sqlOf("call_series", "slow_calls", "stacks"));
 }

@@ -1,7 +1,7 @@
 // The concurrency chart, on which the reader picks the time that the other panels are about.
 import { extent, rowsOf, summary } from "./data.js";
 import { el, legend, note } from "./dom.js";
-import { AXIS_HEIGHT, colourOf, fitText, paintAxis, paintStack, surface } from "./paint.js";
+import { AXIS_HEIGHT, colourOf, fitText, paintAxis, paintStack, prepareCanvas } from "./paint.js";
 import { update, view, watch } from "./view.js";
 
 const CHART_HEIGHT = 170, CHART_LEFT = 30;
@@ -9,32 +9,32 @@ const CHART_SERIES = [["running", "running"], ["runnable", "queued"], ["io", "in
 
 /** @param {HTMLCanvasElement} canvas @param {number[]} picked */
 function paintChart(canvas, picked) {
-  const { pen, width } = surface(canvas, CHART_HEIGHT), buckets = rowsOf("concurrency");
+  const { ctx, width } = prepareCanvas(canvas, CHART_HEIGHT), buckets = rowsOf("concurrency");
   const from = extent.wall_start_ns, length = extent.wall_end_ns - from;
   const box = { x: CHART_LEFT, y: AXIS_HEIGHT, width: width - CHART_LEFT, height: CHART_HEIGHT - AXIS_HEIGHT };
   const xOf = (/** @type {number} */ time) => box.x + Math.min(Math.max((time - from) / length, 0), 1) * box.width;
   const series = CHART_SERIES.map(([colour]) => ({ colour, values: buckets.map((bucket) => bucket[colour]) }));
-  paintAxis(pen, box, [from, from + length]);
-  const most = paintStack(pen, box, summary.cpus, series, [...buckets.map((bucket) => (bucket.time_ns - from) / length), 1]);
-  pen.fillStyle = colourOf("text");
-  for (let x = box.x; x < width; x += 8) pen.fillRect(x, Math.round(box.y + box.height * (1 - summary.cpus / most)), 4, 1);
+  paintAxis(ctx, box, [from, from + length]);
+  const most = paintStack(ctx, box, summary.cpus, series, [...buckets.map((bucket) => (bucket.time_ns - from) / length), 1]);
+  ctx.fillStyle = colourOf("text");
+  for (let x = box.x; x < width; x += 8) ctx.fillRect(x, Math.round(box.y + box.height * (1 - summary.cpus / most)), 4, 1);
   rowsOf("marks").forEach((mark, i, marks) => {
     const room = (i + 1 < marks.length ? xOf(marks[i + 1].time_ns) : width) - xOf(mark.time_ns) - 8;
-    pen.fillRect(xOf(mark.time_ns), box.y, 1, box.height);
-    if (room > 16) pen.fillText(fitText(pen, mark.text, room), xOf(mark.time_ns) + 4, box.y + 8);
+    ctx.fillRect(xOf(mark.time_ns), box.y, 1, box.height);
+    if (room > 16) ctx.fillText(fitText(ctx, mark.text, room), xOf(mark.time_ns) + 4, box.y + 8);
   });
   if (!picked.length) return;
-  pen.globalAlpha = 0.7;
-  pen.fillStyle = colourOf("card");
-  pen.fillRect(box.x, box.y, xOf(picked[0]) - box.x, box.height);
-  pen.fillRect(xOf(picked[1]), box.y, width, box.height);
-  pen.globalAlpha = 1;
-  pen.fillStyle = colourOf("link");
-  for (const time of picked) pen.fillRect(xOf(time) - 1, box.y, 2, box.height);
+  ctx.globalAlpha = 0.7;
+  ctx.fillStyle = colourOf("card");
+  ctx.fillRect(box.x, box.y, xOf(picked[0]) - box.x, box.height);
+  ctx.fillRect(xOf(picked[1]), box.y, width, box.height);
+  ctx.globalAlpha = 1;
+  ctx.fillStyle = colourOf("link");
+  for (const time of picked) ctx.fillRect(xOf(time) - 1, box.y, 2, box.height);
 }
 
 /** A range has the edges of buckets, so that sums over it are exact. @param {number} a @param {number} b */
-function snapped(a, b) {
+function snapToBuckets(a, b) {
   const from = extent.wall_start_ns, step = rowsOf("concurrency")[0].dur;
   const [low, high] = [Math.min(a, b), Math.max(a, b)].map((time) => from + Math.round((time - from) / step) * step);
   const span = [Math.max(low, from), Math.min(high, extent.wall_end_ns)];
@@ -53,7 +53,7 @@ function pickByKey(event) {
   const move = moves[event.key];
   if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  update({ range: snapped(move[0], move[1]), zoom: [] });
+  update({ range: snapToBuckets(move[0], move[1]), zoom: [] });
 }
 
 export function concurrencyChart() {
@@ -66,9 +66,9 @@ export function concurrencyChart() {
     anchor = timeAt(event);
     canvas.setPointerCapture(event.pointerId);
   };
-  canvas.onpointermove = (event) => Number.isNaN(anchor) || paintChart(canvas, snapped(anchor, timeAt(event)));
+  canvas.onpointermove = (event) => Number.isNaN(anchor) || paintChart(canvas, snapToBuckets(anchor, timeAt(event)));
   canvas.onpointerup = (event) => {
-    if (!Number.isNaN(anchor)) update({ range: snapped(anchor, timeAt(event)), zoom: [] });
+    if (!Number.isNaN(anchor)) update({ range: snapToBuckets(anchor, timeAt(event)), zoom: [] });
     anchor = NaN;
   };
   watch(["range", "theme", "size"], () => paintChart(canvas, view.range));

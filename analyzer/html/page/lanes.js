@@ -17,7 +17,7 @@ export const RUNNING = 0, RUNNABLE = 1, IO = 2, UNKNOWN = 3, ASLEEP = 4, CHANNEL
 const STATE_NAMES = ["unknown", "Running", "R", "R+", "S", "D", "I", "T", "t", "P", "unknown"];
 const STATE_CHANNELS = [UNKNOWN, RUNNING, RUNNABLE, RUNNABLE, ASLEEP, ASLEEP, ASLEEP, ASLEEP, ASLEEP, ASLEEP, UNKNOWN];
 const SOURCE_NAMES = ["unknown", "task", "timer", "disk", "network", "irq"];
-const PURE = Array.from({ length: CHANNELS }, (_, channel) => Array.from({ length: CHANNELS }, (_, i) => Number(i === channel)));
+const UNMIXED_SHARES = Array.from({ length: CHANNELS }, (_, channel) => Array.from({ length: CHANNELS }, (_, i) => Number(i === channel)));
 
 /** @type {Map<number[], Segment[]>} */
 const decoded = new Map();
@@ -35,7 +35,7 @@ function decode(numbers) {
     } else {
       const code = numbers[at + 1], state = STATE_NAMES[code & 15], source = SOURCE_NAMES[(code >> 4) & 7];
       const channel = state === "D" && source === "disk" ? IO : STATE_CHANNELS[code & 15];
-      segments.push({ from, to, shares: PURE[channel], state, source, other: numbers[at + 2], cpu: ((code >> 7) & 16383) - 1, site: Math.floor(code / 2 ** 21) });
+      segments.push({ from, to, shares: UNMIXED_SHARES[channel], state, source, other: numbers[at + 2], cpu: ((code >> 7) & 16383) - 1, site: Math.floor(code / 2 ** 21) });
       at += 3;
     }
     from = to;
@@ -80,7 +80,7 @@ export function isWait(segment) {
  * @param {Segment[][]} lanes @param {number} from @param {number} to @param {number} columns
  * @returns {Float64Array} By column, and then by channel.
  */
-export function spread(lanes, from, to, columns) {
+export function meansByColumn(lanes, from, to, columns) {
   const sums = new Float64Array(columns * CHANNELS), scale = columns / (to - from);
   for (const lane of lanes) {
     for (let at = seek(lane, from); at < lane.length && lane[at].from < to; at++) {
@@ -97,5 +97,5 @@ export function spread(lanes, from, to, columns) {
 
 /** Nanoseconds by channel. @param {Segment[][]} lanes @param {number[]} span */
 export function totalsOf(lanes, [from, to]) {
-  return spread(lanes, from, to, 1).map((mean) => Math.round(mean * (to - from)));
+  return meansByColumn(lanes, from, to, 1).map((mean) => Math.round(mean * (to - from)));
 }

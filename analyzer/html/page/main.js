@@ -1,4 +1,4 @@
-// Puts the panels together. html.c places this module after all the others.
+// Puts the panels together. html.c navLinks this module after all the others.
 import { callsPanel } from "./calls.js";
 import { extent, payload, scope, summary } from "./data.js";
 import { duration, el, fill, link, moment, note, reveal } from "./dom.js";
@@ -36,10 +36,10 @@ function rangeLabel() {
 const theme = themeButton();
 const details = scope.length ? [timelinePanel, processesPanel, processPanel, latencyPanel, waitsPanel, callsPanel, scalingPanel] : [];
 const panels = [overviewPanel, baselinePanel, ...details].map((make) => make());
-const places = panels.flatMap((panel) => (panel && panel.id !== "process" ? [link(panel.id[0].toUpperCase() + panel.id.slice(1), () => reveal(panel.id))] : []));
+const navLinks = panels.flatMap((panel) => (panel && panel.id !== "process" ? [link(panel.id[0].toUpperCase() + panel.id.slice(1), () => reveal(panel.id))] : []));
 
 document.title = `percept: ${summary.command ?? summary.hostname ?? "a recording"}`;
-fill(document.getElementById("bar") ?? document.body, el("b", {}, "percept"), el("nav", {}, ...places), rangeLabel(), theme);
+fill(document.getElementById("bar") ?? document.body, el("b", {}, "percept"), el("nav", {}, ...navLinks), rangeLabel(), theme);
 fill(document.getElementById("main") ?? document.body, ...panels,
   note([`Made by percept ${payload.version}`, summary.hostname, extent.kernel && `Linux ${extent.kernel}`].filter(Boolean).join(" · ")));
 addEventListener("resize", () => redraw(["size"]));

@@ -1,8 +1,8 @@
 // The table of processes, and the comparison of those that are ticked.
 import { exitText, processes, scope, threadsByProcess } from "./data.js";
 import { counted, duration, el, fill, legend, link, note, sqlOf, tableOf, track } from "./dom.js";
-import { ASLEEP, CHANNELS, IO, RUNNABLE, RUNNING, spread, threadLane, totalsOf } from "./lanes.js";
-import { AXIS_HEIGHT, colourOf, fitText, laneFills, paintAxis, paintLane, paintStack, surface } from "./paint.js";
+import { ASLEEP, CHANNELS, IO, RUNNABLE, RUNNING, meansByColumn, threadLane, totalsOf } from "./lanes.js";
+import { AXIS_HEIGHT, colourOf, fitText, laneFills, paintAxis, paintLane, paintStack, prepareCanvas } from "./paint.js";
 import { openProcess } from "./process.js";
 import { matches } from "./rows.js";
 import { searchBox } from "./timeline.js";
@@ -63,18 +63,18 @@ function processRow(process) {
 
 /** @param {HTMLCanvasElement} canvas @param {number[]} upids */
 function paintComparison(canvas, upids) {
-  const { pen, width } = surface(canvas, AXIS_HEIGHT + STACK_HEIGHT + 8 + upids.length * ROW_HEIGHT), left = labelWidth(width), [from, to] = range();
+  const { ctx, width } = prepareCanvas(canvas, AXIS_HEIGHT + STACK_HEIGHT + 8 + upids.length * ROW_HEIGHT), left = labelWidth(width), [from, to] = range();
   const box = { x: left, y: AXIS_HEIGHT, width: width - left, height: STACK_HEIGHT }, columns = Math.floor(box.width / 2);
-  const sums = spread(upids.flatMap(lanesOfProcess), from, to, columns);
+  const sums = meansByColumn(upids.flatMap(lanesOfProcess), from, to, columns);
   const seriesOf = (/** @type {string} */ colour, /** @type {number} */ channel) => ({ colour, values: Array.from({ length: columns }, (_, i) => sums[i * CHANNELS + channel]) });
-  paintAxis(pen, { ...box, height: canvas.clientHeight }, range());
-  paintStack(pen, box, 1, [seriesOf("running", RUNNING), seriesOf("runnable", RUNNABLE), seriesOf("io", IO)]);
-  pen.font = "12px ui-monospace, monospace";
+  paintAxis(ctx, { ...box, height: canvas.clientHeight }, range());
+  paintStack(ctx, box, 1, [seriesOf("running", RUNNING), seriesOf("runnable", RUNNABLE), seriesOf("io", IO)]);
+  ctx.font = "12px ui-monospace, monospace";
   upids.forEach((upid, i) => {
     const y = AXIS_HEIGHT + STACK_HEIGHT + 8 + i * ROW_HEIGHT, process = processes.get(upid);
-    pen.fillStyle = colourOf("text");
-    pen.fillText(fitText(pen, `${process?.pid ?? ""} ${process?.label}`, left - 8), 0, y + ROW_HEIGHT / 2);
-    paintLane(pen, { ...box, y: y + 3, height: ROW_HEIGHT - 6 }, range(), lanesOfProcess(upid), laneFills(pen, false));
+    ctx.fillStyle = colourOf("text");
+    ctx.fillText(fitText(ctx, `${process?.pid ?? ""} ${process?.label}`, left - 8), 0, y + ROW_HEIGHT / 2);
+    paintLane(ctx, { ...box, y: y + 3, height: ROW_HEIGHT - 6 }, range(), lanesOfProcess(upid), laneFills(ctx, false));
   });
 }
 

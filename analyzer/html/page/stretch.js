@@ -12,7 +12,7 @@ const STATE_WORDS = {
 const SOURCE_WORDS = { timer: "a timer", disk: "the disk", network: "the network", irq: "an interrupt" };
 
 /** @param {import("./lanes.js").Segment} segment */
-function when(segment) {
+function spanText(segment) {
   return `for ${duration(segment.to - segment.from)} from ${moment(segment.from, 1000)}`;
 }
 
@@ -26,18 +26,18 @@ export function wakerName(source, waker) {
 export function describeStretch(utid, segment) {
   const { shares, state } = segment, site = sites.get(segment.site);
   if (!state) {
-    return `${threadName(utid)}, ${when(segment)}: ${percent(shares[RUNNING])} running, ${percent(shares[RUNNABLE])} queued, ` +
+    return `${threadName(utid)}, ${spanText(segment)}: ${percent(shares[RUNNING])} running, ${percent(shares[RUNNABLE])} queued, ` +
       `${percent(shares[ASLEEP] + shares[IO])} blocked. Short stretches are blended here; for each one, make a page with ` +
       `--from ${segment.from}ns --to ${segment.to}ns.`;
   }
   const place = site ? ` in ${site.site} (${site.function})` : state === "Running" ? ` on CPU ${segment.cpu}` : "";
   const end = isWait(segment) && (segment.source !== "unknown" || segment.other) ? ` Woken by ${wakerName(segment.source, segment.other)}.` : "";
-  return `${threadName(utid)} ${STATE_WORDS[state]}${place} ${when(segment)}.${end}`;
+  return `${threadName(utid)} ${STATE_WORDS[state]}${place} ${spanText(segment)}.${end}`;
 }
 
 /** @param {number} cpu @param {import("./lanes.js").Segment} segment */
 export function describeCpu(cpu, segment) {
-  if (!segment.state) return `CPU ${cpu} was ${percent(segment.shares[RUNNING] + segment.shares[RUNNABLE])} busy ${when(segment)}.`;
-  if (segment.other) return `CPU ${cpu} ran ${threadName(segment.other)} ${when(segment)}.`;
-  return `CPU ${cpu} was ${segment.state === "S" ? "idle" : "offline, or not known to do anything,"} ${when(segment)}.`;
+  if (!segment.state) return `CPU ${cpu} was ${percent(segment.shares[RUNNING] + segment.shares[RUNNABLE])} busy ${spanText(segment)}.`;
+  if (segment.other) return `CPU ${cpu} ran ${threadName(segment.other)} ${spanText(segment)}.`;
+  return `CPU ${cpu} was ${segment.state === "S" ? "idle" : "offline, or not known to do anything,"} ${spanText(segment)}.`;
 }

@@ -1,7 +1,7 @@
 // Draws the rows of the timeline that are in sight.
 import { groupBy, rowsOf } from "./data.js";
 import { cpuLane, seek, threadLane } from "./lanes.js";
-import { AXIS_HEIGHT, colourOf, fitText, laneFills, paintAxis, paintLane, surface } from "./paint.js";
+import { AXIS_HEIGHT, colourOf, fitText, laneFills, paintAxis, paintLane, prepareCanvas } from "./paint.js";
 
 export const ROW_HEIGHT = 20;
 
@@ -32,37 +32,37 @@ export function lanesOfRow(row) {
 
 /** @param {HTMLCanvasElement} canvas @param {Scene} scene */
 export function paintTimeline(canvas, scene) {
-  const { pen, width } = surface(canvas, scene.height), left = labelWidth(width), [from, to] = scene.span;
-  const fills = [laneFills(pen, false), laneFills(pen, true)];
+  const { ctx, width } = prepareCanvas(canvas, scene.height), left = labelWidth(width), [from, to] = scene.span;
+  const fills = [laneFills(ctx, false), laneFills(ctx, true)];
   const xOf = (/** @type {number} */ time) => left + Math.min(Math.max((time - from) / (to - from), 0), 1) * (width - left);
   const yOf = (/** @type {number} */ index) => AXIS_HEIGHT + index * ROW_HEIGHT - scene.top;
-  pen.fillStyle = colourOf("mark");
-  if (scene.picked >= 0) pen.fillRect(0, Math.max(yOf(scene.picked), AXIS_HEIGHT), width, Math.min(ROW_HEIGHT, Math.max(yOf(scene.picked) + ROW_HEIGHT - AXIS_HEIGHT, 0)));
-  paintAxis(pen, { x: left, y: AXIS_HEIGHT, width: width - left, height: scene.height }, scene.span);
-  pen.beginPath();
-  pen.rect(0, AXIS_HEIGHT, width, scene.height);
-  pen.clip();
-  pen.font = "12px ui-monospace, monospace";
+  ctx.fillStyle = colourOf("mark");
+  if (scene.picked >= 0) ctx.fillRect(0, Math.max(yOf(scene.picked), AXIS_HEIGHT), width, Math.min(ROW_HEIGHT, Math.max(yOf(scene.picked) + ROW_HEIGHT - AXIS_HEIGHT, 0)));
+  paintAxis(ctx, { x: left, y: AXIS_HEIGHT, width: width - left, height: scene.height }, scene.span);
+  ctx.beginPath();
+  ctx.rect(0, AXIS_HEIGHT, width, scene.height);
+  ctx.clip();
+  ctx.font = "12px ui-monospace, monospace";
   for (let index = Math.floor(scene.top / ROW_HEIGHT); index < scene.rows.length && yOf(index) < scene.height; index++) {
     const row = scene.rows[index], y = yOf(index), indent = 8 + 10 * Math.min(row.depth, 10);
-    pen.fillStyle = colourOf(row.cpu === undefined ? "text" : "dim");
-    pen.fillText(fitText(pen, row.label, left - indent - 6), indent, y + ROW_HEIGHT / 2);
-    paintLane(pen, { x: left, y: y + 3, width: width - left, height: ROW_HEIGHT - 7 }, scene.span, lanesOfRow(row), fills[Number(row.cpu !== undefined)]);
-    pen.fillStyle = colourOf("path");
+    ctx.fillStyle = colourOf(row.cpu === undefined ? "text" : "dim");
+    ctx.fillText(fitText(ctx, row.label, left - indent - 6), indent, y + ROW_HEIGHT / 2);
+    paintLane(ctx, { x: left, y: y + 3, width: width - left, height: ROW_HEIGHT - 7 }, scene.span, lanesOfRow(row), fills[Number(row.cpu !== undefined)]);
+    ctx.fillStyle = colourOf("path");
     for (const steps of scene.showsPath ? row.utids.map((utid) => pathByThread.get(utid) ?? []) : []) {
       for (let at = seek(steps, from); at < steps.length && steps[at].from < to; at++) {
-        pen.fillRect(xOf(steps[at].from), y + ROW_HEIGHT - 4, Math.max(xOf(steps[at].to) - xOf(steps[at].from), 0.1), 3);
+        ctx.fillRect(xOf(steps[at].from), y + ROW_HEIGHT - 4, Math.max(xOf(steps[at].to) - xOf(steps[at].from), 0.1), 3);
       }
     }
   }
-  pen.fillStyle = pen.strokeStyle = colourOf("text");
-  for (const { time_ns } of rowsOf("marks")) if (time_ns >= from && time_ns <= to) pen.fillRect(xOf(time_ns), 0, 1, scene.height);
+  ctx.fillStyle = ctx.strokeStyle = colourOf("text");
+  for (const { time_ns } of rowsOf("marks")) if (time_ns >= from && time_ns <= to) ctx.fillRect(xOf(time_ns), 0, 1, scene.height);
   if (scene.picked < 0) return;
   const lane = lanesOfRow(scene.rows[scene.picked])[0], segment = lane[seek(lane, scene.pickedTime)];
   if (segment && segment.to > from && segment.from < to) {
-    pen.strokeRect(xOf(segment.from) - 0.5, yOf(scene.picked) + 1.5, xOf(segment.to) - xOf(segment.from) + 1, ROW_HEIGHT - 4);
+    ctx.strokeRect(xOf(segment.from) - 0.5, yOf(scene.picked) + 1.5, xOf(segment.to) - xOf(segment.from) + 1, ROW_HEIGHT - 4);
   }
   if (scene.cameFrom < 0 || scene.pickedTime < from || scene.pickedTime > to) return;
-  pen.fillRect(xOf(scene.pickedTime) - 1, yOf(scene.picked) + ROW_HEIGHT / 2, 2, yOf(scene.cameFrom) - yOf(scene.picked));
-  pen.fillRect(xOf(scene.pickedTime) - 3, yOf(scene.cameFrom) + ROW_HEIGHT / 2 - 3, 6, 6);
+  ctx.fillRect(xOf(scene.pickedTime) - 1, yOf(scene.picked) + ROW_HEIGHT / 2, 2, yOf(scene.cameFrom) - yOf(scene.picked));
+  ctx.fillRect(xOf(scene.pickedTime) - 3, yOf(scene.cameFrom) + ROW_HEIGHT / 2 - 3, 6, 6);
 }
