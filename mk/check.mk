@@ -10,6 +10,8 @@ test: deps
 	@$(MAKE) $(PARALLEL) test-all-programs
 	@$(MAKE) test-unit
 	@$(MAKE) test-cli
+	@$(MAKE) test-project
+	@$(MAKE) test-vacuity
 	@$(MAKE) test-kernel
 
 # A status of its own keeps a sanitizer's report from passing for a failure that a test expects.

@@ -1,18 +1,23 @@
-# Unit tests (CUnit), command-line tests and live-kernel tests (bats), and the programs they run.
+# Unit tests (CUnit), the bats tests, and the programs that they run.
 UNIT_SOURCES := $(call find_files,tests/unit,-name '*.c')
 SUPPORT_ARCHIVE := $(BUILD)/tests/libsupport.a
 WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 BATS = BUILD=$(abspath $(BUILD)) bats --print-output-on-failure
 
-.PHONY: test-programs test-unit test-cli test-kernel
+.PHONY: test-programs test-unit test-cli test-kernel test-project test-vacuity
 test-programs: $(BUILD)/percept $(WORKLOADS) $(TEST_TOOLS)
 
 test-unit: $(BUILD)/tests/unit/unit
 	$< $(SUITES)
 
-test-cli test-kernel: test-%: test-programs
+test-cli test-kernel test-project: test-%: test-programs
 	$(BATS) tests/$*
+
+# No test may pass with a broken percept. VACUITY=tests/kernel checks those tests too.
+VACUITY ?= tests/cli
+test-vacuity: test-programs
+	BUILD=$(abspath $(BUILD)) tests/vacuity.sh $(VACUITY)
 
 $(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 	$(call QUIET,AR) mkdir -p $(@D) && rm -f $@ && $(AR) qcs $@ $^

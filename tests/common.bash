@@ -3,13 +3,43 @@ bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
+# The program under test. tests/vacuity.sh puts broken ones in its place.
+PERCEPT=${PERCEPT:-$BUILD/percept}
 SHARED_TRACES=$ROOT/../shared/traces
-export ROOT BUILD SHARED_TRACES
-export PATH=$BUILD:$BUILD/tests/workloads:$BUILD/tests/tools:$PATH
+export ROOT BUILD PERCEPT SHARED_TRACES
+export PATH=${PERCEPT%/*}:$BUILD/tests/workloads:$BUILD/tests/tools:$PATH
 export LC_ALL=C.UTF-8
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# A file with a teardown of its own ends it with this call too.
+teardown() {
+	no_deferred_failures
+}
+
+# defer_failure TEXT: fails the test at its end. Unlike a status, that cannot be lost in a pipe, a
+# condition or $(...).
+defer_failure() {
+	echo "$1" >>"$BATS_TEST_TMPDIR/.failures"
+	return 1
+}
+
+no_deferred_failures() {
+	[ -e "$BATS_TEST_TMPDIR/.failures" ] || return 0
+	head "$BATS_TEST_TMPDIR/.failures" >&2
+	return 1
+}
+
+# Any status but 0 fails the test, except under `run` and `fails`, whose callers check it. A test
+# that starts percept through another program, such as timeout, checks the status or uses output_of.
+percept() {
+	local status=0
+	"$PERCEPT" "$@" || status=$?
+	[[ $status = 0 || " ${FUNCNAME[*]} " =~ \ (run|fails)\  ]] ||
+		defer_failure "status $status from: percept $*" || true
+	return "$status"
 }
 
 # A session name that no other test, and no other run of the tests, has.
@@ -38,10 +68,18 @@ need_shared_traces() {
 	[ -d "$SHARED_TRACES" ] || skip "other tools' traces are not in ../shared/traces"
 }
 
+# output_of COMMAND...: what it prints. A failure or silence fails the test, so this is the way to
+# get a text that is searched for an absence, or compared with another of percept's.
+output_of() {
+	local text
+	{ text=$("$@") && [ -n "$text" ]; } || defer_failure "a failure, or no output, from: $*" || return
+	printf '%s\n' "$text"
+}
+
 # query FILE SQL: the rows as CSV, with no header.
 query() {
 	local rows
-	rows=$(percept sql --format csv "$1" "$2") || return
+	rows=$(output_of percept sql --format csv "$1" "$2") || return
 	tail -n +2 <<<"$rows" | tr -d '\r'
 }
 
@@ -49,6 +87,13 @@ query() {
 equal() {
 	[ "$1" = "$2" ] && return
 	printf 'expected: %s\n  actual: %s\n' "$2" "$1" >&2
+	return 1
+}
+
+# lacks TEXT PART: there is some text, and that part is not in it.
+lacks() {
+	[[ -n $1 && $1 != *"$2"* ]] && return
+	printf 'expected text without: %s\n                  got: %s\n' "$2" "$1" >&2
 	return 1
 }
 
@@ -61,7 +106,7 @@ contains() {
 
 # holds FILE CONDITION: an SQL expression is true of the recording.
 holds() {
-	[ "$(percept sql --format json "$1" "SELECT $2" | jq -c '[.[][]]')" = '[1]' ] && return
+	[ "$(output_of percept sql --format json "$1" "SELECT $2" | jq -c '[.[][]]')" = '[1]' ] && return
 	printf 'does not hold of %s: %s\n' "$1" "$2" >&2
 	return 1
 }
@@ -74,13 +119,14 @@ story() {
 # report FILTER ARGUMENT...: a report's tables, through jq.
 report() {
 	local json
-	json=$(percept "${@:2}" --format json) || return
+	json=$(output_of percept "${@:2}" --format json) || return
 	jq -r -c ".tables | $1" <<<"$json"
 }
 
-# eventually COMMAND...: waits for it to succeed.
+# eventually COMMAND...: waits for it to succeed. It is for a state that is on its way, such as a
+# process's end, and never for another try at an answer.
 eventually() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + ${PATIENCE_S:-60}))
 	until "$@"; do
 		((SECONDS < deadline)) || return
 		sleep 0.05

@@ -12,6 +12,7 @@ setup() {
 
 teardown() {
 	[ -z "${SERVER:-}" ] || { kill "$SERVER" 2>/dev/null && wait "$SERVER"; } || true
+	no_deferred_failures
 }
 
 @test "jsonl loads back to the same tables" {
@@ -37,7 +38,7 @@ teardown() {
 @test "perfetto: protoc finds the same CPU time, wake-ups, calls and names" {
 	percept export a.jsonl --format perfetto -o a.pftrace
 	protoc --decode Trace -I "$BATS_TEST_DIRNAME" perfetto.proto <a.pftrace >a.txt
-	run ! grep -E '^ *[0-9]+[: ]' a.txt
+	run -1 grep -E '^ *[0-9]+[: ]' a.txt
 	equal "$(awk '$1 == "timestamp:" { ts = $2 } $1 == "prev_pid:" && $2 { sum += ts } $1 == "next_pid:" && $2 { sum -= ts } END { print sum }' a.txt)" \
 		"$(query a.jsonl 'SELECT sum(dur) FROM sched')"
 	equal "$(grep -c sched_waking a.txt) $(grep -c SLICE_BEGIN a.txt) $(grep -c INSTANT a.txt)" "$(query a.jsonl 'SELECT count(*) FROM wakeup') 6 1"

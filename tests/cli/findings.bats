@@ -2,9 +2,11 @@
 # Each kind of finding, the ledger, the path and the replay, on simulated machines with two CPUs.
 load ../common
 
+# Each finding as KIND,CULPRIT, or "none". That word comes from percept, so silence is not taken for it.
 findings() {
-	query a.jsonl 'SELECT kind, coalesce(t.name, p.name) FROM finding f LEFT JOIN process p USING (upid)
-		LEFT JOIN thread t USING (utid) ORDER BY rank' | xargs
+	query a.jsonl "SELECT kind, name FROM (SELECT rank, kind, coalesce(t.name, p.name) AS name FROM finding f
+		LEFT JOIN process p USING (upid) LEFT JOIN thread t USING (utid)
+		UNION ALL SELECT 0, 'none', NULL WHERE NOT EXISTS (SELECT 1 FROM finding)) ORDER BY rank" | xargs | sed 's/^none,$/none/'
 }
 
 ledger() {
@@ -13,7 +15,7 @@ ledger() {
 
 @test "a healthy program has no findings" {
 	story a.jsonl 'make: spawn cc; spawn cc; spawn cc; spawn cc; join' 'cc: work 100ms'
-	equal "$(findings)" ''
+	equal "$(findings)" none
 	equal "$(ledger)" used,400
 	contains "$(percept why a.jsonl)" 'No findings'
 }
@@ -48,7 +50,7 @@ ledger() {
 		'w1: repeat 50; lock; work 1ms; unlock; work 10us; end' 'holder: repeat 50; lock; work 3ms; unlock; work 10us; end'
 	equal "$(findings)" lock_contention,holder
 	story a.jsonl 'pool: thread w; thread w; join' 'w: repeat 50; lock; work 10us; unlock; work 4ms; end'
-	equal "$(findings)" ''
+	equal "$(findings)" none
 }
 
 # pipeline STEP: what the middle stage does with each item.
@@ -63,7 +65,7 @@ pipeline() {
 	pipeline 'work 8ms'
 	equal "$(findings)" pipeline_bottleneck,middle
 	pipeline 'work 1ms'
-	equal "$(findings)" ''
+	equal "$(findings)" none
 }
 
 @test "straggler" {

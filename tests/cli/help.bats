@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Help, misuse, completion and installing.
+# Help, misuse and completion.
 load ../common
 
 commands() {
@@ -27,26 +27,19 @@ commands() {
 }
 
 @test "completion offers commands, options and their words" {
+	for shell in bash zsh fish; do
+		output_of percept completion "$shell" >"completion.$shell"
+	done
 	# shellcheck disable=SC2016 # for the inner shell
 	offer() {
-		bash -c 'source <(percept completion bash); COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+		bash -c 'source completion.bash; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
 			"$(complete -p percept | sed "s/.*-F \([^ ]*\).*/\1/")"; echo "${COMPREPLY[*]}"' _ "$@"
 	}
 	equal "$(offer percept wha)" whatif
 	equal "$(offer percept latency --wor)" --worst
 	equal "$(offer percept export --format perf)" perfetto
-	! command -v zsh || percept completion zsh | zsh -n
-	! command -v fish || contains "$(fish -c 'percept completion fish | source; complete -C "percept wha"')" whatif
-}
-
-@test "make install puts the program, its manual and its completions under DESTDIR and PREFIX" {
-	[ -z "${PERCEPT_SANITIZED:-}" ] || skip 'it is the plain build that is installed'
-	make -s -C "$ROOT" install DESTDIR="$PWD/stage" PREFIX=/opt/p
-	stage/opt/p/bin/percept --version
-	equal "$(find stage -type f | wc -l)" 5
-	equal "$(man --warnings -l stage/opt/p/share/man/man1/percept.1 2>&1 >/dev/null)" ''
-	make -s -C "$ROOT" uninstall DESTDIR="$PWD/stage" PREFIX=/opt/p
-	equal "$(find stage -type f)" ''
+	! command -v zsh || zsh -n completion.zsh
+	! command -v fish || contains "$(fish -c 'source completion.fish; complete -C "percept wha"')" whatif
 }
 
 @test "the demo's bundled recording has its finding" {

@@ -8,8 +8,12 @@ switches() {
 	percept sql --no-cache --format csv "$1" "SELECT count FROM event_count WHERE name = 'sched_switch'" 2>/dev/null | tail -n 1
 }
 
+# stays FILE [SQL]: a sum of the rows, of which there must be some.
 stays() {
-	percept sql --no-cache --format csv "$1" "${2:-$STAYS}" 2>/dev/null | md5sum
+	local rows
+	rows=$(percept sql --no-cache --format csv "$1" "${2:-$STAYS}" 2>/dev/null)
+	[[ $rows == *$'\n'* ]] || defer_failure "$1 has no stays" || return
+	md5sum <<<"$rows"
 }
 
 @test "version 6 in either byte order, with either word and larger pages" {
@@ -130,9 +134,11 @@ OUT='sched_switch: prev_comm=a [b]-1 prev_pid=7 prev_prio=120 prev_state=D ==> n
 		read -r name expected <<<"$trace"
 		equal "$name $(switches "$SHARED_TRACES/$name")" "$name ${expected//,/}"
 		percept load "$SHARED_TRACES/$name" -o a.db 2>/dev/null
-		for verb in report concurrency processes cpus latency waits why path whatif html; do
-			percept "$verb" a.db >/dev/null
+		for verb in report concurrency processes cpus latency waits why path whatif; do
+			output_of percept "$verb" a.db >/dev/null
 		done
+		percept html a.db -o "$name.html"
+		grep -q '</html>' "$name.html"
 	done
 }
 

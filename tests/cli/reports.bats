@@ -82,32 +82,42 @@ setup() {
 @test "every report has the three formats, and SQL that runs" {
 	for verb in "${VERBS[@]}"; do
 		equal "$(percept "$verb" a.jsonl --format json --limit 1 | jq -c '[.version, .warnings, (.tables | length > 0)]')" '[1,[],true]'
-		percept "$verb" a.jsonl --format csv >out.csv
+		output_of percept "$verb" a.jsonl --format csv >out.csv
 		sqlite3 :memory: '.import --csv out.csv t' 'SELECT count(*) FROM t'
-		percept "$verb" a.jsonl --show-sql | percept sql a.jsonl >/dev/null
+		output_of percept "$verb" a.jsonl --show-sql >shown.sql
+		output_of percept sql a.jsonl <shown.sql >/dev/null
 	done
 }
 
 @test "text fits the terminal, in ASCII where it must" {
 	for verb in "${VERBS[@]}"; do
-		(($(COLUMNS=72 percept "$verb" a.jsonl | wc -L) <= 72))
-		equal "$(LC_ALL=C percept "$verb" a.jsonl | LC_ALL=C tr -d '\n -~')" ''
+		COLUMNS=72 output_of percept "$verb" a.jsonl >narrow.txt
+		(($(wc -L <narrow.txt) <= 72))
+		LC_ALL=C output_of percept "$verb" a.jsonl >ascii.txt
+		equal "$(LC_ALL=C tr -d '\n -~' <ascii.txt)" ''
 	done
 }
 
 @test "hostile names stay text" {
 	story b.jsonl $'=cmd()\e[2J "x",\'y\': work 50ms; spawn -1; join' $'-1+1\e]0;t\a: enter \e[1m; work 50ms; leave \e[1m'
 	for verb in "${VERBS[@]}"; do
-		equal "$verb $(percept "$verb" b.jsonl 2>&1 | grep -c $'[\e\a]')" "$verb 0"
+		run -0 percept "$verb" b.jsonl
+		lacks "$output" $'\e'
+		lacks "$output" $'\a'
 	done
+	contains "$(percept threads b.jsonl)" '=cmd()'
 	equal "$(percept threads b.jsonl --format csv | grep -c ",\"\?'[=-]")" 2
 }
 
 @test "every report works on a recording with nothing in it" {
 	echo '{"type":"start"}' >empty.jsonl
-	for verb in "${VERBS[@]}" html; do
-		percept "$verb" empty.jsonl
+	for verb in "${VERBS[@]}"; do
+		run -0 percept "$verb" empty.jsonl
+		contains "$output" 'no sched_switch events'
+		equal "$verb $(report type "$verb" empty.jsonl)" "$verb object"
 	done
+	percept html empty.jsonl -o empty.html
+	grep -q '</html>' empty.html
 }
 
 @test "each query of docs/queries.md runs, and has rows" {

@@ -10,7 +10,7 @@ setup() {
 @test "sql takes a query, a file or stdin, and has its functions" {
 	echo 'SELECT median(dur), percentile(dur, 100), duration(max(dur)) FROM sched WHERE dur' >q.sql
 	equal "$(query a.jsonl "$(cat q.sql)")" 6500000,10000000,10.0ms
-	equal "$(percept sql a.jsonl -f q.sql)" "$(percept sql a.jsonl <q.sql)"
+	equal "$(output_of percept sql a.jsonl -f q.sql)" "$(percept sql a.jsonl <q.sql)"
 	fails 1 'no such column: speed' percept sql a.jsonl 'SELECT speed FROM sched'
 	fails 1 read-only percept sql a.jsonl 'DELETE FROM thread'
 }
@@ -45,7 +45,7 @@ setup() {
 	equal "$(query all.db 'SELECT hostname, count(DISTINCT utid), start_unix_ns > 0 FROM recording JOIN thread USING (recording_id) GROUP BY 1' | xargs)" 'far,1,1 simulator,3,1'
 	fails 2 --recording percept report all.db
 	for verb in why path latency cpus processes; do
-		equal "$(percept "$verb" all.db --recording far)" "$(percept "$verb" b.jsonl | sed s/b.jsonl/all.db/)"
+		equal "$(output_of percept "$verb" all.db --recording far)" "$(percept "$verb" b.jsonl | sed s/b.jsonl/all.db/)"
 	done
 	equal "$(report '.threads | length' threads all.db --recording 1)" 3
 }
@@ -74,7 +74,9 @@ setup() {
 		for verb in report processes path 'threads --from 1ms' 'html -o page'; do
 			# shellcheck disable=SC2086 # a verb may have options
 			run timeout 60 percept $verb bad.db
-			equal "$damage; $verb: $((status <= 1))" "$damage; $verb: 1"
+			echo "$damage; $verb: status $status"
+			[[ ($status = 0 && (-n $output || -s page)) || ($status = 1 && $output == *percept:*) ]]
+			rm -f page
 		done
 	done
 }
@@ -86,7 +88,7 @@ setup() {
 		equal "$(query fixture "SELECT (SELECT count(*) FROM sched), (SELECT sum(running_ns) FROM thread_summary), (SELECT count(*) FROM call),
 			(SELECT count(*) FROM wait WHERE site IS NOT NULL), (SELECT group_concat(cmdline, ';') FROM process WHERE in_scope)" 2>/dev/null)" \
 			"$(cat "$file.expected")"
-		percept why fixture
+		output_of percept why fixture
 	done
 }
 
@@ -98,8 +100,8 @@ setup() {
 	flood 8 50 200000 >a.dat
 	one=$(taskset -cp $$ | sed 's/.*: //; s/[,-].*//')
 	for verb in report why threads latency waits; do
-		equal "$(percept $verb a.dat --no-cache --format json)" \
-			"$(taskset -c "$one" percept $verb a.dat --no-cache --format json)"
+		equal "$(output_of percept $verb a.dat --no-cache --format json)" \
+			"$(output_of taskset -c "$one" percept $verb a.dat --no-cache --format json)"
 	done
 	equal "$(query a.dat "SELECT count FROM event_count WHERE name = 'sched_switch'")" 200000
 }

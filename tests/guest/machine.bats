@@ -99,5 +99,6 @@ set_online() {
 	trace-cmd report -t -R -i theirs.dat >theirs.txt
 	equal "$(query theirs.dat "SELECT count FROM event_count WHERE name = 'sched_switch'" 2>/dev/null)" "$(grep -c ' sched_switch: ' theirs.txt)"
 	stays='SELECT ts, dur, cpu, tid, end_state FROM sched JOIN thread USING (utid) ORDER BY 1, 3'
+	holds theirs.dat 'count(*) >= 400 FROM sched' 2>/dev/null
 	equal "$(query theirs.txt "$stays" 2>/dev/null | md5sum)" "$(query theirs.dat "$stays" 2>/dev/null | md5sum)"
 }

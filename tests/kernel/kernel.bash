@@ -7,12 +7,13 @@ setup() {
 }
 
 teardown() {
-	[ -z "${SESSION:-}" ] || percept stop --session "$SESSION" >/dev/null 2>&1 || true
+	[ -z "${SESSION:-}" ] || "$PERCEPT" stop --session "$SESSION" >/dev/null 2>&1 || true
 	[ ${#STARTED[@]} = 0 ] || kill -KILL "${STARTED[@]}" 2>/dev/null || true
 	[ ! -S socket ] || tmux -S socket kill-server 2>/dev/null || true
 	[ -z "${MOUNTED:-}" ] || umount -l "$MOUNTED"
 	[ -z "${CGROUP:-}" ] || eventually rmdir "$CGROUP"
 	[ -z "${OPEN_FOLDER:-}" ] || rm -rf "$OPEN_FOLDER"
+	no_deferred_failures
 }
 
 # ours VERB ARGUMENT...: percept, in this test's session.
@@ -22,7 +23,7 @@ ours() {
 
 # record [OPTION]... -- COMMAND...: to a.dat, with the summary in summary.txt.
 record() {
-	ours run -o a.dat "$@" 2>summary.txt || { cat summary.txt >&2 && false; }
+	{ ours run -o a.dat "$@" 2>summary.txt && [[ -s a.dat && -s summary.txt ]]; } || { cat summary.txt >&2 && false; }
 }
 
 # background COMMAND...: it is ended with the test. $! is its pid.
@@ -40,11 +41,16 @@ is_gone() {
 }
 
 has_ended() {
-	! ours status >/dev/null 2>&1
+	# shellcheck disable=SC2034 # run sets them, and the caller's are kept
+	local status output lines
+	run ours status
+	((status <= 1)) || defer_failure "status $status from: percept status"
+	((status != 0))
 }
 
 # left_by PID: the instances and probes that that collector has in the kernel.
 left_by() {
+	[[ $1 =~ ^[0-9]+$ ]] || defer_failure "no collector has the pid '$1'" || return
 	compgen -G "/sys/kernel/tracing/instances/percept-$1-*" || true
 	grep "percept_$1_" /sys/kernel/tracing/uprobe_events || true
 }
@@ -91,7 +97,7 @@ make_cgroup() {
 become_open() {
 	need_root
 	OPEN_FOLDER=$(mktemp -d /tmp/percept-test.XXXXXX)
-	cp "$BUILD/percept" "$OPEN_FOLDER"
+	cp "$PERCEPT" "$OPEN_FOLDER"
 	chown 65534:65534 "$OPEN_FOLDER"
 	chmod 755 "$OPEN_FOLDER"
 	cd "$OPEN_FOLDER" || return

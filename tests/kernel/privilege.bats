@@ -21,7 +21,8 @@ under_sudo() {
 	become_open
 	ours start a.dat
 	fails 1 'not started' as_nobody ./percept stop --session "$SESSION"
-	run ! as_nobody cat "/run/percept/$SESSION.lock"
+	[ -e "/run/percept/$SESSION.lock" ]
+	fails 1 'Permission denied' as_nobody cat "/run/percept/$SESSION.lock"
 	ours status
 }
 
@@ -55,9 +56,10 @@ under_sudo() {
 	mkdir "$other"
 	echo sched:sched_process_exec >"$other/set_event"
 	before=$(state)
-	record -- true || true
+	record -- true || defer_failure 'nothing was recorded' || true
 	after=$(state) seen=$(grep -c true "$other/trace") || true
 	rmdir "$other"
 	equal "$after" "$before"
 	((seen > 0))
+	equal "$(query a.dat 'SELECT name FROM process WHERE in_scope')" true
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # start, stop, run and mark, as a user meets them.
 # shellcheck disable=SC2016 # single quotes are for the inner shells
+# shellcheck disable=SC2030,SC2031 # a helper calls run too
 load ../common
 load kernel
 
@@ -35,16 +36,24 @@ load kernel
 	equal "$(query a.dat "SELECT text FROM marker WHERE kind = 'user'")" later
 }
 
+# start_racing NAME: what it said goes to NAME.txt, and its status to NAME.status.
+start_racing() {
+	run ours start "$1.dat"
+	echo "$output" >"$1.txt"
+	echo "$status" >"$1.status"
+}
+
 @test "of two starts that race, one wins" {
 	for _ in 1 2 3 4 5; do
 		rm -f ./*.dat
-		ours start a.dat 2>a.txt &
+		start_racing a &
 		first=$!
-		ours start b.dat 2>b.txt || true
-		wait "$first" || true
+		start_racing b
+		wait "$first"
+		equal "$(sort a.status b.status | xargs)" '0 1'
 		equal "$(cat a.txt b.txt | grep -c 'already started')" 1
 		ours stop
-		percept report ./?.dat >/dev/null
+		output_of percept report ./?.dat >/dev/null
 		[ -z "$(compgen -G '*.part')" ]
 	done
 }
@@ -74,7 +83,7 @@ load kernel
 @test "the command inherits no descriptor, priority, limit or signal mask" {
 	show='ls /proc/$$/fd; cut -d " " -f 19,40,41 /proc/$$/stat; ulimit -n; env --list-signal-handling true 2>&1; grep Cpus_a /proc/$$/status'
 	ulimit -S -n 500
-	equal "$(nice -n 3 percept run --session "$SESSION" -o a.dat -- sh -c "$show" 2>/dev/null 3>&-)" "$(nice -n 3 sh -c "$show" 3>&-)"
+	equal "$(output_of nice -n 3 percept run --session "$SESSION" -o a.dat -- sh -c "$show" 2>/dev/null 3>&-)" "$(output_of nice -n 3 sh -c "$show" 3>&-)"
 }
 
 @test "a command that cannot run leaves the earlier recording alone" {
@@ -92,10 +101,11 @@ load kernel
 }
 
 @test "a signal to run goes to the command, and there is still a report" {
-	background percept run --session "$SESSION" -o a.dat -- sh -c 'touch ready; exec sleep 600' 2>summary.txt
+	background "$PERCEPT" run --session "$SESSION" -o a.dat -- sh -c 'touch ready; exec sleep 600' 2>summary.txt
 	eventually test -e ready
 	kill -TERM $!
-	wait $! || equal $? 143
+	wait $! && status=0 || status=$?
+	equal "$status" 143
 	contains "$(cat summary.txt)" 'killed by SIGTERM'
 }
 
@@ -112,9 +122,11 @@ load kernel
 	background sh -c 'while :; do sleep 0.0123; done'
 	record -- sh -c 'sleep 0.2; : tree-secret'
 	equal "$(query a.dat "SELECT argv FROM process_exec JOIN process USING (upid) WHERE name = 'sleep' AND in_scope")" '"[""sleep"",""0.2""]"'
-	holds a.dat "count(*) = 0 FROM process WHERE cmdline IS NOT NULL AND NOT in_scope"
+	holds a.dat "sum(name = 'sleep') > 0 AND count(cmdline) = 0 FROM process WHERE NOT in_scope"
 	record --no-argv -- sh -c 'sleep 0.1; : tree-secret'
-	equal "$(percept export a.dat --format jsonl | grep -c tree-secret)" 0
+	events=$(percept export a.dat --format jsonl)
+	contains "$events" sleep
+	lacks "$events" tree-secret
 }
 
 @test "the recording can go to stdout" {

@@ -1,0 +1,15 @@
+#!/usr/bin/env bats
+# Installing from the sources.
+load ../common
+
+@test "make install puts the program, its manual and its completions under DESTDIR and PREFIX" {
+	make -s -C "$ROOT" install DESTDIR="$PWD/stage" PREFIX=/opt/p
+	cmp stage/opt/p/bin/percept "$BUILD/percept"
+	[ -x stage/opt/p/bin/percept ]
+	equal "$(find stage -type f | wc -l)" 5
+	man --warnings -l stage/opt/p/share/man/man1/percept.1 >manual.txt 2>warnings.txt
+	contains "$(cat manual.txt)" 'percept whatif'
+	equal "$(cat warnings.txt)" ''
+	make -s -C "$ROOT" uninstall DESTDIR="$PWD/stage" PREFIX=/opt/p
+	equal "$(find stage -type f)" ''
+}
