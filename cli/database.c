@@ -32,3 +32,8 @@ int database_create(const char *path, struct store **out, struct error *err)
 {
 	return attach(path, true, out, err);
 }
+
+int database_attach(struct store *store, struct error *err)
+{
+	return derive_attach(store, derivations, false, err);
+}

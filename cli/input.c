@@ -122,13 +122,17 @@ static enum place inspect(const char *path, const struct origin *origin, struct 
 	/* Another user's cache could say anything. */
 	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid())
 		return PLACE_TAKEN;
-	if (database_open(path, &store, &ignored) < 0)
+	/* It is opened without its derivations, so that a file that is not our cache is not
+	 * upgraded. */
+	if (store_open(path, &store, &ignored) < 0)
 		return store_is_ours(path) || !status.st_size ? PLACE_FREE : PLACE_TAKEN;
 
 	AUTO(mem) char *key = store_cache_key(store);
 
 	if (strcmp(key, origin->key) != 0)
 		return slice_starts_with(slice_of(key), KEY_PREFIX) ? PLACE_FREE : PLACE_TAKEN;
+	if (database_attach(store, &ignored) < 0)
+		return PLACE_FREE;
 	*out = MOVE(store);
 	return PLACE_FRESH;
 }

@@ -7,18 +7,14 @@
 #include "analyzer/store/schema.h"
 #include "common/base/embedded.h"
 
-#define EACH_IN(i, set) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
-	for (unsigned i = 0; (i) < MAX_GROUPS; (i)++)                    \
-		if ((set) >> (i)&1)
-
-static const char *definitions_of(const struct derivation *derivation)
+const char *derivation_definitions(const struct derivation *derivation)
 {
 	AUTO(mem) char *path = mem_printf("schema/derived/%s.sql", derivation->name);
 
 	return embedded_text(path);
 }
 
-static group_set set_of(const struct deriver *deriver, const struct derivation *const *list)
+group_set deriver_set_of(const struct deriver *deriver, const struct derivation *const *list)
 {
 	group_set set = 0;
 
@@ -28,7 +24,15 @@ static group_set set_of(const struct deriver *deriver, const struct derivation *
 	return set;
 }
 
-/* What the database holds is of use for the default focus alone. */
+group_set deriver_named(const struct deriver *deriver, const char *name)
+{
+	for (unsigned i = 0; i < deriver->count; i++)
+		if (strcmp(name, deriver->derivations[i]->name) == 0)
+			return 1ULL << i;
+	return 0;
+}
+
+/* Notes which derivations the database holds the rows of. Those are for the default focus only. */
 static int find_kept(struct deriver *deriver, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
@@ -39,9 +43,8 @@ static int find_kept(struct deriver *deriver, struct error *err)
 	int rc = query_open(deriver->store, "SELECT name FROM _derived", &query, err);
 
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
-		for (unsigned i = 0; i < deriver->count; i++)
-			if (strcmp(query_text(query, 0), deriver->derivations[i]->name) == 0)
-				deriver->filled |= 1ULL << i & ~deriver->shadowed;
+		deriver->filled |=
+			deriver_named(deriver, query_text(query, 0)) & ~deriver->shadowed;
 	return rc;
 }
 
@@ -50,7 +53,7 @@ static group_set with_needs(const struct deriver *deriver, group_set wanted)
 	for (group_set before = 0; (wanted &= ~deriver->filled) != before;) {
 		before = wanted;
 		EACH_IN(i, before)
-			wanted |= set_of(deriver, deriver->derivations[i]->needs);
+			wanted |= deriver_set_of(deriver, deriver->derivations[i]->needs);
 	}
 	return wanted & ~deriver->running;
 }
@@ -64,7 +67,8 @@ static size_t order_by_needs(const struct deriver *deriver, group_set set,
 	while (set) {
 		unsigned i = 0;
 
-		while (!(set >> i & 1) || (set_of(deriver, deriver->derivations[i]->needs) & set))
+		while (!(set >> i & 1) ||
+		       (deriver_set_of(deriver, deriver->derivations[i]->needs) & set))
 			i++;
 		set &= ~(1ULL << i);
 		out[count++] = deriver->derivations[i];
@@ -72,12 +76,13 @@ static size_t order_by_needs(const struct deriver *deriver, group_set set,
 	return count;
 }
 
-static int shadow(struct deriver *deriver, unsigned index, struct error *err)
+int deriver_shadow(struct deriver *deriver, unsigned index, struct error *err)
 {
 	if (deriver->shadowed >> index & 1)
 		return 0;
 	deriver->shadowed |= 1ULL << index;
-	return schema_shadow(deriver->store, definitions_of(deriver->derivations[index]), err);
+	return schema_shadow(deriver->store, derivation_definitions(deriver->derivations[index]),
+			     err);
 }
 
 static int note_kept(struct store *store, const char *name, struct error *err)
@@ -95,7 +100,7 @@ static int fill(struct deriver *deriver, group_set set, bool keeps, struct error
 
 	EACH_IN(i, set) {
 		if (rc == 0 && !keeps)
-			rc = shadow(deriver, i, err);
+			rc = deriver_shadow(deriver, i, err);
 		if (rc == 0 && !(deriver->shadowed >> i & 1))
 			rc = note_kept(deriver->store, deriver->derivations[i]->name, err);
 	}
@@ -154,7 +159,7 @@ static int derive(struct deriver *deriver, group_set wanted, struct error *err)
 
 int derive_now(struct store *store, const struct derivation *const *wanted, struct error *err)
 {
-	return derive(deriver_of(store), set_of(deriver_of(store), wanted), err);
+	return derive(deriver_of(store), deriver_set_of(deriver_of(store), wanted), err);
 }
 
 int derive_all(struct store *store, bool large, struct error *err)
@@ -175,7 +180,7 @@ int deriver_start_over(struct deriver *deriver, struct error *err)
 	deriver->is_default_focus = false;
 	deriver->filled = 0;
 	EACH_IN(i, deriver->shadowed) {
-		const char *text = definitions_of(deriver->derivations[i]);
+		const char *text = derivation_definitions(deriver->derivations[i]);
 
 		while (rc == 0 && schema_next(&text, &definition)) {
 			AUTO(mem)
@@ -198,39 +203,42 @@ static int fill_for_query(void *context, group_set read, struct error *err)
 	return rc < 0 ? rc : wanted != 0;
 }
 
+static void clear_focuses(struct deriver *deriver)
+{
+	ARRAY_EACH(focus, deriver->focuses)
+		free(focus->threads);
+	deriver->focuses.count = 0;
+}
+
+int deriver_refill(struct deriver *deriver, group_set wanted, struct error *err)
+{
+	int rc = focus_set(deriver->store, &(struct focus_request){ 0 }, false, err);
+
+	if (rc == 0)
+		rc = find_kept(deriver, err);
+	if (rc == 0)
+		rc = fill(deriver, with_needs(deriver, wanted), true, err);
+	clear_focuses(deriver);
+	return rc < 0 ? rc : deriver_start_over(deriver, err);
+}
+
 static void deriver_free(void *context)
 {
 	struct deriver *deriver = context;
 
-	ARRAY_EACH(focus, deriver->focuses)
-		free(focus->threads);
+	clear_focuses(deriver);
 	free(deriver->focuses.items);
 	free(deriver);
 }
 
-/* What another release or a stranger has defined otherwise is never run, but derived afresh. */
-static int check_tables(struct deriver *deriver, unsigned index, struct error *err)
-{
-	int rc = schema_matches(deriver->store, definitions_of(deriver->derivations[index]), err);
-
-	return rc ? MIN(rc, 0) : shadow(deriver, index, err);
-}
-
-int derive_attach(struct store *store, const struct derivation *const *derivations, bool is_new,
-		  struct error *err)
+struct deriver *deriver_new(struct store *store, const struct derivation *const *derivations)
 {
 	struct deriver *deriver = mem_new(1, sizeof(*deriver));
-	int rc = store_run(store, "BEGIN", err);
 
 	*deriver = (struct deriver){ .store = store, .derivations = derivations };
 	store_set_filler(store, (struct table_filler){ fill_for_query, deriver_free, deriver });
-	store_add_virtual_table(store, &state_change_table);
-	for (unsigned i = 0; derivations[i] && rc == 0; i++) {
-		const char *definitions = definitions_of(derivations[i]);
-
-		deriver->count++;
-		rc = is_new ? store_run(store, definitions, err) : check_tables(deriver, i, err);
-		store_add_lazy_tables(store, definitions, i);
-	}
-	return rc < 0 ? rc : store_run(store, "COMMIT", err);
+	for (; derivations[deriver->count]; deriver->count++)
+		store_add_lazy_tables(store, derivation_definitions(derivations[deriver->count]),
+				      deriver->count);
+	return deriver;
 }

@@ -6,7 +6,11 @@
 
 /*
  * Gives a store its derived tables. `derivations` is static and ends with NULL. In a database that
- * `is_new` the tables are created; in any other they are checked.
+ * `is_new` the tables are created.
+ *
+ * One that another release made is upgraded in one transaction: it gets today's format, and its
+ * stale derivations are made and filled again. If it cannot be written, it stays as it is, and
+ * temporary tables take their place.
  */
 int derive_attach(struct store *store, const struct derivation *const *derivations, bool is_new,
 		  struct error *err);

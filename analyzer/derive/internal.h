@@ -19,6 +19,14 @@ struct deriver {
 	group_set running;
 };
 
+/* Declares `i`, the place of each derivation of the set in turn. */
+#define EACH_IN(i, set) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
+	for (unsigned i = 0; (i) < MAX_GROUPS; (i)++)                    \
+		if ((set) >> (i)&1)
+
+/* The store owns it. */
+struct deriver *deriver_new(struct store *store, const struct derivation *const *derivations);
+
 static inline struct deriver *deriver_of(const struct store *store)
 {
 	return store_filler_context(store);
@@ -31,7 +39,18 @@ static inline struct deriver *deriver_of(const struct store *store)
 int focus_set_window(struct store *store, struct focus *focus, const struct focus_request *request,
 		     struct error *err);
 
-/* Forgets every derived row, and keeps none in the database from now on. */
+/* The text of schema/derived/NAME.sql. */
+const char *derivation_definitions(const struct derivation *derivation);
+/* `list` ends with NULL, or is NULL. */
+group_set deriver_set_of(const struct deriver *deriver, const struct derivation *const *list);
+/* The set of the one derivation with that name; 0 if there is none. */
+group_set deriver_named(const struct deriver *deriver, const char *name);
+
+/* Hides a derivation's tables and views behind empty temporary ones, unless that has been done. */
+int deriver_shadow(struct deriver *deriver, unsigned index, struct error *err);
+/* Fills the database's own tables, in the caller's transaction. No focus is set before or after. */
+int deriver_refill(struct deriver *deriver, group_set wanted, struct error *err);
+/* Empties the temporary tables. Until a default focus is set, the database's rows are not used. */
 int deriver_start_over(struct deriver *deriver, struct error *err);
 
 extern const struct virtual_table state_change_table;

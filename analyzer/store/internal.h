@@ -16,6 +16,7 @@ struct store {
 	sqlite3 *db;
 	char *path; /* for messages */
 	bool is_writable;
+	int64_t version; /* the format that it had when it was opened */
 
 	struct table_filler filler;
 	ARRAY(struct lazy_table) lazy_tables;
@@ -32,7 +33,10 @@ int store_error(struct store *store, struct error *err);
 
 /* Makes the tables of schema/tables/ in a new database. */
 int schema_create(struct store *store, struct error *err);
-/* Checks those tables in an existing one, and makes temporary stand-ins for any that it lacks. */
+/*
+ * Checks those tables in an existing one, and makes temporary stand-ins for any that it lacks. For
+ * an older format N, schema/formats/N.sql then fills them.
+ */
 int schema_check(struct store *store, struct error *err);
 
 /* functions.c */

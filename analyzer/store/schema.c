@@ -168,5 +168,86 @@ int schema_check(struct store *store, struct error *err)
 	for (const struct embedded_file *file = embedded_files; file->path && rc == 0; file++)
 		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
 			rc = check_tables(store, lookup, file->text, err);
+	if (rc < 0 || !schema_is_old(store))
+		return rc;
+
+	AUTO(mem) char *path = mem_printf("schema/formats/%lld.sql", (long long)store->version);
+
+	return store_run(store, embedded_text(path), err);
+}
+
+/* Runs a statement in which %w stands for a name between double quotes. */
+static int run_with_name(struct store *store, const char *format, const char *name,
+			 struct error *err)
+{
+	char *sql = sqlite3_mprintf(format, name, name);
+	int rc = sql ? store_run(store, sql, err) : error_set(err, -ENOMEM, "out of memory");
+
+	sqlite3_free(sql);
 	return rc;
+}
+
+int schema_drop(struct store *store, const char *name, struct error *err)
+{
+	static const char *const statements[] = { "DROP TABLE main.\"%w\"", "DROP VIEW main.\"%w\"",
+						  "DROP INDEX main.\"%w\"" };
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open(store,
+			    "SELECT (type = 'view') + 2 * (type = 'index') FROM main.sqlite_schema "
+			    "WHERE name = :name COLLATE NOCASE AND type != 'trigger'",
+			    &query, err);
+
+	if (rc < 0)
+		return rc;
+	query_bind_text(query, ":name", name);
+	rc = query_next(query, err);
+	if (rc <= 0)
+		return rc;
+
+	const char *statement = statements[query_integer(query, 0)];
+
+	query_reset(query);
+	return run_with_name(store, statement, name, err);
+}
+
+bool schema_is_old(const struct store *store)
+{
+	return store->version < STORE_VERSION;
+}
+
+static int add_missing(struct store *store, struct query *lookup,
+		       const struct definition *definition, struct error *err)
+{
+	AUTO(mem) char *name = mem_copy(definition->name.data, definition->name.size);
+	AUTO(mem) char *sql = mem_copy(definition->sql.data, definition->sql.size);
+	int rc = look_up(lookup, definition, err);
+	bool is_absent = rc == ABSENT;
+
+	if (is_absent)
+		rc = store_run(store, sql, err);
+	if (rc < 0 || !slice_equals(definition->kind, "TABLE"))
+		return MIN(rc, 0);
+	if (is_absent)
+		rc = run_with_name(store, "INSERT INTO main.\"%w\" SELECT * FROM temp.\"%w\"", name,
+				   err);
+	/* A table that is there has a stand-in too, if another process has just upgraded the file.
+	 */
+	return rc < 0 ? rc : run_with_name(store, "DROP TABLE IF EXISTS temp.\"%w\"", name, err);
+}
+
+int schema_upgrade(struct store *store, struct error *err)
+{
+	AUTO(query) struct query *lookup = NULL;
+	AUTO(mem) char *stamp = mem_printf("PRAGMA user_version = %d", STORE_VERSION);
+	struct definition definition;
+	int rc = open_lookup(store, &lookup, err);
+
+	for (const struct embedded_file *file = embedded_files; file->path; file++) {
+		const char *text = file->text;
+
+		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
+			while (rc == 0 && schema_next(&text, &definition))
+				rc = add_missing(store, lookup, &definition, err);
+	}
+	return rc < 0 ? rc : store_run(store, stamp, err);
 }

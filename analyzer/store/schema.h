@@ -18,3 +18,13 @@ bool schema_next(const char **text, struct definition *out);
 int schema_matches(struct store *store, const char *text, struct error *err);
 /* Hides the tables and views that `text` defines behind empty temporary ones. */
 int schema_shadow(struct store *store, const char *text, struct error *err);
+/* Drops the database's own table, view or index of that name, if there is one. */
+int schema_drop(struct store *store, const char *name, struct error *err);
+
+/* Whether the database had an older format when it was opened. */
+bool schema_is_old(const struct store *store);
+/*
+ * Gives the database today's format, in the caller's transaction. The temporary stand-ins for the
+ * tables of schema/tables/ that it lacked become real tables, with their rows.
+ */
+int schema_upgrade(struct store *store, struct error *err);

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "analyzer/store/internal.h"
 #include "analyzer/store/query.h"
@@ -97,6 +98,7 @@ static int open_connection(const char *path, struct store **out, struct error *e
 	sqlite3_busy_timeout(store->db, BUSY_WAIT_MS);
 	sqlite3_set_authorizer(store->db, query_authorize, store);
 	store->is_writable = sqlite3_db_readonly(store->db, "main") == 0;
+	store->version = STORE_VERSION;
 	*out = MOVE(store);
 	return 0;
 }
@@ -143,23 +145,29 @@ static int check_version(struct store *store, struct error *err)
 		return error_remedy(err, -ENOTSUP,
 				    "Upgrade percept, or give the recording itself.");
 	}
+	store->version = version;
 	return 0;
 }
 
 int store_open(const char *path, struct store **out, struct error *err)
 {
 	AUTO(store) struct store *store = NULL;
+	struct stat status;
 	int rc = open_connection(path, &store, err);
 
+	/* Root could write a file that is marked read-only, but should not. */
+	if (rc == 0 && stat(path, &status) == 0 && !(status.st_mode & 0222))
+		store_stop_writing(store);
+	/* In one transaction, so that another process's upgrade cannot come between the checks. */
+	if (rc == 0)
+		rc = store_run(store, "PRAGMA cell_size_check = ON; BEGIN", err);
 	if (rc == 0)
 		rc = check_version(store, err);
 	if (rc == 0)
-		rc = store_run(store,
-			       "PRAGMA cell_size_check = ON; PRAGMA synchronous = OFF;"
-			       "PRAGMA secure_delete = OFF",
-			       err);
-	if (rc == 0)
 		rc = schema_check(store, err);
+	if (rc == 0)
+		rc = store_run(store,
+			       "COMMIT; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF", err);
 	if (rc == 0)
 		*out = MOVE(store);
 	return rc;

@@ -92,11 +92,26 @@ void codec_encode(const struct change *changes, size_t count, uint32_t utid_base
 	buffer_commit(out, at - start);
 }
 
+/* Most varints here have one or two bytes, and those are read without a loop. */
+static inline uint64_t take_varint(struct cursor *in)
+{
+	const uint8_t *at = (const uint8_t *)in->at;
+
+	if (unlikely(in->left < 2 || (at[0] & at[1] & 0x80)))
+		return cursor_varint(in);
+
+	size_t more = at[0] >> 7;
+
+	in->at += 1 + more;
+	in->left -= 1 + more;
+	return (at[0] & 0x7fU) | ((uint64_t)at[1] << 7) * more;
+}
+
 static bool take_fields(struct cursor *in, const struct codec_limits *limits, struct change *change)
 {
-	uint64_t utid = cursor_varint(in), other = cursor_varint(in), cpu = cursor_varint(in);
-	uint64_t detail = cursor_varint(in), word = cursor_varint(in);
-	uint64_t context = word & HAS_CONTEXT ? cursor_varint(in) : 0;
+	uint64_t utid = take_varint(in), other = take_varint(in), cpu = take_varint(in);
+	uint64_t detail = take_varint(in), word = take_varint(in);
+	uint64_t context = word & HAS_CONTEXT ? take_varint(in) : 0;
 	uint64_t utids = limits->utid_limit - limits->utid_base;
 
 	*change = (struct change){
@@ -118,20 +133,6 @@ static bool take_fields(struct cursor *in, const struct codec_limits *limits, st
 		return cpu && (change->state == STATE_NONE || change->state >= STATE_CPU_KNOWN);
 	return change->state < STATE_CPU_KNOWN &&
 	       (cpu || (change->state != STATE_RUNNING && change->state != STATE_MOVED));
-}
-
-static inline uint64_t take_varint(struct cursor *in)
-{
-	const uint8_t *at = (const uint8_t *)in->at;
-
-	if (unlikely(in->left < 2 || (at[0] & at[1] & 0x80)))
-		return cursor_varint(in);
-
-	size_t more = at[0] >> 7;
-
-	in->at += 1 + more;
-	in->left -= 1 + more;
-	return (at[0] & 0x7fU) | ((uint64_t)at[1] << 7) * more;
 }
 
 bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_list *out)

@@ -22,6 +22,9 @@ CREATE INDEX _keyframe_by_ts ON _keyframe (recording_id, ts, number);
 -- What is known of a change beyond its own fields. The timeline refers to it by id.
 CREATE TABLE _context (id INTEGER PRIMARY KEY, recording_id INTEGER, interrupt TEXT);
 
+-- Each table and view of schema/derived/ that is here, and the derivation's version that made it.
+CREATE TABLE _definition (name TEXT PRIMARY KEY, derivation TEXT, version INTEGER);
+
 -- The derivations whose tables are filled.
 CREATE TABLE _derived (name TEXT PRIMARY KEY);
 

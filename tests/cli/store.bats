@@ -88,7 +88,7 @@ setup() {
 		equal "$(query fixture "SELECT (SELECT count(*) FROM sched), (SELECT sum(running_ns) FROM thread_summary), (SELECT count(*) FROM call),
 			(SELECT count(*) FROM wait WHERE site IS NOT NULL), (SELECT group_concat(cmdline, ';') FROM process WHERE in_scope)" 2>/dev/null)" \
 			"$(cat "$file.expected")"
-		output_of percept why fixture
+		output_of percept why fixture --recording 1
 	done
 }
 
