@@ -7,7 +7,7 @@
 
 #include "analyzer/timeline/keyframes.h"
 #include "analyzer/timeline/step_decoder.h"
-#include "common/base/helper.h"
+#include "common/base/job_thread.h"
 
 /* How many chunks the second thread may fall behind. */
 #define SLOTS 16

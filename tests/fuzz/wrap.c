@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "common/tracefile/notes.h"
+#include "common/tracefile/note_queue.h"
 #include "common/tracefile/reader.h"
 #include "tests/fuzz/harness.h"
 

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "common/tracefile/notes.h"
+#include "common/tracefile/note_queue.h"
 #include "common/tracefile/pages.h"
 
 int main(int argc, char **argv)

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "analyzer/ingest/dat/decoder.h"
-#include "analyzer/ingest/dat/ring.h"
-#include "common/tracefile/notes.h"
+#include "analyzer/ingest/dat/page_cursor.h"
+#include "common/tracefile/note_queue.h"
 
 /* One CPU's pages in one instance. */
 struct lane {

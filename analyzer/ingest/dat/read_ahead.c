@@ -1,6 +1,6 @@
 #include "analyzer/ingest/dat/read_ahead.h"
 
-#include "common/base/helper.h"
+#include "common/base/job_thread.h"
 #include "common/base/mem.h"
 
 /* What all streams together may hold unpacked. Real chunks are 40 to 256 KB for each CPU. */

@@ -1,4 +1,4 @@
-#include "analyzer/ingest/dat/ring.h"
+#include "analyzer/ingest/dat/page_cursor.h"
 
 #define MISSED_EVENTS (1ULL << 31)
 #define MISSED_COUNT_STORED (1ULL << 30)

@@ -1,4 +1,4 @@
-#include "common/tracefile/notes.h"
+#include "common/tracefile/note_queue.h"
 
 #include "common/tracefile/input.h"
 

@@ -1,8 +1,8 @@
-#include "analyzer/ingest/text/page.h"
+#include "analyzer/ingest/text/systrace.h"
 
 #include <strings.h>
 
-#include "analyzer/ingest/text/head.h"
+#include "analyzer/ingest/text/columns.h"
 #include "analyzer/ingest/text/pattern.h"
 #include "common/base/compiler.h"
 

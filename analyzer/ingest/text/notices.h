@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/ingest/reorder_buffer.h"
-#include "analyzer/ingest/text/head.h"
+#include "analyzer/ingest/text/columns.h"
 #include "common/base/cpulist.h"
 
 /* What such lines have told. A zeroed one knows nothing. */

@@ -1,4 +1,4 @@
-#include "analyzer/ingest/text/names.h"
+#include "analyzer/ingest/text/event_names.h"
 
 #include <stdio.h>
 

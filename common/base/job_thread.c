@@ -1,4 +1,4 @@
-#include "common/base/helper.h"
+#include "common/base/job_thread.h"
 
 #include <pthread.h>
 #include <sched.h>

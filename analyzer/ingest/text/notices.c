@@ -1,4 +1,4 @@
-#include "analyzer/ingest/text/notice.h"
+#include "analyzer/ingest/text/notices.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/ingest/text/body.h"
-#include "analyzer/ingest/text/head.h"
+#include "analyzer/ingest/text/columns.h"
 #include "common/base/idmap.h"
 
 struct event_name {

@@ -1,4 +1,4 @@
-#include "analyzer/ingest/text/head.h"
+#include "analyzer/ingest/text/columns.h"
 
 #include "analyzer/ingest/text/pattern.h"
 #include "common/base/cpulist.h"
