@@ -26,10 +26,10 @@ static int shed_privilege(const struct command *command, const struct args *args
 	const struct invoker invoker = invoker_find();
 
 	if (command->group == GROUP_RECORD || !invoker.is_behind_sudo ||
-	    invoker_is_shut_out(&invoker, args_operand(args, 0, DEFAULT_RECORDING)))
+	    invoker_cannot_read(&invoker, args_operand(args, 0, DEFAULT_RECORDING)))
 		return 0;
 	ARRAY_EACH(operand, args->operands)
-		if (invoker_is_shut_out(&invoker, *operand))
+		if (invoker_cannot_read(&invoker, *operand))
 			return 0;
 	return invoker_become(&invoker, err);
 }

@@ -37,14 +37,14 @@ struct slot {
 struct pass {
 	struct chunk_reader reader;
 	struct keyframe keyframe;
-	struct helper *helper;
+	struct job_thread *jobs;
 	struct worker own, second;
 	struct slot slots[SLOTS];
 };
 
 static void pass_cleanup(struct pass *pass)
 {
-	helper_free(pass->helper);
+	job_thread_free(pass->jobs);
 	for (size_t i = 0; i < SLOTS; i++)
 		packed_chunk_cleanup(&pass->slots[i].chunk);
 	step_decoder_free(pass->own.decoder);
@@ -118,8 +118,8 @@ static size_t share_out(struct instance *instances, size_t count)
 static int walk_once(struct store *store, struct window window, struct instance *instances,
 		     size_t count, struct error *err)
 {
-	size_t shared = helper_has_cpu() ? share_out(instances, count) : 0;
-	AUTO(pass) struct pass pass = { .helper = helper_new() };
+	size_t shared = job_thread_has_cpu() ? share_out(instances, count) : 0;
+	AUTO(pass) struct pass pass = { .jobs = job_thread_new() };
 	int rc = chunk_reader_open(&pass.reader, store, &window, err);
 
 	if (rc == 0)
@@ -132,14 +132,14 @@ static int walk_once(struct store *store, struct window window, struct instance 
 	for (size_t done = 0; !step_decoder_has_ended(pass.own.decoder); done++) {
 		struct slot *slot = &pass.slots[done % SLOTS];
 
-		helper_wait(pass.helper, slot->ticket);
+		job_thread_wait(pass.jobs, slot->ticket);
 		rc = chunk_reader_fetch(&pass.reader, pass.keyframe.number + (int64_t)done,
 					&slot->chunk, err);
 		if (rc < 0)
 			return rc;
 		slot->worker = &pass.second;
 		if (shared)
-			slot->ticket = helper_post(pass.helper, take_slot, slot);
+			slot->ticket = job_thread_post(pass.jobs, take_slot, slot);
 		give(&pass.own, &slot->chunk);
 	}
 	return pass.own.decoder->is_damaged ? chunks_damaged(store, err) : 0;

@@ -14,8 +14,8 @@ DEFINE_AUTO(callers)
 void callers_add(struct callers *callers, const struct probe_note *note);
 
 /*
- * The caller of a probe in `object`, hit where that has `bias`. NULL unless exactly one function
- * is known to hold the call instruction. The name is valid until the next callers_add().
+ * The function that called a probed one. `object` holds the probe, and was loaded at `bias`. NULL
+ * unless exactly one known function holds the call. The name is valid until callers_add().
  */
 const char *callers_find(const struct callers *callers, uint32_t object, uint64_t bias,
 			 uint64_t return_address);

@@ -5,7 +5,7 @@
 
 #include "analyzer/ingest/stream.h"
 
-/* It is dropped from the start of a line. */
+/* A byte order mark at the start of a line is dropped. */
 #define LINES_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Set the first two; the rest starts as zero. */
@@ -20,6 +20,5 @@ struct lines {
 	struct slice waiting;
 };
 
-/* 1: *out is a line without its ending, valid until the next call. 0: no more. Negative: see err.
- */
+/* 1: *out is a line less its ending, valid until the next call. 0: no more. Negative: see err. */
 int lines_next(struct lines *lines, struct slice *out, struct error *err);

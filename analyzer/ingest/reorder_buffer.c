@@ -1,6 +1,6 @@
 #include "analyzer/ingest/reorder_buffer.h"
 
-/* Long lines make the reorder buffer shorter, not bigger. */
+/* With long lines the buffer holds fewer events, so that its memory stays bounded. */
 #define MAX_HELD_BYTES ((size_t)16 << 20)
 #define MAX_KEPT_BYTES 4096
 
@@ -54,7 +54,7 @@ struct reorder_slot *reorder_buffer_prepare(struct reorder_buffer *reorder)
 	return slot;
 }
 
-/* The thread, other than the one on the CPU, whose story the event is a part of; or 0. */
+/* The thread, other than the one on the CPU, that the event acts on; or 0. */
 static int32_t other_thread(const struct event *event)
 {
 	switch (event->type) {

@@ -2,8 +2,8 @@
  * Holds the latest events of a line-based format, with the bytes that they point to, and lets them
  * out in order of time and CPU. An event may come up to REORDER_EVENTS late.
  *
- * Text often has only microseconds, and then the file's order knows more than the times do. So of
- * two events at one time that concern the same thread, the first stays first whatever their CPUs.
+ * Text often has only microseconds, so the file's order is more exact than its times. Two events
+ * that have the same time and concern the same thread keep that order, whatever their CPUs.
  */
 #pragma once
 
@@ -15,7 +15,7 @@
 
 struct reorder_slot {
 	struct event event;
-	uint32_t note; /* for the reader's own use */
+	uint32_t state_code; /* a switch's prev_state, until task_state.h has decoded it */
 	struct buffer bytes;
 	ARRAY(struct slice) frames;
 };
@@ -30,7 +30,9 @@ struct reorder_buffer {
 
 void reorder_buffer_cleanup(struct reorder_buffer *reorder);
 
-/* An empty slot to fill, for an event of no CPU and no task. Unless it is added, it is used again.
+/*
+ * An empty slot to fill, whose event has no CPU and no task. If it is not added, the next call
+ * gives the same slot.
  */
 struct reorder_slot *reorder_buffer_prepare(struct reorder_buffer *reorder);
 /* Adds the prepared slot. False if a later event has already left. */
@@ -45,6 +47,5 @@ void reorder_buffer_add_count(struct reorder_buffer *reorder, enum event_type ty
 /* The time of the last event so far. */
 int64_t reorder_buffer_latest_ts(const struct reorder_buffer *reorder);
 bool reorder_buffer_is_full(const struct reorder_buffer *reorder);
-/* Removes the earliest event, which is valid until the next reorder_buffer_prepare(). NULL if
- * empty. */
+/* Removes the earliest event, valid until the next slot is prepared. NULL if there is none. */
 struct reorder_slot *reorder_buffer_take(struct reorder_buffer *reorder);

@@ -15,10 +15,10 @@
 	}
 
 /* Files that are often mistaken for a trace that can be read. */
-static const struct stranger {
+static const struct unsupported_format {
 	struct slice magic;
 	const char *what, *remedy;
-} strangers[] = {
+} unsupported[] = {
 	{ MAGIC("PERFILE2"), "a perf.data", NULL },
 	{ MAGIC("2ELIFREP"), "a perf.data", NULL },
 	{ MAGIC("\xfd"
@@ -100,9 +100,10 @@ static bool is_perfetto(struct slice head)
 	return false;
 }
 
-static int refuse_strangers(struct slice head, const char *name, struct error *err)
+static int refuse_unsupported(struct slice head, const char *name, struct error *err)
 {
-	for (const struct stranger *s = strangers; s < strangers + LENGTH_OF(strangers); s++) {
+	for (const struct unsupported_format *s = unsupported;
+	     s < unsupported + LENGTH_OF(unsupported); s++) {
 		if (head.size < s->magic.size ||
 		    memcmp(head.data, s->magic.data, s->magic.size) != 0)
 			continue;
@@ -165,7 +166,7 @@ int source_open(int fd, const char *name, struct source **out, struct error *err
 			return dat_source_open(fd, name, out, err);
 		return open_copy(stream, name, out, err);
 	}
-	int rc = refuse_strangers(head, name, err);
+	int rc = refuse_unsupported(head, name, err);
 
 	if (rc < 0)
 		return rc;

@@ -107,7 +107,7 @@ void state_observe(struct state_evidence *evidence, uint32_t code, const struct 
 	else if (value >= OLD_PARKED || value == (BIT_D | OLD_KILLABLE))
 		evidence->old_layout = true;
 	if ((code & CODE_SHORT) && (code & CODE_NEW))
-		evidence->true_letters = true;
+		evidence->has_new_letters = true;
 }
 
 /* In the order of the kernel's task_state_array. */
@@ -170,7 +170,7 @@ enum task_state state_decode(struct state_evidence *evidence, uint32_t code,
 	uint32_t value = code & VALUE_MASK;
 
 	evidence->decoded++;
-	if (evidence->true_letters && (code & CODE_SHORT) && (value & (NEW_DEAD | NEW_ZOMBIE)))
+	if (evidence->has_new_letters && (code & CODE_SHORT) && (value & (NEW_DEAD | NEW_ZOMBIE)))
 		value ^= NEW_DEAD | NEW_ZOMBIE;
 	if (evidence->shifted)
 		return decode_shifted(value, name);

@@ -15,16 +15,16 @@
 #include "analyzer/ingest/event.h"
 #include "common/base/buffer.h"
 
-/* A zeroed one knows nothing. */
+/* What the switches so far show about the kernel. It starts as zero. */
 struct state_evidence {
 	bool old_layout, new_layout;
-	bool true_letters; /* the short form follows the kernel's format */
+	bool has_new_letters; /* the short form follows the kernel's format */
 	bool unshifted, shifted, indexed;
 	int64_t decoded;
 	int64_t decoded_too_early; /* before the kernel's fault showed */
 };
 
-/* *code stands for the state as it is written. */
+/* Packs the state, as it is written, into *code for the next two functions. */
 bool state_parse(struct slice text, bool short_form, uint32_t *code);
 void state_observe(struct state_evidence *evidence, uint32_t code, const struct event *event);
 enum task_state state_decode(struct state_evidence *evidence, uint32_t code,

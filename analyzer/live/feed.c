@@ -13,8 +13,8 @@
 
 typedef ARRAY(struct piece *) piece_queue;
 
-struct feed_lane {
-	struct lane lane;
+struct feed_input {
+	struct merge_input input;
 	piece_queue chunks;
 	size_t taken;
 	struct buffer pages;
@@ -28,7 +28,7 @@ struct feed {
 
 	struct merge merge;
 	struct unpacker unpacker;
-	struct feed_lane *lanes;
+	struct feed_input *inputs;
 	size_t cpu_count;
 	int64_t until_ts;
 };
@@ -54,10 +54,10 @@ void feed_free(struct feed *feed)
 	if (!feed)
 		return;
 	for (size_t i = 0; i < INSTANCES * feed->cpu_count; i++) {
-		free_pieces(&feed->lanes[i].chunks);
-		buffer_cleanup(&feed->lanes[i].pages);
+		free_pieces(&feed->inputs[i].chunks);
+		buffer_cleanup(&feed->inputs[i].pages);
 	}
-	free(feed->lanes);
+	free(feed->inputs);
 	free_pieces(&feed->arrived);
 	merge_cleanup(&feed->merge);
 	unpacker_cleanup(&feed->unpacker);
@@ -88,10 +88,10 @@ int feed_descriptor(const struct feed *feed)
 	return feed->wakeup_fd;
 }
 
-static int fetch(struct lane *lane, struct slice *pages, struct error *err UNUSED)
+static int fetch(struct merge_input *input, struct slice *pages, struct error *err UNUSED)
 {
-	struct feed_lane *own = (struct feed_lane *)lane;
-	struct feed *feed = lane->context;
+	struct feed_input *own = (struct feed_input *)input;
+	struct feed *feed = input->context;
 
 	if (own->taken == own->chunks.count)
 		return 0;
@@ -117,15 +117,15 @@ void feed_set_layout(struct feed *feed, const struct tracefile_header *header)
 	feed->merge.decoder.word_size = formats_word_size(header_page, sizeof(long));
 	feed->merge.decoder.trusts_states = true;
 	feed->cpu_count = header->cpu_count;
-	feed->lanes = mem_new(INSTANCES * feed->cpu_count, sizeof(*feed->lanes));
+	feed->inputs = mem_new(INSTANCES * feed->cpu_count, sizeof(*feed->inputs));
 	for (size_t i = 0; i < INSTANCES * feed->cpu_count; i++)
-		feed->lanes[i].lane =
-			(struct lane){ .cpu = i / INSTANCES,
-				       .instance = i % INSTANCES,
-				       .holds_calls = i % INSTANCES == TRACEFILE_CALLS,
-				       .fetch = fetch,
-				       .context = feed,
-				       .ring.page_size = header->page_size };
+		feed->inputs[i].input =
+			(struct merge_input){ .cpu = i / INSTANCES,
+					      .instance = i % INSTANCES,
+					      .holds_calls = i % INSTANCES == TRACEFILE_CALLS,
+					      .fetch = fetch,
+					      .context = feed,
+					      .cursor.page_size = header->page_size };
 }
 
 static void dispatch_piece(struct feed *feed, struct piece **piece)
@@ -133,7 +133,7 @@ static void dispatch_piece(struct feed *feed, struct piece **piece)
 	const struct piece *one = *piece;
 
 	if (one->kind == PIECE_PAGES)
-		*ARRAY_PUSH(feed->lanes[one->cpu * INSTANCES + one->instance].chunks) =
+		*ARRAY_PUSH(feed->inputs[one->cpu * INSTANCES + one->instance].chunks) =
 			MOVE(*piece);
 	else if (one->kind == PIECE_FORMAT)
 		formats_add(&feed->merge.decoder.formats,
@@ -160,14 +160,14 @@ int feed_refill(struct feed *feed, int64_t *until_ts, struct error *err)
 		dispatch_piece(feed, piece);
 	free_pieces(&arrived);
 	for (size_t i = 0; i < INSTANCES * feed->cpu_count && rc == 0; i++) {
-		struct feed_lane *own = &feed->lanes[i];
+		struct feed_input *own = &feed->inputs[i];
 
 		own->chunks.count -= own->taken;
 		if (own->chunks.count)
 			memmove(own->chunks.items, own->chunks.items + own->taken,
 				own->chunks.count * sizeof(struct piece *));
 		own->taken = 0;
-		rc = merge_add_lane(&feed->merge, &own->lane, err);
+		rc = merge_add_input(&feed->merge, &own->input, err);
 	}
 	*until_ts = feed->until_ts;
 	return rc;

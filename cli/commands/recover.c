@@ -46,7 +46,7 @@ static int run(const struct args *args, struct error *err)
 	AUTO(mem) char *part = mem_printf("%s" PART, path);
 	struct tracefile_finished finished = { 0 };
 	bool is_part;
-	int rc = invoker_is_shut_out(&invoker, part) ? 0 : invoker_become(&invoker, err);
+	int rc = invoker_cannot_read(&invoker, part) ? 0 : invoker_become(&invoker, err);
 	AUTO(fd) int spool = rc < 0 ? rc : open_spool(path, part, &is_part, err);
 
 	if (spool < 0)

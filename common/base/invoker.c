@@ -87,7 +87,7 @@ void invoker_end_acting(const struct invoker *invoker)
 	errno = cause;
 }
 
-bool invoker_is_shut_out(const struct invoker *invoker, const char *path)
+bool invoker_cannot_read(const struct invoker *invoker, const char *path)
 {
 	struct stat status;
 

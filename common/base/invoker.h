@@ -1,4 +1,4 @@
-/* The user who ran percept: under sudo, that is not root. */
+/* The user who ran percept. Under sudo, this is the user who ran sudo. */
 #pragma once
 
 #include <sys/types.h>
@@ -22,10 +22,10 @@ int invoker_become(const struct invoker *invoker, struct error *err);
 
 /*
  * Between these, the calling thread opens, makes and renames files with the invoker's rights, so
- * that no link of theirs can lead root astray.
+ * that a symlink of theirs cannot make root write where they could not.
  */
 void invoker_begin_acting(const struct invoker *invoker);
 void invoker_end_acting(const struct invoker *invoker);
 
 /* Whether the file exists, and the invoker cannot read it. */
-bool invoker_is_shut_out(const struct invoker *invoker, const char *path);
+bool invoker_cannot_read(const struct invoker *invoker, const char *path);

@@ -6,11 +6,11 @@
 
 #include "common/base/mem.h"
 
-/* So a small task never pays for a thread. */
+/* The first jobs run on the caller's thread, so that a small task never starts one. */
 #define JOBS_BEFORE_THREAD 8
 #define QUEUE_JOBS 64
 
-struct helper {
+struct job_thread {
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
@@ -22,94 +22,94 @@ struct helper {
 	} queue[QUEUE_JOBS];
 };
 
-bool helper_has_cpu(void)
+bool job_thread_has_cpu(void)
 {
 	cpu_set_t cpus;
 
 	return sched_getaffinity(0, sizeof(cpus), &cpus) < 0 || CPU_COUNT(&cpus) > 1;
 }
 
-struct helper *helper_new(void)
+struct job_thread *job_thread_new(void)
 {
-	struct helper *helper = mem_new(1, sizeof(*helper));
+	struct job_thread *jobs = mem_new(1, sizeof(*jobs));
 
-	pthread_mutex_init(&helper->lock, NULL);
-	pthread_cond_init(&helper->changed, NULL);
-	return helper;
+	pthread_mutex_init(&jobs->lock, NULL);
+	pthread_cond_init(&jobs->changed, NULL);
+	return jobs;
 }
 
-void helper_free(struct helper *helper)
+void job_thread_free(struct job_thread *jobs)
 {
-	if (!helper)
+	if (!jobs)
 		return;
-	if (helper->has_thread) {
-		pthread_mutex_lock(&helper->lock);
-		helper->is_closing = true;
-		pthread_mutex_unlock(&helper->lock);
-		pthread_cond_broadcast(&helper->changed);
-		pthread_join(helper->thread, NULL);
+	if (jobs->has_thread) {
+		pthread_mutex_lock(&jobs->lock);
+		jobs->is_closing = true;
+		pthread_mutex_unlock(&jobs->lock);
+		pthread_cond_broadcast(&jobs->changed);
+		pthread_join(jobs->thread, NULL);
 	}
-	pthread_cond_destroy(&helper->changed);
-	pthread_mutex_destroy(&helper->lock);
-	free(helper);
+	pthread_cond_destroy(&jobs->changed);
+	pthread_mutex_destroy(&jobs->lock);
+	free(jobs);
 }
 
 static void *serve(void *argument)
 {
-	struct helper *helper = argument;
+	struct job_thread *jobs = argument;
 
-	pthread_mutex_lock(&helper->lock);
-	while (helper->done < helper->posted || !helper->is_closing) {
-		if (helper->done == helper->posted) {
-			pthread_cond_wait(&helper->changed, &helper->lock);
+	pthread_mutex_lock(&jobs->lock);
+	while (jobs->done < jobs->posted || !jobs->is_closing) {
+		if (jobs->done == jobs->posted) {
+			pthread_cond_wait(&jobs->changed, &jobs->lock);
 			continue;
 		}
 
-		struct job job = helper->queue[helper->done % QUEUE_JOBS];
+		struct job job = jobs->queue[jobs->done % QUEUE_JOBS];
 
-		pthread_mutex_unlock(&helper->lock);
+		pthread_mutex_unlock(&jobs->lock);
 		job.run(job.argument);
-		pthread_mutex_lock(&helper->lock);
-		helper->done++;
-		pthread_cond_broadcast(&helper->changed);
+		pthread_mutex_lock(&jobs->lock);
+		jobs->done++;
+		pthread_cond_broadcast(&jobs->changed);
 	}
-	pthread_mutex_unlock(&helper->lock);
+	pthread_mutex_unlock(&jobs->lock);
 	return NULL;
 }
 
-static void try_thread(struct helper *helper)
+static void try_thread(struct job_thread *jobs)
 {
 	sigset_t all, before;
 
-	if (!helper_has_cpu())
+	if (!job_thread_has_cpu())
 		return;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	helper->has_thread = pthread_create(&helper->thread, NULL, serve, helper) == 0;
+	jobs->has_thread = pthread_create(&jobs->thread, NULL, serve, jobs) == 0;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-uint64_t helper_post(struct helper *helper, void (*run)(void *), void *argument)
+uint64_t job_thread_post(struct job_thread *jobs, void (*run)(void *), void *argument)
 {
-	if (helper->posted == JOBS_BEFORE_THREAD)
-		try_thread(helper);
-	if (!helper->has_thread) {
+	if (jobs->posted == JOBS_BEFORE_THREAD)
+		try_thread(jobs);
+	if (!jobs->has_thread) {
 		run(argument);
-		return helper->done = ++helper->posted;
+		return jobs->done = ++jobs->posted;
 	}
-	if (helper->posted >= QUEUE_JOBS)
-		helper_wait(helper, helper->posted - QUEUE_JOBS + 1);
-	pthread_mutex_lock(&helper->lock);
-	helper->queue[helper->posted++ % QUEUE_JOBS] = (struct job){ run, argument };
-	pthread_mutex_unlock(&helper->lock);
-	pthread_cond_broadcast(&helper->changed);
-	return helper->posted;
+	if (jobs->posted >= QUEUE_JOBS)
+		job_thread_wait(jobs, jobs->posted - QUEUE_JOBS + 1);
+	pthread_mutex_lock(&jobs->lock);
+	jobs->queue[jobs->posted++ % QUEUE_JOBS] = (struct job){ run, argument };
+	pthread_mutex_unlock(&jobs->lock);
+	pthread_cond_broadcast(&jobs->changed);
+	return jobs->posted;
 }
 
-void helper_wait(struct helper *helper, uint64_t ticket)
+void job_thread_wait(struct job_thread *jobs, uint64_t ticket)
 {
-	pthread_mutex_lock(&helper->lock);
-	while (helper->done < ticket)
-		pthread_cond_wait(&helper->changed, &helper->lock);
-	pthread_mutex_unlock(&helper->lock);
+	pthread_mutex_lock(&jobs->lock);
+	while (jobs->done < ticket)
+		pthread_cond_wait(&jobs->changed, &jobs->lock);
+	pthread_mutex_unlock(&jobs->lock);
 }

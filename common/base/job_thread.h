@@ -9,17 +9,17 @@
 
 #include "common/base/cleanup.h"
 
-struct helper;
+struct job_thread;
 
 /* Whether this process may use a second CPU. */
-bool helper_has_cpu(void);
+bool job_thread_has_cpu(void);
 
-struct helper *helper_new(void);
+struct job_thread *job_thread_new(void);
 /* Finishes the jobs that were posted. */
-void helper_free(struct helper *helper);
-DEFINE_AUTO(helper)
+void job_thread_free(struct job_thread *jobs);
+DEFINE_AUTO(job_thread)
 
 /* Returns the job's ticket, which is never 0. Only one thread may post and wait. */
-uint64_t helper_post(struct helper *helper, void (*run)(void *), void *argument);
+uint64_t job_thread_post(struct job_thread *jobs, void (*run)(void *), void *argument);
 /* Returns once that job and all before it are done. */
-void helper_wait(struct helper *helper, uint64_t ticket);
+void job_thread_wait(struct job_thread *jobs, uint64_t ticket);

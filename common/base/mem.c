@@ -6,7 +6,7 @@
 
 /* Two lines, as CPUs fetch them in pairs. */
 #define CACHE_LINE_BYTES 128
-/* The edges of such a block hardly matter, and calloc() can leave its pages untouched. */
+/* A block this large shares few lines anyway, and calloc() can leave its pages untouched. */
 #define LARGE_BYTES (1 << 20)
 
 static void *checked(void *memory)

@@ -11,9 +11,9 @@
 
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 
-/* Zeroed. */
+/* The memory is zeroed. */
 NEVER_NULL void *mem_new(size_t count, size_t size);
-/* The same, in cache lines of its own: for what a thread keeps writing while another works. */
+/* Zeroed, and in cache lines of its own, so that two threads' data suffer no false sharing. */
 NEVER_NULL void *mem_new_apart(size_t count, size_t size);
 NEVER_NULL void *mem_resize(void *memory, size_t count, size_t size);
 /* A copy with a NUL after it. */

@@ -34,7 +34,7 @@ struct signature {
 
 /* Either half may be left out: "(int)", ":long". The empty text is the zeroed signature. */
 int signature_parse(const char *text, struct signature *out, struct error *err);
-/* In the one spelling of each type, with no spaces. */
+/* Appends the signature with each type's usual name, and no spaces. */
 void signature_format(const struct signature *signature, struct buffer *out);
 
 const char *value_type_name(enum value_type type);

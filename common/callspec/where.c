@@ -61,8 +61,8 @@ const char *where_parse_number(const char *text, struct number *out)
 	if (!isdigit((unsigned char)*text))
 		return NULL;
 	errno = 0;
-	out->size = strtoull(text, &end, tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
-	out->negative = minus && out->size;
+	out->magnitude = strtoull(text, &end, tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
+	out->negative = minus && out->magnitude;
 	return errno || is_word_char(*end) ? NULL : end;
 }
 

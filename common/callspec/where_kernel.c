@@ -7,8 +7,9 @@
 static bool fits(struct number number, enum value_type type)
 {
 	if (type == VALUE_INT || type == VALUE_LONG)
-		return number.size - number.negative <= (type == VALUE_INT ? INT32_MAX : INT64_MAX);
-	return !number.negative && (type != VALUE_UINT || number.size <= UINT32_MAX);
+		return number.magnitude - number.negative <=
+		       (type == VALUE_INT ? INT32_MAX : INT64_MAX);
+	return !number.negative && (type != VALUE_UINT || number.magnitude <= UINT32_MAX);
 }
 
 static int check_comparison(const struct node *node, const struct signature *signature,
@@ -30,7 +31,7 @@ static int check_comparison(const struct node *node, const struct signature *sig
 	if (!node->string && !fits(node->number, type))
 		return error_misuse(err,
 				    "the condition's %s%" PRIu64 " does not fit %s, of type %s",
-				    node->number.negative ? "-" : "", node->number.size, name,
+				    node->number.negative ? "-" : "", node->number.magnitude, name,
 				    value_type_name(type));
 	return 0;
 }
@@ -57,7 +58,7 @@ static void format_comparison(const struct node *node, struct buffer *out)
 	buffer_printf(out, "arg%zu %s ", node->value + 1, operators[node->kind]);
 	if (!node->string) {
 		buffer_printf(out, "%s%" PRIu64, node->number.negative ? "-" : "",
-			      node->number.size);
+			      node->number.magnitude);
 		return;
 	}
 	char quote = strchr(node->string, '"') ? '\'' : '"';

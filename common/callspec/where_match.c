@@ -41,7 +41,7 @@ static bool compare(const struct node *node, struct slice value, struct buffer *
 	if (!where_parse_number(buffer_text(scratch), &number))
 		return false;
 	int order = number.negative == node->number.negative
-			    ? COMPARE(number.size, node->number.size)
+			    ? COMPARE(number.magnitude, node->number.magnitude)
 			    : 1;
 
 	return holds(node->kind, number.negative ? -order : order);

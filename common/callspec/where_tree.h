@@ -26,7 +26,7 @@ static const char *const operators[] = { "==", "!=", "<=", ">=", "<", ">", "~", 
 /* Holds any long and any ulong. */
 struct number {
 	bool negative;
-	uint64_t size;
+	uint64_t magnitude;
 };
 
 struct node {

@@ -150,7 +150,7 @@ int metadata_add_stream(struct tracefile *file, const struct tracefile_stream *s
 	return 0;
 }
 
-int metadata_charge(struct tracefile *file, uint64_t bytes, struct error *err)
+int metadata_count_bytes(struct tracefile *file, uint64_t bytes, struct error *err)
 {
 	file->metadata_bytes += bytes;
 	if (file->metadata_bytes > TRACEFILE_MAX_SECTION)

@@ -10,7 +10,7 @@ int version7_read(struct tracefile *file, uint64_t offset, struct error *err);
 /* records.c: percept's private sections, from file->records. */
 int records_read(struct tracefile *file, struct error *err);
 
-/* What both versions spell alike. The caller checks in->overrun. */
+/* These parts have the same layout in both versions. The caller checks in->overrun. */
 int metadata_parse_headers(struct tracefile *file, struct cursor *in, struct error *err);
 int metadata_parse_formats(struct tracefile *file, const char *system, struct cursor *in,
 			   struct error *err);
@@ -26,7 +26,7 @@ int metadata_add_instance(struct tracefile *file, const char *name, const char *
 int metadata_add_stream(struct tracefile *file, const struct tracefile_stream *stream,
 			struct error *err);
 /* Counts bytes of metadata against their limit. */
-int metadata_charge(struct tracefile *file, uint64_t bytes, struct error *err);
+int metadata_count_bytes(struct tracefile *file, uint64_t bytes, struct error *err);
 int metadata_check_cpu_count(uint64_t count, struct error *err);
 int metadata_check_page_size(uint32_t size, struct error *err);
 int metadata_refuse_latency(struct error *err);

@@ -1,7 +1,7 @@
 /*
- * Notes: what tracepoints lack. They are kept in private sections of a recording, which other
- * readers skip. A note has a time on the recording's clock, and ingest merges it with the events.
- * Pids are global, as in events.
+ * A note records something that no tracepoint tells, such as a command's arguments. Notes are kept
+ * in private sections of a recording, which other readers skip. A note has a time on the
+ * recording's clock, and ingest merges it with the events. Pids are global, as in events.
  *
  * A note is a kind, some integers and some bytes, so that a later release can add kinds and
  * trailing values. A value that is absent or not known is NOTE_UNKNOWN.
@@ -27,8 +27,7 @@ enum note_kind {
 	 * before the start marker. They may be at ts 0.
 	 */
 	NOTE_TASK = 3,
-	/* The arguments of a process's latest exec at ts. Values: pid. Bytes: as /proc/PID/cmdline.
-	 */
+	/* The arguments of a process's latest exec. Values: pid. Bytes: as /proc/PID/cmdline. */
 	NOTE_ARGV = 4,
 	/* At or after the thread's exit event. Values: tid, status as from wait(). */
 	NOTE_EXIT_STATUS = 5,

@@ -36,12 +36,12 @@ struct probe_note {
 		} function;
 		/* More of the object's functions, by address, from probe_symbol_add(). */
 		struct slice symbols;
-		/* Where `probed_object` has `probed_bias`, the object has `bias`. */
+		/* In a process where `probed_object` has `probed_bias`, the object has `bias`. */
 		struct {
 			uint32_t probed_object;
 			uint64_t probed_bias, bias;
 		} mapping;
-		/* Calls after this many were caught on the way to stopping: drop them. */
+		/* Later calls came while the probes were stopping, and are dropped. */
 		int64_t max_calls;
 	};
 };

@@ -11,7 +11,7 @@ bool tracefile_detect(struct slice head)
 	return slice_starts_with(head, TRACEFILE_MAGIC);
 }
 
-/* Reads as far as the page size, where the versions part, and yields how far that is. */
+/* Reads as far as the page size, after which the versions differ, and yields that offset. */
 static int read_file_header(struct tracefile *file, struct error *err)
 {
 	AUTO(buffer) struct buffer header = { 0 };
@@ -87,7 +87,7 @@ void tracefile_free(struct tracefile *file)
 	ARRAY_EACH(stream, file->streams)
 		free(stream->chunks.items);
 	free(file->formats.items);
-	free(file->pieces.items);
+	free(file->text_parts.items);
 	free(file->instances.items);
 	free(file->streams.items);
 	free(file->notes.items);
@@ -98,17 +98,17 @@ void tracefile_free(struct tracefile *file)
 	free(file);
 }
 
-static int read_piece(const struct tracefile *file, const struct tracefile_piece *piece,
-		      struct buffer *out, struct error *err)
+static int read_text_part(const struct tracefile *file, const struct tracefile_text_part *part,
+			  struct buffer *out, struct error *err)
 {
-	if (piece->form == PIECE_PLAIN)
-		return input_read(file, piece->extent, "symbols", out, err);
-	if (piece->form == PIECE_CHUNK)
-		return input_read_chunk(file, piece->extent, "symbols", out, err);
+	if (part->form == TEXT_PART_PLAIN)
+		return input_read(file, part->extent, "symbols", out, err);
+	if (part->form == TEXT_PART_CHUNK)
+		return input_read_chunk(file, part->extent, "symbols", out, err);
 
 	/* The section's text follows its 32-bit length. */
 	size_t start = out->size;
-	int rc = input_read_section(file, piece->extent.offset, ID_KALLSYMS, "symbols", out, err);
+	int rc = input_read_section(file, part->extent.offset, ID_KALLSYMS, "symbols", out, err);
 
 	if (rc < 0)
 		return rc;
@@ -122,8 +122,8 @@ static int read_piece(const struct tracefile *file, const struct tracefile_piece
 int tracefile_read_text(const struct tracefile *file, enum tracefile_text kind, struct buffer *out,
 			struct error *err)
 {
-	ARRAY_EACH(piece, file->pieces) {
-		int rc = piece->kind == kind ? read_piece(file, piece, out, err) : 0;
+	ARRAY_EACH(part, file->text_parts) {
+		int rc = part->kind == kind ? read_text_part(file, part, out, err) : 0;
 
 		if (rc < 0)
 			return rc;

@@ -1,6 +1,6 @@
 /*
  * Opens a trace.dat: version 6 or 7, of either byte order, or a spool. Opening reads what describes
- * the events and finds where they lie; common/tracefile/pages.h and notes.h then read them.
+ * the events and finds where they lie; common/tracefile/pages.h and note_queue.h read them.
  *
  * Error texts do not name the file: the caller puts its name before them.
  */
@@ -37,13 +37,13 @@ struct tracefile_buffer {
 	char *clock;
 };
 
-/* A piece of kallsyms or cmdlines. */
-struct tracefile_piece {
+/* Where one part of the kallsyms or cmdlines text lies, and how it is stored. */
+struct tracefile_text_part {
 	enum tracefile_text kind;
 	enum {
-		PIECE_PLAIN,
-		PIECE_CHUNK,
-		PIECE_SECTION
+		TEXT_PART_PLAIN,
+		TEXT_PART_CHUNK,
+		TEXT_PART_SECTION
 	} form;
 	struct extent extent;
 };
@@ -60,7 +60,7 @@ struct tracefile {
 
 	char *header_page, *header_event;
 	ARRAY(struct tracefile_format) formats;
-	ARRAY(struct tracefile_piece) pieces;
+	ARRAY(struct tracefile_text_part) text_parts;
 	ARRAY(struct tracefile_buffer) instances;
 	ARRAY(struct tracefile_stream) streams;
 
@@ -72,11 +72,11 @@ struct tracefile {
 	uint32_t tsc_multiplier, tsc_shift;
 	uint64_t lost_events; /* overruns and drops in the per-CPU statistics */
 
-	/* percept's own. */
+	/* What only percept's recordings have. */
 	unsigned format_version; /* 0 in another tool's file */
 	bool is_spool;
 	bool has_end;
-	int64_t checkpoint;	    /* the last one, or 0 */
+	int64_t checkpoint;	    /* the time of the last checkpoint, or 0 */
 	struct extent records;	    /* the private sections that are whole */
 	bool lacks_records;	    /* a finished file has fewer than it says */
 	ARRAY(struct extent) notes; /* whole records */

@@ -79,7 +79,7 @@ static int add_chunk(struct walk *walk, struct cursor *in, struct extent payload
 static int add_format(struct tracefile *file, struct cursor *in, struct error *err)
 {
 	const char *system = cursor_string(in);
-	int rc = metadata_charge(file, in->left, err);
+	int rc = metadata_count_bytes(file, in->left, err);
 
 	return rc < 0 ? rc : metadata_add_format(file, system, cursor_rest(in), err);
 }
@@ -101,10 +101,10 @@ static int use_record(struct walk *walk, uint64_t offset, struct error *err)
 		return add_chunk(walk, &in, payload, err);
 	case ID_RECORD_KALLSYMS:
 	case ID_RECORD_CMDLINES:
-		*ARRAY_PUSH(file->pieces) =
-			(struct tracefile_piece){ id == ID_RECORD_KALLSYMS ? TRACEFILE_KALLSYMS
-									   : TRACEFILE_CMDLINES,
-						  PIECE_CHUNK, payload };
+		*ARRAY_PUSH(file->text_parts) =
+			(struct tracefile_text_part){ id == ID_RECORD_KALLSYMS ? TRACEFILE_KALLSYMS
+									       : TRACEFILE_CMDLINES,
+						      TEXT_PART_CHUNK, payload };
 		return 0;
 	case ID_RECORD_NOTES:
 		*ARRAY_PUSH(file->notes) = (struct extent){ offset, walk->record.size };

@@ -144,9 +144,9 @@ static int parse_prefix(struct tracefile *file, uint64_t offset, const struct bu
 		return 1;
 	if (label_is(label, "latency  "))
 		return metadata_refuse_latency(err);
-	*ARRAY_PUSH(file->pieces) = (struct tracefile_piece){
+	*ARRAY_PUSH(file->text_parts) = (struct tracefile_text_part){
 		TRACEFILE_KALLSYMS,
-		PIECE_PLAIN,
+		TEXT_PART_PLAIN,
 		{ offset + (kallsyms.data - prefix->data), kallsyms.size },
 	};
 	return read_tables(file, cpus, offset + (label.data - prefix->data), options, err);

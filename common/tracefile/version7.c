@@ -20,7 +20,7 @@ static int read_metadata(struct tracefile *file, uint16_t id, uint64_t offset, s
 	int rc = input_read_section(file, offset, id, what, &body, err);
 
 	if (rc == 0)
-		rc = metadata_charge(file, body.size, err);
+		rc = metadata_count_bytes(file, body.size, err);
 	if (rc < 0)
 		return rc;
 
@@ -94,9 +94,9 @@ static int parse_option(struct tracefile *file, uint16_t id, struct slice option
 	case ID_EVENT_FORMATS:
 		return option.size == 8 ? read_metadata(file, id, cursor_u64(&in), err) : 0;
 	case ID_KALLSYMS:
-		if (option.size == 8 && !file->pieces.count)
-			*ARRAY_PUSH(file->pieces) = (struct tracefile_piece){
-				TRACEFILE_KALLSYMS, PIECE_SECTION, { cursor_u64(&in), 0 }
+		if (option.size == 8 && !file->text_parts.count)
+			*ARRAY_PUSH(file->text_parts) = (struct tracefile_text_part){
+				TRACEFILE_KALLSYMS, TEXT_PART_SECTION, { cursor_u64(&in), 0 }
 			};
 		return 0;
 	case ID_BUFFER:
@@ -119,7 +119,7 @@ static int read_options(struct tracefile *file, uint64_t *offset, struct error *
 	struct cursor in = input_cursor(file, &body);
 
 	if (rc == 0)
-		rc = metadata_charge(file, body.size, err);
+		rc = metadata_count_bytes(file, body.size, err);
 	while (rc == 0) {
 		uint16_t id = cursor_u16(&in);
 		struct slice option = cursor_bytes(&in, cursor_u32(&in));

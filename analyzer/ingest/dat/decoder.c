@@ -286,7 +286,7 @@ static inline void decode_common(const struct decoder *decoder, struct slice rec
 	}
 }
 
-/* Two instances that record one event would tell the same story twice. */
+/* Two instances that record one event would give each occurrence twice. */
 static bool is_duplicate(struct record_format *format, uint32_t instance)
 {
 	if (!format->instance)

@@ -7,7 +7,7 @@
 
 #define FORMAT_MAX_FIELDS 7
 
-/* The events that are decoded. Each names its fields in formats.c, in the order of its enum. */
+/* The layouts that are decoded. The decoder takes fields by their index in formats.c. */
 enum record_kind {
 	RECORD_OTHER,
 	RECORD_SWITCH,
@@ -48,10 +48,10 @@ struct record_format {
 	enum record_kind kind;
 	enum event_type type;
 	bool is_unusable;  /* it is of a kind that we decode, but lacks a field that we need */
-	uint32_t min_size; /* holds every field */
+	uint32_t min_size; /* a shorter record lacks some of the fields */
 	struct field fields[FORMAT_MAX_FIELDS];
 	int64_t count;	   /* records so far */
-	uint32_t instance; /* the first to have one, plus 1 */
+	uint32_t instance; /* the first instance that had such a record, plus 1 */
 };
 
 /* A zeroed one is empty. */
@@ -64,7 +64,7 @@ struct formats {
 void formats_cleanup(struct formats *formats);
 /* Takes an event's `format` file. One with no name or id is ignored. */
 void formats_add(struct formats *formats, const char *text);
-/* Any field of any event. */
+/* Finds any field of any event. Its place is FIELD_ABSENT if there is none. */
 struct field formats_find_field(const struct formats *formats, uint16_t id, const char *name);
 
 /* The size of the kernel's long, from events/header_page; `fallback` if that does not tell. */

@@ -11,7 +11,7 @@ void merge_cleanup(struct merge *merge)
 	free(merge->heap.items);
 }
 
-static inline bool is_earlier(const struct lane *a, const struct lane *b)
+static inline bool is_earlier(const struct merge_input *a, const struct merge_input *b)
 {
 	if (a->ts != b->ts)
 		return a->ts < b->ts;
@@ -20,7 +20,7 @@ static inline bool is_earlier(const struct lane *a, const struct lane *b)
 
 static inline void sift_down(struct merge *merge)
 {
-	struct lane **heap = merge->heap.items, *moving = heap[0];
+	struct merge_input **heap = merge->heap.items, *moving = heap[0];
 	size_t at = 0, count = merge->heap.count;
 
 	for (size_t child = 1; child < count; child = 2 * at + 1) {
@@ -33,12 +33,12 @@ static inline void sift_down(struct merge *merge)
 	heap[at] = moving;
 }
 
-static inline void set_time(struct merge *merge, struct lane *lane)
+static inline void set_time(struct merge *merge, struct merge_input *input)
 {
-	uint64_t ticks = lane->ring.ts;
+	uint64_t ticks = input->cursor.ts;
 
-	/* A loss is told where it begins, so that the model knows of it while it lasts. */
-	if (unlikely(lane->ring.lost) && lane->ts)
+	/* A loss is reported where it begins, so that the model knows of it while it lasts. */
+	if (unlikely(input->cursor.lost) && input->ts)
 		return;
 	if (unlikely(merge->multiplier)) {
 		uint64_t low = (ticks & UINT32_MAX) * merge->multiplier;
@@ -50,99 +50,99 @@ static inline void set_time(struct merge *merge, struct lane *lane)
 
 	int64_t ts = (int64_t)(ticks + (uint64_t)merge->offset_ns);
 
-	if (unlikely(ts < lane->ts || ts > LATEST_TS))
+	if (unlikely(ts < input->ts || ts > LATEST_TS))
 		merge->steps_back++;
 	else
-		lane->ts = ts;
+		input->ts = ts;
 }
 
-/* 1: the lane has a record, or a loss at its end. 0: it is dry. */
-static int refill(struct merge *merge, struct lane *lane, struct error *err)
+/* 1: the input has a record, or a loss at its end. 0: it has run out. */
+static int refill(struct merge *merge, struct merge_input *input, struct error *err)
 {
 	for (;;) {
 		struct slice pages;
-		int rc = lane->fetch(lane, &pages, err);
+		int rc = input->fetch(input, &pages, err);
 
 		if (rc == -EBADMSG) {
-			ring_lose(&lane->ring, EVENT_UNKNOWN);
+			page_cursor_add_loss(&input->cursor, EVENT_UNKNOWN);
 			continue;
 		}
 		if (rc <= 0) {
-			lane->has_record = false;
-			return rc < 0 ? rc : lane->ring.lost != 0;
+			input->has_record = false;
+			return rc < 0 ? rc : input->cursor.lost != 0;
 		}
-		ring_load(&lane->ring, pages);
-		if (ring_next(&lane->ring)) {
-			lane->has_record = true;
-			set_time(merge, lane);
+		page_cursor_load(&input->cursor, pages);
+		if (page_cursor_next(&input->cursor)) {
+			input->has_record = true;
+			set_time(merge, input);
 			return 1;
 		}
 	}
 }
 
-/* Moves on from the record that was last given out; its lane is the heap's first. */
+/* Moves on from the record that was last given out; its input is the heap's first. */
 static inline int advance(struct merge *merge, struct error *err)
 {
-	struct lane *lane = MOVE(merge->last);
+	struct merge_input *input = MOVE(merge->last);
 
-	if (lane->has_record && ring_next(&lane->ring)) {
-		set_time(merge, lane);
+	if (input->has_record && page_cursor_next(&input->cursor)) {
+		set_time(merge, input);
 	} else {
-		int rc = refill(merge, lane, err);
+		int rc = refill(merge, input, err);
 
 		if (rc < 0)
 			return rc;
-		lane->is_queued = rc > 0;
-		if (!lane->is_queued)
+		input->is_queued = rc > 0;
+		if (!input->is_queued)
 			merge->heap.items[0] = merge->heap.items[--merge->heap.count];
 	}
 	sift_down(merge);
 	return 0;
 }
 
-int merge_add_lane(struct merge *merge, struct lane *lane, struct error *err)
+int merge_add_input(struct merge *merge, struct merge_input *input, struct error *err)
 {
 	int rc = merge->last ? advance(merge, err) : 0;
 
-	if (rc < 0 || lane->is_queued)
+	if (rc < 0 || input->is_queued)
 		return rc;
-	lane->ring.word_size = merge->decoder.word_size;
-	lane->ring.big_endian = merge->decoder.big_endian;
-	rc = refill(merge, lane, err);
+	input->cursor.word_size = merge->decoder.word_size;
+	input->cursor.big_endian = merge->decoder.big_endian;
+	rc = refill(merge, input, err);
 	if (rc <= 0)
 		return rc;
-	lane->is_queued = true;
-	*ARRAY_PUSH(merge->heap) = lane;
+	input->is_queued = true;
+	*ARRAY_PUSH(merge->heap) = input;
 
-	struct lane **heap = merge->heap.items;
+	struct merge_input **heap = merge->heap.items;
 	size_t at = merge->heap.count - 1;
 
-	for (; at && is_earlier(lane, heap[(at - 1) / 2]); at = (at - 1) / 2)
+	for (; at && is_earlier(input, heap[(at - 1) / 2]); at = (at - 1) / 2)
 		heap[at] = heap[(at - 1) / 2];
-	heap[at] = lane;
+	heap[at] = input;
 	return 0;
 }
 
-static void report_loss(struct merge *merge, struct lane *lane)
+static void report_loss(struct merge *merge, struct merge_input *input)
 {
 	struct event *event = &merge->event;
 
 	event->type = EVENT_LOST;
 	event->context = CONTEXT_UNKNOWN;
 	event->tid = event->pid = EVENT_UNKNOWN;
-	event->lost.count = lane->ring.lost;
-	if (lane->holds_calls) {
+	event->lost.count = input->cursor.lost;
+	if (input->holds_calls) {
 		event->type = EVENT_ANOMALY;
 		event->cpu = EVENT_NO_CPU;
 		event->count.name = slice_of(ANOMALY_CALL_EVENTS_LOST);
-		event->count.count = MAX(lane->ring.lost, 1);
+		event->count.count = MAX(input->cursor.lost, 1);
 	}
-	lane->ring.lost = 0;
-	if (lane->has_record) {
-		set_time(merge, lane);
+	input->cursor.lost = 0;
+	if (input->has_record) {
+		set_time(merge, input);
 		sift_down(merge);
 	} else {
-		merge->last = lane;
+		merge->last = input;
 	}
 }
 
@@ -164,23 +164,23 @@ int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, 
 	if (unlikely(rc < 0))
 		return rc;
 
-	struct lane *lane = merge->heap.count ? merge->heap.items[0] : NULL;
-	int64_t record_ts = lane ? lane->ts : INT64_MAX;
+	struct merge_input *input = merge->heap.count ? merge->heap.items[0] : NULL;
+	int64_t record_ts = input ? input->ts : INT64_MAX;
 
 	*out = &merge->event;
 	until_ts = MIN(until_ts, LATEST_TS);
 	while (unlikely(note_queue_next_ts(&merge->notes) <= MIN(record_ts, until_ts)))
 		if (take_note(merge))
 			return 1;
-	if (!lane || record_ts > until_ts)
+	if (!input || record_ts > until_ts)
 		return 0;
 	merge->event.ts = merge->latest_ts = MAX(record_ts, merge->latest_ts);
-	merge->event.cpu = (int32_t)lane->cpu;
-	if (unlikely(lane->ring.lost)) {
-		report_loss(merge, lane);
+	merge->event.cpu = (int32_t)input->cpu;
+	if (unlikely(input->cursor.lost)) {
+		report_loss(merge, input);
 		return 1;
 	}
-	decoder_decode(&merge->decoder, lane->instance, lane->ring.record, &merge->event);
-	merge->last = lane;
+	decoder_decode(&merge->decoder, input->instance, input->cursor.record, &merge->event);
+	merge->last = input;
 	return 1;
 }

@@ -1,6 +1,6 @@
 /*
- * Joins lanes of ring-buffer pages, and notes, into one stream of events: by time, then by CPU. A
- * note comes before a record of the same time. A heap of lanes keeps the cost of an event at the
+ * Joins the CPUs' ring-buffer pages, and notes, into one stream of events: by time, then by CPU. A
+ * note comes before a record of the same time. A heap of inputs keeps the cost of an event at the
  * logarithm of their number.
  */
 #pragma once
@@ -10,22 +10,22 @@
 #include "common/tracefile/note_queue.h"
 
 /* One CPU's pages in one instance. */
-struct lane {
+struct merge_input {
 	uint32_t cpu, instance;
-	bool holds_calls; /* what it loses is calls, and not the CPU's story */
+	bool holds_calls; /* a loss here is of calls, and leaves no gap in the CPU's switches */
 	/*
 	 * Yields 1 with more pages, valid until it is called again; 0 if there are none; -EBADMSG
 	 * if some are missing and others may follow; or another error, which ends the merge.
 	 */
-	int (*fetch)(struct lane *lane, struct slice *pages, struct error *err);
+	int (*fetch)(struct merge_input *input, struct slice *pages, struct error *err);
 	void *context;
-	struct ring ring; /* set its page_size */
+	struct page_cursor cursor; /* set its page_size */
 
 	int64_t ts;
 	bool has_record, is_queued;
 };
 
-/* Set up the decoder and the clock, zero the rest, and add lanes. It must not move after that. */
+/* Set up the decoder and the clock, zero the rest, and add inputs. It must not move after that. */
 struct merge {
 	struct decoder decoder;
 	struct note_queue notes;
@@ -33,8 +33,8 @@ struct merge {
 	uint32_t multiplier, shift;
 	int64_t offset_ns;
 
-	ARRAY(struct lane *) heap;
-	struct lane *last; /* its record is the event in hand */
+	ARRAY(struct merge_input *) heap;
+	struct merge_input *last; /* the input whose record was last given out */
 	struct event event;
 	int64_t latest_ts;
 	int64_t steps_back; /* records that were earlier than the one before them */
@@ -42,8 +42,8 @@ struct merge {
 
 void merge_cleanup(struct merge *merge);
 
-/* Borrows the lane, and fetches from it. Call it again if a lane that ran dry has more pages. */
-int merge_add_lane(struct merge *merge, struct lane *lane, struct error *err);
+/* Borrows the input, and fetches from it. Call it again when one that ran out has more pages. */
+int merge_add_input(struct merge *merge, struct merge_input *input, struct error *err);
 
 /* 1: *out is valid until the next call. 0: there is no more up to `until_ts`. Negative: see err. */
 int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, struct error *err);

@@ -12,92 +12,95 @@ enum {
 	TYPE_TIME_STAMP = 31,
 };
 
-void ring_load(struct ring *ring, struct slice pages)
+void page_cursor_load(struct page_cursor *cursor, struct slice pages)
 {
-	ring->pages = pages;
-	ring->at = ring->end = "";
+	cursor->pages = pages;
+	cursor->at = cursor->end = "";
 }
 
-void ring_lose(struct ring *ring, int64_t count)
+void page_cursor_add_loss(struct page_cursor *cursor, int64_t count)
 {
-	bool is_known = count > 0 && count < MAX_LOST && ring->lost >= 0 && ring->lost < MAX_LOST;
+	bool is_known =
+		count > 0 && count < MAX_LOST && cursor->lost >= 0 && cursor->lost < MAX_LOST;
 
-	ring->lost = is_known ? ring->lost + count : -1;
+	cursor->lost = is_known ? cursor->lost + count : -1;
 }
 
-static void give_up_page(struct ring *ring)
+static void give_up_page(struct page_cursor *cursor)
 {
-	ring->at = ring->end;
-	ring->damaged_pages++;
-	ring_lose(ring, -1);
+	cursor->at = cursor->end;
+	cursor->damaged_pages++;
+	page_cursor_add_loss(cursor, -1);
 }
 
-static uint64_t read_word(const struct ring *ring, struct cursor *in)
+static uint64_t read_word(const struct page_cursor *cursor, struct cursor *in)
 {
-	return ring->word_size == 8 ? cursor_u64(in) : cursor_u32(in);
+	return cursor->word_size == 8 ? cursor_u64(in) : cursor_u32(in);
 }
 
-static void open_page(struct ring *ring)
+static void open_page(struct page_cursor *cursor)
 {
-	size_t size = MIN(ring->page_size, ring->pages.size);
-	struct cursor in = cursor_of((struct slice){ ring->pages.data, size }, ring->big_endian);
+	size_t size = MIN(cursor->page_size, cursor->pages.size);
+	struct cursor in =
+		cursor_of((struct slice){ cursor->pages.data, size }, cursor->big_endian);
 	uint64_t ts = cursor_u64(&in);
-	uint64_t word = read_word(ring, &in);
+	uint64_t word = read_word(cursor, &in);
 	struct slice records = cursor_bytes(&in, word & (MISSED_COUNT_STORED - 1));
 
-	ring->pages = (struct slice){ ring->pages.data + size, ring->pages.size - size };
-	ring->at = records.data;
-	ring->end = records.data + records.size;
+	cursor->pages = (struct slice){ cursor->pages.data + size, cursor->pages.size - size };
+	cursor->at = records.data;
+	cursor->end = records.data + records.size;
 	if (in.overrun) {
-		give_up_page(ring);
+		give_up_page(cursor);
 		return;
 	}
 	if (records.size)
-		ring->ts = ts;
+		cursor->ts = ts;
 	if (word & MISSED_EVENTS)
-		ring_lose(ring, word & MISSED_COUNT_STORED ? (int64_t)read_word(ring, &in) : -1);
+		page_cursor_add_loss(
+			cursor, word & MISSED_COUNT_STORED ? (int64_t)read_word(cursor, &in) : -1);
 }
 
 /* Passes one record of any type. True if it is an event. */
-static bool take_record(struct ring *ring)
+static bool take_record(struct page_cursor *cursor)
 {
-	struct cursor in =
-		cursor_of((struct slice){ ring->at, ring->end - ring->at }, ring->big_endian);
+	struct cursor in = cursor_of((struct slice){ cursor->at, cursor->end - cursor->at },
+				     cursor->big_endian);
 	uint32_t type, delta;
 
-	ring_split(ring, &type, &delta);
+	page_cursor_read_header(cursor, &type, &delta);
 	cursor_u32(&in);
 
-	bool is_short = type != TYPE_LONG && type <= RING_MAX_SHORT_TYPE;
+	bool is_short = type != TYPE_LONG && type <= RECORD_MAX_SHORT_TYPE;
 	uint64_t word = is_short ? 0 : cursor_u32(&in);
-	uint64_t long_delta = (word << RING_DELTA_BITS) + delta;
+	uint64_t long_delta = (word << RECORD_DELTA_BITS) + delta;
 
 	if (!delta && (type == TYPE_PADDING || (type == TYPE_LONG && !word))) {
-		ring->at = ring->end; /* the rest is filler */
+		cursor->at = cursor->end; /* the rest is filler */
 		return false;
 	}
 	if (type == TYPE_TIME_STAMP)
-		ring->ts = (ring->ts & ~ABSOLUTE_TIME_MASK) | long_delta;
+		cursor->ts = (cursor->ts & ~ABSOLUTE_TIME_MASK) | long_delta;
 	else
-		ring->ts += type == TYPE_TIME_EXTEND ? long_delta : delta;
+		cursor->ts += type == TYPE_TIME_EXTEND ? long_delta : delta;
 	if (type < TYPE_TIME_EXTEND)
-		ring->record = cursor_bytes(&in, is_short   ? 4ULL * type
-						 : word < 4 ? UINT64_MAX
-							    : roundup(word - 4, 4));
-	ring->at = in.at;
+		cursor->record = cursor_bytes(&in, is_short   ? 4ULL * type
+						   : word < 4 ? UINT64_MAX
+							      : roundup(word - 4, 4));
+	cursor->at = in.at;
 	if (in.overrun)
-		give_up_page(ring);
-	return !in.overrun && type <= RING_MAX_SHORT_TYPE;
+		give_up_page(cursor);
+	return !in.overrun && type <= RECORD_MAX_SHORT_TYPE;
 }
 
-bool ring_next_slowly(struct ring *ring)
+bool page_cursor_next_slowly(struct page_cursor *cursor)
 {
 	for (;;) {
-		if (ring->end - ring->at >= 4) {
-			if (take_record(ring))
+		if (cursor->end - cursor->at >= 4) {
+			if (take_record(cursor))
 				return true;
-		} else if (ring->pages.size) {
-			open_page(ring);
+		} else if (cursor->pages.size) {
+			open_page(cursor);
 		} else {
 			return false;
 		}

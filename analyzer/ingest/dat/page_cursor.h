@@ -9,11 +9,11 @@
 
 #include "common/base/cursor.h"
 
-#define RING_MAX_SHORT_TYPE 28
-#define RING_DELTA_BITS 27
+#define RECORD_MAX_SHORT_TYPE 28
+#define RECORD_DELTA_BITS 27
 
-struct ring {
-	/* Set these before ring_load(). */
+struct page_cursor {
+	/* Set these before page_cursor_load(). */
 	uint32_t page_size;
 	uint8_t word_size; /* the kernel's long */
 	bool big_endian;
@@ -28,35 +28,38 @@ struct ring {
 	struct slice pages;   /* those after it */
 };
 
-/* Borrows `pages` until ring_next() is false. */
-void ring_load(struct ring *ring, struct slice pages);
-/* Adds to ring->lost. */
-void ring_lose(struct ring *ring, int64_t count);
-bool ring_next_slowly(struct ring *ring);
+/* Borrows `pages` until page_cursor_next() is false. */
+void page_cursor_load(struct page_cursor *cursor, struct slice pages);
+/* Adds to cursor->lost. */
+void page_cursor_add_loss(struct page_cursor *cursor, int64_t count);
+/* The part of page_cursor_next() that handles a new page, and records other than short events. */
+bool page_cursor_next_slowly(struct page_cursor *cursor);
 
-static inline void ring_split(const struct ring *ring, uint32_t *type, uint32_t *delta)
+static inline void page_cursor_read_header(const struct page_cursor *cursor, uint32_t *type,
+					   uint32_t *delta)
 {
-	uint32_t head = load_u32(ring->at, ring->big_endian);
+	uint32_t head = load_u32(cursor->at, cursor->big_endian);
 
-	*type = unlikely(ring->big_endian) ? head >> RING_DELTA_BITS : head & 31;
-	*delta = unlikely(ring->big_endian) ? head & ((1U << RING_DELTA_BITS) - 1) : head >> 5;
+	*type = unlikely(cursor->big_endian) ? head >> RECORD_DELTA_BITS : head & 31;
+	*delta = unlikely(cursor->big_endian) ? head & ((1U << RECORD_DELTA_BITS) - 1) : head >> 5;
 }
 
 /* Moves to the next record. False when the pages are used up. */
-static inline bool ring_next(struct ring *ring)
+static inline bool page_cursor_next(struct page_cursor *cursor)
 {
 	uint32_t type, delta;
 
-	if (unlikely(ring->end - ring->at < 4))
-		return ring_next_slowly(ring);
-	ring_split(ring, &type, &delta);
+	if (unlikely(cursor->end - cursor->at < 4))
+		return page_cursor_next_slowly(cursor);
+	page_cursor_read_header(cursor, &type, &delta);
 
 	size_t size = 4 * (size_t)type;
 
-	if (unlikely(type - 1 >= RING_MAX_SHORT_TYPE || size + 4 > (size_t)(ring->end - ring->at)))
-		return ring_next_slowly(ring);
-	ring->ts += delta;
-	ring->record = (struct slice){ ring->at + 4, size };
-	ring->at += 4 + size;
+	if (unlikely(type - 1 >= RECORD_MAX_SHORT_TYPE ||
+		     size + 4 > (size_t)(cursor->end - cursor->at)))
+		return page_cursor_next_slowly(cursor);
+	cursor->ts += delta;
+	cursor->record = (struct slice){ cursor->at + 4, size };
+	cursor->at += 4 + size;
 	return true;
 }

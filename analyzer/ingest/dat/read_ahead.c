@@ -8,9 +8,9 @@
 /* Reading ahead doubles what a stream holds, so it stops at this much. */
 #define AHEAD_BYTES ((size_t)16 << 20)
 
-struct track {
+struct stream_state {
 	struct read_ahead *ahead;
-	uint64_t ticket; /* of the job that has the next three, or 0 */
+	uint64_t ticket; /* of the job that is using the next three fields, or 0 */
 	struct page_reader reader;
 	int rc;
 	struct error *error;
@@ -20,8 +20,8 @@ struct track {
 };
 
 struct read_ahead {
-	struct helper *helper;
-	struct track *tracks;
+	struct job_thread *jobs;
+	struct stream_state *streams;
 	size_t count, held_bytes;
 	uint64_t bytes_given, last_ticket;
 	/* For one read_batch() at a time. */
@@ -33,14 +33,14 @@ struct read_ahead *read_ahead_new(const struct tracefile *file)
 {
 	struct read_ahead *ahead = mem_new(1, sizeof(*ahead));
 
-	ahead->helper = helper_new();
+	ahead->jobs = job_thread_new();
 	ahead->count = file->streams.count;
-	ahead->tracks = mem_new(ahead->count, sizeof(*ahead->tracks));
+	ahead->streams = mem_new(ahead->count, sizeof(*ahead->streams));
 	for (size_t i = 0; i < ahead->count; i++)
-		ahead->tracks[i] =
-			(struct track){ .ahead = ahead,
-					.reader = { .file = file,
-						    .stream = &file->streams.items[i] } };
+		ahead->streams[i] =
+			(struct stream_state){ .ahead = ahead,
+					       .reader = { .file = file,
+							   .stream = &file->streams.items[i] } };
 	return ahead;
 }
 
@@ -48,13 +48,13 @@ void read_ahead_free(struct read_ahead *ahead)
 {
 	if (!ahead)
 		return;
-	helper_free(ahead->helper);
+	job_thread_free(ahead->jobs);
 	for (size_t i = 0; i < ahead->count; i++) {
-		page_reader_cleanup(&ahead->tracks[i].reader);
-		buffer_cleanup(&ahead->tracks[i].pages);
-		free(ahead->tracks[i].error);
+		page_reader_cleanup(&ahead->streams[i].reader);
+		buffer_cleanup(&ahead->streams[i].pages);
+		free(ahead->streams[i].error);
 	}
-	free(ahead->tracks);
+	free(ahead->streams);
 	unpacker_cleanup(&ahead->unpacker);
 	buffer_cleanup(&ahead->packed);
 	free(ahead);
@@ -62,62 +62,63 @@ void read_ahead_free(struct read_ahead *ahead)
 
 static void read_batch(void *argument)
 {
-	struct track *track = argument;
+	struct stream_state *state = argument;
 	struct error error;
 
-	track->rc = page_reader_next(&track->reader, &track->ahead->unpacker, &track->ahead->packed,
+	state->rc = page_reader_next(&state->reader, &state->ahead->unpacker, &state->ahead->packed,
 				     &error);
-	if (track->rc >= 0)
+	if (state->rc >= 0)
 		return;
-	if (!track->error)
-		track->error = mem_new(1, sizeof(error));
-	*track->error = error;
+	if (!state->error)
+		state->error = mem_new(1, sizeof(error));
+	*state->error = error;
 }
 
-static void swap_pages(struct track *track)
+static void swap_pages(struct stream_state *state)
 {
-	struct buffer other = track->pages;
+	struct buffer other = state->pages;
 
-	track->pages = track->reader.pages;
-	track->reader.pages = other;
+	state->pages = state->reader.pages;
+	state->reader.pages = other;
 }
 
-static void account(struct read_ahead *ahead, struct track *track)
+static void account(struct read_ahead *ahead, struct stream_state *state)
 {
-	ahead->held_bytes += track->pages.capacity - track->held_bytes;
-	track->held_bytes = track->pages.capacity;
-	ahead->bytes_given += track->reader.bytes_read - track->bytes_given;
-	track->bytes_given = track->reader.bytes_read;
+	ahead->held_bytes += state->pages.capacity - state->held_bytes;
+	state->held_bytes = state->pages.capacity;
+	ahead->bytes_given += state->reader.bytes_read - state->bytes_given;
+	state->bytes_given = state->reader.bytes_read;
 }
 
 int read_ahead_next(struct read_ahead *ahead, size_t stream, struct slice *pages, struct error *err)
 {
-	struct track *track = &ahead->tracks[stream];
+	struct stream_state *state = &ahead->streams[stream];
 
-	if (track->ticket) {
-		helper_wait(ahead->helper, track->ticket);
+	if (state->ticket) {
+		job_thread_wait(ahead->jobs, state->ticket);
 	} else {
-		helper_wait(ahead->helper, ahead->last_ticket);
-		swap_pages(track);
-		read_batch(track);
+		job_thread_wait(ahead->jobs, ahead->last_ticket);
+		swap_pages(state);
+		read_batch(state);
 	}
-	swap_pages(track);
-	account(ahead, track);
-	*pages = buffer_slice(&track->pages);
-	track->ticket = 0;
+	swap_pages(state);
+	account(ahead, state);
+	*pages = buffer_slice(&state->pages);
+	state->ticket = 0;
 
-	int rc = track->rc;
+	int rc = state->rc;
 
 	if (rc < 0)
-		*err = *track->error;
+		*err = *state->error;
 	if (ahead->held_bytes > (size_t)MAX_HELD_MB << 20)
 		return error_set(err, -EFBIG,
 				 "its CPUs' chunks unpack to more than %d MB at once, the limit",
 				 MAX_HELD_MB);
 	if (rc > 0 && ahead->held_bytes <= AHEAD_BYTES)
-		ahead->last_ticket = track->ticket = helper_post(ahead->helper, read_batch, track);
+		ahead->last_ticket = state->ticket =
+			job_thread_post(ahead->jobs, read_batch, state);
 	else
-		buffer_cleanup(&track->reader.pages);
+		buffer_cleanup(&state->reader.pages);
 	return rc;
 }
 

@@ -9,7 +9,7 @@ struct read_ahead;
 struct read_ahead *read_ahead_new(const struct tracefile *file);
 void read_ahead_free(struct read_ahead *ahead);
 
-/* As page_reader_next(), for the file's stream of that index. *pages lasts until its next turn. */
+/* As page_reader_next(), for the stream of that index. *pages lasts until it is next read. */
 int read_ahead_next(struct read_ahead *ahead, size_t stream, struct slice *pages,
 		    struct error *err);
 /* How much of the file has been given out. */

@@ -9,8 +9,8 @@
 #include "common/tracefile/facts.h"
 #include "common/tracefile/layout.h"
 
-struct file_lane {
-	struct lane lane;
+struct file_input {
+	struct merge_input input;
 	struct dat_source *source;
 };
 
@@ -19,10 +19,10 @@ struct dat_source {
 	char *name;
 	struct tracefile *file;
 	struct merge merge;
-	struct file_lane *lanes;
+	struct file_input *inputs;
 	struct read_ahead *ahead;
 	int64_t until_ts;
-	struct reorder_buffer remarks; /* what is said before the first event, and after the last */
+	struct reorder_buffer metadata; /* the facts, counts and warnings not yet given out */
 	bool has_ended, is_cut;
 	int64_t damaged_chunks;
 };
@@ -32,11 +32,11 @@ bool dat_source_detect(struct slice head)
 	return tracefile_detect(head);
 }
 
-static int fetch_pages(struct lane *lane, struct slice *pages, struct error *err)
+static int fetch_pages(struct merge_input *input, struct slice *pages, struct error *err)
 {
-	struct file_lane *own = lane->context;
+	struct file_input *own = input->context;
 	struct dat_source *dat = own->source;
-	int rc = read_ahead_next(dat->ahead, (size_t)(own - dat->lanes), pages, err);
+	int rc = read_ahead_next(dat->ahead, (size_t)(own - dat->inputs), pages, err);
 
 	dat->damaged_chunks += rc == -EBADMSG;
 	dat->is_cut |= rc == -ENODATA;
@@ -45,27 +45,27 @@ static int fetch_pages(struct lane *lane, struct slice *pages, struct error *err
 
 static void add_fact(struct dat_source *dat, const char *key, const char *value)
 {
-	reorder_buffer_add_fact(&dat->remarks, key, slice_of(value));
+	reorder_buffer_add_fact(&dat->metadata, key, slice_of(value));
 }
 
 static void add_anomaly(struct dat_source *dat, const char *name, int64_t count)
 {
 	if (count)
-		reorder_buffer_add_count(&dat->remarks, EVENT_ANOMALY, slice_of(name), count);
+		reorder_buffer_add_count(&dat->metadata, EVENT_ANOMALY, slice_of(name), count);
 }
 
 static void add_warning(struct dat_source *dat, const char *text)
 {
-	reorder_buffer_add_warning(&dat->remarks, slice_of(text));
+	reorder_buffer_add_warning(&dat->metadata, slice_of(text));
 }
 
-static void remark_on_damage(struct dat_source *dat)
+static void report_damage(struct dat_source *dat)
 {
 	const struct decoder *decoder = &dat->merge.decoder;
 	int64_t pages = 0;
 
 	for (size_t i = 0; i < dat->file->streams.count; i++)
-		pages += (int64_t)dat->lanes[i].lane.ring.damaged_pages;
+		pages += (int64_t)dat->inputs[i].input.cursor.damaged_pages;
 	add_anomaly(dat, "damaged_chunk", dat->damaged_chunks);
 	add_anomaly(dat, "damaged_page", pages);
 	add_anomaly(dat, "damaged_record", decoder->damaged);
@@ -81,22 +81,22 @@ static void remark_on_damage(struct dat_source *dat)
 				 "anomaly counts them. Copy it again if you can.");
 }
 
-static void remark_at_end(struct dat_source *dat)
+static void report_totals(struct dat_source *dat)
 {
 	AUTO(buffer) struct buffer text = { 0 };
 
 	if (dat->until_ts != INT64_MAX) {
-		struct event *end = &reorder_buffer_prepare(&dat->remarks)->event;
+		struct event *end = &reorder_buffer_prepare(&dat->metadata)->event;
 
 		end->ts = MAX(dat->until_ts, dat->merge.latest_ts);
-		reorder_buffer_add(&dat->remarks);
+		reorder_buffer_add(&dat->metadata);
 	}
 	ARRAY_EACH(item, dat->merge.decoder.formats.by_id) {
 		const struct record_format *format = *item;
 
 		if (!format || !format->count)
 			continue;
-		reorder_buffer_add_count(&dat->remarks, EVENT_COUNT, slice_of(format->name),
+		reorder_buffer_add_count(&dat->metadata, EVENT_COUNT, slice_of(format->name),
 					 format->count);
 		if (format->is_unusable) {
 			AUTO(mem)
@@ -109,23 +109,23 @@ static void remark_at_end(struct dat_source *dat)
 	}
 	if (state_report(&dat->merge.decoder.evidence, &text))
 		add_warning(dat, buffer_text(&text));
-	remark_on_damage(dat);
+	report_damage(dat);
 }
 
 static int dat_next(struct source *source, const struct event **out, struct error *err)
 {
 	struct dat_source *dat = (struct dat_source *)source;
 
-	if (!dat->remarks.count && !dat->has_ended) {
+	if (!dat->metadata.count && !dat->has_ended) {
 		int rc = merge_next(&dat->merge, dat->until_ts, out, err);
 
 		if (rc)
 			return rc > 0 ? rc : error_wrap(err, rc, "cannot read %s", dat->name);
 		dat->has_ended = true;
-		remark_at_end(dat);
+		report_totals(dat);
 	}
 
-	const struct reorder_slot *slot = reorder_buffer_take(&dat->remarks);
+	const struct reorder_slot *slot = reorder_buffer_take(&dat->metadata);
 
 	if (slot)
 		*out = &slot->event;
@@ -144,9 +144,9 @@ static void dat_free(struct source *source)
 	struct dat_source *dat = (struct dat_source *)source;
 
 	read_ahead_free(dat->ahead);
-	free(dat->lanes);
+	free(dat->inputs);
 	merge_cleanup(&dat->merge);
-	reorder_buffer_cleanup(&dat->remarks);
+	reorder_buffer_cleanup(&dat->metadata);
 	tracefile_free(dat->file);
 	free(dat->name);
 	free(dat);
@@ -208,7 +208,7 @@ static void describe_machine(struct dat_source *dat)
 	}
 }
 
-/* Our own notes tell about the machine; the start of them tells which kernel it ran. */
+/* Some kernels from 4.14 to 4.19 store task states wrongly. A note has the release. */
 static bool kernel_is_trusted(const struct note_queue *notes)
 {
 	static const char doubtful[] = FACT_KERNEL "\0004.1";
@@ -237,7 +237,7 @@ static void describe_file(struct dat_source *dat)
 	}
 }
 
-static int open_lanes(struct dat_source *dat, struct error *err)
+static int open_inputs(struct dat_source *dat, struct error *err)
 {
 	const struct tracefile *file = dat->file;
 	struct merge *merge = &dat->merge;
@@ -252,21 +252,21 @@ static int open_lanes(struct dat_source *dat, struct error *err)
 	ARRAY_EACH(format, file->formats)
 		formats_add(&merge->decoder.formats, format->text);
 	dat->ahead = read_ahead_new(file);
-	dat->lanes = mem_new(file->streams.count, sizeof(*dat->lanes));
+	dat->inputs = mem_new(file->streams.count, sizeof(*dat->inputs));
 	for (size_t i = 0; i < file->streams.count && rc == 0; i++) {
 		const struct tracefile_stream *stream = &file->streams.items[i];
-		struct file_lane *own = &dat->lanes[i];
+		struct file_input *own = &dat->inputs[i];
 
 		own->source = dat;
-		own->lane = (struct lane){
+		own->input = (struct merge_input){
 			.cpu = stream->cpu,
 			.instance = stream->instance,
 			.holds_calls = file->format_version && stream->instance == TRACEFILE_CALLS,
 			.fetch = fetch_pages,
 			.context = own,
-			.ring.page_size = stream->page_size,
+			.cursor.page_size = stream->page_size,
 		};
-		rc = merge_add_lane(merge, &own->lane, err);
+		rc = merge_add_input(merge, &own->input, err);
 	}
 	return rc;
 }
@@ -288,7 +288,7 @@ int dat_source_open(int fd, const char *name, struct source **out, struct error 
 	if (rc == 0)
 		rc = check_clocks(dat, err);
 	if (rc == 0)
-		rc = open_lanes(dat, err);
+		rc = open_inputs(dat, err);
 	if (rc < 0)
 		return error_wrap(err, rc, "cannot read %s", name);
 	describe_file(dat);

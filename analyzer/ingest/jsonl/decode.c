@@ -196,8 +196,8 @@ static int set_fields(struct line_decoder *decoder, const struct field *fields,
 	return 0;
 }
 
-static bool note_value(const struct field *fields, struct given *given, const char *key,
-		       struct json_object *value)
+static bool assign_value(const struct field *fields, struct given *given, const char *key,
+			 struct json_object *value)
 {
 	for (size_t i = 0; fields[i].key; i++) {
 		if (key[0] != fields[i].key[0])
@@ -295,8 +295,8 @@ int line_decode(struct line_decoder *decoder, enum event_type event_type, struct
 
 	json_object_object_foreachC(line, item)
 	{
-		if (note_value(type->fields, own, item.key, item.val) ||
-		    note_value(type->common, common, item.key, item.val) || !item.val)
+		if (assign_value(type->fields, own, item.key, item.val) ||
+		    assign_value(type->common, common, item.key, item.val) || !item.val)
 			continue;
 		if (strcmp(item.key, "ts") == 0)
 			rc = event_type_is_timed(event_type) ? set_time(decoder, item.val, err) : 0;

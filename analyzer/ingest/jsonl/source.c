@@ -142,8 +142,8 @@ static int read_event(struct jsonl_source *jsonl, struct error *err)
 	}
 }
 
-/* After the last line come the things that the file did not say of itself, one for each call. */
-static bool conclude(struct jsonl_source *jsonl, struct event *event)
+/* After the last line, each call gives one warning, fact or count that the file lacked. */
+static bool next_implied_event(struct jsonl_source *jsonl, struct event *event)
 {
 	*event = (struct event){ .cpu = EVENT_NO_CPU, .tid = EVENT_UNKNOWN, .pid = EVENT_UNKNOWN };
 	if (jsonl->within_session) {
@@ -185,7 +185,7 @@ static int jsonl_next(struct source *source, const struct event **out, struct er
 	jsonl->event_waits = false;
 	jsonl->ended = !rc;
 	if (jsonl->ended)
-		return conclude(jsonl, event);
+		return next_implied_event(jsonl, event);
 	jsonl->counts[event->type]++;
 	jsonl->has_counts |= event->type == EVENT_COUNT;
 	jsonl->has_format |=

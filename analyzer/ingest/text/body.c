@@ -51,7 +51,7 @@ static bool parse_switch(struct slice body, struct reorder_slot *slot)
 	if (event->tid == EVENT_UNKNOWN)
 		event->tid = event->sched_switch.prev_tid;
 	return is_id(c[1].number) && is_id(c[5].number) &&
-	       state_parse(c[3].text, short_form, &slot->note);
+	       state_parse(c[3].text, short_form, &slot->state_code);
 }
 
 static bool parse_wake(struct slice body, struct reorder_slot *slot)
@@ -257,7 +257,7 @@ static bool parse_idle(struct slice body, struct reorder_slot *slot)
 	return is_id(c[1].number);
 }
 
-/* The kernel's own text, where the name of the writing function has passed for the event's. */
+/* The kernel prints "tracing_mark_write: text", so all of the body is the mark's text. */
 static bool parse_marker(struct slice body, struct reorder_slot *slot)
 {
 	slot->event.mark.text = body;

@@ -15,7 +15,7 @@ struct body_kind {
 	enum body_shape shape;
 	/*
 	 * Sets the payload, which borrows from `body`; NULL if there is none. A switch's state is
-	 * left in slot->note, for state.h.
+	 * left in slot->state_code, for task_state.h.
 	 */
 	bool (*parse)(struct slice body, struct reorder_slot *slot);
 };

@@ -4,20 +4,20 @@
 #include "common/base/cpulist.h"
 #include "common/base/units.h"
 
-#define MAX_HEAD_BYTES 512
+#define MAX_COLUMNS_BYTES 512
 #define MAX_DIGITS 18
 
 /* Moves from `at` towards `start`. */
-struct reverse {
+struct reverse_cursor {
 	const char *start, *at;
 };
 
-static char previous(const struct reverse *in)
+static char previous(const struct reverse_cursor *in)
 {
 	return in->at > in->start ? in->at[-1] : '\0';
 }
 
-static bool take(struct reverse *in, char c)
+static bool take(struct reverse_cursor *in, char c)
 {
 	if (previous(in) != c)
 		return false;
@@ -25,7 +25,7 @@ static bool take(struct reverse *in, char c)
 	return true;
 }
 
-static bool take_blanks(struct reverse *in)
+static bool take_blanks(struct reverse_cursor *in)
 {
 	const char *from = in->at;
 
@@ -35,7 +35,7 @@ static bool take_blanks(struct reverse *in)
 }
 
 /* Yields 10 to the power of the number of digits, or 0 if there are none or too many. */
-static int64_t take_number(struct reverse *in, int64_t *value)
+static int64_t take_number(struct reverse_cursor *in, int64_t *value)
 {
 	const char *at = in->at;
 	const char *limit = at - MIN(at - in->start, MAX_DIGITS);
@@ -48,7 +48,7 @@ static int64_t take_number(struct reverse *in, int64_t *value)
 	return scale == 1 || is_digit(previous(in)) ? 0 : scale;
 }
 
-static bool take_id(struct reverse *in, int32_t *id)
+static bool take_id(struct reverse_cursor *in, int32_t *id)
 {
 	int64_t value;
 
@@ -59,7 +59,7 @@ static bool take_id(struct reverse *in, int32_t *id)
 }
 
 /* "200us" and a character that flags a long delay. */
-static bool take_latency_time(struct reverse *in, struct head *head)
+static bool take_latency_time(struct reverse_cursor *in, struct columns *columns)
 {
 	int64_t us;
 
@@ -68,21 +68,21 @@ static bool take_latency_time(struct reverse *in, struct head *head)
 	in->at--;
 	if (!take(in, 's') || !take(in, 'u') || !take_number(in, &us) || us >= 1LL << 52)
 		return false;
-	head->ts = us * NS_PER_US;
+	columns->ts = us * NS_PER_US;
 	return true;
 }
 
-static bool take_time(struct reverse *in, struct head *head)
+static bool take_time(struct reverse_cursor *in, struct columns *columns)
 {
 	int64_t fraction, seconds;
 
-	head->in_ticks = false;
+	columns->in_ticks = false;
 	if (!is_digit(previous(in)))
-		return take_latency_time(in, head);
+		return take_latency_time(in, columns);
 	int64_t scale = take_number(in, &fraction);
 
 	if (!take(in, '.')) {
-		head->in_ticks = true;
+		columns->in_ticks = true;
 		return scale;
 	}
 	if (!scale || !take_number(in, &seconds) || seconds >= (1LL << 62) / NS_PER_S)
@@ -92,7 +92,7 @@ static bool take_time(struct reverse *in, struct head *head)
 	else if (scale != NS_PER_S)
 		fraction = scale < NS_PER_S ? fraction * (NS_PER_S / scale)
 					    : fraction / (scale / NS_PER_S);
-	head->ts = seconds * NS_PER_S + fraction;
+	columns->ts = seconds * NS_PER_S + fraction;
 	return true;
 }
 
@@ -113,7 +113,7 @@ static enum event_context context_of(struct slice flags)
 }
 
 /* "[001]", "[001] d..2." or "1d..2.". */
-static bool take_cpu_and_flags(struct reverse *in, struct head *head)
+static bool take_cpu_and_flags(struct reverse_cursor *in, struct columns *columns)
 {
 	struct slice flags = { in->at, 0 };
 
@@ -121,30 +121,30 @@ static bool take_cpu_and_flags(struct reverse *in, struct head *head)
 		flags.data = --in->at;
 	take_blanks(in);
 	if (take(in, ']')) {
-		if (!take_id(in, &head->cpu) || !take(in, '['))
+		if (!take_id(in, &columns->cpu) || !take(in, '['))
 			return false;
 		take_blanks(in);
 	} else {
 		size_t digits = 0;
 
-		for (head->cpu = 0; digits < MIN(flags.size, 5) && is_digit(flags.data[digits]);
+		for (columns->cpu = 0; digits < MIN(flags.size, 5) && is_digit(flags.data[digits]);
 		     digits++)
-			head->cpu = head->cpu * 10 + flags.data[digits] - '0';
+			columns->cpu = columns->cpu * 10 + flags.data[digits] - '0';
 		flags = slice_after(flags, digits);
 		if (!digits || flags.size < 3)
 			return false;
 	}
-	head->context = context_of(flags);
-	return head->cpu < MAX_CPUS;
+	columns->context = context_of(flags);
+	return columns->cpu < MAX_CPUS;
 }
 
 /* "(  412)" or "(-----)", if it is there. */
-static bool take_process(struct reverse *in, struct head *head)
+static bool take_process(struct reverse_cursor *in, struct columns *columns)
 {
-	head->pid = EVENT_UNKNOWN;
+	columns->pid = EVENT_UNKNOWN;
 	if (!take(in, ')'))
 		return true;
-	if (is_digit(previous(in)) && !take_id(in, &head->pid))
+	if (is_digit(previous(in)) && !take_id(in, &columns->pid))
 		return false;
 	while (take(in, '-') || take(in, ' '))
 		continue;
@@ -155,9 +155,9 @@ static bool take_process(struct reverse *in, struct head *head)
 }
 
 /* perf has -1 for a task that has exited: "-1" after a space or a slash. */
-static bool take_perf_unknown(struct reverse *in, int32_t *id)
+static bool take_perf_unknown(struct reverse_cursor *in, int32_t *id)
 {
-	struct reverse before = *in;
+	struct reverse_cursor before = *in;
 
 	if (*id != 1 || !take(&before, '-') ||
 	    (previous(&before) != ' ' && previous(&before) != '/'))
@@ -167,57 +167,57 @@ static bool take_perf_unknown(struct reverse *in, int32_t *id)
 	return true;
 }
 
-static bool take_task(struct reverse *in, struct head *head)
+static bool take_task(struct reverse_cursor *in, struct columns *columns)
 {
-	if (!take_id(in, &head->tid))
+	if (!take_id(in, &columns->tid))
 		return false;
-	head->is_perf = take_perf_unknown(in, &head->tid) || !take(in, '-');
-	if (head->is_perf && take(in, '/')) {
-		if (!take_id(in, &head->pid))
+	columns->is_perf = take_perf_unknown(in, &columns->tid) || !take(in, '-');
+	if (columns->is_perf && take(in, '/')) {
+		if (!take_id(in, &columns->pid))
 			return false;
-		take_perf_unknown(in, &head->pid);
+		take_perf_unknown(in, &columns->pid);
 	}
-	head->task = (struct slice){ in->start, in->at - in->start };
-	return !head->is_perf || !head->task.size || is_blank(previous(in));
+	columns->task = (struct slice){ in->start, in->at - in->start };
+	return !columns->is_perf || !columns->task.size || is_blank(previous(in));
 }
 
-static bool parse_before(struct slice line, const char *colon, struct head *head)
+static bool parse_before(struct slice line, const char *colon, struct columns *columns)
 {
-	struct reverse in = { line.data, colon };
+	struct reverse_cursor in = { line.data, colon };
 
-	if (!take_time(&in, head) || !take_blanks(&in) || !take_cpu_and_flags(&in, head) ||
-	    !take_process(&in, head) || !take_task(&in, head))
+	if (!take_time(&in, columns) || !take_blanks(&in) || !take_cpu_and_flags(&in, columns) ||
+	    !take_process(&in, columns) || !take_task(&in, columns))
 		return false;
-	head->rest = slice_skip_blanks(slice_after(line, colon + 1 - line.data));
+	columns->rest = slice_skip_blanks(slice_after(line, colon + 1 - line.data));
 	return true;
 }
 
-static bool parse_within(struct slice line, size_t from, size_t to, struct head *head)
+static bool parse_within(struct slice line, size_t from, size_t to, struct columns *columns)
 {
 	for (to = MIN(to, line.size); from < to;) {
 		const char *colon = memchr(line.data + from, ':', to - from);
 
 		if (!colon)
 			break;
-		if (parse_before(line, colon, head))
+		if (parse_before(line, colon, columns))
 			return true;
 		from = colon + 1 - line.data;
 	}
 	return false;
 }
 
-bool head_parse(struct slice line, struct head *head)
+bool columns_parse(struct slice line, struct columns *columns)
 {
-	return parse_within(line, HEAD_NAME_COLUMNS, MAX_HEAD_BYTES, head) ||
-	       parse_within(line, 0, HEAD_NAME_COLUMNS, head);
+	return parse_within(line, COLUMNS_NAME_WIDTH, MAX_COLUMNS_BYTES, columns) ||
+	       parse_within(line, 0, COLUMNS_NAME_WIDTH, columns);
 }
 
-size_t head_missing_columns(const struct head *head)
+size_t columns_missing_name_bytes(const struct columns *columns)
 {
-	struct slice name = head->task;
+	struct slice name = columns->task;
 
 	/* perf pads the tid as well. */
-	while (head->is_perf && name.size && is_blank(name.data[name.size - 1]))
+	while (columns->is_perf && name.size && is_blank(name.data[name.size - 1]))
 		name.size--;
-	return name.size < HEAD_NAME_COLUMNS ? HEAD_NAME_COLUMNS - name.size : 0;
+	return name.size < COLUMNS_NAME_WIDTH ? COLUMNS_NAME_WIDTH - name.size : 0;
 }

@@ -14,9 +14,9 @@
 #include "analyzer/ingest/event.h"
 
 /* Tools pad a name to this width, so a colon within it is likely the name's own. */
-#define HEAD_NAME_COLUMNS 16
+#define COLUMNS_NAME_WIDTH 16
 
-struct head {
+struct columns {
 	int64_t ts;
 	int32_t cpu, tid, pid;
 	enum event_context context;
@@ -26,6 +26,6 @@ struct head {
 	struct slice rest; /* after the colon and its spaces */
 };
 
-bool head_parse(struct slice line, struct head *head);
+bool columns_parse(struct slice line, struct columns *columns);
 /* How many bytes of a padded name must be on earlier lines, if the name holds a newline. */
-size_t head_missing_columns(const struct head *head);
+size_t columns_missing_name_bytes(const struct columns *columns);

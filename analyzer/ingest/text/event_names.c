@@ -84,20 +84,20 @@ static struct event_name *find_unnamed(struct event_names *names, struct slice w
 }
 
 /* perf may print a sample's period before the name, and trace-cmd the time since the last line. */
-static struct slice skip_extra_column(const struct head *head)
+static struct slice skip_extra_column(const struct columns *columns)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
 
-	if ((head->is_perf && pattern_match(head->rest, "%d %p", c)) ||
-	    (slice_starts_with(head->rest, "(") && pattern_match(head->rest, "(+%d) %p", c)))
+	if ((columns->is_perf && pattern_match(columns->rest, "%d %p", c)) ||
+	    (slice_starts_with(columns->rest, "(") && pattern_match(columns->rest, "(+%d) %p", c)))
 		return slice_skip_blanks(c[1].text);
-	return head->rest;
+	return columns->rest;
 }
 
-struct event_name *event_names_find(struct event_names *names, const struct head *head,
+struct event_name *event_names_find(struct event_names *names, const struct columns *columns,
 				    struct slice *body)
 {
-	*body = skip_extra_column(head);
+	*body = skip_extra_column(columns);
 	struct slice word = take_word(body);
 
 	if (word.size > MAX_NAME_BYTES)

@@ -21,10 +21,10 @@ struct event_names {
 void event_names_cleanup(struct event_names *names);
 
 /*
- * The entry for the line that `head` came from, valid until the next call, and the text after the
- * name. NULL if the line names no event.
+ * The entry for the line that `columns` came from, valid until the next call, and the text after
+ * the name. NULL if the line names no event.
  */
-struct event_name *event_names_find(struct event_names *names, const struct head *head,
+struct event_name *event_names_find(struct event_names *names, const struct columns *columns,
 				    struct slice *body);
 
 /* Adds an EVENT_COUNT for each name that has been counted. */

@@ -12,11 +12,11 @@ void notices_add_loss(struct notices *notices, int64_t cpu, int64_t count)
 {
 	if (cpu < 0 || cpu >= MAX_CPUS)
 		return;
-	int64_t earlier = cpulist_has(&notices->losing, cpu) ? notices->lost[cpu] : 0;
+	int64_t earlier = cpulist_has(&notices->has_loss, cpu) ? notices->lost[cpu] : 0;
 	bool known = earlier >= 0 && count >= 0 && count < MAX_LOST - earlier;
 
 	notices->lost[cpu] = known ? earlier + count : EVENT_UNKNOWN;
-	cpulist_add(&notices->losing, cpu);
+	cpulist_add(&notices->has_loss, cpu);
 }
 
 static void report_loss(struct notices *notices, int32_t cpu, int64_t ts,
@@ -29,7 +29,7 @@ static void report_loss(struct notices *notices, int32_t cpu, int64_t ts,
 	event->cpu = cpu;
 	event->lost.count = notices->lost[cpu];
 	reorder_buffer_add(reorder);
-	notices->losing.words[cpu / 64] &= ~(1ULL << cpu % 64);
+	notices->has_loss.words[cpu / 64] &= ~(1ULL << cpu % 64);
 }
 
 void notices_before_event(struct notices *notices, int32_t cpu, int64_t ts,
@@ -37,10 +37,10 @@ void notices_before_event(struct notices *notices, int32_t cpu, int64_t ts,
 {
 	if (unlikely(!cpulist_has(&notices->seen, cpu))) {
 		cpulist_add(&notices->seen, cpu);
-		if (notices->overrun && !cpulist_has(&notices->losing, cpu))
+		if (notices->overrun && !cpulist_has(&notices->has_loss, cpu))
 			notices_add_loss(notices, cpu, EVENT_UNKNOWN);
 	}
-	if (unlikely(cpulist_has(&notices->losing, cpu)))
+	if (unlikely(cpulist_has(&notices->has_loss, cpu)))
 		report_loss(notices, cpu, ts, reorder);
 }
 
@@ -70,7 +70,7 @@ static void set_cpu_count(struct notices *notices, int64_t count, struct reorder
 void notices_finish(struct notices *notices, struct reorder_buffer *reorder)
 {
 	for (int32_t cpu = 0; cpu < MAX_CPUS; cpu++)
-		if (cpulist_has(&notices->losing, cpu))
+		if (cpulist_has(&notices->has_loss, cpu))
 			report_loss(notices, cpu, reorder_buffer_latest_ts(reorder), reorder);
 	if (notices->cpu_count)
 		report_cpus(notices, reorder);

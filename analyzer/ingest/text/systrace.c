@@ -10,9 +10,9 @@
 #define OLD_OPENING "var linuxPerfData = \"\\"
 #define OLD_CLOSING "\\n\";"
 
-bool page_begins(struct slice line)
+bool systrace_begins(struct slice line)
 {
-	static const char *const openings[] = { "<!doctype html", "<html", "<head", "<script",
+	static const char *const openings[] = { "<!doctype html", "<html", "<columns", "<script",
 						"<!--" };
 
 	line = slice_skip_blanks(line);
@@ -44,31 +44,31 @@ static bool opens_block(struct slice *line)
 	return true;
 }
 
-bool page_filter(enum page_place *place, struct slice *line)
+bool systrace_filter(enum systrace_place *place, struct slice *line)
 {
-	struct head head;
+	struct columns columns;
 
-	if (*place == PAGE_OUTSIDE) {
+	if (*place == SYSTRACE_OUTSIDE) {
 		if (!opens_block(line))
 			return false;
-		*place = PAGE_BLOCK_START;
+		*place = SYSTRACE_BLOCK_START;
 	}
-	if (*place == PAGE_BLOCK_START) {
+	if (*place == SYSTRACE_BLOCK_START) {
 		struct slice text = slice_skip_blanks(*line);
 
 		if (!text.size)
 			return false;
 		bool is_ftrace = slice_starts_with(text, "#") ||
 				 slice_starts_with(text, "TRACE:") ||
-				 (text.data[0] != '{' && head_parse(*line, &head));
+				 (text.data[0] != '{' && columns_parse(*line, &columns));
 
-		*place = is_ftrace ? PAGE_TRACE : PAGE_OUTSIDE;
+		*place = is_ftrace ? SYSTRACE_TRACE : SYSTRACE_OUTSIDE;
 		if (!is_ftrace)
 			return false;
 	}
 	if (slice_cut_suffix(line, "</script>") || slice_cut_suffix(line, OLD_CLOSING))
-		*place = PAGE_OUTSIDE;
+		*place = SYSTRACE_OUTSIDE;
 	else if (slice_starts_with(slice_skip_blanks(*line), "</script>"))
-		*place = PAGE_OUTSIDE, line->size = 0;
+		*place = SYSTRACE_OUTSIDE, line->size = 0;
 	return true;
 }

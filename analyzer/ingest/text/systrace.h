@@ -3,15 +3,15 @@
 
 #include "common/base/slice.h"
 
-enum page_place {
-	PAGE_NONE, /* the file is not a page */
-	PAGE_OUTSIDE,
-	PAGE_BLOCK_START, /* in a block of data whose kind is not yet known */
-	PAGE_TRACE,
+enum systrace_place {
+	SYSTRACE_NONE, /* the file is not a page */
+	SYSTRACE_OUTSIDE,
+	SYSTRACE_BLOCK_START, /* in a block of data whose kind is not yet known */
+	SYSTRACE_TRACE,
 };
 
 /* Whether `line`, coming before any event, shows that the file is a page. */
-bool page_begins(struct slice line);
+bool systrace_begins(struct slice line);
 
 /* Follows a page line by line. True for ftrace text, from which it cuts any markup. */
-bool page_filter(enum page_place *place, struct slice *line);
+bool systrace_filter(enum systrace_place *place, struct slice *line);
