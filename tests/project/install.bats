@@ -3,7 +3,8 @@
 load ../common
 
 @test "make install puts the program, its manual and its completions under DESTDIR and PREFIX" {
-	make -s -C "$ROOT" install DESTDIR="$PWD/stage" PREFIX=/opt/p
+	# make knows an object's headers only under the name that it was built by, which is relative.
+	make -s -C "$ROOT" BUILD="${BUILD#"$ROOT"/}" install DESTDIR="$PWD/stage" PREFIX=/opt/p
 	cmp stage/opt/p/bin/percept "$BUILD/percept"
 	[ -x stage/opt/p/bin/percept ]
 	equal "$(find stage -type f | wc -l)" 5
