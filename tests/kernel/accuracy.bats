@@ -3,10 +3,6 @@
 load ../common
 load kernel
 
-stolen_ns() {
-	awk '$1 == "cpu" { printf "%.0f\n", $9 * 1e7 }' /proc/stat
-}
-
 # The bounds: the kernel bills a wake-up's first microseconds differently, and leaves out steal.
 agrees() {
 	local before steal run_slack=20000 wait_slack=30000 pid run wait voluntary involuntary

@@ -1,0 +1,70 @@
+# Recordings that the rest of the machine has not spoiled: `load kernel`, then this.
+#
+# A recording is judged before anyone looks at its findings, and by other evidence: who ran on the
+# workload's CPUs, the gaps, and the kernel's count of steal. The first clean one is the only one
+# that a test sees, so a wrong answer gets no second try.
+
+# Noise must take less than this share of the CPUs' time. On two CPUs it then costs under 10% of the
+# wall time, which is the least that raises `starved`.
+NOISE_LIMIT_PERCENT=5
+# A test may throw away this many recordings, with a pause after each: five minutes or more in all.
+SPOILED_LIMIT=${SPOILED_LIMIT:-200}
+SPOILED_PAUSE_S=1
+
+# noise_in FILE CPUS STOLEN_NS: other work, gaps and steal, in tenths of a percent of the CPUs' time.
+noise_in() {
+	query "$1" "WITH noise (outside, unknown, steal) AS (SELECT
+		(SELECT total(max(0, min(ts + dur, wall_end_ts) - max(ts, wall_start_ts)))
+			FROM focus, sched JOIN thread t USING (utid) JOIN process USING (upid)
+			WHERE cpu IN ($2) AND NOT t.in_scope AND NOT is_self
+				AND tid NOT IN ($(IFS=, && echo "${HOG_PIDS[*]}")) AND NOT (${NOT_NOISE:-0})),
+		(SELECT total(unknown_ns) FROM cpu_summary WHERE cpu IN ($2)), $3),
+	whole (ns) AS (SELECT count(*) * wall_ns / 1000.0 FROM focus, cpu WHERE cpu IN ($2))
+	SELECT CAST(outside / ns AS INT), CAST(unknown / ns AS INT), CAST(steal / ns AS INT) FROM noise, whole" 2>/dev/null
+}
+
+start_hogs() {
+	local cpu
+	HOG_PIDS=()
+	for cpu in ${1//,/ }; do
+		background taskset -c "$cpu" burn 60000
+		HOG_PIDS+=($!)
+		eventually grep -q burn "/proc/$!/comm"
+	done
+}
+
+stop_hogs() {
+	((${#HOG_PIDS[@]})) || return 0
+	kill "${HOG_PIDS[@]}"
+	wait "${HOG_PIDS[@]}" || true
+	# Their pids may be given to others before the test's end.
+	STARTED=("${STARTED[@]:0:${#STARTED[@]}-${#HOG_PIDS[@]}}")
+}
+
+# record_clean COMMAND...: records it to a.dat, with its output in own.txt. These may be set:
+#
+#	CPUS       where it runs, with commas between; by default, on two CPUs
+#	HOGS       CPUs that each get a hog beside it, which is not noise; their pids are left in HOG_PIDS
+#	NOT_NOISE  an SQL condition on a thread and its process, for other work that the command causes
+record_clean() {
+	local cpus=${CPUS:-} before stolen noise outside unknown steal why
+	[ -n "$cpus" ] || need_two_cpus
+	cpus=${cpus:-$(allowed_cpu 0),$(allowed_cpu 1)}
+	while true; do
+		start_hogs "${HOGS:-}"
+		before=$(stolen_ns "$cpus")
+		record -- taskset -c "$cpus" "$@" >own.txt || return
+		stolen=$(($(stolen_ns "$cpus") - before))
+		stop_hogs
+		noise=$(noise_in a.dat "$cpus" "$stolen")
+		[[ $noise =~ ^[0-9]+,[0-9]+,[0-9]+$ ]] || return
+		IFS=, read -r outside unknown steal <<<"$noise"
+		why="other work $((outside / 10))%, gaps $((unknown / 10))%, steal $((steal / 10))%"
+		((outside + unknown + steal >= 10 * NOISE_LIMIT_PERCENT)) || break
+		SPOILED=$((${SPOILED:-0} + 1))
+		echo "# noise spoiled a recording ($SPOILED of at most $SPOILED_LIMIT): $why" >&3
+		((SPOILED <= SPOILED_LIMIT)) || skip_unless_ci "the machine is too busy: noise spoiled $SPOILED recordings" || return
+		sleep "$SPOILED_PAUSE_S"
+	done
+	echo "a clean recording of $*: $why"
+}
