@@ -30,7 +30,7 @@ load kernel
 }
 
 @test "C++ names are demangled, in a shared library too, with a warning about exceptions" {
-	command -v g++ >/dev/null || skip 'there is no g++'
+	command -v g++ >/dev/null || skip_unless_ci 'there is no g++'
 	echo 'namespace shop { int price(int n) { if (n < 0) throw n; return 3 * n; } }' >shop.cc
 	echo 'namespace shop { int price(int); } int main(int n, char **) { try { return shop::price(n < 2 ? 0 : -1); } catch (int) {} }' >main.cc
 	g++ -shared -fPIC -o libshop.so shop.cc
@@ -111,7 +111,7 @@ off_screen() {
 }
 
 @test "top in a terminal: it sorts, filters, pauses, saves, survives a resize, and gives the terminal back" {
-	command -v tmux >/dev/null || skip 'there is no tmux'
+	command -v tmux >/dev/null || skip_unless_ci 'there is no tmux'
 	background sh -c 'burn 600000 & callee steady 1000000 1000; true'
 	scope=$!
 	eventually pgrep -P "$scope" burn

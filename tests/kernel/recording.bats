@@ -110,7 +110,7 @@ start_racing() {
 }
 
 @test "Ctrl-C on a terminal still gives the report" {
-	command -v tmux >/dev/null || skip 'there is no tmux'
+	command -v tmux >/dev/null || skip_unless_ci 'there is no tmux'
 	tmux -S socket new-session -d "percept run --session $SESSION -o a.dat -- sh -c 'test -t 0 && touch ready; exec sleep 600' 2>summary.txt" 3>&-
 	eventually test -e ready
 	tmux -S socket send-keys C-c
