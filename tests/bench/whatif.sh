@@ -19,6 +19,6 @@ predict() {
 
 work=$(sized 100 20)
 predict 'fork and join' '' "pool phases 4 $work"
-predict 'make -j4' '' "make -s -B -C $ROOT -j4 BUILD=$WORK/build $(echo "$WORK"/build/common/{text,units,where,buffer,signature,elf_file,histogram,outfile}.o)"
+predict 'make -j4' '' "make -s -B -C $ROOT -j4 BUILD=$WORK/build $(base_objects | xargs)"
 steps="burn $((3 * work)) & burn $((2 * work)) & wait; burn"
 predict 'one step halved' '--speedup burn?*step=2' "$steps $((4 * work)) step; true" "$steps $((2 * work)) step; true"

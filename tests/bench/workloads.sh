@@ -23,4 +23,5 @@ timed_theirs() { timed theirs; }
 
 compare messaging perf bench sched messaging -g 4 -l "$(sized 400 5)"
 compare 'fork storm' spawn "$(sized 1500 20)" -1 -1
-compare build make -s -B -C "$ROOT" -j"$(nproc)" BUILD="$WORK/build" "$WORK"/build/common/{text,units,where,buffer,signature,elf_file}.o
+mapfile -t objects < <(base_objects)
+compare build make -s -B -C "$ROOT" -j"$(nproc)" BUILD="$WORK/build" "${objects[@]}"

@@ -20,6 +20,8 @@ WORK=$(mktemp -d)
 export ROOT BUILD SESSION LC_ALL=C.UTF-8
 export PATH=$BUILD:$BUILD/tests/workloads:$BUILD/tests/tools:$PATH
 unset MAKEFLAGS MAKELEVEL MFLAGS
+# A build that is measured twice has to do its work twice.
+export CCACHE_DISABLE=1
 
 # A benchmark that starts something in the background defines its own.
 cleanup() { :; }
@@ -128,6 +130,11 @@ at_least() {
 # The standard workload, less its number of loops. It makes two switches in each.
 PIPE=(taskset -c "$(($(nproc) - 1))" perf bench sched pipe -l)
 export PIPE
+
+# The objects of a small real build, which is made in $WORK/build.
+base_objects() {
+	(cd "$ROOT" && printf '%s\n' common/base/*.c) | sed "s|^|$WORK/build/|; s/\.c$/.o/"
+}
 
 # record FILE [OPTION]... -- COMMAND...: quietly.
 record() {
