@@ -1,8 +1,8 @@
 #include "collector/doctor.h"
 
 #include "collector/os/threads.h"
-#include "collector/tasks/cgroup.h"
 #include "collector/tasks/connector.h"
+#include "collector/tasks/throttle_watch.h"
 #include "collector/tracefs/instance.h"
 #include "collector/tracefs/profile.h"
 #include "collector/tracefs/tracing.h"

@@ -7,7 +7,8 @@
 #include <sys/syscall.h>
 
 #include "collector/control/control.h"
-#include "collector/recorder_state.h"
+#include "collector/recorder_loop.h"
+#include "collector/recorder_setup.h"
 #include "collector/tracefs/tracing.h"
 
 /* Under a limit, pages are drained in steps small enough not to overshoot it by much. */

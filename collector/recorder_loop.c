@@ -1,87 +1,19 @@
+#include "collector/recorder_loop.h"
+
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "collector/recorder_state.h"
+#include "collector/checkpoint.h"
+#include "collector/recorder_requests.h"
+#include "collector/segment.h"
 #include "common/base/clock.h"
-#include "common/tracefile/facts.h"
 
+/* How often the limits, the CPUs and the cgroup's counters are checked. */
 #define TICK_NS (100 * NS_PER_MS)
+/* How often partial pages are read. A crash loses at most this much of the recording. */
 #define DEFAULT_FLUSH_NS (500 * NS_PER_MS)
-#define FLUSH_TIMEOUT_NS (5 * NS_PER_S)
-
-void recorder_request_stop(struct recorder *recorder, const char *reason)
-{
-	const char *none = NULL;
-
-	atomic_compare_exchange_strong(&recorder->stop_reason, &none, reason);
-	wakeup_fd_signal(recorder->wakeup_fd);
-}
-
-void recorder_update_counts(struct recorder *recorder)
-{
-	struct instance_counts counts = instance_count(recorder->instance);
-
-	recorder->state.events = counts.events;
-	recorder->state.lost = counts.lost;
-	recorder->state.elapsed_ns = clock_now_ns() - recorder->start_ts;
-	recorder->state.bytes = journal_size(recorder->journal);
-	if (recorder->probes)
-		recorder->state.functions = (int64_t)probes_count(recorder->probes);
-}
-
-static void checkpoint_wake_drains(struct recorder *recorder)
-{
-	drain_wake(recorder->drain, &recorder->online);
-	probes_wake_drain(recorder->probes, &recorder->online);
-}
-
-static void recorder_rescue_threads(struct recorder *recorder)
-{
-	drain_rescue_threads(recorder->drain);
-	probes_rescue_threads(recorder->probes);
-	exec_listeners_rescue_threads(recorder->scope.listeners);
-}
-
-static void recorder_write_notes(struct recorder *recorder)
-{
-	pid_t pid = atomic_exchange(&recorder->command_pid, 0);
-
-	if (pid)
-		scope_note_command(&recorder->scope, pid, recorder->command_ts);
-	scope_read_connector(&recorder->scope);
-	journal_add_notes(recorder->journal, &recorder->notes);
-}
-
-static void checkpoint_write(struct recorder *recorder)
-{
-	int64_t main_ts = drain_reached_ts(recorder->drain),
-		calls_ts = probes_reached_ts(recorder->probes);
-	int64_t ts = MIN(main_ts, calls_ts);
-
-	if (ts <= MAX(recorder->checkpoint_ts, recorder->start_ts))
-		return;
-	recorder->checkpoint_ts = ts;
-	recorder_write_notes(recorder);
-	journal_add(recorder->journal, &(struct piece){ .kind = PIECE_CHECKPOINT, .ts = ts });
-}
-
-int64_t checkpoint_now(struct recorder *recorder)
-{
-	int64_t ts = clock_now_ns();
-
-	checkpoint_wake_drains(recorder);
-	for (int64_t progress_ts = ts;
-	     recorder->checkpoint_ts < ts && clock_now_ns() - progress_ts < FLUSH_TIMEOUT_NS;) {
-		if (wakeup_fd_wait(recorder->wakeup_fd, TICK_NS / NS_PER_MS)) {
-			checkpoint_write(recorder);
-			progress_ts = clock_now_ns();
-		}
-		recorder_rescue_threads(recorder);
-	}
-	return recorder->checkpoint_ts;
-}
 
 static void watch_cpus(struct recorder *recorder)
 {
@@ -95,29 +27,6 @@ static void watch_cpus(struct recorder *recorder)
 					 cpulist_has(&online, cpu));
 	recorder->online = online;
 	checkpoint_wake_drains(recorder);
-}
-
-static void segment_rewrite_spool(struct recorder *recorder, bool whole_ring)
-{
-	struct error err;
-	int fd = output_new_spool(&recorder->output, &err);
-	int rc = fd < 0 ? fd : journal_move(recorder->journal, fd, whole_ring, &err);
-
-	if (fd >= 0)
-		output_adopt_spool(&recorder->output, fd, rc == 0);
-	if (rc < 0)
-		journal_fail(recorder->journal, &err);
-}
-
-static void segment_begin_if_due(struct recorder *recorder)
-{
-	if (!journal_wants_segment(recorder->journal))
-		return;
-	recorder_write_notes(recorder);
-	journal_begin_segment(recorder->journal);
-	segment_write_start_notes(recorder);
-	if (journal_wants_new_spool(recorder->journal))
-		segment_rewrite_spool(recorder, false);
 }
 
 static const char *journal_stop_reason(struct recorder *recorder)
@@ -208,17 +117,6 @@ static void run_until_stopped(struct recorder *recorder)
 	}
 }
 
-void recorder_note_end(const struct recorder *recorder, int64_t ts, const char *reason,
-		       struct note_buffer *end_notes)
-{
-	note_buffer_add(end_notes, &(struct note){ .kind = NOTE_STOP, .ts = ts });
-	note_buffer_fact(end_notes, FACT_STOP_REASON, "%s", reason);
-	/* What a ring has dropped may hold some of the losses. */
-	if (!recorder->settings->ring_bytes)
-		note_buffer_fact(end_notes, FACT_LOST_EVENTS, "%lld",
-				 (long long)recorder->state.lost);
-}
-
 /* Yields the time at which the recording ends. */
 static int64_t stop_and_drain(struct recorder *recorder)
 {
@@ -273,7 +171,7 @@ static void close_journal(struct recorder *recorder, int64_t ts)
 	}
 	output_release_reserve(&recorder->output);
 
-	/* If even this fails, the file reads as unfinished, which is the truth. */
+	/* If even this fails, the file has no end record, and is rightly read as unfinished. */
 	journal_close(recorder->journal, &end_notes, &(struct error){ 0 });
 }
 

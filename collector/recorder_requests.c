@@ -1,6 +1,7 @@
-/* What the collector does for each request on its control socket. */
+#include "collector/recorder_requests.h"
+
+#include "collector/checkpoint.h"
 #include "collector/control/control.h"
-#include "collector/recorder_state.h"
 
 static int mark(struct recorder *recorder, const struct client_request *client, struct error *err)
 {
@@ -51,8 +52,9 @@ static int change_probes(struct recorder *recorder, const struct client_request 
 		       : probes_remove(recorder->probes, &change, err);
 }
 
-static int do_long_job(struct recorder *recorder, const struct client_request *client,
-		       struct error *err)
+/* These requests take long, and the workload should not have to wait for them. */
+static int serve_at_normal_priority(struct recorder *recorder, const struct client_request *client,
+				    struct error *err)
 {
 	thread_lower_priority();
 
@@ -84,7 +86,7 @@ void recorder_requests_serve(struct recorder *recorder)
 	case REQUEST_SNAPSHOT:
 	case REQUEST_PROBE_ADD:
 	case REQUEST_PROBE_REMOVE:
-		rc = do_long_job(recorder, &client, &err);
+		rc = serve_at_normal_priority(recorder, &client, &err);
 		break;
 	default:
 		break;

@@ -1,13 +1,15 @@
-/* How a recording begins: its events are turned on, and the machine as it stands is noted. */
+#include "collector/recorder_setup.h"
+
 #include <sys/utsname.h>
 
-#include "collector/recorder_state.h"
+#include "collector/checkpoint.h"
+#include "collector/segment.h"
 #include "collector/tracefs/profile.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/tracefile/facts.h"
 
-/* At a sleep or a D wait; a preemption has no site. */
+/* Takes a stack when a thread blocks (state S or D), but not when it is preempted. */
 #define STACK_TRIGGER "stacktrace if prev_state & 3"
 
 static bool add_format(struct recorder *recorder, const char *system, const char *event)
@@ -42,7 +44,8 @@ static int enable_events(struct recorder *recorder, unsigned profile, struct err
 	return 0;
 }
 
-/* A line of kallsyms is "ADDRESS TYPE NAME". Stacks have only code in them. */
+/* A line of kallsyms is "ADDRESS TYPE NAME". Only code can be in a stack, so the rest is left out.
+ */
 static bool add_kernel_symbols(struct recorder *recorder)
 {
 	AUTO(buffer) struct buffer all = { 0 }, code = { 0 };
@@ -106,45 +109,6 @@ static void note_facts(struct recorder *recorder)
 	note_buffer_fact(notes, FACT_UNIX_OFFSET, "%lld",
 			 (long long)(clock_read_ns(CLOCK_REALTIME) - clock_now_ns()));
 	note_command(recorder);
-}
-
-void segment_write_start_notes(struct recorder *recorder)
-{
-	AUTO(note_buffer) struct note_buffer start_notes = { 0 };
-	AUTO(task_scan) struct task_scan tasks = { 0 };
-	AUTO(buffer) struct buffer online = { 0 };
-	bool is_first = !recorder->start_ts;
-	struct error ignored;
-
-	cpulist_format(&recorder->online, &online);
-	note_buffer_fact(&start_notes, FACT_ONLINE_CPUS, "%s", buffer_text(&online));
-	if (recorder->scope.has_global_pids)
-		task_scan_read(&tasks, &start_notes);
-	scope_read_connector(&recorder->scope);
-	scope_note_members(&recorder->scope, &tasks, &start_notes);
-	if (recorder->scope.has_global_pids)
-		note_buffer_pair(&start_notes, NOTE_SCOPE, 0, recorder->watchdog.pid,
-				 NOTE_ROLE_SELF);
-	if (is_first) {
-		probes_admit_members(recorder->probes);
-		journal_add(recorder->journal,
-			    &(struct piece){ .kind = PIECE_CMDLINES,
-					     .bytes = buffer_slice(&tasks.names) });
-		instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_SELF },
-			      &ignored);
-	}
-	force_switch_on_cpus(&recorder->online);
-	if (is_first)
-		instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_START },
-			      &ignored);
-
-	int64_t ts = clock_now_ns();
-
-	if (is_first)
-		recorder->start_ts = ts;
-	note_buffer_add(&start_notes, &(struct note){ .kind = NOTE_START, .ts = ts });
-	buffer_add(&start_notes.permanent, start_notes.timed.data, start_notes.timed.size);
-	journal_add_start_notes(recorder->journal, buffer_slice(&start_notes.permanent));
 }
 
 int recorder_setup_run(struct recorder *recorder, struct error *err)

@@ -1,7 +1,7 @@
 #include "analyzer/report/reports.h"
 #include "cli/command.h"
 #include "cli/reading.h"
-#include "collector/probes/binary.h"
+#include "collector/probes/binary_match.h"
 #include "common/callspec/where.h"
 
 static const struct option_spec options[] = {

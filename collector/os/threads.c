@@ -1,10 +1,8 @@
 #include "collector/os/threads.h"
 
-#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -107,44 +105,4 @@ void thread_join(struct movable_thread *thread)
 		deadline = (struct timespec){ ns / NS_PER_S, ns % NS_PER_S };
 		thread_rescue(thread);
 	} while (pthread_timedjoin_np(thread->id, NULL, &deadline) == ETIMEDOUT);
-}
-
-void lock_init(pthread_mutex_t *lock)
-{
-	pthread_mutexattr_t attributes;
-
-	pthread_mutexattr_init(&attributes);
-	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
-	pthread_mutex_init(lock, &attributes);
-	pthread_mutexattr_destroy(&attributes);
-}
-
-pthread_mutex_t *lock_take(pthread_mutex_t *lock)
-{
-	pthread_mutex_lock(lock);
-	return lock;
-}
-
-void lock_cleanup(pthread_mutex_t **lock)
-{
-	pthread_mutex_unlock(*lock);
-}
-
-int wakeup_fd_new(void)
-{
-	return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-}
-
-void wakeup_fd_signal(int wakeup_fd)
-{
-	eventfd_write(wakeup_fd, 1);
-}
-
-bool wakeup_fd_wait(int wakeup_fd, int timeout_ms)
-{
-	eventfd_t count;
-
-	if (timeout_ms)
-		poll(&(struct pollfd){ .fd = wakeup_fd, .events = POLLIN }, 1, timeout_ms);
-	return eventfd_read(wakeup_fd, &count) == 0;
 }

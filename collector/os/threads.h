@@ -42,15 +42,3 @@ struct movable_thread {
 void thread_move(struct movable_thread *self, int cpu);
 void thread_rescue(struct movable_thread *thread);
 void thread_join(struct movable_thread *thread);
-
-/* Its holder gets the priority of whoever waits for it. */
-void lock_init(pthread_mutex_t *lock);
-pthread_mutex_t *lock_take(pthread_mutex_t *lock);
-void lock_cleanup(pthread_mutex_t **lock);
-/* Holds owner->lock to the end of the block. */
-#define LOCKED(owner) AUTO(lock) UNUSED pthread_mutex_t *locked_ = lock_take(&(owner)->lock)
-
-int wakeup_fd_new(void);
-void wakeup_fd_signal(int wakeup_fd);
-/* Whether it has rung, waiting up to `timeout_ms` (-1: for ever). Silences it. */
-bool wakeup_fd_wait(int wakeup_fd, int timeout_ms);

@@ -1,4 +1,4 @@
-/* A program or library that the user named, and the choice of its functions to trace. */
+/* Finds and opens a program or library that the user named. */
 #pragma once
 
 #include <sys/stat.h>
@@ -10,16 +10,6 @@ struct binary {
 	int fd;
 	struct stat status;
 	struct elf_file *elf;
-};
-
-struct binary_match {
-	const struct elf_function *function;
-	char *name; /* with its parameters, if the binary has overloads */
-};
-
-struct binary_matches {
-	ARRAY(struct binary_match) list; /* one for each address */
-	bool are_clones; /* only the compiler's specialised copies matched, such as f.isra.0 */
 };
 
 /*
@@ -34,11 +24,3 @@ DEFINE_AUTO(binary)
 
 /* Fails, with the reason, if none of the binary's functions can be traced safely. */
 int binary_check(const struct binary *binary, struct error *err);
-
-/*
- * The functions that can be traced and whose symbol, name or full name is `pattern`, or else
- * matches it as a glob. Finding none is an error that suggests names.
- */
-int binary_match(const struct binary *binary, const char *pattern, struct binary_matches *out,
-		 struct error *err);
-void binary_matches_cleanup(struct binary_matches *matches);

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <sys/sendfile.h>
 
-#include "collector/os/threads.h"
+#include "collector/os/lock.h"
 #include "collector/spool/ring.h"
 
 /* Room under --max-size for the closing notes, and for the finished file's larger head. */

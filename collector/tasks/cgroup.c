@@ -6,7 +6,6 @@
 
 #include "common/base/cleanup.h"
 #include "common/base/clock.h"
-#include "common/tracefile/facts.h"
 
 static bool list_has(const char *list, size_t size, const char *word)
 {
@@ -18,34 +17,44 @@ static bool list_has(const char *list, size_t size, const char *word)
 	return false;
 }
 
-/* Version 1 wins: where it has the controller, version 2 does not. */
-static void find_mount(struct throttle_watch *watch)
+/* Version 1 is preferred: if it has the cpu controller, version 2 cannot have it too. */
+void cgroup_mount_parse(struct cgroup_mount *mount, char *mountinfo)
 {
-	AUTO(buffer) struct buffer text = { 0 };
 	char *rest;
 
-	if (watch->mount || !sysfile_read(&text, "/proc/self/mountinfo"))
-		return;
-	for (char *line = strtok_r(text.data, "\n", &rest); line && !watch->is_version_1;
+	for (char *line = strtok_r(mountinfo, "\n", &rest); line && !mount->is_version_1;
 	     line = strtok_r(NULL, "\n", &rest)) {
-		char root[1024], place[1024], type[16], options[256];
+		char root[1024], folder[1024], type[16], options[256];
 		const char *tail = strstr(line, " - ");
 
-		if (!tail || sscanf(line, "%*s %*s %*s %1023s %1023s", root, place) != 2 ||
+		if (!tail || sscanf(line, "%*s %*s %*s %1023s %1023s", root, folder) != 2 ||
 		    sscanf(tail, " - %15s %*s %255s", type, options) != 2)
 			continue;
-		watch->is_version_1 =
+		mount->is_version_1 =
 			strcmp(type, "cgroup") == 0 && list_has(options, strlen(options), "cpu");
-		if (!watch->is_version_1 && (watch->mount || strcmp(type, "cgroup2") != 0))
+		if (!mount->is_version_1 && (mount->folder || strcmp(type, "cgroup2") != 0))
 			continue;
-		free(watch->mount);
-		free(watch->mount_root);
-		watch->mount = mem_string(place);
-		watch->mount_root = mem_string(root[1] ? root : "");
+		cgroup_mount_cleanup(mount);
+		mount->folder = mem_string(folder);
+		mount->root = mem_string(root[1] ? root : "");
 	}
 }
 
-static bool is_group(const char *folder)
+void cgroup_mount_find(struct cgroup_mount *mount)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	if (!mount->folder && sysfile_read(&text, "/proc/self/mountinfo"))
+		cgroup_mount_parse(mount, text.data);
+}
+
+void cgroup_mount_cleanup(struct cgroup_mount *mount)
+{
+	free(mount->folder);
+	free(mount->root);
+}
+
+bool cgroup_exists(const char *folder)
 {
 	AUTO(mem) char *procs = mem_printf("%s/cgroup.procs", folder);
 
@@ -54,17 +63,17 @@ static bool is_group(const char *folder)
 
 int cgroup_locate(const char *path, char **folder, struct error *err)
 {
-	AUTO(throttle_watch) struct throttle_watch watch = { 0 };
+	AUTO(cgroup_mount) struct cgroup_mount mount = { 0 };
 
-	find_mount(&watch);
+	cgroup_mount_find(&mount);
 
-	const char *const places[] = { *path == '/' ? "" : ".", watch.mount, "/sys/fs/cgroup",
+	const char *const places[] = { *path == '/' ? "" : ".", mount.folder, "/sys/fs/cgroup",
 				       "/sys/fs/cgroup/unified", "/sys/fs/cgroup/systemd" };
 
 	for (size_t i = 0; i < LENGTH_OF(places); i++) {
 		AUTO(mem) char *guess = mem_printf("%s/%s", places[i] ? places[i] : "", path);
 
-		if (is_group(guess) && (*folder = realpath(guess, NULL)))
+		if (cgroup_exists(guess) && (*folder = realpath(guess, NULL)))
 			return 0;
 	}
 	error_describe(err, false, "there is no cgroup %s", path);
@@ -95,37 +104,38 @@ void cgroup_list_members(const char *folder, pid_list *out)
 	}
 }
 
-/* A line of /proc/PID/cgroup is "NUMBER:CONTROLLERS:PATH". */
-static char *group_of(const struct throttle_watch *watch, pid_t pid)
+/* A line is "NUMBER:CONTROLLERS:PATH". Version 2's has no controllers. */
+char *cgroup_parse_membership(const struct cgroup_mount *mount, char *lines)
 {
-	AUTO(buffer) struct buffer text = { 0 };
 	char *rest;
 
-	if (!sysfile_read(&text, "/proc/%d/cgroup", pid) || !text.size)
-		return NULL;
-	for (char *line = strtok_r(text.data, "\n", &rest); line;
-	     line = strtok_r(NULL, "\n", &rest)) {
+	for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
 		const char *names = strchr(line, ':'), *path = names ? strchr(++names, ':') : NULL;
 
 		if (!path ||
-		    (watch->is_version_1 ? !list_has(names, path - names, "cpu") : path != names))
+		    (mount->is_version_1 ? !list_has(names, path - names, "cpu") : path != names))
 			continue;
 		path++;
-		if (slice_starts_with(slice_of(path), watch->mount_root))
-			path += strlen(watch->mount_root);
-		return mem_printf("%s%s", watch->mount, strcmp(path, "/") == 0 ? "" : path);
+		if (slice_starts_with(slice_of(path), mount->root))
+			path += strlen(mount->root);
+		return mem_printf("%s%s", mount->folder, strcmp(path, "/") == 0 ? "" : path);
 	}
 	return NULL;
 }
 
-struct quota {
-	int64_t quota_us, period_us;
-};
-
-static struct quota read_quota(const char *folder)
+char *cgroup_of_process(const struct cgroup_mount *mount, pid_t pid)
 {
 	AUTO(buffer) struct buffer text = { 0 };
-	struct quota quota = { 0 };
+
+	if (!mount->folder || !sysfile_read(&text, "/proc/%d/cgroup", pid) || !text.size)
+		return NULL;
+	return cgroup_parse_membership(mount, text.data);
+}
+
+struct cgroup_quota cgroup_read_quota(const char *folder)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+	struct cgroup_quota quota = { 0 };
 	char *end;
 
 	if (sysfile_read(&text, "%s/cpu.max", folder)) {
@@ -136,10 +146,10 @@ static struct quota read_quota(const char *folder)
 		sysfile_read(&text, "%s/cpu.cfs_period_us", folder);
 		quota.period_us = strtoll(buffer_text(&text), NULL, 10);
 	}
-	return quota.quota_us > 0 && quota.period_us > 0 ? quota : (struct quota){ 0 };
+	return quota.quota_us > 0 && quota.period_us > 0 ? quota : (struct cgroup_quota){ 0 };
 }
 
-static bool read_counters(const char *folder, int64_t counters[3])
+bool cgroup_read_throttling(const char *folder, int64_t counters[CGROUP_COUNTERS])
 {
 	AUTO(buffer) struct buffer text = { 0 };
 
@@ -148,78 +158,10 @@ static bool read_counters(const char *folder, int64_t counters[3])
 
 	int64_t microseconds = sysfile_number(buffer_text(&text), "throttled_usec ");
 
-	counters[0] = sysfile_number(buffer_text(&text), "nr_periods ");
-	counters[1] = sysfile_number(buffer_text(&text), "nr_throttled ");
-	counters[2] = microseconds >= 0 ? microseconds * NS_PER_US
-					: sysfile_number(buffer_text(&text), "throttled_time ");
+	counters[CGROUP_PERIODS] = sysfile_number(buffer_text(&text), "nr_periods ");
+	counters[CGROUP_THROTTLED_PERIODS] = sysfile_number(buffer_text(&text), "nr_throttled ");
+	counters[CGROUP_THROTTLED_NS] =
+		microseconds >= 0 ? microseconds * NS_PER_US
+				  : sysfile_number(buffer_text(&text), "throttled_time ");
 	return true;
-}
-
-static void find_tightest(struct throttle_watch *watch, struct note_buffer *notes)
-{
-	AUTO(mem) char *folder = mem_string(watch->group);
-	struct quota tightest = { 0 };
-
-	free(MOVE(watch->limited));
-	for (char *end = folder + strlen(folder); end && is_group(folder);
-	     end = strrchr(folder, '/')) {
-		*end = '\0';
-
-		struct quota quota = read_quota(folder);
-
-		if (!quota.quota_us ||
-		    (watch->limited &&
-		     quota.quota_us * tightest.period_us >= tightest.quota_us * quota.period_us))
-			continue;
-		tightest = quota;
-		free(watch->limited);
-		watch->limited = mem_string(folder);
-	}
-	if (!read_counters(watch->limited, watch->last))
-		return;
-	note_buffer_fact(notes, FACT_CPU_QUOTA, "%lld", tightest.quota_us * NS_PER_US);
-	note_buffer_fact(notes, FACT_CPU_PERIOD, "%lld", tightest.period_us * NS_PER_US);
-	throttle_watch_sample(watch, notes);
-}
-
-void throttle_watch_follow(struct throttle_watch *watch, const char *folder, pid_t pid,
-			   struct note_buffer *notes)
-{
-	find_mount(watch);
-
-	AUTO(mem)
-	char *group = folder ? mem_string(folder) : watch->mount ? group_of(watch, pid) : NULL;
-
-	if (!group || (watch->group && strcmp(group, watch->group) == 0))
-		return;
-	/* Version 1 shows a process that is exiting as in the top group. */
-	if (watch->limited && strcmp(group, watch->mount ? watch->mount : "") == 0)
-		return;
-	throttle_watch_sample(watch, notes);
-	free(watch->group);
-	watch->group = MOVE(group);
-	note_buffer_fact(notes, FACT_CGROUP, "%s", watch->group);
-	find_tightest(watch, notes);
-}
-
-void throttle_watch_sample(struct throttle_watch *watch, struct note_buffer *notes)
-{
-	struct note note = { .kind = NOTE_THROTTLE, .value_count = 3, .ts = clock_now_ns() };
-	int64_t counters[3];
-
-	if (!read_counters(watch->limited, counters))
-		return;
-	for (size_t i = 0; i < LENGTH_OF(counters); i++) {
-		note.values[i] = watch->totals[i] += MAX(counters[i] - watch->last[i], 0);
-		watch->last[i] = counters[i];
-	}
-	note_buffer_add(notes, &note);
-}
-
-void throttle_watch_cleanup(struct throttle_watch *watch)
-{
-	free(watch->mount);
-	free(watch->mount_root);
-	free(watch->group);
-	free(watch->limited);
 }

@@ -1,29 +1,45 @@
-/* Control groups, version 1 and 2: who is in one, and the CPU quota that binds it. */
+/* Reads control groups of version 1 and 2. A group is named by its folder. */
 #pragma once
 
 #include "collector/os/sysfile.h"
-#include "collector/spool/note_buffer.h"
 #include "common/base/error.h"
 
-/* The folder for a path that is one already, or that is as in /proc/PID/cgroup. Free it. */
-int cgroup_locate(const char *path, char **folder, struct error *err);
-/* Appends the processes in it and in those below it. */
-void cgroup_list_members(const char *folder, pid_list *out);
-
-/* Follows the throttling of a scope, which no tracepoint shows. A zeroed one is ready. */
-struct throttle_watch {
-	char *mount;	  /* of the hierarchy that has the cpu controller */
-	char *mount_root; /* the group that is at that place */
+/* Where the hierarchy with the cpu controller is mounted. A zeroed one has not been found. */
+struct cgroup_mount {
+	char *folder;
+	char *root; /* the path of the group that is mounted there; "" for the top one */
 	bool is_version_1;
-	char *group;	   /* the scope's folder */
-	char *limited;	   /* that or the one above it with the tightest quota; NULL for none */
-	int64_t last[3];   /* its counters at the last reading */
-	int64_t totals[3]; /* as in NOTE_THROTTLE */
 };
 
-/* Takes the scope to be in `folder`, or if that is NULL, wherever the process is now. */
-void throttle_watch_follow(struct throttle_watch *watch, const char *folder, pid_t pid,
-			   struct note_buffer *notes);
-/* Notes the counters, if there is a quota. */
-void throttle_watch_sample(struct throttle_watch *watch, struct note_buffer *notes);
-void throttle_watch_cleanup(struct throttle_watch *watch);
+/* The group may use quota_us of CPU time in each period. Both are 0 if it has no quota. */
+struct cgroup_quota {
+	int64_t quota_us, period_us;
+};
+
+/* The counters of cpu.stat, in the order of NOTE_THROTTLE's values. */
+enum {
+	CGROUP_PERIODS,
+	CGROUP_THROTTLED_PERIODS,
+	CGROUP_THROTTLED_NS,
+	CGROUP_COUNTERS,
+};
+
+/* Looks in /proc/self/mountinfo, unless the mount has been found already. */
+void cgroup_mount_find(struct cgroup_mount *mount);
+/* The same for the text of that file, which it overwrites. */
+void cgroup_mount_parse(struct cgroup_mount *mount, char *mountinfo);
+void cgroup_mount_cleanup(struct cgroup_mount *mount);
+
+/* The folder of a process's group, which the caller frees, or NULL. */
+char *cgroup_of_process(const struct cgroup_mount *mount, pid_t pid);
+/* The same for the text of /proc/PID/cgroup, which it overwrites. */
+char *cgroup_parse_membership(const struct cgroup_mount *mount, char *lines);
+/* `path` is a folder, or a path as in /proc/PID/cgroup. The caller frees *folder. */
+int cgroup_locate(const char *path, char **folder, struct error *err);
+
+bool cgroup_exists(const char *folder);
+/* Appends the processes in the group and in all groups below it. */
+void cgroup_list_members(const char *folder, pid_list *out);
+struct cgroup_quota cgroup_read_quota(const char *folder);
+/* False if `folder` is NULL or has no cpu.stat. */
+bool cgroup_read_throttling(const char *folder, int64_t counters[CGROUP_COUNTERS]);

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "collector/os/threads.h"
+#include "collector/os/wakeup_fd.h"
 #include "common/base/mem.h"
 
 #define SAME_CPU_READS 500

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/param.h>
 
+#include "collector/os/threads.h"
 #include "common/base/clock.h"
 #include "common/tracefile/facts.h"
 

@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "collector/os/threads.h"
-#include "collector/tasks/cgroup.h"
+#include "collector/os/lock.h"
 #include "collector/tasks/connector.h"
 #include "collector/tasks/exec_listeners.h"
 #include "collector/tasks/task_scan.h"
+#include "collector/tasks/throttle_watch.h"
 #include "common/base/idmap.h"
 
 enum argv_policy {

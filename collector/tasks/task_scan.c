@@ -1,8 +1,5 @@
 #include "collector/tasks/task_scan.h"
 
-#include <stdatomic.h>
-
-#include "collector/os/threads.h"
 #include "common/base/cleanup.h"
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
@@ -17,8 +14,6 @@ enum {
 #define FLAG_KERNEL_THREAD 0x00200000
 /* From the priority in /proc to that in sched_switch. */
 #define PRIORITY_OFFSET 100
-/* A CPU that does not answer runs a real-time task; its next interrupt will show which. */
-#define SWITCH_TIMEOUT_MS 20
 
 static void note_thread(struct task_scan *tasks, pid_t pid, pid_t tid, const struct buffer *stat,
 			struct note_buffer *notes)
@@ -70,45 +65,4 @@ void task_scan_cleanup(struct task_scan *tasks)
 {
 	free(tasks->processes.items);
 	buffer_cleanup(&tasks->names);
-}
-
-struct switcher {
-	int wakeup_fd, has_run_fd; /* bells */
-	atomic_bool is_over;
-};
-
-static void *run_switcher(void *argument)
-{
-	struct switcher *switcher = argument;
-
-	thread_raise_priority();
-	do
-		wakeup_fd_signal(switcher->has_run_fd);
-	while (wakeup_fd_wait(switcher->wakeup_fd, -1) && !switcher->is_over);
-	return NULL;
-}
-
-/* Another thread visits the CPUs, because one may never let it run. */
-void force_switch_on_cpus(const struct cpulist *cpus)
-{
-	AUTO(fd) int wakeup_fd = wakeup_fd_new(), has_run_fd = wakeup_fd_new();
-	struct switcher switcher = { wakeup_fd, has_run_fd, false };
-	pthread_t thread;
-
-	if (wakeup_fd < 0 || has_run_fd < 0 ||
-	    thread_start(&thread, "percept-switch", run_switcher, &switcher, &(struct error){ 0 }) <
-		    0)
-		return;
-	wakeup_fd_wait(has_run_fd, 10 * SWITCH_TIMEOUT_MS);
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-		if (!cpulist_has(cpus, cpu) || !thread_pin(thread, cpu))
-			continue;
-		wakeup_fd_wait(has_run_fd, 0);
-		wakeup_fd_signal(wakeup_fd);
-		wakeup_fd_wait(has_run_fd, SWITCH_TIMEOUT_MS);
-	}
-	thread_pin(thread, -1);
-	switcher.is_over = true;
-	wakeup_fd_signal(wakeup_fd);
-	pthread_join(thread, NULL);
 }

@@ -1,4 +1,4 @@
-/* What is going on when a recording starts: the threads that exist, and what each CPU runs. */
+/* Reads from /proc the threads that exist when a recording, or a segment of one, starts. */
 #pragma once
 
 #include "collector/os/sysfile.h"
@@ -17,5 +17,3 @@ struct task_scan {
 /* Notes every thread. Tracing must be on, so that events tell of any change after the reading. */
 void task_scan_read(struct task_scan *tasks, struct note_buffer *notes);
 void task_scan_cleanup(struct task_scan *tasks);
-/* Makes each of the CPUs write an event, which shows what it was running. */
-void force_switch_on_cpus(const struct cpulist *cpus);

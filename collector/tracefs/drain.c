@@ -12,6 +12,7 @@
 #include <tracefs.h>
 
 #include "collector/os/sysfile.h"
+#include "collector/os/wakeup_fd.h"
 #include "common/base/clock.h"
 
 #define BATCH_BYTES (256 << 10)

@@ -6,17 +6,10 @@
 
 #include <stdint.h>
 
-#include "common/base/buffer.h"
+#include "collector/tracefs/uprobe_definition.h"
 #include "common/base/error.h"
-#include "common/callspec/signature.h"
 
 struct tracefs_instance;
-
-enum uprobe_side {
-	UPROBE_ENTRY,
-	UPROBE_RETURN,
-	UPROBE_SIDES,
-};
 
 struct uprobe {
 	char *group;
@@ -34,12 +27,6 @@ struct uprobe_site {
 	const char *symbol;
 	unsigned serial; /* tells apart the functions of one group */
 };
-
-/* What returning from a function adds to the stack pointer. */
-uint32_t uprobe_popped_bytes(void);
-
-/* The group of an instance's events. The caller frees it. */
-char *uprobe_group_name(const char *instance_name);
 
 /* Defines both events, turned off. They stay defined until uprobe_remove_group(). */
 int uprobe_define(struct uprobe *uprobe, const char *group, const struct uprobe_site *site,
