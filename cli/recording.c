@@ -259,7 +259,7 @@ int recording_snapshot(const char *session, const char *path, const struct invok
 	invoker_end_acting(invoker);
 
 	int rc = spool < 0 ? spool
-			   : control_ask(session,
+			   : control_ask(session_locate(session),
 					 &(struct request){ .kind = REQUEST_SNAPSHOT, .fd = spool },
 					 &reply, err);
 

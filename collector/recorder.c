@@ -62,15 +62,15 @@ static void publish_file(struct recorder *recorder, const char *file)
 	session_publish(&recorder->session, &recorder->state);
 }
 
-/* All that can be refused without touching the kernel. */
+/* These steps can fail before anything in the kernel has been changed. */
 static int acquire_session_and_output(struct recorder *recorder, struct error *err)
 {
 	const struct settings *settings = recorder->settings;
 	int rc = tracing_check_access(err);
 
 	if (rc == 0)
-		rc = session_acquire(&recorder->session, settings->session, &settings->invoker,
-				     err);
+		rc = session_acquire(&recorder->session, session_locate(settings->session),
+				     &settings->invoker, err);
 	if (rc == 0)
 		rc = open_until_exit_fd(recorder, err);
 	if (rc == 0)

@@ -27,7 +27,7 @@ static int run(const struct args *args, struct error *err)
 	} else if (data) {
 		buffer_add_text(&bytes, data);
 	}
-	return control_ask(recording_session(args),
+	return control_ask(session_locate(recording_session(args)),
 			   &(struct request){ REQUEST_MARK, buffer_slice(&bytes), -1 }, &reply,
 			   err);
 }

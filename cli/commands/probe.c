@@ -34,7 +34,7 @@ static int run(const struct args *args, struct error *err)
 	if (!change.requests.count)
 		return error_misuse(err, "name a function, as BINARY:SYMBOL");
 	probe_settings_pack(&change, &bytes);
-	rc = control_ask(recording_session(args),
+	rc = control_ask(session_locate(recording_session(args)),
 			 &(struct request){ adds ? REQUEST_PROBE_ADD : REQUEST_PROBE_REMOVE,
 					    buffer_slice(&bytes), -1 },
 			 &reply, err);

@@ -52,11 +52,12 @@ static int run(const struct args *args, struct error *err)
 	int rc = format_parse(args_value(args, "format"), &format, err);
 
 	if (rc == 0)
-		rc = control_ask(session, &(struct request){ .kind = REQUEST_STATUS, .fd = -1 },
-				 &state, err);
+		rc = control_ask(session_locate(session),
+				 &(struct request){ .kind = REQUEST_STATUS, .fd = -1 }, &state,
+				 err);
 	if (rc == 0)
 		print(session, &state, format);
-	else if (rc == -ENOENT && session_read_last(session, false, &state))
+	else if (rc == -ENOENT && session_read_last(session_locate(session), false, &state))
 		error_advise(
 			err, "The recording to %s has ended (%s); \"percept stop\" tells more.",
 			state.file, *state.stop_reason ? state.stop_reason : "its collector died");

@@ -7,11 +7,11 @@ static int run(const struct args *args, struct error *err)
 {
 	const char *session = recording_session(args);
 	struct session_state outcome;
-	int rc = control_ask(session, &(struct request){ .kind = REQUEST_STOP, .fd = -1 }, &outcome,
-			     err);
+	int rc = control_ask(session_locate(session),
+			     &(struct request){ .kind = REQUEST_STOP, .fd = -1 }, &outcome, err);
 
-	if (rc < 0 &&
-	    (outcome.protocol || rc != -ENOENT || !session_read_last(session, true, &outcome)))
+	if (rc < 0 && (outcome.protocol || rc != -ENOENT ||
+		       !session_read_last(session_locate(session), true, &outcome)))
 		return rc;
 	if (*outcome.stop_reason)
 		return recording_print_outcome(&outcome, err);

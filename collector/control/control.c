@@ -37,8 +37,8 @@ static bool send_request(int connection, const struct request *request)
 	return sendmsg(connection, &message, MSG_NOSIGNAL) >= 0;
 }
 
-static int ask_once(const char *session, const struct request *request, struct session_state *reply,
-		    struct error *err)
+static int ask_once(struct session_location session, const struct request *request,
+		    struct session_state *reply, struct error *err)
 {
 	AUTO(fd) int connection = session_connect(session, err);
 
@@ -60,8 +60,8 @@ static int ask_once(const char *session, const struct request *request, struct s
 	return reply->rc;
 }
 
-int control_ask(const char *session, const struct request *request, struct session_state *reply,
-		struct error *err)
+int control_ask(struct session_location session, const struct request *request,
+		struct session_state *reply, struct error *err)
 {
 	int64_t until_ts = clock_now_ns() + TIMEOUT_NS;
 	int rc;

@@ -31,10 +31,13 @@ struct client_request {
 };
 
 /* Yields the reply's own rc, with its error. -ENOENT with *reply zeroed: nothing is recording. */
-int control_ask(const char *session, const struct request *request, struct session_state *reply,
-		struct error *err);
+int control_ask(struct session_location session, const struct request *request,
+		struct session_state *reply, struct error *err);
 
-/* False if nobody is waiting, or the caller is neither this user nor `guest`. */
+/*
+ * False if no client is waiting, or if it is neither this user nor `invoker_uid`. Clean *client up
+ * in either case.
+ */
 bool control_accept(int listener, uid_t invoker_uid, struct client_request *client);
 void control_reply(int connection, const struct session_state *reply);
 /* Closes the connection and the request's descriptor, unless they were set to -1. */

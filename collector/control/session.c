@@ -28,12 +28,14 @@ static int check_name(const char *name, struct error *err)
 			    MAX_NAME_BYTES);
 }
 
-/* Not from the environment: a login shell and a cron job must agree. */
-static char *own_folder(void)
+/* The folder does not depend on the environment, so that a login shell and a cron job agree. */
+struct session_location session_locate(const char *name)
 {
-	if (geteuid() == 0 && faccessat(AT_FDCWD, "/run", W_OK, AT_EACCESS) == 0)
-		return mem_string(ROOT_FOLDER);
-	return mem_printf("/tmp/percept-%u", geteuid());
+	struct session_location location = { name, ROOT_FOLDER, geteuid() ? ROOT_FOLDER : NULL };
+
+	if (geteuid() || faccessat(AT_FDCWD, "/run", W_OK, AT_EACCESS) < 0)
+		snprintf(location.folder, sizeof(location.folder), "/tmp/percept-%u", geteuid());
+	return location;
 }
 
 static bool is_private(const char *folder, uid_t owner)
@@ -121,10 +123,10 @@ static int start_listening(struct session *session, const struct invoker *invoke
 	return 0;
 }
 
-int session_acquire(struct session *session, const char *name, const struct invoker *invoker,
-		    struct error *err)
+int session_acquire(struct session *session, struct session_location location,
+		    const struct invoker *invoker, struct error *err)
 {
-	AUTO(mem) char *folder = own_folder();
+	const char *folder = location.folder, *name = location.name;
 	AUTO(mem) char *lock_path = mem_printf("%s/%s.lock", folder, name);
 	int rc = check_name(name, err);
 
@@ -180,28 +182,29 @@ static int connect_in(const char *folder, uid_t owner, const char *name)
 	return -1;
 }
 
-static int open_lock(const char *name, char **path)
+static int open_lock(const struct session_location *location, char **path)
 {
-	AUTO(mem) char *folder = own_folder();
+	const char *folder = location->folder;
 
-	*path = mem_printf("%s/%s.lock", folder, name);
+	*path = mem_printf("%s/%s.lock", folder, location->name);
 	return is_private(folder, geteuid()) ? open(*path, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : -1;
 }
 
-int session_connect(const char *name, struct error *err)
+int session_connect(struct session_location location, struct error *err)
 {
-	AUTO(mem) char *folder = own_folder(), *lock_path = NULL;
+	const char *name = location.name;
+	AUTO(mem) char *lock_path = NULL;
 	int fd = check_name(name, err);
 
 	if (fd < 0)
 		return fd;
-	fd = connect_in(folder, geteuid(), name);
-	if (fd < 0 && geteuid())
-		fd = connect_in(ROOT_FOLDER, 0, name);
+	fd = connect_in(location.folder, geteuid(), name);
+	if (fd < 0 && location.root_folder)
+		fd = connect_in(location.root_folder, 0, name);
 	if (fd >= 0)
 		return fd;
 
-	AUTO(fd) int lock = open_lock(name, &lock_path);
+	AUTO(fd) int lock = open_lock(&location, &lock_path);
 
 	if (lock >= 0 && is_held(lock))
 		return error_set(err, -EAGAIN, "the collector of session \"%s\" does not answer",
@@ -211,10 +214,10 @@ int session_connect(const char *name, struct error *err)
 			    geteuid() ? " If root started it, use sudo." : "");
 }
 
-bool session_read_last(const char *name, bool forget, struct session_state *out)
+bool session_read_last(struct session_location location, bool forget, struct session_state *out)
 {
 	AUTO(mem) char *path = NULL;
-	AUTO(fd) int lock = open_lock(name, &path);
+	AUTO(fd) int lock = open_lock(&location, &path);
 
 	if (lock < 0 || is_held(lock) || !read_state(lock, out))
 		return false;

@@ -1,7 +1,7 @@
 /*
  * A session is a name under which one recording runs at a time. It has a lock file, which also
- * keeps the last word on the recording, and a control socket. Both are in a folder that only their
- * user can write: /run/percept for root.
+ * holds the recording's last published state, and a control socket. Both are in a folder that only
+ * their user can write: /run/percept for root.
  */
 #pragma once
 
@@ -24,20 +24,29 @@ struct session_state {
 	struct error err;
 };
 
-/* A zeroed one is not held. */
+struct session_location {
+	const char *name;
+	char folder[64];	 /* this user's; short enough for a socket's address */
+	const char *root_folder; /* where a client looks next, or NULL */
+};
+
+/* A zeroed session is not held. */
 struct session {
 	char *lock_path, *socket_path;
 	int lock, listener;
 };
 
+/* Where this user finds the session of that name. Borrows the name. */
+struct session_location session_locate(const char *name);
+
 /* Takes the lock and listens. Under sudo, the socket belongs to the invoker. */
-int session_acquire(struct session *session, const char *name, const struct invoker *invoker,
-		    struct error *err);
+int session_acquire(struct session *session, struct session_location location,
+		    const struct invoker *invoker, struct error *err);
 void session_publish(const struct session *session, const struct session_state *state);
 /* With `keep_state`, what was last published stays for a later `percept stop`. */
 void session_release(struct session *session, bool keep_state);
 
 /* Connects to the collector. -ENOENT: there is none. -EAGAIN: it is starting or finishing. */
-int session_connect(const char *name, struct error *err);
-/* What a collector that is gone has left. With `forget`, it is told only this once. */
-bool session_read_last(const char *name, bool forget, struct session_state *out);
+int session_connect(struct session_location location, struct error *err);
+/* Reads the state that a collector left when it ended. With `forget`, also removes it. */
+bool session_read_last(struct session_location location, bool forget, struct session_state *out);
