@@ -11,5 +11,7 @@ struct doctor_check {
 	const char *fix; /* if it does not work */
 };
 
-/* The checkup's strings last until `tell` returns. False if nothing can be recorded. */
+/*
+ * Reports each check, whose strings last until `report` returns. False if nothing can be recorded.
+ */
 bool doctor_examine(void (*report)(void *context, const struct doctor_check *check), void *context);

@@ -17,7 +17,7 @@ void launch_init(struct launch *launch)
 {
 	sigprocmask(SIG_SETMASK, NULL, &launch->signal_mask);
 	getrlimit(RLIMIT_NOFILE, &launch->descriptors);
-	/* Were it ignored, children could not be waited for. */
+	/* If SIGCHLD stayed ignored, children could not be waited for. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &launch->on_child);
 }
 

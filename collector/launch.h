@@ -10,7 +10,7 @@
 #define SPANS_VARIABLE "PERCEPT_SPANS_FD"
 
 struct launch {
-	/* As percept found them. */
+	/* What percept inherited, and restores for the command. */
 	sigset_t signal_mask;
 	struct sigaction on_child;
 	struct rlimit descriptors;
@@ -20,7 +20,9 @@ struct launch {
 
 /* Call it before percept changes any of what it saves. */
 void launch_init(struct launch *launch);
-/* Yields the command's pid once it has been executed. -ENOENT: not found; -ENOEXEC: it cannot run.
+/*
+ * Yields the command's pid once it has been executed. -ENOENT: it was not found. -ENOEXEC: it
+ * cannot be run.
  */
 pid_t launch_command(const struct launch *launch, const struct settings *settings,
 		     struct recorder *recorder, struct error *err);

@@ -2,7 +2,8 @@
  * One recording, from start to finish. Its work is done by threads of its own, so the caller's
  * thread keeps its priority and affinity, and can pass them on to a command.
  *
- * Block SIGXFSZ and SIGPIPE first: a write that fails is reported, and must not kill.
+ * Block SIGXFSZ and SIGPIPE first, so that a failed write is reported and does not kill the
+ * process.
  */
 #pragma once
 
@@ -20,11 +21,11 @@ DEFINE_AUTO(recorder)
 
 /* Moves an earlier recording to FILE.old: call it once it is sure that this one is wanted. */
 void recorder_commit(struct recorder *recorder);
-/* How the pages that the tap gets are laid out. Valid until recorder_finish(). */
+/* The layout of the pages that the tap is given. Valid until recorder_finish(). */
 const struct tracefile_header *recorder_header(const struct recorder *recorder);
 /* The instance's trace_marker. */
 int recorder_marker(const struct recorder *recorder);
-/* Says that the command was born by `ts`, in case its own marker is lost. */
+/* Notes that the command was forked by `ts`, in case its own marker is lost. */
 void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts);
 /* Becomes readable when recording has stopped at a limit or on request. */
 int recorder_ended(const struct recorder *recorder);
@@ -35,5 +36,7 @@ int recorder_ended(const struct recorder *recorder);
  */
 void recorder_finish(struct recorder *recorder, const char *reason, bool is_unattended,
 		     struct session_state *outcome);
-/* After recorder_finish(): the recording, to read. It is the recorder's to close. */
+/*
+ * After recorder_finish(): a descriptor from which to read the recording. The recorder closes it.
+ */
 int recorder_spool(const struct recorder *recorder);

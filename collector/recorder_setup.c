@@ -44,8 +44,7 @@ static int enable_events(struct recorder *recorder, unsigned profile, struct err
 	return 0;
 }
 
-/* A line of kallsyms is "ADDRESS TYPE NAME". Only code can be in a stack, so the rest is left out.
- */
+/* A line of kallsyms is "ADDRESS TYPE NAME". A stack holds only code, so only that is kept. */
 static bool add_kernel_symbols(struct recorder *recorder)
 {
 	AUTO(buffer) struct buffer all = { 0 }, code = { 0 };

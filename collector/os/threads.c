@@ -9,6 +9,7 @@
 #include "common/base/clock.h"
 
 #define STACK_BYTES (1 << 20)
+/* A thread whose move took longer than STRANDED_NS does not move again for STAY_NS. */
 #define STRANDED_NS (50 * NS_PER_MS)
 #define STAY_NS (10 * NS_PER_S)
 #define JOIN_TIMEOUT_NS (10 * NS_PER_MS)
@@ -88,7 +89,7 @@ void thread_move(struct movable_thread *self, int cpu)
 		self->stay_until_ts = began_ts + STAY_NS;
 }
 
-/* To free a waiting thread does not move it, so it is first brought to a CPU that is usable. */
+/* Unpinning does not move a waiting thread, so it is first pinned to the caller's CPU. */
 void thread_rescue(struct movable_thread *thread)
 {
 	if (thread->is_moving && thread_pin(thread->id, sched_getcpu()))

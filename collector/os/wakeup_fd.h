@@ -1,5 +1,4 @@
-/* An eventfd by which one thread wakes another. It can be polled together with other descriptors.
- */
+/* An eventfd by which one thread wakes another. It can be polled with other descriptors. */
 #pragma once
 
 #include <stdbool.h>

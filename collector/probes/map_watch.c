@@ -9,7 +9,7 @@
 #include "common/base/buffer.h"
 #include "common/base/cursor.h"
 
-/* For each CPU: the maps of some hundreds of execs. */
+/* The size of each CPU's perf ring, which holds the maps of some hundreds of execs. */
 #define RING_BYTES (256 * 1024)
 #define IS_BIG_ENDIAN (BYTE_ORDER == BIG_ENDIAN)
 

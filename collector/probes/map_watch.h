@@ -1,6 +1,6 @@
 /*
- * Learns which files processes have mapped as code. /proc tells of the processes that exist, and
- * perf's side-band records of all that happens later, even in a process that is soon gone.
+ * Learns which files processes have mapped as code. /proc gives the mappings that exist now. perf's
+ * side-band records give all later ones, even those of a process that exits at once.
  */
 #pragma once
 

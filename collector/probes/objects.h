@@ -1,6 +1,6 @@
 /*
- * The ELF files that callers can lie in. A file gets its number, and its symbols go into the
- * recording, when it is first needed.
+ * The ELF files that may contain a caller of a traced function. A file gets its number, and its
+ * symbols go into the recording, when it is first needed.
  */
 #pragma once
 

@@ -10,7 +10,7 @@
 
 struct probes;
 
-/* Borrows all. `bell` is for drain_start(). */
+/* Borrows every pointer. `buffer_bytes` and `wakeup_fd` are as in struct calls_instance. */
 struct probes *probes_new(const char *instance_name, int64_t buffer_bytes,
 			  const struct probe_settings *settings, struct scope *scope,
 			  struct journal *journal, int wakeup_fd);
@@ -25,9 +25,9 @@ void probes_admit_members(struct probes *probes);
 /* How many functions are being traced. */
 size_t probes_count(const struct probes *probes);
 
-/* Applies the guards, and follows what is mapped. Call it several times a second. */
+/* Applies --max-rate and --max-calls, and follows new mappings. Call it several times a second. */
 void probes_tick(struct probes *probes);
-/* As drain_wake(), drain_rescue_threads() and drain_reached_ts(). */
+/* These do for the calls' drain, if there is one, what the functions in drain.h do. */
 void probes_wake_drain(struct probes *probes, const struct cpulist *online);
 void probes_rescue_threads(struct probes *probes);
 int64_t probes_reached_ts(const struct probes *probes);

@@ -2,7 +2,9 @@
 
 #include "common/base/units.h"
 
-/* In a shorter sample, a hot thread that was merely preempted would look cool. */
+/*
+ * In a shorter sample, one preemption of the calling thread would bring its rate under the limit.
+ */
 #define SHORTEST_SAMPLE_NS (200 * NS_PER_MS)
 
 static int64_t per_second(int64_t hits, int64_t ns)

@@ -1,4 +1,4 @@
-/* Tells a function that stays too hot for a second from one that has a burst of calls. */
+/* Detects a function whose call rate stays above a limit for a second. A shorter burst passes. */
 #pragma once
 
 #include <stdint.h>
@@ -6,7 +6,7 @@
 /* Start it with the time and the count of calls so far, and the rest zero. */
 struct rate_guard {
 	int64_t sampled_ns, sampled_hits;
-	int64_t hot_ns, hot_hits; /* of the unbroken run of hot samples that reaches the last one */
+	int64_t hot_ns, hot_hits; /* over the latest consecutive samples above the limit */
 };
 
 /* Takes the running count. Yields the calls per second once they stayed above `max_rate`, or 0. */

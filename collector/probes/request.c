@@ -32,7 +32,7 @@ static const char *find_separator(const char *text)
 	return NULL;
 }
 
-/* A path may hold colons too, so each is tried. The error is about the first. */
+/* A path may contain colons too, so each colon is tried. Only the first error is reported. */
 static int split(const char *text, char **path, const char **pattern, struct error *err)
 {
 	struct error later;

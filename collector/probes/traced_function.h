@@ -33,7 +33,6 @@ int traced_function_enable(struct traced_function *function, struct calls_instan
 			   struct error *err);
 void traced_function_disable(struct traced_function *function, struct calls_instance *calls);
 
-/* Whether a request for removal names it: by its name, with or without parameters, or its symbol.
- */
+/* Whether the request matches its name, with or without parameters, or its symbol. */
 bool traced_function_matches(const struct traced_function *function,
 			     const struct probe_request *request);

@@ -6,7 +6,7 @@
 #include "collector/os/lock.h"
 #include "collector/spool/ring.h"
 
-/* Room under --max-size for the closing notes, and for the finished file's larger head. */
+/* Room under --max-size for the end notes, and for the finished file's larger head. */
 #define END_BYTES 4096
 #define END_BYTES_PER_CPU 32
 #define SEGMENTS_IN_NEW_SPOOL 2
@@ -228,7 +228,10 @@ static int copy_spool(struct journal *journal, int fd, struct tracefile_writer *
 	return 0;
 }
 
-/* The drains go on meanwhile: they only add, and pieces are dropped by this thread alone. */
+/*
+ * The drains keep running meanwhile. That is safe, because they only add pieces, and only this
+ * thread drops any.
+ */
 int journal_copy(struct journal *journal, int fd, const struct note_buffer *end_notes,
 		 struct error *err)
 {

@@ -1,16 +1,17 @@
 /*
- * Where all that is recorded goes: to the spool, to a flight recorder's ring, and to the tap.
- * journal_add() and journal_fail() are for any thread; the rest is for one.
+ * The journal passes each recorded piece to the spool file, to a flight recorder's ring, and to the
+ * tap. Any thread may call journal_add() and journal_fail(); the other functions belong to one
+ * thread.
  *
- * After a failed write, or at the size limit, nothing more is taken, and the recording will end at
- * its last checkpoint: the last time up to which every CPU's story is whole.
+ * After a failed write, or at the size limit, the spool takes nothing more, and the recording ends
+ * at its last checkpoint: the last time up to which it has every CPU's events.
  */
 #pragma once
 
 #include "collector/spool/note_buffer.h"
 #include "common/tracefile/piece.h"
 
-/* Sees each piece as it is recorded, from any thread, one at a time. */
+/* Is given each piece as it is recorded. The calls come from any thread, but one at a time. */
 struct tap {
 	void (*take)(void *context, const struct piece *piece);
 	void *context;
@@ -36,7 +37,7 @@ int journal_new(int fd, const struct tracefile_header *header, struct journal_se
 void journal_free(struct journal *journal);
 
 void journal_add(struct journal *journal, const struct piece *piece);
-/* Empties the notes into the journal. */
+/* Adds the notes, and empties their buffer. */
 void journal_add_notes(struct journal *journal, struct note_buffer *notes);
 void journal_fail(struct journal *journal, const struct error *cause);
 
@@ -45,19 +46,22 @@ enum journal_state journal_state(struct journal *journal, struct error *cause);
 int64_t journal_size(struct journal *journal);
 int64_t journal_checkpoint_ts(struct journal *journal);
 
-/* A flight recorder needs a new segment from time to time; any recording needs a first. */
+/* Whether this is a flight recorder whose newest segment is full. */
 bool journal_wants_segment(struct journal *journal);
-/* Begin a segment before reading the machine's state, and give that as its opening. */
+/*
+ * Begin a segment before reading the machine's state, and then add that state as its start notes.
+ * Only the first segment's go to the spool.
+ */
 void journal_begin_segment(struct journal *journal);
 void journal_add_start_notes(struct journal *journal, struct slice notes);
 
-/* Whether a flight recorder's spool has grown as large as its ring, and should be replaced. */
+/* Whether a flight recorder's spool has grown by 3/4 of its ring, and should be replaced. */
 bool journal_wants_new_spool(struct journal *journal);
-/* Goes on in the empty file `fd`, starting it with the ring: all of it, or just the newest part. */
+/* Continues in the empty file `fd`, which first gets the whole ring or its newest segments. */
 int journal_move(struct journal *journal, int fd, bool whole_ring, struct error *err);
 
-/* Writes what there is so far, the closing notes and a proper end to the empty file `fd`. */
+/* Writes the recording so far, the end notes and an end record to the empty file `fd`. */
 int journal_copy(struct journal *journal, int fd, const struct note_buffer *end_notes,
 		 struct error *err);
-/* Writes the closing notes and a proper end, even when nothing else is taken. */
+/* Writes the end notes and an end record, even after a failure or at the size limit. */
 int journal_close(struct journal *journal, const struct note_buffer *end_notes, struct error *err);

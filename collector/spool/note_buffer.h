@@ -5,8 +5,7 @@
 #include "common/tracefile/note.h"
 
 struct note_buffer {
-	struct buffer
-		permanent; /* true of the whole recording: a flight recorder never drops them */
+	struct buffer permanent; /* facts, warnings and probes, which a ring never drops */
 	struct buffer timed;
 	void (*warn)(const char *text); /* or NULL */
 };
@@ -20,5 +19,5 @@ void note_buffer_pair(struct note_buffer *notes, enum note_kind kind, int64_t ts
 		      int64_t second);
 PRINTF_LIKE(3)
 void note_buffer_fact(struct note_buffer *notes, const char *key, const char *format, ...);
-/* A sentence, with the remedy, that every report will show. */
+/* Adds a warning that every report will show. It should be a sentence, and give the remedy. */
 PRINTF_LIKE(2) void note_buffer_warn(struct note_buffer *notes, const char *format, ...);

@@ -58,7 +58,7 @@ static int create_part(struct output *output, const char *given, struct error *e
 			       output->path);
 		return error_remedy(err, -EBUSY, "Name another file.");
 	}
-	/* What a dead collector left is a recording too. */
+	/* A FILE.part that a dead collector left is a recording too, and so it is kept. */
 	keep_as_old(output->part, access(output->path, F_OK) == 0 ? output->part : output->path);
 	output->spool = create_locked(output->part);
 	if (output->spool < 0) {
@@ -222,7 +222,7 @@ static int finish_here(int spool, const char *path, struct tracefile_finished *r
 	return rc < 0 ? rc : outfile_commit(file, err);
 }
 
-/* The spool is the invoker's to change, so root must not be the one to parse it. */
+/* The invoker can alter the spool, so it is parsed with their rights and never as root. */
 int output_finish_as(const struct invoker *invoker, int spool, const char *path,
 		     struct tracefile_finished *result, struct error *err)
 {
@@ -262,7 +262,7 @@ int output_finish_as(const struct invoker *invoker, int spool, const char *path,
 
 int output_finish(struct output *output, struct tracefile_finished *result, struct error *err)
 {
-	/* A spool with no name is beyond the invoker's reach. */
+	/* The invoker cannot alter a spool that has no name, so root may parse it. */
 	if (!output->path)
 		return output->stream < 0
 			       ? 0

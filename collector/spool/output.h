@@ -1,21 +1,21 @@
 /*
- * A recording's files. It grows as FILE.part, which is locked while its collector lives, and is
- * then finished as FILE. What was there before is kept as FILE.old. Under sudo, every file is made,
- * renamed and parsed as the invoking user.
+ * A recording's files. It grows as FILE.part, the spool, which is locked while its collector lives.
+ * It is then finished as FILE, and an earlier FILE is kept as FILE.old. Under sudo, every file is
+ * made, renamed and parsed as the invoking user.
  */
 #pragma once
 
 #include "common/base/invoker.h"
 #include "common/tracefile/writer.h"
 
-/* A zeroed one was never opened. */
+/* A zeroed output was never opened. */
 struct output {
 	const struct invoker *invoker;
 	char *path; /* absolute; NULL for a stream, or for nothing */
 	char *part;
 	int stream; /* where the finished recording goes if there is no path, or -1 */
 	int spool;
-	int reserve; /* holds a little disk space, for saying that the disk was full */
+	int reserve; /* disk space that is set aside for the end notes */
 };
 
 /* `path` may be "-" or a pipe; with NULL the recording is not kept. Borrows the invoker. */
@@ -36,8 +36,7 @@ void output_adopt_spool(struct output *output, int fd, bool is_good);
 /* Writes the finished recording and removes the spool. After a failure, FILE.part is left. */
 int output_finish(struct output *output, struct tracefile_finished *result, struct error *err);
 
-/* A file with no name in the folder of `path`, or for NULL a temporary one. Yields its descriptor.
- */
+/* Yields the descriptor of an unnamed file in the folder of `path`, or for NULL in TMPDIR. */
 int output_scratch(const char *path, struct error *err);
 /* Finishes any spool as `path`. An earlier file becomes FILE.old. */
 int output_finish_as(const struct invoker *invoker, int spool, const char *path,

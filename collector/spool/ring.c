@@ -65,7 +65,7 @@ bool flight_ring_wants_segment(const struct flight_ring *ring)
 
 void flight_ring_trim(struct flight_ring *ring)
 {
-	/* A segment that has only just begun is not yet worth the one before it. */
+	/* Two segments are kept, because the newest may have only just begun. */
 	while (ring->bytes > ring->capacity && ring->segments.count > 2)
 		drop_oldest(ring);
 }

@@ -1,6 +1,6 @@
 /*
- * A flight recorder's memory: the newest pieces, in segments. Each segment has an opening, notes
- * that tell the state of the machine as at a start, so that a recording can begin with any of them.
+ * A flight recorder's memory: the newest pieces, in segments. Each segment has start notes, which
+ * give the state of the machine when it began, so that a recording can begin with any segment.
  */
 #pragma once
 
@@ -10,9 +10,9 @@
 typedef ARRAY(struct piece *) piece_list;
 
 struct segment {
-	struct piece *start_notes; /* NULL for a moment after it begins */
+	struct piece *start_notes; /* NULL until they are set */
 	piece_list pieces;
-	int64_t bytes; /* without the opening */
+	int64_t bytes; /* without the start notes */
 };
 
 struct flight_ring {
@@ -29,6 +29,8 @@ void flight_ring_add(struct flight_ring *ring, const struct piece *piece, bool i
 bool flight_ring_wants_segment(const struct flight_ring *ring);
 /* Drops the oldest segments until the rest fit, or two are left. */
 void flight_ring_trim(struct flight_ring *ring);
-/* Appends the pieces of a recording made of at most `segments`, the newest. They stay the ring's.
+/*
+ * Appends the pieces for a recording of the newest `segments`: the permanent ones, the start notes
+ * of the first segment, and then the rest in order. The ring still owns them.
  */
 void flight_ring_list(const struct flight_ring *ring, size_t segments, piece_list *out);

@@ -18,7 +18,7 @@
 #define PAYLOAD_AT (NLMSG_HDRLEN + sizeof(struct cn_msg))
 #define PACKET_BYTES 256
 #define KIND_AT (PAYLOAD_AT + offsetof(struct proc_event, what))
-/* A filter loads words as big-endian, and so cannot count with them. */
+/* BPF loads words as big-endian, so the filter computes with the low byte of the CPU alone. */
 #define CPU_LOW_BYTE_AT (PAYLOAD_AT + offsetof(struct proc_event, cpu) + (htonl(1) == 1 ? 3 : 0))
 
 static bool send_operation(int fd, uint32_t operation)
@@ -50,7 +50,7 @@ static int receive(int fd, struct proc_event *event)
 	}
 }
 
-/* The kernel answers before send() returns, unless it means to stay silent. */
+/* The kernel answers before send() returns, or else it will never answer. */
 static bool is_acknowledged(int fd)
 {
 	struct proc_event event;

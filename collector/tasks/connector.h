@@ -1,7 +1,7 @@
 /*
- * The kernel's proc connector: forks, execs, and exits with their status. An exec must be heard at
- * once, while the process's arguments can still be read. The rest can wait, and waking for it would
- * disturb the workload, so execs have sockets of their own.
+ * The kernel's proc connector reports forks, execs, and exits with their status. An exec must be
+ * read at once, while the process's arguments still exist. Forks and exits can wait, and waking for
+ * each would disturb the workload. So execs have sockets of their own.
  */
 #pragma once
 
@@ -9,14 +9,17 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* The kernel offers every fork and exit to every socket, so a larger machine gets only one. */
+/*
+ * Every socket adds to the cost of each fork and exit, so a machine with more CPUs than this gets
+ * one exec socket for all of them.
+ */
 #define CONNECTOR_MAX_EXEC_SOCKETS 16
 
 struct connector {
 	int exec_fds[CONNECTOR_MAX_EXEC_SOCKETS]; /* by the CPU of the exec, modulo their count */
 	unsigned exec_count;
 	int fork_exit_fd;
-	bool has_large_buffer; /* `others` can hold what arrives in a tenth of a second */
+	bool has_large_buffer; /* fork_exit_fd can hold a tenth of a second of events */
 };
 
 struct process_event {
@@ -35,5 +38,5 @@ struct process_event {
 /* False, with no socket open, where the connector is refused or silent. */
 bool connector_open(struct connector *connector, bool wants_execs);
 void connector_cleanup(struct connector *connector);
-/* Takes the next item from one of the sockets. False if none is waiting. */
+/* Reads the next event from one of the sockets. False if none is waiting. */
 bool connector_next(int socket, struct process_event *out);

@@ -7,20 +7,21 @@
 #include "collector/os/wakeup_fd.h"
 #include "common/base/mem.h"
 
+/* After one missed exec, this many are read on their own CPU. That keeps the misses under 1%. */
 #define SAME_CPU_READS 500
 
 struct listener {
 	struct exec_listeners *all;
 	struct movable_thread thread;
 	int socket;
-	int cpu; /* whose execs it hears; -1 if it hears them all */
+	int cpu; /* whose execs it reads; -1 for those of all CPUs */
 };
 
 struct exec_listeners {
 	exec_handler *handler;
 	void *context;
-	int stop_fd;			/* a bell */
-	_Atomic int64_t same_cpu_reads; /* that are left, if it is above 0 */
+	int stop_fd;			/* a wakeup_fd */
+	_Atomic int64_t same_cpu_reads; /* while above 0, listeners run on their own CPUs */
 	unsigned count;
 	struct listener each[CONNECTOR_MAX_EXEC_SOCKETS];
 };

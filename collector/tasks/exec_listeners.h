@@ -1,8 +1,10 @@
 /*
- * Threads that wait on the connector's exec sockets, one for each CPU. From another CPU a listener
- * delays nobody, but it races the new program to its exit, and loses when a hypervisor is slow to
- * run it. On the exec's own CPU it always runs first, and the program waits. So they keep away
- * until one loses a race, and then stay close for long enough to hold the losses under 1%.
+ * Threads that read the connector's exec sockets, one for each socket.
+ *
+ * Each CPU's exec events are normally read on another CPU, so that reading them never preempts the
+ * new program. But a short program may then exit before its arguments are read, above all when a
+ * hypervisor is slow to run the listener. After such a miss, each listener moves for a while to the
+ * CPU whose execs it reads. There it always runs before the new program, which has to wait.
  */
 #pragma once
 
@@ -12,7 +14,10 @@
 
 struct exec_listeners;
 
-/* Takes all that the socket has, on any of the threads. False if it came too late for an exec. */
+/*
+ * Reads all that is waiting on the socket. It is called on any of the threads. False if a process
+ * exited before its exec was handled.
+ */
 typedef bool exec_handler(void *context, int socket);
 
 int exec_listeners_start(const struct connector *connector, exec_handler *handler, void *context,

@@ -7,7 +7,7 @@
 #include "common/base/clock.h"
 #include "common/tracefile/facts.h"
 
-/* Of one command line. The rest is cut off. */
+/* A longer command line is cut off here. */
 #define MAX_ARGV_BYTES ((size_t)128 << 10)
 
 static bool is_member(const struct scope *scope, pid_t pid)
@@ -122,7 +122,7 @@ void scope_cleanup(struct scope *scope)
 	*scope = (struct scope){ 0 };
 }
 
-/* The one place where arguments are read. False if they are wanted, but gone. */
+/* Arguments are read only here. False if they were wanted, but the process has already exited. */
 static bool note_arguments(struct scope *scope, pid_t pid, struct note_buffer *notes)
 {
 	enum argv_policy policy = scope->settings->argv;
@@ -208,7 +208,9 @@ static void handle_fork(struct scope *scope, const struct process_event *event)
 		idmap_remove(&scope->members, event->pid);
 }
 
-/* With forks and exits unheard, a pid may have passed to a stranger, whose arguments are not ours.
+/*
+ * After forks and exits are lost, a member's pid may belong to a process outside the scope, whose
+ * arguments must not be read. So the members are forgotten.
  */
 static void handle_loss(struct scope *scope)
 {
@@ -252,7 +254,7 @@ static bool read_execs(void *context, int socket)
 		if (event.pid != scope->command_pid)
 			continue;
 
-		/* taskset, cgexec and their like set the command's limits, and then become it. */
+		/* taskset, cgexec and the like set limits and then exec the real command. */
 		struct cpulist allowed = thread_affinity(event.pid);
 
 		note_affinity(scope, &allowed);

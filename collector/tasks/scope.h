@@ -13,7 +13,7 @@
 
 enum argv_policy {
 	ARGV_NONE,
-	ARGV_OF_COMMAND, /* and of its descendants */
+	ARGV_OF_COMMAND, /* the command and its descendants */
 	ARGV_OF_ALL,
 };
 
@@ -36,11 +36,11 @@ struct scope {
 	bool has_global_pids;
 	struct connector connector;
 	struct exec_listeners *listeners;
-	pthread_mutex_t lock; /* the listeners share what follows, and the reading of the sockets */
-	struct note_buffer pending_notes; /* on its way to `notes` */
+	pthread_mutex_t lock;		  /* guards the fields below, and reading the connector */
+	struct note_buffer pending_notes; /* not yet moved to `notes` */
 	bool has_lost_events;
 	char *cgroup;
-	struct idmap members; /* pids; one leaves when a stranger's child gets it */
+	struct idmap members; /* pids; one is dropped when an outside process reuses it */
 	pid_t command_pid;
 	struct throttle_watch throttle;
 	struct buffer text;
@@ -52,15 +52,15 @@ int scope_init(struct scope *scope, const struct scope_settings *settings,
 /* Accepts a zeroed scope. */
 void scope_cleanup(struct scope *scope);
 
-/* Finds the members among the processes that exist, and notes them as for a start. */
+/* Finds the members among the scanned processes, and notes their roles and arguments. */
 void scope_note_members(struct scope *scope, const struct task_scan *tasks,
 			struct note_buffer *start_notes);
-/* Takes what the connector has. */
+/* Handles the forks, execs and exits that are waiting, and moves all pending notes to `notes`. */
 void scope_read_connector(struct scope *scope);
-/* Reads what has to be polled. */
+/* Does the same, and then polls the cgroup for new members and for its throttling. */
 void scope_sample(struct scope *scope);
-/* In case the connector missed its fork. */
+/* Notes the command's pid, in case the connector has missed its fork. */
 void scope_note_command(struct scope *scope, pid_t pid, int64_t ts);
-/* Says that a process is percept's own, unless the scope has it. */
+/* Notes that a process is percept's own. Only a recording of the whole machine needs that. */
 void scope_note_self(struct scope *scope, pid_t pid);
 void scope_list_members(struct scope *scope, pid_list *out);

@@ -10,8 +10,7 @@ struct throttle_watch {
 	char *group;   /* the folder of the scope's cgroup */
 	char *limited; /* that group or its ancestor with the tightest quota; NULL for none */
 	int64_t last[CGROUP_COUNTERS];	 /* the limited group's counters at the last sample */
-	int64_t totals[CGROUP_COUNTERS]; /* since the watch began, over all groups that it followed
-					  */
+	int64_t totals[CGROUP_COUNTERS]; /* summed over all groups that it has followed */
 };
 
 /* Watches the group `folder` from now on, or if that is NULL, the group that has the process. */

@@ -1,7 +1,7 @@
 /*
- * A thread sleeps until one of its CPUs' buffers is a quarter full, or it is kicked. It then makes
- * a round: it reads all of its CPUs up to the present. Between rounds no page is held in memory,
- * and the time at which a round began is one before which nothing is missing.
+ * A thread sleeps until one of its CPUs' buffers is a quarter full, or until drain_wake(). It then
+ * reads one round: all of its CPUs, up to the present. No page is held in memory between rounds, so
+ * when a round ends, every event from before its start is in the journal.
  */
 #include "collector/tracefs/drain.h"
 
@@ -32,7 +32,7 @@ struct cpu_reader {
 struct drain_thread {
 	struct drain *drain;
 	struct movable_thread thread;
-	unsigned first_cpu; /* it has this one, and then every drain->thread_count'th */
+	unsigned first_cpu; /* it reads this CPU, and every drain->thread_count-th after it */
 	int wakeup_fd;
 	_Atomic int64_t reached_ts;
 	struct tracefile_packer *packer;
@@ -107,7 +107,9 @@ static void read_batch(struct drain_thread *self, unsigned cpu)
 		size += got > 0 ? page_size : 0;
 	}
 	reader->round_bytes += (int64_t)size;
-	/* By then all that the buffer held when the round began has been read or overwritten. */
+	/*
+	 * Once a buffer's worth is read, all that was there at the round's start is accounted for.
+	 */
 	if (reader->round_bytes > drain->instance->buffer_bytes + BATCH_BYTES &&
 	    !drain->is_stopping)
 		reader->is_behind = false;
@@ -120,7 +122,10 @@ static void read_batch(struct drain_thread *self, unsigned cpu)
 		journal_add(drain->journal, &piece);
 }
 
-/* A real-time thread stays where it last ran, and there it would delay what it is recording. */
+/*
+ * A real-time thread wakes on the CPU where it last ran. If that CPU is much busier than another,
+ * the thread moves, so that it does not delay the tasks that it records.
+ */
 static void leave_busy_cpu(struct drain_thread *self)
 {
 	const struct cpu_reader *readers = self->drain->readers;
@@ -232,7 +237,7 @@ void drain_free(struct drain *drain)
 	if (!drain)
 		return;
 
-	/* A CPU may have come and gone unseen. */
+	/* A CPU may have been online between two checks, so every possible CPU is read. */
 	struct cpulist possible = sysfile_cpus("possible");
 
 	drain_wake(drain, &possible);

@@ -9,7 +9,9 @@
 
 struct drain;
 
-/* Borrows the instance and the journal. `bell` is rung whenever drain_reached_ts() may have moved.
+/*
+ * Borrows the instance and the journal. Signals `wakeup_fd` whenever drain_reached_ts() may have
+ * advanced.
  */
 int drain_start(const struct instance *instance, enum tracefile_instance kind,
 		struct journal *journal, int wakeup_fd, struct drain **out, struct error *err);
@@ -17,7 +19,10 @@ int drain_start(const struct instance *instance, enum tracefile_instance kind,
 void drain_free(struct drain *drain);
 DEFINE_AUTO(drain)
 
-/* Has everything that is pending read soon. CPUs that are new in `online` are read from now on. */
+/*
+ * Makes the threads read all that is pending, without waiting for them. CPUs that are new in
+ * `online` are read from now on.
+ */
 void drain_wake(struct drain *drain, const struct cpulist *online);
 /* Call it now and then: see thread_rescue(). */
 void drain_rescue_threads(struct drain *drain);

@@ -42,7 +42,10 @@ int instance_set(struct instance *instance, const char *file, const char *value,
 	return 0;
 }
 
-/* The lock comes first: closing free_buffer would stop the recording that holds the instance. */
+/*
+ * The lock is taken first, because closing free_buffer would stop a recording that is using the
+ * instance.
+ */
 static int use_group_instance(struct instance *instance, struct error *err)
 {
 	tracefs_instance_free(instance->tracefs);
@@ -103,7 +106,7 @@ static int set_buffer(struct instance *instance, int64_t wake_bytes, struct erro
 {
 	int64_t bytes = instance->buffer_bytes, cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	AUTO(mem) char *kilobytes = mem_printf("%lld", (long long)MAX(bytes >> 10, 1));
-	/* Never 0: the reader's own wake-ups would then wake it. */
+	/* It is never 0, or the events of the reader's own wake-ups would wake it again. */
 	AUTO(mem)
 	char *percent = mem_printf(
 		"%d", (int)MAX(MIN(wake_bytes / (bytes / 100 + 1), MAX_WAKE_PERCENT), 1));
@@ -156,7 +159,7 @@ static int read_header(struct instance *instance, struct error *err)
 	if (!header->header_page.data || !header->header_event.data)
 		return error_errno(err, "cannot read the layout of trace pages");
 
-	/* Its last field is the data, which fills the page. */
+	/* The last field of header_page is the data, which fills the rest of the page. */
 	const char *data = strstr(header->header_page.data, " data;");
 	const char *offset = data ? strstr(data, "offset:") : NULL;
 	const char *size = data ? strstr(data, "size:") : NULL;

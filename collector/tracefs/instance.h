@@ -16,10 +16,13 @@ struct instance_counts {
 	int64_t events, lost;
 };
 
-/* Tracing is off. A poll wakes when `wake_bytes` are waiting, or a quarter of the buffer. */
+/*
+ * The instance starts with tracing off. A poll on a CPU returns when `wake_bytes` are waiting
+ * there, or at the latest a quarter of the buffer.
+ */
 int instance_new(const char *name, int64_t buffer_bytes, int64_t wake_bytes, struct instance **out,
 		 struct error *err);
-/* Leaves the removal to the watchdog. */
+/* Closes the instance. The watchdog removes it from tracefs. */
 void instance_free(struct instance *instance);
 DEFINE_AUTO(instance)
 

@@ -1,4 +1,4 @@
-/* The words of --profile, and the kernel events behind each. */
+/* The profiles that --profile can name, and the kernel events behind each. */
 #pragma once
 
 #include "common/base/buffer.h"
@@ -10,7 +10,9 @@ enum profile {
 	PROFILE_BLOCK = 4,
 	PROFILE_SCHEDULER = 8,
 	PROFILE_STACKS = 16,
-	/* No word of --profile: exit statuses from tracepoints, where the connector is silent. */
+	/*
+	 * Not for --profile: takes exit statuses from tracepoints if the proc connector is silent.
+	 */
 	PROFILE_STATUS = 32,
 };
 
@@ -19,13 +21,12 @@ enum profile {
 struct profile_event {
 	const char *system, *name;
 	unsigned profiles;
-	const char
-		*unknown_without; /* what is unknown without it; NULL if nothing can be recorded */
+	const char *unknown_without; /* NULL if nothing can be recorded without the event */
 };
 
 /* Ended by an empty entry. */
 extern const struct profile_event profile_events[];
 
-/* Reads words with commas between. procs is always on. */
+/* Parses a comma-separated list of names. procs is always included. */
 int profile_parse(const char *list, unsigned *profile, struct error *err);
 void profile_format(unsigned profile, struct buffer *out);

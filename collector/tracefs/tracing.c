@@ -115,7 +115,10 @@ bool tracing_remove(const char *name)
 	if (remove_instance(name, "", until_ts))
 		return has_removed_calls;
 
-	/* Someone has a file in it open, such as the one of --spans. It can still be made free. */
+	/*
+	 * Someone has one of its files open, such as the marker for --spans. Disabling its events
+	 * at least ends their cost.
+	 */
 	AUTO(mem) char *path = mem_printf("%s/instances/%s/events/enable", tracing_folder(), name);
 	AUTO(fd) int fd = open(path, O_WRONLY | O_CLOEXEC);
 

@@ -1,9 +1,12 @@
-/* tracefs as a whole: reaching it, and removing what percept put there. */
+/* Checks access to tracefs, names instances, and removes what percept has put there. */
 #pragma once
 
 #include "common/base/error.h"
 
-/* An instance that root has prepared for a group, which cannot write to one of its own making. */
+/*
+ * The instance that root prepares for a group of users. They need one because they cannot write to
+ * the files of an instance that they make themselves.
+ */
 #define GROUP_INSTANCE "percept"
 
 #define CALLS_INSTANCE_SUFFIX "-calls"
@@ -16,5 +19,5 @@ const char *tracing_folder(void);
 char *tracing_new_name(void);
 /* Removes that instance, the one for its calls, and its uprobes. False if any is left. */
 bool tracing_remove(const char *name);
-/* Removes what collectors that died have left. */
+/* Removes the instances and uprobes of collectors that have died. */
 void tracing_remove_orphans(void);

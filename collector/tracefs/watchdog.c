@@ -16,7 +16,7 @@ __attribute__((noreturn)) static void watch(int pipe_fd, const char *instance_na
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
-	/* Apart from the collector's group, so that one kill does not take both. */
+	/* It leaves the collector's process group, so that one signal cannot kill both. */
 	setsid();
 	prctl(PR_SET_NAME, "percept-watch");
 	descriptors_close_others(pipe_fd);

@@ -1,6 +1,6 @@
 /*
- * A small process that removes a recording's instances and probes when the collector lets go of
- * it, whether by finishing or by dying.
+ * A small process that removes a recording's instances and probes. It waits for the collector to
+ * close a pipe, which happens when the collector finishes and also when it dies.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 #include "common/base/error.h"
 
-/* A zeroed one was never started. */
+/* A zeroed watchdog was never started. */
 struct watchdog {
 	const char *instance_name;
 	pid_t pid;
@@ -17,7 +17,7 @@ struct watchdog {
 
 /* Call it before any thread is started. Borrows the name. */
 int watchdog_start(struct watchdog *watchdog, const char *instance_name, struct error *err);
-/* Sets the removal going. It takes a tenth of a second, in which other work can be done. */
+/* Starts the removal. That takes a tenth of a second, in which the caller can do other work. */
 void watchdog_release(struct watchdog *watchdog);
 /* Returns when everything is removed, even if the watchdog has been killed. */
 void watchdog_wait(struct watchdog *watchdog);
