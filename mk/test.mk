@@ -19,7 +19,7 @@ VACUITY ?= tests/cli
 test-vacuity: test-programs
 	BUILD=$(abspath $(BUILD)) tests/vacuity.sh $(VACUITY)
 
-$(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+$(SUPPORT_ARCHIVE): $(patsubst %.c,$(BUILD)/%.o,$(call find_files,tests/support,-name '*.c'))
 	$(call QUIET,AR) mkdir -p $(@D) && rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/tests/unit/unit: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(SUPPORT_ARCHIVE) $(ARCHIVE)
