@@ -19,9 +19,10 @@ int redact(struct store *store, bool hides_outsiders, bool hides_arguments, stru
 		hides_arguments, hides_outsiders,
 		focus_of(store)->has_selection ? "upid NOT IN focus_process" : "NOT in_scope");
 
+	/* This reads focus_process, so it comes before the derived rows are forgotten. */
+	rc = store_run(store, choice, err);
 	/* Rows derived so far hold the real names, and redacted rows must not be kept. */
-	rc = deriver_start_over(deriver_of(store), err);
 	if (rc == 0)
-		rc = store_run(store, choice, err);
+		rc = deriver_start_over(deriver_of(store), err);
 	return rc < 0 ? rc : store_run(store, embedded_text("schema/queries/redact.sql"), err);
 }
