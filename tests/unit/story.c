@@ -3,28 +3,58 @@
 #include <err.h>
 #include <sys/mman.h>
 
-#include "analyzer/ingest/source.h"
 #include "analyzer/load/load.h"
 #include "analyzer/store/query.h"
 #include "cli/database.h"
 #include "common/base/buffer.h"
 #include "common/base/mem.h"
 
-struct store *story_load(const char *lines, const struct focus_request *request)
+static int open_text(const char *lines)
 {
 	AUTO(mem) char *text = mem_string(lines);
-	AUTO(fd) int fd = memfd_create("story", 0);
-	AUTO(source) struct source *source = NULL;
-	struct store *store = NULL;
-	struct error error;
+	int fd = memfd_create("story", 0);
 
 	for (char *at = text; (at = strchr(at, '\''));)
 		*at = '"';
-	if (pwrite(fd, text, strlen(text), 0) < 0 ||
-	    source_open(fd, "story", &source, &error) < 0 ||
-	    database_create(NULL, &store, &error) < 0 ||
-	    load_recording(store, source, &(struct load_options){ .name = "story" }, &error) < 0 ||
-	    focus_set(store, request ? request : &(struct focus_request){ 0 }, true, &error) < 0)
+	if (pwrite(fd, text, strlen(text), 0) < 0)
+		err(1, "cannot write a story");
+	return fd;
+}
+
+struct story_source story_open(const char *lines)
+{
+	struct story_source story = { .fd = open_text(lines) };
+	struct error error;
+
+	if (source_open(story.fd, "story", &story.source, &error) < 0)
+		errx(1, "%s", error.text);
+	return story;
+}
+
+void story_source_cleanup(struct story_source *story)
+{
+	source_free(story->source);
+	fd_cleanup(&story->fd);
+}
+
+struct store *story_add(struct store *store, const char *lines)
+{
+	AUTO(story_source) struct story_source story = story_open(lines);
+	struct error error;
+
+	if ((!store && database_create(NULL, &store, &error) < 0) ||
+	    load_recording(store, story.source, &(struct load_options){ .name = "story" }, &error) <
+		    0)
+		errx(1, "%s", error.text);
+	return store;
+}
+
+struct store *story_load(const char *lines, const struct focus_request *request)
+{
+	struct store *store = story_add(NULL, lines);
+	struct error error;
+
+	if (focus_set(store, request ? request : &(struct focus_request){ 0 }, true, &error) < 0)
 		errx(1, "%s", error.text);
 	return store;
 }

@@ -1,72 +1,14 @@
 /* What must hold of any recording, tried on random scripts of the simulator, whole and damaged. */
-#include "analyzer/ingest/jsonl/writer.h"
-#include "tests/support/simulator.h"
-#include "tests/unit/story.h"
+#include "tests/unit/analyzer/stories.h"
 
 #define ROUNDS 40
-#define ROLES 5
-
-struct telling {
-	struct buffer lines;
-	uint64_t seed;
-	unsigned drop_percent;
-};
-
-static void tell(void *context, const struct event *event)
-{
-	struct telling *telling = context;
-
-	if (event->cpu < 0 || random_below(&telling->seed, 100) >= telling->drop_percent)
-		jsonl_add_event(&telling->lines, 0, event);
-	else if (random_below(&telling->seed, 3) == 0)
-		jsonl_add_event(&telling->lines, 0,
-				&(struct event){ .ts = event->ts,
-						 .type = EVENT_LOST,
-						 .cpu = event->cpu,
-						 .tid = -1,
-						 .pid = -1,
-						 .lost.count = 1 });
-}
-
-/* A role starts only later ones, so the script ends. */
-static void add_role(struct buffer *script, uint64_t *seed, int role)
-{
-	static const char *const timed[] = { "work", "work", "sleep", "disk", "net" };
-
-	buffer_printf(script, "%sr%d: repeat %d", role == ROLES - 1 ? "outside " : "", role,
-		      role == ROLES - 1 ? 40 : 1 + (int)random_below(seed, 2));
-	for (uint64_t steps = 2 + random_below(seed, 5); steps; steps--) {
-		uint64_t kind = random_below(seed, 10);
-		int us = 1 + (int)random_below(seed, 6000);
-
-		if (kind < LENGTH_OF(timed))
-			buffer_printf(script, "; %s %dus", timed[kind], us);
-		else if (kind == 5)
-			buffer_printf(script, "; lock; work %dus; unlock", us);
-		else if (kind == 6 || role >= ROLES - 2)
-			buffer_printf(script, "; pin %d; work %dus", us, us);
-		else
-			buffer_printf(script, "; %s r%d", kind == 7 ? "thread" : "spawn",
-				      role + 1 + us % (ROLES - 2 - role));
-	}
-	buffer_add_text(script, "; end; work 1ms; join\n");
-}
 
 static struct store *load_random(uint64_t seed, unsigned drop_percent,
 				 const struct focus_request *request, simulated_list *accounts)
 {
-	struct telling telling = { .seed = seed, .drop_percent = drop_percent };
-	AUTO(buffer) struct buffer script = { 0 };
+	AUTO(mem) char *lines = random_story(seed, drop_percent, accounts);
 
-	buffer_printf(&script, "cpus %d\n", 1 + (int)random_below(&seed, 4));
-	for (int role = 0; role < ROLES; role++)
-		add_role(&script, &seed, role);
-	simulate(script.data, tell, &telling, accounts);
-
-	struct store *store = story_load(telling.lines.data, request);
-
-	buffer_cleanup(&telling.lines);
-	return store;
+	return story_load(lines, request);
 }
 
 static void check_invariants(struct store *store)
@@ -170,5 +112,5 @@ static void invariants_hold_in_a_window(void)
 	}
 }
 
-SUITE("property", TEST(totals_equal_the_simulators_own), TEST(invariants_survive_missing_events),
+SUITE("tables", TEST(totals_equal_the_simulators_own), TEST(invariants_survive_missing_events),
       TEST(invariants_hold_in_a_window));

@@ -1,0 +1,248 @@
+#include <inttypes.h>
+
+#include "common/base/units.h"
+#include "tests/unit/analyzer/live/play.h"
+
+#define ROUNDS 40
+#define MAX_SIMULATED_CPUS 4
+#define FIRST_SIMULATED_TID 100
+#define MAX_SIMULATED_TASKS 4096
+
+struct sums {
+	int64_t running_ns, runnable_ns, switches, delays, max_delay_ns;
+	bool is_seen;
+};
+
+static void end_second(struct tally *tally, int64_t ts, struct sums *by_tid)
+{
+	tally_close_second(tally, ts);
+	for (uint32_t utid = 1; utid < tally->model->threads.count; utid++) {
+		const struct thread_tally *thread = &tally->threads.items[utid];
+		int32_t index = tally->model->threads.items[utid].tid - FIRST_SIMULATED_TID;
+
+		if (index < 0 || !tally_in_scope(tally, utid))
+			continue;
+		CU_ASSERT_FATAL(index < MAX_SIMULATED_TASKS);
+
+		struct sums *sums = &by_tid[index];
+
+		sums->is_seen = true;
+		sums->running_ns += thread_tally_ns(thread, ACTIVITY_RUNNING);
+		sums->runnable_ns += thread_tally_ns(thread, ACTIVITY_RUNNABLE);
+		sums->switches += thread->switches;
+		sums->delays += thread->delays;
+		sums->max_delay_ns = MAX(sums->max_delay_ns, thread->max_delay_ns);
+	}
+	tally_next_second(tally, ts);
+}
+
+/*
+ * A busy CPU has timer interrupts, and the tally relies on them to know that a thread still runs.
+ * The simulator has none, so this adds an event to each CPU that `tids` says is busy.
+ */
+static void tick(struct tally *tally, int64_t ts, const int32_t *tids)
+{
+	for (int32_t cpu = 0; cpu < MAX_SIMULATED_CPUS; cpu++)
+		if (tids[cpu])
+			tally_take(tally, &(struct event){ .ts = ts,
+							   .type = EVENT_OTHER,
+							   .context = CONTEXT_TASK,
+							   .cpu = cpu,
+							   .tid = tids[cpu],
+							   .pid = EVENT_UNKNOWN });
+}
+
+/* Each thread's sums over seconds of `length_ns`, in the form of ASSERT_ROWS(). */
+static void add_live_sums(struct buffer *out, const char *lines, int64_t length_ns)
+{
+	AUTO(story_source) struct story_source story = story_open(lines);
+	AUTO(mem) struct sums *by_tid = mem_new(MAX_SIMULATED_TASKS, sizeof(*by_tid));
+	AUTO(tally) struct tally *tally = tally_new();
+	const struct event *event;
+	struct error err;
+	int32_t tids[MAX_SIMULATED_CPUS] = { 0 };
+
+	while (source_next(story.source, &event, &err) > 0) {
+		while (tally->second_ts && event_type_is_timed(event->type) &&
+		       event->ts > tally->second_ts + length_ns) {
+			/* Some seconds end with no tick, so that time is carried over into the
+			 * next. */
+			if (tally->second % 3 == 0)
+				tick(tally, tally->second_ts + length_ns, tids);
+			end_second(tally, tally->second_ts + length_ns, by_tid);
+		}
+		tally_take(tally, event);
+		if (event->type == EVENT_SWITCH)
+			tids[event->cpu] = event->sched_switch.next_tid;
+	}
+	end_second(tally, tally->end_ts ? tally->end_ts : tally->model->now, by_tid);
+	for (int i = 0; i < MAX_SIMULATED_TASKS; i++)
+		if (by_tid[i].is_seen)
+			buffer_printf(out,
+				      "%s%d|%" PRId64 "|%" PRId64 "|%" PRId64 "|%" PRId64
+				      "|%" PRId64,
+				      out->size ? " " : "", FIRST_SIMULATED_TID + i,
+				      by_tid[i].running_ns, by_tid[i].runnable_ns,
+				      by_tid[i].switches, by_tid[i].delays, by_tid[i].max_delay_ns);
+}
+
+/* The short seconds cut many stretches, and let the ids of dead threads be used again. */
+static void the_seconds_add_up_to_the_derived_totals(void)
+{
+	static const int64_t lengths_ns[] = { 700 * NS_PER_US, NS_PER_S };
+
+	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+		AUTO(array) simulated_list accounts = { 0 };
+		AUTO(mem) char *lines = random_story(seed, 0, &accounts);
+		AUTO(store) struct store *store = story_load(lines, NULL);
+
+		for (size_t i = 0; i < LENGTH_OF(lengths_ns); i++) {
+			AUTO(buffer) struct buffer live = { 0 };
+
+			add_live_sums(&live, lines, lengths_ns[i]);
+			CU_ASSERT(live.size > 0);
+			ASSERT_ROWS(store,
+				    "SELECT tid, running_ns, runnable_ns, voluntary + involuntary, "
+				    "delay_count, coalesce(delay_max_ns, 0) "
+				    "FROM thread_summary JOIN thread USING (utid) WHERE in_scope "
+				    "ORDER BY tid",
+				    buffer_text(&live));
+		}
+	}
+}
+
+static void a_stretch_is_shared_among_the_seconds_that_it_spans(void)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+
+	play(tally, APP_STARTS "{'ts':1060,'type':'switch','prev_state':'R','next_tid':0}\n");
+	tally_close_second(tally, 1100);
+
+	AUTO(frame)
+	struct frame frame = play_next(tally, 1100,
+				       "{'ts':1125,'type':'switch','next_tid':10}\n"
+				       "{'ts':1200,'type':'other'}\n",
+				       1200);
+
+	CU_ASSERT(tally->running[0] == 0.6 && tally->runnable[0] == 0.4);
+	CU_ASSERT(tally->running[1] == 0.75 && tally->runnable[1] == 0.25);
+	ASSERT_TABLE(frame.threads, "running_ns runnable_ns max_delay_ns switches", "75|25|65|0");
+}
+
+static void a_thread_is_not_taken_to_run_on_a_cpu_that_has_gone_silent(void)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+
+	play(tally, APP_STARTS "{'ts':1300,'type':'other'}\n");
+	tally_close_second(tally, NS_PER_S);
+	ASSERT_INT(thread_tally_ns(&tally->threads.items[1], ACTIVITY_RUNNING), 300);
+	ASSERT_INT(tally->busy_ns.items[0], 300);
+}
+
+static void write_down(void *context, const struct live_event *event)
+{
+	buffer_printf(context, "%" PRId64 " %s %s; ", event->ts, event->kind, event->name);
+}
+
+static void a_follower_hears_of_forks_execs_calls_and_exits(void)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(buffer) struct buffer heard = { 0 };
+
+	tally->follow = write_down;
+	tally->context = &heard;
+	play(tally, build_story);
+	ASSERT_TEXT(buffer_text(&heard),
+		    "1005 fork make all; 1011 exec cc; 1012 call compile; 1045 call load; "
+		    "1080 return load; 1085 return compile; 1090 exit cc a.c; ");
+}
+
+/* load takes 35 ns and ends first. compile takes 73. */
+static void assert_slow_calls(int64_t slower_than_ns, int64_t limit, const char *expected)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+
+	tally->slower_than_ns = slower_than_ns;
+	tally->slow_limit = limit;
+
+	AUTO(frame) struct frame frame = play_build(tally);
+
+	ASSERT_TABLE(frame.slow_calls, "name dur running_ns runnable_ns blocked_ns", expected);
+}
+
+static void slow_calls_are_captured_up_to_the_limit_with_their_time_split(void)
+{
+	assert_slow_calls(34, 5, "load|35|11|4|20 compile|73|39|14|20");
+	assert_slow_calls(35, 5, "compile|73|39|14|20");
+	assert_slow_calls(34, 1, "load|35|11|4|20");
+	assert_slow_calls(0, 0, "");
+}
+
+static void losses_are_counted_and_warnings_last_one_second(void)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+
+	play(tally, APP_STARTS "{'ts':1010,'type':'lost','count':7}\n"
+			       "{'ts':1020,'type':'lost'}\n"
+			       "{'type':'warning','text':'a probe is off'}\n");
+	ASSERT_INT(tally->lost_events, 8);
+	CU_ASSERT_FATAL(tally->warnings.count == 1);
+	ASSERT_TEXT(tally->warnings.items[0], "a probe is off");
+	tally_next_second(tally, 1100);
+	ASSERT_INT(tally->warnings.count, 0);
+	ASSERT_INT(tally->lost_events, 8);
+}
+
+/* Each second a child is born, runs and exits. */
+static void memory_does_not_grow_with_the_dead(void)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+
+	play(tally, APP_STARTS);
+	for (int second = 0; second < 200; second++) {
+		int ts = 1000 + 100 * second, tid = 100 + second;
+		AUTO(mem)
+		char *lines = mem_printf(
+			"{'ts':%d,'tid':10,'type':'fork','child_tid':%d}\n"
+			"{'type':'switch','prev_tid':10,'prev_state':'R','next_tid':%d}\n"
+			"{'ts':%d,'type':'exit'}\n"
+			"{'type':'switch','prev_state':'Z','next_tid':10}\n",
+			ts + 10, tid, tid, ts + 20);
+
+		play(tally, lines);
+		tally_close_second(tally, ts + 100);
+		tally_next_second(tally, ts + 100);
+	}
+	/* Idle, app and one child. */
+	ASSERT_INT(tally->threads.count, 3);
+	CU_ASSERT_FATAL(tally->recent.count == TALLY_RECENT);
+	ASSERT_INT(tally->recent.items[TALLY_RECENT - 1].tid, 299);
+}
+
+static void functions_beyond_the_limit_and_recursive_calls_are_not_counted(void)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(buffer) struct buffer lines = { 0 };
+
+	buffer_add_text(&lines, APP_STARTS);
+	for (int i = 0; i <= TALLY_MAX_FUNCTIONS; i++)
+		buffer_printf(
+			&lines,
+			"{'ts':'+1ns','type':'call_enter','function':'f%d','stack_pointer':900}\n"
+			"{'ts':'+1ns','type':'call_enter','function':'f%d','stack_pointer':800}\n"
+			"{'ts':'+1ns','type':'call_exit','function':'f%d','stack_pointer':800}\n"
+			"{'ts':'+1ns','type':'call_exit','function':'f%d','stack_pointer':900}\n",
+			i, i, i, i);
+	play(tally, lines.data);
+	CU_ASSERT_FATAL(tally->functions.count == TALLY_MAX_FUNCTIONS);
+	ASSERT_INT(tally->functions.items[0].total_ns, 3);
+}
+
+SUITE("tally", TEST(the_seconds_add_up_to_the_derived_totals),
+      TEST(a_stretch_is_shared_among_the_seconds_that_it_spans),
+      TEST(a_thread_is_not_taken_to_run_on_a_cpu_that_has_gone_silent),
+      TEST(a_follower_hears_of_forks_execs_calls_and_exits),
+      TEST(slow_calls_are_captured_up_to_the_limit_with_their_time_split),
+      TEST(losses_are_counted_and_warnings_last_one_second),
+      TEST(memory_does_not_grow_with_the_dead),
+      TEST(functions_beyond_the_limit_and_recursive_calls_are_not_counted));
