@@ -1,0 +1,95 @@
+#include "collector/spool/ring.h"
+#include "common/base/cleanup.h"
+#include "tests/unit/suite.h"
+
+static struct piece piece_of(const char *text)
+{
+	return (struct piece){ .kind = PIECE_PAGES, .bytes = slice_of(text) };
+}
+
+static void add_segment(struct flight_ring *ring, const char *start_notes, const char *pages)
+{
+	struct piece notes = piece_of(start_notes), body = piece_of(pages);
+
+	flight_ring_begin_segment(ring);
+	flight_ring_set_start_notes(ring, &notes);
+	flight_ring_add(ring, &body, false);
+}
+
+static void expect_list(const struct flight_ring *ring, size_t segments, const char *expected)
+{
+	AUTO(array) piece_list pieces = { 0 };
+	AUTO(buffer) struct buffer text = { 0 };
+
+	flight_ring_list(ring, segments, &pieces);
+	ARRAY_EACH(piece, pieces)
+		buffer_printf(&text, "%s ", (*piece)->bytes.data);
+	ASSERT_TEXT(buffer_text(&text), expected);
+}
+
+static void a_recording_has_the_start_notes_of_its_first_segment_only(void)
+{
+	AUTO(flight_ring) struct flight_ring ring = { .capacity = 1 << 20 };
+	struct piece format = piece_of("format");
+
+	add_segment(&ring, "A", "a");
+	add_segment(&ring, "B", "b");
+	flight_ring_add(&ring, &format, true);
+	add_segment(&ring, "C", "c");
+	expect_list(&ring, SIZE_MAX, "format A a b c ");
+	expect_list(&ring, 2, "format B b c ");
+}
+
+static void trimming_spares_two_segments_and_the_permanent_pieces(void)
+{
+	AUTO(flight_ring) struct flight_ring ring = { .capacity = 1 };
+	struct piece format = piece_of("format");
+
+	add_segment(&ring, "A", "a");
+	flight_ring_add(&ring, &format, true);
+	add_segment(&ring, "B", "b");
+	add_segment(&ring, "C", "c");
+	flight_ring_trim(&ring);
+	expect_list(&ring, SIZE_MAX, "format B b c ");
+}
+
+/* Each piece has its number as its time. A segment may pass its eighth of the ring by one piece. */
+static void the_ring_keeps_the_newest_bytes_and_nearly_fills(void)
+{
+	static const char payload[200];
+
+	for (uint64_t run = 0; run < 20; run++) {
+		uint64_t seed = run;
+		int64_t capacity = 8000 + (int64_t)random_below(&seed, 30000), added = 0;
+		int64_t slack = capacity / 8 + (int64_t)(sizeof(struct piece) + sizeof(payload));
+		AUTO(flight_ring) struct flight_ring ring = { .capacity = capacity };
+
+		flight_ring_begin_segment(&ring);
+		for (int64_t number = 0; number < 1000; number++) {
+			struct piece piece = { .ts = number,
+					       .bytes = { payload,
+							  random_below(&seed, sizeof(payload)) } };
+			AUTO(array) piece_list kept = { 0 };
+			int64_t bytes = 0;
+			bool is_newest_run = true;
+
+			flight_ring_add(&ring, &piece, false);
+			added += (int64_t)(sizeof(piece) + piece.bytes.size);
+			flight_ring_trim(&ring);
+			if (flight_ring_wants_segment(&ring))
+				flight_ring_begin_segment(&ring);
+			flight_ring_list(&ring, SIZE_MAX, &kept);
+			for (size_t i = 0; i < kept.count; i++) {
+				is_newest_run &=
+					kept.items[i]->ts == number + 1 - (int64_t)(kept.count - i);
+				bytes += (int64_t)(sizeof(piece) + kept.items[i]->bytes.size);
+			}
+			CU_ASSERT(is_newest_run && ring.bytes == bytes && bytes <= capacity);
+			CU_ASSERT(added <= capacity ? bytes == added : bytes > capacity - slack);
+		}
+	}
+}
+
+SUITE("ring", TEST(a_recording_has_the_start_notes_of_its_first_segment_only),
+      TEST(trimming_spares_two_segments_and_the_permanent_pieces),
+      TEST(the_ring_keeps_the_newest_bytes_and_nearly_fills));
