@@ -84,7 +84,7 @@ int input_load(struct store *store, int fd, const char *name, struct error *err)
 			      &(struct load_options){ name, show_progress, &progress }, err);
 }
 
-/* A new build of percept may know better, so the program is part of the key. */
+/* Another build of percept may load the file differently, so the program is part of the key. */
 char *input_cache_key(int fd)
 {
 	struct stat file, program = { 0 };
@@ -119,7 +119,7 @@ static enum place inspect(const char *path, const struct origin *origin, struct 
 
 	if (lstat(path, &status) < 0)
 		return PLACE_FREE;
-	/* Another user's cache could say anything. */
+	/* Another user's cache cannot be trusted. */
 	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid())
 		return PLACE_TAKEN;
 	/* It is opened without its derivations, so that a file that is not our cache is not

@@ -33,7 +33,7 @@ group_set deriver_named(const struct deriver *deriver, const char *name)
 }
 
 /* Notes which derivations the database holds the rows of. Those are for the default focus only. */
-static int find_kept(struct deriver *deriver, struct error *err)
+static int read_filled(struct deriver *deriver, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
 
@@ -85,24 +85,24 @@ int deriver_shadow(struct deriver *deriver, unsigned index, struct error *err)
 			     err);
 }
 
-static int note_kept(struct store *store, const char *name, struct error *err)
+static int mark_filled(struct store *store, const char *name, struct error *err)
 {
 	AUTO(mem) char *sql = mem_printf("INSERT INTO _derived VALUES ('%s')", name);
 
 	return store_run(store, sql, err);
 }
 
-static int fill(struct deriver *deriver, group_set set, bool keeps, struct error *err)
+static int fill(struct deriver *deriver, group_set set, bool is_stored, struct error *err)
 {
 	const struct derivation *ordered[MAX_GROUPS];
 	size_t count = order_by_needs(deriver, set, ordered);
 	int rc = 0;
 
 	EACH_IN(i, set) {
-		if (rc == 0 && !keeps)
+		if (rc == 0 && !is_stored)
 			rc = deriver_shadow(deriver, i, err);
 		if (rc == 0 && !(deriver->shadowed >> i & 1))
-			rc = note_kept(deriver->store, deriver->derivations[i]->name, err);
+			rc = mark_filled(deriver->store, deriver->derivations[i]->name, err);
 	}
 	deriver->running |= set;
 	for (size_t i = 0; i < deriver->focuses.count && set && rc == 0; i++)
@@ -112,17 +112,18 @@ static int fill(struct deriver *deriver, group_set set, bool keeps, struct error
 }
 
 /* Does it all in one transaction, which is undone on a failure. */
-static int derive_to(struct deriver *deriver, group_set wanted, bool keeps, struct error *err)
+static int derive_in_transaction(struct deriver *deriver, group_set wanted, bool is_stored,
+				 struct error *err)
 {
 	struct store *store = deriver->store;
 	group_set shadowed = deriver->shadowed;
 	struct error ignored;
 	/* Another process may have done the work while we waited for the lock. */
-	int rc = keeps ? find_kept(deriver, err) : store_run(store, "BEGIN", err);
+	int rc = is_stored ? read_filled(deriver, err) : store_run(store, "BEGIN", err);
 
 	wanted = with_needs(deriver, wanted);
 	if (rc == 0)
-		rc = fill(deriver, wanted, keeps, err);
+		rc = fill(deriver, wanted, is_stored, err);
 	if (rc == 0)
 		rc = store_run(store, "COMMIT", err);
 	if (rc == 0) {
@@ -142,19 +143,19 @@ static int derive(struct deriver *deriver, group_set wanted, struct error *err)
 			 : focus_set(store, &(struct focus_request){ 0 }, false, err);
 
 	if (rc == 0)
-		rc = find_kept(deriver, err);
+		rc = read_filled(deriver, err);
 	if (rc < 0 || !with_needs(deriver, wanted))
 		return rc;
 	if (deriver->running)
 		return error_set(err, -EDEADLK, "a derivation reads a table that it does not need");
 	if (deriver->is_default_focus && store_begin_writing(store)) {
-		rc = derive_to(deriver, wanted, true, err);
+		rc = derive_in_transaction(deriver, wanted, true, err);
 		/* A folder may refuse the journal, though the database itself can be written. */
 		if (rc != -EROFS)
 			return rc;
 		store_stop_writing(store);
 	}
-	return derive_to(deriver, wanted, false, err);
+	return derive_in_transaction(deriver, wanted, false, err);
 }
 
 int derive_now(struct store *store, const struct derivation *const *wanted, struct error *err)
@@ -215,7 +216,7 @@ int deriver_refill(struct deriver *deriver, group_set wanted, struct error *err)
 	int rc = focus_set(deriver->store, &(struct focus_request){ 0 }, false, err);
 
 	if (rc == 0)
-		rc = find_kept(deriver, err);
+		rc = read_filled(deriver, err);
 	if (rc == 0)
 		rc = fill(deriver, with_needs(deriver, wanted), true, err);
 	clear_focuses(deriver);

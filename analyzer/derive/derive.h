@@ -1,5 +1,4 @@
-/* Fills a store's derived tables when a query first reads them. derivation.h says what those are.
- */
+/* Fills a store's derived tables (see derivation.h) when a query first reads them. */
 #pragma once
 
 #include "analyzer/derive/derivation.h"
@@ -17,5 +16,5 @@ int derive_attach(struct store *store, const struct derivation *const *derivatio
 
 /* Fills the tables of several derivations now, so that they share one walk. */
 int derive_now(struct store *store, const struct derivation *const *wanted, struct error *err);
-/* Fills those that `percept load` gives, or with `large`, all of them. */
+/* Fills the tables of every derivation; those with `is_large` only if `large` is set. */
 int derive_all(struct store *store, bool large, struct error *err);

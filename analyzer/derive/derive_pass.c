@@ -11,7 +11,7 @@
 
 /* How many chunks the second thread may fall behind. */
 #define SLOTS 16
-/* Like a counting_cost, for a derivation that writes rows as it goes. */
+/* The cost assumed for a derivation with no counting_cost, which writes rows as it goes. */
 #define WRITING_COST 100
 
 /* A derivation that is running. */
@@ -62,9 +62,9 @@ static struct worker worker_of(const struct pass *pass, const struct instance *i
 	return worker;
 }
 
-static void give(const struct worker *worker, const struct packed_chunk *chunk)
+static void decode_chunk(const struct worker *worker, const struct packed_chunk *chunk)
 {
-	step_decoder_give(worker->decoder, chunk);
+	step_decoder_feed(worker->decoder, chunk);
 	for (size_t count; (count = step_decoder_next(worker->decoder));)
 		for (size_t i = 0; i < worker->count; i++)
 			worker->instances[i].derivation->steps(worker->instances[i].state,
@@ -75,7 +75,7 @@ static void take_slot(void *argument)
 {
 	const struct slot *slot = argument;
 
-	give(slot->worker, &slot->chunk);
+	decode_chunk(slot->worker, &slot->chunk);
 }
 
 static unsigned cost_of(const struct instance *instance)
@@ -94,7 +94,7 @@ static int by_falling_cost(const void *left, const void *right)
  * Gives each derivation, the costliest first, to the thread that has less to do. Those of the
  * second thread move to the front. Yields their number.
  */
-static size_t share_out(struct instance *instances, size_t count)
+static size_t split_between_threads(struct instance *instances, size_t count)
 {
 	unsigned own_cost = 0, second_cost = 0;
 	size_t shared = 0;
@@ -118,7 +118,7 @@ static size_t share_out(struct instance *instances, size_t count)
 static int walk_once(struct store *store, struct window window, struct instance *instances,
 		     size_t count, struct error *err)
 {
-	size_t shared = job_thread_has_cpu() ? share_out(instances, count) : 0;
+	size_t shared = job_thread_has_cpu() ? split_between_threads(instances, count) : 0;
 	AUTO(pass) struct pass pass = { .jobs = job_thread_new() };
 	int rc = chunk_reader_open(&pass.reader, store, &window, err);
 
@@ -140,7 +140,7 @@ static int walk_once(struct store *store, struct window window, struct instance 
 		slot->worker = &pass.second;
 		if (shared)
 			slot->ticket = job_thread_post(pass.jobs, take_slot, slot);
-		give(&pass.own, &slot->chunk);
+		decode_chunk(&pass.own, &slot->chunk);
 	}
 	return pass.own.decoder->is_damaged ? chunks_damaged(store, err) : 0;
 }

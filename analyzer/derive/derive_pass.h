@@ -3,6 +3,6 @@
 
 #include "analyzer/derive/derivation.h"
 
-/* They finish in the order given. */
+/* Their finish() functions are called in the order given. */
 int derive_pass(struct store *store, const struct focus *focus,
 		const struct derivation *const *derivations, size_t count, struct error *err);

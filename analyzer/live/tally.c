@@ -27,7 +27,7 @@ static int64_t known_until(const struct model *model, const struct step *step, i
 	if (step->to.ts != step->from.ts || step->to.state != step->from.state)
 		return MIN(ts, step->to.ts);
 	if (step->to.state == STATE_RUNNING)
-		return MIN(ts, model->cpus.items[step->to.cpu].evidence.ts);
+		return MIN(ts, model->cpus.items[step->to.cpu].last_seen.ts);
 	return ts;
 }
 
@@ -332,5 +332,5 @@ void tally_next_second(struct tally *tally, int64_t ts)
 	ARRAY_EACH(busy_ns, tally->busy_ns)
 		*busy_ns = 0;
 	forget_warnings(tally);
-	model_forget_dead(tally->model, ts);
+	model_prune_dead(tally->model, ts);
 }

@@ -16,9 +16,9 @@ struct store *load_store(const struct load *load);
 int64_t load_recording_id(const struct load *load);
 /* The thread that has this tid now, or 0. */
 uint32_t load_utid(const struct load *load, int32_t tid);
-/* The model, as it stands after the event in hand. */
+/* The model, as it stands after the current event. */
 const struct model *load_model(const struct load *load);
-/* Whether the event in hand is within the recording: not before its start, nor after its stop. */
+/* Whether the current event is within the recording: not before its start, nor after its stop. */
 bool load_is_recording(const struct load *load);
 /* The database's numbers for the model's threads and processes. 0 stays 0. */
 uint32_t load_stored_utid(const struct load *load, uint32_t utid);

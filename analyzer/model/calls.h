@@ -23,7 +23,7 @@ struct call {
 	struct slice function, caller, args, result;
 };
 
-/* Either may be NULL. A call and its text are valid until the function returns. */
+/* Either function may be NULL. A call and its text are valid until the function returns. */
 struct calls_sink {
 	void (*entered)(void *context, const struct call *call);
 	/* Once for each call, returned or not, unless its result failed --where. */

@@ -56,7 +56,7 @@ static enum wake_source source_of_irq(struct slice name)
 }
 
 /* Text without flags still shows an interrupt by its entry and exit. */
-static enum event_context context_of(const struct cpu *cpu, const struct event *event)
+static enum event_context event_context_of(const struct cpu *cpu, const struct event *event)
 {
 	if (event->context != CONTEXT_UNKNOWN)
 		return event->context;
@@ -87,7 +87,7 @@ static struct cpu_work interrupt_of(struct model *model, enum wake_source source
 void causes_track(struct model *model, const struct event *event)
 {
 	struct cpu *cpu = &model->cpus.items[event->cpu];
-	enum event_context context = context_of(cpu, event);
+	enum event_context context = event_context_of(cpu, event);
 	struct cpu_work *hard = &cpu->work[CONTEXT_HARDIRQ], *soft = &cpu->work[CONTEXT_SOFTIRQ];
 
 	switch (event->type) {
@@ -136,21 +136,22 @@ static bool is_kernel_worker(const struct thread *thread)
 	return starts_with_any(thread->name, names);
 }
 
-/* A journal's thread, or a worker that is finishing a request, stands for the disk. */
-static bool stands_for_disk(const struct thread *waker, bool has_completed)
+/* A wake-up by a journal's thread, or by a worker that is finishing a request, counts as the
+ * disk's. */
+static bool is_disk_worker(const struct thread *waker, bool has_completed)
 {
 	static const char *const journals[] = { "jbd2/",      "xfsaild/", "btrfs-transacti",
 						"f2fs_ckpt-", "dmcrypt_", NULL };
 
 	return starts_with_any(waker->name, journals) ||
-	       ((waker->serves_disk || has_completed) && is_kernel_worker(waker));
+	       ((waker->was_woken_by_disk || has_completed) && is_kernel_worker(waker));
 }
 
 static struct wake_cause find(const struct model *model, const struct event *event,
 			      const struct thread *woken)
 {
 	const struct cpu *cpu = &model->cpus.items[event->cpu];
-	enum event_context context = context_of(cpu, event);
+	enum event_context context = event_context_of(cpu, event);
 	const struct cpu_work *work = &cpu->work[context];
 	bool has_completed = event->ts < work->block_until_ts;
 
@@ -159,7 +160,7 @@ static struct wake_cause find(const struct model *model, const struct event *eve
 	if (context == CONTEXT_TASK && cpu->utid) {
 		if (unlikely(woken->current.state == STATE_BLOCKED ||
 			     woken->current.state == STATE_IDLE) &&
-		    stands_for_disk(thread_at(model, cpu->utid), has_completed))
+		    is_disk_worker(thread_at(model, cpu->utid), has_completed))
 			return (struct wake_cause){ .source = WAKE_DISK };
 		return (struct wake_cause){ .other = cpu->utid, .source = WAKE_TASK };
 	}
@@ -179,6 +180,6 @@ struct wake_cause causes_find(struct model *model, const struct event *event, st
 {
 	struct wake_cause cause = find(model, event, woken);
 
-	woken->serves_disk = cause.source == WAKE_DISK;
+	woken->was_woken_by_disk = cause.source == WAKE_DISK;
 	return cause;
 }

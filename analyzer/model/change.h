@@ -30,7 +30,7 @@ enum state {
 	STATE_TRACED,	 /* t */
 	STATE_PARKED,	 /* P */
 	STATE_UNKNOWN,
-	STATE_MOVED, /* no stretch, but a migration to `cpu` */
+	STATE_MOVED, /* a migration to `cpu`; it does not begin a stretch */
 	/* A CPU's states; utid is 0. A known CPU on which no thread is running is idle. */
 	STATE_CPU_KNOWN,
 	STATE_CPU_UNKNOWN,
@@ -102,7 +102,7 @@ static inline bool state_is_blocked(unsigned state)
 	return state >= STATE_SLEEPING && state <= STATE_PARKED;
 }
 
-/* What the totals are kept by. */
+/* The groups of states for which time is totalled. */
 enum activity {
 	ACTIVITY_NONE, /* STATE_NONE, a migration, or a CPU's change */
 	ACTIVITY_RUNNING,

@@ -1,6 +1,6 @@
 /*
  * Every event names the task that was on its CPU. When that is not the task that was last switched
- * in, a switch is missing, and the time between the two pieces of evidence is a gap:
+ * in, a switch is missing, and the time between the two events is a gap:
  *
  *	100 switch to A    120 A wakes C    [ gap ]    170 B wakes D    200 B switches out
  *
@@ -23,7 +23,7 @@ static void set_state(struct model *model, int32_t number, struct moment when, e
 	struct change change = { .ts = when.ts, .cpu = (int16_t)number, .state = state };
 
 	cpu->state = state;
-	cpu->evidence = when;
+	cpu->last_seen = when;
 	if (model->phase != MODEL_RECORDING)
 		return;
 	cpu->was_online |= state == STATE_CPU_KNOWN || state == STATE_CPU_UNKNOWN;
@@ -37,10 +37,10 @@ static bool began_offline(const struct model *model, int32_t number)
 	       !cpulist_has(&model->online_cpus, number);
 }
 
-static void forget_task(struct model *model, struct cpu *cpu)
+static void clear_current_task(struct model *model, struct cpu *cpu)
 {
 	if (cpu->utid)
-		stretch_insert(model, thread_at(model, cpu->utid), cpu->evidence,
+		stretch_insert(model, thread_at(model, cpu->utid), cpu->last_seen,
 			       (struct change){ .state = STATE_UNKNOWN,
 						.cpu = (int16_t)(cpu - model->cpus.items),
 						.flags = CHANGE_CUT });
@@ -54,7 +54,7 @@ static void add_gap(struct model *model, int32_t number)
 	struct cpu *cpu = &model->cpus.items[number];
 
 	*ARRAY_PUSH(model->gaps) =
-		(struct gap){ .from = cpu->evidence, .to.ts = NO_TS, .cpu = number };
+		(struct gap){ .from = cpu->last_seen, .to.ts = NO_TS, .cpu = number };
 	cpu->open_gap = model->gaps.count;
 }
 
@@ -65,9 +65,9 @@ void cpu_open_gap(struct model *model, int32_t number)
 	if (cpu->open_gap)
 		return;
 	if (cpu->state == STATE_NONE)
-		cpu->evidence = model->start;
-	forget_task(model, cpu);
-	set_state(model, number, cpu->evidence, STATE_CPU_UNKNOWN);
+		cpu->last_seen = model->start;
+	clear_current_task(model, cpu);
+	set_state(model, number, cpu->last_seen, STATE_CPU_UNKNOWN);
 	add_gap(model, number);
 }
 
@@ -81,7 +81,7 @@ static void close_gap(struct model *model, struct cpu *cpu)
 	gap->to = model_moment(model);
 	cpu->open_gap = 0;
 	if (gap->cause == GAP_MISSING_SWITCH)
-		model_note(model, ANOMALY_MISSING_SWITCH);
+		model_count_anomaly(model, ANOMALY_MISSING_SWITCH);
 }
 
 void cpu_lose_events(struct model *model, int32_t number, int64_t count)
@@ -102,7 +102,7 @@ void cpu_lose_events(struct model *model, int32_t number, int64_t count)
 }
 
 /* Within exec, a thread takes its leader's tid some time before the event that says so. */
-static bool is_taking_over(const struct model *model, const struct cpu *cpu, int32_t tid)
+static bool is_taking_leaders_tid(const struct model *model, const struct cpu *cpu, int32_t tid)
 {
 	uint32_t leader = tid > 0 ? model_utid(model, tid) : 0;
 
@@ -112,7 +112,7 @@ static bool is_taking_over(const struct model *model, const struct cpu *cpu, int
 	       !thread_at(model, cpu->utid)->has_exited;
 }
 
-/* The first evidence of a CPU also tells what it ran until then, as nothing has switched. */
+/* A CPU's first event also tells what it ran until then, as it has not switched before. */
 static bool ran_from_start(const struct model *model, int32_t number, const struct thread *thread)
 {
 	const struct cpu *cpu = &model->cpus.items[number];
@@ -127,7 +127,7 @@ static bool ran_from_start(const struct model *model, int32_t number, const stru
 		(thread->current.state == STATE_UNKNOWN && thread->since.ts == model->start.ts));
 }
 
-static void adopt(struct model *model, int32_t number, struct thread *thread)
+static void infer_switch_in(struct model *model, int32_t number, struct thread *thread)
 {
 	struct cpu *cpu = &model->cpus.items[number];
 	struct change running = { .state = STATE_RUNNING,
@@ -148,7 +148,7 @@ static void adopt(struct model *model, int32_t number, struct thread *thread)
 	else if (cpu->state != STATE_CPU_OFFLINE)
 		cpu_open_gap(model, number);
 
-	struct moment doubtful = cpu->evidence;
+	struct moment gap_start = cpu->last_seen;
 
 	close_gap(model, cpu);
 	set_state(model, number, model_moment(model), STATE_CPU_KNOWN);
@@ -159,9 +159,9 @@ static void adopt(struct model *model, int32_t number, struct thread *thread)
 	stretch_apply_losses(model, thread, NULL);
 	/* It was switched in at some time in the gap, and if it was asleep, woken at any time. */
 	if (state_is_blocked(thread->current.state))
-		stretch_doubt(model, thread, 0);
+		stretch_mark_unknown(model, thread, 0);
 	else if (state_is_queued(thread->current.state))
-		stretch_insert(model, thread, doubtful,
+		stretch_insert(model, thread, gap_start,
 			       (struct change){ .state = STATE_UNKNOWN,
 						.cpu = thread->cpu,
 						.flags = CHANGE_CUT });
@@ -172,7 +172,7 @@ void cpu_correct(struct model *model, int32_t number, int32_t tid, struct slice 
 {
 	struct cpu *cpu = &model->cpus.items[number];
 
-	if (is_taking_over(model, cpu, tid)) {
+	if (is_taking_leaders_tid(model, cpu, tid)) {
 		task_take_tid(model, cpu->utid, tid);
 		return;
 	}
@@ -186,10 +186,10 @@ void cpu_correct(struct model *model, int32_t number, int32_t tid, struct slice 
 
 	struct thread *thread = tid ? task_find(model, tid, name) : NULL;
 
-	adopt(model, number, thread);
+	infer_switch_in(model, number, thread);
 	cpu->tid = tid;
 	cpu->utid = thread ? thread - model->threads.items : 0;
-	cpu->evidence = model_moment(model);
+	cpu->last_seen = model_moment(model);
 	if (thread) {
 		thread->cpu = (int16_t)number;
 		thread->has_early_wake = false;
@@ -212,13 +212,13 @@ void cpu_set_online(struct model *model, int32_t number, bool is_online)
 		set_state(model, number, model_moment(model), STATE_CPU_UNKNOWN);
 		return;
 	}
-	/* The news comes late. A CPU's last act is to switch to idle. */
-	struct moment when = cpu->tid == 0 ? cpu->evidence : model_moment(model);
+	/* The event comes after the CPU went offline, which was at its last switch to idle. */
+	struct moment when = cpu->tid == 0 ? cpu->last_seen : model_moment(model);
 
 	if (cpu->utid)
 		cpu_open_gap(model, number);
 	close_gap(model, cpu);
-	forget_task(model, cpu);
+	clear_current_task(model, cpu);
 	set_state(model, number, when, STATE_CPU_OFFLINE);
 }
 

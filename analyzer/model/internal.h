@@ -1,4 +1,4 @@
-/* What the model's files share. A pointer to a thread, process or CPU lasts until one is added. */
+/* What the model's files share. Adding a thread, process or CPU invalidates pointers to others. */
 #pragma once
 
 #include "analyzer/model/model.h"
@@ -18,7 +18,7 @@ static inline struct moment model_moment(const struct model *model)
 	return (struct moment){ model->now, model->timeline.count };
 }
 
-static inline void model_note(struct model *model, enum anomaly anomaly)
+static inline void model_count_anomaly(struct model *model, enum anomaly anomaly)
 {
 	model->anomalies[anomaly] += model->phase == MODEL_RECORDING;
 }
@@ -49,9 +49,9 @@ static inline void stretch_amend(struct model *model, struct thread *thread)
 		timeline_replace(&model->timeline, thread->since.position - 1, &thread->current);
 }
 
-/* Says what ends the current stretch, which is a wait. */
-static inline void stretch_explain(struct model *model, struct thread *thread,
-				   struct wake_cause cause)
+/* Records what woke the thread on its current stretch, which is a wait. */
+static inline void stretch_set_wake_cause(struct model *model, struct thread *thread,
+					  struct wake_cause cause)
 {
 	struct change *recent =
 		thread->is_amendable ? timeline_find(&model->timeline, thread->since.position - 1)
@@ -70,8 +70,8 @@ static inline void stretch_explain(struct model *model, struct thread *thread,
 	}
 }
 
-/* The current stretch was not what it seemed. */
-void stretch_doubt(struct model *model, struct thread *thread, uint8_t flags);
+/* Makes the current stretch STATE_UNKNOWN, because a later event contradicts it. */
+void stretch_mark_unknown(struct model *model, struct thread *thread, uint8_t flags);
 /*
  * Call before a wait or a time in a queue ends: if its CPU has lost events meanwhile, the thread
  * may have run unseen. `waker` says what woke it, if it is known to have been asleep until now.
@@ -88,9 +88,9 @@ static inline struct cpu *cpu_at(struct model *model, int32_t number)
 						  : cpu_grow(model, number);
 }
 
-/* An event shows that the CPU runs `tid`, which is not what the model thought. */
+/* Call it when an event shows that the CPU runs `tid`, and the model has another task there. */
 void cpu_correct(struct model *model, int32_t number, int32_t tid, struct slice name);
-/* What the CPU ran since its last evidence is not known. */
+/* Marks what the CPU has run since its last event as unknown. */
 void cpu_open_gap(struct model *model, int32_t number);
 void cpu_lose_events(struct model *model, int32_t number, int64_t count);
 void cpu_set_online(struct model *model, int32_t number, bool is_online);
@@ -106,21 +106,24 @@ void schedule_stack(struct model *model, const struct event *event);
 
 /* causes.c: what a wake-up came from. */
 
+/* Follows which interrupt, timer or block completion the event's CPU is handling. */
 void causes_track(struct model *model, const struct event *event);
+/* The cause of the wake-up in `event`. */
 struct wake_cause causes_find(struct model *model, const struct event *event, struct thread *woken);
 
 /* tasks.c: which thread a tid means, and which process that belongs to. */
 
-uint32_t task_find_slowly(struct model *model, int32_t tid, struct slice name);
+/* For a tid with no living thread: adds one, unless the last one is still finishing its exit. */
+uint32_t task_add_or_reopen(struct model *model, int32_t tid, struct slice name);
 void task_rename(struct thread *thread, struct slice name);
 
-/* The living thread of that tid, made if there is none. `name` may be empty. */
+/* Finds the living thread of that tid, and adds one if there is none. `name` may be empty. */
 static inline struct thread *task_find(struct model *model, int32_t tid, struct slice name)
 {
 	struct thread *thread = thread_at(model, model_utid(model, tid));
 
 	if (unlikely(thread->is_dead)) {
-		uint32_t utid = task_find_slowly(model, tid, name);
+		uint32_t utid = task_add_or_reopen(model, tid, name);
 
 		thread = thread_at(model, utid);
 	}
@@ -133,17 +136,18 @@ static inline void task_set_name(struct thread *thread, struct slice name)
 		task_rename(thread, name);
 }
 
-/* A thread in the process `upid`, or for 0, in a new one. */
+/* Adds a thread to the process `upid`, or to a new process if that is 0. Returns its utid. */
 uint32_t task_add(struct model *model, int32_t tid, uint32_t upid);
 void task_set_pid(struct model *model, uint32_t utid, int32_t pid);
-/* Moves the thread, with all that shared its process, into another. */
-void task_rehome(struct model *model, uint32_t utid, uint32_t upid);
+/* Merges the thread's process, with all its threads, into the process `upid`. */
+void task_merge_process(struct model *model, uint32_t utid, uint32_t upid);
 void task_end(struct model *model, struct thread *thread, int64_t ts);
 /* Ends a thread whose last switch was not seen. */
-void task_retire(struct model *model, uint32_t utid);
-/* A thread that calls exec takes its leader's tid. */
+void task_end_unseen(struct model *model, uint32_t utid);
+/* Gives a thread that has called exec the tid of its process's main thread, as the kernel does. */
 void task_take_tid(struct model *model, uint32_t utid, int32_t tid);
-void tasks_settle(struct model *model);
+/* Gives each process its final parent, and its parent's role if it has none. */
+void tasks_resolve_ancestry(struct model *model);
 
 /* lifecycle.c */
 

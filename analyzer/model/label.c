@@ -53,7 +53,7 @@ static bool is_one_of(const char *word, const char *const *list)
 }
 
 /* How much a word says about the work; 0 for an option. */
-static int worth(const char *word, const char *previous)
+static int word_score(const char *word, const char *previous)
 {
 	static const char *const naming[] = { "--crate-name", "-m", "-jar", "-c", NULL };
 	static const char *const incidental[] = { "-I",
@@ -108,18 +108,18 @@ static const char *next_word(const char *word)
 	return word + strlen(word) + 1;
 }
 
-static void add_telling_words(struct buffer *out, const char *program, const char *end)
+static void add_best_words(struct buffer *out, const char *program, const char *end)
 {
 	size_t limit = out->size + SHORT_LABEL_BYTES, kept = 0;
 	bool has_skipped = false;
 	int best = 1;
 
 	for (const char *before = program, *word; (word = next_word(before)) < end; before = word)
-		best = MAX(best, worth(word, before));
+		best = MAX(best, word_score(word, before));
 	for (const char *before = program, *word; (word = next_word(before)) < end; before = word) {
 		bool fits = !kept || (kept < MAX_KEPT_WORDS && out->size + strlen(word) < limit);
 
-		if (worth(word, before) != best || !fits) {
+		if (word_score(word, before) != best || !fits) {
 			has_skipped = true;
 			continue;
 		}
@@ -146,7 +146,7 @@ static void add_command_line(struct buffer *out, const struct exec *exec)
 		end--;
 	add_cut(out, program, WHOLE_LABEL_BYTES);
 	if (end - program > WHOLE_LABEL_BYTES)
-		add_telling_words(out, program, end);
+		add_best_words(out, program, end);
 	else
 		for (const char *word = next_word(program); word < end; word = next_word(word))
 			buffer_printf(out, " %s", word);

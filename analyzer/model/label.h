@@ -1,4 +1,4 @@
-/* What a person calls a process or a thread. Each appends untrusted text. */
+/* Readable names for processes and threads. Each function appends untrusted text to `out`. */
 #pragma once
 
 #include "analyzer/model/model.h"

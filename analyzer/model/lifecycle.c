@@ -12,13 +12,13 @@ static uint32_t utid_of(struct model *model, int32_t tid, struct slice name)
 }
 
 /* task_newtask and sched_process_fork tell of one birth. */
-static bool is_newborn(const struct thread *thread, uint32_t parent)
+static bool is_known_child(const struct thread *thread, uint32_t parent)
 {
 	return !thread->is_dead && (thread->current.flags & CHANGE_BIRTH) &&
 	       thread->current.other == parent;
 }
 
-static uint32_t give_birth(struct model *model, const struct event *event, uint32_t parent)
+static uint32_t add_child(struct model *model, const struct event *event, uint32_t parent)
 {
 	uint32_t parent_upid = parent ? model_upid(model, parent) : 0;
 	bool joins = event->fork.is_thread == 1 && parent;
@@ -52,16 +52,16 @@ static void on_fork(struct model *model, const struct event *event)
 	int32_t tid = event->fork.child_tid, parent_tid = event->fork.parent_tid;
 
 	if (tid <= 0 || tid == parent_tid) {
-		model_note(model, ANOMALY_BAD_EVENT);
+		model_count_anomaly(model, ANOMALY_BAD_EVENT);
 		return;
 	}
 
 	uint32_t parent = parent_tid > 0 ? utid_of(model, parent_tid, slice_of("")) : 0;
 	uint32_t utid = model_utid(model, tid);
 
-	if (!is_newborn(thread_at(model, utid), parent)) {
-		task_retire(model, utid);
-		utid = give_birth(model, event, parent);
+	if (!is_known_child(thread_at(model, utid), parent)) {
+		task_end_unseen(model, utid);
+		utid = add_child(model, event, parent);
 	}
 	if (event->fork.is_thread == 0) {
 		/* Whatever had this pid is gone, though we may not have seen all its threads end.
@@ -72,7 +72,7 @@ static void on_fork(struct model *model, const struct event *event)
 			idmap_put(&model->upids, (uint32_t)tid, model_upid(model, utid));
 	} else if (event->fork.is_thread == 1 && parent &&
 		   process_of(model, utid)->pid == EVENT_UNKNOWN) {
-		task_rehome(model, utid, model_upid(model, parent));
+		task_merge_process(model, utid, model_upid(model, parent));
 	}
 }
 
@@ -134,7 +134,7 @@ static void on_argv(struct model *model, const struct event *event)
 
 	if (exec->upid != upid)
 		exec = add_exec(model, upid, NO_TS, slice_of(exec->path));
-	/* The first reading is the truest: a program may write over its arguments. */
+	/* The first reading is kept, because a program may write over its arguments. */
 	if (exec->arguments)
 		return;
 	exec->arguments = mem_copy(arguments.data, arguments.size);

@@ -1,6 +1,6 @@
 /*
- * A recording of ours has events before its start marker. They warm the model up: states are
- * followed, but nothing reaches the timeline until the start, where every known state begins, cut.
+ * percept's recordings have events before the start marker. The model follows them, but writes
+ * nothing until the start. There, each known state begins with a change that has CHANGE_CUT.
  */
 #include "analyzer/model/internal.h"
 #include "common/tracefile/facts.h"
@@ -25,8 +25,7 @@ struct model *model_new(struct timeline_sink sink)
 	struct model *model = mem_new(1, sizeof(*model));
 
 	model->timeline.sink = sink;
-	/* A tid that means no thread leads here, and is then handled as one whose thread is dead.
-	 */
+	/* An unknown tid maps to item 0, so one test finds both unknown and dead threads. */
 	ARRAY_PUSH(model->threads)->is_dead = true;
 	ARRAY_PUSH(model->processes)->pid = EVENT_UNKNOWN;
 	ARRAY_PUSH(model->execs)->ts = NO_TS;
@@ -105,7 +104,7 @@ static void stop(struct model *model)
 
 		stretch_apply_losses(model, thread, &(struct wake_cause){ 0 });
 		if (thread->has_exited && thread->current.state == STATE_UNKNOWN)
-			task_retire(model, utid);
+			task_end_unseen(model, utid);
 		if (thread->is_dead || thread->current.state == STATE_NONE)
 			continue;
 		stretch_begin(model, thread,
@@ -141,7 +140,7 @@ static void take_fact(struct model *model, struct slice key, struct slice value)
 }
 
 /* Every event on a CPU shows what that CPU runs. */
-static inline void take_evidence(struct model *model, const struct event *event)
+static inline void observe_cpu(struct model *model, const struct event *event)
 {
 	struct cpu *cpu = &model->cpus.items[event->cpu];
 
@@ -160,7 +159,7 @@ static inline void take_evidence(struct model *model, const struct event *event)
 	if (unlikely(event->pid > 0) && cpu->utid)
 		task_set_pid(model, cpu->utid, event->pid);
 	if (cpu->state == STATE_CPU_KNOWN)
-		cpu->evidence = model_moment(model);
+		cpu->last_seen = model_moment(model);
 }
 
 static void feed_cpu_event(struct model *model, const struct event *event)
@@ -173,7 +172,7 @@ static void feed_cpu_event(struct model *model, const struct event *event)
 		cpu_lose_events(model, event->cpu, event->lost.count);
 		return;
 	}
-	take_evidence(model, event);
+	observe_cpu(model, event);
 	if (event->type >= EVENT_WAKING && event->type <= EVENT_WAKEUP_NEW)
 		schedule_wake(model, event);
 	else if (event->type == EVENT_MIGRATE)
@@ -182,7 +181,7 @@ static void feed_cpu_event(struct model *model, const struct event *event)
 		causes_track(model, event);
 }
 
-static void feed_rare(struct model *model, const struct event *event)
+static void feed_slow_path(struct model *model, const struct event *event)
 {
 	if (!event_type_is_timed(event->type)) {
 		if (event->type == EVENT_FACT)
@@ -224,7 +223,7 @@ void model_feed(struct model *model, const struct event *event)
 	model->types_seen |= 1ULL << event->type;
 	if (unlikely(model->phase != MODEL_RECORDING || (size_t)event->cpu >= model->cpus.count ||
 		     event->ts < model->now)) {
-		feed_rare(model, event);
+		feed_slow_path(model, event);
 		return;
 	}
 	if (event->type == EVENT_SWITCH) {
@@ -232,10 +231,10 @@ void model_feed(struct model *model, const struct event *event)
 		schedule_switch(model, event);
 	} else if (event->type == EVENT_WAKING) {
 		model->now = event->ts;
-		take_evidence(model, event);
+		observe_cpu(model, event);
 		schedule_wake(model, event);
 	} else {
-		feed_rare(model, event);
+		feed_slow_path(model, event);
 	}
 }
 
@@ -244,5 +243,5 @@ void model_finish(struct model *model)
 	if (model->phase != MODEL_STOPPED)
 		stop(model);
 	timeline_flush(&model->timeline);
-	tasks_settle(model);
+	tasks_resolve_ancestry(model);
 }

@@ -27,14 +27,14 @@ struct wake_cause {
 
 struct thread {
 	struct change current; /* the stretch that it is in */
-	struct moment since;   /* just after that change */
-	bool is_amendable;     /* the change is at since.position - 1, and was not inserted */
+	struct moment since;   /* the place just after that change */
+	bool is_amendable;     /* the change can be rewritten: it is at since.position - 1 */
 	bool has_early_wake;   /* it was woken before it had left its CPU */
 	bool has_exited;
 	bool is_dead;
-	bool serves_disk; /* a kernel worker that a disk's completion set going */
-	int16_t cpu;	  /* where it is now */
-	uint32_t losses;  /* how many that CPU had had when the stretch began */
+	bool was_woken_by_disk; /* a kernel worker's own wake-ups then count as the disk's */
+	int16_t cpu;		/* where it is now */
+	uint32_t losses;	/* that CPU's count of losses when the stretch began */
 	struct wake_cause early_wake;
 	uint32_t early_wake_losses;
 	char comm[COMM_BYTES]; /* the name as the kernel last gave it, to see a change quickly */
@@ -58,14 +58,14 @@ struct process {
 	int32_t pid; /* or EVENT_UNKNOWN */
 	int32_t parent_pid;
 	uint32_t parent_upid, main_utid;
-	uint32_t merged_into; /* its threads turned out to be that process's */
+	uint32_t merged_into; /* the process that its threads turned out to belong to; or 0 */
 	uint32_t live_threads;
-	uint32_t exec; /* its own last, or the one that it inherited; or 0 */
+	uint32_t exec; /* in `execs`: its latest, or its parent's at the fork; or 0 */
 	uint8_t role;  /* enum scope_role, or 0; model_finish() hands it down to descendants */
 	bool is_kernel;
 	int64_t start_ts, end_ts;
 
-	/* Three accounts of its end, the best first; see process_status(). */
+	/* Three sources for its exit status, the most reliable first; see process_status(). */
 	int32_t reported_status, called_code, taken_signal;
 	int32_t sent_signal;
 };
@@ -91,19 +91,20 @@ struct cpu_work {
 };
 
 struct cpu {
-	uint8_t state; /* STATE_CPU_*, or STATE_NONE before the first evidence */
+	uint8_t state; /* STATE_CPU_*, or STATE_NONE before its first event */
 	int32_t tid;   /* what it runs: 0 is idle; EVENT_UNKNOWN unless it is known */
 	uint32_t utid;
 	int32_t previous_tid;
-	uint32_t just_blocked;	/* the thread whose stack may come next */
-	struct moment evidence; /* the last time that `tid` was seen here */
-	uint32_t open_gap;	/* an index into the model's gaps, plus 1 */
-	ARRAY(uint32_t) losses; /* its gaps of lost events */
-	int32_t first_tid;	/* seen before the trace had shown any switch */
+	uint32_t just_blocked;	 /* the thread whose stack may come next */
+	struct moment last_seen; /* the last time that `tid` was seen here */
+	uint32_t open_gap;	 /* an index into the model's gaps, plus 1 */
+	ARRAY(uint32_t) losses;	 /* its gaps of lost events */
+	int32_t first_tid;	 /* the task seen here before the trace's first switch */
 	bool has_several_tids;
 	bool was_online;
 
 	struct cpu_work work[CONTEXT_HARDIRQ + 1];
+	/* The threads that raised the pending NET_RX softirq, and the one in progress; or 0. */
 	uint32_t net_raiser, net_sender;
 };
 
@@ -124,8 +125,8 @@ struct model {
 		MODEL_RECORDING,
 		MODEL_STOPPED,
 	} phase;
-	bool awaits_start, is_scoped;
-	bool began_with_loss; /* the kernel overwrote the oldest events */
+	bool awaits_start, is_scoped; /* see FACT_AWAIT_START and FACT_SCOPED */
+	bool began_with_loss;	      /* the kernel overwrote the oldest events */
 	bool has_online_cpus;
 	struct cpulist online_cpus; /* at the start */
 	uint64_t types_seen;	    /* a bit for each type of event */
@@ -139,9 +140,9 @@ struct model {
 	ARRAY(struct exec) execs;
 	ARRAY(struct cpu) cpus;
 	ARRAY(struct gap) gaps;
-	uint32_t losses;
+	uint32_t losses;	   /* how many of the gaps are of lost events */
 	struct idmap utids, upids; /* by tid and pid: the latest to have it, dead or alive */
-	ARRAY(uint32_t) spare_utids, spare_upids, spare_execs; /* see model_forget_dead() */
+	ARRAY(uint32_t) spare_utids, spare_upids, spare_execs; /* see model_prune_dead() */
 	struct sites sites;
 	struct contexts contexts;
 	int64_t anomalies[ANOMALY_COUNT];
@@ -153,14 +154,15 @@ void model_free(struct model *model);
 DEFINE_AUTO(model)
 
 void model_feed(struct model *model, const struct event *event);
-/* Ends every stretch, flushes the timeline, and settles each process's parent and role. */
+/* Ends every stretch, flushes the timeline, and resolves each process's parent and role. */
 void model_finish(struct model *model);
 
 /*
- * For a model that runs for ever: frees the threads and processes that died before `ts`, and lets
- * their numbers be used again. Past gaps are dropped too.
+ * Frees the threads and processes that died before `ts`, and lets their numbers be used again. Past
+ * gaps are dropped too. A live view calls it to bound its memory. A load does not, so it holds
+ * every thread, process, exec and gap of the recording until the end.
  */
-void model_forget_dead(struct model *model, int64_t ts);
+void model_prune_dead(struct model *model, int64_t ts);
 
 static inline bool model_has_seen(const struct model *model, enum event_type type)
 {
@@ -175,10 +177,10 @@ static inline uint32_t model_utid(const struct model *model, int32_t tid)
 
 /* A thread's process. */
 uint32_t model_upid(const struct model *model, uint32_t utid);
-/* After model_finish(). */
+/* Whether the process is in the recording's scope. Call it after model_finish(). */
 bool model_in_scope(const struct model *model, const struct process *process);
 
-/* As from wait(), or EVENT_UNKNOWN. */
+/* The exit status, as wait() gives it; or EVENT_UNKNOWN. */
 int32_t process_status(const struct process *process);
-/* As in the table anomaly. */
+/* The anomaly's name in the table `anomaly`. */
 const char *anomaly_name(enum anomaly anomaly);

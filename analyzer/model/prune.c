@@ -1,7 +1,7 @@
-/* Keeps a model that runs for ever as small as the machine's living tasks. */
+/* Frees dead threads and processes, so that a live view's memory does not grow with time. */
 #include "analyzer/model/internal.h"
 
-static void forget_threads(struct model *model, int64_t ts, bool *is_used)
+static void prune_threads(struct model *model, int64_t ts, bool *is_used)
 {
 	for (uint32_t utid = 1; utid < model->threads.count; utid++) {
 		struct thread *thread = thread_at(model, utid);
@@ -23,7 +23,7 @@ static void forget_threads(struct model *model, int64_t ts, bool *is_used)
 	}
 }
 
-static void forget_processes(struct model *model, const bool *is_used, bool *exec_is_used)
+static void prune_processes(struct model *model, const bool *is_used, bool *exec_is_used)
 {
 	for (uint32_t upid = 1; upid < model->processes.count; upid++) {
 		struct process *process = &model->processes.items[upid];
@@ -41,7 +41,7 @@ static void forget_processes(struct model *model, const bool *is_used, bool *exe
 	}
 }
 
-static void forget_gaps(struct model *model)
+static void prune_gaps(struct model *model)
 {
 	ARRAY_EACH(cpu, model->cpus)
 		if (cpu->open_gap)
@@ -53,13 +53,13 @@ static void forget_gaps(struct model *model)
 	model->gaps.count = model->losses = 0;
 }
 
-void model_forget_dead(struct model *model, int64_t ts)
+void model_prune_dead(struct model *model, int64_t ts)
 {
 	AUTO(mem) bool *is_used = mem_new(model->processes.count, sizeof(bool));
 	AUTO(mem) bool *exec_is_used = mem_new(model->execs.count, sizeof(bool));
 
-	forget_threads(model, ts, is_used);
-	forget_processes(model, is_used, exec_is_used);
+	prune_threads(model, ts, is_used);
+	prune_processes(model, is_used, exec_is_used);
 	for (uint32_t number = 1; number < model->execs.count; number++) {
 		struct exec *exec = &model->execs.items[number];
 
@@ -70,5 +70,5 @@ void model_forget_dead(struct model *model, int64_t ts)
 		*exec = (struct exec){ 0 };
 		*ARRAY_PUSH(model->spare_execs) = number;
 	}
-	forget_gaps(model);
+	prune_gaps(model);
 }

@@ -1,7 +1,7 @@
 /* Switches, wake-ups and migrations. */
 #include "analyzer/model/internal.h"
 
-static void move(struct model *model, struct thread *thread, int32_t cpu)
+static void migrate(struct model *model, struct thread *thread, int32_t cpu)
 {
 	struct change moved = { .ts = model->now,
 				.utid = thread - model->threads.items,
@@ -14,7 +14,7 @@ static void move(struct model *model, struct thread *thread, int32_t cpu)
 }
 
 /* A new thread's queue is not known until it runs, or moves. */
-static void place(struct model *model, struct thread *thread, int32_t cpu)
+static void set_first_cpu(struct model *model, struct thread *thread, int32_t cpu)
 {
 	thread->cpu = thread->current.cpu = (int16_t)cpu;
 	stretch_amend(model, thread);
@@ -42,7 +42,7 @@ static inline void switch_out(struct model *model, struct cpu *cpu, const struct
 		      (struct change){ .state = states[left], .cpu = thread->cpu, .left = left });
 	cpu->just_blocked = cpu->utid;
 	if (unlikely(left == TASK_NOT_KNOWN))
-		model_note(model, ANOMALY_UNKNOWN_STATE);
+		model_count_anomaly(model, ANOMALY_UNKNOWN_STATE);
 	if (unlikely(left >= TASK_ZOMBIE)) {
 		/* Only a process's main thread waits to be reaped. */
 		if (left == TASK_ZOMBIE)
@@ -52,7 +52,7 @@ static inline void switch_out(struct model *model, struct cpu *cpu, const struct
 }
 
 /* The wake-up that came before the switch-out did count: the thread never slept. */
-static void honour_early_wake(struct model *model, struct thread *thread)
+static void apply_early_wake(struct model *model, struct thread *thread)
 {
 	thread->current.state = STATE_RUNNABLE;
 	thread->current.flags |= CHANGE_WOKEN;
@@ -64,18 +64,18 @@ static void honour_early_wake(struct model *model, struct thread *thread)
 	stretch_amend(model, thread);
 }
 
-static void explain_switch_in(struct model *model, struct thread *thread)
+static void repair_before_switch_in(struct model *model, struct thread *thread)
 {
 	if (thread->current.state == STATE_RUNNING) {
 		cpu_open_gap(model, thread->current.cpu);
 	} else if (!state_is_blocked(thread->current.state)) {
 		return;
 	} else if (thread->has_early_wake && thread->early_wake_losses == model->losses) {
-		honour_early_wake(model, thread);
+		apply_early_wake(model, thread);
 	} else {
 		/* With the wake-up missing, sleep cannot be told from waiting for a CPU. */
-		model_note(model, ANOMALY_MISSING_WAKEUP);
-		stretch_doubt(model, thread, CHANGE_NO_WAKE);
+		model_count_anomaly(model, ANOMALY_MISSING_WAKEUP);
+		stretch_mark_unknown(model, thread, CHANGE_NO_WAKE);
 	}
 }
 
@@ -88,12 +88,12 @@ static inline uint32_t switch_in(struct model *model, const struct event *event)
 	if (unlikely(model->losses))
 		stretch_apply_losses(model, thread, NULL);
 	if (unlikely(!state_is_queued(thread->current.state)))
-		explain_switch_in(model, thread);
+		repair_before_switch_in(model, thread);
 	if (unlikely(thread->cpu != event->cpu)) {
 		if (thread->cpu == CHANGE_NO_CPU)
-			place(model, thread, event->cpu);
+			set_first_cpu(model, thread, event->cpu);
 		else
-			move(model, thread, event->cpu);
+			migrate(model, thread, event->cpu);
 	}
 	thread->has_early_wake = false;
 	stretch_begin(model, thread,
@@ -109,7 +109,7 @@ void schedule_switch(struct model *model, const struct event *event)
 	int32_t prev = event->sched_switch.prev_tid, next = event->sched_switch.next_tid;
 
 	if (unlikely(prev < 0 || next < 0)) {
-		model_note(model, ANOMALY_BAD_EVENT);
+		model_count_anomaly(model, ANOMALY_BAD_EVENT);
 		cpu_open_gap(model, event->cpu);
 		return;
 	}
@@ -125,7 +125,7 @@ void schedule_switch(struct model *model, const struct event *event)
 	cpu->tid = next;
 	cpu->utid = next ? switch_in(model, event) : 0;
 	cpu->work[CONTEXT_TASK].block_until_ts = 0;
-	cpu->evidence = model_moment(model);
+	cpu->last_seen = model_moment(model);
 }
 
 /* Whether the wake-up begins a time in the queue. */
@@ -138,15 +138,15 @@ static inline bool wake_takes_effect(struct model *model, struct thread *thread,
 	if (state_is_blocked(state)) {
 		if (!thread->has_early_wake || is_first_half)
 			return true;
-		honour_early_wake(model, thread);
+		apply_early_wake(model, thread);
 		return false;
 	}
 	if (state == STATE_NONE || state == STATE_UNKNOWN)
 		return true;
 	/* A thread can be woken again only after it has run. */
 	if (is_first_half && (thread->current.flags & CHANGE_WOKEN)) {
-		model_note(model, ANOMALY_MISSING_RUN);
-		stretch_doubt(model, thread, 0);
+		model_count_anomaly(model, ANOMALY_MISSING_RUN);
+		stretch_mark_unknown(model, thread, 0);
 		return true;
 	}
 	thread->has_early_wake = is_first_half && state == STATE_RUNNING;
@@ -169,7 +169,7 @@ void schedule_wake(struct model *model, const struct event *event)
 		task_rename(thread, event->wake.name);
 	if (unlikely(thread->cpu == CHANGE_NO_CPU) && has_target) {
 		cpu_at(model, event->wake.cpu);
-		place(model, thread, event->wake.cpu);
+		set_first_cpu(model, thread, event->wake.cpu);
 	}
 	if (!wake_takes_effect(model, thread, event))
 		return;
@@ -180,7 +180,7 @@ void schedule_wake(struct model *model, const struct event *event)
 	if (unlikely(model->losses))
 		stretch_apply_losses(model, thread, &cause);
 	if (state_is_blocked(thread->current.state))
-		stretch_explain(model, thread, cause);
+		stretch_set_wake_cause(model, thread, cause);
 	thread->has_early_wake = false;
 	stretch_begin(model, thread,
 		      (struct change){ .state = STATE_RUNNABLE,
@@ -201,21 +201,20 @@ void schedule_migrate(struct model *model, const struct event *event)
 
 	struct thread *thread = thread_at(model, model_utid(model, event->migrate.tid));
 
-	/* One that has not been seen is about to be woken, or is in a queue since who knows when.
-	 */
+	/* A thread that has not been seen yet has no stretch to move. */
 	if (thread->is_dead || thread->current.state == STATE_NONE)
 		return;
 	if (thread->current.state == STATE_RUNNING)
 		cpu_open_gap(model, thread->current.cpu);
 	if (thread->cpu == CHANGE_NO_CPU && (uint32_t)from < MAX_CPUS) {
 		cpu_at(model, from);
-		place(model, thread, from);
+		set_first_cpu(model, thread, from);
 	}
 	if (thread->cpu == to)
 		return;
 	if (model->losses && state_is_queued(thread->current.state))
 		stretch_apply_losses(model, thread, NULL);
-	move(model, thread, to);
+	migrate(model, thread, to);
 	thread->losses = model->cpus.items[to].losses.count;
 }
 

@@ -37,7 +37,7 @@ static const struct rule {
 };
 
 /* The frames of the tracer and of the scheduler, which every stack has. */
-static const char machinery[] = "schedule trace ftrace bpf_ __switch_to";
+static const char common_frames[] = "schedule trace ftrace bpf_ __switch_to";
 
 static bool has_part(struct slice function, const char *parts)
 {
@@ -66,7 +66,7 @@ static const char *name_of(const struct slice *functions, size_t count)
 
 static int16_t intern(struct sites *sites, const struct slice *functions, size_t count)
 {
-	for (; count && has_part(*functions, machinery); count--)
+	for (; count && has_part(*functions, common_frames); count--)
 		functions++;
 	if (!count)
 		return 0;

@@ -12,7 +12,7 @@ void stretch_insert(struct model *model, struct thread *thread, struct moment wh
 		timeline_insert(&model->timeline, thread->since.position, &change);
 }
 
-void stretch_doubt(struct model *model, struct thread *thread, uint8_t flags)
+void stretch_mark_unknown(struct model *model, struct thread *thread, uint8_t flags)
 {
 	struct change unknown = { .state = STATE_UNKNOWN, .cpu = thread->cpu, .flags = flags };
 

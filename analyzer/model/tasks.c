@@ -3,7 +3,7 @@
 #include "common/base/units.h"
 
 /* A thread that is already a zombie can still block in the last lines of exit, but not for long. */
-#define REVIVAL_WINDOW_NS (100 * NS_PER_MS)
+#define EXIT_WINDOW_NS (100 * NS_PER_MS)
 
 uint32_t model_upid(const struct model *model, uint32_t utid)
 {
@@ -67,23 +67,24 @@ void task_rename(struct thread *thread, struct slice name)
 	thread->name = mem_copy(name.data, name.size);
 }
 
-static bool can_revive(const struct model *model, const struct thread *thread, struct slice name)
+static bool is_still_exiting(const struct model *model, const struct thread *thread,
+			     struct slice name)
 {
 	name = slice_until_nul(name);
 	return thread->has_exited && thread->current.left && model_has_seen(model, EVENT_FORK) &&
-	       model->now - thread->end_ts < REVIVAL_WINDOW_NS &&
+	       model->now - thread->end_ts < EXIT_WINDOW_NS &&
 	       thread->is_amendable == (model->phase == MODEL_RECORDING) &&
 	       (!name.size || !thread->name || slice_equals(name, thread->name));
 }
 
-uint32_t task_find_slowly(struct model *model, int32_t tid, struct slice name)
+uint32_t task_add_or_reopen(struct model *model, int32_t tid, struct slice name)
 {
 	uint32_t utid = model_utid(model, tid);
 	struct thread *thread = thread_at(model, utid);
 
-	if (!utid || !can_revive(model, thread, name))
+	if (!utid || !is_still_exiting(model, thread, name))
 		return task_add(model, tid, 0);
-	model_note(model, ANOMALY_RAN_AFTER_DEATH);
+	model_count_anomaly(model, ANOMALY_RAN_AFTER_DEATH);
 	thread->is_dead = false;
 	thread->end_ts = process_of(model, utid)->end_ts = NO_TS;
 	process_of(model, utid)->live_threads++;
@@ -92,7 +93,7 @@ uint32_t task_find_slowly(struct model *model, int32_t tid, struct slice name)
 	return utid;
 }
 
-void task_rehome(struct model *model, uint32_t utid, uint32_t upid)
+void task_merge_process(struct model *model, uint32_t utid, uint32_t upid)
 {
 	struct process *from = process_of(model, utid), *to = &model->processes.items[upid];
 
@@ -120,7 +121,7 @@ void task_set_pid(struct model *model, uint32_t utid, int32_t pid)
 	    process_of(model, leader)->pid == EVENT_UNKNOWN)
 		upid = model_upid(model, leader);
 	if (upid)
-		task_rehome(model, utid, upid);
+		task_merge_process(model, utid, upid);
 
 	struct process *process = process_of(model, utid);
 
@@ -140,17 +141,17 @@ void task_end(struct model *model, struct thread *thread, int64_t ts)
 		process->end_ts = ts;
 }
 
-void task_retire(struct model *model, uint32_t utid)
+void task_end_unseen(struct model *model, uint32_t utid)
 {
 	struct thread *thread = thread_at(model, utid);
 	struct change gone = { .cpu = thread->cpu, .flags = CHANGE_CUT };
 
 	if (thread->is_dead)
 		return;
-	model_note(model, ANOMALY_MISSING_DEATH);
+	model_count_anomaly(model, ANOMALY_MISSING_DEATH);
 	if (thread->current.state == STATE_RUNNING)
 		cpu_open_gap(model, thread->current.cpu);
-	/* When it ran for the last time is not known, so its story ends where it was last seen. */
+	/* When it ran for the last time is not known, so it ends where it was last seen. */
 	if (thread->current.state != STATE_NONE)
 		stretch_insert(model, thread, thread->since, gone);
 	task_end(model, thread, thread->current.ts ? thread->current.ts : model->now);
@@ -165,7 +166,7 @@ void task_take_tid(struct model *model, uint32_t utid, int32_t tid)
 	if (leader_utid == utid)
 		return;
 	if (leader_utid && process_of(model, utid)->pid == EVENT_UNKNOWN) {
-		task_rehome(model, utid, model_upid(model, leader_utid));
+		task_merge_process(model, utid, model_upid(model, leader_utid));
 		process_of(model, utid)->end_ts = NO_TS;
 	}
 	idmap_remove(&model->utids, (uint32_t)thread->tid);
@@ -196,57 +197,58 @@ static bool has_kernel_name(const char *name)
 	return false;
 }
 
-static uint32_t survivor(const struct model *model, uint32_t upid)
+static uint32_t upid_after_merges(const struct model *model, uint32_t upid)
 {
 	while (model->processes.items[upid].merged_into)
 		upid = model->processes.items[upid].merged_into;
 	return upid;
 }
 
-/* Hands roles down from the top, and cuts any loop that a damaged trace has made of parents. */
-static void settle_line(struct model *model, uint32_t upid, uint8_t *marks, uint32_t *line)
+/* Passes roles from ancestors to descendants, and cuts any loop that a damaged trace has made of
+ * parents. */
+static void resolve_ancestors(struct model *model, uint32_t upid, uint8_t *marks, uint32_t *chain)
 {
 	enum {
 		UNSEEN,
-		ON_LINE,
-		SETTLED
+		ON_CHAIN,
+		RESOLVED
 	};
 	struct process *processes = model->processes.items;
 	size_t depth = 0;
 
 	for (; upid && marks[upid] == UNSEEN; upid = processes[upid].parent_upid) {
-		marks[upid] = ON_LINE;
-		line[depth++] = upid;
+		marks[upid] = ON_CHAIN;
+		chain[depth++] = upid;
 	}
-	if (upid && marks[upid] == ON_LINE)
-		processes[line[depth - 1]].parent_upid = 0;
+	if (upid && marks[upid] == ON_CHAIN)
+		processes[chain[depth - 1]].parent_upid = 0;
 	while (depth--) {
-		struct process *process = &processes[line[depth]];
+		struct process *process = &processes[chain[depth]];
 
 		if (!process->role)
 			process->role = processes[process->parent_upid].role;
-		marks[line[depth]] = SETTLED;
+		marks[chain[depth]] = RESOLVED;
 	}
 }
 
-void tasks_settle(struct model *model)
+void tasks_resolve_ancestry(struct model *model)
 {
 	AUTO(mem) uint8_t *marks = mem_new(model->processes.count, sizeof(*marks));
-	AUTO(mem) uint32_t *line = mem_new(model->processes.count, sizeof(*line));
+	AUTO(mem) uint32_t *chain = mem_new(model->processes.count, sizeof(*chain));
 
 	for (uint32_t upid = 1; upid < model->processes.count; upid++) {
 		struct process *process = &model->processes.items[upid];
 
-		process->parent_upid = survivor(model, process->parent_upid);
+		process->parent_upid = upid_after_merges(model, process->parent_upid);
 		if (!process->exec && !model->awaits_start)
 			process->is_kernel |=
 				has_kernel_name(thread_at(model, process->main_utid)->name);
 	}
 	for (uint32_t upid = 1; upid < model->processes.count; upid++)
-		settle_line(model, upid, marks, line);
+		resolve_ancestors(model, upid, marks, chain);
 	ARRAY_EACH(exec, model->execs)
-		exec->upid = survivor(model, exec->upid);
-	model->command_upid = survivor(model, model->command_upid);
+		exec->upid = upid_after_merges(model, exec->upid);
+	model->command_upid = upid_after_merges(model, model->command_upid);
 }
 
 bool model_in_scope(const struct model *model, const struct process *process)

@@ -1,19 +1,19 @@
 #include "analyzer/model/timeline.h"
 
-void timeline_seal(struct timeline *timeline)
+void timeline_emit_chunk(struct timeline *timeline)
 {
-	uint64_t first = timeline->sealed;
+	uint64_t first = timeline->emitted;
 	size_t count = MIN(timeline->count - first, TIMELINE_CHUNK - first % TIMELINE_CHUNK);
 
 	timeline->sink.chunk(timeline->sink.context, first,
 			     &timeline->recent[first % TIMELINE_RECENT], count);
-	timeline->sealed += count;
+	timeline->emitted += count;
 }
 
 void timeline_flush(struct timeline *timeline)
 {
-	while (timeline->sealed < timeline->count)
-		timeline_seal(timeline);
+	while (timeline->emitted < timeline->count)
+		timeline_emit_chunk(timeline);
 }
 
 void timeline_insert(struct timeline *timeline, uint64_t position, const struct change *change)

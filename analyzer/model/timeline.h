@@ -1,8 +1,8 @@
 /*
- * Collects the model's changes and hands them on in chunks, in bounded memory.
+ * Collects the model's changes and passes them to a sink in chunks, in bounded memory.
  *
  * The model often learns the truth late: what ended a wait, or that a thread had left its CPU
- * unseen. Recent changes are mended in place. For those already handed on, and for a change that
+ * unseen. Recent changes are corrected in place. For those that the sink has, and for a change that
  * belongs in the past, the sink gets a patch.
  */
 #pragma once
@@ -17,7 +17,10 @@
 
 struct patch {
 	uint64_t position; /* of a change: they are numbered from 0, and insertions do not count */
-	/* It goes before that change, in order of ts and then of arrival. Else it replaces it. */
+	/*
+	 * False: `change` replaces that change. True: it goes before it, and several insertions at
+	 * one position are ordered by ts and then by arrival.
+	 */
 	bool inserts;
 	struct change change;
 };
@@ -30,10 +33,10 @@ struct timeline_sink {
 	void *context;
 };
 
-/* For a model whose present state is all that is wanted. */
+/* A sink that discards everything, for a caller that needs only the model's current state. */
 struct timeline_sink timeline_no_sink(void);
 
-/* A place between two changes, and a time that is in order there. */
+/* A place between two changes, and a ts that a change inserted there may have. */
 struct moment {
 	int64_t ts;
 	uint64_t position;
@@ -41,28 +44,28 @@ struct moment {
 
 struct timeline {
 	struct timeline_sink sink;
-	uint64_t count;	 /* of all changes */
-	uint64_t sealed; /* of those handed on */
+	uint64_t count;	  /* of all changes so far */
+	uint64_t emitted; /* how many of them the sink has */
 	struct change recent[TIMELINE_RECENT];
 };
 
-/* Hands on the oldest changes, up to the end of their chunk. */
-void timeline_seal(struct timeline *timeline);
-/* Hands on every change so far. */
+/* Passes the oldest changes to the sink, up to the end of their chunk. */
+void timeline_emit_chunk(struct timeline *timeline);
+/* Passes every change so far to the sink. */
 void timeline_flush(struct timeline *timeline);
 void timeline_insert(struct timeline *timeline, uint64_t position, const struct change *change);
 
 static inline void timeline_add(struct timeline *timeline, const struct change *change)
 {
-	if (unlikely(timeline->count - timeline->sealed == TIMELINE_RECENT))
-		timeline_seal(timeline);
+	if (unlikely(timeline->count - timeline->emitted == TIMELINE_RECENT))
+		timeline_emit_chunk(timeline);
 	timeline->recent[timeline->count++ % TIMELINE_RECENT] = *change;
 }
 
-/* The change itself, to mend; NULL once it has been handed on. */
+/* The change at that position, which may be edited; NULL once the sink has it. */
 static inline struct change *timeline_find(struct timeline *timeline, uint64_t position)
 {
-	return position >= timeline->sealed ? &timeline->recent[position % TIMELINE_RECENT] : NULL;
+	return position >= timeline->emitted ? &timeline->recent[position % TIMELINE_RECENT] : NULL;
 }
 
 static inline void timeline_replace(struct timeline *timeline, uint64_t position,

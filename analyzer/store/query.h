@@ -43,7 +43,7 @@ int query_open_for(struct store *store, int64_t recording_id, const char *sql, s
 		   struct error *err);
 /* Runs a statement to its end, with :recording_id bound. */
 int query_run_for(struct store *store, int64_t recording_id, const char *sql, struct error *err);
-/* The first value of the first row; 0 for none. */
+/* Sets *out to the first value of the first row, or to 0 if there is no row. */
 int query_number(struct store *store, const char *sql, int64_t *out, struct error *err);
 /* Appends the first value of each row, with commas between, for a message. Ignores failures. */
 void query_list(struct store *store, int64_t recording_id, const char *sql, struct buffer *out);

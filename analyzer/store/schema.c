@@ -78,7 +78,7 @@ static char take_significant(struct slice *sql)
 	return '\0';
 }
 
-static bool mean_the_same(struct slice a, struct slice b)
+static bool is_same_sql(struct slice a, struct slice b)
 {
 	for (char c; (c = take_significant(&a)) == take_significant(&b);)
 		if (!c)
@@ -107,7 +107,7 @@ static int look_up(struct query *lookup, const struct definition *definition, st
 
 	struct slice sql = query_bytes(lookup, 0);
 
-	rc = mean_the_same(sql, definition->sql)       ? SAME
+	rc = is_same_sql(sql, definition->sql)	       ? SAME
 	     : slice_starts_with(sql, CREATE "TABLE ") ? OTHER_TABLE
 						       : OTHER_KIND;
 	query_reset(lookup);

@@ -17,12 +17,12 @@ struct store;
 /* Whether a file that starts with these bytes is an SQLite database. */
 bool store_detect(struct slice head);
 
-/* Whether the file is marked as one of percept's databases, whole or not. */
+/* Whether the file is marked as one of percept's databases, even if it is damaged. */
 bool store_is_ours(const char *path);
 
-/* Opens a database, which may be a stranger's. One that cannot be written still answers all. */
+/* Opens a database, whose contents are not trusted. It need not be writable. */
 int store_open(const char *path, struct store **out, struct error *err);
-/* Makes a database in the empty file at `path`, or with no name, for a `path` of NULL. */
+/* Makes a database in the empty file at `path`, or a temporary one if `path` is NULL. */
 int store_create(const char *path, struct store **out, struct error *err);
 void store_free(struct store *store);
 DEFINE_AUTO(store)
@@ -40,7 +40,7 @@ bool store_begin_writing(struct store *store);
 /* Makes store_begin_writing() fail from now on, after a write was refused. */
 void store_stop_writing(struct store *store);
 
-/* What a cache was made from. The key is "" for a database that is no cache; free it. */
+/* A cache's key identifies the file that it was loaded from; other databases have "". Free it. */
 char *store_cache_key(struct store *store);
 int store_set_cache_key(struct store *store, const char *key, struct error *err);
 

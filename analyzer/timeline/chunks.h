@@ -14,7 +14,7 @@ struct timeline_sink chunk_writer_sink(struct chunk_writer *writer);
 /* Writes what is left, and reports any failure since the start. */
 int chunk_writer_finish(struct chunk_writer *writer, struct error *err);
 
-/* A chunk and its patches, as they are stored. A zeroed one does not exist. */
+/* A chunk and its patches, as they are stored. Past the last chunk, `exists` is false. */
 struct packed_chunk {
 	bool exists;
 	struct buffer changes, patches;
@@ -24,7 +24,7 @@ void packed_chunk_cleanup(struct packed_chunk *chunk);
 struct codec_limits chunk_limits(const struct window *window);
 /* Replaces `out` with the chunk's changes, patched. False if it is damaged. */
 bool chunk_unpack(const struct packed_chunk *chunk, const struct window *window, change_list *out);
-/* The error for that. */
+/* Sets and returns the error for a damaged timeline. */
 int chunks_damaged(const struct store *store, struct error *err);
 
 struct chunk_reader {
@@ -37,8 +37,9 @@ struct chunk_reader {
 
 int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct window *window,
 		      struct error *err);
-/* Accepts a zeroed one. */
+/* The reader may be zeroed, and never opened. */
 void chunk_reader_cleanup(struct chunk_reader *reader);
+/* Reads a chunk and its patches, without unpacking them. */
 int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
 		       struct error *err);
 /* Fetches and unpacks. 1: reader->changes holds that chunk. 0: there is no such chunk. */

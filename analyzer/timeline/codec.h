@@ -7,13 +7,13 @@
 
 typedef ARRAY(struct change) change_list;
 
-/* What a recording's changes may hold. Stored utids count from 1; `utid_base` is added to them. */
+/* The ranges of a recording's changes. Stored utids count from 1; `utid_base` is added to them. */
 struct codec_limits {
 	uint32_t utid_base, utid_limit, cpu_limit;
 	int64_t start_ts, end_ts;
 };
 
-/* Appends the changes, which need not be in order of time. Their utids lose `utid_base`. */
+/* Appends the changes, in any order of time, with `utid_base` subtracted from their utids. */
 void codec_encode(const struct change *changes, size_t count, uint32_t utid_base,
 		  struct buffer *out);
 /* Appends to `out`. False for damaged bytes. */

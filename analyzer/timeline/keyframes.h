@@ -14,11 +14,11 @@ struct keyframe {
 };
 
 void keyframe_cleanup(struct keyframe *keyframe);
-/* The last one before the window. If there is none, `out` stays zeroed: the beginning. */
+/* Finds the last keyframe before the window. If there is none, `out` stays zeroed: chunk 0. */
 int keyframe_find(struct store *store, const struct window *window, struct keyframe *out,
 		  struct error *err);
 /*
  * Writes the recording's keyframes, unless it has them or the database is temporary or read-only.
- * A failure is not reported: without keyframes a window is slower, but no less right.
+ * A failure is not reported: without keyframes a walk gives the same steps, only more slowly.
  */
 void keyframes_ensure(struct store *store, const struct window *window);

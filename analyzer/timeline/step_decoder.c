@@ -45,7 +45,7 @@ void step_decoder_skip(struct step_decoder *decoder, const struct change *change
 	}
 }
 
-void step_decoder_give(struct step_decoder *decoder, const struct packed_chunk *chunk)
+void step_decoder_feed(struct step_decoder *decoder, const struct packed_chunk *chunk)
 {
 	decoder->at = 0;
 	decoder->has_all_chunks = !chunk->exists;
@@ -68,7 +68,7 @@ static void seek(struct step_decoder *decoder)
 	}
 }
 
-static size_t cross_edge(struct step_decoder *decoder)
+static size_t take_edge_steps(struct step_decoder *decoder)
 {
 	bool is_opening = decoder->phase == DECODER_OPENING;
 	size_t count = 0;
@@ -149,7 +149,7 @@ size_t step_decoder_next(struct step_decoder *decoder)
 
 	while (!count && !step_decoder_has_ended(decoder)) {
 		if (decoder->phase == DECODER_OPENING || decoder->phase == DECODER_CLOSING) {
-			count = cross_edge(decoder);
+			count = take_edge_steps(decoder);
 		} else if (decoder->has_all_chunks) {
 			decoder->at = decoder->resume_at = 0;
 			decoder->phase++;

@@ -1,5 +1,4 @@
-/* Turns a timeline's chunks into a walk's steps. It reads no database, so any thread can have one.
- */
+/* Turns a timeline's chunks into steps. It reads no database, so it can run on any thread. */
 #pragma once
 
 #include "analyzer/timeline/chunks.h"
@@ -7,9 +6,9 @@
 
 struct step_decoder {
 	struct window window;
-	change_list changes; /* of the chunk in hand */
+	change_list changes; /* of the current chunk */
 	size_t at;	     /* in `changes`; or, at an edge, in `stretches` */
-	size_t resume_at;
+	size_t resume_at;    /* the first of `changes` that is in the window */
 	enum {
 		DECODER_SEEKING,
 		DECODER_OPENING,
@@ -31,9 +30,11 @@ DEFINE_AUTO(step_decoder)
 
 /* Passes over changes that come before the window, such as a keyframe's. */
 void step_decoder_skip(struct step_decoder *decoder, const struct change *changes, size_t count);
-/* Hands it the next chunk, or the one that does not exist. Call it once step_decoder_next() is 0.
+/*
+ * Call it with the next chunk whenever step_decoder_next() returns 0. A chunk whose `exists` is
+ * false ends the timeline.
  */
-void step_decoder_give(struct step_decoder *decoder, const struct packed_chunk *chunk);
+void step_decoder_feed(struct step_decoder *decoder, const struct packed_chunk *chunk);
 /* The number of steps now in decoder->steps. 0: it has ended, or needs a chunk. */
 size_t step_decoder_next(struct step_decoder *decoder);
 

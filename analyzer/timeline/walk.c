@@ -47,7 +47,7 @@ int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 
 		if (rc < 0)
 			return rc;
-		step_decoder_give(walk->decoder, &reader->packed);
+		step_decoder_feed(walk->decoder, &reader->packed);
 	}
 	return walk->decoder->is_damaged ? chunks_damaged(reader->store, err) : (int)count;
 }

@@ -12,8 +12,9 @@
  *	count[change_activity(&step->from)]--;
  *	count[change_activity(&step->to)]++;
  *
- * Steps at one ts are in no order that matters but a thread's own: counts mean something only when
- * time moves on. A window costs in proportion to its length and to the number of live threads.
+ * Among steps with one ts, only each thread's own order is defined, so read such counts only when
+ * ts advances. With keyframes, a walk's time grows with the steps in its window. Its memory grows
+ * with the number of threads that the recording has, dead ones too.
  */
 #pragma once
 

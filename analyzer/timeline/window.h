@@ -1,4 +1,4 @@
-/* A stretch of one recording's timeline, with the limits that its changes must keep to. */
+/* A range of time in one recording, with the ranges of that recording's thread and CPU numbers. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
--- The ids that a recording's timeline may hold. Its utids count from 1, and utid_base is added.
+-- The ranges of the ids in a recording's timeline. Its utids count from 1, and utid_base is added.
 CREATE TABLE _extent (
 	recording_id INTEGER PRIMARY KEY,
 	utid_base INTEGER,
@@ -28,5 +28,5 @@ CREATE TABLE _definition (name TEXT PRIMARY KEY, derivation TEXT, version INTEGE
 -- The derivations whose tables are filled.
 CREATE TABLE _derived (name TEXT PRIMARY KEY);
 
--- What a cache was made from.
+-- In a cache, the identity of the file that it was loaded from.
 CREATE TABLE _cache (key TEXT);

@@ -19,7 +19,7 @@ struct idle_period {
 	bool is_idle;
 };
 
-struct pending {
+struct activity_writer {
 	struct rows *throttles, *blocks, *idles, *hotplugs;
 	struct event last_throttle;
 	ARRAY(struct request) requests;
@@ -30,17 +30,17 @@ struct pending {
 
 static void begin(void *state, struct load *load)
 {
-	struct pending *pending = state;
+	struct activity_writer *writer = state;
 	struct store *store = load_store(load);
 
-	pending->throttles =
+	writer->throttles =
 		rows_new(store, "cgroup_throttle",
 			 "recording_id, ts, dur, periods, throttled_periods, throttled_ns");
-	pending->blocks =
+	writer->blocks =
 		rows_new(store, "block_request",
 			 "recording_id, ts, dur, utid, device, operation, sector, bytes, error");
-	pending->idles = rows_new(store, "cpu_idle", "recording_id, ts, dur, cpu, state");
-	pending->hotplugs = rows_new(store, "cpu_hotplug", "recording_id, ts, cpu, online");
+	writer->idles = rows_new(store, "cpu_idle", "recording_id, ts, dur, cpu, state");
+	writer->hotplugs = rows_new(store, "cpu_hotplug", "recording_id, ts, cpu, online");
 }
 
 static int64_t growth(int64_t before, int64_t after)
@@ -48,11 +48,11 @@ static int64_t growth(int64_t before, int64_t after)
 	return before >= 0 && after > before ? after - before : 0;
 }
 
-static void take_throttle(struct pending *pending, const struct load *load,
+static void take_throttle(struct activity_writer *writer, const struct load *load,
 			  const struct event *event)
 {
-	const struct event *last = &pending->last_throttle;
-	struct rows *rows = pending->throttles;
+	const struct event *last = &writer->last_throttle;
+	struct rows *rows = writer->throttles;
 
 	if (last->type == EVENT_THROTTLE && load_model(load)->phase != MODEL_WARMING_UP) {
 		rows_integer(rows, load_recording_id(load));
@@ -64,14 +64,14 @@ static void take_throttle(struct pending *pending, const struct load *load,
 		rows_integer(rows,
 			     growth(last->throttle.throttled_ns, event->throttle.throttled_ns));
 	}
-	pending->last_throttle = *event;
+	writer->last_throttle = *event;
 }
 
 /* `completion` is NULL if none was seen. */
-static void end_request(struct pending *pending, const struct load *load, struct request *request,
-			const struct event *completion)
+static void end_request(struct activity_writer *writer, const struct load *load,
+			struct request *request, const struct event *completion)
 {
-	struct rows *rows = pending->blocks;
+	struct rows *rows = writer->blocks;
 	char device[24];
 
 	snprintf(device, sizeof(device), "%u:%u", request->major, request->minor);
@@ -85,31 +85,32 @@ static void end_request(struct pending *pending, const struct load *load, struct
 	rows_integer(rows, (int64_t)request->sectors * SECTOR_BYTES);
 	rows_integer_if(rows, completion, completion ? completion->block.error : 0);
 	request->ts = NO_TS;
-	*ARRAY_PUSH(pending->free_requests) = request - pending->requests.items;
+	*ARRAY_PUSH(writer->free_requests) = request - writer->requests.items;
 }
 
-static void take_block(struct pending *pending, const struct load *load, const struct event *event)
+static void take_block(struct activity_writer *writer, const struct load *load,
+		       const struct event *event)
 {
 	bool is_issue = event->type == EVENT_BLOCK_ISSUE;
 	/* A flush has no sector, and its two events differ on what to write there. */
 	uint64_t place = event->block.sectors ? event->block.sector : UINT64_MAX;
 	uint64_t key = place ^ ((uint64_t)event->block.major << 20 | event->block.minor) *
 				       0x9e3779b97f4a7c15ULL;
-	uint32_t number = idmap_get(&pending->in_flight, key);
+	uint32_t number = idmap_get(&writer->in_flight, key);
 
 	if (number) {
-		end_request(pending, load, &pending->requests.items[number - 1],
+		end_request(writer, load, &writer->requests.items[number - 1],
 			    is_issue ? NULL : event);
-		idmap_remove(&pending->in_flight, key);
+		idmap_remove(&writer->in_flight, key);
 	}
 	if (!is_issue)
 		return;
 
 	struct request *request =
-		pending->free_requests.count
-			? &pending->requests.items[pending->free_requests
-							   .items[--pending->free_requests.count]]
-			: ARRAY_PUSH(pending->requests);
+		writer->free_requests.count
+			? &writer->requests.items[writer->free_requests
+							  .items[--writer->free_requests.count]]
+			: ARRAY_PUSH(writer->requests);
 
 	*request = (struct request){
 		.ts = event->ts,
@@ -122,46 +123,46 @@ static void take_block(struct pending *pending, const struct load *load, const s
 	if (event->block.operation.size)
 		memcpy(request->operation, event->block.operation.data,
 		       MIN(event->block.operation.size, sizeof(request->operation) - 1));
-	idmap_put(&pending->in_flight, key, request - pending->requests.items + 1);
+	idmap_put(&writer->in_flight, key, request - writer->requests.items + 1);
 }
 
-static void end_period(struct pending *pending, const struct load *load, struct idle_period *period,
-		       int64_t ts)
+static void end_period(struct activity_writer *writer, const struct load *load,
+		       struct idle_period *period, int64_t ts)
 {
 	if (!period->is_idle)
 		return;
-	rows_integer(pending->idles, load_recording_id(load));
-	rows_integer(pending->idles, period->ts);
-	rows_integer(pending->idles, ts - period->ts);
-	rows_integer(pending->idles, period - pending->periods.items);
-	rows_integer(pending->idles, period->state);
+	rows_integer(writer->idles, load_recording_id(load));
+	rows_integer(writer->idles, period->ts);
+	rows_integer(writer->idles, ts - period->ts);
+	rows_integer(writer->idles, period - writer->periods.items);
+	rows_integer(writer->idles, period->state);
 	period->is_idle = false;
 }
 
-static void take_cpu_state(struct pending *pending, const struct load *load,
+static void take_cpu_state(struct activity_writer *writer, const struct load *load,
 			   const struct event *event)
 {
 	size_t cpu = event->type == EVENT_LOST ? event->cpu : event->cpu_state.cpu;
 
 	if (cpu >= MAX_CPUS)
 		return;
-	while (pending->periods.count <= cpu)
-		(void)ARRAY_PUSH(pending->periods);
+	while (writer->periods.count <= cpu)
+		(void)ARRAY_PUSH(writer->periods);
 
-	struct idle_period *period = &pending->periods.items[cpu];
+	struct idle_period *period = &writer->periods.items[cpu];
 
 	if (event->type == EVENT_CPU_IDLE) {
-		end_period(pending, load, period, event->ts);
+		end_period(writer, load, period, event->ts);
 		*period = (struct idle_period){ event->ts, event->cpu_state.value,
 						event->cpu_state.value >= 0 };
 		return;
 	}
 	period->is_idle = false;
 	if (event->type == EVENT_CPU_ONLINE) {
-		rows_integer(pending->hotplugs, load_recording_id(load));
-		rows_integer(pending->hotplugs, event->ts);
-		rows_integer(pending->hotplugs, (int64_t)cpu);
-		rows_integer(pending->hotplugs, event->cpu_state.value != 0);
+		rows_integer(writer->hotplugs, load_recording_id(load));
+		rows_integer(writer->hotplugs, event->ts);
+		rows_integer(writer->hotplugs, (int64_t)cpu);
+		rows_integer(writer->hotplugs, event->cpu_state.value != 0);
 	}
 }
 
@@ -179,16 +180,15 @@ static void take(void *state, struct load *load, const struct event *event)
 
 static int finish(void *state, struct load *load, struct error *err)
 {
-	struct pending *pending = state;
-	struct rows *all[] = { pending->throttles, pending->blocks, pending->idles,
-			       pending->hotplugs };
+	struct activity_writer *writer = state;
+	struct rows *all[] = { writer->throttles, writer->blocks, writer->idles, writer->hotplugs };
 	int rc = 0;
 
-	ARRAY_EACH(request, pending->requests)
+	ARRAY_EACH(request, writer->requests)
 		if (request->ts != NO_TS)
-			end_request(pending, load, request, NULL);
-	ARRAY_EACH(period, pending->periods)
-		end_period(pending, load, period, load_model(load)->end_ts);
+			end_request(writer, load, request, NULL);
+	ARRAY_EACH(period, writer->periods)
+		end_period(writer, load, period, load_model(load)->end_ts);
 	for (size_t i = 0; i < LENGTH_OF(all) && rc == 0; i++)
 		rc = rows_finish(all[i], err);
 	return rc;
@@ -196,23 +196,23 @@ static int finish(void *state, struct load *load, struct error *err)
 
 static void cleanup(void *state)
 {
-	struct pending *pending = state;
+	struct activity_writer *writer = state;
 
-	rows_free(pending->throttles);
-	rows_free(pending->blocks);
-	rows_free(pending->idles);
-	rows_free(pending->hotplugs);
-	free(pending->requests.items);
-	free(pending->free_requests.items);
-	free(pending->periods.items);
-	idmap_cleanup(&pending->in_flight);
+	rows_free(writer->throttles);
+	rows_free(writer->blocks);
+	rows_free(writer->idles);
+	rows_free(writer->hotplugs);
+	free(writer->requests.items);
+	free(writer->free_requests.items);
+	free(writer->periods.items);
+	idmap_cleanup(&writer->in_flight);
 }
 
 const struct load_part activity_load_part = {
 	.events = EVENT_BIT(EVENT_THROTTLE) | EVENT_BIT(EVENT_BLOCK_ISSUE) |
 		  EVENT_BIT(EVENT_BLOCK_COMPLETE) | EVENT_BIT(EVENT_CPU_IDLE) |
 		  EVENT_BIT(EVENT_CPU_ONLINE) | EVENT_BIT(EVENT_LOST),
-	.size = sizeof(struct pending),
+	.size = sizeof(struct activity_writer),
 	.begin = begin,
 	.event = take,
 	.finish = finish,

@@ -56,8 +56,8 @@ static void take(void *state, struct load *load, const struct event *event)
 	const struct model *model = load_model(load);
 	uint32_t utid = model_utid(model, event->tid);
 
-	/* The collector's filter lets its own calls through: that is how the command gets into it.
-	 */
+	/* percept is in the kernel's filter so that the command inherits it. Its own calls are
+	 * dropped. */
 	if (event->type == EVENT_CALL_ENTER &&
 	    (!utid || model->processes.items[model_upid(model, utid)].role == SCOPE_SELF))
 		return;

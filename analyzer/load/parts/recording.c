@@ -14,7 +14,7 @@ struct entry {
 
 typedef ARRAY(struct entry) entry_list;
 
-struct about {
+struct metadata {
 	entry_list facts, events, anomalies;
 	sentence_list warnings;
 };
@@ -28,7 +28,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* Leaves one entry for each name, with the last text and the sum of the counts. */
-static void fold(entry_list *list)
+static void merge_duplicates(entry_list *list)
 {
 	size_t kept = 0;
 
@@ -61,29 +61,29 @@ static void add_entry(entry_list *list, struct slice name, struct slice text, in
 
 static void take(void *state, struct load *load UNUSED, const struct event *event)
 {
-	struct about *about = state;
+	struct metadata *metadata = state;
 
 	if (event->type == EVENT_FACT)
-		add_entry(&about->facts, event->fact.key, event->fact.value, 0);
+		add_entry(&metadata->facts, event->fact.key, event->fact.value, 0);
 	else if (event->type != EVENT_WARNING)
-		add_entry(event->type == EVENT_COUNT ? &about->events : &about->anomalies,
+		add_entry(event->type == EVENT_COUNT ? &metadata->events : &metadata->anomalies,
 			  event->count.name, slice_of(""), event->count.count);
-	else if (about->warnings.count < MAX_WARNINGS)
-		*ARRAY_PUSH(about->warnings) =
+	else if (metadata->warnings.count < MAX_WARNINGS)
+		*ARRAY_PUSH(metadata->warnings) =
 			mem_copy(event->fact.value.data, event->fact.value.size);
 }
 
-static const char *fact(const struct about *about, const char *key)
+static const char *fact(const struct metadata *metadata, const char *key)
 {
-	ARRAY_EACH(entry, about->facts)
+	ARRAY_EACH(entry, metadata->facts)
 		if (strcmp(entry->name, key) == 0)
 			return entry->text;
 	return NULL;
 }
 
-static int64_t number_fact(const struct about *about, const char *key)
+static int64_t number_fact(const struct metadata *metadata, const char *key)
 {
-	const char *text = fact(about, key);
+	const char *text = fact(metadata, key);
 
 	return text ? strtoll(text, NULL, 10) : 0;
 }
@@ -104,37 +104,37 @@ static int write_entries(struct load *load, const char *table, const char *colum
 	return rows_finish(rows, err);
 }
 
-static int write_lists(struct about *about, struct load *load, struct error *err)
+static int write_lists(struct metadata *metadata, struct load *load, struct error *err)
 {
 	const struct model *model = load_model(load);
 
 	for (enum anomaly anomaly = 0; anomaly < ANOMALY_COUNT; anomaly++)
 		if (model->anomalies[anomaly])
-			add_entry(&about->anomalies, slice_of(anomaly_name(anomaly)), slice_of(""),
-				  model->anomalies[anomaly]);
-	fold(&about->facts);
-	fold(&about->events);
-	fold(&about->anomalies);
+			add_entry(&metadata->anomalies, slice_of(anomaly_name(anomaly)),
+				  slice_of(""), model->anomalies[anomaly]);
+	merge_duplicates(&metadata->facts);
+	merge_duplicates(&metadata->events);
+	merge_duplicates(&metadata->anomalies);
 
-	int rc = write_entries(load, "recording_fact", "recording_id, key, value", &about->facts,
+	int rc = write_entries(load, "recording_fact", "recording_id, key, value", &metadata->facts,
 			       true, err);
 
 	if (rc == 0)
-		rc = write_entries(load, "event_count", "recording_id, name, count", &about->events,
-				   false, err);
+		rc = write_entries(load, "event_count", "recording_id, name, count",
+				   &metadata->events, false, err);
 	if (rc == 0)
-		rc = write_entries(load, "anomaly", "recording_id, name, count", &about->anomalies,
-				   false, err);
+		rc = write_entries(load, "anomaly", "recording_id, name, count",
+				   &metadata->anomalies, false, err);
 	return rc;
 }
 
-static int write_cpus(const struct about *about, struct load *load, int64_t *count,
+static int write_cpus(const struct metadata *metadata, struct load *load, int64_t *count,
 		      struct error *err)
 {
 	const struct model *model = load_model(load);
 	AUTO(rows)
 	struct rows *rows = rows_new(load_store(load), "cpu", "recording_id, cpu, usable");
-	const char *text = fact(about, FACT_AFFINITY);
+	const char *text = fact(metadata, FACT_AFFINITY);
 	struct cpulist affinity = { 0 };
 	bool has_affinity = text && cpulist_parse(&affinity, text) && cpulist_count(&affinity);
 
@@ -166,28 +166,29 @@ static int write_gaps(struct load *load, struct error *err)
 	return rows_finish(rows, err);
 }
 
-static int write_warnings(struct about *about, struct load *load, int64_t lost, struct error *err)
+static int write_warnings(struct metadata *metadata, struct load *load, int64_t lost,
+			  struct error *err)
 {
 	AUTO(rows) struct rows *rows = rows_new(load_store(load), "warning", "recording_id, text");
 
-	if (fact(about, FACT_UNFINISHED))
-		*ARRAY_PUSH(about->warnings) =
+	if (fact(metadata, FACT_UNFINISHED))
+		*ARRAY_PUSH(metadata->warnings) =
 			mem_string("This recording is unfinished: it is still being made, or its "
 				   "collector died. "
 				   "Its last second or two may be missing.");
-	warnings_list(load_model(load), lost, fact(about, FACT_RECORDER), &about->warnings);
-	ARRAY_EACH(text, about->warnings) {
+	warnings_list(load_model(load), lost, fact(metadata, FACT_RECORDER), &metadata->warnings);
+	ARRAY_EACH(text, metadata->warnings) {
 		rows_integer(rows, load_recording_id(load));
 		rows_text(rows, *text);
 	}
 	return rows_finish(rows, err);
 }
 
-static int write_recording(const struct about *about, struct load *load, int64_t cpus, int64_t lost,
-			   struct error *err)
+static int write_recording(const struct metadata *metadata, struct load *load, int64_t cpus,
+			   int64_t lost, struct error *err)
 {
 	const struct model *model = load_model(load);
-	const char *reason = fact(about, FACT_STOP_REASON);
+	const char *reason = fact(metadata, FACT_STOP_REASON);
 	AUTO(rows)
 	struct rows *rows =
 		rows_new(load_store(load), "recording",
@@ -195,17 +196,17 @@ static int write_recording(const struct about *about, struct load *load, int64_t
 			 "start_unix_ns, command, stop_reason, command_upid, lost_events, file");
 	int64_t unix_ns;
 	bool overflows = __builtin_add_overflow(model->start.ts,
-						number_fact(about, FACT_UNIX_OFFSET), &unix_ns);
+						number_fact(metadata, FACT_UNIX_OFFSET), &unix_ns);
 
 	rows_integer(rows, load_recording_id(load));
-	rows_text(rows, fact(about, FACT_HOSTNAME));
-	rows_text(rows, fact(about, FACT_KERNEL));
+	rows_text(rows, fact(metadata, FACT_HOSTNAME));
+	rows_text(rows, fact(metadata, FACT_KERNEL));
 	rows_integer(rows, cpus);
 	rows_integer(rows, model->start.ts);
 	rows_integer(rows, model->end_ts);
-	rows_integer_if(rows, fact(about, FACT_UNIX_OFFSET) && !overflows, unix_ns);
-	rows_text(rows, fact(about, FACT_COMMAND));
-	rows_text(rows, !reason && fact(about, FACT_UNFINISHED) ? "unfinished" : reason);
+	rows_integer_if(rows, fact(metadata, FACT_UNIX_OFFSET) && !overflows, unix_ns);
+	rows_text(rows, fact(metadata, FACT_COMMAND));
+	rows_text(rows, !reason && fact(metadata, FACT_UNFINISHED) ? "unfinished" : reason);
 	rows_id(rows, load_stored_upid(load, model->command_upid));
 	rows_integer_if(rows, lost != EVENT_UNKNOWN, lost);
 	rows_text(rows, load_file_name(load));
@@ -214,18 +215,19 @@ static int write_recording(const struct about *about, struct load *load, int64_t
 
 static int finish(void *state, struct load *load, struct error *err)
 {
-	struct about *about = state;
+	struct metadata *metadata = state;
 	int64_t cpus = 0;
-	int rc = write_lists(about, load, err);
-	int64_t lost = warnings_lost_events(load_model(load), number_fact(about, FACT_LOST_EVENTS));
+	int rc = write_lists(metadata, load, err);
+	int64_t lost =
+		warnings_lost_events(load_model(load), number_fact(metadata, FACT_LOST_EVENTS));
 
 	if (rc == 0)
-		rc = write_cpus(about, load, &cpus, err);
+		rc = write_cpus(metadata, load, &cpus, err);
 	if (rc == 0)
 		rc = write_gaps(load, err);
 	if (rc == 0)
-		rc = write_warnings(about, load, lost, err);
-	return rc < 0 ? rc : write_recording(about, load, cpus, lost, err);
+		rc = write_warnings(metadata, load, lost, err);
+	return rc < 0 ? rc : write_recording(metadata, load, cpus, lost, err);
 }
 
 static void free_entries(entry_list *list)
@@ -239,20 +241,20 @@ static void free_entries(entry_list *list)
 
 static void cleanup(void *state)
 {
-	struct about *about = state;
+	struct metadata *metadata = state;
 
-	free_entries(&about->facts);
-	free_entries(&about->events);
-	free_entries(&about->anomalies);
-	ARRAY_EACH(text, about->warnings)
+	free_entries(&metadata->facts);
+	free_entries(&metadata->events);
+	free_entries(&metadata->anomalies);
+	ARRAY_EACH(text, metadata->warnings)
 		free(*text);
-	free(about->warnings.items);
+	free(metadata->warnings.items);
 }
 
 const struct load_part recording_load_part = {
 	.events = EVENT_BIT(EVENT_FACT) | EVENT_BIT(EVENT_WARNING) | EVENT_BIT(EVENT_COUNT) |
 		  EVENT_BIT(EVENT_ANOMALY),
-	.size = sizeof(struct about),
+	.size = sizeof(struct metadata),
 	.event = take,
 	.finish = finish,
 	.cleanup = cleanup,

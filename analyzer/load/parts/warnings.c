@@ -58,7 +58,7 @@ static void list_silent_cpus(const struct model *model, sentence_list *out)
 
 	ARRAY_EACH(cpu, model->cpus)
 		if (cpu->was_online && cpu->state == STATE_CPU_UNKNOWN &&
-		    cpu->evidence.ts == model->start.ts && !cpu->losses.count)
+		    cpu->last_seen.ts == model->start.ts && !cpu->losses.count)
 			cpulist_add(&silent, cpu - model->cpus.items);
 	cpulist_format(&silent, &text);
 	if (text.size)

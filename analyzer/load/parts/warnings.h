@@ -5,7 +5,7 @@
 
 typedef ARRAY(char *) sentence_list;
 
-/* The events that the kernel dropped: `stated` if that is above 0; else by the gaps, or unknown. */
+/* How many events the kernel dropped: `stated` if above 0, else the gaps' sum or EVENT_UNKNOWN. */
 int64_t warnings_lost_events(const struct model *model, int64_t stated);
 /* Appends sentences that the caller frees. `is_ours`: percept made the recording. */
 void warnings_list(const struct model *model, int64_t lost_events, bool is_ours,
