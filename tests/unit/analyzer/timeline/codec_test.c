@@ -1,0 +1,145 @@
+#include "analyzer/timeline/codec.h"
+
+#include "analyzer/ingest/event.h"
+#include "tests/unit/analyzer/timeline/sample.h"
+
+#define BYTES(text) ((struct slice){ text, sizeof(text) - 1 })
+
+static const struct codec_limits wide = { 0, 1 << 26, 8192, 0, 1LL << 62 };
+
+/* A number of up to that many bits, with small ones as likely as large. */
+static uint64_t random_bits(uint64_t *seed, unsigned bits)
+{
+	return random_below(seed, 1ULL << random_below(seed, bits + 1));
+}
+
+static struct change random_change(uint64_t *seed)
+{
+	struct change change = { .utid = 1 + random_bits(seed, 25) };
+
+	change.other = random_bits(seed, 26);
+	change.cpu = (int16_t)random_bits(seed, 13);
+	change.detail = (int16_t)random_bits(seed, 16);
+	change.state = random_below(seed, STATE_CPU_KNOWN);
+	change.left = random_below(seed, TASK_DEAD + 1);
+	change.source = random_below(seed, WAKE_SOURCE_COUNT);
+	change.flags = random_below(seed, 16);
+	return change;
+}
+
+/* Many repeat an earlier one but for the time, or but for the time and the context. */
+static change_list random_changes(uint64_t seed, size_t count)
+{
+	change_list changes = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		struct change change = i && random_below(&seed, 4)
+					       ? changes.items[random_below(&seed, MIN(i, 20))]
+					       : random_change(&seed);
+
+		change.ts = (int64_t)random_bits(&seed, 62);
+		if (random_below(&seed, 2))
+			change.context = random_bits(&seed, 32);
+		*ARRAY_PUSH(changes) = change;
+	}
+	return changes;
+}
+
+static void changes_come_back_as_they_were(void)
+{
+	for (uint64_t seed = 0; seed < 50; seed++) {
+		AUTO(array) change_list changes = random_changes(seed, 1 + seed * 40), back = { 0 };
+		AUTO(buffer) struct buffer bytes = { 0 };
+
+		codec_encode(changes.items, changes.count, 0, &bytes);
+		CU_ASSERT(codec_decode(buffer_slice(&bytes), &wide, &back));
+		CU_ASSERT(back.count == changes.count &&
+			  changes_are_equal(back.items, changes.items, back.count));
+	}
+}
+
+/* The bytes were written by hand from the description in codec.c. They must decode for ever. */
+static void the_bytes_of_both_formats_decode(void)
+{
+	const struct change expected[] = {
+		{ 100, 7, 9, 2, 3, STATE_SLEEPING, TASK_SLEEPING, WAKE_TASK, 0, 0 },
+		{ 99, 7, 9, 2, 3, STATE_SLEEPING, TASK_SLEEPING, WAKE_TASK, 0, 0 },
+		{ 104, 7, 0, CHANGE_NO_CPU, 0, STATE_RUNNABLE, 0, WAKE_IRQ, CHANGE_WOKEN, 300 },
+	};
+	AUTO(array) change_list changes = { 0 };
+
+	CU_ASSERT(codec_decode(BYTES("\x85\x07\x09\x03\x03\x94\x30\xc8\x01"
+				     "\x05\x01"
+				     "\x80\x07\x00\x00\x00\xd2\x82\x02\xac\x02\x0a"),
+			       &wide, &changes));
+	CU_ASSERT(changes.count == 3 && changes_are_equal(changes.items, expected, 3));
+}
+
+static void a_context_costs_bytes_only_where_it_first_appears(void)
+{
+	struct change twice[] = { { 1, 7, .state = STATE_SLEEPING },
+				  { 2, 7, .state = STATE_SLEEPING } };
+	AUTO(buffer) struct buffer without = { 0 }, with = { 0 };
+
+	codec_encode(twice, 2, 0, &without);
+	twice[0].context = twice[1].context = 5;
+	codec_encode(twice, 2, 0, &with);
+	/* A slot, five fields and a time; then a slot and a time. The flag lengthens the word by
+	 * two. */
+	ASSERT_INT(without.size, 7 + 2);
+	ASSERT_INT(with.size, 7 + 2 + 1 + 2);
+}
+
+static void what_is_out_of_range_is_refused(void)
+{
+	const struct codec_limits limits = { 0, 8, 2, 0, 50 };
+	const struct slice damaged[] = {
+		BYTES("\x05\x02"),		       /* a slot that was never set */
+		BYTES("\x80\x08\x00\x01\x00\x01\x02"), /* the thread */
+		BYTES("\x80\x01\x08\x01\x00\x01\x02"), /* the waker */
+		BYTES("\x80\x01\x00\x03\x00\x01\x02"), /* the CPU */
+		BYTES("\x80\x01\x00\x00\x00\x01\x02"), /* running on no CPU */
+		BYTES("\x80\x00\x00\x01\x00\x01\x02"), /* a CPU with a thread's state */
+		BYTES("\x80\x01\x00\x01\x00\x0f\x02"), /* the state */
+		BYTES("\x80\x01\x00\x01\x00\x01\x66"), /* the time */
+		BYTES("\x80\x01\x00\x01\x00\x01"),     /* cut short */
+		BYTES("\x80\x01\x00\x01\x00\x81\x80\x02\x80\x80\x80\x80\x10\x02"), /* the context */
+	};
+	AUTO(array) change_list changes = { 0 };
+
+	CU_ASSERT(codec_decode(BYTES("\x80\x01\x00\x01\x00\x01\x02"), &limits, &changes));
+	for (size_t i = 0; i < LENGTH_OF(damaged); i++)
+		ASSERT_INT(codec_decode(damaged[i], &limits, &changes) ? (int)i : -1, -1);
+}
+
+static void patches_replace_and_insert_by_time_and_then_by_arrival(void)
+{
+	const struct patch patches[] = {
+		{ 1, true, { 15, .utid = 3 } },
+		{ 1, true, { 12, .utid = 4 } },
+		{ 1, true, { 15, .utid = 5 } },
+		{ 1, false, { 20, .utid = 6 } },
+		{ TIMELINE_CHUNK + 1, false, { 20, .utid = 7, .context = 9 } },
+		{ 2, true, { 25, .utid = 8 } },
+	};
+	const struct change expected[] = {
+		{ 10, .utid = 1 }, patches[1].change, patches[0].change,
+		patches[2].change, patches[4].change, patches[5].change
+	};
+	AUTO(array) change_list chunk = { 0 };
+	AUTO(buffer) struct buffer bytes = { 0 }, beyond = { 0 };
+
+	*ARRAY_PUSH(chunk) = expected[0];
+	*ARRAY_PUSH(chunk) = (struct change){ 20, .utid = 2 };
+	for (size_t i = 0; i < LENGTH_OF(patches); i++)
+		codec_encode_patch(&patches[i], &bytes);
+	CU_ASSERT(codec_apply_patches(buffer_slice(&bytes), &wide, &chunk));
+	CU_ASSERT(chunk.count == 6 && changes_are_equal(chunk.items, expected, 6));
+	codec_encode_patch(&(struct patch){ 6, false, expected[0] }, &beyond);
+	CU_ASSERT_FALSE(codec_apply_patches(buffer_slice(&beyond), &wide, &chunk));
+}
+
+SUITE("codec", TEST(changes_come_back_as_they_were), TEST(the_bytes_of_both_formats_decode),
+      TEST(a_context_costs_bytes_only_where_it_first_appears),
+      TEST(what_is_out_of_range_is_refused),
+      TEST(patches_replace_and_insert_by_time_and_then_by_arrival));
