@@ -5,7 +5,7 @@
 #                                            also writes the scripts and recordings there
 #   make score PERCEPT=/usr/bin/percept      another build
 SCORE := $(BUILD)/tests/score/score
-SCORE_SOURCES := $(call find_files,tests/score,-name '*.c')
+SCORE_SOURCES := $(call find_files,tests/score,-name '*.c' ! -name main.c)
 
 .PHONY: score test-score
 score: $(SCORE) $(if $(PERCEPT),,$(BUILD)/percept)
@@ -15,6 +15,8 @@ score: $(SCORE) $(if $(PERCEPT),,$(BUILD)/percept)
 test-score: $(SCORE) $(BUILD)/percept
 	$(SCORE) -n 2 $(BUILD)/percept
 
-# This file is read before the one that defines SUPPORT_ARCHIVE.
-$(SCORE): $(SCORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tests/libsupport.a $(ARCHIVE)
+# The corpus goes into the tests' archive, so that unit tests can reach the judge.
+$(BUILD)/tests/libsupport.a: $(SCORE_SOURCES:%.c=$(BUILD)/%.o)
+
+$(SCORE): $(BUILD)/tests/score/main.o $(BUILD)/tests/libsupport.a $(ARCHIVE)
 	$(LINK)

@@ -42,6 +42,8 @@ struct tool {
 
 /* Serial work in a child. */
 void phase_tool(struct program *program, int us, struct tool tool);
+/* Serial work in a child, beside a shorter child of another program, which limits the gain. */
+void phase_rival_tools(struct program *program, int us);
 /* Serial work in the main thread. */
 void phase_alone(struct program *program, int us, bool is_planted);
 
@@ -85,6 +87,8 @@ void phase_pipeline(struct program *program, int us, struct pipeline pipeline);
 struct name wait_step(struct program *program, enum wait wait, uint64_t roles, int us, int jitter);
 /* Threads that wait and work in turn. With 0 threads, the main thread does. */
 void phase_waits(struct program *program, int us, enum wait wait, int threads);
+/* So many threads wait for the disk and work in turn that the CPUs are always busy. */
+void phase_hidden_waits(struct program *program, int us);
 /* The main thread has its work done by a process beyond the scope. */
 void phase_daemon(struct program *program, int us);
 /* The main thread runs short children, and sleeps for far too long between looks at each. */

@@ -25,6 +25,17 @@ void add_sleepy_helpers(struct program *program)
 	program_start(program, "background", parked, program_draw(program, 1, 3));
 }
 
+void add_waiting_bystander(struct program *program)
+{
+	int role = program_new_role(program), wait_ms = program_draw(program, 5, 50);
+	struct name name = program_name(program, "flusher uploader prefetch");
+
+	program_role(program, role,
+		     "%s: forever; disk %dms~50%%; work 20us; net %dms~50%%; work 20us; end",
+		     name.text, wait_ms, wait_ms / 2);
+	program_start(program, "background", role, 1);
+}
+
 void add_timed_joins(struct program *program)
 {
 	static const char *const joins[] = { "timeout 5ms; join; timeout 0",

@@ -7,6 +7,8 @@
 void add_busy_bystander(struct program *program);
 /* Threads that tick now and then, or wait for something that never comes. */
 void add_sleepy_helpers(struct program *program);
+/* A thread that nothing waits for spends its life on the disk and the network. */
+void add_waiting_bystander(struct program *program);
 /* The main thread's waits for its children have a timeout, and are taken up again. */
 void add_timed_joins(struct program *program);
 /* The command is a process that starts the program, and waits for it by short sleeps. */

@@ -49,6 +49,34 @@ static void bystanders(struct program *p)
 	phase_pool(p, p->span_us, p->width);
 }
 
+static void waiting_bystander(struct program *p)
+{
+	add_waiting_bystander(p);
+	pool(p);
+}
+
+static void short_wait(struct program *p)
+{
+	int disk_us = program_time(p, 1, 2);
+
+	if (!CURED(p, "io_bound", ROLE(MAIN_ROLE), false))
+		program_step(p, "repeat 10; disk %dus; work 10us; end", disk_us / 10);
+	phase_pool(p, p->span_us, p->width);
+}
+
+static void hidden_waits(struct program *p)
+{
+	program_expect_contention(p, p->cpus);
+	phase_hidden_waits(p, p->span_us);
+}
+
+static void several_phases(struct program *p)
+{
+	phase_pool(p, program_time(p, 20, 50), p->width);
+	phase_team(p, program_time(p, 20, 50), (struct team){ 0 });
+	phase_locking(p, (struct locking){ .calm_before_us = program_time(p, 20, 50) });
+}
+
 static void timed_joins(struct program *p)
 {
 	add_timed_joins(p);
@@ -101,6 +129,10 @@ const struct kind healthy_kinds[] = {
 	{ "healthy_lock", light_lock, 4, 256 },
 	{ "healthy_pipeline", full_pipeline, 4, 64 },
 	{ "healthy_bystanders", bystanders, 4, 256 },
+	{ "healthy_waiting_bystander", waiting_bystander, 4, 256 },
+	{ "healthy_short_wait", short_wait, 4, 256 },
+	{ "healthy_hidden_waits", hidden_waits, 4, 48 },
+	{ "healthy_phases", several_phases, 4, 256 },
 	{ "healthy_timed_joins", timed_joins, 4, 256 },
 	{ "healthy_polled", polled, 4, 256 },
 	{ "healthy_quota", ample_quota, 4, 256 },

@@ -203,6 +203,38 @@ static void pinned_network(struct program *p)
 	download(p);
 }
 
+static void slots_middle_step(struct program *p)
+{
+	struct compile compile = few_slots(p);
+
+	phase_compile(p, program_time(p, 15, 35), compile);
+	phase_tool(p, program_time(p, 15, 40), (struct tool){ .names = "protoc tblgen bison" });
+	phase_compile(p, program_time(p, 15, 35), compile);
+}
+
+static void disk_partial_convoy(struct program *p)
+{
+	struct locking locking = { .calm_before_us = some_time(p) };
+
+	locking.convoy_us = some_time(p);
+	load(p);
+	phase_locking(p, locking);
+}
+
+static void polling_straggler(struct program *p)
+{
+	phase_slow_polling(p, some_time(p));
+	slow_thread(p);
+}
+
+static void neighbour_disk(struct program *p)
+{
+	program_expect_contention(p, p->cpus);
+	add_neighbour(p, (struct neighbour){ .tasks = program_part(p, p->cpus, 50, 75) });
+	phase_waits(p, some_time(p), WAIT_DISK, 1);
+	full_compile(p);
+}
+
 /* Phases of different kinds, in any order, with healthy work between some of them. */
 static void any(struct program *p, int count)
 {
@@ -261,6 +293,10 @@ const struct kind mixed_kinds[] = {
 	{ "mixed_quota_disk", quota_disk, 4, 256 },
 	{ "mixed_neighbour_serial", neighbour_serial, 4, 64 },
 	{ "mixed_pinned_network", pinned_network, 4, 128 },
+	{ "mixed_slots_middle_step", slots_middle_step, 4, 256 },
+	{ "mixed_disk_partial_convoy", disk_partial_convoy, 4, 256 },
+	{ "mixed_polling_straggler", polling_straggler, 4, 256 },
+	{ "mixed_neighbour_disk", neighbour_disk, 4, 64 },
 	{ "mixed_any_two", any_two, 4, 256 },
 	{ "mixed_any_three", any_three, 4, 256 },
 	{ "mixed_any_two_bystander", any_two_bystander, 8, 256 },

@@ -116,6 +116,14 @@ static void light(struct program *p)
 	serve(p, draw_server(p, 2, 25), NULL);
 }
 
+static void light_burst(struct program *p)
+{
+	struct server server = draw_server(p, 15, 30);
+
+	server.has_burst = true;
+	serve(p, server, NULL);
+}
+
 static void light_lock(struct program *p)
 {
 	struct server server = draw_server(p, 10, 35);
@@ -161,6 +169,8 @@ static void hot_lock(struct program *p)
 {
 	struct server server = draw_server(p, 0, 0);
 
+	/* Up to two threads run at a time, and most of the pool is to wait. */
+	server.threads = MAX(server.threads, 6);
 	server.lock_percent = program_draw(p, 120, 180);
 	serve(p, server, "lock_contention");
 }
@@ -246,12 +256,13 @@ static void starved_in_machine(struct program *p)
 const struct kind service_kinds[] = {
 	{ "healthy_service_idle", idle, 4, 256 },
 	{ "healthy_service_light", light, 4, 256 },
+	{ "healthy_service_burst", light_burst, 8, 256 },
 	{ "healthy_service_lock", light_lock, 8, 256 },
 	{ "healthy_event_loop", event_loop, 4, 256 },
 	{ "healthy_machine", quiet_machine, 16, 256 },
 	{ "service_full_pool", full_pool, 4, 256 },
 	{ "service_burst", burst, 4, 256 },
-	{ "service_hot_lock", hot_lock, 4, 256 },
+	{ "service_hot_lock", hot_lock, 8, 256 },
 	{ "service_slow_disk", slow_disk, 4, 256 },
 	{ "service_disk_not_full", slow_disk_not_full, 4, 256 },
 	{ "service_quota", quota, 4, 256 },

@@ -28,6 +28,14 @@ static void links_in_turn(struct program *p)
 	build_then(p, program_time(p, 40, 60), (struct tool){ LINKERS, .in_turn = 2 });
 }
 
+static void link_beside_tool(struct program *p)
+{
+	struct compile compile = compile_plan(p, p->width);
+
+	phase_compile(p, program_time(p, 20, 50), compile);
+	phase_rival_tools(p, program_time(p, 40, 70));
+}
+
 static void middle_step(struct program *p)
 {
 	struct compile compile = compile_plan(p, p->width);
@@ -231,7 +239,7 @@ static void quota_pool(struct program *p)
 static void quota_build(struct program *p)
 {
 	add_quota(p, program_draw(p, 25, 70));
-	phase_compile(p, program_time(p, 40, 60), compile_plan(p, p->width));
+	phase_compile(p, p->span_us / 2, compile_plan(p, p->width));
 }
 
 static void neighbour_pool(struct program *p)
@@ -281,6 +289,7 @@ const struct kind single_kinds[] = {
 	{ "build_link", one_link, 4, 256 },
 	{ "build_two_links", two_links, 8, 256 },
 	{ "build_links_in_turn", links_in_turn, 4, 256 },
+	{ "build_link_beside_tool", link_beside_tool, 8, 256 },
 	{ "build_middle_step", middle_step, 8, 256 },
 	{ "build_j4", make_j4, 16, 256 },
 	{ "build_few_slots", few_slots, 4, 256 },

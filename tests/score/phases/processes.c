@@ -58,11 +58,11 @@ void phase_compile(struct program *program, int us, struct compile compile)
 	program_step(program, "slots 1");
 }
 
-void phase_tool(struct program *program, int us, struct tool tool)
+/* Returns the role. */
+static int add_tool(struct program *program, int run_us, struct tool tool)
 {
 	int role = program_new_role(program), helper = program_new_role(program);
-	int together = MAX(tool.together, 1), in_turn = MAX(tool.in_turn, 1);
-	int run_us = us / in_turn, threads = MAX(program->width / together, 1);
+	int threads = MAX(program->width / MAX(tool.together, 1), 1);
 	struct name name = program_name(program, tool.names);
 	const char *arguments = tool.is_thread ? "" : " -o out{}";
 
@@ -73,10 +73,29 @@ void phase_tool(struct program *program, int us, struct tool tool)
 	} else {
 		program_role(program, role, "%s%s: work %dus~2%%", name.text, arguments, run_us);
 	}
+	return role;
+}
+
+void phase_tool(struct program *program, int us, struct tool tool)
+{
+	int in_turn = MAX(tool.in_turn, 1), role = add_tool(program, us / in_turn, tool);
+
 	program_step(program, "repeat %d", in_turn);
-	program_start(program, tool.is_thread ? "thread" : "spawn", role, together);
+	program_start(program, tool.is_thread ? "thread" : "spawn", role, MAX(tool.together, 1));
 	program_join(program);
 	program_step(program, "end");
+}
+
+void phase_rival_tools(struct program *program, int us)
+{
+	int shorter_us = program_part(program, us, 35, 65);
+	int longer = add_tool(program, us, (struct tool){ .names = "ld lto1" });
+	int shorter = add_tool(program, shorter_us,
+			       (struct tool){ "doxygen sphinx", .is_negligible = true });
+
+	program_start(program, "spawn", longer, 1);
+	program_start(program, "spawn", shorter, 1);
+	program_join(program);
 }
 
 void phase_alone(struct program *program, int us, bool is_planted)

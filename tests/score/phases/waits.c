@@ -56,6 +56,20 @@ void phase_waits(struct program *program, int us, enum wait wait, int threads)
 	program_join(program);
 }
 
+void phase_hidden_waits(struct program *program, int us)
+{
+	int role = program_new_role(program), waves = program_draw(program, 60, 120);
+	int work_us = us / waves, disk_us = program_part(program, work_us, 30, 100);
+	struct name name = program_pool_name(program);
+
+	if (CURED(program, "io_bound", ROLE(role), false))
+		disk_us = 0;
+	program_role(program, role, "%s: share r%d %d; disk %dus~50%%; work %dus~30%%; end",
+		     name.text, role, waves * program->width, disk_us, work_us);
+	program_start(program, "thread", role, 3 * program->width);
+	program_join(program);
+}
+
 void phase_daemon(struct program *program, int us)
 {
 	int daemon = program_new_role(program), calls = program_draw(program, 5, 200);
@@ -76,7 +90,7 @@ void phase_daemon(struct program *program, int us)
 void phase_slow_polling(struct program *program, int us)
 {
 	int child = program_new_role(program), worker = program_new_role(program);
-	int children = MIN(program_rounds(program, 2 * program->width, 4), 40);
+	int children = program_rounds(program, MAX(2 * program->width, 60), 4);
 	int sleep_us = us / children, work_us = program_part(program, sleep_us, 10, 60);
 	struct name name = program_name(program, "convert test_case probe");
 
