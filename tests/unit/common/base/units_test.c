@@ -1,7 +1,3 @@
-#include "common/base/cpulist.h"
-#include "common/base/idmap.h"
-#include "common/base/mem.h"
-#include "common/base/text.h"
 #include "common/base/units.h"
 #include "tests/unit/suite.h"
 
@@ -34,52 +30,32 @@ static void durations_round_into_the_next_unit(void)
 	ASSERT_TEXT(units_count(-123456).text, "-123,456");
 }
 
-static void hostile_text_is_escaped_for_each_output(void)
+static int64_t parsed(bool (*parse)(const char *, int64_t *), const char *text)
 {
-	struct slice name = slice_of("a\"\n\033[2J<\xc3\xa9\xe2\x82");
-	AUTO(buffer) struct buffer stored = { 0 };
-	AUTO(buffer) struct buffer shown = { 0 };
-	AUTO(buffer) struct buffer json = { 0 };
+	int64_t value;
 
-	text_add_utf8(&stored, name);
-	text_add_printable(&shown, name);
-	text_add_json(&json, name);
-	ASSERT_TEXT(stored.data, "a\"\n\033[2J<é\uFFFD\uFFFD");
-	ASSERT_TEXT(shown.data, "a\"\\n\\x1b[2J<é\\xe2\\x82");
-	ASSERT_TEXT(json.data, "\"a\\\"\\u000a\\u001b[2J\\u003cé\uFFFD\uFFFD\"");
+	return parse(text, &value) ? value : -1;
 }
 
-static void cpu_lists_round_trip(void)
+static void sizes_are_binary_and_counts_are_decimal(void)
 {
-	AUTO(buffer) struct buffer text = { 0 };
-	struct cpulist list;
-
-	CU_ASSERT(cpulist_parse(&list, "0,1-3,8,8191\n"));
-	cpulist_format(&list, &text);
-	ASSERT_TEXT(text.data, "0-3,8,8191");
-	ASSERT_INT(cpulist_count(&list), 6);
-	CU_ASSERT_FALSE(cpulist_parse(&list, "3-1"));
-	CU_ASSERT_FALSE(cpulist_parse(&list, "8192"));
+	ASSERT_INT(parsed(units_parse_size, "4096"), 4096);
+	ASSERT_INT(parsed(units_parse_size, "64K"), 65536);
+	ASSERT_INT(parsed(units_parse_size, "1.5GiB"), 1610612736);
+	ASSERT_INT(parsed(units_parse_size, "8 furlongs"), -1);
+	ASSERT_INT(parsed(units_parse_count, "2.5k"), 2500);
+	ASSERT_INT(parsed(units_parse_count, "2.5"), -1);
+	ASSERT_INT(parsed(units_parse_count, "9223372036854775808"), -1);
 }
 
-static void idmap_agrees_with_a_plain_array(void)
+static void large_values_are_shown_in_large_units(void)
 {
-	AUTO(idmap) struct idmap map = { 0 };
-	uint32_t plain[300] = { 0 };
-	uint64_t seed = 1;
-
-	for (uint32_t step = 1; step < 20000; step++) {
-		uint64_t key = random_below(&seed, LENGTH_OF(plain));
-
-		ASSERT_INT(idmap_get(&map, key), plain[key]);
-		plain[key] = random_below(&seed, 2) ? step : 0;
-		if (plain[key])
-			idmap_put(&map, key, step);
-		else
-			idmap_remove(&map, key);
-	}
+	ASSERT_TEXT(units_size(1023).text, "1023 B");
+	ASSERT_TEXT(units_size(1536).text, "1.5 KB");
+	ASSERT_TEXT(units_size(1LL << 50).text, "1024.0 TB");
+	ASSERT_TEXT(units_duration(12000 * NS_PER_S).text, "3h20m");
+	ASSERT_TEXT(units_count(INT64_MIN).text, "-9,223,372,036,854,775,808");
 }
 
-SUITE("common", TEST(durations_parse_exactly), TEST(durations_round_into_the_next_unit),
-      TEST(hostile_text_is_escaped_for_each_output), TEST(cpu_lists_round_trip),
-      TEST(idmap_agrees_with_a_plain_array));
+SUITE("units", TEST(durations_parse_exactly), TEST(durations_round_into_the_next_unit),
+      TEST(sizes_are_binary_and_counts_are_decimal), TEST(large_values_are_shown_in_large_units));

@@ -1,4 +1,5 @@
-#include "common/callspec/where.h"
+#include "common/base/cleanup.h"
+#include "common/callspec/signature.h"
 #include "tests/unit/suite.h"
 
 static void check_signature(const char *text, const char *expected)
@@ -27,6 +28,14 @@ static void bad_signatures_name_their_fault(void)
 	check_signature("(int,", "bad signature '(int,': a type is missing");
 	check_signature("(int", "bad signature '(int': a ')' is missing");
 	check_signature("int", "bad signature 'int': unexpected 'int'");
+}
+
+static void arguments_are_few_and_not_void(void)
+{
+	check_signature("(int,void)", "bad signature '(int,void)': an argument cannot be void");
+	check_signature("(int,int,int,int,int,int,int,int,int)",
+			"bad signature '(int,int,int,int,int,int,int,int,int)': "
+			"at most 8 arguments can be recorded");
 }
 
 static void numbers_follow_their_type(void)
@@ -60,51 +69,6 @@ static void any_string_comes_back_from_a_list(void)
 	}
 }
 
-static bool accepts(const char *text, const char *args, const char *result)
-{
-	AUTO(where) struct where *where = NULL;
-	struct error err;
-
-	CU_ASSERT_FATAL(where_parse(text, &where, &err) == 0);
-	return where_accepts(where, slice_of(args), slice_of(result));
-}
-
-static void conditions_compare_values(void)
-{
-	CU_ASSERT(accepts("arg1 >= 100 && arg2 ~ 'GET *'", "100, \"GET /\"", ""));
-	CU_ASSERT(!accepts("arg1 >= 100 && arg2 ~ 'GET *'", "99, \"GET /\"", ""));
-	CU_ASSERT(accepts("arg1 == 1 || arg1 == 2 && result == 9", "1", "0"));
-	CU_ASSERT(accepts("result < -1", "", "-2"));
-	CU_ASSERT(accepts("arg1 > -1", "18446744073709551615", ""));
-	CU_ASSERT(accepts("arg1 = 255 and not arg2 != NULL", "0xff, 0x0", ""));
-	CU_ASSERT(!accepts("arg3 != 0", "1, 2", ""));
-}
-
-static void check_filter(const char *text, const char *expected)
-{
-	AUTO(where) struct where *where = NULL;
-	AUTO(buffer) struct buffer filter = { 0 };
-	struct signature signature = { { VALUE_INT, VALUE_STR }, 2, VALUE_LONG };
-	struct error err = { 0 };
-
-	if (where_parse(text, &where, &err) == 0 && where_check(where, &signature, &err) == 0)
-		where_kernel_filter(where, &filter);
-	ASSERT_TEXT(*err.text ? err.text : buffer_text(&filter), expected);
-}
-
-static void the_kernel_gets_the_part_about_arguments(void)
-{
-	check_filter("arg1>5 and arg2='a'", "(arg1 > 5 && arg2 == \"a\")");
-	check_filter("result < 0 && arg1 != -3", "(arg1 != -3)");
-	check_filter("result < 0", "");
-	check_filter("arg1 == 1 || result == 1",
-		     "while recording, only && can join arguments and result");
-	check_filter("arg2 == 1", "the condition compares arg2, of type str, with a number");
-	check_filter("arg3 == 1", "the condition tests arg3, which is not in the signature");
-	check_filter("arg1 == 2147483648",
-		     "the condition's 2147483648 does not fit arg1, of type int");
-}
-
 SUITE("signature", TEST(signatures_take_any_usual_spelling), TEST(bad_signatures_name_their_fault),
-      TEST(numbers_follow_their_type), TEST(any_string_comes_back_from_a_list),
-      TEST(conditions_compare_values), TEST(the_kernel_gets_the_part_about_arguments));
+      TEST(arguments_are_few_and_not_void), TEST(numbers_follow_their_type),
+      TEST(any_string_comes_back_from_a_list));
