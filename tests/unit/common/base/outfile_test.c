@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -78,6 +79,7 @@ static void a_symlink_is_replaced_and_not_followed(void)
 	expect_text(folder.output, "ours");
 }
 
+/* The signal is not SIGTERM, since ncurses takes that one over when the live view is tested. */
 static void a_fatal_signal_leaves_nothing(void)
 {
 	AUTO(folder) struct folder folder = folder_new();
@@ -87,10 +89,11 @@ static void a_fatal_signal_leaves_nothing(void)
 	if (child == 0) {
 		AUTO(outfile) struct outfile *file = begin(folder.output, "half");
 
-		raise(SIGTERM);
+		prctl(PR_SET_DUMPABLE, 0);
+		raise(SIGXFSZ);
 		_exit(0);
 	}
-	CU_ASSERT(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGTERM);
+	CU_ASSERT(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGXFSZ);
 	ASSERT_INT(access(folder.output, F_OK), -1);
 }
 
