@@ -7,8 +7,9 @@
 # Noise must take less than this share of the CPUs' time. On two CPUs it then costs under 10% of the
 # wall time, which is the least that raises `starved`.
 NOISE_LIMIT_PERCENT=5
-# A test may throw away this many recordings, with a pause after each: five minutes or more in all.
-SPOILED_LIMIT=${SPOILED_LIMIT:-200}
+# A file's tests may together throw away this many recordings, with a pause after each: about ten
+# minutes' worth. After that a spoiled recording fails its test in CI, and skips it elsewhere.
+SPOILED_LIMIT=${SPOILED_LIMIT:-300}
 SPOILED_PAUSE_S=1
 
 # noise_in FILE CPUS STOLEN_NS: other work, gaps and steal, in tenths of a percent of the CPUs' time.
@@ -47,7 +48,7 @@ stop_hogs() {
 #	HOGS       CPUs that each get a hog beside it, which is not noise; their pids are left in HOG_PIDS
 #	NOT_NOISE  an SQL condition on a thread and its process, for other work that the command causes
 record_clean() {
-	local cpus=${CPUS:-} before stolen noise outside unknown steal why
+	local cpus=${CPUS:-} before stolen noise outside unknown steal why spoiled
 	[ -n "$cpus" ] || need_two_cpus
 	cpus=${cpus:-$(allowed_cpu 0),$(allowed_cpu 1)}
 	while true; do
@@ -61,9 +62,10 @@ record_clean() {
 		IFS=, read -r outside unknown steal <<<"$noise"
 		why="other work $((outside / 10))%, gaps $((unknown / 10))%, steal $((steal / 10))%"
 		((outside + unknown + steal >= 10 * NOISE_LIMIT_PERCENT)) || break
-		SPOILED=$((${SPOILED:-0} + 1))
-		echo "# noise spoiled a recording ($SPOILED of at most $SPOILED_LIMIT): $why" >&3
-		((SPOILED <= SPOILED_LIMIT)) || skip_unless_ci "the machine is too busy: noise spoiled $SPOILED recordings" || return
+		echo "$why" >>"$BATS_FILE_TMPDIR/spoiled"
+		spoiled=$(wc -l <"$BATS_FILE_TMPDIR/spoiled")
+		echo "# noise spoiled a recording ($spoiled of at most $SPOILED_LIMIT): $why" >&3
+		((spoiled <= SPOILED_LIMIT)) || skip_unless_ci "the machine is too busy: noise spoiled $spoiled recordings" || return
 		sleep "$SPOILED_PAUSE_S"
 	done
 	echo "a clean recording of $*: $why"

@@ -99,7 +99,7 @@ spares() {
 
 @test "a hog that was not planted is noise, and only so many spoiled recordings are borne" {
 	background taskset -c "$(allowed_cpu 0)" burn 60000
-	CI=1 CPUS=$(allowed_cpu 0) SPOILED_LIMIT=1 run -1 record_clean burn 100 3>said.txt
+	CI=1 BATS_FILE_TMPDIR=$PWD CPUS=$(allowed_cpu 0) SPOILED_LIMIT=1 run -1 record_clean burn 100 3>said.txt
 	contains "$output" 'noise spoiled 2 recordings'
 	equal "$(grep -c 'other work [1-9][0-9]%' said.txt)" 2
 }
