@@ -4,6 +4,9 @@ COVERAGE := $(BUILD)/coverage
 # the workloads are built without them.
 COVERED = BUILD=$(COVERAGE) CFLAGS='-O0 -g' SANITIZERS='--coverage -fprofile-update=atomic'
 GCOV ?= gcov
+# What the compiler noted of sources that have since been moved or deleted.
+STALE_NOTES = $(foreach notes,$(call find_files,$(COVERAGE),-name '*.gcno'), \
+	$(if $(wildcard $(notes:$(COVERAGE)/%.gcno=%.c)),,$(notes)))
 
 .PHONY: coverage coverage-report
 coverage:
@@ -16,7 +19,7 @@ coverage:
 
 # Reports the counts as they stand, which is useful after a run of only some tests.
 coverage-report:
-	@mkdir -p $(COVERAGE)/report
+	@rm -rf $(COVERAGE)/report $(STALE_NOTES) && mkdir -p $(COVERAGE)/report
 	@gcovr --root . --filter analyzer/ --filter common/ --gcov-executable '$(GCOV)' \
 		--csv $(COVERAGE)/report/files.csv --html-details $(COVERAGE)/report/index.html \
 		$(COVERAGE)
