@@ -113,9 +113,25 @@ static void an_old_kernel_is_named_as_one_with_the_bits_that_are_written(void)
 		     "1.45.1.3", "6.1.0");
 }
 
+/* 500 threads run once each, and their 1,000 switches take several bundles. */
+static void no_switch_is_lost_between_bundles(void)
+{
+	AUTO(buffer) struct buffer lines = { 0 }, expected = { 0 };
+
+	for (int tid = 1; tid <= 500; tid++) {
+		buffer_printf(&lines,
+			      "{'ts':%d,'type':'switch','next_tid':%d}\n{'ts':'+1ns','type':'"
+			      "switch','next_tid':0}\n",
+			      2 * tid, tid);
+		buffer_printf(&expected, "%s%d,0", tid > 1 ? "," : "", tid);
+	}
+	assert_field(lines.data, NULL, SWITCH "6", expected.data);
+}
+
 SUITE("perfetto", TEST(switches_have_the_kernels_state_bits),
       TEST(a_birth_is_a_new_task_and_a_wakeup), TEST(outside_a_selection_the_cpu_looks_idle),
       TEST(processes_have_their_parents_and_command_lines),
       TEST(calls_begin_and_end_and_a_mark_is_an_instant),
       TEST(a_gap_has_a_track_so_that_it_is_not_taken_for_idle),
-      TEST(an_old_kernel_is_named_as_one_with_the_bits_that_are_written));
+      TEST(an_old_kernel_is_named_as_one_with_the_bits_that_are_written),
+      TEST(no_switch_is_lost_between_bundles));

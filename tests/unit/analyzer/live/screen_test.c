@@ -1,5 +1,6 @@
 #include <curses.h>
 #include <fcntl.h>
+#include <sys/wait.h>
 
 #include "analyzer/live/screen.h"
 #include "tests/unit/analyzer/live/play.h"
@@ -149,12 +150,22 @@ static void a_message_lasts_until_the_next_key_and_a_loss_for_good(void)
 	ASSERT_CONTAINS(line_at(&console, 0), "EVENTS LOST");
 }
 
+/* ncurses leaks when newterm() fails, so this runs in a child that skips the check for leaks. */
 static void an_unknown_terminal_is_refused_with_a_remedy(void)
 {
-	AUTO(console) struct console console = console_open("no-such-terminal");
+	int status = -1;
 
-	ASSERT_INT(console.rc, -ENOTTY);
-	ASSERT_CONTAINS(console.err.remedy, "Set TERM");
+	fflush(stdout);
+
+	pid_t child = fork();
+
+	if (child == 0) {
+		struct console console = console_open("no-such-terminal");
+
+		_exit(console.rc == -ENOTTY && strstr(console.err.remedy, "Set TERM") ? 0 : 1);
+	}
+	ASSERT_INT(waitpid(child, &status, 0), child);
+	ASSERT_INT(status, 0);
 }
 
 SUITE("screen", TEST(the_page_stands_between_the_totals_and_the_keys),

@@ -238,6 +238,40 @@ static void functions_beyond_the_limit_and_recursive_calls_are_not_counted(void)
 	ASSERT_INT(tally->functions.items[0].total_ns, 3);
 }
 
+/* f takes 5 ns and then 9 ns. Its third call is cut short when the thread exits. */
+static void a_functions_calls_add_up_and_an_unfinished_one_does_not_count(void)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+
+	play(tally, APP_STARTS "{'ts':1010,'type':'call_enter','function':'f','stack_pointer':9}\n"
+			       "{'ts':1015,'type':'call_exit','function':'f','stack_pointer':9}\n"
+			       "{'ts':1020,'type':'call_enter','function':'f','stack_pointer':9}\n"
+			       "{'ts':1029,'type':'call_exit','function':'f','stack_pointer':9}\n"
+			       "{'ts':1030,'type':'call_enter','function':'f','stack_pointer':9}\n"
+			       "{'ts':1090,'type':'exit'}\n");
+	tally_close_second(tally, 1100);
+
+	AUTO(frame) struct frame frame = frame_of(tally, 1100);
+
+	ASSERT_TABLE(frame.functions, "function count total_ns max_ns", "f|2|14|9");
+}
+
+static void percept_itself_is_never_shown(void)
+{
+	AUTO(tally) struct tally *tally = tally_new();
+
+	play(tally, APP_STARTS "{'type':'scope','pid':10,'role':'self'}\n"
+			       "{'ts':1010,'type':'exec','path':'/bin/percept'}\n"
+			       "{'ts':1100,'type':'other'}\n");
+	tally_close_second(tally, 1100);
+
+	AUTO(frame) struct frame frame = frame_of(tally, 1100);
+
+	ASSERT_TABLE(frame.cpus, "busy", "1.0");
+	ASSERT_TABLE(frame.threads, "tid", "");
+	ASSERT_TABLE(frame.lifecycle, "pid", "");
+}
+
 SUITE("tally", TEST(the_seconds_add_up_to_the_derived_totals),
       TEST(a_stretch_is_shared_among_the_seconds_that_it_spans),
       TEST(a_thread_is_not_taken_to_run_on_a_cpu_that_has_gone_silent),
@@ -245,4 +279,6 @@ SUITE("tally", TEST(the_seconds_add_up_to_the_derived_totals),
       TEST(slow_calls_are_captured_up_to_the_limit_with_their_time_split),
       TEST(losses_are_counted_and_warnings_last_one_second),
       TEST(memory_does_not_grow_with_the_dead),
-      TEST(functions_beyond_the_limit_and_recursive_calls_are_not_counted));
+      TEST(functions_beyond_the_limit_and_recursive_calls_are_not_counted),
+      TEST(a_functions_calls_add_up_and_an_unfinished_one_does_not_count),
+      TEST(percept_itself_is_never_shown));

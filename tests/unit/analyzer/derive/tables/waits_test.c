@@ -71,8 +71,36 @@ static void a_short_break_does_not_end_a_stretch_alone(void)
 		    "945|0|600");
 }
 
+/* Each of 501 threads waits for 1 ns for each of the 500 others. That is 500 pairs too many. */
+static void beyond_the_limit_a_wait_loses_its_waker_but_not_its_time(void)
+{
+	AUTO(buffer) struct buffer lines = { 0 };
+
+	buffer_add_text(&lines, "{'ts':0,'type':'switch','next_tid':1}\n");
+	for (int waiter = 1; waiter <= 501; waiter++) {
+		for (int waker = 1; waker <= 501; waker++)
+			if (waker != waiter)
+				buffer_printf(&lines,
+					      "{'type':'switch','next_tid':%d}\n"
+					      "{'ts':'+1ns','type':'waking','target_tid':%d}\n"
+					      "{'type':'switch','prev_state':'R','next_tid':%d}\n",
+					      waker, waiter, waiter);
+		if (waiter < 501)
+			buffer_printf(&lines, "{'type':'switch','prev_state':'R','next_tid':%d}\n",
+				      waiter + 1);
+	}
+
+	AUTO(store) struct store *store = story_load(lines.data, NULL);
+
+	ASSERT_ROWS(
+		store,
+		"SELECT count(*), count(waker_utid), sum(count), sum(total_ns) FROM wait_summary",
+		"250001|250000|250500|250500");
+}
+
 SUITE("tables/waits", TEST(each_wait_has_what_ended_it),
       TEST(a_wait_is_weighed_by_the_spare_cpus_and_the_stall_that_it_ends),
       TEST(waits_for_one_waker_share_a_row),
       TEST(a_thread_is_alone_while_it_runs_and_a_process_while_it_is_active),
-      TEST(a_short_break_does_not_end_a_stretch_alone));
+      TEST(a_short_break_does_not_end_a_stretch_alone),
+      TEST(beyond_the_limit_a_wait_loses_its_waker_but_not_its_time));
