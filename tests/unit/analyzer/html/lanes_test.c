@@ -52,7 +52,7 @@ static void delays_are_counted_where_they_begin(void)
 static void short_stretches_are_blended_and_lose_no_time(void)
 {
 	AUTO(buffer) struct buffer lines = { 0 }, out = { 0 };
-	int64_t running_ns = 0, runnable_ns = 0, blends = 0, last_ns = 0;
+	int64_t running_ns = 0, runnable_ns = 0, whole_ns = 0, blends = 0, last_ns = 0;
 
 	buffer_add_text(&lines, "{'ts':0,'type':'switch','next_tid':10}\n");
 	for (int i = 0; i < 40000; i++)
@@ -68,6 +68,7 @@ static void short_stretches_are_blended_and_lose_no_time(void)
 		int64_t second = json_object_get_int64(json_object_array_get_idx(lane, at + 1));
 
 		last_ns = json_object_get_int64(json_object_array_get_idx(lane, at));
+		whole_ns += llabs(last_ns);
 		blends += last_ns < 0;
 		if (last_ns < 0) {
 			running_ns += second;
@@ -81,6 +82,7 @@ static void short_stretches_are_blended_and_lose_no_time(void)
 	CU_ASSERT(blends > 0 && blends <= 150000 / 4);
 	ASSERT_INT(running_ns, 121000);
 	ASSERT_INT(runnable_ns, 200000);
+	ASSERT_INT(whole_ns, 321000);
 	ASSERT_INT(last_ns, 1000);
 }
 

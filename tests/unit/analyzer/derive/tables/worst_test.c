@@ -30,22 +30,26 @@ static void of_several_holders_the_longest_is_the_culprit(void)
 		    "10|30|7|2");
 }
 
-/* 7 and 4,500 share no factor, so the delays are each of 1 to 4,500 ns once, in a mixed order. */
+/*
+ * 7 and 2,000 share no factor, so the first delays are each even length from 2 to 4,000 ns, in a
+ * mixed order. The thousandth longest is then 2,002, and a last one of 2,003 must take its place.
+ */
 static void only_the_thousand_longest_are_kept(void)
 {
 	AUTO(buffer) struct buffer lines = { 0 };
 
 	buffer_add_text(&lines, "{'ts':0,'type':'switch','next_tid':10}\n");
-	for (int i = 0; i < 4500; i++)
+	for (int i = 0; i <= 2000; i++)
 		buffer_printf(&lines,
 			      "{'ts':'+1ns','type':'switch','prev_state':'R','next_tid':0}\n"
 			      "{'ts':'+%dns','type':'switch','next_tid':10}\n",
-			      1 + i * 7 % 4500);
+			      i < 2000 ? 2 + 2 * (i * 7 % 2000) : 2003);
 	buffer_add_text(&lines, "{'ts':'+1ns','type':'other'}\n");
 
 	AUTO(store) struct store *store = story_load(lines.data, NULL);
 
-	ASSERT_ROWS(store, "SELECT count(*), sum(dur = 4501 - rank) FROM worst_delay", "1000|1000");
+	ASSERT_ROWS(store, "SELECT count(*), sum(dur = 4002 - 2 * rank), min(dur) FROM worst_delay",
+		    "1000|999|2003");
 }
 
 SUITE("tables/worst", TEST(the_longest_delay_comes_first_with_its_culprit),
