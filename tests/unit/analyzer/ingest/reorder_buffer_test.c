@@ -64,5 +64,25 @@ static void long_lines_fill_it_sooner(void)
 	ASSERT_INT(reorder.count, 17);
 }
 
+static void a_wakeup_stays_behind_any_event_that_acts_on_its_thread(void)
+{
+	const struct event earlier[] = {
+		{ .type = EVENT_SWITCH, .cpu = 1, .sched_switch.next_tid = 9 },
+		{ .type = EVENT_MIGRATE, .cpu = 1, .migrate.tid = 9 },
+		{ .type = EVENT_FORK, .cpu = 1, .fork.child_tid = 9 },
+		{ .type = EVENT_EXIT, .cpu = 1, .tid = 9 },
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(earlier); i++) {
+		AUTO(reorder_buffer) struct reorder_buffer reorder = { 0 };
+
+		reorder_buffer_prepare(&reorder)->event = earlier[i];
+		reorder_buffer_add(&reorder);
+		add_waking(&reorder, 0, 0, 7, 9);
+		ASSERT_INT(reorder_buffer_take(&reorder)->event.type, earlier[i].type);
+	}
+}
+
 SUITE("reorder_buffer", TEST(equal_times_go_by_cpu_unless_they_share_a_thread),
-      TEST(events_within_the_window_all_come_out_in_order), TEST(long_lines_fill_it_sooner));
+      TEST(events_within_the_window_all_come_out_in_order), TEST(long_lines_fill_it_sooner),
+      TEST(a_wakeup_stays_behind_any_event_that_acts_on_its_thread));

@@ -58,5 +58,19 @@ static void a_symbols_name_may_hold_spaces(void)
 	CU_ASSERT_FALSE(probe_symbol_next(&rest, &symbol));
 }
 
+static void a_mapping_keeps_all_the_bits_of_its_biases(void)
+{
+	struct probe_note probe = { PROBE_NOTE_MAPPING, 2, .mapping = { 1, 0x5000, UINT64_MAX } },
+			  back;
+	AUTO(buffer) struct buffer bytes = { 0 };
+	struct note note = probe_note_pack(&probe, &bytes);
+
+	CU_ASSERT_FATAL(probe_note_unpack(&note, &back));
+	ASSERT_INT(back.mapping.probed_object, 1);
+	ASSERT_INT(back.mapping.probed_bias, 0x5000);
+	CU_ASSERT(back.mapping.bias == UINT64_MAX);
+}
+
 SUITE("probe_note", TEST(a_function_comes_back_unless_its_note_is_cut),
-      TEST(numbers_out_of_range_are_refused), TEST(a_symbols_name_may_hold_spaces));
+      TEST(numbers_out_of_range_are_refused), TEST(a_symbols_name_may_hold_spaces),
+      TEST(a_mapping_keeps_all_the_bits_of_its_biases));

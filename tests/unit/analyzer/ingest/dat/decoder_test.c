@@ -1,4 +1,5 @@
 #include "analyzer/ingest/dat/decoder.h"
+#include "common/tracefile/probe_note.h"
 #include "tests/unit/analyzer/ingest/dat/pages.h"
 
 #define WRITER_TID 7
@@ -216,9 +217,31 @@ static void records_that_cannot_be_used_are_counted(void)
 	ASSERT_INT(sample.decoder->damaged, 2);
 }
 
+static void a_probes_record_is_a_call_once_its_note_has_come(void)
+{
+	struct probe_note probe = { PROBE_NOTE_FUNCTION,
+				    .function = { 299, 300, 0x100, 8, "handle", ":int", "" } };
+	AUTO(sample) struct sample sample = sample_new("handle_return", false, 0);
+	AUTO(buffer) struct buffer bytes = { 0 };
+	struct note note = probe_note_pack(&probe, &bytes);
+	struct event event;
+
+	add_number(&sample, "result", -2, 4);
+	add_number(&sample, "sp", 104, 8);
+	ASSERT_EVENT(decode(&sample, 0, &event), "other");
+	decoder_add_probe(sample.decoder, &note);
+	ASSERT_EVENT(
+		decode(&sample, 0, &event),
+		"call_exit function:handle stack_pointer:96 span:false result:-2 rejected:false");
+	buffer_truncate(&sample.record.bytes, 16);
+	ASSERT_EVENT(decode(&sample, 0, &event), "other");
+	ASSERT_INT(sample.decoder->damaged, 1);
+}
+
 SUITE("decoder", TEST(fields_are_taken_by_name_in_any_order_size_and_byte_order),
       TEST(writes_to_trace_marker_become_their_events),
       TEST(a_state_means_what_the_files_own_format_says), TEST(the_flags_give_the_context),
       TEST(a_located_string_must_lie_within_its_record),
       TEST(a_stack_has_the_functions_that_made_the_calls),
-      TEST(records_that_cannot_be_used_are_counted));
+      TEST(records_that_cannot_be_used_are_counted),
+      TEST(a_probes_record_is_a_call_once_its_note_has_come));

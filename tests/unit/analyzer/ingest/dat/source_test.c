@@ -87,7 +87,44 @@ static void a_clock_or_a_format_that_cannot_be_used_is_named(void)
 	trace_expect_untimed(buffer_slice(&lacking), "The format of softirq_exit lacks a field");
 }
 
+static void add_option(struct encoder *out, uint16_t id, const char *text)
+{
+	encoder_number(out, id, 2);
+	encoder_sized(out, (struct slice){ text, strlen(text) + 1 }, 4);
+}
+
+/* A version 6 file of two CPUs, with no events. */
+static void trace_cmds_options_become_facts(void)
+{
+	AUTO(encoder) struct encoder file = { 0 };
+
+	encoder_bytes(&file, BYTES(TRACEFILE_MAGIC "6\0\0\10\0\20\0\0"));
+	encoder_string(&file, "header_page");
+	encoder_number(&file, 0, 8);
+	encoder_string(&file, "header_event");
+	/* Its size, and empty lists of formats, systems, symbols, printk formats and tasks. */
+	for (int i = 0; i < 4; i++)
+		encoder_number(&file, 0, 8);
+	encoder_number(&file, 2, 4);
+	encoder_string(&file, "options  ");
+	add_option(&file, ID_UNAME, "Linux box 6.1.0 aarch64");
+	add_option(&file, ID_DATE, "0x10");
+	add_option(&file, ID_CPU_STATS, "CPU: 0\noverrun: 5\n");
+	encoder_number(&file, ID_OPTIONS, 2);
+	encoder_string(&file, "flyrecord");
+	for (int i = 0; i < 4; i++)
+		encoder_number(&file, 0, 8);
+	trace_expect_untimed(buffer_slice(&file.bytes), "fact key:format value:trace.dat v6\n"
+							"fact key:hostname value:box\n"
+							"fact key:kernel value:6.1.0\n"
+							"fact key:arch value:aarch64\n"
+							"fact key:online_cpus value:0-1\n"
+							"fact key:unix_offset_ns value:16000\n"
+							"fact key:lost_events value:5\n");
+}
+
 SUITE("dat_source", TEST(a_recording_reads_the_same_when_it_is_compressed),
       TEST(an_unfinished_recording_ends_at_its_checkpoint),
       TEST(a_cut_or_damaged_chunk_is_a_loss_with_a_warning),
-      TEST(a_clock_or_a_format_that_cannot_be_used_is_named));
+      TEST(a_clock_or_a_format_that_cannot_be_used_is_named),
+      TEST(trace_cmds_options_become_facts));
