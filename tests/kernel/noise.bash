@@ -7,8 +7,8 @@
 # Noise must take less than this share of the CPUs' time. On two CPUs it then costs under 10% of the
 # wall time, which is the least that raises `starved`.
 NOISE_LIMIT_PERCENT=5
-# A file's tests may together throw away this many recordings, with a pause after each: about ten
-# minutes' worth. After that a spoiled recording fails its test in CI, and skips it elsewhere.
+# A file's tests may together throw away this many recordings, with a pause after each: ten to
+# twenty minutes' worth. After that a spoiled one fails its test in CI, and skips it elsewhere.
 SPOILED_LIMIT=${SPOILED_LIMIT:-300}
 SPOILED_PAUSE_S=1
 
