@@ -54,7 +54,7 @@ int report_cpus(struct report *report, struct error *err)
 		{ 0 },
 	};
 	int rc = derive_now(report->store,
-			    DERIVATIONS(&focus_derivation, &ledger_derivation,
+			    DERIVATIONS(&focus_derivation, &cpus_derivation,
 					&concurrency_derivation, &activity_derivation),
 			    err);
 

@@ -98,7 +98,7 @@ static void cleanup(void *state)
 const struct derivation findings_derivation = {
 	.name = "findings",
 	.needs = DERIVATIONS(&focus_derivation, &summary_derivation, &concurrency_derivation,
-			     &ledger_derivation, &waits_derivation),
+			     &cpus_derivation, &ledger_derivation, &waits_derivation),
 	.size = sizeof(struct evidence),
 	.finish = finish,
 	.cleanup = cleanup,

@@ -1,0 +1,181 @@
+/*
+ * What each CPU is doing at one moment of a walk, and which threads of the focus queue for it.
+ * Counts mean something only when time moves on: read them before taking a step with a later time.
+ */
+#pragma once
+
+#include "analyzer/derive/focus.h"
+#include "analyzer/timeline/walk.h"
+#include "common/base/array.h"
+
+/* In the order of cpu_summary's columns. */
+enum cpu_use {
+	USE_SCOPE,
+	USE_OUTSIDE,
+	USE_IDLE,
+	USE_UNKNOWN,
+	USE_OFFLINE,
+	CPU_USES
+};
+
+#define NOT_QUEUED (-2)
+
+struct cpu_state {
+	uint32_t utid;	/* the thread that is running, or 0 */
+	int32_t queued; /* threads of the focus that wait for this CPU */
+	uint8_t use, vacant_use;
+	bool is_usable;
+};
+
+struct throttling {
+	int64_t from_ts, to_ts;
+};
+
+struct occupancy {
+	const struct focus *focus;
+	struct cpu_state *cpus;
+	int16_t *queue_cpus;		   /* by utid: a CPU, CHANGE_NO_CPU or NOT_QUEUED */
+	int32_t usable, uses[2][CPU_USES]; /* CPUs, by is_usable and use */
+	int32_t queued;
+	int32_t waiting_on[CPU_USES]; /* queued threads, by the use of their CPU */
+	int32_t contested; /* CPUs that other work holds while a thread queues for them */
+	ARRAY(struct throttling) throttlings;
+	size_t throttling;
+};
+
+/* `occupancy` is zeroed, and borrows the focus. */
+int occupancy_begin(struct occupancy *occupancy, struct store *store, const struct focus *focus,
+		    struct error *err);
+void occupancy_cleanup(struct occupancy *occupancy);
+
+/* The usable CPUs at one moment. */
+struct cpu_shares {
+	int32_t used, outside, unknown, offline, idle; /* these sum to the usable CPUs */
+	/* How many of the outside and idle ones a queued thread could have used, but for this. */
+	int32_t starved, throttled;
+};
+
+/* Takes up to `wanted` from what is left. */
+static inline int32_t occupancy_claim(int32_t *left, int32_t wanted)
+{
+	int32_t taken = MIN(*left, wanted);
+
+	*left -= taken;
+	return taken;
+}
+
+/* Whether the scope's quota may have run out at `ts`, which never goes back. */
+static inline bool occupancy_is_throttled(struct occupancy *occupancy, int64_t ts)
+{
+	const struct throttling *list = occupancy->throttlings.items;
+
+	while (occupancy->throttling < occupancy->throttlings.count &&
+	       list[occupancy->throttling].to_ts <= ts)
+		occupancy->throttling++;
+	return occupancy->throttling < occupancy->throttlings.count &&
+	       list[occupancy->throttling].from_ts <= ts;
+}
+
+/* How many CPUs other work keeps from queued threads, when `idle` usable ones are idle. */
+static inline int32_t occupancy_behind_outside(const struct occupancy *occupancy, int32_t idle)
+{
+	return MAX(occupancy->contested,
+		   MIN(occupancy->queued - idle, occupancy->uses[true][USE_OUTSIDE]));
+}
+
+static inline struct cpu_shares occupancy_shares(struct occupancy *occupancy, int64_t ts)
+{
+	const int32_t *usable = occupancy->uses[true];
+	struct cpu_shares shares = { .idle = occupancy->usable };
+
+	shares.used = occupancy_claim(&shares.idle,
+				      usable[USE_SCOPE] + occupancy->uses[false][USE_SCOPE]);
+	shares.outside = occupancy_claim(&shares.idle, usable[USE_OUTSIDE]);
+	if (unlikely(usable[USE_UNKNOWN] | usable[USE_OFFLINE])) {
+		shares.unknown = occupancy_claim(&shares.idle, usable[USE_UNKNOWN]);
+		shares.offline = occupancy_claim(&shares.idle, usable[USE_OFFLINE]);
+	}
+	if (!occupancy->queued)
+		return shares;
+	if (unlikely(occupancy->throttlings.count) && shares.idle &&
+	    occupancy_is_throttled(occupancy, ts))
+		shares.throttled = MIN(occupancy->queued, shares.idle + shares.outside);
+	else if (shares.outside)
+		shares.starved =
+			MIN(occupancy_behind_outside(occupancy, shares.idle), shares.outside);
+	return shares;
+}
+
+static inline void occupancy_set_use(struct occupancy *occupancy, struct cpu_state *cpu,
+				     unsigned use)
+{
+	occupancy->uses[cpu->is_usable][cpu->use]--;
+	occupancy->uses[cpu->is_usable][use]++;
+	if (cpu->queued) {
+		occupancy->waiting_on[cpu->use] -= cpu->queued;
+		occupancy->waiting_on[use] += cpu->queued;
+		occupancy->contested += (use == USE_OUTSIDE) - (cpu->use == USE_OUTSIDE);
+	}
+	cpu->use = use;
+}
+
+/* A thread joins or leaves the queue of CPU `number`; `by` is 1 or -1. */
+static inline void occupancy_count_queued(struct occupancy *occupancy, int number, int by)
+{
+	occupancy->queued += by;
+	if (unlikely(number < 0))
+		return;
+
+	struct cpu_state *cpu = &occupancy->cpus[number];
+
+	occupancy->waiting_on[cpu->use] += by;
+	if (cpu->use == USE_OUTSIDE)
+		occupancy->contested += (cpu->queued + by > 0) - (cpu->queued > 0);
+	cpu->queued += by;
+}
+
+static inline void occupancy_take_cpu_step(struct occupancy *occupancy, const struct change *to)
+{
+	struct cpu_state *cpu = &occupancy->cpus[to->cpu];
+
+	cpu->vacant_use = to->state == STATE_CPU_KNOWN	   ? USE_IDLE
+			  : to->state == STATE_CPU_OFFLINE ? USE_OFFLINE
+							   : USE_UNKNOWN;
+	if (!cpu->utid)
+		occupancy_set_use(occupancy, cpu, cpu->vacant_use);
+}
+
+/* Takes every step. */
+static inline void occupancy_take(struct occupancy *occupancy, const struct step *step)
+{
+	const struct change *from = &step->from, *to = &step->to;
+
+	if (unlikely(!to->utid)) {
+		occupancy_take_cpu_step(occupancy, to);
+		return;
+	}
+	if (from->state == STATE_RUNNING && occupancy->cpus[from->cpu].utid == to->utid) {
+		struct cpu_state *cpu = &occupancy->cpus[from->cpu];
+
+		cpu->utid = 0;
+		occupancy_set_use(occupancy, cpu, cpu->vacant_use);
+	}
+
+	bool is_selected = occupancy->focus->threads[to->utid].selected;
+
+	if (is_selected) {
+		int16_t *queue_cpu = &occupancy->queue_cpus[to->utid];
+		bool was_queued = *queue_cpu != NOT_QUEUED;
+
+		if (was_queued)
+			occupancy_count_queued(occupancy, *queue_cpu, -1);
+		*queue_cpu = NOT_QUEUED;
+		if (to->state == STATE_MOVED ? was_queued : state_is_queued(to->state))
+			occupancy_count_queued(occupancy, *queue_cpu = to->cpu, 1);
+	}
+	if (to->state == STATE_RUNNING) {
+		occupancy->cpus[to->cpu].utid = to->utid;
+		occupancy_set_use(occupancy, &occupancy->cpus[to->cpu],
+				  is_selected ? USE_SCOPE : USE_OUTSIDE);
+	}
+}
