@@ -121,7 +121,7 @@ int comparison_add(struct comparison *comparison, enum side side, struct store *
 	AUTO(query) struct query *recordings = NULL, *warnings = NULL;
 	int rc = derive_now(store,
 			    details ? DERIVATIONS(&focus_derivation, &summary_derivation,
-						  &concurrency_derivation, &ledger_derivation,
+						  &concurrency_derivation, &findings_derivation,
 						  &path_derivation)
 				    : DERIVATIONS(&focus_derivation, &summary_derivation,
 						  &concurrency_derivation),
@@ -137,8 +137,11 @@ int comparison_add(struct comparison *comparison, enum side side, struct store *
 	if (rc == 0)
 		rc = query_open(store, "SELECT recording_id FROM focus", &recordings, err);
 	while (rc >= 0 && (rc = query_next(recordings, err)) > 0) {
-		rc = metrics_read(store, query_integer(recordings, 0),
-				  ARRAY_PUSH(comparison->runs[side]), err);
+		struct run *run = ARRAY_PUSH(comparison->runs[side]);
+
+		rc = metrics_read(store, query_integer(recordings, 0), run, err);
+		if (rc == 0 && comparison->needs_findings)
+			rc = metrics_read_findings(store, query_integer(recordings, 0), run, err);
 		if (rc == 0 && details)
 			rc = add_details(comparison, side, store, query_integer(recordings, 0),
 					 err);

@@ -36,6 +36,7 @@ struct comparison {
 		struct idmap numbers; /* by a hash of the key */
 	} aspects[ASPECTS];
 	ARRAY(char *) warnings;
+	bool needs_findings; /* set it before adding runs, for the metrics of a diagnosis */
 };
 
 /* Adds each recording in the store's focus as a run. Without `details`, only its metrics. */

@@ -6,12 +6,14 @@
 #include "common/base/buffer.h"
 #include "common/base/units.h"
 
+#define FINDING_PREFIX "finding:"
+
 static int parse_metric(const char *name, struct gate *gate, struct error *err)
 {
 	AUTO(mem) char *padded = mem_printf(" %s ", name);
 	AUTO(buffer) struct buffer names = { 0 };
 
-	for (gate->metric = 0; gate->metric < METRIC_COUNT; gate->metric++) {
+	for (gate->metric = 0; gate->metric <= METRIC_AT_STAKE; gate->metric++) {
 		const struct metric_spec *spec = &metric_specs[gate->metric];
 
 		if (strcmp(name, spec->name) == 0 || strstr(spec->aliases, padded))
@@ -19,7 +21,22 @@ static int parse_metric(const char *name, struct gate *gate, struct error *err)
 		buffer_printf(&names, "%s%s", names.size ? ", " : "", spec->name);
 	}
 	error_describe(err, true, "a gate cannot test \"%s\"", name);
-	return error_remedy(err, -EINVAL, "It can test: %s.", names.data);
+	return error_remedy(err, -EINVAL, "It can test: %s, and finding:KIND.", names.data);
+}
+
+static int parse_finding(const char *name, struct gate *gate, struct error *err)
+{
+	AUTO(buffer) struct buffer names = { 0 };
+
+	gate->is_above = true;
+	for (enum kind kind = 0; kind < FINDING_KINDS; kind++) {
+		gate->metric = METRIC_FINDING + kind;
+		if (strcasecmp(name, kind_name(kind)) == 0)
+			return 0;
+		buffer_printf(&names, "%s%s", names.size ? ", " : "", kind_name(kind));
+	}
+	error_describe(err, true, "there is no kind of finding \"%s\"", name);
+	return error_remedy(err, -EINVAL, "The kinds are: %s.", names.data);
 }
 
 static bool parse_limit(char *text, struct gate *gate)
@@ -32,6 +49,10 @@ static bool parse_limit(char *text, struct gate *gate)
 	gate->is_percent = size && text[size - 1] == '%';
 	gate->is_change = gate->is_percent || *text == '+' || *text == '-';
 	text[size - gate->is_percent] = '\0';
+	if (gate->metric == METRIC_AT_STAKE && gate->is_percent && *text != '+' && *text != '-') {
+		gate->metric = METRIC_AT_STAKE_PERCENT;
+		gate->is_percent = gate->is_change = false;
+	}
 	text += *text == '+' || *text == '-';
 	if (metric_specs[gate->metric].is_duration && !gate->is_percent) {
 		bool is_good = units_parse_duration(text, &ns);
@@ -54,6 +75,8 @@ int gate_parse(const char *text, struct gate *out, struct error *err)
 	char *relation = bare.data ? strpbrk(bare.data, "<>") : NULL;
 
 	*out = (struct gate){ .text = text };
+	if (strncmp(buffer_text(&bare), FINDING_PREFIX, strlen(FINDING_PREFIX)) == 0)
+		return parse_finding(buffer_text(&bare) + strlen(FINDING_PREFIX), out, err);
 	if (relation) {
 		out->is_above = *relation == '>';
 		out->includes_limit = relation[1] == '=';
@@ -79,7 +102,7 @@ static bool trips(const struct gate *gate, double value)
 static const char *find_doubt(const struct gate *gate, const run_list *runs)
 {
 	ARRAY_EACH(run, *runs) {
-		if (run->is_incomplete)
+		if (gate->metric >= METRIC_AT_STAKE ? run->may_hide_findings : run->is_incomplete)
 			return "part of a recording is missing";
 		if (gate->metric == METRIC_FAILED && run->unknown_exits)
 			return "some exit statuses are unknown";
@@ -107,8 +130,9 @@ struct judgement gate_judge(const struct gate *gate, const run_list *old, const 
 	bool at_least = trips(gate, seen->value - seen->margin),
 	     at_most = trips(gate, seen->value + seen->margin);
 
-	/* A failure that was seen is certain, whatever else was missed. */
-	if (gate->metric == METRIC_FAILED && gate->is_above && !gate->is_change && at_least)
+	/* A failure or a finding that was seen is certain, whatever else was missed. */
+	if ((gate->metric == METRIC_FAILED || gate->metric >= METRIC_AT_STAKE) && gate->is_above &&
+	    !gate->is_change && at_least)
 		judgement.doubt = NULL;
 	if (isnan(seen->value - seen->margin))
 		judgement.doubt = "the recording does not tell";

@@ -1,6 +1,7 @@
 /*
  * A condition that fails a CI job. "parallelism<1.5" is about a run; with a sign, as in "wall>+10%"
- * or "cpu>+2s", it is about the change from the old runs to the new.
+ * or "cpu>+2s", it is about the change from the old runs to the new. "finding:serial" holds
+ * if there is such a finding, and "at_stake>10%" is a share of the wall time.
  */
 #pragma once
 

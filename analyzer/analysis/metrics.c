@@ -6,7 +6,7 @@
 #include "common/base/embedded.h"
 #include "common/base/units.h"
 
-const struct metric_spec metric_specs[METRIC_COUNT] = {
+const struct metric_spec metric_specs[METRIC_LIMIT] = {
 	[METRIC_WALL] = { "wall", " wall_ns ", true, 0.03, 2 * NS_PER_MS },
 	[METRIC_CPU] = { "cpu", " cpu_ns running running_ns cpu_time ", true, 0.03, 2 * NS_PER_MS },
 	[METRIC_QUEUED] = { "queued", " runnable runnable_ns ", true, 0.2, 5 * NS_PER_MS },
@@ -20,6 +20,7 @@ const struct metric_spec metric_specs[METRIC_COUNT] = {
 	[METRIC_FAILED] = { "failed", " failures ", false, 0, 0 },
 	[METRIC_PROCESSES] = { "processes", "", false, 0, 0 },
 	[METRIC_SWITCHES] = { "switches", "", false, 0.1, 20 },
+	[METRIC_AT_STAKE] = { "at_stake", " at_stake_ns ", true, 0.1, 10 * NS_PER_MS },
 };
 
 int metrics_read(struct store *store, int64_t recording_id, struct run *out, struct error *err)
@@ -38,6 +39,28 @@ int metrics_read(struct store *store, int64_t recording_id, struct run *out, str
 	out->unknown_exits = rc ? query_integer(query, METRIC_COUNT) : 0;
 	out->is_incomplete = !rc || query_integer(query, METRIC_COUNT + 1);
 	return 0;
+}
+
+int metrics_read_findings(struct store *store, int64_t recording_id, struct run *out,
+			  struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open_for(store, recording_id, embedded_text("schema/queries/at_stake.sql"),
+				&query, err);
+	double *values = out->values;
+	bool is_blind = true;
+
+	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
+		values[METRIC_AT_STAKE] = query_real(query, 0);
+		is_blind = query_integer(query, 1);
+		for (enum kind kind = 0; kind < FINDING_KINDS; kind++)
+			values[METRIC_FINDING + kind] +=
+				strcmp(query_text(query, 2), kind_name(kind)) == 0;
+	}
+	values[METRIC_AT_STAKE_PERCENT] =
+		values[METRIC_AT_STAKE] ? 100 * values[METRIC_AT_STAKE] / values[METRIC_WALL] : 0;
+	out->may_hide_findings = is_blind;
+	return rc;
 }
 
 double metrics_mean(const run_list *runs, enum metric metric)

@@ -1,6 +1,7 @@
 /* The headline figures of one run, and their means and changes over several. */
 #pragma once
 
+#include "analyzer/analysis/blame/kind.h"
 #include "analyzer/store/store.h"
 #include "common/base/array.h"
 
@@ -18,6 +19,11 @@ enum metric {
 	METRIC_PROCESSES,
 	METRIC_SWITCHES,
 	METRIC_COUNT,
+	/* The rest come from a diagnosis, which is made only if a gate tests one of them. */
+	METRIC_AT_STAKE = METRIC_COUNT,
+	METRIC_AT_STAKE_PERCENT, /* of the wall time */
+	METRIC_FINDING,		 /* plus a kind: how many findings have it */
+	METRIC_LIMIT = METRIC_FINDING + FINDING_KINDS,
 };
 
 struct metric_spec {
@@ -28,12 +34,13 @@ struct metric_spec {
 	double noise_share, noise;
 };
 
-extern const struct metric_spec metric_specs[METRIC_COUNT];
+extern const struct metric_spec metric_specs[METRIC_LIMIT];
 
 struct run {
-	double values[METRIC_COUNT]; /* NaN where unknown */
+	double values[METRIC_LIMIT]; /* NaN where unknown */
 	int64_t unknown_exits;
 	bool is_incomplete; /* events were lost, or much is unknown */
+	bool may_hide_findings;
 };
 
 typedef ARRAY(struct run) run_list;
@@ -44,6 +51,8 @@ struct estimate {
 };
 
 int metrics_read(struct store *store, int64_t recording_id, struct run *out, struct error *err);
+int metrics_read_findings(struct store *store, int64_t recording_id, struct run *out,
+			  struct error *err);
 double metrics_mean(const run_list *runs, enum metric metric);
 /* The change in the mean, by Welch's test. A side with one run is taken to vary as the other does.
  */

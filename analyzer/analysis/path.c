@@ -7,97 +7,60 @@
  *
  * A waker beyond the scope may have been busy with other things for hours, so it is followed only
  * back to where the wait for it began.
+ *
+ * The survey adds the turns that no wake-up shows: from a killed thread to the one that killed it,
+ * and from a polling thread to the one that it polled for.
  */
-#include "analyzer/analysis/path_writer.h"
-#include "analyzer/analysis/tables.h"
-#include "analyzer/store/query.h"
-#include "analyzer/timeline/rewind.h"
-#include "common/base/embedded.h"
+#include "analyzer/analysis/path.h"
 
-struct ending {
-	struct change stretch; /* the last that began before the end of wall time */
-	int64_t last_active_ts;
-	int64_t open_step; /* see return_to_waiter() */
-	uint8_t open_state;
+#include "analyzer/timeline/rewind.h"
+
+/* A kill can lead to a poll at the same instant; any more turns than this would be a circle. */
+#define MAX_TURNS_AT_ONCE 4
+
+/* A step whose exact state is not known yet: see cut_stretch(). */
+struct open_step {
+	int64_t number;
+	uint8_t state;
 };
 
 struct path {
+	const struct survey *survey;
 	const struct focus *focus;
-	struct ending *endings; /* by utid */
-	struct path_writer *writer;
-	int64_t ts;		/* all from here on has been written */
-	uint32_t utid;		/* the thread being followed */
-	uint32_t waiter;	/* the one to come back to, while an outsider is followed */
-	struct change expected; /* what that thread was doing just before `ts` */
-	size_t open_steps;
+	const struct path_sink *sink;
+	int64_t steps;
+	int64_t ts;		      /* all from here on has been written */
+	uint32_t utid;		      /* the thread being followed */
+	struct change expected;	      /* what that thread was doing just before `ts` */
+	const struct path_turn *turn; /* its next, or NULL */
+	unsigned turns_at_once;
+	uint32_t waiter;	      /* the one to come back to, while an outsider is followed */
+	int64_t wait_start_ts;	      /* no later than which its wait began */
+	struct open_step *open_steps; /* by utid */
+	size_t open_count;
 };
 
-static int begin(void *state, struct store *store UNUSED, const struct focus *focus,
-		 struct error *err UNUSED)
+static void follow(struct path *path, uint32_t utid)
 {
-	struct path *path = state;
-
-	path->focus = focus;
-	path->endings = mem_new(focus->utid_limit, sizeof(*path->endings));
-	return 0;
-}
-
-static void take_steps(void *state, const struct step *steps, size_t count)
-{
-	struct path *path = state;
-	int64_t end_ts = path->focus->wall_end_ts;
-
-	EACH_STEP(step, steps, count) {
-		struct ending *ending = &path->endings[step->to.utid];
-
-		if (step->from.ts >= end_ts || step->from.state == STATE_NONE ||
-		    step->to.state == STATE_MOVED)
-			continue;
-		ending->stretch = step->to.ts < end_ts ? step->to : step->from;
-		if (state_is_active(step->from.state))
-			ending->last_active_ts = MIN(step->to.ts, end_ts);
-	}
-}
-
-/* Of the threads of the process that the path is about, the last to do anything; the living first.
- */
-static int find_last_thread(struct path *path, struct store *store, struct error *err)
-{
-	const struct focus *focus = path->focus;
-	AUTO(query) struct query *query = NULL;
-	bool has_alive = false;
-	int rc = query_open_for(store, focus->recording_id,
-				embedded_text("schema/queries/path_ends.sql"), &query, err);
-
-	if (rc < 0)
-		return rc;
-	query_bind_integer(query, ":upid", focus->has_selection ? 0 : focus->command_upid);
-	query_bind_integer(query, ":roots", focus->has_selection);
-	for (int64_t latest_ts = -1; (rc = query_next(query, err)) > 0;) {
-		uint64_t utid = query_integer(query, 0);
-		const struct ending *ending = &path->endings[utid < focus->utid_limit ? utid : 0];
-		bool is_alive = ending->stretch.state != STATE_NONE;
-
-		if (!ending->stretch.utid || is_alive < has_alive ||
-		    (is_alive == has_alive && ending->last_active_ts <= latest_ts))
-			continue;
-		has_alive = is_alive;
-		latest_ts = ending->last_active_ts;
-		path->utid = utid;
-		path->ts = focus->has_selection && ending->stretch.state == STATE_NONE
-				   ? ending->stretch.ts
-				   : focus->wall_end_ts;
-	}
-	return rc;
+	path->utid = utid;
+	path->turn = NULL;
+	if (unlikely(path->survey->threads[utid].has_turns) &&
+	    path->turns_at_once < MAX_TURNS_AT_ONCE)
+		path->turn = survey_find_turn(path->survey, utid, path->ts);
 }
 
 static void turn_to(struct path *path, uint32_t utid, bool is_birth)
 {
-	if (path->focus->threads[utid].selected)
+	if (path->focus->threads[utid].selected) {
 		path->waiter = 0;
-	else if (!path->waiter && !is_birth)
+	} else if (!path->waiter && !is_birth) {
+		const struct long_wait *whole =
+			survey_find_long_wait(path->survey, path->utid, path->ts);
+
 		path->waiter = path->utid;
-	path->utid = utid;
+		path->wait_start_ts = whole ? whole->start_ts : path->ts;
+	}
+	follow(path, utid);
 	path->expected = (struct change){ .utid = utid, .state = STATE_RUNNING };
 	if (path->waiter == utid)
 		path->waiter = 0;
@@ -106,11 +69,13 @@ static void turn_to(struct path *path, uint32_t utid, bool is_birth)
 /* At a window's end the thread may be in the middle of a wait, whose waker is already known. */
 static void follow_open_waits(struct path *path)
 {
+	const struct thread_facts *threads = path->survey->threads;
+
 	for (uint32_t hops = 0; hops < path->focus->utid_limit; hops++) {
-		const struct change *stretch = &path->endings[path->utid].stretch;
+		const struct change *stretch = &threads[path->utid].last;
 
 		if (!state_is_blocked(stretch->state) || !stretch->other ||
-		    path->endings[stretch->other].stretch.state == STATE_NONE)
+		    threads[stretch->other].last.state == STATE_NONE)
 			return;
 		turn_to(path, stretch->other, false);
 	}
@@ -121,38 +86,37 @@ static void go_back_to(struct path *path, int64_t ts, const struct change *stret
 	ts = MAX(ts, path->focus->wall_start_ts);
 	if (ts >= path->ts)
 		return;
-	path_writer_add(path->writer, stretch, ts, path->ts - ts);
+	path->sink->add(path->sink->state, stretch, path->waiter, ts, path->ts - ts);
+	path->steps++;
 	path->ts = ts;
+	path->turns_at_once = 0;
 }
 
 /*
- * The wait began within one of the outsider's stretches, whose own change is still ahead in the
- * scan. What followed tells its kind; its exact state is filled in when that change is met.
+ * Leaves the thread in the middle of a stretch, whose own change is still ahead in the scan. What
+ * followed tells its kind; its exact state is filled in when that change is met.
  */
-static void return_to_waiter(struct path *path, int64_t ts)
+static void cut_stretch(struct path *path, int64_t ts)
 {
-	struct ending *outsider = &path->endings[path->utid];
+	struct open_step *open = &path->open_steps[path->utid];
 
-	if (MAX(ts, path->focus->wall_start_ts) < path->ts) {
-		go_back_to(path, ts, &path->expected);
-		if (path->expected.state != STATE_RUNNING && !outsider->open_step) {
-			outsider->open_step = path_writer_count(path->writer);
-			outsider->open_state = path->expected.state;
-			path->open_steps++;
-		}
+	if (MAX(ts, path->focus->wall_start_ts) >= path->ts)
+		return;
+	go_back_to(path, ts, &path->expected);
+	if (path->sink->correct && path->expected.state != STATE_RUNNING && !open->number) {
+		*open = (struct open_step){ path->steps, path->expected.state };
+		path->open_count++;
 	}
-	path->utid = path->waiter;
-	path->waiter = 0;
 }
 
 static void settle_open_step(struct path *path, const struct change *change)
 {
-	struct ending *ending = &path->endings[change->utid];
+	struct open_step *open = &path->open_steps[change->utid];
 
-	if (change->state != ending->open_state && change->state != STATE_NONE)
-		path_writer_correct(path->writer, ending->open_step, change->state);
-	ending->open_step = 0;
-	path->open_steps--;
+	if (change->state != open->state && change->state != STATE_NONE)
+		path->sink->correct(path->sink->state, open->number, change->state);
+	open->number = 0;
+	path->open_count--;
 }
 
 static enum state state_before(const struct change *change)
@@ -167,15 +131,23 @@ static enum state state_before(const struct change *change)
 
 static void take_change(struct path *path, const struct change *change)
 {
-	if (unlikely(path->open_steps) && path->endings[change->utid].open_step)
+	while (unlikely(path->turn) && change->ts <= path->turn->ts) {
+		cut_stretch(path, path->turn->ts);
+		path->turns_at_once++;
+		turn_to(path, path->turn->other, false);
+	}
+	if (unlikely(path->open_count) && path->open_steps[change->utid].number)
 		settle_open_step(path, change);
-	if (change->utid == path->waiter)
-		return_to_waiter(path, change->ts);
-	else if (change->utid == path->utid)
+	if (unlikely(change->utid == path->waiter) && change->ts <= path->wait_start_ts) {
+		cut_stretch(path, change->ts);
+		follow(path, path->waiter);
+		path->waiter = 0;
+	} else if (change->utid == path->utid) {
 		go_back_to(path, change->ts,
 			   change->state == STATE_NONE ? &(struct change){ 0 } : change);
-	else
+	} else {
 		return;
+	}
 	path->expected = (struct change){ .utid = path->utid,
 					  .state = state_before(change),
 					  .source = change->source };
@@ -185,14 +157,14 @@ static void take_change(struct path *path, const struct change *change)
 		turn_to(path, change->other, change->flags & CHANGE_BIRTH);
 }
 
-static int scan(struct path *path, struct store *store, struct error *err)
+FLATTEN static int scan(struct path *path, struct store *store, struct error *err)
 {
 	AUTO(rewind) struct rewind *rewind = NULL;
 	const int64_t end_ts = path->ts;
 	const struct change *changes;
 	int rc = rewind_open(store, focus_window(path->focus), end_ts, &rewind, err);
 
-	while (rc >= 0 && (path->ts > path->focus->wall_start_ts || path->open_steps) &&
+	while (rc >= 0 && (path->ts > path->focus->wall_start_ts || path->open_count) &&
 	       (rc = rewind_next(rewind, &changes, err)) > 0)
 		for (const struct change *change = changes + rc; change-- > changes;)
 			if (change->utid && change->state != STATE_MOVED && change->ts < end_ts)
@@ -200,39 +172,21 @@ static int scan(struct path *path, struct store *store, struct error *err)
 	return MIN(rc, 0);
 }
 
-static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
+int path_follow(const struct survey *survey, struct store *store, const struct path_sink *sink,
+		struct error *err)
 {
-	struct path *path = state;
+	const struct focus *focus = survey->focus;
+	AUTO(mem) struct open_step *open_steps = mem_new(focus->utid_limit, sizeof(*open_steps));
+	struct path path = { survey, focus, sink, .ts = survey->last_ts, .open_steps = open_steps };
 
-	path->ts = focus->wall_end_ts;
+	follow(&path, survey->last_utid);
+	if (path.ts == focus->wall_end_ts)
+		follow_open_waits(&path);
+	path.expected = survey->threads[path.utid].last;
 
-	int rc = find_last_thread(path, store, err);
+	int rc = path.utid ? scan(&path, store, err) : 0;
 
-	path->writer = path_writer_new(store, focus, path->ts - focus->wall_start_ts);
-	if (path->ts == focus->wall_end_ts)
-		follow_open_waits(path);
-	path->expected = path->endings[path->utid].stretch;
-	if (rc == 0 && path->utid)
-		rc = scan(path, store, err);
-	go_back_to(path, focus->wall_start_ts, &(struct change){ 0 });
-	return rc < 0 ? rc : path_writer_finish(path->writer, err);
+	path.waiter = 0;
+	go_back_to(&path, focus->wall_start_ts, &(struct change){ 0 });
+	return rc;
 }
-
-static void cleanup(void *state)
-{
-	struct path *path = state;
-
-	free(path->endings);
-	path_writer_free(path->writer);
-}
-
-const struct derivation path_derivation = {
-	.name = "path",
-	.needs = DERIVATIONS(&focus_derivation),
-	.is_large = true,
-	.size = sizeof(struct path),
-	.begin = begin,
-	.steps = take_steps,
-	.finish = finish,
-	.cleanup = cleanup,
-};

@@ -7,6 +7,7 @@
 #include "analyzer/derive/focus.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
+#include "common/base/units.h"
 
 /* In the order of cpu_summary's columns. */
 enum cpu_use {
@@ -19,6 +20,17 @@ enum cpu_use {
 };
 
 #define NOT_QUEUED (-2)
+/* A woken thread queues for about this long while its waker finishes, on any machine. */
+#define BRIEF_QUEUE_NS (100 * NS_PER_US)
+/* An idle CPU takes a thread within this time, unless something that was not recorded stops it. */
+#define MAX_WAKE_LATENCY_NS NS_PER_MS
+
+/* Of a thread whose CPU is idle: only a quota takes a CPU from a thread and gives it to no other.
+ */
+static inline bool queue_shows_throttling(const struct change *stretch, int64_t queued_ns)
+{
+	return queued_ns >= MAX_WAKE_LATENCY_NS && !(stretch->flags & (CHANGE_WOKEN | CHANGE_CUT));
+}
 
 struct cpu_state {
 	uint32_t utid;	/* the thread that is running, or 0 */
@@ -47,6 +59,10 @@ struct occupancy {
 int occupancy_begin(struct occupancy *occupancy, struct store *store, const struct focus *focus,
 		    struct error *err);
 void occupancy_cleanup(struct occupancy *occupancy);
+
+/* The CPU quota of the scope's cgroup, and its period. Both are 0 if it has none. */
+int quota_read(struct store *store, const struct focus *focus, double *cpus, double *period_ns,
+	       struct error *err);
 
 /* The usable CPUs at one moment. */
 struct cpu_shares {

@@ -46,8 +46,8 @@ static void print_history(struct page *page, size_t cpus)
 {
 	double wanted[TALLY_SECONDS] = { 0 }, running[TALLY_SECONDS] = { 0 }, max = (double)cpus;
 	const struct series series[] = {
-		{ "wanted", wanted, page->seconds, CHART_ROWS, STYLE_PLAIN },
-		{ "running", running, page->seconds, CHART_ROWS, STYLE_PLAIN }
+		{ "wanted", wanted, page->seconds, CHART_ROWS, .style = STYLE_PLAIN },
+		{ "running", running, page->seconds, CHART_ROWS, .style = STYLE_PLAIN }
 	};
 	AUTO(buffer) struct buffer line = { 0 };
 

@@ -10,6 +10,7 @@
 #define EIGHTHS 8
 #define SHADES 4
 #define GUTTER 2
+#define LEAST_CAPTION_WIDTH 2
 #define MAX_PLOT_WIDTH 120
 
 struct glyphs {
@@ -190,6 +191,44 @@ void chart_add_axis(struct buffer *out, int64_t from_ns, int64_t to_ns, size_t w
 	}
 }
 
+void chart_add_times(struct buffer *out, int64_t from_ns, int64_t to_ns)
+{
+	double from = (double)from_ns, to = (double)to_ns, precision = (to - from) / 10;
+
+	buffer_printf(out, "%s-%s", time_label(from, precision, to).text,
+		      time_label(to, precision, to).text);
+}
+
+static void add_captions(struct buffer *out, const struct terminal *terminal,
+			 const struct series *series, size_t width)
+{
+	size_t used = 0;
+
+	for (size_t i = 0; i < series->count; i++) {
+		const struct caption *caption = &series->captions[i];
+		size_t end = i + 1 < series->count
+				     ? (size_t)lround(clamp_share(caption[1].from) * (double)width)
+				     : width;
+		AUTO(buffer) struct buffer text = { 0 };
+
+		if (end <= used)
+			continue;
+		buffer_add_text(out, glyphs_for(terminal)->level[1]);
+		used++;
+		if (caption->number)
+			buffer_printf(&text, "%d ", caption->number);
+		/* With no room for a word, the number alone still leads to the finding. */
+		if (end - used >= text.size + LEAST_CAPTION_WIDTH)
+			text_add_printable(&text, slice_of(caption->text));
+		else if (text.size)
+			buffer_truncate(&text, text.size - 1);
+		if (end > used)
+			used += layout_add_cut(out, terminal, buffer_slice(&text), end - used);
+		layout_add_spaces(out, end - used);
+		used = end;
+	}
+}
+
 struct plot_layout {
 	size_t label_width, plot_width;
 	double max;
@@ -236,7 +275,9 @@ static void print_series_row(const struct terminal *terminal, const struct plot_
 
 	layout_add_spaces(&line, layout->label_width - used + GUTTER);
 	buffer_add_text(&line, terminal_style(terminal, series->style));
-	if (series->rows)
+	if (series->captions)
+		add_captions(&line, terminal, series, layout->plot_width);
+	else if (series->rows)
 		chart_add_blocks(&line, terminal, series, layout->max, row, layout->plot_width);
 	else
 		chart_add_strip(&line, terminal, series->values, series->count, layout->plot_width);

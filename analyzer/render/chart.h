@@ -9,6 +9,13 @@
 #include "analyzer/render/terminal.h"
 #include "common/base/buffer.h"
 
+/* Text under a chart, from a share of its time up to the next caption. */
+struct caption {
+	double from;
+	int number;	  /* shown before the text, unless it is 0 */
+	const char *text; /* untrusted */
+};
+
 /* Values over equal stretches of time. Any count suits any width: columns get the mean. */
 struct series {
 	const char *label; /* untrusted */
@@ -16,6 +23,7 @@ struct series {
 	size_t count;
 	size_t rows; /* its height in chart_print(); 0 draws an activity strip of shares */
 	enum style style;
+	const struct caption *captions; /* `count` of them in place of values, or NULL */
 };
 
 struct chart {
@@ -30,6 +38,8 @@ void chart_print(const struct terminal *terminal, const struct chart *chart);
 
 /* Times at round places, and at both ends: "0s      2s      4s    5.31s". */
 void chart_add_axis(struct buffer *out, int64_t from_ns, int64_t to_ns, size_t width);
+/* A stretch of time, with the digits that its length calls for: "61s-83s". */
+void chart_add_times(struct buffer *out, int64_t from_ns, int64_t to_ns);
 /* One row, 0 being the top, of the series as upright blocks: "▂▄██▆". */
 void chart_add_blocks(struct buffer *out, const struct terminal *terminal,
 		      const struct series *series, double max, size_t row, size_t width);

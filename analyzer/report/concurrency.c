@@ -37,8 +37,8 @@ static double *add_series(series_list *list, const struct table *table, const ch
 		free(values);
 		return NULL;
 	}
-	*ARRAY_PUSH(*list) =
-		(struct series){ mem_string(column), values, table->rows.count, rows, style };
+	*ARRAY_PUSH(*list) = (struct series){ mem_string(column), values, table->rows.count, rows,
+					      .style = style };
 	return values;
 }
 
@@ -58,7 +58,7 @@ static void add_process_strips(series_list *list, const struct report *report,
 				mem_printf("%lld %s",
 					   (long long)table_integer(activity, row, "pid"),
 					   table_text(activity, row, "command")),
-				values, count, 0, STYLE_ACCENT
+				values, count, 0, .style = STYLE_ACCENT
 			};
 		}
 		if (bucket < count)

@@ -18,7 +18,7 @@ static void print_chart(const struct report *report, const struct table *active,
 	AUTO(mem)
 	double *busy = phrase_series(activity, "busy"), *total = phrase_series(active, "active");
 	struct series series[STRIPS_SHOWN + 1] = { { "active", total, active->rows.count, 2,
-						     STYLE_GOOD } };
+						     .style = STYLE_GOOD } };
 	char labels[STRIPS_SHOWN][16];
 
 	for (size_t row = 0; row < activity->rows.count; row++)
@@ -27,8 +27,8 @@ static void print_chart(const struct report *report, const struct table *active,
 	for (size_t i = 0; i < cpus; i++) {
 		snprintf(labels[i], sizeof(labels[i]), "cpu %d",
 			 (int)table_integer(activity, i * count, "cpu"));
-		series[i + 1] =
-			(struct series){ labels[i], busy + i * count, count, 0, STYLE_ACCENT };
+		series[i + 1] = (struct series){ labels[i], busy + i * count, count, 0,
+						 .style = STYLE_ACCENT };
 	}
 	if (cpus && active->rows.count)
 		phrase_print_chart(report, series, cpus + 1,

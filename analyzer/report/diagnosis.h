@@ -15,12 +15,11 @@ struct whatif_options {
 	int64_t cpus; /* 0: as many as were usable */
 	const struct speedup *speedups;
 	size_t speedup_count;
+	int64_t jobs; /* 0: each parent has the job slots that it had */
+	int64_t fix;  /* the rank of a finding to cure, or 0 */
 };
 
 int report_why(struct report *report, struct error *err);
-/* Prints rows of schema/reports/findings.sql; `in_full`, with the suggestion and the evidence. */
-void report_print_findings(const struct report *report, const struct table *findings, size_t most,
-			   bool in_full);
 int report_path(struct report *report, struct error *err);
 int report_whatif(struct report *report, const struct whatif_options *options, struct error *err);
 

@@ -6,7 +6,7 @@ static struct units_text describe(const struct gate *gate, double value, bool is
 {
 	struct units_text text;
 
-	if (!gate->is_percent || !isfinite(value))
+	if ((!gate->is_percent && gate->metric != METRIC_AT_STAKE_PERCENT) || !isfinite(value))
 		return report_metric_text(gate->metric, value, is_signed);
 	snprintf(text.text, sizeof(text.text), is_signed ? "%+.1f%%" : "%.1f%%", value);
 	return text;

@@ -2,9 +2,8 @@
 
 #include "analyzer/analysis/tables.h"
 #include "analyzer/derive/derive.h"
-#include "analyzer/render/chart.h"
 #include "analyzer/render/layout.h"
-#include "analyzer/report/diagnosis.h"
+#include "analyzer/report/findings.h"
 #include "analyzer/report/phrases.h"
 
 #define FINDINGS_SHOWN 3
@@ -13,7 +12,8 @@
 #define LABEL_WIDTH 13
 
 struct tables {
-	struct table *programs, *summary, *concurrency, *failures, *findings;
+	struct table *programs, *summary, *failures;
+	struct diagnosis_tables diagnosis;
 };
 
 static void print_headline(const struct report *report, const struct table *summary)
@@ -44,24 +44,6 @@ static void print_headline(const struct report *report, const struct table *summ
 	fputs(terminal_style(&report->terminal, STYLE_BOLD), report->terminal.stream);
 	layout_print_wrapped(&report->terminal, 0, line.data);
 	fputs(terminal_style(&report->terminal, STYLE_PLAIN), report->terminal.stream);
-}
-
-static void print_chart(const struct report *report, const struct tables *tables)
-{
-	const struct focus *focus = report->focus;
-	size_t count = tables->concurrency->rows.count;
-	AUTO(mem) double *running = phrase_series(tables->concurrency, "running");
-	AUTO(mem) double *wanted = phrase_series(tables->concurrency, "active");
-
-	if (!count)
-		return;
-
-	const struct series series[] = { { "wanted", wanted, count, 2, STYLE_WARNING },
-					 { "running", running, count, 2, STYLE_GOOD } };
-
-	fputc('\n', report->terminal.stream);
-	phrase_print_chart(report, series, LENGTH_OF(series),
-			   (double)cpulist_count(&focus->usable_cpus));
 }
 
 /* "cc1 big.c" beside the program cc1 is "big.c". */
@@ -157,9 +139,11 @@ static int query_tables(struct report *report, struct tables *tables, struct err
 	struct report_part parts[] = {
 		{ "programs", "programs", programs, &tables->programs },
 		{ "summary", "summary", NULL, &tables->summary },
-		{ "findings", "findings", NULL, &tables->findings },
+		{ "findings", "findings", NULL, &tables->diagnosis.findings },
 		{ "failures", "failures", NULL, &tables->failures },
-		{ "concurrency", "concurrency", NULL, &tables->concurrency },
+		{ "concurrency", "concurrency", NULL, &tables->diagnosis.concurrency },
+		{ "verdict", "verdict", NULL, &tables->diagnosis.verdict },
+		{ "phases", "phases", NULL, &tables->diagnosis.phases },
 		{ 0 },
 	};
 	int rc = derive_now(report->store,
@@ -181,8 +165,8 @@ int report_summary(struct report *report, struct error *err)
 		return rc < 0 ? rc : report_print(report, err);
 	report_print_warnings(report);
 	print_headline(report, tables.summary);
-	report_print_findings(report, tables.findings, FINDINGS_SHOWN, false);
-	print_chart(report, &tables);
+	findings_print(report, &tables.diagnosis, FINDINGS_SHOWN, false);
+	findings_print_chart(report, &tables.diagnosis);
 	describe_longest(tables.programs);
 	report_print_table(report, tables.programs, NULL);
 	print_footer(report, &tables);

@@ -1,13 +1,10 @@
-#include "analyzer/analysis/replay.h"
+#include "analyzer/analysis/findings/diagnosis.h"
+#include "analyzer/analysis/replay/predict.h"
 #include "analyzer/render/layout.h"
 #include "analyzer/report/diagnosis.h"
 #include "analyzer/report/phrases.h"
 
 #define LABEL_WIDTH 10
-#define ASSUMPTION                                                                              \
-	"A trace shows the order that happened, so a -j limit or a lock's order looks like a "  \
-	"dependency. Work, sleeps and I/O are taken to last as long as they did, with nothing " \
-	"else running."
 
 static const struct column columns[] = {
 	{ .name = "cpus" },
@@ -18,54 +15,150 @@ static const struct column columns[] = {
 	{ .name = "wall_ns", .audience = AUDIENCE_MACHINE },
 	{ .name = "work_ns", .audience = AUDIENCE_MACHINE },
 	{ .name = "span_ns", .audience = AUDIENCE_MACHINE },
+	{ .name = "baseline_ns", .audience = AUDIENCE_MACHINE },
+	{ .name = "gain_ns", .audience = AUDIENCE_MACHINE },
 	{ 0 },
 };
 
-static int find_speedups(const struct report *report, const struct whatif_options *options,
-			 double *speedups, struct error *err)
-{
-	const struct focus *focus = report->focus;
+/* What is being asked, and of what. */
+struct question {
+	const struct whatif_options *options;
+	struct diagnosis diagnosis; /* without --fix, only its survey and its graph */
+	const struct finding *finding;
+	double *speedups;
+	struct scenario scenario;
+};
 
-	for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
-		speedups[utid] = 1;
+static void question_cleanup(struct question *question)
+{
+	diagnosis_cleanup(&question->diagnosis);
+	free(question->speedups);
+}
+
+static int choose_finding(struct question *question, struct error *err)
+{
+	const struct diagnosis *diagnosis = &question->diagnosis;
+	int64_t rank = question->options->fix;
+
+	if (diagnosis->survey.subject != SUBJECT_JOB) {
+		error_describe(err, false, "a service has no wall time that a cure would shorten");
+		return error_remedy(err, -EINVAL,
+				    "\"percept why\" says for how long it was held back. For a job "
+				    "within the recording, use --select.");
+	}
+	if (rank > (int64_t)diagnosis->findings.count) {
+		error_describe(err, false, "there is no finding %lld", (long long)rank);
+		return error_remedy(err, -ENOENT, "\"percept why\" lists %zu.",
+				    diagnosis->findings.count);
+	}
+	question->finding = &diagnosis->findings.items[rank - 1];
+	question->scenario.cures[0] = &question->finding->cure;
+	question->scenario.keeps_losses = true;
+	return 0;
+}
+
+static int study(const struct report *report, struct question *question, struct error *err)
+{
+	struct diagnosis *diagnosis = &question->diagnosis;
+	int rc;
+
+	if (question->options->fix) {
+		rc = diagnosis_run(diagnosis, report->store, report->focus, err);
+		return rc < 0 ? rc : choose_finding(question, err);
+	}
+	rc = survey_run(&diagnosis->survey, report->store, report->focus, err);
+	return rc < 0 ? rc : graph_build(&diagnosis->graph, &diagnosis->survey, report->store, err);
+}
+
+static int find_speedups(struct report *report, struct question *question, struct error *err)
+{
+	const struct whatif_options *options = question->options;
+	uint32_t limit = report->focus->utid_limit;
+
+	question->scenario.speedups = question->speedups = mem_new(limit, sizeof(double));
+	for (uint32_t utid = 0; utid < limit; utid++)
+		question->speedups[utid] = 1;
 	for (size_t i = 0; i < options->speedup_count; i++) {
-		AUTO(mem) bool *matched = mem_new(focus->utid_limit, sizeof(*matched));
-		int rc = focus_match(report->store, focus, options->speedups[i].who, true, matched,
-				     err);
+		AUTO(mem) bool *matched = mem_new(limit, sizeof(*matched));
+		int rc = focus_match(report->store, report->focus, options->speedups[i].who, true,
+				     matched, err);
+		bool has_work = false;
 
 		if (rc < 0)
 			return rc;
-		for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
-			speedups[utid] =
-				matched[utid] ? options->speedups[i].factor : speedups[utid];
+		for (uint32_t utid = 0; utid < limit; utid++) {
+			if (!matched[utid])
+				continue;
+			question->speedups[utid] = options->speedups[i].factor;
+			has_work |= question->diagnosis.graph.threads[utid].work_ns > 0;
+		}
+		if (!has_work)
+			report_warn(report,
+				    "--speedup %s changes nothing: no such thread ran within the "
+				    "scope. Add it with --select, or use --all.",
+				    options->speedups[i].who);
 	}
 	return 0;
 }
 
 static void add_row(struct table *table, const struct prediction *one, int64_t wall_ns)
 {
-	table_add_row(table,
-		      (struct cell[]){ cell_integer(one->cpus), cell_integer(one->estimate_ns),
-				       cell_integer(one->lower_ns), cell_integer(one->upper_ns),
-				       cell_real((double)wall_ns / (double)one->estimate_ns),
-				       cell_integer(wall_ns), cell_integer(one->work_ns),
-				       cell_integer(one->span_ns) });
+	table_add_row(table, (struct cell[]){
+				     cell_integer(one->cpus), cell_integer(one->estimate_ns),
+				     cell_integer(one->lower_ns), cell_integer(one->upper_ns),
+				     cell_real((double)one->baseline_ns / (double)one->estimate_ns),
+				     cell_integer(wall_ns), cell_integer(one->work_ns),
+				     cell_integer(one->span_ns), cell_integer(one->baseline_ns),
+				     cell_integer(one->baseline_ns - one->estimate_ns) });
 }
 
-static void print_text(const struct report *report, const struct table *answer, struct table *curve)
+static void print_gain(const struct report *report, const struct question *question,
+		       const struct table *answer)
+{
+	int64_t gain_ns = table_integer(answer, 0, "gain_ns");
+
+	phrase_print_fact(
+		report, LABEL_WIDTH, gain_ns < 0 ? "Loss" : "Gain",
+		"%s, against %s for a replay with nothing changed (%s was recorded, on %u CPUs)",
+		gain_ns ? units_duration(llabs(gain_ns)).text : "none",
+		units_duration(table_integer(answer, 0, "baseline_ns")).text,
+		units_duration(table_integer(answer, 0, "wall_ns")).text,
+		cpulist_count(&report->focus->usable_cpus));
+	if (question->finding)
+		phrase_print_fact(
+			report, LABEL_WIDTH, "Cure", "for %s: %s%s",
+			kind_name(question->finding->kind), kind_cure(question->finding->kind),
+			question->finding->is_widened ? ", and likewise for all that ran beside it"
+						      : "");
+}
+
+static void print_assumptions(const struct report *report, const struct question *question)
+{
+	phrase_print_fact(
+		report, LABEL_WIDTH, "Assumes",
+		"Work, sleeps and I/O last as long as they did, %s. A lock goes to its threads in "
+		"the recorded order.%s",
+		question->finding ? "and so do the waits behind other work"
+				  : "with nothing else running",
+		question->diagnosis.graph.has_one_slot
+			? " Of jobs that ran one at a time, each needs only those whose output it "
+			  "names; the upper bound holds if each needs the one before."
+			: "");
+}
+
+static void print_text(const struct report *report, const struct question *question,
+		       const struct table *answer, struct table *curve)
 {
 	double work_ns = table_real(answer, 0, "work_ns"),
 	       span_ns = table_real(answer, 0, "span_ns");
 
 	report_print_warnings(report);
-	phrase_print_fact(report, LABEL_WIDTH, "Estimate",
-			  "%s on %d CPUs (between %s and %s), against %s recorded on %u",
+	phrase_print_fact(report, LABEL_WIDTH, "Estimate", "%s on %d CPUs (between %s and %s)",
 			  units_duration(table_integer(answer, 0, "estimate_ns")).text,
 			  (int)table_integer(answer, 0, "cpus"),
 			  units_duration(table_integer(answer, 0, "lower_ns")).text,
-			  units_duration(table_integer(answer, 0, "upper_ns")).text,
-			  units_duration(table_integer(answer, 0, "wall_ns")).text,
-			  cpulist_count(&report->focus->usable_cpus));
+			  units_duration(table_integer(answer, 0, "upper_ns")).text);
+	print_gain(report, question, answer);
 	phrase_print_fact(report, LABEL_WIDTH, "Work", "%s of CPU time",
 			  units_duration((int64_t)work_ns).text);
 	phrase_print_fact(
@@ -75,41 +168,46 @@ static void print_text(const struct report *report, const struct table *answer, 
 	phrase_add_bars(report, curve, "speedup", 0);
 	report_print_table(report, curve, NULL);
 	fputc('\n', report->terminal.stream);
-	phrase_print_fact(report, LABEL_WIDTH, "Assumes", ASSUMPTION);
+	print_assumptions(report, question);
 }
 
 int report_whatif(struct report *report, const struct whatif_options *options, struct error *err)
 {
 	const struct focus *focus = report->focus;
-	int64_t usable = MAX(cpulist_count(&focus->usable_cpus), 1),
-		cpus = options->cpus ? options->cpus : usable;
-	AUTO(mem) double *speedups = mem_new(focus->utid_limit, sizeof(*speedups));
-	AUTO(graph) struct graph graph = { 0 };
-	struct prediction predictions[REPLAY_MAX_CURVE];
-	size_t count = replay_plan_curve(usable, cpus, predictions);
-	struct table *answer = table_new("whatif", columns), *curve = table_new("curve", columns);
+	int64_t usable = MAX(cpulist_count(&focus->usable_cpus), 1);
+	AUTO(question)
+	struct question question = { options,
+				     .scenario = { (double)usable, .slots = options->jobs } };
+	struct table *answer = table_new("whatif", columns), *points = table_new("curve", columns);
+	struct curve curve;
 
 	report_add(report, answer);
-	report_add(report, curve);
-	buffer_add_text(&report->queries,
-			"-- Without --speedup, the curve is a table.\nSELECT * FROM whatif;\n");
+	report_add(report, points);
+	buffer_add_text(&report->queries, "-- With no change but --cpus, the curve is a table.\n"
+					  "SELECT * FROM whatif;\n");
 
-	int rc = find_speedups(report, options, speedups, err);
+	int rc = study(report, &question, err);
 
 	if (rc == 0)
-		rc = graph_build(&graph, report->store, focus, err);
-	if (rc < 0)
+		rc = find_speedups(report, &question, err);
+	if (rc == 0)
+		rc = predict_curve(&question.diagnosis.graph, &question.scenario, options->cpus,
+				   &curve, err);
+	if (rc != 0)
 		return rc;
-	replay_predict(&graph, speedups, predictions, count);
-	for (size_t i = 0; i < count; i++) {
-		add_row(curve, &predictions[i], focus_wall_ns(focus));
-		if (predictions[i].cpus == cpus)
-			add_row(answer, &predictions[i], focus_wall_ns(focus));
+	if (options->jobs && !question.diagnosis.graph.has_slots)
+		report_warn(report,
+			    "--jobs changes nothing: no process was seen to run jobs from a "
+			    "limited number of slots.");
+	for (const struct prediction *one = curve.points; one < curve.points + curve.count; one++) {
+		add_row(points, one, focus_wall_ns(focus));
+		if (one->cpus == (options->cpus ?: usable))
+			add_row(answer, one, focus_wall_ns(focus));
 	}
 	if (report->sort || report->limit != REPORT_NO_LIMIT)
-		rc = report_order(report, curve, 0, err);
+		rc = report_order(report, points, 0, err);
 	if (rc < 0 || !report_is_text(report))
 		return rc < 0 ? rc : report_print(report, err);
-	print_text(report, answer, curve);
+	print_text(report, &question, answer, points);
 	return 0;
 }

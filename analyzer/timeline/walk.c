@@ -64,3 +64,16 @@ int walk_all(struct store *store, struct window window,
 			take(state, step);
 	return rc;
 }
+
+int walk_batches(struct store *store, struct window window,
+		 void (*take)(void *state, const struct step *steps, size_t count), void *state,
+		 struct error *err)
+{
+	AUTO(walk) struct walk *walk = NULL;
+	const struct step *steps;
+	int rc = walk_open(store, window, &walk, err);
+
+	while (walk && (rc = walk_next(walk, &steps, err)) > 0)
+		take(state, steps, rc);
+	return rc;
+}

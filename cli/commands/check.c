@@ -28,10 +28,14 @@ const struct command check_command = {
 	.usage = "[FILE] --fail-if GATE... [OPTIONS]",
 	.description = "A gate tests wall, cpu, queued, parallelism, delay_p50, delay_p90, "
 		       "delay_p99, delay_p999, delay_max, failed, processes or switches, with <, "
-		       "<=, > or >=. The exit status is 3 if a gate holds, and 4 if part of the "
+		       "<=, > or >=. finding:KIND holds if \"percept why\" has such a finding, and "
+		       "at_stake is what the findings cost, as a time or a percentage of the wall "
+		       "time. The exit status is 3 if a gate holds, and 4 if part of the "
 		       "recording is missing, so that it cannot be told.",
-	.examples = "# the build must stay parallel, and whole\npercept check --fail-if "
-		    "'parallelism<1.5' --fail-if 'failed>0'",
+	.examples =
+		"# the build must stay parallel, and whole\npercept check --fail-if "
+		"'parallelism<1.5' --fail-if 'failed>0'\n# no convoy, and little to gain\npercept "
+		"check --fail-if finding:lock_contention --fail-if 'at_stake>10%'",
 	.options = { gate_options, READING_OPTIONS },
 	.max_operands = 1,
 	.run = run,

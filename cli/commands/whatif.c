@@ -5,10 +5,13 @@
 static const struct option_spec options[] = {
 	{ "cpus", 0, "N", "on this many CPUs (default: as many as were usable)" },
 	{ "speedup", 0, "WHO=FACTOR", "with these threads this many times as fast; repeatable" },
+	{ "jobs", 0, "N", "with this many job slots, as with make -jN" },
+	{ "fix", 0, "RANK", "with that finding of \"percept why\" cured" },
 	{ 0 },
 };
 
 #define MOST_FACTOR 1e6
+#define MOST_JOBS 1000000
 
 typedef ARRAY(struct speedup) speedup_list;
 
@@ -37,33 +40,43 @@ static int run(const struct args *args, struct error *err)
 {
 	AUTO(speedup_list) speedup_list speedups = { 0 };
 	AUTO(reading) struct reading reading = { 0 };
-	int64_t cpus = 0;
+	int64_t cpus = 0, jobs = 0, fix = 0;
 	int rc = args_count(args, "cpus", &cpus, err);
 
 	if (rc == 0 && args_has(args, "cpus") && (cpus < 1 || cpus > MAX_CPUS))
 		return error_misuse(err, "--cpus takes a number from 1 to %d", MAX_CPUS);
+	if (rc == 0)
+		rc = args_count(args, "jobs", &jobs, err);
+	if (rc == 0 && args_has(args, "jobs") && (jobs < 1 || jobs > MOST_JOBS))
+		return error_misuse(err, "--jobs takes a number from 1 to %d", MOST_JOBS);
+	if (rc == 0)
+		rc = args_count(args, "fix", &fix, err);
+	if (rc == 0 && args_has(args, "fix") && fix < 1)
+		return error_misuse(err, "--fix takes the rank of a finding, from 1");
 	ARRAY_EACH(option, args->options)
 		if (rc == 0 && strcmp(option->name, "speedup") == 0)
 			rc = parse_speedup(option->value, ARRAY_PUSH(speedups), err);
 	if (rc == 0)
 		rc = reading_open(&reading, args, args_operand(args, 0, NULL), err);
 	return rc < 0 ? rc
-		      : report_whatif(
-				&reading.report,
-				&(struct whatif_options){ cpus, speedups.items, speedups.count },
-				err);
+		      : report_whatif(&reading.report,
+				      &(struct whatif_options){ cpus, speedups.items,
+								speedups.count, jobs, fix },
+				      err);
 }
 
 const struct command whatif_command = {
 	.name = "whatif",
 	.group = GROUP_DIAGNOSE,
-	.summary = "predict the wall time with other CPUs, or a faster step",
-	.usage = "[FILE] [--cpus N] [--speedup WHO=FACTOR]... [OPTIONS]",
+	.summary = "predict the wall time with a finding cured, other CPUs or a faster step",
+	.usage = "[FILE] [--fix RANK] [--cpus N] [--jobs N] [--speedup WHO=FACTOR]... [OPTIONS]",
 	.description =
 		"Replays the recorded dependencies. WHO is as for --select, and its CPU time is "
-		"divided by FACTOR. A trace shows the order that happened, so a -j limit or a "
-		"lock's order looks like a dependency: record with the -j that you mean to use.",
-	.examples = "# is a larger machine worth it?\npercept whatif --cpus 16\n# is a faster "
+		"divided by FACTOR. The gain is against a replay with nothing changed. A parent "
+		"that kept a fixed number of children alive keeps that limit, unless --jobs sets "
+		"another.",
+	.examples = "# what would mending the top finding gain?\npercept whatif --fix 1\n# is a "
+		    "larger machine worth it?\npercept whatif --cpus 16 --jobs 16\n# is a faster "
 		    "linker?\npercept whatif --speedup ld=2",
 	.options = { options, READING_OPTIONS },
 	.max_operands = 1,

@@ -1,13 +1,87 @@
--- A diagnosis. docs/findings.md has each kind's rule. A healthy program has none.
+-- What a diagnosis concluded. docs/findings.md has the method.
+CREATE TABLE verdict (
+	recording_id INTEGER, -- The recording.
+	subject TEXT, -- `job`, which ends; `service`, which waits for work; or `machine`, whose processes are each judged as a service.
+	verdict TEXT, -- `findings`, `healthy` or `cannot_tell`.
+	at_stake_ns INTEGER, -- The sum of the findings' costs, up to the wall time; NULL for `cannot_tell`.
+	confidence TEXT, -- `high`; `medium` or `low` if part of the recording is unknown.
+	reason TEXT, -- For `cannot_tell`: what is missing.
+	remedy TEXT -- And what to record next time.
+);
+
+-- Something that held the scope up, and that is worth mending.
 CREATE TABLE finding (
 	recording_id INTEGER, -- The recording.
 	rank INTEGER, -- From 1, the most wall time at stake.
-	kind TEXT, -- `serial`, `starved`, `oversubscribed`, `lock_contention`, `pipeline_bottleneck`, `straggler`, `sleep_polling`, `io_bound`, `throttled`, `pinned`, `fork_storm` or `external_wait`.
-	cost_ns INTEGER, -- The wall time at stake.
+	kind TEXT, -- `serial`, `straggler`, `pipeline_bottleneck`, `lock_contention`, `job_limit`, `fork_storm`, `io_bound`, `sleep_polling`, `external_wait`, `device_wait`, `starved`, `throttled`, `pinned`, `oversubscribed` or `saturated`.
+	cost_ns INTEGER, -- The wall time that a cure would gain; for a service, how long it was held back.
 	upid INTEGER, -- The culprit's process.
 	utid INTEGER, -- The culprit.
 	text TEXT, -- What happened, in a sentence.
 	suggestion TEXT, -- What to try.
 	evidence TEXT, -- The command that shows it, with FILE for the recording.
-	confidence TEXT -- `high`; `medium` or `low` if part of the recording is unknown.
+	confidence TEXT, -- As in `verdict`.
+	start_ts INTEGER, -- When it began.
+	end_ts INTEGER -- When it ended.
 );
+
+-- A share of usable CPUs x wall time. The buckets sum exactly to the whole.
+CREATE TABLE core_ledger (
+	recording_id INTEGER, -- The recording.
+	bucket TEXT, -- `used`, `outside`, `idle_while_queued`, `throttled`, `serial`, `disk`, `timer`, `network`, `outside_process` or `unknown`; `offline` and `device` if there is any.
+	core_ns INTEGER -- CPUs x time.
+);
+
+-- CPU time that the scope could have used and did not, and its cause. The rows sum exactly to the ledger without `used` and `offline`.
+CREATE TABLE blame (
+	recording_id INTEGER, -- The recording.
+	ts INTEGER, -- The start of one of 200 equal stretches of the wall time.
+	dur INTEGER, -- Its length.
+	core_ns INTEGER, -- CPUs x time, within that stretch.
+	kind TEXT, -- As in `finding`; or `idle` for a service that waits for work, or `unknown`.
+	utid INTEGER, -- The culprit.
+	rank INTEGER -- The finding that has this row, if one has.
+);
+
+-- A stretch of the wall time with one story. The phases tile it.
+CREATE TABLE phase (
+	recording_id INTEGER, -- The recording.
+	start_ts INTEGER, -- Its start.
+	end_ts INTEGER, -- Its end.
+	running REAL, -- The mean number of the scope's threads on a CPU.
+	kind TEXT, -- Of the finding that held it up; NULL if none did.
+	utid INTEGER, -- That finding's culprit there, or else the thread that the critical path was mostly on.
+	label TEXT, -- A short name for that thread and its like.
+	rank INTEGER -- Of the finding.
+);
+
+-- The pools, without their names.
+CREATE TABLE _pool (
+	recording_id INTEGER,
+	utid INTEGER,
+	threads INTEGER,
+	running_ns INTEGER,
+	runnable_ns INTEGER,
+	obstructed_ns INTEGER,
+	idle_ns INTEGER,
+	unknown_ns INTEGER
+);
+
+-- Like threads of a service or a machine, and their time. A job has none.
+CREATE VIEW pool (
+	recording_id, -- The recording.
+	name, -- Its busiest thread's, without a number at the end.
+	upid, -- That thread's process.
+	utid, -- That thread.
+	threads, -- How many it has.
+	running_ns, -- On a CPU.
+	runnable_ns, -- Waiting for a CPU.
+	obstructed_ns, -- Waiting for the disk, a device, or a lock that a peer held.
+	idle_ns, -- Waiting for work.
+	unknown_ns -- In a state that the recording does not tell.
+) AS
+SELECT o.recording_id,
+	CASE WHEN utid = main_utid OR t.name IS p.name THEN coalesce(program, p.label)
+		ELSE coalesce(nullif(rtrim(t.name, '0123456789-_#/:. '), ''), t.name) END,
+	upid, utid, threads, running_ns, runnable_ns, obstructed_ns, idle_ns, unknown_ns
+FROM _pool o JOIN thread t USING (utid) JOIN process p USING (upid);

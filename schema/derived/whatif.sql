@@ -6,5 +6,6 @@ CREATE TABLE whatif (
 	lower_ns INTEGER, -- No schedule is faster.
 	upper_ns INTEGER, -- None is slower that uses a CPU whenever there is work for it.
 	work_ns INTEGER, -- All CPU time.
-	span_ns INTEGER -- The longest chain of dependencies, with its waits for timers and devices.
+	span_ns INTEGER, -- The longest chain of dependencies, with its waits for timers and devices.
+	baseline_ns INTEGER -- The estimate on the CPUs that were usable, against which a gain is measured.
 );

@@ -1,0 +1,46 @@
+#include "analyzer/analysis/blame/sheet.h"
+#include "analyzer/store/query.h"
+
+static int count_online_cpus(struct blame *blame, const struct focus *focus, struct store *store,
+			     struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open_for(store, focus->recording_id,
+				"SELECT count(*) FROM cpu WHERE recording_id = :recording_id",
+				&query, err);
+
+	if (rc == 0)
+		rc = query_next(query, err);
+	if (rc > 0)
+		blame->online_cpus = query_integer(query, 0);
+	return MIN(rc, 0);
+}
+
+int blame_find(struct blame *blame, const struct survey *survey, struct store *store,
+	       struct error *err)
+{
+	AUTO(sheet) struct sheet sheet = { 0 };
+	int rc = sheet_begin(&sheet, blame, survey, store, err);
+
+	blame->team_peaks = mem_new(survey->role_count + 1, sizeof(*blame->team_peaks));
+	if (rc == 0)
+		rc = count_online_cpus(blame, survey->focus, store, err);
+	if (rc < 0)
+		return rc;
+	rc = survey->subject == SUBJECT_JOB
+		     ? job_blame(&sheet, store, &blame->unknown_share, err)
+		     : pools_blame(&sheet, store, &blame->unknown_share, err);
+
+	double whole_ns = (double)sheet.occupancy.usable * (double)focus_wall_ns(survey->focus);
+
+	blame->unknown_share =
+		MAX(blame->unknown_share, (double)sheet.unknown_core_ns / MAX(whole_ns, 1));
+	return rc;
+}
+
+void blame_cleanup(struct blame *blame)
+{
+	free(blame->charges.items);
+	free(blame->team_peaks);
+	free(blame->pools);
+}

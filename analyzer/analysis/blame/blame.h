@@ -1,0 +1,86 @@
+/*
+ * The second pass of a diagnosis. At each instant, the usable CPUs that the scope does not use are
+ * charged to one cause: for a job, to what its critical path is doing (job.c); for a service, to
+ * the pool that holds it back (pools.c). The charges tile that time, so none is counted twice.
+ */
+#pragma once
+
+#include "analyzer/analysis/blame/kind.h"
+#include "analyzer/analysis/survey/survey.h"
+#include "analyzer/derive/buckets.h"
+
+/* Charges are kept for at most this many equal stretches of the wall time. */
+#define BLAME_BUCKETS 200
+
+/* The rows of core_ledger. */
+enum ledger_entry {
+	LEDGER_USED,
+	LEDGER_OUTSIDE,
+	LEDGER_IDLE_WHILE_QUEUED,
+	LEDGER_THROTTLED,
+	LEDGER_SERIAL,
+	LEDGER_DISK,
+	LEDGER_TIMER,
+	LEDGER_NETWORK,
+	LEDGER_OUTSIDE_PROCESS,
+	LEDGER_UNKNOWN,
+	LEDGER_OFFLINE,
+	LEDGER_DEVICE,
+	LEDGER_ENTRIES
+};
+
+struct cause {
+	uint32_t kind; /* enum kind */
+	uint32_t utid; /* the thread of the focus that is held up, or that holds the rest up */
+	/*
+	 * KIND_STARVED and KIND_EXTERNAL: the thread beyond the scope, or 0. KIND_JOB_LIMIT and
+	 * KIND_FORK_STORM: the parent. KIND_DEVICE: the interrupt's context. KIND_PINNED: 1 if only
+	 * CPUs beyond the affinity were idle. KIND_PIPELINE: 1 if the stage was asleep.
+	 */
+	uint32_t other;
+};
+
+/* What one cause was charged in one bucket. */
+struct charge {
+	struct cause cause;
+	uint32_t bucket;
+	uint32_t waits;	 /* blocked stretches */
+	uint8_t finding; /* the rank of the finding that has it, or 0 */
+	int64_t first_ts, last_ts;
+	int64_t core_ns; /* CPUs x time that went unused */
+	int64_t own_ns;	 /* its share of the wall time */
+	int64_t used_ns,
+		outside_ns; /* CPUs x time that the scope and other work used in that share */
+};
+
+/* A role's threads in a service, and their time by what it would be blamed on. */
+struct pool {
+	uint32_t utid, threads;	  /* its busiest, and how many */
+	int64_t time[KIND_COUNT]; /* running is KIND_SATURATED */
+	int64_t runnable_ns;
+};
+
+struct blame {
+	struct buckets buckets;
+	int64_t used_ns[BLAME_BUCKETS]; /* CPUs x time */
+	int64_t ledger[LEDGER_ENTRIES];
+	ARRAY(struct charge) charges; /* in the order of their buckets */
+	uint32_t *team_peaks;	      /* by team: the most threads at work at once */
+	struct pool *pools;	      /* by role; NULL for a job */
+	uint32_t online_cpus;
+	double unknown_share; /* how much of the story the recording does not tell */
+};
+
+/* `blame` is zeroed. */
+int blame_find(struct blame *blame, const struct survey *survey, struct store *store,
+	       struct error *err);
+void blame_cleanup(struct blame *blame);
+
+/* The thread that a user would act on. */
+static inline uint32_t cause_culprit(const struct cause *cause)
+{
+	bool is_other = cause->kind == KIND_STARVED || cause->kind == KIND_EXTERNAL ||
+			cause->kind == KIND_JOB_LIMIT || cause->kind == KIND_FORK_STORM;
+
+	return is_other && cause->other ? cause->other : cause->utid;
+}

@@ -1,0 +1,51 @@
+#include "analyzer/analysis/blame/hops.h"
+
+#include "analyzer/analysis/path.h"
+
+#define BUDGET_BYTES (4 << 20)
+
+_Static_assert(sizeof(struct hop) == SPILL_RECORD_BYTES, "a hop is a record");
+
+static void add_step(void *state, const struct change *stretch, uint32_t waiter, int64_t ts,
+		     int64_t dur UNUSED)
+{
+	struct hops *hops = state;
+
+	if (stretch->utid != hops->current.utid || waiter != hops->current.waiter)
+		*(struct hop *)spill_append(hops->spill, &hops->list) = hops->current;
+	hops->current = (struct hop){ ts, stretch->utid, waiter };
+}
+
+static void find_next(struct hops *hops)
+{
+	while (!hops->left && hops->block)
+		hops->records = spill_read(hops->spill, &hops->list, --hops->block, &hops->buffer,
+					   &hops->left);
+	hops->next_ts = hops->left ? hops->records[hops->left - 1].ts : INT64_MAX;
+}
+
+int hops_find(struct hops *hops, const struct survey *survey, struct store *store,
+	      struct error *err)
+{
+	hops->spill = spill_new(BUDGET_BYTES);
+	hops->current.ts = survey->last_ts;
+
+	int rc = path_follow(survey, store, &(struct path_sink){ add_step, NULL, hops }, err);
+
+	hops->block = spill_block_count(&hops->list);
+	find_next(hops);
+	return rc;
+}
+
+void hops_advance(struct hops *hops)
+{
+	hops->current = hops->records[--hops->left];
+	find_next(hops);
+}
+
+void hops_cleanup(struct hops *hops)
+{
+	spill_list_cleanup(&hops->list);
+	spill_free(hops->spill);
+	free(hops->buffer);
+}

@@ -1,0 +1,354 @@
+/*
+ * The blame of a job: unused CPUs are charged to what the critical path is doing. On 4 CPUs:
+ *
+ *	path     cc a.c    the disk   ld
+ *	running  4         1          1        a bystander runs during the disk's wait
+ *	charge   nothing   3 io_bound 3 serial
+ *
+ * There is one exception. While the path runs, CPUs that other work or a quota keeps from queued
+ * threads are charged to that, since those threads fall behind and will be the path later.
+ */
+#include "analyzer/analysis/blame/hops.h"
+#include "analyzer/analysis/blame/sheet.h"
+
+/* Its peers have done their share if each did at least this part of what the straggler has. */
+#define SHARE_PARTS 50
+
+struct round {
+	int64_t start_ts, done_ns; /* its team's, at the start */
+};
+
+struct job_thread {
+	struct change stretch;
+	struct wait wait;
+	struct wait_cursor cursor;
+	bool waits_for_lock, is_at_work;
+	struct round round;  /* since it last got work to do */
+	int64_t work_ns;     /* in that */
+	uint32_t next_child; /* the first that is still to be born */
+};
+
+struct team {
+	uint32_t at_work, lock_waiters;
+	int64_t done_ns;    /* the work of all the shares that its threads have finished */
+	struct round round; /* since a barrier last let its threads go */
+};
+
+struct job {
+	struct sheet *sheet;
+	const struct survey *survey;
+	struct hops hops;
+	struct job_thread *threads;
+	struct team *teams;
+	uint32_t last_queued;
+	unsigned outsider_cpu;
+	int64_t unknown_ns, counted_wait_ts;
+};
+
+static void job_cleanup(struct job *job)
+{
+	hops_cleanup(&job->hops);
+	free(job->threads);
+	free(job->teams);
+}
+
+/* A thread beyond the scope that is on a usable CPU; one that a thread queues for, if there is one.
+ */
+static uint32_t find_outsider(struct job *job)
+{
+	const struct occupancy *occupancy = &job->sheet->occupancy;
+
+	for (unsigned tried = 0; tried < occupancy->focus->cpu_limit; tried++) {
+		const struct cpu_state *cpu = &occupancy->cpus[job->outsider_cpu];
+
+		if (cpu->use == USE_OUTSIDE &&
+		    (occupancy->contested ? cpu->queued : cpu->is_usable))
+			return cpu->utid;
+		job->outsider_cpu = (job->outsider_cpu + 1) % occupancy->focus->cpu_limit;
+	}
+	return 0;
+}
+
+/* The thread or its nearest ancestor that holds a job back for want of a slot, or 0. */
+static uint32_t find_limiter(const struct job *job, uint32_t utid)
+{
+	const struct thread_facts *facts = job->survey->threads;
+
+	for (; utid; utid = facts[facts[utid].job].creator)
+		if (facts[job->threads[utid].next_child].launch == LAUNCH_SLOT)
+			return utid;
+	return 0;
+}
+
+static bool is_feeding(const struct thread_facts *facts, int64_t ts)
+{
+	return facts->is_stage && ts >= facts->feed_start_ts && ts <= facts->feed_end_ts;
+}
+
+static bool is_straggling(const struct job *job, uint32_t utid, int64_t ts)
+{
+	uint32_t number = job->survey->threads[utid].team;
+	const struct team *team = &job->teams[number];
+	const struct round *round = &job->threads[utid].round;
+	uint32_t peak = job->sheet->blame->team_peaks[number];
+
+	round = team->round.start_ts > round->start_ts ? &team->round : round;
+	return team->at_work < peak && (team->done_ns - round->done_ns) * SHARE_PARTS >=
+					       (ts - round->start_ts) * (peak - 1);
+}
+
+static struct cause cause_of_running(const struct job *job, uint32_t utid, int64_t ts)
+{
+	const struct thread_facts *facts = &job->survey->threads[utid];
+	const struct thread_facts *next_child =
+		&job->survey->threads[job->threads[utid].next_child];
+	uint32_t limiter;
+
+	if (job->teams[facts->team].lock_waiters)
+		return (struct cause){ KIND_LOCK, utid, 0 };
+	if (unlikely(facts->job || facts->first_child) && (limiter = find_limiter(job, utid)))
+		return (struct cause){ KIND_JOB_LIMIT, utid, limiter };
+	if (unlikely(facts->is_in_storm))
+		return (struct cause){ KIND_FORK_STORM, utid, facts->creator };
+	if (unlikely(next_child->is_in_storm) && next_child->start_ts - ts < BRIEF_PROCESS_NS)
+		return (struct cause){ KIND_FORK_STORM, utid, utid };
+	if (is_feeding(facts, ts))
+		return (struct cause){ KIND_PIPELINE, utid, 0 };
+	return (struct cause){ is_straggling(job, utid, ts) ? KIND_STRAGGLER : KIND_SERIAL, utid,
+			       0 };
+}
+
+static struct cause cause_of_queued(struct job *job, uint32_t utid, struct cpu_shares shares,
+				    int64_t ts)
+{
+	const struct occupancy *occupancy = &job->sheet->occupancy;
+	int number = occupancy->queue_cpus[utid];
+	unsigned use = number < 0 ? USE_UNKNOWN : occupancy->cpus[number].use;
+	int64_t queued_ns = ts - job->threads[utid].stretch.ts;
+
+	if (shares.throttled)
+		return (struct cause){ KIND_THROTTLED, utid, 0 };
+	if (use == USE_OUTSIDE)
+		return (struct cause){ KIND_STARVED, utid, occupancy->cpus[number].utid };
+	if (queued_ns < (use == USE_SCOPE ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS) && shares.idle)
+		return cause_of_running(job, utid, ts);
+	if (use == USE_IDLE && queue_shows_throttling(&job->threads[utid].stretch, queued_ns))
+		return (struct cause){ KIND_THROTTLED, utid, 0 };
+	if (use != USE_SCOPE && shares.idle + shares.unknown)
+		return (struct cause){ KIND_UNKNOWN, utid, 0 };
+	if (shares.idle)
+		return (struct cause){ KIND_PINNED, utid, 0 };
+	if (shares.starved)
+		return (struct cause){ KIND_STARVED, utid, find_outsider(job) };
+	if (occupancy->uses[false][USE_IDLE] && queued_ns >= BRIEF_QUEUE_NS)
+		return (struct cause){ KIND_PINNED, utid, 1 };
+	return (struct cause){ KIND_OVERSUBSCRIBED, utid, 0 };
+}
+
+static struct cause cause_of_blocked(const struct job *job, uint32_t utid, int64_t ts)
+{
+	const struct job_thread *thread = &job->threads[utid];
+	const struct thread_facts *facts = &job->survey->threads[utid];
+	/* The path leaves a wait where a thread ended it, so what is left of one is the timer's. */
+	unsigned source = thread->wait.other ? thread->stretch.source : thread->wait.source;
+
+	switch (source) {
+	case WAKE_DISK:
+		return (struct cause){ KIND_IO, utid, 0 };
+	case WAKE_NETWORK:
+		return (struct cause){ KIND_EXTERNAL, utid, 0 };
+	case WAKE_IRQ:
+		return (struct cause){ KIND_DEVICE, utid, thread->stretch.context };
+	case WAKE_TIMER:
+		if (facts->is_inner_stage && is_feeding(facts, ts))
+			return (struct cause){ KIND_PIPELINE, utid, 1 };
+		return (struct cause){ KIND_SLEEP, utid, 0 };
+	default:
+		return (struct cause){ KIND_UNKNOWN, utid, 0 };
+	}
+}
+
+static struct cause cause_of_path(struct job *job, struct cpu_shares shares, int64_t ts)
+{
+	const struct hop *hop = &job->hops.current;
+	unsigned state = job->threads[hop->utid].stretch.state;
+
+	if (state == STATE_RUNNING)
+		return shares.idle + shares.outside ? cause_of_running(job, hop->utid, ts)
+						    : (struct cause){ KIND_BUSY, hop->utid, 0 };
+	if (state_is_queued(state))
+		return cause_of_queued(job, hop->utid, shares, ts);
+	if (state_is_blocked(state))
+		return cause_of_blocked(job, hop->utid, ts);
+	if (hop->waiter && hop->utid)
+		return (struct cause){ KIND_EXTERNAL, hop->waiter, hop->utid };
+	return (struct cause){ KIND_UNKNOWN, 0, 0 };
+}
+
+static enum ledger_entry entry_of(struct cause cause)
+{
+	switch (cause.kind) {
+	case KIND_PIPELINE:
+		return cause.other ? LEDGER_TIMER : LEDGER_SERIAL;
+	case KIND_IO:
+		return LEDGER_DISK;
+	case KIND_SLEEP:
+		return LEDGER_TIMER;
+	case KIND_EXTERNAL:
+		return cause.other ? LEDGER_OUTSIDE_PROCESS : LEDGER_NETWORK;
+	case KIND_DEVICE:
+		return LEDGER_DEVICE;
+	case KIND_UNKNOWN:
+		return LEDGER_UNKNOWN;
+	default:
+		return LEDGER_SERIAL;
+	}
+}
+
+static struct charge *charge(struct job *job, struct cause cause, int64_t ts, int32_t cpus,
+			     int64_t own_ns, struct cpu_shares shares)
+{
+	struct charge *charge = sheet_charge(job->sheet, cause, ts);
+
+	charge->core_ns += cpus * (ts - job->sheet->now);
+	charge->own_ns += own_ns;
+	charge->used_ns += own_ns * shares.used;
+	charge->outside_ns += own_ns * shares.outside;
+	return charge;
+}
+
+static void charge_until(struct job *job, int64_t ts)
+{
+	struct sheet *sheet = job->sheet;
+	struct cpu_shares shares = occupancy_shares(&sheet->occupancy, sheet->now);
+	struct cause cause = cause_of_path(job, shares, ts);
+	int64_t dur = ts - sheet->now, own_ns = dur;
+	int32_t unused = shares.idle + shares.outside, denied = shares.starved + shares.throttled;
+
+	sheet->blame->ledger[entry_of(cause)] += dur * sheet_enter(sheet, shares, ts);
+	if (unlikely(denied) && kind_is_running(cause.kind)) {
+		struct cause denier = { shares.starved ? KIND_STARVED : KIND_THROTTLED,
+					job->last_queued, shares.starved ? find_outsider(job) : 0 };
+		int64_t part_ns = (int64_t)((double)dur * denied / unused);
+
+		charge(job, denier, ts, denied, part_ns, shares);
+		unused -= denied;
+		own_ns -= part_ns;
+	}
+
+	struct charge *last = charge(job, cause, ts, unused, own_ns, shares);
+	const struct change *stretch = &job->threads[cause.utid].stretch;
+
+	if (unlikely(stretch->state > STATE_PREEMPTED) && stretch->ts != job->counted_wait_ts) {
+		job->counted_wait_ts = stretch->ts;
+		last->waits++;
+	}
+	if (unlikely(cause.kind == KIND_UNKNOWN))
+		job->unknown_ns += dur;
+}
+
+static void pass_time(struct job *job, int64_t ts)
+{
+	struct sheet *sheet = job->sheet;
+
+	while (sheet->now < ts) {
+		while (job->hops.next_ts <= sheet->now)
+			hops_advance(&job->hops);
+
+		int64_t until = MIN(MIN(ts, job->hops.next_ts), sheet->bucket_end_ts);
+
+		charge_until(job, until);
+		sheet_move_to(sheet, until);
+	}
+}
+
+/* A thread is at work from when it is given some until it waits for more, or ends. */
+static void set_at_work(struct job *job, uint32_t utid, bool is_at_work, int64_t ts)
+{
+	struct job_thread *thread = &job->threads[utid];
+	uint32_t number = job->survey->threads[utid].team;
+	struct team *team = &job->teams[number];
+	uint32_t *peak = &job->sheet->blame->team_peaks[number];
+
+	if (thread->is_at_work == is_at_work)
+		return;
+	thread->is_at_work = is_at_work;
+	if (is_at_work) {
+		team->at_work++;
+		*peak = MAX(*peak, team->at_work);
+		thread->work_ns = 0;
+		thread->round = (struct round){ ts, team->done_ns };
+	} else {
+		team->at_work--;
+		team->done_ns += MIN(thread->work_ns, ts - team->round.start_ts);
+	}
+}
+
+static void take_thread_step(struct job *job, const struct step *step)
+{
+	const struct change *to = &step->to;
+	const struct thread_facts *facts = &job->survey->threads[to->utid];
+	struct job_thread *thread = &job->threads[to->utid];
+	struct team *team = &job->teams[facts->team];
+
+	if (step->from.state == STATE_RUNNING) {
+		thread->work_ns += step_duration(step);
+	} else if (state_is_blocked(step->from.state)) {
+		team->lock_waiters -= thread->waits_for_lock;
+		if (thread->wait.marks & WAIT_BARRIER)
+			team->round = (struct round){ to->ts, team->done_ns };
+	} else if (unlikely(step->from.state == STATE_NONE)) {
+		thread->next_child = facts->first_child;
+		job->threads[facts->creator].next_child = facts->next_sibling;
+	}
+	thread->stretch = *to;
+	if (state_is_queued(to->state))
+		job->last_queued = to->utid;
+	if (!state_is_blocked(to->state)) {
+		if (to->state != STATE_UNKNOWN)
+			set_at_work(job, to->utid, to->state != STATE_NONE, to->ts);
+		return;
+	}
+	thread->wait = survey_next_wait(job->survey, &thread->cursor, to);
+	thread->waits_for_lock = survey_is_lock_wait(job->survey, to->utid, thread->wait);
+	team->lock_waiters += thread->waits_for_lock;
+	/* It has not finished its share while it waits for a lock, a device or a child of its own.
+	 */
+	if (!thread->waits_for_lock && thread->wait.other &&
+	    job->survey->threads[thread->wait.other].creator != to->utid)
+		set_at_work(job, to->utid, false, to->ts);
+}
+
+FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	struct job *job = state;
+	struct sheet *sheet = job->sheet;
+
+	EACH_STEP(step, steps, count) {
+		pass_time(job, MIN(step->to.ts, sheet->focus->wall_end_ts));
+		occupancy_take(&sheet->occupancy, step);
+		if (sheet->focus->threads[step->to.utid].selected && step->to.state != STATE_MOVED)
+			take_thread_step(job, step);
+	}
+}
+
+int job_blame(struct sheet *sheet, struct store *store, double *unknown_share, struct error *err)
+{
+	const struct survey *survey = sheet->survey;
+	const struct focus *focus = sheet->focus;
+	AUTO(job)
+	struct job job = { sheet, survey,
+			   .threads = mem_new(focus->utid_limit, sizeof(*job.threads)),
+			   .teams = mem_new(survey->role_count + 1, sizeof(*job.teams)) };
+	int rc = hops_find(&job.hops, survey, store, err);
+
+	if (rc == 0)
+		rc = walk_batches(store, focus_window(focus), take_steps, &job, err);
+	if (rc < 0)
+		return rc;
+	pass_time(&job, focus->wall_end_ts);
+	/* A selection may end before the window does, and what follows is no part of its story. */
+	*unknown_share = (double)(job.unknown_ns - (focus->wall_end_ts - survey->last_ts)) /
+			 (double)MAX(survey->last_ts - focus->wall_start_ts, 1);
+	return spill_check(job.hops.spill, err);
+}

@@ -1,0 +1,124 @@
+#include "analyzer/analysis/findings/cures.h"
+
+bool cures_can_widen(enum kind kind)
+{
+	return !kind_is_queued(kind) && kind != KIND_STRAGGLER;
+}
+
+static size_t bucket_of(const struct buckets *buckets, int64_t ts)
+{
+	return (MAX(MIN(ts, buckets->end_ts - 1), buckets->start_ts) - buckets->start_ts) /
+	       buckets->width;
+}
+
+static uint32_t like_of(const struct finding *finding, const struct thread_facts *thread)
+{
+	return finding->kind == KIND_STRAGGLER ? thread->team : thread->role;
+}
+
+static void add_like_threads(const struct diagnosis *diagnosis, struct finding *finding)
+{
+	const struct survey *survey = &diagnosis->survey;
+	const struct buckets *buckets = &diagnosis->blame.buckets;
+	AUTO(mem) bool *has_role = mem_new(survey->role_count + 1, sizeof(*has_role));
+	size_t charged_before[BLAME_BUCKETS + 1] = { 0 };
+
+	ARRAY_EACH(one, finding->charges) {
+		const struct cause *cause = &(*one)->cause;
+		bool is_parents = cause->kind == KIND_JOB_LIMIT || cause->kind == KIND_FORK_STORM;
+
+		has_role[like_of(finding, &survey->threads[cause->utid])] |=
+			cause->kind != KIND_JOB_LIMIT;
+		has_role[is_parents ? survey->threads[cause->other].role : 0] = true;
+		charged_before[(*one)->bucket + 1] |= diagnosis_weight(diagnosis, *one) > 0;
+	}
+	for (size_t bucket = 0; bucket < BLAME_BUCKETS; bucket++)
+		charged_before[bucket + 1] += charged_before[bucket];
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+
+		finding->cure.members[utid] =
+			thread->role &&
+			(has_role[like_of(finding, thread)] ||
+			 (finding->is_widened && !thread->was_killed)) &&
+			charged_before[bucket_of(buckets, thread->end_ts) + 1] >
+				charged_before[bucket_of(buckets, thread->start_ts)];
+	}
+}
+
+static bool is_mostly_barred(const struct finding *finding)
+{
+	int64_t barred_ns = 0;
+
+	ARRAY_EACH(charge, finding->charges)
+		barred_ns += (*charge)->cause.other ? (*charge)->own_ns : 0;
+	return 2 * barred_ns > finding->own_ns;
+}
+
+/* What a thread for each CPU would get, beside the other work that ran at the time. */
+static double fair_width(const struct finding *finding, double cpus)
+{
+	double outside_ns = 0;
+
+	ARRAY_EACH(charge, finding->charges)
+		outside_ns += (double)(*charge)->outside_ns;
+	return cpus * cpus / (cpus + outside_ns / (double)finding->own_ns);
+}
+
+void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
+{
+	const struct survey *survey = &diagnosis->survey;
+	uint32_t cpus = MAX(cpulist_count(&survey->focus->usable_cpus), 1);
+	struct cure *cure = &finding->cure;
+
+	free(cure->members);
+	*cure = (struct cure){ .members = mem_new(survey->focus->utid_limit, sizeof(bool)) };
+	if (!kind_is_queued(finding->kind))
+		add_like_threads(diagnosis, finding);
+	switch (finding->kind) {
+	case KIND_PIPELINE:
+		cure->delays = finding->waits ? 1 << WAKE_TIMER : 0;
+		cure->width = fair_width(finding, cpus);
+		break;
+	case KIND_STRAGGLER:
+		cure->width =
+			diagnosis->blame.team_peaks[survey->threads[finding->cause.utid].team];
+		break;
+	case KIND_LOCK:
+		cure->skips_locks = true;
+		break;
+	case KIND_JOB_LIMIT:
+		cure->slots = cpus;
+		break;
+	case KIND_IO:
+		cure->delays = 1 << WAKE_DISK;
+		break;
+	case KIND_SLEEP:
+		cure->delays = 1 << WAKE_TIMER;
+		break;
+	case KIND_EXTERNAL:
+		cure->delays = 1 << WAKE_NETWORK | (finding->cause.other ? 1 << WAKE_TASK : 0);
+		break;
+	case KIND_DEVICE:
+		cure->delays = 1 << WAKE_IRQ;
+		break;
+	case KIND_STARVED:
+		cure->losses = 1 << LOSS_OUTSIDE;
+		break;
+	case KIND_THROTTLED:
+		cure->losses = 1 << LOSS_QUOTA;
+		break;
+	case KIND_PINNED:
+		cure->losses = 1 << LOSS_PINNING;
+		if (is_mostly_barred(finding))
+			cure->added_cpus = MAX(diagnosis->blame.online_cpus, cpus) - cpus;
+		break;
+	case KIND_OVERSUBSCRIBED:
+		cure->goes_first = true;
+		ARRAY_EACH(charge, finding->charges)
+			cure->members[(*charge)->cause.utid] = true;
+		break;
+	default:
+		cure->width = fair_width(finding, cpus);
+	}
+}

@@ -1,0 +1,99 @@
+#include "analyzer/analysis/findings/diagnosis.h"
+
+#include "analyzer/analysis/findings/groups.h"
+#include "analyzer/analysis/findings/price.h"
+
+/* Two runs of a program differ by a few hundredths, so a smaller gain could not be confirmed. */
+#define LEAST_COST_PARTS 20
+/* Starting any program takes a few milliseconds, which nobody needs to be told. */
+#define LEAST_COST_NS (10 * NS_PER_MS)
+
+int64_t diagnosis_least_cost_ns(const struct diagnosis *diagnosis)
+{
+	const struct survey *survey = &diagnosis->survey;
+	int64_t end_ts =
+		survey->subject == SUBJECT_JOB ? survey->last_ts : survey->focus->wall_end_ts;
+
+	return MAX((end_ts - survey->focus->wall_start_ts) / LEAST_COST_PARTS, LEAST_COST_NS);
+}
+
+double diagnosis_weight(const struct diagnosis *diagnosis, const struct charge *charge)
+{
+	/* The path has to run somewhere: that is a fault only as far as CPUs are idle beside it. */
+	if (diagnosis->survey.subject == SUBJECT_JOB && kind_is_running(charge->cause.kind))
+		return (double)charge->core_ns /
+		       MAX(cpulist_count(&diagnosis->survey.focus->usable_cpus), 1);
+	return (double)charge->own_ns;
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+
+	return COMPARE(b->cost_ns, a->cost_ns) ?:
+	       COMPARE(a->kind, b->kind)       ?:
+						 COMPARE(a->cause.utid, b->cause.utid);
+}
+
+static void find_service_findings(struct diagnosis *diagnosis)
+{
+	for (enum kind kind = 0; kind < FINDING_KINDS; kind++)
+		groups_find(diagnosis, kind, &diagnosis->findings);
+	ARRAY_EACH(finding, diagnosis->findings)
+		finding->cost_ns = finding->own_ns;
+}
+
+int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	finding_list *findings = &diagnosis->findings;
+	int rc = survey_finish(&diagnosis->survey, store, err);
+
+	if (rc == 0)
+		rc = blame_find(&diagnosis->blame, &diagnosis->survey, store, err);
+	if (rc < 0)
+		return rc;
+	if (diagnosis->survey.subject == SUBJECT_JOB)
+		rc = price_findings(diagnosis, store, err);
+	else
+		find_service_findings(diagnosis);
+	ARRAY_SORT(*findings, costliest_first);
+	while (findings->count > MAX_FINDINGS)
+		finding_cleanup(&findings->items[--findings->count]);
+	ARRAY_EACH(finding, *findings)
+		ARRAY_EACH(charge, finding->charges)
+			(*charge)->finding = finding - findings->items + 1;
+	return rc;
+}
+
+int diagnosis_run(struct diagnosis *diagnosis, struct store *store, const struct focus *focus,
+		  struct error *err)
+{
+	int rc = survey_begin(&diagnosis->survey, store, focus, err);
+
+	if (rc == 0)
+		rc = walk_batches(store, focus_window(focus), survey_take_steps, &diagnosis->survey,
+				  err);
+	return rc < 0 ? rc : diagnosis_finish(diagnosis, store, err);
+}
+
+void finding_cleanup(struct finding *finding)
+{
+	free(finding->cure.members);
+	free(finding->charges.items);
+	*finding = (struct finding){ 0 };
+}
+
+void finding_list_cleanup(finding_list *findings)
+{
+	ARRAY_EACH(finding, *findings)
+		finding_cleanup(finding);
+	free(findings->items);
+}
+
+void diagnosis_cleanup(struct diagnosis *diagnosis)
+{
+	finding_list_cleanup(&diagnosis->findings);
+	graph_cleanup(&diagnosis->graph);
+	blame_cleanup(&diagnosis->blame);
+	survey_cleanup(&diagnosis->survey);
+}

@@ -1,0 +1,51 @@
+/*
+ * One method finds every kind of finding; docs/findings.md describes it. The survey says what each
+ * thread and wait is, the blame charges unused CPUs to causes, groups.c gathers the charges by kind
+ * and culprit, and price.c replays the job with each group's cause cured.
+ */
+#pragma once
+
+#include "analyzer/analysis/blame/blame.h"
+#include "analyzer/analysis/replay/replay.h"
+
+/* A whole machine can have a finding for each process. Nobody reads more than these. */
+#define MAX_FINDINGS 20
+
+/* The charges of one kind with like culprits. */
+struct finding {
+	enum kind kind;
+	struct cause cause; /* of its charges, the one with the most weight */
+	int64_t cost_ns;    /* what a cure would gain; for a service, how long it was held back */
+	int64_t start_ts, end_ts;
+	int64_t core_ns, own_ns, used_ns, waits; /* as in struct charge */
+	int64_t culprit_ns;			 /* the own_ns of the culprit's charges */
+	uint32_t culprits;			 /* how many threads or processes have a share */
+	bool is_widened; /* the cure has to reach the threads that ran beside it too */
+	struct cure cure;
+	double gain_ns; /* of the cure, which may mend more than this finding */
+	ARRAY(struct charge *) charges;
+};
+
+typedef ARRAY(struct finding) finding_list;
+
+struct diagnosis {
+	struct survey survey;
+	struct blame blame;
+	struct graph graph;    /* built only if something had to be priced */
+	finding_list findings; /* the costliest first */
+};
+
+/* Finishes a diagnosis whose survey has taken its steps. */
+int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct error *err);
+/* The whole of it, with a walk of its own. `diagnosis` is zeroed. */
+int diagnosis_run(struct diagnosis *diagnosis, struct store *store, const struct focus *focus,
+		  struct error *err);
+void diagnosis_cleanup(struct diagnosis *diagnosis);
+
+void finding_cleanup(struct finding *finding);
+void finding_list_cleanup(finding_list *findings);
+
+/* The one threshold: a finding is shown if it costs this much. */
+int64_t diagnosis_least_cost_ns(const struct diagnosis *diagnosis);
+/* How much a charge counts toward where and when its finding is. */
+double diagnosis_weight(const struct diagnosis *diagnosis, const struct charge *charge);

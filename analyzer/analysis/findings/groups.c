@@ -1,0 +1,146 @@
+#include "analyzer/analysis/findings/groups.h"
+
+#include "common/base/idmap.h"
+
+/* A finding's times leave out buckets that have less than this part of its heaviest one. */
+#define EDGE_PARTS 10
+
+/* Charges with one key have one cure. */
+static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *cause)
+{
+	const struct thread_facts *threads = diagnosis->survey.threads;
+
+	if (diagnosis->survey.subject != SUBJECT_JOB)
+		return threads[cause->utid].role;
+	if (cause->kind == KIND_DEVICE)
+		return cause->other;
+	if (cause->kind == KIND_EXTERNAL && cause->other)
+		return (uint64_t)diagnosis->survey.focus->threads[cause->other].upid << 32;
+	if (cause->kind == KIND_STRAGGLER)
+		return threads[cause->utid].team;
+	return kind_is_queued(cause->kind) ? 0 : threads[cause_culprit(cause)].role;
+}
+
+/* No cure gains more than the path's own time, and none for a running path more than the idle CPUs.
+ */
+static bool may_be_worth_it(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+	int64_t least_ns = diagnosis_least_cost_ns(diagnosis);
+	bool needs_cpus =
+		diagnosis->survey.subject == SUBJECT_JOB && kind_is_running(finding->kind);
+
+	return finding->own_ns >= least_ns && (!needs_cpus || finding->core_ns >= least_ns);
+}
+
+static void add_charge(struct finding *finding, struct charge *charge)
+{
+	*ARRAY_PUSH(finding->charges) = charge;
+	finding->own_ns += charge->own_ns;
+	finding->core_ns += charge->core_ns;
+}
+
+static void keep_if_worth_it(const struct diagnosis *diagnosis, struct finding *finding,
+			     finding_list *out)
+{
+	if (!may_be_worth_it(diagnosis, finding)) {
+		finding_cleanup(finding);
+		return;
+	}
+	groups_describe(diagnosis, finding);
+	*ARRAY_PUSH(*out) = *finding;
+}
+
+void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
+{
+	AUTO(array) finding_list groups = { 0 };
+	AUTO(idmap) struct idmap numbers = { 0 };
+	struct finding rest = { .kind = kind };
+
+	ARRAY_EACH(charge, diagnosis->blame.charges) {
+		if (charge->cause.kind != kind)
+			continue;
+
+		uint64_t key = key_of(diagnosis, &charge->cause);
+		uint32_t number = idmap_get(&numbers, key);
+
+		if (!number) {
+			ARRAY_PUSH(groups)->kind = kind;
+			idmap_put(&numbers, key, number = groups.count);
+		}
+		add_charge(&groups.items[number - 1], charge);
+	}
+	ARRAY_EACH(group, groups) {
+		if (diagnosis->survey.subject == SUBJECT_JOB && !may_be_worth_it(diagnosis, group))
+			ARRAY_EACH(charge, group->charges)
+				add_charge(&rest, *charge);
+		keep_if_worth_it(diagnosis, group, out);
+	}
+	keep_if_worth_it(diagnosis, &rest, out);
+}
+
+struct culprit {
+	struct cause cause;
+	double weight, heaviest;
+	int64_t own_ns;
+};
+
+static void find_culprit(const struct diagnosis *diagnosis, struct finding *finding)
+{
+	AUTO(array) ARRAY(struct culprit) culprits = { 0 };
+	AUTO(idmap) struct idmap numbers = { 0 };
+	double most = -1;
+
+	ARRAY_EACH(one, finding->charges) {
+		const struct charge *charge = *one;
+		uint32_t utid = cause_culprit(&charge->cause), number = idmap_get(&numbers, utid);
+		double weight = diagnosis_weight(diagnosis, charge);
+
+		if (charge->cause.kind != finding->kind)
+			continue;
+		if (!number) {
+			(void)ARRAY_PUSH(culprits);
+			idmap_put(&numbers, utid, number = culprits.count);
+		}
+
+		struct culprit *culprit = &culprits.items[number - 1];
+
+		culprit->weight += weight;
+		culprit->own_ns += charge->own_ns;
+		if (weight >= culprit->heaviest) {
+			culprit->heaviest = weight;
+			culprit->cause = charge->cause;
+		}
+	}
+	ARRAY_EACH(culprit, culprits) {
+		if (culprit->weight <= most)
+			continue;
+		most = culprit->weight;
+		finding->cause = culprit->cause;
+		finding->culprit_ns = culprit->own_ns;
+	}
+	finding->culprits = culprits.count;
+}
+
+void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
+{
+	double weights[BLAME_BUCKETS] = { 0 }, heaviest = 0;
+
+	finding->core_ns = finding->own_ns = finding->used_ns = finding->waits = 0;
+	ARRAY_EACH(charge, finding->charges) {
+		finding->core_ns += (*charge)->core_ns;
+		finding->own_ns += (*charge)->own_ns;
+		finding->used_ns += (*charge)->used_ns;
+		finding->waits += (*charge)->waits;
+		weights[(*charge)->bucket] += diagnosis_weight(diagnosis, *charge);
+		heaviest = MAX(heaviest, weights[(*charge)->bucket]);
+	}
+	finding->start_ts = INT64_MAX;
+	finding->end_ts = INT64_MIN;
+	ARRAY_EACH(charge, finding->charges) {
+		if (weights[(*charge)->bucket] * EDGE_PARTS < heaviest)
+			continue;
+		finding->start_ts = MIN(finding->start_ts, (*charge)->first_ts);
+		finding->end_ts = MAX(finding->end_ts, (*charge)->last_ts);
+	}
+	find_culprit(diagnosis, finding);
+}

@@ -1,0 +1,12 @@
+/* Gathers charges into findings, which are not priced yet. */
+#pragma once
+
+#include "analyzer/analysis/findings/diagnosis.h"
+
+/*
+ * Appends a finding for each role of culprit whose charges of that kind could be worth the least
+ * cost. In a job, the smaller ones together make one more.
+ */
+void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out);
+/* Sets a finding's sums, culprit and times from its charges. */
+void groups_describe(const struct diagnosis *diagnosis, struct finding *finding);

@@ -1,0 +1,7 @@
+/* Prices a job's findings by replay. */
+#pragma once
+
+#include "analyzer/analysis/findings/diagnosis.h"
+
+/* Fills diagnosis->findings with those whose cure gains the least cost, in no order. */
+int price_findings(struct diagnosis *diagnosis, struct store *store, struct error *err);

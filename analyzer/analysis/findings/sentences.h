@@ -1,0 +1,14 @@
+/* Puts a finding into words. */
+#pragma once
+
+#include "analyzer/analysis/findings/diagnosis.h"
+
+struct sentences {
+	char *text, *suggestion;
+	char *evidence; /* a command, with FILE for the recording */
+};
+
+/* `out` is zeroed. */
+int sentences_write(const struct diagnosis *diagnosis, const struct finding *finding,
+		    struct store *store, struct sentences *out, struct error *err);
+void sentences_cleanup(struct sentences *sentences);

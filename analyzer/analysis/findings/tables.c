@@ -1,0 +1,211 @@
+/* Fills the tables of schema/derived/findings.sql from a diagnosis. */
+#include "analyzer/analysis/tables.h"
+
+#include "analyzer/analysis/findings/names.h"
+#include "analyzer/analysis/findings/phases.h"
+#include "analyzer/analysis/findings/sentences.h"
+#include "analyzer/analysis/findings/verdict.h"
+#include "analyzer/store/rows.h"
+
+static int write_ledger(const struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	static const char *const names[LEDGER_ENTRIES] = {
+		"used",	 "outside", "idle_while_queued", "throttled", "serial",	 "disk",
+		"timer", "network", "outside_process",	 "unknown",   "offline", "device",
+	};
+	AUTO(rows)
+	struct rows *rows = rows_new(store, "core_ledger", "recording_id, bucket, core_ns");
+
+	for (int entry = 0; entry < LEDGER_ENTRIES; entry++) {
+		if (entry >= LEDGER_OFFLINE && !diagnosis->blame.ledger[entry])
+			continue;
+		rows_integer(rows, diagnosis->survey.focus->recording_id);
+		rows_text(rows, names[entry]);
+		rows_integer(rows, diagnosis->blame.ledger[entry]);
+	}
+	return rows_finish(rows, err);
+}
+
+static int write_blame(const struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	const struct buckets *buckets = &diagnosis->blame.buckets;
+	AUTO(rows)
+	struct rows *rows =
+		rows_new(store, "blame", "recording_id, ts, dur, core_ns, kind, utid, rank");
+
+	ARRAY_EACH(charge, diagnosis->blame.charges) {
+		if (!charge->core_ns)
+			continue;
+		rows_integer(rows, diagnosis->survey.focus->recording_id);
+		rows_integer(rows, buckets_start(buckets, charge->bucket));
+		rows_integer(rows, buckets_length(buckets, charge->bucket));
+		rows_integer(rows, charge->core_ns);
+		rows_text(rows, kind_name(charge->cause.kind));
+		rows_id(rows, cause_culprit(&charge->cause));
+		rows_id(rows, charge->finding);
+	}
+	return rows_finish(rows, err);
+}
+
+static int write_pools(const struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	const struct focus *focus = diagnosis->survey.focus;
+	AUTO(rows)
+	struct rows *rows = rows_new(store, "_pool",
+				     "recording_id, utid, threads, running_ns, runnable_ns, "
+				     "obstructed_ns, idle_ns, unknown_ns");
+
+	for (uint32_t role = 1; diagnosis->blame.pools && role <= diagnosis->survey.role_count;
+	     role++) {
+		const struct pool *pool = &diagnosis->blame.pools[role];
+		const int64_t *time = pool->time;
+
+		rows_integer(rows, focus->recording_id);
+		rows_integer(rows, pool->utid);
+		rows_integer(rows, pool->threads);
+		rows_integer(rows, time[KIND_SATURATED]);
+		rows_integer(rows, pool->runnable_ns);
+		rows_integer(rows, time[KIND_LOCK] + time[KIND_IO] + time[KIND_DEVICE]);
+		rows_integer(rows, time[KIND_IDLE]);
+		rows_integer(rows, time[KIND_UNKNOWN] + time[KIND_STARVED] + time[KIND_THROTTLED] +
+					   time[KIND_PINNED] + time[KIND_OVERSUBSCRIBED] -
+					   pool->runnable_ns);
+	}
+	return rows_finish(rows, err);
+}
+
+/* One process that is a finding by itself is named in full; otherwise its like are named with it.
+ */
+static const char *label_of(const struct finding *finding, const struct name *name)
+{
+	return finding && finding->culprits == 1 && name->is_main ? name->label : name->role;
+}
+
+static int write_phases(const struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	const struct buckets *buckets = &diagnosis->blame.buckets;
+	AUTO(array) phase_list phases = { 0 };
+	AUTO(rows)
+	struct rows *rows = rows_new(
+		store, "phase", "recording_id, start_ts, end_ts, running, kind, utid, label, rank");
+
+	phases_find(diagnosis, &phases);
+	ARRAY_EACH(phase, phases) {
+		const struct finding *finding =
+			phase->finding ? &diagnosis->findings.items[phase->finding - 1] : NULL;
+		AUTO(name) struct name name = { 0 };
+		int rc = phase->utid ? name_read(&name, store, phase->utid, err) : 0;
+
+		if (rc < 0)
+			return rc;
+		rows_integer(rows, diagnosis->survey.focus->recording_id);
+		rows_integer(rows, buckets_start(buckets, phase->first));
+		rows_integer(rows, buckets_start(buckets, phase->end));
+		rows_real(rows, phase->running);
+		rows_text(rows, finding ? kind_name(finding->kind) : NULL);
+		rows_id(rows, phase->utid);
+		rows_text(rows, label_of(finding, &name));
+		rows_id(rows, phase->finding);
+	}
+	return rows_finish(rows, err);
+}
+
+static int write_findings(const struct diagnosis *diagnosis, const char *confidence,
+			  struct store *store, struct error *err)
+{
+	const struct focus *focus = diagnosis->survey.focus;
+	AUTO(rows)
+	struct rows *rows = rows_new(store, "finding",
+				     "recording_id, rank, kind, cost_ns, upid, utid, text, "
+				     "suggestion, evidence, confidence, start_ts, end_ts");
+
+	ARRAY_EACH(finding, diagnosis->findings) {
+		uint32_t culprit = cause_culprit(&finding->cause);
+		AUTO(sentences) struct sentences sentences = { 0 };
+		int rc = sentences_write(diagnosis, finding, store, &sentences, err);
+
+		if (rc < 0)
+			return rc;
+		rows_integer(rows, focus->recording_id);
+		rows_integer(rows, finding - diagnosis->findings.items + 1);
+		rows_text(rows, kind_name(finding->kind));
+		rows_integer(rows, finding->cost_ns);
+		rows_id(rows, focus->threads[culprit].upid);
+		rows_id(rows, culprit);
+		rows_text(rows, sentences.text);
+		rows_text(rows, sentences.suggestion);
+		rows_text(rows, sentences.evidence);
+		rows_text(rows, confidence);
+		rows_integer(rows, finding->start_ts);
+		rows_integer(rows, finding->end_ts);
+	}
+	return rows_finish(rows, err);
+}
+
+static int write_verdict(const struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	static const char *const subjects[] = {
+		[SUBJECT_JOB] = "job", [SUBJECT_SERVICE] = "service", [SUBJECT_MACHINE] = "machine"
+	};
+	const struct focus *focus = diagnosis->survey.focus;
+	AUTO(verdict_text) struct verdict_text verdict = { 0 };
+	AUTO(rows)
+	struct rows *rows =
+		rows_new(store, "verdict",
+			 "recording_id, subject, verdict, at_stake_ns, confidence, reason, remedy");
+	int64_t at_stake_ns = 0;
+	int rc = verdict_reach(diagnosis, store, &verdict, err);
+
+	if (rc < 0)
+		return rc;
+	ARRAY_EACH(finding, diagnosis->findings)
+		at_stake_ns += finding->cost_ns;
+	rows_integer(rows, focus->recording_id);
+	rows_text(rows, subjects[diagnosis->survey.subject]);
+	rows_text(rows, verdict.verdict);
+	rows_integer_if(rows, !verdict.reason, MIN(at_stake_ns, focus_wall_ns(focus)));
+	rows_text(rows, verdict.confidence);
+	rows_text(rows, verdict.reason);
+	rows_text(rows, verdict.remedy);
+	rc = rows_finish(rows, err);
+	return rc < 0 ? rc : write_findings(diagnosis, verdict.confidence, store, err);
+}
+
+static int begin(void *state, struct store *store, const struct focus *focus, struct error *err)
+{
+	return survey_begin(&((struct diagnosis *)state)->survey, store, focus, err);
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	survey_take_steps(&((struct diagnosis *)state)->survey, steps, count);
+}
+
+static int finish(void *state, struct store *store, const struct focus *focus UNUSED,
+		  struct error *err)
+{
+	static int (*const writers[])(const struct diagnosis *, struct store *, struct error *) = {
+		write_ledger, write_blame, write_pools, write_phases, write_verdict,
+	};
+	int rc = diagnosis_finish(state, store, err);
+
+	for (size_t i = 0; i < LENGTH_OF(writers) && rc == 0; i++)
+		rc = writers[i](state, store, err);
+	return rc;
+}
+
+static void cleanup(void *state)
+{
+	diagnosis_cleanup(state);
+}
+
+const struct derivation findings_derivation = {
+	.name = "findings",
+	.version = 1,
+	.size = sizeof(struct diagnosis),
+	.begin = begin,
+	.steps = take_steps,
+	.counting_cost = SURVEY_COST,
+	.finish = finish,
+	.cleanup = cleanup,
+};

@@ -1,0 +1,68 @@
+#include "analyzer/analysis/findings/verdict.h"
+
+#include "analyzer/store/query.h"
+#include "common/base/embedded.h"
+
+/* From this much of the story unknown, the confidence is medium; */
+#define DOUBTFUL_SHARE 0.01
+/* and from this much it is low, as a finding of twice the least cost could hide there. */
+#define VERY_DOUBTFUL_SHARE 0.1
+
+static void explain_doubt(const struct diagnosis *diagnosis, bool has_lost_events, bool has_wakeups,
+			  struct verdict_text *out)
+{
+	const struct survey *survey = &diagnosis->survey;
+	double percent = 100 * diagnosis->blame.unknown_share;
+
+	if (!survey->role_count) {
+		out->reason = mem_string("no thread of the scope was seen");
+		out->remedy =
+			"Record while the program runs, or choose threads with --select or --all.";
+	} else if (has_lost_events) {
+		out->reason =
+			mem_printf("events were lost, and %.0f%% of the time is unknown", percent);
+		out->remedy = "Record again with a larger --buffer-size.";
+	} else if (!has_wakeups) {
+		out->reason = mem_printf(
+			"the trace has no wake-ups, so %.0f%% of the time is unknown", percent);
+		out->remedy = "Record with percept run, or add the event sched_waking.";
+	} else {
+		out->reason =
+			mem_printf("the recording does not explain %.0f%% of the time", percent);
+		out->remedy =
+			"Record with percept run and its default profile, which has every CPU, "
+			"the interrupts and the cgroup's counters.";
+	}
+}
+
+int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct verdict_text *out,
+		  struct error *err)
+{
+	double unknown_share = diagnosis->blame.unknown_share;
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open_for(store, diagnosis->survey.focus->recording_id,
+				embedded_text("schema/queries/completeness.sql"), &query, err);
+
+	if (rc == 0)
+		rc = query_next(query, err);
+	if (rc < 0)
+		return rc;
+
+	bool has_lost_events = query_integer(query, 0);
+	bool is_blind = unknown_share >= VERY_DOUBTFUL_SHARE || !diagnosis->survey.role_count;
+
+	out->confidence = is_blind					       ? "low"
+			  : unknown_share >= DOUBTFUL_SHARE || has_lost_events ? "medium"
+									       : "high";
+	out->verdict = diagnosis->findings.count ? "findings"
+		       : is_blind		 ? "cannot_tell"
+						 : "healthy";
+	if (is_blind && !diagnosis->findings.count)
+		explain_doubt(diagnosis, has_lost_events, query_integer(query, 1), out);
+	return 0;
+}
+
+void verdict_text_cleanup(struct verdict_text *verdict)
+{
+	free(verdict->reason);
+}

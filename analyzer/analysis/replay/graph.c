@@ -1,0 +1,354 @@
+#include "analyzer/analysis/replay/graph.h"
+
+#include "analyzer/derive/occupancy.h"
+
+#define BUDGET_BYTES (12 << 20)
+/* Losses are added up until they are worth an operation of their own. */
+#define LEAST_LOSS_NS (200 * NS_PER_US)
+
+_Static_assert(sizeof(struct operation) == SPILL_RECORD_BYTES, "an operation is a record");
+
+struct progress {
+	int64_t work_ns;    /* since its last operation */
+	int64_t running_ts; /* from when that is still to be counted; -1 off a CPU */
+	uint32_t signals, next_child;
+	bool is_alive;
+	struct wait wait;
+	struct wait_cursor cursor;
+	const struct long_wait *poll; /* that is still to be ended */
+	double clocks[LOSSES];	      /* as they stood when it joined the queue */
+	double lost_ns[LOSSES];
+	ARRAY(uint32_t) joins; /* its children that have ended, still to be waited for */
+};
+
+struct builder {
+	const struct survey *survey;
+	const struct focus *focus;
+	struct graph *graph;
+	struct progress *threads;
+	struct occupancy occupancy;
+	int64_t now;
+	/* Each counts what a thread that was queued all along would have lost to that. */
+	double clocks[LOSSES];
+};
+
+static void builder_cleanup(struct builder *builder)
+{
+	for (uint32_t utid = 0; utid < builder->focus->utid_limit; utid++)
+		free(builder->threads[utid].joins.items);
+	free(builder->threads);
+	occupancy_cleanup(&builder->occupancy);
+}
+
+static void count_work(struct builder *builder, struct progress *thread)
+{
+	if (thread->running_ts < 0)
+		return;
+	thread->work_ns += builder->now - thread->running_ts;
+	thread->running_ts = builder->now;
+}
+
+static struct operation *add(struct builder *builder, uint32_t utid, enum operation_kind kind,
+			     unsigned detail)
+{
+	struct progress *thread = &builder->threads[utid];
+	struct graph_thread *out = &builder->graph->threads[utid];
+	struct operation *operation = spill_append(builder->graph->spill, &out->operations);
+
+	count_work(builder, thread);
+	*operation = (struct operation){ thread->work_ns, kind, detail, .ns = 0 };
+	out->work_ns += thread->work_ns;
+	thread->work_ns = 0;
+	return operation;
+}
+
+static void add_delay(struct builder *builder, uint32_t utid, unsigned source, int64_t from_ts)
+{
+	int64_t ns = builder->now - MAX(from_ts, builder->focus->wall_start_ts);
+
+	if (ns > 0)
+		add(builder, utid, OPERATION_DELAY, source)->ns = ns;
+}
+
+static void add_losses(struct builder *builder, uint32_t utid, double least_ns)
+{
+	double *lost_ns = builder->threads[utid].lost_ns;
+
+	for (unsigned loss = 0; loss < LOSSES; loss++) {
+		if (unlikely(lost_ns[loss] >= least_ns)) {
+			add(builder, utid, OPERATION_LOSS, loss)->ns = (int64_t)lost_ns[loss];
+			builder->graph->threads[utid].lost_ns[loss] += (int64_t)lost_ns[loss];
+			lost_ns[loss] = 0;
+		}
+	}
+}
+
+/*
+ * Joining a child that has already ended leaves no wake-up, yet in a replay the child may be the
+ * later. So its creator is taken to have joined it when it next waits for a child, forks, or ends.
+ */
+static void join_children(struct builder *builder, uint32_t utid)
+{
+	ARRAY_EACH(child, builder->threads[utid].joins)
+		add(builder, utid, OPERATION_JOIN, 0)->utid = *child;
+	builder->threads[utid].joins.count = 0;
+}
+
+static bool is_in_graph(const struct builder *builder, uint32_t utid)
+{
+	return builder->threads[utid].is_alive ||
+	       builder->graph->threads[utid].operations.tail_count;
+}
+
+static void add_dependency(struct builder *builder, uint32_t utid, uint32_t waker, bool is_lock)
+{
+	if (unlikely(!builder->threads[waker].is_alive)) {
+		add(builder, utid, OPERATION_JOIN, 0)->utid = waker;
+		return;
+	}
+
+	uint32_t number = ++builder->threads[waker].signals;
+	struct operation *operation = add(builder, waker, OPERATION_SIGNAL, 0);
+
+	operation->utid = utid;
+	operation->number = number;
+	operation = add(builder, utid, OPERATION_WAIT, is_lock);
+	operation->utid = waker;
+	operation->number = number;
+}
+
+/* Whether `waker` belongs to a child of `utid`, and tells it now that the child has ended. */
+static bool tells_of_end(const struct builder *builder, uint32_t utid, uint32_t waker)
+{
+	const struct thread_facts *facts = builder->survey->threads;
+
+	if (facts[waker].end_ts == STILL_ALIVE)
+		return false;
+	if (facts[waker].creator == utid)
+		return builder->now >= facts[waker].done_ts;
+	return facts[waker].ender && facts[facts[waker].ender].creator == utid;
+}
+
+/* The thread's wait since `from_ts` is over, and `waker` of the graph ended it. */
+static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int64_t from_ts)
+{
+	const struct thread_facts *facts = builder->survey->threads;
+	struct progress *thread = &builder->threads[utid];
+
+	if (!unlikely(facts[utid].first_child) || !tells_of_end(builder, utid, waker)) {
+		add_dependency(builder, utid, waker,
+			       survey_is_lock_wait(builder->survey, utid, thread->wait));
+		return;
+	}
+	/* Any child's end would have done, which the SLOT before the next fork stands for. */
+	if (facts[thread->next_child].launch == LAUNCH_SLOT)
+		return;
+	join_children(builder, utid);
+	if (!facts[waker].was_killed)
+		add_dependency(builder, utid, waker, false);
+	else
+		add_delay(builder, utid, WAKE_UNKNOWN,
+			  MAX(from_ts, facts[waker].ender ? facts[facts[waker].ender].end_ts : 0));
+}
+
+static void end_poll(struct builder *builder, uint32_t utid)
+{
+	const struct long_wait *poll = MOVE(builder->threads[utid].poll);
+
+	if (is_in_graph(builder, poll->other))
+		add_wake(builder, utid, poll->other, poll->start_ts);
+	else
+		add(builder, utid, OPERATION_DELAY, WAKE_TASK)->ns = poll->end_ts - poll->start_ts;
+}
+
+static void end_wait(struct builder *builder, const struct step *step)
+{
+	const struct change *from = &step->from, *to = &step->to;
+	struct progress *thread = &builder->threads[to->utid];
+	const struct long_wait *whole = state_is_blocked(from->state) ? thread->wait.whole : NULL;
+	uint32_t waker = to->flags & CHANGE_WOKEN && to->other != to->utid ? to->other : 0;
+
+	if (unlikely(whole) && (whole->is_poll || is_in_graph(builder, whole->other))) {
+		if (whole->is_poll)
+			add_delay(builder, to->utid, WAKE_TIMER, MAX(whole->end_ts, from->ts));
+	} else if (is_in_graph(builder, waker)) {
+		add_wake(builder, to->utid, waker, from->ts);
+	} else if (to->state != STATE_NONE || !(to->flags & CHANGE_CUT) ||
+		   from->source > WAKE_TASK) {
+		/* A wait that nothing ended bounds nothing, unless it is what the wall time ends
+		 * in. */
+		add_delay(builder, to->utid,
+			  state_is_blocked(from->state) ? thread->wait.source : WAKE_UNKNOWN,
+			  from->ts);
+	}
+}
+
+static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
+{
+	const struct thread_facts *facts = &builder->survey->threads[child];
+
+	if (facts->launch != LAUNCH_SLOT)
+		join_children(builder, utid);
+	ARRAY_EACH(input, facts->inputs)
+		add(builder, utid, OPERATION_JOIN, 0)->utid = *input;
+	if (facts->launch != LAUNCH_PLAIN) {
+		add(builder, utid, OPERATION_SLOT, 0)->number = facts->slots;
+		builder->graph->has_slots = true;
+		builder->graph->has_one_slot |= facts->slots == 1;
+	}
+	add(builder, utid, OPERATION_FORK, 0)->utid = child;
+	builder->threads[utid].next_child = facts->next_sibling;
+}
+
+static void begin_thread(struct builder *builder, uint32_t utid)
+{
+	const struct thread_facts *facts = &builder->survey->threads[utid];
+	struct progress *thread = &builder->threads[utid];
+
+	thread->is_alive = true;
+	thread->running_ts = -1;
+	thread->next_child = facts->first_child;
+	builder->graph->threads[utid].first_sharer = facts->first_sharer;
+	if (builder->threads[facts->creator].is_alive) {
+		add_fork(builder, facts->creator, utid);
+		return;
+	}
+	builder->graph->threads[utid].is_root = true;
+	add_delay(builder, utid, WAKE_UNKNOWN, builder->focus->wall_start_ts);
+}
+
+static void end_thread(struct builder *builder, const struct change *end)
+{
+	const struct thread_facts *facts = &builder->survey->threads[end->utid];
+	struct progress *creator = &builder->threads[facts->creator];
+
+	add_losses(builder, end->utid, 1);
+	join_children(builder, end->utid);
+	add(builder, end->utid, OPERATION_END, 0);
+	builder->threads[end->utid].is_alive = false;
+	if (end->flags & CHANGE_CUT || facts->was_killed || !creator->is_alive)
+		return;
+	*ARRAY_PUSH(creator->joins) = end->utid;
+}
+
+static void end_queueing(struct builder *builder, const struct step *step)
+{
+	struct progress *thread = &builder->threads[step->to.utid];
+	int64_t dur = step_duration(step);
+	const uint8_t causes[LOSSES] = { LOSS_OUTSIDE, LOSS_QUOTA,
+					 dur < BRIEF_QUEUE_NS ? LOSS_LATENCY : LOSS_PINNING,
+					 queue_shows_throttling(&step->from, dur) ? LOSS_QUOTA
+										  : LOSS_LATENCY };
+
+	for (unsigned loss = 0; loss < LOSSES; loss++)
+		thread->lost_ns[causes[loss]] += builder->clocks[loss] - thread->clocks[loss];
+	add_losses(builder, step->to.utid, LEAST_LOSS_NS);
+}
+
+static void take_thread_step(struct builder *builder, const struct step *step)
+{
+	const struct change *from = &step->from, *to = &step->to;
+	struct progress *thread = &builder->threads[to->utid];
+
+	if (unlikely(from->state == STATE_NONE))
+		begin_thread(builder, to->utid);
+	count_work(builder, thread);
+	thread->running_ts = to->state == STATE_RUNNING ? builder->now : -1;
+	if (unlikely(thread->poll) && to->ts >= thread->poll->end_ts)
+		end_poll(builder, to->utid);
+	if (state_is_queued(from->state))
+		end_queueing(builder, step);
+	else if (from->state > STATE_PREEMPTED)
+		end_wait(builder, step);
+	if (state_is_queued(to->state)) {
+		memcpy(thread->clocks, builder->clocks, sizeof(thread->clocks));
+	} else if (state_is_blocked(to->state)) {
+		thread->wait = survey_next_wait(builder->survey, &thread->cursor, to);
+		if (unlikely(thread->wait.whole) && thread->wait.whole->is_poll &&
+		    to->ts == thread->wait.whole->start_ts)
+			thread->poll = thread->wait.whole;
+	} else if (unlikely(to->state == STATE_NONE)) {
+		end_thread(builder, to);
+	}
+}
+
+/* Shares the CPUs that queued threads could have used, and did not, evenly among them. */
+static void pass_time(struct builder *builder, int64_t ts)
+{
+	struct occupancy *occupancy = &builder->occupancy;
+
+	if (occupancy->queued) {
+		struct cpu_shares shares = occupancy_shares(occupancy, builder->now);
+		double each_ns = (double)(ts - builder->now) / occupancy->queued;
+		int32_t left = occupancy->queued - shares.starved - shares.throttled;
+		int32_t spare = shares.throttled ? 0 : MIN(left, shares.idle + shares.unknown);
+		int32_t pinned = MIN(spare, occupancy->waiting_on[USE_SCOPE]);
+
+		builder->clocks[LOSS_OUTSIDE] += each_ns * shares.starved;
+		builder->clocks[LOSS_QUOTA] += each_ns * shares.throttled;
+		builder->clocks[LOSS_PINNING] += each_ns * pinned;
+		builder->clocks[LOSS_LATENCY] += each_ns * (spare - pinned);
+	}
+	builder->now = ts;
+}
+
+FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	struct builder *builder = state;
+
+	EACH_STEP(step, steps, count) {
+		int64_t ts = MIN(step->to.ts, builder->focus->wall_end_ts);
+
+		if (ts > builder->now)
+			pass_time(builder, ts);
+		occupancy_take(&builder->occupancy, step);
+		if (builder->focus->threads[step->to.utid].selected &&
+		    step->to.state != STATE_MOVED)
+			take_thread_step(builder, step);
+	}
+}
+
+/* A replay ends when the job does. Without an end in the window, it waits for every thread. */
+static void choose_awaited(struct graph *graph, const struct survey *survey)
+{
+	bool has_end = survey->subject == SUBJECT_JOB &&
+		       survey->threads[survey->last_utid].end_ts != STILL_ALIVE;
+
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		const struct thread_facts *facts = &survey->threads[utid];
+
+		graph->threads[utid].is_awaited =
+			graph->threads[utid].operations.tail_count &&
+			(!has_end ||
+			 (survey->is_final[utid] && (!facts->was_killed || facts->was_signalled)));
+	}
+}
+
+int graph_build(struct graph *graph, const struct survey *survey, struct store *store,
+		struct error *err)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(builder)
+	struct builder builder = { survey, focus, graph,
+				   mem_new(focus->utid_limit, sizeof(*builder.threads)),
+				   .now = focus->wall_start_ts };
+	int rc = occupancy_begin(&builder.occupancy, store, focus, err);
+
+	graph->utid_limit = focus->utid_limit;
+	graph->threads = mem_new(focus->utid_limit, sizeof(*graph->threads));
+	graph->spill = spill_new(BUDGET_BYTES);
+	if (rc == 0)
+		rc = quota_read(store, focus, &graph->quota_cpus, &graph->quota_period_ns, err);
+	if (rc == 0)
+		rc = walk_batches(store, focus_window(focus), take_steps, &builder, err);
+	choose_awaited(graph, survey);
+	return rc;
+}
+
+void graph_cleanup(struct graph *graph)
+{
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
+		spill_list_cleanup(&graph->threads[utid].operations);
+	free(graph->threads);
+	spill_free(graph->spill);
+}

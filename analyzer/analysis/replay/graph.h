@@ -1,0 +1,66 @@
+/*
+ * A recording's dependencies: for each thread of the scope, its work, cut where it woke another or
+ * waited. Time in the queue behind the scope's own threads is left out, as a replay decides it
+ *anew.
+ *
+ *	main:    work 2, FORK worker;  work 1, WAIT worker 1;  work 3, END
+ *	worker:  work 9, DELAY 5 (a sleep);  work 1, SIGNAL main 1;  work 0, END
+ */
+#pragma once
+
+#include "analyzer/analysis/survey/survey.h"
+#include "common/base/spill.h"
+
+enum operation_kind {
+	OPERATION_SIGNAL, /* its signal `number`, counted from 1, which `utid` waits for */
+	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is 1 if it hands a lock over */
+	OPERATION_FORK,	  /* `utid` starts */
+	OPERATION_JOIN,	  /* until `utid` has ended */
+	OPERATION_SLOT,	  /* until fewer than `number` of its children are alive */
+	OPERATION_DELAY,  /* for `ns`, until a wake-up from the source `detail` beyond the scope */
+	OPERATION_LOSS,	  /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */
+	OPERATION_END,
+};
+
+/* Why a thread queued, other than because the scope had filled its CPUs. */
+enum loss {
+	LOSS_OUTSIDE,
+	LOSS_QUOTA,
+	LOSS_PINNING,
+	LOSS_LATENCY, /* of a wake-up */
+	LOSSES
+};
+
+struct operation {
+	uint64_t work_ns : 56; /* before it */
+	uint64_t kind : 4;
+	uint64_t detail : 4;
+	union {
+		int64_t ns;
+		struct {
+			uint32_t utid, number;
+		};
+	};
+};
+
+struct graph_thread {
+	struct spill_list operations; /* none for a thread that is not in the graph */
+	int64_t work_ns, lost_ns[LOSSES];
+	uint32_t first_sharer; /* as in the survey */
+	bool is_root;	       /* no FORK starts it */
+	bool is_awaited;       /* a replay ends when all such threads have */
+};
+
+struct graph {
+	struct graph_thread *threads; /* by utid */
+	uint32_t utid_limit;
+	struct spill *spill;
+	bool has_slots;
+	bool has_one_slot; /* then nothing but the files that jobs name shows their dependencies */
+	double quota_cpus, quota_period_ns; /* of the scope's cgroup, or 0 */
+};
+
+/* `graph` is zeroed. */
+int graph_build(struct graph *graph, const struct survey *survey, struct store *store,
+		struct error *err);
+void graph_cleanup(struct graph *graph);

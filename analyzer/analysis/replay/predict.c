@@ -1,0 +1,59 @@
+#include "analyzer/analysis/replay/predict.h"
+
+#include <math.h>
+
+#define MAX_CURVE_CPUS 1024
+
+static void plan_curve(int64_t usable, int64_t wanted, struct curve *curve)
+{
+	int64_t most = MIN(MAX(16, 2 * MAX(usable, wanted)), MAX_CURVE_CPUS);
+
+	curve->count = 0;
+	for (int64_t cpus = 1; cpus <= MAX_CPUS; cpus++)
+		if (cpus == usable || cpus == wanted || (cpus <= most && !(cpus & (cpus - 1))))
+			curve->points[curve->count++] = (struct prediction){ .cpus = cpus };
+}
+
+static double total_work(const struct graph *graph, const double *speedups)
+{
+	double work_ns = 0;
+
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
+		work_ns += (double)graph->threads[utid].work_ns / (speedups ? speedups[utid] : 1);
+	return work_ns;
+}
+
+static struct outcome play_on(const struct graph *graph, struct scenario scenario, double cpus)
+{
+	scenario.cpus = cpus;
+	return replay_play(graph, &scenario);
+}
+
+int predict_curve(const struct graph *graph, const struct scenario *scenario, int64_t wanted_cpus,
+		  struct curve *out, struct error *err)
+{
+	struct scenario unchanged = { scenario->cpus, .keeps_losses = scenario->keeps_losses };
+	double baseline_ns = replay_play(graph, &unchanged).wall_ns;
+	double work_ns = total_work(graph, scenario->speedups);
+	struct outcome span = play_on(graph, *scenario, INFINITY);
+	bool adds_slots = scenario->slots || (scenario->cures[0] && scenario->cures[0]->slots);
+
+	unchanged.speedups = scenario->speedups;
+	plan_curve((int64_t)scenario->cpus, wanted_cpus, out);
+	for (struct prediction *one = out->points; one < out->points + out->count; one++) {
+		double cpus = (double)one->cpus,
+		       estimate_ns = play_on(graph, *scenario, cpus).wall_ns;
+		double upper_ns = span.wall_ns + (work_ns - span.chain_work_ns) / cpus;
+
+		/* Jobs that ran one at a time may each have needed the one before. */
+		if (graph->has_one_slot && adds_slots)
+			upper_ns = fmax(upper_ns, play_on(graph, unchanged, cpus).wall_ns);
+		one->work_ns = llround(work_ns);
+		one->span_ns = llround(span.wall_ns);
+		one->estimate_ns = llround(estimate_ns);
+		one->lower_ns = llround(fmin(fmax(work_ns / cpus, span.wall_ns), estimate_ns));
+		one->upper_ns = llround(fmax(upper_ns, estimate_ns));
+		one->baseline_ns = llround(baseline_ns);
+	}
+	return spill_check(graph->spill, err);
+}

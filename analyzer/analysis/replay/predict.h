@@ -1,0 +1,30 @@
+/* Predicts the wall time of a scenario on several numbers of CPUs, with bounds. */
+#pragma once
+
+#include "analyzer/analysis/replay/replay.h"
+
+struct prediction {
+	int64_t cpus;
+	int64_t work_ns; /* all CPU time */
+	int64_t span_ns; /* the longest chain: the wall time with CPUs without number */
+	/*
+	 * No schedule beats the lower bound, and none that leaves no CPU idle needlessly is beyond
+	 * the upper.
+	 */
+	int64_t estimate_ns, lower_ns, upper_ns;
+	int64_t baseline_ns; /* the replay with nothing changed, on the CPUs that were usable */
+};
+
+#define MAX_CURVE_POINTS 16
+
+struct curve {
+	struct prediction points[MAX_CURVE_POINTS];
+	size_t count;
+};
+
+/*
+ * Predicts for powers of two, for the usable CPUs, which `scenario` has, and for `wanted_cpus`,
+ * which may be 0.
+ */
+int predict_curve(const struct graph *graph, const struct scenario *scenario, int64_t wanted_cpus,
+		  struct curve *out, struct error *err);

@@ -1,0 +1,349 @@
+/*
+ * The CPUs are shared fairly: with A active threads on N CPUs, each advances at min(1, N / A). As
+ * all advance alike, one clock of "work done" serves for all, and a heap says who is done next.
+ *
+ * The members of a cure may advance at another rate, so they form a class with a clock of its own.
+ * Those that go first take their CPUs before the rest. Those whose work is split get the CPUs that
+ * are left over as well: 1 such thread beside 3 others on 8 CPUs advances at 5.
+ */
+#include "analyzer/analysis/replay/replay.h"
+
+#include <math.h>
+
+#define CLASSES (1 + MAX_CURES)
+
+struct due {
+	double when;
+	uint32_t utid;
+};
+
+typedef ARRAY(struct due) due_heap;
+
+struct class
+{
+	due_heap working; /* by work done */
+	double done_ns, rate;
+	const struct cure *cure;
+};
+
+struct player {
+	const struct operation *next, *end;
+	size_t block;
+	void *buffer;
+	double scale; /* of its work */
+	double chain_work_ns;
+	struct class *class;
+	uint32_t signals;
+	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
+	uint32_t parent, children;	  /* alive */
+	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
+	uint32_t first_joiner, next_joiner;
+	uint8_t skipped_delays;
+	bool skips_locks, has_ended;
+};
+
+struct replay {
+	const struct graph *graph;
+	struct player *players;
+	struct class classes[CLASSES];
+	unsigned class_count, kept_losses;
+	due_heap delayed; /* by time */
+	uint32_t awaited;
+	double cpus, now_ns, work_ns, last_chain_work_ns;
+};
+
+static void heap_push(due_heap *heap, struct due due)
+{
+	size_t at = heap->count;
+
+	(void)ARRAY_PUSH(*heap);
+	for (; at && heap->items[(at - 1) / 2].when > due.when; at = (at - 1) / 2)
+		heap->items[at] = heap->items[(at - 1) / 2];
+	heap->items[at] = due;
+}
+
+static uint32_t heap_pop(due_heap *heap)
+{
+	struct due *items = heap->items, last = items[--heap->count];
+	uint32_t utid = items[0].utid;
+	size_t at = 0;
+
+	for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
+		child += child + 1 < heap->count && items[child + 1].when < items[child].when;
+		if (items[child].when >= last.when)
+			break;
+		items[at] = items[child];
+	}
+	items[at] = last;
+	return utid;
+}
+
+static bool has_next(struct replay *replay, uint32_t utid)
+{
+	struct player *player = &replay->players[utid];
+	size_t count;
+
+	if (!unlikely(player->next == player->end))
+		return true;
+	player->next = spill_read(replay->graph->spill, &replay->graph->threads[utid].operations,
+				  player->block++, &player->buffer, &count);
+	player->end = count ? player->next + count : player->next;
+	return count;
+}
+
+/* Begins the work before the thread's next operation. A loss takes up a CPU as work does. */
+static void start_work(struct replay *replay, uint32_t utid)
+{
+	struct player *player = &replay->players[utid];
+	double work_ns = 0, lost_ns = 0;
+
+	for (;; player->next++) {
+		if (!has_next(replay, utid))
+			return;
+		work_ns += (double)player->next->work_ns;
+		if (player->next->kind != OPERATION_LOSS)
+			break;
+		if (replay->kept_losses >> player->next->detail & 1)
+			lost_ns += (double)player->next->ns;
+	}
+	work_ns *= player->scale;
+	replay->work_ns += work_ns;
+	player->chain_work_ns += work_ns;
+	heap_push(&player->class->working,
+		  (struct due){ player->class->done_ns + work_ns + lost_ns * player->scale, utid });
+}
+
+static void release(struct replay *replay, uint32_t utid, const struct player *by)
+{
+	replay->players[utid].chain_work_ns = by->chain_work_ns;
+	start_work(replay, utid);
+}
+
+static void end_player(struct replay *replay, uint32_t utid)
+{
+	struct player *player = &replay->players[utid], *parent = &replay->players[player->parent];
+
+	player->has_ended = true;
+	free(MOVE(player->buffer));
+	for (uint32_t at = player->first_joiner; at; at = replay->players[at].next_joiner)
+		release(replay, at, player);
+	if (--parent->children < parent->slots_awaited) {
+		parent->slots_awaited = 0;
+		release(replay, player->parent, player);
+	}
+	if (replay->graph->threads[utid].is_awaited) {
+		replay->awaited--;
+		replay->last_chain_work_ns = player->chain_work_ns;
+	}
+}
+
+/* Does the thread's next operation. Yields whether it goes straight on. */
+static bool perform(struct replay *replay, uint32_t utid)
+{
+	struct player *player = &replay->players[utid], *other;
+	const struct operation *operation = player->next++;
+
+	switch (operation->kind) {
+	case OPERATION_SIGNAL:
+		other = &replay->players[operation->utid];
+		player->signals = operation->number;
+		if (other->awaited == utid && other->awaited_number == operation->number) {
+			other->awaited = 0;
+			release(replay, operation->utid, player);
+		}
+		return true;
+	case OPERATION_WAIT:
+		if (replay->players[operation->utid].signals >= operation->number ||
+		    (operation->detail && player->skips_locks))
+			return true;
+		player->awaited = operation->utid;
+		player->awaited_number = operation->number;
+		return false;
+	case OPERATION_FORK:
+		player->children++;
+		replay->players[operation->utid].parent = utid;
+		release(replay, operation->utid, player);
+		return true;
+	case OPERATION_JOIN:
+		other = &replay->players[operation->utid];
+		if (other->has_ended)
+			return true;
+		player->next_joiner = other->first_joiner;
+		other->first_joiner = utid;
+		return false;
+	case OPERATION_SLOT:
+		if (player->children < (player->slots ?: operation->number))
+			return true;
+		player->slots_awaited = player->slots ?: operation->number;
+		return false;
+	case OPERATION_DELAY:
+		if (player->skipped_delays >> operation->detail & 1)
+			return true;
+		heap_push(&replay->delayed,
+			  (struct due){ replay->now_ns + (double)operation->ns, utid });
+		return false;
+	default:
+		end_player(replay, utid);
+		return false;
+	}
+}
+
+static double share(double cpus, size_t threads)
+{
+	return cpus >= (double)threads ? 1 : cpus / (double)threads;
+}
+
+static void set_rates(struct replay *replay)
+{
+	struct class *end = replay->classes + replay->class_count;
+	size_t first = 0, rest = 0;
+
+	for (struct class *class = replay->classes; class < end; class ++)
+		*(class->cure && class->cure->goes_first ? &first : &rest) += class->working.count;
+
+	double left = MAX(replay->cpus - (double)first, 0), spare = MAX(left - (double)rest, 0);
+
+	for (struct class *class = replay->classes; class < end; class ++) {
+		double count = (double)class->working.count;
+
+		class->rate = class->cure && class->cure->goes_first ? share(replay->cpus, first)
+								     : share(left, rest);
+		if (class->cure && count && class->cure->width > count) {
+			double extra = MIN(spare, class->cure->width - count);
+
+			class->rate += extra / count;
+			spare -= extra;
+		}
+	}
+}
+
+/* With fewer slots than it had, a parent may hold back a child that the others are waiting for. */
+static bool grant_slot(struct replay *replay)
+{
+	for (uint32_t utid = 0; utid < replay->graph->utid_limit; utid++) {
+		if (replay->players[utid].slots_awaited) {
+			replay->players[utid].slots_awaited = 0;
+			start_work(replay, utid);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Moves on to the next thing that happens, and does it. Yields false if there is none. */
+static bool advance(struct replay *replay)
+{
+	struct class *end = replay->classes + replay->class_count, *soonest = NULL;
+	double dur =
+		replay->delayed.count ? replay->delayed.items->when - replay->now_ns : INFINITY;
+
+	set_rates(replay);
+	for (struct class *class = replay->classes; class < end; class ++) {
+		if (!class->working.count)
+			continue;
+
+		double left_ns = class->working.items->when - class->done_ns;
+
+		if (left_ns < dur * class->rate || left_ns <= 0) {
+			dur = left_ns <= 0 ? 0 : class->rate == 1 ? left_ns : left_ns / class->rate;
+			soonest = class;
+		}
+	}
+	if (unlikely(!soonest && !replay->delayed.count))
+		return grant_slot(replay);
+	replay->now_ns += dur;
+	for (struct class *class = replay->classes; class < end; class ++)
+		class->done_ns += dur * class->rate;
+
+	uint32_t utid = heap_pop(soonest ? &soonest->working : &replay->delayed);
+
+	if (!soonest || perform(replay, utid))
+		start_work(replay, utid);
+	return true;
+}
+
+static void apply_cure(struct replay *replay, const struct cure *cure)
+{
+	struct class *class = NULL;
+
+	replay->cpus += cure->added_cpus;
+	replay->kept_losses &= ~cure->losses;
+	if (cure->width || cure->goes_first) {
+		class = &replay->classes[replay->class_count++];
+		class->cure = cure;
+	}
+	for (uint32_t utid = 0; cure->members && utid < replay->graph->utid_limit; utid++) {
+		struct player *player = &replay->players[utid];
+
+		if (!cure->members[utid])
+			continue;
+		if (class && (!player->class->cure || player->class->cure->width < cure->width))
+			player->class = class;
+		player->skipped_delays |= cure->delays;
+		player->skips_locks |= cure->skips_locks;
+		player->slots = player->slots ?: cure->slots;
+	}
+}
+
+static double load_of(const struct replay *replay, uint32_t utid)
+{
+	const struct graph_thread *thread = &replay->graph->threads[utid];
+	double load_ns = (double)thread->work_ns;
+
+	for (unsigned loss = 0; loss < LOSSES; loss++)
+		load_ns += replay->kept_losses >> loss & 1 ? (double)thread->lost_ns[loss] : 0;
+	return MAX(load_ns, 1);
+}
+
+/* Threads that take their work from one queue end together, however fast each of them is. */
+static void share_work(struct replay *replay)
+{
+	const struct graph *graph = replay->graph;
+	AUTO(mem) struct {
+		double load_ns, speed;
+	} *sums = mem_new(graph->utid_limit, sizeof(*sums));
+
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		sums[graph->threads[utid].first_sharer].load_ns += load_of(replay, utid);
+		sums[graph->threads[utid].first_sharer].speed += 1 / replay->players[utid].scale;
+	}
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		uint32_t first = graph->threads[utid].first_sharer;
+
+		if (first)
+			replay->players[utid].scale =
+				sums[first].load_ns / sums[first].speed / load_of(replay, utid);
+	}
+}
+
+FLATTEN struct outcome replay_play(const struct graph *graph, const struct scenario *scenario)
+{
+	AUTO(mem) struct player *players = mem_new(graph->utid_limit, sizeof(*players));
+	struct replay replay = { graph, players, .class_count = 1, .cpus = scenario->cpus,
+				 .kept_losses = scenario->keeps_losses ? ~0U : 0 };
+
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		players[utid].scale = scenario->speedups ? 1 / scenario->speedups[utid] : 1;
+		players[utid].class = replay.classes;
+		players[utid].slots = scenario->slots;
+		replay.awaited += graph->threads[utid].is_awaited;
+	}
+	for (size_t i = 0; i < MAX_CURES && scenario->cures[i]; i++)
+		apply_cure(&replay, scenario->cures[i]);
+	share_work(&replay);
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
+		if (graph->threads[utid].is_root)
+			start_work(&replay, utid);
+	while (replay.awaited && advance(&replay))
+		continue;
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
+		free(players[utid].buffer);
+	for (size_t i = 0; i < CLASSES; i++)
+		free(replay.classes[i].working.items);
+	free(replay.delayed.items);
+	/* No cure gets more work done than the quota pays for; the first period is paid at once. */
+	if (graph->quota_cpus && replay.kept_losses >> LOSS_QUOTA & 1)
+		replay.now_ns = MAX(replay.now_ns,
+				    replay.work_ns / graph->quota_cpus - graph->quota_period_ns);
+	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns };
+}

@@ -1,0 +1,36 @@
+/* Plays a dependency graph again, on other CPUs or with something changed, for its wall time. */
+#pragma once
+
+#include "analyzer/analysis/replay/graph.h"
+
+/* What would be different if a finding were mended. A zeroed one changes nothing. */
+struct cure {
+	bool *members; /* by utid: the threads that the next five are about */
+	double width;  /* above 0: their work is split, over at most this many CPUs in all */
+	bool goes_first, skips_locks;
+	unsigned delays; /* a bit for each wake source that they no longer wait for */
+	uint32_t slots;	 /* above 0: they have this many job slots */
+
+	unsigned losses; /* a bit for each enum loss that no thread has any more */
+	uint32_t added_cpus;
+};
+
+#define MAX_CURES 2
+
+struct scenario {
+	double cpus;
+	/* Other work, the quota, pinning and wake-up latency cost what they did; or else nothing.
+	 */
+	bool keeps_losses;
+	const double *speedups; /* by utid, or NULL */
+	uint32_t slots;		/* above 0: every parent with job slots has this many */
+	const struct cure *cures[MAX_CURES]; /* those not used are NULL */
+};
+
+struct outcome {
+	double wall_ns;
+	double chain_work_ns; /* the work on the chain that ended it */
+};
+
+/* A failure to read the graph back is left for spill_check(). */
+struct outcome replay_play(const struct graph *graph, const struct scenario *scenario);

@@ -1,0 +1,16 @@
+/* The parts of a survey. Each is in the file that its name begins with. */
+#pragma once
+
+#include "analyzer/analysis/survey/survey.h"
+
+/* Reads what the tables say of each thread, and numbers the names. */
+int roles_read_names(struct survey *survey, struct store *store, struct error *err);
+void roles_assign(struct survey *survey);
+
+/* Finds the threads that were killed, the subject, and where the path ends. */
+int exits_settle(struct survey *survey, struct store *store, struct error *err);
+
+/* It needs the lists of children, which slots_find() makes. */
+void sharing_find(struct survey *survey);
+
+int slots_find(struct survey *survey, struct store *store, struct error *err);

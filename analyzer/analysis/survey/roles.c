@@ -1,0 +1,225 @@
+/*
+ * Like threads share a role. Namesakes are alike, with two corrections from the pattern of
+ * wake-ups:
+ *
+ * - Where the name says nothing (threads named after their process, and processes of one program),
+ *   one that the others keep waiting for, and that never waits for them, is a stage of its own.
+ * - Threads of one process that keep waiting for each other take turns, whatever their names.
+ */
+#include <ctype.h>
+
+#include "analyzer/analysis/survey/internal.h"
+#include "analyzer/store/query.h"
+#include "common/base/embedded.h"
+#include "common/base/idmap.h"
+
+/* One that sets the pace waits for the others for less than this part of its life, */
+#define PACE_PARTS 10
+/* and they wait for it at least this many times as long. */
+#define PACE_LEAD 4
+/* Threads take turns if they wait for each other for this part of their lives, in both directions.
+ */
+#define TURN_PARTS 4
+/* A helper that only ever wakes by the clock runs for less than this part of its life. */
+#define HELPER_PARTS 100
+/* A main thread is one of its workers if its CPU time is within this part of theirs. */
+#define SHARE_PARTS 3
+
+#define FNV_START 0xcbf29ce484222325ULL
+#define FNV_PRIME 0x100000001b3ULL
+
+enum pattern {
+	PATTERN_PLAIN,
+	PATTERN_PACER,
+	PATTERN_HELPER,
+};
+
+static uint64_t hash_letters(uint64_t hash, const char *text)
+{
+	for (; *text; text++)
+		if (!isdigit((unsigned char)*text))
+			hash = (hash ^ (uint8_t)*text) * FNV_PRIME;
+	return hash * FNV_PRIME;
+}
+
+/* Numbers each new key, from 1. */
+static uint32_t number_of(struct idmap *numbers, uint64_t key)
+{
+	uint32_t number = idmap_get(numbers, key);
+
+	if (!number)
+		idmap_put(numbers, key, number = numbers->count + 1);
+	return number;
+}
+
+int roles_read_names(struct survey *survey, struct store *store, struct error *err)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(idmap) struct idmap names = { 0 };
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open_for(store, focus->recording_id,
+				embedded_text("schema/queries/survey.sql"), &query, err);
+
+	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
+		uint64_t utid = query_integer(query, 0), parent = query_integer(query, 7);
+
+		if (!utid || utid >= focus->utid_limit)
+			continue;
+
+		struct thread_facts *thread = &survey->threads[utid];
+		uint64_t key = hash_letters(hash_letters(FNV_START, query_text(query, 4)),
+					    query_text(query, 5));
+
+		thread->is_main = query_integer(query, 1);
+		thread->is_kernel = query_integer(query, 2);
+		thread->was_signalled = query_integer(query, 3);
+		thread->has_own_name = !thread->is_main && !query_integer(query, 6);
+		thread->parent_upid = parent < focus->upid_limit ? parent : 0;
+		thread->name_id = number_of(&names, key + thread->is_main);
+	}
+	survey->name_count = names.count;
+	return rc;
+}
+
+static enum pattern pattern_of(const struct survey *survey, const struct thread_facts *thread)
+{
+	const struct handoffs *ended = &thread->ended[NAMESAKE],
+			      *waited = &thread->waited[NAMESAKE];
+	const struct thread_facts *fed = &survey->threads[thread->feeding[NAMESAKE].last_utid];
+	int64_t life_ns = survey_life_ns(survey, thread);
+
+	if (thread->has_own_name || thread->barrier_waits >= HABIT_COUNT)
+		return PATTERN_PLAIN;
+	/* Under an unfair lock the first holder never waits either, but it is done long before. */
+	if (ended->count >= HABIT_COUNT && waited->waited_ns < life_ns / PACE_PARTS &&
+	    ended->waited_ns / PACE_LEAD >= waited->waited_ns &&
+	    fed->last_active_ts - thread->last_active_ts < life_ns / PACE_PARTS)
+		return PATTERN_PACER;
+	if (!thread->is_main && thread->requests <= 1 &&
+	    thread->running_ns < life_ns / HELPER_PARTS && !thread->ended[STRANGER].count)
+		return PATTERN_HELPER;
+	return PATTERN_PLAIN;
+}
+
+static uint64_t role_key(const struct survey *survey, uint32_t utid)
+{
+	const struct thread_facts *thread = &survey->threads[utid];
+	uint32_t upid = survey->focus->threads[utid].upid;
+	uint64_t key = (FNV_START ^ thread->name_id) * FNV_PRIME ^ pattern_of(survey, thread);
+
+	if (!thread->is_main && !thread->has_own_name)
+		key = key * FNV_PRIME ^ survey->threads[thread->creator].name_id;
+	/* A service's pool is one process's threads, or one parent's processes. */
+	if (survey->subject != SUBJECT_JOB) {
+		bool is_alone = !thread->is_main || !thread->requests ||
+				(survey->subject == SUBJECT_MACHINE && !thread->parent_upid);
+
+		key = key * FNV_PRIME ^
+		      (is_alone ? 2 * (uint64_t)upid : 2 * (uint64_t)thread->parent_upid + 1);
+	}
+	return key * FNV_PRIME;
+}
+
+struct role_sums {
+	uint32_t upid, merged_into;
+	double life_ns, waited_ns, ended_ns;
+	int64_t waits, ends;
+};
+
+static bool takes_turns(const struct role_sums *role)
+{
+	return MIN(role->waits, role->ends) >= HABIT_COUNT &&
+	       MIN(role->waited_ns, role->ended_ns) * TURN_PARTS >= role->life_ns;
+}
+
+static void merge_turn_takers(struct survey *survey)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(mem) struct role_sums *roles = mem_new(survey->role_count + 1, sizeof(*roles));
+	AUTO(mem) uint32_t *first_takers = mem_new(focus->upid_limit, sizeof(*first_takers));
+
+	for (uint32_t utid = 0; utid < focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+		struct role_sums *role = &roles[thread->role];
+
+		role->upid = focus->threads[utid].upid;
+		role->life_ns += (double)survey_life_ns(survey, thread);
+		role->waited_ns += (double)thread->waited_in_process.waited_ns;
+		role->ended_ns += (double)thread->ended_in_process.waited_ns;
+		role->waits += thread->waited_in_process.count;
+		role->ends += thread->ended_in_process.count;
+	}
+	for (uint32_t role = 1; role <= survey->role_count; role++) {
+		uint32_t *first = &first_takers[roles[role].upid];
+
+		roles[role].merged_into = role;
+		if (takes_turns(&roles[role]))
+			roles[role].merged_into = *first = *first ?: role;
+	}
+	for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
+		survey->threads[utid].role = roles[survey->threads[utid].role].merged_into;
+}
+
+static void find_feeding(const struct survey *survey, struct thread_facts *thread)
+{
+	int64_t count = 0, sides = 0;
+
+	thread->feed_start_ts = INT64_MAX;
+	for (int kinship = 0; kinship < KINSHIPS; kinship++) {
+		const struct feeding *feeding = &thread->feeding[kinship];
+
+		if (!feeding->count || survey->threads[feeding->last_utid].role == thread->role)
+			continue;
+		count += feeding->count;
+		sides += 1 + feeding->feeds_several;
+		thread->feed_start_ts = MIN(thread->feed_start_ts, feeding->first_ts);
+		thread->feed_end_ts = MAX(thread->feed_end_ts, feeding->last_ts);
+	}
+	/* The last at a barrier wakes the main thread each round, and is no stage for that. */
+	thread->is_stage = count >= HABIT_COUNT / 2 && thread->barrier_waits < count;
+	thread->is_inner_stage = thread->is_stage && sides > 1;
+}
+
+/* As in OpenMP, whose main thread takes a share of each loop. */
+static uint32_t team_of(const struct survey *survey, const struct thread_facts *thread)
+{
+	const struct thread_facts *peer = &survey->threads[thread->barrier_peer];
+
+	return thread->barrier_waits >= HABIT_COUNT / 2 && peer->role &&
+			       llabs(thread->running_ns - peer->running_ns) <
+				       peer->running_ns / SHARE_PARTS
+		       ? peer->role
+		       : thread->role;
+}
+
+static void count_handoffs(struct survey *survey)
+{
+	AUTO(mem) int64_t *counts = mem_new(survey->role_count + 1, sizeof(*counts));
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+
+		counts[thread->role] +=
+			thread->waited[NAMESAKE].count + thread->waited_in_process.count;
+	}
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		survey->threads[utid].handoffs = counts[survey->threads[utid].role];
+}
+
+void roles_assign(struct survey *survey)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(idmap) struct idmap roles = { 0 };
+
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
+		if (focus->threads[utid].selected && survey->threads[utid].end_ts)
+			survey->threads[utid].role = number_of(&roles, role_key(survey, utid));
+	survey->role_count = roles.count;
+	if (survey->subject == SUBJECT_JOB)
+		merge_turn_takers(survey);
+	count_handoffs(survey);
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
+		find_feeding(survey, &survey->threads[utid]);
+		survey->threads[utid].team = team_of(survey, &survey->threads[utid]);
+	}
+}

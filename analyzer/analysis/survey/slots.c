@@ -1,0 +1,281 @@
+/*
+ * Tells a job slot from a dependency. A parent's limit is the most children alive at once. A
+ * child that starts after one of that many ended had waited for a slot. One that starts after fewer
+ * had a slot all along, so it waited for its inputs.
+ *
+ *	alive   1 2 3 2 3 2 3 2 1 0 1       limit 3
+ *	starts  a b c   d   e       ld      d and e waited for a slot; ld waited for inputs
+ *
+ * With one slot the counts say nothing. Then only a program that is known to run independent jobs
+ * has slots, and the files that the jobs name are their only dependencies.
+ */
+#include <ctype.h>
+
+#include "analyzer/analysis/survey/internal.h"
+#include "analyzer/store/query.h"
+#include "common/base/idmap.h"
+
+/* One child that follows another proves no limit. */
+#define LEAST_SLOT_WAITS 2
+/* With one slot the evidence is weaker still. */
+#define LEAST_ONE_SLOT_WAITS 4
+#define LEAST_STORM_CHILDREN 100
+
+static const struct runner {
+	const char *program, *short_flag, *long_flag;
+	uint32_t default_slots; /* 0: it depends on the machine */
+} runners[] = {
+	{ "make", "-j", "--jobs", 1 },	     { "gmake", "-j", "--jobs", 1 },
+	{ "xargs", "-P", "--max-procs", 1 }, { "ninja", "-j", "--jobs", 0 },
+	{ "samu", "-j", "--jobs", 0 },	     { "parallel", "-j", "--jobs", 0 },
+};
+
+struct child {
+	uint32_t utid;
+	uint32_t alive; /* how many were alive once it had started */
+	uint32_t level; /* how many were alive at the last end that its parent slept until */
+};
+
+typedef ARRAY(struct child) child_list;
+
+struct finder {
+	struct survey *survey;
+	struct query *command; /* a process's program and command line */
+	struct error *err;
+};
+
+struct command_line {
+	char *program, *words; /* `words` is NULL if it is not known */
+};
+
+static void command_line_cleanup(struct command_line *line)
+{
+	free(line->program);
+	free(line->words);
+}
+
+static int read_command_line(struct finder *finder, uint32_t utid, struct command_line *out)
+{
+	query_bind_integer(finder->command, ":upid", finder->survey->focus->threads[utid].upid);
+
+	int rc = query_next(finder->command, finder->err);
+
+	out->program = mem_string(rc > 0 ? query_text(finder->command, 0) : "");
+	if (rc > 0 && !query_is_null(finder->command, 1))
+		out->words = mem_string(query_text(finder->command, 1));
+	query_reset(finder->command);
+	return MIN(rc, 0);
+}
+
+/* The limit that a runner's command line states; `fallback` if it states none. */
+static uint32_t stated_slots(const struct runner *runner, char *words, uint32_t fallback)
+{
+	for (char *word; (word = strsep(&words, " "));) {
+		const char *flag =
+			word[0] && word[1] == '-' ? runner->long_flag : runner->short_flag;
+
+		if (strncmp(word, flag, strlen(flag)) != 0)
+			continue;
+
+		const char *value = word + strlen(flag);
+
+		value = *value ? value + (*value == '=') : words ?: "";
+		fallback = isdigit((unsigned char)*value) ? strtoul(value, NULL, 10) : 0;
+		fallback = fallback ?: UNLIMITED_SLOTS;
+	}
+	return fallback;
+}
+
+static uint64_t hash_file(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	uint64_t hash = 0xcbf29ce484222325ULL; /* FNV-1a */
+
+	for (const char *at = slash ? slash + 1 : path; *at; at++)
+		hash = (hash ^ (uint8_t)*at) * 0x100000001b3ULL;
+	return hash;
+}
+
+/* A file that is one job's output and a later job's argument is a dependency. */
+static int find_inputs(struct finder *finder, uint32_t utid, struct idmap *makers)
+{
+	struct thread_facts *job = &finder->survey->threads[utid];
+	AUTO(command_line) struct command_line line = { 0 };
+	int rc = job->is_main ? read_command_line(finder, utid, &line) : 0;
+	const char *previous = "";
+
+	for (char *rest = line.words, *word; (word = strsep(&rest, " ;<"));) {
+		bool is_output = strcmp(previous, "-o") == 0 || *previous == '>' ||
+				 (*word == '>' && word[1]);
+		uint64_t file = hash_file(word + strspn(word, ">"));
+		uint32_t maker = idmap_get(makers, file);
+
+		if (!*word)
+			continue;
+		previous = word[strspn(word, ">")] && *word == '>' ? "" : word;
+		if (is_output)
+			idmap_put(makers, file, utid);
+		else if (maker && finder->survey->threads[maker].end_ts <= job->start_ts)
+			*ARRAY_PUSH(job->inputs) = maker;
+	}
+	return rc;
+}
+
+struct child_end {
+	int64_t ts;
+	bool creator_slept;
+};
+
+static int by_time(const void *left, const void *right)
+{
+	return COMPARE(((const struct child_end *)left)->ts, ((const struct child_end *)right)->ts);
+}
+
+static void find_levels(const struct survey *survey, child_list *children)
+{
+	AUTO(array) ARRAY(struct child_end) ends = { 0 };
+	uint32_t level = 0;
+	size_t ended = 0;
+
+	ARRAY_EACH(child, *children) {
+		const struct thread_facts *facts = &survey->threads[child->utid];
+
+		if (facts->end_ts != STILL_ALIVE)
+			*ARRAY_PUSH(ends) =
+				(struct child_end){ facts->done_ts, facts->creator_slept };
+	}
+	ARRAY_SORT(ends, by_time);
+	for (size_t i = 0; i < children->count; i++) {
+		int64_t start_ts = survey->threads[children->items[i].utid].start_ts, sleep_ts = -1;
+
+		/* Children that end at one moment end one sleep. */
+		for (; ended < MIN(ends.count, i) && ends.items[ended].ts <= start_ts; ended++) {
+			if (ends.items[ended].creator_slept && ends.items[ended].ts != sleep_ts) {
+				level = i - ended;
+				sleep_ts = ends.items[ended].ts;
+			}
+		}
+		children->items[i].level = level;
+		children->items[i].alive = i + 1 - ended;
+	}
+}
+
+/* Marks the children from `first` up to `end`, which share one limit. Yields whether they have
+ * slots. */
+static bool mark_launches(struct survey *survey, const struct child *first, const struct child *end,
+			  const struct runner *runner, uint32_t stated)
+{
+	uint32_t limit = 0;
+	size_t waits = 0;
+
+	for (const struct child *child = first; child < end; child++)
+		limit = MAX(limit, child->alive);
+	for (const struct child *child = first + limit; child < end; child++)
+		waits += child->level == limit;
+
+	bool is_limited = limit > 1 ? waits >= LEAST_SLOT_WAITS && stated <= limit
+				    : stated == 1 && waits >= LEAST_ONE_SLOT_WAITS;
+
+	if (!is_limited && !runner)
+		return false;
+	for (const struct child *child = first; child < end; child++) {
+		struct thread_facts *job = &survey->threads[child->utid];
+
+		job->launch = is_limited && child >= first + limit && child->level == limit
+				      ? LAUNCH_SLOT
+				      : LAUNCH_INPUTS;
+		job->slots = is_limited ? limit : UNLIMITED_SLOTS;
+	}
+	return is_limited;
+}
+
+static void find_storm(struct survey *survey, const child_list *children)
+{
+	size_t brief = 0;
+
+	for (int round = 0; round < 2; round++) {
+		ARRAY_EACH(child, *children) {
+			struct thread_facts *job = &survey->threads[child->utid];
+			bool is_brief = job->is_main && job->end_ts != STILL_ALIVE &&
+					job->running_ns < BRIEF_PROCESS_NS && !job->first_child;
+
+			brief += is_brief && !round;
+			job->is_in_storm = is_brief && round && brief >= LEAST_STORM_CHILDREN;
+		}
+	}
+}
+
+/* The jobs before it ended one by one, until none was left. */
+static bool begins_batch(const struct child *child)
+{
+	return child->alive == 1 && child->level <= 1;
+}
+
+static int study_parent(struct finder *finder, uint32_t utid, child_list *children)
+{
+	struct survey *survey = finder->survey;
+	AUTO(command_line) struct command_line line = { 0 };
+	AUTO(idmap) struct idmap makers = { 0 };
+	const struct runner *runner = NULL;
+	bool has_slots = false;
+	int rc = read_command_line(finder, utid, &line);
+
+	for (size_t i = 0; i < LENGTH_OF(runners) && survey->threads[children->items->utid].is_main;
+	     i++)
+		runner = strcmp(line.program, runners[i].program) == 0 ? &runners[i] : runner;
+
+	uint32_t stated =
+		runner && line.words ? stated_slots(runner, line.words, runner->default_slots) : 0;
+
+	find_storm(survey, children);
+	find_levels(survey, children);
+	/* Each batch may have a limit of its own. With one slot, every job looks like a batch. */
+	for (size_t first = 0, end; first < children->count; first = end) {
+		for (end = first + 1; end < children->count &&
+				      (stated == 1 || !begins_batch(&children->items[end]));)
+			end++;
+		has_slots |= mark_launches(survey, children->items + first, children->items + end,
+					   runner, stated);
+	}
+	for (size_t i = 0; i < children->count && has_slots && rc == 0; i++)
+		rc = find_inputs(finder, children->items[i].utid, &makers);
+	return rc;
+}
+
+int slots_find(struct survey *survey, struct store *store, struct error *err)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(query) struct query *command = NULL;
+	AUTO(array) child_list children = { 0 };
+	int rc = query_open(store, "SELECT program, cmdline FROM main.process WHERE upid = :upid",
+			    &command, err);
+	struct finder finder = { survey, command, err };
+
+	/* Threads are numbered in the order of their births. */
+	for (uint32_t utid = focus->utid_limit; utid-- > focus->first_utid;) {
+		struct thread_facts *thread = &survey->threads[utid];
+
+		if (focus->threads[utid].selected && focus->threads[thread->creator].selected) {
+			thread->next_sibling = survey->threads[thread->creator].first_child;
+			survey->threads[thread->creator].first_child = utid;
+		}
+	}
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit && rc == 0; utid++) {
+		struct thread_facts *thread = &survey->threads[utid];
+
+		thread->job = thread->launch && thread->slots != UNLIMITED_SLOTS
+				      ? utid
+				      : survey->threads[thread->creator].job;
+		/* Its processes and its threads do not take each other's slots. */
+		for (int is_main = 0; is_main < 2 && rc == 0; is_main++) {
+			children.count = 0;
+			for (uint32_t at = thread->first_child; at;
+			     at = survey->threads[at].next_sibling)
+				if (survey->threads[at].is_main == is_main)
+					ARRAY_PUSH(children)->utid = at;
+			if (children.count > LEAST_SLOT_WAITS)
+				rc = study_parent(&finder, utid, &children);
+		}
+	}
+	return rc;
+}

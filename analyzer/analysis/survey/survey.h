@@ -1,0 +1,209 @@
+/*
+ * The first pass of a diagnosis: what each thread is, and what its waits were really for. The path,
+ * the blame and the replay all read the timeline through this survey, so they cannot disagree.
+ *
+ * survey.c walks the timeline. Afterwards exits.c finds who ended each process, roles.c which
+ * threads are alike, slots.c which children waited for a job slot, and sharing.c which threads
+ * shared their work.
+ */
+#pragma once
+
+#include "analyzer/derive/focus.h"
+#include "analyzer/timeline/walk.h"
+#include "common/base/array.h"
+#include "common/base/units.h"
+
+/* The end_ts of a thread that outlived the window. */
+#define STILL_ALIVE INT64_MAX
+/* Two threads wake each other a few times in any case. This many times is a habit. */
+#define HABIT_COUNT 16
+/* A process that runs for less than this spends most of it in fork, exec and exit. */
+#define BRIEF_PROCESS_NS (5 * NS_PER_MS)
+
+enum wait_mark {
+	WAIT_BARRIER = 1, /* one waker ended it and several others at once */
+	WAIT_QUIET = 2,	  /* for a good part of it, no like thread had anything to do */
+};
+
+/*
+ * Timer sleeps that were really one wait. Either they were timeouts, and `source` or the thread
+ * `other` ended the last piece; or they polled, and at end_ts `other` did what was polled for.
+ */
+struct long_wait {
+	int64_t start_ts, end_ts;
+	uint32_t other, pieces;
+	uint8_t marks, source;
+	bool is_poll;
+};
+
+/* Wake-ups of one thread by another, outside barriers. */
+struct handoffs {
+	int64_t count, waited_ns;
+};
+
+/* Handoffs to a thread that did real work with them. */
+struct feeding {
+	int64_t count, first_ts, last_ts;
+	uint32_t last_utid;
+	bool feeds_several;
+};
+
+/* Threads with the same program and name, digits aside, are namesakes. */
+enum kinship {
+	STRANGER,
+	NAMESAKE,
+	KINSHIPS
+};
+
+#define UNLIMITED_SLOTS UINT32_MAX
+
+/* How a child came to start when it did. */
+enum launch {
+	LAUNCH_PLAIN,  /* its parent has no job slots */
+	LAUNCH_INPUTS, /* a slot was free, so it waited for the jobs before it */
+	LAUNCH_SLOT,   /* it waited for a slot */
+};
+
+struct thread_facts {
+	bool is_main, is_kernel;
+	bool has_own_name;  /* it is not a main thread, and is not named after its process */
+	bool was_signalled; /* a signal ended its process */
+	uint32_t name_id;   /* namesakes share it */
+	uint32_t parent_upid, creator;
+	int64_t start_ts, end_ts, last_active_ts, last_sleep_ts;
+	uint32_t end_order; /* among deaths, for those at one timestamp */
+	struct change last; /* its stretch at the end of wall time, or its death */
+
+	/* The rest is kept for the focus's threads alone. */
+	int64_t running_ns, blocked_ns, wakes;
+	int64_t requests;      /* times that the network or another thread woke it */
+	int64_t rounds;	       /* times that it met its namesakes, as the waker or the woken */
+	int64_t barrier_waits; /* waits that were marked WAIT_BARRIER */
+	struct handoffs waited[KINSHIPS], ended[KINSHIPS]; /* its own waits, and those of others */
+	struct handoffs waited_in_process, ended_in_process; /* with strangers there */
+	struct feeding feeding[KINSHIPS];
+	uint32_t last_waker, barrier_peer;
+	int64_t last_woken_ts;
+	int64_t done_ts;      /* when its creator could know that it had ended */
+	bool creator_slept;   /* its creator was asleep then */
+	int64_t awaited_ts;   /* when the last wait of its creator that it ended began, or 0 */
+	ARRAY(uint8_t) marks; /* two bits for each wait */
+	ARRAY(struct long_wait) long_waits;
+
+	/* exits.c */
+	bool was_killed; /* it did not end of its own accord, so nothing waited for its work */
+	uint32_t ender;	 /* the thread that ended its process, if that died before it */
+	bool has_turns;
+
+	/* roles.c */
+	uint32_t role; /* like threads share it; 0 beyond the focus */
+	uint32_t team; /* its role; for a main thread that works as they do, that of its workers */
+	int64_t handoffs; /* wake-ups among the threads of its role */
+	bool is_stage;	  /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
+	bool is_inner_stage;
+	int64_t feed_start_ts, feed_end_ts;
+
+	/* slots.c */
+	uint32_t first_child, next_sibling; /* in the order of their births */
+	uint8_t launch;			    /* enum launch */
+	uint32_t slots;			    /* how many its creator had, unless LAUNCH_PLAIN */
+	uint32_t job; /* itself or its nearest ancestor whose creator had a limit on slots, or 0 */
+	ARRAY(uint32_t) inputs; /* earlier jobs whose output it names */
+	bool is_in_storm;	/* one of very many brief children */
+
+	/* sharing.c */
+	uint32_t first_sharer; /* of the threads that took their work from one queue, or 0 */
+};
+
+/* At `ts`, a path that is going back along `utid` goes on along `other`. */
+struct path_turn {
+	int64_t ts;
+	uint32_t utid, other;
+};
+
+enum subject {
+	SUBJECT_JOB,	 /* it ends, and its wall time is what matters */
+	SUBJECT_SERVICE, /* it waits for work */
+	SUBJECT_MACHINE, /* every process is a service of its own */
+};
+
+struct survey {
+	const struct focus *focus;
+	struct thread_facts *threads; /* by utid */
+	uint32_t name_count, role_count;
+	ARRAY(struct path_turn) turns; /* by thread, and then by time */
+	enum subject subject;
+	uint32_t last_utid; /* where the critical path ends, or 0 */
+	int64_t last_ts;
+	bool *is_final; /* by utid: a thread of a process whose end is the job's end */
+
+	struct survey_walk *walk; /* private to survey.c */
+};
+
+/* The counting_cost of survey_take_steps(). */
+#define SURVEY_COST 20
+
+/* The three steps of a survey that shares its walk. `survey` is zeroed, and borrows the focus. */
+int survey_begin(struct survey *survey, struct store *store, const struct focus *focus,
+		 struct error *err);
+void survey_take_steps(void *survey, const struct step *steps, size_t count);
+int survey_finish(struct survey *survey, struct store *store, struct error *err);
+/* All three, with a walk of its own. */
+int survey_run(struct survey *survey, struct store *store, const struct focus *focus,
+	       struct error *err);
+void survey_cleanup(struct survey *survey);
+
+/* A thread's life within the wall time; at least 1. */
+static inline int64_t survey_life_ns(const struct survey *survey, const struct thread_facts *thread)
+{
+	return MAX(focus_wall_overlap(survey->focus, thread->start_ts, thread->end_ts), 1);
+}
+
+/* The thread's last turn at or before `ts`, or NULL. */
+const struct path_turn *survey_find_turn(const struct survey *survey, uint32_t utid, int64_t ts);
+/* The thread's timed wait that was ended at `ts`, or NULL. */
+const struct long_wait *survey_find_long_wait(const struct survey *survey, uint32_t utid,
+					      int64_t ts);
+
+/* A later pass's place among one thread's waits. It starts zeroed. */
+struct wait_cursor {
+	uint32_t waits, long_waits;
+};
+
+/* What a blocked stretch was really for. */
+struct wait {
+	uint32_t other; /* the thread that it waited for, or 0 */
+	uint8_t marks, source;
+	const struct long_wait *whole; /* if this is a timer sleep within one */
+};
+
+/* Call it once for each blocked stretch of a thread of the focus, in order. */
+static inline struct wait survey_next_wait(const struct survey *survey, struct wait_cursor *cursor,
+					   const struct change *stretch)
+{
+	const struct thread_facts *thread = &survey->threads[stretch->utid];
+	uint32_t number = cursor->waits++;
+	struct wait wait = { .other = stretch->other, .source = stretch->source };
+
+	if (number / 4 < thread->marks.count)
+		wait.marks = thread->marks.items[number / 4] >> number % 4 * 2 & 3;
+	if (stretch->source != WAKE_TIMER)
+		return wait;
+	for (; cursor->long_waits < thread->long_waits.count; cursor->long_waits++) {
+		const struct long_wait *whole = &thread->long_waits.items[cursor->long_waits];
+
+		if (stretch->ts < whole->start_ts)
+			break;
+		if (stretch->ts < whole->end_ts + whole->is_poll)
+			return (struct wait){ whole->other, whole->marks, whole->source, whole };
+	}
+	return wait;
+}
+
+/* Whether a like thread ended the wait by handing a lock over. */
+static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t utid, struct wait wait)
+{
+	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
+	       survey->threads[wait.other].role == survey->threads[utid].role &&
+	       survey->threads[wait.other].handoffs >= HABIT_COUNT;
+}

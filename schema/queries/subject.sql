@@ -1,0 +1,7 @@
+-- Whether the recording has a scope, and whether its command ended of its own accord. timeout(1)
+-- exits with 124, or 137, when its limit ended the command.
+SELECT EXISTS (SELECT 1 FROM recording_fact WHERE recording_id = :recording_id AND key = 'scoped'),
+	EXISTS (SELECT 1 FROM main.recording JOIN main.process ON upid = command_upid
+		WHERE recording.recording_id = :recording_id AND process.end_ts IS NOT NULL
+			AND exit_signal IS NULL
+			AND NOT (program IS 'timeout' AND coalesce(exit_code IN (124, 137), 0)))
