@@ -116,7 +116,9 @@ char *cgroup_parse_membership(const struct cgroup_mount *mount, char *lines)
 		    (mount->is_version_1 ? !list_has(names, path - names, "cpu") : path != names))
 			continue;
 		path++;
-		if (slice_starts_with(slice_of(path), mount->root))
+		/* The root /docker/ab is no ancestor of /docker/abc. */
+		if (slice_starts_with(slice_of(path), mount->root) &&
+		    strcspn(path + strlen(mount->root), "/") == 0)
 			path += strlen(mount->root);
 		return mem_printf("%s%s", mount->folder, strcmp(path, "/") == 0 ? "" : path);
 	}

@@ -1,17 +1,8 @@
 #!/usr/bin/env bats
-# Each kind of finding, the ledger, the path and the replay, on simulated machines with two CPUs.
+# Each kind of finding in a job, on simulated machines: with two CPUs, unless a story says otherwise.
+# The costs are worked out on paper. `make score` tries many more, against the simulator's own cures.
 load ../common
-
-# Each finding as KIND,CULPRIT, or "none". That word comes from percept, so silence is not taken for it.
-findings() {
-	query a.jsonl "SELECT kind, name FROM (SELECT rank, kind, coalesce(t.name, p.name) AS name FROM finding f
-		LEFT JOIN process p USING (upid) LEFT JOIN thread t USING (utid)
-		UNION ALL SELECT 0, 'none', NULL WHERE NOT EXISTS (SELECT 1 FROM finding)) ORDER BY rank" | xargs | sed 's/^none,$/none/'
-}
-
-ledger() {
-	query a.jsonl 'SELECT bucket, core_ns / 1000000 FROM core_ledger WHERE core_ns' | xargs
-}
+load diagnosis
 
 @test "a healthy program has no findings" {
 	story a.jsonl 'make: spawn cc; spawn cc; spawn cc; spawn cc; join' 'cc: work 100ms'
@@ -24,15 +15,17 @@ ledger() {
 	story a.jsonl 'make: spawn cc; spawn cc; join; spawn ld; join' 'cc: work 100ms' 'ld big.o: work 300ms'
 	equal "$(findings)" serial,ld
 	equal "$(ledger)" 'used,500 serial,300'
-	contains "$(percept report a.jsonl)" '1 SERIAL   "ld big.o" was the only job for 300ms (75% of wall time)'
+	contains "$(percept report a.jsonl)" '1 SERIAL   150ms to gain, at 100ms-400ms
+           "ld big.o" ran alone for 300ms (75% of wall time)'
 	contains "$(percept why a.jsonl)" 'percept processes a.jsonl --from 100ms --to 400ms'
 }
 
 @test "serial: many jobs, one at a time; and too few for a large machine" {
-	story a.jsonl 'make: repeat 20; spawn cc; join; end' 'cc: work 20ms'
+	story a.jsonl 'sh: repeat 20; spawn cc; join; end' 'cc: work 20ms'
 	contains "$(query a.jsonl 'SELECT text FROM finding')" 'one at a time for 400ms'
+	contains "$(query a.jsonl 'SELECT text FROM finding')" '(pid 101)'
 	story a.jsonl 'cpus 16' 'make: spawn cc; spawn cc; spawn cc; join' 'cc: work 100ms'
-	contains "$(query a.jsonl 'SELECT text FROM finding')" 'work for 3.0 of the 16 CPUs'
+	contains "$(query a.jsonl 'SELECT text FROM finding')" 'only 3.0 of the 16 CPUs'
 }
 
 @test "starved, by whom" {
@@ -40,9 +33,41 @@ ledger() {
 	equal "$(findings)" starved,backup
 }
 
-@test "oversubscribed" {
+@test "oversubscribed, only where the crowd delays the path" {
 	story a.jsonl 'pool: repeat 12; thread worker; end; join' 'worker: work 50ms'
-	equal "$(findings)" oversubscribed,worker
+	equal "$(findings)" none
+	story a.jsonl 'app: repeat 7; background indexer; end; work 100ms; exit_group' 'indexer: work 1h'
+	equal "$(findings)" oversubscribed,app
+	holds a.jsonl 'cost_ns BETWEEN 280e6 AND 300e6 FROM finding'
+}
+
+@test "job_limit names the parent, and absorbs the last wave" {
+	story a.jsonl 'cpus 16' 'make -j4: repeat 16; slots 4; spawn cc; end; join' 'cc: work 100ms'
+	equal "$(findings) $(costs)" 'job_limit,make job_limit,300,0,400'
+	contains "$(query a.jsonl 'SELECT text FROM finding')" 'only 4 jobs at once'
+}
+
+@test "device_wait names the interrupt, though a bystander is busy" {
+	story a.jsonl 'cpus 4' 'train: background logger; repeat 20; work 500us; device nvidia 9500us; end; exit_group' 'logger: work 1h'
+	equal "$(findings) $(ledger)" 'device_wait,train used,210 serial,20 device,570'
+	contains "$(query a.jsonl 'SELECT text FROM finding')" 'nvidia'
+	holds a.jsonl 'cost_ns = 190e6 FROM finding'
+}
+
+@test "each phase has its own finding, times and label, and the blame tiles the unused CPUs" {
+	story a.jsonl 'cpus 4' 'sh: repeat 4; spawn cc; end; join; spawn ld; join; spawn sleep; join; repeat 4; spawn test; end; join' \
+		'cc: work 300ms' 'ld app: work 400ms' 'sleep: sleep 100ms' 'test: work 200ms'
+	equal "$(costs)" 'serial,300,300,700 sleep_polling,100,700,800'
+	equal "$(query a.jsonl 'SELECT (p.end_ts - origin_ts) / 1000000, running, rank, label FROM phase p, focus ORDER BY 1' | xargs)" \
+		'300,4.0,,cc 700,1.0,1,ld app 800,0.0,2,sleep 1000,4.0,,test'
+	equal "$(query a.jsonl 'SELECT kind, rank, sum(core_ns) / 1000000 FROM blame GROUP BY 1, 2' | xargs)" 'serial,1,1200 sleep_polling,2,400'
+	[[ $(percept report a.jsonl) =~ phase\ +▏cc\ +▏1\ ld\ app\ +▏2\ sle.*▏test ]]
+	[[ $(percept why a.jsonl) =~ phase\ +▏cc ]]
+}
+
+@test "a chain that is nearly as long leaves little to gain" {
+	story a.jsonl 'cpus 4' 'sh: spawn fetch; spawn cc; spawn cc; spawn cc; spawn cc; join' 'fetch: net 400ms' 'cc: work 300ms'
+	equal "$(costs)" 'external_wait,100,0,400'
 }
 
 @test "lock_contention names who holds the lock longest, and absorbs serial" {
@@ -69,8 +94,8 @@ pipeline() {
 }
 
 @test "straggler" {
-	story a.jsonl 'pool: thread quick; thread slow; join' 'quick: work 100ms' 'slow: work 400ms'
-	equal "$(findings)" straggler,slow
+	story a.jsonl 'pool: thread worker-1; thread worker-2; join' 'worker-1: work 100ms' 'worker-2: work 400ms'
+	equal "$(findings) $(costs)" 'straggler,worker-2 straggler,150,100,400'
 }
 
 @test "a straggler at a barrier is still one when other work starves it" {
@@ -125,40 +150,27 @@ pipeline() {
 	contains "$(percept why a.jsonl 2>&1)" 'low confidence'
 }
 
-chain() {
-	report '.chain[] | "\(.command):\(.dur / 1e6)"' path a.jsonl "$@" | xargs
+@test "healthy and cannot tell are never mixed up" {
+	story whole.jsonl 'make: spawn cc; spawn cc; join' 'cc: repeat 50; work 2ms; sleep 1us; end'
+	equal "$(query whole.jsonl 'SELECT subject, verdict, at_stake_ns, remedy FROM verdict')" job,healthy,0,
+	jq -c 'if .type == "switch" and .seq > 100 and .seq < 400 then {type: "lost", ts, cpu, count: 1}
+		elif .seq > 100 and .seq < 400 then empty else . end' whole.jsonl >a.jsonl
+	equal "$(query a.jsonl 'SELECT verdict, at_stake_ns FROM verdict' 2>/dev/null)" cannot_tell,
+	for verb in why report; do
+		said=$(percept $verb a.jsonl 2>/dev/null)
+		[[ $said == *'Cannot tell: events were lost'* && $said == *--buffer-size* && $said != *'No findings'* ]]
+	done
+	run -0 percept check whole.jsonl --fail-if finding:serial --fail-if 'at_stake>10%'
+	run -4 percept check a.jsonl --fail-if finding:serial
+	run -4 percept check a.jsonl --fail-if 'at_stake>10%'
 }
 
-@test "the path follows the last child, through the disk, and to a selected process's end" {
-	story a.jsonl 'make: work 10ms; spawn short; spawn long; join; work 5ms' 'short: work 20ms' 'long: work 30ms; disk 40ms; work 10ms'
-	equal "$(chain)" 'make:10 long:80 make:5'
-	equal "$(report '.totals[0] | [.program, .state, .dur]' path a.jsonl --to 79ms)" '["long","disk",39000000]'
-	equal "$(chain --select short)" 'make:10 short:20'
-}
-
-@test "an outside process is on the path only for as long as it was waited for" {
-	story a.jsonl 'client: work 30ms; receive 1; work 10ms' 'outside daemon: sleep 50ms; work 20ms; send 1'
-	equal "$(query a.jsonl 'SELECT name, state, dur / 1000000 FROM critical_path JOIN thread USING (utid) ORDER BY ts' | xargs)" \
-		'client,Running,30 daemon,S,20 daemon,Running,20 client,Running,10'
-}
-
-wall_ms() {
-	query "$1" 'SELECT wall_ns / 1000000 FROM focus'
-}
-
-@test "whatif from one CPU predicts a run on four, and a faster step" {
-	script=('make: work 20ms; repeat 4; spawn cc; end; join; sleep 30ms; spawn ld; join' 'cc: work 100ms')
-	story a.jsonl 'cpus 1' "${script[@]}" 'ld: work 60ms'
-	story four.jsonl 'cpus 4' "${script[@]}" 'ld: work 60ms'
-	equal "$(wall_ms four.jsonl)" 210
-	equal "$(report '.whatif[0] | [.estimate_ns, .work_ns, .span_ns] | map(. / 1e6)' whatif a.jsonl --cpus 4)" '[210,480,210]'
-	equal "$(report '.whatif[0].estimate_ns / 1e6' whatif a.jsonl --cpus 2 --speedup ld=3)" 270
-	equal "$(query a.jsonl 'SELECT estimate_ns / 1000000 FROM whatif WHERE cpus = 1')" "$(wall_ms a.jsonl)"
-	fails 2 WHO=FACTOR percept whatif a.jsonl --speedup ld
-	fails 1 nobody percept whatif a.jsonl --speedup nobody=2
-}
-
-@test "a child that was not waited for can become the longer one" {
-	story a.jsonl 'main: spawn a; spawn b; join' 'a: work 100ms' 'b: work 80ms'
-	equal "$(report '.whatif[0].estimate_ns / 1e6' whatif a.jsonl --speedup a=4)" 80
+@test "gates on the diagnosis" {
+	story a.jsonl 'make: spawn cc; spawn cc; join; spawn ld; join' 'cc: work 100ms' 'ld: work 300ms'
+	run -3 percept check a.jsonl --fail-if finding:serial
+	run -0 percept check a.jsonl --fail-if finding:io_bound --fail-if 'at_stake>40%' --fail-if 'at_stake>151ms'
+	run -3 percept check a.jsonl --fail-if 'at_stake>10%'
+	contains "$output" 37.5%
+	run -3 percept check a.jsonl --fail-if 'at_stake>149ms'
+	fails 2 lock_contention percept check a.jsonl --fail-if finding:lock
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What is safe only on a machine of our own: hotplug, real-time hogs, and everyone's arguments.
+# What is safe only on a machine of our own: hotplug, real-time hogs, and everyone's arguments and stacks.
 load ../common
 load ../kernel/kernel
 
@@ -33,6 +33,15 @@ set_online() {
 	sleep 0.2 0.1
 	ours stop
 	equal "$(query a.dat "SELECT cmdline FROM process WHERE cmdline IN ('sleep 600 1', 'sleep 0.2 0.1') ORDER BY 1" | xargs)" 'sleep 0.2 0.1 sleep 600 1'
+}
+
+@test "--profile stacks names the places of waits" {
+	record --profile io,stacks,block,scheduler -- sh -c 'sleep 0.05 | cat; pool locked 3 20'
+	sites=$(query a.dat 'SELECT DISTINCT site FROM wait JOIN thread USING (utid) WHERE in_scope')
+	for site in sleep 'pipe read' child futex; do
+		contains "$sites" "$site"
+	done
+	equal "$(query a.dat "SELECT value FROM recording_fact WHERE key = 'profile'")" '"procs,io,block,scheduler,stacks"'
 }
 
 @test "a real-time hog neither blocks the recording nor hides" {

@@ -4,9 +4,9 @@
 # workload's CPUs, the gaps, and the kernel's count of steal. The first clean one is the only one
 # that a test sees, so a wrong answer gets no second try.
 
-# Noise must take less than this share of the CPUs' time. On two CPUs it then costs under 10% of the
-# wall time, which is the least that raises `starved`.
-NOISE_LIMIT_PERCENT=5
+# Noise must take less than this share of the CPUs' time. On two CPUs it then costs under 5% of the
+# wall time, which is the least that any finding has.
+NOISE_LIMIT_PERCENT=2
 # A file's tests may together throw away this many recordings, with a pause after each: ten to
 # twenty minutes' worth. After that a spoiled one fails its test in CI, and skips it elsewhere.
 SPOILED_LIMIT=${SPOILED_LIMIT:-300}

@@ -30,8 +30,11 @@ spares() {
 }
 
 @test "oversubscribed" {
-	finds oversubscribed 'worker-*' pool even 12 50
-	spares oversubscribed pool even 2 200
+	# shellcheck disable=SC2016 # the inner shell expands it
+	finds oversubscribed 'burn 100 urgent' sh -c 'for i in 1 2 3 4 5 6 7 8; do burn 9000 & all="$all $!"; done
+		burn 100 urgent; kill $all'
+	# Equal threads keep the CPUs full to the end, so no order of them is faster.
+	spares oversubscribed pool even 12 50
 }
 
 @test "lock_contention, which waits shows too" {

@@ -136,13 +136,9 @@ start_racing() {
 	equal "$(ours start - --duration 100ms | query - 'SELECT stop_reason FROM recording')" duration
 }
 
-@test "--profile stacks names the places of waits, and the others fill their tables" {
-	record --profile io,stacks,block,scheduler -- sh -c 'sleep 0.05 | cat; pool locked 3 20'
-	sites=$(query a.dat 'SELECT DISTINCT site FROM wait JOIN thread USING (utid) WHERE in_scope')
-	for site in sleep 'pipe read' child futex; do
-		contains "$sites" "$site"
-	done
-	equal "$(query a.dat "SELECT value FROM recording_fact WHERE key = 'profile'")" '"procs,io,block,scheduler,stacks"'
+@test "a list of profiles replaces the default, and an unknown word is refused" {
+	record --profile block,scheduler -- true
+	equal "$(query a.dat "SELECT value FROM recording_fact WHERE key = 'profile'")" '"procs,block,scheduler"'
 	fails 2 'no word "stack"' ours run --profile io,stack -- true
 }
 

@@ -6,8 +6,8 @@
 static void a_chart_has_an_axis_and_shows_what_is_unknown(void)
 {
 	const double values[] = { 2, 1.5, NAN, 0.5 };
-	const struct series series[] = { { "run", values, 4, 2, STYLE_PLAIN },
-					 { "a", values, 4, 0, STYLE_PLAIN } };
+	const struct series series[] = { { "run", values, 4, 2, .style = STYLE_PLAIN },
+					 { "a", values, 4, 0, .style = STYLE_PLAIN } };
 	AUTO(capture) struct capture out = { 0 };
 
 	chart_print(capture_terminal(&out, 27), &(struct chart){ series, 2, 0, 4000000000, 0 });

@@ -34,6 +34,7 @@ static void the_mounted_group_is_the_mount_point_itself(void)
 {
 	expect_folder(VERSION_2, "0::/\n", "/sys/fs/cgroup/unified");
 	expect_folder(CPU_IN_CONTAINER, "3:cpu:/docker/ab\n", "/sys/fs/cgroup/cpu");
+	expect_folder(CPU_IN_CONTAINER, "3:cpu:/docker/abc\n", "/sys/fs/cgroup/cpu/docker/abc");
 	expect_folder(CPU_IN_CONTAINER, "damaged\n4:cpuset:/set\n", "none");
 }
 

@@ -1,0 +1,55 @@
+#!/usr/bin/env bats
+# The diagnosis of what waits for work: a service, and a whole machine. They are simulated.
+load ../common
+load diagnosis
+
+# serve GAP STEPS LINE...: four workers on eight CPUs, with a request every GAP on average.
+serve() {
+	story a.jsonl 'cpus 8' 'attach 2s' 'queue 1 9999' "requests 1 $1" 'server: repeat 4; thread worker; end; join' \
+		"worker-{}: forever; receive 1; $2; end" "${@:3}"
+}
+
+culprit() {
+	query a.jsonl "SELECT kind, rtrim(name, '-0123456789') FROM finding JOIN thread USING (utid) ORDER BY rank" | xargs
+}
+
+@test "an idle or lightly loaded server is healthy, and its pool has headroom" {
+	for gap in 1s 5ms; do
+		serve $gap 'work 1ms'
+		equal "$(query a.jsonl 'SELECT subject, verdict FROM verdict')" service,healthy
+	done
+	holds a.jsonl "threads = 4 AND running_ns + runnable_ns + obstructed_ns + idle_ns = 8e9 AND obstructed_ns = 0
+		AND running_ns = (SELECT running_ns FROM scope_summary) FROM pool WHERE name = 'worker'"
+	[[ $(percept why a.jsonl) =~ worker\ +100\ +4\ .*9[0-9]\.[0-9]% ]]
+	fails 1 'a service has no wall time' percept whatif a.jsonl --fix 1
+}
+
+@test "a full pool is the limit, and its largest share names the kind" {
+	serve 200us 'work 1ms'
+	equal "$(culprit)" saturated,worker
+	contains "$(query a.jsonl 'SELECT text FROM finding')" 'the pool of 4 ""worker"" threads'
+	serve 500us 'work 100us; lock; work 1ms; unlock'
+	equal "$(culprit)" lock_contention,worker
+	serve 1ms 'work 100us; disk 5ms'
+	equal "$(culprit)" io_bound,worker
+	holds a.jsonl "sum(core_ns) = (SELECT sum(core_ns) FROM core_ledger WHERE bucket != 'used') FROM blame"
+}
+
+@test "a pool that is full for a stretch has a finding with those times" {
+	serve 50ms 'work 1ms' 'requests 1 240us 1s 1500ms'
+	equal "$(culprit)" saturated,worker
+	holds a.jsonl 'f.start_ts - origin_ts BETWEEN 1e9 AND 1.1e9 AND f.end_ts - origin_ts BETWEEN 1.4e9 AND 1.6e9 FROM finding f, focus'
+}
+
+@test "on a whole machine, one starved thread among busy ones is found" {
+	story a.jsonl 'cpus 4' 'machine 2s' 'audio: pin 0; forever; work 200us; sleep 1ms; end' \
+		'outside hog: pin 0; work 1h' 'outside b: pin 1; work 1h' 'outside c: pin 2; work 1h'
+	equal "$(query a.jsonl 'SELECT subject FROM verdict') $(findings)" 'machine starved,hog'
+	contains "$(query a.jsonl 'SELECT text FROM finding')" '""audio"" waited for CPUs'
+}
+
+@test "a thread that is taken off a CPU which then idles is throttled, though no counter says so" {
+	printf '%s\n' '{"ts":1,"type":"switch","next_tid":1,"next_name":"app"}' \
+		'{"ts":"+20ms","type":"switch","prev_state":"R+","next_tid":0}' '{"ts":"+80ms","type":"switch","next_tid":1}' >a.jsonl
+	equal "$(findings 2>/dev/null)" throttled,app
+}

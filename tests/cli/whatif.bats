@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Predictions by replay, against the simulator's run of the changed program.
+load ../common
+load diagnosis
+
+@test "whatif from one CPU predicts a run on four, and a faster step" {
+	script=('make: work 20ms; repeat 4; spawn cc; end; join; sleep 30ms; spawn ld; join' 'cc: work 100ms')
+	story a.jsonl 'cpus 1' "${script[@]}" 'ld: work 60ms'
+	story four.jsonl 'cpus 4' "${script[@]}" 'ld: work 60ms'
+	equal "$(wall_ms four.jsonl)" 210
+	equal "$(report '.whatif[0] | [.estimate_ns, .work_ns, .span_ns] | map(. / 1e6)' whatif a.jsonl --cpus 4)" '[210,480,210]'
+	equal "$(report '.whatif[0].estimate_ns / 1e6' whatif a.jsonl --cpus 2 --speedup ld=3)" 270
+	equal "$(query a.jsonl 'SELECT estimate_ns / 1000000 FROM whatif WHERE cpus = 1')" "$(wall_ms a.jsonl)"
+	fails 2 WHO=FACTOR percept whatif a.jsonl --speedup ld
+	fails 1 nobody percept whatif a.jsonl --speedup nobody=2
+}
+
+@test "a child that was not waited for can become the longer one" {
+	story a.jsonl 'main: spawn a; spawn b; join' 'a: work 100ms' 'b: work 80ms'
+	equal "$(report '.whatif[0].estimate_ns / 1e6' whatif a.jsonl --speedup a=4)" 80
+}
+
+# answer COLUMN ARGUMENT...: in milliseconds.
+answer() {
+	report ".whatif[0].$1 / 1e6 | round" whatif a.jsonl "${@:2}"
+}
+
+@test "a what-if that changes nothing gains nothing, even on a busy machine" {
+	story a.jsonl 'make: spawn cc; spawn cc; join' 'cc: work 200ms' 'outside backup: work 9s'
+	(($(wall_ms a.jsonl) > 280))
+	equal "$(report '.whatif[0] | [.baseline_ns / 1e6, .gain_ns, .speedup]' whatif a.jsonl)" '[200,0,1]'
+	equal "$(query a.jsonl 'SELECT DISTINCT baseline_ns / 1000000 FROM whatif')" 200
+	contains "$(percept whatif a.jsonl)" 'Gain      none'
+	contains "$(report . whatif a.jsonl --speedup backup=2 2>&1; percept whatif a.jsonl --speedup backup=2 2>&1)" \
+		'--speedup backup changes nothing'
+}
+
+@test "--jobs gives the time of the same build with that many slots, and keeps the link last" {
+	build() {
+		story "$2" 'cpus 8' "make -j$1: repeat 24; slots $1; spawn cc; end; join; spawn ld; join" 'cc: work 50ms~30%' 'ld: work 40ms'
+	}
+	build 3 a.jsonl
+	for jobs in 1 2 3 6 8; do
+		build "$jobs" real.jsonl
+		equal "$(report '.whatif[0].estimate_ns | floor' whatif a.jsonl --jobs "$jobs")" "$(query real.jsonl 'SELECT wall_ns FROM focus')"
+	done
+	fails 2 'from 1' percept whatif a.jsonl --jobs 0
+}
+
+@test "with one slot, the files that jobs name are the dependencies, and the bounds allow for more" {
+	story a.jsonl 'cpus 8' 'make: spawn a; join; spawn b; join; spawn c; join; spawn d; join; spawn e; join; spawn link; join' \
+		'[a] cc -o a.o: work 100ms' '[b] cc -o b.o: work 100ms' '[c] cc -o c.o: work 100ms' '[d] cc -o d.o: work 100ms' \
+		'[e] cc -o e.o: work 100ms' '[link] cc -o app a.o b.o c.o d.o e.o: work 30ms'
+	equal "$(answer estimate_ns --jobs 8) $(answer upper_ns --jobs 8)" '130 530'
+	contains "$(output_of percept whatif a.jsonl --jobs 8 | xargs)" 'needs only those whose output it names'
+}
+
+@test "--jobs says when there are no job slots" {
+	story a.jsonl 'app: work 100ms'
+	contains "$(percept whatif a.jsonl --jobs 4 2>&1)" '--jobs changes nothing'
+}
+
+@test "--fix cures one finding, and gains its cost" {
+	story a.jsonl 'cpus 4' 'sh: spawn load; join; spawn ld; join' 'load: repeat 10; disk 20ms; end' 'ld: work 400ms'
+	equal "$(costs)" 'serial,300,200,600 io_bound,200,0,200'
+	equal "$(answer gain_ns --fix 1) $(answer gain_ns --fix 2) $(answer estimate_ns --fix 2 --speedup ld=2)" '300 200 200'
+	contains "$(percept why a.jsonl)" 'percept whatif a.jsonl --fix 1'
+	fails 1 'no finding 3' percept whatif a.jsonl --fix 3
+	fails 2 'rank' percept whatif a.jsonl --fix 0
+}
