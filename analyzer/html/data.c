@@ -60,6 +60,7 @@ static int add_queries(struct buffer *out, struct store *store, const struct par
 		{ "processes", "page/processes" },   { "waits", "page/waits" },
 		{ "worst", "page/worst" },	     { "call_series", "page/call_series" },
 		{ "slow_calls", "page/slow_calls" }, { "whatif", "page/whatif" },
+		{ "verdict", "reports/verdict" },
 	};
 	int rc = 0;
 

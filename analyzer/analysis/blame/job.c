@@ -97,13 +97,16 @@ static bool is_straggling(const struct job *job, uint32_t utid, int64_t ts)
 					       (ts - round->start_ts) * (peak - 1);
 }
 
-static struct cause cause_of_running(const struct job *job, uint32_t utid, int64_t ts)
+static struct cause cause_of_running(const struct job *job, uint32_t utid, struct cpu_shares shares,
+				     int64_t ts)
 {
 	const struct thread_facts *facts = &job->survey->threads[utid];
 	const struct thread_facts *next_child =
 		&job->survey->threads[job->threads[utid].next_child];
 	uint32_t limiter;
 
+	if (!shares.idle && !shares.outside)
+		return (struct cause){ KIND_BUSY, utid, 0 };
 	if (job->teams[facts->team].lock_waiters)
 		return (struct cause){ KIND_LOCK, utid, 0 };
 	if (unlikely(facts->job || facts->first_child) && (limiter = find_limiter(job, utid)))
@@ -130,8 +133,8 @@ static struct cause cause_of_queued(struct job *job, uint32_t utid, struct cpu_s
 		return (struct cause){ KIND_THROTTLED, utid, 0 };
 	if (use == USE_OUTSIDE)
 		return (struct cause){ KIND_STARVED, utid, occupancy->cpus[number].utid };
-	if (queued_ns < (use == USE_SCOPE ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS) && shares.idle)
-		return cause_of_running(job, utid, ts);
+	if (queued_ns < (use == USE_SCOPE ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
+		return cause_of_running(job, utid, shares, ts);
 	if (use == USE_IDLE && queue_shows_throttling(&job->threads[utid].stretch, queued_ns))
 		return (struct cause){ KIND_THROTTLED, utid, 0 };
 	if (use != USE_SCOPE && shares.idle + shares.unknown)
@@ -140,7 +143,7 @@ static struct cause cause_of_queued(struct job *job, uint32_t utid, struct cpu_s
 		return (struct cause){ KIND_PINNED, utid, 0 };
 	if (shares.starved)
 		return (struct cause){ KIND_STARVED, utid, find_outsider(job) };
-	if (occupancy->uses[false][USE_IDLE] && queued_ns >= BRIEF_QUEUE_NS)
+	if (occupancy->uses[false][USE_IDLE])
 		return (struct cause){ KIND_PINNED, utid, 1 };
 	return (struct cause){ KIND_OVERSUBSCRIBED, utid, 0 };
 }
@@ -174,8 +177,7 @@ static struct cause cause_of_path(struct job *job, struct cpu_shares shares, int
 	unsigned state = job->threads[hop->utid].stretch.state;
 
 	if (state == STATE_RUNNING)
-		return shares.idle + shares.outside ? cause_of_running(job, hop->utid, ts)
-						    : (struct cause){ KIND_BUSY, hop->utid, 0 };
+		return cause_of_running(job, hop->utid, shares, ts);
 	if (state_is_queued(state))
 		return cause_of_queued(job, hop->utid, shares, ts);
 	if (state_is_blocked(state))

@@ -3,7 +3,7 @@ import { rowsOf, summary } from "./data.js";
 import { duration, el, note, sqlOf, tableOf, track } from "./dom.js";
 
 export function scalingPanel() {
-  const curve = rowsOf("whatif"), speedup = (/** @type {import("./data.js").Row} */ row) => summary.wall_ns / row.estimate_ns;
+  const curve = rowsOf("whatif"), speedup = (/** @type {import("./data.js").Row} */ row) => row.baseline_ns / row.estimate_ns;
   if (!curve[0]?.work_ns) return null;
   const best = Math.max(...curve.map(speedup));
   return el("section", { id: "scaling" }, el("h2", {}, "With more CPUs"),
@@ -12,7 +12,7 @@ export function scalingPanel() {
       row.cpus === summary.cpus ? `${row.cpus} (as recorded)` : row.cpus, duration(row.estimate_ns), duration(row.lower_ns), duration(row.upper_ns),
       `${speedup(row).toFixed(2)}×`, track(0, ["running", speedup(row) / best]),
     ])),
-    note("For the whole recording. A trace shows the order that happened, so a -j limit or a lock's order looks like a dependency."), sqlOf("whatif"));
+    note("For the whole recording. Each parent keeps its number of job slots (see percept whatif --jobs), and a lock goes to its threads in the recorded order."), sqlOf("whatif"));
 }
 
 /** @param {string} title @param {string} name A table. @param {(row: import("./data.js").Row) => string} nameOf */

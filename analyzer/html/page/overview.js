@@ -10,7 +10,7 @@ const BUCKET_LOOKS = {
   used: ["running", "used"], outside: ["outside", "taken by other work"], idle_while_queued: ["runnable", "idle while a thread queued"],
   throttled: ["path", "throttled"], serial: ["serial", "no more work to offer"], disk: ["io", "waiting for the disk"],
   timer: ["timer", "waiting for a timer"], network: ["network", "waiting for the network"],
-  outside_process: ["text", "waiting for another process"], idle: ["serial", "idle"],
+  outside_process: ["text", "waiting for another process"], device: ["io", "waiting for a device"], idle: ["serial", "idle"],
 };
 
 /** @param {import("./data.js").Row} finding */
@@ -24,14 +24,16 @@ function goToEvidence(finding) {
 }
 
 function findingsList() {
+  const [verdict] = rowsOf("verdict"), isJob = verdict.subject === "job";
   const cards = rowsOf("findings").map((finding) =>
     el("button", { className: "finding", onclick: () => goToEvidence(finding) },
       el("span", { className: "kind" }, `${finding.rank}. ${finding.kind.replaceAll("_", " ")}`),
       el("span", {}, finding.text, finding.confidence !== "high" && ` (${finding.confidence} confidence: the recording has gaps)`),
-      el("span", { className: "note" }, `${duration(finding.cost_ns)} at stake`),
+      el("span", { className: "note" }, isJob ? `${duration(finding.cost_ns)} to gain` : `held back for ${duration(finding.cost_ns)}`),
       el("span", { className: "note" }, finding.suggestion)));
   if (cards.length) return cards;
-  return [el("p", {}, summary.threads ? "No findings: nothing held it up for long." : "This recording has no threads in its scope, so there is nothing to explain.")];
+  if (verdict.reason) return [el("p", {}, `Cannot tell: ${verdict.reason}. ${verdict.remedy}`)];
+  return [el("p", {}, `No findings: ${isJob ? "no one change would save 5% of the wall time" : "nothing held back the work that arrived"}.`)];
 }
 
 function quality() {
