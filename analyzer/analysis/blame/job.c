@@ -18,7 +18,7 @@ struct round {
 	int64_t start_ts, done_ns; /* its team's, at the start */
 };
 
-struct job_thread {
+struct path_thread {
 	struct change stretch;
 	struct wait wait;
 	struct wait_cursor cursor;
@@ -38,7 +38,7 @@ struct job {
 	struct sheet *sheet;
 	const struct survey *survey;
 	struct hops hops;
-	struct job_thread *threads;
+	struct path_thread *threads;
 	struct team *teams;
 	uint32_t last_queued;
 	unsigned outsider_cpu;
@@ -150,7 +150,7 @@ static struct cause cause_of_queued(struct job *job, uint32_t utid, struct cpu_s
 
 static struct cause cause_of_blocked(const struct job *job, uint32_t utid, int64_t ts)
 {
-	const struct job_thread *thread = &job->threads[utid];
+	const struct path_thread *thread = &job->threads[utid];
 	const struct thread_facts *facts = &job->survey->threads[utid];
 	/* The path leaves a wait where a thread ended it, so what is left of one is the timer's. */
 	unsigned source = thread->wait.other ? thread->stretch.source : thread->wait.source;
@@ -267,7 +267,7 @@ static void pass_time(struct job *job, int64_t ts)
 /* A thread is at work from when it is given some until it waits for more, or ends. */
 static void set_at_work(struct job *job, uint32_t utid, bool is_at_work, int64_t ts)
 {
-	struct job_thread *thread = &job->threads[utid];
+	struct path_thread *thread = &job->threads[utid];
 	uint32_t number = job->survey->threads[utid].team;
 	struct team *team = &job->teams[number];
 	uint32_t *peak = &job->sheet->blame->team_peaks[number];
@@ -290,7 +290,7 @@ static void take_thread_step(struct job *job, const struct step *step)
 {
 	const struct change *to = &step->to;
 	const struct thread_facts *facts = &job->survey->threads[to->utid];
-	struct job_thread *thread = &job->threads[to->utid];
+	struct path_thread *thread = &job->threads[to->utid];
 	struct team *team = &job->teams[facts->team];
 
 	if (step->from.state == STATE_RUNNING) {
