@@ -78,6 +78,8 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
  */
 static const char *label_of(const struct finding *finding, const struct name *name)
 {
+	if (finding && finding->kind == KIND_STARVED && 2 * finding->culprit_ns < finding->own_ns)
+		return "other work";
 	return finding && finding->culprits == 1 && name->is_main ? name->label : name->role;
 }
 

@@ -105,3 +105,16 @@ char *random_story(uint64_t seed, unsigned drop_percent, simulated_list *account
 	simulate(script.data, write_event, &writer, accounts);
 	return writer.lines.data;
 }
+
+struct store *simulated_load(const char *script)
+{
+	struct lossy_writer writer = { 0 };
+	AUTO(array) simulated_list accounts = { 0 };
+
+	simulate(script, write_event, &writer, &accounts);
+
+	struct store *store = story_load(writer.lines.data, NULL);
+
+	buffer_cleanup(&writer.lines);
+	return store;
+}

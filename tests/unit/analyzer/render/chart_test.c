@@ -17,6 +17,22 @@ static void a_chart_has_an_axis_and_shows_what_is_unknown(void)
 					"a    ██████████?????▒▒▒▒▒\n");
 }
 
+static void captions_start_where_their_phases_do_and_are_cut_to_fit(void)
+{
+	const struct caption captions[] = { { 0, 0, "cc" },
+					    { 0.25, 1, "ld -o application" },
+					    { 0.9, 2, "x" } };
+	const struct series series = { "phase", NULL, 3, .captions = captions };
+	AUTO(capture) struct capture out = { 0 };
+	AUTO(buffer) struct buffer times = { 0 };
+
+	chart_print(capture_terminal(&out, 29), &(struct chart){ &series, 1, 0, 4000000000, 1 });
+	ASSERT_TEXT(capture_text(&out), "       0s        2s      4s\n"
+					"phase  ▏cc  ▏1 ld -o app…▏2\n");
+	chart_add_times(&times, 61000000000, 83200000000);
+	ASSERT_TEXT(buffer_text(&times), "61s-83s");
+}
+
 static void small_things_stay_visible_in_ascii(void)
 {
 	AUTO(buffer) struct buffer out = { 0 };
@@ -62,6 +78,7 @@ static void an_axis_has_its_ends_and_round_times_between(void)
 }
 
 SUITE("chart", TEST(a_chart_has_an_axis_and_shows_what_is_unknown),
+      TEST(captions_start_where_their_phases_do_and_are_cut_to_fit),
       TEST(small_things_stay_visible_in_ascii),
       TEST(a_column_has_the_mean_of_what_is_known_under_it),
       TEST(a_bar_is_exact_to_an_eighth_and_stays_in_its_width),

@@ -39,6 +39,15 @@ static void check_invariants(struct store *store)
 		/* The ledger and the path account for all of the wall time. */
 		"SELECT 'ledger' FROM focus WHERE wall_ns * usable_cpus != (SELECT sum(core_ns) "
 		"FROM core_ledger) OR (SELECT min(core_ns) FROM core_ledger) < 0",
+		"SELECT 'blame' WHERE (SELECT total(core_ns) FROM blame) != (SELECT total(core_ns) "
+		"FROM core_ledger WHERE bucket NOT IN ('used', 'offline'))",
+		"SELECT 'phases' FROM focus WHERE wall_ns != (SELECT total(end_ts - start_ts) FROM "
+		"phase)",
+		"SELECT 'costs' FROM focus WHERE wall_ns < (SELECT total(cost_ns) FROM finding)",
+		"SELECT rank FROM focus, finding f WHERE f.start_ts < wall_start_ts OR f.end_ts > "
+		"wall_end_ts OR f.start_ts >= f.end_ts",
+		"SELECT verdict FROM verdict WHERE (verdict = 'findings') != EXISTS (SELECT 1 FROM "
+		"finding)",
 		"SELECT 'cpus' FROM focus, cpu_summary WHERE wall_ns != scope_ns + outside_ns + "
 		"idle_ns + unknown_ns + offline_ns",
 		"SELECT 'path' FROM focus WHERE wall_ns != (SELECT total(dur) FROM critical_path) "

@@ -1,0 +1,69 @@
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+static int64_t play_ms(struct diagnosed *run, struct scenario scenario)
+{
+	struct diagnosis *diagnosis = &run->diagnosis;
+	struct error err;
+
+	if (!diagnosis->graph.threads)
+		ASSERT_INT(graph_build(&diagnosis->graph, &diagnosis->survey, run->store, &err), 0);
+	return (int64_t)(replay_play(&diagnosis->graph, &scenario).wall_ns / NS_PER_MS + 0.5);
+}
+
+static void split_work_gets_the_cpus_that_are_left_over(void)
+{
+	DIAGNOSE(
+		run,
+		"cpus 4\nsh: spawn long; spawn short; join\nlong: work 700ms\nshort: work 100ms\n");
+	struct cure split = { .members = (bool[]){ 0, 0, 1, 0 }, .width = 4 };
+
+	ASSERT_INT(play_ms(&run, (struct scenario){ .cpus = 1 }), 800);
+	/* 300 ms of it on three CPUs, and then 400 ms on four. */
+	ASSERT_INT(play_ms(&run, (struct scenario){ 4, .cures = { &split } }), 200);
+	split.width = 2;
+	ASSERT_INT(play_ms(&run, (struct scenario){ 4, .cures = { &split } }), 350);
+}
+
+static void a_replay_ends_with_the_command_and_not_with_its_bystanders(void)
+{
+	DIAGNOSE(run, "app: background busy; work 10ms; disk 90ms; exit_group\nbusy: work 1h\n");
+	struct cure no_disk = { .members = (bool[]){ 0, 1, 0 }, .delays = 1 << WAKE_DISK };
+	struct cure first = { .members = no_disk.members, .goes_first = true };
+
+	ASSERT_INT(play_ms(&run, (struct scenario){ 2, .cures = { &no_disk } }), 10);
+	ASSERT_INT(play_ms(&run, (struct scenario){ .cpus = 1 }), 110);
+	ASSERT_INT(play_ms(&run, (struct scenario){ 1, .cures = { &first } }), 100);
+}
+
+static void with_its_losses_a_replay_takes_as_long_as_the_run_did(void)
+{
+	static const char *const settings[] = { "quota 50ms 100ms\n", "outside hog: work 1h\n",
+						"" };
+
+	for (size_t i = 0; i < LENGTH_OF(settings); i++) {
+		AUTO(mem)
+		char *script = mem_printf("app: %sthread w; thread w; join\nw: work 1s\n%s",
+					  *settings[i] ? "" : "pin 0; ", settings[i]);
+		DIAGNOSE(run, script);
+		int64_t wall_ms = focus_wall_ns(focus_of(run.store)) / NS_PER_MS;
+
+		CU_ASSERT(wall_ms > 1400);
+		CU_ASSERT(llabs(play_ms(&run, (struct scenario){ 2, .keeps_losses = true }) -
+				wall_ms) < wall_ms / 100);
+		ASSERT_INT(play_ms(&run, (struct scenario){ .cpus = 2 }), 1000);
+	}
+}
+
+static void too_few_slots_for_a_pipeline_do_not_stop_the_replay(void)
+{
+	DIAGNOSE(run, "cpus 4\nmake -j3: spawn a; spawn b; spawn c; join\n"
+		      "a: receive 1; work 10ms\nb: work 20ms; send 1\nc: work 5ms\n");
+
+	/* a holds the one slot while it waits for b, and c follows both. */
+	ASSERT_INT(play_ms(&run, (struct scenario){ 4, .slots = 1 }), 35);
+}
+
+SUITE("replay", TEST(split_work_gets_the_cpus_that_are_left_over),
+      TEST(a_replay_ends_with_the_command_and_not_with_its_bystanders),
+      TEST(with_its_losses_a_replay_takes_as_long_as_the_run_did),
+      TEST(too_few_slots_for_a_pipeline_do_not_stop_the_replay));

@@ -1,0 +1,43 @@
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+static void exit_group_kills_the_threads_that_are_left(void)
+{
+	DIAGNOSE(run, "cpus 4\napp: thread worker; background busy; background asleep; join; work "
+		      "1ms; exit_group\n"
+		      "worker: work 50ms\nbusy: work 1h\nasleep: sleep 1h\n");
+
+	ASSERT_INT(run.threads[1].was_killed + run.threads[2].was_killed, 0);
+	ASSERT_INT(run.threads[3].ender, 1);
+	ASSERT_INT(run.threads[4].ender, 1);
+}
+
+static void threads_that_end_at_the_instant_of_their_join_were_not_killed(void)
+{
+	DIAGNOSE(run, "app: thread w; thread w; join\nw: work 50ms\n");
+
+	ASSERT_INT(run.threads[2].was_killed + run.threads[3].was_killed, 0);
+}
+
+static void only_a_command_that_ends_by_itself_is_a_job(void)
+{
+	static const struct {
+		const char *script;
+		enum subject subject;
+	} cases[] = {
+		{ "app: work 20ms; exit 1\n", SUBJECT_JOB },
+		{ "app: work 20ms; exit -2\n", SUBJECT_SERVICE },
+		{ "timeout 1 server: work 20ms; exit 124\n", SUBJECT_SERVICE },
+		{ "attach 20ms\napp: work 1s\n", SUBJECT_SERVICE },
+		{ "machine 20ms\napp: work 1s\n", SUBJECT_MACHINE },
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+		DIAGNOSE(run, cases[i].script);
+
+		ASSERT_INT(run.diagnosis.survey.subject, cases[i].subject);
+	}
+}
+
+SUITE("exits", TEST(exit_group_kills_the_threads_that_are_left),
+      TEST(threads_that_end_at_the_instant_of_their_join_were_not_killed),
+      TEST(only_a_command_that_ends_by_itself_is_a_job));

@@ -1,0 +1,48 @@
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+static void namesakes_are_alike_whatever_their_numbers(void)
+{
+	DIAGNOSE(run, "main: thread io-1; thread io-22; thread gc-1; join\nio-1: work 5ms\nio-22: "
+		      "work 5ms\ngc-1: work 5ms\n");
+
+	ASSERT_INT(run.threads[2].role, run.threads[3].role);
+	CU_ASSERT_NOT_EQUAL(run.threads[2].role, run.threads[4].role);
+	CU_ASSERT_NOT_EQUAL(run.threads[2].role, run.threads[1].role);
+}
+
+static void of_unnamed_threads_the_one_that_sets_the_pace_is_a_stage(void)
+{
+	DIAGNOSE(run, "cpus 4\nmain: thread a; thread b; thread c; join\n"
+		      "[a] main: repeat 50; work 1ms; send 1; end\n"
+		      "[b] main: repeat 50; receive 1; work 5ms; send 2; end\n"
+		      "[c] main: repeat 50; receive 2; work 1ms; end\n");
+
+	CU_ASSERT_NOT_EQUAL(run.threads[3].role, run.threads[2].role);
+	CU_ASSERT(run.threads[3].is_inner_stage);
+	CU_ASSERT(!run.threads[2].is_stage);
+}
+
+static void threads_that_take_turns_are_alike_whatever_their_names(void)
+{
+	DIAGNOSE(run, "main: thread red; thread blue; join\n"
+		      "red: repeat 50; lock; work 1ms; unlock; work 10us; end\n"
+		      "blue: repeat 50; lock; work 1ms; unlock; work 10us; end\n");
+
+	ASSERT_INT(run.threads[2].role, run.threads[3].role);
+}
+
+static void a_main_thread_that_takes_a_share_joins_its_workers_team(void)
+{
+	DIAGNOSE(run,
+		 "cpus 4\nmain: repeat 3; thread w; end; repeat 30; work 2ms~30%; barrier b 4; "
+		 "end; join\n"
+		 "w: repeat 30; work 2ms~30%; barrier b 4; end\n");
+
+	ASSERT_INT(run.threads[1].team, run.threads[2].role);
+	CU_ASSERT_NOT_EQUAL(run.threads[1].role, run.threads[2].role);
+}
+
+SUITE("roles", TEST(namesakes_are_alike_whatever_their_numbers),
+      TEST(of_unnamed_threads_the_one_that_sets_the_pace_is_a_stage),
+      TEST(threads_that_take_turns_are_alike_whatever_their_names),
+      TEST(a_main_thread_that_takes_a_share_joins_its_workers_team));

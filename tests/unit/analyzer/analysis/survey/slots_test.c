@@ -1,0 +1,51 @@
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+/* One letter for each child of the command: Plain, Inputs or Slot. */
+static void expect_launches(const char *script, const char *expected)
+{
+	DIAGNOSE(run, script);
+	AUTO(buffer) struct buffer letters = { 0 };
+
+	for (uint32_t at = run.threads[1].first_child; at; at = run.threads[at].next_sibling)
+		buffer_add_char(&letters, "PIS"[run.threads[at].launch]);
+	ASSERT_TEXT(buffer_text(&letters), expected);
+}
+
+#define JOBS "\ncc: work 20ms~40%\nld: work 5ms\n"
+
+static void a_child_that_follows_an_end_at_the_limit_waited_for_a_slot(void)
+{
+	expect_launches(
+		"cpus 8\nbuild: repeat 6; slots 3; spawn cc; end; join; spawn ld; join" JOBS,
+		"IIISSSP");
+}
+
+static void batches_that_are_joined_have_no_slots(void)
+{
+	expect_launches("cpus 8\nsh: repeat 3; spawn cc; spawn cc; join; end" JOBS, "PPPPPP");
+}
+
+static void one_slot_is_believed_only_of_a_known_runner(void)
+{
+	expect_launches("sh: repeat 6; spawn cc; join; end" JOBS, "PPPPPP");
+	expect_launches("make: repeat 6; spawn cc; join; end" JOBS, "ISSSSS");
+	expect_launches("xargs -P 1: repeat 6; spawn cc; join; end" JOBS, "ISSSSS");
+	expect_launches("make --jobs=8: repeat 6; spawn cc; join; end" JOBS, "IIIIII");
+}
+
+static void a_file_that_one_job_writes_and_another_names_is_an_input(void)
+{
+	DIAGNOSE(run,
+		 "make: spawn a; join; spawn b; join; spawn b; join; spawn b; join; spawn c; join\n"
+		 "[a] sh -c gen >out/a.c: work 5ms\n[b] true: work 5ms\n[c] cc -o a.o out/a.c: "
+		 "work 5ms\n");
+
+	ASSERT_INT(run.threads[6].inputs.count, 1);
+	ASSERT_INT(run.threads[6].inputs.items[0], 2);
+	ASSERT_INT(run.threads[3].inputs.count, 0);
+}
+
+SUITE("slots", TEST(a_child_that_follows_an_end_at_the_limit_waited_for_a_slot),
+      TEST(batches_that_are_joined_have_no_slots),
+      TEST(one_slot_is_believed_only_of_a_known_runner),
+      TEST(a_file_that_one_job_writes_and_another_names_is_an_input));
