@@ -1,6 +1,8 @@
 # Builds build/percept. The other targets are in mk/, one file per job.
 VERSION := 0.1.0
 BUILD ?= build
+# One spelling of the folder, or the headers that an object needs are listed under another name.
+override BUILD := $(patsubst $(CURDIR)/%,%,$(BUILD))
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:

@@ -8,10 +8,10 @@ setup() {
 	install -m 644 "$ROOT/tests/fixtures/database-1-pair.db" old.db
 	percept load build.jsonl server.jsonl -o new.db --full
 
-	# In aged.db, another version of `summary` has other columns and wrong rows, and so has what
-	# needs it. A derivation that is gone has left a table.
+	# In aged.db, other versions of `summary` and `findings` have other columns and wrong rows.
+	# A derivation that is gone has left a table.
 	cp new.db aged.db
-	sqlite3 aged.db "UPDATE _definition SET version = -1 WHERE derivation = 'summary';
+	sqlite3 aged.db "UPDATE _definition SET version = -1 WHERE derivation IN ('summary', 'findings');
 		ALTER TABLE thread_summary DROP COLUMN running_ns; DELETE FROM scope_summary; DELETE FROM finding;
 		CREATE TABLE relic (x); INSERT INTO _definition VALUES ('relic', 'relic', 0); INSERT INTO _derived VALUES ('relic')"
 }
