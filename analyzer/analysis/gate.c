@@ -99,7 +99,7 @@ static bool trips(const struct gate *gate, double value)
 				    : (value > gate->limit) == gate->is_above;
 }
 
-static const char *find_doubt(const struct gate *gate, const run_list *runs)
+static const char *find_missing_data(const struct gate *gate, const run_list *runs)
 {
 	ARRAY_EACH(run, *runs) {
 		if (gate->metric >= METRIC_AT_STAKE ? run->may_hide_findings : run->is_incomplete)
@@ -113,7 +113,7 @@ static const char *find_doubt(const struct gate *gate, const run_list *runs)
 struct judgement gate_judge(const struct gate *gate, const run_list *old, const run_list *new)
 {
 	struct judgement judgement = { .verdict = VERDICT_INCONCLUSIVE,
-				       .doubt = find_doubt(gate, new) };
+				       .reason = find_missing_data(gate, new) };
 	struct estimate *seen = &judgement.seen;
 
 	*seen = gate->is_change ? metrics_change(old, new, gate->metric)
@@ -124,8 +124,8 @@ struct judgement gate_judge(const struct gate *gate, const run_list *old, const 
 		*seen = (struct estimate){ seen->value ? 100 * seen->value / before : 0,
 					   seen->margin ? 100 * seen->margin / before : 0 };
 	}
-	if (!judgement.doubt && gate->is_change)
-		judgement.doubt = find_doubt(gate, old);
+	if (!judgement.reason && gate->is_change)
+		judgement.reason = find_missing_data(gate, old);
 
 	bool at_least = trips(gate, seen->value - seen->margin),
 	     at_most = trips(gate, seen->value + seen->margin);
@@ -133,12 +133,12 @@ struct judgement gate_judge(const struct gate *gate, const run_list *old, const 
 	/* A failure or a finding that was seen is certain, whatever else was missed. */
 	if ((gate->metric == METRIC_FAILED || gate->metric >= METRIC_AT_STAKE) && gate->is_above &&
 	    !gate->is_change && at_least)
-		judgement.doubt = NULL;
+		judgement.reason = NULL;
 	if (isnan(seen->value - seen->margin))
-		judgement.doubt = "the recording does not tell";
-	else if (!judgement.doubt && at_least != at_most)
-		judgement.doubt = "the limit is within the noise; give more runs";
-	if (!judgement.doubt)
+		judgement.reason = "the recording does not tell";
+	else if (!judgement.reason && at_least != at_most)
+		judgement.reason = "the limit is within the noise; give more runs";
+	if (!judgement.reason)
 		judgement.verdict = at_least ? VERDICT_FAILED : VERDICT_PASSED;
 	return judgement;
 }

@@ -25,7 +25,7 @@ enum verdict {
 struct judgement {
 	enum verdict verdict;
 	struct estimate seen; /* in the units of the limit */
-	const char *doubt;    /* why it is inconclusive */
+	const char *reason;   /* why it is inconclusive */
 };
 
 /* Borrows the text. */

@@ -215,3 +215,9 @@ static inline bool event_type_is_timed(enum event_type type)
 	return type != EVENT_FACT && type != EVENT_WARNING && type != EVENT_COUNT &&
 	       type != EVENT_ANOMALY;
 }
+
+/* Of signal_generate's result: 0 is delivered, and 4 is delivered without its siginfo. */
+static inline bool signal_was_delivered(int64_t result)
+{
+	return result == 0 || result == 4;
+}

@@ -42,7 +42,7 @@ enum verdict report_add_gates(struct report *report, const struct comparison *co
 					       cell_text(verdicts[judgement.verdict]),
 					       cell_real(judgement.seen.value),
 					       cell_real(judgement.seen.margin),
-					       cell_text(seen.data), cell_text(judgement.doubt) });
+					       cell_text(seen.data), cell_text(judgement.reason) });
 		worst = MAX(worst, judgement.verdict);
 	}
 	report_add(report, table);

@@ -53,21 +53,8 @@ int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 }
 
 int walk_all(struct store *store, struct window window,
-	     void (*take)(void *state, const struct step *step), void *state, struct error *err)
-{
-	AUTO(walk) struct walk *walk = NULL;
-	const struct step *steps;
-	int rc = walk_open(store, window, &walk, err);
-
-	while (rc >= 0 && (rc = walk_next(walk, &steps, err)) > 0)
-		EACH_STEP(step, steps, rc)
-			take(state, step);
-	return rc;
-}
-
-int walk_batches(struct store *store, struct window window,
-		 void (*take)(void *state, const struct step *steps, size_t count), void *state,
-		 struct error *err)
+	     void (*take)(void *state, const struct step *steps, size_t count), void *state,
+	     struct error *err)
 {
 	AUTO(walk) struct walk *walk = NULL;
 	const struct step *steps;

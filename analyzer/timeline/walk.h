@@ -59,10 +59,7 @@ DEFINE_AUTO(walk)
 /* The number of steps in *steps, valid until the next call. 0: no more. Negative: see err. */
 int walk_next(struct walk *walk, const struct step **steps, struct error *err);
 
-/* Opens a walk, and calls `take` with each of its steps in turn. */
+/* Opens a walk, and calls `take` with each batch of its steps in turn. */
 int walk_all(struct store *store, struct window window,
-	     void (*take)(void *state, const struct step *step), void *state, struct error *err);
-/* The same, a batch at a time. */
-int walk_batches(struct store *store, struct window window,
-		 void (*take)(void *state, const struct step *steps, size_t count), void *state,
-		 struct error *err);
+	     void (*take)(void *state, const struct step *steps, size_t count), void *state,
+	     struct error *err);

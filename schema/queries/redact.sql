@@ -11,8 +11,6 @@ WHERE (SELECT hides_arguments FROM _redaction)
 	AND label = (SELECT label FROM process p WHERE p.upid = thread.upid);
 UPDATE process SET cmdline = NULL, label = coalesce(program, 'task')
 WHERE (SELECT hides_arguments FROM _redaction);
-UPDATE recording SET command = (SELECT label FROM process WHERE upid = command_upid)
-WHERE (SELECT hides_arguments FROM _redaction) OR command_upid IN _outsider;
 
 UPDATE process SET pid = NULL, exe = NULL, cmdline = NULL, (name, program, label) = (
 	SELECT alias, alias, alias FROM (SELECT iif(is_self, 'percept',
@@ -20,3 +18,5 @@ UPDATE process SET pid = NULL, exe = NULL, cmdline = NULL, (name, program, label
 WHERE upid IN _outsider;
 UPDATE thread SET tid = NULL, (name, label) = (SELECT label, label FROM process p WHERE p.upid = thread.upid)
 WHERE upid IN _outsider;
+UPDATE recording SET command = (SELECT label FROM process WHERE upid = command_upid)
+WHERE (SELECT hides_arguments FROM _redaction) OR command_upid IN _outsider;

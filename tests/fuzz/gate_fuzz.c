@@ -17,6 +17,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct judgement judgement =
 		gate_judge(&gate, &(run_list){ runs, 2, 2 }, &(run_list){ runs, 1, 2 });
 
-	REQUIRE((judgement.verdict == VERDICT_INCONCLUSIVE) == (judgement.doubt != NULL));
+	REQUIRE((judgement.verdict == VERDICT_INCONCLUSIVE) == (judgement.reason != NULL));
 	return 0;
 }

@@ -345,7 +345,7 @@ int job_blame(struct sheet *sheet, struct store *store, double *unknown_share, s
 	int rc = hops_find(&job.hops, survey, store, err);
 
 	if (rc == 0)
-		rc = walk_batches(store, focus_window(focus), take_steps, &job, err);
+		rc = walk_all(store, focus_window(focus), take_steps, &job, err);
 	if (rc < 0)
 		return rc;
 	pass_time(&job, focus->wall_end_ts);

@@ -413,7 +413,7 @@ int pools_blame(struct sheet *sheet, struct store *store, double *unknown_share,
 
 	find_pools(&service);
 
-	int rc = walk_batches(store, focus_window(focus), take_steps, &service, err);
+	int rc = walk_all(store, focus_window(focus), take_steps, &service, err);
 
 	if (rc < 0)
 		return rc;

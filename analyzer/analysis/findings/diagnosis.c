@@ -71,8 +71,8 @@ int diagnosis_run(struct diagnosis *diagnosis, struct store *store, const struct
 	int rc = survey_begin(&diagnosis->survey, store, focus, err);
 
 	if (rc == 0)
-		rc = walk_batches(store, focus_window(focus), survey_take_steps, &diagnosis->survey,
-				  err);
+		rc = walk_all(store, focus_window(focus), survey_take_steps, &diagnosis->survey,
+			      err);
 	return rc < 0 ? rc : diagnosis_finish(diagnosis, store, err);
 }
 

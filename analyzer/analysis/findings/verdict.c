@@ -8,8 +8,8 @@
 /* and from this much it is low, as a finding of twice the least cost could hide there. */
 #define VERY_DOUBTFUL_SHARE 0.1
 
-static void explain_doubt(const struct diagnosis *diagnosis, bool has_lost_events, bool has_wakeups,
-			  struct verdict_text *out)
+static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_lost_events,
+				    bool has_wakeups, struct verdict_text *out)
 {
 	const struct survey *survey = &diagnosis->survey;
 	double percent = 100 * diagnosis->blame.unknown_share;
@@ -58,7 +58,7 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 		       : is_blind		 ? "cannot_tell"
 						 : "healthy";
 	if (is_blind && !diagnosis->findings.count)
-		explain_doubt(diagnosis, has_lost_events, query_integer(query, 1), out);
+		explain_what_is_missing(diagnosis, has_lost_events, query_integer(query, 1), out);
 	return 0;
 }
 

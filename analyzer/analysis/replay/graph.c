@@ -340,7 +340,7 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 	if (rc == 0)
 		rc = quota_read(store, focus, &graph->quota_cpus, &graph->quota_period_ns, err);
 	if (rc == 0)
-		rc = walk_batches(store, focus_window(focus), take_steps, &builder, err);
+		rc = walk_all(store, focus_window(focus), take_steps, &builder, err);
 	choose_awaited(graph, survey);
 	return rc;
 }

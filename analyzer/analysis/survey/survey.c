@@ -473,7 +473,7 @@ int survey_run(struct survey *survey, struct store *store, const struct focus *f
 	int rc = survey_begin(survey, store, focus, err);
 
 	if (rc == 0)
-		rc = walk_batches(store, focus_window(focus), survey_take_steps, survey, err);
+		rc = walk_all(store, focus_window(focus), survey_take_steps, survey, err);
 	return rc < 0 ? rc : survey_finish(survey, store, err);
 }
 

@@ -226,7 +226,7 @@ static void decode_lifecycle(enum record_kind kind, const struct record *record,
 	case RECORD_SIGNAL_SENT:
 		event->signal.number = number(record, 0);
 		event->signal.tid = number(record, 1);
-		event->signal.effective = number_or(record, 2, 0) == 0;
+		event->signal.effective = signal_was_delivered(number_or(record, 2, 0));
 		break;
 	case RECORD_SIGNAL_TAKEN:
 		event->signal.number = number(record, 0);

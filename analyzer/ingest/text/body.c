@@ -5,10 +5,8 @@
 #include "analyzer/ingest/task_state.h"
 #include "analyzer/ingest/text/pattern.h"
 
-/* The kernel's own dev_t, and signal_generate's results. */
+/* The kernel's own dev_t. */
 #define MINOR_BITS 20
-#define SIGNAL_DELIVERED 0
-#define SIGNAL_LOST_INFO 4
 
 static bool is_id(int64_t number)
 {
@@ -177,8 +175,7 @@ static bool parse_signal_sent(struct slice body, struct reorder_slot *slot)
 		return false;
 	slot->event.signal.number = (int32_t)c[0].number;
 	slot->event.signal.tid = (int32_t)c[4].number;
-	slot->event.signal.effective =
-		c[6].number == SIGNAL_DELIVERED || c[6].number == SIGNAL_LOST_INFO;
+	slot->event.signal.effective = signal_was_delivered(c[6].number);
 	return is_id(c[4].number);
 }
 

@@ -43,6 +43,7 @@ static void with_a_selection_all_the_rest_are_outsiders(void)
 
 	ASSERT_ROWS(store, "SELECT name FROM process ORDER BY upid",
 		    "outside process 1 outside process 2 cc");
+	ASSERT_ROWS(store, "SELECT command FROM recording", "outside process 1");
 }
 
 static void the_database_keeps_the_real_names(void)

@@ -13,10 +13,12 @@
 	IN("hardirq", 9, "irq_enter", ",'name':'" interrupt "'") \
 	IN("hardirq", 9, "waking", ",'target_tid':1") END(20)
 
-static void keep_wait(void *wait, const struct step *step)
+static void keep_wait(void *wait, const struct step *batch, size_t size)
 {
-	if (state_is_blocked(step->to.state))
-		*(struct change *)wait = step->to;
+	EACH_STEP(step, batch, size) {
+		if (state_is_blocked(step->to.state))
+			*(struct change *)wait = step->to;
+	}
 }
 
 static void a_second_recording_has_ids_of_its_own(void)

@@ -20,18 +20,21 @@ struct listing {
 	struct buffer text;
 };
 
-static void list_context(void *state, const struct step *step)
+static void list_context(void *state, const struct step *batch, size_t size)
 {
-	struct listing *listing = state;
-	AUTO(mem) char *name = NULL;
-	struct error error;
-	int rc = context_interrupt(listing->store, step->to.context, &name, &error);
+	EACH_STEP(step, batch, size) {
+		struct listing *listing = state;
+		AUTO(mem) char *name = NULL;
+		struct error error;
+		int rc = context_interrupt(listing->store, step->to.context, &name, &error);
 
-	ASSERT_INT(rc, step->to.context != 0);
-	if (rc > 0)
-		buffer_printf(&listing->text, "%s%lld|%s|%s|%s", listing->text.size ? " " : "",
-			      (long long)step->to.ts, state_name(step->to.state),
-			      wake_source_name(step->to.source), name);
+		ASSERT_INT(rc, step->to.context != 0);
+		if (rc > 0)
+			buffer_printf(&listing->text, "%s%lld|%s|%s|%s",
+				      listing->text.size ? " " : "", (long long)step->to.ts,
+				      state_name(step->to.state), wake_source_name(step->to.source),
+				      name);
+	}
 }
 
 /* `expected` lists the changes that have a context, as "ts|state|source|interrupt". */

@@ -117,11 +117,13 @@ struct window sample_window(const struct sample *sample, uint64_t *seed)
 	return window;
 }
 
-static void add_step(void *state, const struct step *step)
+static void add_step(void *state, const struct step *batch, size_t size)
 {
 	step_list *steps = state;
 
-	*ARRAY_PUSH(*steps) = *step;
+	EACH_STEP(step, batch, size) {
+		*ARRAY_PUSH(*steps) = *step;
+	}
 }
 
 step_list sample_walk(const struct sample *sample, struct window window)

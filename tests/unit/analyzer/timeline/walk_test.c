@@ -66,9 +66,11 @@ static void a_window_is_the_full_walk_clipped(void)
 	}
 }
 
-static void count_step(void *count, const struct step *step UNUSED)
+static void count_step(void *count, const struct step *batch, size_t size)
 {
-	++*(size_t *)count;
+	EACH_STEP(step, batch, size) {
+		++*(size_t *)count;
+	}
 }
 
 static void a_damaged_timeline_is_an_error(void)

@@ -107,6 +107,8 @@ static void fields_are_taken_by_name_in_any_order_size_and_byte_order(void)
 	expect("sys_enter_exit", "error_code=3", "exit_call code:3 whole_process:false");
 	expect("signal_generate", "sig=17 pid=9 result=1",
 	       "signal_sent signal:17 target_tid:9 effective:false");
+	expect("signal_generate", "sig=17 pid=9 result=4",
+	       "signal_sent signal:17 target_tid:9 effective:true");
 	expect("signal_deliver", "sig=9 sa_handler=0",
 	       "signal_taken signal:9 target_tid:7 effective:true");
 	expect("irq_handler_entry", "irq=24 name:nvme", "irq_enter irq:24 name:nvme");
