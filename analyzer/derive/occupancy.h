@@ -25,7 +25,9 @@ enum cpu_use {
 /* An idle CPU takes a thread within this time, unless something that was not recorded stops it. */
 #define MAX_WAKE_LATENCY_NS NS_PER_MS
 
-/* Of a thread whose CPU is idle: only a quota takes a CPU from a thread and gives it to no other.
+/*
+ * Of a thread that queues for an idle CPU, and that no migration has moved: only a quota takes a
+ * CPU from a thread and gives it to no other.
  */
 static inline bool queue_shows_throttling(const struct change *stretch, int64_t queued_ns)
 {

@@ -44,6 +44,17 @@ spares() {
 	spares lock_contention pool even 4 100
 }
 
+@test "lock_contention under Python's global lock, whose timeouts are no sleeps" {
+	cat >gil.py <<-'END'
+		import threading
+		threads = [threading.Thread(target=lambda: sum(i * i for i in range(3_000_000))) for _ in range(4)]
+		for thread in threads: thread.start()
+		for thread in threads: thread.join()
+	END
+	finds lock_contention '*' "$(python3 -c 'import sys; print(sys.executable)')" gil.py
+	holds a.dat "count(*) = 0 FROM finding WHERE kind = 'sleep_polling'"
+}
+
 @test "pipeline_bottleneck, where the slow stage sleeps" {
 	finds pipeline_bottleneck 'stage b *' sh -c 'stage a 300 0 100 | stage b 50 4000 | stage c 300 0'
 	holds a.dat "count(*) = 0 FROM finding WHERE kind = 'sleep_polling'"

@@ -135,7 +135,8 @@ static struct cause cause_of_queued(struct job *job, uint32_t utid, struct cpu_s
 		return (struct cause){ KIND_STARVED, utid, occupancy->cpus[number].utid };
 	if (queued_ns < (use == USE_SCOPE ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
 		return cause_of_running(job, utid, shares, ts);
-	if (use == USE_IDLE && queue_shows_throttling(&job->threads[utid].stretch, queued_ns))
+	if (use == USE_IDLE && number == job->threads[utid].stretch.cpu &&
+	    queue_shows_throttling(&job->threads[utid].stretch, queued_ns))
 		return (struct cause){ KIND_THROTTLED, utid, 0 };
 	if (use != USE_SCOPE && shares.idle + shares.unknown)
 		return (struct cause){ KIND_UNKNOWN, utid, 0 };

@@ -100,7 +100,8 @@ static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t 
 	if (occupancy_is_throttled(&sheet->occupancy, sheet->now - 1))
 		return KIND_THROTTLED;
 	if (!*holder)
-		return cpu >= 0 && sheet->occupancy.cpus[cpu].use == USE_IDLE &&
+		return cpu >= 0 && cpu == stretch->cpu &&
+				       sheet->occupancy.cpus[cpu].use == USE_IDLE &&
 				       queue_shows_throttling(stretch, sheet->now - stretch->ts)
 			       ? KIND_THROTTLED
 			       : KIND_UNKNOWN;

@@ -85,7 +85,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 			diagnosis->blame.team_peaks[survey->threads[finding->cause.utid].team];
 		break;
 	case KIND_LOCK:
-		cure->skips_locks = true;
+		cure->skips_locks = cure->skips_latency = true;
 		break;
 	case KIND_JOB_LIMIT:
 		cure->slots = cpus;
@@ -119,6 +119,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 			cure->members[(*charge)->cause.utid] = true;
 		break;
 	default:
+		cure->skips_latency = finding->kind == KIND_FORK_STORM;
 		cure->width = fair_width(finding, cpus);
 	}
 }

@@ -4,7 +4,7 @@
 #define STORY_PARTS 5
 /* A shorter phase would not show under a chart, so it joins a neighbour. */
 #define LEAST_BUCKETS 5
-/* Between two healthy phases there is less to tell, so each has to be longer. */
+/* A healthy phase beside another, or within one finding, tells less, so it has to be longer. */
 #define LEAST_HEALTHY_BUCKETS 20
 
 struct telling {
@@ -99,11 +99,14 @@ static const struct phase *find_host(const phase_list *phases, const struct phas
 					phase + 1 < phases->items + phases->count ? phase + 1
 										  : NULL };
 	const struct phase *host = NULL;
+	bool is_pause = sides[0] && sides[1] && sides[0]->finding == sides[1]->finding &&
+			length_of(phase) < MIN(length_of(sides[0]), length_of(sides[1]));
 
 	for (size_t i = 0; i < LENGTH_OF(sides); i++) {
-		if (!sides[i] || length_of(phase) >= (phase->finding || sides[i]->finding
-							      ? LEAST_BUCKETS
-							      : LEAST_HEALTHY_BUCKETS))
+		bool tells_little = !phase->finding && sides[i] && (!sides[i]->finding || is_pause);
+
+		if (!sides[i] ||
+		    length_of(phase) >= (tells_little ? LEAST_HEALTHY_BUCKETS : LEAST_BUCKETS))
 			continue;
 		/* A finding's phase keeps its true edges, where another neighbour will do. */
 		if (!host || (COMPARE(!sides[i]->finding, !host->finding)

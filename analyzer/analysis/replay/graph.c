@@ -13,6 +13,7 @@ struct progress {
 	int64_t running_ts; /* from when that is still to be counted; -1 off a CPU */
 	uint32_t signals, next_child;
 	bool is_alive;
+	int first_cpu; /* that it queued for */
 	struct wait wait;
 	struct wait_cursor cursor;
 	const struct long_wait *poll; /* that is still to be ended */
@@ -237,8 +238,10 @@ static void end_queueing(struct builder *builder, const struct step *step)
 	int64_t dur = step_duration(step);
 	const uint8_t causes[LOSSES] = { LOSS_OUTSIDE, LOSS_QUOTA,
 					 dur < BRIEF_QUEUE_NS ? LOSS_LATENCY : LOSS_PINNING,
-					 queue_shows_throttling(&step->from, dur) ? LOSS_QUOTA
-										  : LOSS_LATENCY };
+					 step->from.cpu == thread->first_cpu &&
+							 queue_shows_throttling(&step->from, dur)
+						 ? LOSS_QUOTA
+						 : LOSS_LATENCY };
 
 	for (unsigned loss = 0; loss < LOSSES; loss++)
 		thread->lost_ns[causes[loss]] += builder->clocks[loss] - thread->clocks[loss];
@@ -261,6 +264,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	else if (from->state > STATE_PREEMPTED)
 		end_wait(builder, step);
 	if (state_is_queued(to->state)) {
+		thread->first_cpu = to->cpu;
 		memcpy(thread->clocks, builder->clocks, sizeof(thread->clocks));
 	} else if (state_is_blocked(to->state)) {
 		thread->wait = survey_next_wait(builder->survey, &thread->cursor, to);

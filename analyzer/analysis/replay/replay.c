@@ -38,7 +38,7 @@ struct player {
 	uint32_t parent, children;	  /* alive */
 	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
 	uint32_t first_joiner, next_joiner;
-	uint8_t skipped_delays;
+	uint8_t skipped_delays, skipped_losses;
 	bool skips_locks, has_ended;
 };
 
@@ -103,7 +103,7 @@ static void start_work(struct replay *replay, uint32_t utid)
 		work_ns += (double)player->next->work_ns;
 		if (player->next->kind != OPERATION_LOSS)
 			break;
-		if (replay->kept_losses >> player->next->detail & 1)
+		if ((replay->kept_losses & ~player->skipped_losses) >> player->next->detail & 1)
 			lost_ns += (double)player->next->ns;
 	}
 	work_ns *= player->scale;
@@ -280,6 +280,7 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 		if (class && (!player->class->cure || player->class->cure->width < cure->width))
 			player->class = class;
 		player->skipped_delays |= cure->delays;
+		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
 		player->skips_locks |= cure->skips_locks;
 		player->slots = player->slots ?: cure->slots;
 	}

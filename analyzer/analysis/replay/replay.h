@@ -5,11 +5,12 @@
 
 /* What would be different if a finding were mended. A zeroed one changes nothing. */
 struct cure {
-	bool *members; /* by utid: the threads that the next five are about */
+	bool *members; /* by utid: the threads that this group of fields is about */
 	double width;  /* above 0: their work is split, over at most this many CPUs in all */
 	bool goes_first, skips_locks;
-	unsigned delays; /* a bit for each wake source that they no longer wait for */
-	uint32_t slots;	 /* above 0: they have this many job slots */
+	bool skips_latency; /* they no longer wake idle CPUs */
+	unsigned delays;    /* a bit for each wake source that they no longer wait for */
+	uint32_t slots;	    /* above 0: they have this many job slots */
 
 	unsigned losses; /* a bit for each enum loss that no thread has any more */
 	uint32_t added_cpus;

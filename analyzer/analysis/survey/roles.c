@@ -17,6 +17,8 @@
 #define PACE_PARTS 10
 /* and they wait for it at least this many times as long. */
 #define PACE_LEAD 4
+/* The stage that limits a pipeline ends at least this many waits for each of its own. */
+#define STAGE_LEAD 2
 /* Threads take turns if they wait for each other for this part of their lives, in both directions.
  */
 #define TURN_PARTS 4
@@ -176,7 +178,9 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 		thread->feed_end_ts = MAX(thread->feed_end_ts, feeding->last_ts);
 	}
 	/* The last at a barrier wakes the main thread each round, and is no stage for that. */
-	thread->is_stage = count >= HABIT_COUNT / 2 && thread->barrier_waits < count;
+	thread->is_stage = count >= HABIT_COUNT / 2 && thread->barrier_waits < count &&
+			   count >= STAGE_LEAD * (thread->waited[STRANGER].count +
+						  thread->waited[NAMESAKE].count);
 	thread->is_inner_stage = thread->is_stage && sides > 1;
 }
 

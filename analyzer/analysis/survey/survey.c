@@ -1,10 +1,6 @@
 #include "analyzer/analysis/survey/internal.h"
+#include "analyzer/analysis/survey/series.h"
 
-/* Between two pieces of one wait, a thread does almost no work: at most this, */
-#define MAX_RETRY_NS NS_PER_MS
-/* and at most this part of the piece before, unless that is less than a system call takes. */
-#define RETRY_PARTS 10
-#define SYSTEM_CALL_NS (50 * NS_PER_US)
 /* The wake-ups of a barrier follow each other within this much of the waker's CPU time, */
 #define MAX_BURST_GAP_NS (100 * NS_PER_US)
 /* and the work before them is at least this many times as long as the gaps. */
@@ -13,8 +9,6 @@
 #define SURE_BURST 3
 /* A thread that works for less than this part of its time is a helper, and no stage. */
 #define HELPER_PARTS 100
-/* A lock is held all through a wait for it. This part of the wait may pass in handing it over. */
-#define QUIET_PARTS 4
 /* From telling its parent to its last switch, an exiting process works for at most this. */
 #define MAX_LAST_WORK_NS NS_PER_MS
 
@@ -25,19 +19,9 @@ struct wake {
 	bool feeds;
 };
 
-/* Timer sleeps with almost no work between them. */
-struct series {
-	uint32_t pieces;
-	int64_t start_ts, last_ns, longest_ns, quiet_ns;
-	uint32_t releaser; /* who may have been polled for, in the piece `release_piece` */
-	uint32_t release_piece;
-	int64_t release_ts;
-};
-
 struct progress {
 	int64_t running_ts; /* or -1 */
 	uint8_t state;
-	bool is_in_timer;
 	uint32_t waits;
 	int64_t quiet_ns;	      /* its name's clock when its wait began */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
@@ -50,15 +34,19 @@ struct progress {
 	struct wake burst_start[SURE_BURST - 1];
 };
 
-/* Counts the time in which no thread of one name is running, queued or waiting for the disk. */
-struct quiet_clock {
+/* The threads of one name. */
+struct namesakes {
+	/* A clock of the time in which none is running, queued or waiting for the disk. */
 	int32_t busy;
 	int64_t quiet_ns, since_ts;
+
+	int64_t lock_timeout_ns; /* of their last timed wait for each other, or 0 */
+	uint32_t workers[2];	 /* the last to start work, and the one before */
 };
 
 struct survey_walk {
 	struct progress *threads;
-	struct quiet_clock *clocks; /* by name_id */
+	struct namesakes *names; /* by name_id */
 	uint64_t bursts;
 	uint32_t deaths;
 };
@@ -74,7 +62,7 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 
 	int rc = roles_read_names(survey, store, err);
 
-	survey->walk->clocks = mem_new_apart(survey->name_count + 1, sizeof(struct quiet_clock));
+	survey->walk->names = mem_new_apart(survey->name_count + 1, sizeof(struct namesakes));
 	return rc;
 }
 
@@ -88,9 +76,9 @@ static int64_t running_at(const struct survey *survey, uint32_t utid, int64_t ts
 
 static int64_t quiet_at(const struct survey *survey, uint32_t utid, int64_t ts)
 {
-	const struct quiet_clock *clock = &survey->walk->clocks[survey->threads[utid].name_id];
+	const struct namesakes *name = &survey->walk->names[survey->threads[utid].name_id];
 
-	return clock->quiet_ns + (clock->busy ? 0 : ts - clock->since_ts);
+	return name->quiet_ns + (name->busy ? 0 : ts - name->since_ts);
 }
 
 static void mark_wait(struct thread_facts *thread, uint32_t number, enum wait_mark mark)
@@ -100,37 +88,29 @@ static void mark_wait(struct thread_facts *thread, uint32_t number, enum wait_ma
 	thread->marks.items[number / 4] |= mark << number % 4 * 2;
 }
 
-static bool may_have_polled(const struct series *series)
-{
-	return series->releaser && series->pieces >= 2 && series->release_piece == series->pieces;
-}
-
-/* The thread does something else, so if it was polling, it has seen what it polled for. */
 static void end_series(struct survey *survey, uint32_t utid)
 {
-	struct series *series = &survey->walk->threads[utid].series;
-
-	if (may_have_polled(series)) {
-		*ARRAY_PUSH(survey->threads[utid].long_waits) =
-			(struct long_wait){ series->start_ts, series->release_ts, series->releaser,
-					    series->pieces,   WAIT_QUIET,	  WAKE_TASK,
-					    .is_poll = true };
-		*ARRAY_PUSH(survey->turns) =
-			(struct path_turn){ series->release_ts, utid, series->releaser };
-	}
-	*series = (struct series){ 0 };
+	if (unlikely(survey->walk->threads[utid].series.pieces))
+		series_end(&survey->walk->threads[utid].series, survey, utid);
 }
 
-/* `releaser` did something that the thread may be polling for. */
-static void offer_release(struct survey *survey, uint32_t utid, uint32_t releaser, int64_t ts)
+static void offer_release(struct survey *survey, uint32_t utid, uint32_t releaser, int64_t ts,
+			  bool waits_for_it)
 {
 	struct progress *poller = &survey->walk->threads[utid];
 
-	if (!poller->series.pieces)
+	if (!unlikely(poller->series.pieces))
 		return;
-	poller->series.releaser = releaser;
-	poller->series.release_ts = ts;
-	poller->series.release_piece = poller->series.pieces + poller->is_in_timer;
+	if (state_is_active(poller->state) &&
+	    !series_is_retry(&poller->series, running_at(survey, utid, ts) - poller->run_at_wake)) {
+		end_series(survey, utid);
+		return;
+	}
+	if (poller->series.is_sure && state_is_active(poller->state))
+		return;
+	series_offer_release(&poller->series, releaser, ts, quiet_at(survey, utid, ts));
+	/* It has only met this thread at a mutex, and was never held up by the sleep. */
+	poller->series.is_sure = waits_for_it && state_is_active(poller->state);
 }
 
 static void begin_wait(struct survey *survey, const struct change *wait)
@@ -141,17 +121,14 @@ static void begin_wait(struct survey *survey, const struct change *wait)
 
 	progress->work_ns = thread->running_ns - progress->run_at_wake;
 	progress->quiet_ns = quiet_at(survey, wait->utid, wait->ts);
-	progress->is_in_timer = wait->source == WAKE_TIMER;
+	progress->series.is_asleep = wait->source == WAKE_TIMER;
 	progress->burst_size = 0;
 	progress->waits++;
 	thread->done_ts = 0;
-	if (unlikely(series->pieces) &&
-	    (wait->state != STATE_SLEEPING || (may_have_polled(series) && wait->other) ||
-	     progress->work_ns >
-		     MIN(MAX(series->last_ns / RETRY_PARTS, SYSTEM_CALL_NS), MAX_RETRY_NS)))
+	if (unlikely(series->pieces) && !series_admits(series, wait, progress->work_ns))
 		end_series(survey, wait->utid);
 	if (wait->source == WAKE_TASK && wait->other != wait->utid)
-		offer_release(survey, wait->other, wait->utid, wait->ts);
+		offer_release(survey, wait->other, wait->utid, wait->ts, true);
 }
 
 static void count_handoff(struct survey *survey, uint32_t utid, const struct wake *wake, int by)
@@ -248,16 +225,30 @@ static void take_wake(struct survey *survey, uint32_t utid, const struct wake *w
 	count_barrier_wait(survey, wake);
 }
 
-static void add_piece(struct progress *progress, const struct step *step)
+/*
+ * Threads that wait for a lock with a timeout, as under Python's, sometimes find it free when the
+ * timer ends. That sleep was a wait for the like thread that worked through it.
+ */
+static void offer_lock_holder(struct survey *survey, const struct step *step)
 {
-	struct series *series = &progress->series;
+	uint32_t utid = step->to.utid;
+	const struct namesakes *name = &survey->walk->names[survey->threads[utid].name_id];
 
-	if (!series->pieces++) {
-		series->start_ts = step->from.ts;
-		series->quiet_ns = progress->quiet_ns;
+	if (step_duration(step) > 2 * name->lock_timeout_ns ||
+	    2 * step_duration(step) < name->lock_timeout_ns)
+		return;
+	for (size_t i = 0; i < LENGTH_OF(name->workers); i++) {
+		const struct progress *worker = &survey->walk->threads[name->workers[i]];
+
+		if (name->workers[i] != utid && state_is_active(worker->state)) {
+			struct series *series = &survey->walk->threads[utid].series;
+
+			series_offer_release(series, name->workers[i], step->to.ts,
+					     quiet_at(survey, utid, step->to.ts));
+			series->is_sure = true;
+			return;
+		}
 	}
-	series->last_ns = step_duration(step);
-	series->longest_ns = MAX(series->longest_ns, series->last_ns);
 }
 
 static void end_wait(struct survey *survey, const struct step *step)
@@ -265,38 +256,37 @@ static void end_wait(struct survey *survey, const struct step *step)
 	const struct change *wait = &step->from;
 	struct thread_facts *thread = &survey->threads[wait->utid];
 	struct progress *progress = &survey->walk->threads[wait->utid];
-	const struct series series = progress->series;
+	struct series *series = &progress->series;
 	int64_t ts = step->to.ts, waited_ns = step_duration(step);
 
 	thread->blocked_ns += waited_ns;
 	progress->run_at_wake = thread->running_ns;
-	progress->is_in_timer = false;
+	progress->series.is_asleep = false;
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {
-		add_piece(progress, step);
+		series_add_piece(series, step, progress->quiet_ns);
+		offer_lock_holder(survey, step);
 		return;
 	}
 
-	/* A piece that is longer than the timeout belongs to another wait. */
-	bool continues = series.pieces > !wait->other && wait->state == STATE_SLEEPING &&
-			 (wait->other || wait->source > WAKE_TIMER) &&
-			 waited_ns <= series.longest_ns + series.longest_ns / RETRY_PARTS;
+	bool is_last_piece = unlikely(series->pieces) && series_ends_with(series, step);
 
-	waited_ns = continues ? ts - series.start_ts : waited_ns;
+	waited_ns = is_last_piece ? ts - series->start_ts : waited_ns;
 
-	bool is_quiet = (quiet_at(survey, wait->utid, ts) -
-			 (continues ? series.quiet_ns : progress->quiet_ns)) *
-				QUIET_PARTS >
-			waited_ns;
+	bool is_quiet =
+		wait_is_quiet(quiet_at(survey, wait->utid, ts) -
+				      (is_last_piece ? series->quiet_ns : progress->quiet_ns),
+			      waited_ns);
 
-	if (unlikely(continues)) {
-		progress->series = (struct series){ 0 };
+	if (is_last_piece) {
 		*ARRAY_PUSH(thread->long_waits) = (struct long_wait){
-			series.start_ts,	   ts,		 wait->other,	  series.pieces,
+			series->start_ts,	   ts,		 wait->other,	  series->pieces,
 			is_quiet ? WAIT_QUIET : 0, wait->source, .is_poll = false
 		};
-	} else if (unlikely(series.pieces)) {
-		end_series(survey, wait->utid);
+		if (!is_quiet && survey->threads[wait->other].name_id == thread->name_id)
+			survey->walk->names[thread->name_id].lock_timeout_ns = series->last_ns;
+		*series = (struct series){ 0 };
 	}
+	end_series(survey, wait->utid);
 	if (is_quiet && survey->threads[wait->other].name_id == thread->name_id)
 		mark_wait(thread, progress->waits - 1, WAIT_QUIET);
 	thread->last_waker = wait->other;
@@ -324,26 +314,27 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 		thread->creator_slept =
 			survey->walk->threads[thread->creator].state == STATE_SLEEPING;
 	}
-	offer_release(survey, thread->creator, utid, ts);
+	offer_release(survey, thread->creator, utid, ts, false);
 }
 
 static void count_busy(struct survey *survey, const struct step *step)
 {
 	int by = (state_is_active(step->to.state) || step->to.state == STATE_BLOCKED) -
 		 (state_is_active(step->from.state) || step->from.state == STATE_BLOCKED);
-	struct quiet_clock *clock = &survey->walk->clocks[survey->threads[step->to.utid].name_id];
+	struct namesakes *name = &survey->walk->names[survey->threads[step->to.utid].name_id];
 
 	if (!by)
 		return;
-	clock->quiet_ns = quiet_at(survey, step->to.utid, step->to.ts);
-	clock->since_ts = step->to.ts;
-	clock->busy += by;
+	name->quiet_ns = quiet_at(survey, step->to.utid, step->to.ts);
+	name->since_ts = step->to.ts;
+	name->busy += by;
 }
 
 static void take_focus_step(struct survey *survey, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
 	struct progress *progress = &survey->walk->threads[to->utid];
+	struct namesakes *name = &survey->walk->names[survey->threads[to->utid].name_id];
 
 	if (from->state == STATE_RUNNING)
 		survey->threads[to->utid].running_ns += step_duration(step);
@@ -352,6 +343,12 @@ static void take_focus_step(struct survey *survey, const struct step *step)
 	if (state_is_blocked(from->state))
 		end_wait(survey, step);
 	count_busy(survey, step);
+	if (unlikely(name->lock_timeout_ns) && name->workers[0] != to->utid &&
+	    (state_is_active(from->state) && state_is_active(to->state)) &&
+	    (from->state == STATE_RUNNING || !progress->series.pieces)) {
+		name->workers[1] = name->workers[0];
+		name->workers[0] = to->utid;
+	}
 	if (state_is_blocked(to->state))
 		begin_wait(survey, to);
 	else if (unlikely(to->state == STATE_NONE) && !(to->flags & CHANGE_CUT))
@@ -382,8 +379,7 @@ static void take_step(struct survey *survey, const struct step *step)
 	}
 	if (to->flags & CHANGE_WOKEN && to->other) {
 		survey->threads[to->other].wakes++;
-		if (unlikely(survey->walk->threads[to->other].series.pieces))
-			end_series(survey, to->other);
+		end_series(survey, to->other);
 	}
 	if (survey->focus->threads[to->utid].selected)
 		take_focus_step(survey, step);
@@ -400,66 +396,18 @@ static void free_walk(struct survey *survey)
 {
 	if (survey->walk) {
 		free(survey->walk->threads);
-		free(survey->walk->clocks);
+		free(survey->walk->names);
 	}
 	free(MOVE(survey->walk));
-}
-
-static int by_thread_and_time(const void *left, const void *right)
-{
-	const struct path_turn *a = left, *b = right;
-
-	return COMPARE(a->utid, b->utid) ?: COMPARE(a->ts, b->ts);
-}
-
-const struct path_turn *survey_find_turn(const struct survey *survey, uint32_t utid, int64_t ts)
-{
-	const struct path_turn wanted = { ts, utid, 0 }, *turns = survey->turns.items;
-	size_t low = 0, high = survey->turns.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (by_thread_and_time(&turns[middle], &wanted) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && turns[low - 1].utid == utid ? &turns[low - 1] : NULL;
-}
-
-static int by_end(const void *ts, const void *wait)
-{
-	return COMPARE(*(const int64_t *)ts, ((const struct long_wait *)wait)->end_ts);
-}
-
-const struct long_wait *survey_find_long_wait(const struct survey *survey, uint32_t utid,
-					      int64_t ts)
-{
-	const struct thread_facts *thread = &survey->threads[utid];
-
-	if (!thread->long_waits.count)
-		return NULL;
-	return bsearch(&ts, thread->long_waits.items, thread->long_waits.count,
-		       sizeof(struct long_wait), by_end);
 }
 
 int survey_finish(struct survey *survey, struct store *store, struct error *err)
 {
 	free_walk(survey);
-	/* One sleep, and then one wait, is no sign of a timeout. */
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
-		struct thread_facts *thread = &survey->threads[utid];
-
-		if (thread->long_waits.count == 1 && thread->long_waits.items->pieces == 1)
-			thread->long_waits.count = 0;
-	}
 
 	int rc = exits_settle(survey, store, err);
 
-	ARRAY_SORT(survey->turns, by_thread_and_time);
-	ARRAY_EACH(turn, survey->turns)
-		survey->threads[turn->utid].has_turns = true;
+	series_settle(survey);
 	roles_assign(survey);
 	if (rc == 0)
 		rc = slots_find(survey, store, err);

@@ -2,9 +2,9 @@
  * The first pass of a diagnosis: what each thread is, and what its waits were really for. The path,
  * the blame and the replay all read the timeline through this survey, so they cannot disagree.
  *
- * survey.c walks the timeline. Afterwards exits.c finds who ended each process, roles.c which
- * threads are alike, slots.c which children waited for a job slot, and sharing.c which threads
- * shared their work.
+ * survey.c walks the timeline, with series.c for timeouts and polls. Afterwards exits.c finds who
+ * ended each process, roles.c which threads are alike, slots.c which children waited for a job
+ * slot, and sharing.c which threads shared their work.
  */
 #pragma once
 
