@@ -6,6 +6,7 @@
 /* The kernel counts a throttle when it ends, so it may have begun in the reading before. */
 static int read_throttlings(struct occupancy *occupancy, struct store *store, struct error *err)
 {
+	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, occupancy->focus->recording_id,
 				embedded_text("schema/queries/throttlings.sql"), &query, err);
@@ -46,6 +47,7 @@ void occupancy_cleanup(struct occupancy *occupancy)
 int quota_read(struct store *store, const struct focus *focus, double *cpus, double *period_ns,
 	       struct error *err)
 {
+	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, focus->recording_id,
 				embedded_text("schema/queries/quota.sql"), &query, err);

@@ -1,6 +1,7 @@
 /* What the store's files share. */
 #pragma once
 
+#include <pthread.h>
 #include <sqlite3.h>
 
 #include "analyzer/store/lazy_tables.h"
@@ -14,7 +15,8 @@ struct lazy_table {
 
 struct store {
 	sqlite3 *db;
-	char *path; /* for messages */
+	pthread_mutex_t lock; /* zeroed, which is unlocked */
+	char *path;	      /* for messages */
 	bool is_writable;
 	int64_t version; /* the format that it had when it was opened */
 

@@ -212,3 +212,14 @@ void store_interrupt(struct store *store)
 {
 	sqlite3_interrupt(store->db);
 }
+
+struct store *store_lock(struct store *store)
+{
+	pthread_mutex_lock(&store->lock);
+	return store;
+}
+
+void store_unlock(struct store **store)
+{
+	pthread_mutex_unlock(&(*store)->lock);
+}

@@ -46,3 +46,12 @@ int store_set_cache_key(struct store *store, const char *key, struct error *err)
 
 /* Makes the query in progress fail. Safe in a signal handler. */
 void store_interrupt(struct store *store);
+
+/*
+ * A store is for one thread at a time. Two threads can share it while each uses it only within
+ * scopes that begin with STORE_LOCKED(store); walks and rewinds do that themselves.
+ */
+#define STORE_LOCKED(which) \
+	__attribute__((cleanup(store_unlock), unused)) struct store *locked_ = store_lock(which)
+struct store *store_lock(struct store *store);
+void store_unlock(struct store **store);

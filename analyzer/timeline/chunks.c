@@ -124,6 +124,7 @@ int chunks_damaged(const struct store *store, struct error *err)
 int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct window *window,
 		      struct error *err)
 {
+	STORE_LOCKED(store);
 	reader->store = store;
 	reader->window = *window;
 
@@ -142,6 +143,11 @@ int chunk_reader_open(struct chunk_reader *reader, struct store *store, const st
 
 void chunk_reader_cleanup(struct chunk_reader *reader)
 {
+	if (!reader->store)
+		return;
+
+	STORE_LOCKED(reader->store);
+
 	query_free(reader->chunk);
 	query_free(reader->patches);
 	packed_chunk_cleanup(&reader->packed);
@@ -151,6 +157,8 @@ void chunk_reader_cleanup(struct chunk_reader *reader)
 int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
 		       struct error *err)
 {
+	STORE_LOCKED(reader->store);
+
 	buffer_truncate(&out->changes, 0);
 	buffer_truncate(&out->patches, 0);
 	query_bind_integer(reader->chunk, ":number", number);

@@ -76,6 +76,7 @@ void keyframe_cleanup(struct keyframe *keyframe)
 int keyframe_find(struct store *store, const struct window *window, struct keyframe *out,
 		  struct error *err)
 {
+	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	struct codec_limits limits = chunk_limits(window);
 

@@ -8,13 +8,13 @@ struct rewind {
 	int64_t next_chunk;
 };
 
-int rewind_open(struct store *store, struct window window, int64_t ts, struct rewind **out,
-		struct error *err)
+static int find_last_chunk(struct store *store, int64_t recording_id, int64_t ts, int64_t *out,
+			   struct error *err)
 {
-	AUTO(rewind) struct rewind *rewind = mem_new(1, sizeof(*rewind));
+	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	/* An insertion can be earlier than the first change of its chunk: begin one chunk later. */
-	int rc = query_open_for(store, window.recording_id,
+	int rc = query_open_for(store, recording_id,
 				"SELECT min(count(*) - 1, sum(ts <= :ts)) FROM _chunk "
 				"WHERE recording_id = :recording_id",
 				&query, err);
@@ -23,10 +23,19 @@ int rewind_open(struct store *store, struct window window, int64_t ts, struct re
 		return rc;
 	query_bind_integer(query, ":ts", ts);
 	rc = query_next(query, err);
-	if (rc < 0)
-		return rc;
-	rewind->next_chunk = query_integer(query, 0);
-	rc = chunk_reader_open(&rewind->reader, store, &window, err);
+	if (rc > 0)
+		*out = query_integer(query, 0);
+	return MIN(rc, 0);
+}
+
+int rewind_open(struct store *store, struct window window, int64_t ts, struct rewind **out,
+		struct error *err)
+{
+	AUTO(rewind) struct rewind *rewind = mem_new(1, sizeof(*rewind));
+	int rc = find_last_chunk(store, window.recording_id, ts, &rewind->next_chunk, err);
+
+	if (rc == 0)
+		rc = chunk_reader_open(&rewind->reader, store, &window, err);
 	if (rc == 0)
 		*out = MOVE(rewind);
 	return rc;

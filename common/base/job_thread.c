@@ -16,10 +16,7 @@ struct job_thread {
 	pthread_cond_t changed;
 	bool has_thread, is_closing;
 	uint64_t posted, done;
-	struct job {
-		void (*run)(void *);
-		void *argument;
-	} queue[QUEUE_JOBS];
+	struct job queue[QUEUE_JOBS];
 };
 
 bool job_thread_has_cpu(void)
@@ -112,4 +109,13 @@ void job_thread_wait(struct job_thread *jobs, uint64_t ticket)
 	while (jobs->done < ticket)
 		pthread_cond_wait(&jobs->changed, &jobs->lock);
 	pthread_mutex_unlock(&jobs->lock);
+}
+
+void job_run_pair(struct job first, struct job second)
+{
+	AUTO(job_thread) struct job_thread *jobs = job_thread_new();
+
+	try_thread(jobs);
+	job_thread_post(jobs, second.run, second.argument);
+	first.run(first.argument);
 }

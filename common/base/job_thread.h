@@ -11,6 +11,11 @@
 
 struct job_thread;
 
+struct job {
+	void (*run)(void *argument);
+	void *argument;
+};
+
 /* Whether this process may use a second CPU. */
 bool job_thread_has_cpu(void);
 
@@ -23,3 +28,6 @@ DEFINE_AUTO(job_thread)
 uint64_t job_thread_post(struct job_thread *jobs, void (*run)(void *), void *argument);
 /* Returns once that job and all before it are done. */
 void job_thread_wait(struct job_thread *jobs, uint64_t ticket);
+
+/* Runs two jobs to their ends: at the same time, if there is a second CPU. */
+void job_run_pair(struct job first, struct job second);

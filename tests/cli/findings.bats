@@ -174,3 +174,10 @@ pipeline() {
 	run -3 percept check a.jsonl --fail-if 'at_stake>149ms'
 	fails 2 lock_contention percept check a.jsonl --fail-if finding:lock
 }
+
+@test "a long recording, which two threads diagnose, gets the same answer as on one CPU" {
+	story a.jsonl 'cpus 8' 'app: repeat 4; thread w; end; join; work 100ms' 'w: repeat 10000; lock; work 20us~50%; unlock; work 5us; end'
+	cp a.jsonl b.jsonl
+	equal "$(findings | sed 's/,[a-z]*//g')" 'lock_contention serial'
+	equal "$(report .findings why a.jsonl)" "$(taskset -c "$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')" percept why b.jsonl --format json | jq -c .tables.findings)"
+}

@@ -297,7 +297,6 @@ static void take_thread_step(struct job *job, const struct step *step)
 	if (step->from.state == STATE_RUNNING) {
 		thread->work_ns += step_duration(step);
 	} else if (state_is_blocked(step->from.state)) {
-		team->lock_waiters -= thread->waits_for_lock;
 		if (thread->wait.marks & WAIT_BARRIER)
 			team->round = (struct round){ to->ts, team->done_ns };
 	} else if (unlikely(step->from.state == STATE_NONE)) {
@@ -307,6 +306,11 @@ static void take_thread_step(struct job *job, const struct step *step)
 	thread->stretch = *to;
 	if (state_is_queued(to->state))
 		job->last_queued = to->utid;
+	/* A lock is still being handed over while the thread that got it waits for a CPU. */
+	if (thread->waits_for_lock && !state_is_queued(to->state)) {
+		thread->waits_for_lock = false;
+		team->lock_waiters--;
+	}
 	if (!state_is_blocked(to->state)) {
 		if (to->state != STATE_UNKNOWN)
 			set_at_work(job, to->utid, to->state != STATE_NONE, to->ts);

@@ -68,7 +68,7 @@ static double fair_width(const struct finding *finding, double cpus)
 void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	const struct survey *survey = &diagnosis->survey;
-	uint32_t cpus = MAX(cpulist_count(&survey->focus->usable_cpus), 1);
+	uint32_t cpus = survey->cpus;
 	struct cure *cure = &finding->cure;
 
 	free(cure->members);

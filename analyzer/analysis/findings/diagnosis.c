@@ -21,8 +21,7 @@ double diagnosis_weight(const struct diagnosis *diagnosis, const struct charge *
 {
 	/* The path has to run somewhere: that is a fault only as far as CPUs are idle beside it. */
 	if (diagnosis->survey.subject == SUBJECT_JOB && kind_is_running(charge->cause.kind))
-		return (double)charge->core_ns /
-		       MAX(cpulist_count(&diagnosis->survey.focus->usable_cpus), 1);
+		return (double)charge->core_ns / diagnosis->survey.cpus;
 	return (double)charge->own_ns;
 }
 
@@ -35,12 +34,16 @@ static int costliest_first(const void *left, const void *right)
 						 COMPARE(a->cause.utid, b->cause.utid);
 }
 
-static void find_service_findings(struct diagnosis *diagnosis)
+static int find_service_findings(struct diagnosis *diagnosis, struct store *store,
+				 struct error *err)
 {
-	for (enum kind kind = 0; kind < FINDING_KINDS; kind++)
+	int rc = blame_find(&diagnosis->blame, &diagnosis->survey, store, err);
+
+	for (enum kind kind = 0; kind < FINDING_KINDS && rc == 0; kind++)
 		groups_find(diagnosis, kind, &diagnosis->findings);
 	ARRAY_EACH(finding, diagnosis->findings)
 		finding->cost_ns = finding->own_ns;
+	return rc;
 }
 
 int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct error *err)
@@ -48,14 +51,11 @@ int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct er
 	finding_list *findings = &diagnosis->findings;
 	int rc = survey_finish(&diagnosis->survey, store, err);
 
-	if (rc == 0)
-		rc = blame_find(&diagnosis->blame, &diagnosis->survey, store, err);
 	if (rc < 0)
 		return rc;
-	if (diagnosis->survey.subject == SUBJECT_JOB)
-		rc = price_findings(diagnosis, store, err);
-	else
-		find_service_findings(diagnosis);
+	rc = diagnosis->survey.subject == SUBJECT_JOB
+		     ? price_findings(diagnosis, store, err)
+		     : find_service_findings(diagnosis, store, err);
 	ARRAY_SORT(*findings, costliest_first);
 	while (findings->count > MAX_FINDINGS)
 		finding_cleanup(&findings->items[--findings->count]);

@@ -23,6 +23,9 @@ struct finding {
 	bool is_widened; /* the cure has to reach the threads that ran beside it too */
 	struct cure cure;
 	double gain_ns; /* of the cure, which may mend more than this finding */
+	const bool
+		*joint_members; /* those of another cure that was played with this one, or NULL */
+	double joint_gain_ns;
 	ARRAY(struct charge *) charges;
 };
 
@@ -31,7 +34,7 @@ typedef ARRAY(struct finding) finding_list;
 struct diagnosis {
 	struct survey survey;
 	struct blame blame;
-	struct graph graph;    /* built only if something had to be priced */
+	struct graph graph;    /* built if there is a job's finding */
 	finding_list findings; /* the costliest first */
 };
 

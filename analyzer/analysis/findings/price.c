@@ -7,37 +7,75 @@
 
 #include "analyzer/analysis/findings/cures.h"
 #include "analyzer/analysis/findings/groups.h"
+#include "common/base/job_thread.h"
+
+/* A pass over this many steps takes far longer than starting a thread for it. */
+#define LONG_STEPS 100000
 
 struct pricer {
 	struct diagnosis *diagnosis;
 	struct store *store;
-	struct error *err;
 	struct scenario scenario;
 	double baseline_ns;
+	bool is_long, has_room;
+	struct pass {
+		int rc;
+		struct error err;
+	} blame, graph;
 };
 
-static int prepare(struct pricer *pricer)
+/* The work that the end waits for has to be done, so no cure gains more than the rest of the time.
+ */
+static bool has_room_to_gain(const struct diagnosis *diagnosis, double cpus)
 {
-	struct diagnosis *diagnosis = pricer->diagnosis;
+	const struct survey *survey = &diagnosis->survey;
+	double needed_ns = 0;
 
-	if (diagnosis->graph.threads)
-		return 0;
-
-	int rc = graph_build(&diagnosis->graph, &diagnosis->survey, pricer->store, pricer->err);
-
-	if (rc == 0)
-		pricer->baseline_ns = replay_play(&diagnosis->graph, &pricer->scenario).wall_ns;
-	return rc;
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		if (survey->threads[utid].end_ts <= survey->last_ts &&
+		    !survey->threads[utid].was_killed)
+			needed_ns += (double)survey->threads[utid].running_ns;
+	return (double)(survey->last_ts - survey->focus->wall_start_ts) - needed_ns / cpus >=
+	       (double)diagnosis_least_cost_ns(diagnosis);
 }
 
-static double gain_of(const struct pricer *pricer, const struct cure *cure,
-		      const struct cure *second)
+static void find_blame(void *argument)
 {
-	struct scenario scenario = pricer->scenario;
+	struct pricer *pricer = argument;
 
-	scenario.cures[0] = cure;
-	scenario.cures[1] = second;
-	return pricer->baseline_ns - replay_play(&pricer->diagnosis->graph, &scenario).wall_ns;
+	pricer->blame.rc = blame_find(&pricer->diagnosis->blame, &pricer->diagnosis->survey,
+				      pricer->store, &pricer->blame.err);
+}
+
+static void build_graph(void *argument)
+{
+	struct pricer *pricer = argument;
+	struct graph *graph = &pricer->diagnosis->graph;
+
+	if (graph->threads)
+		return;
+	pricer->graph.rc =
+		graph_build(graph, &pricer->diagnosis->survey, pricer->store, &pricer->graph.err);
+	if (pricer->graph.rc == 0)
+		pricer->baseline_ns = replay_play(graph, &pricer->scenario).wall_ns;
+}
+
+/* One replay, with one cure or two. */
+struct trial {
+	const struct pricer *pricer;
+	const struct cure *cure, *second;
+	double gain_ns;
+};
+
+static void play_trial(void *argument)
+{
+	struct trial *trial = argument;
+	struct scenario scenario = trial->pricer->scenario;
+
+	scenario.cures[0] = trial->cure;
+	scenario.cures[1] = trial->second;
+	trial->gain_ns = trial->pricer->baseline_ns -
+			 replay_play(&trial->pricer->diagnosis->graph, &scenario).wall_ns;
 }
 
 static void set_cost(struct finding *finding)
@@ -45,35 +83,59 @@ static void set_cost(struct finding *finding)
 	finding->cost_ns = MIN((int64_t)(finding->gain_ns + 0.5), finding->own_ns);
 }
 
-/* Where another chain is nearly as long, the cure pays only if it reaches that one too. */
-static void price(const struct pricer *pricer, struct finding *finding)
+/* These say how the work was spread, which is what any other cause leads to as well. */
+static bool may_be_symptom(enum kind kind)
 {
-	const struct diagnosis *diagnosis = pricer->diagnosis;
+	return kind == KIND_SERIAL || kind == KIND_STRAGGLER || kind == KIND_PIPELINE ||
+	       kind == KIND_OVERSUBSCRIBED;
+}
 
-	cures_prescribe(diagnosis, finding);
-	finding->gain_ns = gain_of(pricer, &finding->cure, NULL);
-	set_cost(finding);
-	if (finding->cost_ns >= diagnosis_least_cost_ns(diagnosis) ||
-	    !cures_can_widen(finding->kind))
-		return;
-	finding->is_widened = true;
-	cures_prescribe(diagnosis, finding);
-	finding->gain_ns = gain_of(pricer, &finding->cure, NULL);
+/* A second thread meanwhile plays it with the costliest cure so far, for absorb_symptoms(). */
+static void try_cure(const struct pricer *pricer, struct finding *finding)
+{
+	const struct finding *root = NULL;
+	struct trial alone = { pricer, .cure = &finding->cure };
+
+	cures_prescribe(pricer->diagnosis, finding);
+	ARRAY_EACH(other, pricer->diagnosis->findings)
+		root = !root || other->cost_ns > root->cost_ns ? other : root;
+	if (root && pricer->is_long && may_be_symptom(finding->kind)) {
+		struct trial joint = { pricer, &root->cure, .second = &finding->cure };
+
+		job_run_pair((struct job){ play_trial, &alone },
+			     (struct job){ play_trial, &joint });
+		finding->joint_members = root->cure.members;
+		finding->joint_gain_ns = joint.gain_ns;
+	} else {
+		play_trial(&alone);
+	}
+	finding->gain_ns = alone.gain_ns;
 	set_cost(finding);
 }
 
-static int price_kind(struct pricer *pricer, enum kind kind)
+/* Where another chain is nearly as long, the cure pays only if it reaches that one too. */
+static void price(const struct pricer *pricer, struct finding *finding)
+{
+	try_cure(pricer, finding);
+	if (finding->cost_ns < diagnosis_least_cost_ns(pricer->diagnosis) &&
+	    cures_can_widen(finding->kind)) {
+		finding->is_widened = true;
+		try_cure(pricer, finding);
+	}
+}
+
+static void price_kind(struct pricer *pricer, enum kind kind)
 {
 	struct diagnosis *diagnosis = pricer->diagnosis;
 	AUTO(finding_list) finding_list nominees = { 0 };
 
-	groups_find(diagnosis, kind, &nominees);
-
-	int rc = nominees.count ? prepare(pricer) : 0;
-
-	if (rc < 0)
-		return rc;
+	/* Only a wider affinity brings more CPUs. */
+	if (pricer->has_room || kind == KIND_PINNED)
+		groups_find(diagnosis, kind, &nominees);
 	ARRAY_EACH(finding, nominees) {
+		build_graph(pricer);
+		if (pricer->graph.rc < 0)
+			return;
 		price(pricer, finding);
 		if (finding->cost_ns < diagnosis_least_cost_ns(diagnosis))
 			continue;
@@ -82,7 +144,6 @@ static int price_kind(struct pricer *pricer, enum kind kind)
 		*ARRAY_PUSH(diagnosis->findings) = *finding;
 		*finding = (struct finding){ 0 };
 	}
-	return 0;
 }
 
 /* Gives the charges of a kind whose cure gains nothing to the next simplest explanation. */
@@ -93,13 +154,6 @@ static void demote(struct diagnosis *diagnosis, enum kind from, enum kind to)
 			charge->cause = (struct cause){ to, charge->cause.utid, 0 };
 }
 
-/* These say how the work was spread, which is what any other cause leads to as well. */
-static bool may_be_symptom(enum kind kind)
-{
-	return kind == KIND_SERIAL || kind == KIND_STRAGGLER || kind == KIND_PIPELINE ||
-	       kind == KIND_OVERSUBSCRIBED;
-}
-
 /* Whether most of what curing `symptom` would gain is gained by curing `root` anyway. */
 static bool explains(const struct pricer *pricer, const struct finding *root,
 		     const struct finding *symptom)
@@ -107,8 +161,12 @@ static bool explains(const struct pricer *pricer, const struct finding *root,
 	if (root == symptom || !root->cost_ns ||
 	    (may_be_symptom(root->kind) && root->cost_ns < symptom->cost_ns))
 		return false;
-	return 2 * (gain_of(pricer, &root->cure, &symptom->cure) - root->gain_ns) <
-	       (double)symptom->cost_ns;
+
+	struct trial joint = { pricer, &root->cure, &symptom->cure, symptom->joint_gain_ns };
+
+	if (symptom->joint_members != root->cure.members)
+		play_trial(&joint);
+	return 2 * (joint.gain_ns - root->gain_ns) < (double)symptom->cost_ns;
 }
 
 static void absorb_symptoms(const struct pricer *pricer)
@@ -134,23 +192,37 @@ static void absorb_symptoms(const struct pricer *pricer)
 	findings->count = kept;
 }
 
+static int report_pass(const struct pass *pass, struct error *err)
+{
+	*err = pass->err;
+	return pass->rc;
+}
+
 int price_findings(struct diagnosis *diagnosis, struct store *store, struct error *err)
 {
-	struct pricer pricer = {
-		diagnosis, store, err,
-		.scenario = { MAX(cpulist_count(&diagnosis->survey.focus->usable_cpus), 1),
-			      .keeps_losses = true }
-	};
-	int rc = 0;
+	double cpus = diagnosis->survey.cpus;
+	struct pricer pricer = { diagnosis, store, .scenario = { cpus, .keeps_losses = true },
+				 .is_long = diagnosis->survey.steps >= LONG_STEPS &&
+					    job_thread_has_cpu(),
+				 .has_room = has_room_to_gain(diagnosis, cpus) };
 
+	/* The graph will most likely be needed, and a second thread builds it at no cost in time.
+	 */
+	if (pricer.is_long && pricer.has_room)
+		job_run_pair((struct job){ find_blame, &pricer },
+			     (struct job){ build_graph, &pricer });
+	else
+		find_blame(&pricer);
+	if (pricer.blame.rc < 0)
+		return report_pass(&pricer.blame, err);
 	/* Two threads at a barrier look like a lock; and any running path is at least serial. */
-	for (enum kind kind = FINDING_KINDS; kind-- && rc == 0;) {
-		rc = price_kind(&pricer, kind);
+	for (enum kind kind = FINDING_KINDS; kind--;) {
+		price_kind(&pricer, kind);
 		if (kind_is_running(kind))
 			demote(diagnosis, kind, kind == KIND_LOCK ? KIND_STRAGGLER : KIND_SERIAL);
 	}
-	if (rc < 0 || !diagnosis->graph.spill)
-		return rc;
+	if (pricer.graph.rc < 0)
+		return report_pass(&pricer.graph, err);
 	absorb_symptoms(&pricer);
-	return spill_check(diagnosis->graph.spill, err);
+	return diagnosis->graph.spill ? spill_check(diagnosis->graph.spill, err) : 0;
 }

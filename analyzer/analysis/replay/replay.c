@@ -2,7 +2,7 @@
  * The CPUs are shared fairly: with A active threads on N CPUs, each advances at min(1, N / A). As
  * all advance alike, one clock of "work done" serves for all, and a heap says who is done next.
  *
- * The members of a cure may advance at another rate, so they form a class with a clock of its own.
+ * The members of a cure may advance at another rate, so they form a group with a clock of its own.
  * Those that go first take their CPUs before the rest. Those whose work is split get the CPUs that
  * are left over as well: 1 such thread beside 3 others on 8 CPUs advances at 5.
  */
@@ -10,7 +10,10 @@
 
 #include <math.h>
 
-#define CLASSES (1 + MAX_CURES)
+#define GROUPS (1 + MAX_CURES)
+#define COUNT_BITS (64 / GROUPS)
+/* The same few numbers of threads keep coming back, and division is slow. */
+#define CACHED_RATES 61
 
 struct due {
 	double when;
@@ -19,11 +22,16 @@ struct due {
 
 typedef ARRAY(struct due) due_heap;
 
-struct class
-{
+struct group {
 	due_heap working; /* by work done */
-	double done_ns, rate;
+	double done_ns;
 	const struct cure *cure;
+};
+
+/* How fast each group advances, while they have certain numbers of threads at work. */
+struct rates {
+	uint64_t counts; /* COUNT_BITS for each group; 0 before the first use */
+	double rate[GROUPS], slowness[GROUPS]; /* each is 1 over the other */
 };
 
 struct player {
@@ -32,7 +40,7 @@ struct player {
 	void *buffer;
 	double scale; /* of its work */
 	double chain_work_ns;
-	struct class *class;
+	struct group *group;
 	uint32_t signals;
 	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
 	uint32_t parent, children;	  /* alive */
@@ -45,8 +53,9 @@ struct player {
 struct replay {
 	const struct graph *graph;
 	struct player *players;
-	struct class classes[CLASSES];
-	unsigned class_count, kept_losses;
+	struct group groups[GROUPS];
+	unsigned group_count, kept_losses;
+	struct rates rates[CACHED_RATES];
 	due_heap delayed; /* by time */
 	uint32_t awaited;
 	double cpus, now_ns, work_ns, last_chain_work_ns;
@@ -56,7 +65,10 @@ static void heap_push(due_heap *heap, struct due due)
 {
 	size_t at = heap->count;
 
-	(void)ARRAY_PUSH(*heap);
+	if (unlikely(at == heap->capacity))
+		(void)ARRAY_PUSH(*heap);
+	else
+		heap->count++;
 	for (; at && heap->items[(at - 1) / 2].when > due.when; at = (at - 1) / 2)
 		heap->items[at] = heap->items[(at - 1) / 2];
 	heap->items[at] = due;
@@ -109,8 +121,8 @@ static void start_work(struct replay *replay, uint32_t utid)
 	work_ns *= player->scale;
 	replay->work_ns += work_ns;
 	player->chain_work_ns += work_ns;
-	heap_push(&player->class->working,
-		  (struct due){ player->class->done_ns + work_ns + lost_ns * player->scale, utid });
+	heap_push(&player->group->working,
+		  (struct due){ player->group->done_ns + work_ns + lost_ns * player->scale, utid });
 }
 
 static void release(struct replay *replay, uint32_t utid, const struct player *by)
@@ -193,28 +205,47 @@ static double share(double cpus, size_t threads)
 	return cpus >= (double)threads ? 1 : cpus / (double)threads;
 }
 
-static void set_rates(struct replay *replay)
+static void set_rates(const struct replay *replay, struct rates *rates)
 {
-	struct class *end = replay->classes + replay->class_count;
+	const struct group *groups = replay->groups;
 	size_t first = 0, rest = 0;
 
-	for (struct class *class = replay->classes; class < end; class ++)
-		*(class->cure && class->cure->goes_first ? &first : &rest) += class->working.count;
+	for (size_t i = 0; i < GROUPS; i++)
+		*(groups[i].cure && groups[i].cure->goes_first ? &first : &rest) +=
+			groups[i].working.count;
 
 	double left = MAX(replay->cpus - (double)first, 0), spare = MAX(left - (double)rest, 0);
 
-	for (struct class *class = replay->classes; class < end; class ++) {
-		double count = (double)class->working.count;
+	for (size_t i = 0; i < GROUPS; i++) {
+		const struct cure *cure = groups[i].cure;
+		double count = (double)groups[i].working.count;
 
-		class->rate = class->cure && class->cure->goes_first ? share(replay->cpus, first)
-								     : share(left, rest);
-		if (class->cure && count && class->cure->width > count) {
-			double extra = MIN(spare, class->cure->width - count);
+		rates->rate[i] =
+			cure && cure->goes_first ? share(replay->cpus, first) : share(left, rest);
+		if (cure && count && cure->width > count) {
+			double extra = MIN(spare, cure->width - count);
 
-			class->rate += extra / count;
+			rates->rate[i] += extra / count;
 			spare -= extra;
 		}
+		rates->slowness[i] = 1 / rates->rate[i];
 	}
+}
+
+static const struct rates *rates_now(struct replay *replay)
+{
+	uint64_t counts = 0;
+
+	for (size_t i = 0; i < GROUPS; i++)
+		counts |= (uint64_t)replay->groups[i].working.count << i * COUNT_BITS;
+
+	struct rates *rates = &replay->rates[counts % CACHED_RATES];
+
+	if (unlikely(rates->counts != counts)) {
+		rates->counts = counts;
+		set_rates(replay, rates);
+	}
+	return rates;
 }
 
 /* With fewer slots than it had, a parent may hold back a child that the others are waiting for. */
@@ -233,52 +264,53 @@ static bool grant_slot(struct replay *replay)
 /* Moves on to the next thing that happens, and does it. Yields false if there is none. */
 static bool advance(struct replay *replay)
 {
-	struct class *end = replay->classes + replay->class_count, *soonest = NULL;
-	double dur =
-		replay->delayed.count ? replay->delayed.items->when - replay->now_ns : INFINITY;
+	const struct rates *rates = rates_now(replay);
+	struct group *groups = replay->groups;
+	due_heap *soonest = &replay->delayed;
+	double dur = soonest->count ? soonest->items->when - replay->now_ns : INFINITY;
 
-	set_rates(replay);
-	for (struct class *class = replay->classes; class < end; class ++) {
-		if (!class->working.count)
+	for (size_t i = 0; i < GROUPS; i++) {
+		if (!groups[i].working.count)
 			continue;
 
-		double left_ns = class->working.items->when - class->done_ns;
+		double left_ns = groups[i].working.items->when - groups[i].done_ns;
+		double needed_ns = left_ns > 0 ? left_ns * rates->slowness[i] : 0;
 
-		if (left_ns < dur * class->rate || left_ns <= 0) {
-			dur = left_ns <= 0 ? 0 : class->rate == 1 ? left_ns : left_ns / class->rate;
-			soonest = class;
+		if (needed_ns < dur) {
+			dur = needed_ns;
+			soonest = &groups[i].working;
 		}
 	}
-	if (unlikely(!soonest && !replay->delayed.count))
+	if (unlikely(!soonest->count))
 		return grant_slot(replay);
 	replay->now_ns += dur;
-	for (struct class *class = replay->classes; class < end; class ++)
-		class->done_ns += dur * class->rate;
+	for (size_t i = 0; i < GROUPS; i++)
+		groups[i].done_ns += dur * rates->rate[i];
 
-	uint32_t utid = heap_pop(soonest ? &soonest->working : &replay->delayed);
+	uint32_t utid = heap_pop(soonest);
 
-	if (!soonest || perform(replay, utid))
+	if (soonest == &replay->delayed || perform(replay, utid))
 		start_work(replay, utid);
 	return true;
 }
 
 static void apply_cure(struct replay *replay, const struct cure *cure)
 {
-	struct class *class = NULL;
+	struct group *group = NULL;
 
 	replay->cpus += cure->added_cpus;
 	replay->kept_losses &= ~cure->losses;
 	if (cure->width || cure->goes_first) {
-		class = &replay->classes[replay->class_count++];
-		class->cure = cure;
+		group = &replay->groups[replay->group_count++];
+		group->cure = cure;
 	}
 	for (uint32_t utid = 0; cure->members && utid < replay->graph->utid_limit; utid++) {
 		struct player *player = &replay->players[utid];
 
 		if (!cure->members[utid])
 			continue;
-		if (class && (!player->class->cure || player->class->cure->width < cure->width))
-			player->class = class;
+		if (group && (!player->group->cure || player->group->cure->width < cure->width))
+			player->group = group;
 		player->skipped_delays |= cure->delays;
 		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
 		player->skips_locks |= cure->skips_locks;
@@ -320,12 +352,12 @@ static void share_work(struct replay *replay)
 FLATTEN struct outcome replay_play(const struct graph *graph, const struct scenario *scenario)
 {
 	AUTO(mem) struct player *players = mem_new(graph->utid_limit, sizeof(*players));
-	struct replay replay = { graph, players, .class_count = 1, .cpus = scenario->cpus,
+	struct replay replay = { graph, players, .group_count = 1, .cpus = scenario->cpus,
 				 .kept_losses = scenario->keeps_losses ? ~0U : 0 };
 
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		players[utid].scale = scenario->speedups ? 1 / scenario->speedups[utid] : 1;
-		players[utid].class = replay.classes;
+		players[utid].group = replay.groups;
 		players[utid].slots = scenario->slots;
 		replay.awaited += graph->threads[utid].is_awaited;
 	}
@@ -339,8 +371,8 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 		continue;
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
 		free(players[utid].buffer);
-	for (size_t i = 0; i < CLASSES; i++)
-		free(replay.classes[i].working.items);
+	for (size_t i = 0; i < GROUPS; i++)
+		free(replay.groups[i].working.items);
 	free(replay.delayed.items);
 	/* No cure gets more work done than the quota pays for; the first period is paid at once. */
 	if (graph->quota_cpus && replay.kept_losses >> LOSS_QUOTA & 1)

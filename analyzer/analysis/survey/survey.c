@@ -55,6 +55,7 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 		 struct error *err)
 {
 	survey->focus = focus;
+	survey->cpus = MAX(cpulist_count(&focus->usable_cpus), 1);
 	survey->threads = mem_new_apart(focus->utid_limit, sizeof(*survey->threads));
 	survey->is_final = mem_new(focus->utid_limit, sizeof(*survey->is_final));
 	survey->walk = mem_new_apart(1, sizeof(*survey->walk));
@@ -387,6 +388,7 @@ static void take_step(struct survey *survey, const struct step *step)
 
 FLATTEN void survey_take_steps(void *survey, const struct step *steps, size_t count)
 {
+	((struct survey *)survey)->steps += (int64_t)count;
 	EACH_STEP(step, steps, count)
 		if (step->to.utid && step->to.state != STATE_MOVED)
 			take_step(survey, step);

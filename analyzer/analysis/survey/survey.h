@@ -133,6 +133,8 @@ struct survey {
 	uint32_t name_count, role_count;
 	ARRAY(struct path_turn) turns; /* by thread, and then by time */
 	enum subject subject;
+	uint32_t cpus; /* usable ones; at least 1 */
+	int64_t steps;
 	uint32_t last_utid; /* where the critical path ends, or 0 */
 	int64_t last_ts;
 	bool *is_final; /* by utid: a thread of a process whose end is the job's end */

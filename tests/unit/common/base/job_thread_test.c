@@ -7,7 +7,7 @@
 /* Many times what the queue holds. */
 #define JOBS 1000
 
-struct job {
+struct task {
 	int *finished;
 	int place; /* among the finished jobs, from 1 */
 	pthread_t thread;
@@ -15,7 +15,7 @@ struct job {
 
 static void run(void *argument)
 {
-	struct job *job = argument;
+	struct task *job = argument;
 
 	job->place = ++*job->finished;
 	job->thread = pthread_self();
@@ -24,11 +24,11 @@ static void run(void *argument)
 static void jobs_run_in_order_and_all_finish(void)
 {
 	struct job_thread *thread = job_thread_new();
-	struct job jobs[JOBS];
+	struct task jobs[JOBS];
 	int finished = 0;
 
 	for (int i = 0; i < JOBS; i++) {
-		jobs[i] = (struct job){ .finished = &finished };
+		jobs[i] = (struct task){ .finished = &finished };
 
 		uint64_t ticket = job_thread_post(thread, run, &jobs[i]);
 
@@ -44,4 +44,15 @@ static void jobs_run_in_order_and_all_finish(void)
 	ASSERT_INT(!pthread_equal(jobs[JOBS - 1].thread, pthread_self()), job_thread_has_cpu());
 }
 
-SUITE("job_thread", TEST(jobs_run_in_order_and_all_finish));
+static void a_pair_runs_on_two_threads_where_there_are_two_cpus(void)
+{
+	int finished[2] = { 0 };
+	struct task pair[] = { { .finished = &finished[0] }, { .finished = &finished[1] } };
+
+	job_run_pair((struct job){ run, &pair[0] }, (struct job){ run, &pair[1] });
+	ASSERT_INT(finished[0] + finished[1], 2);
+	ASSERT_INT(!pthread_equal(pair[0].thread, pair[1].thread), job_thread_has_cpu());
+}
+
+SUITE("job_thread", TEST(jobs_run_in_order_and_all_finish),
+      TEST(a_pair_runs_on_two_threads_where_there_are_two_cpus));
