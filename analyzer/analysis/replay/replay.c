@@ -13,7 +13,7 @@
 #define GROUPS (1 + MAX_CURES)
 #define COUNT_BITS (64 / GROUPS)
 /* The same few numbers of threads keep coming back, and division is slow. */
-#define CACHED_RATES 61
+#define CACHED_RATES_BITS 6
 
 struct due {
 	double when;
@@ -55,7 +55,7 @@ struct replay {
 	struct player *players;
 	struct group groups[GROUPS];
 	unsigned group_count, kept_losses;
-	struct rates rates[CACHED_RATES];
+	struct rates rates[1 << CACHED_RATES_BITS];
 	due_heap delayed; /* by time */
 	uint32_t awaited;
 	double cpus, now_ns, work_ns, last_chain_work_ns;
@@ -232,14 +232,15 @@ static void set_rates(const struct replay *replay, struct rates *rates)
 	}
 }
 
-static const struct rates *rates_now(struct replay *replay)
+static const struct rates *rates_now(struct replay *replay, size_t group_count)
 {
 	uint64_t counts = 0;
 
-	for (size_t i = 0; i < GROUPS; i++)
+	for (size_t i = 0; i < group_count; i++)
 		counts |= (uint64_t)replay->groups[i].working.count << i * COUNT_BITS;
 
-	struct rates *rates = &replay->rates[counts % CACHED_RATES];
+	struct rates *rates =
+		&replay->rates[counts * 0x9e3779b97f4a7c15ULL >> (64 - CACHED_RATES_BITS)];
 
 	if (unlikely(rates->counts != counts)) {
 		rates->counts = counts;
@@ -262,14 +263,14 @@ static bool grant_slot(struct replay *replay)
 }
 
 /* Moves on to the next thing that happens, and does it. Yields false if there is none. */
-static bool advance(struct replay *replay)
+static bool advance(struct replay *replay, size_t group_count)
 {
-	const struct rates *rates = rates_now(replay);
+	const struct rates *rates = rates_now(replay, group_count);
 	struct group *groups = replay->groups;
 	due_heap *soonest = &replay->delayed;
 	double dur = soonest->count ? soonest->items->when - replay->now_ns : INFINITY;
 
-	for (size_t i = 0; i < GROUPS; i++) {
+	for (size_t i = 0; i < group_count; i++) {
 		if (!groups[i].working.count)
 			continue;
 
@@ -284,7 +285,7 @@ static bool advance(struct replay *replay)
 	if (unlikely(!soonest->count))
 		return grant_slot(replay);
 	replay->now_ns += dur;
-	for (size_t i = 0; i < GROUPS; i++)
+	for (size_t i = 0; i < group_count; i++)
 		groups[i].done_ns += dur * rates->rate[i];
 
 	uint32_t utid = heap_pop(soonest);
@@ -367,7 +368,9 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
 		if (graph->threads[utid].is_root)
 			start_work(&replay, utid);
-	while (replay.awaited && advance(&replay))
+	/* With a constant for the common case, the compiler drops the loops over the groups. */
+	while (replay.awaited &&
+	       (replay.group_count == 1 ? advance(&replay, 1) : advance(&replay, GROUPS)))
 		continue;
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
 		free(players[utid].buffer);
