@@ -4,12 +4,14 @@
 # workload's CPUs, the gaps, and the kernel's count of steal. The first clean one is the only one
 # that a test sees, so a wrong answer gets no second try.
 
-# Noise must take less than this share of the CPUs' time. On two CPUs it then costs under 5% of the
-# wall time, which is the least that any finding has.
-NOISE_LIMIT_PERCENT=2
-# A file's tests may together throw away this many recordings, with a pause after each: ten to
-# twenty minutes' worth. After that a spoiled one fails its test in CI, and skips it elsewhere.
-SPOILED_LIMIT=${SPOILED_LIMIT:-300}
+# Other work and gaps must take less than this share of the CPUs' time, far less than a planted fault.
+NOISE_LIMIT_PERCENT=5
+# Steal looks like the workload's own time, so it blurs a fault's size but brings no other kind. A
+# busy hypervisor steals a tenth from a workload that wakes often.
+STEAL_LIMIT_PERCENT=25
+# A file's tests may together throw away this many recordings, with a pause after each: about five
+# minutes' worth. After that a spoiled one fails its test in CI, and skips it elsewhere.
+SPOILED_LIMIT=${SPOILED_LIMIT:-150}
 SPOILED_PAUSE_S=1
 
 # noise_in FILE CPUS STOLEN_NS: other work, gaps and steal, in tenths of a percent of the CPUs' time.
@@ -61,7 +63,7 @@ record_clean() {
 		[[ $noise =~ ^[0-9]+,[0-9]+,[0-9]+$ ]] || return
 		IFS=, read -r outside unknown steal <<<"$noise"
 		why="other work $((outside / 10))%, gaps $((unknown / 10))%, steal $((steal / 10))%"
-		((outside + unknown + steal >= 10 * NOISE_LIMIT_PERCENT)) || break
+		((outside + unknown >= 10 * NOISE_LIMIT_PERCENT || steal >= 10 * STEAL_LIMIT_PERCENT)) || break
 		echo "$why" >>"$BATS_FILE_TMPDIR/spoiled"
 		spoiled=$(wc -l <"$BATS_FILE_TMPDIR/spoiled")
 		echo "# noise spoiled a recording ($spoiled of at most $SPOILED_LIMIT): $why" >&3

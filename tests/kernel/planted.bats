@@ -21,11 +21,12 @@ spares() {
 
 @test "serial" {
 	finds serial 'burn 400 link' sh -c 'burn 150 a & burn 150 b & wait; burn 400 link; true'
-	spares serial sh -c 'burn 300 a & burn 300 b & wait'
+	spares serial pool shared 2 400
 }
 
 @test "starved" {
-	spares starved pool even 2 200
+	# On two CPUs that costs under 5% of the wall time, which is the least that a finding has.
+	NOISE_LIMIT_PERCENT=2 spares starved pool shared 2 300
 	HOGS=$(allowed_cpu 0),$(allowed_cpu 1) finds starved burn pool even 2 200
 }
 
@@ -65,7 +66,7 @@ spares() {
 @test "straggler" {
 	finds straggler 'worker-1 *' pool uneven 2 120
 	finds straggler 'worker-1 *' pool barrier 2 100
-	spares straggler pool even 2 200
+	spares straggler pool shared 2 400
 }
 
 @test "sleep_polling" {
@@ -92,7 +93,7 @@ spares() {
 
 @test "pinned" {
 	finds pinned 'worker-*' pool pinned 2 200
-	spares pinned pool even 2 300
+	spares pinned pool shared 2 500
 }
 
 @test "fork_storm, in which one process fails and one is killed" {

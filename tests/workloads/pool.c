@@ -1,8 +1,12 @@
 /*
  * pool KIND THREADS MS: threads named worker-N that each do MS of work.
- *	even       apart                   uneven   the last does four times as much
- *	locked     under one mutex         barrier  in rounds, where the last does three times as
- *much pinned     all on one CPU          phases   twice, with a serial part between
+ *	even     apart
+ *	shared   from one queue, so that they end together on any machine
+ *	uneven   the last does four times as much
+ *	locked   under one mutex
+ *	barrier  in rounds, where the last does three times as much
+ *	pinned   all on one CPU
+ *	phases   twice, with a serial part between
  */
 #include <pthread.h>
 #include <sched.h>
@@ -18,6 +22,7 @@ struct pool {
 	int cpu;
 	pthread_mutex_t lock;
 	pthread_barrier_t barrier;
+	_Atomic long shared_us; /* taken from the queue so far */
 };
 
 struct worker {
@@ -45,6 +50,11 @@ static void *work(void *argument)
 	CPU_SET(pool->cpu, &one);
 	if (is(pool, "pinned"))
 		sched_setaffinity(0, sizeof(one), &one);
+	if (is(pool, "shared")) {
+		while ((pool->shared_us += 1000) <= pool->count * pool->work_us)
+			burn_us(1000);
+		return NULL;
+	}
 	for (long done = 0; done < pool->work_us; done += 1000) {
 		if (is(pool, "locked")) {
 			pthread_mutex_lock(&pool->lock);

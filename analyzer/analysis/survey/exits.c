@@ -25,14 +25,28 @@ struct process_end {
 	bool is_selected;
 };
 
-static bool was_killed_by(const struct thread_facts *thread, uint32_t utid,
+/* The ender slept until this thread ended, or one that worked with it and so ended with it. */
+static bool was_joined(const struct survey *survey, uint32_t utid, const struct thread_facts *ender)
+{
+	const struct thread_facts *thread = &survey->threads[utid],
+				  *joined = &survey->threads[ender->last_waker];
+
+	return ender->last_waker == utid ||
+	       (joined->end_ts <= ender->end_ts && joined->name_id == thread->name_id &&
+		(thread->has_own_name || thread->rounds >= HABIT_COUNT) &&
+		thread->end_order < ender->end_order);
+}
+
+static bool was_killed_by(const struct survey *survey, uint32_t utid,
 			  const struct thread_facts *ender)
 {
-	if (thread->end_ts == STILL_ALIVE || ender->last_waker == utid)
+	const struct thread_facts *thread = &survey->threads[utid];
+
+	if (was_joined(survey, utid, ender))
 		return false;
 	if (thread->end_order < ender->end_order)
 		return ender->end_ts - thread->end_ts <= KILL_NS &&
-		       thread->end_ts > ender->last_woken_ts;
+		       thread->end_ts > ender->resumed_ts;
 	return thread->end_ts - ender->end_ts <= SLOW_KILL_NS &&
 	       thread->last_sleep_ts <= ender->end_ts;
 }
@@ -54,7 +68,7 @@ static void settle_thread(struct survey *survey, uint32_t utid, uint32_t ender)
 	}
 	/* So it is if the creator never slept on it. */
 	thread->was_killed |= thread->was_signalled && !thread->awaited_ts;
-	if (ender == utid || !ender || !was_killed_by(thread, utid, &survey->threads[ender]))
+	if (ender == utid || !ender || !was_killed_by(survey, utid, &survey->threads[ender]))
 		return;
 	thread->was_killed = true;
 	if (thread->end_order < survey->threads[ender].end_order)

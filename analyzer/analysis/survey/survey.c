@@ -339,6 +339,8 @@ static void take_focus_step(struct survey *survey, const struct step *step)
 
 	if (from->state == STATE_RUNNING)
 		survey->threads[to->utid].running_ns += step_duration(step);
+	else if (from->flags & CHANGE_WOKEN && to->state == STATE_RUNNING)
+		survey->threads[to->utid].resumed_ts = to->ts;
 	progress->state = to->state;
 	progress->running_ts = to->ts;
 	if (state_is_blocked(from->state))

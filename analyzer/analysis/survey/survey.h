@@ -83,9 +83,9 @@ struct thread_facts {
 	struct handoffs waited_in_process, ended_in_process; /* with strangers there */
 	struct feeding feeding[KINSHIPS];
 	uint32_t last_waker, barrier_peer;
-	int64_t last_woken_ts;
-	int64_t done_ts;      /* when its creator could know that it had ended */
-	bool creator_slept;   /* its creator was asleep then */
+	int64_t last_woken_ts, resumed_ts; /* the second is when it then got a CPU */
+	int64_t done_ts;		   /* when its creator could know that it had ended */
+	bool creator_slept;		   /* its creator was asleep then */
 	int64_t awaited_ts;   /* when the last wait of its creator that it ended began, or 0 */
 	ARRAY(uint8_t) marks; /* two bits for each wait */
 	ARRAY(struct long_wait) long_waits;

@@ -18,6 +18,14 @@ static void threads_that_end_at_the_instant_of_their_join_were_not_killed(void)
 	ASSERT_INT(run.threads[2].was_killed + run.threads[3].was_killed, 0);
 }
 
+static void a_worker_that_ends_just_after_its_joined_peer_was_not_killed(void)
+{
+	DIAGNOSE(run, "cpus 4\napp: thread w-0; background w-1; join; work 100us; exit_group\n"
+		      "w-0: work 50ms\nw-1: work 50020us\n");
+
+	ASSERT_INT(run.threads[3].was_killed, false);
+}
+
 static void only_a_command_that_ends_by_itself_is_a_job(void)
 {
 	static const struct {
@@ -40,4 +48,5 @@ static void only_a_command_that_ends_by_itself_is_a_job(void)
 
 SUITE("exits", TEST(exit_group_kills_the_threads_that_are_left),
       TEST(threads_that_end_at_the_instant_of_their_join_were_not_killed),
+      TEST(a_worker_that_ends_just_after_its_joined_peer_was_not_killed),
       TEST(only_a_command_that_ends_by_itself_is_a_job));
