@@ -10,6 +10,7 @@
  */
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "tests/workloads/work.h"
@@ -22,7 +23,7 @@ struct pool {
 	int cpu;
 	pthread_mutex_t lock;
 	pthread_barrier_t barrier;
-	_Atomic long shared_us; /* taken from the queue so far */
+	atomic_long shared_us; /* taken from the queue so far */
 };
 
 struct worker {
@@ -51,7 +52,7 @@ static void *work(void *argument)
 	if (is(pool, "pinned"))
 		sched_setaffinity(0, sizeof(one), &one);
 	if (is(pool, "shared")) {
-		while ((pool->shared_us += 1000) <= pool->count * pool->work_us)
+		while (atomic_fetch_add(&pool->shared_us, 1000) < pool->count * pool->work_us)
 			burn_us(1000);
 		return NULL;
 	}
@@ -86,10 +87,9 @@ static void run(struct pool *pool)
 
 int main(int argc, char **argv)
 {
-	struct pool pool = {
-		argv[1],	number_at(argc, argv, 2, 2), 1000 * number_at(argc, argv, 3, 200),
-		sched_getcpu(), PTHREAD_MUTEX_INITIALIZER,   { { 0 } }
-	};
+	struct pool pool = { argv[1], number_at(argc, argv, 2, 2),
+			     1000 * number_at(argc, argv, 3, 200), sched_getcpu(),
+			     .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	must(argc > 1 && pool.count > 0 && pool.count <= MAX_THREADS, "usage");
 	pthread_barrier_init(&pool.barrier, NULL, pool.count);
