@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/input.h"
+#include "common/base/text.h"
 
 const struct option_spec focus_options[] = {
 	{ "from", 0, "T", "begin at a time since the start (1.5s, 200ms) or at a mark" },
@@ -60,6 +61,24 @@ int reading_set_options(struct report *report, const struct args *args, struct e
 	return rc < 0 ? rc : args_count(args, "limit", &report->limit, err);
 }
 
+/* The commands that a report suggests have to be about the same window and threads. */
+static void note_focus(struct report *report, const struct args *args)
+{
+	ARRAY_EACH(option, args->options) {
+		bool is_window =
+			strcmp(option->name, "from") == 0 || strcmp(option->name, "to") == 0;
+		struct buffer *out = is_window ? &report->window : &report->selection;
+
+		if (strcmp(option->name, "all") == 0) {
+			buffer_add_text(out, " --all");
+		} else if (is_window || strcmp(option->name, "select") == 0 ||
+			   strcmp(option->name, "recording") == 0) {
+			buffer_printf(out, " --%s ", option->name);
+			text_add_shell_word(out, option->value);
+		}
+	}
+}
+
 int reading_open(struct reading *reading, const struct args *args, const char *path,
 		 struct error *err)
 {
@@ -72,6 +91,7 @@ int reading_open(struct reading *reading, const struct args *args, const char *p
 	if (rc == 0)
 		rc = report_init(&reading->report, reading->store, stdout, err);
 	reading->report.file = path;
+	note_focus(&reading->report, args);
 	return rc < 0 ? rc : reading_set_options(&reading->report, args, err);
 }
 

@@ -1,4 +1,5 @@
 /* Fills the tables of schema/derived/path.sql from the critical path's steps. */
+#include "analyzer/analysis/job_table.h"
 #include "analyzer/analysis/path.h"
 #include "analyzer/analysis/tables.h"
 #include "analyzer/store/query.h"
@@ -23,8 +24,8 @@ struct total {
 };
 
 struct link {
-	int64_t ts, dur, visits;
-	uint32_t upid;
+	int64_t ts, dur, parts;
+	uint32_t upid, job_upid;
 	int64_t lead_ns; /* of that process over the others, for a majority vote */
 	int64_t time[KINDS];
 };
@@ -44,7 +45,7 @@ struct path_writer {
 	ARRAY(struct total) totals;
 	struct idmap total_numbers;
 	int64_t least_link_ns;
-	struct link visit, short_visits;
+	struct link current, short_links;
 };
 
 static const char *kind_name(int kind)
@@ -62,7 +63,7 @@ static void write_link(struct path_writer *writer, struct link *link)
 	int64_t blocked_ns = 0;
 	int main_kind = 0;
 
-	if (!link->visits)
+	if (!link->parts)
 		return;
 	for (int kind = 0; kind < WAKE_SOURCE_COUNT; kind++) {
 		blocked_ns += link->time[kind];
@@ -72,34 +73,36 @@ static void write_link(struct path_writer *writer, struct link *link)
 	rows_integer(writer->links, link->ts);
 	rows_integer(writer->links, link->dur);
 	rows_id(writer->links, link->upid);
-	rows_integer(writer->links, link->visits);
+	rows_integer(writer->links, link->parts);
 	rows_integer(writer->links, link->time[RUNNING]);
 	rows_integer(writer->links, link->time[QUEUED]);
 	rows_integer(writer->links, blocked_ns);
 	rows_text(writer->links, blocked_ns ? kind_name(main_kind) : NULL);
+	rows_id(writer->links, link->job_upid);
 	*link = (struct link){ 0 };
 }
 
-static void end_visit(struct path_writer *writer)
+static void end_link(struct path_writer *writer)
 {
-	struct link *visit = &writer->visit, *sum = &writer->short_visits;
+	struct link *current = &writer->current, *sum = &writer->short_links;
 
-	if (visit->dur >= writer->least_link_ns) {
+	if (current->dur >= writer->least_link_ns) {
 		write_link(writer, sum);
-		write_link(writer, visit);
+		write_link(writer, current);
 		return;
 	}
-	sum->lead_ns += sum->upid == visit->upid ? visit->dur : -visit->dur;
+	sum->lead_ns += sum->upid == current->upid ? current->dur : -current->dur;
 	if (sum->lead_ns < 0) {
 		sum->lead_ns = -sum->lead_ns;
-		sum->upid = visit->upid;
+		sum->upid = current->upid;
+		sum->job_upid = current->job_upid;
 	}
-	sum->ts = visit->ts;
-	sum->dur += visit->dur;
-	sum->visits += visit->visits;
+	sum->ts = current->ts;
+	sum->dur += current->dur;
+	sum->parts += current->parts;
 	for (int kind = 0; kind < KINDS; kind++)
-		sum->time[kind] += visit->time[kind];
-	*visit = (struct link){ 0 };
+		sum->time[kind] += current->time[kind];
+	*current = (struct link){ 0 };
 }
 
 static void add_to_total(struct path_writer *writer, uint32_t utid, int kind, int64_t dur)
@@ -135,13 +138,14 @@ static void add_step(void *state, const struct change *stretch, uint32_t waiter 
 	rows_text(writer->steps, is_blocked ? wake_source_name(stretch->source) : NULL);
 	writer->count++;
 	add_to_total(writer, stretch->utid, kind, dur);
-	if (writer->visit.visits && writer->visit.upid != upid)
-		end_visit(writer);
-	writer->visit.ts = ts;
-	writer->visit.dur += dur;
-	writer->visit.upid = upid;
-	writer->visit.visits = 1;
-	writer->visit.time[kind] += dur;
+	if (writer->current.parts && writer->current.upid != upid)
+		end_link(writer);
+	writer->current.ts = ts;
+	writer->current.dur += dur;
+	writer->current.upid = upid;
+	writer->current.job_upid = writer->survey.threads[stretch->utid].job_upid;
+	writer->current.parts = 1;
+	writer->current.time[kind] += dur;
 }
 
 static void correct_step(void *state, int64_t step, enum state exact)
@@ -170,15 +174,18 @@ static int write_corrections(const struct path_writer *writer, struct error *err
 
 static int write_rest(struct path_writer *writer, struct error *err)
 {
-	if (writer->visit.visits)
-		end_visit(writer);
-	write_link(writer, &writer->short_visits);
+	AUTO(mem) int64_t *path_ns = mem_new(writer->focus->utid_limit, sizeof(*path_ns));
+
+	if (writer->current.parts)
+		end_link(writer);
+	write_link(writer, &writer->short_links);
 	ARRAY_EACH(total, writer->totals) {
 		rows_integer(writer->summary, writer->focus->recording_id);
 		rows_id(writer->summary, total->utid);
 		rows_text(writer->summary, kind_name(total->kind));
 		rows_integer(writer->summary, total->dur);
 		rows_integer(writer->summary, total->steps);
+		path_ns[total->utid] += total->dur;
 	}
 
 	int rc = rows_finish(writer->steps, err);
@@ -187,7 +194,9 @@ static int write_rest(struct path_writer *writer, struct error *err)
 		rc = write_corrections(writer, err);
 	if (rc == 0)
 		rc = rows_finish(writer->summary, err);
-	return rc < 0 ? rc : rows_finish(writer->links, err);
+	if (rc == 0)
+		rc = rows_finish(writer->links, err);
+	return rc < 0 ? rc : job_table_write(&writer->survey, path_ns, writer->store, err);
 }
 
 static int begin(void *state, struct store *store, const struct focus *focus, struct error *err)
@@ -214,7 +223,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	writer->summary = rows_new(store, "path_summary", "recording_id, utid, state, dur, steps");
 	writer->links = rows_new(store, "path_link",
 				 "recording_id, ts, dur, upid, stays, running_ns, runnable_ns, "
-				 "blocked_ns, blocked_on");
+				 "blocked_ns, blocked_on, job_upid");
 	rc = path_follow(&writer->survey, store,
 			 &(struct path_sink){ add_step, correct_step, writer }, err);
 	return rc < 0 ? rc : write_rest(writer, err);

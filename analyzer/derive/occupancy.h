@@ -62,10 +62,6 @@ int occupancy_begin(struct occupancy *occupancy, struct store *store, const stru
 		    struct error *err);
 void occupancy_cleanup(struct occupancy *occupancy);
 
-/* The CPU quota of the scope's cgroup, and its period. Both are 0 if it has none. */
-int quota_read(struct store *store, const struct focus *focus, double *cpus, double *period_ns,
-	       struct error *err);
-
 /* The usable CPUs at one moment. */
 struct cpu_shares {
 	int32_t used, outside, unknown, offline, idle; /* these sum to the usable CPUs */

@@ -84,6 +84,14 @@ static struct cpu_work interrupt_of(struct model *model, enum wake_source source
 	return work;
 }
 
+/* From the kernel's letters for it, such as "RA" or "FWS". F alone is a flush. */
+static enum disk_request request_of(struct slice operation)
+{
+	if (has_any(operation, (const char *const[]){ "W", "F", NULL }))
+		return DISK_WRITE;
+	return has_any(operation, (const char *const[]){ "R", NULL }) ? DISK_READ : DISK_UNKNOWN;
+}
+
 void causes_track(struct model *model, const struct event *event)
 {
 	struct cpu *cpu = &model->cpus.items[event->cpu];
@@ -123,6 +131,9 @@ void causes_track(struct model *model, const struct event *event)
 		break;
 	case EVENT_BLOCK_COMPLETE:
 		cpu->work[context].block_until_ts = event->ts + BLOCK_WAKE_WINDOW_NS;
+		cpu->work[context].block_context =
+			contexts_intern_request(&model->contexts, cpu->work[context].context,
+						request_of(event->block.operation));
 		break;
 	default:
 		break;
@@ -161,7 +172,11 @@ static struct wake_cause find(const struct model *model, const struct event *eve
 		if (unlikely(woken->current.state == STATE_BLOCKED ||
 			     woken->current.state == STATE_IDLE) &&
 		    is_disk_worker(thread_at(model, cpu->utid), has_completed))
-			return (struct wake_cause){ .source = WAKE_DISK };
+			return (struct wake_cause){
+				.source = WAKE_DISK,
+				.context = has_completed ? work->block_context
+							 : thread_at(model, cpu->utid)->disk_context
+			};
 		return (struct wake_cause){ .other = cpu->utid, .source = WAKE_TASK };
 	}
 	if (context == CONTEXT_TASK || context == CONTEXT_UNKNOWN)
@@ -171,7 +186,7 @@ static struct wake_cause find(const struct model *model, const struct event *eve
 										: 0,
 					    .source = WAKE_NETWORK };
 	if (has_completed)
-		return (struct wake_cause){ .source = WAKE_DISK, .context = work->context };
+		return (struct wake_cause){ .source = WAKE_DISK, .context = work->block_context };
 	return (struct wake_cause){ .source = work->source ? work->source : WAKE_IRQ,
 				    .context = work->context };
 }
@@ -181,5 +196,6 @@ struct wake_cause causes_find(struct model *model, const struct event *event, st
 	struct wake_cause cause = find(model, event, woken);
 
 	woken->was_woken_by_disk = cause.source == WAKE_DISK;
+	woken->disk_context = woken->was_woken_by_disk ? cause.context : 0;
 	return cause;
 }

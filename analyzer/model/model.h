@@ -33,6 +33,7 @@ struct thread {
 	bool has_exited;
 	bool is_dead;
 	bool was_woken_by_disk; /* a kernel worker's own wake-ups then count as the disk's */
+	uint32_t disk_context;	/* of the wake-up by the disk */
 	int16_t cpu;		/* where it is now */
 	uint32_t losses;	/* that CPU's count of losses when the stretch began */
 	struct wake_cause early_wake;
@@ -88,6 +89,7 @@ struct cpu_work {
 	uint8_t source;		/* what the interrupt in progress is for; WAKE_UNKNOWN if none is */
 	uint32_t context;	/* names that interrupt; or 0 */
 	int64_t block_until_ts; /* wake-ups up to then follow a block request's completion */
+	uint32_t block_context; /* of that request */
 };
 
 struct cpu {

@@ -70,7 +70,7 @@ int report_cpus(struct report *report, struct error *err)
 	fputc('\n', report->terminal.stream);
 	layout_print_wrapped(
 		&report->terminal, 0,
-		"OUTSIDE is the part of BUSY that was beyond the scope. IDLE+QUEUE is the part "
-		"of IDLE in which a thread of the scope queued for another CPU.");
+		"OUTSIDE is the part of BUSY that other work took. IDLE+QUEUE is the part "
+		"of IDLE in which a recorded thread queued for another CPU.");
 	return 0;
 }

@@ -6,6 +6,7 @@
 #define ROWS_SHOWN 6
 /* Text leaves out a change that is less than this share of the old wall time. */
 #define LEAST_SHARE 0.005
+#define MOST_SAME_SHARE 0.1
 
 static const struct {
 	const char *table, *title, *name, *detail;
@@ -40,10 +41,19 @@ static struct cell metric_cell(enum metric metric, double value)
 		       : cell_real(value);
 }
 
-static const char *direction(struct estimate change)
+/* A change within the noise is no sign of sameness if it is large itself. */
+static bool is_too_noisy(struct estimate change, double old)
+{
+	return fabs(change.value) <= change.margin &&
+	       fabs(change.value) > MOST_SAME_SHARE * fabs(old);
+}
+
+static const char *direction(struct estimate change, double old)
 {
 	if (isnan(change.value))
 		return "unknown";
+	if (is_too_noisy(change, old))
+		return "too noisy";
 	return fabs(change.value) <= change.margin ? "same" : change.value > 0 ? "higher" : "lower";
 }
 
@@ -82,7 +92,7 @@ static struct table *summary_table(const struct comparison *comparison)
 				cell_text(report_metric_text(metric, change.value, true).text),
 				cell_real(100 * change.value / old),
 				cell_text(report_metric_text(metric, change.margin, false).text),
-				cell_text(direction(change)) });
+				cell_text(direction(change, old)) });
 	}
 	return table;
 }
@@ -195,9 +205,10 @@ void report_print_diff(const struct report *report, const struct comparison *com
 	AUTO(buffer) struct buffer line = { 0 };
 
 	buffer_printf(&line, "%s: wall time went from %s to %s",
-		      is_same		 ? "No change beyond noise"
-		      : change.value > 0 ? "Slower"
-					 : "Faster",
+		      is_too_noisy(change, before) ? "Too noisy to tell"
+		      : is_same			   ? "No change beyond noise"
+		      : change.value > 0	   ? "Slower"
+						   : "Faster",
 		      report_metric_text(METRIC_WALL, before, false).text,
 		      report_metric_text(METRIC_WALL, before + change.value, false).text);
 	if (before > 0)

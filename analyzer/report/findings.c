@@ -18,6 +18,9 @@ static char *evidence_command(const struct report *report, const char *command)
 	buffer_add(&text, command, file - command);
 	text_add_shell_word(&text, report->file);
 	buffer_add_text(&text, file + strlen("FILE"));
+	buffer_add_text(&text, buffer_text(&report->selection));
+	if (!strstr(command, "--from"))
+		buffer_add_text(&text, buffer_text(&report->window));
 	return buffer_take(&text);
 }
 

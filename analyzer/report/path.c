@@ -4,33 +4,35 @@
 
 #define LINKS_SHOWN 60
 #define TOTALS_SHOWN 10
-/* A run of short stays that is less than this share of the path is not worth a line. */
+#define OTHER_JOBS_SHOWN 5
+/* A run of short steps that is less than this share of the path is not worth a line. */
 #define LEAST_SHARE 0.005
 
 static const struct column looks[] = {
 	{ .name = "time_ns", .heading = "AT" },
 	{ .name = "dur", .heading = "FOR" },
 	{ .name = "pid", .null_text = "", .expendable = 1 },
-	{ .name = "command", .shrinks = true },
+	{ .name = "command", .heading = "JOB", .shrinks = true },
+	{ .name = "job", .shrinks = true },
 	{ .name = "program", .shrinks = true },
 	{ .name = "stays", .audience = AUDIENCE_MACHINE },
 	{ .name = "outside", .audience = AUDIENCE_MACHINE },
 	{ .name = "running_ns", .heading = "CPU" },
 	{ .name = "runnable_ns", .heading = "QUEUED" },
-	{ .name = "blocked_on", .heading = "ON", .null_text = "" },
+	{ .name = "blocked_on", .heading = "WAITING FOR", .null_text = "" },
 	{ .name = "share", .unit = UNIT_SHARE },
 	{ .name = "steps", .unit = UNIT_COUNT },
 	{ 0 },
 };
 
-/* With a sliver left out, a process may follow itself. */
+/* A job's processes follow each other, and with a sliver left out a process may follow itself. */
 static bool extend(struct table *told, const struct table *chain, size_t link)
 {
 	static const char *const sums[] = { "running_ns", "runnable_ns", "blocked_ns" };
 	size_t last = told->rows.count - 1;
 
 	if (!told->rows.count ||
-	    table_integer(told, last, "upid") != table_integer(chain, link, "upid") ||
+	    table_integer(told, last, "job_upid") != table_integer(chain, link, "job_upid") ||
 	    table_integer(told, last, "stays") > 1 || table_integer(chain, link, "stays") > 1)
 		return false;
 	if (table_integer(chain, link, "blocked_ns") > table_integer(told, last, "blocked_ns"))
@@ -53,6 +55,7 @@ static struct table *retell(const struct table *chain, double length_ns)
 
 	ARRAY_EACH(column, chain->columns)
 		table_add_column(told, *column);
+	table_column(told, "job")->audience = AUDIENCE_MACHINE;
 	for (size_t link = 0; link < chain->rows.count; link++) {
 		if (table_real(chain, link, "dur") < LEAST_SHARE * length_ns ||
 		    extend(told, chain, link))
@@ -60,25 +63,38 @@ static struct table *retell(const struct table *chain, double length_ns)
 
 		size_t row = table_add_row(told, chain->rows.items[link]);
 		int64_t stays = table_integer(chain, link, "stays");
-		const char *command = table_text(chain, link, "command");
+		const char *command = table_text(chain, link, "job");
 		AUTO(buffer) struct buffer text = { 0 };
 
 		if (stays > 1) {
-			buffer_printf(&text, "(%s short stays) e.g. ", units_count(stays).text);
+			buffer_printf(&text, "(%s short steps) mostly ", units_count(stays).text);
 			table_set(told, row, "pid", cell_null());
 		}
 		buffer_printf(&text, "%s%s", *command ? command : "(unknown)",
-			      table_integer(chain, link, "outside") ? " (outside)" : "");
+			      table_integer(chain, link, "outside")
+				      ? " (not started by the command)"
+				      : "");
 		table_set(told, row, "command", cell_text(text.data));
 	}
 	return told;
 }
 
+/* A limit cuts the shortest steps, and leaves the rest in the order of time. */
+static int keep_longest(struct report *report, struct table *chain, struct error *err)
+{
+	int rc = report->sort ? 0 : table_sort(chain, "dur:desc", err);
+
+	if (rc == 0)
+		rc = report_order(report, chain, LINKS_SHOWN, err);
+	return rc < 0 || report->sort ? rc : table_sort(chain, "time_ns:asc", err);
+}
+
 int report_path(struct report *report, struct error *err)
 {
-	struct table *chain, *totals;
+	struct table *chain, *totals, *slack;
 	struct report_part parts[] = { { "chain", "path_chain", looks, &chain },
 				       { "totals", "path_totals", looks, &totals },
+				       { "slack", "path_slack", looks, &slack },
 				       { 0 } };
 	int rc = report_query_all(report, parts, NULL, err);
 	double length_ns = 0;
@@ -90,7 +106,7 @@ int report_path(struct report *report, struct error *err)
 
 	AUTO(table) struct table *told = report_is_text(report) ? retell(chain, length_ns) : NULL;
 
-	rc = report_order(report, told ? told : chain, LINKS_SHOWN, err);
+	rc = keep_longest(report, told ? told : chain, err);
 	if (rc < 0 || !told)
 		return rc < 0 ? rc : report_print(report, err);
 
@@ -101,6 +117,8 @@ int report_path(struct report *report, struct error *err)
 	report_print_warnings(report);
 	layout_print_wrapped(&report->terminal, 0, line);
 	report_print_table(report, told, NULL);
+	table_limit(slack, OTHER_JOBS_SHOWN);
+	report_print_table(report, slack, "Off the path; each could have taken its slack longer");
 	table_limit(totals, TOTALS_SHOWN);
 	phrase_add_bars(report, totals, "share", 1);
 	report_print_table(report, totals, "By program and state");

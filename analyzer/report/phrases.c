@@ -71,6 +71,8 @@ void phrase_print_next(const struct report *report, size_t indent, const char *v
 
 	buffer_printf(&command, "percept %s ", verb);
 	text_add_shell_word(&command, report->file);
+	buffer_printf(&command, "%s%s", buffer_text(&report->selection),
+		      buffer_text(&report->window));
 	if (*rest)
 		buffer_printf(&command, " %s", rest);
 	layout_print_labelled(&report->terminal, STYLE_BOLD, "Next", indent, command.data);

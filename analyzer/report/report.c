@@ -32,6 +32,8 @@ void report_cleanup(struct report *report)
 	free(report->tables.items);
 	free(report->warnings.items);
 	buffer_cleanup(&report->queries);
+	buffer_cleanup(&report->selection);
+	buffer_cleanup(&report->window);
 }
 
 static bool is_duration(const char *name)

@@ -17,6 +17,8 @@ struct report {
 	struct store *store; /* borrowed */
 	const struct focus *focus;
 	const char *file; /* as the user gave it, for naming in the next command to type */
+	struct buffer selection,
+		window; /* likewise the options that set the focus, each after a space */
 	struct terminal terminal;
 	enum format format;
 	const char *sort;  /* --sort, or NULL */

@@ -79,12 +79,28 @@ static void print_labelled(const struct report *report, const char *label, struc
 	buffer_truncate(text, 0);
 }
 
+/* A script that succeeds has dealt with its failed tests and probes. A crash is news all the same.
+ */
+static bool are_failures_routine(const struct tables *tables)
+{
+	struct cell code = table_get(tables->summary, 0, "exit_code");
+
+	return code.type != CELL_NULL && code.integer == 0 &&
+	       !table_integer(tables->summary, 0, "crashed");
+}
+
 static void add_failures(struct buffer *text, const struct tables *tables)
 {
 	const struct table *failures = tables->failures;
 	int64_t count = table_integer(tables->summary, 0, "failed");
 	int64_t unknown = table_integer(tables->summary, 0, "unknown_exits");
 
+	if (count > FAILURES_SHOWN && are_failures_routine(tables)) {
+		buffer_add_text(text, "none that mattered: the command succeeded, though ");
+		phrase_add_count(text, count, "process", "processes");
+		buffer_add_text(text, " did not (percept processes --failed)");
+		return;
+	}
 	for (size_t row = 0; row < MIN(failures->rows.count, FAILURES_SHOWN); row++)
 		buffer_printf(text, "%s%s (%s)", row ? ", " : "",
 			      table_text(failures, row, "command"),

@@ -1,3 +1,4 @@
+#include "analyzer/analysis/daemons.h"
 #include "analyzer/analysis/findings/diagnosis.h"
 #include "analyzer/analysis/replay/predict.h"
 #include "analyzer/render/layout.h"
@@ -25,20 +26,25 @@ struct question {
 	const struct whatif_options *options;
 	struct diagnosis diagnosis; /* without --fix, only its survey and its graph */
 	const struct finding *finding;
+	struct cure cure;   /* the finding's, for the CPUs that were asked about */
+	struct focus wider; /* with the daemons that --speedup names */
 	double *speedups;
+	bool *matches; /* by utid: for any --speedup, and then for each in turn */
 	struct scenario scenario;
 };
 
 static void question_cleanup(struct question *question)
 {
 	diagnosis_cleanup(&question->diagnosis);
+	free(question->wider.threads);
 	free(question->speedups);
+	free(question->matches);
 }
 
 static int choose_finding(struct question *question, struct error *err)
 {
 	const struct diagnosis *diagnosis = &question->diagnosis;
-	int64_t rank = question->options->fix;
+	int64_t rank = question->options->fix, cpus = question->options->cpus;
 
 	if (diagnosis->survey.subject != SUBJECT_JOB) {
 		error_describe(err, false, "a service has no wall time that a cure would shorten");
@@ -52,9 +58,54 @@ static int choose_finding(struct question *question, struct error *err)
 				    diagnosis->findings.count);
 	}
 	question->finding = &diagnosis->findings.items[rank - 1];
-	question->scenario.cures[0] = &question->finding->cure;
+	question->cure = question->finding->cure;
+	if (cpus && question->cure.fills_cpus)
+		question->cure.width *= (double)cpus / question->scenario.cpus;
+	if (cpus && question->cure.slots)
+		question->cure.slots = cpus;
+	question->scenario.cures[0] = &question->cure;
 	question->scenario.keeps_losses = true;
 	return 0;
+}
+
+static int find_speedups(const struct report *report, struct question *question, struct error *err)
+{
+	const struct whatif_options *options = question->options;
+	uint32_t limit = report->focus->utid_limit;
+
+	question->scenario.speedups = question->speedups = mem_new(limit, sizeof(double));
+	question->matches = mem_new(options->speedup_count * limit + limit, sizeof(bool));
+	for (uint32_t utid = 0; utid < limit; utid++)
+		question->speedups[utid] = 1;
+	for (size_t i = 0; i < options->speedup_count; i++) {
+		bool *matched = question->matches + (i + 1) * limit;
+		int rc = focus_match(report->store, report->focus, options->speedups[i].who, true,
+				     matched, err);
+
+		if (rc < 0)
+			return rc;
+		for (uint32_t utid = 0; utid < limit; utid++) {
+			question->matches[utid] |= matched[utid];
+			if (matched[utid])
+				question->speedups[utid] = options->speedups[i].factor;
+		}
+	}
+	return 0;
+}
+
+/* A daemon whose work is to be faster has to be replayed, and not just waited for. */
+static int adopt_daemons(const struct report *report, struct question *question, struct error *err)
+{
+	struct survey *survey = &question->diagnosis.survey;
+	struct focus *wider = &question->wider;
+
+	*wider = *report->focus;
+	wider->threads = mem_copy(wider->threads, wider->utid_limit * sizeof(*wider->threads));
+	if (!daemons_adopt(survey, question->matches, wider->threads))
+		return 0;
+	survey_cleanup(survey);
+	*survey = (struct survey){ 0 };
+	return survey_run(survey, report->store, wider, err);
 }
 
 static int study(const struct report *report, struct question *question, struct error *err)
@@ -67,38 +118,39 @@ static int study(const struct report *report, struct question *question, struct 
 		return rc < 0 ? rc : choose_finding(question, err);
 	}
 	rc = survey_run(&diagnosis->survey, report->store, report->focus, err);
+	if (rc == 0)
+		rc = adopt_daemons(report, question, err);
 	return rc < 0 ? rc : graph_build(&diagnosis->graph, &diagnosis->survey, report->store, err);
 }
 
-static int find_speedups(struct report *report, struct question *question, struct error *err)
+static void warn_of_idle_options(struct report *report, const struct question *question)
 {
 	const struct whatif_options *options = question->options;
-	uint32_t limit = report->focus->utid_limit;
+	const struct graph *graph = &question->diagnosis.graph;
 
-	question->scenario.speedups = question->speedups = mem_new(limit, sizeof(double));
-	for (uint32_t utid = 0; utid < limit; utid++)
-		question->speedups[utid] = 1;
 	for (size_t i = 0; i < options->speedup_count; i++) {
-		AUTO(mem) bool *matched = mem_new(limit, sizeof(*matched));
-		int rc = focus_match(report->store, report->focus, options->speedups[i].who, true,
-				     matched, err);
+		const bool *matched = question->matches + (i + 1) * graph->utid_limit;
 		bool has_work = false;
 
-		if (rc < 0)
-			return rc;
-		for (uint32_t utid = 0; utid < limit; utid++) {
-			if (!matched[utid])
-				continue;
-			question->speedups[utid] = options->speedups[i].factor;
-			has_work |= question->diagnosis.graph.threads[utid].work_ns > 0;
-		}
+		for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
+			has_work |= matched[utid] && graph->threads[utid].work_ns > 0;
 		if (!has_work)
 			report_warn(report,
-				    "--speedup %s changes nothing: no such thread ran within the "
-				    "scope. Add it with --select, or use --all.",
+				    "--speedup %s changes nothing: no such thread ran as a part of "
+				    "this replay. Add it with --select, or use --all.",
 				    options->speedups[i].who);
 	}
-	return 0;
+	if (options->jobs && !graph->has_slots)
+		report_warn(report,
+			    "--jobs changes nothing: no process was seen to run jobs from a "
+			    "limited number of slots.");
+	if (!options->jobs && !options->fix && options->cpus > graph->most_slots &&
+	    graph->most_slots)
+		report_warn(report,
+			    "This keeps the recorded limit of %u job%s at once. To lift it, add "
+			    "--jobs %lld.",
+			    graph->most_slots, graph->most_slots > 1 ? "s" : "",
+			    (long long)options->cpus);
 }
 
 static void add_row(struct table *table, const struct prediction *one, int64_t wall_ns)
@@ -186,19 +238,16 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 	buffer_add_text(&report->queries, "-- With no change but --cpus, the curve is a table.\n"
 					  "SELECT * FROM whatif;\n");
 
-	int rc = study(report, &question, err);
+	int rc = find_speedups(report, &question, err);
 
 	if (rc == 0)
-		rc = find_speedups(report, &question, err);
+		rc = study(report, &question, err);
 	if (rc == 0)
 		rc = predict_curve(&question.diagnosis.graph, &question.scenario, options->cpus,
 				   &curve, err);
 	if (rc != 0)
 		return rc;
-	if (options->jobs && !question.diagnosis.graph.has_slots)
-		report_warn(report,
-			    "--jobs changes nothing: no process was seen to run jobs from a "
-			    "limited number of slots.");
+	warn_of_idle_options(report, &question);
 	for (const struct prediction *one = curve.points; one < curve.points + curve.count; one++) {
 		add_row(points, one, focus_wall_ns(focus));
 		if (one->cpus == (options->cpus ?: usable))

@@ -11,7 +11,7 @@
 static const char *meaning(const char *bucket)
 {
 	static const char *const meanings[][2] = {
-		{ "used", "running the scope" },
+		{ "used", "running its threads" },
 		{ "outside", "taken by other work" },
 		{ "idle_while_queued", "idle while a thread queued" },
 		{ "throttled", "held back by a CPU quota" },
@@ -71,6 +71,7 @@ static void print_headline(const struct report *report, const struct diagnosis_t
 int report_why(struct report *report, struct error *err)
 {
 	static const struct column looks[] = {
+		{ .name = "bucket", .heading = "USE" },
 		{ .name = "core_ns", .heading = "CPU TIME" },
 		{ .name = "share", .unit = UNIT_SHARE },
 		{ 0 },

@@ -6,8 +6,8 @@
  *	the time since the change before it, in zigzag
  *
  * The fields are utid, other, cpu + 1, detail, a word of state, source, flags and left, and then
- *the context if that word has HAS_CONTEXT. All but the first byte are varints. Database format 1 is
- *the same, with no contexts.
+ * the context if that word has HAS_CONTEXT. All but the first byte are varints. Database format 1
+ *is the same, with no contexts.
  *
  * A patch is its place in the chunk times two, plus 1 for an insertion; the fields; and the time
  * itself.

@@ -11,3 +11,5 @@
  * err.
  */
 int context_interrupt(struct store *store, uint32_t context, char **name, struct error *err);
+/* Likewise the request that the disk had completed: "read" or "write". */
+int context_disk_request(struct store *store, uint32_t context, char **name, struct error *err);

@@ -66,8 +66,10 @@ const struct command diff_command = {
 		"may be several runs: names with commas between, a database of several recordings, "
 		"or the second form. Several runs measure the noise; with one a side it is "
 		"assumed.\n\nA gate tests wall, cpu, queued, parallelism, delay_p50, delay_p90, "
-		"delay_p99, delay_p999, delay_max, failed, processes or switches, with <, <=, > or "
-		">=. A limit with a sign or a % is on the change. The exit status is 3 if a gate "
+		"delay_p99, delay_p999, delay_max, failed, processes, switches or at_stake, with "
+		"<, <=, > or "
+		">=; or it is finding:KIND, as for check. A limit with a sign or a % is on the "
+		"change. The exit status is 3 if a gate "
 		"holds, and 4 if noise or loss forbids a verdict.",
 	.examples = "# what changed?\npercept diff before.dat after.dat\n# in CI, with three runs "
 		    "a side\npercept diff a1.dat,a2.dat,a3.dat b1.dat,b2.dat,b3.dat --fail-if "

@@ -38,7 +38,7 @@ CREATE TABLE blame (
 	ts INTEGER, -- The start of one of 200 equal stretches of the wall time.
 	dur INTEGER, -- Its length.
 	core_ns INTEGER, -- CPUs x time, within that stretch.
-	kind TEXT, -- As in `finding`; or `idle` for a service that waits for work, or `unknown`.
+	kind TEXT, -- As in `finding`; or `idle` for a service that waits for work and for a selected job that is not alive, or `unknown`.
 	utid INTEGER, -- The culprit.
 	rank INTEGER -- The finding that has this row, if one has.
 );

@@ -38,5 +38,18 @@ CREATE TABLE path_link (
 	running_ns INTEGER, -- On a CPU.
 	runnable_ns INTEGER, -- Waiting for a CPU.
 	blocked_ns INTEGER, -- Waiting for something else.
-	blocked_on TEXT -- Mostly for this, as in `path_summary.state`.
+	blocked_on TEXT, -- Mostly for this, as in `path_summary.state`.
+	job_upid INTEGER -- That process's job, as in `job.upid`.
+);
+
+-- A process, or a compiler's driver with all that it started, in the scope or on the critical path.
+CREATE TABLE job (
+	recording_id INTEGER, -- The recording.
+	upid INTEGER PRIMARY KEY, -- Its first process.
+	label TEXT, -- By what it reads or makes, such as `gcc big.c`; or else that process's label.
+	start_ts INTEGER, -- Its start, within the wall time.
+	end_ts INTEGER, -- Its end, likewise.
+	running_ns INTEGER, -- On a CPU, within the scope.
+	path_ns INTEGER, -- On the critical path.
+	slack_ns INTEGER -- How much longer it could have taken without delaying the end; NULL if the end never waited for it.
 );

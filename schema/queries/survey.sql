@@ -2,4 +2,4 @@
 -- where a page hides them, so that hiding them changes no finding.
 SELECT utid, utid = main_utid, is_kernel, exit_signal IS NOT NULL, program, t.name,
 	t.name IS p.name, parent_upid, pid
-FROM main.thread t JOIN main.process p USING (upid) WHERE t.recording_id = :recording_id
+FROM main.thread t JOIN main.process p USING (upid) WHERE t.recording_id = :recording_id ORDER BY utid

@@ -6,11 +6,13 @@ SELECT r.command, hostname, c.exit_code, c.exit_signal, wall_ns, usable_cpus AS 
 	delay_count, delay_p50_ns, delay_p99_ns, delay_max_ns, failed, unknown_exits, lost_events,
 	(SELECT count(*) FROM gap g WHERE g.recording_id = f.recording_id
 		AND g.ts <= f.end_ts AND g.ts + g.dur >= f.start_ts) AS gaps,
-	stop_reason
+	stop_reason, crashed
 FROM focus f JOIN recording r USING (recording_id) JOIN scope_summary s USING (recording_id)
 LEFT JOIN process c ON c.upid = command_upid
 JOIN (SELECT count(*) AS processes,
 		count(*) FILTER (WHERE p.end_ts <= f.end_ts AND (exit_code OR exit_signal)) AS failed,
+		-- Any signal but those that are sent to end a process: HUP, INT, PIPE, ALRM and TERM.
+		count(*) FILTER (WHERE p.end_ts <= f.end_ts AND exit_signal NOT IN (1, 2, 13, 14, 15)) AS crashed,
 		count(*) FILTER (WHERE p.end_ts <= f.end_ts AND NOT is_kernel
 			AND exit_code IS NULL AND exit_signal IS NULL) AS unknown_exits
 	FROM focus f, focus_process JOIN process p USING (upid))

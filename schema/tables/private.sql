@@ -20,7 +20,7 @@ CREATE TABLE _keyframe (recording_id INTEGER, number INTEGER, ts INTEGER, data B
 CREATE INDEX _keyframe_by_ts ON _keyframe (recording_id, ts, number);
 
 -- What is known of a change beyond its own fields. The timeline refers to it by id.
-CREATE TABLE _context (id INTEGER PRIMARY KEY, recording_id INTEGER, interrupt TEXT);
+CREATE TABLE _context (id INTEGER PRIMARY KEY, recording_id INTEGER, interrupt TEXT, disk_request TEXT);
 
 -- Each table and view of schema/derived/ that is here, and the derivation's version that made it.
 CREATE TABLE _definition (name TEXT PRIMARY KEY, derivation TEXT, version INTEGER);

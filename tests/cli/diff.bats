@@ -34,7 +34,8 @@ build() {
 	done
 	run -3 percept diff 100,101,102 130,131,132 --fail-if 'wall>+10%'
 	run -4 percept diff --fail-if 'wall>+10%' 60 200 100 -- 140 70 260
-	contains "$output" 'No change beyond noise'
+	contains "$output" 'Too noisy to tell'
+	contains "$(percept diff 100,102 101,101)" 'No change beyond noise'
 	percept load 100 101 102 -o old.db
 	run -3 percept diff old.db --new 130 --new 131 --fail-if 'wall>+10%'
 }

@@ -38,8 +38,9 @@ commands() {
 	equal "$(offer percept wha)" whatif
 	equal "$(offer percept latency --wor)" --worst
 	equal "$(offer percept export --format perf)" perfetto
-	! command -v zsh || zsh -n completion.zsh
-	! command -v fish || contains "$(fish -c 'source completion.fish; complete -C "percept wha"')" whatif
+	{ command -v zsh && command -v fish; } || skip_unless_ci 'bash was checked, but zsh or fish is missing'
+	zsh -n completion.zsh
+	contains "$(fish -c 'source completion.fish; complete -C "percept wha"')" whatif
 }
 
 @test "the demo's bundled recording has its finding" {

@@ -8,11 +8,11 @@ switches() {
 	percept sql --no-cache --format csv "$1" "SELECT count FROM event_count WHERE name = 'sched_switch'" 2>/dev/null | tail -n 1
 }
 
-# stays FILE [SQL]: a sum of the rows, of which there must be some.
-stays() {
+# timeslices FILE [SQL]: a sum of the rows, of which there must be some.
+timeslices() {
 	local rows
 	rows=$(percept sql --no-cache --format csv "$1" "${2:-$STAYS}" 2>/dev/null)
-	[[ $rows == *$'\n'* ]] || defer_failure "$1 has no stays" || return
+	[[ $rows == *$'\n'* ]] || defer_failure "$1 has no timeslices" || return
 	md5sum <<<"$rows"
 }
 
@@ -23,7 +23,7 @@ stays() {
 		# shellcheck disable=SC2086 # several words
 		flood -6 $options 3 12 600 >theirs.dat
 		equal "$(trace-cmd report -N -i theirs.dat | grep -c sched_switch:)" 600
-		equal "$options $(stays theirs.dat)" "$options $(stays ours.dat)"
+		equal "$options $(timeslices theirs.dat)" "$options $(timeslices ours.dat)"
 	done
 }
 
@@ -34,7 +34,7 @@ stays() {
 	for options in none zlib 'zlib -B -w 4'; do
 		# shellcheck disable=SC2086 # several words
 		flood -7 $options 2 8 5000 >seven.dat
-		equal "$options $(stays seven.dat)" "$options $(stays six.dat)"
+		equal "$options $(timeslices seven.dat)" "$options $(timeslices six.dat)"
 	done
 }
 
@@ -151,12 +151,12 @@ OUT='sched_switch: prev_comm=a [b]-1 prev_pid=7 prev_prio=120 prev_state=D ==> n
 	done
 }
 
-@test "a binary trace and its text have the same stays" {
+@test "a binary trace and its text have the same timeslices" {
 	need_shared_traces
 	# The text has microseconds, and so its rows' order.
 	rows='SELECT cpu, tid, end_state FROM sched JOIN thread USING (utid) WHERE end_state IS NOT NULL ORDER BY cpu, id'
-	equal "$(stays "$SHARED_TRACES/report-short-arm64-6cpu-trappy.txt" "${rows/end_state FROM/substr(end_state, 1, 1) FROM}")" \
-		"$(stays "$SHARED_TRACES/v6-arm64-6cpu-trappy.dat" "${rows/end_state FROM/substr(end_state, 1, 1) FROM}")"
+	equal "$(timeslices "$SHARED_TRACES/report-short-arm64-6cpu-trappy.txt" "${rows/end_state FROM/substr(end_state, 1, 1) FROM}")" \
+		"$(timeslices "$SHARED_TRACES/v6-arm64-6cpu-trappy.dat" "${rows/end_state FROM/substr(end_state, 1, 1) FROM}")"
 	trace-cmd report -t -R -i "$SHARED_TRACES/v7-x64-4cpu-6.1-forks.dat" >forks.txt
-	equal "$(stays forks.txt)" "$(stays "$SHARED_TRACES/v7-x64-4cpu-6.1-forks.dat")"
+	equal "$(timeslices forks.txt)" "$(timeslices "$SHARED_TRACES/v7-x64-4cpu-6.1-forks.dat")"
 }

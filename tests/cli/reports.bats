@@ -47,7 +47,7 @@ setup() {
 	equal "$(report '.threads[1] | [.thread, .running_ns, .io_ns, .voluntary]' threads a.jsonl)" '["cc a.c",50000000,20000000,2]'
 	equal "$(report '[([.cpus[].busy_ns] | add), ([.cpus[].idle_ns] | add)]' cpus a.jsonl)" '[130000000,90000000]'
 	equal "$(report '.sources[] | [.source, .total_ns / 1e6, .count]' waits a.jsonl | xargs)" '[task,100,1] [timer,30,1] [disk,20,1]'
-	equal "$(report '.wakers[0] | [.thread, .waker]' waits a.jsonl)" '["make","cc b.c"]'
+	equal "$(report '.wakers[-1] | [.thread, .waker]' waits a.jsonl)" '["make","cc b.c"]'
 }
 
 @test "latency: the worst delay names the hog, and percentiles are within 1%" {

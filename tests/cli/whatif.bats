@@ -64,7 +64,11 @@ answer() {
 	story a.jsonl 'cpus 4' 'sh: spawn load; join; spawn ld; join' 'load: repeat 10; disk 20ms; end' 'ld: work 400ms'
 	equal "$(costs)" 'serial,300,200,600 io_bound,200,0,200'
 	equal "$(answer gain_ns --fix 1) $(answer gain_ns --fix 2) $(answer estimate_ns --fix 2 --speedup ld=2)" '300 200 200'
+	equal "$(answer estimate_ns --fix 1 --cpus 8)" 250
 	contains "$(percept why a.jsonl)" 'percept whatif a.jsonl --fix 1'
+	contains "$(percept why a.jsonl --select ld --from 1ms)" 'percept whatif a.jsonl --select ld --from 1ms --fix 1'
+	contains "$(percept why a.jsonl --select ld --from 1ms)" 'percept processes a.jsonl --from 200ms --to 600ms --select ld'
+	equal "$(report '.findings[] | [.kind, .cost_ns / 1e6, .confidence]' why a.jsonl --select ld)" '["serial",300,"high"]'
 	fails 1 'no finding 3' percept whatif a.jsonl --fix 3
 	fails 2 'rank' percept whatif a.jsonl --fix 0
 }

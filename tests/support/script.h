@@ -29,8 +29,8 @@
  *	lock [NAME] | unlock [NAME]	the lock passes to the task that has waited longest
  *	barrier NAME N			the last of N to arrive wakes the others
  *	send Q | receive Q
- *	timeout T			from now on, a wait for another task is taken up again every
- *T repeat N ... end | forever ... end
+ *	timeout T			from now on, a wait for a task is taken up again every T
+ *	repeat N ... end | forever ... end
  *	share NAME N ... end		N rounds in all, among the tasks that come here
  *	pin CPU | affinity LIST		children inherit it
  *	mark TEXT | enter FUNCTION | leave FUNCTION

@@ -1,4 +1,4 @@
-#include "analyzer/analysis/blame/sheet.h"
+#include "analyzer/analysis/blame/pass.h"
 #include "analyzer/store/query.h"
 
 static int count_online_cpus(struct blame *blame, const struct focus *focus, struct store *store,
@@ -20,22 +20,21 @@ static int count_online_cpus(struct blame *blame, const struct focus *focus, str
 int blame_find(struct blame *blame, const struct survey *survey, struct store *store,
 	       struct error *err)
 {
-	AUTO(sheet) struct sheet sheet = { 0 };
-	int rc = sheet_begin(&sheet, blame, survey, store, err);
+	AUTO(blame_pass) struct blame_pass pass = { 0 };
+	int rc = blame_pass_begin(&pass, blame, survey, store, err);
 
 	blame->team_peaks = mem_new(survey->role_count + 1, sizeof(*blame->team_peaks));
 	if (rc == 0)
 		rc = count_online_cpus(blame, survey->focus, store, err);
 	if (rc < 0)
 		return rc;
-	rc = survey->subject == SUBJECT_JOB
-		     ? job_blame(&sheet, store, &blame->unknown_share, err)
-		     : pools_blame(&sheet, store, &blame->unknown_share, err);
+	rc = survey->subject == SUBJECT_JOB ? job_blame(&pass, store, &blame->unknown_share, err)
+					    : pools_blame(&pass, store, &blame->unknown_share, err);
 
-	double whole_ns = (double)sheet.occupancy.usable * (double)focus_wall_ns(survey->focus);
+	double whole_ns = (double)pass.occupancy.usable * (double)focus_wall_ns(survey->focus);
 
 	blame->unknown_share =
-		MAX(blame->unknown_share, (double)sheet.unknown_core_ns / MAX(whole_ns, 1));
+		MAX(blame->unknown_share, (double)pass.unknown_core_ns / MAX(whole_ns, 1));
 	return rc;
 }
 

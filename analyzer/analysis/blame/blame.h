@@ -34,8 +34,8 @@ struct cause {
 	uint32_t utid; /* the thread of the focus that is held up, or that holds the rest up */
 	/*
 	 * KIND_STARVED and KIND_EXTERNAL: the thread beyond the scope, or 0. KIND_JOB_LIMIT and
-	 * KIND_FORK_STORM: the parent. KIND_DEVICE: the interrupt's context. KIND_PINNED: 1 if only
-	 * CPUs beyond the affinity were idle. KIND_PIPELINE: 1 if the stage was asleep.
+	 * KIND_FORK_STORM: the parent. KIND_IO and KIND_DEVICE: the wait's context. KIND_PINNED: 1
+	 * if only CPUs beyond the affinity were idle. KIND_PIPELINE: 1 if the stage was asleep.
 	 */
 	uint32_t other;
 };

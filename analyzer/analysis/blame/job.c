@@ -9,10 +9,12 @@
  * threads are charged to that, since those threads fall behind and will be the path later.
  */
 #include "analyzer/analysis/blame/hops.h"
-#include "analyzer/analysis/blame/sheet.h"
+#include "analyzer/analysis/blame/pass.h"
 
 /* Its peers have done their share if each did at least this part of what the straggler has. */
 #define SHARE_PARTS 50
+/* As in flock, sh, make, gcc and cc1. */
+#define MAX_HOLDER_DEPTH 8
 
 struct round {
 	int64_t start_ts, done_ns; /* its team's, at the start */
@@ -34,18 +36,18 @@ struct team {
 	struct round round; /* since a barrier last let its threads go */
 };
 
-struct job {
-	struct sheet *sheet;
+struct job_pass {
+	struct blame_pass *pass;
 	const struct survey *survey;
 	struct hops hops;
 	struct path_thread *threads;
 	struct team *teams;
-	uint32_t last_queued;
+	uint32_t lock_waiters, last_queued;
 	unsigned outsider_cpu;
 	int64_t unknown_ns, counted_wait_ts;
 };
 
-static void job_cleanup(struct job *job)
+static void job_pass_cleanup(struct job_pass *job)
 {
 	hops_cleanup(&job->hops);
 	free(job->threads);
@@ -54,9 +56,9 @@ static void job_cleanup(struct job *job)
 
 /* A thread beyond the scope that is on a usable CPU; one that a thread queues for, if there is one.
  */
-static uint32_t find_outsider(struct job *job)
+static uint32_t find_outsider(struct job_pass *job)
 {
-	const struct occupancy *occupancy = &job->sheet->occupancy;
+	const struct occupancy *occupancy = &job->pass->occupancy;
 
 	for (unsigned tried = 0; tried < occupancy->focus->cpu_limit; tried++) {
 		const struct cpu_state *cpu = &occupancy->cpus[job->outsider_cpu];
@@ -70,13 +72,32 @@ static uint32_t find_outsider(struct job *job)
 }
 
 /* The thread or its nearest ancestor that holds a job back for want of a slot, or 0. */
-static uint32_t find_limiter(const struct job *job, uint32_t utid)
+static uint32_t find_limiter(const struct job_pass *job, uint32_t utid)
 {
 	const struct thread_facts *facts = job->survey->threads;
 
-	for (; utid; utid = facts[facts[utid].job].creator)
+	for (; utid; utid = facts[facts[utid].slot_holder].creator)
 		if (facts[job->threads[utid].next_child].launch == LAUNCH_SLOT)
 			return utid;
+	return 0;
+}
+
+/* The thread, or an ancestor that waits for it as flock(1) does, whose like wait their turn; or 0.
+ */
+static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
+{
+	const struct thread_facts *facts = job->survey->threads;
+
+	for (unsigned depth = 0; job->lock_waiters && depth < MAX_HOLDER_DEPTH; depth++) {
+		uint32_t creator = facts[utid].creator;
+
+		if (job->teams[facts[utid].team].lock_waiters)
+			return utid;
+		if (!state_is_blocked(job->threads[creator].stretch.state) ||
+		    job->threads[creator].wait.other != utid)
+			break;
+		utid = creator;
+	}
 	return 0;
 }
 
@@ -85,31 +106,32 @@ static bool is_feeding(const struct thread_facts *facts, int64_t ts)
 	return facts->is_stage && ts >= facts->feed_start_ts && ts <= facts->feed_end_ts;
 }
 
-static bool is_straggling(const struct job *job, uint32_t utid, int64_t ts)
+static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
 {
 	uint32_t number = job->survey->threads[utid].team;
 	const struct team *team = &job->teams[number];
 	const struct round *round = &job->threads[utid].round;
-	uint32_t peak = job->sheet->blame->team_peaks[number];
+	uint32_t peak = job->pass->blame->team_peaks[number];
 
 	round = team->round.start_ts > round->start_ts ? &team->round : round;
 	return team->at_work < peak && (team->done_ns - round->done_ns) * SHARE_PARTS >=
 					       (ts - round->start_ts) * (peak - 1);
 }
 
-static struct cause cause_of_running(const struct job *job, uint32_t utid, struct cpu_shares shares,
-				     int64_t ts)
+static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
+				     struct cpu_shares shares, int64_t ts)
 {
 	const struct thread_facts *facts = &job->survey->threads[utid];
 	const struct thread_facts *next_child =
 		&job->survey->threads[job->threads[utid].next_child];
-	uint32_t limiter;
+	uint32_t holder, limiter;
 
 	if (!shares.idle && !shares.outside)
 		return (struct cause){ KIND_BUSY, utid, 0 };
-	if (job->teams[facts->team].lock_waiters)
-		return (struct cause){ KIND_LOCK, utid, 0 };
-	if (unlikely(facts->job || facts->first_child) && (limiter = find_limiter(job, utid)))
+	if ((holder = find_lock_holder(job, utid)))
+		return (struct cause){ KIND_LOCK, holder, 0 };
+	if (unlikely(facts->slot_holder || facts->first_child) &&
+	    (limiter = find_limiter(job, utid)))
 		return (struct cause){ KIND_JOB_LIMIT, utid, limiter };
 	if (unlikely(facts->is_in_storm))
 		return (struct cause){ KIND_FORK_STORM, utid, facts->creator };
@@ -121,10 +143,10 @@ static struct cause cause_of_running(const struct job *job, uint32_t utid, struc
 			       0 };
 }
 
-static struct cause cause_of_queued(struct job *job, uint32_t utid, struct cpu_shares shares,
+static struct cause cause_of_queued(struct job_pass *job, uint32_t utid, struct cpu_shares shares,
 				    int64_t ts)
 {
-	const struct occupancy *occupancy = &job->sheet->occupancy;
+	const struct occupancy *occupancy = &job->pass->occupancy;
 	int number = occupancy->queue_cpus[utid];
 	unsigned use = number < 0 ? USE_UNKNOWN : occupancy->cpus[number].use;
 	int64_t queued_ns = ts - job->threads[utid].stretch.ts;
@@ -149,7 +171,7 @@ static struct cause cause_of_queued(struct job *job, uint32_t utid, struct cpu_s
 	return (struct cause){ KIND_OVERSUBSCRIBED, utid, 0 };
 }
 
-static struct cause cause_of_blocked(const struct job *job, uint32_t utid, int64_t ts)
+static struct cause cause_of_blocked(const struct job_pass *job, uint32_t utid, int64_t ts)
 {
 	const struct path_thread *thread = &job->threads[utid];
 	const struct thread_facts *facts = &job->survey->threads[utid];
@@ -158,7 +180,7 @@ static struct cause cause_of_blocked(const struct job *job, uint32_t utid, int64
 
 	switch (source) {
 	case WAKE_DISK:
-		return (struct cause){ KIND_IO, utid, 0 };
+		return (struct cause){ KIND_IO, utid, thread->stretch.context };
 	case WAKE_NETWORK:
 		return (struct cause){ KIND_EXTERNAL, utid, 0 };
 	case WAKE_IRQ:
@@ -172,11 +194,13 @@ static struct cause cause_of_blocked(const struct job *job, uint32_t utid, int64
 	}
 }
 
-static struct cause cause_of_path(struct job *job, struct cpu_shares shares, int64_t ts)
+static struct cause cause_of_path(struct job_pass *job, struct cpu_shares shares, int64_t ts)
 {
 	const struct hop *hop = &job->hops.current;
 	unsigned state = job->threads[hop->utid].stretch.state;
 
+	if (unlikely(ts <= job->survey->first_ts || ts > job->survey->last_ts))
+		return (struct cause){ KIND_IDLE, 0, 0 };
 	if (state == STATE_RUNNING)
 		return cause_of_running(job, hop->utid, shares, ts);
 	if (state_is_queued(state))
@@ -201,6 +225,8 @@ static enum ledger_entry entry_of(struct cause cause)
 		return cause.other ? LEDGER_OUTSIDE_PROCESS : LEDGER_NETWORK;
 	case KIND_DEVICE:
 		return LEDGER_DEVICE;
+	case KIND_IDLE:
+		return LEDGER_OUTSIDE_PROCESS;
 	case KIND_UNKNOWN:
 		return LEDGER_UNKNOWN;
 	default:
@@ -208,27 +234,27 @@ static enum ledger_entry entry_of(struct cause cause)
 	}
 }
 
-static struct charge *charge(struct job *job, struct cause cause, int64_t ts, int32_t cpus,
+static struct charge *charge(struct job_pass *job, struct cause cause, int64_t ts, int32_t cpus,
 			     int64_t own_ns, struct cpu_shares shares)
 {
-	struct charge *charge = sheet_charge(job->sheet, cause, ts);
+	struct charge *charge = blame_pass_charge(job->pass, cause, ts);
 
-	charge->core_ns += cpus * (ts - job->sheet->now);
+	charge->core_ns += cpus * (ts - job->pass->now);
 	charge->own_ns += own_ns;
 	charge->used_ns += own_ns * shares.used;
 	charge->outside_ns += own_ns * shares.outside;
 	return charge;
 }
 
-static void charge_until(struct job *job, int64_t ts)
+static void charge_until(struct job_pass *job, int64_t ts)
 {
-	struct sheet *sheet = job->sheet;
-	struct cpu_shares shares = occupancy_shares(&sheet->occupancy, sheet->now);
+	struct blame_pass *pass = job->pass;
+	struct cpu_shares shares = occupancy_shares(&pass->occupancy, pass->now);
 	struct cause cause = cause_of_path(job, shares, ts);
-	int64_t dur = ts - sheet->now, own_ns = dur;
+	int64_t dur = ts - pass->now, own_ns = dur;
 	int32_t unused = shares.idle + shares.outside, denied = shares.starved + shares.throttled;
 
-	sheet->blame->ledger[entry_of(cause)] += dur * sheet_enter(sheet, shares, ts);
+	pass->blame->ledger[entry_of(cause)] += dur * blame_pass_enter(pass, shares, ts);
 	if (unlikely(denied) && kind_is_running(cause.kind)) {
 		struct cause denier = { shares.starved ? KIND_STARVED : KIND_THROTTLED,
 					job->last_queued, shares.starved ? find_outsider(job) : 0 };
@@ -250,28 +276,28 @@ static void charge_until(struct job *job, int64_t ts)
 		job->unknown_ns += dur;
 }
 
-static void pass_time(struct job *job, int64_t ts)
+static void pass_time(struct job_pass *job, int64_t ts)
 {
-	struct sheet *sheet = job->sheet;
+	struct blame_pass *pass = job->pass;
 
-	while (sheet->now < ts) {
-		while (job->hops.next_ts <= sheet->now)
+	while (pass->now < ts) {
+		while (job->hops.next_ts <= pass->now)
 			hops_advance(&job->hops);
 
-		int64_t until = MIN(MIN(ts, job->hops.next_ts), sheet->bucket_end_ts);
+		int64_t until = MIN(MIN(ts, job->hops.next_ts), pass->bucket_end_ts);
 
 		charge_until(job, until);
-		sheet_move_to(sheet, until);
+		blame_pass_move_to(pass, until);
 	}
 }
 
 /* A thread is at work from when it is given some until it waits for more, or ends. */
-static void set_at_work(struct job *job, uint32_t utid, bool is_at_work, int64_t ts)
+static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, int64_t ts)
 {
 	struct path_thread *thread = &job->threads[utid];
 	uint32_t number = job->survey->threads[utid].team;
 	struct team *team = &job->teams[number];
-	uint32_t *peak = &job->sheet->blame->team_peaks[number];
+	uint32_t *peak = &job->pass->blame->team_peaks[number];
 
 	if (thread->is_at_work == is_at_work)
 		return;
@@ -287,7 +313,7 @@ static void set_at_work(struct job *job, uint32_t utid, bool is_at_work, int64_t
 	}
 }
 
-static void take_thread_step(struct job *job, const struct step *step)
+static void take_thread_step(struct job_pass *job, const struct step *step)
 {
 	const struct change *to = &step->to;
 	const struct thread_facts *facts = &job->survey->threads[to->utid];
@@ -310,6 +336,7 @@ static void take_thread_step(struct job *job, const struct step *step)
 	if (thread->waits_for_lock && !state_is_queued(to->state)) {
 		thread->waits_for_lock = false;
 		team->lock_waiters--;
+		job->lock_waiters--;
 	}
 	if (!state_is_blocked(to->state)) {
 		if (to->state != STATE_UNKNOWN)
@@ -319,6 +346,7 @@ static void take_thread_step(struct job *job, const struct step *step)
 	thread->wait = survey_next_wait(job->survey, &thread->cursor, to);
 	thread->waits_for_lock = survey_is_lock_wait(job->survey, to->utid, thread->wait);
 	team->lock_waiters += thread->waits_for_lock;
+	job->lock_waiters += thread->waits_for_lock;
 	/* It has not finished its share while it waits for a lock, a device or a child of its own.
 	 */
 	if (!thread->waits_for_lock && thread->wait.other &&
@@ -328,25 +356,26 @@ static void take_thread_step(struct job *job, const struct step *step)
 
 FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
 {
-	struct job *job = state;
-	struct sheet *sheet = job->sheet;
+	struct job_pass *job = state;
+	struct blame_pass *pass = job->pass;
 
 	EACH_STEP(step, steps, count) {
-		pass_time(job, MIN(step->to.ts, sheet->focus->wall_end_ts));
-		occupancy_take(&sheet->occupancy, step);
-		if (sheet->focus->threads[step->to.utid].selected && step->to.state != STATE_MOVED)
+		pass_time(job, MIN(step->to.ts, pass->focus->wall_end_ts));
+		occupancy_take(&pass->occupancy, step);
+		if (pass->focus->threads[step->to.utid].selected && step->to.state != STATE_MOVED)
 			take_thread_step(job, step);
 	}
 }
 
-int job_blame(struct sheet *sheet, struct store *store, double *unknown_share, struct error *err)
+int job_blame(struct blame_pass *pass, struct store *store, double *unknown_share,
+	      struct error *err)
 {
-	const struct survey *survey = sheet->survey;
-	const struct focus *focus = sheet->focus;
-	AUTO(job)
-	struct job job = { sheet, survey,
-			   .threads = mem_new(focus->utid_limit, sizeof(*job.threads)),
-			   .teams = mem_new(survey->role_count + 1, sizeof(*job.teams)) };
+	const struct survey *survey = pass->survey;
+	const struct focus *focus = pass->focus;
+	AUTO(job_pass)
+	struct job_pass job = { pass, survey,
+				.threads = mem_new(focus->utid_limit, sizeof(*job.threads)),
+				.teams = mem_new(survey->role_count + 1, sizeof(*job.teams)) };
 	int rc = hops_find(&job.hops, survey, store, err);
 
 	if (rc == 0)
@@ -354,8 +383,7 @@ int job_blame(struct sheet *sheet, struct store *store, double *unknown_share, s
 	if (rc < 0)
 		return rc;
 	pass_time(&job, focus->wall_end_ts);
-	/* A selection may end before the window does, and what follows is no part of its story. */
-	*unknown_share = (double)(job.unknown_ns - (focus->wall_end_ts - survey->last_ts)) /
-			 (double)MAX(survey->last_ts - focus->wall_start_ts, 1);
+	*unknown_share =
+		(double)job.unknown_ns / (double)MAX(survey->last_ts - survey->first_ts, 1);
 	return spill_check(job.hops.spill, err);
 }

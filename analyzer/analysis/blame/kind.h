@@ -3,8 +3,9 @@
 
 #include <stdbool.h>
 
+/* kind_is_running() and kind_is_queued() rely on these groups. */
 enum kind {
-	/* The path is running. The more general kinds come first. */
+	/* The path is running. */
 	KIND_SERIAL,
 	KIND_STRAGGLER,
 	KIND_PIPELINE,
@@ -25,7 +26,7 @@ enum kind {
 	KIND_SATURATED,
 	/* No finding has the rest. */
 	KIND_BUSY, /* the path runs, and no CPU is unused */
-	KIND_IDLE, /* a service waits for work */
+	KIND_IDLE, /* a service waits for work, or a selected job is not alive */
 	KIND_UNKNOWN,
 	KIND_COUNT,
 };

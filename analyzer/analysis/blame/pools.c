@@ -7,7 +7,7 @@
  *
  * The pool that was held back longest gets that stretch's charges, with one for each other process.
  */
-#include "analyzer/analysis/blame/sheet.h"
+#include "analyzer/analysis/blame/pass.h"
 
 #define PERIOD_BUCKETS 10
 /* A full pool is idle for less than this part of its threads' time. */
@@ -28,7 +28,7 @@ struct vote {
 
 struct period {
 	int64_t time[KIND_COUNT];
-	struct vote starver, interrupt;
+	struct vote starver, interrupt, request;
 };
 
 /* How a pool was held back in one period. */
@@ -51,7 +51,7 @@ struct last_run {
 };
 
 struct service {
-	struct sheet *sheet;
+	struct blame_pass *pass;
 	const struct survey *survey;
 	struct pool_thread *threads;
 	struct pool_state *pools;
@@ -79,13 +79,13 @@ static void vote_for(struct vote *vote, uint32_t id, int64_t ns)
 /* Why a thread has been queued, by who holds its CPU or has just left it. */
 static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t *holder)
 {
-	struct sheet *sheet = service->sheet;
-	const struct focus_thread *threads = sheet->focus->threads;
+	struct blame_pass *pass = service->pass;
+	const struct focus_thread *threads = pass->focus->threads;
 	const struct change *stretch = &service->threads[utid].stretch;
-	int cpu = sheet->occupancy.queue_cpus[utid];
+	int cpu = pass->occupancy.queue_cpus[utid];
 
-	*holder = cpu < 0 ? 0 : sheet->occupancy.cpus[cpu].utid;
-	if (cpu >= 0 && !*holder && service->last_runs[cpu].end_ts == sheet->now)
+	*holder = cpu < 0 ? 0 : pass->occupancy.cpus[cpu].utid;
+	if (cpu >= 0 && !*holder && service->last_runs[cpu].end_ts == pass->now)
 		*holder = service->last_runs[cpu].utid;
 	if (*holder == utid)
 		*holder = 0;
@@ -95,18 +95,18 @@ static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t 
 	      threads[*holder].upid != threads[utid].upid &&
 	      service->survey->threads[*holder].role != service->survey->threads[utid].role)))
 		return KIND_STARVED;
-	if (sheet->now - stretch->ts < (*holder ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
+	if (pass->now - stretch->ts < (*holder ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
 		return KIND_OVERSUBSCRIBED;
-	if (occupancy_is_throttled(&sheet->occupancy, sheet->now - 1))
+	if (occupancy_is_throttled(&pass->occupancy, pass->now - 1))
 		return KIND_THROTTLED;
 	if (!*holder)
 		return cpu >= 0 && cpu == stretch->cpu &&
-				       sheet->occupancy.cpus[cpu].use == USE_IDLE &&
-				       queue_shows_throttling(stretch, sheet->now - stretch->ts)
+				       pass->occupancy.cpus[cpu].use == USE_IDLE &&
+				       queue_shows_throttling(stretch, pass->now - stretch->ts)
 			       ? KIND_THROTTLED
 			       : KIND_UNKNOWN;
 	/* Its own CPU may be between two threads, and so count as idle. */
-	return sheet->occupancy.uses[true][USE_IDLE] > !sheet->occupancy.cpus[cpu].utid
+	return pass->occupancy.uses[true][USE_IDLE] > !pass->occupancy.cpus[cpu].utid
 		       ? KIND_PINNED
 		       : KIND_OVERSUBSCRIBED;
 }
@@ -117,22 +117,24 @@ static void settle(struct service *service, uint32_t utid)
 	struct pool_thread *thread = &service->threads[utid];
 	uint32_t role = service->survey->threads[utid].role;
 	struct period *period = &service->pools[role].period;
-	int64_t dur = service->sheet->now - thread->since_ts;
+	int64_t dur = service->pass->now - thread->since_ts;
 	unsigned kind = thread->kind;
 	uint32_t holder = 0;
 
-	thread->since_ts = service->sheet->now;
+	thread->since_ts = service->pass->now;
 	if (thread->stretch.state == STATE_NONE || !dur)
 		return;
 	if (state_is_queued(thread->stretch.state)) {
 		kind = kind_of_queue(service, utid, &holder);
-		service->sheet->blame->pools[role].runnable_ns += dur;
+		service->pass->blame->pools[role].runnable_ns += dur;
 	}
 	period->time[kind] += dur;
 	if (kind == KIND_STARVED)
 		vote_for(&period->starver, holder, dur);
 	else if (kind == KIND_DEVICE)
 		vote_for(&period->interrupt, thread->stretch.context, dur);
+	else if (kind == KIND_IO)
+		vote_for(&period->request, thread->stretch.context, dur);
 }
 
 static struct hold judge(const struct period *period, bool serves, int64_t length_ns)
@@ -159,6 +161,7 @@ static struct hold judge(const struct period *period, bool serves, int64_t lengt
 		hold.cause.kind = worst;
 		hold.cause.other = worst == KIND_STARVED  ? period->starver.id
 				   : worst == KIND_DEVICE ? period->interrupt.id
+				   : worst == KIND_IO	  ? period->request.id
 							  : 0;
 		hold.held_ns = MIN(time[worst], length_ns);
 		hold.is_sure = true;
@@ -171,16 +174,16 @@ static struct hold judge(const struct period *period, bool serves, int64_t lengt
 
 static void end_period(struct service *service)
 {
-	struct sheet *sheet = service->sheet;
-	uint32_t number = (sheet->bucket - 1) / PERIOD_BUCKETS;
+	struct blame_pass *pass = service->pass;
+	uint32_t number = (pass->bucket - 1) / PERIOD_BUCKETS;
 	int64_t length_ns =
-		sheet->now - buckets_start(&sheet->blame->buckets, (size_t)number * PERIOD_BUCKETS);
+		pass->now - buckets_start(&pass->blame->buckets, (size_t)number * PERIOD_BUCKETS);
 
-	for (uint32_t utid = sheet->focus->first_utid; utid < sheet->focus->utid_limit; utid++)
+	for (uint32_t utid = pass->focus->first_utid; utid < pass->focus->utid_limit; utid++)
 		settle(service, utid);
 	for (uint32_t role = 1; role <= service->survey->role_count; role++) {
 		struct pool_state *state = &service->pools[role];
-		struct pool *pool = &sheet->blame->pools[role];
+		struct pool *pool = &pass->blame->pools[role];
 		struct hold hold = judge(&state->period, state->serves, length_ns);
 		struct hold *last =
 			state->last_hold ? &service->holds.items[state->last_hold - 1] : NULL;
@@ -189,7 +192,7 @@ static void end_period(struct service *service)
 			pool->time[kind] += state->period.time[kind];
 		state->period = (struct period){ 0 };
 		if (!hold.held_ns || service->survey->threads[pool->utid].is_kernel ||
-		    sheet->focus->threads[pool->utid].is_self)
+		    pass->focus->threads[pool->utid].is_self)
 			continue;
 		/* One burst of requests can fill a pool for a period, but not for two in a row. */
 		if (hold.is_full && last && last->is_full && last->period + 1 == number)
@@ -203,25 +206,25 @@ static void end_period(struct service *service)
 
 static void pass_time(struct service *service, int64_t ts)
 {
-	struct sheet *sheet = service->sheet;
+	struct blame_pass *pass = service->pass;
 
-	while (sheet->now < ts) {
-		int64_t until = MIN(ts, sheet->bucket_end_ts), dur = until - sheet->now;
-		struct cpu_shares shares = occupancy_shares(&sheet->occupancy, sheet->now);
-		int64_t idle_ns = dur * sheet_enter(sheet, shares, until);
-		uint32_t bucket = sheet->bucket;
+	while (pass->now < ts) {
+		int64_t until = MIN(ts, pass->bucket_end_ts), dur = until - pass->now;
+		struct cpu_shares shares = occupancy_shares(&pass->occupancy, pass->now);
+		int64_t idle_ns = dur * blame_pass_enter(pass, shares, until);
+		uint32_t bucket = pass->bucket;
 
-		if (shares.used || sheet->occupancy.queued)
-			sheet->blame->ledger[LEDGER_SERIAL] += idle_ns;
+		if (shares.used || pass->occupancy.queued)
+			pass->blame->ledger[LEDGER_SERIAL] += idle_ns;
 		else if (service->disk_waits)
-			sheet->blame->ledger[LEDGER_DISK] += idle_ns;
+			pass->blame->ledger[LEDGER_DISK] += idle_ns;
 		else
 			service->stall_core_ns += idle_ns;
-		sheet_charge(sheet, (struct cause){ .kind = KIND_IDLE }, until)->core_ns +=
+		blame_pass_charge(pass, (struct cause){ .kind = KIND_IDLE }, until)->core_ns +=
 			dur * (shares.idle + shares.outside);
-		sheet_move_to(sheet, until);
-		if (unlikely(sheet->bucket != bucket) &&
-		    (sheet->bucket % PERIOD_BUCKETS == 0 || until == sheet->focus->wall_end_ts))
+		blame_pass_move_to(pass, until);
+		if (unlikely(pass->bucket != bucket) &&
+		    (pass->bucket % PERIOD_BUCKETS == 0 || until == pass->focus->wall_end_ts))
 			end_period(service);
 	}
 }
@@ -231,9 +234,9 @@ static void end_stall(struct service *service, const struct change *cause)
 {
 	/* A waker within the scope that was not seen running was in a gap. */
 	bool is_ours =
-		cause->source == WAKE_TASK && service->sheet->focus->threads[cause->other].selected;
+		cause->source == WAKE_TASK && service->pass->focus->threads[cause->other].selected;
 
-	service->sheet->blame->ledger[is_ours ? LEDGER_UNKNOWN : ledger_entry_of(cause->source)] +=
+	service->pass->blame->ledger[is_ours ? LEDGER_UNKNOWN : ledger_entry_of(cause->source)] +=
 		service->stall_core_ns;
 	service->stall_core_ns = 0;
 }
@@ -278,16 +281,16 @@ static void take_thread_step(struct service *service, const struct step *step)
 FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct service *service = state;
-	struct sheet *sheet = service->sheet;
+	struct blame_pass *pass = service->pass;
 
 	EACH_STEP(step, steps, count) {
-		pass_time(service, MIN(step->to.ts, sheet->focus->wall_end_ts));
-		if (sheet->focus->threads[step->to.utid].selected)
+		pass_time(service, MIN(step->to.ts, pass->focus->wall_end_ts));
+		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
 		if (step->from.state == STATE_RUNNING)
 			service->last_runs[step->from.cpu] =
-				(struct last_run){ step->to.utid, sheet->now };
-		occupancy_take(&sheet->occupancy, step);
+				(struct last_run){ step->to.utid, pass->now };
+		occupancy_take(&pass->occupancy, step);
 	}
 }
 
@@ -308,14 +311,14 @@ static void find_pools(struct service *service)
 			pool->utid = utid;
 		/* Any thread is woken, and wakes another, a few times as it starts and ends. */
 		exchanges[thread->role] += MAX(thread->requests + thread->wakes - 2, 0);
-		service->pools[thread->role].serves = exchanges[thread->role] >= HABIT_COUNT;
+		service->pools[thread->role].serves = exchanges[thread->role] >= REPEATED_WAKES;
 		has_server |= service->pools[thread->role].serves;
 	}
 	/* A pool that is full from the start never waits for a request. */
 	for (uint32_t role = 1; role <= survey->role_count; role++)
 		service->pools[role].serves |= survey->subject == SUBJECT_SERVICE &&
 					       (!has_server || pools[role].threads > 1);
-	service->sheet->blame->pools = pools;
+	service->pass->blame->pools = pools;
 }
 
 static int by_period_and_length(const void *left, const void *right)
@@ -337,8 +340,8 @@ static int by_bucket(const void *left, const void *right)
 
 static void charge_holds(struct service *service)
 {
-	const struct focus *focus = service->sheet->focus;
-	struct blame *blame = service->sheet->blame;
+	const struct focus *focus = service->pass->focus;
+	struct blame *blame = service->pass->blame;
 	AUTO(mem) uint32_t *charged_periods = mem_new(focus->upid_limit, sizeof(*charged_periods));
 	int64_t idle_ns[BLAME_BUCKETS] = { 0 };
 	bool is_taken[BLAME_BUCKETS] = { 0 };
@@ -391,7 +394,7 @@ static double find_unknown_share(const struct service *service)
 	double unknown_ns = 0, total_ns = 0;
 
 	for (uint32_t role = 1; role <= service->survey->role_count; role++) {
-		const int64_t *time = service->sheet->blame->pools[role].time;
+		const int64_t *time = service->pass->blame->pools[role].time;
 
 		for (unsigned kind = 0; kind < KIND_COUNT && time[KIND_SATURATED]; kind++) {
 			total_ns += (double)time[kind];
@@ -401,14 +404,14 @@ static double find_unknown_share(const struct service *service)
 	return unknown_ns / MAX(total_ns, 1);
 }
 
-int pools_blame(struct sheet *sheet, struct store *store, double *unknown_share, struct error *err)
+int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_share,
+		struct error *err)
 {
-	const struct focus *focus = sheet->focus;
+	const struct focus *focus = pass->focus;
 	AUTO(service)
 	struct service service = {
-		sheet, sheet->survey,
-		.threads = mem_new(focus->utid_limit, sizeof(*service.threads)),
-		.pools = mem_new(sheet->survey->role_count + 1, sizeof(*service.pools)),
+		pass, pass->survey, .threads = mem_new(focus->utid_limit, sizeof(*service.threads)),
+		.pools = mem_new(pass->survey->role_count + 1, sizeof(*service.pools)),
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};
 

@@ -79,6 +79,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 	case KIND_PIPELINE:
 		cure->delays = finding->waits ? 1 << WAKE_TIMER : 0;
 		cure->width = fair_width(finding, cpus);
+		cure->fills_cpus = true;
 		break;
 	case KIND_STRAGGLER:
 		cure->width =
@@ -121,5 +122,27 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 	default:
 		cure->skips_latency = finding->kind == KIND_FORK_STORM;
 		cure->width = fair_width(finding, cpus);
+		cure->fills_cpus = true;
 	}
+}
+
+struct cure cures_start_sooner(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+	const struct thread_facts *threads = diagnosis->survey.threads;
+	uint32_t job = threads[finding->cause.utid].slot_holder, first = 0;
+	int64_t first_end_ts = 0;
+
+	if (threads[job].launch != LAUNCH_SLOT || threads[job].inputs.count)
+		return (struct cure){ 0 };
+	/* A job that had a slot, and still started after others had ended, began a new batch. */
+	for (uint32_t at = threads[threads[job].creator].first_child; at != job;
+	     at = threads[at].next_sibling) {
+		if (threads[at].launch == LAUNCH_INPUTS &&
+		    (!first || first_end_ts <= threads[at].start_ts)) {
+			first = at;
+			first_end_ts = STILL_ALIVE;
+		}
+		first_end_ts = MIN(first_end_ts, threads[at].end_ts);
+	}
+	return (struct cure){ .early_job = first ? job : 0, .first_job = first };
 }

@@ -14,7 +14,7 @@ int64_t diagnosis_least_cost_ns(const struct diagnosis *diagnosis)
 	int64_t end_ts =
 		survey->subject == SUBJECT_JOB ? survey->last_ts : survey->focus->wall_end_ts;
 
-	return MAX((end_ts - survey->focus->wall_start_ts) / LEAST_COST_PARTS, LEAST_COST_NS);
+	return MAX((end_ts - survey->first_ts) / LEAST_COST_PARTS, LEAST_COST_NS);
 }
 
 double diagnosis_weight(const struct diagnosis *diagnosis, const struct charge *charge)

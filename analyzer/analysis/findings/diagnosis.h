@@ -17,12 +17,16 @@ struct finding {
 	struct cause cause; /* of its charges, the one with the most weight */
 	int64_t cost_ns;    /* what a cure would gain; for a service, how long it was held back */
 	int64_t start_ts, end_ts;
-	int64_t core_ns, own_ns, used_ns, waits; /* as in struct charge */
-	int64_t culprit_ns;			 /* the own_ns of the culprit's charges */
-	uint32_t culprits;			 /* how many threads or processes have a share */
+	int64_t core_ns, own_ns;	 /* as in struct charge */
+	int64_t kind_ns, used_ns, waits; /* likewise, without the symptoms that it has absorbed */
+	int64_t culprit_ns;		 /* the own_ns of the culprit's charges */
+	uint32_t culprits;		 /* how many threads or processes have a share */
 	bool is_widened; /* the cure has to reach the threads that ran beside it too */
 	struct cure cure;
-	double gain_ns; /* of the cure, which may mend more than this finding */
+	double gain_ns;	   /* of the cure, which may mend more than this finding */
+	uint32_t late_job; /* one that waited for a slot, and that would gain this if it started
+			      first */
+	int64_t sooner_gain_ns;
 	const bool
 		*joint_members; /* those of another cure that was played with this one, or NULL */
 	double joint_gain_ns;
@@ -34,7 +38,7 @@ typedef ARRAY(struct finding) finding_list;
 struct diagnosis {
 	struct survey survey;
 	struct blame blame;
-	struct graph graph;    /* built if there is a job's finding */
+	struct graph graph;    /* built for any job that has a finding, and for some others */
 	finding_list findings; /* the costliest first */
 };
 

@@ -1,5 +1,6 @@
 #include "analyzer/analysis/findings/groups.h"
 
+#include "analyzer/analysis/daemons.h"
 #include "common/base/idmap.h"
 
 /* A finding's times leave out buckets that have less than this part of its heaviest one. */
@@ -15,14 +16,16 @@ static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *ca
 	if (cause->kind == KIND_DEVICE)
 		return cause->other;
 	if (cause->kind == KIND_EXTERNAL && cause->other)
-		return (uint64_t)diagnosis->survey.focus->threads[cause->other].upid << 32;
+		return (uint64_t)diagnosis->survey.focus
+			       ->threads[daemons_find_root(&diagnosis->survey, cause->other)]
+			       .upid
+		       << 32;
 	if (cause->kind == KIND_STRAGGLER)
 		return threads[cause->utid].team;
 	return kind_is_queued(cause->kind) ? 0 : threads[cause_culprit(cause)].role;
 }
 
-/* No cure gains more than the path's own time, and none for a running path more than the idle CPUs.
- */
+/* A cure gains at most the path's own time; and if the path was running, the idle CPU time. */
 static bool may_be_worth_it(const struct diagnosis *diagnosis, const struct finding *finding)
 {
 	int64_t least_ns = diagnosis_least_cost_ns(diagnosis);
@@ -125,12 +128,16 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	double weights[BLAME_BUCKETS] = { 0 }, heaviest = 0;
 
-	finding->core_ns = finding->own_ns = finding->used_ns = finding->waits = 0;
+	finding->core_ns = finding->own_ns = finding->kind_ns = finding->used_ns = finding->waits =
+		0;
 	ARRAY_EACH(charge, finding->charges) {
 		finding->core_ns += (*charge)->core_ns;
 		finding->own_ns += (*charge)->own_ns;
-		finding->used_ns += (*charge)->used_ns;
-		finding->waits += (*charge)->waits;
+		if ((*charge)->cause.kind == finding->kind) {
+			finding->kind_ns += (*charge)->own_ns;
+			finding->used_ns += (*charge)->used_ns;
+			finding->waits += (*charge)->waits;
+		}
 		weights[(*charge)->bucket] += diagnosis_weight(diagnosis, *charge);
 		heaviest = MAX(heaviest, weights[(*charge)->bucket]);
 	}

@@ -1,11 +1,31 @@
 #include "analyzer/analysis/findings/names.h"
 
+#include "analyzer/analysis/jobs.h"
 #include "common/base/embedded.h"
 #include "common/base/mem.h"
 
-int name_read(struct name *name, struct store *store, uint32_t utid, struct error *err)
+static char *title_of(const struct name *name, const char *part, bool is_common)
 {
+	struct buffer title = { 0 };
+	bool has_id = name->tid && (!name->is_main || is_common);
+
+	buffer_printf(&title, "\"%s\"%s", name->label, part || has_id ? " (" : "");
+	if (part)
+		buffer_printf(&title, "in %s%s", part, has_id ? ", " : "");
+	if (has_id)
+		buffer_printf(&title, "%s %lld", name->is_main ? "pid" : "thread",
+			      (long long)name->tid);
+	buffer_add_text(&title, part || has_id ? ")" : "");
+	return buffer_take(&title);
+}
+
+int name_read(struct name *name, const struct survey *survey, struct store *store, uint32_t utid,
+	      struct error *err)
+{
+	const struct thread_facts *thread = &survey->threads[utid];
+	bool is_part = thread->job_upid != survey->focus->threads[utid].upid;
 	AUTO(query) struct query *query = NULL;
+	AUTO(query) struct query *job = NULL;
 	int rc = query_open(store, embedded_text("schema/queries/name.sql"), &query, err);
 
 	if (rc < 0)
@@ -17,15 +37,17 @@ int name_read(struct name *name, struct store *store, uint32_t utid, struct erro
 				       mem_string("unknown"), .is_main = true };
 		return rc;
 	}
-	name->label = mem_string(query_text(query, 0));
 	name->tid = query_integer(query, 1);
 	name->is_main = query_integer(query, 2);
 	name->role = mem_string(query_text(query, 3));
-	if (name->tid && (!name->is_main || query_integer(query, 4)))
-		name->title = mem_printf("\"%s\" (%s %lld)", name->label,
-					 name->is_main ? "pid" : "thread", (long long)name->tid);
-	else
-		name->title = mem_printf("\"%s\"", name->label);
+	if (thread->has_own_name && !is_part) {
+		name->label = mem_string(query_text(query, 0));
+	} else {
+		rc = jobs_read_label(store, &job, thread->job_upid, &name->label, err);
+		if (rc < 0)
+			return rc;
+	}
+	name->title = title_of(name, is_part ? name->role : NULL, query_integer(query, 4));
 	return 0;
 }
 

@@ -7,7 +7,7 @@
 /* A healthy phase beside another, or within one finding, tells less, so it has to be longer. */
 #define LEAST_HEALTHY_BUCKETS 20
 
-struct telling {
+struct phase_builder {
 	const struct diagnosis *diagnosis;
 	size_t first_charges[BLAME_BUCKETS + 1]; /* by bucket */
 	double *weights;			 /* by utid, and then by role; zero between uses */
@@ -20,16 +20,16 @@ static uint32_t thread_of(const struct charge *charge, unsigned finding)
 	return charge->cause.utid;
 }
 
-static unsigned find_finding(const struct telling *telling, const struct phase *phase)
+static unsigned find_finding(const struct phase_builder *builder, const struct phase *phase)
 {
-	const struct blame *blame = &telling->diagnosis->blame;
+	const struct blame *blame = &builder->diagnosis->blame;
 	double weights[MAX_FINDINGS + 1] = { 0 };
 	unsigned best = 0;
 
-	for (size_t i = telling->first_charges[phase->first];
-	     i < telling->first_charges[phase->end]; i++)
+	for (size_t i = builder->first_charges[phase->first];
+	     i < builder->first_charges[phase->end]; i++)
 		weights[blame->charges.items[i].finding] +=
-			diagnosis_weight(telling->diagnosis, &blame->charges.items[i]);
+			diagnosis_weight(builder->diagnosis, &blame->charges.items[i]);
 	weights[0] = (double)buckets_length(&blame->buckets, phase->first) / STORY_PARTS;
 	for (unsigned rank = 1; rank <= MAX_FINDINGS; rank++)
 		best = weights[rank] > weights[best] ? rank : best;
@@ -37,13 +37,13 @@ static unsigned find_finding(const struct telling *telling, const struct phase *
 }
 
 /* Of the role with the most time in the phase, the thread with the most. */
-static uint32_t find_thread(const struct telling *telling, const struct phase *phase)
+static uint32_t find_thread(const struct phase_builder *builder, const struct phase *phase)
 {
-	const struct survey *survey = &telling->diagnosis->survey;
-	const struct charge *charges = telling->diagnosis->blame.charges.items;
-	size_t first = telling->first_charges[phase->first],
-	       end = telling->first_charges[phase->end];
-	double *by_utid = telling->weights, *by_role = by_utid + survey->focus->utid_limit;
+	const struct survey *survey = &builder->diagnosis->survey;
+	const struct charge *charges = builder->diagnosis->blame.charges.items;
+	size_t first = builder->first_charges[phase->first],
+	       end = builder->first_charges[phase->end];
+	double *by_utid = builder->weights, *by_role = by_utid + survey->focus->utid_limit;
 	uint32_t best = 0;
 
 	for (size_t i = first; i < end; i++) {
@@ -93,7 +93,7 @@ static size_t length_of(const struct phase *phase)
 }
 
 /* The neighbour that a phase should join, or NULL if it is long enough to stand alone. */
-static const struct phase *find_host(const phase_list *phases, const struct phase *phase)
+static const struct phase *neighbour_to_join(const phase_list *phases, const struct phase *phase)
 {
 	const struct phase *sides[] = { phase > phases->items ? phase - 1 : NULL,
 					phase + 1 < phases->items + phases->count ? phase + 1
@@ -122,13 +122,13 @@ static bool dissolve_shortest(phase_list *phases)
 	struct phase *shortest = NULL;
 
 	ARRAY_EACH(phase, *phases)
-		if (find_host(phases, phase) &&
+		if (neighbour_to_join(phases, phase) &&
 		    (!shortest || length_of(phase) < length_of(shortest)))
 			shortest = phase;
 	if (!shortest)
 		return false;
 
-	const struct phase *host = find_host(phases, shortest);
+	const struct phase *host = neighbour_to_join(phases, shortest);
 
 	shortest->finding = host->finding;
 	shortest->utid = host->utid;
@@ -142,23 +142,23 @@ void phases_find(const struct diagnosis *diagnosis, phase_list *out)
 	AUTO(mem)
 	double *weights =
 		mem_new(survey->focus->utid_limit + survey->role_count + 1, sizeof(double));
-	struct telling telling = { diagnosis, .weights = weights };
+	struct phase_builder builder = { diagnosis, .weights = weights };
 
 	ARRAY_EACH(charge, blame->charges)
-		telling.first_charges[charge->bucket + 1]++;
+		builder.first_charges[charge->bucket + 1]++;
 	for (size_t bucket = 0; bucket < blame->buckets.count; bucket++) {
 		struct phase *phase = ARRAY_PUSH(*out);
 
-		telling.first_charges[bucket + 1] += telling.first_charges[bucket];
+		builder.first_charges[bucket + 1] += builder.first_charges[bucket];
 		*phase = (struct phase){ .first = bucket, .end = bucket + 1 };
-		phase->finding = find_finding(&telling, phase);
-		phase->utid = find_thread(&telling, phase);
+		phase->finding = find_finding(&builder, phase);
+		phase->utid = find_thread(&builder, phase);
 	}
 	do
 		merge_alike(survey, out);
 	while (dissolve_shortest(out));
 	ARRAY_EACH(phase, *out)
-		phase->utid = find_thread(&telling, phase);
+		phase->utid = find_thread(&builder, phase);
 	merge_alike(survey, out);
 	ARRAY_EACH(phase, *out) {
 		for (size_t bucket = phase->first; bucket < phase->end; bucket++)

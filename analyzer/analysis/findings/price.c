@@ -12,6 +12,13 @@
 /* A pass over this many steps takes far longer than starting a thread for it. */
 #define LONG_STEPS 100000
 
+/* Each kind comes before those that it can be demoted to. */
+static const enum kind pricing_order[] = {
+	KIND_STARVED, KIND_THROTTLED,	   KIND_PINNED,	   KIND_IO,	    KIND_EXTERNAL,
+	KIND_DEVICE,  KIND_LOCK,	   KIND_JOB_LIMIT, KIND_FORK_STORM, KIND_PIPELINE,
+	KIND_SLEEP,   KIND_OVERSUBSCRIBED, KIND_STRAGGLER, KIND_SERIAL,
+};
+
 struct pricer {
 	struct diagnosis *diagnosis;
 	struct store *store;
@@ -35,7 +42,7 @@ static bool has_room_to_gain(const struct diagnosis *diagnosis, double cpus)
 		if (survey->threads[utid].end_ts <= survey->last_ts &&
 		    !survey->threads[utid].was_killed)
 			needed_ns += (double)survey->threads[utid].running_ns;
-	return (double)(survey->last_ts - survey->focus->wall_start_ts) - needed_ns / cpus >=
+	return (double)(survey->last_ts - survey->first_ts) - needed_ns / cpus >=
 	       (double)diagnosis_least_cost_ns(diagnosis);
 }
 
@@ -83,7 +90,7 @@ static void set_cost(struct finding *finding)
 	finding->cost_ns = MIN((int64_t)(finding->gain_ns + 0.5), finding->own_ns);
 }
 
-/* These say how the work was spread, which is what any other cause leads to as well. */
+/* These kinds can be side effects of another finding. */
 static bool may_be_symptom(enum kind kind)
 {
 	return kind == KIND_SERIAL || kind == KIND_STRAGGLER || kind == KIND_PIPELINE ||
@@ -147,11 +154,19 @@ static void price_kind(struct pricer *pricer, enum kind kind)
 }
 
 /* Gives the charges of a kind whose cure gains nothing to the next simplest explanation. */
-static void demote(struct diagnosis *diagnosis, enum kind from, enum kind to)
+static void demote(struct diagnosis *diagnosis, enum kind kind)
 {
-	ARRAY_EACH(charge, diagnosis->blame.charges)
-		if (!charge->finding && charge->cause.kind == from && !charge->waits)
-			charge->cause = (struct cause){ to, charge->cause.utid, 0 };
+	ARRAY_EACH(charge, diagnosis->blame.charges) {
+		struct cause *cause = &charge->cause;
+
+		if (charge->finding || cause->kind != kind)
+			continue;
+		/* Two threads at a barrier look like a lock. */
+		cause->kind = kind == KIND_LOCK			      ? KIND_STRAGGLER
+			      : kind == KIND_PIPELINE && cause->other ? KIND_SLEEP
+								      : KIND_SERIAL;
+		cause->other = 0;
+	}
 }
 
 /* Whether most of what curing `symptom` would gain is gained by curing `root` anyway. */
@@ -192,6 +207,23 @@ static void absorb_symptoms(const struct pricer *pricer)
 	findings->count = kept;
 }
 
+static void try_sooner_starts(const struct pricer *pricer)
+{
+	ARRAY_EACH(finding, pricer->diagnosis->findings) {
+		struct cure cure = cures_start_sooner(pricer->diagnosis, finding);
+		struct trial trial = { pricer, .cure = &cure };
+
+		if ((finding->kind != KIND_SERIAL && finding->kind != KIND_STRAGGLER) ||
+		    !cure.early_job)
+			continue;
+		play_trial(&trial);
+		if (trial.gain_ns >= (double)diagnosis_least_cost_ns(pricer->diagnosis)) {
+			finding->late_job = cure.early_job;
+			finding->sooner_gain_ns = (int64_t)trial.gain_ns;
+		}
+	}
+}
+
 static int report_pass(const struct pass *pass, struct error *err)
 {
 	*err = pass->err;
@@ -215,14 +247,14 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 		find_blame(&pricer);
 	if (pricer.blame.rc < 0)
 		return report_pass(&pricer.blame, err);
-	/* Two threads at a barrier look like a lock; and any running path is at least serial. */
-	for (enum kind kind = FINDING_KINDS; kind--;) {
-		price_kind(&pricer, kind);
-		if (kind_is_running(kind))
-			demote(diagnosis, kind, kind == KIND_LOCK ? KIND_STRAGGLER : KIND_SERIAL);
+	for (size_t i = 0; i < LENGTH_OF(pricing_order); i++) {
+		price_kind(&pricer, pricing_order[i]);
+		if (kind_is_running(pricing_order[i]))
+			demote(diagnosis, pricing_order[i]);
 	}
 	if (pricer.graph.rc < 0)
 		return report_pass(&pricer.graph, err);
 	absorb_symptoms(&pricer);
+	try_sooner_starts(&pricer);
 	return diagnosis->graph.spill ? spill_check(diagnosis->graph.spill, err) : 0;
 }

@@ -2,8 +2,9 @@
 
 #include <math.h>
 
+#include "analyzer/analysis/findings/advice.h"
 #include "analyzer/analysis/findings/names.h"
-#include "analyzer/derive/occupancy.h"
+#include "analyzer/derive/quota.h"
 #include "analyzer/timeline/context.h"
 
 /* With fewer CPUs in use than this, the path is said to have run alone. */
@@ -120,9 +121,7 @@ static void say_job_limit(const struct facts *facts, struct sentences *out)
 {
 	const struct thread_facts *threads = facts->diagnosis->survey.threads;
 	AUTO(mem)
-	char *suggestion =
-		mem_printf("Let it run %u jobs at once (make -j%u, xargs -P%u, a larger pool).",
-			   facts->cpus, facts->cpus, facts->cpus);
+	char *suggestion = mem_printf("Let it run %u jobs at once.", facts->cpus);
 	uint32_t child = threads[facts->finding->cause.other].first_child;
 
 	while (child && (threads[child].launch != LAUNCH_SLOT ||
@@ -169,7 +168,7 @@ static char *waited_for(const struct facts *facts, const char *what)
 	if (finding->waits > 1)
 		buffer_printf(&text, ", in %s waits of %s on average",
 			      units_count(finding->waits).text,
-			      units_duration(finding->own_ns / finding->waits).text);
+			      units_duration(finding->kind_ns / finding->waits).text);
 	return buffer_take(&text);
 }
 
@@ -202,7 +201,7 @@ static void say_wait(const struct facts *facts, struct sentences *out)
 		return;
 	default:
 		what = facts->finding->cause.other
-			       ? mem_printf("waited for %s, which is beyond the scope,",
+			       ? mem_printf("waited for %s, which it did not start,",
 					    facts->culprit.title)
 			       : mem_string("waited for the network");
 		say(out, "path FILE",
@@ -227,7 +226,7 @@ static void say_queue(const struct facts *facts, struct sentences *out)
 			       "that",
 			       who, facts->time, facts->culprit.title,
 			       100.0 * (double)facts->finding->culprit_ns /
-				       (double)facts->finding->own_ns));
+				       (double)facts->finding->kind_ns));
 		return;
 	case KIND_THROTTLED:
 		say(out, "cpus FILE",
@@ -282,11 +281,12 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	const struct diagnosis *diagnosis = facts->diagnosis;
 	const struct focus *focus = diagnosis->survey.focus;
 	const struct finding *finding = facts->finding;
-	double own_ns = (double)finding->own_ns;
-	int rc = name_read(&facts->subject, store, finding->cause.utid, err);
+	double own_ns = (double)finding->kind_ns;
+	int rc = name_read(&facts->subject, &diagnosis->survey, store, finding->cause.utid, err);
 
 	if (rc == 0)
-		rc = name_read(&facts->culprit, store, cause_culprit(&finding->cause), err);
+		rc = name_read(&facts->culprit, &diagnosis->survey, store,
+			       cause_culprit(&finding->cause), err);
 	if (rc == 0 && finding->kind == KIND_DEVICE)
 		rc = context_interrupt(store, finding->cause.other, &facts->device, err);
 	if (rc >= 0 && finding->kind == KIND_THROTTLED)
@@ -301,7 +301,7 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	facts->used = (double)finding->used_ns / own_ns;
 	facts->peers = facts->is_job ? diagnosis->blame.team_peaks[facts->thread->team]
 				     : diagnosis->blame.pools[facts->thread->role].threads;
-	facts->time = mem_printf("%s (%.0f%% of wall time)", units_duration(finding->own_ns).text,
+	facts->time = mem_printf("%s (%.0f%% of wall time)", units_duration(finding->kind_ns).text,
 				 fmin(100 * own_ns / (double)focus_wall_ns(focus), 100));
 	facts->who = facts->is_job || facts->peers < 2
 			     ? mem_string(facts->subject.title)
@@ -350,7 +350,15 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 		return rc;
 	writers[finding->kind](&facts, out);
 	add_window(diagnosis->survey.focus, finding, &out->evidence);
-	return 0;
+
+	char *advice = NULL;
+
+	rc = advice_find(diagnosis, finding, store, &advice, err);
+	if (advice) {
+		free(out->suggestion);
+		out->suggestion = advice;
+	}
+	return rc;
 }
 
 void sentences_cleanup(struct sentences *sentences)

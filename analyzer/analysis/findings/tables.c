@@ -78,7 +78,7 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
  */
 static const char *label_of(const struct finding *finding, const struct name *name)
 {
-	if (finding && finding->kind == KIND_STARVED && 2 * finding->culprit_ns < finding->own_ns)
+	if (finding && finding->kind == KIND_STARVED && 2 * finding->culprit_ns < finding->kind_ns)
 		return "other work";
 	return finding && finding->culprits == 1 && name->is_main ? name->label : name->role;
 }
@@ -96,7 +96,8 @@ static int write_phases(const struct diagnosis *diagnosis, struct store *store, 
 		const struct finding *finding =
 			phase->finding ? &diagnosis->findings.items[phase->finding - 1] : NULL;
 		AUTO(name) struct name name = { 0 };
-		int rc = phase->utid ? name_read(&name, store, phase->utid, err) : 0;
+		int rc = phase->utid ? name_read(&name, &diagnosis->survey, store, phase->utid, err)
+				     : 0;
 
 		if (rc < 0)
 			return rc;

@@ -4,9 +4,9 @@
 #include "common/base/embedded.h"
 
 /* From this much of the story unknown, the confidence is medium; */
-#define DOUBTFUL_SHARE 0.01
+#define MEDIUM_CONFIDENCE_SHARE 0.01
 /* and from this much it is low, as a finding of twice the least cost could hide there. */
-#define VERY_DOUBTFUL_SHARE 0.1
+#define LOW_CONFIDENCE_SHARE 0.1
 
 static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_lost_events,
 				    bool has_wakeups, struct verdict_text *out)
@@ -15,7 +15,7 @@ static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_
 	double percent = 100 * diagnosis->blame.unknown_share;
 
 	if (!survey->role_count) {
-		out->reason = mem_string("no thread of the scope was seen");
+		out->reason = mem_string("none of the chosen threads was seen");
 		out->remedy =
 			"Record while the program runs, or choose threads with --select or --all.";
 	} else if (has_lost_events) {
@@ -49,11 +49,11 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 		return rc;
 
 	bool has_lost_events = query_integer(query, 0);
-	bool is_blind = unknown_share >= VERY_DOUBTFUL_SHARE || !diagnosis->survey.role_count;
+	bool is_blind = unknown_share >= LOW_CONFIDENCE_SHARE || !diagnosis->survey.role_count;
 
-	out->confidence = is_blind					       ? "low"
-			  : unknown_share >= DOUBTFUL_SHARE || has_lost_events ? "medium"
-									       : "high";
+	out->confidence = is_blind							? "low"
+			  : unknown_share >= MEDIUM_CONFIDENCE_SHARE || has_lost_events ? "medium"
+											: "high";
 	out->verdict = diagnosis->findings.count ? "findings"
 		       : is_blind		 ? "cannot_tell"
 						 : "healthy";

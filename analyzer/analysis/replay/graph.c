@@ -1,6 +1,7 @@
 #include "analyzer/analysis/replay/graph.h"
 
 #include "analyzer/derive/occupancy.h"
+#include "analyzer/derive/quota.h"
 
 #define BUDGET_BYTES (12 << 20)
 /* Losses are added up until they are worth an operation of their own. */
@@ -8,7 +9,7 @@
 
 _Static_assert(sizeof(struct operation) == SPILL_RECORD_BYTES, "an operation is a record");
 
-struct progress {
+struct builder_thread {
 	int64_t work_ns;    /* since its last operation */
 	int64_t running_ts; /* from when that is still to be counted; -1 off a CPU */
 	uint32_t signals, next_child;
@@ -26,7 +27,7 @@ struct builder {
 	const struct survey *survey;
 	const struct focus *focus;
 	struct graph *graph;
-	struct progress *threads;
+	struct builder_thread *threads;
 	struct occupancy occupancy;
 	int64_t now;
 	/* Each counts what a thread that was queued all along would have lost to that. */
@@ -41,7 +42,7 @@ static void builder_cleanup(struct builder *builder)
 	occupancy_cleanup(&builder->occupancy);
 }
 
-static void count_work(struct builder *builder, struct progress *thread)
+static void count_work(struct builder *builder, struct builder_thread *thread)
 {
 	if (thread->running_ts < 0)
 		return;
@@ -52,7 +53,7 @@ static void count_work(struct builder *builder, struct progress *thread)
 static struct operation *add(struct builder *builder, uint32_t utid, enum operation_kind kind,
 			     unsigned detail)
 {
-	struct progress *thread = &builder->threads[utid];
+	struct builder_thread *thread = &builder->threads[utid];
 	struct graph_thread *out = &builder->graph->threads[utid];
 	struct operation *operation = spill_append(builder->graph->spill, &out->operations);
 
@@ -134,7 +135,7 @@ static bool tells_of_end(const struct builder *builder, uint32_t utid, uint32_t 
 static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int64_t from_ts)
 {
 	const struct thread_facts *facts = builder->survey->threads;
-	struct progress *thread = &builder->threads[utid];
+	struct builder_thread *thread = &builder->threads[utid];
 
 	if (!unlikely(facts[utid].first_child) || !tells_of_end(builder, utid, waker)) {
 		add_dependency(builder, utid, waker,
@@ -165,7 +166,7 @@ static void end_poll(struct builder *builder, uint32_t utid)
 static void end_wait(struct builder *builder, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
-	struct progress *thread = &builder->threads[to->utid];
+	struct builder_thread *thread = &builder->threads[to->utid];
 	const struct long_wait *whole = state_is_blocked(from->state) ? thread->wait.whole : NULL;
 	uint32_t waker = to->flags & CHANGE_WOKEN && to->other != to->utid ? to->other : 0;
 
@@ -193,8 +194,13 @@ static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 	ARRAY_EACH(input, facts->inputs)
 		add(builder, utid, OPERATION_JOIN, 0)->utid = *input;
 	if (facts->launch != LAUNCH_PLAIN) {
-		add(builder, utid, OPERATION_SLOT, 0)->number = facts->slots;
+		struct operation *slot = add(builder, utid, OPERATION_SLOT, 0);
+
+		slot->utid = child;
+		slot->number = facts->slots;
 		builder->graph->has_slots = true;
+		if (facts->launch == LAUNCH_SLOT)
+			builder->graph->most_slots = MAX(builder->graph->most_slots, facts->slots);
 		builder->graph->has_one_slot |= facts->slots == 1;
 	}
 	add(builder, utid, OPERATION_FORK, 0)->utid = child;
@@ -204,12 +210,15 @@ static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 static void begin_thread(struct builder *builder, uint32_t utid)
 {
 	const struct thread_facts *facts = &builder->survey->threads[utid];
-	struct progress *thread = &builder->threads[utid];
+	struct builder_thread *thread = &builder->threads[utid];
 
 	thread->is_alive = true;
 	thread->running_ts = -1;
 	thread->next_child = facts->first_child;
 	builder->graph->threads[utid].first_sharer = facts->first_sharer;
+	/* In a damaged timeline a thread can come back from the dead. It must not start twice. */
+	if (builder->graph->threads[utid].operations.tail_count)
+		return;
 	if (builder->threads[facts->creator].is_alive) {
 		add_fork(builder, facts->creator, utid);
 		return;
@@ -221,7 +230,7 @@ static void begin_thread(struct builder *builder, uint32_t utid)
 static void end_thread(struct builder *builder, const struct change *end)
 {
 	const struct thread_facts *facts = &builder->survey->threads[end->utid];
-	struct progress *creator = &builder->threads[facts->creator];
+	struct builder_thread *creator = &builder->threads[facts->creator];
 
 	add_losses(builder, end->utid, 1);
 	join_children(builder, end->utid);
@@ -234,7 +243,7 @@ static void end_thread(struct builder *builder, const struct change *end)
 
 static void end_queueing(struct builder *builder, const struct step *step)
 {
-	struct progress *thread = &builder->threads[step->to.utid];
+	struct builder_thread *thread = &builder->threads[step->to.utid];
 	int64_t dur = step_duration(step);
 	const uint8_t causes[LOSSES] = { LOSS_OUTSIDE, LOSS_QUOTA,
 					 dur < BRIEF_QUEUE_NS ? LOSS_LATENCY : LOSS_PINNING,
@@ -251,7 +260,7 @@ static void end_queueing(struct builder *builder, const struct step *step)
 static void take_thread_step(struct builder *builder, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
-	struct progress *thread = &builder->threads[to->utid];
+	struct builder_thread *thread = &builder->threads[to->utid];
 
 	if (unlikely(from->state == STATE_NONE))
 		begin_thread(builder, to->utid);

@@ -1,7 +1,6 @@
 /*
  * A recording's dependencies: for each thread of the scope, its work, cut where it woke another or
- * waited. Time in the queue behind the scope's own threads is left out, as a replay decides it
- *anew.
+ * waited. Time in the queue behind the scope's own threads is left out: a replay decides that anew.
  *
  *	main:    work 2, FORK worker;  work 1, WAIT worker 1;  work 3, END
  *	worker:  work 9, DELAY 5 (a sleep);  work 1, SIGNAL main 1;  work 0, END
@@ -16,7 +15,7 @@ enum operation_kind {
 	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is 1 if it hands a lock over */
 	OPERATION_FORK,	  /* `utid` starts */
 	OPERATION_JOIN,	  /* until `utid` has ended */
-	OPERATION_SLOT,	  /* until fewer than `number` of its children are alive */
+	OPERATION_SLOT,	  /* until fewer than `number` of its children are alive, to start `utid` */
 	OPERATION_DELAY,  /* for `ns`, until a wake-up from the source `detail` beyond the scope */
 	OPERATION_LOSS,	  /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */
 	OPERATION_END,
@@ -56,6 +55,7 @@ struct graph {
 	uint32_t utid_limit;
 	struct spill *spill;
 	bool has_slots;
+	uint32_t most_slots; /* of the limits that held a job back, or 0 */
 	bool has_one_slot; /* then nothing but the files that jobs name shows their dependencies */
 	double quota_cpus, quota_period_ns; /* of the scope's cgroup, or 0 */
 };

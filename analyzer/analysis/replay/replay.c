@@ -57,7 +57,7 @@ struct replay {
 	unsigned group_count, kept_losses;
 	struct rates rates[1 << CACHED_RATES_BITS];
 	due_heap delayed; /* by time */
-	uint32_t awaited;
+	uint32_t awaited, early_job, first_job;
 	double cpus, now_ns, work_ns, last_chain_work_ns;
 };
 
@@ -131,6 +131,15 @@ static void release(struct replay *replay, uint32_t utid, const struct player *b
 	start_work(replay, utid);
 }
 
+static void start_child(struct replay *replay, uint32_t utid, uint32_t child)
+{
+	if (replay->players[child].parent)
+		return;
+	replay->players[utid].children++;
+	replay->players[child].parent = utid;
+	release(replay, child, &replay->players[utid]);
+}
+
 static void end_player(struct replay *replay, uint32_t utid)
 {
 	struct player *player = &replay->players[utid], *parent = &replay->players[player->parent];
@@ -172,9 +181,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		player->awaited_number = operation->number;
 		return false;
 	case OPERATION_FORK:
-		player->children++;
-		replay->players[operation->utid].parent = utid;
-		release(replay, operation->utid, player);
+		start_child(replay, utid, operation->utid);
 		return true;
 	case OPERATION_JOIN:
 		other = &replay->players[operation->utid];
@@ -184,7 +191,10 @@ static bool perform(struct replay *replay, uint32_t utid)
 		other->first_joiner = utid;
 		return false;
 	case OPERATION_SLOT:
-		if (player->children < (player->slots ?: operation->number))
+		if (operation->utid == replay->first_job)
+			start_child(replay, utid, replay->early_job);
+		if (replay->players[operation->utid].parent ||
+		    player->children < (player->slots ?: operation->number))
 			return true;
 		player->slots_awaited = player->slots ?: operation->number;
 		return false;
@@ -249,14 +259,22 @@ static const struct rates *rates_now(struct replay *replay, size_t group_count)
 	return rates;
 }
 
-/* With fewer slots than it had, a parent may hold back a child that the others are waiting for. */
-static bool grant_slot(struct replay *replay)
+/*
+ * With fewer slots than it had, a parent may hold back a child that the others are waiting for. And
+ * in a damaged timeline a signal may never come. Either way the rest of the work must still count.
+ */
+static bool break_deadlock(struct replay *replay)
 {
-	for (uint32_t utid = 0; utid < replay->graph->utid_limit; utid++) {
-		if (replay->players[utid].slots_awaited) {
-			replay->players[utid].slots_awaited = 0;
-			start_work(replay, utid);
-			return true;
+	for (int is_signal = 0; is_signal < 2; is_signal++) {
+		for (uint32_t utid = 0; utid < replay->graph->utid_limit; utid++) {
+			struct player *player = &replay->players[utid];
+			uint32_t *awaited = is_signal ? &player->awaited : &player->slots_awaited;
+
+			if (*awaited) {
+				*awaited = 0;
+				start_work(replay, utid);
+				return true;
+			}
 		}
 	}
 	return false;
@@ -283,7 +301,7 @@ static bool advance(struct replay *replay, size_t group_count)
 		}
 	}
 	if (unlikely(!soonest->count))
-		return grant_slot(replay);
+		return break_deadlock(replay);
 	replay->now_ns += dur;
 	for (size_t i = 0; i < group_count; i++)
 		groups[i].done_ns += dur * rates->rate[i];
@@ -301,6 +319,10 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 
 	replay->cpus += cure->added_cpus;
 	replay->kept_losses &= ~cure->losses;
+	if (cure->early_job) {
+		replay->early_job = cure->early_job;
+		replay->first_job = cure->first_job;
+	}
 	if (cure->width || cure->goes_first) {
 		group = &replay->groups[replay->group_count++];
 		group->cure = cure;

@@ -5,8 +5,9 @@
 
 /* What would be different if a finding were mended. A zeroed one changes nothing. */
 struct cure {
-	bool *members; /* by utid: the threads that this group of fields is about */
-	double width;  /* above 0: their work is split, over at most this many CPUs in all */
+	bool *members;	 /* by utid: the threads that this group of fields is about */
+	double width;	 /* above 0: their work is split, over at most this many CPUs in all */
+	bool fills_cpus; /* that width is for the CPUs that were usable, and grows with them */
 	bool goes_first, skips_locks;
 	bool skips_latency; /* they no longer wake idle CPUs */
 	unsigned delays;    /* a bit for each wake source that they no longer wait for */
@@ -14,6 +15,8 @@ struct cure {
 
 	unsigned losses; /* a bit for each enum loss that no thread has any more */
 	uint32_t added_cpus;
+	uint32_t early_job,
+		first_job; /* if set, the one starts just before the other, its sibling */
 };
 
 #define MAX_CURES 2

@@ -33,7 +33,7 @@ static bool was_joined(const struct survey *survey, uint32_t utid, const struct 
 
 	return ender->last_waker == utid ||
 	       (joined->end_ts <= ender->end_ts && joined->name_id == thread->name_id &&
-		(thread->has_own_name || thread->rounds >= HABIT_COUNT) &&
+		(thread->has_own_name || thread->rounds >= REPEATED_WAKES) &&
 		thread->end_order < ender->end_order);
 }
 
@@ -114,7 +114,7 @@ static void find_last_thread(struct survey *survey)
 	}
 }
 
-/* A selection is a job if each of its first processes began and ended within the window. */
+/* A selection is a job if each of its first processes ended of its own accord within the window. */
 static bool selects_jobs(const struct survey *survey)
 {
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
@@ -125,6 +125,16 @@ static bool selects_jobs(const struct survey *survey)
 			return false;
 	}
 	return survey->last_utid;
+}
+
+static int64_t first_start(const struct survey *survey)
+{
+	int64_t ts = survey->last_ts;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		if (survey->is_final[utid])
+			ts = MIN(ts, survey->threads[utid].start_ts);
+	return ts;
 }
 
 static int find_subject(struct survey *survey, struct store *store, struct error *err)
@@ -170,5 +180,11 @@ int exits_settle(struct survey *survey, struct store *store, struct error *err)
 		survey->is_final[utid] = is_final(survey, processes, utid);
 	}
 	find_last_thread(survey);
-	return find_subject(survey, store, err);
+
+	int rc = find_subject(survey, store, err);
+
+	survey->first_ts = focus->wall_start_ts;
+	if (focus->has_selection && survey->subject == SUBJECT_JOB)
+		survey->first_ts = MAX(survey->first_ts, first_start(survey));
+	return rc;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/analysis/survey/survey.h"
+#include "common/base/idmap.h"
 
 /* Reads what the tables say of each thread, and numbers the names. */
 int roles_read_names(struct survey *survey, struct store *store, struct error *err);
@@ -10,7 +11,9 @@ void roles_assign(struct survey *survey);
 /* Finds the threads that were killed, the subject, and where the path ends. */
 int exits_settle(struct survey *survey, struct store *store, struct error *err);
 
-/* It needs the lists of children, which slots_find() makes. */
+void storms_find(struct survey *survey);
 void sharing_find(struct survey *survey);
 
+/* Takes a parent's jobs in turn. `makers` maps their outputs to them. It cuts `cmdline` up. */
+void inputs_find(struct survey *survey, uint32_t utid, char *cmdline, struct idmap *makers);
 int slots_find(struct survey *survey, struct store *store, struct error *err);

@@ -8,6 +8,7 @@
  */
 #include <ctype.h>
 
+#include "analyzer/analysis/jobs.h"
 #include "analyzer/analysis/survey/internal.h"
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
@@ -19,6 +20,9 @@
 #define PACE_LEAD 4
 /* The stage that limits a pipeline ends at least this many waits for each of its own. */
 #define STAGE_LEAD 2
+/* Processes share no locks in the C library, so a wait for each other says more than threads' does.
+ */
+#define PROCESS_WEIGHT 4
 /* Threads take turns if they wait for each other for this part of their lives, in both directions.
  */
 #define TURN_PARTS 4
@@ -58,6 +62,8 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 {
 	const struct focus *focus = survey->focus;
 	AUTO(idmap) struct idmap names = { 0 };
+	AUTO(array) ARRAY(bool) is_driver = { 0 }; /* by name_id, from 1 */
+	AUTO(mem) uint32_t *drivers = mem_new(focus->upid_limit, sizeof(*drivers));
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, focus->recording_id,
 				embedded_text("schema/queries/survey.sql"), &query, err);
@@ -78,6 +84,16 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		thread->has_own_name = !thread->is_main && !query_integer(query, 6);
 		thread->parent_upid = parent < focus->upid_limit ? parent : 0;
 		thread->name_id = number_of(&names, key + thread->is_main);
+		if (thread->name_id > is_driver.count)
+			*ARRAY_PUSH(is_driver) = jobs_is_driver(query_text(query, 4));
+
+		/* Parents come first. */
+		uint32_t upid = focus->threads[utid].upid;
+
+		drivers[upid] = drivers[thread->parent_upid]
+					?: is_driver.items[thread->name_id - 1] ? upid
+										: 0;
+		thread->job_upid = drivers[upid] ?: upid;
 	}
 	survey->name_count = names.count;
 	return rc;
@@ -85,20 +101,20 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 
 static enum pattern pattern_of(const struct survey *survey, const struct thread_facts *thread)
 {
-	const struct handoffs *ended = &thread->ended[NAMESAKE],
-			      *waited = &thread->waited[NAMESAKE];
-	const struct thread_facts *fed = &survey->threads[thread->feeding[NAMESAKE].last_utid];
+	const struct handoffs *ended = &thread->ended[SAME_NAME],
+			      *waited = &thread->waited[SAME_NAME];
+	const struct thread_facts *fed = &survey->threads[thread->feeding[SAME_NAME].last_utid];
 	int64_t life_ns = survey_life_ns(survey, thread);
 
-	if (thread->has_own_name || thread->barrier_waits >= HABIT_COUNT)
+	if (thread->has_own_name || thread->barrier_waits >= REPEATED_WAKES)
 		return PATTERN_PLAIN;
 	/* Under an unfair lock the first holder never waits either, but it is done long before. */
-	if (ended->count >= HABIT_COUNT && waited->waited_ns < life_ns / PACE_PARTS &&
+	if (ended->count >= REPEATED_WAKES && waited->waited_ns < life_ns / PACE_PARTS &&
 	    ended->waited_ns / PACE_LEAD >= waited->waited_ns &&
 	    fed->last_active_ts - thread->last_active_ts < life_ns / PACE_PARTS)
 		return PATTERN_PACER;
 	if (!thread->is_main && thread->requests <= 1 &&
-	    thread->running_ns < life_ns / HELPER_PARTS && !thread->ended[STRANGER].count)
+	    thread->running_ns < life_ns / HELPER_PARTS && !thread->ended[OTHER_NAME].count)
 		return PATTERN_HELPER;
 	return PATTERN_PLAIN;
 }
@@ -130,7 +146,7 @@ struct role_sums {
 
 static bool takes_turns(const struct role_sums *role)
 {
-	return MIN(role->waits, role->ends) >= HABIT_COUNT &&
+	return MIN(role->waits, role->ends) >= REPEATED_WAKES &&
 	       MIN(role->waited_ns, role->ended_ns) * TURN_PARTS >= role->life_ns;
 }
 
@@ -167,8 +183,8 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 	int64_t count = 0, sides = 0;
 
 	thread->feed_start_ts = INT64_MAX;
-	for (int kinship = 0; kinship < KINSHIPS; kinship++) {
-		const struct feeding *feeding = &thread->feeding[kinship];
+	for (int match = 0; match < NAME_MATCHES; match++) {
+		const struct feeding *feeding = &thread->feeding[match];
 
 		if (!feeding->count || survey->threads[feeding->last_utid].role == thread->role)
 			continue;
@@ -178,9 +194,9 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 		thread->feed_end_ts = MAX(thread->feed_end_ts, feeding->last_ts);
 	}
 	/* The last at a barrier wakes the main thread each round, and is no stage for that. */
-	thread->is_stage = count >= HABIT_COUNT / 2 && thread->barrier_waits < count &&
-			   count >= STAGE_LEAD * (thread->waited[STRANGER].count +
-						  thread->waited[NAMESAKE].count);
+	thread->is_stage = count >= REPEATED_WAKES / 2 && thread->barrier_waits < count &&
+			   count >= STAGE_LEAD * (thread->waited[OTHER_NAME].count +
+						  thread->waited[SAME_NAME].count);
 	thread->is_inner_stage = thread->is_stage && sides > 1;
 }
 
@@ -189,7 +205,7 @@ static uint32_t team_of(const struct survey *survey, const struct thread_facts *
 {
 	const struct thread_facts *peer = &survey->threads[thread->barrier_peer];
 
-	return thread->barrier_waits >= HABIT_COUNT / 2 && peer->role &&
+	return thread->barrier_waits >= REPEATED_WAKES / 2 && peer->role &&
 			       llabs(thread->running_ns - peer->running_ns) <
 				       peer->running_ns / SHARE_PARTS
 		       ? peer->role
@@ -204,7 +220,8 @@ static void count_handoffs(struct survey *survey)
 		const struct thread_facts *thread = &survey->threads[utid];
 
 		counts[thread->role] +=
-			thread->waited[NAMESAKE].count + thread->waited_in_process.count;
+			thread->waited[SAME_NAME].count * (thread->is_main ? PROCESS_WEIGHT : 1) +
+			thread->waited_in_process.count;
 	}
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
 		survey->threads[utid].handoffs = counts[survey->threads[utid].role];

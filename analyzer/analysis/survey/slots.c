@@ -9,8 +9,7 @@
  * With one slot the counts say nothing. Then only a program that is known to run independent jobs
  * has slots, and the files that the jobs name are their only dependencies.
  */
-#include <ctype.h>
-
+#include "analyzer/analysis/runners.h"
 #include "analyzer/analysis/survey/internal.h"
 #include "analyzer/store/query.h"
 #include "common/base/idmap.h"
@@ -19,16 +18,6 @@
 #define LEAST_SLOT_WAITS 2
 /* With one slot the evidence is weaker still. */
 #define LEAST_ONE_SLOT_WAITS 4
-#define LEAST_STORM_CHILDREN 100
-
-static const struct runner {
-	const char *program, *short_flag, *long_flag;
-	uint32_t default_slots; /* 0: it depends on the machine */
-} runners[] = {
-	{ "make", "-j", "--jobs", 1 },	     { "gmake", "-j", "--jobs", 1 },
-	{ "xargs", "-P", "--max-procs", 1 }, { "ninja", "-j", "--jobs", 0 },
-	{ "samu", "-j", "--jobs", 0 },	     { "parallel", "-j", "--jobs", 0 },
-};
 
 struct child {
 	uint32_t utid;
@@ -65,60 +54,6 @@ static int read_command_line(struct finder *finder, uint32_t utid, struct comman
 		out->words = mem_string(query_text(finder->command, 1));
 	query_reset(finder->command);
 	return MIN(rc, 0);
-}
-
-/* The limit that a runner's command line states; `fallback` if it states none. */
-static uint32_t stated_slots(const struct runner *runner, char *words, uint32_t fallback)
-{
-	for (char *word; (word = strsep(&words, " "));) {
-		const char *flag =
-			word[0] && word[1] == '-' ? runner->long_flag : runner->short_flag;
-
-		if (strncmp(word, flag, strlen(flag)) != 0)
-			continue;
-
-		const char *value = word + strlen(flag);
-
-		value = *value ? value + (*value == '=') : words ?: "";
-		fallback = isdigit((unsigned char)*value) ? strtoul(value, NULL, 10) : 0;
-		fallback = fallback ?: UNLIMITED_SLOTS;
-	}
-	return fallback;
-}
-
-static uint64_t hash_file(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	uint64_t hash = 0xcbf29ce484222325ULL; /* FNV-1a */
-
-	for (const char *at = slash ? slash + 1 : path; *at; at++)
-		hash = (hash ^ (uint8_t)*at) * 0x100000001b3ULL;
-	return hash;
-}
-
-/* A file that is one job's output and a later job's argument is a dependency. */
-static int find_inputs(struct finder *finder, uint32_t utid, struct idmap *makers)
-{
-	struct thread_facts *job = &finder->survey->threads[utid];
-	AUTO(command_line) struct command_line line = { 0 };
-	int rc = job->is_main ? read_command_line(finder, utid, &line) : 0;
-	const char *previous = "";
-
-	for (char *rest = line.words, *word; (word = strsep(&rest, " ;<"));) {
-		bool is_output = strcmp(previous, "-o") == 0 || *previous == '>' ||
-				 (*word == '>' && word[1]);
-		uint64_t file = hash_file(word + strspn(word, ">"));
-		uint32_t maker = idmap_get(makers, file);
-
-		if (!*word)
-			continue;
-		previous = word[strspn(word, ">")] && *word == '>' ? "" : word;
-		if (is_output)
-			idmap_put(makers, file, utid);
-		else if (maker && finder->survey->threads[maker].end_ts <= job->start_ts)
-			*ARRAY_PUSH(job->inputs) = maker;
-	}
-	return rc;
 }
 
 struct child_end {
@@ -189,22 +124,6 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 	return is_limited;
 }
 
-static void find_storm(struct survey *survey, const child_list *children)
-{
-	size_t brief = 0;
-
-	for (int round = 0; round < 2; round++) {
-		ARRAY_EACH(child, *children) {
-			struct thread_facts *job = &survey->threads[child->utid];
-			bool is_brief = job->is_main && job->end_ts != STILL_ALIVE &&
-					job->running_ns < BRIEF_PROCESS_NS && !job->first_child;
-
-			brief += is_brief && !round;
-			job->is_in_storm = is_brief && round && brief >= LEAST_STORM_CHILDREN;
-		}
-	}
-}
-
 /* The jobs before it ended one by one, until none was left. */
 static bool begins_batch(const struct child *child)
 {
@@ -220,14 +139,13 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 	bool has_slots = false;
 	int rc = read_command_line(finder, utid, &line);
 
-	for (size_t i = 0; i < LENGTH_OF(runners) && survey->threads[children->items->utid].is_main;
-	     i++)
-		runner = strcmp(line.program, runners[i].program) == 0 ? &runners[i] : runner;
+	if (survey->threads[children->items->utid].is_main)
+		runner = runner_named(line.program);
 
-	uint32_t stated =
-		runner && line.words ? stated_slots(runner, line.words, runner->default_slots) : 0;
+	uint32_t stated = runner && line.words
+				  ? runner_stated_slots(runner, line.words, runner->default_slots)
+				  : 0;
 
-	find_storm(survey, children);
 	find_levels(survey, children);
 	/* Each batch may have a limit of its own. With one slot, every job looks like a batch. */
 	for (size_t first = 0, end; first < children->count; first = end) {
@@ -237,8 +155,13 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 		has_slots |= mark_launches(survey, children->items + first, children->items + end,
 					   runner, stated);
 	}
-	for (size_t i = 0; i < children->count && has_slots && rc == 0; i++)
-		rc = find_inputs(finder, children->items[i].utid, &makers);
+	for (size_t i = 0; i < children->count && has_slots && rc == 0; i++) {
+		AUTO(command_line) struct command_line job = { 0 };
+
+		rc = read_command_line(finder, children->items[i].utid, &job);
+		if (survey->threads[children->items[i].utid].is_main)
+			inputs_find(survey, children->items[i].utid, job.words, &makers);
+	}
 	return rc;
 }
 
@@ -251,21 +174,12 @@ int slots_find(struct survey *survey, struct store *store, struct error *err)
 			    &command, err);
 	struct finder finder = { survey, command, err };
 
-	/* Threads are numbered in the order of their births. */
-	for (uint32_t utid = focus->utid_limit; utid-- > focus->first_utid;) {
-		struct thread_facts *thread = &survey->threads[utid];
-
-		if (focus->threads[utid].selected && focus->threads[thread->creator].selected) {
-			thread->next_sibling = survey->threads[thread->creator].first_child;
-			survey->threads[thread->creator].first_child = utid;
-		}
-	}
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit && rc == 0; utid++) {
 		struct thread_facts *thread = &survey->threads[utid];
 
-		thread->job = thread->launch && thread->slots != UNLIMITED_SLOTS
-				      ? utid
-				      : survey->threads[thread->creator].job;
+		thread->slot_holder = thread->launch && thread->slots != UNLIMITED_SLOTS
+					      ? utid
+					      : survey->threads[thread->creator].slot_holder;
 		/* Its processes and its threads do not take each other's slots. */
 		for (int is_main = 0; is_main < 2 && rc == 0; is_main++) {
 			children.count = 0;

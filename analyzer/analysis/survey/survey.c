@@ -1,5 +1,5 @@
 #include "analyzer/analysis/survey/internal.h"
-#include "analyzer/analysis/survey/series.h"
+#include "analyzer/analysis/survey/sleep_run.h"
 
 /* The wake-ups of a barrier follow each other within this much of the waker's CPU time, */
 #define MAX_BURST_GAP_NS (100 * NS_PER_US)
@@ -19,13 +19,14 @@ struct wake {
 	bool feeds;
 };
 
-struct progress {
+struct survey_thread {
 	int64_t running_ts; /* or -1 */
 	uint8_t state;
+	bool is_busy;
 	uint32_t waits;
-	int64_t quiet_ns;	      /* its name's clock when its wait began */
+	int64_t peers_idle_ns;	      /* its namesakes' idle time so far, when its wait began */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
-	struct series series;
+	struct sleep_run run;
 
 	/* As a waker. */
 	int64_t run_at_waking, lead_ns, run_at_telling;
@@ -36,16 +37,17 @@ struct progress {
 
 /* The threads of one name. */
 struct namesakes {
-	/* A clock of the time in which none is running, queued or waiting for the disk. */
+	/* A clock of the time in which none is running, queued, or waiting for the disk or a child.
+	 */
 	int32_t busy;
-	int64_t quiet_ns, since_ts;
+	int64_t peers_idle_ns, since_ts;
 
 	int64_t lock_timeout_ns; /* of their last timed wait for each other, or 0 */
 	uint32_t workers[2];	 /* the last to start work, and the one before */
 };
 
 struct survey_walk {
-	struct progress *threads;
+	struct survey_thread *threads;
 	struct namesakes *names; /* by name_id */
 	uint64_t bursts;
 	uint32_t deaths;
@@ -69,17 +71,17 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 
 static int64_t running_at(const struct survey *survey, uint32_t utid, int64_t ts)
 {
-	const struct progress *progress = &survey->walk->threads[utid];
+	const struct survey_thread *progress = &survey->walk->threads[utid];
 
 	return survey->threads[utid].running_ns +
 	       (progress->state == STATE_RUNNING ? ts - progress->running_ts : 0);
 }
 
-static int64_t quiet_at(const struct survey *survey, uint32_t utid, int64_t ts)
+static int64_t peers_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
 {
 	const struct namesakes *name = &survey->walk->names[survey->threads[utid].name_id];
 
-	return name->quiet_ns + (name->busy ? 0 : ts - name->since_ts);
+	return name->peers_idle_ns + (name->busy ? 0 : ts - name->since_ts);
 }
 
 static void mark_wait(struct thread_facts *thread, uint32_t number, enum wait_mark mark)
@@ -89,45 +91,46 @@ static void mark_wait(struct thread_facts *thread, uint32_t number, enum wait_ma
 	thread->marks.items[number / 4] |= mark << number % 4 * 2;
 }
 
-static void end_series(struct survey *survey, uint32_t utid)
+static void end_sleep_run(struct survey *survey, uint32_t utid)
 {
-	if (unlikely(survey->walk->threads[utid].series.pieces))
-		series_end(&survey->walk->threads[utid].series, survey, utid);
+	if (unlikely(survey->walk->threads[utid].run.pieces))
+		sleep_run_end(&survey->walk->threads[utid].run, survey, utid);
 }
 
-static void offer_release(struct survey *survey, uint32_t utid, uint32_t releaser, int64_t ts,
+static void offer_release(struct survey *survey, uint32_t utid, uint32_t polled_utid, int64_t ts,
 			  bool waits_for_it)
 {
-	struct progress *poller = &survey->walk->threads[utid];
+	struct survey_thread *poller = &survey->walk->threads[utid];
 
-	if (!unlikely(poller->series.pieces))
+	if (!unlikely(poller->run.pieces))
 		return;
 	if (state_is_active(poller->state) &&
-	    !series_is_retry(&poller->series, running_at(survey, utid, ts) - poller->run_at_wake)) {
-		end_series(survey, utid);
+	    !sleep_run_is_retry(&poller->run, running_at(survey, utid, ts) - poller->run_at_wake)) {
+		end_sleep_run(survey, utid);
 		return;
 	}
-	if (poller->series.is_sure && state_is_active(poller->state))
+	if (poller->run.one_sleep_suffices && state_is_active(poller->state))
 		return;
-	series_offer_release(&poller->series, releaser, ts, quiet_at(survey, utid, ts));
-	/* It has only met this thread at a mutex, and was never held up by the sleep. */
-	poller->series.is_sure = waits_for_it && state_is_active(poller->state);
+	sleep_run_offer_release(&poller->run, polled_utid, ts, peers_idle_at(survey, utid, ts));
+	/* The poller is awake and the other waits for it, as at a mutex. Then one sleep is a poll.
+	 */
+	poller->run.one_sleep_suffices = waits_for_it && state_is_active(poller->state);
 }
 
 static void begin_wait(struct survey *survey, const struct change *wait)
 {
 	struct thread_facts *thread = &survey->threads[wait->utid];
-	struct progress *progress = &survey->walk->threads[wait->utid];
-	struct series *series = &progress->series;
+	struct survey_thread *progress = &survey->walk->threads[wait->utid];
+	struct sleep_run *run = &progress->run;
 
 	progress->work_ns = thread->running_ns - progress->run_at_wake;
-	progress->quiet_ns = quiet_at(survey, wait->utid, wait->ts);
-	progress->series.is_asleep = wait->source == WAKE_TIMER;
+	progress->peers_idle_ns = peers_idle_at(survey, wait->utid, wait->ts);
+	progress->run.is_asleep = wait->source == WAKE_TIMER;
 	progress->burst_size = 0;
 	progress->waits++;
 	thread->done_ts = 0;
-	if (unlikely(series->pieces) && !series_admits(series, wait, progress->work_ns))
-		end_series(survey, wait->utid);
+	if (unlikely(run->pieces) && !sleep_run_admits(run, wait, progress->work_ns))
+		end_sleep_run(survey, wait->utid);
 	if (wait->source == WAKE_TASK && wait->other != wait->utid)
 		offer_release(survey, wait->other, wait->utid, wait->ts, true);
 }
@@ -136,18 +139,18 @@ static void count_handoff(struct survey *survey, uint32_t utid, const struct wak
 {
 	struct thread_facts *waker = &survey->threads[utid],
 			    *waiter = &survey->threads[wake->waiter];
-	enum kinship kinship = waker->name_id == waiter->name_id ? NAMESAKE : STRANGER;
-	struct handoffs *sums[] = { &waker->ended[kinship], &waiter->waited[kinship],
+	enum name_match match = waker->name_id == waiter->name_id ? SAME_NAME : OTHER_NAME;
+	struct handoffs *sums[] = { &waker->ended[match], &waiter->waited[match],
 				    &waker->ended_in_process, &waiter->waited_in_process };
 	bool is_in_process =
-		kinship == STRANGER &&
+		match == OTHER_NAME &&
 		survey->focus->threads[utid].upid == survey->focus->threads[wake->waiter].upid;
 
 	for (size_t i = 0; i < (is_in_process ? 4 : 2); i++) {
 		sums[i]->count += by;
 		sums[i]->waited_ns += by * wake->waited_ns;
 	}
-	waker->feeding[kinship].count += by * wake->feeds;
+	waker->feeding[match].count += by * wake->feeds;
 }
 
 static void note_feeding(struct feeding *feeding, const struct wake *wake, int64_t ts)
@@ -173,7 +176,7 @@ static void count_barrier_wait(struct survey *survey, const struct wake *wake)
 /* Whether the wake-up goes on a burst, which is how a barrier releases its threads. */
 static bool extends_burst(struct survey *survey, uint32_t utid, uint32_t waiter, int64_t ts)
 {
-	struct progress *waker = &survey->walk->threads[utid];
+	struct survey_thread *waker = &survey->walk->threads[utid];
 	int64_t running_ns = running_at(survey, utid, ts),
 		gap_ns = running_ns - waker->run_at_waking;
 	bool extends = waker->burst_size && gap_ns <= MAX_BURST_GAP_NS &&
@@ -194,7 +197,7 @@ static void take_wake(struct survey *survey, uint32_t utid, const struct wake *w
 {
 	struct thread_facts *thread = &survey->threads[utid],
 			    *waiter = &survey->threads[wake->waiter];
-	struct progress *waker = &survey->walk->threads[utid];
+	struct survey_thread *waker = &survey->walk->threads[utid];
 	bool is_namesake = thread->name_id == waiter->name_id;
 
 	thread->rounds += !extends_burst(survey, utid, wake->waiter, ts) && is_namesake;
@@ -239,14 +242,14 @@ static void offer_lock_holder(struct survey *survey, const struct step *step)
 	    2 * step_duration(step) < name->lock_timeout_ns)
 		return;
 	for (size_t i = 0; i < LENGTH_OF(name->workers); i++) {
-		const struct progress *worker = &survey->walk->threads[name->workers[i]];
+		const struct survey_thread *worker = &survey->walk->threads[name->workers[i]];
 
 		if (name->workers[i] != utid && state_is_active(worker->state)) {
-			struct series *series = &survey->walk->threads[utid].series;
+			struct sleep_run *run = &survey->walk->threads[utid].run;
 
-			series_offer_release(series, name->workers[i], step->to.ts,
-					     quiet_at(survey, utid, step->to.ts));
-			series->is_sure = true;
+			sleep_run_offer_release(run, name->workers[i], step->to.ts,
+						peers_idle_at(survey, utid, step->to.ts));
+			run->one_sleep_suffices = true;
 			return;
 		}
 	}
@@ -256,40 +259,44 @@ static void end_wait(struct survey *survey, const struct step *step)
 {
 	const struct change *wait = &step->from;
 	struct thread_facts *thread = &survey->threads[wait->utid];
-	struct progress *progress = &survey->walk->threads[wait->utid];
-	struct series *series = &progress->series;
+	struct survey_thread *progress = &survey->walk->threads[wait->utid];
+	struct sleep_run *run = &progress->run;
 	int64_t ts = step->to.ts, waited_ns = step_duration(step);
 
 	thread->blocked_ns += waited_ns;
 	progress->run_at_wake = thread->running_ns;
-	progress->series.is_asleep = false;
+	progress->run.is_asleep = false;
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {
-		series_add_piece(series, step, progress->quiet_ns);
+		sleep_run_add_piece(run, step, progress->peers_idle_ns);
 		offer_lock_holder(survey, step);
 		return;
 	}
 
-	bool is_last_piece = unlikely(series->pieces) && series_ends_with(series, step);
+	bool is_last_piece = unlikely(run->pieces) && sleep_run_ends_with(run, step);
 
-	waited_ns = is_last_piece ? ts - series->start_ts : waited_ns;
+	waited_ns = is_last_piece ? ts - run->start_ts : waited_ns;
 
-	bool is_quiet =
-		wait_is_quiet(quiet_at(survey, wait->utid, ts) -
-				      (is_last_piece ? series->quiet_ns : progress->quiet_ns),
-			      waited_ns);
+	bool were_peers_idle = peers_were_idle(
+		peers_idle_at(survey, wait->utid, ts) -
+			(is_last_piece ? run->peers_idle_ns : progress->peers_idle_ns),
+		waited_ns);
 
 	if (is_last_piece) {
-		*ARRAY_PUSH(thread->long_waits) = (struct long_wait){
-			series->start_ts,	   ts,		 wait->other,	  series->pieces,
-			is_quiet ? WAIT_QUIET : 0, wait->source, .is_poll = false
-		};
-		if (!is_quiet && survey->threads[wait->other].name_id == thread->name_id)
-			survey->walk->names[thread->name_id].lock_timeout_ns = series->last_ns;
-		*series = (struct series){ 0 };
+		*ARRAY_PUSH(thread->long_waits) =
+			(struct long_wait){ run->start_ts,
+					    ts,
+					    wait->other,
+					    run->pieces,
+					    were_peers_idle ? WAIT_PEERS_IDLE : 0,
+					    wait->source,
+					    .is_poll = false };
+		if (!were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)
+			survey->walk->names[thread->name_id].lock_timeout_ns = run->last_ns;
+		*run = (struct sleep_run){ 0 };
 	}
-	end_series(survey, wait->utid);
-	if (is_quiet && survey->threads[wait->other].name_id == thread->name_id)
-		mark_wait(thread, progress->waits - 1, WAIT_QUIET);
+	end_sleep_run(survey, wait->utid);
+	if (were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)
+		mark_wait(thread, progress->waits - 1, WAIT_PEERS_IDLE);
 	thread->last_waker = wait->other;
 	thread->last_woken_ts = ts;
 	thread->requests += wait->other || wait->source == WAKE_NETWORK;
@@ -306,7 +313,7 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 {
 	struct thread_facts *thread = &survey->threads[utid];
 
-	end_series(survey, utid);
+	end_sleep_run(survey, utid);
 	thread->creator_slept =
 		thread->done_ts &&
 		thread->running_ns - survey->walk->threads[utid].run_at_telling <= MAX_LAST_WORK_NS;
@@ -320,21 +327,26 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 
 static void count_busy(struct survey *survey, const struct step *step)
 {
-	int by = (state_is_active(step->to.state) || step->to.state == STATE_BLOCKED) -
-		 (state_is_active(step->from.state) || step->from.state == STATE_BLOCKED);
+	struct survey_thread *progress = &survey->walk->threads[step->to.utid];
+	const struct change *to = &step->to;
+	bool is_busy = state_is_active(to->state) || to->state == STATE_BLOCKED ||
+		       (to->state == STATE_SLEEPING && survey->threads[to->other].is_main &&
+			survey->threads[to->other].creator == to->utid);
+	int by = is_busy - progress->is_busy;
 	struct namesakes *name = &survey->walk->names[survey->threads[step->to.utid].name_id];
 
 	if (!by)
 		return;
-	name->quiet_ns = quiet_at(survey, step->to.utid, step->to.ts);
+	name->peers_idle_ns = peers_idle_at(survey, step->to.utid, step->to.ts);
 	name->since_ts = step->to.ts;
 	name->busy += by;
+	progress->is_busy = is_busy;
 }
 
 static void take_focus_step(struct survey *survey, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
-	struct progress *progress = &survey->walk->threads[to->utid];
+	struct survey_thread *progress = &survey->walk->threads[to->utid];
 	struct namesakes *name = &survey->walk->names[survey->threads[to->utid].name_id];
 
 	if (from->state == STATE_RUNNING)
@@ -348,7 +360,7 @@ static void take_focus_step(struct survey *survey, const struct step *step)
 	count_busy(survey, step);
 	if (unlikely(name->lock_timeout_ns) && name->workers[0] != to->utid &&
 	    (state_is_active(from->state) && state_is_active(to->state)) &&
-	    (from->state == STATE_RUNNING || !progress->series.pieces)) {
+	    (from->state == STATE_RUNNING || !progress->run.pieces)) {
 		name->workers[1] = name->workers[0];
 		name->workers[0] = to->utid;
 	}
@@ -382,7 +394,8 @@ static void take_step(struct survey *survey, const struct step *step)
 	}
 	if (to->flags & CHANGE_WOKEN && to->other) {
 		survey->threads[to->other].wakes++;
-		end_series(survey, to->other);
+		survey->threads[to->other].wakes_focus |= survey->focus->threads[to->utid].selected;
+		end_sleep_run(survey, to->other);
 	}
 	if (survey->focus->threads[to->utid].selected)
 		take_focus_step(survey, step);
@@ -405,14 +418,31 @@ static void free_walk(struct survey *survey)
 	free(MOVE(survey->walk));
 }
 
+static void list_children(struct survey *survey)
+{
+	const struct focus *focus = survey->focus;
+
+	/* Threads are numbered in the order of their births. */
+	for (uint32_t utid = focus->utid_limit; utid-- > focus->first_utid;) {
+		struct thread_facts *thread = &survey->threads[utid];
+
+		if (focus->threads[utid].selected && focus->threads[thread->creator].selected) {
+			thread->next_sibling = survey->threads[thread->creator].first_child;
+			survey->threads[thread->creator].first_child = utid;
+		}
+	}
+}
+
 int survey_finish(struct survey *survey, struct store *store, struct error *err)
 {
 	free_walk(survey);
 
 	int rc = exits_settle(survey, store, err);
 
-	series_settle(survey);
+	sleep_run_settle(survey);
 	roles_assign(survey);
+	list_children(survey);
+	storms_find(survey);
 	if (rc == 0)
 		rc = slots_find(survey, store, err);
 	sharing_find(survey);

@@ -2,12 +2,13 @@
  * The first pass of a diagnosis: what each thread is, and what its waits were really for. The path,
  * the blame and the replay all read the timeline through this survey, so they cannot disagree.
  *
- * survey.c walks the timeline, with series.c for timeouts and polls. Afterwards exits.c finds who
- * ended each process, roles.c which threads are alike, slots.c which children waited for a job
+ * survey.c walks the timeline, with sleep_run.c for timeouts and polls. Afterwards exits.c finds
+ * who ended each process, roles.c which threads are alike, slots.c which children waited for a job
  * slot, and sharing.c which threads shared their work.
  */
 #pragma once
 
+#include "analyzer/analysis/runners.h"
 #include "analyzer/derive/focus.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
@@ -15,14 +16,14 @@
 
 /* The end_ts of a thread that outlived the window. */
 #define STILL_ALIVE INT64_MAX
-/* Two threads wake each other a few times in any case. This many times is a habit. */
-#define HABIT_COUNT 16
+/* Fewer wake-ups between two threads than this can come from start-up and exit alone. */
+#define REPEATED_WAKES 16
 /* A process that runs for less than this spends most of it in fork, exec and exit. */
 #define BRIEF_PROCESS_NS (5 * NS_PER_MS)
 
 enum wait_mark {
-	WAIT_BARRIER = 1, /* one waker ended it and several others at once */
-	WAIT_QUIET = 2,	  /* for a good part of it, no like thread had anything to do */
+	WAIT_BARRIER = 1,    /* one waker ended it and several others at once */
+	WAIT_PEERS_IDLE = 2, /* for a good part of it, no like thread had anything to do */
 };
 
 /*
@@ -49,13 +50,11 @@ struct feeding {
 };
 
 /* Threads with the same program and name, digits aside, are namesakes. */
-enum kinship {
-	STRANGER,
-	NAMESAKE,
-	KINSHIPS
+enum name_match {
+	OTHER_NAME,
+	SAME_NAME,
+	NAME_MATCHES
 };
-
-#define UNLIMITED_SLOTS UINT32_MAX
 
 /* How a child came to start when it did. */
 enum launch {
@@ -66,10 +65,12 @@ enum launch {
 
 struct thread_facts {
 	bool is_main, is_kernel;
-	bool has_own_name;  /* it is not a main thread, and is not named after its process */
+	bool has_own_name; /* it is not a main thread, and is not named after its process */
+	bool wakes_focus;
 	bool was_signalled; /* a signal ended its process */
 	uint32_t name_id;   /* namesakes share it */
 	uint32_t parent_upid, creator;
+	uint32_t job_upid; /* the first process of its job, as in jobs.h */
 	int64_t start_ts, end_ts, last_active_ts, last_sleep_ts;
 	uint32_t end_order; /* among deaths, for those at one timestamp */
 	struct change last; /* its stretch at the end of wall time, or its death */
@@ -79,9 +80,10 @@ struct thread_facts {
 	int64_t requests;      /* times that the network or another thread woke it */
 	int64_t rounds;	       /* times that it met its namesakes, as the waker or the woken */
 	int64_t barrier_waits; /* waits that were marked WAIT_BARRIER */
-	struct handoffs waited[KINSHIPS], ended[KINSHIPS]; /* its own waits, and those of others */
-	struct handoffs waited_in_process, ended_in_process; /* with strangers there */
-	struct feeding feeding[KINSHIPS];
+	struct handoffs waited[NAME_MATCHES],
+		ended[NAME_MATCHES]; /* its own waits, and those of others */
+	struct handoffs waited_in_process, ended_in_process; /* with threads of other names there */
+	struct feeding feeding[NAME_MATCHES];
 	uint32_t last_waker, barrier_peer;
 	int64_t last_woken_ts, resumed_ts; /* the second is when it then got a CPU */
 	int64_t done_ts;		   /* when its creator could know that it had ended */
@@ -103,11 +105,12 @@ struct thread_facts {
 	bool is_inner_stage;
 	int64_t feed_start_ts, feed_end_ts;
 
-	/* slots.c */
+	/* slots.c, inputs.c and storms.c */
 	uint32_t first_child, next_sibling; /* in the order of their births */
 	uint8_t launch;			    /* enum launch */
 	uint32_t slots;			    /* how many its creator had, unless LAUNCH_PLAIN */
-	uint32_t job; /* itself or its nearest ancestor whose creator had a limit on slots, or 0 */
+	uint32_t slot_holder; /* itself or its nearest ancestor whose creator had a limit on slots,
+				 or 0 */
 	ARRAY(uint32_t) inputs; /* earlier jobs whose output it names */
 	bool is_in_storm;	/* one of very many brief children */
 
@@ -135,9 +138,9 @@ struct survey {
 	enum subject subject;
 	uint32_t cpus; /* usable ones; at least 1 */
 	int64_t steps;
-	uint32_t last_utid; /* where the critical path ends, or 0 */
-	int64_t last_ts;
-	bool *is_final; /* by utid: a thread of a process whose end is the job's end */
+	uint32_t last_utid;	   /* where the critical path ends, or 0 */
+	int64_t first_ts, last_ts; /* the wall time; for selected jobs, their own part of it */
+	bool *is_final;		   /* by utid: a thread of a process whose end is the job's end */
 
 	struct survey_walk *walk; /* private to survey.c */
 };
@@ -207,5 +210,5 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 {
 	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
 	       survey->threads[wait.other].role == survey->threads[utid].role &&
-	       survey->threads[wait.other].handoffs >= HABIT_COUNT;
+	       survey->threads[wait.other].handoffs >= REPEATED_WAKES;
 }

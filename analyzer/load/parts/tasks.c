@@ -165,12 +165,14 @@ static int write_contexts(struct load *load, struct error *err)
 {
 	const struct contexts *contexts = &load_model(load)->contexts;
 	AUTO(rows)
-	struct rows *rows = rows_new(load_store(load), "_context", "id, recording_id, interrupt");
+	struct rows *rows =
+		rows_new(load_store(load), "_context", "id, recording_id, interrupt, disk_request");
 
 	ARRAY_EACH(context, contexts->list) {
 		rows_integer(rows, contexts->id_base + (context - contexts->list.items) + 1);
 		rows_integer(rows, load_recording_id(load));
 		rows_text(rows, context->interrupt);
+		rows_text(rows, (const char *[]){ NULL, "read", "write" }[context->request]);
 	}
 	return rows_finish(rows, err);
 }

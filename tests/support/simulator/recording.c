@@ -1,4 +1,4 @@
-/* What percept's collector adds to the kernel's events: facts, the census of tasks, arguments. */
+/* What percept's collector adds to the kernel's events: facts, the tasks that exist, arguments. */
 #include "common/tracefile/facts.h"
 #include "tests/support/simulator/machine.h"
 

@@ -54,8 +54,8 @@ static void check_invariants(struct store *store)
 		"OR wall_ns != (SELECT total(dur) FROM path_link)",
 		"SELECT ts FROM (SELECT *, lag(ts + dur, 1, (SELECT wall_start_ts FROM focus)) "
 		"OVER (ORDER BY ts) AS after FROM critical_path) WHERE dur <= 0 OR ts != after",
-		"SELECT cpus FROM whatif WHERE NOT (lower_ns <= estimate_ns AND estimate_ns <= "
-		"upper_ns)",
+		"SELECT cpus FROM whatif WHERE estimate_ns < span_ns - 1000 OR estimate_ns > "
+		"span_ns + work_ns + 1000",
 	};
 
 	for (size_t i = 0; i < LENGTH_OF(breaches); i++)

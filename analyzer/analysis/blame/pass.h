@@ -5,7 +5,7 @@
 #include "analyzer/derive/occupancy.h"
 #include "common/base/idmap.h"
 
-struct sheet {
+struct blame_pass {
 	const struct survey *survey;
 	const struct focus *focus;
 	struct blame *blame;
@@ -18,53 +18,55 @@ struct sheet {
 	struct idmap charge_numbers; /* of this bucket, by cause */
 };
 
-/* `sheet` is zeroed. */
-int sheet_begin(struct sheet *sheet, struct blame *blame, const struct survey *survey,
-		struct store *store, struct error *err);
-void sheet_cleanup(struct sheet *sheet);
-struct charge *sheet_find_charge(struct sheet *sheet, struct cause cause);
-void sheet_next_bucket(struct sheet *sheet);
+/* `pass` is zeroed. */
+int blame_pass_begin(struct blame_pass *pass, struct blame *blame, const struct survey *survey,
+		     struct store *store, struct error *err);
+void blame_pass_cleanup(struct blame_pass *pass);
+struct charge *blame_pass_find_charge(struct blame_pass *pass, struct cause cause);
+void blame_pass_next_bucket(struct blame_pass *pass);
 
 /* The cause's charge in this bucket, which goes on until `ts`. It is valid until the next call. */
-static inline struct charge *sheet_charge(struct sheet *sheet, struct cause cause, int64_t ts)
+static inline struct charge *blame_pass_charge(struct blame_pass *pass, struct cause cause,
+					       int64_t ts)
 {
-	uint32_t number = sheet->last_charges[cause.utid];
-	struct charge *charge = number ? &sheet->blame->charges.items[number - 1] : NULL;
+	uint32_t number = pass->last_charges[cause.utid];
+	struct charge *charge = number ? &pass->blame->charges.items[number - 1] : NULL;
 
-	if (unlikely(!charge || charge->bucket != sheet->bucket ||
+	if (unlikely(!charge || charge->bucket != pass->bucket ||
 		     charge->cause.kind != cause.kind || charge->cause.other != cause.other))
-		charge = sheet_find_charge(sheet, cause);
+		charge = blame_pass_find_charge(pass, cause);
 	charge->last_ts = ts;
 	return charge;
 }
 
 /* Enters the time up to `ts` in the ledger. Yields the idle CPUs that no thread was queued for. */
-static inline int32_t sheet_enter(struct sheet *sheet, struct cpu_shares shares, int64_t ts)
+static inline int32_t blame_pass_enter(struct blame_pass *pass, struct cpu_shares shares,
+				       int64_t ts)
 {
-	int64_t dur = ts - sheet->now, *ledger = sheet->blame->ledger;
+	int64_t dur = ts - pass->now, *ledger = pass->blame->ledger;
 
-	sheet->blame->used_ns[sheet->bucket] += dur * shares.used;
+	pass->blame->used_ns[pass->bucket] += dur * shares.used;
 	ledger[LEDGER_USED] += dur * shares.used;
 	ledger[LEDGER_OUTSIDE] += dur * shares.outside;
 	ledger[shares.throttled ? LEDGER_THROTTLED : LEDGER_IDLE_WHILE_QUEUED] +=
-		dur * occupancy_claim(&shares.idle, sheet->occupancy.queued);
+		dur * occupancy_claim(&shares.idle, pass->occupancy.queued);
 	if (unlikely(shares.unknown | shares.offline)) {
 		ledger[LEDGER_UNKNOWN] += dur * shares.unknown;
 		ledger[LEDGER_OFFLINE] += dur * shares.offline;
-		sheet->unknown_core_ns += dur * shares.unknown;
+		pass->unknown_core_ns += dur * shares.unknown;
 		if (shares.unknown)
-			sheet_charge(sheet, (struct cause){ .kind = KIND_UNKNOWN }, ts)->core_ns +=
-				dur * shares.unknown;
+			blame_pass_charge(pass, (struct cause){ .kind = KIND_UNKNOWN }, ts)
+				->core_ns += dur * shares.unknown;
 	}
 	return shares.idle;
 }
 
 /* Call it once the time up to `ts`, which is within the bucket, has been charged. */
-static inline void sheet_move_to(struct sheet *sheet, int64_t ts)
+static inline void blame_pass_move_to(struct blame_pass *pass, int64_t ts)
 {
-	sheet->now = ts;
-	if (unlikely(ts == sheet->bucket_end_ts))
-		sheet_next_bucket(sheet);
+	pass->now = ts;
+	if (unlikely(ts == pass->bucket_end_ts))
+		blame_pass_next_bucket(pass);
 }
 
 /* The ledger's entry for CPUs that are idle until a wake-up from that source. */
@@ -80,5 +82,7 @@ static inline enum ledger_entry ledger_entry_of(unsigned source)
 }
 
 /* Each walks the timeline, and leaves in *unknown_share how much of its own evidence is missing. */
-int job_blame(struct sheet *sheet, struct store *store, double *unknown_share, struct error *err);
-int pools_blame(struct sheet *sheet, struct store *store, double *unknown_share, struct error *err);
+int job_blame(struct blame_pass *pass, struct store *store, double *unknown_share,
+	      struct error *err);
+int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_share,
+		struct error *err);

@@ -1,4 +1,4 @@
-#include "analyzer/analysis/survey/series.h"
+#include "analyzer/analysis/survey/sleep_run.h"
 
 /* Between two pieces of one wait, a thread does almost no work: at most this, */
 #define MAX_RETRY_NS NS_PER_MS
@@ -6,66 +6,68 @@
 #define RETRY_PARTS 10
 #define SYSTEM_CALL_NS (50 * NS_PER_US)
 
-void series_add_piece(struct series *series, const struct step *step, int64_t quiet_ns)
+void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t peers_idle_ns)
 {
-	if (!series->pieces++) {
-		series->start_ts = step->from.ts;
-		series->quiet_ns = quiet_ns;
+	if (!run->pieces++) {
+		run->start_ts = step->from.ts;
+		run->peers_idle_ns = peers_idle_ns;
 	}
-	series->last_ns = step_duration(step);
-	series->longest_ns = MAX(series->longest_ns, series->last_ns);
+	run->last_ns = step_duration(step);
+	run->longest_ns = MAX(run->longest_ns, run->last_ns);
 }
 
-static bool has_polled(const struct series *series)
+static bool has_polled(const struct sleep_run *run)
 {
-	return series->releaser && series->release_piece == series->pieces &&
-	       (series->pieces >= 2 || series->is_sure);
+	return run->polled_utid && run->release_piece == run->pieces &&
+	       (run->pieces >= 2 || run->one_sleep_suffices);
 }
 
-bool series_is_retry(const struct series *series, int64_t work_ns)
+bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns)
 {
-	return work_ns <= MIN(MAX(series->last_ns / RETRY_PARTS, SYSTEM_CALL_NS), MAX_RETRY_NS);
+	return work_ns <= MIN(MAX(run->last_ns / RETRY_PARTS, SYSTEM_CALL_NS), MAX_RETRY_NS);
 }
 
-bool series_admits(const struct series *series, const struct change *wait, int64_t work_ns)
+bool sleep_run_admits(const struct sleep_run *run, const struct change *wait, int64_t work_ns)
 {
-	return wait->state == STATE_SLEEPING && !(has_polled(series) && wait->other) &&
-	       series_is_retry(series, work_ns);
+	return wait->state == STATE_SLEEPING && !(has_polled(run) && wait->other) &&
+	       sleep_run_is_retry(run, work_ns);
 }
 
-bool series_ends_with(const struct series *series, const struct step *step)
+bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step)
 {
 	const struct change *wait = &step->from;
 
 	/* A piece that is longer than the timeout belongs to another wait. */
 	return wait->state == STATE_SLEEPING &&
-	       (wait->other || (series->pieces >= 2 && wait->source > WAKE_TIMER)) &&
-	       step_duration(step) <= series->longest_ns + series->longest_ns / RETRY_PARTS;
+	       (wait->other || (run->pieces >= 2 && wait->source > WAKE_TIMER)) &&
+	       step_duration(step) <= run->longest_ns + run->longest_ns / RETRY_PARTS;
 }
 
-void series_offer_release(struct series *series, uint32_t releaser, int64_t ts, int64_t quiet_ns)
+void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_t ts,
+			     int64_t peers_idle_ns)
 {
-	series->releaser = releaser;
-	series->release_ts = ts;
-	series->release_piece = series->pieces + series->is_asleep;
-	series->is_quiet = wait_is_quiet(quiet_ns - series->quiet_ns, ts - series->start_ts);
+	run->polled_utid = polled_utid;
+	run->release_ts = ts;
+	run->release_piece = run->pieces + run->is_asleep;
+	run->were_peers_idle =
+		peers_were_idle(peers_idle_ns - run->peers_idle_ns, ts - run->start_ts);
 }
 
-void series_end(struct series *series, struct survey *survey, uint32_t utid)
+void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid)
 {
-	if (has_polled(series)) {
+	if (has_polled(run)) {
 		*ARRAY_PUSH(survey->threads[utid].long_waits) =
-			(struct long_wait){ series->start_ts,
-					    series->release_ts,
-					    series->releaser,
-					    series->pieces,
-					    series->is_quiet ? WAIT_QUIET : 0,
+			(struct long_wait){ run->start_ts,
+					    run->release_ts,
+					    run->polled_utid,
+					    run->pieces,
+					    run->were_peers_idle ? WAIT_PEERS_IDLE : 0,
 					    WAKE_TASK,
 					    .is_poll = true };
 		*ARRAY_PUSH(survey->turns) =
-			(struct path_turn){ series->release_ts, utid, series->releaser };
+			(struct path_turn){ run->release_ts, utid, run->polled_utid };
 	}
-	*series = (struct series){ .is_asleep = series->is_asleep };
+	*run = (struct sleep_run){ .is_asleep = run->is_asleep };
 }
 
 static int by_thread_and_time(const void *left, const void *right)
@@ -107,7 +109,7 @@ const struct long_wait *survey_find_long_wait(const struct survey *survey, uint3
 		       sizeof(struct long_wait), by_end);
 }
 
-void series_settle(struct survey *survey)
+void sleep_run_settle(struct survey *survey)
 {
 	/* One sleep, and then one wait, is no sign of a timeout. */
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {

@@ -1,0 +1,46 @@
+#include "analyzer/analysis/blame/pass.h"
+
+int blame_pass_begin(struct blame_pass *pass, struct blame *blame, const struct survey *survey,
+		     struct store *store, struct error *err)
+{
+	const struct focus *focus = survey->focus;
+
+	blame->buckets = buckets_even(focus->wall_start_ts, focus->wall_end_ts, BLAME_BUCKETS);
+	pass->survey = survey;
+	pass->focus = focus;
+	pass->blame = blame;
+	pass->now = focus->wall_start_ts;
+	pass->bucket_end_ts = buckets_start(&blame->buckets, 1);
+	pass->last_charges = mem_new(focus->utid_limit, sizeof(*pass->last_charges));
+	return occupancy_begin(&pass->occupancy, store, focus, err);
+}
+
+void blame_pass_cleanup(struct blame_pass *pass)
+{
+	occupancy_cleanup(&pass->occupancy);
+	idmap_cleanup(&pass->charge_numbers);
+	free(pass->last_charges);
+}
+
+struct charge *blame_pass_find_charge(struct blame_pass *pass, struct cause cause)
+{
+	struct blame *blame = pass->blame;
+	uint64_t key = ((uint64_t)cause.other * pass->focus->utid_limit + cause.utid) * KIND_COUNT +
+		       cause.kind;
+	uint32_t number = idmap_get(&pass->charge_numbers, key);
+
+	if (!number) {
+		*ARRAY_PUSH(blame->charges) =
+			(struct charge){ cause, pass->bucket, .first_ts = pass->now };
+		idmap_put(&pass->charge_numbers, key, number = blame->charges.count);
+	}
+	pass->last_charges[cause.utid] = number;
+	return &blame->charges.items[number - 1];
+}
+
+void blame_pass_next_bucket(struct blame_pass *pass)
+{
+	idmap_cleanup(&pass->charge_numbers);
+	pass->bucket++;
+	pass->bucket_end_ts = buckets_start(&pass->blame->buckets, pass->bucket + 1);
+}

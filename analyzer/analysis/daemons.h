@@ -1,0 +1,12 @@
+/* Work that a process beyond the scope does for it, such as a compiler cache or a build server. */
+#pragma once
+
+#include "analyzer/analysis/survey/survey.h"
+
+/* Of a thread beyond the scope: its first ancestor there that the recording has, or itself. */
+uint32_t daemons_find_root(const struct survey *survey, uint32_t utid);
+/*
+ * Adds to `threads`, a copy of the focus's, each daemon that ended a wait of the focus and that has
+ * or started a `wanted` thread, with all that it started. Yields whether that is any.
+ */
+bool daemons_adopt(const struct survey *survey, const bool *wanted, struct focus_thread *threads);

@@ -1,0 +1,136 @@
+#include "analyzer/analysis/findings/advice.h"
+
+#include "analyzer/analysis/findings/names.h"
+#include "analyzer/analysis/runners.h"
+#include "analyzer/timeline/context.h"
+
+struct command {
+	const struct runner *runner;
+	uint32_t stated; /* the slots that its flags ask for; 0 if they say nothing */
+};
+
+static int read_command(const struct survey *survey, struct store *store, uint32_t utid,
+			struct command *out, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open(store, "SELECT program, cmdline FROM main.process WHERE upid = :upid",
+			    &query, err);
+
+	*out = (struct command){ 0 };
+	if (rc < 0)
+		return rc;
+	query_bind_integer(query, ":upid", survey->focus->threads[utid].upid);
+	rc = query_next(query, err);
+	if (rc > 0 && (out->runner = runner_named(query_text(query, 0))))
+		out->stated = runner_stated_slots(out->runner, query_text(query, 1), 0);
+	return MIN(rc, 0);
+}
+
+/* The nearest ancestor that is a runner. *out has no runner if there is none. */
+static int find_runner_above(const struct survey *survey, struct store *store, uint32_t utid,
+			     struct command *out, struct error *err)
+{
+	int rc = 0;
+
+	*out = (struct command){ 0 };
+	while (rc == 0 && !out->runner && (utid = survey->threads[utid].creator))
+		rc = read_command(survey, store, utid, out, err);
+	return rc;
+}
+
+static int advise_job_limit(const struct survey *survey, const struct finding *finding,
+			    struct store *store, char **out, struct error *err)
+{
+	struct command own, above;
+	int rc = read_command(survey, store, finding->cause.other, &own, err);
+
+	if (rc == 0)
+		rc = find_runner_above(survey, store, finding->cause.other, &above, err);
+	if (rc != 0 || !own.runner)
+		return rc;
+	if (own.stated)
+		*out = mem_printf("Raise its %s%u to %s%u.", own.runner->short_flag, own.stated,
+				  own.runner->short_flag, survey->cpus);
+	else if (own.runner->has_jobserver && above.runner && above.runner->has_jobserver &&
+		 above.stated >= survey->cpus)
+		*out = mem_string(
+			"The make above it has more job slots, which this one does not get. "
+			"Start it as $(MAKE), or begin that recipe's line with +, and look for "
+			".NOTPARALLEL.");
+	else
+		*out = mem_printf("Run it with %s%u.", own.runner->short_flag, survey->cpus);
+	return 0;
+}
+
+static int advise_serial(const struct survey *survey, const struct finding *finding,
+			 struct store *store, char **out, struct error *err)
+{
+	AUTO(name) struct name job = { 0 };
+	struct command above;
+	int rc;
+
+	if (finding->late_job) {
+		rc = name_read(&job, survey, store, finding->late_job, err);
+		if (rc == 0)
+			*out = mem_printf("Start %s first: it waited only for a job slot, and that "
+					  "alone gains %s. Or split it.",
+					  job.title, units_duration(finding->sooner_gain_ns).text);
+		return rc;
+	}
+	rc = find_runner_above(survey, store, finding->cause.utid, &above, err);
+	if (rc == 0 && above.stated > 1 && finding->kind == KIND_SERIAL)
+		*out = mem_printf(
+			"%s had free job slots and nothing that it could start. Split that work, "
+			"make it faster, or remove the dependencies that hold it or the rest back.",
+			above.runner->program);
+	return rc;
+}
+
+static int advise_disk(const struct finding *finding, struct store *store, char **out,
+		       struct error *err)
+{
+	int64_t read_ns = 0, write_ns = 0;
+	AUTO(mem) char *request = NULL;
+	uint32_t context = 0;
+
+	ARRAY_EACH(charge, finding->charges) {
+		if ((*charge)->cause.kind != KIND_IO)
+			continue;
+		if ((*charge)->cause.other != context) {
+			free(MOVE(request));
+
+			int rc = context_disk_request(store, context = (*charge)->cause.other,
+						      &request, err);
+
+			if (rc < 0)
+				return rc;
+		}
+		if (request)
+			*(strcmp(request, "read") == 0 ? &read_ns : &write_ns) += (*charge)->own_ns;
+	}
+	if (2 * read_ns > finding->own_ns)
+		*out = mem_string(
+			"It waited for reads. Read from several threads or read ahead, read less, "
+			"or keep the files in the page cache.");
+	else if (2 * write_ns > finding->own_ns)
+		*out = mem_string(
+			"It waited for writes. Sync less often, write more between two syncs, or "
+			"put temporary files on tmpfs.");
+	return 0;
+}
+
+int advice_find(const struct diagnosis *diagnosis, const struct finding *finding,
+		struct store *store, char **out, struct error *err)
+{
+	switch (finding->kind) {
+	case KIND_JOB_LIMIT:
+		return advise_job_limit(&diagnosis->survey, finding, store, out, err);
+	case KIND_SERIAL:
+	case KIND_STRAGGLER:
+		return advise_serial(&diagnosis->survey, finding, store, out, err);
+	case KIND_IO:
+		return advise_disk(finding, store, out, err);
+	default:
+		return 0;
+	}
+}

@@ -1,0 +1,59 @@
+#include "analyzer/analysis/job_table.h"
+
+#include "analyzer/analysis/jobs.h"
+#include "analyzer/analysis/slack.h"
+#include "analyzer/store/rows.h"
+
+struct job_sums {
+	bool is_listed;
+	int64_t start_ts, end_ts, running_ns, path_ns, slack_ns;
+};
+
+static void add_thread(struct job_sums *job, const struct focus *focus,
+		       const struct thread_facts *thread, int64_t path_ns, int64_t slack_ns)
+{
+	if (!job->is_listed)
+		*job = (struct job_sums){ true, focus->wall_end_ts, focus->wall_start_ts,
+					  .slack_ns = SLACK_UNLIMITED };
+	job->start_ts = MIN(job->start_ts, MAX(thread->start_ts, focus->wall_start_ts));
+	job->end_ts = MAX(job->end_ts, MIN(thread->end_ts, focus->wall_end_ts));
+	job->running_ns += thread->running_ns;
+	job->path_ns += path_ns;
+	job->slack_ns = path_ns ? 0 : MIN(job->slack_ns, slack_ns);
+}
+
+int job_table_write(const struct survey *survey, const int64_t *path_ns, struct store *store,
+		    struct error *err)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(mem) int64_t *slack_ns = mem_new(focus->utid_limit, sizeof(*slack_ns));
+	AUTO(mem) struct job_sums *jobs = mem_new(focus->upid_limit, sizeof(*jobs));
+	AUTO(query) struct query *labels = NULL;
+	AUTO(rows)
+	struct rows *rows = rows_new(
+		store, "job",
+		"recording_id, upid, label, start_ts, end_ts, running_ns, path_ns, slack_ns");
+	int rc = slack_find(survey, store, slack_ns, err);
+
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
+		if (survey->threads[utid].role || path_ns[utid])
+			add_thread(&jobs[survey->threads[utid].job_upid], focus,
+				   &survey->threads[utid], path_ns[utid], slack_ns[utid]);
+	for (uint32_t upid = 1; upid < focus->upid_limit && rc == 0; upid++) {
+		const struct job_sums *job = &jobs[upid];
+		AUTO(mem) char *label = NULL;
+
+		if (!job->is_listed)
+			continue;
+		rc = jobs_read_label(store, &labels, upid, &label, err);
+		rows_integer(rows, focus->recording_id);
+		rows_integer(rows, upid);
+		rows_text(rows, label);
+		rows_integer(rows, job->start_ts);
+		rows_integer(rows, job->end_ts);
+		rows_integer(rows, job->running_ns);
+		rows_integer(rows, job->path_ns);
+		rows_integer_if(rows, job->slack_ns < SLACK_UNLIMITED, job->slack_ns);
+	}
+	return rc < 0 ? rc : rows_finish(rows, err);
+}

@@ -1,0 +1,75 @@
+#include "analyzer/analysis/jobs.h"
+
+#include <fnmatch.h>
+
+#include "common/base/embedded.h"
+#include "common/base/mem.h"
+
+static const struct tool {
+	const char *programs; /* a pattern, as in ksh */
+	bool is_driver;
+	const char *naming_flag; /* its value names the work; without one, the source or the output
+				    does */
+} tools[] = {
+	{ "?(*-)@(cc|c++|gcc|g++|gfortran|clang|clang++|nvcc)?(-[0-9]*)", true, NULL },
+	{ "ccache", true, NULL },
+	{ "@(rustc|rustdoc)", true, "--crate-name" },
+	{ "compile", false, "-p" }, /* Go's */
+	{ "@(link|ld|ld.*|mold|as)", false, NULL },
+};
+
+#define SOURCE_FILE "*.@(c|cc|cpp|cxx|C|m|mm|s|S|f|f90|F90|cu)"
+
+static const struct tool *tool_of(const char *program)
+{
+	for (size_t i = 0; i < LENGTH_OF(tools); i++)
+		if (fnmatch(tools[i].programs, program, FNM_EXTMATCH) == 0)
+			return &tools[i];
+	return NULL;
+}
+
+bool jobs_is_driver(const char *program)
+{
+	const struct tool *tool = tool_of(program);
+
+	return tool && tool->is_driver;
+}
+
+char *jobs_label(const char *program, const char *cmdline, const char *label)
+{
+	const struct tool *tool = tool_of(program);
+	AUTO(mem) char *words = mem_string(tool ? cmdline : "");
+	const char *previous = "", *source = NULL, *output = NULL;
+	size_t sources = 0;
+
+	for (char *rest = words, *word; tool && (word = strsep(&rest, " ")); previous = word) {
+		if (tool->naming_flag && strcmp(previous, tool->naming_flag) == 0)
+			return mem_printf("%s %s", program, word);
+		if (strcmp(previous, "-o") == 0) {
+			output = word;
+		} else if (*word != '-' && fnmatch(SOURCE_FILE, word, FNM_EXTMATCH) == 0) {
+			source = word;
+			sources++;
+		}
+	}
+	if (sources == 1)
+		return mem_printf("%s %s", program, source);
+	return output ? mem_printf("%s -o %s", program, output) : mem_string(label);
+}
+
+int jobs_read_label(struct store *store, struct query **query, uint32_t upid, char **out,
+		    struct error *err)
+{
+	int rc =
+		*query ? 0 : query_open(store, embedded_text("schema/queries/job.sql"), query, err);
+
+	if (rc < 0)
+		return rc;
+	query_bind_integer(*query, ":upid", upid);
+	rc = query_next(*query, err);
+	*out = rc > 0 ? jobs_label(query_text(*query, 0), query_text(*query, 1),
+				   query_text(*query, 2))
+		      : mem_string("unknown");
+	query_reset(*query);
+	return MIN(rc, 0);
+}

@@ -1,0 +1,19 @@
+/*
+ * Speaks of the user's work. A job is a process; or a compiler's driver with all that it starts, so
+ * gcc, cc1 and as are one job. It is named by what it reads or makes.
+ */
+#pragma once
+
+#include "analyzer/store/query.h"
+
+/* Whether all that this program starts is a part of its own job. */
+bool jobs_is_driver(const char *program);
+/* The label of the job whose first process that is. `query` is NULL at first, and is kept for the
+ * next. */
+int jobs_read_label(struct store *store, struct query **query, uint32_t upid, char **out,
+		    struct error *err);
+/*
+ * A job's label from its first process: "gcc big.c", "gcc -o app" or "rustc serde". `cmdline` is ""
+ * if it is not known. For any other program it is `label`. The caller frees it.
+ */
+char *jobs_label(const char *program, const char *cmdline, const char *label);

@@ -1,0 +1,63 @@
+#include "analyzer/analysis/runners.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "common/base/mem.h"
+
+static const struct runner runners[] = {
+	{ "make", "-j", "--jobs", 1, .has_jobserver = true },
+	{ "gmake", "-j", "--jobs", 1, .has_jobserver = true },
+	{ "ninja", "-j", "--jobs", .default_slots = 0 },
+	{ "samu", "-j", "--jobs", .default_slots = 0 },
+	{ "cargo", "-j", "--jobs", .default_slots = 0 },
+	{ "xargs", "-P", "--max-procs", 1, .valued_letters = "adEILnPs" },
+	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs" },
+};
+
+const struct runner *runner_named(const char *program)
+{
+	for (size_t i = 0; i < LENGTH_OF(runners); i++)
+		if (strcmp(program, runners[i].program) == 0)
+			return &runners[i];
+	return NULL;
+}
+
+/* What follows the flag in that word, as in -j4, -sj4 or --jobs=4; NULL if it has no such flag. */
+static const char *after_flag(const struct runner *runner, const char *word)
+{
+	size_t size = strlen(runner->long_flag);
+
+	if (strncmp(word, runner->long_flag, size) == 0 && (!word[size] || word[size] == '='))
+		return word + size + (word[size] == '=');
+	if (word[0] != '-')
+		return NULL;
+
+	/* These letters take no value in any of the runners. */
+	const char *letter = word + 1 + strspn(word + 1, "0Bkrstv");
+
+	return *letter == runner->short_flag[1] ? letter + 1 : NULL;
+}
+
+uint32_t runner_stated_slots(const struct runner *runner, const char *cmdline, uint32_t fallback)
+{
+	const char *program = strstr(cmdline, runner->program);
+	AUTO(mem) char *words = mem_string(program ? strchrnul(program, ' ') : "");
+	bool is_value = false;
+
+	for (char *rest = words, *word; (word = strsep(&rest, " "));) {
+		const char *value = after_flag(runner, word);
+
+		if (runner->valued_letters && *word && *word != '-' && !is_value)
+			break;
+		is_value = runner->valued_letters && word[0] == '-' && word[1] &&
+			   (word[1] == '-' ? !strchr(word, '=') && value
+					   : strchr(runner->valued_letters, word[1]) && !word[2]);
+		if (!value)
+			continue;
+		value = *value ? value : rest ?: "";
+		fallback = isdigit((unsigned char)*value) ? strtoul(value, NULL, 10) : 0;
+		fallback = fallback ?: UNLIMITED_SLOTS;
+	}
+	return fallback;
+}

@@ -1,0 +1,21 @@
+/* The programs that are known to run independent jobs from a number of slots. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define UNLIMITED_SLOTS UINT32_MAX
+
+struct runner {
+	const char *program, *short_flag, *long_flag;
+	uint32_t default_slots; /* 0: it depends on the machine */
+	/* If its options end at a command to run: those of them whose value may be the next word.
+	 */
+	const char *valued_letters;
+	bool has_jobserver; /* one that it starts can share its slots */
+};
+
+/* NULL for any other program. */
+const struct runner *runner_named(const char *program);
+/* The limit that a runner's command line states; `fallback` if it states none. */
+uint32_t runner_stated_slots(const struct runner *runner, const char *cmdline, uint32_t fallback);

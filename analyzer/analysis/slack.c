@@ -1,0 +1,76 @@
+/*
+ * Goes back from the end, which has no slack. A thread has no more slack than one that it wakes,
+ * makes or is joined by. Before a wait for another thread, it has that wait's length more.
+ *
+ *	make   S.......................  run      joins both
+ *	long   =======================            no slack
+ *	short  ========                           what make's wait still had to go
+ *
+ * It is the recorded order that counts, so a job that frees a slot for a critical one has no slack.
+ */
+#include "analyzer/analysis/slack.h"
+
+#include "analyzer/timeline/rewind.h"
+
+struct scan {
+	const struct survey *survey;
+	int64_t *slack_ns;
+	int64_t *woken_ts; /* by utid: the end of the wait that it is in, or 0 */
+};
+
+static int64_t slack_at(const struct scan *scan, uint32_t utid, int64_t ts)
+{
+	int64_t waiting_ns = scan->woken_ts[utid] ? scan->woken_ts[utid] - ts : 0;
+
+	return MIN(scan->slack_ns[utid] + waiting_ns, SLACK_UNLIMITED);
+}
+
+static void limit(struct scan *scan, uint32_t utid, int64_t slack_ns)
+{
+	scan->slack_ns[utid] = MIN(scan->slack_ns[utid], slack_ns);
+}
+
+static void take_change(struct scan *scan, const struct change *change)
+{
+	const struct survey *survey = scan->survey;
+	const struct thread_facts *thread = &survey->threads[change->utid];
+
+	scan->slack_ns[change->utid] = slack_at(scan, change->utid, change->ts);
+	scan->woken_ts[change->utid] = 0;
+	if (change->state == STATE_NONE && !thread->was_killed && thread->creator)
+		limit(scan, change->utid, slack_at(scan, thread->creator, change->ts));
+	if (!(change->flags & CHANGE_WOKEN) || !change->other || change->other == change->utid)
+		return;
+	limit(scan, survey->threads[change->other].ender ?: change->other,
+	      scan->slack_ns[change->utid]);
+	if (!(change->flags & CHANGE_BIRTH))
+		scan->woken_ts[change->utid] = change->ts;
+}
+
+int slack_find(const struct survey *survey, struct store *store, int64_t *slack_ns,
+	       struct error *err)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(mem) int64_t *woken_ts = mem_new(focus->utid_limit, sizeof(*woken_ts));
+	AUTO(rewind) struct rewind *rewind = NULL;
+	struct scan scan = { survey, slack_ns, woken_ts };
+	const struct change *changes;
+	int rc = rewind_open(store, focus_window(focus), survey->last_ts, &rewind, err);
+
+	for (uint32_t utid = 0; utid < focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+
+		slack_ns[utid] = survey->is_final[utid] && !thread->was_killed
+					 ? MAX(survey->last_ts - thread->end_ts, 0)
+					 : SLACK_UNLIMITED;
+	}
+	while (rc >= 0 && (rc = rewind_next(rewind, &changes, err)) > 0) {
+		for (const struct change *change = changes + rc; change-- > changes;)
+			if (change->utid && change->state != STATE_MOVED &&
+			    change->ts <= survey->last_ts && change->ts >= focus->wall_start_ts)
+				take_change(&scan, change);
+		if (changes->ts < focus->wall_start_ts)
+			break;
+	}
+	return MIN(rc, 0);
+}

@@ -1,0 +1,39 @@
+/* A file that is one job's output and a later job's argument is a dependency. */
+#include "analyzer/analysis/survey/internal.h"
+
+static uint64_t hash_of(const char *path)
+{
+	uint64_t hash = 0xcbf29ce484222325ULL; /* FNV-1a */
+
+	for (; *path; path++)
+		hash = (hash ^ (uint8_t)*path) * 0x100000001b3ULL;
+	return hash;
+}
+
+void inputs_find(struct survey *survey, uint32_t utid, char *cmdline, struct idmap *makers)
+{
+	struct thread_facts *job = &survey->threads[utid];
+	bool is_next_output = false;
+
+	for (char *word; (word = strsep(&cmdline, " ;<"));) {
+		const char *path = word + strspn(word, ">");
+		bool is_output = is_next_output || path != word;
+
+		if (*word)
+			is_next_output = !*path || strcmp(word, "-o") == 0;
+		if (!*path)
+			continue;
+
+		/* A job that changed its folder spells the path otherwise, so the last part will
+		 * do. */
+		uint64_t whole = hash_of(path), last = hash_of(basename(path));
+		uint32_t maker = idmap_get(makers, whole) ?: idmap_get(makers, last);
+
+		if (is_output) {
+			idmap_put(makers, whole, utid);
+			idmap_put(makers, last, utid);
+		} else if (maker && survey->threads[maker].end_ts <= job->start_ts) {
+			*ARRAY_PUSH(job->inputs) = maker;
+		}
+	}
+}

@@ -1,0 +1,50 @@
+/*
+ * Finds the timer sleeps of one thread that were really one wait: timeouts that it took up again,
+ * or polls for something that another thread then did.
+ *
+ *	timeouts  S..t S..t S.woken      one wait, for the waker
+ *	polls     S..t S..t S..x..t run  one wait, until x; the rest is the timer's
+ */
+#pragma once
+
+#include "analyzer/analysis/survey/survey.h"
+
+/* A lock is held all through a wait for it. This part of the wait may pass in handing it over. */
+#define QUIET_PARTS 4
+
+/* Timer sleeps with almost no work between them. A zeroed one has none. */
+struct sleep_run {
+	uint32_t pieces;
+	bool is_asleep; /* in a piece that is not counted yet */
+	int64_t start_ts, last_ns, longest_ns;
+	int64_t peers_idle_ns; /* for how long, by start_ts, no thread of its name had been at work
+				*/
+
+	uint32_t polled_utid; /* who may have been polled for, in the piece `release_piece` */
+	uint32_t release_piece;
+	int64_t release_ts;
+	bool were_peers_idle;	 /* until then */
+	bool one_sleep_suffices; /* as a sign of polling */
+};
+
+/* Whether, for a good part of a wait, no like thread had anything to do. */
+static inline bool peers_were_idle(int64_t peers_idle_ns, int64_t waited_ns)
+{
+	return peers_idle_ns * QUIET_PARTS > waited_ns;
+}
+
+/* A timer ended the thread's sleep, at whose start its peers had been idle for `peers_idle_ns`. */
+void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t peers_idle_ns);
+/* Whether that much work since the last piece is still almost none. */
+bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns);
+/* Whether a wait that follows `work_ns` of work can belong to the run. */
+bool sleep_run_admits(const struct sleep_run *run, const struct change *wait, int64_t work_ns);
+/* Whether the wait that ends in this step is the run's last piece. */
+bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step);
+/* `polled_utid` did something that the thread may be polling for. */
+void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_t ts,
+			     int64_t peers_idle_ns);
+/* The thread does something else, so if it was polling, it has seen what it polled for. */
+void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid);
+/* After the walk, and once all turns have been added. */
+void sleep_run_settle(struct survey *survey);

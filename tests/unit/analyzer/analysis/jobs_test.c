@@ -1,0 +1,27 @@
+#include "analyzer/analysis/jobs.h"
+#include "common/base/mem.h"
+#include "tests/unit/suite.h"
+
+static void a_job_is_named_by_its_source_its_output_or_its_crate(void)
+{
+	static const char *const cases[][3] = {
+		{ "gcc", "gcc -O2 -I inc -MF a.d -c src/a.c -o a.o", "gcc src/a.c" },
+		{ "x86_64-linux-gnu-g++-12", "g++ a.cc b.cc -o app",
+		  "x86_64-linux-gnu-g++-12 -o app" },
+		{ "ld.gold", "ld.gold -m elf_x86_64 -o app a.o", "ld.gold -o app" },
+		{ "rustc", "rustc --edition=2021 --crate-name serde src/lib.rs", "rustc serde" },
+		{ "compile", "compile -o /tmp/b1/_pkg_.a -p net/http a.go", "compile net/http" },
+		{ "gcc", "", "as it was" },
+		{ "sccache", "sccache a.c", "as it was" },
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+		AUTO(mem) char *label = jobs_label(cases[i][0], cases[i][1], "as it was");
+
+		ASSERT_TEXT(label, cases[i][2]);
+	}
+	CU_ASSERT(jobs_is_driver("clang++-14") && !jobs_is_driver("cc1") &&
+		  !jobs_is_driver("make"));
+}
+
+SUITE("jobs", TEST(a_job_is_named_by_its_source_its_output_or_its_crate));
