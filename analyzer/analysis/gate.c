@@ -54,6 +54,10 @@ static bool parse_limit(char *text, struct gate *gate)
 		gate->is_percent = gate->is_change = false;
 	}
 	text += *text == '+' || *text == '-';
+	/* Seconds would be a poor guess here, where a percentage is as likely. */
+	if (gate->metric == METRIC_AT_STAKE && !gate->is_percent && strtod(text, NULL) &&
+	    !text[strspn(text, "0123456789.")])
+		return false;
 	if (metric_specs[gate->metric].is_duration && !gate->is_percent) {
 		bool is_good = units_parse_duration(text, &ns);
 

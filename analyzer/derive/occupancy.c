@@ -11,9 +11,12 @@ static int read_throttlings(struct occupancy *occupancy, struct store *store, st
 	int rc = query_open_for(store, occupancy->focus->recording_id,
 				embedded_text("schema/queries/throttlings.sql"), &query, err);
 
+	if (rc == 0)
+		query_bind_integer(query, ":start_ts", occupancy->focus->wall_start_ts);
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
 		*ARRAY_PUSH(occupancy->throttlings) =
-			(struct throttling){ query_integer(query, 0), query_integer(query, 1) };
+			(struct throttling){ query_integer(query, 0), query_integer(query, 1),
+					     query_integer(query, 2) };
 	return rc;
 }
 

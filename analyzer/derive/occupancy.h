@@ -43,6 +43,7 @@ struct cpu_state {
 
 struct throttling {
 	int64_t from_ts, to_ts;
+	int64_t counted_ns; /* the kernel's total by the reading after to_ts */
 };
 
 struct occupancy {
@@ -55,6 +56,7 @@ struct occupancy {
 	int32_t contested; /* CPUs that other work holds while a thread queues for them */
 	ARRAY(struct throttling) throttlings;
 	size_t throttling;
+	int64_t throttled_ns; /* CPUs x time put down to the quota so far */
 };
 
 /* `occupancy` is zeroed, and borrows the focus. */
@@ -97,7 +99,9 @@ static inline int32_t occupancy_behind_outside(const struct occupancy *occupancy
 		   MIN(occupancy->queued - idle, occupancy->uses[true][USE_OUTSIDE]));
 }
 
-static inline struct cpu_shares occupancy_shares(struct occupancy *occupancy, int64_t ts)
+/* Call it once for each stretch of time, in order. */
+static inline struct cpu_shares occupancy_shares(struct occupancy *occupancy, int64_t ts,
+						 int64_t until_ts)
 {
 	const int32_t *usable = occupancy->uses[true];
 	struct cpu_shares shares = { .idle = occupancy->usable };
@@ -111,12 +115,18 @@ static inline struct cpu_shares occupancy_shares(struct occupancy *occupancy, in
 	}
 	if (!occupancy->queued)
 		return shares;
-	if (unlikely(occupancy->throttlings.count) && shares.idle &&
-	    occupancy_is_throttled(occupancy, ts))
+	/* Where other work fills the CPUs, only the kernel's count tells the quota from that work.
+	 */
+	if (unlikely(occupancy->throttlings.count) && occupancy_is_throttled(occupancy, ts) &&
+	    (shares.idle ||
+	     occupancy->throttled_ns <
+		     occupancy->throttlings.items[occupancy->throttling].counted_ns)) {
 		shares.throttled = MIN(occupancy->queued, shares.idle + shares.outside);
-	else if (shares.outside)
+		occupancy->throttled_ns += shares.throttled * (until_ts - ts);
+	} else if (shares.outside) {
 		shares.starved =
 			MIN(occupancy_behind_outside(occupancy, shares.idle), shares.outside);
+	}
 	return shares;
 }
 

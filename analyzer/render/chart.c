@@ -193,7 +193,7 @@ void chart_add_axis(struct buffer *out, int64_t from_ns, int64_t to_ns, size_t w
 
 void chart_add_times(struct buffer *out, int64_t from_ns, int64_t to_ns)
 {
-	double from = (double)from_ns, to = (double)to_ns, precision = (to - from) / 10;
+	double from = (double)from_ns, to = (double)to_ns, precision = (to - from) / 20;
 
 	buffer_printf(out, "%s-%s", time_label(from, precision, to).text,
 		      time_label(to, precision, to).text);

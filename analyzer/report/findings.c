@@ -7,6 +7,7 @@
 #include "common/base/text.h"
 
 #define TRY_WIDTH 6
+#define LEAST_WIDE_COLUMNS 80
 
 static char *evidence_command(const struct report *report, const char *command)
 {
@@ -77,7 +78,9 @@ void findings_print(const struct report *report, const struct diagnosis_tables *
 
 	if (!count && tables->verdict->rows.count)
 		print_no_findings(report, tables);
-	for (size_t row = 0; row < count; row++)
+	/* On a narrow terminal the label gets a line of its own. */
+	for (size_t row = 0; row < count && terminal_drawing_width(terminal) >= LEAST_WIDE_COLUMNS;
+	     row++)
 		width = MAX(width, strlen(table_text(findings, row, "kind")) + 5);
 	for (size_t row = 0; row < count; row++) {
 		AUTO(mem)

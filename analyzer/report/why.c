@@ -31,10 +31,10 @@ static const char *meaning(const char *bucket)
 
 static void print_ledger(const struct report *report, struct table *ledger)
 {
+	unsigned cpus = cpulist_count(&report->focus->usable_cpus);
 	AUTO(mem)
-	char *title =
-		mem_printf("Where %u CPUs x %s went", cpulist_count(&report->focus->usable_cpus),
-			   units_duration(focus_wall_ns(report->focus)).text);
+	char *title = mem_printf("Where %u CPU%s x %s went", cpus, cpus == 1 ? "" : "s",
+				 units_duration(focus_wall_ns(report->focus)).text);
 	size_t shown = 0;
 
 	table_sort(ledger, "core_ns", &(struct error){ 0 });
@@ -58,9 +58,9 @@ static void print_headline(const struct report *report, const struct diagnosis_t
 	size_t count = tables->findings->rows.count + tables->findings->omitted;
 	AUTO(buffer) struct buffer line = { 0 };
 
-	buffer_printf(&line, "Used %.2f of %u CPUs for %s.",
+	buffer_printf(&line, "Used %.2f of %u CPU%s for %s.",
 		      ledger->rows.count ? table_real(ledger, 0, "share") * cpus : 0, cpus,
-		      units_duration(focus_wall_ns(report->focus)).text);
+		      cpus == 1 ? "" : "s", units_duration(focus_wall_ns(report->focus)).text);
 	if (count) {
 		buffer_add_char(&line, ' ');
 		phrase_add_count(&line, (int64_t)count, "finding:", "findings:");

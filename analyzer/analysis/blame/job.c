@@ -12,7 +12,7 @@
 #include "analyzer/analysis/blame/pass.h"
 
 /* Its peers have done their share if each did at least this part of what the straggler has. */
-#define SHARE_PARTS 50
+#define SHARE_PARTS 20
 /* As in flock, sh, make, gcc and cc1. */
 #define MAX_HOLDER_DEPTH 8
 
@@ -33,7 +33,7 @@ struct path_thread {
 struct team {
 	uint32_t at_work, lock_waiters;
 	int64_t done_ns;    /* the work of all the shares that its threads have finished */
-	struct round round; /* since a barrier last let its threads go */
+	struct round round; /* since one of its threads last got more work */
 };
 
 struct job_pass {
@@ -249,7 +249,7 @@ static struct charge *charge(struct job_pass *job, struct cause cause, int64_t t
 static void charge_until(struct job_pass *job, int64_t ts)
 {
 	struct blame_pass *pass = job->pass;
-	struct cpu_shares shares = occupancy_shares(&pass->occupancy, pass->now);
+	struct cpu_shares shares = occupancy_shares(&pass->occupancy, pass->now, ts);
 	struct cause cause = cause_of_path(job, shares, ts);
 	int64_t dur = ts - pass->now, own_ns = dur;
 	int32_t unused = shares.idle + shares.outside, denied = shares.starved + shares.throttled;
@@ -323,7 +323,9 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	if (step->from.state == STATE_RUNNING) {
 		thread->work_ns += step_duration(step);
 	} else if (state_is_blocked(step->from.state)) {
-		if (thread->wait.marks & WAIT_BARRIER)
+		/* A barrier begins a round; and a team that still gets new work has not finished.
+		 */
+		if (thread->wait.marks & WAIT_BARRIER || !thread->is_at_work)
 			team->round = (struct round){ to->ts, team->done_ns };
 	} else if (unlikely(step->from.state == STATE_NONE)) {
 		thread->next_child = facts->first_child;

@@ -1,42 +1,16 @@
 /*
  * The blame of a service. Idle CPUs are no fault there, and neither is sleep. Each pool's time is
- * split by what it would be blamed on, and judged in each twentieth of the wall time:
- *
- * - A pool with almost no idle time is full, and its largest share names the kind.
- * - Before it is full, an obstruction counts once it takes as long as the work itself.
- *
- * The pool that was held back longest gets that stretch's charges, with one for each other process.
+ * split by what it would be blamed on, and holds.c judges it in each period.
  */
+#include "analyzer/analysis/blame/holds.h"
 #include "analyzer/analysis/blame/pass.h"
-
-#define PERIOD_BUCKETS 10
-/* A full pool is idle for less than this part of its threads' time. */
-#define FULL_PARTS 20
 
 struct pool_thread {
 	struct change stretch;
-	int64_t since_ts;
+	int64_t since_ts, active_ns; /* the second within this period */
+	int64_t throttled_ns;	     /* the service's, at since_ts */
 	struct wait_cursor cursor;
 	uint8_t kind;
-};
-
-/* A weighted majority vote. */
-struct vote {
-	uint32_t id;
-	int64_t lead_ns;
-};
-
-struct period {
-	int64_t time[KIND_COUNT];
-	struct vote starver, interrupt, request;
-};
-
-/* How a pool was held back in one period. */
-struct hold {
-	struct cause cause;
-	uint32_t period;
-	int64_t held_ns, running_ns;
-	bool is_full, is_sure;
 };
 
 struct pool_state {
@@ -56,7 +30,9 @@ struct service {
 	struct pool_thread *threads;
 	struct pool_state *pools;
 	struct last_run *last_runs; /* by CPU */
-	ARRAY(struct hold) holds;
+	hold_list holds;
+	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
+	int64_t throttled_ns;	     /* time so far in which the quota held a thread back */
 	int32_t disk_waits;
 	int64_t stall_core_ns; /* idle since no thread of the scope has been active */
 };
@@ -69,19 +45,13 @@ static void service_cleanup(struct service *service)
 	free(service->holds.items);
 }
 
-static void vote_for(struct vote *vote, uint32_t id, int64_t ns)
-{
-	vote->lead_ns += vote->id == id ? ns : -ns;
-	if (vote->lead_ns < 0)
-		*vote = (struct vote){ id, -vote->lead_ns };
-}
-
 /* Why a thread has been queued, by who holds its CPU or has just left it. */
 static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t *holder)
 {
 	struct blame_pass *pass = service->pass;
 	const struct focus_thread *threads = pass->focus->threads;
-	const struct change *stretch = &service->threads[utid].stretch;
+	const struct pool_thread *thread = &service->threads[utid];
+	const struct change *stretch = &thread->stretch;
 	int cpu = pass->occupancy.queue_cpus[utid];
 
 	*holder = cpu < 0 ? 0 : pass->occupancy.cpus[cpu].utid;
@@ -89,6 +59,9 @@ static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t 
 		*holder = service->last_runs[cpu].utid;
 	if (*holder == utid)
 		*holder = 0;
+	if (2 * (service->throttled_ns - thread->throttled_ns) > pass->now - thread->since_ts &&
+	    pass->now - stretch->ts >= MAX_WAKE_LATENCY_NS)
+		return KIND_THROTTLED;
 	if (*holder &&
 	    (!threads[*holder].selected ||
 	     (service->survey->subject == SUBJECT_MACHINE &&
@@ -97,8 +70,6 @@ static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t 
 		return KIND_STARVED;
 	if (pass->now - stretch->ts < (*holder ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
 		return KIND_OVERSUBSCRIBED;
-	if (occupancy_is_throttled(&pass->occupancy, pass->now - 1))
-		return KIND_THROTTLED;
 	if (!*holder)
 		return cpu >= 0 && cpu == stretch->cpu &&
 				       pass->occupancy.cpus[cpu].use == USE_IDLE &&
@@ -121,12 +92,21 @@ static void settle(struct service *service, uint32_t utid)
 	unsigned kind = thread->kind;
 	uint32_t holder = 0;
 
-	thread->since_ts = service->pass->now;
-	if (thread->stretch.state == STATE_NONE || !dur)
-		return;
-	if (state_is_queued(thread->stretch.state)) {
+	if (dur && state_is_queued(thread->stretch.state)) {
 		kind = kind_of_queue(service, utid, &holder);
 		service->pass->blame->pools[role].runnable_ns += dur;
+	}
+	thread->since_ts = service->pass->now;
+	thread->throttled_ns = service->throttled_ns;
+	if (thread->stretch.state == STATE_NONE || !dur)
+		return;
+	if (state_is_active(thread->stretch.state)) {
+		period->active_ns += dur;
+		thread->active_ns += dur;
+		if (thread->active_ns > period->hottest_ns) {
+			period->hottest = utid;
+			period->hottest_ns = thread->active_ns;
+		}
 	}
 	period->time[kind] += dur;
 	if (kind == KIND_STARVED)
@@ -137,54 +117,45 @@ static void settle(struct service *service, uint32_t utid)
 		vote_for(&period->request, thread->stretch.context, dur);
 }
 
-static struct hold judge(const struct period *period, bool serves, int64_t length_ns)
+static struct period_frame close_frame(struct service *service)
 {
-	static const uint8_t obstructions[] = { KIND_LOCK,    KIND_IO,	      KIND_DEVICE,
-						KIND_STARVED, KIND_THROTTLED, KIND_PINNED };
-	const int64_t *time = period->time;
-	int64_t total_ns = 0, working_ns = time[KIND_SATURATED] + time[KIND_OVERSUBSCRIBED];
-	unsigned worst = KIND_STARVED;
+	struct blame_pass *pass = service->pass;
+	const int64_t *ledger = pass->blame->ledger;
+	struct period_frame frame = { .number = (pass->bucket - 1) / PERIOD_BUCKETS };
 
-	for (unsigned kind = 0; kind < KIND_COUNT; kind++)
-		total_ns += time[kind];
-	for (size_t i = 0; i < LENGTH_OF(obstructions); i++)
-		if ((serves || kind_is_queued(obstructions[i])) &&
-		    time[obstructions[i]] > time[worst])
-			worst = obstructions[i];
+	frame.length_ns = pass->now - buckets_start(&pass->blame->buckets,
+						    (size_t)frame.number * PERIOD_BUCKETS);
 
-	struct hold hold = { .running_ns = time[KIND_SATURATED],
-			     .is_full = total_ns >= length_ns &&
-					(time[KIND_IDLE] + time[KIND_UNKNOWN]) * FULL_PARTS <
-						total_ns };
+	double whole_ns = (double)frame.length_ns * service->survey->cpus;
 
-	if (time[worst] && time[worst] >= (hold.is_full ? working_ns : time[KIND_SATURATED])) {
-		hold.cause.kind = worst;
-		hold.cause.other = worst == KIND_STARVED  ? period->starver.id
-				   : worst == KIND_DEVICE ? period->interrupt.id
-				   : worst == KIND_IO	  ? period->request.id
-							  : 0;
-		hold.held_ns = MIN(time[worst], length_ns);
-		hold.is_sure = true;
-	} else if (hold.is_full && serves) {
-		hold.cause.kind = KIND_SATURATED;
-		hold.held_ns = length_ns;
-	}
-	return hold;
+	frame.used_share = (double)(ledger[LEDGER_USED] - service->used_ns) / whole_ns;
+	frame.outside_share = (double)(ledger[LEDGER_OUTSIDE] - service->outside_ns) / whole_ns;
+	service->used_ns = ledger[LEDGER_USED];
+	service->outside_ns = ledger[LEDGER_OUTSIDE];
+	return frame;
+}
+
+/* One burst of requests can fill a pool for a period, and one hiccup can obstruct it. */
+static bool repeats(const struct hold *hold, const struct hold *last)
+{
+	if (hold->cause.kind == KIND_SATURATED || hold->cause.kind == KIND_STRAGGLER)
+		return last->period + 1 == hold->period;
+	return last->cause.kind == hold->cause.kind || last->period + 1 == hold->period;
 }
 
 static void end_period(struct service *service)
 {
 	struct blame_pass *pass = service->pass;
-	uint32_t number = (pass->bucket - 1) / PERIOD_BUCKETS;
-	int64_t length_ns =
-		pass->now - buckets_start(&pass->blame->buckets, (size_t)number * PERIOD_BUCKETS);
+	struct period_frame frame = close_frame(service);
 
-	for (uint32_t utid = pass->focus->first_utid; utid < pass->focus->utid_limit; utid++)
+	for (uint32_t utid = pass->focus->first_utid; utid < pass->focus->utid_limit; utid++) {
 		settle(service, utid);
+		service->threads[utid].active_ns = 0;
+	}
 	for (uint32_t role = 1; role <= service->survey->role_count; role++) {
 		struct pool_state *state = &service->pools[role];
 		struct pool *pool = &pass->blame->pools[role];
-		struct hold hold = judge(&state->period, state->serves, length_ns);
+		struct hold hold = holds_judge(&state->period, pool, state->serves, &frame);
 		struct hold *last =
 			state->last_hold ? &service->holds.items[state->last_hold - 1] : NULL;
 
@@ -194,11 +165,8 @@ static void end_period(struct service *service)
 		if (!hold.held_ns || service->survey->threads[pool->utid].is_kernel ||
 		    pass->focus->threads[pool->utid].is_self)
 			continue;
-		/* One burst of requests can fill a pool for a period, but not for two in a row. */
-		if (hold.is_full && last && last->is_full && last->period + 1 == number)
-			hold.is_sure = last->is_sure = true;
-		hold.cause.utid = pool->utid;
-		hold.period = number;
+		if (last && repeats(&hold, last))
+			hold.is_repeated = last->is_repeated = true;
 		*ARRAY_PUSH(service->holds) = hold;
 		state->last_hold = service->holds.count;
 	}
@@ -210,10 +178,11 @@ static void pass_time(struct service *service, int64_t ts)
 
 	while (pass->now < ts) {
 		int64_t until = MIN(ts, pass->bucket_end_ts), dur = until - pass->now;
-		struct cpu_shares shares = occupancy_shares(&pass->occupancy, pass->now);
+		struct cpu_shares shares = occupancy_shares(&pass->occupancy, pass->now, until);
 		int64_t idle_ns = dur * blame_pass_enter(pass, shares, until);
 		uint32_t bucket = pass->bucket;
 
+		service->throttled_ns += shares.throttled ? dur : 0;
 		if (shares.used || pass->occupancy.queued)
 			pass->blame->ledger[LEDGER_SERIAL] += idle_ns;
 		else if (service->disk_waits)
@@ -235,9 +204,14 @@ static void end_stall(struct service *service, const struct change *cause)
 	/* A waker within the scope that was not seen running was in a gap. */
 	bool is_ours =
 		cause->source == WAKE_TASK && service->pass->focus->threads[cause->other].selected;
+	bool is_told = cause->source != WAKE_IRQ || service->survey->tells_interrupts;
+	enum ledger_entry entry =
+		is_ours || !is_told ? LEDGER_UNKNOWN : ledger_entry_of(cause->source);
 
-	service->pass->blame->ledger[is_ours ? LEDGER_UNKNOWN : ledger_entry_of(cause->source)] +=
-		service->stall_core_ns;
+	service->pass->blame->ledger[entry] += service->stall_core_ns;
+	/* A service that is still asleep at the end has hidden nothing. */
+	if (entry == LEDGER_UNKNOWN && cause->utid)
+		service->pass->unknown_core_ns += service->stall_core_ns;
 	service->stall_core_ns = 0;
 }
 
@@ -321,73 +295,6 @@ static void find_pools(struct service *service)
 	service->pass->blame->pools = pools;
 }
 
-static int by_period_and_length(const void *left, const void *right)
-{
-	const struct hold *a = left, *b = right;
-
-	return COMPARE(a->period, b->period)	 ?:
-	       COMPARE(b->held_ns, a->held_ns)	 ?:
-	       COMPARE(b->running_ns, a->running_ns) ?:
-							COMPARE(a->cause.utid, b->cause.utid);
-}
-
-static int by_bucket(const void *left, const void *right)
-{
-	const struct charge *a = left, *b = right;
-
-	return COMPARE(a->bucket, b->bucket) ?: memcmp(&a->cause, &b->cause, sizeof(a->cause));
-}
-
-static void charge_holds(struct service *service)
-{
-	const struct focus *focus = service->pass->focus;
-	struct blame *blame = service->pass->blame;
-	AUTO(mem) uint32_t *charged_periods = mem_new(focus->upid_limit, sizeof(*charged_periods));
-	int64_t idle_ns[BLAME_BUCKETS] = { 0 };
-	bool is_taken[BLAME_BUCKETS] = { 0 };
-	size_t idle_count = blame->charges.count;
-
-	ARRAY_EACH(charge, blame->charges)
-		idle_ns[charge->bucket] += charge->cause.kind == KIND_IDLE ? charge->core_ns : 0;
-	ARRAY_SORT(service->holds, by_period_and_length);
-	ARRAY_EACH(hold, service->holds) {
-		uint32_t upid = service->survey->subject == SUBJECT_MACHINE
-					? focus->threads[hold->cause.utid].upid
-					: 0;
-		size_t first = (size_t)hold->period * PERIOD_BUCKETS,
-		       end = MIN(first + PERIOD_BUCKETS, blame->buckets.count);
-		int64_t length_ns =
-			buckets_start(&blame->buckets, end) - buckets_start(&blame->buckets, first);
-
-		if (!hold->is_sure || charged_periods[upid] == hold->period + 1)
-			continue;
-		charged_periods[upid] = hold->period + 1;
-		for (size_t at = first; at < end; at++) {
-			double part =
-				(double)buckets_length(&blame->buckets, at) / (double)length_ns;
-			double core_part = (double)hold->held_ns / (double)length_ns;
-			int64_t core_ns =
-				is_taken[at] ? 0 : (int64_t)(core_part * (double)idle_ns[at]);
-
-			*ARRAY_PUSH(blame->charges) = (struct charge){
-				hold->cause,
-				at,
-				.first_ts = buckets_start(&blame->buckets, at),
-				.last_ts = buckets_start(&blame->buckets, at + 1),
-				.core_ns = core_ns,
-				.own_ns = (int64_t)(part * (double)hold->held_ns),
-				.used_ns = (int64_t)(part * core_part * (double)hold->running_ns),
-			};
-			idle_ns[at] -= core_ns;
-			is_taken[at] = true;
-		}
-	}
-	for (size_t i = 0; i < idle_count; i++)
-		if (blame->charges.items[i].cause.kind == KIND_IDLE)
-			blame->charges.items[i].core_ns = idle_ns[blame->charges.items[i].bucket];
-	ARRAY_SORT(blame->charges, by_bucket);
-}
-
 /* Of the time of pools that did anything: a thread that never stirs holds nothing back. */
 static double find_unknown_share(const struct service *service)
 {
@@ -423,7 +330,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		return rc;
 	pass_time(&service, focus->wall_end_ts);
 	end_stall(&service, &(struct change){ .source = WAKE_UNKNOWN });
-	charge_holds(&service);
+	holds_charge(&service.holds, pass->survey, pass->blame);
 	*unknown_share = find_unknown_share(&service);
 	return 0;
 }

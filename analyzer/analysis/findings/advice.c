@@ -119,6 +119,20 @@ static int advise_disk(const struct finding *finding, struct store *store, char 
 	return 0;
 }
 
+/* Jobs that wait gain from more slots than there are CPUs. */
+static void advise_more_slots(const struct survey *survey, const struct finding *finding,
+			      char **out)
+{
+	const struct thread_facts *job =
+		&survey->threads[survey->threads[finding->cause.utid].slot_holder];
+
+	if (job->launch && finding->culprits > job->slots)
+		*out = mem_printf("Only %u of these jobs ran at once. With more, their waits would "
+				  "overlap: see "
+				  "percept whatif --jobs. Or shorten the waits.",
+				  job->slots);
+}
+
 int advice_find(const struct diagnosis *diagnosis, const struct finding *finding,
 		struct store *store, char **out, struct error *err)
 {
@@ -130,6 +144,10 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 		return advise_serial(&diagnosis->survey, finding, store, out, err);
 	case KIND_IO:
 		return advise_disk(finding, store, out, err);
+	case KIND_SLEEP:
+	case KIND_EXTERNAL:
+		advise_more_slots(&diagnosis->survey, finding, out);
+		return 0;
 	default:
 		return 0;
 	}

@@ -12,7 +12,7 @@ static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *ca
 	const struct thread_facts *threads = diagnosis->survey.threads;
 
 	if (diagnosis->survey.subject != SUBJECT_JOB)
-		return threads[cause->utid].role;
+		return cause->kind == KIND_OVERSUBSCRIBED ? 0 : threads[cause->utid].role;
 	if (cause->kind == KIND_DEVICE)
 		return cause->other;
 	if (cause->kind == KIND_EXTERNAL && cause->other)

@@ -94,7 +94,7 @@ static void set_cost(struct finding *finding)
 static bool may_be_symptom(enum kind kind)
 {
 	return kind == KIND_SERIAL || kind == KIND_STRAGGLER || kind == KIND_PIPELINE ||
-	       kind == KIND_OVERSUBSCRIBED;
+	       kind == KIND_OVERSUBSCRIBED || kind == KIND_PINNED;
 }
 
 /* A second thread meanwhile plays it with the costliest cure so far, for absorb_symptoms(). */
@@ -173,8 +173,12 @@ static void demote(struct diagnosis *diagnosis, enum kind kind)
 static bool explains(const struct pricer *pricer, const struct finding *root,
 		     const struct finding *symptom)
 {
-	if (root == symptom || !root->cost_ns ||
-	    (may_be_symptom(root->kind) && root->cost_ns < symptom->cost_ns))
+	/* A widened cure mends the other findings of its kind too. */
+	bool is_same_kind = root->kind == symptom->kind;
+
+	if (root == symptom || !root->cost_ns || !symptom->cost_ns ||
+	    (!may_be_symptom(symptom->kind) && !is_same_kind) ||
+	    ((may_be_symptom(root->kind) || is_same_kind) && root->cost_ns < symptom->cost_ns))
 		return false;
 
 	struct trial joint = { pricer, &root->cure, &symptom->cure, symptom->joint_gain_ns };
@@ -191,7 +195,7 @@ static void absorb_symptoms(const struct pricer *pricer)
 
 	ARRAY_EACH(symptom, *findings) {
 		ARRAY_EACH(root, *findings) {
-			if (!may_be_symptom(symptom->kind) || !explains(pricer, root, symptom))
+			if (!explains(pricer, root, symptom))
 				continue;
 			ARRAY_EACH(charge, symptom->charges)
 				*ARRAY_PUSH(root->charges) = *charge;

@@ -47,6 +47,17 @@ static void say(struct sentences *out, const char *verb, const char *suggestion,
 	out->evidence = mem_printf("percept %s", verb);
 }
 
+static bool has_several_processes(const struct facts *facts)
+{
+	const struct focus_thread *threads = facts->diagnosis->survey.focus->threads;
+	int64_t others_ns = 0;
+
+	ARRAY_EACH(charge, facts->finding->charges)
+		if (threads[(*charge)->cause.utid].upid != threads[facts->finding->cause.utid].upid)
+			others_ns += (*charge)->own_ns;
+	return (double)others_ns > (1 - SOLE_SHARE) * (double)facts->finding->own_ns;
+}
+
 static void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
@@ -57,6 +68,11 @@ static void say_serial(const struct facts *facts, struct sentences *out)
 		    "ones that were running.",
 		    mem_printf("%s ran with only %.1f of the %u CPUs in use, for %s",
 			       facts->culprit.title, facts->used, facts->cpus, facts->time));
+	else if (facts->is_shared && !has_several_processes(facts))
+		say(out, "path FILE", "Let those steps overlap, or split the longest.",
+		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
+			       facts->time, facts->culprit.title,
+			       units_duration(finding->culprit_ns).text));
 	else if (facts->is_shared)
 		say(out, "path FILE",
 		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
@@ -73,6 +89,15 @@ static void say_serial(const struct facts *facts, struct sentences *out)
 
 static void say_straggler(const struct facts *facts, struct sentences *out)
 {
+	if (!facts->is_job) {
+		say(out, "threads FILE",
+		    "Spread the requests: more connections, SO_REUSEPORT, or one queue that all "
+		    "take from.",
+		    mem_printf(
+			    "%s had no idle time for %s, while the rest of %s had next to no work",
+			    facts->culprit.title, facts->time, facts->who));
+		return;
+	}
 	say(out, facts->culprit.is_main ? "processes FILE --expand" : "threads FILE",
 	    "Share the work out more evenly: use smaller pieces from one queue, and start the "
 	    "largest first.",
@@ -115,6 +140,13 @@ static void say_lock(const struct facts *facts, struct sentences *out)
 		       "for %s",
 		       facts->peers, facts->subject.role, plural(&facts->subject), facts->time,
 		       facts->used, facts->subject.title));
+	if (facts->peers == 2 && facts->is_job) {
+		AUTO(mem) char *advice = out->suggestion;
+
+		out->suggestion = mem_printf("%s Two threads that meet at a barrier look the same: "
+					     "then even out each round.",
+					     advice);
+	}
 }
 
 static void say_job_limit(const struct facts *facts, struct sentences *out)
@@ -233,7 +265,7 @@ static void say_queue(const struct facts *facts, struct sentences *out)
 		    "Raise the quota (cpu.max, docker --cpus, or the pod's CPU limit), or run no "
 		    "more "
 		    "threads than it pays for.",
-		    mem_printf("a cgroup's CPU quota%s kept %s off idle CPUs for %s", quota, who,
+		    mem_printf("a cgroup's CPU quota%s kept %s off the CPUs for %s", quota, who,
 			       facts->time));
 		return;
 	case KIND_PINNED:
@@ -256,6 +288,13 @@ static void say_queue(const struct facts *facts, struct sentences *out)
 				       who, facts->time, facts->subject.title));
 		return;
 	default:
+		if (!facts->is_job) {
+			say(out, "latency FILE", "Run less at once, or add CPUs.",
+			    mem_printf("the CPUs were full, and several processes queued behind "
+				       "each other for %s; %s queued most",
+				       facts->time, facts->subject.title));
+			return;
+		}
 		say(out, "latency FILE",
 		    "Run about one thread for each CPU and start the longest work first, or raise "
 		    "that thread's priority.",
@@ -267,11 +306,18 @@ static void say_queue(const struct facts *facts, struct sentences *out)
 
 static void say_saturated(const struct facts *facts, struct sentences *out)
 {
+	const struct blame *blame = &facts->diagnosis->blame;
+	double idle_ns =
+		(double)facts->cpus * (double)focus_wall_ns(facts->diagnosis->survey.focus) -
+		(double)(blame->ledger[LEDGER_USED] + blame->ledger[LEDGER_OUTSIDE]);
+	bool has_spare =
+		facts->peers < facts->cpus && 2 * idle_ns > (double)facts->finding->kind_ns;
+
 	say(out, "threads FILE",
-	    facts->peers >= facts->cpus ? "It already has a thread for each CPU: make each request "
-					  "cheaper, or add CPUs."
-					: "Give it more threads, as there are CPUs to spare, or "
-					  "make each request cheaper.",
+	    has_spare ? "Give it more threads, as there are CPUs to spare, or make each request "
+			"cheaper."
+		      : "More threads would find no free CPU: make each request cheaper, or add "
+			"CPUs.",
 	    mem_printf("%s had no idle time for %s, and used %.1f of the %u CPUs", facts->who,
 		       facts->time, facts->used, facts->cpus));
 }

@@ -35,6 +35,20 @@ static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_
 	}
 }
 
+/* A replay starts each at its recorded time, so no cure could bring the end forward. */
+static bool selects_separate_jobs(const struct survey *survey)
+{
+	int64_t first_end_ts = STILL_ALIVE, last_start_ts = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		if (survey->is_final[utid] && survey->threads[utid].is_main) {
+			first_end_ts = MIN(first_end_ts, survey->threads[utid].end_ts);
+			last_start_ts = MAX(last_start_ts, survey->threads[utid].start_ts);
+		}
+	}
+	return survey->subject == SUBJECT_JOB && first_end_ts < last_start_ts;
+}
+
 int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct verdict_text *out,
 		  struct error *err)
 {
@@ -59,6 +73,12 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 						 : "healthy";
 	if (is_blind && !diagnosis->findings.count)
 		explain_what_is_missing(diagnosis, has_lost_events, query_integer(query, 1), out);
+	if (!is_blind && !diagnosis->findings.count && selects_separate_jobs(&diagnosis->survey)) {
+		out->verdict = "cannot_tell";
+		out->reason = mem_string(
+			"a process that is not selected chose when each of these started");
+		out->remedy = "Select their parent, or just one of them.";
+	}
 	return 0;
 }
 

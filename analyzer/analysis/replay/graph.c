@@ -291,7 +291,7 @@ static void pass_time(struct builder *builder, int64_t ts)
 	struct occupancy *occupancy = &builder->occupancy;
 
 	if (occupancy->queued) {
-		struct cpu_shares shares = occupancy_shares(occupancy, builder->now);
+		struct cpu_shares shares = occupancy_shares(occupancy, builder->now, ts);
 		double each_ns = (double)(ts - builder->now) / occupancy->queued;
 		int32_t left = occupancy->queued - shares.starved - shares.throttled;
 		int32_t spare = shares.throttled ? 0 : MIN(left, shares.idle + shares.unknown);
@@ -329,11 +329,15 @@ static void choose_awaited(struct graph *graph, const struct survey *survey)
 
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		const struct thread_facts *facts = &survey->threads[utid];
+		/* If its ender is not selected, the path's last thread is the end even if it was
+		 * killed. */
+		bool ends_job = survey->is_final[utid] &&
+				(!facts->was_killed || facts->was_signalled ||
+				 (utid == survey->last_utid &&
+				  !survey->focus->threads[facts->ender].selected));
 
-		graph->threads[utid].is_awaited =
-			graph->threads[utid].operations.tail_count &&
-			(!has_end ||
-			 (survey->is_final[utid] && (!facts->was_killed || facts->was_signalled)));
+		graph->threads[utid].is_awaited = graph->threads[utid].operations.tail_count &&
+						  (has_end ? ends_job : !facts->is_bystander);
 	}
 }
 

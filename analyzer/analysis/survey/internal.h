@@ -11,6 +11,9 @@ void roles_assign(struct survey *survey);
 /* Finds the threads that were killed, the subject, and where the path ends. */
 int exits_settle(struct survey *survey, struct store *store, struct error *err);
 
+/* After the rest, since it follows a path. */
+int sequel_follow(struct survey *survey, struct store *store, struct error *err);
+
 void storms_find(struct survey *survey);
 void sharing_find(struct survey *survey);
 

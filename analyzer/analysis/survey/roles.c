@@ -28,7 +28,7 @@
 #define TURN_PARTS 4
 /* A helper that only ever wakes by the clock runs for less than this part of its life. */
 #define HELPER_PARTS 100
-/* A main thread is one of its workers if its CPU time is within this part of theirs. */
+/* A main thread is one of its workers if its CPU time is at most this part more than theirs. */
 #define SHARE_PARTS 3
 
 #define FNV_START 0xcbf29ce484222325ULL
@@ -129,8 +129,8 @@ static uint64_t role_key(const struct survey *survey, uint32_t utid)
 		key = key * FNV_PRIME ^ survey->threads[thread->creator].name_id;
 	/* A service's pool is one process's threads, or one parent's processes. */
 	if (survey->subject != SUBJECT_JOB) {
-		bool is_alone = !thread->is_main || !thread->requests ||
-				(survey->subject == SUBJECT_MACHINE && !thread->parent_upid);
+		bool is_alone = !thread->is_main || (survey->subject == SUBJECT_MACHINE &&
+						     (!thread->parent_upid || !thread->requests));
 
 		key = key * FNV_PRIME ^
 		      (is_alone ? 2 * (uint64_t)upid : 2 * (uint64_t)thread->parent_upid + 1);
@@ -204,10 +204,18 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 static uint32_t team_of(const struct survey *survey, const struct thread_facts *thread)
 {
 	const struct thread_facts *peer = &survey->threads[thread->barrier_peer];
+	int64_t rounds = thread->barrier_waits;
 
-	return thread->barrier_waits >= REPEATED_WAKES / 2 && peer->role &&
-			       llabs(thread->running_ns - peer->running_ns) <
-				       peer->running_ns / SHARE_PARTS
+	/* Of two threads, neither wakes several at once. */
+	if (!peer->role && thread->is_main && thread->first_child) {
+		peer = &survey->threads[thread->first_child];
+		rounds = peer->is_main || peer->next_sibling ? 0 : thread->waited_in_process.count;
+	}
+	/* With much more CPU time than they have, it has a serial part, which is no share. */
+	return rounds >= REPEATED_WAKES / 2 && peer->role &&
+			       thread->running_ns - peer->running_ns <
+				       peer->running_ns / SHARE_PARTS &&
+			       thread->running_ns > peer->running_ns / PACE_PARTS
 		       ? peer->role
 		       : thread->role;
 }

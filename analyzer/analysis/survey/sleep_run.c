@@ -5,6 +5,8 @@
 /* and at most this part of the piece before, unless that is less than a system call takes. */
 #define RETRY_PARTS 10
 #define SYSTEM_CALL_NS (50 * NS_PER_US)
+/* A wait for a mutex lasts less than this part of a tick. */
+#define MUTEX_PARTS 1000
 
 void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t peers_idle_ns)
 {
@@ -70,6 +72,42 @@ void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid)
 	*run = (struct sleep_run){ .is_asleep = run->is_asleep };
 }
 
+void ticks_take_wait(struct ticks *ticks, const struct survey *survey, const struct step *step)
+{
+	const struct change *wait = &step->from;
+	const struct thread_facts *thread = &survey->threads[wait->utid];
+
+	if (wait->source == WAKE_TIMER) {
+		ticks->start_ts = ticks->count++ ? ticks->start_ts : wait->ts;
+		ticks->longest_ns = MAX(ticks->longest_ns, step_duration(step));
+		ticks->until_stopped.pieces = 0;
+		return;
+	}
+	/* A tick may meet another thread at a mutex, or wait for the disk. */
+	if (!wait->other || step_duration(step) * MUTEX_PARTS < ticks->longest_ns)
+		return;
+	ticks->until_stopped =
+		(struct long_wait){ ticks->start_ts, step->to.ts,     wait->other,
+				    ticks->count,    WAIT_PEERS_IDLE, .source = wait->source };
+	if (survey->threads[wait->other].name_id == thread->name_id && thread->has_own_name)
+		ticks->until_stopped.pieces = 0;
+	ticks->running_ns = thread->running_ns;
+	ticks->count = 0;
+}
+
+void ticks_end_thread(const struct ticks *ticks, struct thread_facts *thread)
+{
+	const struct long_wait *whole = &ticks->until_stopped;
+
+	if (!whole->pieces ||
+	    thread->running_ns - ticks->running_ns > ticks->longest_ns / RETRY_PARTS)
+		return;
+	while (thread->long_waits.count &&
+	       thread->long_waits.items[thread->long_waits.count - 1].end_ts >= whole->start_ts)
+		thread->long_waits.count--;
+	*ARRAY_PUSH(thread->long_waits) = *whole;
+}
+
 static int by_thread_and_time(const void *left, const void *right)
 {
 	const struct path_turn *a = left, *b = right;
@@ -111,12 +149,12 @@ const struct long_wait *survey_find_long_wait(const struct survey *survey, uint3
 
 void sleep_run_settle(struct survey *survey)
 {
-	/* One sleep, and then one wait, is no sign of a timeout. */
+	/* A main thread may well sleep once, and then wait for a child. */
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		struct thread_facts *thread = &survey->threads[utid];
 
-		if (thread->long_waits.count == 1 && thread->long_waits.items->pieces == 1 &&
-		    !thread->long_waits.items->is_poll)
+		if (thread->is_main && thread->long_waits.count == 1 &&
+		    thread->long_waits.items->pieces == 1 && !thread->long_waits.items->is_poll)
 			thread->long_waits.count = 0;
 	}
 	ARRAY_SORT(survey->turns, by_thread_and_time);

@@ -27,6 +27,22 @@ struct sleep_run {
 	bool one_sleep_suffices; /* as a sign of polling */
 };
 
+/*
+ * A thread's timer sleeps since it last had to do with another thread, whatever work lay between.
+ * If a wake-up cuts the next one short and the thread then ends, it only ticked until it was
+ * stopped.
+ */
+struct ticks {
+	uint32_t count;
+	int64_t start_ts, longest_ns;
+	struct long_wait until_stopped; /* it has no pieces, unless that may have happened */
+	int64_t running_ns;		/* the thread's CPU time by then */
+};
+
+/* Takes the end of each wait of a thread that is not a main one. */
+void ticks_take_wait(struct ticks *ticks, const struct survey *survey, const struct step *step);
+void ticks_end_thread(const struct ticks *ticks, struct thread_facts *thread);
+
 /* Whether, for a good part of a wait, no like thread had anything to do. */
 static inline bool peers_were_idle(int64_t peers_idle_ns, int64_t waited_ns)
 {

@@ -27,6 +27,7 @@ struct survey_thread {
 	int64_t peers_idle_ns;	      /* its namesakes' idle time so far, when its wait began */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
 	struct sleep_run run;
+	struct ticks ticks;
 
 	/* As a waker. */
 	int64_t run_at_waking, lead_ns, run_at_telling;
@@ -263,6 +264,8 @@ static void end_wait(struct survey *survey, const struct step *step)
 	struct sleep_run *run = &progress->run;
 	int64_t ts = step->to.ts, waited_ns = step_duration(step);
 
+	if (unlikely(wait->source == WAKE_TIMER || progress->ticks.count) && !thread->is_main)
+		ticks_take_wait(&progress->ticks, survey, step);
 	thread->blocked_ns += waited_ns;
 	progress->run_at_wake = thread->running_ns;
 	progress->run.is_asleep = false;
@@ -314,6 +317,7 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	struct thread_facts *thread = &survey->threads[utid];
 
 	end_sleep_run(survey, utid);
+	ticks_end_thread(&survey->walk->threads[utid].ticks, thread);
 	thread->creator_slept =
 		thread->done_ts &&
 		thread->running_ns - survey->walk->threads[utid].run_at_telling <= MAX_LAST_WORK_NS;
@@ -396,6 +400,12 @@ static void take_step(struct survey *survey, const struct step *step)
 		survey->threads[to->other].wakes++;
 		survey->threads[to->other].wakes_focus |= survey->focus->threads[to->utid].selected;
 		end_sleep_run(survey, to->other);
+		/* A thread that has waited long for it depends on its ticks. */
+		struct ticks *ticks = &survey->walk->threads[to->other].ticks;
+
+		if (unlikely(ticks->count) && step_duration(step) > NS_PER_MS &&
+		    survey->focus->threads[to->utid].selected)
+			ticks->count = 0;
 	}
 	if (survey->focus->threads[to->utid].selected)
 		take_focus_step(survey, step);
@@ -440,13 +450,13 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	int rc = exits_settle(survey, store, err);
 
 	sleep_run_settle(survey);
-	roles_assign(survey);
 	list_children(survey);
+	roles_assign(survey);
 	storms_find(survey);
 	if (rc == 0)
 		rc = slots_find(survey, store, err);
 	sharing_find(survey);
-	return rc;
+	return rc < 0 ? rc : sequel_follow(survey, store, err);
 }
 
 int survey_run(struct survey *survey, struct store *store, const struct focus *focus,

@@ -96,6 +96,7 @@ struct thread_facts {
 	bool was_killed; /* it did not end of its own accord, so nothing waited for its work */
 	uint32_t ender;	 /* the thread that ended its process, if that died before it */
 	bool has_turns;
+	bool is_bystander; /* sequel.c: the end of a window does not wait for it */
 
 	/* roles.c */
 	uint32_t role; /* like threads share it; 0 beyond the focus */
@@ -136,7 +137,8 @@ struct survey {
 	uint32_t name_count, role_count;
 	ARRAY(struct path_turn) turns; /* by thread, and then by time */
 	enum subject subject;
-	uint32_t cpus; /* usable ones; at least 1 */
+	uint32_t cpus;	       /* usable ones; at least 1 */
+	bool tells_interrupts; /* without their events, any interrupt may be a timer's */
 	int64_t steps;
 	uint32_t last_utid;	   /* where the critical path ends, or 0 */
 	int64_t first_ts, last_ts; /* the wall time; for selected jobs, their own part of it */
@@ -190,6 +192,8 @@ static inline struct wait survey_next_wait(const struct survey *survey, struct w
 	uint32_t number = cursor->waits++;
 	struct wait wait = { .other = stretch->other, .source = stretch->source };
 
+	if (unlikely(wait.source == WAKE_IRQ) && !survey->tells_interrupts)
+		wait.source = WAKE_UNKNOWN;
 	if (number / 4 < thread->marks.count)
 		wait.marks = thread->marks.items[number / 4] >> number % 4 * 2 & 3;
 	if (stretch->source != WAKE_TIMER)

@@ -36,7 +36,7 @@ static void pass_time(struct cpus *cpus, int64_t ts)
 	int64_t dur = ts - cpus->now;
 
 	if (occupancy->queued) {
-		int32_t idle = occupancy_shares(occupancy, cpus->now).idle;
+		int32_t idle = occupancy_shares(occupancy, cpus->now, ts).idle;
 		int32_t stuck = occupancy->waiting_on[USE_SCOPE];
 
 		cpus->stuck_ns += stuck || occupancy->contested ? dur : 0;

@@ -17,7 +17,8 @@ static void the_shares_follow_the_story(void)
 	for (int count; (count = walk_next(walk, &steps, &err)) > 0;) {
 		EACH_STEP(step, steps, count) {
 			for (; next_ts < step->to.ts; next_ts += 28) {
-				struct cpu_shares shares = occupancy_shares(&occupancy, next_ts);
+				struct cpu_shares shares =
+					occupancy_shares(&occupancy, next_ts, next_ts);
 
 				buffer_printf(&seen, "%d%d%d%d%d ", shares.used, shares.outside,
 					      shares.idle, occupancy.queued, shares.starved);

@@ -1,0 +1,153 @@
+#include "analyzer/analysis/blame/holds.h"
+
+/* A full pool is idle for less than this part of its threads' time. */
+#define FULL_PARTS 20
+/* The scope fills the CPUs from this share of them. */
+#define FILLED_SHARE 0.9
+/* From this share of the CPUs, other work is why a pool's threads queue behind each other too. */
+#define CROWDING_SHARE 0.25
+/* Beside a straggler, the rest of its pool has less than this part of its work. */
+#define STRAGGLER_PARTS 10
+/* Two starved processes may be a victim and a hog. This many are a crowd. */
+#define LEAST_CROWD 3
+
+static enum kind largest_of(const int64_t *time, enum kind a, enum kind b, enum kind c)
+{
+	enum kind larger = time[b] > time[a] ? b : a;
+
+	return time[c] > time[larger] ? c : larger;
+}
+
+struct hold holds_judge(const struct period *period, const struct pool *pool, bool serves,
+			const struct period_frame *frame)
+{
+	int64_t time[KIND_COUNT], total_ns = 0, length_ns = frame->length_ns;
+
+	for (unsigned kind = 0; kind < KIND_COUNT; kind++)
+		total_ns += time[kind] = period->time[kind];
+	if (frame->outside_share >= CROWDING_SHARE && time[KIND_STARVED]) {
+		time[KIND_STARVED] += time[KIND_OVERSUBSCRIBED];
+		time[KIND_OVERSUBSCRIBED] = 0;
+	}
+
+	struct hold hold = { { KIND_SATURATED, pool->utid, 0 },
+			     frame->number,
+			     .running_ns = time[KIND_SATURATED],
+			     .is_machine_full = frame->used_share >= FILLED_SHARE,
+			     .is_full = total_ns >= length_ns &&
+					(time[KIND_IDLE] + time[KIND_UNKNOWN]) * FULL_PARTS <
+						total_ns };
+	enum kind obstruction = largest_of(time, KIND_LOCK, KIND_IO, KIND_DEVICE);
+	enum kind queueing = largest_of(time, KIND_STARVED, KIND_THROTTLED, KIND_PINNED);
+	/* Threads that queue behind each other for the last CPU are as good as working. */
+	int64_t working_ns = hold.running_ns +
+			     (hold.is_full && hold.is_machine_full ? time[KIND_OVERSUBSCRIBED] : 0);
+
+	if (serves && time[obstruction] && time[obstruction] >= working_ns &&
+	    (queueing != KIND_THROTTLED || time[obstruction] > time[queueing]))
+		hold.cause.kind = obstruction;
+	else if (time[queueing] && time[queueing] >= working_ns)
+		hold.cause.kind = queueing;
+	if (hold.cause.kind != KIND_SATURATED) {
+		hold.cause.other = hold.cause.kind == KIND_STARVED  ? period->starver.id
+				   : hold.cause.kind == KIND_DEVICE ? period->interrupt.id
+				   : hold.cause.kind == KIND_IO	    ? period->request.id
+								    : 0;
+		hold.held_ns = MIN(time[hold.cause.kind], length_ns);
+	} else if (serves && hold.is_full) {
+		hold.held_ns = length_ns;
+	} else if (serves && (length_ns - period->hottest_ns) * FULL_PARTS < length_ns &&
+		   (period->active_ns - period->hottest_ns) * STRAGGLER_PARTS < length_ns) {
+		hold.cause = (struct cause){ KIND_STRAGGLER, period->hottest, 0 };
+		hold.held_ns = length_ns;
+	}
+	return hold;
+}
+
+static int by_period_and_length(const void *left, const void *right)
+{
+	const struct hold *a = left, *b = right;
+
+	return COMPARE(a->period, b->period)	 ?:
+	       COMPARE(b->held_ns, a->held_ns)	 ?:
+	       COMPARE(b->running_ns, a->running_ns) ?:
+							COMPARE(a->cause.utid, b->cause.utid);
+}
+
+static int by_bucket(const void *left, const void *right)
+{
+	const struct charge *a = left, *b = right;
+
+	return COMPARE(a->bucket, b->bucket) ?: memcmp(&a->cause, &b->cause, sizeof(a->cause));
+}
+
+/* On a full machine, processes that all wait behind each other are one fault. `holds` is sorted. */
+static void merge_mutual_starving(hold_list *holds)
+{
+	struct hold *end = holds->items + holds->count;
+
+	for (struct hold *first = holds->items, *next; holds->count && first < end; first = next) {
+		size_t starved = 0;
+
+		for (next = first; next < end && next->period == first->period; next++)
+			starved += next->cause.kind == KIND_STARVED && next->is_machine_full;
+		for (struct hold *hold = first, *longest = NULL;
+		     hold < next && starved >= LEAST_CROWD; hold++) {
+			if (hold->cause.kind != KIND_STARVED)
+				continue;
+			hold->is_repeated = !longest;
+			longest = longest ?: hold;
+			hold->cause = (struct cause){ KIND_OVERSUBSCRIBED, hold->cause.utid, 0 };
+		}
+	}
+}
+
+void holds_charge(hold_list *holds, const struct survey *survey, struct blame *blame)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(mem) uint32_t *charged_periods = mem_new(focus->upid_limit, sizeof(*charged_periods));
+	int64_t idle_ns[BLAME_BUCKETS] = { 0 };
+	bool is_taken[BLAME_BUCKETS] = { 0 };
+	size_t idle_count = blame->charges.count;
+
+	ARRAY_EACH(charge, blame->charges)
+		idle_ns[charge->bucket] += charge->cause.kind == KIND_IDLE ? charge->core_ns : 0;
+	ARRAY_SORT(*holds, by_period_and_length);
+	merge_mutual_starving(holds);
+	ARRAY_EACH(hold, *holds) {
+		uint32_t upid = survey->subject == SUBJECT_MACHINE
+					? focus->threads[hold->cause.utid].upid
+					: 0;
+		size_t first = (size_t)hold->period * PERIOD_BUCKETS,
+		       end = MIN(first + PERIOD_BUCKETS, blame->buckets.count);
+		int64_t length_ns =
+			buckets_start(&blame->buckets, end) - buckets_start(&blame->buckets, first);
+
+		if (!hold->is_repeated || charged_periods[upid] == hold->period + 1)
+			continue;
+		charged_periods[upid] = hold->period + 1;
+		for (size_t at = first; at < end; at++) {
+			double part =
+				(double)buckets_length(&blame->buckets, at) / (double)length_ns;
+			double core_part = (double)hold->held_ns / (double)length_ns;
+			int64_t core_ns =
+				is_taken[at] ? 0 : (int64_t)(core_part * (double)idle_ns[at]);
+
+			*ARRAY_PUSH(blame->charges) = (struct charge){
+				hold->cause,
+				at,
+				.first_ts = buckets_start(&blame->buckets, at),
+				.last_ts = buckets_start(&blame->buckets, at + 1),
+				.core_ns = core_ns,
+				.own_ns = (int64_t)(part * (double)hold->held_ns),
+				.used_ns = (int64_t)(part * core_part * (double)hold->running_ns),
+			};
+			idle_ns[at] -= core_ns;
+			is_taken[at] = true;
+		}
+	}
+	for (size_t i = 0; i < idle_count; i++)
+		if (blame->charges.items[i].cause.kind == KIND_IDLE)
+			blame->charges.items[i].core_ns = idle_ns[blame->charges.items[i].bucket];
+	ARRAY_SORT(blame->charges, by_bucket);
+}

@@ -1,0 +1,56 @@
+/*
+ * Judges whether a service's pool was held back, in each twentieth of the wall time:
+ *
+ * - A pool with almost no idle time is full, and its largest share names the kind.
+ * - Before it is full, an obstruction counts once it takes as long as the work itself.
+ * - One thread with no idle time, beside others with next to no work, is a straggler.
+ */
+#pragma once
+
+#include "analyzer/analysis/blame/blame.h"
+
+#define PERIOD_BUCKETS 10
+
+/* A weighted majority vote. */
+struct vote {
+	uint32_t id;
+	int64_t lead_ns;
+};
+
+static inline void vote_for(struct vote *vote, uint32_t id, int64_t ns)
+{
+	vote->lead_ns += vote->id == id ? ns : -ns;
+	if (vote->lead_ns < 0)
+		*vote = (struct vote){ id, -vote->lead_ns };
+}
+
+/* One pool's time in one period. */
+struct period {
+	int64_t time[KIND_COUNT];
+	struct vote starver, interrupt, request;
+	uint32_t hottest; /* the thread with the most time running or queued */
+	int64_t hottest_ns, active_ns;
+};
+
+/* What the pools of a period have in common. */
+struct period_frame {
+	uint32_t number;
+	int64_t length_ns;
+	double used_share, outside_share; /* of the usable CPUs */
+};
+
+/* How a pool was held back in one period. */
+struct hold {
+	struct cause cause;
+	uint32_t period;
+	int64_t held_ns, running_ns;
+	bool is_full, is_repeated, is_machine_full;
+};
+
+typedef ARRAY(struct hold) hold_list;
+
+/* `serves`: work comes to the pool from elsewhere. held_ns is 0 if nothing held it back. */
+struct hold holds_judge(const struct period *period, const struct pool *pool, bool serves,
+			const struct period_frame *frame);
+/* Gives each period's idle CPUs to the pool that was held back longest. It reorders `holds`. */
+void holds_charge(hold_list *holds, const struct survey *survey, struct blame *blame);
