@@ -7,7 +7,7 @@ $(NODE_TOOLS): package.json package-lock.json
 
 .PHONY: lint-page test-browser
 lint-page: $(NODE_TOOLS)
-	node_modules/.bin/eslint analyzer/html tests/browser eslint.config.js
+	node_modules/.bin/eslint analyzer/html tests/browser tests/real eslint.config.js
 	node_modules/.bin/tsc -p analyzer/html/page/tsconfig.json
 
 test-browser:

@@ -1,14 +1,23 @@
-# How often `why` is right, on a corpus of simulated programs whose causes are known (tests/score/).
-#   make score SEEDS=20 FIRST_SEED=1000      other seeds
-#   make score KINDS='convoy* build_j4'      only some kinds
-#   make score KINDS=convoy SEEDS=1 FIRST_SEED=7 CASES=/tmp/cases
-#                                            also writes the scripts and recordings there
-#   make score PERCEPT=/usr/bin/percept      another build
+# How often percept is right: on simulated programs whose causes are known (tests/score/), and on
+# real ones that are run sick and cured (tests/real/). `make score` does both.
+#   make score-simulated SEEDS=20 FIRST_SEED=1000     other seeds
+#   make score-simulated KINDS='convoy* build_j4'     only some kinds
+#   make score-real KINDS='make-* xz-T1' ROUNDS=3     only some programs, fewer times each
+#   make score-real CASES=/var/tmp/cases              keeps the recordings there, and uses them again
+#   make score PERCEPT=/usr/bin/percept               another build
 SCORE := $(BUILD)/tests/score/score
 SCORE_SOURCES := $(call find_files,tests/score,-name '*.c' ! -name main.c)
 
-.PHONY: score test-score
-score: $(SCORE) $(if $(PERCEPT),,$(BUILD)/percept)
+.PHONY: score score-simulated score-real test-score
+score:
+	@$(MAKE) score-simulated
+	@$(MAKE) score-real
+
+score-real: $(if $(PERCEPT),,$(BUILD)/percept)
+	@$(DEPS_TOOL) install build score
+	@set -f && PERCEPT=$(abspath $(or $(PERCEPT),$(BUILD)/percept)) tests/real/run.sh $(KINDS)
+
+score-simulated: $(SCORE) $(if $(PERCEPT),,$(BUILD)/percept)
 	@$(if $(CASES),mkdir -p $(CASES) &&) set -f && $(SCORE) -n $(or $(SEEDS),5) \
 		-f $(or $(FIRST_SEED),1) $(if $(CASES),-w $(CASES)) $(or $(PERCEPT),$(BUILD)/percept) $(KINDS)
 

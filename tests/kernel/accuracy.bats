@@ -2,6 +2,7 @@
 # percept's numbers against the kernel's own.
 load ../common
 load kernel
+load noise
 
 # The bounds: the kernel bills a wake-up's first microseconds differently, and leaves out steal.
 agrees() {

@@ -79,12 +79,6 @@ allowed_cpu() {
 	}' /proc/self/status
 }
 
-# stolen_ns [CPU,...]: the time that the hypervisor has taken from those CPUs or all, in steps of 10 ms.
-stolen_ns() {
-	awk -v cpus=",${1:-}," '/^cpu/ && index(cpus, "," substr($1, 4) ",") { ticks += $9 }
-		END { printf "%.0f\n", ticks * 1e7 }' /proc/stat
-}
-
 # Makes $CGROUP, with a quota of $1 microseconds in each 100 ms.
 make_cgroup() {
 	need_root

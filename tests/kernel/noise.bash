@@ -14,6 +14,12 @@ STEAL_LIMIT_PERCENT=25
 SPOILED_LIMIT=${SPOILED_LIMIT:-150}
 SPOILED_PAUSE_S=1
 
+# stolen_ns [CPU,...]: the time that the hypervisor has taken from those CPUs or all, in steps of 10 ms.
+stolen_ns() {
+	awk -v cpus=",${1:-}," '/^cpu/ && index(cpus, "," substr($1, 4) ",") { ticks += $9 }
+		END { printf "%.0f\n", ticks * 1e7 }' /proc/stat
+}
+
 # noise_in FILE CPUS STOLEN_NS: other work, gaps and steal, in tenths of a percent of the CPUs' time.
 noise_in() {
 	query "$1" "WITH noise (outside, unknown, steal) AS (SELECT
@@ -24,6 +30,11 @@ noise_in() {
 		(SELECT total(unknown_ns) FROM cpu_summary WHERE cpu IN ($2)), $3),
 	whole (ns) AS (SELECT count(*) * wall_ns / 1000.0 FROM focus, cpu WHERE cpu IN ($2))
 	SELECT CAST(outside / ns AS INT), CAST(unknown / ns AS INT), CAST(steal / ns AS INT) FROM noise, whole" 2>/dev/null
+}
+
+# is_clean OUTSIDE UNKNOWN STEAL: as noise_in gives them.
+is_clean() {
+	(($1 + $2 < 10 * NOISE_LIMIT_PERCENT && $3 < 10 * STEAL_LIMIT_PERCENT))
 }
 
 start_hogs() {
@@ -63,7 +74,7 @@ record_clean() {
 		[[ $noise =~ ^[0-9]+,[0-9]+,[0-9]+$ ]] || return
 		IFS=, read -r outside unknown steal <<<"$noise"
 		why="other work $((outside / 10))%, gaps $((unknown / 10))%, steal $((steal / 10))%"
-		((outside + unknown >= 10 * NOISE_LIMIT_PERCENT || steal >= 10 * STEAL_LIMIT_PERCENT)) || break
+		! is_clean "$outside" "$unknown" "$steal" || break
 		echo "$why" >>"$BATS_FILE_TMPDIR/spoiled"
 		spoiled=$(wc -l <"$BATS_FILE_TMPDIR/spoiled")
 		echo "# noise spoiled a recording ($spoiled of at most $SPOILED_LIMIT): $why" >&3

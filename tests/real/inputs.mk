@@ -1,0 +1,27 @@
+# What the programs read. It is made in the current folder, and is the same each time.
+GENERATE := python3 $(PROGRAMS)/generate.py
+.DELETE_ON_ERROR:
+
+text:
+	$(GENERATE) text 30 >$@
+
+small-text: text
+	head -c 6M $< >$@
+
+parts: text
+	mkdir -p $@ && split -n 48 $< $@/
+
+tree: text
+	mkdir -p $@ && split -a 3 -n 6000 $< $@/
+
+project crates configure repository:
+	$(GENERATE) $@ $@
+
+openmp: $(PROGRAMS)/openmp.c
+	gcc -O1 -fopenmp -o $@ $<
+
+Streams.class: $(PROGRAMS)/Streams.java
+	javac -d . $<
+
+hashes: $(PROGRAMS)/hashes.go
+	GOCACHE=$(CURDIR)/go-cache go build -o $@ $<

@@ -1,0 +1,16 @@
+import java.util.stream.LongStream;
+
+/** Streams sequential|parallel: counts primes. */
+public class Streams {
+    static boolean isPrime(long n) {
+        for (long d = 2; d * d <= n; d++) if (n % d == 0) return false;
+        return true;
+    }
+
+    public static void main(String[] args) {
+        for (int round = 0; round < 4; round++) {
+            LongStream numbers = LongStream.range(100_000_000, 100_250_000);
+            System.out.println((args[0].equals("parallel") ? numbers.parallel() : numbers).filter(Streams::isPrime).count());
+        }
+    }
+}

@@ -1,0 +1,86 @@
+"""generate.py text MEGABYTES | generate.py KIND FOLDER: seeded inputs for the real programs."""
+import os
+import random
+import subprocess
+import sys
+
+random.seed(1)
+WORDS = ["".join(random.choices("etaoinshrdlcumwfgypbvk", k=random.randint(2, 9))) for _ in range(20000)]
+
+
+def lines(count):
+    return "".join(" ".join(random.choices(WORDS, k=10)) + "\n" for _ in range(count))
+
+
+def write(path, text):
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    with open(path, "w") as file:
+        file.write(text)
+
+
+def c_source(name, functions):
+    return "".join(
+        f"int {name}_{n}(int *v, int k) {{ int s = {n}; for (int i = 0; i < k; i++) "
+        f"for (int j = 0; j < i; j++) s += v[i] * v[j] % {random.randint(3, 999)}; return s; }}\n"
+        for n in range(functions))
+
+
+def project():
+    names = [f"unit{n}" for n in range(28)]
+    for name in names:
+        write(f"{name}.c", c_source(name, random.randint(25, 35)))
+    write("big.c", c_source("big", 600))
+    write("half1.c", c_source("half1", 300))
+    write("half2.c", c_source("half2", 300))
+    objects = [f"{name}.o" for name in names]
+    write("Makefile", f"""CFLAGS = -O2
+all: {' '.join(objects)}
+few: {' '.join(objects[:8])}
+late: few big.o
+split: few half1.o half2.o
+lost: ; env -u MAKEFLAGS make -sB all
+shared: ; $(MAKE) all
+""")
+    write("build.ninja", "rule cc\n  command = gcc -O2 -c $in -o $out\n"
+          + "".join(f"build {name}.o: cc {name}.c\n" for name in names))
+
+
+def crates():
+    names = [f"part{n}" for n in range(16)]
+    write("Cargo.toml", f"[workspace]\nmembers = {names}\n[profile.release]\ncodegen-units = 1\n")
+    for name in names:
+        write(f"{name}/Cargo.toml", f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n')
+        write(f"{name}/src/lib.rs", "".join(
+            f"pub fn f{n}(v: &[u64]) -> u64 {{ v.iter().map(|x| x * x % {random.randint(3, 999)}).sum() }}\n"
+            for n in range(12)))
+
+
+def configure():
+    write("configure.ac", """AC_INIT([probe], [1])
+AC_PROG_CC
+AC_CHECK_HEADERS([poll.h windows.h sys/epoll.h sys/event.h])
+AC_CHECK_FUNCS([strlcpy pipe2 kqueue getrandom pledge])
+AC_OUTPUT
+""")
+    subprocess.run("autoconf && mkdir a b", shell=True, check=True)
+
+
+def repository():
+    git = ["git", "-c", "user.name=percept", "-c", "user.email=", "-c", "gc.auto=0"]
+    subprocess.run(git + ["init", "-q"], check=True)
+    files = {f"file{n}": lines(600).splitlines(True) for n in range(60)}
+    for version in range(25):
+        for name, text in files.items():
+            for _ in range(30):
+                text[random.randrange(len(text))] = lines(1)
+            write(name, "".join(text))
+        subprocess.run(git + ["add", "."], check=True)
+        subprocess.run(git + ["commit", "-qm", f"Version {version}"], check=True)
+
+
+if sys.argv[1] == "text":
+    sys.stdout.write(lines(int(sys.argv[2]) * 16000))
+else:
+    os.makedirs(sys.argv[2])
+    os.chdir(sys.argv[2])
+    globals()[sys.argv[1]]()
