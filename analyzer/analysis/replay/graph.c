@@ -14,7 +14,8 @@ struct builder_thread {
 	int64_t running_ts; /* from when that is still to be counted; -1 off a CPU */
 	uint32_t signals, next_child;
 	bool is_alive;
-	int first_cpu; /* that it queued for */
+	bool is_blocked; /* its wait cannot be interrupted, as in vfork() */
+	int first_cpu;	 /* that it queued for */
 	struct wait wait;
 	struct wait_cursor cursor;
 	const struct long_wait *poll; /* that is still to be ended */
@@ -131,18 +132,34 @@ static bool tells_of_end(const struct builder *builder, uint32_t utid, uint32_t 
 	return facts[waker].ender && facts[facts[waker].ender].creator == utid;
 }
 
+/* Whether `waker` is a part of a job that has one of the slots of `utid`. */
+static bool has_slot_of(const struct thread_facts *facts, uint32_t waker, uint32_t utid)
+{
+	uint32_t job = facts[waker].slot_holder;
+
+	while (job && facts[job].creator != utid)
+		job = facts[facts[job].creator].slot_holder;
+	return job;
+}
+
 /* The thread's wait since `from_ts` is over, and `waker` of the graph ended it. */
 static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int64_t from_ts)
 {
 	const struct thread_facts *facts = builder->survey->threads;
 	struct builder_thread *thread = &builder->threads[utid];
 
+	/*
+	 * It sleeps for want of a slot, which the SLOT before its next fork stands for. Any job's
+	 * end would do, and what a job writes to its pipe meanwhile holds nothing up.
+	 */
+	if (unlikely(facts[thread->next_child].launch == LAUNCH_SLOT) && !thread->is_blocked &&
+	    has_slot_of(facts, waker, utid))
+		return;
 	if (!unlikely(facts[utid].first_child) || !tells_of_end(builder, utid, waker)) {
 		add_dependency(builder, utid, waker,
 			       survey_is_lock_wait(builder->survey, utid, thread->wait));
 		return;
 	}
-	/* Any child's end would have done, which the SLOT before the next fork stands for. */
 	if (facts[thread->next_child].launch == LAUNCH_SLOT)
 		return;
 	join_children(builder, utid);
@@ -277,6 +294,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		memcpy(thread->clocks, builder->clocks, sizeof(thread->clocks));
 	} else if (state_is_blocked(to->state)) {
 		thread->wait = survey_next_wait(builder->survey, &thread->cursor, to);
+		thread->is_blocked = to->state == STATE_BLOCKED;
 		if (unlikely(thread->wait.whole) && thread->wait.whole->is_poll &&
 		    to->ts == thread->wait.whole->start_ts)
 			thread->poll = thread->wait.whole;
