@@ -106,15 +106,18 @@ char *random_story(uint64_t seed, unsigned drop_percent, simulated_list *account
 	return writer.lines.data;
 }
 
-struct store *simulated_load(const char *script)
+char *simulated_story(const char *script)
 {
 	struct lossy_writer writer = { 0 };
 	AUTO(array) simulated_list accounts = { 0 };
 
 	simulate(script, write_event, &writer, &accounts);
+	return writer.lines.data;
+}
 
-	struct store *store = story_load(writer.lines.data, NULL);
+struct store *simulated_load(const char *script)
+{
+	AUTO(mem) char *story = simulated_story(script);
 
-	buffer_cleanup(&writer.lines);
-	return store;
+	return story_load(story, NULL);
 }

@@ -33,5 +33,7 @@ extern const char build_story[];
  * simulator's own totals to `accounts`. The caller frees the text.
  */
 char *random_story(uint64_t seed, unsigned drop_percent, simulated_list *accounts);
+/* The events of a script of the simulator. The caller frees the text. */
+char *simulated_story(const char *script);
 /* Loads a script of the simulator (tests/support/script.h). Its tasks have utids from 1. */
 struct store *simulated_load(const char *script);

@@ -1,0 +1,79 @@
+#include "analyzer/analysis/findings/advice.h"
+
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+#include "tests/unit/analyzer/capture.h"
+#include "tests/unit/analyzer/store/scratch.h"
+
+/* `part` is the fact that the advice has to have, or NULL if the general advice should stand. */
+static void expect_advice(const struct diagnosed *run, enum kind kind, const char *part)
+{
+	AUTO(mem) char *advice = NULL;
+	struct error err;
+
+	ASSERT_INT(advice_find(&run->diagnosis, finding_of(run, kind), run->store, &advice, &err), 0);
+	if (part)
+		ASSERT_CONTAINS(advice ? advice : "", part);
+	else
+		CU_ASSERT_PTR_NULL(advice);
+}
+
+#define TWO_AT_ONCE "repeat 16; slots 2; spawn cc; end; join\ncc: work 50ms~10%\n"
+#define ONE_AT_ONCE "repeat 16; spawn cc; join; end\ncc: work 50ms\n"
+
+static void a_known_runner_is_told_its_own_flag_for_a_slot_on_each_cpu(void)
+{
+	DIAGNOSE(make, "cpus 8\nmake -j2: " TWO_AT_ONCE);
+	DIAGNOSE(xargs, "cpus 4\nxargs cc: " ONE_AT_ONCE);
+	DIAGNOSE(other, "cpus 8\nmybuild: " TWO_AT_ONCE);
+
+	expect_advice(&make, KIND_JOB_LIMIT, "-j8");
+	expect_advice(&xargs, KIND_JOB_LIMIT, "-P4");
+	expect_advice(&other, KIND_JOB_LIMIT, NULL);
+}
+
+static void a_make_with_one_slot_under_one_with_enough_has_lost_the_jobserver(void)
+{
+	DIAGNOSE(lost, "cpus 4\nmake -j4: spawn sub; join\n[sub] make -C lib: " ONE_AT_ONCE);
+	DIAGNOSE(none, "cpus 4\nsh: spawn sub; join\n[sub] make -C lib: " ONE_AT_ONCE);
+
+	expect_advice(&lost, KIND_JOB_LIMIT, "$(MAKE)");
+	expect_advice(&none, KIND_JOB_LIMIT, "-j4");
+}
+
+static void a_long_job_that_waited_only_for_a_slot_is_named_with_the_gain(void)
+{
+	/* It starts at 150 ms. Started first, it would outlast the 300 ms of the others. */
+	DIAGNOSE(run, "make -j2: repeat 6; slots 2; spawn cc; end; slots 2; spawn big; join\n"
+		      "cc: work 50ms\nbig: work 400ms\n");
+
+	expect_advice(&run, KIND_SERIAL, "\"big\"");
+	expect_advice(&run, KIND_SERIAL, "150ms");
+}
+
+static void the_disk_s_advice_tells_reads_from_writes(void)
+{
+	/* The simulator does not say what a request was. */
+	DIAGNOSE(run, "app: repeat 10; work 1ms; disk 10ms; end\n");
+
+	expect_advice(&run, KIND_IO, NULL);
+	RUN_SQL(run.store, "UPDATE _context SET disk_request = 'read'");
+	expect_advice(&run, KIND_IO, "reads");
+	RUN_SQL(run.store, "UPDATE _context SET disk_request = 'write'");
+	expect_advice(&run, KIND_IO, "writes");
+}
+
+static void jobs_that_wait_are_pointed_to_more_slots(void)
+{
+	DIAGNOSE(limited, "xargs -P2 curl: repeat 16; slots 2; spawn curl; end; join\n"
+			  "curl: net 50ms~10%\n");
+	DIAGNOSE(alone, "curl: net 400ms\n");
+
+	expect_advice(&limited, KIND_EXTERNAL, "--jobs");
+	expect_advice(&alone, KIND_EXTERNAL, NULL);
+}
+
+SUITE("advice", TEST(a_known_runner_is_told_its_own_flag_for_a_slot_on_each_cpu),
+      TEST(a_make_with_one_slot_under_one_with_enough_has_lost_the_jobserver),
+      TEST(a_long_job_that_waited_only_for_a_slot_is_named_with_the_gain),
+      TEST(the_disk_s_advice_tells_reads_from_writes),
+      TEST(jobs_that_wait_are_pointed_to_more_slots));

@@ -1,0 +1,64 @@
+#include "analyzer/analysis/findings/groups.h"
+
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+/* Each group is "CULPRIT of CULPRITS: TIME at START-END", in milliseconds. */
+static void expect_groups(const char *script, enum kind kind, const char *expected)
+{
+	DIAGNOSE(run, script);
+	AUTO(finding_list) finding_list groups = { 0 };
+	AUTO(buffer) struct buffer text = { 0 };
+	int64_t origin_ts = focus_of(run.store)->origin_ts;
+
+	groups_find(&run.diagnosis, kind, &groups);
+	ARRAY_EACH(group, groups)
+		buffer_printf(&text, "%s%u of %u: %d at %d-%d", text.size ? ", " : "",
+			      cause_culprit(&group->cause), group->culprits,
+			      (int)(group->own_ns / NS_PER_MS),
+			      (int)((group->start_ts - origin_ts) / NS_PER_MS),
+			      (int)((group->end_ts - origin_ts) / NS_PER_MS));
+	ASSERT_TEXT(buffer_text(&text), expected);
+}
+
+static void like_culprits_are_one_group_whose_culprit_is_the_heaviest(void)
+{
+	expect_groups("sh: spawn a; join; spawn b; join; spawn tar; join\n"
+		      "[a] cat a: disk 100ms\n[b] cat b: disk 200ms\ntar: disk 700ms\n",
+		      KIND_IO, "3 of 2: 300 at 0-300, 4 of 1: 700 at 300-1000");
+}
+
+static void groups_under_the_threshold_make_one_more_if_they_reach_it_together(void)
+{
+	expect_groups("sh: spawn cat; join; spawn tar; join; work 950ms\n"
+		      "cat: disk 20ms\ntar: disk 30ms\n",
+		      KIND_IO, "3 of 2: 50 at 0-50");
+	expect_groups("sh: spawn cat; join; spawn tar; join; work 951ms\n"
+		      "cat: disk 20ms\ntar: disk 29ms\n",
+		      KIND_IO, "");
+}
+
+static void a_group_s_times_leave_out_a_trifle_far_from_the_rest(void)
+{
+	expect_groups("app: disk 100us; work 499900us; disk 200ms; work 300ms\n", KIND_IO,
+		      "1 of 1: 200 at 500-700");
+}
+
+static void waits_for_devices_are_grouped_by_the_interrupt(void)
+{
+	expect_groups("app: device gpu 100ms; device fpga 300ms; device gpu 100ms\n", KIND_DEVICE,
+		      "1 of 1: 200 at 0-500, 1 of 1: 300 at 100-400");
+}
+
+static void all_that_a_daemon_starts_is_one_group(void)
+{
+	expect_groups("client: work 10ms; send 1; receive 2\n"
+		      "outside server: receive 1; spawn cc; join; spawn ld; join; send 2\n"
+		      "cc: work 300ms\nld: work 190ms\n",
+		      KIND_EXTERNAL, "3 of 2: 490 at 10-500");
+}
+
+SUITE("groups", TEST(like_culprits_are_one_group_whose_culprit_is_the_heaviest),
+      TEST(groups_under_the_threshold_make_one_more_if_they_reach_it_together),
+      TEST(a_group_s_times_leave_out_a_trifle_far_from_the_rest),
+      TEST(waits_for_devices_are_grouped_by_the_interrupt),
+      TEST(all_that_a_daemon_starts_is_one_group));

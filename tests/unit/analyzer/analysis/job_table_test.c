@@ -1,0 +1,51 @@
+#include "tests/unit/analyzer/stories.h"
+
+#define JOBS                                                                                 \
+	"SELECT label, (j.start_ts - origin_ts) / 1000000, (j.end_ts - origin_ts) / 1000000, " \
+	"running_ns / 1000000, path_ns / 1000000, slack_ns / 1000000 FROM job j, focus "     \
+	"ORDER BY upid"
+
+static const char two_compilers[] = "sh: work 10ms; spawn big; spawn small; join\n"
+				    "[big] gcc -c big.c: spawn cc1; join; spawn as; join\n"
+				    "[small] gcc -c small.c: spawn as; join\n"
+				    "cc1: work 60ms; disk 20ms\nas: work 20ms\n";
+
+static void a_driver_and_all_that_it_starts_are_one_job(void)
+{
+	AUTO(store) struct store *store = simulated_load(two_compilers);
+
+	ASSERT_ROWS(store, JOBS,
+		    "sh|0|110|10|10|0 gcc big.c|10|110|80|100|0 gcc small.c|10|30|20|0|80");
+}
+
+static void a_window_clips_the_jobs(void)
+{
+	AUTO(mem) char *story = simulated_story(two_compilers);
+	AUTO(store) struct store *store = story_load(story, BETWEEN("20ms", "60ms"));
+
+	ASSERT_ROWS(store,
+		    "SELECT label, (j.start_ts - origin_ts) / 1000000, (j.end_ts - origin_ts) / "
+		    "1000000, running_ns / 1000000 FROM job j, focus ORDER BY upid",
+		    "sh|20|60|0 gcc big.c|20|60|40 gcc small.c|20|30|10");
+}
+
+static void an_outsider_is_listed_only_if_it_is_on_the_path(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load("cpus 4\nclient: work 5ms; send 1; receive 2\n"
+					     "outside daemon: receive 1; work 40ms; send 2\n"
+					     "outside cron: work 20ms\n");
+
+	ASSERT_ROWS(store, "SELECT label, path_ns / 1000000 FROM job ORDER BY upid",
+		    "client|5 daemon|40");
+}
+
+static void probe_outlives(void) //PROBE
+{ //PROBE
+	AUTO(store) struct store *store = simulated_load("sh: spawn server; work 50ms\nserver: work 1h\n"); //PROBE
+	ASSERT_ROWS(store, JOBS, "sh|0|50|50|50|0 server|0|50|50|0|-"); //PROBE
+} //PROBE
+
+SUITE("job_table", TEST(a_driver_and_all_that_it_starts_are_one_job),
+      TEST(probe_outlives), //PROBE
+      TEST(a_window_clips_the_jobs), TEST(an_outsider_is_listed_only_if_it_is_on_the_path));

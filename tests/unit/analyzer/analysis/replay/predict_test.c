@@ -1,0 +1,74 @@
+#include "analyzer/analysis/replay/predict.h"
+
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+/* Four threads of 100 ms, and then 20 ms for the disk and 50 ms of work. */
+#define FORK_JOIN "app: repeat 4; thread w; end; join; disk 20ms; work 50ms\nw: work 100ms\n"
+
+static struct curve predict(const char *script, const double *speedups, int64_t wanted_cpus)
+{
+	DIAGNOSE(run, script);
+	AUTO(graph) struct graph graph = { 0 };
+	struct scenario scenario = { run.diagnosis.survey.cpus, .speedups = speedups };
+	struct curve curve = { 0 };
+	struct error err;
+
+	ASSERT_INT(graph_build(&graph, &run.diagnosis.survey, run.store, &err), 0);
+	ASSERT_INT(predict_curve(&graph, &scenario, wanted_cpus, &curve, &err), 0);
+	return curve;
+}
+
+/* Each point is "CPUS:MILLISECONDS". */
+static void expect_estimates(struct curve curve, const char *expected)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	for (size_t i = 0; i < curve.count; i++)
+		buffer_printf(&text, "%s%lld:%.0f", i ? " " : "", (long long)curve.points[i].cpus,
+			      (double)curve.points[i].estimate_ns / NS_PER_MS);
+	ASSERT_TEXT(buffer_text(&text), expected);
+}
+
+static void the_curve_has_powers_of_two_and_the_usable_and_the_wanted_cpus(void)
+{
+	expect_estimates(predict("cpus 2\n" FORK_JOIN, NULL, 0), "1:470 2:270 4:170 8:170 16:170");
+	expect_estimates(predict("cpus 3\n" FORK_JOIN, NULL, 20),
+			 "1:470 2:270 3:203 4:170 8:170 16:170 20:170 32:170");
+}
+
+static void a_speedup_shortens_the_work_and_the_span_but_not_the_baseline(void)
+{
+	struct curve curve = predict("cpus 2\n" FORK_JOIN, (double[]){ 1, 1, 4, 4, 4, 4 }, 0);
+
+	expect_estimates(curve, "1:170 2:120 4:95 8:95 16:95");
+	ASSERT_INT(curve.points[0].work_ns, (4 * 25 + 50) * NS_PER_MS);
+	ASSERT_INT(curve.points[0].span_ns, (25 + 20 + 50) * NS_PER_MS);
+	ASSERT_INT(curve.points[0].baseline_ns, 270 * NS_PER_MS);
+}
+
+static void the_bounds_hold_what_the_program_really_takes_on_those_cpus(void)
+{
+	static const char *const programs[] = {
+		FORK_JOIN,
+		"sh: spawn long; repeat 5; spawn short; end; join\nlong: work 90ms\nshort: work 30ms\n",
+		"app: repeat 3; thread w; end; join\nw: repeat 5; work 9ms~50%; barrier b 3; end\n",
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(programs); i++) {
+		struct curve curve = predict(programs[i], NULL, 3);
+
+		ASSERT_INT(curve.count, 6);
+		for (const struct prediction *one = curve.points; one < curve.points + curve.count;
+		     one++) {
+			AUTO(mem) char *script = mem_printf("cpus %d\n%s", (int)one->cpus, programs[i]);
+			AUTO(array) simulated_list accounts = { 0 };
+			int64_t true_ns = simulate(script, NULL, NULL, &accounts);
+
+			CU_ASSERT(one->lower_ns <= true_ns && true_ns <= one->upper_ns);
+		}
+	}
+}
+
+SUITE("predict", TEST(the_curve_has_powers_of_two_and_the_usable_and_the_wanted_cpus),
+      TEST(a_speedup_shortens_the_work_and_the_span_but_not_the_baseline),
+      TEST(the_bounds_hold_what_the_program_really_takes_on_those_cpus));

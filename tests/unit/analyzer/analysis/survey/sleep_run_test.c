@@ -1,0 +1,107 @@
+#include "analyzer/analysis/survey/sleep_run.h"
+
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+#define OTHER_UTID 2
+
+static struct step sleep_of(int64_t dur, enum wake_source source)
+{
+	return (struct step){ { 0, 1, source == WAKE_TASK ? OTHER_UTID : 0, .state = STATE_SLEEPING,
+				.source = source },
+			      { dur, 1, .state = STATE_RUNNABLE } };
+}
+
+static struct sleep_run run_of(unsigned pieces, int64_t dur)
+{
+	struct step piece = sleep_of(dur, WAKE_TIMER);
+	struct sleep_run run = { 0 };
+
+	while (pieces--)
+		sleep_run_add_piece(&run, &piece, 0);
+	return run;
+}
+
+static void a_retry_takes_a_tenth_of_the_sleep_but_from_50_us_to_1_ms(void)
+{
+	static const struct {
+		int64_t sleep_us, most_work_us;
+	} cases[] = { { 100, 50 }, { 3000, 300 }, { 500000, 1000 } };
+
+	for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+		struct sleep_run run = run_of(1, cases[i].sleep_us * NS_PER_US);
+
+		CU_ASSERT(sleep_run_is_retry(&run, cases[i].most_work_us * NS_PER_US));
+		CU_ASSERT(!sleep_run_is_retry(&run, cases[i].most_work_us * NS_PER_US + 1));
+	}
+}
+
+static bool ends_with(unsigned timeouts, int64_t dur, enum wake_source source)
+{
+	struct sleep_run run = run_of(timeouts, 1000);
+	struct step last = sleep_of(dur, source);
+
+	return sleep_run_ends_with(&run, &last);
+}
+
+static void the_last_piece_is_ended_by_something_else_and_within_the_timeout(void)
+{
+	CU_ASSERT(ends_with(1, 1100, WAKE_TASK));
+	CU_ASSERT(!ends_with(1, 1101, WAKE_TASK));
+	CU_ASSERT(!ends_with(2, 500, WAKE_TIMER));
+	/* One sleep before a wait for the network is no sign of a timeout. */
+	CU_ASSERT(!ends_with(1, 500, WAKE_NETWORK));
+	CU_ASSERT(ends_with(2, 500, WAKE_NETWORK));
+}
+
+/* The turns that a run leaves, with so many sleeps up to a child's end and so many after it. */
+static size_t count_turns(unsigned before, unsigned after)
+{
+	struct thread_facts threads[3] = { 0 };
+	struct survey survey = { .threads = threads };
+	struct sleep_run run = run_of(before, 1000);
+	struct step piece = sleep_of(1000, WAKE_TIMER);
+
+	sleep_run_offer_release(&run, OTHER_UTID, 700, 0);
+	while (after--)
+		sleep_run_add_piece(&run, &piece, 0);
+	sleep_run_end(&run, &survey, 1);
+	ASSERT_INT(threads[1].long_waits.count, survey.turns.count);
+	free(threads[1].long_waits.items);
+	free(survey.turns.items);
+	return survey.turns.count;
+}
+
+static void a_poll_has_two_sleeps_and_none_after_what_it_polled_for(void)
+{
+	ASSERT_INT(count_turns(2, 0), 1);
+	ASSERT_INT(count_turns(1, 0), 0);
+	ASSERT_INT(count_turns(2, 1), 0);
+}
+
+static void the_ticks_of_a_thread_that_is_then_stopped_are_one_wait(void)
+{
+	/* Three ticks of 30 ms and 2 ms of work end at 96 ms, and the fourth is cut short. */
+	DIAGNOSE(run, "app: thread ticker; work 110ms; send stop; join\n"
+		      "ticker: repeat 3; sleep 30ms; work 2ms; end; receive stop\n");
+	int64_t origin_ts = focus_of(run.store)->origin_ts;
+	const struct long_wait *wait =
+		survey_find_long_wait(&run.diagnosis.survey, 2, origin_ts + 110 * NS_PER_MS);
+
+	ASSERT_INT(wait ? wait->pieces : 0, 3);
+	ASSERT_INT(wait ? wait->start_ts : 0, origin_ts);
+	ASSERT_INT(wait ? wait->other : 0, 1);
+}
+
+static void a_thread_that_works_on_after_its_wake_up_was_no_ticker(void)
+{
+	DIAGNOSE(run, "app: thread worker; work 110ms; send go; join\n"
+		      "worker: repeat 3; sleep 30ms; work 2ms; end; receive go; work 20ms\n");
+
+	ASSERT_INT(run.threads[2].long_waits.count, 0);
+}
+
+SUITE("sleep_run", TEST(a_retry_takes_a_tenth_of_the_sleep_but_from_50_us_to_1_ms),
+      TEST(the_last_piece_is_ended_by_something_else_and_within_the_timeout),
+      TEST(a_poll_has_two_sleeps_and_none_after_what_it_polled_for),
+      TEST(the_ticks_of_a_thread_that_is_then_stopped_are_one_wait),
+      TEST(a_thread_that_works_on_after_its_wake_up_was_no_ticker));
