@@ -73,3 +73,18 @@ int jobs_read_label(struct store *store, struct query **query, uint32_t upid, ch
 	query_reset(*query);
 	return MIN(rc, 0);
 }
+
+int jobs_find_label(struct store *store, uint32_t upid, char **out, struct error *err)
+{
+	AUTO(query) struct query *ancestors = NULL;
+	AUTO(query) struct query *label = NULL;
+	int rc = query_open(store, embedded_text("schema/queries/ancestors.sql"), &ancestors, err);
+
+	if (rc < 0)
+		return rc;
+	query_bind_integer(ancestors, ":upid", upid);
+	while ((rc = query_next(ancestors, err)) > 0)
+		if (jobs_is_driver(query_text(ancestors, 1)))
+			upid = query_integer(ancestors, 0);
+	return rc < 0 ? rc : jobs_read_label(store, &label, upid, out, err);
+}

@@ -12,6 +12,8 @@ bool jobs_is_driver(const char *program);
  * next. */
 int jobs_read_label(struct store *store, struct query **query, uint32_t upid, char **out,
 		    struct error *err);
+/* The label of the job that a process is a part of. */
+int jobs_find_label(struct store *store, uint32_t upid, char **out, struct error *err);
 /*
  * A job's label from its first process: "gcc big.c", "gcc -o app" or "rustc serde". `cmdline` is ""
  * if it is not known. For any other program it is `label`. The caller frees it.

@@ -244,7 +244,7 @@ static void cleanup(void *state)
 
 const struct derivation path_derivation = {
 	.name = "path",
-	.version = 1,
+	.version = 2,
 	.is_large = true,
 	.size = sizeof(struct path_writer),
 	.begin = begin,

@@ -12,13 +12,26 @@ static const struct runner runners[] = {
 	{ "samu", "-j", "--jobs", .default_slots = 0 },
 	{ "cargo", "-j", "--jobs", .default_slots = 0 },
 	{ "xargs", "-P", "--max-procs", 1, .valued_letters = "adEILnPs" },
-	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs" },
+	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs", .interpreter = "perl" },
 };
 
-const struct runner *runner_named(const char *program)
+static bool runs_script(const struct runner *runner, const char *program, const char *cmdline)
+{
+	if (!runner->interpreter || strcmp(program, runner->interpreter) != 0)
+		return false;
+
+	AUTO(mem) char *words = mem_string(cmdline);
+	char *rest = words;
+
+	strsep(&rest, " ");
+	return rest && strcmp(basename(strsep(&rest, " ")), runner->program) == 0;
+}
+
+const struct runner *runner_of(const char *program, const char *cmdline)
 {
 	for (size_t i = 0; i < LENGTH_OF(runners); i++)
-		if (strcmp(program, runners[i].program) == 0)
+		if (strcmp(program, runners[i].program) == 0 ||
+		    runs_script(&runners[i], program, cmdline))
 			return &runners[i];
 	return NULL;
 }

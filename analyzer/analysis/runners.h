@@ -12,10 +12,11 @@ struct runner {
 	/* If its options end at a command to run: those of them whose value may be the next word.
 	 */
 	const char *valued_letters;
-	bool has_jobserver; /* one that it starts can share its slots */
+	const char *interpreter; /* if it is a script */
+	bool has_jobserver;	 /* one that it starts can share its slots */
 };
 
-/* NULL for any other program. */
-const struct runner *runner_named(const char *program);
+/* NULL for any other program. `cmdline` is "" if it is not known. */
+const struct runner *runner_of(const char *program, const char *cmdline);
 /* The limit that a runner's command line states; `fallback` if it states none. */
 uint32_t runner_stated_slots(const struct runner *runner, const char *cmdline, uint32_t fallback);

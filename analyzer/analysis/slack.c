@@ -14,7 +14,8 @@
 
 struct scan {
 	const struct survey *survey;
-	int64_t *slack_ns;
+	int64_t *least_ns; /* by utid: the least that it has had so far */
+	int64_t *slack_ns; /* by utid: what it has now */
 	int64_t *woken_ts; /* by utid: the end of the wait that it is in, or 0 */
 };
 
@@ -28,6 +29,7 @@ static int64_t slack_at(const struct scan *scan, uint32_t utid, int64_t ts)
 static void limit(struct scan *scan, uint32_t utid, int64_t slack_ns)
 {
 	scan->slack_ns[utid] = MIN(scan->slack_ns[utid], slack_ns);
+	scan->least_ns[utid] = MIN(scan->least_ns[utid], slack_ns);
 }
 
 static void take_change(struct scan *scan, const struct change *change)
@@ -37,7 +39,8 @@ static void take_change(struct scan *scan, const struct change *change)
 
 	scan->slack_ns[change->utid] = slack_at(scan, change->utid, change->ts);
 	scan->woken_ts[change->utid] = 0;
-	if (change->state == STATE_NONE && !thread->was_killed && thread->creator)
+	if (change->state == STATE_NONE && !(change->flags & CHANGE_CUT) && !thread->was_killed &&
+	    thread->creator)
 		limit(scan, change->utid, slack_at(scan, thread->creator, change->ts));
 	if (!(change->flags & CHANGE_WOKEN) || !change->other || change->other == change->utid)
 		return;
@@ -53,16 +56,17 @@ int slack_find(const struct survey *survey, struct store *store, int64_t *slack_
 	const struct focus *focus = survey->focus;
 	AUTO(mem) int64_t *woken_ts = mem_new(focus->utid_limit, sizeof(*woken_ts));
 	AUTO(rewind) struct rewind *rewind = NULL;
-	struct scan scan = { survey, slack_ns, woken_ts };
+	AUTO(mem) int64_t *now_ns = mem_new(focus->utid_limit, sizeof(*now_ns));
+	struct scan scan = { survey, slack_ns, now_ns, woken_ts };
 	const struct change *changes;
 	int rc = rewind_open(store, focus_window(focus), survey->last_ts, &rewind, err);
 
 	for (uint32_t utid = 0; utid < focus->utid_limit; utid++) {
 		const struct thread_facts *thread = &survey->threads[utid];
 
-		slack_ns[utid] = survey->is_final[utid] && !thread->was_killed
-					 ? MAX(survey->last_ts - thread->end_ts, 0)
-					 : SLACK_UNLIMITED;
+		slack_ns[utid] = now_ns[utid] = survey->is_final[utid] && !thread->was_killed
+							? MAX(survey->last_ts - thread->end_ts, 0)
+							: SLACK_UNLIMITED;
 	}
 	while (rc >= 0 && (rc = rewind_next(rewind, &changes, err)) > 0) {
 		for (const struct change *change = changes + rc; change-- > changes;)

@@ -6,6 +6,7 @@
 #include "analyzer/model/label.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 #define WHOLE_LABEL_BYTES 80
 #define SHORT_LABEL_BYTES 64
@@ -52,10 +53,15 @@ static bool is_one_of(const char *word, const char *const *list)
 	return false;
 }
 
-/* How much a word says about the work; 0 for an option. */
-static int word_score(const char *word, const char *previous)
+static bool is_interpreter(const char *program)
 {
-	static const char *const naming[] = { "--crate-name", "-m", "-jar", "-c", NULL };
+	return fnmatch("@(python|perl|ruby|node|sh|bash)*([0-9.])", program, FNM_EXTMATCH) == 0;
+}
+
+/* How much a word says about the work; 0 for an option. */
+static int word_score(const char *program, const char *word, const char *previous)
+{
+	static const char *const naming[] = { "--crate-name", "-jar", "-c", NULL };
 	static const char *const incidental[] = { "-I",
 						  "-L",
 						  "-D",
@@ -79,6 +85,8 @@ static int word_score(const char *word, const char *previous)
 
 	if (*word == '-' || !*word || is_one_of(previous, incidental))
 		return 0;
+	if (is_interpreter(program) && (previous == program || strcmp(previous, "-m") == 0))
+		return 4;
 	if (slice_starts_with(slice_of(word), "/tmp/cc") ||
 	    slice_starts_with(slice_of(word), "/usr/"))
 		return 1;
@@ -115,11 +123,11 @@ static void add_best_words(struct buffer *out, const char *program, const char *
 	int best = 1;
 
 	for (const char *before = program, *word; (word = next_word(before)) < end; before = word)
-		best = MAX(best, word_score(word, before));
+		best = MAX(best, word_score(program, word, before));
 	for (const char *before = program, *word; (word = next_word(before)) < end; before = word) {
 		bool fits = !kept || (kept < MAX_KEPT_WORDS && out->size + strlen(word) < limit);
 
-		if (word_score(word, before) != best || !fits) {
+		if (word_score(program, word, before) != best || !fits) {
 			has_skipped = true;
 			continue;
 		}

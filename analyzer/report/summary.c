@@ -1,5 +1,6 @@
 #include "analyzer/report/reports.h"
 
+#include "analyzer/analysis/jobs.h"
 #include "analyzer/analysis/tables.h"
 #include "analyzer/derive/derive.h"
 #include "analyzer/render/layout.h"
@@ -46,15 +47,23 @@ static void print_headline(const struct report *report, const struct table *summ
 	fputs(terminal_style(&report->terminal, STYLE_PLAIN), report->terminal.stream);
 }
 
-/* "cc1 big.c" beside the program cc1 is "big.c". */
-static void describe_longest(struct table *programs)
+/* Names the job of each program's longest process. Beside the program gcc, "gcc big.c" is "big.c".
+ */
+static int describe_longest(struct store *store, struct table *programs, struct error *err)
 {
 	table_add_column(programs, (struct column){ .name = "longest_text",
 						    .heading = "LONGEST",
 						    .audience = AUDIENCE_TEXT,
 						    .shrinks = true });
 	for (size_t row = 0; row < programs->rows.count; row++) {
-		const char *label = table_text(programs, row, "longest");
+		AUTO(mem) char *job = NULL;
+		int rc = jobs_find_label(store, table_integer(programs, row, "longest_upid"), &job,
+					 err);
+
+		if (rc < 0)
+			return rc;
+
+		const char *label = job;
 		const char *program = table_text(programs, row, "program");
 		size_t size = strlen(program);
 
@@ -71,6 +80,7 @@ static void describe_longest(struct table *programs)
 			  cell_slice((struct slice){ text,
 						     *label ? strlen(text) : strcspn(text, " ") }));
 	}
+	return 0;
 }
 
 static void print_labelled(const struct report *report, const char *label, struct buffer *text)
@@ -150,6 +160,7 @@ static int query_tables(struct report *report, struct tables *tables, struct err
 		{ .name = "blocked_ns" },
 		{ .name = "longest", .audience = AUDIENCE_MACHINE },
 		{ .name = "longest_ns", .audience = AUDIENCE_MACHINE },
+		{ .name = "longest_upid", .audience = AUDIENCE_MACHINE },
 		{ 0 },
 	};
 	struct report_part parts[] = {
@@ -179,11 +190,13 @@ int report_summary(struct report *report, struct error *err)
 
 	if (rc < 0 || !report_is_text(report) || !tables.summary->rows.count)
 		return rc < 0 ? rc : report_print(report, err);
+	rc = describe_longest(report->store, tables.programs, err);
+	if (rc < 0)
+		return rc;
 	report_print_warnings(report);
 	print_headline(report, tables.summary);
 	findings_print(report, &tables.diagnosis, FINDINGS_SHOWN, false);
 	findings_print_chart(report, &tables.diagnosis);
-	describe_longest(tables.programs);
 	report_print_table(report, tables.programs, NULL);
 	print_footer(report, &tables);
 	return 0;

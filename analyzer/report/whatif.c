@@ -189,9 +189,11 @@ static void print_assumptions(const struct report *report, const struct question
 	phrase_print_fact(
 		report, LABEL_WIDTH, "Assumes",
 		"Work, sleeps and I/O last as long as they did, %s. A lock goes to its threads in "
-		"the recorded order.%s",
+		"the recorded order. The bounds allow for work that is %g times as fast or as "
+		"slow.%s",
 		question->finding ? "and so do the waits behind other work"
 				  : "with nothing else running",
+		WORK_ALLOWANCE,
 		question->diagnosis.graph.has_one_slot
 			? " Of jobs that ran one at a time, each needs only those whose output it "
 			  "names; the upper bound holds if each needs the one before."

@@ -101,3 +101,76 @@ lto_build() {
 	contains "$(percept diff 100.jsonl,200.jsonl 150.jsonl,300.jsonl)" 'Too noisy to tell'
 	equal "$(report '.summary[0].verdict' diff 100.jsonl,200.jsonl 150.jsonl,300.jsonl)" 'too noisy'
 }
+
+@test "cc and cc1 are unlike programs, so that one waits for the other at no lock" {
+	story a.jsonl 'make: repeat 20; slots 1; spawn driver; end; join' '[driver] cc -c a.c: work 1ms; spawn cc1; join' 'cc1: work 49ms'
+	equal "$(findings)" job_limit,make
+	holds a.jsonl 'cost_ns BETWEEN 490e6 AND 500e6 FROM finding'
+}
+
+@test "a shell that waits for its subshells takes no turns with them" {
+	story a.jsonl 'xargs -P1: repeat 20; slots 1; spawn outer; end; join' '[outer] sh: work 1ms; spawn inner; join' '[inner] sh: work 49ms'
+	equal "$(findings)" job_limit,xargs
+}
+
+@test "a runner that gives each job a thread has slots, and its helper thread takes none" {
+	story a.jsonl 'cargo build -j1: background helper; repeat 8; slots 1; thread job; end; join; exit_group' \
+		'[helper] cargo build -j1: sleep 1h' '[job] cargo build -j1: spawn rustc; join' 'rustc --crate-name part{}: work 100ms'
+	equal "$(findings)" job_limit,cargo
+	holds a.jsonl 'cost_ns = 400e6 FROM finding'
+}
+
+@test "a crate waits for those that it names" {
+	story a.jsonl 'cargo build -j1: slots 1; thread one; slots 1; thread two; repeat 4; slots 1; thread more; end; join' \
+		'[one] cargo: spawn base; join' '[two] cargo: spawn top; join' '[more] cargo: spawn leaf; join' \
+		'[base] rustc --crate-name base: work 100ms' '[top] rustc --crate-name top --extern base=libbase-1f.rmeta: work 100ms' \
+		'[leaf] rustc --crate-name leaf{} --extern top=libtop-2e.rmeta: work 100ms'
+	equal "$(report '.whatif[0].estimate_ns' whatif a.jsonl --cpus 4 --jobs 4)" 300000000
+}
+
+@test "a runner keeps its stated limit though helpers once ran side by side" {
+	story a.jsonl 'perl /usr/bin/parallel -j1: spawn tput; spawn tput; join; repeat 8; slots 1; spawn gzip; end; join' \
+		'tput: work 1ms' 'gzip: work 100ms'
+	equal "$(findings)" job_limit,perl
+	contains "$(finding suggestion)" 'Raise its -j1 to -j2'
+}
+
+@test "what a job prints does not hold up the runner that waits for a slot" {
+	story a.jsonl 'cpus 4' 'queue out 100' 'ninja -j1: repeat 8; spawn cc; receive out; slots 1; end; join' 'cc: work 90ms; send out; work 10ms'
+	equal "$(findings)" job_limit,ninja
+	holds a.jsonl 'cost_ns BETWEEN 500e6 AND 600e6 FROM finding'
+}
+
+@test "the unlike tools of a script's loop are one finding, which names the script" {
+	story a.jsonl 'sh probe.sh: repeat 10; spawn awk; join; spawn sort; join; end' 'awk: work 60ms' 'sort: work 40ms'
+	equal "$(findings)" serial,sh
+	contains "$(finding text)" '"sh probe.sh" ran 20 jobs one at a time for 1.00s (100% of wall time); awk took the most'
+	holds a.jsonl 'cost_ns = 500e6 FROM finding'
+}
+
+@test "serial steps that do not take turns stay apart" {
+	story a.jsonl 'sh: spawn ld; join; spawn gen; join; spawn ld; join' 'ld: work 200ms' 'gen: work 300ms'
+	equal "$(findings)" 'serial,ld serial,gen'
+}
+
+@test "one slow retry does not hide that a parent polls for its child" {
+	story a.jsonl 'python3 run.py: spawn gzip; repeat 4; sleep 50ms; work 20us; end; work 6ms; poll 50ms' 'gzip: work 280ms'
+	equal "$(query a.jsonl "SELECT path_ns / 1000000 FROM job WHERE label = 'gzip'")" 280
+}
+
+@test "of two threads that share a loop, the slower is a straggler and no stage" {
+	story a.jsonl '[main] app: thread worker; repeat 20; work 20ms; barrier b 2; end; join' '[worker] app: repeat 20; work 100ms; barrier b 2; end'
+	equal "$(findings)" straggler,app
+	holds a.jsonl 'cost_ns BETWEEN 780e6 AND 800e6 FROM finding'
+}
+
+@test "threads that wait for an idle dispatcher hold no lock" {
+	story a.jsonl '[main] zstd: thread reader; thread worker; repeat 40; send in; work 200us; send job; receive done; end; join' \
+		'[reader] zstd: repeat 40; receive in; work 100us; end' '[worker] zstd: repeat 40; receive job; work 25ms; send done; end'
+	equal "$(findings)" serial,zstd
+}
+
+@test "the summary names the job of each program's longest process" {
+	lto_build
+	[[ $(percept report a.jsonl) =~ lto1\ +1\ [^$'\n']*300ms\ +gcc\ -o\ app ]]
+}

@@ -51,7 +51,8 @@ answer() {
 	story a.jsonl 'cpus 8' 'make: spawn a; join; spawn b; join; spawn c; join; spawn d; join; spawn e; join; spawn link; join' \
 		'[a] cc -o a.o: work 100ms' '[b] cc -o b.o: work 100ms' '[c] cc -o c.o: work 100ms' '[d] cc -o d.o: work 100ms' \
 		'[e] cc -o e.o: work 100ms' '[link] cc -o app a.o b.o c.o d.o e.o: work 30ms'
-	equal "$(answer estimate_ns --jobs 8) $(answer upper_ns --jobs 8)" '130 530'
+	# One after the other they take 530 ms, and the bound allows for work that takes 1.25 times as long.
+	equal "$(answer estimate_ns --jobs 8) $(answer upper_ns --jobs 8)" '130 663'
 	contains "$(output_of percept whatif a.jsonl --jobs 8 | xargs)" 'needs only those whose output it names'
 }
 

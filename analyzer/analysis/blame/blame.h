@@ -11,6 +11,8 @@
 
 /* Charges are kept for at most this many equal stretches of the wall time. */
 #define BLAME_BUCKETS 200
+/* A straggler's peers have done their share if each did at least this part of what it has. */
+#define SHARE_PARTS 20
 
 /* The rows of core_ledger. */
 enum ledger_entry {
@@ -34,8 +36,9 @@ struct cause {
 	uint32_t utid; /* the thread of the focus that is held up, or that holds the rest up */
 	/*
 	 * KIND_STARVED and KIND_EXTERNAL: the thread beyond the scope, or 0. KIND_JOB_LIMIT and
-	 * KIND_FORK_STORM: the parent. KIND_IO and KIND_DEVICE: the wait's context. KIND_PINNED: 1
-	 * if only CPUs beyond the affinity were idle. KIND_PIPELINE: 1 if the stage was asleep.
+	 * KIND_FORK_STORM: the parent; so too in a finding of KIND_SERIAL that is spread over
+	 * unlike jobs. KIND_IO and KIND_DEVICE: the wait's context. KIND_PINNED: 1 if only CPUs
+	 * beyond the affinity were idle. KIND_PIPELINE: 1 if the stage was asleep.
 	 */
 	uint32_t other;
 };
@@ -80,7 +83,8 @@ void blame_cleanup(struct blame *blame);
 static inline uint32_t cause_culprit(const struct cause *cause)
 {
 	bool is_other = cause->kind == KIND_STARVED || cause->kind == KIND_EXTERNAL ||
-			cause->kind == KIND_JOB_LIMIT || cause->kind == KIND_FORK_STORM;
+			cause->kind == KIND_JOB_LIMIT || cause->kind == KIND_FORK_STORM ||
+			cause->kind == KIND_SERIAL;
 
 	return is_other && cause->other ? cause->other : cause->utid;
 }

@@ -11,8 +11,6 @@
 #include "analyzer/analysis/blame/hops.h"
 #include "analyzer/analysis/blame/pass.h"
 
-/* Its peers have done their share if each did at least this part of what the straggler has. */
-#define SHARE_PARTS 20
 /* As in flock, sh, make, gcc and cc1. */
 #define MAX_HOLDER_DEPTH 8
 
@@ -349,10 +347,13 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	thread->waits_for_lock = survey_is_lock_wait(job->survey, to->utid, thread->wait);
 	team->lock_waiters += thread->waits_for_lock;
 	job->lock_waiters += thread->waits_for_lock;
-	/* It has not finished its share while it waits for a lock, a device or a child of its own.
-	 */
-	if (!thread->waits_for_lock && thread->wait.other &&
-	    job->survey->threads[thread->wait.other].creator != to->utid)
+
+	const struct thread_facts *other = &job->survey->threads[thread->wait.other];
+	bool waits_for_helper =
+		other->creator == to->utid && (other->is_main || other->team != facts->team);
+
+	/* It has not finished its share while it waits for a lock, a device or a helper. */
+	if (!thread->waits_for_lock && thread->wait.other && !waits_for_helper)
 		set_at_work(job, to->utid, false, to->ts);
 }
 

@@ -21,7 +21,7 @@ static int read_command(const struct survey *survey, struct store *store, uint32
 		return rc;
 	query_bind_integer(query, ":upid", survey->focus->threads[utid].upid);
 	rc = query_next(query, err);
-	if (rc > 0 && (out->runner = runner_named(query_text(query, 0))))
+	if (rc > 0 && (out->runner = runner_of(query_text(query, 0), query_text(query, 1))))
 		out->stated = runner_stated_slots(out->runner, query_text(query, 1), 0);
 	return MIN(rc, 0);
 }

@@ -21,7 +21,8 @@ struct finding {
 	int64_t kind_ns, used_ns, waits; /* likewise, without the symptoms that it has absorbed */
 	int64_t culprit_ns;		 /* the own_ns of the culprit's charges */
 	uint32_t culprits;		 /* how many threads or processes have a share */
-	bool is_widened; /* the cure has to reach the threads that ran beside it too */
+	uint32_t jobs, parent; /* of serial work in several jobs: how many, and who ran them or 0 */
+	bool is_widened;       /* the cure has to reach the threads that ran beside it too */
 	struct cure cure;
 	double gain_ns;	   /* of the cure, which may mend more than this finding */
 	uint32_t late_job; /* one that waited for a slot, and that would gain this if it started

@@ -1,10 +1,13 @@
 #include "analyzer/analysis/findings/groups.h"
 
 #include "analyzer/analysis/daemons.h"
+#include "analyzer/analysis/findings/culprits.h"
 #include "common/base/idmap.h"
 
 /* A finding's times leave out buckets that have less than this part of its heaviest one. */
 #define EDGE_PARTS 10
+/* Groups take turns if all but this part of each lies within the time that both span. */
+#define TURN_PARTS 3
 
 /* Charges with one key have one cure. */
 static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *cause)
@@ -42,15 +45,49 @@ static void add_charge(struct finding *finding, struct charge *charge)
 	finding->core_ns += charge->core_ns;
 }
 
+static int64_t own_time_within(const struct finding *group, int64_t start_ts, int64_t end_ts)
+{
+	int64_t own_ns = 0;
+
+	ARRAY_EACH(charge, group->charges)
+		if ((*charge)->first_ts >= start_ts && (*charge)->last_ts <= end_ts)
+			own_ns += (*charge)->own_ns;
+	return own_ns;
+}
+
+static bool take_turns(const struct finding *a, const struct finding *b)
+{
+	int64_t start_ts = MAX(a->start_ts, b->start_ts), end_ts = MIN(a->end_ts, b->end_ts);
+
+	return a->own_ns - own_time_within(a, start_ts, end_ts) < a->own_ns / TURN_PARTS &&
+	       b->own_ns - own_time_within(b, start_ts, end_ts) < b->own_ns / TURN_PARTS;
+}
+
+/* Serial steps that keep taking turns, as the tools of a script's loop do, have one cure. */
+static bool join_loop(const struct diagnosis *diagnosis, struct finding *group, finding_list *out)
+{
+	ARRAY_EACH(loop, *out) {
+		if (loop->kind != KIND_SERIAL || !take_turns(loop, group))
+			continue;
+		ARRAY_EACH(charge, group->charges)
+			add_charge(loop, *charge);
+		groups_describe(diagnosis, loop);
+		return true;
+	}
+	return false;
+}
+
 static void keep_if_worth_it(const struct diagnosis *diagnosis, struct finding *finding,
 			     finding_list *out)
 {
-	if (!may_be_worth_it(diagnosis, finding)) {
-		finding_cleanup(finding);
-		return;
+	if (may_be_worth_it(diagnosis, finding)) {
+		groups_describe(diagnosis, finding);
+		if (finding->kind != KIND_SERIAL || !join_loop(diagnosis, finding, out)) {
+			*ARRAY_PUSH(*out) = *finding;
+			return;
+		}
 	}
-	groups_describe(diagnosis, finding);
-	*ARRAY_PUSH(*out) = *finding;
+	finding_cleanup(finding);
 }
 
 void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
@@ -81,49 +118,6 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 	keep_if_worth_it(diagnosis, &rest, out);
 }
 
-struct culprit {
-	struct cause cause;
-	double weight, heaviest;
-	int64_t own_ns;
-};
-
-static void find_culprit(const struct diagnosis *diagnosis, struct finding *finding)
-{
-	AUTO(array) ARRAY(struct culprit) culprits = { 0 };
-	AUTO(idmap) struct idmap numbers = { 0 };
-	double most = -1;
-
-	ARRAY_EACH(one, finding->charges) {
-		const struct charge *charge = *one;
-		uint32_t utid = cause_culprit(&charge->cause), number = idmap_get(&numbers, utid);
-		double weight = diagnosis_weight(diagnosis, charge);
-
-		if (charge->cause.kind != finding->kind)
-			continue;
-		if (!number) {
-			(void)ARRAY_PUSH(culprits);
-			idmap_put(&numbers, utid, number = culprits.count);
-		}
-
-		struct culprit *culprit = &culprits.items[number - 1];
-
-		culprit->weight += weight;
-		culprit->own_ns += charge->own_ns;
-		if (weight >= culprit->heaviest) {
-			culprit->heaviest = weight;
-			culprit->cause = charge->cause;
-		}
-	}
-	ARRAY_EACH(culprit, culprits) {
-		if (culprit->weight <= most)
-			continue;
-		most = culprit->weight;
-		finding->cause = culprit->cause;
-		finding->culprit_ns = culprit->own_ns;
-	}
-	finding->culprits = culprits.count;
-}
-
 void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	double weights[BLAME_BUCKETS] = { 0 }, heaviest = 0;
@@ -149,5 +143,5 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 		finding->start_ts = MIN(finding->start_ts, (*charge)->first_ts);
 		finding->end_ts = MAX(finding->end_ts, (*charge)->last_ts);
 	}
-	find_culprit(diagnosis, finding);
+	culprits_find(diagnosis, finding);
 }

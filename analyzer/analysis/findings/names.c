@@ -40,7 +40,7 @@ int name_read(struct name *name, const struct survey *survey, struct store *stor
 	name->tid = query_integer(query, 1);
 	name->is_main = query_integer(query, 2);
 	name->role = mem_string(query_text(query, 3));
-	if (thread->has_own_name && !is_part) {
+	if (thread->has_own_name && !thread->has_driver) {
 		name->label = mem_string(query_text(query, 0));
 	} else {
 		rc = jobs_read_label(store, &job, thread->job_upid, &name->label, err);

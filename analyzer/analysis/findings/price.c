@@ -156,13 +156,24 @@ static void price_kind(struct pricer *pricer, enum kind kind)
 /* Gives the charges of a kind whose cure gains nothing to the next simplest explanation. */
 static void demote(struct diagnosis *diagnosis, enum kind kind)
 {
+	const struct survey *survey = &diagnosis->survey;
+	AUTO(mem) int64_t *team_ns = mem_new(survey->role_count + 1, sizeof(*team_ns));
+
+	for (uint32_t utid = 0; kind == KIND_LOCK && utid < survey->focus->utid_limit; utid++)
+		team_ns[survey->threads[utid].team] += survey->threads[utid].running_ns;
 	ARRAY_EACH(charge, diagnosis->blame.charges) {
 		struct cause *cause = &charge->cause;
 
 		if (charge->finding || cause->kind != kind)
 			continue;
-		/* Two threads at a barrier look like a lock. */
-		cause->kind = kind == KIND_LOCK			      ? KIND_STRAGGLER
+
+		/* Two threads at a barrier look like a lock. But each of them has a share of the
+		 * work. */
+		const struct thread_facts *thread = &survey->threads[cause->utid];
+		bool has_peers = (team_ns[thread->team] - thread->running_ns) * SHARE_PARTS >=
+				 thread->running_ns;
+
+		cause->kind = kind == KIND_LOCK && has_peers	      ? KIND_STRAGGLER
 			      : kind == KIND_PIPELINE && cause->other ? KIND_SLEEP
 								      : KIND_SERIAL;
 		cause->other = 0;
@@ -176,6 +187,10 @@ static bool explains(const struct pricer *pricer, const struct finding *root,
 	/* A widened cure mends the other findings of its kind too. */
 	bool is_same_kind = root->kind == symptom->kind;
 
+	/* Splitting work gains nothing while its threads cannot reach the idle CPUs. */
+	if (symptom->kind == KIND_PINNED &&
+	    (root->kind == KIND_SERIAL || root->kind == KIND_STRAGGLER))
+		return false;
 	if (root == symptom || !root->cost_ns || !symptom->cost_ns ||
 	    (!may_be_symptom(symptom->kind) && !is_same_kind) ||
 	    ((may_be_symptom(root->kind) || is_same_kind) && root->cost_ns < symptom->cost_ns))

@@ -3,21 +3,20 @@
 #include <math.h>
 
 #include "analyzer/analysis/findings/advice.h"
+#include "analyzer/analysis/findings/culprits.h"
 #include "analyzer/analysis/findings/names.h"
 #include "analyzer/derive/quota.h"
 #include "analyzer/timeline/context.h"
 
 /* With fewer CPUs in use than this, the path is said to have run alone. */
 #define ALONE_CPUS 1.25
-/* A culprit with less of a finding than this is one among several. */
-#define SOLE_SHARE 0.8
 
 /* What the sentences are made from. */
 struct facts {
 	const struct diagnosis *diagnosis;
 	const struct finding *finding;
 	const struct thread_facts *thread; /* the one that was held up, or that ran */
-	struct name subject, culprit;
+	struct name subject, culprit, parent;
 	char *who;    /* the subject; in a service, its pool */
 	char *time;   /* "2.81s (27% of wall time)" */
 	char *device; /* the interrupt's name, or NULL */
@@ -30,6 +29,7 @@ static void facts_cleanup(struct facts *facts)
 {
 	name_cleanup(&facts->subject);
 	name_cleanup(&facts->culprit);
+	name_cleanup(&facts->parent);
 	free(facts->who);
 	free(facts->time);
 	free(facts->device);
@@ -47,17 +47,6 @@ static void say(struct sentences *out, const char *verb, const char *suggestion,
 	out->evidence = mem_printf("percept %s", verb);
 }
 
-static bool has_several_processes(const struct facts *facts)
-{
-	const struct focus_thread *threads = facts->diagnosis->survey.focus->threads;
-	int64_t others_ns = 0;
-
-	ARRAY_EACH(charge, facts->finding->charges)
-		if (threads[(*charge)->cause.utid].upid != threads[facts->finding->cause.utid].upid)
-			others_ns += (*charge)->own_ns;
-	return (double)others_ns > (1 - SOLE_SHARE) * (double)facts->finding->own_ns;
-}
-
 static void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
@@ -67,24 +56,26 @@ static void say_serial(const struct facts *facts, struct sentences *out)
 		    "Give it more to do at once: raise the number of jobs or threads, or split the "
 		    "ones that were running.",
 		    mem_printf("%s ran with only %.1f of the %u CPUs in use, for %s",
-			       facts->culprit.title, facts->used, facts->cpus, facts->time));
-	else if (facts->is_shared && !has_several_processes(facts))
-		say(out, "path FILE", "Let those steps overlap, or split the longest.",
-		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
-			       facts->time, facts->culprit.title,
-			       units_duration(finding->culprit_ns).text));
-	else if (facts->is_shared)
+			       facts->subject.title, facts->used, facts->cpus, facts->time));
+	else if (finding->jobs > 1)
 		say(out, "path FILE",
 		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
 		    "them.",
-		    mem_printf("%s jobs ran one at a time for %s; the longest was %s, for %s",
-			       units_count(finding->culprits).text, facts->time,
-			       facts->culprit.title, units_duration(finding->culprit_ns).text));
+		    mem_printf("%s ran %s jobs one at a time for %s; %s took the most, "
+			       "up to %s in %s",
+			       finding->parent ? facts->parent.title : "it",
+			       units_count(finding->jobs).text, facts->time, facts->subject.role,
+			       units_duration(finding->culprit_ns).text, facts->subject.title));
+	else if (facts->is_shared)
+		say(out, "path FILE", "Let those steps overlap, or split the longest.",
+		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
+			       facts->time, facts->subject.title,
+			       units_duration(finding->culprit_ns).text));
 	else
 		say(out, "processes FILE",
 		    "Split that job, make it faster, or start it earlier, while other work is "
 		    "left.",
-		    mem_printf("%s ran alone for %s", facts->culprit.title, facts->time));
+		    mem_printf("%s ran alone for %s", facts->subject.title, facts->time));
 }
 
 static void say_straggler(const struct facts *facts, struct sentences *out)
@@ -333,6 +324,8 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	if (rc == 0)
 		rc = name_read(&facts->culprit, &diagnosis->survey, store,
 			       cause_culprit(&finding->cause), err);
+	if (rc == 0 && finding->parent)
+		rc = name_read(&facts->parent, &diagnosis->survey, store, finding->parent, err);
 	if (rc == 0 && finding->kind == KIND_DEVICE)
 		rc = context_interrupt(store, finding->cause.other, &facts->device, err);
 	if (rc >= 0 && finding->kind == KIND_THROTTLED)

@@ -204,7 +204,7 @@ static void cleanup(void *state)
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 1,
+	.version = 2,
 	.size = sizeof(struct diagnosis),
 	.begin = begin,
 	.steps = take_steps,

@@ -215,7 +215,7 @@ static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 
 		slot->utid = child;
 		slot->number = facts->slots;
-		builder->graph->has_slots = true;
+		builder->graph->has_slots = builder->graph->threads[child].takes_slot = true;
 		if (facts->launch == LAUNCH_SLOT)
 			builder->graph->most_slots = MAX(builder->graph->most_slots, facts->slots);
 		builder->graph->has_one_slot |= facts->slots == 1;

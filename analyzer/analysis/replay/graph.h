@@ -15,7 +15,7 @@ enum operation_kind {
 	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is 1 if it hands a lock over */
 	OPERATION_FORK,	  /* `utid` starts */
 	OPERATION_JOIN,	  /* until `utid` has ended */
-	OPERATION_SLOT,	  /* until fewer than `number` of its children are alive, to start `utid` */
+	OPERATION_SLOT,	  /* until fewer than `number` of its jobs are alive, to start `utid` */
 	OPERATION_DELAY,  /* for `ns`, until a wake-up from the source `detail` beyond the scope */
 	OPERATION_LOSS,	  /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */
 	OPERATION_END,
@@ -46,8 +46,9 @@ struct graph_thread {
 	struct spill_list operations; /* none for a thread that is not in the graph */
 	int64_t work_ns, lost_ns[LOSSES];
 	uint32_t first_sharer; /* as in the survey */
-	bool is_root;	       /* no FORK starts it */
-	bool is_awaited;       /* a replay ends when all such threads have */
+	bool takes_slot;
+	bool is_root;	 /* no FORK starts it */
+	bool is_awaited; /* a replay ends when all such threads have */
 };
 
 struct graph {

@@ -36,7 +36,9 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 	double baseline_ns = replay_play(graph, &unchanged).wall_ns;
 	double work_ns = total_work(graph, scenario->speedups);
 	struct outcome span = play_on(graph, *scenario, INFINITY);
-	bool adds_slots = scenario->slots || (scenario->cures[0] && scenario->cures[0]->slots);
+	double waits_ns = span.wall_ns - span.chain_work_ns;
+	const struct cure *cure = scenario->cures[0];
+	bool adds_slots = scenario->slots || (cure && cure->slots);
 
 	unchanged.speedups = scenario->speedups;
 	plan_curve((int64_t)scenario->cpus, wanted_cpus, out);
@@ -44,15 +46,18 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 		double cpus = (double)one->cpus,
 		       estimate_ns = play_on(graph, *scenario, cpus).wall_ns;
 		double upper_ns = span.wall_ns + (work_ns - span.chain_work_ns) / cpus;
+		double lower_ns = fmax(work_ns / WORK_ALLOWANCE / cpus,
+				       waits_ns + span.chain_work_ns / WORK_ALLOWANCE);
 
 		/* Jobs that ran one at a time may each have needed the one before. */
 		if (graph->has_one_slot && adds_slots)
 			upper_ns = fmax(upper_ns, play_on(graph, unchanged, cpus).wall_ns);
+		upper_ns = fmax(upper_ns, estimate_ns);
 		one->work_ns = llround(work_ns);
 		one->span_ns = llround(span.wall_ns);
 		one->estimate_ns = llround(estimate_ns);
-		one->lower_ns = llround(fmin(fmax(work_ns / cpus, span.wall_ns), estimate_ns));
-		one->upper_ns = llround(fmax(upper_ns, estimate_ns));
+		one->lower_ns = llround(fmin(lower_ns, estimate_ns));
+		one->upper_ns = llround(waits_ns + (upper_ns - waits_ns) * WORK_ALLOWANCE);
 		one->baseline_ns = llround(baseline_ns);
 	}
 	return spill_check(graph->spill, err);

@@ -3,13 +3,19 @@
 
 #include "analyzer/analysis/replay/replay.h"
 
+/*
+ * The same work takes more or less CPU time in another run: CPUs share caches, cores and a power
+ * budget. The bounds allow for this factor either way.
+ */
+#define WORK_ALLOWANCE 1.25
+
 struct prediction {
 	int64_t cpus;
 	int64_t work_ns; /* all CPU time */
 	int64_t span_ns; /* the longest chain: the wall time with CPUs without number */
 	/*
 	 * No schedule beats the lower bound, and none that leaves no CPU idle needlessly is beyond
-	 * the upper.
+	 * the upper, while the work keeps within its allowance.
 	 */
 	int64_t estimate_ns, lower_ns, upper_ns;
 	int64_t baseline_ns; /* the replay with nothing changed, on the CPUs that were usable */

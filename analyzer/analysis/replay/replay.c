@@ -43,7 +43,7 @@ struct player {
 	struct group *group;
 	uint32_t signals;
 	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
-	uint32_t parent, children;	  /* alive */
+	uint32_t parent, jobs;		  /* its children that are alive and take a slot */
 	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
 	uint32_t first_joiner, next_joiner;
 	uint8_t skipped_delays, skipped_losses;
@@ -135,7 +135,7 @@ static void start_child(struct replay *replay, uint32_t utid, uint32_t child)
 {
 	if (replay->players[child].parent)
 		return;
-	replay->players[utid].children++;
+	replay->players[utid].jobs += replay->graph->threads[child].takes_slot;
 	replay->players[child].parent = utid;
 	release(replay, child, &replay->players[utid]);
 }
@@ -148,7 +148,7 @@ static void end_player(struct replay *replay, uint32_t utid)
 	free(MOVE(player->buffer));
 	for (uint32_t at = player->first_joiner; at; at = replay->players[at].next_joiner)
 		release(replay, at, player);
-	if (--parent->children < parent->slots_awaited) {
+	if (replay->graph->threads[utid].takes_slot && --parent->jobs < parent->slots_awaited) {
 		parent->slots_awaited = 0;
 		release(replay, player->parent, player);
 	}
@@ -194,7 +194,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		if (operation->utid == replay->first_job)
 			start_child(replay, utid, replay->early_job);
 		if (replay->players[operation->utid].parent ||
-		    player->children < (player->slots ?: operation->number))
+		    player->jobs < (player->slots ?: operation->number))
 			return true;
 		player->slots_awaited = player->slots ?: operation->number;
 		return false;

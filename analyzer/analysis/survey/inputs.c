@@ -1,4 +1,4 @@
-/* A file that is one job's output and a later job's argument is a dependency. */
+/* A file that is one job's output and a later job's argument is a dependency. So is a crate. */
 #include "analyzer/analysis/survey/internal.h"
 
 static uint64_t hash_of(const char *path)
@@ -15,12 +15,13 @@ void inputs_find(struct survey *survey, uint32_t utid, char *cmdline, struct idm
 	struct thread_facts *job = &survey->threads[utid];
 	bool is_next_output = false;
 
-	for (char *word; (word = strsep(&cmdline, " ;<"));) {
+	for (char *word; (word = strsep(&cmdline, " ;<="));) {
 		const char *path = word + strspn(word, ">");
 		bool is_output = is_next_output || path != word;
 
 		if (*word)
-			is_next_output = !*path || strcmp(word, "-o") == 0;
+			is_next_output = !*path || strcmp(word, "-o") == 0 ||
+					 strcmp(word, "--crate-name") == 0;
 		if (!*path)
 			continue;
 

@@ -40,11 +40,14 @@ enum pattern {
 	PATTERN_HELPER,
 };
 
+/* Any number is as good as another, so worker-9 is like worker-10; but cc1 is not like cc. */
 static uint64_t hash_letters(uint64_t hash, const char *text)
 {
 	for (; *text; text++)
 		if (!isdigit((unsigned char)*text))
 			hash = (hash ^ (uint8_t)*text) * FNV_PRIME;
+		else if (!isdigit((unsigned char)text[1]))
+			hash = (hash ^ '0') * FNV_PRIME;
 	return hash * FNV_PRIME;
 }
 
@@ -94,6 +97,7 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 					?: is_driver.items[thread->name_id - 1] ? upid
 										: 0;
 		thread->job_upid = drivers[upid] ?: upid;
+		thread->has_driver = drivers[upid];
 	}
 	survey->name_count = names.count;
 	return rc;
@@ -185,8 +189,10 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 	thread->feed_start_ts = INT64_MAX;
 	for (int match = 0; match < NAME_MATCHES; match++) {
 		const struct feeding *feeding = &thread->feeding[match];
+		const struct thread_facts *fed = &survey->threads[feeding->last_utid];
 
-		if (!feeding->count || survey->threads[feeding->last_utid].role == thread->role)
+		if (!feeding->count || fed->role == thread->role ||
+		    (fed->team == thread->team && !fed->has_own_name && !thread->has_own_name))
 			continue;
 		count += feeding->count;
 		sides += 1 + feeding->feeds_several;
@@ -247,8 +253,8 @@ void roles_assign(struct survey *survey)
 	if (survey->subject == SUBJECT_JOB)
 		merge_turn_takers(survey);
 	count_handoffs(survey);
-	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
-		find_feeding(survey, &survey->threads[utid]);
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		survey->threads[utid].team = team_of(survey, &survey->threads[utid]);
-	}
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
+		find_feeding(survey, &survey->threads[utid]);
 }

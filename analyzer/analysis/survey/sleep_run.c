@@ -5,6 +5,8 @@
 /* and at most this part of the piece before, unless that is less than a system call takes. */
 #define RETRY_PARTS 10
 #define SYSTEM_CALL_NS (50 * NS_PER_US)
+/* An interrupt or the hypervisor makes a retry look long, but only one in this many. */
+#define LONG_RETRY_PARTS 3
 /* A wait for a mutex lasts less than this part of a tick. */
 #define MUTEX_PARTS 1000
 
@@ -24,15 +26,25 @@ static bool has_polled(const struct sleep_run *run)
 	       (run->pieces >= 2 || run->one_sleep_suffices);
 }
 
-bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns)
+static bool is_brief(const struct sleep_run *run, int64_t work_ns)
 {
 	return work_ns <= MIN(MAX(run->last_ns / RETRY_PARTS, SYSTEM_CALL_NS), MAX_RETRY_NS);
 }
 
-bool sleep_run_admits(const struct sleep_run *run, const struct change *wait, int64_t work_ns)
+bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns)
 {
-	return wait->state == STATE_SLEEPING && !(has_polled(run) && wait->other) &&
-	       sleep_run_is_retry(run, work_ns);
+	return is_brief(run, work_ns) ||
+	       (!has_polled(run) && work_ns < run->longest_ns / LONG_RETRY_PARTS &&
+		(run->long_retries + 1) * LONG_RETRY_PARTS <= run->pieces);
+}
+
+bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t work_ns)
+{
+	bool admits = wait->state == STATE_SLEEPING && !(has_polled(run) && wait->other) &&
+		      (wait->other ? is_brief(run, work_ns) : sleep_run_is_retry(run, work_ns));
+
+	run->long_retries += !is_brief(run, work_ns);
+	return admits;
 }
 
 bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step)

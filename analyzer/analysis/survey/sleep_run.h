@@ -14,7 +14,7 @@
 
 /* Timer sleeps with almost no work between them. A zeroed one has none. */
 struct sleep_run {
-	uint32_t pieces;
+	uint32_t pieces, long_retries;
 	bool is_asleep; /* in a piece that is not counted yet */
 	int64_t start_ts, last_ns, longest_ns;
 	int64_t peers_idle_ns; /* for how long, by start_ts, no thread of its name had been at work
@@ -53,8 +53,8 @@ static inline bool peers_were_idle(int64_t peers_idle_ns, int64_t waited_ns)
 void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t peers_idle_ns);
 /* Whether that much work since the last piece is still almost none. */
 bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns);
-/* Whether a wait that follows `work_ns` of work can belong to the run. */
-bool sleep_run_admits(const struct sleep_run *run, const struct change *wait, int64_t work_ns);
+/* Takes a wait that follows `work_ns` of work. Yields whether it can belong to the run. */
+bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t work_ns);
 /* Whether the wait that ends in this step is the run's last piece. */
 bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step);
 /* `polled_utid` did something that the thread may be polling for. */

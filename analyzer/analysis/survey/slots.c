@@ -98,15 +98,17 @@ static void find_levels(const struct survey *survey, child_list *children)
 /* Marks the children from `first` up to `end`, which share one limit. Yields whether they have
  * slots. */
 static bool mark_launches(struct survey *survey, const struct child *first, const struct child *end,
-			  const struct runner *runner, uint32_t stated)
+			  const struct runner *runner, uint32_t stated, uint32_t most)
 {
 	uint32_t limit = 0;
 	size_t waits = 0;
 
 	for (const struct child *child = first; child < end; child++)
 		limit = MAX(limit, child->alive);
+	/* Beside its jobs, a runner may start helpers, which take no slot. */
+	limit = MIN(limit, most);
 	for (const struct child *child = first + limit; child < end; child++)
-		waits += child->level == limit;
+		waits += child->level >= limit;
 
 	bool is_limited = limit > 1 ? waits >= LEAST_SLOT_WAITS && stated <= limit
 				    : stated == 1 && waits >= LEAST_ONE_SLOT_WAITS;
@@ -116,7 +118,7 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 	for (const struct child *child = first; child < end; child++) {
 		struct thread_facts *job = &survey->threads[child->utid];
 
-		job->launch = is_limited && child >= first + limit && child->level == limit
+		job->launch = is_limited && child >= first + limit && child->level >= limit
 				      ? LAUNCH_SLOT
 				      : LAUNCH_INPUTS;
 		job->slots = is_limited ? limit : UNLIMITED_SLOTS;
@@ -130,21 +132,43 @@ static bool begins_batch(const struct child *child)
 	return child->alive == 1 && child->level <= 1;
 }
 
+/* The child itself; or, since Cargo gives each job a thread, the process that it started; or 0. */
+static uint32_t job_process(const struct survey *survey, uint32_t child)
+{
+	uint32_t utid = survey->threads[child].is_main ? child : survey->threads[child].first_child;
+
+	return survey->threads[utid].is_main ? utid : 0;
+}
+
+/* Drops a runner's other threads. Yields how many children are left. */
+static size_t keep_jobs(const struct survey *survey, child_list *children)
+{
+	size_t kept = 0;
+
+	ARRAY_EACH(child, *children)
+		if (job_process(survey, child->utid))
+			children->items[kept++] = *child;
+	return children->count = kept;
+}
+
 static int study_parent(struct finder *finder, uint32_t utid, child_list *children)
 {
 	struct survey *survey = finder->survey;
 	AUTO(command_line) struct command_line line = { 0 };
 	AUTO(idmap) struct idmap makers = { 0 };
-	const struct runner *runner = NULL;
 	bool has_slots = false;
 	int rc = read_command_line(finder, utid, &line);
+	const struct runner *runner = runner_of(line.program, line.words ?: "");
 
-	if (survey->threads[children->items->utid].is_main)
-		runner = runner_named(line.program);
+	if (runner && keep_jobs(survey, children) <= LEAST_SLOT_WAITS)
+		return rc;
 
 	uint32_t stated = runner && line.words
 				  ? runner_stated_slots(runner, line.words, runner->default_slots)
 				  : 0;
+	/* Only a flag is sure: the environment or a jobserver may have replaced the default. */
+	uint32_t most =
+		stated ? runner_stated_slots(runner, line.words, UNLIMITED_SLOTS) : UNLIMITED_SLOTS;
 
 	find_levels(survey, children);
 	/* Each batch may have a limit of its own. With one slot, every job looks like a batch. */
@@ -153,14 +177,16 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 				      (stated == 1 || !begins_batch(&children->items[end]));)
 			end++;
 		has_slots |= mark_launches(survey, children->items + first, children->items + end,
-					   runner, stated);
+					   runner, stated, most);
 	}
 	for (size_t i = 0; i < children->count && has_slots && rc == 0; i++) {
 		AUTO(command_line) struct command_line job = { 0 };
+		uint32_t process = job_process(survey, children->items[i].utid);
 
-		rc = read_command_line(finder, children->items[i].utid, &job);
-		if (survey->threads[children->items[i].utid].is_main)
-			inputs_find(survey, children->items[i].utid, job.words, &makers);
+		if (!process)
+			continue;
+		rc = read_command_line(finder, process, &job);
+		inputs_find(survey, children->items[i].utid, job.words, &makers);
 	}
 	return rc;
 }

@@ -17,6 +17,7 @@ struct wake {
 	uint32_t waiter, wait_number;
 	int64_t waited_ns;
 	bool feeds;
+	bool was_process_idle; /* for a good part of the wait, so none of its threads held a lock */
 };
 
 struct survey_thread {
@@ -25,6 +26,7 @@ struct survey_thread {
 	bool is_busy;
 	uint32_t waits;
 	int64_t peers_idle_ns;	      /* its namesakes' idle time so far, when its wait began */
+	int64_t process_idle_ns;      /* likewise, its process's */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
 	struct sleep_run run;
 	struct ticks ticks;
@@ -36,20 +38,24 @@ struct survey_thread {
 	struct wake burst_start[SURE_BURST - 1];
 };
 
+/* Counts the time in which none of some threads is running, queued, or waiting for the disk or a
+ * child. */
+struct idle_clock {
+	int32_t busy;
+	int64_t idle_ns, since_ts;
+};
+
 /* The threads of one name. */
 struct namesakes {
-	/* A clock of the time in which none is running, queued, or waiting for the disk or a child.
-	 */
-	int32_t busy;
-	int64_t peers_idle_ns, since_ts;
-
+	struct idle_clock clock;
 	int64_t lock_timeout_ns; /* of their last timed wait for each other, or 0 */
 	uint32_t workers[2];	 /* the last to start work, and the one before */
 };
 
 struct survey_walk {
 	struct survey_thread *threads;
-	struct namesakes *names; /* by name_id */
+	struct namesakes *names;      /* by name_id */
+	struct idle_clock *processes; /* by upid */
 	uint64_t bursts;
 	uint32_t deaths;
 };
@@ -63,6 +69,7 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 	survey->is_final = mem_new(focus->utid_limit, sizeof(*survey->is_final));
 	survey->walk = mem_new_apart(1, sizeof(*survey->walk));
 	survey->walk->threads = mem_new_apart(focus->utid_limit, sizeof(*survey->walk->threads));
+	survey->walk->processes = mem_new_apart(focus->upid_limit, sizeof(struct idle_clock));
 
 	int rc = roles_read_names(survey, store, err);
 
@@ -78,11 +85,24 @@ static int64_t running_at(const struct survey *survey, uint32_t utid, int64_t ts
 	       (progress->state == STATE_RUNNING ? ts - progress->running_ts : 0);
 }
 
+static int64_t idle_at(const struct idle_clock *clock, int64_t ts)
+{
+	return clock->idle_ns + (clock->busy ? 0 : ts - clock->since_ts);
+}
+
+static void add_busy(struct idle_clock *clock, int by, int64_t ts)
+{
+	*clock = (struct idle_clock){ clock->busy + by, idle_at(clock, ts), ts };
+}
+
 static int64_t peers_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
 {
-	const struct namesakes *name = &survey->walk->names[survey->threads[utid].name_id];
+	return idle_at(&survey->walk->names[survey->threads[utid].name_id].clock, ts);
+}
 
-	return name->peers_idle_ns + (name->busy ? 0 : ts - name->since_ts);
+static int64_t process_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	return idle_at(&survey->walk->processes[survey->focus->threads[utid].upid], ts);
 }
 
 static void mark_wait(struct thread_facts *thread, uint32_t number, enum wait_mark mark)
@@ -126,11 +146,12 @@ static void begin_wait(struct survey *survey, const struct change *wait)
 
 	progress->work_ns = thread->running_ns - progress->run_at_wake;
 	progress->peers_idle_ns = peers_idle_at(survey, wait->utid, wait->ts);
+	progress->process_idle_ns = process_idle_at(survey, wait->utid, wait->ts);
 	progress->run.is_asleep = wait->source == WAKE_TIMER;
 	progress->burst_size = 0;
 	progress->waits++;
 	thread->done_ts = 0;
-	if (unlikely(run->pieces) && !sleep_run_admits(run, wait, progress->work_ns))
+	if (unlikely(run->pieces) && !sleep_run_admit(run, wait, progress->work_ns))
 		end_sleep_run(survey, wait->utid);
 	if (wait->source == WAKE_TASK && wait->other != wait->utid)
 		offer_release(survey, wait->other, wait->utid, wait->ts, true);
@@ -144,7 +165,7 @@ static void count_handoff(struct survey *survey, uint32_t utid, const struct wak
 	struct handoffs *sums[] = { &waker->ended[match], &waiter->waited[match],
 				    &waker->ended_in_process, &waiter->waited_in_process };
 	bool is_in_process =
-		match == OTHER_NAME &&
+		match == OTHER_NAME && !wake->was_process_idle &&
 		survey->focus->threads[utid].upid == survey->focus->threads[wake->waiter].upid;
 
 	for (size_t i = 0; i < (is_in_process ? 4 : 2); i++) {
@@ -308,7 +329,10 @@ static void end_wait(struct survey *survey, const struct step *step)
 		return;
 	take_wake(survey, wait->other,
 		  &(struct wake){ wait->utid, progress->waits - 1, waited_ns,
-				  progress->work_ns * HELPER_PARTS >= waited_ns },
+				  progress->work_ns * HELPER_PARTS >= waited_ns,
+				  peers_were_idle(process_idle_at(survey, wait->utid, ts) -
+							  progress->process_idle_ns,
+						  step_duration(step)) },
 		  ts);
 }
 
@@ -337,13 +361,11 @@ static void count_busy(struct survey *survey, const struct step *step)
 		       (to->state == STATE_SLEEPING && survey->threads[to->other].is_main &&
 			survey->threads[to->other].creator == to->utid);
 	int by = is_busy - progress->is_busy;
-	struct namesakes *name = &survey->walk->names[survey->threads[step->to.utid].name_id];
 
 	if (!by)
 		return;
-	name->peers_idle_ns = peers_idle_at(survey, step->to.utid, step->to.ts);
-	name->since_ts = step->to.ts;
-	name->busy += by;
+	add_busy(&survey->walk->names[survey->threads[to->utid].name_id].clock, by, to->ts);
+	add_busy(&survey->walk->processes[survey->focus->threads[to->utid].upid], by, to->ts);
 	progress->is_busy = is_busy;
 }
 
@@ -424,6 +446,7 @@ static void free_walk(struct survey *survey)
 	if (survey->walk) {
 		free(survey->walk->threads);
 		free(survey->walk->names);
+		free(survey->walk->processes);
 	}
 	free(MOVE(survey->walk));
 }

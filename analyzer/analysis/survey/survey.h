@@ -49,7 +49,7 @@ struct feeding {
 	bool feeds_several;
 };
 
-/* Threads with the same program and name, digits aside, are namesakes. */
+/* Threads with the same program and name, numbers aside, are namesakes. */
 enum name_match {
 	OTHER_NAME,
 	SAME_NAME,
@@ -66,6 +66,7 @@ enum launch {
 struct thread_facts {
 	bool is_main, is_kernel;
 	bool has_own_name; /* it is not a main thread, and is not named after its process */
+	bool has_driver;   /* its job is a compiler's */
 	bool wakes_focus;
 	bool was_signalled; /* a signal ended its process */
 	uint32_t name_id;   /* namesakes share it */
@@ -82,7 +83,8 @@ struct thread_facts {
 	int64_t barrier_waits; /* waits that were marked WAIT_BARRIER */
 	struct handoffs waited[NAME_MATCHES],
 		ended[NAME_MATCHES]; /* its own waits, and those of others */
-	struct handoffs waited_in_process, ended_in_process; /* with threads of other names there */
+	struct handoffs waited_in_process,
+		ended_in_process; /* with threads of other names there, while any was busy */
 	struct feeding feeding[NAME_MATCHES];
 	uint32_t last_waker, barrier_peer;
 	int64_t last_woken_ts, resumed_ts; /* the second is when it then got a CPU */
@@ -209,10 +211,15 @@ static inline struct wait survey_next_wait(const struct survey *survey, struct w
 	return wait;
 }
 
-/* Whether a like thread ended the wait by handing a lock over. */
+/*
+ * Whether a like thread ended the wait by handing a lock over. A shell that waits for a subshell's
+ * output or its end takes no turns with it.
+ */
 static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t utid, struct wait wait)
 {
+	const struct thread_facts *other = &survey->threads[wait.other];
+
 	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
-	       survey->threads[wait.other].role == survey->threads[utid].role &&
-	       survey->threads[wait.other].handoffs >= REPEATED_WAKES;
+	       other->role == survey->threads[utid].role && other->handoffs >= REPEATED_WAKES &&
+	       !(other->is_main && other->creator == utid && other->wakes < REPEATED_WAKES);
 }

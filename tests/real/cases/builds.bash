@@ -21,7 +21,7 @@ cargo='cd crates && cargo build -q --offline --release'
 BEFORE='rm -rf crates/target' sick cargo-j1 job_limit 'cargo*' '--jobs 2' "$cargo -j1" "$cargo -j2"
 
 NEEDS=configure
-sick configure serial '*configure*' '--fix 1' 'cd configure/a && ../configure; cd ../b && ../configure' \
+sick configure serial '*configure*' '' 'cd configure/a && ../configure; cd ../b && ../configure' \
 	'(cd configure/a && ../configure) & cd configure/b && ../configure; wait'
 
 NEEDS=''

@@ -7,9 +7,9 @@ healthy openmp-dynamic "$two ./openmp dynamic"
 
 NEEDS=parts
 tasks='python3 $PROGRAMS/tasks.py'
-sick python-threads lock_contention '*tasks.py*' '--fix 1' "$tasks threads" "$tasks processes 1 300 300"
-sick python-chunks straggler '*tasks.py*' '--fix 1' "$tasks processes 40 100 600" "$tasks processes 1 100 600"
-healthy python-processes "$tasks processes 1 600 600"
+sick python-threads lock_contention '*tasks.py*' '--fix 1' "$tasks threads" "$tasks processes 1 175 175"
+sick python-chunks straggler '*tasks.py*' '--fix 1' "$tasks processes 40 50 300" "$tasks processes 1 50 300"
+healthy python-processes "$tasks processes 1 250 250"
 sick python-subprocess serial 'gzip*' '--speedup gzip=4' "$tasks children 4" "$tasks children 1"
 sick python-asyncio sleep_polling '*tasks.py*' '--fix 1' "$tasks coroutines polled" "$tasks coroutines awaited"
 

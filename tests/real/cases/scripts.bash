@@ -2,7 +2,7 @@
 NEEDS='tree parts small-text'
 kernel='process.is_kernel'
 BEFORE='python3 $PROGRAMS/tasks.py evict tree' BEFORE_CURED='cat tree/*' NOT_NOISE=$kernel \
-	sick cold-cache io_bound 'sha256sum*' '--fix 1' 'sha256sum tree/*' 'sha256sum tree/*'
+	sick cold-cache io_bound 'cksum*' '--fix 1' 'cksum tree/*' 'cksum tree/*'
 NOT_NOISE=$kernel sick synced-writes io_bound 'dd*' '--fix 1' 'gzip -c small-text | dd of=copy bs=1k oflag=dsync' \
 	'gzip -c small-text | dd of=copy bs=1k'
 
@@ -10,7 +10,7 @@ step='for i in 1 2 3 4; do rm -f done; { gzip -c parts/a[a-c]; touch done; } &'
 sick shell-polling sleep_polling 'sleep*' '--fix 1' "$step until [ -e done ]; do sleep 0.4; done; done" "$step wait; done"
 
 count='count() { i=0; while [ $i -lt $1 ]; do i=$(expr $i + 1); done; };'
-sick fork-storm fork_storm 'sh*' '--fix 1' "$count count 1600" "$count count 800 & count 800; wait"
+sick fork-storm fork_storm 'sh*' '--fix 1' "$count count 1000" "$count count 500 & count 500; wait"
 
 phases() {
 	echo "ls parts/a* | xargs -P2 -n1 gzip -c; pigz -c -p$1 small-text small-text small-text small-text; sleep 0.3

@@ -1,12 +1,12 @@
 # shellcheck shell=bash disable=SC2034 # run.sh reads NEEDS
 NEEDS='text small-text parts tree'
 sick xz-T1 serial 'xz*' '--fix 1' 'xz -c -3 -T1 --block-size=256K small-text' 'xz -c -3 -T2 --block-size=256K small-text'
-healthy xz-T2 'xz -c -3 -T2 --block-size=256K small-text small-text'
-sick zstd-T1 '@(serial|pipeline_bottleneck)' 'zstd*' '--fix 1' 'zstd -c -9 -T1 -B1M text text' 'zstd -c -9 -T2 -B1M text text'
-healthy zstd-T2 'cat text text text | zstd -9 -T2 -B1M'
+healthy xz-T2 'xz -c -3 -T2 --block-size=256K small-text'
+sick zstd-T1 '@(serial|pipeline_bottleneck)' 'zstd*' '--fix 1' 'zstd -c -7 -T1 -B1M text' 'zstd -c -7 -T2 -B1M text'
+healthy zstd-T4 'cat text text | zstd -5 -T4 -B1M'
 sick pigz-p1 serial 'pigz*' '--fix 1' 'pigz -c -p1 text' 'pigz -c -p2 text'
 healthy pigz-p2 'pigz -c -p2 text'
-sick sort serial 'sort*' '--fix 1' 'sort --parallel=1 -S 1G -f text text text' 'sort --parallel=2 -S 1G -f text text text'
+sick sort serial 'sort*' '--fix 1' 'sort --parallel=1 -S 1G -f text' 'sort --parallel=2 -S 1G -f text'
 sick tar-gzip pipeline_bottleneck 'gzip*' '--fix 1' 'tar c tree | gzip' 'tar c tree | pigz -p2'
 
 NEEDS=repository

@@ -9,7 +9,7 @@ public class Streams {
 
     public static void main(String[] args) {
         for (int round = 0; round < 4; round++) {
-            LongStream numbers = LongStream.range(100_000_000, 100_250_000);
+            LongStream numbers = LongStream.range(100_000_000, 100_040_000);
             System.out.println((args[0].equals("parallel") ? numbers.parallel() : numbers).filter(Streams::isPrime).count());
         }
     }

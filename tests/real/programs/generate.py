@@ -28,10 +28,10 @@ def c_source(name, functions):
 def project():
     names = [f"unit{n}" for n in range(28)]
     for name in names:
-        write(f"{name}.c", c_source(name, random.randint(25, 35)))
-    write("big.c", c_source("big", 600))
-    write("half1.c", c_source("half1", 300))
-    write("half2.c", c_source("half2", 300))
+        write(f"{name}.c", c_source(name, random.randint(4, 7)))
+    write("big.c", c_source("big", 120))
+    write("half1.c", c_source("half1", 60))
+    write("half2.c", c_source("half2", 60))
     objects = [f"{name}.o" for name in names]
     write("Makefile", f"""CFLAGS = -O2
 all: {' '.join(objects)}
@@ -46,7 +46,7 @@ shared: ; $(MAKE) all
 
 
 def crates():
-    names = [f"part{n}" for n in range(16)]
+    names = [f"part{n}" for n in range(10)]
     write("Cargo.toml", f"[workspace]\nmembers = {names}\n[profile.release]\ncodegen-units = 1\n")
     for name in names:
         write(f"{name}/Cargo.toml", f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n')
@@ -69,7 +69,7 @@ def repository():
     git = ["git", "-c", "user.name=percept", "-c", "user.email=", "-c", "gc.auto=0"]
     subprocess.run(git + ["init", "-q"], check=True)
     files = {f"file{n}": lines(600).splitlines(True) for n in range(60)}
-    for version in range(25):
+    for version in range(9):
         for name, text in files.items():
             for _ in range(30):
                 text[random.randrange(len(text))] = lines(1)

@@ -22,7 +22,7 @@ func main() {
 		}()
 	}
 	block := make([]byte, 1<<20)
-	for i := 0; i < 900; i++ {
+	for i := 0; i < 450; i++ {
 		blocks <- block
 	}
 	close(blocks)

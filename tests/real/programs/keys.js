@@ -2,6 +2,6 @@
 import { pbkdf2, pbkdf2Sync } from "node:crypto";
 
 for (let i = 0; i < 80; i++) {
-  if (process.argv[2] === "sync") pbkdf2Sync("word", `${i}`, 50000, 64, "sha512");
-  else pbkdf2("word", `${i}`, 50000, 64, "sha512", () => {});
+  if (process.argv[2] === "sync") pbkdf2Sync("word", `${i}`, 16000, 64, "sha512");
+  else pbkdf2("word", `${i}`, 16000, 64, "sha512", () => {});
 }

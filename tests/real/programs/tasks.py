@@ -12,7 +12,7 @@ def work(thousands):
 
 
 def threads():
-    started = [threading.Thread(target=work, args=(6000,)) for _ in range(4)]
+    started = [threading.Thread(target=work, args=(3500,)) for _ in range(4)]
     for thread in started:
         thread.start()
     for thread in started:
@@ -25,14 +25,14 @@ def processes(chunk, *sizes):
 
 
 def children(copies):
-    for _ in range(12):
+    for _ in range(8):
         subprocess.run(["gzip", "-c"] + ["parts/aa"] * int(copies), stdout=subprocess.DEVNULL, timeout=60)
 
 
 async def step(is_polled):
-    task = asyncio.ensure_future(asyncio.to_thread(work, 500))
+    task = asyncio.ensure_future(asyncio.to_thread(work, 200))
     while is_polled and not task.done():
-        await asyncio.sleep(0.15)
+        await asyncio.sleep(0.12)
     await task
 
 

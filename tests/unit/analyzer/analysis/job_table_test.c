@@ -1,8 +1,8 @@
 #include "tests/unit/analyzer/stories.h"
 
-#define JOBS                                                                                 \
+#define JOBS                                                                                   \
 	"SELECT label, (j.start_ts - origin_ts) / 1000000, (j.end_ts - origin_ts) / 1000000, " \
-	"running_ns / 1000000, path_ns / 1000000, slack_ns / 1000000 FROM job j, focus "     \
+	"running_ns / 1000000, path_ns / 1000000, slack_ns / 1000000 FROM job j, focus "       \
 	"ORDER BY upid"
 
 static const char two_compilers[] = "sh: work 10ms; spawn big; spawn small; join\n"
@@ -40,12 +40,13 @@ static void an_outsider_is_listed_only_if_it_is_on_the_path(void)
 		    "client|5 daemon|40");
 }
 
-static void probe_outlives(void) //PROBE
-{ //PROBE
-	AUTO(store) struct store *store = simulated_load("sh: spawn server; work 50ms\nserver: work 1h\n"); //PROBE
-	ASSERT_ROWS(store, JOBS, "sh|0|50|50|50|0 server|0|50|50|0|-"); //PROBE
-} //PROBE
+static void a_job_that_outlives_the_run_has_no_limit_to_its_slack(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load("sh: spawn server; work 50ms\nserver: work 1h\n");
+	ASSERT_ROWS(store, JOBS, "sh|0|50|50|50|0 server|0|50|50|0|-");
+}
 
 SUITE("job_table", TEST(a_driver_and_all_that_it_starts_are_one_job),
-      TEST(probe_outlives), //PROBE
-      TEST(a_window_clips_the_jobs), TEST(an_outsider_is_listed_only_if_it_is_on_the_path));
+      TEST(a_job_that_outlives_the_run_has_no_limit_to_its_slack), TEST(a_window_clips_the_jobs),
+      TEST(an_outsider_is_listed_only_if_it_is_on_the_path));

@@ -41,7 +41,7 @@ static void a_waker_has_no_more_slack_than_the_thread_that_it_wakes(void)
 		      "writer: work 20ms; send 1\nreader: receive 1; work 30ms\n");
 
 	ASSERT_INT(slack_ms(&run, 3), 50);
-	ASSERT_INT(slack_ms(&run, 4), 50); //PROBE
+	ASSERT_INT(slack_ms(&run, 4), 50);
 }
 
 static void the_end_never_waits_for_an_outsider_that_wakes_nobody(void)

@@ -7,8 +7,8 @@ static void a_round_width_is_the_least_of_1_2_or_5_times_a_power_of_ten(void)
 	static const struct {
 		int64_t length, width, count;
 	} cases[] = {
-		{ 3, 1, 3 },   { 10, 1, 10 },  { 11, 2, 6 },	{ 21, 5, 5 },
-		{ 50, 5, 10 }, { 51, 10, 6 },  { 2001, 500, 5 },
+		{ 3, 1, 3 },   { 10, 1, 10 }, { 11, 2, 6 },	{ 21, 5, 5 },
+		{ 50, 5, 10 }, { 51, 10, 6 }, { 2001, 500, 5 },
 	};
 
 	for (size_t i = 0; i < LENGTH_OF(cases); i++) {

@@ -24,5 +24,4 @@ static void without_a_quota_both_are_zero(void)
 	expect_quota("app: work 1ms\n", 0, 0);
 }
 
-SUITE("quota", TEST(a_quota_is_its_time_over_its_period),
-      TEST(without_a_quota_both_are_zero));
+SUITE("quota", TEST(a_quota_is_its_time_over_its_period), TEST(without_a_quota_both_are_zero));

@@ -74,8 +74,9 @@ static void renewing_drops_the_retired_and_keeps_the_current_and_the_user_s(void
 	AUTO(store) struct store *store = create_filled(&toys);
 	struct error err;
 
-	RUN_SQL(store, "CREATE TABLE old (a); CREATE TABLE mine (a); "
-		       "INSERT INTO _definition (name, derivation, version) VALUES ('old', 'gone', 0)");
+	RUN_SQL(store,
+		"CREATE TABLE old (a); CREATE TABLE mine (a); "
+		"INSERT INTO _definition (name, derivation, version) VALUES ('old', 'gone', 0)");
 	toys.dependant.version++;
 	expect_staleness(store, DEPENDANT, DEPENDANT, true);
 	RUN_SQL(store, "BEGIN");

@@ -8,7 +8,8 @@ static void an_exit_is_a_code_a_signal_or_nothing(void)
 {
 	AUTO(table)
 	struct table *table = table_new(
-		"ends", (struct column[]){ { .name = "exit_code" }, { .name = "exit_signal" }, { 0 } });
+		"ends",
+		(struct column[]){ { .name = "exit_code" }, { .name = "exit_signal" }, { 0 } });
 
 	table_add_row(table, (struct cell[]){ cell_integer(0), cell_null() });
 	table_add_row(table, (struct cell[]){ cell_null(), cell_integer(SIGTERM) });
@@ -47,7 +48,8 @@ static void the_next_command_can_be_pasted_and_keeps_the_focus(void)
 static void expect_bars(size_t terminal_width, double whole, size_t first, size_t second)
 {
 	REPORT_FIXTURE(fixture, build_story, NULL);
-	AUTO(table) struct table *table = table_new("t", (struct column[]){ { .name = "n" }, { 0 } });
+	AUTO(table)
+	struct table *table = table_new("t", (struct column[]){ { .name = "n" }, { 0 } });
 
 	fixture->report.terminal.width = terminal_width;
 	fixture->report.terminal.utf8 = false;
@@ -65,7 +67,6 @@ static void a_full_bar_is_the_whole_or_the_largest_and_from_10_to_30_wide(void)
 	expect_bars(8, 0, 10, 5);
 }
 
-SUITE("phrases", TEST(an_exit_is_a_code_a_signal_or_nothing),
-      TEST(only_a_count_of_one_is_singular),
+SUITE("phrases", TEST(an_exit_is_a_code_a_signal_or_nothing), TEST(only_a_count_of_one_is_singular),
       TEST(the_next_command_can_be_pasted_and_keeps_the_focus),
       TEST(a_full_bar_is_the_whole_or_the_largest_and_from_10_to_30_wide));

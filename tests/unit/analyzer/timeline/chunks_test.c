@@ -4,7 +4,9 @@
 
 #define RECORDING 1
 
-static const struct window whole = { RECORDING, 0, 100, 0, 100, 1, .utid_limit = 3, .cpu_limit = 1 };
+static const struct window whole = {
+	RECORDING, 0, 100, 0, 100, 1, .utid_limit = 3, .cpu_limit = 1
+};
 static const struct change changes[] = {
 	{ 10, 1, .state = STATE_RUNNING },
 	{ 20, 1, .state = STATE_SLEEPING },

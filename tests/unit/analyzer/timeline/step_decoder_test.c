@@ -6,8 +6,10 @@
 
 /* One thread, which moves to CPU 1 while it queues. */
 static const struct change life[] = {
-	{ 10, 1, .state = STATE_RUNNING },	     { 30, 1, .state = STATE_PREEMPTED },
-	{ 40, 1, .cpu = 1, .state = STATE_MOVED },   { 50, 1, .cpu = 1, .state = STATE_RUNNING },
+	{ 10, 1, .state = STATE_RUNNING },
+	{ 30, 1, .state = STATE_PREEMPTED },
+	{ 40, 1, .cpu = 1, .state = STATE_MOVED },
+	{ 50, 1, .cpu = 1, .state = STATE_RUNNING },
 	{ LAST_TS, 1, .cpu = 1, .state = STATE_NONE },
 };
 
@@ -25,7 +27,9 @@ static void add_step(struct buffer *text, const struct step *step)
 static void expect_steps(const struct change *changes, size_t count, int64_t start_ts,
 			 int64_t end_ts, const char *expected)
 {
-	struct window window = { 1, 0, LAST_TS, start_ts, end_ts, 1, .utid_limit = 2, .cpu_limit = 2 };
+	struct window window = {
+		1, 0, LAST_TS, start_ts, end_ts, 1, .utid_limit = 2, .cpu_limit = 2
+	};
 
 	for (size_t size = 1; size <= count; size++) {
 		AUTO(step_decoder) struct step_decoder *decoder = step_decoder_new(&window);
@@ -35,7 +39,8 @@ static void expect_steps(const struct change *changes, size_t count, int64_t sta
 			AUTO(packed_chunk) struct packed_chunk chunk = { .exists = at < count };
 
 			if (chunk.exists)
-				codec_encode(changes + at, MIN(size, count - at), 0, &chunk.changes);
+				codec_encode(changes + at, MIN(size, count - at), 0,
+					     &chunk.changes);
 			step_decoder_feed(decoder, &chunk);
 			for (size_t steps; (steps = step_decoder_next(decoder));)
 				EACH_STEP(step, decoder->steps, steps)
@@ -54,7 +59,8 @@ static void a_migration_moves_a_stretch_and_does_not_end_it(void)
 
 static void a_window_cuts_the_stretches_at_its_edges(void)
 {
-	expect_steps(life, LENGTH_OF(life), 45, 70, "R+ 45-50 on 1 cut, Running 50-70 on 1 cut, end");
+	expect_steps(life, LENGTH_OF(life), 45, 70,
+		     "R+ 45-50 on 1 cut, Running 50-70 on 1 cut, end");
 	expect_steps(life, LENGTH_OF(life), 60, 70, "Running 60-70 on 1 cut, end");
 	expect_steps(life, LENGTH_OF(life), 0, 5, "end");
 }
@@ -62,7 +68,8 @@ static void a_window_cuts_the_stretches_at_its_edges(void)
 static void a_change_at_a_window_s_end_belongs_to_the_next_window(void)
 {
 	expect_steps(life, LENGTH_OF(life), 0, 30, "Running 10-30 on 0 cut, end");
-	expect_steps(life, LENGTH_OF(life), 30, 35, "Running 30-30 on 0 cut, R+ 30-35 on 0 cut, end");
+	expect_steps(life, LENGTH_OF(life), 30, 35,
+		     "Running 30-30 on 0 cut, R+ 30-35 on 0 cut, end");
 }
 
 static void time_that_goes_back_is_damage(void)

@@ -29,7 +29,10 @@ static void a_pool_is_full_when_it_is_idle_for_under_a_twentieth(void)
 static void the_largest_obstruction_counts_once_it_takes_as_long_as_the_work(void)
 {
 	struct period period = {
-		.time = { [KIND_SATURATED] = 300, [KIND_LOCK] = 200, [KIND_IO] = 299, [KIND_IDLE] = 3201 },
+		.time = { [KIND_SATURATED] = 300,
+			  [KIND_LOCK] = 200,
+			  [KIND_IO] = 299,
+			  [KIND_IDLE] = 3201 },
 	};
 
 	ASSERT_INT(judge(period, true).held_ns, 0);

@@ -3,7 +3,8 @@
 #define FINDINGS "SELECT kind, (cost_ns + 500000) / 1000000 FROM finding ORDER BY rank"
 #define SERVING "forever; receive 1; work 2ms; end"
 
-/* One second on four CPUs. A request comes each 10 ms, and the 20th comes as the recording starts. */
+/* One second on four CPUs. A request comes each 10 ms, and the 20th comes as the recording starts.
+ */
 static struct store *serve(const char *steps)
 {
 	AUTO(mem)

@@ -10,7 +10,8 @@ static void expect_advice(const struct diagnosed *run, enum kind kind, const cha
 	AUTO(mem) char *advice = NULL;
 	struct error err;
 
-	ASSERT_INT(advice_find(&run->diagnosis, finding_of(run, kind), run->store, &advice, &err), 0);
+	ASSERT_INT(advice_find(&run->diagnosis, finding_of(run, kind), run->store, &advice, &err),
+		   0);
 	if (part)
 		ASSERT_CONTAINS(advice ? advice : "", part);
 	else

@@ -65,7 +65,8 @@ static void a_job_can_start_sooner_only_if_it_waited_for_a_slot(void)
 
 	ASSERT_INT(cure.early_job, 8);
 	ASSERT_INT(cure.first_job, 2);
-	ASSERT_INT(cures_start_sooner(&last.diagnosis, finding_of(&last, KIND_SERIAL)).early_job, 0);
+	ASSERT_INT(cures_start_sooner(&last.diagnosis, finding_of(&last, KIND_SERIAL)).early_job,
+		   0);
 }
 
 SUITE("cures", TEST(a_cure_is_for_the_like_threads_of_its_time_until_it_is_widened),

@@ -37,8 +37,9 @@ static void a_thread_has_its_id_and_its_role_has_no_number(void)
 
 static void a_part_of_a_compiler_is_named_after_its_job(void)
 {
-	expect_name("sh: spawn gcc; join\ngcc -O2 -c big.c: spawn cc1; join\ncc1 -quiet: work 1ms\n",
-		    3, "\"gcc big.c\" (in cc1)", "cc1");
+	expect_name(
+		"sh: spawn gcc; join\ngcc -O2 -c big.c: spawn cc1; join\ncc1 -quiet: work 1ms\n", 3,
+		"\"gcc big.c\" (in cc1)", "cc1");
 }
 
 static void a_thread_that_is_not_known_still_has_a_name(void)

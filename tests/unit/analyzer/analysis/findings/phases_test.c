@@ -21,10 +21,12 @@ static void a_phase_has_a_finding_or_else_the_program_that_the_path_was_in(void)
 
 static void a_healthy_phase_under_a_tenth_joins_its_longer_neighbour(void)
 {
-	expect_phases("sh: spawn cc; spawn cc; join; spawn strip; spawn strip; join; spawn test; spawn test; join\n"
+	expect_phases("sh: spawn cc; spawn cc; join; spawn strip; spawn strip; join; spawn test; "
+		      "spawn test; join\n"
 		      "cc: work 600ms\nstrip: work 100ms\ntest: work 300ms\n",
 		      "0|600|-|cc|2.0 600|700|-|strip|2.0 700|1000|-|test|2.0");
-	expect_phases("sh: spawn cc; spawn cc; join; spawn strip; spawn strip; join; spawn test; spawn test; join\n"
+	expect_phases("sh: spawn cc; spawn cc; join; spawn strip; spawn strip; join; spawn test; "
+		      "spawn test; join\n"
 		      "cc: work 600ms\nstrip: work 95ms\ntest: work 305ms\n",
 		      "0|695|-|cc|2.0 695|1000|-|test|2.0");
 }

@@ -49,7 +49,8 @@ static void the_remedy_follows_from_what_is_missing(void)
 
 static void selected_jobs_that_another_process_started_in_turn_get_no_all_clear(void)
 {
-	DIAGNOSE_FOCUS(apart, "cpus 1\nsh: spawn cc; join; work 50ms; spawn cc; join\ncc: work 100ms\n",
+	DIAGNOSE_FOCUS(apart,
+		       "cpus 1\nsh: spawn cc; join; work 50ms; spawn cc; join\ncc: work 100ms\n",
 		       SELECTING("cc"));
 	DIAGNOSE_FOCUS(together, "cpus 2\nsh: spawn cc; spawn cc; join\ncc: work 100ms\n",
 		       SELECTING("cc"));
@@ -59,6 +60,5 @@ static void selected_jobs_that_another_process_started_in_turn_get_no_all_clear(
 }
 
 SUITE("verdict", TEST(an_all_clear_needs_nine_tenths_of_the_story),
-      TEST(a_finding_stands_however_little_is_known),
-      TEST(the_remedy_follows_from_what_is_missing),
+      TEST(a_finding_stands_however_little_is_known), TEST(the_remedy_follows_from_what_is_missing),
       TEST(selected_jobs_that_another_process_started_in_turn_get_no_all_clear));

@@ -50,7 +50,8 @@ static void the_bounds_hold_what_the_program_really_takes_on_those_cpus(void)
 {
 	static const char *const programs[] = {
 		FORK_JOIN,
-		"sh: spawn long; repeat 5; spawn short; end; join\nlong: work 90ms\nshort: work 30ms\n",
+		"sh: spawn long; repeat 5; spawn short; end; join\nlong: work 90ms\nshort: work "
+		"30ms\n",
 		"app: repeat 3; thread w; end; join\nw: repeat 5; work 9ms~50%; barrier b 3; end\n",
 	};
 
@@ -60,7 +61,8 @@ static void the_bounds_hold_what_the_program_really_takes_on_those_cpus(void)
 		ASSERT_INT(curve.count, 6);
 		for (const struct prediction *one = curve.points; one < curve.points + curve.count;
 		     one++) {
-			AUTO(mem) char *script = mem_printf("cpus %d\n%s", (int)one->cpus, programs[i]);
+			AUTO(mem)
+			char *script = mem_printf("cpus %d\n%s", (int)one->cpus, programs[i]);
 			AUTO(array) simulated_list accounts = { 0 };
 			int64_t true_ns = simulate(script, NULL, NULL, &accounts);
 

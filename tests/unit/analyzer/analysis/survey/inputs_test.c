@@ -5,10 +5,11 @@ static void expect_inputs(const char *first, const char *second, const char *las
 			  const char *expected)
 {
 	AUTO(mem)
-	char *script = mem_printf("make: spawn first; join; spawn second; join; repeat 4; spawn true; join; end"
-				  "; spawn last; join\n[first] %s: work 5ms\n[second] %s: work 5ms\n"
-				  "true: work 5ms\n[last] %s: work 5ms\n",
-				  first, second, last);
+	char *script = mem_printf(
+		"make: spawn first; join; spawn second; join; repeat 4; spawn true; join; end"
+		"; spawn last; join\n[first] %s: work 5ms\n[second] %s: work 5ms\n"
+		"true: work 5ms\n[last] %s: work 5ms\n",
+		first, second, last);
 	DIAGNOSE(run, script);
 	AUTO(buffer) struct buffer utids = { 0 };
 

@@ -8,7 +8,7 @@ enum {
 };
 
 /* At 100 ms the hasher runs and the loader waits. Which of them ends last depends on `work`. */
-#define SCRIPT(work)                                                                           \
+#define SCRIPT(work)                                                                         \
 	"cpus 8\napp: thread hasher; thread loader; background spinner; background ticker; " \
 	"join; work 5ms; exit_group\n"                                                       \
 	"hasher: work " work "\nloader: disk 120ms; work 100ms\nspinner: work 1h\n"          \

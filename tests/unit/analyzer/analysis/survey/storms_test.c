@@ -12,7 +12,8 @@ static int count_in_storm(const char *script)
 
 static void a_storm_is_a_hundred_children_that_each_run_under_5_ms(void)
 {
-	ASSERT_INT(count_in_storm("sh: repeat 100; spawn expr; join; end\nexpr: work 4999us\n"), 100);
+	ASSERT_INT(count_in_storm("sh: repeat 100; spawn expr; join; end\nexpr: work 4999us\n"),
+		   100);
 	ASSERT_INT(count_in_storm("sh: repeat 99; spawn expr; join; end\nexpr: work 4999us\n"), 0);
 	ASSERT_INT(count_in_storm("sh: repeat 100; spawn expr; join; end\nexpr: work 5ms\n"), 0);
 }

@@ -1,7 +1,8 @@
 #include "tests/unit/analyzer/stories.h"
 
-#define QUEUES                                                                                  \
-	"SELECT behind_outside_ns / 1000000, beside_idle_ns / 1000000, beside_barred_ns / 1000000 " \
+#define QUEUES                                                                              \
+	"SELECT behind_outside_ns / 1000000, beside_idle_ns / 1000000, beside_barred_ns / " \
+	"1000000 "                                                                          \
 	"FROM queue_summary"
 
 static void each_cpu_s_time_is_split_by_its_use(void)
@@ -19,7 +20,8 @@ static void a_holder_is_on_a_cpu_for_which_a_thread_of_the_scope_queues(void)
 {
 	AUTO(store) struct store *store = story_load(build_story, NULL);
 
-	/* cc queues behind make and hog. When hog queues behind cc, that is not the scope's wait. */
+	/* cc queues behind make and hog. When hog queues behind cc, that is not the scope's wait.
+	 */
 	ASSERT_ROWS(store, "SELECT utid, held_ns FROM cpu_holder", "1|5 2|10");
 	ASSERT_ROWS(store, "SELECT cpu, idle_while_queued_ns FROM cpu_summary", "0|0 1|15");
 }
@@ -30,7 +32,8 @@ static void queueing_is_behind_other_work_or_beside_an_idle_or_a_barred_cpu(void
 	AUTO(store)
 	struct store *hogged = simulated_load("cpus 1\napp: work 20ms\noutside hog: work 1h\n");
 	AUTO(store)
-	struct store *pinned = simulated_load("app: pin 0; thread w; thread w; join\nw: work 20ms\n");
+	struct store *pinned =
+		simulated_load("app: pin 0; thread w; thread w; join\nw: work 20ms\n");
 	AUTO(store)
 	struct store *barred =
 		simulated_load("taskset 0\napp: thread w; thread w; join\nw: work 20ms\n");

@@ -25,13 +25,13 @@ static void a_process_ends_with_a_code_or_a_signal_and_never_both(void)
 static void each_exec_keeps_its_arguments_apart_as_json(void)
 {
 	AUTO(store)
-	struct store *store = story_load(
-		"{'ts':10,'type':'switch','next_tid':5,'next_name':'sh'}\n"
-		"{'ts':20,'type':'exec','path':'/bin/env'}\n"
-		"{'ts':30,'type':'exec','path':'/bin/grep'}\n"
-		"{'type':'argv','pid':5,'arguments':['grep','a b','','\\'']}\n"
-		"{'ts':40,'type':'other'}\n",
-		NULL);
+	struct store *store =
+		story_load("{'ts':10,'type':'switch','next_tid':5,'next_name':'sh'}\n"
+			   "{'ts':20,'type':'exec','path':'/bin/env'}\n"
+			   "{'ts':30,'type':'exec','path':'/bin/grep'}\n"
+			   "{'type':'argv','pid':5,'arguments':['grep','a b','','\\'']}\n"
+			   "{'ts':40,'type':'other'}\n",
+			   NULL);
 
 	ASSERT_ROWS(store, "SELECT ts, exe, argv FROM process_exec",
 		    "20|/bin/env|- 30|/bin/grep|[\"grep\",\"a b\",\"\",\"\\\"\"]");

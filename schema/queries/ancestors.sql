@@ -1,0 +1,5 @@
+-- A process's ancestors, the nearest first.
+WITH RECURSIVE up(upid) AS (
+	SELECT parent_upid FROM process WHERE upid = :upid
+	UNION SELECT parent_upid FROM process JOIN up USING (upid))
+SELECT upid, program FROM up JOIN process USING (upid) ORDER BY upid DESC
