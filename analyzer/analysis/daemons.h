@@ -10,3 +10,5 @@ uint32_t daemons_find_root(const struct survey *survey, uint32_t utid);
  * or started a `wanted` thread, with all that it started. Yields whether that is any.
  */
 bool daemons_adopt(const struct survey *survey, const bool *wanted, struct focus_thread *threads);
+/* Fills `roots`, by utid and zeroed, with the upid of the daemon that each thread is a part of. */
+void daemons_list(const struct survey *survey, uint32_t *roots);

@@ -71,8 +71,9 @@ enum event_type {
 	EVENT_BLOCK_COMPLETE, /* .block: block_rq_complete */
 	EVENT_CPU_IDLE,	  /* .cpu_state: the value is the idle state entered, or -1 on leaving */
 	EVENT_CPU_ONLINE, /* .cpu_state: the value is 1 for online, 0 for offline */
-	EVENT_STACK,	  /* .stack: the kernel stack of the event before it on this CPU */
-	EVENT_LOST,	  /* .lost: events are missing between this CPU's last and its next */
+	EVENT_SUSPEND, /* .cpu_state: the value is 1 as the machine is suspended, 0 as it resumes */
+	EVENT_STACK,   /* .stack: the kernel stack of the event before it on this CPU */
+	EVENT_LOST,    /* .lost: events are missing between this CPU's last and its next */
 	EVENT_START,
 	EVENT_STOP,
 	EVENT_MARK,	   /* .mark: percept mark, or another write to trace_marker */
@@ -220,4 +221,22 @@ static inline bool event_type_is_timed(enum event_type type)
 static inline bool signal_was_delivered(int64_t result)
 {
 	return result == 0 || result == 4;
+}
+
+/*
+ * Takes cpuhp_enter. A CPU runs the upper steps itself, whichever way it is going. Another runs the
+ * lower ones for it, and their target tells: 0 is offline.
+ */
+static inline void event_set_hotplug_step(struct event *event, int32_t cpu, int64_t target)
+{
+	event->type = cpu == event->cpu ? EVENT_OTHER : EVENT_CPU_ONLINE;
+	event->cpu_state.cpu = cpu;
+	event->cpu_state.value = target != 0;
+}
+
+/* Takes suspend_resume. Of its many steps, the machine sleeps in one. */
+static inline void event_set_suspend_step(struct event *event, struct slice action, bool begins)
+{
+	event->type = slice_starts_with(action, "machine_suspend") ? EVENT_SUSPEND : EVENT_OTHER;
+	event->cpu_state.value = begins;
 }

@@ -158,6 +158,17 @@ static bool is_disk_worker(const struct thread *waker, bool has_completed)
 	       ((waker->was_woken_by_disk || has_completed) && is_kernel_worker(waker));
 }
 
+/* Without flags: no interrupt makes a task, and a trace that shows interrupts would show this one.
+ */
+static bool is_surely_task(const struct model *model, const struct event *event)
+{
+	return event->type == EVENT_WAKEUP_NEW ||
+	       thread_at(model, model->cpus.items[event->cpu].utid)->has_exited ||
+	       (model_has_seen(model, EVENT_IRQ_ENTER) &&
+		model_has_seen(model, EVENT_SOFTIRQ_ENTER) &&
+		model_has_seen(model, EVENT_TIMER_ENTER));
+}
+
 static struct wake_cause find(const struct model *model, const struct event *event,
 			      const struct thread *woken)
 {
@@ -168,6 +179,8 @@ static struct wake_cause find(const struct model *model, const struct event *eve
 
 	if (unlikely(work->in_timer))
 		return (struct wake_cause){ .source = WAKE_TIMER };
+	if (unlikely(context == CONTEXT_UNKNOWN) && is_surely_task(model, event))
+		context = CONTEXT_TASK;
 	if (context == CONTEXT_TASK && cpu->utid) {
 		if (unlikely(woken->current.state == STATE_BLOCKED ||
 			     woken->current.state == STATE_IDLE) &&
@@ -195,6 +208,7 @@ struct wake_cause causes_find(struct model *model, const struct event *event, st
 {
 	struct wake_cause cause = find(model, event, woken);
 
+	model->has_guessed_wakers |= cause.source == WAKE_UNKNOWN && cause.other;
 	woken->was_woken_by_disk = cause.source == WAKE_DISK;
 	woken->disk_context = woken->was_woken_by_disk ? cause.context : 0;
 	return cause;

@@ -113,6 +113,12 @@ enum activity {
 	ACTIVITY_COUNT,
 };
 
+/* Whether `other` was only on the CPU: it woke the thread, or an interrupt did. */
+static inline bool change_has_guessed_waker(const struct change *change)
+{
+	return change->source == WAKE_UNKNOWN && change->other && !(change->flags & CHANGE_BIRTH);
+}
+
 static inline bool change_is_io(const struct change *change)
 {
 	return change->state == STATE_BLOCKED && change->source == WAKE_DISK;

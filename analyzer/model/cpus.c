@@ -222,6 +222,38 @@ void cpu_set_online(struct model *model, int32_t number, bool is_online)
 	set_state(model, number, when, STATE_CPU_OFFLINE);
 }
 
+/* Tasks are frozen by then, so every CPU but the one that tells of it is idle. */
+void cpus_suspend(struct model *model, bool is_suspended)
+{
+	model->suspended_ns += model->suspended_ts ? model->now - model->suspended_ts : 0;
+	model->suspended_ts = is_suspended ? model->now : 0;
+	for (int32_t number = 0; (size_t)number < model->cpus.count; number++) {
+		struct cpu *cpu = &model->cpus.items[number];
+
+		if (is_suspended && cpu->state == STATE_CPU_KNOWN) {
+			cpu->last_seen = model_moment(model);
+			clear_current_task(model, cpu);
+			set_state(model, number, model_moment(model), STATE_CPU_OFFLINE);
+			cpu->is_suspended = true;
+		} else if (!is_suspended && cpu->is_suspended) {
+			cpu->is_suspended = false;
+			if (cpu->state != STATE_CPU_OFFLINE)
+				continue;
+			set_state(model, number, model_moment(model), STATE_CPU_KNOWN);
+			cpu->tid = 0;
+		}
+	}
+}
+
+bool cpus_has_silent(const struct model *model)
+{
+	for (size_t number = 0; number < MAX_CPUS; number++)
+		if (cpulist_has(&model->online_cpus, number) &&
+		    (number >= model->cpus.count || model->cpus.items[number].state == STATE_NONE))
+			return true;
+	return false;
+}
+
 void cpus_start(struct model *model)
 {
 	model->gaps.count = model->losses = 0;

@@ -79,6 +79,12 @@ void stretch_mark_unknown(struct model *model, struct thread *thread, uint8_t fl
 void stretch_apply_losses(struct model *model, struct thread *thread,
 			  const struct wake_cause *waker);
 
+/*
+ * Call before a time in a queue ends. The thread may have run unseen if nothing shows what that CPU
+ * ran, or if it may have moved to such a CPU.
+ */
+void stretch_doubt_queue(struct model *model, struct thread *thread, bool may_have_moved);
+
 /* cpus.c: what each CPU runs, and the gaps in that. */
 
 struct cpu *cpu_grow(struct model *model, int32_t number);
@@ -94,6 +100,9 @@ void cpu_correct(struct model *model, int32_t number, int32_t tid, struct slice 
 void cpu_open_gap(struct model *model, int32_t number);
 void cpu_lose_events(struct model *model, int32_t number, int64_t count);
 void cpu_set_online(struct model *model, int32_t number, bool is_online);
+void cpus_suspend(struct model *model, bool is_suspended);
+/* Whether an online CPU has had no event. */
+bool cpus_has_silent(const struct model *model);
 void cpus_start(struct model *model);
 void cpus_finish(struct model *model);
 

@@ -98,6 +98,12 @@ static void stop(struct model *model)
 {
 	if (model->phase == MODEL_WARMING_UP)
 		start(model);
+
+	bool has_silent_cpu = cpus_has_silent(model);
+
+	ARRAY_EACH(thread, model->threads)
+		if (!thread->is_dead)
+			stretch_doubt_queue(model, thread, has_silent_cpu);
 	cpus_finish(model);
 	for (uint32_t utid = 1; utid < model->threads.count; utid++) {
 		struct thread *thread = thread_at(model, utid);
@@ -214,6 +220,8 @@ static void feed_slow_path(struct model *model, const struct event *event)
 		stop(model);
 	else if (event->type == EVENT_CPU_ONLINE && (uint32_t)event->cpu_state.cpu < MAX_CPUS)
 		cpu_set_online(model, event->cpu_state.cpu, event->cpu_state.value);
+	else if (event->type == EVENT_SUSPEND)
+		cpus_suspend(model, event->cpu_state.value);
 	else
 		lifecycle_feed(model, event);
 }

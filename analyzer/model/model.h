@@ -104,6 +104,7 @@ struct cpu {
 	int32_t first_tid;	 /* the task seen here before the trace's first switch */
 	bool has_several_tids;
 	bool was_online;
+	bool is_suspended; /* it is offline only until the machine resumes */
 
 	struct cpu_work work[CONTEXT_HARDIRQ + 1];
 	/* The threads that raised the pending NET_RX softirq, and the one in progress; or 0. */
@@ -136,6 +137,8 @@ struct model {
 	struct moment start;
 	int64_t end_ts;
 	uint32_t command_upid;
+	int64_t suspended_ts, suspended_ns; /* since when, or 0; and for how long before that */
+	bool has_guessed_wakers;
 
 	ARRAY(struct thread) threads;
 	ARRAY(struct process) processes;

@@ -90,6 +90,7 @@ static inline uint32_t switch_in(struct model *model, const struct event *event)
 	if (unlikely(!state_is_queued(thread->current.state)))
 		repair_before_switch_in(model, thread);
 	if (unlikely(thread->cpu != event->cpu)) {
+		stretch_doubt_queue(model, thread, false);
 		if (thread->cpu == CHANGE_NO_CPU)
 			set_first_cpu(model, thread, event->cpu);
 		else
@@ -210,6 +211,9 @@ void schedule_migrate(struct model *model, const struct event *event)
 		cpu_at(model, from);
 		set_first_cpu(model, thread, from);
 	}
+	stretch_doubt_queue(model, thread,
+			    (uint32_t)from < MAX_CPUS && thread->cpu != from &&
+				    cpus_has_silent(model));
 	if (thread->cpu == to)
 		return;
 	if (model->losses && state_is_queued(thread->current.state))

@@ -1,4 +1,8 @@
 #include "analyzer/model/internal.h"
+#include "common/base/units.h"
+
+/* A wake-up names the thread's last CPU, from which it may move on within this time. */
+#define MAX_PLACING_NS NS_PER_MS
 
 void stretch_insert(struct model *model, struct thread *thread, struct moment when,
 		    struct change change)
@@ -64,4 +68,13 @@ void stretch_apply_losses(struct model *model, struct thread *thread,
 						.other = waker->other,
 						.context = waker->context,
 						.flags = CHANGE_CUT });
+}
+
+void stretch_doubt_queue(struct model *model, struct thread *thread, bool may_have_moved)
+{
+	if (state_is_queued(thread->current.state) &&
+	    model->now - thread->since.ts > MAX_PLACING_NS &&
+	    (may_have_moved ||
+	     (thread->cpu >= 0 && model->cpus.items[thread->cpu].state == STATE_NONE)))
+		stretch_mark_unknown(model, thread, 0);
 }

@@ -65,7 +65,8 @@ static char *headline_of(const struct report *report, const struct diagnosis_tab
 	chart_add_times(&text, table_integer(findings, row, "start_ts") - origin_ts,
 			table_integer(findings, row, "end_ts") - origin_ts);
 	if (strcmp(confidence, "high") != 0)
-		buffer_printf(&text, " (%s confidence: the recording has gaps)", confidence);
+		buffer_printf(&text, " (%s confidence: the recording does not tell all)",
+			      confidence);
 	return buffer_take(&text);
 }
 

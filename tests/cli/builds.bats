@@ -174,3 +174,10 @@ lto_build() {
 	lto_build
 	[[ $(percept report a.jsonl) =~ lto1\ +1\ [^$'\n']*300ms\ +gcc\ -o\ app ]]
 }
+
+@test "a daemon's work for more jobs at once still needs CPUs" {
+	story a.jsonl 'make -j1: repeat 8; slots 1; spawn client; end; join' 'client: send in; receive out' \
+		'outside cached: forever; receive in; work 100ms; send out; end'
+	equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --jobs 8)" 400
+	equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --jobs 8 --cpus 8)" 100
+}

@@ -181,3 +181,13 @@ pipeline() {
 	equal "$(findings | sed 's/,[a-z]*//g')" 'lock_contention serial'
 	equal "$(report .findings why a.jsonl)" "$(taskset -c "$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')" percept why b.jsonl --format json | jq -c .tables.findings)"
 }
+
+@test "threads on one CPU of many are pinned, which splitting their work would not cure" {
+	story a.jsonl 'cpus 4' 'pool: pin 0; thread w; thread w; thread w; join' 'w: work 100ms'
+	equal "$(query a.jsonl 'SELECT kind, cost_ns / 1000000 FROM finding WHERE rank = 1')" pinned,200
+}
+
+@test "a gate on at_stake needs a unit" {
+	story a.jsonl 'app: work 100ms'
+	fails 2 at_stake percept check a.jsonl --fail-if 'at_stake>10'
+}

@@ -38,3 +38,21 @@ chain() {
 		'child,Running,203 python,S,5'
 	equal "$(findings)" serial,child
 }
+
+@test "the ledgers of a window and of the rest add up to the whole's, wherever the edge falls" {
+	local sql='SELECT bucket, core_ns FROM core_ledger' edge
+	story a.jsonl 'python3: repeat 2; spawn gzip; poll 40ms; disk 15ms; end; sleep 20ms' 'gzip: work 130ms'
+	for edge in 20 100 125 150 170 290 360; do
+		{
+			query a.jsonl "$sql" | sed 's/,/,-/'
+			percept sql --format csv a.jsonl "$sql" --to "${edge}ms"
+			percept sql --format csv a.jsonl "$sql" --from "${edge}ms"
+		} >ledgers.csv
+		equal "$edge $(awk -F, '{ sum[$1] += $2 } END { for (name in sum) if (sum[name]) print name; print (NR > 20) }' ledgers.csv)" "$edge 1"
+	done
+}
+
+@test "in a window, the path is the whole run's, though a bystander is busier there" {
+	story a.jsonl 'app: background hog; repeat 20; disk 10ms; work 1ms; end; exit_group' 'hog: work 1h'
+	equal "$(percept sql --format csv a.jsonl "SELECT core_ns FROM core_ledger WHERE bucket = 'disk'" --to 110ms | tail -n 1)" 100000000
+}

@@ -53,3 +53,16 @@ culprit() {
 		'{"ts":"+20ms","type":"switch","prev_state":"R+","next_tid":0}' '{"ts":"+80ms","type":"switch","next_tid":1}' >a.jsonl
 	equal "$(findings 2>/dev/null)" throttled,app
 }
+
+@test "one thread that gets all of its pool's work is a straggler" {
+	story a.jsonl 'cpus 8' 'attach 2s' 'queue 1 9999' 'requests 1 1ms' 'requests 2 100ms' \
+		'server: thread hot; repeat 3; thread cold; end; join' '[hot] worker-{}: forever; receive 1; work 2ms; end' \
+		'[cold] worker-{}: forever; receive 2; work 2ms; end'
+	equal "$(culprit)" straggler,worker
+}
+
+@test "processes that starve each other on a full machine are one finding" {
+	story a.jsonl 'machine 2s' 'ant: work 1h' 'outside bee: work 1h' 'outside cat: work 1h' 'outside dog: work 1h' \
+		'outside elk: work 1h' 'outside fox: work 1h'
+	equal "$(query a.jsonl 'SELECT kind FROM finding')" oversubscribed
+}

@@ -93,6 +93,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 		break;
 	case KIND_IO:
 		cure->delays = 1 << WAKE_DISK;
+		cure->skips_latency = true;
 		break;
 	case KIND_SLEEP:
 		cure->delays = 1 << WAKE_TIMER;

@@ -8,6 +8,12 @@
 /* and from this much it is low, as a finding of twice the least cost could hide there. */
 #define LOW_CONFIDENCE_SHARE 0.1
 
+/* Any of those waits may have been the path's, or a wait for a lock. */
+static double guessed_share(const struct survey *survey)
+{
+	return (double)survey->guessed_ns / (double)MAX(focus_wall_ns(survey->focus), 1);
+}
+
 static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_lost_events,
 				    bool has_wakeups, struct verdict_text *out)
 {
@@ -26,6 +32,10 @@ static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_
 		out->reason = mem_printf(
 			"the trace has no wake-ups, so %.0f%% of the time is unknown", percent);
 		out->remedy = "Record with percept run, or add the event sched_waking.";
+	} else if (guessed_share(survey) > diagnosis->blame.unknown_share) {
+		out->reason =
+			mem_string("in this trace, an interrupt's wake-ups look like a task's");
+		out->remedy = "Record with percept run, or load a trace that has the flags column.";
 	} else {
 		out->reason =
 			mem_printf("the recording does not explain %.0f%% of the time", percent);
@@ -52,7 +62,8 @@ static bool selects_separate_jobs(const struct survey *survey)
 int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct verdict_text *out,
 		  struct error *err)
 {
-	double unknown_share = diagnosis->blame.unknown_share;
+	double unknown_share =
+		MAX(diagnosis->blame.unknown_share, guessed_share(&diagnosis->survey));
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, diagnosis->survey.focus->recording_id,
 				embedded_text("schema/queries/completeness.sql"), &query, err);

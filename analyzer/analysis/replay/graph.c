@@ -1,5 +1,6 @@
 #include "analyzer/analysis/replay/graph.h"
 
+#include "analyzer/analysis/replay/served.h"
 #include "analyzer/derive/occupancy.h"
 #include "analyzer/derive/quota.h"
 
@@ -18,6 +19,8 @@ struct builder_thread {
 	int first_cpu;	 /* that it queued for */
 	struct wait wait;
 	struct wait_cursor cursor;
+	uint32_t server;	      /* the thread of a daemon that it waits for, or 0 */
+	int64_t served_ns;	      /* that daemon's clock, as the wait began */
 	const struct long_wait *poll; /* that is still to be ended */
 	double clocks[LOSSES];	      /* as they stood when it joined the queue */
 	double lost_ns[LOSSES];
@@ -30,6 +33,7 @@ struct builder {
 	struct graph *graph;
 	struct builder_thread *threads;
 	struct occupancy occupancy;
+	struct served served;
 	int64_t now;
 	/* Each counts what a thread that was queued all along would have lost to that. */
 	double clocks[LOSSES];
@@ -41,6 +45,7 @@ static void builder_cleanup(struct builder *builder)
 		free(builder->threads[utid].joins.items);
 	free(builder->threads);
 	occupancy_cleanup(&builder->occupancy);
+	served_cleanup(&builder->served);
 }
 
 static void count_work(struct builder *builder, struct builder_thread *thread)
@@ -69,8 +74,10 @@ static void add_delay(struct builder *builder, uint32_t utid, unsigned source, i
 {
 	int64_t ns = builder->now - MAX(from_ts, builder->focus->wall_start_ts);
 
-	if (ns > 0)
-		add(builder, utid, OPERATION_DELAY, source)->ns = ns;
+	if (ns <= 0)
+		return;
+	add(builder, utid, OPERATION_DELAY, source)->ns = ns;
+	builder->graph->has_unknown_delays |= source == WAKE_UNKNOWN;
 }
 
 static void add_losses(struct builder *builder, uint32_t utid, double least_ns)
@@ -103,7 +110,8 @@ static bool is_in_graph(const struct builder *builder, uint32_t utid)
 	       builder->graph->threads[utid].operations.tail_count;
 }
 
-static void add_dependency(struct builder *builder, uint32_t utid, uint32_t waker, bool is_lock)
+static void add_dependency(struct builder *builder, uint32_t utid, uint32_t waker,
+			   enum wait_kind kind)
 {
 	if (unlikely(!builder->threads[waker].is_alive)) {
 		add(builder, utid, OPERATION_JOIN, 0)->utid = waker;
@@ -115,7 +123,7 @@ static void add_dependency(struct builder *builder, uint32_t utid, uint32_t wake
 
 	operation->utid = utid;
 	operation->number = number;
-	operation = add(builder, utid, OPERATION_WAIT, is_lock);
+	operation = add(builder, utid, OPERATION_WAIT, kind);
 	operation->utid = waker;
 	operation->number = number;
 }
@@ -157,14 +165,16 @@ static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int
 		return;
 	if (!unlikely(facts[utid].first_child) || !tells_of_end(builder, utid, waker)) {
 		add_dependency(builder, utid, waker,
-			       survey_is_lock_wait(builder->survey, utid, thread->wait));
+			       survey_is_lock_wait(builder->survey, utid, thread->wait)
+				       ? WAIT_LOCK
+				       : WAIT_PLAIN);
 		return;
 	}
 	if (facts[thread->next_child].launch == LAUNCH_SLOT)
 		return;
 	join_children(builder, utid);
 	if (!facts[waker].was_killed)
-		add_dependency(builder, utid, waker, false);
+		add_dependency(builder, utid, waker, WAIT_PLAIN);
 	else
 		add_delay(builder, utid, WAKE_UNKNOWN,
 			  MAX(from_ts, facts[waker].ender ? facts[facts[waker].ender].end_ts : 0));
@@ -180,16 +190,35 @@ static void end_poll(struct builder *builder, uint32_t utid)
 		add(builder, utid, OPERATION_DELAY, WAKE_TASK)->ns = poll->end_ts - poll->start_ts;
 }
 
+/* Yields how much of the wait was the daemon's work. */
+static int64_t add_served(struct builder *builder, uint32_t utid)
+{
+	struct builder_thread *thread = &builder->threads[utid];
+	int64_t ns = served_add_waiter(&builder->served, thread->server, -1, builder->now) -
+		     thread->served_ns;
+
+	thread->server = 0;
+	add(builder, utid, OPERATION_SERVED, thread->wait.source)->ns = ns;
+	builder->graph->served_ns += ns;
+	return ns;
+}
+
 static void end_wait(struct builder *builder, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
 	struct builder_thread *thread = &builder->threads[to->utid];
 	const struct long_wait *whole = state_is_blocked(from->state) ? thread->wait.whole : NULL;
 	uint32_t waker = to->flags & CHANGE_WOKEN && to->other != to->utid ? to->other : 0;
+	int64_t served_ns = unlikely(thread->server) ? add_served(builder, to->utid) : 0;
 
 	if (unlikely(whole) && (whole->is_poll || is_in_graph(builder, whole->other))) {
 		if (whole->is_poll)
 			add_delay(builder, to->utid, WAKE_TIMER, MAX(whole->end_ts, from->ts));
+	} else if (unlikely(change_has_guessed_waker(to)) && waker &&
+		   builder->threads[waker].is_alive && !tells_of_end(builder, to->utid, waker)) {
+		add_delay(builder, to->utid, DELAY_GUESSED, from->ts);
+		add_dependency(builder, to->utid, waker, WAIT_GUESSED);
+		builder->graph->has_guesses = true;
 	} else if (is_in_graph(builder, waker)) {
 		add_wake(builder, to->utid, waker, from->ts);
 	} else if (to->state != STATE_NONE || !(to->flags & CHANGE_CUT) ||
@@ -197,8 +226,8 @@ static void end_wait(struct builder *builder, const struct step *step)
 		/* A wait that nothing ended bounds nothing, unless it is what the wall time ends
 		 * in. */
 		add_delay(builder, to->utid,
-			  state_is_blocked(from->state) ? thread->wait.source : WAKE_UNKNOWN,
-			  from->ts);
+			  !state_is_blocked(from->state) ? WAKE_UNKNOWN : thread->wait.source ?: from->source,
+			  MAX(from->ts, builder->focus->wall_start_ts) + served_ns);
 	}
 }
 
@@ -295,8 +324,15 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	} else if (state_is_blocked(to->state)) {
 		thread->wait = survey_next_wait(builder->survey, &thread->cursor, to);
 		thread->is_blocked = to->state == STATE_BLOCKED;
+		if (unlikely(builder->served.daemons[thread->wait.other]) &&
+		    !(thread->wait.whole && thread->wait.whole->is_poll)) {
+			thread->server = thread->wait.other;
+			thread->served_ns = served_add_waiter(&builder->served, thread->server, 1,
+							      builder->now);
+		}
 		if (unlikely(thread->wait.whole) && thread->wait.whole->is_poll &&
-		    to->ts == thread->wait.whole->start_ts)
+		    (to->ts == thread->wait.whole->start_ts ||
+		     (to->flags & CHANGE_CUT && to->ts < thread->wait.whole->end_ts)))
 			thread->poll = thread->wait.whole;
 	} else if (unlikely(to->state == STATE_NONE)) {
 		end_thread(builder, to);
@@ -307,7 +343,12 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 static void pass_time(struct builder *builder, int64_t ts)
 {
 	struct occupancy *occupancy = &builder->occupancy;
+	int32_t unseen = occupancy->uses[true][USE_UNKNOWN];
 
+	if (unlikely(unseen)) {
+		builder->graph->blind_ns += ts - builder->now;
+		builder->graph->unseen_ns += unseen * (ts - builder->now);
+	}
 	if (occupancy->queued) {
 		struct cpu_shares shares = occupancy_shares(occupancy, builder->now, ts);
 		double each_ns = (double)(ts - builder->now) / occupancy->queued;
@@ -333,9 +374,12 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 		if (ts > builder->now)
 			pass_time(builder, ts);
 		occupancy_take(&builder->occupancy, step);
-		if (builder->focus->threads[step->to.utid].selected &&
-		    step->to.state != STATE_MOVED)
+		if (step->to.state == STATE_MOVED)
+			continue;
+		if (builder->focus->threads[step->to.utid].selected)
 			take_thread_step(builder, step);
+		else if (builder->served.daemons[step->to.utid])
+			served_take_step(&builder->served, step, builder->now);
 	}
 }
 
@@ -369,6 +413,7 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 				   .now = focus->wall_start_ts };
 	int rc = occupancy_begin(&builder.occupancy, store, focus, err);
 
+	served_begin(&builder.served, survey);
 	graph->utid_limit = focus->utid_limit;
 	graph->threads = mem_new(focus->utid_limit, sizeof(*graph->threads));
 	graph->spill = spill_new(BUDGET_BYTES);

@@ -12,14 +12,26 @@
 
 enum operation_kind {
 	OPERATION_SIGNAL, /* its signal `number`, counted from 1, which `utid` waits for */
-	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is 1 if it hands a lock over */
+	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is an enum wait_kind */
 	OPERATION_FORK,	  /* `utid` starts */
 	OPERATION_JOIN,	  /* until `utid` has ended */
 	OPERATION_SLOT,	  /* until fewer than `number` of its jobs are alive, to start `utid` */
 	OPERATION_DELAY,  /* for `ns`, until a wake-up from the source `detail` beyond the scope */
 	OPERATION_LOSS,	  /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */
+	OPERATION_SERVED, /* `ns` of a daemon's work for it, with `detail` as for the delay that
+			     follows */
 	OPERATION_END,
 };
+
+enum wait_kind {
+	WAIT_PLAIN,
+	WAIT_LOCK,    /* the signal hands a lock over */
+	WAIT_GUESSED, /* an interrupt may have ended it instead; a DELAY_GUESSED comes before it */
+};
+
+/* A delay's detail, beside the wake sources: the recorded length of a wait whose waker is guessed.
+ */
+#define DELAY_GUESSED WAKE_SOURCE_COUNT
 
 /* Why a thread queued, other than because the scope had filled its CPUs. */
 enum loss {
@@ -55,6 +67,10 @@ struct graph {
 	struct graph_thread *threads; /* by utid */
 	uint32_t utid_limit;
 	struct spill *spill;
+	int64_t served_ns; /* daemons' work */
+	int64_t blind_ns,
+		unseen_ns; /* the time in which any CPU is unknown; and CPUs x that time */
+	bool has_guesses, has_unknown_delays;
 	bool has_slots;
 	uint32_t most_slots; /* of the limits that held a job back, or 0 */
 	bool has_one_slot; /* then nothing but the files that jobs name shows their dependencies */

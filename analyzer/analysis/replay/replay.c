@@ -46,8 +46,8 @@ struct player {
 	uint32_t parent, jobs;		  /* its children that are alive and take a slot */
 	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
 	uint32_t first_joiner, next_joiner;
-	uint8_t skipped_delays, skipped_losses;
-	bool skips_locks, has_ended;
+	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
+	bool has_ended;
 };
 
 struct replay {
@@ -58,6 +58,7 @@ struct replay {
 	struct rates rates[1 << CACHED_RATES_BITS];
 	due_heap delayed; /* by time */
 	uint32_t awaited, early_job, first_job;
+	int64_t cured_waits;
 	double cpus, now_ns, work_ns, last_chain_work_ns;
 };
 
@@ -107,19 +108,25 @@ static bool has_next(struct replay *replay, uint32_t utid)
 static void start_work(struct replay *replay, uint32_t utid)
 {
 	struct player *player = &replay->players[utid];
-	double work_ns = 0, lost_ns = 0;
+	double work_ns = 0, lost_ns = 0, served_ns = 0;
 
 	for (;; player->next++) {
 		if (!has_next(replay, utid))
 			return;
 		work_ns += (double)player->next->work_ns;
-		if (player->next->kind != OPERATION_LOSS)
+		if (player->next->kind != OPERATION_LOSS && player->next->kind != OPERATION_SERVED)
 			break;
-		if ((replay->kept_losses & ~player->skipped_losses) >> player->next->detail & 1)
+		if (player->next->kind == OPERATION_SERVED)
+			served_ns += player->skipped_delays >> player->next->detail & 1
+					     ? 0
+					     : (double)player->next->ns;
+		else if ((replay->kept_losses & ~player->skipped_losses) >> player->next->detail &
+			 1)
 			lost_ns += (double)player->next->ns;
 	}
 	work_ns *= player->scale;
 	replay->work_ns += work_ns;
+	work_ns += served_ns;
 	player->chain_work_ns += work_ns;
 	heap_push(&player->group->working,
 		  (struct due){ player->group->done_ns + work_ns + lost_ns * player->scale, utid });
@@ -175,7 +182,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		return true;
 	case OPERATION_WAIT:
 		if (replay->players[operation->utid].signals >= operation->number ||
-		    (operation->detail && player->skips_locks))
+		    player->skipped_waits >> operation->detail & 1)
 			return true;
 		player->awaited = operation->utid;
 		player->awaited_number = operation->number;
@@ -199,8 +206,10 @@ static bool perform(struct replay *replay, uint32_t utid)
 		player->slots_awaited = player->slots ?: operation->number;
 		return false;
 	case OPERATION_DELAY:
-		if (player->skipped_delays >> operation->detail & 1)
+		if (player->skipped_delays >> operation->detail & 1) {
+			replay->cured_waits += operation->detail != DELAY_GUESSED;
 			return true;
+		}
 		heap_push(&replay->delayed,
 			  (struct due){ replay->now_ns + (double)operation->ns, utid });
 		return false;
@@ -336,7 +345,7 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 			player->group = group;
 		player->skipped_delays |= cure->delays;
 		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
-		player->skips_locks |= cure->skips_locks;
+		player->skipped_waits |= cure->skips_locks << WAIT_LOCK;
 		player->slots = player->slots ?: cure->slots;
 	}
 }
@@ -382,6 +391,9 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 		players[utid].scale = scenario->speedups ? 1 / scenario->speedups[utid] : 1;
 		players[utid].group = replay.groups;
 		players[utid].slots = scenario->slots;
+		players[utid].skipped_delays = (scenario->doubt != DOUBT_WORST) << DELAY_GUESSED |
+					       (scenario->doubt == DOUBT_BEST) << WAKE_UNKNOWN;
+		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;
 		replay.awaited += graph->threads[utid].is_awaited;
 	}
 	for (size_t i = 0; i < MAX_CURES && scenario->cures[i]; i++)
@@ -403,5 +415,5 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	if (graph->quota_cpus && replay.kept_losses >> LOSS_QUOTA & 1)
 		replay.now_ns = MAX(replay.now_ns,
 				    replay.work_ns / graph->quota_cpus - graph->quota_period_ns);
-	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns };
+	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns, replay.cured_waits };
 }

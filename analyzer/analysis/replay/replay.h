@@ -21,6 +21,13 @@ struct cure {
 
 #define MAX_CURES 2
 
+/* What a replay makes of the waits that the trace does not explain. */
+enum doubt {
+	DOUBT_LIKELY, /* a guessed waker is the true one, and unknown time passes as it did */
+	DOUBT_BEST,   /* they take no time */
+	DOUBT_WORST,  /* they take as long as they did, and until the guessed waker is ready */
+};
+
 struct scenario {
 	double cpus;
 	/* Other work, the quota, pinning and wake-up latency cost what they did; or else nothing.
@@ -29,11 +36,13 @@ struct scenario {
 	const double *speedups; /* by utid, or NULL */
 	uint32_t slots;		/* above 0: every parent with job slots has this many */
 	const struct cure *cures[MAX_CURES]; /* those not used are NULL */
+	enum doubt doubt;
 };
 
 struct outcome {
 	double wall_ns;
 	double chain_work_ns; /* the work on the chain that ended it */
+	int64_t cured_waits;
 };
 
 /* A failure to read the graph back is left for spill_check(). */

@@ -1,6 +1,6 @@
 /*
- * Where a window ends before its job does, no event in it says which thread the end depends on. So
- * what follows is surveyed too, and the path comes back from the job's true end.
+ * No event in a window says which thread the job's end depends on, nor what a poll that its edge
+ * cuts was for. So the whole job is surveyed too, and the path comes back from its true end.
  */
 #include "analyzer/analysis/path.h"
 #include "analyzer/analysis/survey/internal.h"
@@ -25,6 +25,19 @@ static int find_end(const struct focus *focus, struct store *store, int64_t *end
 	return query_number(store, sql, end_ts, err);
 }
 
+static void take_long_waits(struct survey *survey, struct survey *whole)
+{
+	free(survey->turns.items);
+	survey->turns = whole->turns;
+	whole->turns.items = NULL;
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		free(survey->threads[utid].long_waits.items);
+		survey->threads[utid].long_waits = whole->threads[utid].long_waits;
+		whole->threads[utid].long_waits.items = NULL;
+		survey->threads[utid].has_turns = whole->threads[utid].has_turns;
+	}
+}
+
 int sequel_follow(struct survey *survey, struct store *store, struct error *err)
 {
 	const struct focus *focus = survey->focus;
@@ -37,17 +50,22 @@ int sequel_follow(struct survey *survey, struct store *store, struct error *err)
 
 	int rc = find_end(focus, store, &longer.wall_end_ts, err);
 
-	if (rc < 0 || longer.wall_end_ts <= focus->wall_end_ts ||
+	if (rc < 0 || longer.wall_end_ts < focus->wall_end_ts ||
 	    longer.wall_end_ts > focus->last_ts)
 		return rc;
-	/* One nanosecond of the window shows where the path leaves it. */
-	longer.wall_start_ts = MAX(focus->wall_end_ts - 1, focus->wall_start_ts);
+	longer.start_ts = longer.wall_start_ts = MIN(focus->origin_ts, focus->wall_start_ts);
 	longer.end_ts = focus->last_ts;
 	longer.has_window = false;
 	rc = survey_run(&sequel, store, &longer, err);
-	if (rc == 0)
+	if (rc < 0)
+		return rc;
+	if (longer.wall_end_ts > focus->wall_end_ts) {
+		/* One nanosecond of the window shows where the path leaves it. */
+		longer.wall_start_ts = MAX(focus->wall_end_ts - 1, focus->wall_start_ts);
 		rc = path_follow(&sequel, store, &(struct path_sink){ note_thread, NULL, &utid },
 				 err);
+	}
+	take_long_waits(survey, &sequel);
 	if (rc != 0 || !focus->threads[utid].selected ||
 	    survey->threads[utid].last.state == STATE_NONE)
 		return rc;

@@ -142,6 +142,7 @@ struct survey {
 	uint32_t cpus;	       /* usable ones; at least 1 */
 	bool tells_interrupts; /* without their events, any interrupt may be a timer's */
 	int64_t steps;
+	int64_t guessed_ns;	   /* the waits of the focus whose wakers are guessed */
 	uint32_t last_utid;	   /* where the critical path ends, or 0 */
 	int64_t first_ts, last_ts; /* the wall time; for selected jobs, their own part of it */
 	bool *is_final;		   /* by utid: a thread of a process whose end is the job's end */

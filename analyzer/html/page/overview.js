@@ -28,7 +28,7 @@ function findingsList() {
   const cards = rowsOf("findings").map((finding) =>
     el("button", { className: "finding", onclick: () => goToEvidence(finding) },
       el("span", { className: "kind" }, `${finding.rank}. ${finding.kind.replaceAll("_", " ")}`),
-      el("span", {}, finding.text, finding.confidence !== "high" && ` (${finding.confidence} confidence: the recording has gaps)`),
+      el("span", {}, finding.text, finding.confidence !== "high" && ` (${finding.confidence} confidence: the recording does not tell all)`),
       el("span", { className: "note" }, isJob ? `${duration(finding.cost_ns)} to gain` : `held back for ${duration(finding.cost_ns)}`),
       el("span", { className: "note" }, finding.suggestion)));
   if (cards.length) return cards;

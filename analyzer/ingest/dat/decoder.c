@@ -258,6 +258,9 @@ static void decode_rare(struct decoder *decoder, enum record_kind kind, const st
 		event->cpu_state.value = MAX(number(record, 0), -1);
 		event->cpu_state.cpu = number(record, 1);
 		break;
+	case RECORD_HOTPLUG:
+		event_set_hotplug_step(event, number(record, 0), number(record, 1));
+		break;
 	case RECORD_STACK:
 		decode_stack(decoder, record, event);
 		break;

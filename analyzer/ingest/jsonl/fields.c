@@ -133,6 +133,8 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 	[EVENT_CPU_ONLINE] = { "cpu_online", NULL, anywhere, {
 		CPU("target_cpu", cpu_state.cpu, REQUIRED),
 		BOOL("online", cpu_state.value, .fallback = 1) } },
+	[EVENT_SUSPEND] = { "suspend", "suspend_resume", on_cpu,
+		{ BOOL("suspended", cpu_state.value, .fallback = 1) } },
 	[EVENT_STACK] = { "stack", "kernel_stack", on_cpu,
 		{ { AT("functions", FIELD_FRAMES, stack), REQUIRED } } },
 	[EVENT_LOST] = { "lost", NULL, on_cpu, { COUNT("count", lost.count, UNKNOWN) } },

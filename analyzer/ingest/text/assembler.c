@@ -51,7 +51,11 @@ static enum outcome add_event(struct assembler *assembler, const struct columns 
 
 	event->ts = columns->ts;
 	event->type = kind->type;
-	event->context = columns->context;
+	/* A wake-up is made with interrupts off, so such flags are a converter's placeholder. */
+	event->context = columns->allows_interrupts && kind->type >= EVENT_WAKING &&
+					 kind->type <= EVENT_WAKEUP_NEW
+				 ? CONTEXT_UNKNOWN
+				 : columns->context;
 	event->cpu = columns->cpu;
 	event->tid = columns->tid;
 	event->pid = columns->pid;
@@ -60,6 +64,7 @@ static enum outcome add_event(struct assembler *assembler, const struct columns 
 		if (!kind->parse(buffer_slice(&slot->bytes), slot))
 			return UNREADABLE;
 	}
+	assembler->has_switches |= kind->type == EVENT_SWITCH;
 	if (kind->type == EVENT_SWITCH)
 		state_observe(&assembler->states, slot->state_code, event);
 	else if (kind->type == EVENT_MARK)
@@ -225,12 +230,13 @@ void assembler_add_event_line(struct assembler *assembler, int64_t number, struc
 	if (unlikely(assembler->fragments.size || assembler->open.kind))
 		finish_earlier_lines(assembler, columns_missing_name_bytes(columns));
 	assembler->last_columns = *columns;
+	if (columns->is_perf && read_perf_record(assembler, columns))
+		return;
+
 	struct event_name *name = event_names_find(&assembler->names, columns, &body);
 
 	if (unlikely(!name)) {
-		if (!read_perf_record(assembler, columns))
-			rejects_add(assembler->rejects, REJECT_UNREADABLE, assembler->line_number,
-				    line);
+		rejects_add(assembler->rejects, REJECT_UNREADABLE, assembler->line_number, line);
 		return;
 	}
 	if (name->kind->shape == BODY_FIELDS) {

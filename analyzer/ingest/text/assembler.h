@@ -36,7 +36,7 @@ struct assembler {
 	struct notices *notices;	/* takes the losses */
 	struct rejects *rejects;	/* takes the lines that are part of no event */
 
-	bool has_events;
+	bool has_events, has_switches;
 	struct event_names names;
 	/* A switch's state is only observed here. Decode it when it leaves the reorder buffer. */
 	struct state_evidence states;

@@ -254,6 +254,28 @@ static bool parse_idle(struct slice body, struct reorder_slot *slot)
 	return is_id(c[1].number);
 }
 
+static bool parse_hotplug(struct slice body, struct reorder_slot *slot)
+{
+	union capture c[PATTERN_MAX_CAPTURES];
+
+	if (!pattern_match(body, "cpu: %d target: %D", c) &&
+	    !pattern_match(body, "cpu=%d target=%d", c))
+		return false;
+	event_set_hotplug_step(&slot->event, (int32_t)c[0].number, c[1].number);
+	return is_id(c[0].number);
+}
+
+static bool parse_suspend(struct slice body, struct reorder_slot *slot)
+{
+	union capture c[PATTERN_MAX_CAPTURES];
+
+	if (pattern_match(body, "action=%s val=%d start=%d", c))
+		event_set_suspend_step(&slot->event, c[0].text, c[2].number);
+	else
+		event_set_suspend_step(&slot->event, body, slice_contains(body, "] begin"));
+	return true;
+}
+
 /* The kernel prints "tracing_mark_write: text", so all of the body is the mark's text. */
 static bool parse_marker(struct slice body, struct reorder_slot *slot)
 {
@@ -318,6 +340,8 @@ static const struct body_kind kinds[] = {
 	{ "block_rq_issue", EVENT_BLOCK_ISSUE, BODY_FIELDS, parse_block },
 	{ "block_rq_complete", EVENT_BLOCK_COMPLETE, BODY_FIELDS, parse_block },
 	{ "cpu_idle", EVENT_CPU_IDLE, BODY_FIELDS, parse_idle },
+	{ "cpuhp_enter", EVENT_CPU_ONLINE, BODY_FIELDS, parse_hotplug },
+	{ "suspend_resume", EVENT_SUSPEND, BODY_FIELDS, parse_suspend },
 	{ "kernel_stack", EVENT_STACK, BODY_FRAMES, parse_stack },
 	{ "user_stack", EVENT_OTHER, BODY_FRAMES, NULL },
 	{ "tracing_mark_write", EVENT_MARK, BODY_FREE_TEXT, parse_marker },

@@ -135,6 +135,7 @@ static bool take_cpu_and_flags(struct reverse_cursor *in, struct columns *column
 			return false;
 	}
 	columns->context = context_of(flags);
+	columns->allows_interrupts = flags.size && flags.data[0] == '.';
 	return columns->cpu < MAX_CPUS;
 }
 
@@ -210,6 +211,63 @@ bool columns_parse(struct slice line, struct columns *columns)
 {
 	return parse_within(line, COLUMNS_NAME_WIDTH, MAX_COLUMNS_BYTES, columns) ||
 	       parse_within(line, 0, COLUMNS_NAME_WIDTH, columns);
+}
+
+/* Removes the next of the function_graph tracer's columns, and puts a cursor at its end. */
+static struct reverse_cursor cut_graph_column(struct slice *line)
+{
+	const char *bar = memchr(line->data, '|', line->size);
+	struct reverse_cursor in = { line->data, bar ?: line->data };
+
+	*line = slice_after(*line, bar ? bar + 1 - line->data : 0);
+	take_blanks(&in);
+	return in;
+}
+
+bool columns_parse_graph(struct slice line, struct columns *columns)
+{
+	const char *comment = line.size ? memmem(line.data, line.size, "/* ", 3) : NULL;
+	union capture cpu[PATTERN_MAX_CAPTURES];
+
+	if (!comment || !slice_cut_suffix(&line, " */") || comment + 3 > line.data + line.size)
+		return false;
+	*columns = (struct columns){ .tid = EVENT_UNKNOWN,
+				     .pid = EVENT_UNKNOWN,
+				     .rest = slice_after(line, comment + 3 - line.data) };
+	line.size = comment - line.data;
+
+	struct reverse_cursor time = cut_graph_column(&line);
+
+	if (!take_time(&time, columns) || columns->in_ticks ||
+	    !pattern_match(line, "%D) %p", cpu) || (uint64_t)cpu[0].number >= MAX_CPUS)
+		return false;
+	columns->cpu = (int32_t)cpu[0].number;
+	line = cpu[1].text;
+	/* The task and the flags are there only on request. */
+	for (struct reverse_cursor in = cut_graph_column(&line); in.at > in.start;
+	     in = cut_graph_column(&line)) {
+		struct slice word = slice_skip_blanks((struct slice){ in.start, in.at - in.start });
+		int32_t tid;
+
+		if (take_id(&in, &tid) && take(&in, '-'))
+			columns->tid = tid;
+		else if (word.data[0] == 'd')
+			columns->context = context_of(word);
+	}
+	return true;
+}
+
+struct slice columns_origin(const struct columns *columns)
+{
+	struct slice task = columns->task;
+
+	if (columns->is_perf || task.size <= COLUMNS_NAME_WIDTH + 2)
+		return slice_of("");
+	task.size -= COLUMNS_NAME_WIDTH;
+	task = slice_skip_blanks(task);
+	while (slice_cut_suffix(&task, " "))
+		continue;
+	return slice_cut_suffix(&task, ":") ? task : slice_of("");
 }
 
 size_t columns_missing_name_bytes(const struct columns *columns)

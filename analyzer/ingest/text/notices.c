@@ -7,6 +7,8 @@
 
 /* Keeps sums far from overflow. */
 #define MAX_LOST (1LL << 48)
+/* Perfetto's traceconv gives every trace this header. */
+#define TRACECONV_ENTRIES "30624/30624   #P:4"
 
 void notices_add_loss(struct notices *notices, int64_t cpu, int64_t count)
 {
@@ -100,7 +102,8 @@ static void read_comment(struct notices *notices, struct slice line, struct reor
 		size_t at = slice_starts_with(line, "# latency") ? 3 : 0;
 
 		read_entries(notices, c[at].number, c[at + 1].number, reorder);
-		if (pattern_find(line, "#P:%d", c) || pattern_find(line, "#P:%d)", c))
+		if (!slice_contains(line, TRACECONV_ENTRIES) &&
+		    (pattern_find(line, "#P:%d", c) || pattern_find(line, "#P:%d)", c)))
 			set_cpu_count(notices, c[0].number, reorder);
 	} else if (pattern_match(line, "##### CPU %d buffer started", c)) {
 		notices->overrun = true;

@@ -34,6 +34,19 @@ static const char *match_number(const char *at, const char *end, unsigned base, 
 	return at > first ? at : NULL;
 }
 
+/* With the option `fields`, the kernel prints each number twice: "0xb (11)". */
+static const char *skip_repeat(const char *value, const char *at, const char *end)
+{
+	int64_t unused;
+
+	if (at - value < 3 || value[1] != 'x' || end - at < 4 || at[0] != ' ' || at[1] != '(')
+		return at;
+
+	const char *close = match_number(at + 2, end, 10, &unused);
+
+	return close && close < end && *close == ')' ? close + 1 : at;
+}
+
 static bool match(const char *at, const char *end, const char *pattern, union capture *capture);
 
 static bool match_name(const char *at, const char *end, char kind, const char *rest,
@@ -68,11 +81,14 @@ static bool match(const char *at, const char *end, const char *pattern, union ca
 				return false;
 		if (!*pattern)
 			return at == end || is_blank(*at);
+		const char *value = at;
 		char kind = pattern[1];
 
 		pattern += 2;
-		if (kind == 'd' || kind == 'x') {
-			at = match_number(at, end, kind == 'd' ? 10 : 16, &capture->number);
+		while (kind == 'D' && at < end && *at == ' ')
+			at++;
+		if (kind == 'd' || kind == 'D' || kind == 'x') {
+			at = match_number(at, end, kind == 'x' ? 16 : 10, &capture->number);
 			if (!at)
 				return false;
 		} else if (kind == 'w') {
@@ -83,6 +99,7 @@ static bool match(const char *at, const char *end, const char *pattern, union ca
 		} else {
 			return match_name(at, end, kind, pattern, capture);
 		}
+		at = skip_repeat(value, at, end);
 	}
 }
 

@@ -5,6 +5,7 @@
  *   %d  a number: decimal, or hex after 0x     %s  a name, as short as will match
  *   %x  a hex number, with or without 0x       %l  a name, as long as will match
  *   %w  a word: no spaces, perhaps empty       %p  as %l, of any length
+ *   %D  as %d, padded with spaces
  *
  * After a name come at least two characters, or the end of the pattern.
  * The text may go on after the pattern, past a space: kernels add fields at the end.

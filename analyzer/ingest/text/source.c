@@ -17,6 +17,9 @@ struct text_source {
 	struct lines lines;
 	bool ended, from_perf, in_ticks;
 	enum systrace_place systrace;
+	int64_t event_line_bytes; /* in lines with columns, which are no preamble */
+	char *origins[2]; /* of the switches, as in columns_origin(); a second one is a fault */
+	bool has_unread_switch, lacks_cpus;
 
 	struct reorder_buffer reorder;
 	struct notices notices;
@@ -24,15 +27,36 @@ struct text_source {
 	struct assembler assembler;
 };
 
+static bool is_perf_line_without_cpu(struct slice line)
+{
+	union capture c[PATTERN_MAX_CAPTURES];
+
+	return pattern_match(line, "%p: sched:sched_switch:", c) &&
+	       !slice_contains(c[0].text, "] ");
+}
+
+static void note_origin(struct text_source *text, const struct columns *columns)
+{
+	struct slice origin = columns_origin(columns);
+
+	if (!text->origins[0] || (!text->origins[1] && !slice_equals(origin, text->origins[0])))
+		text->origins[text->origins[0] != NULL] = mem_copy(origin.data, origin.size);
+}
+
 static void read_other_line(struct text_source *text, struct slice line)
 {
+	if (!text->assembler.has_switches && slice_contains(line, "sched_switch: ") &&
+	    line.data[0] != '#') {
+		text->has_unread_switch = true;
+		text->lacks_cpus = is_perf_line_without_cpu(line);
+	}
 	if (!text->assembler.has_events && !text->systrace && systrace_begins(line)) {
 		text->systrace = SYSTRACE_OUTSIDE;
 		systrace_filter(&text->systrace, &line);
 	} else if (notices_recognise(line)) {
 		assembler_flush(&text->assembler);
 		notices_read(&text->notices, line, &text->reorder);
-	} else {
+	} else if (!text->notices.function_graph) {
 		assembler_add_other_line(&text->assembler, text->lines.number, line);
 	}
 }
@@ -50,13 +74,21 @@ static void read_line(struct text_source *text, struct slice line)
 		return;
 	}
 	slice_cut_suffix(&line, "\\n\\");
-	if (unlikely(!columns_parse(line, &columns) || notices_is_comment(line, &columns))) {
+
+	bool has_columns = unlikely(text->notices.function_graph)
+				   ? columns_parse_graph(line, &columns)
+				   : columns_parse(line, &columns);
+
+	if (unlikely(!has_columns || notices_is_comment(line, &columns))) {
 		read_other_line(text, line);
 	} else if (unlikely(columns.in_ticks)) {
 		text->in_ticks = true;
 		read_other_line(text, line);
 	} else {
 		text->from_perf |= columns.is_perf;
+		text->event_line_bytes += (int64_t)line.size + 1;
+		if (slice_starts_with(columns.rest, "sched_switch:"))
+			note_origin(text, &columns);
 		assembler_add_event_line(&text->assembler, text->lines.number, line, &columns);
 	}
 }
@@ -85,6 +117,28 @@ static void finish(struct text_source *text)
 	text->ended = true;
 }
 
+static int refuse_origins(const struct text_source *text, struct error *err)
+{
+	error_describe(err, false,
+		       "%s has the switches of two machines or instances, \"%s\" and \"%s\"",
+		       text->name, text->origins[0], text->origins[1]);
+	return error_remedy(err, -EBADMSG,
+			    "Give percept one of them: a trace.dat itself, or only its lines.");
+}
+
+static int refuse_switches(const struct text_source *text, struct error *err)
+{
+	if (text->lacks_cpus) {
+		error_describe(err, false, "the sched_switch lines of %s lack the CPU", text->name);
+		return error_remedy(err, -EBADMSG, "Print them again with perf script -F +cpu.");
+	}
+	error_describe(err, false, "no sched_switch line of %s can be read: %s", text->name,
+		       buffer_text(&text->rejects.examples[REJECT_UNREADABLE]));
+	return error_remedy(
+		err, -EBADMSG,
+		"Print them in the tool's default form, or give percept the trace.dat.");
+}
+
 static int advance(struct text_source *text, struct error *err)
 {
 	struct slice line;
@@ -92,11 +146,15 @@ static int advance(struct text_source *text, struct error *err)
 
 	if (rc < 0)
 		return error_wrap(err, rc, "cannot read %s", text->name);
-	if (rc)
+	if (rc) {
 		read_line(text, line);
-	else
-		finish(text);
-	return 0;
+		return unlikely(text->origins[1]) ? refuse_origins(text, err) : 0;
+	}
+	finish(text);
+	return text->assembler.has_events && !text->assembler.has_switches &&
+			       text->has_unread_switch
+		       ? refuse_switches(text, err)
+		       : 0;
 }
 
 static int text_next(struct source *source, const struct event **out, struct error *err)
@@ -133,6 +191,8 @@ static void text_free(struct source *source)
 	reorder_buffer_cleanup(&text->reorder);
 	assembler_cleanup(&text->assembler);
 	rejects_cleanup(&text->rejects);
+	free(text->origins[0]);
+	free(text->origins[1]);
 	free(text->name);
 	free(text);
 }
@@ -145,12 +205,15 @@ static int refuse(const struct text_source *text, struct error *err)
 		"It reads trace.dat, ftrace text, systrace pages, `perf script` output "
 		"and its own JSON Lines. Record one with `percept run -- COMMAND`.";
 
+	if (text->lacks_cpus)
+		return refuse_switches(text, err);
 	if (text->in_ticks) {
 		fault = "counts time in clock ticks, not in seconds";
 		remedy = "Record it again with trace_clock set to mono, local, global or boot.";
 	} else if (text->notices.function_graph) {
-		fault = "is the function_graph tracer's output, which has no scheduler events";
-		remedy = "Record it again with current_tracer set to nop and the sched events on.";
+		fault = "is the function_graph tracer's output, with no events that have a time";
+		remedy = "Record it again with the sched events and the option funcgraph-abstime "
+			 "on.";
 	} else if (text->systrace) {
 		fault = "is a web page with no ftrace text in it";
 		remedy = "Record it again with systrace's sched category.";
@@ -177,8 +240,9 @@ int text_source_open(struct stream *stream, const char *name, struct source **ou
 					      .notices = &text->notices,
 					      .rejects = &text->rejects };
 	while (!text->assembler.has_events) {
-		if (text->ended || text->lines.bytes > (text->systrace ? MAX_PAGE_PREAMBLE_BYTES
-								       : MAX_PREAMBLE_BYTES))
+		if (text->ended ||
+		    text->lines.bytes - text->event_line_bytes >
+			    (text->systrace ? MAX_PAGE_PREAMBLE_BYTES : MAX_PREAMBLE_BYTES))
 			return refuse(text, err);
 		int rc = advance(text, err);
 

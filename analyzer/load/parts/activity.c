@@ -20,6 +20,7 @@ struct idle_period {
 };
 
 struct activity_writer {
+	uint8_t hotplug_states[MAX_CPUS]; /* the last that was written: 1 is online, 2 offline */
 	struct rows *throttles, *blocks, *idles, *hotplugs;
 	struct event last_throttle;
 	ARRAY(struct request) requests;
@@ -158,7 +159,10 @@ static void take_cpu_state(struct activity_writer *writer, const struct load *lo
 		return;
 	}
 	period->is_idle = false;
-	if (event->type == EVENT_CPU_ONLINE) {
+	/* The kernel's events tell of each step of a hotplug. */
+	if (event->type == EVENT_CPU_ONLINE &&
+	    writer->hotplug_states[cpu] != 1 + !event->cpu_state.value) {
+		writer->hotplug_states[cpu] = 1 + !event->cpu_state.value;
 		rows_integer(writer->hotplugs, load_recording_id(load));
 		rows_integer(writer->hotplugs, event->ts);
 		rows_integer(writer->hotplugs, (int64_t)cpu);

@@ -122,6 +122,15 @@ void warnings_list(const struct model *model, int64_t lost_events, bool is_ours,
 		return;
 	}
 	list_silent_cpus(model, out);
+	if (model->suspended_ns)
+		*ARRAY_PUSH(*out) = mem_printf("The machine was suspended for %s. That counts as "
+					       "wall time, in which its CPUs were offline.",
+					       units_duration(model->suspended_ns).text);
+	if (model->has_guessed_wakers)
+		*ARRAY_PUSH(*out) =
+			mem_string("Wakers are guessed: without the flags column, an interrupt "
+				   "looks like the task that it interrupted. Load a trace.dat, or "
+				   "the text of `trace-cmd report -l`.");
 	if (!is_ours)
 		list_missing_events(model, out);
 }

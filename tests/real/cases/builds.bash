@@ -9,12 +9,13 @@ healthy make-j2 'make -sB -C project -j2'
 BEFORE='rm -f project/*.o' sick ninja-j1 job_limit 'ninja*' '--jobs 2' 'ninja -C project -j1' 'ninja -C project -j2'
 BEFORE='rm -f project/*.o' healthy ninja-j4 'ninja -C project -j4'
 
-# Its server is started beforehand, so the compilers are not the command's children.
+# Its server is started beforehand, so the compilers are not the command's children, and their
+# arguments are not read.
 cache="SCCACHE_SERVER_PORT=$((20000 + $$ % 10000)) SCCACHE_DIR=$SCRATCH/sccache SCCACHE_RECACHE=1"
 BEFORE="$cache taskset -c $TWO_CPUS sccache --start-server 2>&1" AFTER="$cache sccache --stop-server" \
 	NOT_NOISE="program IN ('sccache', 'gcc', 'cc1', 'as')" \
-	sick sccache external_wait '*unit*.c*' '--jobs 2' \
-	"$cache make -sB -C project CC='sccache gcc'" "$cache make -sB -C project CC='sccache gcc' -j2"
+	sick sccache external_wait '@(gcc|cc1)' '--jobs 4' \
+	"$cache make -sB -C project CC='sccache gcc'" "$cache make -sB -C project CC='sccache gcc' -j4"
 
 NEEDS=crates
 cargo='cd crates && cargo build -q --offline --release'

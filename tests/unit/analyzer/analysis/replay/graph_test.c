@@ -21,6 +21,8 @@ static void add_operation(struct buffer *text, const struct operation *operation
 		buffer_printf(text, "work %lld; ", (long long)(operation->work_ns / NS_PER_MS));
 	if (operation->kind == OPERATION_END)
 		buffer_add_text(text, "end");
+	else if (operation->kind == OPERATION_SERVED)
+		buffer_printf(text, "served %lld; ", (long long)(operation->ns / NS_PER_MS));
 	else if (operation->kind == OPERATION_DELAY)
 		buffer_printf(text, "%s %lld; ", wake_source_name(operation->detail),
 			      (long long)(operation->ns / NS_PER_MS));
@@ -54,12 +56,12 @@ static void work_is_cut_where_a_thread_forks_wakes_or_waits(void)
 	CU_ASSERT(graph_of(&run)->threads[1].is_root && !graph_of(&run)->threads[2].is_root);
 }
 
-static void a_wait_for_an_outsider_is_a_delay(void)
+static void a_wait_for_an_outsider_is_its_work_and_a_delay(void)
 {
 	DIAGNOSE(run, "client: work 3ms; receive 1; disk 4ms; work 5ms\n"
-		      "outside daemon: work 20ms; send 1\n");
+		      "outside daemon: sleep 8ms; work 12ms; send 1\n");
 
-	expect_operations(&run, 1, "work 3; task 17; disk 4; work 5; end");
+	expect_operations(&run, 1, "work 3; served 12; task 5; disk 4; work 5; end");
 	ASSERT_INT(spill_block_count(&graph_of(&run)->threads[2].operations), 0);
 }
 
@@ -83,6 +85,6 @@ static void a_replay_awaits_the_command_and_not_the_threads_that_it_kills(void)
 }
 
 SUITE("graph", TEST(work_is_cut_where_a_thread_forks_wakes_or_waits),
-      TEST(a_wait_for_an_outsider_is_a_delay),
+      TEST(a_wait_for_an_outsider_is_its_work_and_a_delay),
       TEST(queueing_behind_the_scope_is_left_out_and_behind_other_work_is_a_loss),
       TEST(a_replay_awaits_the_command_and_not_the_threads_that_it_kills));
