@@ -9,6 +9,8 @@ SHARED_TRACES=$ROOT/../shared/traces
 export ROOT BUILD PERCEPT SHARED_TRACES
 export PATH=${PERCEPT%/*}:$BUILD/tests/workloads:$BUILD/tests/tools:$PATH
 export LC_ALL=C.UTF-8
+# The user's own OpenTelemetry receiver must not get the tests' spans.
+unset TRACEPARENT "${!OTEL_@}"
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "analyzer/derive/focus.h"
+#include "analyzer/export/otlp_settings.h"
 #include "analyzer/ingest/source.h"
 
 int export_perfetto(struct store *store, FILE *stream, struct error *err);
@@ -21,6 +22,7 @@ int export_jsonl(struct source *source, const struct focus *focus, FILE *stream,
 
 struct otlp_options {
 	const char *traceparent; /* a W3C traceparent header, or NULL */
+	otlp_pair_list resource; /* attributes that add to the recording's, or replace them */
 	FILE *stream;		 /* gets one request with every span; or NULL */
 	/* Without a stream, this gets requests of a few hundred spans each. */
 	int (*post)(void *context, struct slice request, struct error *err);

@@ -74,15 +74,33 @@ static void add_strings(struct buffer *out, const char *array)
 	buffer_add_text(out, "]}");
 }
 
-static void add_attributes(struct buffer *out, const struct query *row, int first)
+static bool has_key(otlp_pair_list pairs, const char *key)
+{
+	ARRAY_EACH(pair, pairs)
+		if (strcmp(pair->key, key) == 0)
+			return true;
+	return false;
+}
+
+/* The `given` ones come first, and replace the row's columns of the same names. */
+static void add_attributes(struct buffer *out, otlp_pair_list given, const struct query *row,
+			   int first)
 {
 	const char *separator = "";
 
 	buffer_add_text(out, "\"attributes\":[");
+	ARRAY_EACH(pair, given) {
+		buffer_printf(out, "%s{\"key\":", separator);
+		text_add_json(out, slice_of(pair->key));
+		buffer_add_text(out, ",\"value\":{\"stringValue\":");
+		text_add_json(out, slice_of(pair->value));
+		buffer_add_text(out, "}}");
+		separator = ",";
+	}
 	for (int column = first; column < query_column_count(row); column++) {
 		const char *key = query_column_name(row, column);
 
-		if (query_is_null(row, column))
+		if (query_is_null(row, column) || has_key(given, key))
 			continue;
 		buffer_printf(out, "%s{\"key\":\"%s\",\"value\":{", separator, key);
 		if (query_type(row, column) == SQL_INTEGER) {
@@ -124,7 +142,7 @@ static void add_span(struct writer *writer, const struct query *row)
 		      KIND_INTERNAL,
 		      (unsigned long long)query_integer(row, START) + writer->unix_offset_ns,
 		      (unsigned long long)query_integer(row, END) + writer->unix_offset_ns);
-	add_attributes(out, row, FIRST_ATTRIBUTE);
+	add_attributes(out, (otlp_pair_list){ 0 }, row, FIRST_ATTRIBUTE);
 	if (!query_is_null(row, FAILURE)) {
 		buffer_printf(out, ",\"status\":{\"code\":%d,\"message\":", STATUS_ERROR);
 		text_add_json(out, query_bytes(row, FAILURE));
@@ -177,7 +195,7 @@ static int describe_resource(struct writer *writer, struct store *store, struct 
 		return rc;
 	writer->unix_offset_ns = rc ? query_integer(query, 0) : 0;
 	buffer_add_text(&writer->head, "{\"resourceSpans\":[{\"resource\":{");
-	add_attributes(&writer->head, query, 1);
+	add_attributes(&writer->head, writer->options->resource, query, 1);
 	buffer_add_text(
 		&writer->head,
 		"},\"scopeSpans\":[{\"scope\":{\"name\":\"percept\",\"version\":\"" PERCEPT_VERSION

@@ -2,10 +2,10 @@
 
 #include <sys/stat.h>
 
-#include "analyzer/export/http.h"
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/otlp.h"
 #include "cli/reading.h"
 
 #define FORMATS "jsonl|perfetto|chrome|otlp|folded|csv|clickhouse"
@@ -13,19 +13,10 @@
 static const struct option_spec options[] = {
 	{ "format", 0, FORMATS, "what to write" },
 	{ "output", 'o', "FILE", "where to (default: stdout); a folder for csv and clickhouse" },
-	{ "endpoint", 0, "URL", "with otlp: post the spans to this OTLP/HTTP receiver" },
-	{ "header", 0, "LINE",
-	  "with --endpoint: add this \"Name: value\" to each request; repeatable" },
+	{ "endpoint", 0, "URL", "with otlp: post the spans to /v1/traces under this URL" },
+	{ "header", 0, "LINE", "with otlp: add this \"Name: value\" to each request; repeatable" },
 	{ 0 },
 };
-
-static int write_otlp(struct store *store, FILE *stream, struct error *err)
-{
-	return export_otlp(
-		store,
-		&(struct otlp_options){ .traceparent = getenv("TRACEPARENT"), .stream = stream },
-		err);
-}
 
 static const struct exporter {
 	const char *name;
@@ -35,30 +26,11 @@ static const struct exporter {
 	{ "jsonl", NULL, NULL },
 	{ "perfetto", export_perfetto, NULL },
 	{ "chrome", export_chrome, NULL },
-	{ "otlp", write_otlp, NULL },
+	{ "otlp", otlp_write, NULL },
 	{ "folded", export_folded, NULL },
 	{ "csv", NULL, export_csv },
 	{ "clickhouse", NULL, export_clickhouse },
 };
-
-static int post_otlp(const struct args *args, struct store *store, struct error *err)
-{
-	AUTO(array) ARRAY(const char *) headers = { 0 };
-	AUTO(http) struct http *http = NULL;
-
-	ARRAY_EACH(option, args->options)
-		if (strcmp(option->name, "header") == 0)
-			*ARRAY_PUSH(headers) = option->value;
-	*ARRAY_PUSH(headers) = NULL;
-
-	int rc = http_open(args_value(args, "endpoint"), headers.items, &http, err);
-
-	return rc < 0 ? rc
-		      : export_otlp(store,
-				    &(struct otlp_options){ getenv("TRACEPARENT"), NULL, http_post,
-							    http },
-				    err);
-}
 
 static int print_warnings(struct store *store, bool needs_wall_clock, struct error *err)
 {
@@ -119,7 +91,7 @@ static int choose(const struct args *args, const struct exporter **out, struct e
 			*out = &exporters[i];
 	if (!*out)
 		return error_misuse(err, "--format takes one of " FORMATS);
-	if (args_has(args, "endpoint") && ((*out)->to_stream != write_otlp || output))
+	if (args_has(args, "endpoint") && ((*out)->to_stream != otlp_write || output))
 		return error_misuse(err, "--endpoint goes with --format otlp, in place of -o");
 	if ((*out)->to_folder && (!output || strcmp(output, "-") == 0))
 		return error_misuse(err, "%s is a folder of files: name it with -o", format);
@@ -141,13 +113,13 @@ static int run(const struct args *args, struct error *err)
 	if (rc == 0 && (exporter->to_stream || exporter->to_folder))
 		rc = reading_open_store(args, path, !exporter->to_folder, &store, err);
 	if (store && rc == 0)
-		rc = print_warnings(store, exporter->to_stream == write_otlp, err);
+		rc = print_warnings(store, exporter->to_stream == otlp_write, err);
 	if (rc < 0)
 		return rc;
 	if (exporter->to_folder)
 		return exporter->to_folder(store, output, err);
-	if (args_has(args, "endpoint"))
-		return post_otlp(args, store, err);
+	if (exporter->to_stream == otlp_write && otlp_is_posted(args))
+		return otlp_post(args, store, err);
 	rc = outfile_open(output ? output : "-", &file, err);
 	if (rc == 0)
 		rc = exporter->to_stream ? exporter->to_stream(store, file->stream, err)
@@ -160,16 +132,15 @@ const struct command export_command = {
 	.group = GROUP_DATA,
 	.summary = "write a recording in another tool's format",
 	.usage = "[FILE] --format FORMAT [-o OUT] [OPTIONS]",
-	.description = "jsonl is the event stream, which loads back. perfetto is for "
-		       "ui.perfetto.dev; chrome for "
-		       "speedscope and chrome://tracing; otlp is OpenTelemetry spans, under "
-		       "TRACEPARENT if "
-		       "that is set; folded is for flame graphs; csv has a file for each table; "
-		       "clickhouse has "
-		       "table definitions and files to load.\n\n"
-		       "chrome, otlp and folded cover the scope, unless --all is given. The others "
-		       "cover the "
-		       "whole machine.",
+	.description =
+		"jsonl is the event stream, which loads back. perfetto is for ui.perfetto.dev; "
+		"chrome for speedscope and chrome://tracing; otlp is OpenTelemetry spans, under "
+		"TRACEPARENT if that is set; folded is for flame graphs; csv has a file for each "
+		"table; clickhouse has a file for each table too, and load.sh to load them.\n\n"
+		"Without -o, otlp is posted to --endpoint, or to OTEL_EXPORTER_OTLP_ENDPOINT if "
+		"that is set. OpenTelemetry's other variables apply too.\n\n"
+		"chrome, otlp and folded cover the scope, unless --all is given. The others "
+		"cover the whole machine.",
 	.examples = "# for Perfetto\npercept export --format perfetto -o build.pftrace\n"
 		    "# one second of one program, as text\npercept export --format jsonl --from 2s "
 		    "--to 3s --select cc1\n"

@@ -68,6 +68,8 @@ static int run(const struct args *args UNUSED, struct error *err UNUSED)
 	     "reports.\n"
 	     ".TP\n.B TMPDIR\nWhere temporary files go.\n.TP\n.B TRACEPARENT\nThe parent of "
 	     "exported OTLP spans.\n"
+	     ".TP\n.BR OTEL_SERVICE_NAME \", \" OTEL_RESOURCE_ATTRIBUTES\nTheir resource.\n"
+	     ".TP\n.B OTEL_EXPORTER_OTLP_*\nWhere and how they are posted.\n"
 	     ".SH \"SEE ALSO\"\n.BR perf\\-sched (1),\n.BR trace\\-cmd (1),\n.BR sqlite3 (1)");
 	return 0;
 }

@@ -44,6 +44,26 @@ static void a_long_message_moves_up_to_make_room_for_its_length(void)
 	assert_starts(&out, 134, "0a83011280011a7e61626300");
 }
 
-SUITE("protobuf", TEST(an_integer_takes_seven_bits_a_byte_and_a_negative_one_ten_bytes),
+static void a_fixed64_has_its_low_byte_first(void)
+{
+	AUTO(buffer) struct buffer out = { 0 };
+
+	protobuf_fixed64(&out, 7, 0x0102030405060708);
+	assert_starts(&out, 9, "390807060504030201");
+}
+
+static void a_field_is_found_unless_the_message_is_cut_short(void)
+{
+	const char *message = "\x08\x96\x01\x12\x02xy";
+
+	ASSERT_INT(protobuf_find(slice_of(message), 1).integer, 150);
+	CU_ASSERT(slice_equals(protobuf_find(slice_of(message), 2).bytes, "xy"));
+	for (size_t size = 0; size < strlen(message); size++)
+		ASSERT_INT(protobuf_find((struct slice){ message, size }, 2).number, 0);
+}
+
+SUITE("protobuf", TEST(a_fixed64_has_its_low_byte_first),
+      TEST(a_field_is_found_unless_the_message_is_cut_short),
+      TEST(an_integer_takes_seven_bits_a_byte_and_a_negative_one_ten_bytes),
       TEST(bytes_and_messages_have_their_length_before_them),
       TEST(a_long_message_moves_up_to_make_room_for_its_length));
