@@ -5,6 +5,7 @@ DEPS_TOOL = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' tools/d
 .PHONY: deps
 deps:
 	@$(DEPS_TOOL) install $(DEPS)
+	$(if $(filter all lint browser,$(DEPS)),@$(MAKE) $(NODE_TOOLS))
 
 # Every object waits for this, so that it comes before the compiler's less helpful errors.
 $(BUILD)/deps.checked: tools/packages.txt

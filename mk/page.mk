@@ -1,4 +1,4 @@
-# The page's linters and browser tests. They need Node.js; building percept does not.
+# The page's linters, and the tests that run in a browser. They need Node.js; building percept does not.
 LINT_MORE += lint-page
 NODE_TOOLS := node_modules/.package-lock.json
 
@@ -13,4 +13,4 @@ lint-page: $(NODE_TOOLS)
 test-browser:
 	@$(DEPS_TOOL) install build browser
 	@$(MAKE) $(PARALLEL) test-programs $(NODE_TOOLS)
-	BUILD=$(abspath $(BUILD)) node --test tests/browser/page.test.js
+	BUILD=$(abspath $(BUILD)) node --test tests/browser/page.test.js tests/browser/speedscope.test.js

@@ -1,7 +1,11 @@
 /*
  * Writes Chrome's trace-event JSON. States and calls do not nest in each other, so a thread's calls
- * go on a track of their own, under a made-up tid.
+ * go on tracks of their own, under made-up tids.
+ *
+ * A slice is a B and an E event, and not one X event. Readers add an X's ts and dur in floating
+ * point, where 0.1 + 0.2 is more than 0.3, and then take the next slice for a child of this one.
  */
+#include "analyzer/export/call_lanes.h"
 #include "analyzer/export/export.h"
 #include "analyzer/export/task_names.h"
 #include "analyzer/store/query.h"
@@ -10,23 +14,37 @@
 #include "common/base/mem.h"
 #include "common/base/text.h"
 
-/* Added to a tid to make that of its calls' track. It is above any real tid. */
+/* Added to a tid to make that of its first track of calls, and of each next one. No tid is as
+ * large. */
 #define CALLS_TID_OFFSET 1000000000LL
+#define LANE_TID_OFFSET 10000000LL
 #define FLUSH_BYTES 65536
+
+/* The columns of a call or a mark. */
+enum {
+	TS,
+	DUR,
+	NAME,
+	UTID,
+	FIRST_DETAIL
+};
 
 struct writer {
 	struct store *store;
 	struct task_names names;
+	struct call_lanes *lanes;
 	FILE *stream;
-	struct buffer out;
-	bool has_event, *has_calls_track;
+	struct buffer out; /* each event has ",\n" after it */
+	/* The members that the events of the present slice share: all but ph, ts and dur. */
+	struct buffer members;
 };
 
 static void writer_cleanup(struct writer *writer)
 {
 	task_names_cleanup(&writer->names);
+	call_lanes_free(writer->lanes);
 	buffer_cleanup(&writer->out);
-	free(writer->has_calls_track);
+	buffer_cleanup(&writer->members);
 }
 
 static void add_number(struct buffer *out, const char *key, int64_t value)
@@ -44,121 +62,145 @@ static void add_microseconds(struct buffer *out, const char *key, int64_t ns)
 	buffer_add(out, decimals, sizeof(decimals));
 }
 
-/* The caller adds the other members and the closing brace. */
-static struct buffer *begin_event(struct writer *writer, const char *phase, struct slice name,
-				  int64_t pid, int64_t tid)
+/* Starts `members` anew. The caller adds the others. */
+static struct buffer *begin_members(struct writer *writer, struct slice name, int64_t pid,
+				    int64_t tid)
 {
-	struct buffer *out = &writer->out;
+	struct buffer *members = &writer->members;
 
-	if (out->size > FLUSH_BYTES) {
-		fwrite(out->data, 1, out->size, writer->stream);
-		buffer_truncate(out, 0);
+	if (writer->out.size > FLUSH_BYTES) {
+		fwrite(writer->out.data, 1, writer->out.size, writer->stream);
+		buffer_truncate(&writer->out, 0);
 	}
-	buffer_add_text(out, writer->has_event ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
-	buffer_add_text(out, phase);
-	buffer_add_text(out, "\",\"name\":");
-	text_add_json(out, name);
-	add_number(out, ",\"pid\":", pid);
-	add_number(out, ",\"tid\":", tid);
-	writer->has_event = true;
-	return out;
+	buffer_truncate(members, 0);
+	buffer_add_text(members, ",\"name\":");
+	text_add_json(members, name);
+	add_number(members, ",\"pid\":", pid);
+	add_number(members, ",\"tid\":", tid);
+	return members;
+}
+
+static void end_event(struct buffer *out, const struct buffer *members)
+{
+	buffer_add(out, members->data, members->size);
+	buffer_add_text(out, "},\n");
+}
+
+/* Viewers ignore a B event's dur. It is there for scripts. */
+static void add_pair(struct writer *writer, int64_t ts, int64_t dur, struct buffer *ending)
+{
+	add_microseconds(&writer->out, "{\"ph\":\"B\",\"ts\":", ts);
+	add_microseconds(&writer->out, ",\"dur\":", dur);
+	end_event(&writer->out, &writer->members);
+	add_microseconds(ending, "{\"ph\":\"E\",\"ts\":", ts + dur);
+	end_event(ending, &writer->members);
+}
+
+/* `reach` is t for the thread, or g for the whole trace. */
+static void add_instant(struct writer *writer, int64_t ts, char reach)
+{
+	add_microseconds(&writer->out, "{\"ph\":\"i\",\"ts\":", ts);
+	buffer_printf(&writer->out, ",\"s\":\"%c\"", reach);
+	end_event(&writer->out, &writer->members);
 }
 
 static void add_name(struct writer *writer, const char *kind, int64_t pid, int64_t tid,
 		     struct slice name)
 {
-	struct buffer *out = begin_event(writer, "M", slice_of(kind), pid, tid);
+	struct buffer *members = begin_members(writer, slice_of(kind), pid, tid);
 
-	buffer_add_text(out, ",\"args\":{\"name\":");
-	text_add_json(out, name);
-	buffer_add_text(out, "}}");
+	buffer_add_text(members, ",\"args\":{\"name\":");
+	text_add_json(members, name);
+	buffer_add_char(members, '}');
+	buffer_add_text(&writer->out, "{\"ph\":\"M\"");
+	end_event(&writer->out, members);
+}
+
+static uint32_t utid_in(const struct writer *writer, const struct query *row, int column)
+{
+	return (uint64_t)query_integer(row, column) % writer->names.count;
 }
 
 static void add_task(struct writer *writer, const struct query *row)
 {
-	enum {
-		TID = 1,
-		NAME,
-		PID,
-		IS_MAIN,
-		COMMAND = 6
-	};
+	const struct task_name *task = &writer->names.tasks[utid_in(writer, row, TASKS_UTID)];
 
-	if (query_integer(row, IS_MAIN))
-		add_name(writer, "process_name", query_integer(row, PID), query_integer(row, TID),
-			 query_bytes(row, COMMAND));
-	add_name(writer, "thread_name", query_integer(row, PID), query_integer(row, TID),
-		 query_bytes(row, NAME));
+	if (query_integer(row, TASKS_IS_MAIN))
+		add_name(writer, "process_name", task->pid, task->tid,
+			 query_bytes(row, TASKS_COMMAND));
+	add_name(writer, "thread_name", task->pid, task->tid, slice_of(task->name));
 }
 
-/* A row is a ts, a dur, a name, a utid, and details. */
-static void add_slice(struct writer *writer, const struct query *row, const char *category,
-		      const struct task_name *task, int64_t tid_offset)
+static void describe_row(struct writer *writer, const struct query *row, const char *category,
+			 int64_t pid, int64_t tid)
 {
-	struct buffer *out = begin_event(writer, query_is_null(row, 1) ? "i" : "X",
-					 query_bytes(row, 2), task->pid, task->tid + tid_offset);
+	struct buffer *members = begin_members(writer, query_bytes(row, NAME), pid, tid);
 	const char *separator = "";
 
-	add_microseconds(out, ",\"ts\":", query_integer(row, 0));
-	if (query_is_null(row, 1))
-		buffer_add_text(out, tid_offset ? ",\"s\":\"t\"" : ",\"s\":\"g\"");
-	else
-		add_microseconds(out, ",\"dur\":", query_integer(row, 1));
-	buffer_printf(out, ",\"cat\":\"%s\",\"args\":{", category);
-	for (int column = 4; column < query_column_count(row); column++) {
+	buffer_printf(members, ",\"cat\":\"%s\",\"args\":{", category);
+	for (int column = FIRST_DETAIL; column < query_column_count(row); column++) {
 		if (query_is_null(row, column))
 			continue;
-		buffer_printf(out, "%s\"%s\":", separator, query_column_name(row, column));
+		buffer_printf(members, "%s\"%s\":", separator, query_column_name(row, column));
 		if (query_type(row, column) == SQL_INTEGER)
-			buffer_add_integer(out, query_integer(row, column));
+			buffer_add_integer(members, query_integer(row, column));
 		else
-			text_add_json(out, query_bytes(row, column));
+			text_add_json(members, query_bytes(row, column));
 		separator = ",";
 	}
-	buffer_add_text(out, "}}");
+	buffer_add_char(members, '}');
 }
 
+/* Readers cannot order the events of pairs with no length, so such a call is an instant. */
 static void add_call(struct writer *writer, const struct query *row)
 {
-	uint32_t utid = (uint64_t)query_integer(row, 3) % writer->names.count;
+	uint32_t utid = utid_in(writer, row, UTID);
 	const struct task_name *task = &writer->names.tasks[utid];
+	int64_t ts = query_integer(row, TS), dur = query_integer(row, DUR);
+	struct open_call *call = call_lanes_enter(writer->lanes, utid, ts, ts + dur, &writer->out);
+	int64_t tid = task->tid + CALLS_TID_OFFSET + call->lane * LANE_TID_OFFSET;
 
-	if (!writer->has_calls_track[utid]) {
+	if (call->is_first_in_lane) {
 		AUTO(mem)
-		char *name = mem_printf("%s %d: calls", task->name ? task->name : "", task->tid);
+		char *name = mem_printf("%s %d: %s", task->name ? task->name : "", task->tid,
+					call->lane ? "overlapping calls" : "calls");
 
-		add_name(writer, "thread_name", task->pid, task->tid + CALLS_TID_OFFSET,
-			 slice_of(name));
-		writer->has_calls_track[utid] = true;
+		add_name(writer, "thread_name", task->pid, tid, slice_of(name));
 	}
-	add_slice(writer, row, "call", task, CALLS_TID_OFFSET);
+	describe_row(writer, row, "call", task->pid, tid);
+	if (dur)
+		add_pair(writer, ts, dur, &call->ending);
+	else
+		add_instant(writer, ts, 't');
 }
 
 static void add_mark(struct writer *writer, const struct query *row)
 {
-	add_slice(writer, row, "mark",
-		  &writer->names.tasks[(uint64_t)query_integer(row, 3) % writer->names.count], 0);
+	const struct task_name *task = &writer->names.tasks[utid_in(writer, row, UTID)];
+
+	describe_row(writer, row, "mark", task->pid, task->tid);
+	add_instant(writer, query_integer(row, TS), 'g');
 }
 
 static void add_stretch(struct writer *writer, const struct step *step)
 {
 	const struct change *stretch = &step->from;
 	const struct task_name *task = &writer->names.tasks[stretch->utid];
-	struct buffer *out = begin_event(writer, "X", slice_of(state_name(stretch->state)),
-					 task->pid, task->tid);
+	struct buffer *members =
+		begin_members(writer, slice_of(state_name(stretch->state)), task->pid, task->tid);
 
-	add_microseconds(out, ",\"ts\":", stretch->ts);
-	add_microseconds(out, ",\"dur\":", step_duration(step));
-	buffer_add_text(out, ",\"cat\":\"state\",\"args\":{");
+	buffer_add_text(members, ",\"cat\":\"state\",\"args\":{");
 	if (stretch->state == STATE_RUNNING) {
-		add_number(out, "\"cpu\":", stretch->cpu);
+		add_number(members, "\"cpu\":", stretch->cpu);
 	} else if (state_is_blocked(stretch->state)) {
-		buffer_add_text(out, "\"wake_source\":");
-		text_add_json(out, slice_of(wake_source_name(stretch->source)));
+		buffer_add_text(members, "\"wake_source\":");
+		text_add_json(members, slice_of(wake_source_name(stretch->source)));
 		if (stretch->source == WAKE_TASK)
-			add_number(out, ",\"waker_tid\":", writer->names.tasks[stretch->other].tid);
+			add_number(members,
+				   ",\"waker_tid\":", writer->names.tasks[stretch->other].tid);
 	}
-	buffer_add_text(out, "}}");
+	buffer_add_char(members, '}');
+	add_pair(writer, stretch->ts, step_duration(step), &writer->out);
 }
 
 static int add_states(struct writer *writer, struct error *err)
@@ -170,7 +212,7 @@ static int add_states(struct writer *writer, struct error *err)
 
 	while (walk && !ferror(writer->stream) && (rc = walk_next(walk, &steps, err)) > 0)
 		EACH_STEP(step, steps, rc)
-			if (focus->threads[step->from.utid].selected &&
+			if (focus->threads[step->from.utid].selected && step_duration(step) &&
 			    change_activity(&step->from) != ACTIVITY_NONE)
 				add_stretch(writer, step);
 	return MIN(rc, 0);
@@ -192,20 +234,25 @@ int export_chrome(struct store *store, FILE *stream, struct error *err)
 	AUTO(writer)
 	struct writer writer = { .store = store,
 				 .stream = stream,
-				 .has_calls_track =
-					 mem_new(focus_of(store)->utid_limit, sizeof(bool)) };
+				 .lanes = call_lanes_new(focus_of(store)->utid_limit) };
 	int rc = task_names_read(&writer.names, store, err);
 
-	buffer_add_text(&writer.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-	if (rc == 0)
-		rc = add_each(&writer, "schema/exports/tasks.sql", add_task, err);
+	if (rc < 0)
+		return rc;
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", stream);
+	rc = add_each(&writer, "schema/exports/tasks.sql", add_task, err);
 	if (rc == 0)
 		rc = add_states(&writer, err);
 	if (rc == 0)
 		rc = add_each(&writer, "schema/exports/calls.sql", add_call, err);
+	call_lanes_finish(writer.lanes, &writer.out);
 	if (rc == 0)
 		rc = add_each(&writer, "schema/exports/marks.sql", add_mark, err);
-	if (rc == 0)
-		fprintf(stream, "%s\n]}\n", writer.out.data);
-	return rc;
+	if (rc < 0)
+		return rc;
+	/* A flush comes only before an event, so the last one's comma is still here to drop. */
+	if (writer.out.size)
+		buffer_truncate(&writer.out, writer.out.size - strlen(",\n"));
+	fprintf(stream, "%s\n]}\n", buffer_text(&writer.out));
+	return 0;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/export/perfetto.h"
 
+#include "analyzer/export/call_lanes.h"
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 #include "common/base/mem.h"
@@ -7,6 +8,7 @@
 /* A thread's track has its utid for a number, and these come after. */
 #define MARKS_TRACK (1LL << 40)
 #define FIRST_GAPS_TRACK (MARKS_TRACK + 1)
+#define TRACKS_PER_LANE (MARKS_TRACK * 2)
 
 struct writer {
 	struct store *store;
@@ -15,7 +17,7 @@ struct writer {
 	struct buffer out;
 	size_t packet, body;
 	int64_t last_track;
-	bool *has_track; /* by utid */
+	struct call_lanes *lanes;
 };
 
 static struct buffer *begin_packet(struct writer *writer, int64_t ts, uint32_t kind)
@@ -55,30 +57,25 @@ static void add_system(struct writer *writer, const struct query *row)
 
 static void add_task(struct writer *writer, const struct query *row)
 {
-	enum {
-		TS,
-		TID,
-		NAME,
-		PID,
-		IS_MAIN,
-		PARENT_PID,
-		COMMAND
-	};
-	struct buffer *out = begin_packet(writer, query_integer(row, TS), PACKET_PROCESS_TREE);
+	const struct task_name *task =
+		&writer->names
+			 ->tasks[(uint64_t)query_integer(row, TASKS_UTID) % writer->names->count];
+	struct buffer *out =
+		begin_packet(writer, query_integer(row, TASKS_TS), PACKET_PROCESS_TREE);
 	size_t entry;
 
-	if (query_integer(row, IS_MAIN)) {
+	if (query_integer(row, TASKS_IS_MAIN)) {
 		entry = protobuf_begin(out, TREE_PROCESS);
-		protobuf_integer(out, PROCESS_PID, query_integer(row, PID));
-		if (!query_is_null(row, PARENT_PID))
-			protobuf_integer(out, PROCESS_PPID, query_integer(row, PARENT_PID));
-		protobuf_bytes(out, PROCESS_CMDLINE, query_bytes(row, COMMAND));
+		protobuf_integer(out, PROCESS_PID, task->pid);
+		if (!query_is_null(row, TASKS_PARENT_PID))
+			protobuf_integer(out, PROCESS_PPID, query_integer(row, TASKS_PARENT_PID));
+		protobuf_bytes(out, PROCESS_CMDLINE, query_bytes(row, TASKS_COMMAND));
 		protobuf_end(out, entry);
 	}
 	entry = protobuf_begin(out, TREE_THREAD);
-	protobuf_integer(out, THREAD_TID, query_integer(row, TID));
-	protobuf_bytes(out, THREAD_NAME, query_bytes(row, NAME));
-	protobuf_integer(out, THREAD_TGID, query_integer(row, PID));
+	protobuf_integer(out, THREAD_TID, task->tid);
+	protobuf_bytes(out, THREAD_NAME, slice_of(task->name));
+	protobuf_integer(out, THREAD_TGID, task->pid);
 	protobuf_end(out, entry);
 	end_packet(writer);
 }
@@ -128,27 +125,37 @@ static void add_slice(struct writer *writer, int64_t track, const struct query *
 	end_packet(writer);
 }
 
-static void add_call(struct writer *writer, const struct query *row)
+/* The first lane is the thread's own track, and the others are its children. */
+static void describe_lane(struct writer *writer, int64_t ts, uint32_t utid, int64_t track)
 {
-	uint64_t utid = query_integer(row, 3);
+	struct buffer *out = begin_packet(writer, ts, PACKET_TRACK_DESCRIPTOR);
 
-	if (utid >= writer->names->count)
-		return;
-	if (!writer->has_track[utid]) {
-		struct buffer *out =
-			begin_packet(writer, query_integer(row, 0), PACKET_TRACK_DESCRIPTOR);
-
-		protobuf_integer(out, TRACK_UUID, (int64_t)utid);
-
+	protobuf_integer(out, TRACK_UUID, track);
+	if (track == utid) {
 		size_t thread = protobuf_begin(out, TRACK_THREAD);
 
 		protobuf_integer(out, TRACK_THREAD_PID, writer->names->tasks[utid].pid);
 		protobuf_integer(out, TRACK_THREAD_TID, writer->names->tasks[utid].tid);
 		protobuf_end(out, thread);
-		end_packet(writer);
-		writer->has_track[utid] = true;
+	} else {
+		protobuf_bytes(out, TRACK_NAME, slice_of("Overlapping calls"));
+		protobuf_integer(out, TRACK_PARENT, utid);
 	}
-	add_slice(writer, (int64_t)utid, row, 4);
+	end_packet(writer);
+}
+
+/* Perfetto sorts the packets, so a call's end is written at once, and its lane gets no ending. */
+static void add_call(struct writer *writer, const struct query *row)
+{
+	int64_t ts = query_integer(row, 0);
+	uint32_t utid = (uint64_t)query_integer(row, 3) % writer->names->count;
+	const struct open_call *call =
+		call_lanes_enter(writer->lanes, utid, ts, ts + query_integer(row, 1), &writer->out);
+	int64_t track = utid + call->lane * TRACKS_PER_LANE;
+
+	if (call->is_first_in_lane)
+		describe_lane(writer, ts, utid, track);
+	add_slice(writer, track, row, 4);
 }
 
 static void add_mark(struct writer *writer, const struct query *row)
@@ -181,9 +188,9 @@ static int add_each(struct writer *writer, const char *sql,
 int export_perfetto(struct store *store, FILE *stream, struct error *err)
 {
 	AUTO(task_names) struct task_names names = { 0 };
-	AUTO(mem) bool *has_track = mem_new(focus_of(store)->utid_limit, sizeof(*has_track));
+	AUTO(call_lanes) struct call_lanes *lanes = call_lanes_new(focus_of(store)->utid_limit);
 	struct writer writer = {
-		.store = store, .names = &names, .stream = stream, .has_track = has_track
+		.store = store, .names = &names, .stream = stream, .lanes = lanes
 	};
 	int rc = task_names_read(&names, store, err);
 

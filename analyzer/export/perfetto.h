@@ -41,7 +41,8 @@ enum {
 enum {
 	TRACK_UUID = 1,
 	TRACK_NAME = 2,
-	TRACK_THREAD = 4
+	TRACK_THREAD = 4,
+	TRACK_PARENT = 5
 };
 enum {
 	TRACK_THREAD_PID = 1,

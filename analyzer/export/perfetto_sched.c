@@ -1,4 +1,15 @@
-/* Writes the timeline as ftrace events, from which Perfetto makes its CPU and state tracks. */
+/*
+ * Writes the timeline as ftrace events, from which Perfetto makes its CPU and state tracks.
+ *
+ * Perfetto keeps a thread in the state with which it left its CPU, until it is woken or runs. So
+ * where a state changes with no such event, as at the edges of a gap, the thread is given a run of
+ * no length that leaves it in the new state:
+ *
+ *	100 sleeps     150 runs, and is unknown     180 runs, and sleeps     200 is woken
+ *
+ * Perfetto orders the events of one time only within each CPU. So a wake-up, or such a run, goes on
+ * the CPU of the thread's last event if that has the same time.
+ */
 #include <sched.h>
 
 #include "analyzer/export/perfetto.h"
@@ -7,21 +18,35 @@
 
 #define BUNDLE_BYTES 16384
 #define NORMAL_PRIORITY 120
+/* No kernel has this state. Perfetto makes it NULL, and shows it as "Unknown". */
+#define UNKNOWN_BITS 0xffff
 
 struct cpu_stream {
 	struct buffer events;
 	/* A thread has left the CPU. The switch is written once it is known what runs next. */
 	bool has_switch_out;
 	struct step switch_out;
+	struct change running; /* what the last switch put there; its utid is 0 for idle */
+};
+
+struct thread_stream {
+	int64_t event_ts; /* of its last switch or wake-up */
+	int16_t event_cpu;
+	int16_t run_cpu; /* where it last ran */
+	bool is_shown;	 /* it has had an event, so Perfetto has a state for it */
+	/* It has entered `silent_change` now, and no event has said so yet. */
+	bool has_silent_change;
+	struct change silent_change;
 };
 
 struct schedule {
 	const struct task_names *names;
 	FILE *stream;
 	struct cpu_stream *cpu_streams;
-	int16_t *last_cpus; /* by utid: where it last ran */
+	struct thread_stream *threads; /* by utid */
 	ARRAY(int) pending_cpus;
-	int64_t now;
+	ARRAY(uint32_t) pending_utids;
+	int64_t now, end_ts;
 	struct buffer packet;
 };
 
@@ -76,7 +101,14 @@ static int priority_of(const struct change *running)
 								     : NORMAL_PRIORITY;
 }
 
-static void add_switch(struct schedule *schedule, int cpu, const struct change *next)
+/* Whether the change is only the end of the window. */
+static bool is_last_cut(const struct schedule *schedule, const struct change *change)
+{
+	return change->state == STATE_NONE && !change->left && change->ts >= schedule->end_ts;
+}
+
+/* The prev_state of a switch after which the thread is in this stretch. */
+static int state_bits(const struct schedule *schedule, const struct change *change)
 {
 	/* As Linux has numbered them since 4.14. */
 	static const int bits[] = {
@@ -84,6 +116,40 @@ static void add_switch(struct schedule *schedule, int cpu, const struct change *
 		[TASK_IDLE] = 0x80,	  [TASK_STOPPED] = 4,	[TASK_TRACED] = 8,
 		[TASK_PARKED] = 0x40,	  [TASK_ZOMBIE] = 0x20, [TASK_DEAD] = 0x10
 	};
+	/* For a stretch that no switch began. */
+	static const uint8_t task_states[STATE_COUNT] = {
+		[STATE_NONE] = TASK_DEAD,	  [STATE_PREEMPTED] = TASK_PREEMPTED,
+		[STATE_SLEEPING] = TASK_SLEEPING, [STATE_BLOCKED] = TASK_BLOCKED,
+		[STATE_IDLE] = TASK_IDLE,	  [STATE_STOPPED] = TASK_STOPPED,
+		[STATE_TRACED] = TASK_TRACED,	  [STATE_PARKED] = TASK_PARKED
+	};
+
+	if (!change->utid || is_last_cut(schedule, change))
+		return 0;
+	if (change->state == STATE_UNKNOWN)
+		return UNKNOWN_BITS;
+	return bits[change->left ? change->left : task_states[change->state]];
+}
+
+static void note_event(struct schedule *schedule, uint32_t utid, int cpu)
+{
+	struct thread_stream *thread = &schedule->threads[utid];
+
+	thread->event_ts = schedule->now;
+	thread->event_cpu = (int16_t)cpu;
+	thread->is_shown = true;
+}
+
+/* The CPU on which the thread's next event is sure to be read after its last. */
+static int ordered_cpu(const struct schedule *schedule, uint32_t utid, int wanted)
+{
+	const struct thread_stream *thread = &schedule->threads[utid];
+
+	return thread->is_shown && thread->event_ts == schedule->now ? thread->event_cpu : wanted;
+}
+
+static void add_switch(struct schedule *schedule, int cpu, const struct change *next)
+{
 	struct cpu_stream *cpu_stream = &schedule->cpu_streams[cpu];
 	const struct step prev =
 		cpu_stream->has_switch_out ? cpu_stream->switch_out : (struct step){ 0 };
@@ -94,12 +160,21 @@ static void add_switch(struct schedule *schedule, int cpu, const struct change *
 	protobuf_bytes(open.out, SWITCH_PREV_COMM, slice_of(from->name));
 	protobuf_integer(open.out, SWITCH_PREV_PID, from->tid);
 	protobuf_integer(open.out, SWITCH_PREV_PRIO, priority_of(&prev.from));
-	protobuf_integer(open.out, SWITCH_PREV_STATE, bits[prev.to.left]);
+	protobuf_integer(open.out, SWITCH_PREV_STATE, state_bits(schedule, &prev.to));
 	protobuf_bytes(open.out, SWITCH_NEXT_COMM, slice_of(to->name));
 	protobuf_integer(open.out, SWITCH_NEXT_PID, to->tid);
 	protobuf_integer(open.out, SWITCH_NEXT_PRIO, priority_of(next));
 	end_event(open);
 	cpu_stream->has_switch_out = false;
+	cpu_stream->running = *next;
+	note_event(schedule, next->utid, cpu);
+}
+
+static void leave_cpu(struct schedule *schedule, int cpu, struct step step)
+{
+	schedule->cpu_streams[cpu].has_switch_out = true;
+	schedule->cpu_streams[cpu].switch_out = step;
+	note_event(schedule, step.from.utid, cpu);
 }
 
 static void go_idle(struct schedule *schedule, int cpu)
@@ -108,10 +183,31 @@ static void go_idle(struct schedule *schedule, int cpu)
 		add_switch(schedule, cpu, &(struct change){ 0 });
 }
 
+/* A thread that is on the CPU gives way for no time. */
+static void add_empty_run(struct schedule *schedule, const struct change *change)
+{
+	int cpu = ordered_cpu(schedule, change->utid, MAX(change->cpu, 0));
+	const struct change owner = schedule->cpu_streams[cpu].running,
+			    run = { .utid = change->utid, .detail = EVENT_NO_PRIORITY };
+
+	leave_cpu(schedule, cpu, (struct step){ owner, { .state = STATE_RUNNABLE } });
+	add_switch(schedule, cpu, &run);
+	leave_cpu(schedule, cpu, (struct step){ run, *change });
+	add_switch(schedule, cpu, &owner);
+}
+
 static void advance_time(struct schedule *schedule, int64_t ts)
 {
 	while (schedule->pending_cpus.count)
 		go_idle(schedule, schedule->pending_cpus.items[--schedule->pending_cpus.count]);
+	ARRAY_EACH(utid, schedule->pending_utids) {
+		struct thread_stream *thread = &schedule->threads[*utid];
+
+		if (thread->has_silent_change)
+			add_empty_run(schedule, &thread->silent_change);
+		thread->has_silent_change = false;
+	}
+	schedule->pending_utids.count = 0;
 	schedule->now = ts;
 }
 
@@ -120,9 +216,15 @@ static void add_wake(struct schedule *schedule, const struct change *woken)
 {
 	const struct task_name *task = &schedule->names->tasks[woken->utid];
 	uint32_t waker = woken->source == WAKE_TASK ? woken->other : 0;
-	int target = MAX(woken->cpu, 0), cpu = waker ? schedule->last_cpus[waker] : target;
+	int target = MAX(woken->cpu, 0);
+	int cpu = ordered_cpu(schedule, woken->utid,
+			      waker ? schedule->threads[waker].run_cpu : target);
+	const struct cpu_stream *cpu_stream = &schedule->cpu_streams[cpu];
 	struct open_event open;
 
+	if (cpu_stream->switch_out.from.utid == woken->utid)
+		go_idle(schedule, cpu);
+	note_event(schedule, woken->utid, cpu);
 	if (woken->flags & CHANGE_BIRTH) {
 		open = begin_event(schedule, cpu, waker, FTRACE_NEW_TASK);
 		protobuf_integer(open.out, NEW_TASK_PID, task->tid);
@@ -141,20 +243,25 @@ static void add_wake(struct schedule *schedule, const struct change *woken)
 
 static void take_step(struct schedule *schedule, const struct step *step)
 {
+	struct thread_stream *thread = &schedule->threads[step->to.utid];
+
 	if (step->to.ts != schedule->now)
 		advance_time(schedule, step->to.ts);
+	thread->has_silent_change = false;
 	if (step->from.state == STATE_RUNNING) {
 		go_idle(schedule, step->from.cpu);
-		schedule->cpu_streams[step->from.cpu].has_switch_out = true;
-		schedule->cpu_streams[step->from.cpu].switch_out = *step;
+		leave_cpu(schedule, step->from.cpu, *step);
 		*ARRAY_PUSH(schedule->pending_cpus) = step->from.cpu;
 	}
 	if (step->to.state == STATE_RUNNING) {
 		add_switch(schedule, step->to.cpu, &step->to);
 	} else if (step->to.flags & CHANGE_WOKEN) {
-		if (step->from.state == STATE_RUNNING)
-			go_idle(schedule, step->from.cpu);
 		add_wake(schedule, &step->to);
+	} else if (thread->is_shown && step->from.state != STATE_RUNNING &&
+		   !is_last_cut(schedule, &step->to)) {
+		thread->has_silent_change = true;
+		thread->silent_change = step->to;
+		*ARRAY_PUSH(schedule->pending_utids) = step->to.utid;
 	}
 }
 
@@ -164,10 +271,12 @@ int perfetto_write_schedule(struct store *store, const struct task_names *names,
 	const struct focus *focus = focus_of(store);
 	AUTO(mem)
 	struct cpu_stream *cpu_streams = mem_new(focus->cpu_limit + 1, sizeof(*cpu_streams));
-	AUTO(mem) int16_t *last_cpus = mem_new(focus->utid_limit, sizeof(*last_cpus));
-	struct schedule schedule = {
-		.names = names, .stream = stream, .cpu_streams = cpu_streams, .last_cpus = last_cpus
-	};
+	AUTO(mem) struct thread_stream *threads = mem_new(focus->utid_limit, sizeof(*threads));
+	struct schedule schedule = { .names = names,
+				     .stream = stream,
+				     .cpu_streams = cpu_streams,
+				     .threads = threads,
+				     .end_ts = focus->end_ts };
 	AUTO(walk) struct walk *walk = NULL;
 	const struct step *steps;
 	int rc = walk_open(store, focus_window(focus), &walk, err);
@@ -175,8 +284,8 @@ int perfetto_write_schedule(struct store *store, const struct task_names *names,
 	while (walk && !ferror(stream) && (rc = walk_next(walk, &steps, err)) > 0) {
 		EACH_STEP(step, steps, rc) {
 			if (step->to.state == STATE_RUNNING)
-				last_cpus[step->to.utid] = step->to.cpu;
-			if (step->to.utid &&
+				threads[step->to.utid].run_cpu = step->to.cpu;
+			if (step->to.utid && step->to.state != STATE_MOVED &&
 			    (!focus->has_selection || focus->threads[step->to.utid].selected))
 				take_step(&schedule, step);
 		}
@@ -187,6 +296,7 @@ int perfetto_write_schedule(struct store *store, const struct task_names *names,
 		buffer_cleanup(&cpu_streams[cpu].events);
 	}
 	free(schedule.pending_cpus.items);
+	free(schedule.pending_utids.items);
 	buffer_cleanup(&schedule.packet);
 	return MIN(rc, 0);
 }

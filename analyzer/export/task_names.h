@@ -3,6 +3,15 @@
 
 #include "analyzer/derive/focus.h"
 
+/* The columns of schema/exports/tasks.sql. */
+enum {
+	TASKS_TS,
+	TASKS_UTID,
+	TASKS_IS_MAIN,
+	TASKS_PARENT_PID,
+	TASKS_COMMAND
+};
+
 struct task_name {
 	int32_t tid, pid; /* where the pid is not known, it is the tid */
 	char *name;

@@ -1,29 +1,14 @@
 #include <inttypes.h>
 
 #include "analyzer/export/export.h"
+#include "analyzer/export/protobuf.h"
 #include "tests/unit/analyzer/capture.h"
 #include "tests/unit/analyzer/stories.h"
 
-/* These paths of field numbers are from tests/cli/perfetto.proto. They cover perfetto_sched.c too.
- */
+/* These paths of field numbers are from tests/cli/perfetto.proto. */
 #define SWITCH "1.1.2.4."
 #define WAKING "1.1.2.20."
 #define TRACK_EVENT "1.11."
-
-static uint64_t take_varint(struct slice *in)
-{
-	uint64_t value = 0;
-
-	for (int shift = 0; in->size && shift < 64; shift += 7) {
-		unsigned char byte = *in->data++;
-
-		in->size--;
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			break;
-	}
-	return value;
-}
 
 /* Appends every value at `path`. NOLINTNEXTLINE(misc-no-recursion): the path bounds the depth. */
 static void add_values(struct buffer *out, struct slice in, const char *path)
@@ -31,22 +16,18 @@ static void add_values(struct buffer *out, struct slice in, const char *path)
 	char *rest;
 	uint64_t wanted = strtoul(path, &rest, 10);
 
-	while (in.size) {
-		uint64_t tag = take_varint(&in), value = take_varint(&in);
-		const struct slice bytes = { in.data, tag & 7 ? value : 0 };
-
-		CU_ASSERT_FATAL(bytes.size <= in.size);
-		in = (struct slice){ in.data + bytes.size, in.size - bytes.size };
-		if (tag >> 3 != wanted)
+	for (struct protobuf_field field; protobuf_next(&in, &field);) {
+		if (field.number != wanted)
 			continue;
 		if (*rest)
-			add_values(out, bytes, rest + 1);
-		else if (tag & 7)
-			buffer_printf(out, "%s%.*s", out->size ? "," : "", (int)bytes.size,
-				      bytes.data);
+			add_values(out, field.bytes, rest + 1);
+		else if (field.bytes.data)
+			buffer_printf(out, "%s%.*s", out->size ? "," : "", (int)field.bytes.size,
+				      field.bytes.data);
 		else
-			buffer_printf(out, "%s%" PRIu64, out->size ? "," : "", value);
+			buffer_printf(out, "%s%" PRIu64, out->size ? "," : "", field.integer);
 	}
+	ASSERT_INT(in.size, 0);
 }
 
 static void assert_field(const char *story, const struct focus_request *request, const char *path,
@@ -97,6 +78,19 @@ static void calls_begin_and_end_and_a_mark_is_an_instant(void)
 	assert_field(build_story, NULL, TRACK_EVENT "9", "1,2,1,2,3");
 }
 
+static void a_span_that_outlives_its_call_has_a_track_under_the_threads(void)
+{
+	const char *story = "{'ts':0,'type':'switch','next_tid':10}\n"
+			    "{'ts':1,'type':'call_enter','function':'f','stack_pointer':9}\n"
+			    "{'ts':2,'type':'call_enter','function':'s','span':true}\n"
+			    "{'ts':3,'type':'call_exit','function':'f','stack_pointer':9}\n"
+			    "{'ts':9,'type':'call_exit','function':'s','span':true}\n";
+
+	assert_field(story, NULL, TRACK_EVENT "11", "1,1,2199023255553,2199023255553");
+	assert_field(story, NULL, "1.60.1", "1,2199023255553");
+	assert_field(story, NULL, "1.60.5", "1");
+}
+
 static void a_gap_has_a_track_so_that_it_is_not_taken_for_idle(void)
 {
 	assert_field("{'ts':0,'type':'switch','next_tid':10}\n"
@@ -132,6 +126,7 @@ SUITE("perfetto", TEST(switches_have_the_kernels_state_bits),
       TEST(a_birth_is_a_new_task_and_a_wakeup), TEST(outside_a_selection_the_cpu_looks_idle),
       TEST(processes_have_their_parents_and_command_lines),
       TEST(calls_begin_and_end_and_a_mark_is_an_instant),
+      TEST(a_span_that_outlives_its_call_has_a_track_under_the_threads),
       TEST(a_gap_has_a_track_so_that_it_is_not_taken_for_idle),
       TEST(an_old_kernel_is_named_as_one_with_the_bits_that_are_written),
       TEST(no_switch_is_lost_between_bundles));
