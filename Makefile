@@ -24,8 +24,8 @@ ALL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/nul
 
 find_files = $(sort $(shell find $(1) -type f \( $(2) \) 2>/dev/null))
 SOURCES := $(call find_files,common collector analyzer cli,-name '*.c')
-EMBEDDED := $(call find_files,schema analyzer/html,-name '*.sql' -o -name '*.js' \
-	-o -name '*.css' -o -name '*.html')
+EMBEDDED := $(call find_files,schema analyzer/html analyzer/export,-name '*.sql' -o -name '*.js' \
+	-o -name '*.css' -o -name '*.html' -o -name '*.sh')
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 ARCHIVE := $(BUILD)/libpercept.a
 

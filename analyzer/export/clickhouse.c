@@ -1,7 +1,7 @@
 /*
- * Tables for ClickHouse: schema.sql, and a TabSeparated file for each. A recording's id is a hash
- * of its identity, and that is added to every utid, upid and row id, so that recordings from any
- * number of machines can share tables and be joined as in SQLite.
+ * Tables for ClickHouse: schema.sql, a TabSeparated file for each, and load.sh. A recording's id is
+ * a hash of its identity, and that is added to every utid, upid and row id, so that recordings from
+ * any number of machines can share tables and be joined as in SQLite.
  */
 #include "analyzer/export/export.h"
 #include "analyzer/export/folder.h"
@@ -9,6 +9,7 @@
 #include "analyzer/store/query.h"
 #include "common/base/array.h"
 #include "common/base/buffer.h"
+#include "common/base/embedded.h"
 
 #define KEY_MASK ((1ULL << 62) - 1)
 #define TOTALS                                                                                  \
@@ -146,7 +147,7 @@ static int write_table(struct store *store, const char *folder, size_t table, co
 
 int export_clickhouse(struct store *store, const char *folder, struct error *err)
 {
-	AUTO(outfile) struct outfile *schema = NULL;
+	AUTO(outfile) struct outfile *schema = NULL, *script = NULL;
 	AUTO(array) key_list keys = { 0 };
 	int64_t recordings = 0;
 	int rc = query_number(store, "SELECT count(*) FROM recording", &recordings, err);
@@ -159,12 +160,12 @@ int export_clickhouse(struct store *store, const char *folder, struct error *err
 	}
 	if (rc >= 0)
 		rc = folder_open_file(folder, "schema", "sql", &schema, err);
+	if (rc >= 0)
+		rc = folder_open_file(folder, "load", "sh", &script, err);
 	if (rc < 0)
 		return rc;
-	fputs("-- clickhouse-client --multiquery < schema.sql\n"
-	      "-- for f in *.tsv; do clickhouse-client --query \"INSERT INTO ${f%.tsv} FORMAT "
-	      "TabSeparated\" < $f; done\n\n",
-	      schema->stream);
+	fputs(embedded_text("analyzer/export/clickhouse_load.sh"), script->stream);
+	rc = outfile_commit(script, err);
 	for (size_t table = 0; table < LENGTH_OF(tables) && rc == 0; table++)
 		rc = write_table(store, folder, table, &keys, schema->stream, err);
 	return rc < 0 ? rc : outfile_commit(schema, err);

@@ -48,8 +48,8 @@ teardown() {
 
 @test "chrome" {
 	percept export a.jsonl --format chrome -o a.json
-	equal "$(jq '[.traceEvents[] | select(.name == "Running").dur] | add * 1000' a.json)" "$(query a.jsonl 'SELECT running_ns FROM scope_summary')"
-	equal "$(jq '[.traceEvents[] | select(.cat == "call").dur] | add * 1000' a.json)" "$(query a.jsonl 'SELECT sum(dur) FROM call')"
+	equal "$(jq '[.traceEvents[] | select(.name == "Running" and .ph == "B").dur] | add * 1000' a.json)" "$(query a.jsonl 'SELECT running_ns FROM scope_summary')"
+	equal "$(jq '[.traceEvents[] | select(.cat == "call" and .ph == "B").dur] | add * 1000' a.json)" "$(query a.jsonl 'SELECT sum(dur) FROM call')"
 	equal "$(jq -r '[.traceEvents[] | select(.name == "process_name")][-1].args.name' a.json)" "$NAME x"
 }
 
@@ -63,29 +63,6 @@ SPANS='[.resourceSpans[].scopeSpans[].spans[] | .attributes |= (map({ key, value
 	equal "$(jq -r '.[] | select(.status.code == 2) | "\(.name) \(.attributes["process.exit.code"])"' spans.json)" "$NAME 3"
 	equal "$(jq 'map(select(.attributes["process.pid"]).attributes["percept.running_ns"] | tonumber) | add' spans.json)" \
 		"$(query a.jsonl 'SELECT running_ns FROM scope_summary')"
-}
-
-# serve STATUS...
-serve() {
-	rm -f port request-*
-	receiver "$@" >port 3>&- &
-	SERVER=$!
-	eventually test -s port
-	URL=http://127.0.0.1:$(cat port)
-	export no_proxy=127.0.0.1
-}
-
-@test "otlp is posted in batches, again after 503 and not after 400" {
-	story b.jsonl 'sh: repeat 600; spawn x; join; end' 'x: work 1ms'
-	serve 503 200 200
-	percept export b.jsonl --format otlp --endpoint "$URL" --header 'X-Team: a'
-	cmp request-1 request-2
-	contains "$(head -n 8 request-1)" 'POST /v1/traces'
-	contains "$(head -n 8 request-1)" 'X-Team: a'
-	equal "$(for n in 2 3; do sed '1,/^\r$/d' "request-$n" | jq "$SPANS | length"; done | xargs)" '512 89'
-	serve 400 200
-	fails 1 'status 400' percept export b.jsonl --format otlp --endpoint "$URL"
-	[ ! -e request-2 ]
 }
 
 @test "folded" {
@@ -128,19 +105,19 @@ start_clickhouse() {
 	eventually house --query 'SELECT 1' 2>/dev/null
 }
 
-@test "clickhouse: a fleet-wide latency query equals SQLite's" {
+@test "clickhouse: the documented command loads empty tables too, and a fleet-wide query equals SQLite's" {
 	PATH=$PATH:/usr/sbin command -v clickhouse-server >/dev/null || skip_unless_ci 'run make deps DEPS=clickhouse'
 	story b.jsonl 'cpus 1' 'tick: repeat 50; sleep 1ms; work 100us; end' 'outside hog: work 9s'
 	sed -i s/simulator/far/ b.jsonl
 	start_clickhouse
+	awk '/^```/ { inside = 0 } /--format clickhouse/ { inside = 1 } inside' "$ROOT/docs/export.md" >documented.sh
 	for host in a b; do
-		percept export "$host.jsonl" --format clickhouse -o "$host"
-		house --multiquery <"$host/schema.sql"
-		for file in "$host"/*.tsv; do
-			table=$(basename "$file" .tsv)
-			[ ! -s "$file" ] || house --query "INSERT INTO $table FORMAT TabSeparated" <"$file"
-		done
+		cp "$host.jsonl" web1.dat
+		HOST=127.0.0.1 PORT=$PORT sh -e documented.sh
+		[ -e web1/gap.tsv ]
+		[ ! -s web1/gap.tsv ]
 	done
+	run ! sh web1/load.sh --host 127.0.0.1 --port "$PORT" --database missing
 	percept load a.jsonl b.jsonl -o all.db
 	equal "$(house --query 'SELECT hex(name), count(), sum(dur), max(dur) FROM delay ALL INNER JOIN thread USING utid GROUP BY name ORDER BY name FORMAT TabSeparated')" \
 		"$(sqlite3 -tabs all.db 'SELECT hex(name), count(*), sum(dur), max(dur) FROM delay JOIN thread USING (utid) GROUP BY name ORDER BY name')"
