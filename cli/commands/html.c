@@ -36,8 +36,9 @@ const struct command html_command = {
 	.summary = "write one offline page to explore, or to send on",
 	.usage = "[FILE] [-o PAGE] [OPTIONS]",
 	.description = "The page needs no server and makes no request. Processes beyond the scope "
-		       "are anonymous in it, unless --name-outsiders is given. A large recording "
-		       "is summarised; --from and --to give the detail.",
+		       "are anonymous in it, unless --name-outsiders is given. A whole machine's "
+		       "page names every process, unless --select is given. A large recording is "
+		       "summarised; --from and --to give the detail.",
 	.examples = "# to attach to a bug report\npercept html build.dat -o build.html "
 		    "--no-argv\n# with a comparison\npercept html after.dat --baseline before.dat",
 	.options = { options, focus_options },

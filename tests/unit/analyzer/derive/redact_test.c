@@ -46,6 +46,13 @@ static void with_a_selection_all_the_rest_are_outsiders(void)
 	ASSERT_ROWS(store, "SELECT command FROM recording", "outside process 1");
 }
 
+static void the_users_marks_stay_whoever_wrote_them(void)
+{
+	AUTO(store) struct store *store = redacted(SELECTING("hog"), true, false);
+
+	ASSERT_ROWS(store, "SELECT text FROM marker WHERE kind = 'user'", "half");
+}
+
 static void the_database_keeps_the_real_names(void)
 {
 	AUTO(store) struct store *store = redacted(NULL, true, true);
@@ -56,4 +63,5 @@ static void the_database_keeps_the_real_names(void)
 }
 
 SUITE("redact", TEST(outsiders_lose_their_names_and_ids), TEST(arguments_go_from_every_label),
-      TEST(with_a_selection_all_the_rest_are_outsiders), TEST(the_database_keeps_the_real_names));
+      TEST(with_a_selection_all_the_rest_are_outsiders),
+      TEST(the_users_marks_stay_whoever_wrote_them), TEST(the_database_keeps_the_real_names));
