@@ -36,7 +36,7 @@ int otlp_post(const struct args *args, struct store *store, struct error *err)
 		rc = export_spans(store, &settings,
 				  (struct otlp_options){ .post = http_post, .context = http }, err);
 	if (rc == 0 && settings.url_variable)
-		message_print("posted the spans to %s; \"-o -\" prints them instead",
+		message_print("posted the spans to %s; \"-o -\" only prints them",
 			      settings.url_variable);
 	return rc;
 }

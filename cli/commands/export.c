@@ -1,6 +1,7 @@
 #include "analyzer/export/export.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/input.h"
@@ -118,8 +119,13 @@ static int run(const struct args *args, struct error *err)
 		return rc;
 	if (exporter->to_folder)
 		return exporter->to_folder(store, output, err);
-	if (exporter->to_stream == otlp_write && otlp_is_posted(args))
-		return otlp_post(args, store, err);
+	if (exporter->to_stream == otlp_write && otlp_is_posted(args)) {
+		rc = otlp_post(args, store, err);
+		/* A script that reads the spans from stdout gets them, whatever its environment
+		 * has. */
+		if (rc < 0 || args_has(args, "endpoint") || isatty(STDOUT_FILENO))
+			return rc;
+	}
 	rc = outfile_open(output ? output : "-", &file, err);
 	if (rc == 0)
 		rc = exporter->to_stream ? exporter->to_stream(store, file->stream, err)

@@ -182,4 +182,4 @@ pageTest("an empty recording says that it is", () => {
   writeFileSync(join(folder, "empty.jsonl"), '{"type":"start"}\n');
   percept("html", "empty.jsonl", "-o", "empty.html");
   return "empty.html";
-}, async (page) => assert.match(await page.textContent("#overview"), /nothing to explain/));
+}, async (page) => assert.match(await page.textContent("#overview"), /Cannot tell: none of the chosen threads was seen/));

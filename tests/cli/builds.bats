@@ -181,3 +181,9 @@ lto_build() {
 	equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --jobs 8)" 400
 	equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --jobs 8 --cpus 8)" 100
 }
+
+@test "small serial steps beside a long one add nothing to its time" {
+	story a.jsonl 'make: work 12ms; spawn cc; spawn as; join; spawn ld; join' 'cc: work 72ms' 'as: work 60ms' 'ld: work 300ms'
+	equal "$(costs)" serial,150,84,384
+	contains "$(finding text)" 'ran alone for 300ms'
+}

@@ -57,14 +57,15 @@ proto() {
 	equal "$(awk 'FNR == 1 { print $2 }' head-? | xargs)" '/base/v1/traces / /flag/v1/traces /whole/v1/traces /v1/traces'
 }
 
-@test "with -o, or in another format, nothing is posted" {
-	serve 200
+@test "with -o, or in another format, nothing is posted; a pipe gets the spans in any case" {
+	serve 200 200
 	OTEL_EXPORTER_OTLP_ENDPOINT=$URL otlp -o - >printed
 	OTEL_EXPORTER_OTLP_ENDPOINT=$URL percept export a.jsonl --format folded | grep -q running
 	[ ! -e head-1 ]
 	OTEL_EXPORTER_OTLP_ENDPOINT=$URL run -0 otlp
 	contains "$output" 'posted the spans to OTEL_EXPORTER_OTLP_ENDPOINT'
 	cmp printed body-1
+	OTEL_EXPORTER_OTLP_ENDPOINT=$URL otlp | cmp printed -
 }
 
 @test "headers and the resource come from the environment, and a bad value is a warning" {

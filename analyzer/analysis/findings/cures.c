@@ -46,6 +46,19 @@ static void add_like_threads(const struct diagnosis *diagnosis, struct finding *
 	}
 }
 
+/* A thread that ran alone for longer than all of the finding did not just run beside it. */
+static void drop_greater_causes(const struct diagnosis *diagnosis, struct finding *finding)
+{
+	uint32_t limit = diagnosis->survey.focus->utid_limit;
+	AUTO(mem) int64_t *alone_ns = mem_new(limit, sizeof(*alone_ns));
+
+	ARRAY_EACH(charge, diagnosis->blame.charges)
+		alone_ns[charge->cause.utid] +=
+			charge->cause.kind == KIND_SERIAL ? charge->own_ns : 0;
+	for (uint32_t utid = 0; utid < limit; utid++)
+		finding->cure.members[utid] &= alone_ns[utid] <= finding->own_ns;
+}
+
 static bool is_mostly_barred(const struct finding *finding)
 {
 	int64_t barred_ns = 0;
@@ -75,6 +88,8 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 	*cure = (struct cure){ .members = mem_new(survey->focus->utid_limit, sizeof(bool)) };
 	if (!kind_is_queued(finding->kind))
 		add_like_threads(diagnosis, finding);
+	if (finding->is_widened && finding->kind == KIND_SERIAL)
+		drop_greater_causes(diagnosis, finding);
 	switch (finding->kind) {
 	case KIND_PIPELINE:
 		cure->delays = finding->waits ? 1 << WAKE_TIMER : 0;
