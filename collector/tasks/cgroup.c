@@ -17,6 +17,22 @@ static bool list_has(const char *list, size_t size, const char *word)
 	return false;
 }
 
+/* The kernel writes a path's spaces, tabs, newlines and backslashes in octal, as in "\040". */
+static void decode_path(char *path)
+{
+	char *to = path;
+
+	for (const char *from = path; *from; to++) {
+		if (*from == '\\' && strspn(from + 1, "01234567") >= 3) {
+			*to = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
+			from += 4;
+		} else {
+			*to = *from++;
+		}
+	}
+	*to = '\0';
+}
+
 /* Version 1 is preferred: if it has the cpu controller, version 2 cannot have it too. */
 void cgroup_mount_parse(struct cgroup_mount *mount, char *mountinfo)
 {
@@ -24,10 +40,11 @@ void cgroup_mount_parse(struct cgroup_mount *mount, char *mountinfo)
 
 	for (char *line = strtok_r(mountinfo, "\n", &rest); line && !mount->is_version_1;
 	     line = strtok_r(NULL, "\n", &rest)) {
-		char root[1024], folder[1024], type[16], options[256];
+		AUTO(mem) char *root = NULL, *folder = NULL;
+		char type[16], options[256];
 		const char *tail = strstr(line, " - ");
 
-		if (!tail || sscanf(line, "%*s %*s %*s %1023s %1023s", root, folder) != 2 ||
+		if (!tail || sscanf(line, "%*s %*s %*s %ms %ms", &root, &folder) != 2 ||
 		    sscanf(tail, " - %15s %*s %255s", type, options) != 2)
 			continue;
 		mount->is_version_1 =
@@ -35,7 +52,9 @@ void cgroup_mount_parse(struct cgroup_mount *mount, char *mountinfo)
 		if (!mount->is_version_1 && (mount->folder || strcmp(type, "cgroup2") != 0))
 			continue;
 		cgroup_mount_cleanup(mount);
-		mount->folder = mem_string(folder);
+		decode_path(root);
+		decode_path(folder);
+		mount->folder = MOVE(folder);
 		mount->root = mem_string(root[1] ? root : "");
 	}
 }

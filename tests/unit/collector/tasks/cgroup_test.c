@@ -38,6 +38,15 @@ static void the_mounted_group_is_the_mount_point_itself(void)
 	expect_folder(CPU_IN_CONTAINER, "damaged\n4:cpuset:/set\n", "none");
 }
 
+static void escapes_in_a_mounts_paths_are_decoded(void)
+{
+	expect_folder("30 22 0:26 /my\\040job /mnt/a\\040-\\040b\\011 rw - cgroup2 none rw\n",
+		      "0::/my job/web\n", "/mnt/a - b\t/web");
+	/* systemd puts backslashes in the names of its groups. */
+	expect_folder("30 22 0:26 /a\\134x2db /mnt/\\134040 rw - cgroup2 none rw\n",
+		      "0::/a\\x2db/web\n", "/mnt/\\040/web");
+}
+
 static void expect_quota(struct temp_folder *folder, const char *group, int64_t quota_us,
 			 int64_t period_us)
 {
@@ -114,7 +123,8 @@ static void only_a_folder_with_a_list_of_processes_is_a_group(void)
 }
 
 SUITE("cgroup", TEST(version_2_is_used_unless_version_1_has_the_cpu_controller),
-      TEST(the_mounted_group_is_the_mount_point_itself), TEST(quotas_are_read_in_both_versions),
+      TEST(the_mounted_group_is_the_mount_point_itself),
+      TEST(escapes_in_a_mounts_paths_are_decoded), TEST(quotas_are_read_in_both_versions),
       TEST(throttled_time_is_in_nanoseconds_in_both_versions),
       TEST(members_include_those_of_groups_below),
       TEST(only_a_folder_with_a_list_of_processes_is_a_group));
