@@ -134,6 +134,8 @@ static void take_fact(struct model *model, struct slice key, struct slice value)
 		model->awaits_start |= model->phase == MODEL_WARMING_UP;
 	} else if (slice_equals(key, FACT_SCOPED)) {
 		model->is_scoped = true;
+	} else if (slice_equals(key, FACT_DAMAGED)) {
+		model->is_damaged = true;
 	} else if (slice_equals(key, FACT_LOST_EVENTS)) {
 		model->began_with_loss |= !model->awaits_start && !slice_equals(value, "0");
 	} else if (slice_equals(key, FACT_ONLINE_CPUS)) {

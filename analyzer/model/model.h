@@ -64,6 +64,7 @@ struct process {
 	uint32_t exec; /* in `execs`: its latest, or its parent's at the fork; or 0 */
 	uint8_t role;  /* enum scope_role, or 0; model_finish() hands it down to descendants */
 	bool is_kernel;
+	bool has_other_work; /* it has started a process, or had a life before its latest program */
 	int64_t start_ts, end_ts;
 
 	/* Three sources for its exit status, the most reliable first; see process_status(). */
@@ -130,6 +131,7 @@ struct model {
 	} phase;
 	bool awaits_start, is_scoped; /* see FACT_AWAIT_START and FACT_SCOPED */
 	bool began_with_loss;	      /* the kernel overwrote the oldest events */
+	bool is_damaged;	      /* see FACT_DAMAGED */
 	bool has_online_cpus;
 	struct cpulist online_cpus; /* at the start */
 	uint64_t types_seen;	    /* a bit for each type of event */

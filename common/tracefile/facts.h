@@ -18,6 +18,7 @@
 #define FACT_PROFILE "profile"		  /* the words of --profile in force, with commas */
 #define FACT_STOP_REASON "stop_reason"
 #define FACT_UNFINISHED "unfinished"   /* present when the file has no proper end */
+#define FACT_DAMAGED "damaged"	       /* present when parts of the file could not be read */
 #define FACT_LOST_EVENTS "lost_events" /* the kernel's total over all CPUs */
 #define FACT_CGROUP "cgroup"	       /* the scope's cgroup */
 #define FACT_CPU_QUOTA "cpu_quota_ns"  /* CPU time allowed in each period; absent: no quota */

@@ -2,8 +2,10 @@
  * A standard file keeps each CPU's chunks together, while a spool has them as they arrived.
  * Finishing copies them, still compressed, into that order.
  */
+#include <limits.h>
 #include <poll.h>
 
+#include "common/tracefile/facts.h"
 #include "common/tracefile/head.h"
 #include "common/tracefile/input.h"
 
@@ -11,13 +13,16 @@
 
 struct output {
 	int fd;
+	tracefile_wait *wait; /* or NULL */
 	uint64_t size;
 	struct encoder pending;
+	struct encoder loss; /* the chunk that stands for damage */
 };
 
 static void output_cleanup(struct output *out)
 {
 	encoder_cleanup(&out->pending);
+	encoder_cleanup(&out->loss);
 }
 
 static int flush(struct output *out, struct error *err)
@@ -25,7 +30,13 @@ static int flush(struct output *out, struct error *err)
 	struct buffer *bytes = &out->pending.bytes;
 
 	for (size_t done = 0; done < bytes->size;) {
-		ssize_t written = write(out->fd, bytes->data + done, bytes->size - done);
+		int rc = out->wait ? out->wait(out->fd, err) : 0;
+
+		if (rc < 0)
+			return rc;
+
+		ssize_t written = write(out->fd, bytes->data + done,
+					MIN(bytes->size - done, out->wait ? PIPE_BUF : SIZE_MAX));
 
 		/* Whoever shares our stdout may have made it non-blocking. */
 		if (written < 0 && errno == EAGAIN)
@@ -55,13 +66,22 @@ static int compare_streams(const void *left, const void *right)
 					  : COMPARE(a->cpu, b->cpu);
 }
 
-static void plan_streams(struct tracefile *spool)
+static int pack_loss(const struct tracefile *spool, struct encoder *out, struct error *err)
+{
+	AUTO(tracefile_packer) struct tracefile_packer *packer = tracefile_packer_new();
+	AUTO(buffer) struct buffer page = { 0 };
+
+	damage_add_loss_page(spool, &page);
+	return chunk_pack(packer, buffer_slice(&page), out, err);
+}
+
+static void plan_streams(struct tracefile *spool, uint64_t loss_size)
 {
 	ARRAY_SORT(spool->streams, compare_streams);
 	ARRAY_EACH(stream, spool->streams) {
 		stream->data.size = 4; /* the count of chunks */
 		ARRAY_EACH(chunk, stream->chunks)
-			stream->data.size += chunk->size;
+			stream->data.size += chunk->size ? chunk->size : loss_size;
 		spool->cpu_count = MAX(spool->cpu_count, stream->cpu + 1);
 	}
 }
@@ -77,6 +97,25 @@ static void encode_ending(const struct tracefile *spool, struct encoder *out)
 	encoder_end_record(out, start);
 }
 
+static int encode_damage_notes(const struct damage *damage, struct encoder *out, struct error *err)
+{
+	AUTO(tracefile_packer) struct tracefile_packer *packer = tracefile_packer_new();
+	AUTO(mem) char *text = damage_describe(damage);
+	AUTO(buffer) struct buffer notes = { 0 };
+	const char fact[] = FACT_DAMAGED "\0"
+					 "1";
+	size_t start = encoder_begin_record(out, ID_RECORD_NOTES);
+
+	note_encode(&(struct note){ .kind = NOTE_WARNING, .bytes = slice_of(text) }, &notes);
+	note_encode(&(struct note){ .kind = NOTE_FACT, .bytes = { fact, sizeof(fact) - 1 } },
+		    &notes);
+
+	int rc = chunk_pack(packer, buffer_slice(&notes), out, err);
+
+	encoder_end_record(out, start);
+	return rc;
+}
+
 static int write_head_and_notes(const struct tracefile *spool, struct output *out,
 				struct error *err)
 {
@@ -87,9 +126,11 @@ static int write_head_and_notes(const struct tracefile *spool, struct output *ou
 
 	if (rc == 0)
 		rc = tracefile_read_text(spool, TRACEFILE_CMDLINES, &cmdlines, err);
+	encode_ending(spool, &ending);
+	if (rc == 0 && spool->damage.places)
+		rc = encode_damage_notes(&spool->damage, &ending, err);
 	if (rc < 0)
 		return rc;
-	encode_ending(spool, &ending);
 
 	struct head head = { .file = spool,
 			     .kallsyms = buffer_slice(&kallsyms),
@@ -117,29 +158,40 @@ static int write_streams(const struct tracefile *spool, struct output *out, stru
 
 			if (rc < 0)
 				return rc;
+			if (!chunk->size)
+				encoder_bytes(&out->pending, buffer_slice(&out->loss.bytes));
 		}
 	}
 	return flush(out, err);
 }
 
-int tracefile_finish(int spool_fd, int out_fd, struct tracefile_finished *result, struct error *err)
+int tracefile_finish_paced(int spool_fd, int out_fd, tracefile_wait *wait,
+			   struct tracefile_finished *result, struct error *err)
 {
 	AUTO(tracefile) struct tracefile *spool = NULL;
-	AUTO(output) struct output out = { .fd = out_fd };
+	AUTO(output) struct output out = { .fd = out_fd, .wait = wait };
 	int rc = tracefile_open(spool_fd, &spool, err);
 
 	if (rc < 0)
 		return rc;
 	if (!spool->is_spool)
 		return error_set(err, -EALREADY, "it is already finished");
-	out.pending.big_endian = spool->big_endian;
-	plan_streams(spool);
-	rc = write_head_and_notes(spool, &out, err);
+	out.pending.big_endian = out.loss.big_endian = spool->big_endian;
+	rc = spool->damage.places ? pack_loss(spool, &out.loss, err) : 0;
+	plan_streams(spool, out.loss.bytes.size);
+	if (rc == 0)
+		rc = write_head_and_notes(spool, &out, err);
 	if (rc == 0)
 		rc = write_streams(spool, &out, err);
 
 	uint64_t whole = MIN(spool->records.offset + spool->records.size, spool->size);
 
-	*result = (struct tracefile_finished){ spool->has_end, out.size, spool->size - whole };
+	*result = (struct tracefile_finished){ spool->has_end, out.size, spool->size - whole,
+					       spool->damage };
 	return rc;
+}
+
+int tracefile_finish(int spool_fd, int out_fd, struct tracefile_finished *result, struct error *err)
+{
+	return tracefile_finish_paced(spool_fd, out_fd, NULL, result, err);
 }

@@ -50,7 +50,7 @@ enum note_kind {
 enum note_role {
 	NOTE_ROLE_COMMAND = 1, /* run's command: in scope, and its life is the wall time */
 	NOTE_ROLE_MEMBER = 2,  /* in scope, by --pid or --cgroup */
-	NOTE_ROLE_SELF = 3,    /* percept: never in scope */
+	NOTE_ROLE_SELF = 3,    /* percept: out of scope, but not what it was before its exec */
 };
 
 struct note {

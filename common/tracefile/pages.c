@@ -87,7 +87,14 @@ static int next_batch(struct page_reader *reader, struct unpacker *unpacker, str
 	if (stream->chunks.count) {
 		if (reader->chunks_left == stream->chunks.count)
 			return 0;
-		reader->offset = stream->chunks.items[reader->chunks_left++].offset;
+
+		struct extent chunk = stream->chunks.items[reader->chunks_left++];
+
+		if (!chunk.size) {
+			damage_add_loss_page(reader->file, &reader->pages);
+			return 1;
+		}
+		reader->offset = chunk.offset;
 		return read_chunk(reader, unpacker, packed, err);
 	}
 	if (is_first)

@@ -28,8 +28,9 @@ struct tracefile_stream {
 	uint32_t cpu;
 	uint32_t page_size;
 	bool is_packed;
-	struct extent data;	     /* may reach past the end of a file that is cut short */
-	ARRAY(struct extent) chunks; /* in a spool, in place of `data` */
+	struct extent data; /* may reach past the end of a file that is cut short */
+	/* In a spool, in place of `data`. An empty one stands for what damage may have taken. */
+	ARRAY(struct extent) chunks;
 };
 
 struct tracefile_buffer {
@@ -77,9 +78,10 @@ struct tracefile {
 	bool is_spool;
 	bool has_end;
 	int64_t checkpoint;	    /* the time of the last checkpoint, or 0 */
-	struct extent records;	    /* the private sections that are whole */
+	struct extent records;	    /* up to the end of the last whole private section */
 	bool lacks_records;	    /* a finished file has fewer than it says */
 	ARRAY(struct extent) notes; /* whole records */
+	struct damage damage;
 
 	uint64_t metadata_bytes; /* read so far, against the limit */
 };

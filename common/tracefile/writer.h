@@ -12,6 +12,7 @@
 #include "common/base/buffer.h"
 #include "common/base/cleanup.h"
 #include "common/base/error.h"
+#include "common/tracefile/damage.h"
 #include "common/tracefile/note.h"
 
 struct tracefile_header {
@@ -88,6 +89,7 @@ struct tracefile_finished {
 	bool had_end;		/* tracefile_add_end() was reached */
 	uint64_t size;		/* of the finished file */
 	uint64_t dropped_bytes; /* after the last whole section */
+	struct damage damage;	/* what was skipped; the finished file warns of it */
 };
 
 /*
@@ -96,3 +98,9 @@ struct tracefile_finished {
  */
 int tracefile_finish(int spool_fd, int out_fd, struct tracefile_finished *result,
 		     struct error *err);
+
+/* Returns when `fd` can take PIPE_BUF bytes, or with an error to give up. */
+typedef int tracefile_wait(int fd, struct error *err);
+/* The same, but it never blocks in a write: it calls `wait` before each. */
+int tracefile_finish_paced(int spool_fd, int out_fd, tracefile_wait *wait,
+			   struct tracefile_finished *result, struct error *err);

@@ -76,9 +76,16 @@ static void report_damage(struct dat_source *dat)
 	if (dat->is_cut || dat->file->lacks_records)
 		add_warning(dat, "The file is cut short, and what is missing is unknown. Copy it "
 				 "again if you can.");
+	if (dat->file->damage.places) {
+		AUTO(mem) char *text = damage_describe(&dat->file->damage);
+
+		add_warning(dat, text);
+	}
 	if (dat->damaged_chunks || pages || decoder->damaged)
 		add_warning(dat, "Parts of the file are damaged and were left out; the table "
 				 "anomaly counts them. Copy it again if you can.");
+	if (dat->is_cut || dat->file->damage.places || dat->damaged_chunks || pages)
+		add_fact(dat, FACT_DAMAGED, "1");
 }
 
 static void report_totals(struct dat_source *dat)

@@ -34,7 +34,11 @@ static void list_losses(const struct model *model, int64_t lost_events, bool is_
 {
 	double unflagged = gap_share(model, GAP_MISSING_SWITCH);
 
-	if (lost_events)
+	if (lost_events < 0 && model->is_damaged)
+		*ARRAY_PUSH(*out) = mem_printf(
+			"Events are missing, so %.1f%% of CPU time is unknown (see the table gap).",
+			100 * gap_share(model, GAP_LOST_EVENTS));
+	else if (lost_events)
 		*ARRAY_PUSH(*out) =
 			mem_printf("%s events were lost, so %.1f%% of CPU time is unknown (see the "
 				   "table gap). "

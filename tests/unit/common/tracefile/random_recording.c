@@ -129,9 +129,21 @@ static void expect_pages(const piece_list *pieces, const struct tracefile *file,
 {
 	AUTO(buffer) struct buffer expected = { 0 }, actual = { 0 };
 
-	ARRAY_EACH(piece, *pieces)
-		if (piece->kind == PIECE_PAGES && piece->instance == instance && piece->cpu == cpu)
-			buffer_add(&expected, piece->bytes.data, piece->bytes.size);
+	/* A page with no events, whose length word has the kernel's flag for missed ones. */
+	const unsigned long missed = 1UL << 31;
+	char loss[PAGE_BYTES] = { 0 };
+	bool follows_damage = false;
+
+	memcpy(loss + 8, &missed, sizeof(missed));
+	ARRAY_EACH(piece, *pieces) {
+		follows_damage |= !piece->bytes.data;
+		if (piece->kind != PIECE_PAGES || piece->instance != instance || piece->cpu != cpu)
+			continue;
+		buffer_add(&expected, loss, follows_damage ? sizeof(loss) : 0);
+		buffer_add(&expected, piece->bytes.data, piece->bytes.size);
+		follows_damage = false;
+	}
+	buffer_add(&expected, loss, follows_damage && expected.size ? sizeof(loss) : 0);
 	ARRAY_EACH(stream, file->streams)
 		if (stream->instance == instance && stream->cpu == cpu)
 			add_pages(&actual, file, stream);
@@ -171,7 +183,8 @@ static void expect_notes(const piece_list *pieces, const struct tracefile *file)
 	ASSERT_INT(note_queue_read(&queue, file, &err), 0);
 	while (note_queue_next_ts(&queue) != INT64_MAX) {
 		note_queue_take(&queue, &note);
-		note_encode(&note, &actual);
+		if (note.kind == NOTE_ARGV)
+			note_encode(&note, &actual);
 	}
 	ASSERT_BYTES(buffer_slice(&actual), buffer_slice(&expected));
 }
@@ -190,8 +203,11 @@ void random_recording_expect(const struct random_recording *recording, uint64_t 
 	ARRAY_EACH(written, recording->written) {
 		if (written->end > size)
 			break;
-		*ARRAY_PUSH(pieces) = written->piece;
-		if (written->piece.kind == PIECE_CHECKPOINT)
+		/* A checkpoint with no bytes stands for damage. */
+		*ARRAY_PUSH(pieces) = written->is_damaged
+					      ? (struct piece){ .kind = PIECE_CHECKPOINT }
+					      : written->piece;
+		if (written->piece.kind == PIECE_CHECKPOINT && !written->is_damaged)
 			checkpoint = written->piece.ts;
 	}
 	ASSERT_INT(file->page_size, PAGE_BYTES);

@@ -8,7 +8,8 @@
 struct written_piece {
 	struct piece piece; /* its bytes are `plain`: pages here are not compressed */
 	struct buffer plain;
-	uint64_t end; /* the spool's size after it */
+	uint64_t end;	 /* the spool's size after it */
+	bool is_damaged; /* a test sets this, if whole pieces follow */
 };
 
 struct random_recording {
