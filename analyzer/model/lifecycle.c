@@ -36,13 +36,14 @@ static uint32_t add_child(struct model *model, const struct event *event, uint32
 				       .flags = CHANGE_WOKEN | CHANGE_BIRTH });
 	if (!joins) {
 		struct process *process = process_of(model, utid);
-		const struct process *origin = &model->processes.items[parent_upid];
+		struct process *origin = &model->processes.items[parent_upid];
 
 		process->start_ts = model->now;
 		process->parent_upid = parent_upid;
 		process->exec = origin->exec;
 		process->role = origin->role;
 		process->is_kernel = origin->is_kernel;
+		origin->has_other_work = true;
 	}
 	return utid;
 }
@@ -106,12 +107,15 @@ static void on_exec(struct model *model, const struct event *event)
 	else
 		utid = utid_of(model, tid, slice_of(""));
 	task_set_pid(model, utid, tid);
-	add_exec(model, model_upid(model, utid), model->now, path);
 
+	uint32_t upid = model_upid(model, utid);
 	struct process *process = process_of(model, utid);
 	const char *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;
 	const char *base = slash ? slash + 1 : path.data;
 
+	process->has_other_work |=
+		process->start_ts == NO_TS || model->execs.items[process->exec].upid == upid;
+	add_exec(model, upid, model->now, path);
 	/* The other threads that exec has killed say nothing of how the process will end. */
 	process->reported_status = process->called_code = EVENT_UNKNOWN;
 	process->taken_signal = process->sent_signal = 0;
@@ -189,6 +193,9 @@ static void on_scope(struct model *model, const struct event *event)
 		return;
 	if (!model->processes.items[upid].live_threads)
 		upid = model_upid(model, utid_of(model, pid, slice_of("")));
+	/* A shell execs its last command. If that is percept, the script's work still counts. */
+	if (event->scope.role == SCOPE_SELF && model->processes.items[upid].has_other_work)
+		return;
 	model->processes.items[upid].role = event->scope.role;
 	model->is_scoped |= event->scope.role != SCOPE_SELF;
 	if (event->scope.role == SCOPE_COMMAND)

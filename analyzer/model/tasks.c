@@ -225,7 +225,9 @@ static void resolve_ancestors(struct model *model, uint32_t upid, uint8_t *marks
 	while (depth--) {
 		struct process *process = &processes[chain[depth]];
 
-		if (!process->role)
+		/* percept's own children got their role at birth. Others are from before its exec.
+		 */
+		if (!process->role && processes[process->parent_upid].role != SCOPE_SELF)
 			process->role = processes[process->parent_upid].role;
 		marks[chain[depth]] = RESOLVED;
 	}

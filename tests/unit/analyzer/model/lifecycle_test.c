@@ -88,10 +88,54 @@ static void a_child_has_its_parents_program_until_it_execs(void)
 	ASSERT_ROWS(store, "SELECT name, exe FROM process WHERE pid = 2", "subshell|/bin/sh");
 }
 
+#define SCOPES \
+	"SELECT tid, is_self, p.in_scope FROM process p JOIN thread USING (upid) ORDER BY tid"
+#define EXEC(ts, path) LINE(ts, "exec", ",'path':'" path "'")
+#define IS_PERCEPT(ts, pid) LINE(ts, "scope", ",'role':'self','pid':" #pid)
+
+static void a_process_that_only_runs_percept_is_its_own_with_its_children(void)
+{
+	STORY(SWITCH(0, 0, "R", 1), EXEC(1, "/bin/sh"), LINE(2, "fork", ",'child_tid':2"),
+	      SWITCH(3, 0, "S", 2), EXEC(4, "/bin/percept"), IS_PERCEPT(5, 2),
+	      LINE(6, "fork", ",'child_tid':3"), END(9));
+
+	ASSERT_ROWS(store, SCOPES, "1|0|1 2|1|0 3|1|0");
+}
+
+static void a_subshell_that_ends_in_percept_stays_in_scope_with_its_children(void)
+{
+	STORY(SWITCH(0, 0, "R", 1), LINE(1, "fork", ",'child_tid':2"), SWITCH(2, 0, "S", 2),
+	      LINE(3, "fork", ",'child_tid':3"), EXEC(4, "/bin/percept"), IS_PERCEPT(5, 2), END(9));
+
+	ASSERT_ROWS(store, SCOPES, "1|0|1 2|0|1 3|0|1");
+}
+
+static void so_does_a_process_that_ran_another_program_before(void)
+{
+	STORY(SWITCH(0, 0, "R", 1), LINE(1, "fork", ",'child_tid':2"), SWITCH(2, 0, "S", 2),
+	      EXEC(3, "/bin/sh"), EXEC(4, "/bin/percept"), IS_PERCEPT(5, 2), SWITCH(6, 0, "S", 7),
+	      EXEC(7, "/bin/percept"), IS_PERCEPT(8, 7), END(9));
+
+	ASSERT_ROWS(store, SCOPES, "1|0|1 2|0|1 7|0|1");
+}
+
+static void a_child_that_the_collector_took_over_from_a_shell_stays_in_scope(void)
+{
+	STORY(LINE(0, "task", ",'tid':1,'pid':1"),
+	      LINE(0, "task", ",'tid':2,'pid':2,'parent_pid':1"), IS_PERCEPT(0, 1),
+	      SWITCH(1, 0, "R", 2), END(9));
+
+	ASSERT_ROWS(store, SCOPES, "1|1|0 2|0|1");
+}
+
 SUITE("lifecycle", TEST(an_orphan_stays_under_its_parent_and_in_scope),
       TEST(a_fatal_signal_is_the_one_that_was_sent), TEST(two_events_of_one_birth_make_one_thread),
       TEST(a_task_cannot_fork_itself), TEST(an_exit_code_is_the_low_byte_of_the_call),
       TEST(a_reported_status_outranks_the_call_even_after_the_stop),
       TEST(a_signal_that_is_handled_or_harmless_ends_nothing),
       TEST(the_first_reading_of_the_arguments_is_kept),
-      TEST(a_child_has_its_parents_program_until_it_execs));
+      TEST(a_child_has_its_parents_program_until_it_execs),
+      TEST(a_process_that_only_runs_percept_is_its_own_with_its_children),
+      TEST(a_subshell_that_ends_in_percept_stays_in_scope_with_its_children),
+      TEST(so_does_a_process_that_ran_another_program_before),
+      TEST(a_child_that_the_collector_took_over_from_a_shell_stays_in_scope));
