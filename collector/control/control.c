@@ -1,13 +1,18 @@
 #include "collector/control/control.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
+#include "collector/os/sysfile.h"
 #include "common/base/cleanup.h"
 #include "common/base/clock.h"
 
 #define RETRY_US 10000
+/* For a collector to start or to finish, or to answer a request that takes it no time. */
 #define TIMEOUT_NS (60 * NS_PER_S)
+/* How often a client that waits looks whether the collector has been suspended. */
+#define SUSPENSION_CHECK_MS 500
 
 struct header {
 	uint32_t protocol, kind;
@@ -37,8 +42,40 @@ static bool send_request(int connection, const struct request *request)
 	return sendmsg(connection, &message, MSG_NOSIGNAL) >= 0;
 }
 
+/* The state follows the name, which is in parentheses and may hold some of its own. */
+static bool is_suspended(pid_t pid)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+	const char *name_end =
+		sysfile_read(&text, "/proc/%d/stat", pid) ? strrchr(buffer_text(&text), ')') : NULL;
+
+	return name_end && slice_starts_with(slice_of(name_end), ") T");
+}
+
+static int await_reply(int connection, int64_t until_ts, struct error *err)
+{
+	struct ucred peer = { 0 };
+
+	getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) });
+	while (poll(&(struct pollfd){ connection, POLLIN, 0 }, 1, SUSPENSION_CHECK_MS) <= 0) {
+		if (is_suspended(peer.pid)) {
+			error_describe(err, false,
+				       "the collector (pid %d) is suspended, and cannot answer",
+				       peer.pid);
+			return error_remedy(err, -ETIMEDOUT, "Resume it: kill -CONT %d", peer.pid);
+		}
+		if (clock_now_ns() >= until_ts) {
+			error_describe(err, false, "the collector (pid %d) has not answered in %s",
+				       peer.pid, units_duration(TIMEOUT_NS).text);
+			return error_remedy(err, -ETIMEDOUT,
+					    "It is frozen, or waiting for its output. Try again.");
+		}
+	}
+	return 0;
+}
+
 static int ask_once(struct session_location session, const struct request *request,
-		    struct session_state *reply, struct error *err)
+		    int64_t until_ts, struct session_state *reply, struct error *err)
 {
 	AUTO(fd) int connection = session_connect(session, err);
 
@@ -46,8 +83,15 @@ static int ask_once(struct session_location session, const struct request *reque
 	if (connection < 0)
 		return connection;
 
-	ssize_t size =
-		send_request(connection, request) ? recv(connection, reply, sizeof(*reply), 0) : 0;
+	/* The other requests take as long as their file or their binary is large. */
+	bool is_quick = request->kind == REQUEST_STATUS || request->kind == REQUEST_MARK;
+	bool is_sent = send_request(connection, request);
+	int rc = is_sent ? await_reply(connection, is_quick ? until_ts : INT64_MAX, err) : 0;
+
+	if (rc < 0)
+		return rc;
+
+	ssize_t size = is_sent ? recv(connection, reply, sizeof(*reply), 0) : 0;
 
 	if (size <= 0)
 		return error_set(err, -EAGAIN, "the collector does not answer");
@@ -68,8 +112,8 @@ int control_ask(struct session_location session, const struct request *request,
 
 	if (request->bytes.size > CONTROL_MAX_BYTES)
 		return error_misuse(err, "the request is over %d bytes long", CONTROL_MAX_BYTES);
-	while ((rc = ask_once(session, request, reply, err)) == -EAGAIN && !reply->protocol &&
-	       clock_now_ns() < until_ts)
+	while ((rc = ask_once(session, request, until_ts, reply, err)) == -EAGAIN &&
+	       !reply->protocol && clock_now_ns() < until_ts)
 		usleep(RETRY_US);
 	return rc;
 }
@@ -112,7 +156,9 @@ bool control_accept(int listener, uid_t invoker_uid, struct client_request *clie
 	client->pid = peer.pid;
 	client->uid = peer.uid;
 	setsockopt(client->connection, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
-	return receive_request(client);
+	/* A client that gave up has reported a failure, so its request must not be carried out. */
+	return receive_request(client) &&
+	       poll(&(struct pollfd){ .fd = client->connection }, 1, 0) == 0;
 }
 
 void control_reply(int connection, const struct session_state *reply)

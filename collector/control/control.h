@@ -7,7 +7,7 @@
 #define CONTROL_MAX_BYTES 65536
 
 enum request_kind {
-	REQUEST_STATUS,
+	REQUEST_STATUS,	      /* a text in the reply's `err` is a warning */
 	REQUEST_STOP,	      /* the reply comes when the file is finished */
 	REQUEST_MARK,	      /* bytes: the text, and if there is data, a NUL and the data */
 	REQUEST_SNAPSHOT,     /* fd: an empty file, which is filled with a whole spool */
@@ -30,13 +30,16 @@ struct client_request {
 	struct buffer storage;
 };
 
-/* Yields the reply's own rc, with its error. -ENOENT with *reply zeroed: nothing is recording. */
+/*
+ * Yields the reply's own rc, with its error. With *reply zeroed, -ENOENT says that nothing is
+ * recording, and -ETIMEDOUT that the collector is suspended or stuck.
+ */
 int control_ask(struct session_location session, const struct request *request,
 		struct session_state *reply, struct error *err);
 
 /*
- * False if no client is waiting, or if it is neither this user nor `invoker_uid`. Clean *client up
- * in either case.
+ * False if no client is waiting, if it has hung up, or if it is neither this user nor
+ * `invoker_uid`. Clean *client up in any case.
  */
 bool control_accept(int listener, uid_t invoker_uid, struct client_request *client);
 void control_reply(int connection, const struct session_state *reply);

@@ -174,12 +174,16 @@ static int connect_in(const char *folder, uid_t owner, const char *name)
 {
 	AUTO(mem) char *path = mem_printf("%s/%s.sock", folder, name);
 	const struct sockaddr_un address = address_of(path);
-	int fd = is_private(folder, owner) ? socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0) : -1;
+
+	if (!is_private(folder, owner))
+		return -ENOENT;
+
+	/* A blocking connect() would wait for ever on a stuck collector's full backlog. */
+	AUTO(fd) int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
 	if (fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof(address)) == 0)
-		return fd;
-	fd_cleanup(&fd);
-	return -1;
+		return fd_take(&fd);
+	return errno == EAGAIN ? -EAGAIN : -ENOENT;
 }
 
 static int open_lock(const struct session_location *location, char **path)
@@ -199,14 +203,14 @@ int session_connect(struct session_location location, struct error *err)
 	if (fd < 0)
 		return fd;
 	fd = connect_in(location.folder, geteuid(), name);
-	if (fd < 0 && location.root_folder)
+	if (fd == -ENOENT && location.root_folder)
 		fd = connect_in(location.root_folder, 0, name);
 	if (fd >= 0)
 		return fd;
 
 	AUTO(fd) int lock = open_lock(&location, &lock_path);
 
-	if (lock >= 0 && is_held(lock))
+	if (fd == -EAGAIN || (lock >= 0 && is_held(lock)))
 		return error_set(err, -EAGAIN, "the collector of session \"%s\" does not answer",
 				 name);
 	error_describe(err, false, "not started: session \"%s\" is not recording", name);

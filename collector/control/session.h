@@ -46,7 +46,10 @@ void session_publish(const struct session *session, const struct session_state *
 /* With `keep_state`, what was last published stays for a later `percept stop`. */
 void session_release(struct session *session, bool keep_state);
 
-/* Connects to the collector. -ENOENT: there is none. -EAGAIN: it is starting or finishing. */
+/*
+ * Yields a non-blocking connection to the collector. -ENOENT: there is none. -EAGAIN: it is
+ * starting or finishing, or too many clients are waiting for it.
+ */
 int session_connect(struct session_location location, struct error *err);
 /* Reads the state that a collector left when it ended. With `forget`, also removes it. */
 bool session_read_last(struct session_location location, bool forget, struct session_state *out);

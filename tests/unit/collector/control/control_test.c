@@ -144,6 +144,31 @@ static void no_client_or_half_a_header_is_no_request(void)
 	CU_ASSERT_FALSE(control_accept(server.session.listener, geteuid(), &server.client));
 }
 
+static void a_request_whose_client_gave_up_is_dropped(void)
+{
+	const uint32_t header[] = { SESSION_PROTOCOL, REQUEST_STOP };
+	AUTO(server) struct server server;
+
+	begin(&server);
+
+	int connection = session_connect(server.location, &(struct error){ 0 });
+
+	ASSERT_INT(write(connection, header, sizeof(header)), sizeof(header));
+	close(connection);
+	CU_ASSERT_FALSE(control_accept(server.session.listener, geteuid(), &server.client));
+}
+
+static void a_full_backlog_does_not_block_a_client(void)
+{
+	AUTO(server) struct server server;
+	int connection;
+
+	begin(&server);
+	while ((connection = session_connect(server.location, &(struct error){ 0 })) >= 0)
+		close(connection);
+	ASSERT_INT(connection, -EAGAIN);
+}
+
 static void the_longest_request_arrives_whole_and_a_longer_one_is_not_sent(void)
 {
 	AUTO(server) struct server server;
@@ -164,4 +189,5 @@ SUITE("control", TEST(a_request_arrives_with_its_bytes_and_its_sender),
       TEST(a_reply_from_another_release_is_refused),
       TEST(a_request_from_another_release_only_asks_for_the_status),
       TEST(no_client_or_half_a_header_is_no_request),
+      TEST(a_request_whose_client_gave_up_is_dropped), TEST(a_full_backlog_does_not_block_a_client),
       TEST(the_longest_request_arrives_whole_and_a_longer_one_is_not_sent));
