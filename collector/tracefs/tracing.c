@@ -19,6 +19,8 @@
 /* A killed process's descriptors are released a moment after its pipe to the watchdog. */
 #define BUSY_TIMEOUT_NS (2 * NS_PER_S)
 #define BUSY_PAUSE_US 5000
+/* A daemon may hold a file for days, and the kernel does not tell when it lets go. */
+#define HELD_PAUSE_S 1
 
 static int explain_absence(struct error *err)
 {
@@ -125,6 +127,14 @@ bool tracing_remove(const char *name)
 	if (fd >= 0)
 		(void)!write(fd, "0", 1);
 	return false;
+}
+
+void tracing_remove_when_free(const char *name)
+{
+	AUTO(mem) char *path = mem_printf("%s/instances/%s", tracing_folder(), name);
+
+	while (rmdir(path) < 0 && errno == EBUSY)
+		sleep(HELD_PAUSE_S);
 }
 
 static void remove_if_orphan(const char *text, char separator)

@@ -19,5 +19,7 @@ const char *tracing_folder(void);
 char *tracing_new_name(void);
 /* Removes that instance, the one for its calls, and its uprobes. False if any is left. */
 bool tracing_remove(const char *name);
+/* Removes that instance alone, waiting for as long as any process has one of its files open. */
+void tracing_remove_when_free(const char *name);
 /* Removes the instances and uprobes of collectors that have died. */
 void tracing_remove_orphans(void);

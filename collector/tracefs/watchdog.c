@@ -24,7 +24,16 @@ __attribute__((noreturn)) static void watch(int pipe_fd, const char *instance_na
 	(void)!chdir("/");
 	while (read(pipe_fd, &byte, 1) < 0 && errno == EINTR)
 		;
-	_exit(!tracing_remove(instance_name));
+	/*
+	 * A process that outlives the command keeps the instance busy with its descriptor for
+	 * spans. The collector waits for the watchdog, so a child of the watchdog waits for that
+	 * process.
+	 */
+	if (!tracing_remove(instance_name) && fork() == 0) {
+		sigprocmask(SIG_UNBLOCK, &all, NULL);
+		tracing_remove_when_free(instance_name);
+	}
+	_exit(0);
 }
 
 int watchdog_start(struct watchdog *watchdog, const char *instance_name, struct error *err)

@@ -19,5 +19,8 @@ struct watchdog {
 int watchdog_start(struct watchdog *watchdog, const char *instance_name, struct error *err);
 /* Starts the removal. That takes a tenth of a second, in which the caller can do other work. */
 void watchdog_release(struct watchdog *watchdog);
-/* Returns when everything is removed, even if the watchdog has been killed. */
+/*
+ * Returns when everything is removed, even if the watchdog has been killed. An instance that
+ * another process holds open is only turned off by then, and is removed when that process lets go.
+ */
 void watchdog_wait(struct watchdog *watchdog);
