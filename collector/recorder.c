@@ -10,6 +10,7 @@
 #include "collector/recorder_loop.h"
 #include "collector/recorder_setup.h"
 #include "collector/tracefs/tracing.h"
+#include "common/base/outfile.h"
 
 /* Under a limit, pages are drained in steps small enough not to overshoot it by much. */
 #define RAW_BYTES_PER_EVENT 48
@@ -66,14 +67,18 @@ static void publish_file(struct recorder *recorder, const char *file)
 static int acquire_session_and_output(struct recorder *recorder, struct error *err)
 {
 	const struct settings *settings = recorder->settings;
+	bool is_stream = settings->path && outfile_is_stream(settings->path);
 	int rc = tracing_check_access(err);
 
+	/* A signal may end the wait for a FIFO's reader, so no session is held during it. */
+	if (rc == 0 && is_stream)
+		rc = output_open(&recorder->output, settings->path, &settings->invoker, err);
 	if (rc == 0)
 		rc = session_acquire(&recorder->session, session_locate(settings->session),
 				     &settings->invoker, err);
 	if (rc == 0)
 		rc = open_until_exit_fd(recorder, err);
-	if (rc == 0)
+	if (rc == 0 && !is_stream)
 		rc = output_open(&recorder->output, settings->path, &settings->invoker, err);
 	if (rc == 0)
 		publish_file(recorder,

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "collector/checkpoint.h"
+#include "collector/mirror.h"
 #include "collector/recorder_requests.h"
 #include "collector/segment.h"
 #include "common/base/clock.h"
@@ -36,10 +37,7 @@ static const char *journal_stop_reason(struct recorder *recorder)
 	if (state != JOURNAL_FAILED)
 		return state == JOURNAL_AT_LIMIT ? STOP_MAX_SIZE : NULL;
 	recorder->state.rc = -EIO;
-	return strstr(recorder->state.err.text, strerror(ENOSPC)) ||
-			       strstr(recorder->state.err.text, strerror(EDQUOT))
-		       ? STOP_DISK_FULL
-		       : STOP_WRITE_ERROR;
+	return journal_ran_out_of_space(recorder->journal) ? STOP_DISK_FULL : STOP_WRITE_ERROR;
 }
 
 static const char *limit_reached(struct recorder *recorder)
@@ -80,6 +78,7 @@ static void wait_and_dispatch(struct recorder *recorder, int64_t until_ts)
 	if (fds[WAKEUP].revents && wakeup_fd_wait(recorder->wakeup_fd, 0)) {
 		checkpoint_write(recorder);
 		segment_begin_if_due(recorder);
+		mirror_maintain(recorder);
 	}
 	if (fds[CLIENT].revents)
 		recorder_requests_serve(recorder);
@@ -141,7 +140,7 @@ static int64_t stop_and_drain(struct recorder *recorder)
 			units_count(lost_calls).text);
 	recorder_write_notes(recorder);
 	if (recorder->settings->ring_bytes)
-		segment_rewrite_spool(recorder, true);
+		mirror_finish(recorder);
 	return ts;
 }
 

@@ -2,6 +2,7 @@
 
 #include "collector/checkpoint.h"
 #include "collector/control/control.h"
+#include "collector/mirror.h"
 
 static int mark(struct recorder *recorder, const struct client_request *client, struct error *err)
 {
@@ -89,6 +90,7 @@ void recorder_requests_serve(struct recorder *recorder)
 		rc = serve_at_normal_priority(recorder, &client, &err);
 		break;
 	default:
+		mirror_is_behind(recorder, &err);
 		break;
 	}
 	if (client.request.kind != REQUEST_MARK)

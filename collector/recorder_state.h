@@ -4,7 +4,7 @@
  *	recorder
  *	recorder_setup, recorder_loop
  *	recorder_requests
- *	checkpoint, segment
+ *	checkpoint, mirror, segment
  *	recorder_state
  *
  * While the loop's thread runs, other threads may change only the atomic fields.
@@ -42,7 +42,7 @@ struct recorder {
 	int stop_client_fd; /* the connection of a `percept stop` that is waiting, or -1 */
 
 	pthread_t loop_thread;
-	bool has_loop_thread, is_finished;
+	bool has_loop_thread, is_finished, has_warned_of_mirror;
 	_Atomic(const char *) stop_reason;
 	_Atomic pid_t command_pid; /* from recorder_note_command(); 0 once it is noted */
 	_Atomic int64_t command_ts;

@@ -43,18 +43,6 @@ void segment_write_start_notes(struct recorder *recorder)
 	journal_add_start_notes(recorder->journal, buffer_slice(&start_notes.permanent));
 }
 
-void segment_rewrite_spool(struct recorder *recorder, bool whole_ring)
-{
-	struct error err;
-	int fd = output_new_spool(&recorder->output, &err);
-	int rc = fd < 0 ? fd : journal_move(recorder->journal, fd, whole_ring, &err);
-
-	if (fd >= 0)
-		output_adopt_spool(&recorder->output, fd, rc == 0);
-	if (rc < 0)
-		journal_fail(recorder->journal, &err);
-}
-
 void segment_begin_if_due(struct recorder *recorder)
 {
 	if (!journal_wants_segment(recorder->journal))
@@ -62,6 +50,4 @@ void segment_begin_if_due(struct recorder *recorder)
 	recorder_write_notes(recorder);
 	journal_begin_segment(recorder->journal);
 	segment_write_start_notes(recorder);
-	if (journal_wants_new_spool(recorder->journal))
-		segment_rewrite_spool(recorder, false);
 }

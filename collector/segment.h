@@ -14,8 +14,3 @@
 void segment_write_start_notes(struct recorder *recorder);
 /* Begins a new segment if a flight recorder's newest one is full. */
 void segment_begin_if_due(struct recorder *recorder);
-/*
- * Replaces a flight recorder's spool by one that holds the whole ring, or only its newest segments.
- * An error is left in the journal.
- */
-void segment_rewrite_spool(struct recorder *recorder, bool whole_ring);

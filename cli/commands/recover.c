@@ -33,6 +33,13 @@ static int open_spool(const char *path, const char *part, bool *is_part, struct 
 	return error_remedy(err, -EBUSY, "Use \"percept stop\" or \"percept snapshot\".");
 }
 
+static void warn_of_damage(const struct damage *damage, const char *original, const char *suffix)
+{
+	AUTO(mem) char *text = damage_describe(damage);
+
+	message_print("warning: %s The original is kept as %s%s.", text, original, suffix);
+}
+
 static int run(const struct args *args, struct error *err)
 {
 	const struct invoker invoker = invoker_find();
@@ -59,12 +66,17 @@ static int run(const struct args *args, struct error *err)
 	}
 	if (rc < 0)
 		return error_wrap(err, rc, "cannot recover %s", is_part ? part : path);
-	if (is_part && !output)
-		unlink(part);
+	if (is_part && !output && !finished.damage.places)
+		output_remove_part(part);
 	message_print("recovered %s to %s%s", units_size((int64_t)finished.size).text,
 		      output ? output : path,
 		      finished.had_end ? ""
-				       : "; its collector died, so the last second may be missing");
+		      : finished.damage.places
+			      ? "; its end is missing"
+			      : "; its collector died, so the last second may be missing");
+	if (finished.damage.places)
+		warn_of_damage(&finished.damage, is_part ? part : path,
+			       is_part || output ? "" : ".old");
 	return 0;
 }
 
@@ -74,7 +86,8 @@ const struct command recover_command = {
 	.summary = "finish a recording whose collector died",
 	.usage = "[FILE] [-o OUT]",
 	.description = "Turns FILE.part into a standard trace.dat named FILE. Reports read an "
-		       "unfinished recording as it is; other tools need this.",
+		       "unfinished recording as it is; other tools need this. A damaged piece is "
+		       "skipped as a gap, and FILE.part is then kept.",
 	.examples = "# after a crash\npercept recover web.dat\n"
 		    "# when its own disk is full\npercept recover web.dat -o /tmp/web.dat",
 	.options = { options },

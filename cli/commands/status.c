@@ -1,5 +1,6 @@
 #include "analyzer/render/output.h"
 #include "cli/command.h"
+#include "cli/message.h"
 #include "cli/recording.h"
 #include "collector/control/control.h"
 
@@ -55,6 +56,8 @@ static int run(const struct args *args, struct error *err)
 		rc = control_ask(session_locate(session),
 				 &(struct request){ .kind = REQUEST_STATUS, .fd = -1 }, &state,
 				 err);
+	if (rc == 0 && *state.err.text)
+		message_print("warning: %s", state.err.text);
 	if (rc == 0)
 		print(session, &state, format);
 	else if (rc == -ENOENT && session_read_last(session_locate(session), false, &state))

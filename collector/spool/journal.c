@@ -9,7 +9,6 @@
 /* Room under --max-size for the end notes, and for the finished file's larger head. */
 #define END_BYTES 4096
 #define END_BYTES_PER_CPU 32
-#define SEGMENTS_IN_NEW_SPOOL 2
 
 struct journal {
 	pthread_mutex_t lock;
@@ -19,9 +18,12 @@ struct journal {
 	struct tracefile_writer *writer;
 	struct flight_ring ring; /* in use if it has a capacity */
 	bool has_start_notes;
-	int64_t checkpoint_ts, moved_bytes;
+	int64_t checkpoint_ts;
+	int64_t bytes_since_move; /* or since the last attempt at one */
+	bool is_spool_behind;	  /* a flight recorder goes on without its spool */
 	enum journal_state state;
-	struct error failure;
+	int failure_code;
+	struct error failure; /* why the state is JOURNAL_FAILED, or the spool is behind */
 };
 
 int journal_new(int fd, const struct tracefile_header *header, struct journal_settings settings,
@@ -62,6 +64,18 @@ static bool would_pass_limit(const struct journal *journal, const struct piece *
 		       limit;
 }
 
+static void write_to_spool(struct journal *journal, const struct piece *piece)
+{
+	int rc = piece_write(piece, journal->writer, &journal->failure);
+
+	if (rc < 0 && journal->ring.capacity) {
+		journal->is_spool_behind = true;
+	} else if (rc < 0) {
+		journal->state = JOURNAL_FAILED;
+		journal->failure_code = rc;
+	}
+}
+
 static void publish(struct journal *journal, const struct piece *piece)
 {
 	const struct tap *tap = &journal->settings.tap;
@@ -70,10 +84,11 @@ static void publish(struct journal *journal, const struct piece *piece)
 		return;
 	if (would_pass_limit(journal, piece))
 		journal->state = JOURNAL_AT_LIMIT;
-	else if (piece_write(piece, journal->writer, &journal->failure) < 0)
-		journal->state = JOURNAL_FAILED;
-	else if (piece->kind == PIECE_CHECKPOINT)
+	else if (!journal->is_spool_behind)
+		write_to_spool(journal, piece);
+	if (journal->state == JOURNAL_OPEN && piece->kind == PIECE_CHECKPOINT)
 		journal->checkpoint_ts = piece->ts;
+	journal->bytes_since_move += (int64_t)(sizeof(*piece) + piece->bytes.size);
 	if (tap->take)
 		tap->take(tap->context, piece);
 }
@@ -123,6 +138,13 @@ enum journal_state journal_state(struct journal *journal, struct error *cause)
 	return journal->state;
 }
 
+bool journal_ran_out_of_space(struct journal *journal)
+{
+	LOCKED(journal);
+
+	return journal->failure_code == -ENOSPC || journal->failure_code == -EDQUOT;
+}
+
 int64_t journal_size(struct journal *journal)
 {
 	LOCKED(journal);
@@ -170,40 +192,87 @@ bool journal_wants_new_spool(struct journal *journal)
 	LOCKED(journal);
 
 	return journal->ring.capacity && journal->state == JOURNAL_OPEN &&
-	       (int64_t)tracefile_writer_size(journal->writer) - journal->moved_bytes >
-		       journal->ring.capacity / 4 * 3;
+	       journal->bytes_since_move > journal->ring.capacity / 4 * 3;
 }
 
-static int write_pieces(const struct journal *journal, const piece_list *pieces, int fd,
-			struct tracefile_writer **writer, struct error *err)
+static int write_pieces(const piece_list *pieces, struct tracefile_writer *writer,
+			struct error *err)
 {
-	int rc = tracefile_writer_new(fd, journal->header, writer, err);
+	int rc = 0;
 
 	for (size_t i = 0; i < pieces->count && rc == 0; i++)
-		rc = piece_write(pieces->items[i], *writer, err);
+		rc = piece_write(pieces->items[i], writer, err);
 	return rc;
 }
 
-int journal_move(struct journal *journal, int fd, bool whole_ring, struct error *err)
+/*
+ * The drains keep running meanwhile. That is safe, because they only add pieces, and only this
+ * thread drops any.
+ */
+static int write_ring(struct journal *journal, int fd, struct tracefile_writer **writer,
+		      struct ring_place *end, struct error *err)
+{
+	AUTO(array) piece_list pieces = { 0 };
+
+	{
+		LOCKED(journal);
+
+		flight_ring_trim(&journal->ring);
+		*end = flight_ring_list(&journal->ring, &pieces);
+	}
+
+	int rc = tracefile_writer_new(fd, journal->header, writer, err);
+
+	return rc < 0 ? rc : write_pieces(&pieces, *writer, err);
+}
+
+int journal_move(struct journal *journal, int fd, struct error *err)
 {
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;
-	AUTO(array) piece_list pieces = { 0 };
+	AUTO(array) piece_list latecomers = { 0 };
+	struct ring_place end;
+	int rc = write_ring(journal, fd, &writer, &end, err);
 	LOCKED(journal);
 
-	flight_ring_trim(&journal->ring);
-	flight_ring_list(&journal->ring, whole_ring ? SIZE_MAX : SEGMENTS_IN_NEW_SPOOL, &pieces);
-
-	int rc = write_pieces(journal, &pieces, fd, &writer, err);
-
+	flight_ring_list_after(&journal->ring, end, &latecomers);
+	if (rc == 0)
+		rc = write_pieces(&latecomers, writer, err);
 	if (rc == 0)
 		rc = tracefile_add_checkpoint(writer, journal->checkpoint_ts, err);
 	if (rc < 0)
 		return rc;
 	tracefile_writer_free(journal->writer);
-	journal->moved_bytes = (int64_t)tracefile_writer_size(writer);
 	journal->writer = MOVE(writer);
 	journal->fd = fd;
+	journal->bytes_since_move = 0;
+	journal->is_spool_behind = false;
 	return 0;
+}
+
+void journal_leave_spool(struct journal *journal, const struct error *cause)
+{
+	LOCKED(journal);
+
+	journal->is_spool_behind = true;
+	journal->bytes_since_move = 0;
+	if (journal->state != JOURNAL_FAILED)
+		journal->failure = *cause;
+}
+
+bool journal_spool_is_behind(struct journal *journal, struct error *cause)
+{
+	LOCKED(journal);
+
+	if (journal->is_spool_behind)
+		*cause = journal->failure;
+	return journal->is_spool_behind;
+}
+
+void journal_annotate_spool(struct journal *journal, struct slice notes)
+{
+	LOCKED(journal);
+
+	tracefile_add_notes(journal->writer, notes, &(struct error){ 0 });
 }
 
 static int write_end(struct tracefile_writer *writer, const struct note_buffer *end_notes,
@@ -228,25 +297,13 @@ static int copy_spool(struct journal *journal, int fd, struct tracefile_writer *
 	return 0;
 }
 
-/*
- * The drains keep running meanwhile. That is safe, because they only add pieces, and only this
- * thread drops any.
- */
 int journal_copy(struct journal *journal, int fd, const struct note_buffer *end_notes,
 		 struct error *err)
 {
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;
-	AUTO(array) piece_list pieces = { 0 };
-
-	if (journal->ring.capacity) {
-		LOCKED(journal);
-
-		flight_ring_trim(&journal->ring);
-		flight_ring_list(&journal->ring, SIZE_MAX, &pieces);
-	}
-
-	int rc = journal->ring.capacity ? write_pieces(journal, &pieces, fd, &writer, err)
-					: copy_spool(journal, fd, &writer, err);
+	int rc = journal->ring.capacity
+			 ? write_ring(journal, fd, &writer, &(struct ring_place){ 0 }, err)
+			 : copy_spool(journal, fd, &writer, err);
 
 	return rc < 0 ? rc : write_end(writer, end_notes, err);
 }

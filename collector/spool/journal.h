@@ -4,7 +4,9 @@
  * thread.
  *
  * After a failed write, or at the size limit, the spool takes nothing more, and the recording ends
- * at its last checkpoint: the last time up to which it has every CPU's events.
+ * at its last checkpoint: the last time up to which it has every CPU's events. A flight recorder's
+ * spool is only a copy of its ring, so there a failed write leaves the spool behind, and the
+ * recording goes on.
  */
 #pragma once
 
@@ -43,6 +45,8 @@ void journal_fail(struct journal *journal, const struct error *cause);
 
 /* On JOURNAL_FAILED, *cause says why. */
 enum journal_state journal_state(struct journal *journal, struct error *cause);
+/* Whether that failure was a full disk or quota. */
+bool journal_ran_out_of_space(struct journal *journal);
 int64_t journal_size(struct journal *journal);
 int64_t journal_checkpoint_ts(struct journal *journal);
 
@@ -55,10 +59,16 @@ bool journal_wants_segment(struct journal *journal);
 void journal_begin_segment(struct journal *journal);
 void journal_add_start_notes(struct journal *journal, struct slice notes);
 
-/* Whether a flight recorder's spool has grown by 3/4 of its ring, and should be replaced. */
+/* Whether a flight recorder has taken in 3/4 of its ring's size since it last tried to move. */
 bool journal_wants_new_spool(struct journal *journal);
-/* Continues in the empty file `fd`, which first gets the whole ring or its newest segments. */
-int journal_move(struct journal *journal, int fd, bool whole_ring, struct error *err);
+/* Continues in the empty file `fd`, which first gets the whole ring. */
+int journal_move(struct journal *journal, int fd, struct error *err);
+/* Writes no more to a flight recorder's spool, until a move succeeds. */
+void journal_leave_spool(struct journal *journal, const struct error *cause);
+/* Whether the spool has been left, or could not be written. If so, *cause says why. */
+bool journal_spool_is_behind(struct journal *journal, struct error *cause);
+/* Tries to add notes to the spool alone, even if it is behind. */
+void journal_annotate_spool(struct journal *journal, struct slice notes);
 
 /* Writes the recording so far, the end notes and an end record to the empty file `fd`. */
 int journal_copy(struct journal *journal, int fd, const struct note_buffer *end_notes,

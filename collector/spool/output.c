@@ -7,18 +7,26 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 
+#include "collector/spool/stream.h"
 #include "common/base/mem.h"
 #include "common/base/outfile.h"
 
 #define RESERVE_BYTES 16384
 
-int output_scratch(const char *path, struct error *err)
+static const char *temporary_folder(void)
 {
 	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
+int output_scratch(const char *path, struct error *err)
+{
 	AUTO(mem)
 	char *name = path ? mem_printf("%s.XXXXXX", path)
-			  : mem_printf("%s/percept.XXXXXX", folder && *folder ? folder : "/tmp");
+			  : mem_printf("%s/percept.XXXXXX", temporary_folder());
 	int fd = mkostemp(name, O_CLOEXEC);
 
 	if (fd < 0) {
@@ -72,22 +80,6 @@ static int create_part(struct output *output, const char *given, struct error *e
 	return 0;
 }
 
-static int open_stream(struct output *output, const char *path, struct error *err)
-{
-	if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
-		error_describe(err, false, "a recording is binary, and stdout is a terminal");
-		return error_remedy(err, -EINVAL, "Redirect stdout, or name a file.");
-	}
-	output->stream = strcmp(path, "-") == 0 ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)
-						: open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-	if (output->stream >= 0)
-		return 0;
-
-	int rc = error_errno(err, "cannot write %s", path);
-
-	return error_remedy(err, rc, "Name a file in a folder that you can write to.");
-}
-
 static int open_files(struct output *output, const char *path, struct error *err)
 {
 	if (path && !outfile_is_stream(path)) {
@@ -100,9 +92,9 @@ static int open_files(struct output *output, const char *path, struct error *err
 		return create_part(output, path, err);
 	}
 
-	int rc = path ? open_stream(output, path, err) : 0;
+	int rc = path ? output->stream = stream_open(path, err) : 0;
 
-	if (rc == 0)
+	if (rc >= 0)
 		rc = output->spool = output_scratch(NULL, err);
 	return rc < 0 ? rc : 0;
 }
@@ -140,9 +132,19 @@ void output_keep_old(struct output *output)
 	invoker_end_acting(output->invoker);
 }
 
+/* FILE.part may have been removed or moved, and its name taken by another recording. */
+static bool spool_is_part(const struct output *output)
+{
+	struct stat spool, part;
+
+	return output->part && fstat(output->spool, &spool) == 0 &&
+	       lstat(output->part, &part) == 0 && spool.st_dev == part.st_dev &&
+	       spool.st_ino == part.st_ino;
+}
+
 void output_discard(struct output *output)
 {
-	if (!output->part || output->spool < 0)
+	if (!spool_is_part(output))
 		return;
 	invoker_begin_acting(output->invoker);
 	unlink(output->part);
@@ -155,9 +157,22 @@ void output_release_reserve(struct output *output)
 	output->reserve = -1;
 }
 
+static char *next_part_name(const char *part)
+{
+	return part ? mem_printf("%s.new", part) : NULL;
+}
+
+void output_remove_part(const char *part)
+{
+	AUTO(mem) char *next = next_part_name(part);
+
+	unlink(next);
+	unlink(part);
+}
+
 int output_new_spool(struct output *output, struct error *err)
 {
-	AUTO(mem) char *next = output->part ? mem_printf("%s.new", output->part) : NULL;
+	AUTO(mem) char *next = next_part_name(output->part);
 	int fd;
 
 	invoker_begin_acting(output->invoker);
@@ -174,7 +189,7 @@ int output_new_spool(struct output *output, struct error *err)
 
 void output_adopt_spool(struct output *output, int fd, bool is_good)
 {
-	AUTO(mem) char *next = output->part ? mem_printf("%s.new", output->part) : NULL;
+	AUTO(mem) char *next = next_part_name(output->part);
 
 	invoker_begin_acting(output->invoker);
 	if (next && is_good)
@@ -185,6 +200,13 @@ void output_adopt_spool(struct output *output, int fd, bool is_good)
 	close(is_good ? output->spool : fd);
 	if (is_good)
 		output->spool = fd;
+}
+
+void output_adopt_unnamed(struct output *output, int fd)
+{
+	output_discard(output);
+	close(output->spool);
+	output->spool = fd;
 }
 
 /* The new file has no name until it is whole, so that a kill leaves no half of one behind. */
@@ -260,23 +282,60 @@ int output_finish_as(const struct invoker *invoker, int spool, const char *path,
 	return rc;
 }
 
+/* Yields the path of a new, finished recording in that folder, or NULL. */
+static char *rescue_in(const struct output *output, const char *folder)
+{
+	AUTO(mem)
+	char *path = mem_printf("%s/percept-rescued-%d-%lld.dat", folder, getpid(),
+				(long long)time(NULL));
+
+	if (outfile_is_stream(path) ||
+	    output_finish_as(output->invoker, output->spool, path,
+			     &(struct tracefile_finished){ 0 }, &(struct error){ 0 }) < 0)
+		return NULL;
+	return MOVE(path);
+}
+
+/* The descriptor is all that is left of the recording. /dev/shm has room when no disk does. */
+static void rescue(const struct output *output, struct error *err)
+{
+	AUTO(mem) char *path = rescue_in(output, temporary_folder());
+
+	if (!path)
+		path = rescue_in(output, "/dev/shm");
+	if (path)
+		error_advise(err, "What was recorded is saved as %s. Move it to a lasting place.",
+			     path);
+	else
+		error_advise(err,
+			     "It could not be saved in %s or /dev/shm either, and is lost. Make "
+			     "room, and record again.",
+			     temporary_folder());
+}
+
 int output_finish(struct output *output, struct tracefile_finished *result, struct error *err)
 {
+	int rc = 0;
+
+	if (output->path)
+		rc = output_finish_as(output->invoker, output->spool, output->path, result, err);
 	/* The invoker cannot alter a spool that has no name, so root may parse it. */
-	if (!output->path)
-		return output->stream < 0
-			       ? 0
-			       : tracefile_finish(output->spool, output->stream, result, err);
-
-	int rc = output_finish_as(output->invoker, output->spool, output->path, result, err);
-
-	if (rc == 0) {
+	else if (output->stream >= 0)
+		rc = tracefile_finish_paced(output->spool, output->stream, stream_wait, result,
+					    err);
+	if (rc == 0 && !result->damage.places)
 		output_discard(output);
-		return 0;
-	}
-	error_prefix(err, "cannot finish %s", output->path);
-	return error_remedy(err, rc,
-			    "What was recorded is safe in %s, which reports can read. Make room, "
-			    "then run \"percept recover\" on it.",
-			    output->part);
+	/* A reader that has closed its pipe wants no more. */
+	if (rc == 0 || rc == -EPIPE)
+		return rc;
+	if (output->path)
+		error_prefix(err, "cannot finish %s", output->path);
+	if (spool_is_part(output))
+		error_advise(err,
+			     "What was recorded is safe in %s, which reports can read. Make room, "
+			     "then run \"percept recover\" on it.",
+			     output->part);
+	else
+		rescue(output, err);
+	return rc;
 }

@@ -70,15 +70,25 @@ void flight_ring_trim(struct flight_ring *ring)
 		drop_oldest(ring);
 }
 
-void flight_ring_list(const struct flight_ring *ring, size_t segments, piece_list *out)
+static void append_from(const piece_list *pieces, size_t first, piece_list *out)
 {
-	size_t first = ring->segments.count > segments ? ring->segments.count - segments : 0;
+	for (size_t i = first; i < pieces->count; i++)
+		*ARRAY_PUSH(*out) = pieces->items[i];
+}
 
-	ARRAY_EACH(piece, ring->permanent)
-		*ARRAY_PUSH(*out) = *piece;
-	if (ring->segments.items[first].start_notes)
-		*ARRAY_PUSH(*out) = ring->segments.items[first].start_notes;
-	for (size_t i = first; i < ring->segments.count; i++)
-		ARRAY_EACH(piece, ring->segments.items[i].pieces)
-			*ARRAY_PUSH(*out) = *piece;
+struct ring_place flight_ring_list(const struct flight_ring *ring, piece_list *out)
+{
+	append_from(&ring->permanent, 0, out);
+	if (ring->segments.items[0].start_notes)
+		*ARRAY_PUSH(*out) = ring->segments.items[0].start_notes;
+	ARRAY_EACH(segment, ring->segments)
+		append_from(&segment->pieces, 0, out);
+	return (struct ring_place){ ring->permanent.count, newest(ring)->pieces.count };
+}
+
+void flight_ring_list_after(const struct flight_ring *ring, struct ring_place place,
+			    piece_list *out)
+{
+	append_from(&ring->permanent, place.permanent, out);
+	append_from(&newest(ring)->pieces, place.newest, out);
 }

@@ -21,6 +21,11 @@ struct flight_ring {
 	ARRAY(struct segment) segments;
 };
 
+/* Counts of the permanent pieces, and of those in the newest segment. */
+struct ring_place {
+	size_t permanent, newest;
+};
+
 void flight_ring_cleanup(struct flight_ring *ring);
 void flight_ring_begin_segment(struct flight_ring *ring);
 void flight_ring_set_start_notes(struct flight_ring *ring, const struct piece *start_notes);
@@ -30,7 +35,10 @@ bool flight_ring_wants_segment(const struct flight_ring *ring);
 /* Drops the oldest segments until the rest fit, or two are left. */
 void flight_ring_trim(struct flight_ring *ring);
 /*
- * Appends the pieces for a recording of the newest `segments`: the permanent ones, the start notes
- * of the first segment, and then the rest in order. The ring still owns them.
+ * Appends the pieces for a recording: the permanent ones, the start notes of the first segment, and
+ * then the rest in order. The ring still owns them. Yields the place where the list ends.
  */
-void flight_ring_list(const struct flight_ring *ring, size_t segments, piece_list *out);
+struct ring_place flight_ring_list(const struct flight_ring *ring, piece_list *out);
+/* Appends the pieces that were added after that place. No segment may have begun since. */
+void flight_ring_list_after(const struct flight_ring *ring, struct ring_place place,
+			    piece_list *out);

@@ -141,6 +141,7 @@ static void a_failed_write_ends_the_recording_at_its_last_checkpoint(void)
 	add_checkpoint(journal, 20);
 	ASSERT_INT(journal_state(journal, &cause), JOURNAL_FAILED);
 	CU_ASSERT_PTR_NOT_NULL(strstr(cause.text, strerror(EPERM)));
+	CU_ASSERT_FALSE(journal_ran_out_of_space(journal));
 	ASSERT_INT(journal_checkpoint_ts(journal), 10);
 	expect_file(fd, "1 ", 10, false);
 	journal_free(journal);
@@ -185,7 +186,7 @@ static void a_snapshot_is_whole_and_leaves_the_spool_open(void)
 /* Three segments of 3000 bytes fit in a ring of 10000, and four do not. */
 static void a_flight_recorder_drops_old_segments_but_no_fact(void)
 {
-	AUTO(fd) int fd = new_file(), copy = new_file(), newest = new_file(), whole = new_file();
+	AUTO(fd) int fd = new_file(), copy = new_file(), moved = new_file();
 	AUTO(note_buffer) struct note_buffer facts = { 0 };
 	struct journal *journal = begin(fd, (struct journal_settings){ .ring_bytes = 10000 });
 	struct error err;
@@ -206,12 +207,40 @@ static void a_flight_recorder_drops_old_segments_but_no_fact(void)
 	expect_file(copy, "fact start3 3 4 5 ", 0, true);
 
 	CU_ASSERT(journal_wants_new_spool(journal));
-	ASSERT_INT(journal_move(journal, newest, false, &err), 0);
+	ASSERT_INT(journal_move(journal, moved, &err), 0);
 	CU_ASSERT_FALSE(journal_wants_new_spool(journal));
 	add_numbered(journal, 6, 0);
-	expect_file(newest, "fact start4 4 5 6 ", 10, false);
-	ASSERT_INT(journal_move(journal, whole, true, &err), 0);
-	expect_file(whole, "fact start3 3 4 5 6 ", 10, false);
+	expect_file(moved, "fact start3 3 4 5 6 ", 10, false);
+	journal_free(journal);
+}
+
+static void a_flight_recorder_goes_on_without_its_spool_until_it_has_a_new_one(void)
+{
+	AUTO(fd) int fd = memfd_create("spool", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	AUTO(fd) int copy = new_file(), full = open("/dev/full", O_RDWR), moved = new_file();
+	struct journal *journal = begin(fd, (struct journal_settings){ .ring_bytes = 10000 });
+	struct error err = { 0 };
+
+	add_numbered(journal, 1, 0);
+	add_checkpoint(journal, 10);
+	CU_ASSERT_FALSE(journal_spool_is_behind(journal, &err));
+	ASSERT_INT(fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE), 0);
+	add_numbered(journal, 2, 8000);
+	add_checkpoint(journal, 20);
+	ASSERT_INT(journal_state(journal, &err), JOURNAL_OPEN);
+	CU_ASSERT(journal_spool_is_behind(journal, &err) && strstr(err.text, strerror(EPERM)));
+	expect_file(fd, "1 ", 10, false);
+	ASSERT_INT(journal_copy(journal, copy, &(struct note_buffer){ 0 }, &err), 0);
+	expect_file(copy, "1 2 ", 0, true);
+
+	CU_ASSERT(journal_wants_new_spool(journal));
+	ASSERT_INT(journal_move(journal, full, &err), -ENOSPC);
+	journal_leave_spool(journal, &err);
+	CU_ASSERT_FALSE(journal_wants_new_spool(journal));
+	ASSERT_INT(journal_move(journal, moved, &err), 0);
+	CU_ASSERT_FALSE(journal_spool_is_behind(journal, &err));
+	add_numbered(journal, 3, 0);
+	expect_file(moved, "1 2 3 ", 20, false);
 	journal_free(journal);
 }
 
@@ -221,4 +250,5 @@ SUITE("journal", TEST(what_is_added_can_be_read_back_before_and_after_the_end),
       TEST(a_failed_write_ends_the_recording_at_its_last_checkpoint),
       TEST(the_tap_sees_each_piece_until_a_failure),
       TEST(a_snapshot_is_whole_and_leaves_the_spool_open),
-      TEST(a_flight_recorder_drops_old_segments_but_no_fact));
+      TEST(a_flight_recorder_drops_old_segments_but_no_fact),
+      TEST(a_flight_recorder_goes_on_without_its_spool_until_it_has_a_new_one));

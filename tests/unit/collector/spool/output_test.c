@@ -102,6 +102,34 @@ static void a_failed_finish_leaves_the_part_and_says_so(void)
 	CU_ASSERT_PTR_NOT_NULL(strstr(err.remedy, temp_folder_path(&folder, "a.dat.part")));
 }
 
+static void a_part_whose_name_another_has_taken_is_finished_and_harms_nothing(void)
+{
+	AUTO(temp_folder) struct temp_folder folder = temp_folder_new();
+	AUTO(output) struct output output = { 0 };
+
+	ASSERT_INT(open_in(&folder, &output), 0);
+	fill_spool(output.spool);
+	ASSERT_INT(unlink(output.part), 0);
+	temp_folder_write(&folder, "a.dat.part", "another's");
+	ASSERT_INT(output_finish(&output, &(struct tracefile_finished){ 0 }, &(struct error){ 0 }),
+		   0);
+	CU_ASSERT(is_finished_recording(output.path));
+	ASSERT_TEXT(temp_folder_list(&folder), "a.dat a.dat.part ");
+}
+
+static void a_damaged_part_is_kept_beside_the_finished_file(void)
+{
+	AUTO(temp_folder) struct temp_folder folder = temp_folder_new();
+	AUTO(output) struct output output = { 0 };
+
+	ASSERT_INT(open_in(&folder, &output), 0);
+	fill_spool(output.spool);
+	ASSERT_INT(pwrite(output.spool, "junk", 4, lseek(output.spool, -4, SEEK_END)), 4);
+	ASSERT_INT(output_finish(&output, &(struct tracefile_finished){ 0 }, &(struct error){ 0 }),
+		   0);
+	ASSERT_TEXT(temp_folder_list(&folder), "a.dat a.dat.part ");
+}
+
 static void a_new_spool_replaces_the_old_only_if_it_is_good(void)
 {
 	for (int is_good = 0; is_good < 2; is_good++) {
@@ -160,5 +188,7 @@ SUITE("output", TEST(a_recording_grows_as_a_part_and_ends_as_a_private_file),
       TEST(the_part_of_a_dead_collector_is_kept),
       TEST(a_second_collector_is_refused_and_harms_nothing),
       TEST(a_failed_finish_leaves_the_part_and_says_so),
+      TEST(a_part_whose_name_another_has_taken_is_finished_and_harms_nothing),
+      TEST(a_damaged_part_is_kept_beside_the_finished_file),
       TEST(a_new_spool_replaces_the_old_only_if_it_is_good),
       TEST(a_pipe_gets_the_finished_recording), TEST(a_missing_folder_is_an_error));

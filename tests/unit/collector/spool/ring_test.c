@@ -16,12 +16,12 @@ static void add_segment(struct flight_ring *ring, const char *start_notes, const
 	flight_ring_add(ring, &body, false);
 }
 
-static void expect_list(const struct flight_ring *ring, size_t segments, const char *expected)
+static void expect_list(const struct flight_ring *ring, const char *expected)
 {
 	AUTO(array) piece_list pieces = { 0 };
 	AUTO(buffer) struct buffer text = { 0 };
 
-	flight_ring_list(ring, segments, &pieces);
+	flight_ring_list(ring, &pieces);
 	ARRAY_EACH(piece, pieces)
 		buffer_printf(&text, "%s ", (*piece)->bytes.data);
 	ASSERT_TEXT(buffer_text(&text), expected);
@@ -36,8 +36,28 @@ static void a_recording_has_the_start_notes_of_its_first_segment_only(void)
 	add_segment(&ring, "B", "b");
 	flight_ring_add(&ring, &format, true);
 	add_segment(&ring, "C", "c");
-	expect_list(&ring, SIZE_MAX, "format A a b c ");
-	expect_list(&ring, 2, "format B b c ");
+	expect_list(&ring, "format A a b c ");
+}
+
+static void what_came_after_a_list_can_be_listed_too(void)
+{
+	AUTO(flight_ring) struct flight_ring ring = { .capacity = 1 << 20 };
+	AUTO(array) piece_list before = { 0 }, after = { 0 };
+	struct piece format = piece_of("format"), probe = piece_of("probe"),
+		     late = piece_of("late");
+
+	flight_ring_add(&ring, &format, true);
+	add_segment(&ring, "A", "a");
+	add_segment(&ring, "B", "b");
+
+	struct ring_place end = flight_ring_list(&ring, &before);
+
+	flight_ring_add(&ring, &late, false);
+	flight_ring_add(&ring, &probe, true);
+	flight_ring_list_after(&ring, end, &after);
+	CU_ASSERT_FATAL(after.count == 2);
+	ASSERT_TEXT(after.items[0]->bytes.data, "probe");
+	ASSERT_TEXT(after.items[1]->bytes.data, "late");
 }
 
 static void trimming_spares_two_segments_and_the_permanent_pieces(void)
@@ -50,7 +70,7 @@ static void trimming_spares_two_segments_and_the_permanent_pieces(void)
 	add_segment(&ring, "B", "b");
 	add_segment(&ring, "C", "c");
 	flight_ring_trim(&ring);
-	expect_list(&ring, SIZE_MAX, "format B b c ");
+	expect_list(&ring, "format B b c ");
 }
 
 /* Each piece has its number as its time. A segment may pass its eighth of the ring by one piece. */
@@ -78,7 +98,7 @@ static void the_ring_keeps_the_newest_bytes_and_nearly_fills(void)
 			flight_ring_trim(&ring);
 			if (flight_ring_wants_segment(&ring))
 				flight_ring_begin_segment(&ring);
-			flight_ring_list(&ring, SIZE_MAX, &kept);
+			flight_ring_list(&ring, &kept);
 			for (size_t i = 0; i < kept.count; i++) {
 				is_newest_run &=
 					kept.items[i]->ts == number + 1 - (int64_t)(kept.count - i);
@@ -91,5 +111,6 @@ static void the_ring_keeps_the_newest_bytes_and_nearly_fills(void)
 }
 
 SUITE("ring", TEST(a_recording_has_the_start_notes_of_its_first_segment_only),
+      TEST(what_came_after_a_list_can_be_listed_too),
       TEST(trimming_spares_two_segments_and_the_permanent_pieces),
       TEST(the_ring_keeps_the_newest_bytes_and_nearly_fills));

@@ -1,0 +1,15 @@
+/*
+ * A recording's output that is a pipe or a device. The collector blocks the signals that end it, so
+ * every wait for a reader has to heed them by itself.
+ */
+#pragma once
+
+#include "common/base/error.h"
+
+/*
+ * Yields a descriptor for the path, or for "-" one for stdout. While a FIFO has no reader, INT,
+ * TERM, HUP and QUIT have their usual effect: so call it before there is anything to clean up.
+ */
+int stream_open(const char *path, struct error *err);
+/* Waits until `fd` can be written. -EINTR: its reader has stalled, and such a signal is pending. */
+int stream_wait(int fd, struct error *err);
