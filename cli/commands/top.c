@@ -7,6 +7,7 @@
 #include "analyzer/live/stream.h"
 #include "cli/command.h"
 #include "cli/recording.h"
+#include "collector/spool/stream.h"
 #include "common/base/clock.h"
 
 #define WINDOW_BYTES (32 << 20)
@@ -37,6 +38,8 @@ struct top {
 	bool follows, is_done;
 	int64_t lines_left; /* with --follow */
 	int signals;
+	FILE *out;
+	struct stream_failure out_failure;
 };
 
 static void top_cleanup(struct top *top)
@@ -48,6 +51,8 @@ static void top_cleanup(struct top *top)
 	settings_cleanup(&top->settings);
 	free(top->session);
 	fd_cleanup(&top->signals);
+	if (top->out)
+		fclose(top->out);
 }
 
 static void follow(void *context, const struct live_event *live_event)
@@ -55,7 +60,7 @@ static void follow(void *context, const struct live_event *live_event)
 	struct top *top = context;
 
 	if (top->lines_left)
-		stream_print_event(stdout, top->format, top->tally, live_event);
+		stream_print_event(top->out, top->format, top->tally, live_event);
 	top->lines_left -= top->lines_left > 0;
 	top->is_done |= !top->lines_left;
 }
@@ -71,7 +76,7 @@ static void end_second(struct top *top, int64_t ts)
 	if (top->screen)
 		screen_show(top->screen, &frame);
 	else if (!top->follows)
-		stream_print_frame(stdout, tally, &frame);
+		stream_print_frame(top->out, tally, &frame);
 	ARRAY_EACH(warning, tally->warnings)
 		if (top->screen)
 			screen_set_message(top->screen, *warning);
@@ -98,7 +103,7 @@ static int catch_up(struct top *top, bool to_the_end, struct error *err)
 	if (to_the_end && tally->end_ts &&
 	    (!tally->second || tally->end_ts - tally->second_ts >= LEAST_FRAME_NS))
 		end_second(top, tally->end_ts);
-	fflush(stdout);
+	fflush(top->out);
 	return rc;
 }
 
@@ -151,7 +156,7 @@ static int watch(struct top *top, struct error *err)
 			continue;
 		take_signals(top);
 		top->is_done |= fds[ENDED].revents || fds[READER].revents ||
-				(fds[KEYS].revents & ~POLLIN) || ferror(stdout);
+				(fds[KEYS].revents & ~POLLIN) || top->out_failure.rc;
 		if (fds[FEED].revents)
 			rc = catch_up(top, false, err);
 
@@ -210,6 +215,9 @@ static int prepare(struct top *top, const struct args *args, bool is_interactive
 		top->tally->follow = follow;
 		top->tally->context = top;
 	}
+	top->out = stream_stdout(&top->out_failure);
+	if (!top->out)
+		return error_errno(err, "cannot write the output");
 	top->signals = recording_catch_signals();
 
 	int rc = recorder_start(settings, &top->recorder, err);
@@ -245,9 +253,11 @@ static int run(const struct args *args, struct error *err)
 		return recording_print_outcome(&outcome, err);
 	rc = had_screen ? 0 : catch_up(&top, true, err);
 	/* A reader that has gone away is one of the ways to end. */
-	if (poll(&(struct pollfd){ .fd = STDOUT_FILENO }, 1, 0) > 0)
-		clearerr(stdout);
-	return rc;
+	if (rc < 0 || !top.out_failure.rc ||
+	    poll(&(struct pollfd){ .fd = STDOUT_FILENO }, 1, 0) > 0)
+		return rc;
+	*err = top.out_failure.err;
+	return top.out_failure.rc;
 }
 
 const struct command top_command = {

@@ -1,9 +1,11 @@
 #include "collector/spool/stream.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* One Ctrl-C too many must not cut a recording short while its reader is still at work. */
@@ -51,9 +53,29 @@ int stream_wait(int fd, struct error *err)
 		sigpending(&pending);
 		sigandset(&pending, &pending, &ending);
 		if (!sigisemptyset(&pending))
-			return error_set(
-				err, -EINTR,
-				"a signal came while the recording's reader was not reading");
+			return error_set(err, -EINTR,
+					 "a signal came while the output's reader was not reading");
 	}
 	return 0;
+}
+
+static ssize_t write_stdout(void *cookie, const char *bytes, size_t size)
+{
+	struct stream_failure *failure = cookie;
+	size_t done = 0;
+
+	while (done < size && !failure->rc &&
+	       !(failure->rc = stream_wait(STDOUT_FILENO, &failure->err))) {
+		ssize_t written = write(STDOUT_FILENO, bytes + done, MIN(size - done, PIPE_BUF));
+
+		if (written < 0 && errno != EAGAIN && errno != EINTR)
+			failure->rc = error_errno(&failure->err, "cannot write the output");
+		done += MAX(written, 0);
+	}
+	return (ssize_t)done;
+}
+
+FILE *stream_stdout(struct stream_failure *failure)
+{
+	return fopencookie(failure, "w", (cookie_io_functions_t){ .write = write_stdout });
 }

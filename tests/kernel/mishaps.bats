@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The world changes under a collector: its disk, its folder, its reader or its clients.
 # shellcheck disable=SC2016 # single quotes are for the inner shells
+# shellcheck disable=SC2030,SC2031 # teardown runs in the same shell as its test
 load ../common
 load kernel
 
@@ -147,10 +148,15 @@ status_of() {
 	[ ! -e ran ]
 }
 
-@test "a signal ends the wait for a reader that has stalled, and the recording is saved" {
+# Makes a FIFO that is full, and whose reader never reads.
+make_stalled_fifo() {
 	mkfifo fifo
 	exec 7<>fifo
 	dd if=/dev/zero of=fifo bs=4096 oflag=nonblock 2>/dev/null || true
+}
+
+@test "a signal ends the wait for a reader that has stalled, and the recording is saved" {
+	make_stalled_fifo
 	TMPDIR=$PWD background "$PERCEPT" run --session "$SESSION" -o fifo -- touch ran 2>said.txt
 	eventually test -e ran
 	eventually left_nothing $!
@@ -158,6 +164,25 @@ status_of() {
 	status_of $!
 	equal "$status" 125
 	equal "$(query "$(rescued_as "$(cat said.txt)")" 'SELECT command FROM recording')" 'touch ran'
+}
+
+has_a_line_to_print() {
+	! has_ended && (($(ours status --format json | jq .elapsed_ns) > 1500000000))
+}
+
+has_ended_on_signal() {
+	! kill -TERM "$1" 2>/dev/null || is_gone "$1"
+}
+
+@test "signals end top when its reader has stalled" {
+	make_stalled_fifo
+	background "$PERCEPT" top --session "$SESSION" --format json >fifo 2>said.txt
+	eventually has_a_line_to_print
+	eventually has_ended_on_signal $!
+	status_of $!
+	equal "$status" 1
+	contains "$(cat said.txt)" 'reader was not reading'
+	left_nothing $!
 }
 
 @test "the clients of a suspended collector say so, and their requests are dropped" {
