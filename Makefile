@@ -8,7 +8,7 @@ override BUILD := $(patsubst $(CURDIR)/%,%,$(BUILD))
 .SECONDARY:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-LIBRARIES := libtracefs libtraceevent sqlite3 libzstd zlib libelf libdw json-c libedit ncursesw
+LIBRARIES := libtracefs libtraceevent sqlite3 libzstd zlib libelf libdw capstone json-c libedit ncursesw
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror

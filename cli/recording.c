@@ -6,7 +6,6 @@
 #include "cli/message.h"
 #include "collector/control/control.h"
 #include "collector/launch.h"
-#include "collector/probes/binary.h"
 #include "collector/spool/output.h"
 #include "collector/tracefs/profile.h"
 #include "common/base/outfile.h"
@@ -133,18 +132,6 @@ static void replace(char **text, const char *value)
 	*text = mem_string(value);
 }
 
-/* The unwinder cannot get past the kernel's stand-in for a return address. */
-static void warn_of_exceptions(const char *path)
-{
-	AUTO(binary) struct binary *binary = NULL;
-
-	if (binary_open(path, &binary, &(struct error){ 0 }) == 0 && binary->elf->unwinds &&
-	    !binary->elf->is_go)
-		message_print("warning: %s uses exceptions or panics; one that passes through a "
-			      "traced function aborts the program",
-			      path);
-}
-
 int recording_functions(const struct args *args, const char *program, struct probe_settings *probes,
 			struct error *err)
 {
@@ -173,12 +160,8 @@ int recording_functions(const struct args *args, const char *program, struct pro
 	}
 	if (!last && (*signature || *where))
 		return error_misuse(err, "--sig and --where describe a function: add --func");
-	ARRAY_EACH(request, probes->requests) {
+	ARRAY_EACH(request, probes->requests)
 		rc = rc < 0 ? rc : probe_request_check(request, err);
-		if (request == probes->requests.items ||
-		    strcmp(request->binary, request[-1].binary) != 0)
-			warn_of_exceptions(request->binary);
-	}
 	return rc;
 }
 

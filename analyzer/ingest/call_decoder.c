@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "analyzer/ingest/call_jumps.h"
 #include "analyzer/ingest/callers.h"
 #include "common/base/array.h"
 #include "common/base/cursor.h"
@@ -17,12 +18,21 @@ struct value_field {
 	int address_offset; /* a str's */
 };
 
+/* Where both of a function's events say which stack they are on. */
+struct stack_fields {
+	int sp_offset;
+	int goroutine_offset, top_offset; /* negative, except in Go */
+};
+
 struct function {
 	char *name;
 	uint32_t object, popped;
 	uint64_t address;
 	uint16_t entry_id;
-	int ip_offset, from_offset, entry_sp_offset, return_sp_offset;
+	int ip_offset, from_offset;
+	struct stack_fields entry_stack, return_stack;
+	bool has_sites;
+	int site_offset, to_offset;
 	struct value_field args[SIGNATURE_MAX_ARGS], result;
 	size_t arg_count;
 	struct where *where;
@@ -34,6 +44,7 @@ struct call_decoder {
 	ARRAY(struct function) functions;
 	struct idmap by_id; /* to an index in `functions`, plus 1 */
 	struct callers *callers;
+	struct call_jumps jumps;
 	int64_t entries, max_entries;
 	struct buffer values;
 };
@@ -60,6 +71,7 @@ void call_decoder_free(struct call_decoder *decoder)
 	free(decoder->functions.items);
 	idmap_cleanup(&decoder->by_id);
 	callers_free(decoder->callers);
+	call_jumps_cleanup(&decoder->jumps);
 	buffer_cleanup(&decoder->values);
 	free(decoder);
 }
@@ -71,6 +83,13 @@ static struct value_field find_value(struct call_decoder *decoder, uint16_t id, 
 
 	return (struct value_field){ type, decoder->find(decoder->context, id, name),
 				     decoder->find(decoder->context, id, address_name) };
+}
+
+static struct stack_fields find_stack(struct call_decoder *decoder, uint16_t id)
+{
+	return (struct stack_fields){ decoder->find(decoder->context, id, "sp"),
+				      decoder->find(decoder->context, id, "goroutine"),
+				      decoder->find(decoder->context, id, "stack_top") };
 }
 
 static bool add_function(struct call_decoder *decoder, const struct probe_note *note)
@@ -94,8 +113,11 @@ static bool add_function(struct call_decoder *decoder, const struct probe_note *
 		.entry_id = entry_id,
 		.ip_offset = decoder->find(decoder->context, entry_id, "__probe_ip"),
 		.from_offset = decoder->find(decoder->context, entry_id, "from"),
-		.entry_sp_offset = decoder->find(decoder->context, entry_id, "sp"),
-		.return_sp_offset = decoder->find(decoder->context, return_id, "sp"),
+		.entry_stack = find_stack(decoder, entry_id),
+		.return_stack = find_stack(decoder, return_id),
+		.has_sites = note->kind == PROBE_NOTE_FUNCTION_WITH_SITES,
+		.site_offset = decoder->find(decoder->context, return_id, "site"),
+		.to_offset = decoder->find(decoder->context, return_id, "to"),
 		.result = find_value(decoder, return_id, "result", signature.result),
 		.arg_count = signature.arg_count,
 		.where = MOVE(where),
@@ -116,7 +138,7 @@ bool call_decoder_add_note(struct call_decoder *decoder, const struct note *note
 
 	if (!probe_note_unpack(note, &probe))
 		return false;
-	if (probe.kind == PROBE_NOTE_FUNCTION)
+	if (probe.kind == PROBE_NOTE_FUNCTION || probe.kind == PROBE_NOTE_FUNCTION_WITH_SITES)
 		return add_function(decoder, &probe);
 	if (probe.kind == PROBE_NOTE_LIMIT)
 		decoder->max_entries = probe.max_calls;
@@ -158,13 +180,29 @@ static void add_value(struct buffer *out, struct cursor *in, struct slice record
 	}
 }
 
+struct stack_place {
+	uint64_t stack_pointer, goroutine;
+};
+
+static struct stack_place read_stack(struct cursor *in, struct slice record,
+				     const struct stack_fields *fields)
+{
+	struct stack_place place = { cursor_u64(seek(in, record, fields->sp_offset)), 0 };
+
+	if (fields->goroutine_offset >= 0) {
+		place.goroutine = cursor_u64(seek(in, record, fields->goroutine_offset));
+		place.stack_pointer -= cursor_u64(seek(in, record, fields->top_offset));
+	}
+	return place;
+}
+
 static int decode_entry(struct call_decoder *decoder, const struct function *function,
 			struct slice record, struct event *event)
 {
 	struct cursor in = cursor_of(record, false);
 	uint64_t bias = cursor_u64(seek(&in, record, function->ip_offset)) - function->address;
 	uint64_t from = cursor_u64(seek(&in, record, function->from_offset));
-	uint64_t stack_pointer = cursor_u64(seek(&in, record, function->entry_sp_offset));
+	struct stack_place place = read_stack(&in, record, &function->entry_stack);
 
 	for (size_t i = 0; i < function->arg_count; i++) {
 		if (i)
@@ -173,7 +211,14 @@ static int decode_entry(struct call_decoder *decoder, const struct function *fun
 	}
 	if (in.overrun)
 		return -EBADMSG;
-	if (decoder->entries++ >= decoder->max_entries)
+
+	enum entry_cause cause =
+		call_jumps_enter(&decoder->jumps, event->tid, function->entry_id,
+				 (struct call_jump){ place.stack_pointer, function->address });
+
+	if (function->has_sites && function->where)
+		call_jumps_await(&decoder->jumps, event->tid, function->entry_id);
+	if (cause == ENTRY_BY_LOOP || decoder->entries++ >= decoder->max_entries)
 		return 0;
 	const char *caller = callers_find(decoder->callers, function->object, bias, from);
 
@@ -182,8 +227,10 @@ static int decode_entry(struct call_decoder *decoder, const struct function *fun
 		.function = slice_of(function->name),
 		.caller = slice_of(caller),
 		.values = buffer_slice(&decoder->values),
-		.stack_pointer = stack_pointer,
-		.is_tail_call = !caller && from % SMALLEST_PAGE == 0,
+		.stack_pointer = place.stack_pointer,
+		.goroutine = place.goroutine,
+		.is_tail_call = cause == ENTRY_BY_TAIL_CALL ||
+				(!function->has_sites && !caller && from % SMALLEST_PAGE == 0),
 	};
 	return 1;
 }
@@ -192,20 +239,33 @@ static int decode_return(struct call_decoder *decoder, const struct function *fu
 			 struct slice record, struct event *event)
 {
 	struct cursor in = cursor_of(record, false);
-	uint64_t stack_pointer = cursor_u64(seek(&in, record, function->return_sp_offset));
+	struct stack_place place = read_stack(&in, record, &function->return_stack);
+	struct call_jump jump = { .stack_pointer = place.stack_pointer };
+	unsigned roles = SITE_RETURN;
 
+	if (function->has_sites) {
+		roles = cursor_u8(seek(&in, record, function->site_offset));
+		jump.target = cursor_u64(seek(&in, record, function->to_offset));
+	}
 	if (function->result.type != VALUE_VOID)
 		add_value(&decoder->values, &in, record, &function->result);
 	if (in.overrun)
 		return -EBADMSG;
-	struct slice result = buffer_slice(&decoder->values);
 
+	bool is_own = call_jumps_pass(&decoder->jumps, event->tid, function->entry_id, roles, jump);
+	struct slice result = is_own ? buffer_slice(&decoder->values) : slice_of(NULL);
+
+	if (is_own && !(roles & SITE_RETURN))
+		return 0;
 	event->type = EVENT_CALL_EXIT;
 	event->call = (__typeof__(event->call)){
 		.function = slice_of(function->name),
 		.values = result,
-		.stack_pointer = stack_pointer - function->popped,
-		.is_rejected = function->where && !where_accepts_result(function->where, result),
+		.stack_pointer = place.stack_pointer - function->popped,
+		.goroutine = place.goroutine,
+		.is_unfinished = !is_own,
+		.is_rejected =
+			is_own && function->where && !where_accepts_result(function->where, result),
 	};
 	return 1;
 }

@@ -19,9 +19,10 @@ DEFINE_AUTO(call_decoder)
 bool call_decoder_add_note(struct call_decoder *decoder, const struct note *note);
 
 /*
- * Takes records whole, from common_type on, and in time order. For a probe's record it sets the
- * event's type and .call, valid until the next record, and yields 1. Otherwise the event is left
- * alone: 0 for another kind of record or one past --max-calls, -EBADMSG for a damaged one.
+ * Takes records whole, from common_type on, in time order, and with the event's tid set. For the
+ * start or the end of a call it sets the event's type and .call, valid until the next record, and
+ * yields 1. Otherwise the event is left alone: 0 for another record or one past --max-calls,
+ * -EBADMSG for a damaged one.
  */
 int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice record,
 			struct event *event);

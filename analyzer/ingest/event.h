@@ -174,9 +174,13 @@ struct event {
 			struct slice caller;	/* on entry */
 			struct slice values;	/* the arguments or the result, as text */
 			uint64_t stack_pointer; /* 0 if not known */
+			uint64_t
+				goroutine; /* or 0; its stack pointer counts from its stack's top */
 			bool is_span;
-			bool is_tail_call; /* an entry by a jump from a traced function */
-			bool is_rejected;  /* a return whose result fails --where: drop the call */
+			bool is_tail_call;  /* an entry by a jump from a traced function */
+			bool is_rejected;   /* a return whose result fails --where: drop the call */
+			bool is_unfinished; /* no return, but a sign that the call was left earlier
+					     */
 		} call;
 		struct {
 			int32_t tid, pid, parent_pid, cpu;

@@ -295,7 +295,7 @@ void tally_take(struct tally *tally, const struct event *event)
 
 	if (model->phase == MODEL_RECORDING &&
 	    (event->type != EVENT_CALL_ENTER || tally_in_scope(tally, utid)))
-		calls_feed(tally->calls, event, utid);
+		calls_feed(tally->calls, event, utid, model_upid(model, utid));
 }
 
 void tally_close_second(struct tally *tally, int64_t ts)

@@ -1,12 +1,15 @@
 /*
  * Each thread has a stack of open calls. A return belongs to the entry with its function and its
- * stack pointer, not simply to the latest entry, because returns go missing (longjmp, the kernel's
- * limit of 64 pending returns) and so do entries (--where, a probe added mid-call):
+ * stack pointer, not simply to the latest entry, because returns go missing (an exception, longjmp,
+ * the kernel's limit of 64 pending return probes) and so do entries (--where, a probe added
+ *mid-call):
  *
  *	enter f sp=900, enter g sp=800, enter g sp=700, return f sp=900
  *
  * ends f, and both calls of g are unfinished. Stacks grow down, so an entry at or above an open
  * call's stack pointer also shows that call to be over, unless it is a tail call from it.
+ *
+ * A goroutine has a stack of its own, whichever thread runs it.
  *
  * Spans share the stack but have no stack pointer, and may outlive the call that began them.
  */
@@ -19,10 +22,12 @@
 struct frame {
 	struct call call;
 	uint64_t stack_pointer;
-	struct buffer text; /* behind the call's slices; kept for the next call at this depth */
+	int64_t latest_end_ts; /* when the call that jumped to this one returned */
+	struct buffer text;    /* behind the call's slices; kept for the next call at this depth */
 };
 
 struct stack {
+	uint64_t key;
 	ARRAY(struct frame) frames;
 	size_t open; /* the frames after these are spare */
 };
@@ -30,7 +35,7 @@ struct stack {
 struct calls {
 	struct calls_sink sink;
 	int64_t last_id;
-	struct idmap by_tid; /* to an index in `stacks`, plus 1; only threads with open calls */
+	struct idmap by_key; /* to an index in `stacks`, plus 1; only those with open calls */
 	ARRAY(struct stack) stacks;
 	ARRAY(uint32_t) spare_stacks;
 };
@@ -54,18 +59,26 @@ void calls_free(struct calls *calls)
 	}
 	free(calls->stacks.items);
 	free(calls->spare_stacks.items);
-	idmap_cleanup(&calls->by_tid);
+	idmap_cleanup(&calls->by_key);
 	free(calls);
 }
 
-static struct stack *find_stack(struct calls *calls, int32_t tid)
+/* A goroutine is known by an address, which other processes use too. */
+static uint64_t key_of(const struct event *event, uint32_t process)
 {
-	uint32_t number = idmap_get(&calls->by_tid, (uint32_t)tid);
+	if (!event->call.goroutine)
+		return (uint32_t)event->tid;
+	return 1ULL << 63 | (((uint64_t)process << 44) ^ (event->call.goroutine >> 4));
+}
+
+static struct stack *find_stack(struct calls *calls, uint64_t key)
+{
+	uint32_t number = idmap_get(&calls->by_key, key);
 
 	return number ? &calls->stacks.items[number - 1] : NULL;
 }
 
-static struct stack *add_stack(struct calls *calls, int32_t tid)
+static struct stack *add_stack(struct calls *calls, uint64_t key)
 {
 	uint32_t number;
 
@@ -75,16 +88,17 @@ static struct stack *add_stack(struct calls *calls, int32_t tid)
 		*ARRAY_PUSH(calls->stacks) = (struct stack){ 0 };
 		number = calls->stacks.count;
 	}
-	idmap_put(&calls->by_tid, (uint32_t)tid, number);
+	idmap_put(&calls->by_key, key, number);
+	calls->stacks.items[number - 1].key = key;
 	return &calls->stacks.items[number - 1];
 }
 
-static void release_if_empty(struct calls *calls, const struct stack *stack, int32_t tid)
+static void release_if_empty(struct calls *calls, const struct stack *stack)
 {
 	if (stack->open)
 		return;
 	*ARRAY_PUSH(calls->spare_stacks) = stack - calls->stacks.items + 1;
-	idmap_remove(&calls->by_tid, (uint32_t)tid);
+	idmap_remove(&calls->by_key, stack->key);
 }
 
 /* `exit` is NULL for an unfinished call. */
@@ -94,7 +108,7 @@ static void end_frame(struct calls *calls, struct stack *stack, size_t at, const
 	struct frame ended = frames[at];
 
 	if (exit) {
-		ended.call.dur = MAX(exit->ts - ended.call.ts, 0);
+		ended.call.dur = MAX(MIN(exit->ts, ended.latest_end_ts) - ended.call.ts, 0);
 		ended.call.result = exit->call.values;
 	}
 	if (calls->sink.ended && !(exit && exit->call.is_rejected))
@@ -142,7 +156,7 @@ static void keep_text(struct frame *frame, const struct event *event)
 	}
 }
 
-/* A span that is never ended stays at the bottom; a call this deep gets no return probe. */
+/* Gives up the outermost span, which may never be ended, or else the innermost call. */
 static void make_room(struct calls *calls, struct stack *stack)
 {
 	size_t at = 0;
@@ -152,13 +166,13 @@ static void make_room(struct calls *calls, struct stack *stack)
 	end_frame(calls, stack, at, NULL);
 }
 
-static void enter(struct calls *calls, const struct event *event, uint32_t thread)
+static void enter(struct calls *calls, const struct event *event, uint64_t key, uint32_t thread)
 {
-	struct stack *stack = find_stack(calls, event->tid);
+	struct stack *stack = find_stack(calls, key);
 	uint64_t stack_pointer = event->call.stack_pointer;
 
 	if (!stack)
-		stack = add_stack(calls, event->tid);
+		stack = add_stack(calls, key);
 	if (stack_pointer)
 		unwind(calls, stack, stack_pointer + !event->call.is_tail_call);
 	if (stack->open == CALLS_MAX_DEPTH)
@@ -168,6 +182,7 @@ static void enter(struct calls *calls, const struct event *event, uint32_t threa
 	struct frame *frame = &stack->frames.items[stack->open];
 
 	frame->stack_pointer = stack_pointer;
+	frame->latest_end_ts = INT64_MAX;
 	frame->call = (struct call){
 		.id = ++calls->last_id,
 		.parent_id = stack->open ? frame[-1].call.id : 0,
@@ -192,9 +207,22 @@ static bool is_ended_by(const struct frame *frame, const struct event *event)
 	return frame->stack_pointer == event->call.stack_pointer && is_call_of(frame, event);
 }
 
-static void leave(struct calls *calls, const struct event *event)
+/* A tail call ends at the same instruction as its caller, and either event may come first. */
+static void end_inner_calls(struct calls *calls, struct stack *stack, size_t at, int64_t ts)
 {
-	struct stack *stack = find_stack(calls, event->tid);
+	for (size_t inner = stack->open - 1; inner > at; inner--) {
+		struct frame *frame = &stack->frames.items[inner];
+
+		if (frame->stack_pointer)
+			frame->latest_end_ts = MIN(frame->latest_end_ts, ts);
+		else if (!frame->call.is_span)
+			end_frame(calls, stack, inner, NULL);
+	}
+}
+
+static void leave(struct calls *calls, const struct event *event, uint64_t key)
+{
+	struct stack *stack = find_stack(calls, key);
 
 	if (!stack)
 		return;
@@ -202,42 +230,41 @@ static void leave(struct calls *calls, const struct event *event)
 	for (size_t at = stack->open; at--;) {
 		if (!is_ended_by(&stack->frames.items[at], event))
 			continue;
-		for (size_t inner = stack->open - 1; inner > at; inner--)
-			if (!event->call.is_span && !stack->frames.items[inner].call.is_span)
-				end_frame(calls, stack, inner, NULL);
-		end_frame(calls, stack, at, event);
+		if (!event->call.is_span && !event->call.is_unfinished)
+			end_inner_calls(calls, stack, at, event->ts);
+		end_frame(calls, stack, at, event->call.is_unfinished ? NULL : event);
 		break;
 	}
-	release_if_empty(calls, stack, event->tid);
+	release_if_empty(calls, stack);
 }
 
-static void abandon(struct calls *calls, int32_t tid)
+static void abandon(struct calls *calls, uint64_t key)
 {
-	struct stack *stack = find_stack(calls, tid);
+	struct stack *stack = find_stack(calls, key);
 
 	if (!stack)
 		return;
 	while (stack->open)
 		end_frame(calls, stack, stack->open - 1, NULL);
-	release_if_empty(calls, stack, tid);
+	release_if_empty(calls, stack);
 }
 
 void calls_finish(struct calls *calls)
 {
 	ARRAY_EACH(stack, calls->stacks)
 		if (stack->open)
-			abandon(calls, stack->frames.items[0].call.tid);
+			abandon(calls, stack->key);
 }
 
-void calls_feed(struct calls *calls, const struct event *event, uint32_t thread)
+void calls_feed(struct calls *calls, const struct event *event, uint32_t thread, uint32_t process)
 {
 	if (event->type == EVENT_CALL_ENTER && event->tid > 0)
-		enter(calls, event, thread);
-	if (!calls->by_tid.count)
+		enter(calls, event, key_of(event, process), thread);
+	if (!calls->by_key.count)
 		return;
 	switch (event->type) {
 	case EVENT_CALL_EXIT:
-		leave(calls, event);
+		leave(calls, event, key_of(event, process));
 		break;
 	case EVENT_EXIT:
 		abandon(calls, event->named.tid);

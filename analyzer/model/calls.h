@@ -37,7 +37,8 @@ struct calls *calls_new(struct calls_sink sink);
 void calls_free(struct calls *calls);
 DEFINE_AUTO(calls)
 
-/* Takes every event of the stream. `thread` is the caller's own number for event->tid. */
-void calls_feed(struct calls *calls, const struct event *event, uint32_t thread);
+/* Takes every event of the stream. `thread` and `process` are the caller's numbers for event->tid.
+ */
+void calls_feed(struct calls *calls, const struct event *event, uint32_t thread, uint32_t process);
 /* Ends the calls that are still open, as unfinished. */
 void calls_finish(struct calls *calls);

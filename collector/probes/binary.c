@@ -72,13 +72,12 @@ void binary_free(struct binary *binary)
 
 int binary_check(const struct binary *binary, struct error *err)
 {
-	if (binary->elf->is_go) {
+	if (binary->elf->is_go && !binary->elf->has_go_registers) {
 		error_describe(err, false,
-			       "%s is a Go program: Go moves its stacks, so a return probe would "
-			       "crash it",
+			       "%s is a Go program with no symbols, or from before Go 1.18",
 			       binary->path);
 		return error_remedy(err, -ENOTSUP,
-				    "have it write spans instead: percept run --spans");
+				    "build it with a later Go, and without -ldflags=-s");
 	}
 	if (!binary->elf->is_native)
 		return error_set(err, -ENOTSUP,

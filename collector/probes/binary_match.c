@@ -8,7 +8,7 @@
 #define MAX_SUGGESTIONS 5
 #define MAX_COMPARED 96 /* bytes of a name, when looking for a likely one */
 
-/* A return probe replaces the return address. Says why a function would not survive that. */
+/* Says why a function has no call and return to pair, or would not survive a return probe. */
 static const char *hazard(const struct elf_file *elf, const struct elf_function *function)
 {
 	static const struct {
@@ -36,6 +36,8 @@ static const char *hazard(const struct elf_file *elf, const struct elf_function 
 
 	if (function->address == elf->entry)
 		return "it is the entry point, and has no return address";
+	if (elf->is_go && strstr(symbol, ".abi0"))
+		return "it is Go's assembly, which may switch stacks";
 	for (size_t i = 0; i < LENGTH_OF(hazards); i++)
 		if (fnmatch(hazards[i].pattern, symbol, 0) == 0)
 			return hazards[i].reason;
@@ -70,6 +72,20 @@ static bool text_matches(const char *text, const char *pattern, enum match_kind 
 	return (kind == MATCH_EXACT ? strcmp(pattern, text) : fnmatch(pattern, text, 0)) == 0;
 }
 
+static bool version_matches(const struct elf_function *function, const char *pattern,
+			    enum match_kind kind)
+{
+	const char *at = strchr(pattern, '@');
+
+	if (!at || !function->version || kind == MATCH_CLONE)
+		return false;
+
+	AUTO(mem) char *name = mem_copy(pattern, at - pattern);
+
+	return text_matches(function->version, at + strspn(at, "@"), kind) &&
+	       (text_matches(function->name, name, kind) || strcmp(function->symbol, name) == 0);
+}
+
 static bool function_matches(const struct elf_function *function, const char *pattern,
 			     enum match_kind kind)
 {
@@ -77,6 +93,8 @@ static bool function_matches(const struct elf_function *function, const char *pa
 	bool is_clone = strstr(function->symbol, ".part.") || strstr(function->symbol, ".isra.") ||
 			strstr(function->symbol, ".constprop.");
 
+	if (version_matches(function, pattern, kind))
+		return true;
 	if (kind == MATCH_CLONE && is_clone && strcmp(function->name, pattern) == 0)
 		return true;
 	if (kind == MATCH_EXACT && is_clone)
@@ -172,7 +190,7 @@ static int compare_names(const void *left, const void *right)
 	return strcmp((*a)->name, (*b)->name);
 }
 
-/* Overloads get their parameters, so that statistics keep them apart. */
+/* Overloads get their parameters and old versions theirs, so that statistics keep them apart. */
 static void name_matches(const struct elf_file *elf, struct binary_matches *matches)
 {
 	AUTO(array) ARRAY(const struct elf_function *) by_name = { 0 };
@@ -194,9 +212,16 @@ static void name_matches(const struct elf_file *elf, struct binary_matches *matc
 		for (; same && same < end && compare_names(same, &match->function) == 0 &&
 		       !overloaded;
 		     same++)
-			overloaded = (*same)->address != match->function->address;
-		match->name = overloaded ? elf_function_full_name(match->function)
-					 : mem_string(match->function->name);
+			overloaded = (*same)->address != match->function->address &&
+				     strcmp((*same)->symbol, match->function->symbol) != 0;
+
+		AUTO(mem)
+		char *name = overloaded ? elf_function_full_name(match->function)
+					: mem_string(match->function->name);
+
+		match->name = match->function->is_old_version
+				      ? mem_printf("%s@%s", name, match->function->version)
+				      : MOVE(name);
 	}
 }
 
@@ -218,12 +243,13 @@ int binary_match(const struct binary *binary, const char *pattern, struct binary
 			if (reason)
 				refusal = reason;
 			else
-				ARRAY_PUSH(out->list)->function = function;
+				*ARRAY_PUSH(out->list) =
+					(struct binary_match){ function, NULL, function->address };
 		}
 	}
 	if (!out->list.count && refusal)
-		return error_set(err, -ENOTSUP, "a return probe would break '%s' in %s: %s",
-				 pattern, binary->path, refusal);
+		return error_set(err, -ENOTSUP, "'%s' in %s is not safe to trace: %s", pattern,
+				 binary->path, refusal);
 	if (!out->list.count)
 		return explain_no_match(binary, pattern, err);
 	name_matches(binary->elf, out);

@@ -5,7 +5,8 @@
 
 struct binary_match {
 	const struct elf_function *function;
-	char *name; /* with its parameters, if the binary has overloads */
+	char *name;	  /* with its parameters if it is overloaded, and with an old version */
+	uint64_t address; /* of its code */
 };
 
 struct binary_matches {
@@ -15,7 +16,8 @@ struct binary_matches {
 
 /*
  * The functions that can be traced and whose symbol, name or full name is `pattern`, or else
- * matches it as a glob. Finding none is an error that suggests names.
+ * matches it as a glob. "f" is every version of f, and "f@VERSION" one. Finding none is an error
+ * that suggests names.
  */
 int binary_match(const struct binary *binary, const char *pattern, struct binary_matches *out,
 		 struct error *err);

@@ -1,5 +1,7 @@
 #include "collector/probes/probes.h"
 
+#include "collector/probes/caveats.h"
+#include "collector/probes/ifunc.h"
 #include "collector/probes/traced_function.h"
 #include "common/base/clock.h"
 
@@ -8,8 +10,8 @@ struct probes {
 	struct note_buffer *notes;
 	struct calls_instance calls;
 	ARRAY(struct traced_function) functions;
-	unsigned serial; /* for the next function */
-	bool has_filter; /* with --where, the count of events does not give the count of calls */
+	unsigned serial;     /* for the next function */
+	bool has_odd_events; /* so that the count of events does not give the count of calls */
 };
 
 struct probes *probes_new(const char *instance_name, int64_t buffer_bytes,
@@ -70,6 +72,7 @@ static int start_instance(struct probes *probes, struct error *err)
 static int define_all(struct probes *probes, const struct probe_request *request, struct error *err)
 {
 	AUTO(binary) struct binary *binary = NULL;
+	AUTO(elf_code) struct elf_code *code = NULL;
 	AUTO(binary_matches) struct binary_matches matches = { 0 };
 	int rc = probe_request_check(request, err);
 
@@ -79,6 +82,10 @@ static int define_all(struct probes *probes, const struct probe_request *request
 		rc = binary_check(binary, err);
 	if (rc == 0)
 		rc = binary_match(binary, request->pattern, &matches, err);
+	if (rc == 0) {
+		code = elf_code_new(binary->fd, binary->elf);
+		rc = ifunc_expand(code, &matches, probes->notes, err);
+	}
 	if (rc == 0 && probes->functions.count + matches.list.count > PROBES_MAX_FUNCTIONS) {
 		error_describe(err, false,
 			       "%s matches %zu functions, and at most %d can be traced at once",
@@ -104,16 +111,16 @@ static int define_all(struct probes *probes, const struct probe_request *request
 			"differ from its signature.",
 			request->pattern);
 	ARRAY_EACH(match, matches.list) {
-		const struct function_site site = { binary, object, match, probes->serial };
+		const struct function_place place = { binary, code, object, match, probes->serial };
 
-		if (rc < 0 || is_traced(probes, request->binary, match->function->address))
+		if (rc < 0 || is_traced(probes, request->binary, match->address))
 			continue;
 		probes->serial++;
 
 		struct traced_function *function = ARRAY_PUSH(probes->functions);
 
-		rc = traced_function_define(function, &probes->calls, &site, request, err);
-		probes->has_filter |= function->has_filter;
+		rc = traced_function_define(function, &probes->calls, &place, request, err);
+		probes->has_odd_events |= !function->has_pairs;
 	}
 	return rc;
 }
@@ -132,6 +139,9 @@ int probes_add(struct probes *probes, const struct probe_settings *wanted, struc
 		rc = define_all(probes, &wanted->requests.items[i], err);
 	if (rc == 0 && probes->calls.spaces)
 		calls_instance_scan_maps(&probes->calls);
+	if (rc == 0 && probes->functions.count > before)
+		caveats_warn(probes->functions.items + before, probes->functions.count - before,
+			     probes->notes);
 	/* A reader must know of a function before it meets a call. */
 	journal_add_notes(probes->calls.journal, probes->notes);
 	for (size_t i = before; i < probes->functions.count && rc == 0; i++)
@@ -191,7 +201,7 @@ void probes_tick(struct probes *probes)
 	address_spaces_poll(probes->calls.spaces);
 	if (settings->max_rate)
 		guard_rates(probes, settings->max_rate);
-	if (!settings->max_calls || probes->has_filter ||
+	if (!settings->max_calls || probes->has_odd_events ||
 	    instance_count(probes->calls.instance).events / 2 <= settings->max_calls)
 		return;
 	note_buffer_warn(probes->notes,

@@ -6,17 +6,21 @@
 #include "collector/probes/rate_guard.h"
 #include "collector/probes/request.h"
 #include "collector/tracefs/uprobe.h"
+#include "common/symbols/elf_code.h"
 
 struct traced_function {
-	char *binary, *name, *symbol;
+	char *binary, *pattern, *name, *symbol;
 	uint64_t address;
-	bool has_filter; /* it has a --where condition */
+	bool has_pairs; /* each call gives two events, and nothing else gives any */
+	bool is_go;
+	bool is_unreadable, has_unseen_exit; /* as in struct return_sites */
 	struct uprobe uprobe;
 	struct rate_guard guard;
 };
 
-struct function_site {
+struct function_place {
 	const struct binary *binary;
+	const struct elf_code *code;
 	int object; /* the binary's number, from objects_add_probed() */
 	const struct binary_match *match;
 	unsigned serial; /* unique in the recording */
@@ -24,7 +28,7 @@ struct function_site {
 
 /* Defines the probes, disabled. Clean the function up even after a failure. */
 int traced_function_define(struct traced_function *function, struct calls_instance *calls,
-			   const struct function_site *site, const struct probe_request *request,
+			   const struct function_place *place, const struct probe_request *request,
 			   struct error *err);
 /* Frees the memory only. The watchdog removes the definitions from the kernel. */
 void traced_function_cleanup(struct traced_function *function);
@@ -33,6 +37,6 @@ int traced_function_enable(struct traced_function *function, struct calls_instan
 			   struct error *err);
 void traced_function_disable(struct traced_function *function, struct calls_instance *calls);
 
-/* Whether the request matches its name, with or without parameters, or its symbol. */
+/* Whether the request is the one that added it, or matches its symbol or any form of its name. */
 bool traced_function_matches(const struct traced_function *function,
 			     const struct probe_request *request);

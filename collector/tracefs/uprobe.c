@@ -16,30 +16,33 @@ static int read_format(const char *group, struct uprobe_event *event, struct err
 	return 0;
 }
 
-static int define_event(struct uprobe *uprobe, enum uprobe_side side,
-			const struct uprobe_site *site, const struct signature *signature,
+/* The first point makes the event, and the kernel adds later ones to it. */
+static int define_point(const struct uprobe *uprobe, enum uprobe_side side, int fd,
+			const struct uprobe_point *point, const struct signature *signature,
 			struct error *err)
 {
 	/* The kernel splits a definition at spaces, which the binary's own path may hold. */
-	AUTO(mem) char *path = mem_printf("/proc/self/fd/%d", site->fd);
+	AUTO(mem) char *path = mem_printf("/proc/self/fd/%d", fd);
 	AUTO(buffer) struct buffer fetches = { 0 };
-	struct uprobe_event *event = &uprobe->events[side];
+	bool is_return_probe = side == UPROBE_RETURN && !point->roles;
 
-	event->name = uprobe_event_name(uprobe->group, side, site->symbol, site->serial);
-	uprobe_add_fetches(&fetches, side, signature);
+	uprobe_add_fetches(&fetches, side, point, signature);
 
 	struct tracefs_dynevent *definition =
-		(side == UPROBE_ENTRY ? tracefs_uprobe_alloc : tracefs_uretprobe_alloc)(
-			uprobe->group, event->name, path, site->offset, buffer_text(&fetches));
+		(is_return_probe ? tracefs_uretprobe_alloc : tracefs_uprobe_alloc)(
+			uprobe->group, uprobe->events[side].name, path, point->offset,
+			buffer_text(&fetches));
 	int rc = definition && tracefs_dynevent_create(definition) == 0
 			 ? 0
 			 : error_errno(err, "the kernel refused the probe");
 
 	tracefs_dynevent_free(definition);
-	return rc < 0 ? rc : read_format(uprobe->group, event, err);
+	if (rc == -EINVAL && point->roles)
+		return error_remedy(err, rc, "probes on return instructions need Linux 5.4");
+	return rc;
 }
 
-int uprobe_define(struct uprobe *uprobe, const char *group, const struct uprobe_site *site,
+int uprobe_define(struct uprobe *uprobe, const char *group, const struct uprobe_function *function,
 		  const struct signature *signature, struct error *err)
 {
 	*uprobe = (struct uprobe){ .group = mem_string(group) };
@@ -47,9 +50,21 @@ int uprobe_define(struct uprobe *uprobe, const char *group, const struct uprobe_
 		error_describe(err, false, "this kernel has no uprobes");
 		return error_remedy(err, -ENOTSUP, "use one built with CONFIG_UPROBE_EVENTS");
 	}
-	int rc = define_event(uprobe, UPROBE_ENTRY, site, signature, err);
+	for (size_t side = 0; side < UPROBE_SIDES; side++)
+		uprobe->events[side].name =
+			uprobe_event_name(group, side, function->symbol, function->serial);
 
-	return rc < 0 ? rc : define_event(uprobe, UPROBE_RETURN, site, signature, err);
+	int rc = define_point(uprobe, UPROBE_ENTRY, function->fd, &function->entry, signature, err);
+
+	if (rc == 0 && !function->sites.count)
+		rc = define_point(uprobe, UPROBE_RETURN, function->fd, &function->entry, signature,
+				  err);
+	for (size_t i = 0; i < function->sites.count && rc == 0; i++)
+		rc = define_point(uprobe, UPROBE_RETURN, function->fd, &function->sites.items[i],
+				  signature, err);
+	for (size_t side = 0; side < UPROBE_SIDES && rc == 0; side++)
+		rc = read_format(group, &uprobe->events[side], err);
+	return rc;
 }
 
 void uprobe_cleanup(struct uprobe *uprobe)
@@ -87,13 +102,21 @@ char *uprobe_read_profile(void)
 	return tracefs_instance_file_read(NULL, "uprobe_profile", NULL);
 }
 
-/* A line is "  PATH NAME HITS". */
+/* A line is "  PATH NAME HITS", and each site has one. */
 int64_t uprobe_hits(const struct uprobe *uprobe, const char *profile)
 {
-	AUTO(mem) char *word = mem_printf(" %s ", uprobe->events[UPROBE_ENTRY].name);
-	const char *found = strstr(profile, word);
+	int64_t most = 0;
 
-	return found ? strtoll(found + strlen(word), NULL, 10) : 0;
+	for (size_t side = 0; side < UPROBE_SIDES; side++) {
+		AUTO(mem) char *word = mem_printf(" %s ", uprobe->events[side].name);
+
+		for (const char *at = profile; (at = strstr(at, word)); at++) {
+			int64_t hits = strtoll(at + strlen(word), NULL, 10);
+
+			most = MAX(most, hits);
+		}
+	}
+	return most;
 }
 
 int uprobe_remove_group(const char *group, struct error *err)

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "collector/tracefs/uprobe_definition.h"
+#include "common/base/array.h"
 #include "common/base/error.h"
 
 struct tracefs_instance;
@@ -21,15 +22,16 @@ struct uprobe {
 	} events[UPROBE_SIDES];
 };
 
-struct uprobe_site {
+struct uprobe_function {
 	int fd; /* the binary */
-	uint64_t offset;
 	const char *symbol;
 	unsigned serial; /* tells apart the functions of one group */
+	struct uprobe_point entry;
+	ARRAY(struct uprobe_point) sites; /* of the return event; with none, it is a return probe */
 };
 
 /* Defines both events, turned off. They stay defined until uprobe_remove_group(). */
-int uprobe_define(struct uprobe *uprobe, const char *group, const struct uprobe_site *site,
+int uprobe_define(struct uprobe *uprobe, const char *group, const struct uprobe_function *function,
 		  const struct signature *signature, struct error *err);
 void uprobe_cleanup(struct uprobe *uprobe);
 
@@ -41,7 +43,7 @@ int uprobe_set_enabled(struct uprobe *uprobe, struct tracefs_instance *instance,
 
 /* The text of uprobe_profile, which the caller frees, or NULL. */
 char *uprobe_read_profile(void);
-/* How often any process has entered the function while it was probed, stored or not. */
+/* How often any process has hit the busiest of the function's probes, stored or not. */
 int64_t uprobe_hits(const struct uprobe *uprobe, const char *profile);
 
 /* Deletes the group's definitions. No instance may have them turned on. */

@@ -5,21 +5,32 @@
 
 #include "common/base/cleanup.h"
 #include "common/base/mem.h"
+#include "common/tracefile/probe_note.h"
 
 /* The kernel takes names of up to 63 bytes. */
 #define MAX_NAME_PART 32
 
-/* Where a calling convention has the return address and the integer arguments, on entry. */
+/* Where the integer arguments are on entry, by C's calling convention and by Go's. */
 static const struct convention {
-	const char *return_address;
-	const char *args[SIGNATURE_MAX_ARGS];
+	const char *return_address, *result, *goroutine;
+	const char *args[SIGNATURE_MAX_ARGS], *go_args[SIGNATURE_MAX_ARGS];
 	uint32_t popped;
-} convention =
+} convention = {
 #ifdef __aarch64__
-	{ "%lr", { "%x0", "%x1", "%x2", "%x3", "%x4", "%x5", "%x6", "%x7" }, 0 };
+	.return_address = "%lr",
+	.result = "%x0",
+	.goroutine = "%x28",
+	.args = { "%x0", "%x1", "%x2", "%x3", "%x4", "%x5", "%x6", "%x7" },
+	.go_args = { "%x0", "%x1", "%x2", "%x3", "%x4", "%x5", "%x6", "%x7" },
 #else
-	{ "$stack0", { "%di", "%si", "%dx", "%cx", "%r8", "%r9", "$stack1", "$stack2" }, 8 };
+	.return_address = "$stack0",
+	.result = "%ax",
+	.goroutine = "%r14",
+	.args = { "%di", "%si", "%dx", "%cx", "%r8", "%r9", "$stack1", "$stack2" },
+	.go_args = { "%ax", "%bx", "%cx", "%di", "%si", "%r8", "%r9", "%r10" },
+	.popped = 8,
 #endif
+};
 
 uint32_t uprobe_popped_bytes(void)
 {
@@ -76,18 +87,35 @@ static void add_fetch(struct buffer *out, const char *name, const char *place, e
 		buffer_printf(out, " %s=%s:%s", name, place, kernel_types[type]);
 }
 
-void uprobe_add_fetches(struct buffer *out, enum uprobe_side side,
+static void add_return_fetches(struct buffer *out, const struct uprobe_point *point,
+			       enum value_type result)
+{
+	if (!point->roles) {
+		add_fetch(out, "result", "$retval", result);
+		return;
+	}
+	buffer_printf(out, " site=\\%u:u8 to=\\0x%" PRIx64 ":x64", point->roles, point->target);
+	/* An event's sites must have the same fields, but must not read what is no result. */
+	add_fetch(out, "result", point->roles & SITE_RETURN ? convention.result : "\\0", result);
+}
+
+void uprobe_add_fetches(struct buffer *out, enum uprobe_side side, const struct uprobe_point *point,
 			const struct signature *signature)
 {
 	buffer_add_text(out, "sp=%sp:x64");
+	/* A goroutine's record begins with the bounds of its stack, which cgo relies on. */
+	if (point->is_go)
+		buffer_printf(out, " goroutine=%s:x64 stack_top=+8(%s):x64", convention.goroutine,
+			      convention.goroutine);
 	if (side == UPROBE_RETURN) {
-		add_fetch(out, "result", "$retval", signature->result);
+		add_return_fetches(out, point, signature->result);
 		return;
 	}
 	add_fetch(out, "from", convention.return_address, VALUE_PTR);
 	for (size_t i = 0; i < signature->arg_count; i++) {
 		AUTO(mem) char *name = mem_printf("arg%zu", i + 1);
 
-		add_fetch(out, name, convention.args[i], signature->args[i]);
+		add_fetch(out, name, (point->is_go ? convention.go_args : convention.args)[i],
+			  signature->args[i]);
 	}
 }

@@ -5,6 +5,7 @@
  */
 #include "common/symbols/debug_file.h"
 
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <sys/stat.h>
 
@@ -89,12 +90,33 @@ static int find_locally(Dwfl_Module *module, void **context, const char *name, D
 	return fd >= 0 ? fd : find_by_link(*context, link, crc, found_path);
 }
 
+/* A deleted file has no path, but its build id still leads to its debug file. */
+static char *path_of(int fd)
+{
+	AUTO(mem) char *fd_path = mem_printf("/proc/self/fd/%d", fd);
+	char *real_path = realpath(fd_path, NULL);
+
+	return real_path ? real_path : MOVE(fd_path);
+}
+
+int debug_file_open_linked(Elf *elf, int fd)
+{
+	AUTO(mem) char *path = path_of(fd), *found_path = NULL;
+	GElf_Word crc = 0;
+	const char *link = dwelf_elf_gnu_debuglink(elf, &crc);
+	struct stat status;
+
+	if (fstat(fd, &status) < 0)
+		return -1;
+	return find_by_link(&(struct stripped_file){ elf, path, status.st_uid }, link, crc,
+			    &found_path);
+}
+
 void debug_file_visit_symbols(Elf *elf, int fd, debug_symbol_visitor *visit, void *context)
 {
 	static const Dwfl_Callbacks callbacks = { .find_elf = share_elf,
 						  .find_debuginfo = find_locally };
-	AUTO(mem) char *fd_path = mem_printf("/proc/self/fd/%d", fd);
-	AUTO(mem) char *real_path = realpath(fd_path, NULL);
+	AUTO(mem) char *path = path_of(fd);
 	AUTO(dwfl_session) Dwfl *session = dwfl_begin(&callbacks);
 	Dwfl_Module *module = add_module(session);
 	struct stat status;
@@ -103,8 +125,7 @@ void debug_file_visit_symbols(Elf *elf, int fd, debug_symbol_visitor *visit, voi
 	if (!module || fstat(fd, &status) < 0)
 		return;
 
-	/* A deleted file has no path, but its build id still leads to its debug file. */
-	struct stripped_file file = { elf, real_path ? real_path : fd_path, status.st_uid };
+	struct stripped_file file = { elf, path, status.st_uid };
 
 	dwfl_module_info(module, &module_context, NULL, NULL, NULL, NULL, NULL, NULL);
 	*module_context = &file;

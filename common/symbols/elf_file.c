@@ -5,6 +5,7 @@
 
 #include "common/base/slice.h"
 #include "common/symbols/debug_file.h"
+#include "common/symbols/elf_traits.h"
 
 #if defined(__x86_64__)
 #define NATIVE_MACHINE EM_X86_64
@@ -13,6 +14,10 @@
 #else
 #define NATIVE_MACHINE EM_NONE
 #endif
+
+/* The parts of an entry of .gnu.version. */
+#define VERSION_INDEX 0x7fff
+#define VERSION_HIDDEN 0x8000
 
 static void libelf_cleanup(Elf **elf)
 {
@@ -32,49 +37,117 @@ char *elf_function_full_name(const struct elf_function *function)
 	return demangle(function->symbol, DMGL_PARAMS);
 }
 
-static bool is_unwinder(const char *symbol)
+bool elf_function_is_go(const struct elf_file *file, const struct elf_function *function)
 {
-	return slice_starts_with(slice_of(symbol), "__cxa_throw") ||
-	       slice_starts_with(slice_of(symbol), "_Unwind_Resume") ||
-	       slice_starts_with(slice_of(symbol), "__gxx_personality");
+	return function->address >= file->go_start && function->address < file->go_end &&
+	       strchr(function->symbol, '.');
 }
 
+/* `name` is "f", "f@@VERSION" for the version that a linker takes today, or "f@VERSION". */
 static void add_symbol(void *context, const char *name, const GElf_Sym *symbol)
 {
 	struct elf_file *file = context;
+	int type = GELF_ST_TYPE(symbol->st_info);
 
 	if (!name || !*name)
 		return;
-	file->unwinds |= is_unwinder(name);
-	/* An IFUNC's address is that of its resolver, which no caller ever reaches. */
-	if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF)
+
+	/* A Go name may hold a module's version. */
+	const char *at = file->is_go ? name + strlen(name) : strchrnul(name + 1, '@');
+	AUTO(mem) char *bare = mem_copy(name, at - name);
+
+	elf_traits_note_symbol(file, bare, symbol->st_value);
+	if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol->st_shndx == SHN_UNDEF)
 		return;
 	*ARRAY_PUSH(file->functions) = (struct elf_function){
 		.address = symbol->st_value,
 		.size = symbol->st_size,
-		.symbol = mem_copy(name, strcspn(name + 1, "@") + 1),
+		.symbol = MOVE(bare),
+		.version = *at ? mem_string(at + strspn(at, "@")) : NULL,
 		.is_global = GELF_ST_BIND(symbol->st_info) != STB_LOCAL,
+		.is_old_version = *at && at[1] != '@',
+		.is_indirect = type == STT_GNU_IFUNC,
 	};
 }
 
-/* libdwfl would give only one of the two tables, and a partly stripped file needs both. */
-static void read_symbols(struct elf_file *file, Elf *elf, Elf_Scn *section, size_t strings)
+static Elf_Data *find_data(Elf *elf, GElf_Word type, GElf_Shdr *header)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
-	GElf_Sym symbol;
-
-	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
-		add_symbol(file, elf_strptr(elf, strings, symbol.st_name), &symbol);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, header) && header->sh_type == type)
+			return elf_getdata(section, NULL);
+	return NULL;
 }
 
-static void read_dynamic(struct elf_file *file, Elf_Scn *section)
+/* NULL unless the file defines a version with that index. */
+static const char *version_name(Elf *elf, Elf_Data *definitions, size_t strings, unsigned index)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Verdef version = { .vd_next = 1 };
+	GElf_Verdaux name;
+
+	for (uint64_t at = 0;
+	     version.vd_next && at <= INT32_MAX && gelf_getverdef(definitions, (int)at, &version);
+	     at += version.vd_next)
+		if (version.vd_ndx == index && !(version.vd_flags & VER_FLG_BASE) &&
+		    gelf_getverdaux(definitions, (int)(at + version.vd_aux), &name))
+			return elf_strptr(elf, strings, name.vda_name);
+	return NULL;
+}
+
+/* libdwfl would give only one of the two tables, and a partly stripped file needs both. */
+static void read_symbols(struct elf_file *file, Elf *elf, GElf_Word type)
+{
+	GElf_Shdr header = { 0 }, other;
+	Elf_Data *data = find_data(elf, type, &header);
+	Elf_Data *versions = type == SHT_DYNSYM ? find_data(elf, SHT_GNU_versym, &other) : NULL;
+	Elf_Data *definitions = find_data(elf, SHT_GNU_verdef, &other);
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+		GElf_Versym entry = 0;
+
+		gelf_getversym(versions, i, &entry);
+
+		const char *version = entry ? version_name(elf, definitions, header.sh_link,
+							   entry & VERSION_INDEX)
+					    : NULL;
+		AUTO(mem)
+		char *versioned = name && version
+					  ? mem_printf("%s%s%s", name,
+						       entry & VERSION_HIDDEN ? "@" : "@@", version)
+					  : NULL;
+
+		add_symbol(file, versioned ? versioned : name, &symbol);
+	}
+}
+
+/* strip --discard-all leaves a symbol table, but no static function in it. */
+static void read_discarded_symbols(struct elf_file *file, Elf *elf, int fd)
+{
+	ARRAY_EACH(function, file->functions)
+		if (!function->is_global)
+			return;
+
+	AUTO(fd) int debug_fd = debug_file_open_linked(elf, fd);
+	AUTO(libelf) Elf *debug = debug_fd < 0 ? NULL : elf_begin(debug_fd, ELF_C_READ, NULL);
+
+	if (debug)
+		read_symbols(file, debug, SHT_SYMTAB);
+}
+
+static void read_dynamic(struct elf_file *file, Elf *elf)
+{
+	GElf_Shdr header = { 0 };
+	Elf_Data *data = find_data(elf, SHT_DYNAMIC, &header);
 	GElf_Dyn entry;
 
-	for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
+	for (int i = 0; gelf_getdyn(data, i, &entry); i++) {
 		if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE))
 			file->is_library = false;
+		if (entry.d_tag == DT_NEEDED)
+			elf_traits_note_library(file,
+						elf_strptr(elf, header.sh_link, entry.d_un.d_val));
+	}
 }
 
 static void read_sections(struct elf_file *file, Elf *elf)
@@ -90,12 +163,8 @@ static void read_sections(struct elf_file *file, Elf *elf)
 
 		if (header.sh_type == SHT_SYMTAB)
 			file->is_stripped = false;
-		if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
-			read_symbols(file, elf, section, header.sh_link);
-		else if (header.sh_type == SHT_DYNAMIC)
-			read_dynamic(file, section);
-		else if (slice_equals(name, ".go.buildinfo") || slice_equals(name, ".gopclntab") ||
-			 slice_equals(name, ".note.go.buildid"))
+		if (slice_equals(name, ".go.buildinfo") || slice_equals(name, ".gopclntab") ||
+		    slice_equals(name, ".note.go.buildid"))
 			file->is_go = true;
 	}
 }
@@ -123,7 +192,22 @@ static int compare_functions(const void *left, const void *right)
 		return a->is_global ? -1 : 1;
 	if (a_underscores != b_underscores)
 		return COMPARE(a_underscores, b_underscores);
-	return strcmp(a->symbol, b->symbol);
+	if (strcmp(a->symbol, b->symbol) != 0)
+		return strcmp(a->symbol, b->symbol);
+	if (!a->version || !b->version)
+		return COMPARE(!a->version, !b->version);
+	return a->is_old_version != b->is_old_version
+		       ? COMPARE(a->is_old_version, b->is_old_version)
+		       : strcmp(a->version, b->version);
+}
+
+/* Only one of the tables may give a symbol's version. */
+static bool repeats(const struct elf_function *function, const struct elf_function *before)
+{
+	return function->address == before->address &&
+	       strcmp(function->symbol, before->symbol) == 0 &&
+	       (!function->version ||
+		(before->version && strcmp(function->version, before->version) == 0));
 }
 
 /* An exported function is in both symbol tables; one that the linker dropped has no code. */
@@ -135,7 +219,8 @@ static void tidy_functions(struct elf_file *file)
 	ARRAY_SORT(file->functions, compare_functions);
 	ARRAY_EACH(function, file->functions) {
 		if (!elf_file_offset(file, function->address, &offset) || !function->address ||
-		    (kept && compare_functions(&file->functions.items[kept - 1], function) == 0)) {
+		    (kept && repeats(function, &file->functions.items[kept - 1]))) {
+			free(function->version);
 			free(function->symbol);
 			continue;
 		}
@@ -167,8 +252,13 @@ int elf_file_read(int fd, const char *path, struct elf_file **out, struct error 
 	file->is_stripped = true;
 	read_segments(file, elf);
 	read_sections(file, elf);
+	read_dynamic(file, elf);
+	read_symbols(file, elf, SHT_SYMTAB);
+	read_symbols(file, elf, SHT_DYNSYM);
 	if (file->is_stripped)
 		debug_file_visit_symbols(elf, fd, add_symbol, file);
+	else
+		read_discarded_symbols(file, elf, fd);
 	tidy_functions(file);
 	*out = MOVE(file);
 	return 0;
@@ -181,6 +271,7 @@ void elf_file_free(struct elf_file *file)
 	ARRAY_EACH(function, file->functions) {
 		free(function->symbol);
 		free(function->name);
+		free(function->version);
 	}
 	free(file->functions.items);
 	free(file->code.items);

@@ -14,7 +14,10 @@ struct elf_function {
 	uint64_t size;	  /* 0 if not known */
 	char *symbol;	  /* as the linker spells it, with no version */
 	char *name;	  /* demangled, with no parameters and no Rust hash */
+	char *version;	  /* or NULL */
 	bool is_global;
+	bool is_old_version; /* only programs that were linked long ago call it */
+	bool is_indirect;    /* an IFUNC: the address is a resolver's, which chooses the code */
 };
 
 struct elf_segment {
@@ -26,11 +29,15 @@ struct elf_file {
 	ARRAY(struct elf_function) functions;
 	ARRAY(struct elf_segment) code;
 	uint64_t entry;
-	bool is_native;	 /* 64-bit, and for the kind of CPU that percept was built for */
-	bool is_library; /* other files' code may call it */
+	uint64_t go_start, go_end; /* the code that Go's linker laid out */
+	bool is_native;		   /* 64-bit, and for the kind of CPU that percept was built for */
+	bool is_library;	   /* other files' code may call it */
 	bool is_stripped;
 	bool is_go;
-	bool unwinds; /* it throws or catches exceptions, or panics */
+	bool has_go_registers; /* its Go code keeps arguments and the goroutine in registers */
+	bool loads_libraries;  /* other than the C library */
+	bool handles_stacks;   /* it unwinds or switches them, as exceptions and coroutines do */
+	bool uses_longjmp;
 };
 
 /* Borrows `fd` for the call. `path` is for messages. */
@@ -40,6 +47,9 @@ DEFINE_AUTO(elf_file)
 
 /* The demangled name with its parameters, which tells overloads apart. The caller frees it. */
 char *elf_function_full_name(const struct elf_function *function);
+
+/* Whether the Go compiler made it. A Go program may hold C and assembly too. */
+bool elf_function_is_go(const struct elf_file *file, const struct elf_function *function);
 
 /* Where the code at `address` is in the file. False if there is no code there. */
 bool elf_file_offset(const struct elf_file *file, uint64_t address, uint64_t *offset);

@@ -27,6 +27,7 @@ struct note probe_note_pack(const struct probe_note *probe, struct buffer *bytes
 	buffer_truncate(bytes, 0);
 	switch (probe->kind) {
 	case PROBE_NOTE_FUNCTION:
+	case PROBE_NOTE_FUNCTION_WITH_SITES:
 		note.values[note.value_count++] = probe->function.entry_id;
 		note.values[note.value_count++] = probe->function.return_id;
 		note.values[note.value_count++] = (int64_t)probe->function.address;
@@ -80,6 +81,7 @@ bool probe_note_unpack(const struct note *note, struct probe_note *out)
 	*out = (struct probe_note){ .kind = note->values[0], .object = note->values[1] };
 	switch (out->kind) {
 	case PROBE_NOTE_FUNCTION:
+	case PROBE_NOTE_FUNCTION_WITH_SITES:
 		return unpack_function(note, out);
 	case PROBE_NOTE_SYMBOLS:
 		out->symbols = note->bytes;

@@ -6,6 +6,11 @@
  * (the return address) and `arg1`...; the return has `result`. A str has its address beside it,
  * as `arg1_at` or `result_at`.
  *
+ * The return event is the kernel's return probe, or else ordinary probes at several *sites*. It
+ * then also has `site`, the roles of the one that was hit, and `to`, the target of a jump. In Go
+ * both events have `goroutine` and `stack_top`, since a goroutine changes threads and its stack
+ * moves.
+ *
  * An object is an ELF file, numbered from 0. Its bias in a process is what the loader added to its
  * addresses. Each entry gives the probed object's bias, as `__probe_ip` less the function's
  * address, so that bias can stand for an address space and no note needs a pid.
@@ -22,6 +27,17 @@ enum probe_note_kind {
 	PROBE_NOTE_SYMBOLS = 2,
 	PROBE_NOTE_MAPPING = 3,
 	PROBE_NOTE_LIMIT = 4,
+	/* Laid out as a function. A reader that knows no sites would take each for a return. */
+	PROBE_NOTE_FUNCTION_WITH_SITES = 5,
+};
+
+/* A site may have several roles, which take effect in this order. */
+enum site_role {
+	/* The start of a function that this one jumps to; with a condition, its own start too. */
+	SITE_ARRIVAL = 1,
+	SITE_STAY = 2, /* after a conditional jump, which was not taken */
+	SITE_JUMP = 4, /* to an arrival, or to its own start */
+	SITE_RETURN = 8,
 };
 
 struct probe_note {

@@ -30,7 +30,7 @@ CREATE VIEW call (
 	waker_utid, -- Who did, for the source `task`.
 	site, -- Where that wait was. Needs `--profile stacks`.
 	is_span, -- 1 for a span that the program wrote.
-	is_recursive -- 1 within another call of the same function. Statistics leave these out.
+	is_recursive -- 1 within another call of the same function, unless only this one returned. Statistics leave these out.
 ) AS
 SELECT id, parent_id, ts, dur, utid, function, caller, depth, args, result, running_ns, runnable_ns,
 	blocked_ns, unknown_ns, blocked_on, waker_utid,

@@ -69,6 +69,25 @@ with_system_folder() {
 	equal "$(listed by-id)" main
 }
 
+@test "the compressed symbols in .gnu_debugdata are read" {
+	stripped app hidden
+	objcopy --strip-all --keep-symbol=hidden app.debug mini
+	xz mini
+	objcopy --add-section .gnu_debugdata=mini.xz app
+	equal "$(listed app)" 'hidden main'
+	linked both other
+	objcopy --add-section .gnu_debugdata=mini.xz both
+	equal "$(listed both)" 'main other'
+}
+
+@test "a debug link is followed from a program that kept some of its symbols" {
+	stripped app hidden
+	cc -g -O0 "-Wl,--build-id=0x$BUILD_ID" -rdynamic -o app source.c
+	objcopy --discard-all --strip-debug --add-gnu-debuglink=app.debug app
+	lacks "$(readelf --symbols app)" hidden
+	equal "$(listed app)" 'hidden main'
+}
+
 @test "no debuginfod server is asked, even by a user who has named one" {
 	stripped bare hidden
 	linked app hidden

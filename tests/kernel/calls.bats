@@ -29,7 +29,7 @@ load kernel
 	equal "$(query a.dat 'SELECT dur IS NOT NULL, depth FROM call ORDER BY id' | xargs)" '0,0 0,1 1,0'
 }
 
-@test "C++ names are demangled, in a shared library too, with a warning about exceptions" {
+@test "C++ names are demangled, in a shared library too" {
 	command -v g++ >/dev/null || skip_unless_ci 'there is no g++'
 	echo 'namespace shop { int price(int n) { if (n < 0) throw n; return 3 * n; } }' >shop.cc
 	echo 'namespace shop { int price(int); } int main(int n, char **) { try { return shop::price(n < 2 ? 0 : -1); } catch (int) {} }' >main.cc
@@ -38,10 +38,7 @@ load kernel
 	contains "$(percept calls --list libshop.so)" shop::price
 	record --func 'libshop.so:shop::pri*' -- ./main
 	equal "$(query a.dat 'SELECT function, caller, dur > 0 FROM call')" shop::price,main,1
-	contains "$(cat summary.txt)" 'exception'
-	./main throw
-	run ours run -o a.dat --func 'libshop.so:shop::price' -- ./main throw
-	[[ $status = 0 || $status = 134 ]]
+	record --func 'libshop.so:shop::price' -- ./main throw
 	equal "$(query a.dat 'SELECT function, dur FROM call')" shop::price,
 }
 

@@ -3,13 +3,17 @@
  *	callee outliers     5,000 calls of handle(); 1000 computes, 2000 sleeps, 3000 is preempted
  *	callee recursion    two threads call fib(10)
  *	callee steady N US  N calls of handle(), US apart
+ *	callee sandboxed N  N calls of handle(), under a seccomp filter that forbids uretprobe()
  *	callee jump         leaps out of two calls with longjmp(), and then makes one more
  */
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,6 +83,24 @@ TRACED static void serve(void)
 	}
 }
 
+static void forbid_uretprobe(void)
+{
+	enum {
+		URETPROBE = 335
+	};
+	struct sock_filter filter[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, URETPROBE, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	const struct sock_fprog program = { sizeof(filter) / sizeof(*filter), filter };
+
+	must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+		     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0,
+	     "seccomp");
+}
+
 int main(int argc, char **argv)
 {
 	pthread_t other;
@@ -86,6 +108,8 @@ int main(int argc, char **argv)
 	jmp_buf target;
 
 	must(argc > 1, "usage");
+	if (strcmp(argv[1], "sandboxed") == 0)
+		forbid_uretprobe();
 	if (strcmp(argv[1], "outliers") == 0) {
 		serve();
 	} else if (strcmp(argv[1], "recursion") == 0) {

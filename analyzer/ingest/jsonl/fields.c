@@ -81,6 +81,7 @@ static const struct field timeless[] = { { 0 } };
 		INT("error", block.error, ZERO), NAME("operation", block.operation) }
 #define CALL TEXT("function", call.function), \
 	     NUMBER("stack_pointer", call.stack_pointer, INT64_MIN, INT64_MAX, .nullable = true), \
+	     NUMBER("goroutine", call.goroutine, INT64_MIN, INT64_MAX, .nullable = true), \
 	     BOOL("span", call.is_span, ZERO)
 #define COUNTED { TEXT("name", count.name, REQUIRED), COUNT("count", count.count, .fallback = 1) }
 
@@ -148,7 +149,8 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 		{ CALL, TEXT("caller", call.caller), TEXT("args", call.values),
 		  BOOL("tail_call", call.is_tail_call, ZERO) } },
 	[EVENT_CALL_EXIT] = { "call_exit", NULL, on_cpu,
-		{ CALL, TEXT("result", call.values), BOOL("rejected", call.is_rejected, ZERO) } },
+		{ CALL, TEXT("result", call.values), BOOL("rejected", call.is_rejected, ZERO),
+		  BOOL("unfinished", call.is_unfinished, .nullable = true) } },
 	[EVENT_TASK] = { "task", NULL, about_task, {
 		ID("tid", task.tid, REQUIRED),
 		ID("pid", task.pid, UNKNOWN),

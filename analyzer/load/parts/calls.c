@@ -4,12 +4,14 @@
 #include "analyzer/load/load_part.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
+#include "common/base/embedded.h"
 
 struct call_writer {
 	struct load *load;
 	struct calls *calls;
 	struct rows *rows;
 	int64_t id_base;
+	bool has_unfinished;
 };
 
 static struct slice or_null(struct slice text)
@@ -19,9 +21,10 @@ static struct slice or_null(struct slice text)
 
 static void write_call(void *context, const struct call *call)
 {
-	const struct call_writer *writer = context;
+	struct call_writer *writer = context;
 	struct rows *rows = writer->rows;
 
+	writer->has_unfinished |= call->dur == EVENT_UNKNOWN;
 	rows_integer(rows, writer->id_base + call->id);
 	rows_integer(rows, load_recording_id(writer->load));
 	rows_integer_if(rows, call->parent_id, writer->id_base + call->parent_id);
@@ -62,15 +65,22 @@ static void take(void *state, struct load *load, const struct event *event)
 	    (!utid || model->processes.items[model_upid(model, utid)].role == SCOPE_SELF))
 		return;
 	if (load_is_recording(load))
-		calls_feed(writer->calls, event, load_stored_utid(load, utid));
+		calls_feed(writer->calls, event, load_stored_utid(load, utid),
+			   model_upid(model, utid));
 }
 
-static int finish(void *state, struct load *load UNUSED, struct error *err)
+static int finish(void *state, struct load *load, struct error *err)
 {
 	const struct call_writer *writer = state;
 
 	calls_finish(writer->calls);
-	return rows_finish(writer->rows, err);
+
+	int rc = rows_finish(writer->rows, err);
+
+	if (rc < 0 || !writer->has_unfinished)
+		return rc;
+	return query_run_for(load_store(load), load_recording_id(load),
+			     embedded_text("schema/queries/call_recursion.sql"), err);
 }
 
 static void cleanup(void *state)

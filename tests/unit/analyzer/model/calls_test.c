@@ -57,14 +57,14 @@ static void enters(struct tale *tale, int64_t ts, int32_t tid, const char *name,
 {
 	struct event event = call_event(EVENT_CALL_ENTER, ts, tid, name, sp);
 
-	calls_feed(tale->calls, &event, 0);
+	calls_feed(tale->calls, &event, 0, 0);
 }
 
 static void returns(struct tale *tale, int64_t ts, int32_t tid, const char *name, uint64_t sp)
 {
 	struct event event = call_event(EVENT_CALL_EXIT, ts, tid, name, sp);
 
-	calls_feed(tale->calls, &event, 0);
+	calls_feed(tale->calls, &event, 0, 0);
 }
 
 static void threads_never_end_each_others_calls(void)
@@ -124,10 +124,49 @@ static void a_tail_call_is_inside_its_caller(void)
 	begin(&tale);
 	enters(&tale, 1, ALICE, "f", 900);
 	jump.call.is_tail_call = true;
-	calls_feed(tale.calls, &jump, 0);
+	calls_feed(tale.calls, &jump, 0, 0);
 	returns(&tale, 5, ALICE, "g", 900);
 	returns(&tale, 6, ALICE, "f", 900);
 	expect(&tale, "g@2+3/1 f@1+5/0 ");
+}
+
+static void a_tail_call_ends_with_its_caller_though_its_return_comes_second(void)
+{
+	struct event jump = call_event(EVENT_CALL_ENTER, 2, ALICE, "g", 900);
+	struct tale tale;
+
+	begin(&tale);
+	enters(&tale, 1, ALICE, "f", 900);
+	jump.call.is_tail_call = true;
+	calls_feed(tale.calls, &jump, 0, 0);
+	returns(&tale, 5, ALICE, "f", 900);
+	returns(&tale, 6, ALICE, "g", 900);
+	expect(&tale, "f@1+4/0 g@2+3/1 ");
+}
+
+static void a_goroutines_call_ends_on_any_thread_of_its_own_process(void)
+{
+	const struct {
+		enum event_type type;
+		int32_t tid;
+		uint64_t goroutine;
+		uint32_t process;
+	} steps[] = {
+		{ EVENT_CALL_ENTER, ALICE, 0xc000001000, 1 },
+		{ EVENT_CALL_ENTER, ALICE, 0xc000002000, 1 },
+		{ EVENT_CALL_EXIT, 99, 0xc000001000, 2 },
+		{ EVENT_CALL_EXIT, BOB, 0xc000001000, 1 },
+	};
+	struct tale tale;
+
+	begin(&tale);
+	for (size_t i = 0; i < LENGTH_OF(steps); i++) {
+		struct event event = call_event(steps[i].type, (int64_t)i, steps[i].tid, "f", -96);
+
+		event.call.goroutine = steps[i].goroutine;
+		calls_feed(tale.calls, &event, 0, steps[i].process);
+	}
+	expect(&tale, "f@0+3/0 f@1+?/0 ");
 }
 
 static void a_span_may_outlive_the_call_that_began_it(void)
@@ -155,7 +194,7 @@ static void no_call_is_paired_across_a_loss_or_a_reused_tid(void)
 
 		begin(&tale);
 		enters(&tale, 1, ALICE, "f", 900);
-		calls_feed(tale.calls, &breaks[i], 0);
+		calls_feed(tale.calls, &breaks[i], 0, 0);
 		returns(&tale, 6, ALICE, "f", 900);
 		expect(&tale, "f@1+?/0 ");
 	}
@@ -183,7 +222,7 @@ static void every_entry_ends_exactly_once(void)
 						random_below(&seed, 4) * 100);
 
 		entries += is_entry;
-		calls_feed(calls, &event, 0);
+		calls_feed(calls, &event, 0, 0);
 	}
 	calls_finish(calls);
 	ASSERT_INT(ends, entries);
@@ -193,5 +232,7 @@ SUITE("calls", TEST(threads_never_end_each_others_calls),
       TEST(inner_calls_of_a_recursion_are_marked),
       TEST(a_return_that_was_filtered_at_entry_ends_nothing),
       TEST(a_longjmp_leaves_calls_unfinished), TEST(a_tail_call_is_inside_its_caller),
+      TEST(a_tail_call_ends_with_its_caller_though_its_return_comes_second),
+      TEST(a_goroutines_call_ends_on_any_thread_of_its_own_process),
       TEST(a_span_may_outlive_the_call_that_began_it),
       TEST(no_call_is_paired_across_a_loss_or_a_reused_tid), TEST(every_entry_ends_exactly_once));

@@ -64,8 +64,8 @@ static void overloads_are_told_apart_by_their_parameters(void)
 
 static void a_function_that_a_return_probe_would_break_is_refused_by_any_name(void)
 {
-	expect("save_state", "a return probe would break 'save_state' in app: it returns twice|");
-	expect("_start", "a return probe would break '_start' in app: it is the entry point, and "
+	expect("save_state", "'save_state' in app is not safe to trace: it returns twice|");
+	expect("_start", "'_start' in app is not safe to trace: it is the entry point, and "
 			 "has no return address|");
 }
 

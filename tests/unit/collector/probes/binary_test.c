@@ -45,12 +45,15 @@ static int check(struct elf_file elf)
 	return binary_check(&(struct binary){ .path = path, .elf = &elf }, &(struct error){ 0 });
 }
 
-static void go_programs_and_foreign_code_are_refused(void)
+static void old_go_programs_and_foreign_code_are_refused(void)
 {
 	ASSERT_INT(check((struct elf_file){ .is_native = true }), 0);
 	ASSERT_INT(check((struct elf_file){ .is_native = true, .is_go = true }), -ENOTSUP);
+	ASSERT_INT(check((struct elf_file){
+			   .is_native = true, .is_go = true, .has_go_registers = true }),
+		   0);
 	ASSERT_INT(check((struct elf_file){ .is_native = false }), -ENOTSUP);
 }
 
 SUITE("binary", TEST(a_link_is_followed_and_a_bare_name_is_found_in_the_library_path),
-      TEST(only_a_regular_elf_file_opens), TEST(go_programs_and_foreign_code_are_refused));
+      TEST(only_a_regular_elf_file_opens), TEST(old_go_programs_and_foreign_code_are_refused));

@@ -1,5 +1,6 @@
 #include "collector/tracefs/uprobe_definition.h"
 #include "common/base/cleanup.h"
+#include "common/tracefile/probe_note.h"
 #include "tests/unit/suite.h"
 
 #ifdef __aarch64__
@@ -20,7 +21,7 @@ static char *fetches(enum uprobe_side side, const char *text)
 	struct signature signature;
 
 	ASSERT_INT(signature_parse(text, &signature, &(struct error){ 0 }), 0);
-	uprobe_add_fetches(&out, side, &signature);
+	uprobe_add_fetches(&out, side, &(struct uprobe_point){ 0 }, &signature);
 	return buffer_take(&out);
 }
 
@@ -42,6 +43,16 @@ static void a_return_fetches_a_result_only_if_there_is_one(void)
 
 	ASSERT_TEXT(with, "sp=%sp:x64 result=$retval:s64");
 	ASSERT_TEXT(without, "sp=%sp:x64");
+}
+
+static void a_site_that_is_no_return_reads_no_result(void)
+{
+	AUTO(buffer) struct buffer out = { 0 };
+
+	uprobe_add_fetches(&out, UPROBE_RETURN,
+			   &(struct uprobe_point){ .roles = SITE_JUMP, .target = 0x1040 },
+			   &(struct signature){ .result = VALUE_LONG });
+	ASSERT_TEXT(buffer_text(&out), "sp=%sp:x64 site=\\4:u8 to=\\0x1040:x64 result=\\0:s64");
 }
 
 /* 0xbf9cf968 is the published FNV-1a hash of "foobar". */
@@ -82,5 +93,5 @@ static void any_symbol_gives_a_name_that_the_kernel_takes(void)
 
 SUITE("uprobe_definition", TEST(an_entry_fetches_its_arguments_by_the_calling_convention),
       TEST(a_return_fetches_a_result_only_if_there_is_one),
-      TEST(names_end_in_the_hash_of_the_instance),
+      TEST(a_site_that_is_no_return_reads_no_result), TEST(names_end_in_the_hash_of_the_instance),
       TEST(any_symbol_gives_a_name_that_the_kernel_takes));

@@ -22,5 +22,20 @@ static void percepts_own_calls_are_left_out(void)
 	ASSERT_ROWS(store, "SELECT function FROM _call", "g");
 }
 
+static void a_call_that_returned_is_recursive_only_inside_another_that_did(void)
+{
+	STORY(SWITCH(0, 0, "R", 1), LINE(1, "call_enter", ",'function':'f','stack_pointer':900"),
+	      LINE(2, "call_enter", ",'function':'f','stack_pointer':800"),
+	      LINE(3, "call_enter", ",'function':'f','stack_pointer':700"),
+	      LINE(4, "call_enter", ",'function':'f','stack_pointer':600"),
+	      LINE(5, "call_exit", ",'function':'f','stack_pointer':600"),
+	      LINE(6, "call_exit", ",'function':'f','stack_pointer':800"),
+	      LINE(7, "call_exit", ",'function':'f','stack_pointer':900,'unfinished':true"),
+	      END(20));
+
+	ASSERT_ROWS(store, "SELECT dur, is_recursive FROM _call", "-|0 4|0 -|1 1|1");
+}
+
 SUITE("load_calls", TEST(calls_keep_their_nesting_and_their_values),
-      TEST(percepts_own_calls_are_left_out));
+      TEST(percepts_own_calls_are_left_out),
+      TEST(a_call_that_returned_is_recursive_only_inside_another_that_did));

@@ -1,0 +1,203 @@
+/*
+ * A call ends at a return instruction: in the function, in its cold part, or in a function that it
+ * jumps to. Others may call that function too, so the jump and its target get probes as well:
+ *
+ *	f:	test %edi,%edi		g:	call work	SITE_ARRIVAL
+ *		jne g	SITE_JUMP		ret		SITE_RETURN
+ *		ret	SITE_STAY, SITE_RETURN
+ *
+ * An arrival with no jump before it is somebody else's call. It shows that a call of f which is
+ * still open at that stack pointer was left by an exception, and must not take g's return.
+ *
+ * A way out that has no probe costs only the duration of the calls that take it.
+ */
+#include "collector/probes/return_sites.h"
+
+/* Each function that is followed slows its other callers too. */
+#define MAX_PARTS 12
+
+struct part {
+	struct code_range range;
+	instruction_list instructions;
+	bool is_own; /* the function itself, or its cold part */
+};
+
+struct search {
+	const struct elf_code *code;
+	struct return_sites *sites;
+	struct part parts[MAX_PARTS];
+	size_t part_count;
+};
+
+static void search_cleanup(struct search *search)
+{
+	for (size_t i = 0; i < MAX_PARTS; i++)
+		free(search->parts[i].instructions.items);
+}
+
+static struct return_site *add_site(struct return_sites *sites, uint64_t address, unsigned role)
+{
+	struct return_site *found = NULL;
+
+	ARRAY_EACH(site, sites->list)
+		if (site->address == address)
+			found = site;
+	if (!found)
+		found = ARRAY_PUSH(sites->list);
+	found->address = address;
+	found->roles |= role;
+	sites->has_only_returns &= role == SITE_RETURN;
+	return found;
+}
+
+static bool holds(const struct part *part, uint64_t address)
+{
+	return address - part->range.address < part->range.size;
+}
+
+static bool is_cold(struct code_range range)
+{
+	return range.symbol && strstr(range.symbol, ".cold");
+}
+
+/* A stub that jumps on to another file has no such instruction. */
+static bool may_reach_return(const instruction_list *instructions)
+{
+	ARRAY_EACH(instruction, *instructions)
+		if (instruction->kind == INSTRUCTION_RETURN ||
+		    instruction->kind == INSTRUCTION_JUMP)
+			return true;
+	return false;
+}
+
+static struct part *add_part(struct search *search, struct code_range range, bool is_own)
+{
+	if (search->part_count == MAX_PARTS)
+		return NULL;
+
+	struct part *part = &search->parts[search->part_count];
+
+	part->range = range;
+	part->is_own = is_own;
+	part->instructions.count = 0;
+	if (!elf_code_decode(search->code, range, &part->instructions) ||
+	    (!is_own && !is_cold(range) && !may_reach_return(&part->instructions)))
+		return NULL;
+	search->part_count++;
+	return part;
+}
+
+static void add_jump(struct search *search, const struct part *from, const struct instruction *jump)
+{
+	const struct instruction *end = from->instructions.items + from->instructions.count;
+
+	if (jump->kind == INSTRUCTION_BRANCH && jump + 1 == end)
+		return;
+	add_site(search->sites, jump->address, SITE_JUMP)->target = jump->target;
+	if (jump->kind == INSTRUCTION_BRANCH)
+		add_site(search->sites, jump[1].address, SITE_STAY);
+}
+
+static void follow(struct search *search, const struct part *from, const struct instruction *jump)
+{
+	const struct part *to = holds(from, jump->target) ? from : NULL;
+
+	for (size_t i = 0; i < search->part_count && !to; i++)
+		if (holds(&search->parts[i], jump->target))
+			to = &search->parts[i];
+
+	struct code_range range = to ? to->range : elf_code_range_at(search->code, jump->target);
+	bool is_start = jump->target == range.address && !is_cold(range);
+
+	/* In a stripped file this is most likely a cold part, which jumps back or throws. */
+	if (!to && !range.symbol && range.size && jump->kind == INSTRUCTION_BRANCH)
+		return;
+	if (!to && (is_start || is_cold(range)))
+		to = add_part(search, range, from->is_own && !is_start);
+	if (!to || (to == search->parts && is_start && !from->is_own)) {
+		search->sites->has_unseen_exit = true;
+	} else if (is_start) {
+		/* A loop that begins at the function's first instruction is one of these too. */
+		add_jump(search, from, jump);
+		if (to != search->parts)
+			add_site(search->sites, jump->target, SITE_ARRIVAL);
+	}
+}
+
+static void search_part(struct search *search, const struct part *part)
+{
+	ARRAY_EACH(instruction, part->instructions) {
+		if (instruction->kind == INSTRUCTION_RETURN)
+			add_site(search->sites, instruction->address, SITE_RETURN);
+		else if (instruction->kind == INSTRUCTION_POINTER_JUMP)
+			search->sites->has_unseen_exit = true;
+		else if (instruction->kind == INSTRUCTION_JUMP ||
+			 instruction->kind == INSTRUCTION_BRANCH)
+			follow(search, part, instruction);
+	}
+}
+
+static bool grows_stack(const struct elf_code *code, const struct instruction *instruction)
+{
+	const char *callee = instruction->kind == INSTRUCTION_CALL && instruction->target
+				     ? elf_code_range_at(code, instruction->target).symbol
+				     : NULL;
+
+	return slice_starts_with(slice_of(callee), "runtime.morestack");
+}
+
+/*
+ * A Go function begins by checking for room on its stack. With too little, or when it is asked to
+ * yield, it branches to a call of morestack and then starts again. A call counts from after that
+ * check, and the way back to the start is left out.
+ */
+static void skip_stack_check(struct search *search)
+{
+	instruction_list *instructions = &search->parts[0].instructions;
+	size_t growth = instructions->count;
+	uint64_t slow_path = 0;
+
+	while (growth > 0 && instructions->items[growth - 1].kind != INSTRUCTION_CALL)
+		growth--;
+	if (!growth || !grows_stack(search->code, &instructions->items[growth - 1]))
+		return;
+	instructions->count = growth;
+	ARRAY_EACH(instruction, *instructions) {
+		if (instruction->kind != INSTRUCTION_BRANCH)
+			continue;
+		if (slow_path && instruction->target != slow_path)
+			break;
+		slow_path = instruction->target;
+		search->sites->entry = instruction[1].address;
+	}
+}
+
+void return_sites_find(const struct elf_code *code, uint64_t function,
+		       struct return_sites_options options, struct return_sites *out)
+{
+	AUTO(search) struct search search = { .code = code, .sites = out };
+	struct code_range range = elf_code_range_at(code, function);
+
+	out->entry = function;
+	out->has_only_returns = true;
+	out->is_unreadable = range.address != function || !add_part(&search, range, true);
+	if (!out->is_unreadable && options.is_go)
+		skip_stack_check(&search);
+	for (size_t i = 0; i < search.part_count; i++)
+		search_part(&search, &search.parts[i]);
+
+	bool returns = false;
+
+	ARRAY_EACH(site, out->list)
+		returns |= site->roles & SITE_RETURN;
+	ARRAY_EACH(instruction, search.parts[0].instructions)
+		out->has_unseen_exit |= !returns && instruction->kind == INSTRUCTION_COMPUTED_JUMP;
+	/* An event needs a site; and an entry that is filtered out is somebody else's call too. */
+	if (options.has_filter || !out->list.count)
+		add_site(out, out->entry, SITE_ARRIVAL);
+}
+
+void return_sites_cleanup(struct return_sites *sites)
+{
+	free(sites->list.items);
+}

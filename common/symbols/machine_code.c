@@ -1,0 +1,191 @@
+/*
+ * The bytes are decoded from first to last, because no jump shows the way to the cases of a switch
+ * or to a handler of exceptions. On x86-64, data among the code, or an instruction that Capstone
+ * does not know, would put that sweep out of step. So it must end on the last byte, each jump
+ * within the function must land on an instruction, and none may take an address inside it.
+ */
+#include "common/symbols/machine_code.h"
+
+#include <capstone.h>
+
+#include "common/base/cleanup.h"
+
+#define ARM64_INSTRUCTION_BYTES 4
+
+struct disassembler {
+	csh handle;
+	cs_insn *decoded;
+	bool is_fixed;
+	uint64_t pages[ARM64_REG_ENDING]; /* what adrp last put in each register */
+};
+
+static void disassembler_cleanup(struct disassembler *disassembler)
+{
+	if (disassembler->decoded)
+		cs_free(disassembler->decoded, 1);
+	cs_close(&disassembler->handle);
+}
+
+static bool disassembler_open(struct disassembler *disassembler, enum machine machine)
+{
+	bool is_x86 = machine == MACHINE_X86_64;
+
+	if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
+		    &disassembler->handle) != CS_ERR_OK)
+		return false;
+	cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	disassembler->decoded = cs_malloc(disassembler->handle);
+	return disassembler->decoded != NULL;
+}
+
+static uint64_t x86_reference(const struct disassembler *disassembler)
+{
+	const cs_insn *decoded = disassembler->decoded;
+
+	for (size_t i = 0; i < decoded->detail->x86.op_count; i++) {
+		const cs_x86_op *operand = &decoded->detail->x86.operands[i];
+
+		if (operand->type == X86_OP_MEM && operand->mem.base == X86_REG_RIP)
+			return decoded->address + decoded->size + operand->mem.disp;
+		if (operand->type == X86_OP_IMM && decoded->id == X86_INS_MOV &&
+		    disassembler->is_fixed)
+			return operand->imm;
+	}
+	return 0;
+}
+
+static void describe_x86(const struct disassembler *disassembler, struct instruction *out)
+{
+	const cs_insn *decoded = disassembler->decoded;
+	const cs_x86_op *operand = decoded->detail->x86.operands;
+	bool is_direct = operand->type == X86_OP_IMM;
+
+	if (decoded->id == X86_INS_RET)
+		out->kind = INSTRUCTION_RETURN;
+	else if (decoded->id == X86_INS_CALL)
+		out->kind = INSTRUCTION_CALL;
+	else if (!cs_insn_group(disassembler->handle, decoded, CS_GRP_JUMP))
+		out->reference = x86_reference(disassembler);
+	else if (is_direct)
+		out->kind = decoded->id == X86_INS_JMP ? INSTRUCTION_JUMP : INSTRUCTION_BRANCH;
+	else if (operand->type == X86_OP_MEM && operand->mem.index == X86_REG_INVALID)
+		out->kind = INSTRUCTION_POINTER_JUMP;
+	else
+		out->kind = INSTRUCTION_COMPUTED_JUMP;
+	if (is_direct && out->kind != INSTRUCTION_OTHER && out->kind != INSTRUCTION_RETURN)
+		out->target = operand->imm;
+}
+
+/* An address takes two instructions: adrp for its page, and then add or ldr. */
+static uint64_t arm64_reference(struct disassembler *disassembler)
+{
+	const cs_arm64_op *operands = disassembler->decoded->detail->arm64.operands;
+	unsigned id = disassembler->decoded->id;
+	uint64_t *pages = disassembler->pages;
+
+	if (id == ARM64_INS_ADRP)
+		pages[operands[0].reg] = operands[1].imm;
+	if (id == ARM64_INS_ADR)
+		return operands[1].imm;
+	if (id == ARM64_INS_ADD && operands[2].type == ARM64_OP_IMM && pages[operands[1].reg])
+		return pages[operands[1].reg] + operands[2].imm;
+	if (id == ARM64_INS_LDR && operands[1].type == ARM64_OP_MEM && pages[operands[1].mem.base])
+		return pages[operands[1].mem.base] + operands[1].mem.disp;
+	return 0;
+}
+
+static void describe_arm64(struct disassembler *disassembler, struct instruction *out)
+{
+	const cs_arm64 *detail = &disassembler->decoded->detail->arm64;
+
+	switch (disassembler->decoded->id) {
+	case ARM64_INS_RET:
+		out->kind = INSTRUCTION_RETURN;
+		return;
+	case ARM64_INS_BR:
+		out->kind = INSTRUCTION_COMPUTED_JUMP;
+		return;
+	case ARM64_INS_BLR:
+		out->kind = INSTRUCTION_CALL;
+		return;
+	case ARM64_INS_BL:
+		out->kind = INSTRUCTION_CALL;
+		break;
+	case ARM64_INS_B:
+		out->kind = detail->cc == ARM64_CC_INVALID ? INSTRUCTION_JUMP : INSTRUCTION_BRANCH;
+		break;
+	case ARM64_INS_CBZ:
+	case ARM64_INS_CBNZ:
+	case ARM64_INS_TBZ:
+	case ARM64_INS_TBNZ:
+		out->kind = INSTRUCTION_BRANCH;
+		break;
+	default:
+		out->reference = arm64_reference(disassembler);
+		return;
+	}
+	out->target = detail->operands[detail->op_count - 1].imm;
+}
+
+static bool sweep(const struct machine_code *code, instruction_list *out)
+{
+	AUTO(disassembler) struct disassembler disassembler = { .is_fixed = code->is_fixed };
+
+	if (!disassembler_open(&disassembler, code->machine))
+		return false;
+	for (size_t done = 0; done < code->bytes.size;) {
+		const uint8_t *bytes = (const uint8_t *)code->bytes.data + done;
+		size_t left = code->bytes.size - done;
+		uint64_t address = code->address + done;
+		struct instruction *instruction = ARRAY_PUSH(*out);
+
+		instruction->address = address;
+
+		bool is_known = cs_disasm_iter(disassembler.handle, &bytes, &left, &address,
+					       disassembler.decoded);
+
+		if (code->machine == MACHINE_ARM64) {
+			if (is_known)
+				describe_arm64(&disassembler, instruction);
+			done += ARM64_INSTRUCTION_BYTES;
+		} else if (is_known) {
+			describe_x86(&disassembler, instruction);
+			done += disassembler.decoded->size;
+		} else {
+			return false;
+		}
+	}
+	return out->count > 0;
+}
+
+static int compare_address(const void *address, const void *instruction)
+{
+	return COMPARE(*(const uint64_t *)address,
+		       ((const struct instruction *)instruction)->address);
+}
+
+static bool is_inside(const struct machine_code *code, uint64_t address)
+{
+	return address > code->address && address - code->address < code->bytes.size;
+}
+
+static bool is_in_step(const struct machine_code *code, const instruction_list *instructions)
+{
+	ARRAY_EACH(one, *instructions) {
+		if (is_inside(code, one->reference))
+			return false;
+		if (is_inside(code, one->target) &&
+		    !bsearch(&one->target, instructions->items, instructions->count, sizeof(*one),
+			     compare_address))
+			return false;
+	}
+	return true;
+}
+
+bool machine_code_decode(const struct machine_code *code, instruction_list *out)
+{
+	if (sweep(code, out) && (code->machine == MACHINE_ARM64 || is_in_step(code, out)))
+		return true;
+	out->count = 0;
+	return false;
+}

@@ -1,0 +1,44 @@
+/* Decodes one function's instructions, as far as they say where control can go. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/base/array.h"
+#include "common/base/slice.h"
+
+enum machine {
+	MACHINE_X86_64,
+	MACHINE_ARM64,
+};
+
+enum instruction_kind {
+	INSTRUCTION_OTHER,
+	INSTRUCTION_RETURN,
+	INSTRUCTION_CALL,
+	INSTRUCTION_JUMP,
+	INSTRUCTION_BRANCH,	   /* a conditional jump */
+	INSTRUCTION_POINTER_JUMP,  /* through a pointer in memory, so to another function */
+	INSTRUCTION_COMPUTED_JUMP, /* to a case of a switch, or to another function */
+};
+
+struct instruction {
+	uint64_t address;
+	uint64_t target;    /* of a direct call, jump or branch; otherwise 0 */
+	uint64_t reference; /* an address that it computes or loads from; otherwise 0 */
+	enum instruction_kind kind;
+};
+
+typedef ARRAY(struct instruction) instruction_list;
+
+struct machine_code {
+	enum machine machine;
+	struct slice bytes;
+	uint64_t address;
+	bool is_fixed; /* it is always loaded at `address`, so a constant may be an address */
+};
+
+/*
+ * Fills the empty list `out`. False, with the list empty, unless it is certain where each
+ * instruction begins: a breakpoint anywhere else would corrupt the program.
+ */
+bool machine_code_decode(const struct machine_code *code, instruction_list *out);
