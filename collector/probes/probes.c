@@ -1,6 +1,7 @@
 #include "collector/probes/probes.h"
 
 #include "collector/probes/caveats.h"
+#include "collector/probes/entry_site.h"
 #include "collector/probes/ifunc.h"
 #include "collector/probes/traced_function.h"
 #include "common/base/clock.h"
@@ -86,6 +87,8 @@ static int define_all(struct probes *probes, const struct probe_request *request
 		code = elf_code_new(binary->fd, binary->elf);
 		rc = ifunc_expand(code, &matches, probes->notes, err);
 	}
+	if (rc == 0)
+		rc = entry_site_require(code, &matches, probes->notes, err);
 	if (rc == 0 && probes->functions.count + matches.list.count > PROBES_MAX_FUNCTIONS) {
 		error_describe(err, false,
 			       "%s matches %zu functions, and at most %d can be traced at once",

@@ -13,6 +13,8 @@
  */
 #include "collector/probes/return_sites.h"
 
+#include "collector/probes/entry_site.h"
+
 /* Each function that is followed slows its other callers too. */
 #define MAX_PARTS 12
 
@@ -87,15 +89,21 @@ static struct part *add_part(struct search *search, struct code_range range, boo
 	return part;
 }
 
-static void add_jump(struct search *search, const struct part *from, const struct instruction *jump)
+/* False if the kernel cannot show whether the jump is taken. */
+static bool add_jump(struct search *search, const struct part *from, const struct instruction *jump,
+		     uint64_t arrival)
 {
 	const struct instruction *end = from->instructions.items + from->instructions.count;
+	bool is_branch = jump->kind == INSTRUCTION_BRANCH;
 
-	if (jump->kind == INSTRUCTION_BRANCH && jump + 1 == end)
-		return;
-	add_site(search->sites, jump->address, SITE_JUMP)->target = jump->target;
-	if (jump->kind == INSTRUCTION_BRANCH)
+	if (!elf_code_takes_probe(search->code, jump->address) ||
+	    (is_branch &&
+	     (jump + 1 == end || !elf_code_takes_probe(search->code, jump[1].address))))
+		return false;
+	add_site(search->sites, jump->address, SITE_JUMP)->target = arrival;
+	if (is_branch)
 		add_site(search->sites, jump[1].address, SITE_STAY);
+	return true;
 }
 
 static void follow(struct search *search, const struct part *from, const struct instruction *jump)
@@ -112,15 +120,17 @@ static void follow(struct search *search, const struct part *from, const struct 
 	/* In a stripped file this is most likely a cold part, which jumps back or throws. */
 	if (!to && !range.symbol && range.size && jump->kind == INSTRUCTION_BRANCH)
 		return;
-	if (!to && (is_start || is_cold(range)))
+	if (!to && (is_start ? elf_code_takes_probe(search->code, range.address) : is_cold(range)))
 		to = add_part(search, range, from->is_own && !is_start);
 	if (!to || (to == search->parts && is_start && !from->is_own)) {
 		search->sites->has_unseen_exit = true;
+	} else if (is_start && to == search->parts) {
+		/* Each turn of a loop that begins at the entry would otherwise be timed as a call.
+		 */
+		search->sites->is_unreadable |= !add_jump(search, from, jump, search->sites->entry);
 	} else if (is_start) {
-		/* A loop that begins at the function's first instruction is one of these too. */
-		add_jump(search, from, jump);
-		if (to != search->parts)
-			add_site(search->sites, jump->target, SITE_ARRIVAL);
+		search->sites->has_unseen_exit |= !add_jump(search, from, jump, jump->target);
+		add_site(search->sites, jump->target, SITE_ARRIVAL);
 	}
 }
 
@@ -168,7 +178,10 @@ static void skip_stack_check(struct search *search)
 		if (slow_path && instruction->target != slow_path)
 			break;
 		slow_path = instruction->target;
-		search->sites->entry = instruction[1].address;
+		if (elf_code_takes_probe(search->code, instruction[1].address))
+			search->sites->entry = instruction[1].address;
+		else
+			search->sites->is_unreadable = true;
 	}
 }
 
@@ -178,7 +191,7 @@ void return_sites_find(const struct elf_code *code, uint64_t function,
 	AUTO(search) struct search search = { .code = code, .sites = out };
 	struct code_range range = elf_code_range_at(code, function);
 
-	out->entry = function;
+	out->entry = entry_site_find(code, function);
 	out->has_only_returns = true;
 	out->is_unreadable = range.address != function || !add_part(&search, range, true);
 	if (!out->is_unreadable && options.is_go)
@@ -188,6 +201,8 @@ void return_sites_find(const struct elf_code *code, uint64_t function,
 
 	bool returns = false;
 
+	if (out->is_unreadable)
+		out->list.count = 0;
 	ARRAY_EACH(site, out->list)
 		returns |= site->roles & SITE_RETURN;
 	ARRAY_EACH(instruction, search.parts[0].instructions)

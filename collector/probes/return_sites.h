@@ -24,7 +24,7 @@ struct return_sites_options {
 	bool has_filter; /* some entries will not be stored */
 };
 
-/* `out` is zeroed. */
+/* `out` is zeroed. The function must have an entry site (entry_site.h). */
 void return_sites_find(const struct elf_code *code, uint64_t function,
 		       struct return_sites_options options, struct return_sites *out);
 void return_sites_cleanup(struct return_sites *sites);

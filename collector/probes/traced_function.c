@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <sys/utsname.h>
 
+#include "collector/probes/entry_site.h"
 #include "collector/probes/return_probe.h"
 #include "collector/probes/return_sites.h"
 #include "common/base/clock.h"
@@ -56,7 +57,8 @@ static void find_sites(const struct function_place *place, struct return_sites_o
 
 	uname(&system);
 	if (return_probe_suits(place->binary->elf, system.release, options.has_filter))
-		*sites = (struct return_sites){ .entry = place->match->address,
+		*sites = (struct return_sites){ .entry = entry_site_find(place->code,
+									 place->match->address),
 						.has_only_returns = true };
 	else
 		return_sites_find(place->code, place->match->address, options, sites);

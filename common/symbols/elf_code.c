@@ -14,6 +14,7 @@
 
 /* Bounds what a damaged symbol can have us allocate. */
 #define MAX_FUNCTION_BYTES (16 * 1024 * 1024)
+#define MAX_INSTRUCTION_BYTES 15
 
 struct pointer {
 	uint64_t address, value;
@@ -158,6 +159,18 @@ bool elf_code_decode(const struct elf_code *code, struct code_range range, instr
 
 	return pread(code->fd, bytes, range.size, (off_t)offset) == (ssize_t)range.size &&
 	       machine_code_decode(&function, out);
+}
+
+bool elf_code_takes_probe(const struct elf_code *code, uint64_t address)
+{
+	char bytes[MAX_INSTRUCTION_BYTES];
+	uint64_t offset;
+	ssize_t size = elf_file_offset(code->file, address, &offset)
+			       ? pread(code->fd, bytes, sizeof(bytes), (off_t)offset)
+			       : -1;
+
+	return size > 0 && machine_code_takes_probe(&(struct machine_code){
+				   .machine = NATIVE_MACHINE, .bytes = { bytes, size } });
 }
 
 /* Code that may be loaded anywhere takes an exported function's address from a table. */

@@ -24,6 +24,9 @@ struct code_range elf_code_range_at(const struct elf_code *code, uint64_t addres
 /* As machine_code_decode(). */
 bool elf_code_decode(const struct elf_code *code, struct code_range range, instruction_list *out);
 
+/* As machine_code_takes_probe(). */
+bool elf_code_takes_probe(const struct elf_code *code, uint64_t address);
+
 /* Adds the functions that an IFUNC's resolver names, any of which it may choose. It is never run.
  */
 void elf_code_implementations(const struct elf_code *code, uint64_t resolver, code_range_list *out);

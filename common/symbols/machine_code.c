@@ -9,6 +9,7 @@
 #include <capstone.h>
 
 #include "common/base/cleanup.h"
+#include "common/base/cursor.h"
 
 #define ARM64_INSTRUCTION_BYTES 4
 
@@ -54,12 +55,25 @@ static uint64_t x86_reference(const struct disassembler *disassembler)
 	return 0;
 }
 
+static bool is_vector_only(const cs_insn *decoded)
+{
+	const cs_x86_op *written = decoded->detail->x86.operands;
+
+	if (decoded->id == X86_INS_VZEROUPPER)
+		return true;
+	/* The string comparisons write %ecx without naming it. */
+	return written->type == X86_OP_REG && written->reg >= X86_REG_XMM0 &&
+	       written->reg <= X86_REG_ZMM31 && decoded->id != X86_INS_VPCMPISTRI &&
+	       decoded->id != X86_INS_VPCMPESTRI;
+}
+
 static void describe_x86(const struct disassembler *disassembler, struct instruction *out)
 {
 	const cs_insn *decoded = disassembler->decoded;
 	const cs_x86_op *operand = decoded->detail->x86.operands;
 	bool is_direct = operand->type == X86_OP_IMM;
 
+	out->is_vector_only = is_vector_only(decoded);
 	if (decoded->id == X86_INS_RET)
 		out->kind = INSTRUCTION_RETURN;
 	else if (decoded->id == X86_INS_CALL)
@@ -188,4 +202,36 @@ bool machine_code_decode(const struct machine_code *code, instruction_list *out)
 		return true;
 	out->count = 0;
 	return false;
+}
+
+static bool is_among(uint8_t byte, const char *bytes)
+{
+	return byte && strchr(bytes, byte);
+}
+
+/*
+ * Those kernels take the opcode of an AVX instruction for an ordinary one. vpor has that of jmp, so
+ * it is skipped; vpxor has that of out, so it gets no probe. BMI's opcodes happen to be harmless.
+ */
+bool machine_code_takes_probe(const struct machine_code *code)
+{
+	enum {
+		EVEX = 0x62,
+		VEX3 = 0xc4,
+		VEX2 = 0xc5
+	};
+	static const char lock_and_segments[] = "\xf0\x26\x2e\x36\x3e";
+	static const char other_prefixes[] = "\x64\x65\x66\x67\xf2\xf3";
+	static const char bmi_opcodes[] = "\xf0\xf2\xf3\xf5\xf6\xf7";
+	struct cursor in = cursor_of(code->bytes, false);
+	uint8_t first = cursor_u8(&in);
+
+	if (code->machine != MACHINE_X86_64)
+		return true;
+	while (is_among(first, other_prefixes))
+		first = cursor_u8(&in);
+	if (first != VEX3)
+		return first != VEX2 && first != EVEX && !is_among(first, lock_and_segments);
+	cursor_u16(&in);
+	return is_among(cursor_u8(&in), bmi_opcodes);
 }

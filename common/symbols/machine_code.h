@@ -26,6 +26,7 @@ struct instruction {
 	uint64_t target;    /* of a direct call, jump or branch; otherwise 0 */
 	uint64_t reference; /* an address that it computes or loads from; otherwise 0 */
 	enum instruction_kind kind;
+	bool is_vector_only; /* on x86-64: it changes a vector register, and no other */
 };
 
 typedef ARRAY(struct instruction) instruction_list;
@@ -42,3 +43,9 @@ struct machine_code {
  * instruction begins: a breakpoint anywhere else would corrupt the program.
  */
 bool machine_code_decode(const struct machine_code *code, instruction_list *out);
+
+/*
+ * Whether every kernel can put a uprobe on the instruction that `code` begins with. On x86-64 it
+ * silently leaves out a probe on some, and Linux 6.12 and older run others wrongly.
+ */
+bool machine_code_takes_probe(const struct machine_code *code);

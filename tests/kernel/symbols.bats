@@ -38,6 +38,25 @@ results() {
 	fails 125 'name its implementations' ours run -o a.dat --func work -- ./main
 }
 
+@test "an entry's probe moves past AVX instructions, or else the function is left out aloud" {
+	grep -qw avx /proc/cpuinfo || skip 'this CPU has no AVX'
+	cat >code.s <<-'END'
+		.macro function name, body:vararg
+		.globl \name; .type \name, @function; \name: \body; lea 1(%rdi), %rax; ret; .size \name, . - \name
+		.endm
+		function f_vector, vpor %xmm1, %xmm0, %xmm0
+		function f_clobbers, vmovq %xmm0, %rdi
+		function f_locks, lock orq $0, (%rsp)
+		.section .note.GNU-stack
+	END
+	echo 'long f_vector(long), f_locks(long); int main(void) { f_vector(4); f_locks(0); }' >main.c
+	cc -o main main.c code.s
+	record --func 'f_*' --sig '(long):long' -- ./main
+	equal "$(query a.dat 'SELECT function, args, result, caller FROM call')" f_vector,4,5,main
+	contains "$(xargs <summary.txt)" 'f_clobbers and others are missing'
+	fails 125 'not safe' ours run -o b.dat --func f_locks -- ./main
+}
+
 @test "the versions of a symbol are told apart, stripped or not" {
 	echo 'int old(void) { return 1; } int new(void) { return 2; }
 		__asm__(".symver old, work@V1; .symver new, work@@V2");' >work.c

@@ -33,6 +33,12 @@ FUNCTION("runtime.morestack_test", "ret");
 FUNCTION("checks", BRANCH "1f; nop;" BRANCH "1f" AT("checked") "nop;" BRANCH "2f; 2:" AT("go_end") "ret;"
 	 "1:" CALL "runtime.morestack_test;" JUMP "checks");
 __asm__(".pushsection .text" AT("sizeless") "ret\n.popsection");
+#ifdef __x86_64__
+#define AVX "vpor %xmm1, %xmm0, %xmm0;"
+FUNCTION("vector", AVX "vzeroupper" AT("scalar") "nop" AT("vector_end") "ret");
+FUNCTION("to_vector", JUMP "vector");
+FUNCTION("vector_loop", "nop;" BRANCH "vector_loop;" AVX "ret");
+#endif
 /* clang-format on */
 
 static uint64_t address_of(const struct elf_file *elf, const char *symbol)
@@ -107,6 +113,15 @@ static void what_cannot_be_followed_is_reported(void)
 	expect("sizeless", plain, "sizeless sizeless:A unreadable");
 }
 
+static void no_probe_goes_on_an_avx_instruction(void)
+{
+#ifdef __x86_64__
+	expect("vector", plain, "scalar vector_end:R");
+	expect("to_vector", plain, "to_vector to_vector:A unseen");
+	expect("vector_loop", plain, "vector_loop vector_loop:A unreadable");
+#endif
+}
+
 static void a_go_call_begins_after_the_check_of_its_stack(void)
 {
 	expect("checks", (struct return_sites_options){ .is_go = true }, "checked go_end:R");
@@ -115,5 +130,5 @@ static void a_go_call_begins_after_the_check_of_its_stack(void)
 SUITE("return_sites", TEST(a_cold_part_is_the_functions_own),
       TEST(tail_calls_are_followed_to_their_returns),
       TEST(a_loop_to_the_first_instruction_is_marked), TEST(a_filter_needs_a_site_at_the_entry),
-      TEST(what_cannot_be_followed_is_reported),
+      TEST(what_cannot_be_followed_is_reported), TEST(no_probe_goes_on_an_avx_instruction),
       TEST(a_go_call_begins_after_the_check_of_its_stack));

@@ -65,6 +65,23 @@ static void arm64_is_read_past_a_word_that_is_no_instruction(void)
 	       "101c:return");
 }
 
-SUITE("machine_code", TEST(a_returns_byte_inside_an_instruction_is_no_return),
+static bool takes_probe(struct slice bytes)
+{
+	return machine_code_takes_probe(
+		&(struct machine_code){ .machine = MACHINE_X86_64, .bytes = bytes });
+}
+
+static void avx_and_locked_instructions_take_no_probe(void)
+{
+	CU_ASSERT(takes_probe(BYTES("\xf3\x0f\x1e\xfa")));		 /* endbr64 */
+	CU_ASSERT(takes_probe(BYTES("\xc4\xe2\x49\xf7\xc7")));		 /* shlx */
+	CU_ASSERT_FALSE(takes_probe(BYTES("\xc5\xf9\xeb\xc1")));	 /* vpor */
+	CU_ASSERT_FALSE(takes_probe(BYTES("\xc4\xe2\x7d\x78\xc0")));	 /* vpbroadcastb %xmm0 */
+	CU_ASSERT_FALSE(takes_probe(BYTES("\x62\xe2\x7d\x28\x7a\xc6"))); /* vpbroadcastb %esi */
+	CU_ASSERT_FALSE(takes_probe(BYTES("\x66\xf0\xff\x07")));	 /* lock incw */
+}
+
+SUITE("machine_code", TEST(avx_and_locked_instructions_take_no_probe),
+      TEST(a_returns_byte_inside_an_instruction_is_no_return),
       TEST(the_kinds_of_jump_are_told_apart), TEST(code_that_may_hold_data_is_refused),
       TEST(arm64_is_read_past_a_word_that_is_no_instruction));
