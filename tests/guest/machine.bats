@@ -36,7 +36,9 @@ set_online() {
 }
 
 @test "--profile stacks names the places of waits" {
-	record --profile io,stacks,block,scheduler -- sh -c 'sleep 0.05 | cat; pool locked 3 20'
+	# The shell itself reads the pipe, so no program has to start before the sleep is over.
+	# shellcheck disable=SC2016 # that shell expands it
+	record --profile io,stacks,block,scheduler -- sh -c ': "$(sleep 0.5)"; pool locked 3 20'
 	sites=$(query a.dat 'SELECT DISTINCT site FROM wait JOIN thread USING (utid) WHERE in_scope')
 	for site in sleep 'pipe read' child futex; do
 		contains "$sites" "$site"
