@@ -1,5 +1,7 @@
 #include "cli/database.h"
 
+#include <sys/stat.h>
+
 #include "analyzer/analysis/tables.h"
 #include "analyzer/derive/derive.h"
 
@@ -11,26 +13,38 @@ static const struct derivation *const derivations[] = {
 	&whatif_derivation,   &worst_derivation,    NULL,
 };
 
-static int attach(const char *path, bool is_new, struct store **out, struct error *err)
+int database_open(const char *path, struct store **out, struct error *err)
 {
 	AUTO(store) struct store *store = NULL;
-	int rc = is_new ? store_create(path, &store, err) : store_open(path, &store, err);
+	int rc = store_open(path, &store, err);
 
 	if (rc == 0)
-		rc = derive_attach(store, derivations, is_new, err);
+		rc = database_attach(store, err);
 	if (rc == 0)
 		*out = MOVE(store);
 	return rc;
 }
 
-int database_open(const char *path, struct store **out, struct error *err)
+int database_create(const struct outfile *file, struct store **out, struct error *err)
 {
-	return attach(path, false, out, err);
+	AUTO(store) struct store *store = NULL;
+	int rc = store_create(file, &store, err);
+
+	if (rc == 0)
+		rc = derive_attach(store, derivations, true, err);
+	if (rc == 0)
+		*out = MOVE(store);
+	return rc;
 }
 
-int database_create(const char *path, struct store **out, struct error *err)
+int database_commit(struct outfile *file, int source_fd, struct error *err)
 {
-	return attach(path, true, out, err);
+	int fd = fileno(file->stream);
+	struct stat source, own;
+
+	if (source_fd >= 0 && fstat(source_fd, &source) == 0 && fstat(fd, &own) == 0)
+		fchmod(fd, 0600 | (source.st_mode & (source.st_gid == own.st_gid ? 044 : 0)));
+	return store_commit(file, err);
 }
 
 int database_attach(struct store *store, struct error *err)

@@ -4,6 +4,7 @@
 #include <sys/signalfd.h>
 
 #include "cli/message.h"
+#include "cli/overwrite.h"
 #include "collector/control/control.h"
 #include "collector/launch.h"
 #include "collector/spool/output.h"
@@ -170,6 +171,28 @@ static void warn(const char *text)
 	message_print("warning: %s", text);
 }
 
+static int protect_program(const char *program, const char *recording, const char *page,
+			   struct error *err)
+{
+	int rc = overwrite_check_recording(program, recording, err);
+
+	return rc < 0 ? rc : overwrite_check_input(program, page, err);
+}
+
+static int check_outputs(const struct settings *settings, const char *page, struct error *err)
+{
+	char *const *command = settings->scope.command;
+	int rc = overwrite_check_outputs(settings->path, page, err);
+
+	/* A name with no slash is looked for in PATH, and is not the file of that name here. */
+	if (rc == 0 && command && strchr(command[0], '/'))
+		rc = protect_program(command[0], settings->path, page, err);
+	ARRAY_EACH(request, settings->probes.requests)
+		if (rc == 0)
+			rc = protect_program(request->binary, settings->path, page, err);
+	return rc;
+}
+
 int recording_settings(const struct args *args, const char *path, struct settings *settings,
 		       struct error *err)
 {
@@ -202,9 +225,10 @@ int recording_settings(const struct args *args, const char *path, struct setting
 		rc = args_count(args, "max-calls", &settings->probes.max_calls, err);
 	if (rc == 0)
 		rc = args_count(args, "max-rate", &settings->probes.max_rate, err);
-	return rc < 0 ? rc
-		      : recording_functions(args, args->tail ? args->tail[0] : NULL,
-					    &settings->probes, err);
+	if (rc == 0)
+		rc = recording_functions(args, args->tail ? args->tail[0] : NULL, &settings->probes,
+					 err);
+	return rc < 0 || !path ? rc : check_outputs(settings, args_value(args, "html"), err);
 }
 
 int recording_catch_signals(void)
@@ -245,7 +269,10 @@ int recording_snapshot(const char *session, const char *path, const struct invok
 			   : control_ask(session_locate(session),
 					 &(struct request){ .kind = REQUEST_SNAPSHOT, .fd = spool },
 					 &reply, err);
+	AUTO(mem) char *part = rc < 0 ? NULL : mem_printf("%s.part", reply.file);
 
+	if (rc >= 0)
+		rc = overwrite_check_input(part, path, err);
 	return rc < 0 ? rc : output_finish_as(invoker, spool, path, finished, err);
 }
 

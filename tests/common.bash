@@ -125,6 +125,16 @@ report() {
 	jq -r -c ".tables | $1" <<<"$json"
 }
 
+# The names in the working folder, hidden ones too, on one line.
+files_here() {
+	find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | paste -sd ' '
+}
+
+# with_room KB COMMAND...: no file can grow beyond that size.
+with_room() {
+	(trap '' XFSZ && ulimit -f "$1" && "${@:2}")
+}
+
 # eventually COMMAND...: waits for it to succeed. It is for a state that is on its way, such as a
 # process's end, and never for another try at an answer.
 eventually() {

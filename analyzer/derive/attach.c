@@ -64,7 +64,7 @@ static int open_existing(struct deriver *deriver, struct error *err)
 			return 0;
 		/* The disk may be full, or a new name may be the user's. The file stays as it was.
 		 */
-		store_run(store, "ROLLBACK", &ignored);
+		store_rollback(store);
 		store_stop_writing(store);
 		deriver->shadowed = 0;
 	}

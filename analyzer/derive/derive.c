@@ -117,7 +117,6 @@ static int derive_in_transaction(struct deriver *deriver, group_set wanted, bool
 {
 	struct store *store = deriver->store;
 	group_set shadowed = deriver->shadowed;
-	struct error ignored;
 	/* Another process may have done the work while we waited for the lock. */
 	int rc = is_stored ? read_filled(deriver, err) : store_run(store, "BEGIN", err);
 
@@ -129,7 +128,7 @@ static int derive_in_transaction(struct deriver *deriver, group_set wanted, bool
 	if (rc == 0) {
 		deriver->filled |= wanted;
 	} else {
-		store_run(store, "ROLLBACK", &ignored);
+		store_rollback(store);
 		deriver->shadowed = shadowed;
 	}
 	return rc;
@@ -150,8 +149,8 @@ static int derive(struct deriver *deriver, group_set wanted, struct error *err)
 		return error_set(err, -EDEADLK, "a derivation reads a table that it does not need");
 	if (deriver->is_default_focus && store_begin_writing(store)) {
 		rc = derive_in_transaction(deriver, wanted, true, err);
-		/* A folder may refuse the journal, though the database itself can be written. */
-		if (rc != -EROFS)
+		/* Its disk may be full, its folder may refuse a journal, or it was replaced. */
+		if (rc != -EROFS && rc != -ENOSPC)
 			return rc;
 		store_stop_writing(store);
 	}

@@ -4,7 +4,6 @@
  * any number of machines can share tables and be joined as in SQLite.
  */
 #include "analyzer/export/export.h"
-#include "analyzer/export/folder.h"
 #include "analyzer/export/task_names.h"
 #include "analyzer/store/query.h"
 #include "common/base/array.h"
@@ -121,11 +120,11 @@ static void add_row(struct buffer *line, const struct query *row, const struct t
 	buffer_add_char(line, '\n');
 }
 
-static int write_table(struct store *store, const char *folder, size_t table, const key_list *keys,
-		       FILE *schema, struct error *err)
+static int write_table(struct store *store, struct folder *folder, size_t table,
+		       const key_list *keys, FILE *schema, struct error *err)
 {
 	AUTO(table_query) struct table_query select = { 0 };
-	AUTO(outfile) struct outfile *file = NULL;
+	FILE *stream = NULL;
 	AUTO(query) struct query *query = NULL;
 	AUTO(buffer) struct buffer line = { 0 };
 
@@ -134,20 +133,20 @@ static int write_table(struct store *store, const char *folder, size_t table, co
 	int rc = query_open(store, select.sql.data, &query, err);
 
 	if (rc >= 0)
-		rc = folder_open_file(folder, tables[table].name, "tsv", &file, err);
+		rc = folder_add(folder, tables[table].name, "tsv", &stream, err);
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		uint64_t index = query_integer(query, 0) - 1;
 
 		buffer_truncate(&line, 0);
 		add_row(&line, query, &select, index < keys->count ? keys->items[index] : 0);
-		fwrite(line.data, 1, line.size, file->stream);
+		fwrite(line.data, 1, line.size, stream);
 	}
-	return rc < 0 ? rc : outfile_commit(file, err);
+	return rc;
 }
 
-int export_clickhouse(struct store *store, const char *folder, struct error *err)
+int export_clickhouse(struct store *store, struct folder *folder, struct error *err)
 {
-	AUTO(outfile) struct outfile *schema = NULL, *script = NULL;
+	FILE *schema = NULL, *script = NULL;
 	AUTO(array) key_list keys = { 0 };
 	int64_t recordings = 0;
 	int rc = query_number(store, "SELECT count(*) FROM recording", &recordings, err);
@@ -159,14 +158,13 @@ int export_clickhouse(struct store *store, const char *folder, struct error *err
 		*key &= KEY_MASK;
 	}
 	if (rc >= 0)
-		rc = folder_open_file(folder, "schema", "sql", &schema, err);
+		rc = folder_add(folder, "schema", "sql", &schema, err);
 	if (rc >= 0)
-		rc = folder_open_file(folder, "load", "sh", &script, err);
+		rc = folder_add(folder, "load", "sh", &script, err);
 	if (rc < 0)
 		return rc;
-	fputs(embedded_text("analyzer/export/clickhouse_load.sh"), script->stream);
-	rc = outfile_commit(script, err);
+	fputs(embedded_text("analyzer/export/clickhouse_load.sh"), script);
 	for (size_t table = 0; table < LENGTH_OF(tables) && rc == 0; table++)
-		rc = write_table(store, folder, table, &keys, schema->stream, err);
-	return rc < 0 ? rc : outfile_commit(schema, err);
+		rc = write_table(store, folder, table, &keys, schema, err);
+	return rc;
 }

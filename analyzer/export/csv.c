@@ -1,35 +1,35 @@
 #include "analyzer/export/export.h"
-#include "analyzer/export/folder.h"
 #include "analyzer/report/report.h"
 #include "analyzer/store/schema.h"
 #include "common/base/embedded.h"
 
-static int write_table(struct store *store, const char *folder, const char *name, struct error *err)
+static int write_table(struct store *store, struct folder *folder, const char *name,
+		       struct error *err)
 {
 	AUTO(mem) char *sql = mem_printf("SELECT * FROM %s", name);
-	AUTO(outfile) struct outfile *file = NULL;
 	AUTO(query) struct query *query = NULL;
 	AUTO(row_writer) struct row_writer writer = { 0 };
+	FILE *stream = NULL;
 	int rc = query_open(store, sql, &query, err);
 
 	if (rc >= 0)
-		rc = folder_open_file(folder, name, "csv", &file, err);
+		rc = folder_add(folder, name, "csv", &stream, err);
 	if (rc < 0)
 		return rc;
 
 	AUTO(table) struct table *shape = report_table_of(query, name, NULL);
 	AUTO(mem) struct cell *cells = mem_new(shape->columns.count, sizeof(*cells));
 
-	row_writer_begin(&writer, file->stream, FORMAT_CSV, shape);
+	row_writer_begin(&writer, stream, FORMAT_CSV, shape);
 	while ((rc = query_next(query, err)) > 0) {
 		report_cells_of(query, cells);
 		row_writer_add(&writer, cells);
 	}
 	row_writer_end(&writer);
-	return rc < 0 ? rc : outfile_commit(file, err);
+	return rc;
 }
 
-int export_csv(struct store *store, const char *folder, struct error *err)
+int export_csv(struct store *store, struct folder *folder, struct error *err)
 {
 	int rc = 0;
 

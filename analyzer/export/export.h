@@ -7,15 +7,16 @@
 #include <stdio.h>
 
 #include "analyzer/derive/focus.h"
+#include "analyzer/export/folder.h"
 #include "analyzer/export/otlp_settings.h"
 #include "analyzer/ingest/source.h"
 
 int export_perfetto(struct store *store, FILE *stream, struct error *err);
 int export_chrome(struct store *store, FILE *stream, struct error *err);
 int export_folded(struct store *store, FILE *stream, struct error *err);
-/* These two fill a folder, with every recording in the focus. */
-int export_csv(struct store *store, const char *folder, struct error *err);
-int export_clickhouse(struct store *store, const char *folder, struct error *err);
+/* These two fill a folder, with every recording in the focus. The caller commits it. */
+int export_csv(struct store *store, struct folder *folder, struct error *err);
+int export_clickhouse(struct store *store, struct folder *folder, struct error *err);
 
 /* With a NULL `focus` it writes every event. Else the focus's store must hold only this source. */
 int export_jsonl(struct source *source, const struct focus *focus, FILE *stream, struct error *err);

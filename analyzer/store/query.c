@@ -1,6 +1,5 @@
 #include "analyzer/store/query.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "analyzer/store/internal.h"
@@ -21,20 +20,14 @@ static bool is_describing_pragma(const char *name)
 	return false;
 }
 
-/* Notes the lazy tables that a statement reads, and keeps a user's statement to reading. */
+/* Keeps a user's statement to reading. */
 int query_authorize(void *context, int action, const char *first, const char *second,
 		    const char *database UNUSED, const char *within UNUSED)
 {
 	struct store *store = context;
 
-	if (action == SQLITE_READ) {
-		ARRAY_EACH(table, store->lazy_tables)
-			if (strcasecmp(table->name, first) == 0)
-				store->read |= 1ULL << table->group;
-		return SQLITE_OK;
-	}
-	if (!store->is_untrusted || action == SQLITE_SELECT || action == SQLITE_FUNCTION ||
-	    action == SQLITE_RECURSIVE)
+	if (!store->is_untrusted || action == SQLITE_READ || action == SQLITE_SELECT ||
+	    action == SQLITE_FUNCTION || action == SQLITE_RECURSIVE)
 		return SQLITE_OK;
 	/* The first use of a table-valued function declares it. */
 	if (action == SQLITE_UPDATE && strcmp(first, "sqlite_master") == 0)
@@ -59,7 +52,6 @@ static int prepare_once(struct query *query, const char *sql, const char **tail,
 	struct store *store = query->store;
 
 	sqlite3_finalize(MOVE(query->statement));
-	store->read = 0;
 	store->is_untrusted = is_untrusted;
 	store->was_refused = false;
 
@@ -72,48 +64,6 @@ static int prepare_once(struct query *query, const char *sql, const char **tail,
 	return failed ? store_error(store, err) : 0;
 }
 
-/* The length of the comment, string, word or other character at `at`. */
-static size_t token_size(const char *at)
-{
-	const char *end = NULL;
-
-	if (at[0] == '-' && at[1] == '-')
-		return strcspn(at, "\n");
-	if (at[0] == '/' && at[1] == '*')
-		return (end = strstr(at + 2, "*/")) ? (size_t)(end + 2 - at) : strlen(at);
-	if (*at == '\'')
-		return (end = strchr(at + 1, '\'')) ? (size_t)(end + 1 - at) : strlen(at);
-	for (end = at; isalnum((unsigned char)*end) || *end == '_';)
-		end++;
-	return MAX(end - at, 1);
-}
-
-static bool token_is(struct slice token, const char *word)
-{
-	return token.size == strlen(word) && strncasecmp(token.data, word, token.size) == 0;
-}
-
-/* The authorizer is not told of a table that is read only through USING or a natural join. */
-static group_set joined_by_name(const struct store *store, const char *sql, const char *end)
-{
-	group_set named = 0;
-	bool is_table = false, joins = false;
-
-	for (struct slice token = { sql, 0 }; (token.data += token.size) < end;) {
-		token.size = token_size(token.data);
-		joins |= token_is(token, "USING") || token_is(token, "NATURAL");
-		if (!isalpha((unsigned char)*token.data) && *token.data != '_' &&
-		    *token.data != ',')
-			continue;
-		ARRAY_EACH(table, store->lazy_tables)
-			named |= (group_set)(is_table && token_is(token, table->name))
-				 << table->group;
-		is_table =
-			token_is(token, "FROM") || token_is(token, "JOIN") || token_is(token, ",");
-	}
-	return joins ? named : 0;
-}
-
 static int prepare(struct store *store, const char **sql, bool is_untrusted, struct query **out,
 		   struct error *err)
 {
@@ -123,12 +73,13 @@ static int prepare(struct store *store, const char **sql, bool is_untrusted, str
 	query->store = store;
 
 	int rc = prepare_once(query, *sql, &tail, is_untrusted, err);
-	group_set read = rc < 0 ? 0 : store->read | joined_by_name(store, *sql, tail);
 
-	if (read)
-		rc = store->filler.fill(store->filler.context, read, err);
+	if (rc == 0)
+		rc = lazy_tables_fill(store, query->statement, err);
 	if (rc > 0)
 		rc = prepare_once(query, *sql, &tail, is_untrusted, err);
+	if (rc == 0 && is_untrusted)
+		rc = lazy_tables_check(store, query->statement, err);
 	if (rc < 0)
 		return rc;
 	*sql = tail;

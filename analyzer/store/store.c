@@ -3,12 +3,17 @@
 
 #include "analyzer/store/internal.h"
 #include "analyzer/store/query.h"
+#include "analyzer/store/vfs.h"
 #include "common/base/cursor.h"
 
 /* "prcp" */
 #define APPLICATION_ID 0x70726370
 #define APPLICATION_ID_OFFSET 68
-#define BUSY_WAIT_MS 30000
+/* A writer is filling tables, which takes minutes in a large recording, and then we have them. */
+#define WAIT_FOR_WRITER_MS (15 * 60 * 1000)
+/* A reader may be held up for good, as by a pager, and temporary tables will do for us. */
+#define WAIT_FOR_READERS_MS 3000
+#define WAIT_STEP_MS 5
 #define MAX_VALUE_BYTES (256 << 20)
 
 bool store_detect(struct slice head)
@@ -25,23 +30,80 @@ bool store_is_ours(const char *path)
 	       load_u32(id, true) == APPLICATION_ID;
 }
 
-int store_error(struct store *store, struct error *err)
+/* After a commit has failed, only the database's own file knows the cause. */
+static int last_errno(const struct store *store)
+{
+	int cause = 0;
+
+	sqlite3_file_control(store->db, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+	return cause ?: sqlite3_system_errno(store->db);
+}
+
+static int describe_error(const struct store *store, struct error *err)
 {
 	int code = sqlite3_errcode(store->db);
-	const char *text = sqlite3_errmsg(store->db);
+	int cause = code == SQLITE_IOERR ? last_errno(store) : 0;
+	const char *text = cause ? strerror(cause) : sqlite3_errmsg(store->db);
 
 	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
 		error_describe(err, false, "%s is damaged: %s", store->path, text);
 		return error_remedy(err, -EBADMSG, "Remove it, and load the recording again.");
 	}
-	if (code == SQLITE_FULL || code == SQLITE_IOERR) {
+	if (code == SQLITE_FULL || error_is_disk_full(-cause)) {
 		error_describe(err, false, "cannot write %s: %s", store->path, text);
 		return error_remedy(err, -ENOSPC,
 				    "Make room there and in TMPDIR, or choose another place.");
 	}
-	if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_BUSY)
+	if (code == SQLITE_BUSY) {
+		error_describe(err, false, "another process keeps %s locked", store->path);
+		return error_remedy(err, -EROFS, "End it, or give the recording with --no-cache.");
+	}
+	if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_IOERR)
 		return error_set(err, -EROFS, "cannot use %s: %s", store->path, text);
 	return error_set(err, code == SQLITE_INTERRUPT ? -EINTR : -EIO, "%s", text);
+}
+
+int store_error(struct store *store, struct error *err)
+{
+	if (!store->was_rolled_back)
+		return describe_error(store, err);
+	if (!store->failure)
+		store->failure = describe_error(store, &store->error);
+	*err = store->error;
+	return store->failure;
+}
+
+/*
+ * After a full disk or an interrupt, SQLite undoes the whole transaction by itself. The rows that
+ * its other writers still add would then be committed one by one, and be there twice after a
+ * refill.
+ */
+static void note_rollback(void *context)
+{
+	((struct store *)context)->was_rolled_back = true;
+}
+
+static int refuses_commit(void *context)
+{
+	return ((struct store *)context)->was_rolled_back;
+}
+
+void store_rollback(struct store *store)
+{
+	sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+	store->was_rolled_back = false;
+	store->failure = 0;
+}
+
+static int keeps_waiting(void *context, int attempts)
+{
+	const struct store *store = context;
+	bool is_writer = sqlite3_txn_state(store->db, "main") == SQLITE_TXN_WRITE;
+
+	if (attempts * WAIT_STEP_MS >= (is_writer ? WAIT_FOR_READERS_MS : WAIT_FOR_WRITER_MS))
+		return false;
+	sqlite3_sleep(WAIT_STEP_MS);
+	return true;
 }
 
 int store_run(struct store *store, const char *sql, struct error *err)
@@ -75,16 +137,19 @@ bool store_begin_writing(struct store *store)
 	return store->is_writable;
 }
 
-static int open_connection(const char *path, struct store **out, struct error *err)
+/* `path` is NULL for a temporary database. With an `fd` that is not -1, it is only for messages. */
+static int open_connection(const char *path, int fd, struct store **out, struct error *err)
 {
 	AUTO(store) struct store *store = mem_new(1, sizeof(*store));
 	/* SQLite gives a meaning to names that start with "file:" or ":". */
 	AUTO(mem) char *plain = path ? mem_printf("%s%s", *path == '/' ? "" : "./", path) : NULL;
+	const char *name = fd >= 0 ? "/unnamed" : path ? plain : "";
 
 	store->path = mem_string(path ? path : "the temporary database");
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-	if (sqlite3_open_v2(path ? plain : "", &store->db,
-			    SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
+	store->vfs = vfs_new(fd);
+	if (sqlite3_open_v2(name, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+			    vfs_name(store->vfs)) != SQLITE_OK ||
 	    functions_register(store->db) != SQLITE_OK)
 		return error_set(err, -EIO, "cannot open %s: %s", store->path,
 				 sqlite3_errmsg(store->db));
@@ -95,7 +160,9 @@ static int open_connection(const char *path, struct store **out, struct error *e
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
 	sqlite3_limit(store->db, SQLITE_LIMIT_ATTACHED, 0);
 	sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
-	sqlite3_busy_timeout(store->db, BUSY_WAIT_MS);
+	sqlite3_busy_handler(store->db, keeps_waiting, store);
+	sqlite3_rollback_hook(store->db, note_rollback, store);
+	sqlite3_commit_hook(store->db, refuses_commit, store);
 	sqlite3_set_authorizer(store->db, query_authorize, store);
 	store->is_writable = sqlite3_db_readonly(store->db, "main") == 0;
 	store->version = STORE_VERSION;
@@ -103,7 +170,7 @@ static int open_connection(const char *path, struct store **out, struct error *e
 	return 0;
 }
 
-int store_create(const char *path, struct store **out, struct error *err)
+int store_create(const struct outfile *file, struct store **out, struct error *err)
 {
 	AUTO(store) struct store *store = NULL;
 	AUTO(mem)
@@ -111,7 +178,8 @@ int store_create(const char *path, struct store **out, struct error *err)
 				 "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
 				 "PRAGMA application_id = %d; PRAGMA user_version = %d",
 				 APPLICATION_ID, STORE_VERSION);
-	int rc = open_connection(path, &store, err);
+	int rc = file ? open_connection(file->path, fileno(file->stream), &store, err)
+		      : open_connection(NULL, -1, &store, err);
 
 	if (rc == 0)
 		rc = store_run(store, setup, err);
@@ -120,6 +188,11 @@ int store_create(const char *path, struct store **out, struct error *err)
 	if (rc == 0)
 		*out = MOVE(store);
 	return rc;
+}
+
+int store_commit(struct outfile *file, struct error *err)
+{
+	return vfs_replace(file, err);
 }
 
 static int check_version(struct store *store, struct error *err)
@@ -153,7 +226,7 @@ int store_open(const char *path, struct store **out, struct error *err)
 {
 	AUTO(store) struct store *store = NULL;
 	struct stat status;
-	int rc = open_connection(path, &store, err);
+	int rc = open_connection(path, -1, &store, err);
 
 	/* Root could write a file that is marked read-only, but should not. */
 	if (rc == 0 && stat(path, &status) == 0 && !(status.st_mode & 0222))
@@ -178,6 +251,7 @@ void store_free(struct store *store)
 	if (!store)
 		return;
 	sqlite3_close_v2(store->db);
+	vfs_free(store->vfs);
 	if (store->filler.free)
 		store->filler.free(store->filler.context);
 	ARRAY_EACH(table, store->lazy_tables)

@@ -7,6 +7,7 @@
 
 #include "common/base/cleanup.h"
 #include "common/base/error.h"
+#include "common/base/outfile.h"
 #include "common/base/slice.h"
 
 /* PRAGMA user_version: the layout of schema/tables/ and of the timeline. */
@@ -22,8 +23,13 @@ bool store_is_ours(const char *path);
 
 /* Opens a database, whose contents are not trusted. It need not be writable. */
 int store_open(const char *path, struct store **out, struct error *err);
-/* Makes a database in the empty file at `path`, or a temporary one if `path` is NULL. */
-int store_create(const char *path, struct store **out, struct error *err);
+/* Makes a database in an output that was just opened, or a temporary one if `file` is NULL. */
+int store_create(const struct outfile *file, struct store **out, struct error *err);
+/*
+ * Puts that database in place. The store that made it takes no locks, and so must not be used after
+ * a success. A connection to a database that is replaced goes on reading the old one.
+ */
+int store_commit(struct outfile *file, struct error *err);
 void store_free(struct store *store);
 DEFINE_AUTO(store)
 
@@ -37,6 +43,8 @@ bool store_is_persistent(const struct store *store);
 
 /* Begins a transaction that holds the write lock. False if the database cannot be written. */
 bool store_begin_writing(struct store *store);
+/* Ends a transaction that has failed. Until then, no write is committed. */
+void store_rollback(struct store *store);
 /* Makes store_begin_writing() fail from now on, after a write was refused. */
 void store_stop_writing(struct store *store);
 

@@ -63,9 +63,11 @@ void keyframes_ensure(struct store *store, const struct window *window)
 	if (!store_is_persistent(store) || query_number(store, sql, &has_some, &ignored) < 0 ||
 	    has_some || !store_begin_writing(store))
 		return;
-	if (keyframes_write(store, window, &ignored) < 0 ||
+	/* Another process may have done the work while we waited for the lock. */
+	if (query_number(store, sql, &has_some, &ignored) < 0 || has_some ||
+	    keyframes_write(store, window, &ignored) < 0 ||
 	    store_run(store, "COMMIT", &ignored) < 0)
-		store_run(store, "ROLLBACK", &ignored);
+		store_rollback(store);
 }
 
 void keyframe_cleanup(struct keyframe *keyframe)

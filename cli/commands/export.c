@@ -7,6 +7,7 @@
 #include "cli/input.h"
 #include "cli/message.h"
 #include "cli/otlp.h"
+#include "cli/overwrite.h"
 #include "cli/reading.h"
 
 #define FORMATS "jsonl|perfetto|chrome|otlp|folded|csv|clickhouse"
@@ -22,7 +23,7 @@ static const struct option_spec options[] = {
 static const struct exporter {
 	const char *name;
 	int (*to_stream)(struct store *store, FILE *stream, struct error *err);
-	int (*to_folder)(struct store *store, const char *folder, struct error *err);
+	int (*to_folder)(struct store *store, struct folder *folder, struct error *err);
 } exporters[] = {
 	{ "jsonl", NULL, NULL },
 	{ "perfetto", export_perfetto, NULL },
@@ -83,6 +84,18 @@ static int write_jsonl(const struct args *args, const char *path, FILE *stream, 
 	return rc < 0 ? rc : export_jsonl(source, store ? focus_of(store) : NULL, stream, err);
 }
 
+static int write_folder(const struct exporter *exporter, struct store *store, const char *input,
+			const char *output, struct error *err)
+{
+	AUTO(folder) struct folder folder = { .path = output };
+	int rc = exporter->to_folder(store, &folder, err);
+
+	ARRAY_EACH(file, folder.files)
+		if (rc == 0)
+			rc = overwrite_check_trace(input, (*file)->path, err);
+	return rc < 0 ? rc : folder_commit(&folder, err);
+}
+
 static int choose(const struct args *args, const struct exporter **out, struct error *err)
 {
 	const char *format = args_value(args, "format"), *output = args_value(args, "output");
@@ -99,7 +112,7 @@ static int choose(const struct args *args, const struct exporter **out, struct e
 	if ((*out)->to_stream == export_perfetto && (!output || strcmp(output, "-") == 0) &&
 	    isatty(STDOUT_FILENO))
 		return error_misuse(err, "perfetto's format is binary: name a file with -o");
-	return output ? input_protect(args_operand(args, 0, DEFAULT_RECORDING), output, err) : 0;
+	return overwrite_check_trace(args_operand(args, 0, DEFAULT_RECORDING), output, err);
 }
 
 static int run(const struct args *args, struct error *err)
@@ -118,7 +131,7 @@ static int run(const struct args *args, struct error *err)
 	if (rc < 0)
 		return rc;
 	if (exporter->to_folder)
-		return exporter->to_folder(store, output, err);
+		return write_folder(exporter, store, path, output, err);
 	if (exporter->to_stream == otlp_write && otlp_is_posted(args)) {
 		rc = otlp_post(args, store, err);
 		/* A script that reads the spans from stdout gets them, whatever its environment

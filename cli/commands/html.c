@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/input.h"
+#include "cli/overwrite.h"
 #include "cli/page.h"
 #include "cli/reading.h"
 
@@ -17,8 +17,10 @@ static int run(const struct args *args, struct error *err)
 		   *given = args_value(args, "output");
 	const char *output = given ? given : "percept.html";
 	AUTO(store) struct store *store = NULL, *baseline = NULL;
-	int rc = input_protect(path, output, err);
+	int rc = overwrite_check_trace(path, output, err);
 
+	if (rc == 0)
+		rc = overwrite_check_trace(args_value(args, "baseline"), output, err);
 	if (rc == 0)
 		rc = reading_open_store(args, path, true, &store, err);
 	if (rc == 0 && args_has(args, "baseline"))

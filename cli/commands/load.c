@@ -3,10 +3,12 @@
 #include "analyzer/derive/derive.h"
 #include "analyzer/derive/focus.h"
 #include "analyzer/store/query.h"
+#include "cli/cache.h"
 #include "cli/command.h"
 #include "cli/database.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/overwrite.h"
 #include "common/base/units.h"
 
 static const struct option_spec options[] = {
@@ -49,7 +51,7 @@ static int add_file(struct store *store, const char *path, bool is_cache, int *f
 				    "side, load the recordings.");
 	}
 
-	AUTO(mem) char *key = is_cache ? input_cache_key(*fd) : NULL;
+	AUTO(mem) char *key = is_cache ? cache_key(*fd) : NULL;
 	int rc = input_load(store, *fd, name, err);
 
 	return rc < 0 || !key ? rc : store_set_cache_key(store, key, err);
@@ -92,10 +94,12 @@ static int run(const struct args *args, struct error *err)
 	AUTO(fd) int fd = -1;
 	int rc = check_output(path, err);
 
+	for (size_t i = 0; i < count && rc == 0; i++)
+		rc = overwrite_check_trace(args_operand(args, i, first), path, err);
 	if (rc == 0)
 		rc = outfile_open(path, &file, err);
 	if (rc == 0)
-		rc = database_create(file->temporary, &store, err);
+		rc = database_create(file, &store, err);
 	for (size_t i = 0; i < count && rc == 0; i++)
 		rc = add_file(store, args_operand(args, i, first),
 			      is_one_file && strcmp(path, cache) == 0, &fd, err);
@@ -106,7 +110,7 @@ static int run(const struct args *args, struct error *err)
 	focus_index_timeline(store);
 	rc = describe(store, path, err);
 	store_free(MOVE(store));
-	return rc < 0 ? rc : input_commit_database(file, is_one_file ? fd : -1, err);
+	return rc < 0 ? rc : database_commit(file, is_one_file ? fd : -1, err);
 }
 
 const struct command load_command = {

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/message.h"
+#include "cli/overwrite.h"
 #include "collector/spool/output.h"
 #include "common/base/mem.h"
 #include "common/base/units.h"
@@ -40,6 +41,17 @@ static void warn_of_damage(const struct damage *damage, const char *original, co
 	message_print("warning: %s The original is kept as %s%s.", text, original, suffix);
 }
 
+/* With -o, the unfinished file stays as it is. An earlier OUT would become OUT.old. */
+static int check_output(const char *input, const char *output, struct error *err)
+{
+	AUTO(mem) char *old = output ? mem_printf("%s.old", output) : NULL;
+	int rc = overwrite_check_input(input, output, err);
+
+	return rc < 0 || !output || access(output, F_OK) < 0
+		       ? rc
+		       : overwrite_check_input(input, old, err);
+}
+
 static int run(const struct args *args, struct error *err)
 {
 	const struct invoker invoker = invoker_find();
@@ -58,6 +70,9 @@ static int run(const struct args *args, struct error *err)
 
 	if (spool < 0)
 		return spool;
+	rc = check_output(is_part ? part : path, output, err);
+	if (rc < 0)
+		return rc;
 	rc = output_finish_as(&(struct invoker){ 0 }, spool, output ? output : path, &finished,
 			      err);
 	if (rc == -EALREADY) {

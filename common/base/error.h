@@ -33,6 +33,12 @@ PRINTF_LIKE(2) int error_describe_errno(struct error *err, const char *format, .
 /* Sets the line that tells the user what to do. Yields `code`. */
 #define error_remedy(err, code, ...) (error_advise(err, __VA_ARGS__), (code))
 
+/* Whether a write failed for want of room: on the disk, in a quota, or under `ulimit -f`. */
+static inline bool error_is_disk_full(int code)
+{
+	return code == -ENOSPC || code == -EDQUOT || code == -EFBIG;
+}
+
 static inline int error_negative(int code)
 {
 	return code < 0 ? code : -EIO;

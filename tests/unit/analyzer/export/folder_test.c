@@ -49,6 +49,15 @@ static const char *read_file(struct scratch *scratch, const char *name)
 	return buffer_text(&scratch->text);
 }
 
+static int export_to(int (*exporter)(struct store *, struct folder *, struct error *),
+		     struct store *store, const char *path, struct error *err)
+{
+	AUTO(folder) struct folder folder = { .path = path };
+	int rc = exporter(store, &folder, err);
+
+	return rc < 0 ? rc : folder_commit(&folder, err);
+}
+
 static void csv_has_each_public_table_in_a_private_folder(void)
 {
 	AUTO(store) struct store *store = story_load(build_story, SELECTING("cc"));
@@ -56,7 +65,7 @@ static void csv_has_each_public_table_in_a_private_folder(void)
 	struct error err;
 	struct stat status;
 
-	ASSERT_INT(export_csv(store, scratch.folder, &err), 0);
+	ASSERT_INT(export_to(export_csv, store, scratch.folder, &err), 0);
 	ASSERT_TEXT(read_file(&scratch, "delay.csv"),
 		    "ts,dur,utid,cpu,kind\n1005,5,3,0,wakeup\n1030,10,3,0,preemption\n1070,4,3,1,"
 		    "wakeup\n");
@@ -73,7 +82,7 @@ static void clickhouse_ids_are_offset_by_the_recordings_key_and_text_is_escaped(
 	AUTO(scratch) struct scratch scratch = scratch_new();
 	struct error err;
 
-	ASSERT_INT(export_clickhouse(store, scratch.folder, &err), 0);
+	ASSERT_INT(export_to(export_clickhouse, store, scratch.folder, &err), 0);
 	ASSERT_CONTAINS(
 		read_file(&scratch, "schema.sql"),
 		"`thread` (\n\trecording_id Int64,\n\t`utid` Int64,\n\t`tid` Nullable(Int64),\n"
@@ -95,12 +104,26 @@ static void a_folder_that_cannot_be_made_is_an_error_with_a_remedy(void)
 	AUTO(mem) char *deeper = mem_printf("%s/deeper", scratch.folder);
 	struct error err;
 
-	ASSERT_INT(export_csv(store, deeper, &err), -ENOENT);
-	ASSERT_INT(export_clickhouse(store, deeper, &err), -ENOENT);
+	ASSERT_INT(export_to(export_csv, store, deeper, &err), -ENOENT);
+	ASSERT_INT(export_to(export_clickhouse, store, deeper, &err), -ENOENT);
 	ASSERT_CONTAINS(err.text, "cannot make the folder");
 	ASSERT_CONTAINS(err.remedy, "that you can write to");
 }
 
-SUITE("folder", TEST(csv_has_each_public_table_in_a_private_folder),
+static void no_file_appears_before_the_commit(void)
+{
+	AUTO(store) struct store *store = story_load(build_story, NULL);
+	AUTO(scratch) struct scratch scratch = scratch_new();
+	struct folder folder = { .path = scratch.folder };
+	struct error err;
+
+	ASSERT_INT(export_csv(store, &folder, &err), 0);
+	ASSERT_TEXT(read_file(&scratch, "thread.csv"), "absent");
+	folder_cleanup(&folder);
+	ASSERT_INT(access(scratch.folder, F_OK), -1);
+}
+
+SUITE("folder", TEST(no_file_appears_before_the_commit),
+      TEST(csv_has_each_public_table_in_a_private_folder),
       TEST(clickhouse_ids_are_offset_by_the_recordings_key_and_text_is_escaped),
       TEST(a_folder_that_cannot_be_made_is_an_error_with_a_remedy));

@@ -13,7 +13,7 @@ static int note_groups(void *context, group_set read, struct error *err UNUSED)
 static int64_t groups_read_by(const char *sql)
 {
 	static const char *const definitions[] = {
-		"CREATE TABLE one (cpu);\n",
+		"CREATE TABLE one (cpu);\nCREATE INDEX by_cpu ON one (cpu);\n",
 		"CREATE TABLE two (cpu);\nCREATE VIEW seen AS SELECT * FROM two;\n"
 	};
 	AUTO(store) struct store *store = scratch_create(NULL);
@@ -47,5 +47,19 @@ static void a_join_by_name_counts_and_a_comment_or_a_string_does_not(void)
 		1);
 }
 
+static void the_spelling_of_a_statement_does_not_matter(void)
+{
+	ASSERT_INT(groups_read_by("SELECT usable FROM main.two JOIN cpu USING (cpu)"), 2);
+	ASSERT_INT(groups_read_by("SELECT usable FROM cpu NATURAL JOIN 'two'"), 2);
+	ASSERT_INT(groups_read_by("SELECT usable FROM cpu JOIN one INDEXED BY by_cpu USING (cpu)"),
+		   1);
+	ASSERT_INT(groups_read_by("/* ; SELECT * FROM one; */ ; ; SELECT * FROM two;"), 2);
+	ASSERT_INT(
+		groups_read_by("WITH two AS (SELECT 1 AS cpu) SELECT * FROM cpu NATURAL JOIN two"),
+		0);
+	ASSERT_INT(groups_read_by("EXPLAIN QUERY PLAN SELECT * FROM two"), 0);
+}
+
 SUITE("lazy_tables", TEST(a_statement_asks_for_the_groups_that_it_reads),
-      TEST(a_join_by_name_counts_and_a_comment_or_a_string_does_not));
+      TEST(a_join_by_name_counts_and_a_comment_or_a_string_does_not),
+      TEST(the_spelling_of_a_statement_does_not_matter));

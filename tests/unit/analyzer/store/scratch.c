@@ -25,9 +25,15 @@ struct store *scratch_create(const char *path)
 {
 	struct store *store;
 	struct error error;
+	AUTO(mem) char *name = mem_string(path ? path : "");
+	struct outfile file = { .stream = path ? fopen(path, "w+") : NULL, .path = name };
 
-	if (store_create(path, &store, &error) < 0)
+	if (path && !file.stream)
+		err(1, "cannot write %s", path);
+	if (store_create(path ? &file : NULL, &store, &error) < 0)
 		errx(1, "%s", error.text);
+	if (path)
+		fclose(file.stream);
 	return store;
 }
 

@@ -84,6 +84,31 @@ static void a_full_disk_says_so(void)
 		     error, "cannot write the temporary database");
 }
 
+static void no_row_outlives_a_transaction_that_a_full_disk_undid(void)
+{
+	AUTO(store) struct store *store = scratch_create(NULL);
+	struct error error;
+
+	RUN_SQL(store, "PRAGMA max_page_count = 1; BEGIN");
+	ASSERT_INT(store_run(store, "INSERT INTO _cache VALUES (zeroblob(1e6))", &error), -ENOSPC);
+	ASSERT_INT(store_run(store, "INSERT INTO _cache VALUES ('stray')", &error), -ENOSPC);
+	store_rollback(store);
+	RUN_SQL(store, "INSERT INTO _cache VALUES ('meant')");
+	ASSERT_ROWS(store, "SELECT key FROM _cache", "meant");
+}
+
+static void another_failure_of_the_disk_is_not_called_a_full_one(void)
+{
+	char path[] = "out";
+	struct outfile unwritable = { .stream = fopen("/dev/null", "r"), .path = path };
+	struct store *store = NULL;
+	struct error error;
+
+	ASSERT_FAILS(store_create(&unwritable, &store, &error), -EROFS, error, strerror(EBADF));
+	ASSERT_TEXT(error.remedy, "");
+	fclose(unwritable.stream);
+}
+
 static void a_cache_keeps_its_key(void)
 {
 	AUTO(store) struct store *store = scratch_create(NULL);
@@ -101,4 +126,5 @@ static void a_cache_keeps_its_key(void)
 SUITE("store", TEST(what_cannot_be_read_is_refused_with_the_reason),
       TEST(a_file_that_is_cut_short_is_damaged), TEST(a_missing_table_reads_as_empty),
       TEST(a_file_that_is_marked_read_only_is_not_written), TEST(a_full_disk_says_so),
-      TEST(a_cache_keeps_its_key));
+      TEST(no_row_outlives_a_transaction_that_a_full_disk_undid),
+      TEST(another_failure_of_the_disk_is_not_called_a_full_one), TEST(a_cache_keeps_its_key));

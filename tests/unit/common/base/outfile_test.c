@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -79,7 +78,6 @@ static void a_symlink_is_replaced_and_not_followed(void)
 	expect_text(folder.output, "ours");
 }
 
-/* The signal is not SIGTERM, since ncurses takes that one over when the live view is tested. */
 static void a_fatal_signal_leaves_nothing(void)
 {
 	AUTO(folder) struct folder folder = folder_new();
@@ -89,11 +87,10 @@ static void a_fatal_signal_leaves_nothing(void)
 	if (child == 0) {
 		AUTO(outfile) struct outfile *file = begin(folder.output, "half");
 
-		prctl(PR_SET_DUMPABLE, 0);
-		raise(SIGXFSZ);
+		raise(SIGKILL);
 		_exit(0);
 	}
-	CU_ASSERT(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGXFSZ);
+	CU_ASSERT(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGKILL);
 	ASSERT_INT(access(folder.output, F_OK), -1);
 }
 
