@@ -142,7 +142,7 @@ bool journal_ran_out_of_space(struct journal *journal)
 {
 	LOCKED(journal);
 
-	return journal->failure_code == -ENOSPC || journal->failure_code == -EDQUOT;
+	return error_is_disk_full(journal->failure_code);
 }
 
 int64_t journal_size(struct journal *journal)

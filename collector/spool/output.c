@@ -209,34 +209,12 @@ void output_adopt_unnamed(struct output *output, int fd)
 	output->spool = fd;
 }
 
-/* The new file has no name until it is whole, so that a kill leaves no half of one behind. */
-static int finish_unnamed(int spool, const char *path, struct tracefile_finished *result,
-			  struct error *err)
-{
-	AUTO(mem) char *folder = mem_string(path);
-	AUTO(fd) int fd = open(dirname(folder), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
-	AUTO(mem) char *link = mem_printf("/proc/self/fd/%d", fd);
-
-	if (fd < 0)
-		return -ENOTSUP;
-
-	int rc = tracefile_finish(spool, fd, result, err);
-
-	if (rc < 0)
-		return rc;
-	keep_as_old(path, path);
-	return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) < 0 ? -ENOTSUP : 0;
-}
-
 static int finish_here(int spool, const char *path, struct tracefile_finished *result,
 		       struct error *err)
 {
 	AUTO(outfile) struct outfile *file = NULL;
-	int rc = outfile_is_stream(path) ? -ENOTSUP : finish_unnamed(spool, path, result, err);
+	int rc = outfile_open(path, &file, err);
 
-	if (rc != -ENOTSUP)
-		return rc;
-	rc = outfile_open(path, &file, err);
 	if (rc == 0)
 		rc = tracefile_finish(spool, fileno(file->stream), result, err);
 	if (rc == 0 && file->temporary)
