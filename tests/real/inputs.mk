@@ -14,7 +14,7 @@ parts: text
 tree: text
 	mkdir -p $@ && split -a 3 -n 6000 $< $@/
 
-project crates configure repository:
+project crates configure repository library lto modules logs events:
 	$(GENERATE) $@ $@
 
 openmp: $(PROGRAMS)/openmp.c
@@ -25,3 +25,12 @@ Streams.class: $(PROGRAMS)/Streams.java
 
 hashes: $(PROGRAMS)/hashes.go
 	GOCACHE=$(CURDIR)/go-cache go build -o $@ $<
+
+library/build: | library
+	cmake -S library -B $@ -G 'Unix Makefiles'
+
+lto/objects: | lto
+	cd lto && gcc -O2 -fPIC -flto -c *.c && touch objects
+
+inserts:
+	{ echo 'CREATE TABLE row (id);'; seq -f 'INSERT INTO row VALUES (%g);' 1000; } >$@

@@ -1,4 +1,6 @@
 """generate.py text MEGABYTES | generate.py KIND FOLDER: seeded inputs for the real programs."""
+import gzip
+import json
 import os
 import random
 import subprocess
@@ -76,6 +78,44 @@ def repository():
             write(name, "".join(text))
         subprocess.run(git + ["add", "."], check=True)
         subprocess.run(git + ["commit", "-qm", f"Version {version}"], check=True)
+
+
+def library():
+    names = [f"table{n}" for n in range(6)]
+    for name in names:
+        write(f"{name}.cpp", f"#include <vector>\nvoid {name}(std::vector<int> &v, int k) {{ v.push_back(k); }}\n")
+    write("CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.13)
+project(tables CXX)
+add_library(tables STATIC {' '.join(f'{name}.cpp' for name in names)})
+""")
+
+
+def lto():
+    for n in range(12):
+        write(f"module{n}.c", c_source(f"module{n}", 11))
+
+
+def modules():
+    write("go.mod", "module example.com/modules\n\ngo 1.19\n")
+    for package in range(20):
+        write(f"part{package}/part.go", f"package part{package}\n" + "".join(
+            f"func F{n}(v []int) (s int) {{ for i := range v {{ for _, x := range v[:i] "
+            f"{{ s += x * v[i] % {random.randint(3, 999)} }} }}; return }}\n" for n in range(200)))
+
+
+def logs():
+    for day in range(10):
+        write(f"{day}-access.log", lines(18000))
+        write(f"{day}-error.log", lines(1500))
+
+
+def events():
+    for part in (1, 2):
+        with gzip.open(f"{part}.gz", "wt", compresslevel=1) as file:
+            for n in range(150000):
+                event = {"id": n, "path": "/" + random.choice(WORDS), "status": 503 if n % 200 == 0 else 200,
+                         "tags": random.choices(WORDS, k=4)}
+                print(json.dumps(event), file=file)
 
 
 if sys.argv[1] == "text":
