@@ -1,5 +1,6 @@
 # How often percept is right: on simulated programs whose causes are known (tests/score/), and on
-# real ones that are run sick and cured (tests/real/). `make score` does both.
+# real ones that are run sick and cured (tests/real/). `make score` does both, and
+# checks the shape of a few answers in a guest with 8 CPUs.
 #   make score-simulated SEEDS=20 FIRST_SEED=1000     other seeds
 #   make score-simulated KINDS='convoy* build_j4'     only some kinds
 #   make score-real KINDS='make-* xz-T1' ROUNDS=3     only some programs, fewer times each
@@ -8,10 +9,16 @@
 SCORE := $(BUILD)/tests/score/score
 SCORE_SOURCES := $(call find_files,tests/score,-name '*.c' ! -name main.c)
 
-.PHONY: score score-simulated score-real test-score
+.PHONY: score score-simulated score-real score-guest test-score
 score:
 	@$(MAKE) score-simulated
 	@$(MAKE) score-real
+	@$(MAKE) score-guest
+
+score-guest:
+	@$(DEPS_TOOL) install build test guest score
+	@$(MAKE) $(PARALLEL) test-programs
+	@BUILD=$(BUILD) tests/guest/boot.sh -c 8 -p pigz -p xz -p xargs -p flock -- /percept/tests/real/shapes.sh
 
 score-real: $(if $(PERCEPT),,$(BUILD)/percept)
 	@$(DEPS_TOOL) install build score

@@ -1,5 +1,7 @@
 #include "analyzer/analysis/comparison.h"
 
+#include <math.h>
+
 #include "analyzer/analysis/tables.h"
 #include "analyzer/derive/derive.h"
 #include "analyzer/store/query.h"
@@ -91,7 +93,8 @@ static int add_processes(struct differences *differences, enum side side, struct
 		difference->ns[side] += query_real(query, 6);
 		difference->cpu_ns[side] += query_real(query, 7);
 		difference->count[side]++;
-		*ARRAY_PUSH(lineages) = hash_text(lineage, query_text(query, 2));
+		difference->place = hash_text(lineage, query_text(query, 2));
+		*ARRAY_PUSH(lineages) = difference->place;
 		idmap_put(&numbers, query_integer(query, 0), lineages.count);
 	}
 	return rc;
@@ -147,6 +150,48 @@ int comparison_add(struct comparison *comparison, enum side side, struct store *
 					 err);
 	}
 	return rc;
+}
+
+static bool is_unmatched(const struct difference *difference)
+{
+	return !difference->count[SIDE_OLD] || !difference->count[SIDE_NEW];
+}
+
+size_t comparison_pair_changed(struct difference *means, size_t count)
+{
+	AUTO(idmap) struct idmap numbers = { 0 };
+	AUTO(array) ARRAY(struct difference) sums = { 0 };
+	size_t kept = 0;
+
+	for (const struct difference *one = means; one < means + count; one++) {
+		if (!is_unmatched(one))
+			continue;
+		if (!idmap_get(&numbers, one->place)) {
+			(void)ARRAY_PUSH(sums);
+			idmap_put(&numbers, one->place, sums.count);
+		}
+
+		struct difference *sum = &sums.items[idmap_get(&numbers, one->place) - 1];
+
+		sum->name = one->name;
+		sum->detail = one->detail;
+		for (int side = 0; side < SIDES; side++) {
+			sum->ns[side] += one->ns[side];
+			sum->cpu_ns[side] += one->cpu_ns[side];
+			sum->count[side] += one->count[side];
+		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		uint32_t number = is_unmatched(&means[i]) ? idmap_get(&numbers, means[i].place) : 0;
+		struct difference *sum = number && sums.items ? &sums.items[number - 1] : NULL;
+
+		if (!sum || lround(100 * sum->count[SIDE_OLD]) != 100 ||
+		    lround(100 * sum->count[SIDE_NEW]) != 100)
+			means[kept++] = means[i];
+		else if (sum->name == means[i].name)
+			means[kept++] = *sum;
+	}
+	return kept;
 }
 
 void comparison_cleanup(struct comparison *comparison)

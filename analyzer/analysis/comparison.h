@@ -26,6 +26,7 @@ struct difference {
 	char *name, *detail;
 	double ns[SIDES], count[SIDES];
 	double cpu_ns[SIDES]; /* ASPECT_PROCESS */
+	uint64_t place;	      /* likewise: a hash of its program and those of its ancestors */
 };
 
 /* A zeroed one is empty. */
@@ -42,4 +43,9 @@ struct comparison {
 /* Adds each recording in the store's focus as a run. Without `details`, only its metrics. */
 int comparison_add(struct comparison *comparison, enum side side, struct store *store, bool details,
 		   struct error *err);
+/*
+ * Takes processes with their means for a run. Where just one in a place has no counterpart on each
+ * side, it is the same step with other arguments, and the two become one. Yields how many are left.
+ */
+size_t comparison_pair_changed(struct difference *means, size_t count);
 void comparison_cleanup(struct comparison *comparison);

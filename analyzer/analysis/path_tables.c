@@ -25,8 +25,8 @@ struct total {
 
 struct link {
 	int64_t ts, dur, parts;
-	uint32_t upid, job_upid;
-	int64_t lead_ns; /* of that process over the others, for a majority vote */
+	uint32_t upid, job_upid, name_id;
+	int64_t lead_ns; /* of that name over the others, for a majority vote */
 	int64_t time[KINDS];
 };
 
@@ -91,10 +91,11 @@ static void end_link(struct path_writer *writer)
 		write_link(writer, current);
 		return;
 	}
-	sum->lead_ns += sum->upid == current->upid ? current->dur : -current->dur;
+	sum->lead_ns += sum->name_id == current->name_id ? current->dur : -current->dur;
 	if (sum->lead_ns < 0) {
 		sum->lead_ns = -sum->lead_ns;
 		sum->upid = current->upid;
+		sum->name_id = current->name_id;
 		sum->job_upid = current->job_upid;
 	}
 	sum->ts = current->ts;
@@ -144,6 +145,7 @@ static void add_step(void *state, const struct change *stretch, uint32_t waiter 
 	writer->current.dur += dur;
 	writer->current.upid = upid;
 	writer->current.job_upid = writer->survey.threads[stretch->utid].job_upid;
+	writer->current.name_id = writer->survey.threads[stretch->utid].name_id;
 	writer->current.parts = 1;
 	writer->current.time[kind] += dur;
 }

@@ -105,7 +105,9 @@ static struct table *new_aspect_table(enum aspect aspect)
 					  ? AUDIENCE_ALL
 					  : AUDIENCE_MACHINE;
 
-	table_add_column(table, (struct column){ .name = aspects[aspect].name, .shrinks = true });
+	table_add_column(table, (struct column){ .name = aspects[aspect].name,
+						 .heading = aspect == ASPECT_BUCKET ? "USE" : NULL,
+						 .shrinks = true });
 	if (aspects[aspect].detail)
 		table_add_column(table, (struct column){ .name = aspects[aspect].detail });
 	for (size_t i = 0; i < LENGTH_OF(durations); i++)
@@ -149,6 +151,8 @@ static struct table *aspect_table(const struct comparison *comparison, enum aspe
 			mean->count[side] /= (double)comparison->runs[side].count;
 		}
 	}
+	if (aspect == ASPECT_PROCESS)
+		means.count = comparison_pair_changed(means.items, means.count);
 	ARRAY_SORT(means, largest_first);
 	ARRAY_EACH(mean, means) {
 		int64_t old_ns = llround(mean->ns[SIDE_OLD]), new_ns = llround(mean->ns[SIDE_NEW]);

@@ -67,7 +67,8 @@ static struct table *retell(const struct table *chain, double length_ns)
 		AUTO(buffer) struct buffer text = { 0 };
 
 		if (stays > 1) {
-			buffer_printf(&text, "(%s short steps) mostly ", units_count(stays).text);
+			buffer_printf(&text, "(%s short steps) mostly like ",
+				      units_count(stays).text);
 			table_set(told, row, "pid", cell_null());
 		}
 		buffer_printf(&text, "%s%s", *command ? command : "(unknown)",

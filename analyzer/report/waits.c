@@ -50,7 +50,8 @@ int report_waits(struct report *report, struct error *err)
 	output_text(&report->terminal, sources);
 	report_print_table(report, sites, "By where it was spent");
 	table_column(wakers, "source")->audience = AUDIENCE_MACHINE;
-	report_print_table(report, wakers, "Who holds up whom");
+	report_print_table(report, wakers,
+			   "Who holds up whom (waits for one's own children come later)");
 	if (!sites->rows.count) {
 		fputc('\n', report->terminal.stream);
 		layout_print_wrapped(

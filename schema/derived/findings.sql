@@ -22,7 +22,8 @@ CREATE TABLE finding (
 	evidence TEXT, -- The command that shows it, with FILE for the recording.
 	confidence TEXT, -- As in `verdict`.
 	start_ts INTEGER, -- When it began.
-	end_ts INTEGER -- When it ended.
+	end_ts INTEGER, -- When it ended.
+	job TEXT -- The job that the culprit is a part of, if that is a compiler's.
 );
 
 -- A share of usable CPUs x wall time. The buckets sum exactly to the whole.

@@ -1,5 +1,6 @@
 -- Who holds up whom: blocked time, by the thread that waited and the thread or device that ended it.
--- A parent is meant to wait for its children, and a main thread for the others, so those come last.
+-- A parent is meant to wait for its children, and a main thread for the others, so those come after
+-- the other waits of at least 1% of the wall time.
 SELECT w.utid, t.tid, t.label AS thread, k.utid AS waker_utid, k.tid AS waker_tid,
 	coalesce(k.label, '(' || wake_source || ')') AS waker, wake_source AS source,
 	sum(total_ns) AS total_ns, sum(count) AS count, sum(total_ns) / sum(count) AS mean_ns
@@ -7,4 +8,5 @@ FROM wait_summary w JOIN focus_thread USING (utid) JOIN thread t USING (utid)
 LEFT JOIN thread k ON k.utid = coalesce(waker_utid, sender_utid) LEFT JOIN process kp ON kp.upid = k.upid
 WHERE wake_source != 'unknown'
 GROUP BY w.utid, k.utid, wake_source
-ORDER BY coalesce(sum(count) <= 3 AND (kp.parent_upid = t.upid OR kp.main_utid = w.utid), 0), 8 DESC, 1
+ORDER BY coalesce(sum(count) <= 3 AND (kp.parent_upid = t.upid OR kp.main_utid = w.utid), 0)
+	OR sum(total_ns) * 100 < (SELECT wall_ns FROM focus), 8 DESC, 1

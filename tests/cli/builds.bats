@@ -187,3 +187,39 @@ lto_build() {
 	equal "$(costs)" serial,150,84,384
 	contains "$(finding text)" 'ran alone for 300ms'
 }
+
+@test "makes that wait for their sub-makes take no turns, though the last one is busy starting jobs" {
+	story a.jsonl '[top] make: repeat 6; spawn brief; join; end; spawn mid; join' '[brief] make depend: work 1ms' '[mid] make all: spawn low; join' \
+		'[low] make build: repeat 20; slots 1; spawn cc; work 10us; send go; end; join' 'cc: receive go; work 50ms'
+	equal "$(findings)" job_limit,make
+	contains "$(finding text)" '"make build" ran one job at a time'
+	contains "$(finding suggestion)" '-j2 at its top'
+}
+
+@test "the partitions of an LTO link are one job, with advice of their own" {
+	story a.jsonl 'gcc -flto -o app: repeat 6; spawn lto1; join; end' 'lto1-ltrans @/tmp/ccX: work 100ms'
+	equal "$(finding job)" 'gcc -o app'
+	contains "$(finding text)" '"gcc -o app" ran alone for 600ms'
+	contains "$(finding suggestion)" -flto=2
+}
+
+@test "a sub-make's serial jobs are not told to use the -j that its parent has" {
+	story a.jsonl 'make -j2: spawn sub; join' '[sub] make all: spawn ar; join; spawn ranlib; join' 'ar: work 100ms' 'ranlib: work 100ms'
+	contains "$(finding suggestion)" 'had free job slots'
+}
+
+@test "many short steps are named after the program with most of their time" {
+	story a.jsonl 'find: repeat 400; work 200us; spawn sum; join; end' 'sum: work 1ms'
+	contains "$(percept path a.jsonl)" 'mostly like sum'
+}
+
+@test "in waits, a trifle does not come before a long wait for a child" {
+	story a.jsonl 'sh: disk 100us; spawn cc; join' 'cc: work 100ms'
+	equal "$(report '.wakers[].waker' waits a.jsonl | xargs)" 'cc (disk)'
+}
+
+@test "diff matches a step whose flags changed" {
+	story a.jsonl 'sh: spawn xz; join; spawn cp; join' 'xz -T1: work 200ms' 'cp: work 10ms'
+	story b.jsonl 'sh: spawn xz; join; spawn cp; join' 'xz -T2: work 120ms' 'cp: work 10ms'
+	equal "$(report '.processes[] | select(.command | test("xz")) | [.old_ns, .new_ns]' diff a.jsonl b.jsonl)" '[200000000,120000000]'
+}

@@ -10,7 +10,7 @@ median() {
 
 top_finding() {
 	"$PERCEPT" why --format json "$1" 2>/dev/null |
-		jq -r '.tables.findings[0] | if . then "\(.kind) \(.culprit)" else "no finding" end'
+		jq -r '.tables.findings[0] | if . then "\(.kind) \(.culprit)\(if .job then " in \(.job)" else "" end)" else "no finding" end'
 }
 
 # tally NAME WANTED FILE...: counts in $right the files whose top finding matches the pattern.

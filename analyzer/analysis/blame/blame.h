@@ -38,7 +38,8 @@ struct cause {
 	 * KIND_STARVED and KIND_EXTERNAL: the thread beyond the scope, or 0. KIND_JOB_LIMIT and
 	 * KIND_FORK_STORM: the parent; so too in a finding of KIND_SERIAL that is spread over
 	 * unlike jobs. KIND_IO and KIND_DEVICE: the wait's context. KIND_PINNED: 1 if only CPUs
-	 * beyond the affinity were idle. KIND_PIPELINE: 1 if the stage was asleep.
+	 * beyond the affinity were idle. KIND_PIPELINE: 1 if the stage was asleep. KIND_LOCK: the
+	 * child of the holder that ran, or 0.
 	 */
 	uint32_t other;
 };

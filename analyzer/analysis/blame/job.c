@@ -127,7 +127,7 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 	if (!shares.idle && !shares.outside)
 		return (struct cause){ KIND_BUSY, utid, 0 };
 	if ((holder = find_lock_holder(job, utid)))
-		return (struct cause){ KIND_LOCK, holder, 0 };
+		return (struct cause){ KIND_LOCK, holder, holder == utid ? 0 : utid };
 	if (unlikely(facts->slot_holder || facts->first_child) &&
 	    (limiter = find_limiter(job, utid)))
 		return (struct cause){ KIND_JOB_LIMIT, utid, limiter };

@@ -6,7 +6,8 @@
 
 struct command {
 	const struct runner *runner;
-	uint32_t stated; /* the slots that its flags ask for; 0 if they say nothing */
+	uint32_t stated;    /* the slots that its flags ask for; 0 if they say nothing */
+	bool is_under_make; /* of find_runner_above(): it met one with a jobserver */
 };
 
 static int read_command(const struct survey *survey, struct store *store, uint32_t utid,
@@ -26,15 +27,19 @@ static int read_command(const struct survey *survey, struct store *store, uint32
 	return MIN(rc, 0);
 }
 
-/* The nearest ancestor that is a runner. *out has no runner if there is none. */
+/* The nearest ancestor that is a runner and states a limit. *out states none if there is none. */
 static int find_runner_above(const struct survey *survey, struct store *store, uint32_t utid,
 			     struct command *out, struct error *err)
 {
+	bool is_under_make = false;
 	int rc = 0;
 
 	*out = (struct command){ 0 };
-	while (rc == 0 && !out->runner && (utid = survey->threads[utid].creator))
+	while (rc == 0 && !out->stated && (utid = survey->threads[utid].creator)) {
 		rc = read_command(survey, store, utid, out, err);
+		is_under_make |= out->runner && out->runner->has_jobserver;
+	}
+	out->is_under_make = is_under_make;
 	return rc;
 }
 
@@ -57,6 +62,10 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 			"The make above it has more job slots, which this one does not get. "
 			"Start it as $(MAKE), or begin that recipe's line with +, and look for "
 			".NOTPARALLEL.");
+	else if (own.runner->has_jobserver && above.is_under_make)
+		*out = mem_printf("Run the build with -j%u at its top, from where each make hands "
+				  "its job slots down.",
+				  survey->cpus);
 	else
 		*out = mem_printf("Run it with %s%u.", own.runner->short_flag, survey->cpus);
 	return 0;
@@ -77,7 +86,16 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 					  job.title, units_duration(finding->sooner_gain_ns).text);
 		return rc;
 	}
-	rc = find_runner_above(survey, store, finding->cause.utid, &above, err);
+	rc = name_read(&job, survey, store, finding->cause.utid, err);
+	if (rc == 0 && finding->kind == KIND_SERIAL && strcmp(job.role, "lto1-ltrans") == 0 &&
+	    2 * finding->culprit_ns < finding->kind_ns) {
+		*out = mem_printf(
+			"Link with -flto=%u, so that its partitions are compiled side by side.",
+			survey->cpus);
+		return 0;
+	}
+	if (rc == 0)
+		rc = find_runner_above(survey, store, finding->cause.utid, &above, err);
 	if (rc == 0 && above.stated > 1 && finding->kind == KIND_SERIAL)
 		*out = mem_printf(
 			"%s had free job slots and nothing that it could start. Split that work, "
@@ -147,6 +165,10 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 	case KIND_SLEEP:
 	case KIND_EXTERNAL:
 		advise_more_slots(&diagnosis->survey, finding, out);
+		if (!*out && finding->kind == KIND_EXTERNAL && finding->cause.other)
+			*out = mem_string("The time is spent in that process: percept path shows "
+					  "what it did, and a recording with --all-argv has its "
+					  "arguments. Or have more requests under way at once.");
 		return 0;
 	default:
 		return 0;

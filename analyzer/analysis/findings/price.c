@@ -166,6 +166,8 @@ static void demote(struct diagnosis *diagnosis, enum kind kind)
 
 		if (charge->finding || cause->kind != kind)
 			continue;
+		if (kind == KIND_LOCK && cause->other)
+			cause->utid = cause->other;
 
 		/* Two threads at a barrier look like a lock. But each of them has a share of the
 		 * work. */

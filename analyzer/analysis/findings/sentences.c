@@ -66,6 +66,11 @@ static void say_serial(const struct facts *facts, struct sentences *out)
 			       finding->parent ? facts->parent.title : "it",
 			       units_count(finding->jobs).text, facts->time, facts->subject.role,
 			       units_duration(finding->culprit_ns).text, facts->subject.title));
+	else if (facts->is_shared && facts->thread->has_driver)
+		say(out, "path FILE", "Let those steps overlap, or split the job.",
+		    mem_printf("\"%s\" ran alone for %s, in steps that followed each other; %s "
+			       "took the most",
+			       facts->subject.label, facts->time, facts->subject.role));
 	else if (facts->is_shared)
 		say(out, "path FILE", "Let those steps overlap, or split the longest.",
 		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
@@ -90,13 +95,16 @@ static void say_straggler(const struct facts *facts, struct sentences *out)
 		return;
 	}
 	say(out, facts->culprit.is_main ? "processes FILE --expand" : "threads FILE",
-	    "Share the work out more evenly: use smaller pieces from one queue, and start the "
-	    "largest first.",
+	    facts->is_shared ? "Each round waits for its slowest. Take the pieces from one queue, "
+			       "in place of batches or barriers, or even them out."
+			     : "Share the work out more evenly: use smaller pieces from one queue, "
+			       "and start the "
+			       "largest first.",
 	    facts->is_shared
-		    ? mem_printf("some of %u \"%s\" %s ran on for %s after the others had finished "
-				 "their share, most of all %s",
-				 facts->peers, facts->culprit.role, plural(&facts->culprit),
-				 facts->time, facts->culprit.title)
+		    ? mem_printf("%u \"%s\" %s ran on for %s in all after their peers had "
+				 "finished, most of all %s",
+				 facts->finding->culprits, facts->culprit.role,
+				 plural(&facts->culprit), facts->time, facts->culprit.title)
 		    : mem_printf("%s ran on for %s after %s had finished", facts->culprit.title,
 				 facts->time, facts->peers > 2 ? "others like it" : "its peer"));
 }
@@ -173,7 +181,8 @@ static void say_fork_storm(const struct facts *facts, struct sentences *out)
 		running_ns += threads[child].is_in_storm ? threads[child].running_ns : 0;
 	}
 	say(out, "processes FILE --by program",
-	    "Do more in each process: batch the arguments (xargs), use shell built-ins, or keep a "
+	    "Do more in each process: batch the arguments (xargs, find -exec ... +), use shell "
+	    "built-ins, or keep a "
 	    "worker alive. Or run several at once.",
 	    mem_printf("%s started %s short processes of %s each, which took %s on %.1f CPUs",
 		       facts->culprit.title, units_count(count).text,
@@ -388,6 +397,8 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 	if (rc != 0)
 		return rc;
 	writers[finding->kind](&facts, out);
+	if (diagnosis->survey.threads[cause_culprit(&finding->cause)].has_driver)
+		out->job = mem_string(facts.culprit.label);
 	add_window(diagnosis->survey.focus, finding, &out->evidence);
 
 	char *advice = NULL;
@@ -402,6 +413,7 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 
 void sentences_cleanup(struct sentences *sentences)
 {
+	free(sentences->job);
 	free(sentences->text);
 	free(sentences->suggestion);
 	free(sentences->evidence);

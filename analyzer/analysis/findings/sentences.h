@@ -4,6 +4,7 @@
 #include "analyzer/analysis/findings/diagnosis.h"
 
 struct sentences {
+	char *job; /* the culprit's, if that is a compiler's; or NULL */
 	char *text, *suggestion;
 	char *evidence; /* a command, with FILE for the recording */
 };

@@ -120,7 +120,7 @@ static int write_findings(const struct diagnosis *diagnosis, const char *confide
 	AUTO(rows)
 	struct rows *rows = rows_new(store, "finding",
 				     "recording_id, rank, kind, cost_ns, upid, utid, text, "
-				     "suggestion, evidence, confidence, start_ts, end_ts");
+				     "suggestion, evidence, confidence, start_ts, end_ts, job");
 
 	ARRAY_EACH(finding, diagnosis->findings) {
 		uint32_t culprit = cause_culprit(&finding->cause);
@@ -141,6 +141,7 @@ static int write_findings(const struct diagnosis *diagnosis, const char *confide
 		rows_text(rows, confidence);
 		rows_integer(rows, finding->start_ts);
 		rows_integer(rows, finding->end_ts);
+		rows_text(rows, sentences.job);
 	}
 	return rows_finish(rows, err);
 }

@@ -225,6 +225,7 @@ static void take_wake(struct survey *survey, uint32_t utid, const struct wake *w
 	thread->rounds += !extends_burst(survey, utid, wake->waiter, ts) && is_namesake;
 	waiter->rounds += is_namesake;
 	if (wake->waiter == thread->creator) {
+		thread->creator_wakes++;
 		thread->done_ts = ts;
 		thread->awaited_ts = ts - wake->waited_ns;
 		waker->run_at_telling = waker->run_at_waking;

@@ -78,6 +78,7 @@ struct thread_facts {
 
 	/* The rest is kept for the focus's threads alone. */
 	int64_t running_ns, blocked_ns, wakes;
+	int64_t creator_wakes; /* times that it woke its creator */
 	int64_t requests;      /* times that the network or another thread woke it */
 	int64_t rounds;	       /* times that it met its namesakes, as the waker or the woken */
 	int64_t barrier_waits; /* waits that were marked WAIT_BARRIER */
@@ -222,5 +223,5 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 
 	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
 	       other->role == survey->threads[utid].role && other->handoffs >= REPEATED_WAKES &&
-	       !(other->is_main && other->creator == utid && other->wakes < REPEATED_WAKES);
+	       !(other->is_main && other->creator == utid && other->creator_wakes < REPEATED_WAKES);
 }

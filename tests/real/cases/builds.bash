@@ -14,7 +14,7 @@ BEFORE='rm -f project/*.o' healthy ninja-j4 'ninja -C project -j4'
 cache="SCCACHE_SERVER_PORT=$((20000 + $$ % 10000)) SCCACHE_DIR=$SCRATCH/sccache SCCACHE_RECACHE=1"
 BEFORE="$cache taskset -c $TWO_CPUS sccache --start-server 2>&1" AFTER="$cache sccache --stop-server" \
 	NOT_NOISE="program IN ('sccache', 'gcc', 'cc1', 'as')" \
-	sick sccache external_wait '@(gcc|cc1)' '--jobs 4' \
+	sick sccache external_wait '*gcc' '--jobs 4' \
 	"$cache make -sB -C project CC='sccache gcc'" "$cache make -sB -C project CC='sccache gcc' -j4"
 
 NEEDS=crates

@@ -35,10 +35,10 @@ BEFORE='rm -f rows.db*' NOT_NOISE=process.is_kernel \
 	sick sqlite-autocommit io_bound 'sqlite3*' '--fix 1' 'sqlite3 rows.db <inserts' \
 	'sqlite3 -cmd "PRAGMA synchronous = OFF" rows.db <inserts'
 
-# The server is started beforehand, so it is not the command's child.
+# The server is started beforehand, so it is not the command's child, and its arguments are not read.
 NEEDS=''
 api='python3 $PROGRAMS/api.py'
 fetch='curl -sf --noproxy "*" "http://127.0.0.1:$(cat port)/page/[1-40]"'
 BEFORE="$api 35 port" BEFORE_CURED="$api 0 port" AFTER='curl -sf --noproxy "*" "http://127.0.0.1:$(cat port)/quit"' \
 	NOT_NOISE="program LIKE 'python3%'" \
-	sick slow-api external_wait '*api.py*' '--fix 1' "$fetch | gzip" "$fetch | gzip"
+	sick slow-api external_wait 'python3' '--fix 1' "$fetch | gzip" "$fetch | gzip"
