@@ -9,6 +9,9 @@
 #include "common/base/mem.h"
 
 #define KEY_PREFIX "percept cache "
+/* Most loads are over within two seconds, and a wait for those needs no word. */
+#define QUIET_TRIES 200
+#define TRY_PAUSE_US 10000
 
 struct origin {
 	int fd;
@@ -111,10 +114,14 @@ static int make_at(const char *path, const struct origin *origin, struct store *
  */
 static void wait_for_other_loads(const struct origin *origin)
 {
-	if (flock(origin->fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-		return;
-	if (isatty(STDERR_FILENO))
-		message_print("waiting for the process that has locked %s", origin->name);
+	for (int tries = 0; tries < QUIET_TRIES; tries++) {
+		if (flock(origin->fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+			return;
+		usleep(TRY_PAUSE_US);
+	}
+	message_print(
+		"waiting for the process that has locked %s; --no-cache reads it without waiting",
+		origin->name);
 	flock(origin->fd, LOCK_EX);
 }
 

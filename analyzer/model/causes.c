@@ -5,6 +5,8 @@
 /* A completion's wake-ups follow it at once; not every interrupt has events to say where it ends.
  */
 #define BLOCK_WAKE_WINDOW_NS NS_PER_MS
+/* Most interrupts are over within this time. */
+#define BRIEF_INTERRUPT_NS (50 * NS_PER_US)
 
 enum softirq {
 	SOFTIRQ_TIMER = 1,
@@ -98,6 +100,12 @@ void causes_track(struct model *model, const struct event *event)
 	enum event_context context = event_context_of(cpu, event);
 	struct cpu_work *hard = &cpu->work[CONTEXT_HARDIRQ], *soft = &cpu->work[CONTEXT_SOFTIRQ];
 
+	if (event->type == EVENT_IRQ_ENTER || event->type == EVENT_SOFTIRQ_ENTER ||
+	    event->type == EVENT_TIMER_ENTER) {
+		cpu->entered_ts = event->ts;
+		/* Each exit follows its entry in enum event_type. */
+		cpu->may_not_exit |= !model_has_seen(model, event->type + 1);
+	}
 	switch (event->type) {
 	case EVENT_IRQ_ENTER:
 		*hard = interrupt_of(model, source_of_irq(event->irq.name), event->irq.name);
@@ -162,11 +170,13 @@ static bool is_disk_worker(const struct thread *waker, bool has_completed)
  */
 static bool is_surely_task(const struct model *model, const struct event *event)
 {
+	const uint64_t all = 1ULL << EVENT_IRQ_ENTER | 1ULL << EVENT_IRQ_EXIT |
+			     1ULL << EVENT_SOFTIRQ_ENTER | 1ULL << EVENT_SOFTIRQ_EXIT |
+			     1ULL << EVENT_TIMER_ENTER | 1ULL << EVENT_TIMER_EXIT;
+
 	return event->type == EVENT_WAKEUP_NEW ||
 	       thread_at(model, model->cpus.items[event->cpu].utid)->has_exited ||
-	       (model_has_seen(model, EVENT_IRQ_ENTER) &&
-		model_has_seen(model, EVENT_SOFTIRQ_ENTER) &&
-		model_has_seen(model, EVENT_TIMER_ENTER));
+	       (model->types_seen & all) == all;
 }
 
 static struct wake_cause find(const struct model *model, const struct event *event,
@@ -204,8 +214,25 @@ static struct wake_cause find(const struct model *model, const struct event *eve
 				    .context = work->context };
 }
 
+/* In a trace with no exits, an interrupt would last for ever, and claim every wake-up. */
+static void forget_open_interrupts(struct model *model, struct cpu *cpu)
+{
+	cpu->may_not_exit = false;
+	for (size_t context = 0; context < LENGTH_OF(cpu->work); context++)
+		cpu->work[context].in_timer &= model_has_seen(model, EVENT_TIMER_EXIT);
+	if (!model_has_seen(model, EVENT_SOFTIRQ_EXIT))
+		cpu->work[CONTEXT_SOFTIRQ] = (struct cpu_work){ 0 };
+	if (!model_has_seen(model, EVENT_IRQ_EXIT))
+		cpu->work[CONTEXT_HARDIRQ].source = cpu->work[CONTEXT_HARDIRQ].context = 0;
+}
+
 struct wake_cause causes_find(struct model *model, const struct event *event, struct thread *woken)
 {
+	struct cpu *cpu = &model->cpus.items[event->cpu];
+
+	if (unlikely(cpu->may_not_exit) && event->ts - cpu->entered_ts > BRIEF_INTERRUPT_NS)
+		forget_open_interrupts(model, cpu);
+
 	struct wake_cause cause = find(model, event, woken);
 
 	model->has_guessed_wakers |= cause.source == WAKE_UNKNOWN && cause.other;

@@ -108,6 +108,8 @@ struct cpu {
 	bool is_suspended; /* it is offline only until the machine resumes */
 
 	struct cpu_work work[CONTEXT_HARDIRQ + 1];
+	int64_t entered_ts; /* its last interrupt or timer */
+	bool may_not_exit;  /* the trace had no exit of that kind by then */
 	/* The threads that raised the pending NET_RX softirq, and the one in progress; or 0. */
 	uint32_t net_raiser, net_sender;
 };

@@ -166,6 +166,8 @@ static void read_sections(struct elf_file *file, Elf *elf)
 		if (slice_equals(name, ".go.buildinfo") || slice_equals(name, ".gopclntab") ||
 		    slice_equals(name, ".note.go.buildid"))
 			file->is_go = true;
+		/* Stripping takes the symbols for exceptions away, but not their tables. */
+		file->handles_stacks |= slice_equals(name, ".gcc_except_table");
 	}
 }
 

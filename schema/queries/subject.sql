@@ -1,9 +1,11 @@
 -- Whether the recording has a scope, and whether its command ended of its own accord (timeout(1)
--- exits with 124, or 137, when its limit ended the command); and whether it has interrupts' events.
+-- exits with 124, or 137, when its limit ended the command); whether it has timers' events;
+-- and whether it tells any process's parent.
 SELECT EXISTS (SELECT 1 FROM recording_fact WHERE recording_id = :recording_id AND key = 'scoped'),
 	EXISTS (SELECT 1 FROM main.recording JOIN main.process ON upid = command_upid
 		WHERE recording.recording_id = :recording_id AND process.end_ts IS NOT NULL
 			AND exit_signal IS NULL
 			AND NOT (program IS 'timeout' AND coalesce(exit_code IN (124, 137), 0))),
 	EXISTS (SELECT 1 FROM event_count WHERE recording_id = :recording_id
-		AND name IN ('hrtimer_expire_entry', 'irq_handler_entry', 'softirq_entry'))
+		AND name = 'hrtimer_expire_entry'),
+	EXISTS (SELECT 1 FROM main.process WHERE recording_id = :recording_id AND parent_upid IS NOT NULL)

@@ -54,7 +54,7 @@ waiters_are() {
 	story new.jsonl 'other: work 1ms'
 	exec {lock}<a.jsonl
 	flock "$lock"
-	query a.jsonl 'SELECT command FROM recording' >../early 3>&- {lock}<&- &
+	query a.jsonl 'SELECT command FROM recording' >../early 2>../said 3>&- {lock}<&- &
 	early=$!
 	PATIENCE_S=${PATIENCE_S:-20} eventually waiters_are 1 a.jsonl
 	mv new.jsonl a.jsonl
@@ -62,6 +62,7 @@ waiters_are() {
 	flock -u "$lock"
 	wait "$early"
 	equal "$(cat ../early)" make
+	contains "$(cat ../said)" 'waiting for the process that has locked'
 	equal "$(query a.jsonl 'SELECT command, file FROM recording')" other,./a.jsonl
 }
 

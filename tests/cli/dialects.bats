@@ -142,3 +142,21 @@ offline_ms() {
 	equal "$(offline_ms a.txt)" 70
 	equal "$(query a.txt 'SELECT cpu, online FROM cpu_hotplug ORDER BY ts' | xargs)" '1,0 1,1'
 }
+
+@test "a long name with a colon in it is no machine's" {
+	two_tasks | sed 's|^ *fox-|kworker/u8:1-events_unbound-|' >a.txt
+	equal "$(times a.txt)" 'elk,27,1,0 fox,3,0,0'
+}
+
+@test "in the text of percept's own recording, the command is the scope" {
+	{
+		switch 5.000000 0 idle 0 R percept 30
+		event 5.000000 0 percept 30 'tracing_mark_write: percept: self'
+		event 5.001000 0 percept 30 'task_newtask: pid=31 comm=percept clone_flags=0 oom_score_adj=0'
+		switch 5.002000 0 percept 30 S elk 31
+		event 5.002000 0 elk 31 'tracing_mark_write: percept: command'
+		switch 5.020000 0 elk 31 S fox 32
+		switch 5.030000 0 fox 32 S idle 0
+	} >a.txt
+	equal "$(query a.txt 'SELECT name FROM thread WHERE in_scope')" elk
+}

@@ -57,6 +57,21 @@ INTERRUPTS='select(.type | test("irq|timer") | not)'
 	each_answer "$INTERRUPTS"' | if .cpu then .context = "unknown" else . end'
 }
 
+@test "without the events of timers" {
+	each_answer 'select(.type | test("timer") | not)'
+}
+
+@test "without flags, and without the ends of interrupts" {
+	each_answer 'select(.type | test("(irq|timer)_exit") | not) | if .cpu then .context = "unknown" else . end'
+}
+
+@test "without forks, a wait for what may be a child is in doubt" {
+	story whole.jsonl 'cpus 1' 'app: repeat 4; spawn w; end; join; work 10ms' 'w: work 50ms'
+	jq -c 'del(.seq) | select((.type | test("fork|scope|task") | not) and .key != "scoped")' whole.jsonl >part.jsonl
+	equal "$(report '.whatif[0].lower_ns <= 60e6' whatif part.jsonl --select app --cpus 8)" true
+	equal "$(report '.verdict[0].confidence' why part.jsonl --select app)" low
+}
+
 @test "without wake-ups" {
 	each_answer 'select(.type != "waking")'
 }

@@ -35,6 +35,15 @@ ends() {
 	done
 }
 
+@test "a stripped program with its own copy of the C++ library survives an exception" {
+	need g++
+	echo 'extern "C" __attribute__((noipa)) int work(int n) { if (n) throw n; return 0; }
+		int main() { try { return work(0) + work(1) + 1; } catch (int) { return 0; } }' >bare.cc
+	g++ -O2 -s -static-libstdc++ -static-libgcc -Wl,--export-dynamic-symbol=work -o bare bare.cc
+	record --func work -- ./bare
+	equal "$(query a.dat 'SELECT count(*), count(dur) FROM call')" 2,1
+}
+
 @test "a tail call is followed, and a call that was left does not take another's return" {
 	build_throws
 	objdump -d --disassemble=forwards throws | grep -qE '(jmp|b)\s.*<odd_only>'

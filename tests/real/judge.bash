@@ -2,7 +2,7 @@
 # Prints a line for each answer, and at the end the score. Every recording's diagnosis counts. A
 # prediction is the median of those from each recording, against the median of the real runs.
 
-tops=0 right_tops=0 healthy_runs=0 false_alarms=0 within_bounds=0 errors=()
+tops=0 right_tops=0 healthy_runs=0 false_alarms=0 within_bounds=0 errors=() steady_errors=()
 
 median() {
 	sort -g | awk '{ v[NR] = $1 } END { printf "%.9g\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
@@ -37,23 +37,33 @@ judge_healthy() {
 	((healthy_runs += $# - 1, false_alarms += $# - 1 - right)) || true
 }
 
+# median_of SQL FILE...
+median_of() {
+	local file
+	for file in "${@:2}"; do query "$file" "$1" 2>/dev/null; done | median
+}
+
 # judge_prediction NAME BEFORE AFTER OPTIONS
 judge_prediction() {
-	local file answers real column said=() error is_within
+	local file answers real column said=() error is_within work
 	answers=$(for file in "$CASES/$1.$2".*.dat; do
 		# With no finding to fix, percept's answer is that nothing would change.
 		{ eval "\"\$PERCEPT\" whatif --format json \"\$file\" $4" || "$PERCEPT" whatif --format json "$file"; } 2>/dev/null |
-			jq -r '.tables.whatif[0] | "\(.estimate_ns) \(.lower_ns) \(.upper_ns)"'
+			jq -r '.tables.whatif[0] | "\(.estimate_ns) \(.lower_ns) \(.upper_ns) \(.work_ns)"'
 	done)
-	real=$(for file in "$CASES/$1.$3".*.dat; do query "$file" 'SELECT wall_ns FROM focus' 2>/dev/null; done | median)
-	for column in 1 2 3; do
+	real=$(median_of 'SELECT wall_ns FROM focus' "$CASES/$1.$3".*.dat)
+	for column in 1 2 3 4; do
 		said+=("$(cut -d ' ' -f "$column" <<<"$answers" | median)")
 	done
 	read -r error is_within < <(awk "BEGIN { print 100 * (${said[0]} / $real - 1), (${said[1]} <= $real && $real <= ${said[2]}) }")
 	errors+=("${error#-}")
+	# The cured program's CPU time, against the replay's. A recording cannot foretell a change in it.
+	work=$(median_of 'SELECT running_ns FROM scope_summary' "$CASES/$1.$3".*.dat)
+	work=$(awk "BEGIN { printf \"%.0f\", 100 * ($work / ${said[3]} - 1) }")
+	((${work#-} > 10)) || steady_errors+=("${error#-}")
 	((within_bounds += is_within)) || true
-	awk -v options="$4" "BEGIN { printf \"%-20s whatif %s: %.2fs (%.2f to %.2f); real %.2fs%s; error %+.1f%%\n\", \"\", options,
-		${said[0]} / 1e9, ${said[1]} / 1e9, ${said[2]} / 1e9, $real / 1e9, $is_within ? \"\" : \", OUT OF BOUNDS\", $error }"
+	awk -v options="$4" "BEGIN { printf \"%-20s whatif %s: %.2fs (%.2f to %.2f); real %.2fs%s; error %+.1f%%; work %+d%%\n\", \"\", options,
+		${said[0]} / 1e9, ${said[1]} / 1e9, ${said[2]} / 1e9, $real / 1e9, $is_within ? \"\" : \", OUT OF BOUNDS\", $error, $work }"
 }
 
 # figure LABEL PART WHOLE TARGET
@@ -61,11 +71,16 @@ figure() {
 	(($3 == 0)) || printf '%-44s %4d of %-4d %4d%%   target %s\n' "$1" "$2" "$3" $((100 * $2 / $3)) "$4"
 }
 
+count_close() {
+	printf '%s\n' "$@" | awk 'NF && $1 <= 15' | wc -l
+}
+
 print_score() {
 	echo
 	figure "Top finding's kind and culprit" "$right_tops" "$tops" 90%
 	figure 'Healthy runs with any finding' "$false_alarms" "$healthy_runs" none
-	figure 'Predictions within 15%' "$(printf '%s\n' "${errors[@]}" | awk 'NF && $1 <= 15' | wc -l)" ${#errors[@]} 90%
+	figure 'Predictions within 15%' "$(count_close "${errors[@]}")" ${#errors[@]} 90%
+	figure '  where the work changed by at most 10%' "$(count_close "${steady_errors[@]}")" ${#steady_errors[@]} 90%
 	figure 'Real time within the bounds' "$within_bounds" ${#errors[@]} 95%
 	((${#errors[@]} == 0)) ||
 		printf '%-56s %5.1f%%   target 5%%\n' 'Median error' "$(printf '%s\n' "${errors[@]}" | median)"

@@ -204,7 +204,7 @@ static void end_stall(struct service *service, const struct change *cause)
 	/* A waker within the scope that was not seen running was in a gap. */
 	bool is_ours =
 		cause->source == WAKE_TASK && service->pass->focus->threads[cause->other].selected;
-	bool is_told = cause->source != WAKE_IRQ || service->survey->tells_interrupts;
+	bool is_told = cause->source != WAKE_IRQ || service->survey->tells_timers || cause->context;
 	enum ledger_entry entry =
 		is_ours || !is_told ? LEDGER_UNKNOWN : ledger_entry_of(cause->source);
 

@@ -1,5 +1,7 @@
 #include "analyzer/analysis/findings/verdict.h"
 
+#include <math.h>
+
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 
@@ -11,14 +13,17 @@
 /* Any of those waits may have been the path's, or a wait for a lock. */
 static double guessed_share(const struct survey *survey)
 {
-	return (double)survey->guessed_ns / (double)MAX(focus_wall_ns(survey->focus), 1);
+	bool lacks_children = survey->subject == SUBJECT_JOB && !survey->tells_parents;
+
+	return (double)(survey->guessed_ns + (lacks_children ? survey->outsider_ns : 0)) /
+	       (double)MAX(focus_wall_ns(survey->focus), 1);
 }
 
 static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_lost_events,
 				    bool has_wakeups, struct verdict_text *out)
 {
 	const struct survey *survey = &diagnosis->survey;
-	double percent = 100 * diagnosis->blame.unknown_share;
+	double percent = 100 * fmin(fmax(diagnosis->blame.unknown_share, guessed_share(survey)), 1);
 
 	if (!survey->role_count) {
 		out->reason = mem_string("none of the chosen threads was seen");
@@ -32,7 +37,7 @@ static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_
 		out->reason = mem_printf(
 			"the trace has no wake-ups, so %.0f%% of the time is unknown", percent);
 		out->remedy = "Record with percept run, or add the event sched_waking.";
-	} else if (guessed_share(survey) > diagnosis->blame.unknown_share) {
+	} else if (survey->guessed_ns && guessed_share(survey) > diagnosis->blame.unknown_share) {
 		out->reason =
 			mem_string("in this trace, an interrupt's wake-ups look like a task's");
 		out->remedy = "Record with percept run, or load a trace that has the flags column.";

@@ -414,6 +414,8 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 	int rc = occupancy_begin(&builder.occupancy, store, focus, err);
 
 	served_begin(&builder.served, survey);
+	graph->has_unknown_delays = graph->may_lack_children =
+		!survey->tells_parents && survey->outsider_ns;
 	graph->utid_limit = focus->utid_limit;
 	graph->threads = mem_new(focus->utid_limit, sizeof(*graph->threads));
 	graph->spill = spill_new(BUDGET_BYTES);

@@ -71,6 +71,7 @@ struct graph {
 	int64_t blind_ns,
 		unseen_ns; /* the time in which any CPU is unknown; and CPUs x that time */
 	bool has_guesses, has_unknown_delays;
+	bool may_lack_children; /* a delay for a thread beyond the scope may be a wait for one */
 	bool has_slots;
 	uint32_t most_slots; /* of the limits that held a job back, or 0 */
 	bool has_one_slot; /* then nothing but the files that jobs name shows their dependencies */

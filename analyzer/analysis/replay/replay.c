@@ -391,8 +391,10 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 		players[utid].scale = scenario->speedups ? 1 / scenario->speedups[utid] : 1;
 		players[utid].group = replay.groups;
 		players[utid].slots = scenario->slots;
-		players[utid].skipped_delays = (scenario->doubt != DOUBT_WORST) << DELAY_GUESSED |
-					       (scenario->doubt == DOUBT_BEST) << WAKE_UNKNOWN;
+		players[utid].skipped_delays =
+			(scenario->doubt != DOUBT_WORST) << DELAY_GUESSED |
+			(scenario->doubt == DOUBT_BEST) *
+				(1 << WAKE_UNKNOWN | graph->may_lack_children << WAKE_TASK);
 		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;
 		replay.awaited += graph->threads[utid].is_awaited;
 	}

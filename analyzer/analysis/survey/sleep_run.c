@@ -41,7 +41,8 @@ bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns)
 bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t work_ns)
 {
 	bool admits = wait->state == STATE_SLEEPING && !(has_polled(run) && wait->other) &&
-		      (wait->other ? is_brief(run, work_ns) : sleep_run_is_retry(run, work_ns));
+		      (wait->source == WAKE_TIMER ? sleep_run_is_retry(run, work_ns)
+						  : is_brief(run, work_ns));
 
 	run->long_retries += !is_brief(run, work_ns);
 	return admits;

@@ -140,9 +140,11 @@ struct survey {
 	uint32_t name_count, role_count;
 	ARRAY(struct path_turn) turns; /* by thread, and then by time */
 	enum subject subject;
-	uint32_t cpus;	       /* usable ones; at least 1 */
-	bool tells_interrupts; /* without their events, any interrupt may be a timer's */
+	uint32_t cpus;	    /* usable ones; at least 1 */
+	bool tells_timers;  /* without their events, an interrupt with no name may be a timer's */
+	bool tells_parents; /* without them, a waker beyond the focus may be its own child */
 	int64_t steps;
+	int64_t outsider_ns;	   /* the waits of the focus that threads beyond it ended */
 	int64_t guessed_ns;	   /* the waits of the focus whose wakers are guessed */
 	uint32_t last_utid;	   /* where the critical path ends, or 0 */
 	int64_t first_ts, last_ts; /* the wall time; for selected jobs, their own part of it */
@@ -196,7 +198,7 @@ static inline struct wait survey_next_wait(const struct survey *survey, struct w
 	uint32_t number = cursor->waits++;
 	struct wait wait = { .other = stretch->other, .source = stretch->source };
 
-	if (unlikely(wait.source == WAKE_IRQ) && !survey->tells_interrupts)
+	if (unlikely(wait.source == WAKE_IRQ) && !survey->tells_timers && !stretch->context)
 		wait.source = WAKE_UNKNOWN;
 	if (number / 4 < thread->marks.count)
 		wait.marks = thread->marks.items[number / 4] >> number % 4 * 2 & 3;

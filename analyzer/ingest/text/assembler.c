@@ -16,12 +16,12 @@ static void interpret_marker(struct assembler *assembler, struct reorder_slot *s
 
 	if (line == MARKER_LINE_FOREIGN) {
 		span_or_mark(event->mark.text, event);
-	} else if (line != MARKER_LINE_WHOLE || marker.kind == MARKER_COMMAND) {
+	} else if (line != MARKER_LINE_WHOLE) {
 		event->type = EVENT_OTHER;
-	} else if (marker.kind == MARKER_SELF) {
+	} else if (marker.kind == MARKER_SELF || marker.kind == MARKER_COMMAND) {
 		event->type = EVENT_SCOPE;
 		event->scope.pid = event->tid;
-		event->scope.role = SCOPE_SELF;
+		event->scope.role = marker.kind == MARKER_COMMAND ? SCOPE_COMMAND : SCOPE_SELF;
 	} else if (marker.kind == MARKER_USER) {
 		buffer_truncate(&slot->bytes, 0);
 		buffer_add(&slot->bytes, marker.text.data, marker.text.size);

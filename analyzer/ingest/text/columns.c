@@ -260,14 +260,13 @@ bool columns_parse_graph(struct slice line, struct columns *columns)
 struct slice columns_origin(const struct columns *columns)
 {
 	struct slice task = columns->task;
+	/* The task's own name, which may have a colon too, fills the rest. */
+	const char *colon =
+		columns->is_perf || task.size <= COLUMNS_NAME_WIDTH
+			? NULL
+			: memmem(task.data, task.size - COLUMNS_NAME_WIDTH + 1, ": ", 2);
 
-	if (columns->is_perf || task.size <= COLUMNS_NAME_WIDTH + 2)
-		return slice_of("");
-	task.size -= COLUMNS_NAME_WIDTH;
-	task = slice_skip_blanks(task);
-	while (slice_cut_suffix(&task, " "))
-		continue;
-	return slice_cut_suffix(&task, ":") ? task : slice_of("");
+	return slice_skip_blanks((struct slice){ task.data, colon ? colon - task.data : 0 });
 }
 
 size_t columns_missing_name_bytes(const struct columns *columns)

@@ -36,7 +36,7 @@ static double one_round(const char *kind)
 #pragma omp parallel for schedule(dynamic) reduction(+ : sum)
 	for (long i = 0; i < ROWS / 10; i++) {
 		sum += row(100000 + i);
-		if (is_critical) {
+		if (is_critical) { /* NOLINT(bugprone-branch-clone): the pragma differs */
 #pragma omp critical
 			sum += row(1200000 + i);
 		} else {
