@@ -310,7 +310,7 @@ int output_finish(struct output *output, struct tracefile_finished *result, stru
 		error_prefix(err, "cannot finish %s", output->path);
 	if (spool_is_part(output))
 		error_advise(err,
-			     "What was recorded is safe in %s, which reports can read. Make room, "
+			     "What was recorded is safe in %s, which reports can read. Mend that, "
 			     "then run \"percept recover\" on it.",
 			     output->part);
 	else

@@ -67,7 +67,7 @@ INTERRUPTS='select(.type | test("irq|timer") | not)'
 
 @test "without forks, a wait for what may be a child is in doubt" {
 	story whole.jsonl 'cpus 1' 'app: repeat 4; spawn w; end; join; work 10ms' 'w: work 50ms'
-	jq -c 'del(.seq) | select((.type | test("fork|scope|task") | not) and .key != "scoped")' whole.jsonl >part.jsonl
+	jq -c 'del(.seq) | select((.type | test("fork|scope|task") | not) and .key != "scoped" and .key != "await_start")' whole.jsonl >part.jsonl
 	equal "$(report '.whatif[0].lower_ns <= 60e6' whatif part.jsonl --select app --cpus 8)" true
 	equal "$(report '.verdict[0].confidence' why part.jsonl --select app)" low
 }

@@ -152,7 +152,7 @@ static int find_subject(struct survey *survey, struct store *store, struct error
 	bool is_scoped = query_integer(query, 0) || focus->command_upid;
 
 	survey->tells_timers = query_integer(query, 2);
-	survey->tells_parents = is_scoped || query_integer(query, 3);
+	survey->tells_parents = query_integer(query, 3);
 	if (focus->has_selection)
 		survey->subject = selects_jobs(survey) ? SUBJECT_JOB : SUBJECT_SERVICE;
 	else if (!is_scoped || focus->has_all)
