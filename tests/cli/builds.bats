@@ -223,3 +223,8 @@ lto_build() {
 	story b.jsonl 'sh: spawn xz; join; spawn cp; join' 'xz -T2: work 120ms' 'cp: work 10ms'
 	equal "$(report '.processes[] | select(.command | test("xz")) | [.old_ns, .new_ns]' diff a.jsonl b.jsonl)" '[200000000,120000000]'
 }
+
+@test "a job is not said to have run for the time of its like" {
+	story a.jsonl 'sh: spawn small; join; spawn big; join' '[small] gzip a: work 100ms' '[big] gzip b: work 900ms'
+	contains "$(finding text)" '"gzip b" ran alone for 900ms; with shorter steps like it, that makes 1.00s'
+}

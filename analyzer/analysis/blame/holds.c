@@ -86,7 +86,7 @@ static void merge_mutual_starving(hold_list *holds)
 {
 	struct hold *end = holds->items + holds->count;
 
-	for (struct hold *first = holds->items, *next; holds->count && first < end; first = next) {
+	for (struct hold *first = holds->items, *next; first < end; first = next) {
 		size_t starved = 0;
 
 		for (next = first; next < end && next->period == first->period; next++)
@@ -113,7 +113,8 @@ void holds_charge(hold_list *holds, const struct survey *survey, struct blame *b
 	ARRAY_EACH(charge, blame->charges)
 		idle_ns[charge->bucket] += charge->cause.kind == KIND_IDLE ? charge->core_ns : 0;
 	ARRAY_SORT(*holds, by_period_and_length);
-	merge_mutual_starving(holds);
+	if (holds->count)
+		merge_mutual_starving(holds);
 	ARRAY_EACH(hold, *holds) {
 		uint32_t upid = survey->subject == SUBJECT_MACHINE
 					? focus->threads[hold->cause.utid].upid

@@ -10,6 +10,8 @@
 
 /* With fewer CPUs in use than this, the path is said to have run alone. */
 #define ALONE_CPUS 1.25
+#define SPLIT_ADVICE \
+	"Split that job, make it faster, or start it earlier, while other work is left."
 
 /* What the sentences are made from. */
 struct facts {
@@ -76,10 +78,13 @@ static void say_serial(const struct facts *facts, struct sentences *out)
 		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
 			       facts->time, facts->subject.title,
 			       units_duration(finding->culprit_ns).text));
+	else if (finding->culprit_ns < finding->kind_ns - finding->kind_ns / 100)
+		say(out, "processes FILE", SPLIT_ADVICE,
+		    mem_printf("%s ran alone for %s; with shorter steps like it, that makes %s",
+			       facts->subject.title, units_duration(finding->culprit_ns).text,
+			       facts->time));
 	else
-		say(out, "processes FILE",
-		    "Split that job, make it faster, or start it earlier, while other work is "
-		    "left.",
+		say(out, "processes FILE", SPLIT_ADVICE,
 		    mem_printf("%s ran alone for %s", facts->subject.title, facts->time));
 }
 
