@@ -44,6 +44,8 @@ times() {
 		equal "$(times a.txt)" 'elk,27,1,0 fox,3,0,0'
 		equal "$(query a.txt "SELECT count(*) FROM anomaly")" 0
 	done
+	echo '   5.03x |   0)   |  /* sched_waking: comm=elk pid=31 prio=120 target_cpu=000 */' >>a.txt
+	contains "$(query a.txt 'SELECT text FROM warning')" '1 line could not be read'
 	printf '# tracer: function_graph\n 0)   |  /* sched_waking: comm=elk pid=31 prio=120 target_cpu=000 */\n' >a.txt
 	fails 1 funcgraph-abstime percept threads a.txt
 }

@@ -56,7 +56,7 @@ static void read_other_line(struct text_source *text, struct slice line)
 	} else if (notices_recognise(line)) {
 		assembler_flush(&text->assembler);
 		notices_read(&text->notices, line, &text->reorder);
-	} else if (!text->notices.function_graph) {
+	} else if (!text->notices.function_graph || slice_contains(line, "/* sched_")) {
 		assembler_add_other_line(&text->assembler, text->lines.number, line);
 	}
 }

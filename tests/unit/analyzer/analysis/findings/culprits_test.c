@@ -1,0 +1,35 @@
+#include "analyzer/analysis/findings/culprits.h"
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+static void the_parent_is_the_culprit_of_unlike_jobs_alone(void)
+{
+	DIAGNOSE(unlike, "sh: repeat 8; spawn awk; join; spawn sort; join; end\n"
+			 "awk: work 30ms\nsort: work 20ms\n");
+	DIAGNOSE(like, "sh: spawn a; join; spawn b; join; spawn a; join\n"
+		       "[a] gzip a: work 30ms\n[b] gzip b: work 50ms\n");
+	const struct finding *loop = finding_of(&unlike, KIND_SERIAL);
+	const struct finding *steps = finding_of(&like, KIND_SERIAL);
+
+	ASSERT_INT(loop->jobs, 16);
+	ASSERT_INT(cause_culprit(&loop->cause), 1);
+	ASSERT_INT(steps->parent, 1);
+	ASSERT_INT(cause_culprit(&steps->cause), 3);
+	ASSERT_INT(steps->culprit_ns, 50 * NS_PER_MS);
+}
+
+static void the_heaviest_program_counts_for_more_than_the_heaviest_process(void)
+{
+	DIAGNOSE(run, "sh: spawn tar; join; repeat 10; spawn cp; join; end\n"
+		      "tar: disk 12ms; work 1us\ncp: disk 10ms; work 1us\n");
+	struct finding all = { .kind = KIND_IO };
+
+	ARRAY_EACH(charge, run.diagnosis.blame.charges)
+		*ARRAY_PUSH(all.charges) = charge;
+	culprits_find(&run.diagnosis, &all);
+	ASSERT_INT(all.culprits, 11);
+	ASSERT_INT(all.culprit_ns, 10 * NS_PER_MS);
+	finding_cleanup(&all);
+}
+
+SUITE("culprits", TEST(the_parent_is_the_culprit_of_unlike_jobs_alone),
+      TEST(the_heaviest_program_counts_for_more_than_the_heaviest_process));
