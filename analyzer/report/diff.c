@@ -151,7 +151,7 @@ static struct table *aspect_table(const struct comparison *comparison, enum aspe
 			mean->count[side] /= (double)comparison->runs[side].count;
 		}
 	}
-	if (aspect == ASPECT_PROCESS)
+	if (aspect == ASPECT_PROCESS && means.items)
 		means.count = comparison_pair_changed(means.items, means.count);
 	ARRAY_SORT(means, largest_first);
 	ARRAY_EACH(mean, means) {
