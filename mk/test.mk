@@ -11,8 +11,17 @@ test-programs: $(BUILD)/percept $(WORKLOADS) $(TEST_TOOLS)
 test-unit: $(BUILD)/tests/unit/unit
 	$< $(SUITES)
 
-test-cli test-kernel test-project: test-%: test-programs
+test-kernel test-project: test-%: test-programs
 	$(BATS) tests/$*
+
+# These share nothing and measure no time, so their files run side by side.
+CLI_RUNS := $(patsubst tests/cli/%.bats,test-cli-%,$(wildcard tests/cli/*.bats))
+.PHONY: $(CLI_RUNS)
+test-cli: test-programs
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync $(CLI_RUNS)
+
+$(CLI_RUNS): test-cli-%:
+	$(BATS) tests/cli/$*.bats
 
 # No test may pass with a broken percept. VACUITY=tests/kernel checks those tests too.
 VACUITY ?= tests/cli
