@@ -8,14 +8,18 @@ total=$(bats --count "$@")
 verdict=0
 
 for status in 139 0; do
-	printf '#!/bin/sh\nexit %d\n' "$status" >"$work/percept"
-	chmod 755 "$work/percept"
-	PERCEPT=$work/percept PATIENCE_S=1 bats --tap "$@" >"$work/tap" 2>&1 || true
-	failed=$(grep -c '^not ok ' "$work/tap") || true
-	skipped=$(grep -c '^ok .* # skip' "$work/tap") || true
+	mkdir "$work/$status"
+	printf '#!/bin/sh\nexit %d\n' "$status" >"$work/$status/percept"
+	chmod 755 "$work/$status/percept"
+	PERCEPT=$work/$status/percept PATIENCE_S=1 bats --tap "$@" >"$work/$status/tap" 2>&1 &
+done
+wait
+for status in 139 0; do
+	failed=$(grep -c '^not ok ' "$work/$status/tap") || true
+	skipped=$(grep -c '^ok .* # skip' "$work/$status/tap") || true
 	echo "With a percept that only exits $status: $failed of $total tests failed, and $skipped were skipped."
 	if ((failed == 0 || failed + skipped != total)); then
-		grep '^ok ' "$work/tap" | grep -v ' # skip' | sed 's/^ok [0-9]*/  passed:/' || tail "$work/tap"
+		grep '^ok ' "$work/$status/tap" | grep -v ' # skip' | sed 's/^ok [0-9]*/  passed:/' || tail "$work/$status/tap"
 		verdict=1
 	fi
 done
