@@ -22,6 +22,8 @@
 
 /* The EVENT_ANOMALY that says that some calls' entries or returns are missing here. */
 #define ANOMALY_CALL_EVENTS_LOST "call_events_lost"
+/* The EVENT_ANOMALY that counts the samples that the kernel or the collector dropped. */
+#define ANOMALY_SAMPLES_LOST "samples_lost"
 
 /* A task's state as the kernel reports it. The numbers are stored in databases. */
 enum task_state {
@@ -88,6 +90,7 @@ enum event_type {
 	EVENT_WARNING,	   /* .fact.value: a sentence for every report, with the remedy */
 	EVENT_COUNT,	   /* .count: adds to event_count, by the kernel's bare event name */
 	EVENT_ANOMALY,	   /* .count: adds to anomaly, by a snake_case name */
+	EVENT_SAMPLE,	   /* .sample: the user stack of the thread `tid`; it has no CPU */
 	EVENT_TYPE_COUNT,
 };
 
@@ -95,6 +98,47 @@ enum scope_role {
 	SCOPE_COMMAND = 1, /* in scope, and its life is the wall time */
 	SCOPE_MEMBER,
 	SCOPE_SELF, /* percept */
+};
+
+/* What a blocked thread waits on. The numbers are stored in databases. */
+enum wait_object_kind {
+	OBJECT_NONE,
+	OBJECT_FUTEX,  /* `cache_lock`, `table+0x40` or `0x55d0c0de1230` */
+	OBJECT_FILE,   /* its path */
+	OBJECT_PIPE,   /* its other end, such as `gzip (pid 123)`, or else `pipe:[inode]` */
+	OBJECT_SOCKET, /* its peer */
+	OBJECT_CHILD,  /* its pid, or empty for any */
+};
+
+/* One frame of a user stack. */
+struct event_frame {
+	struct slice function; /* demangled; `module+0xoffset` if stripped */
+	struct slice module;   /* a path, "[jit]" or "[vdso]" */
+	struct slice file;
+	int32_t line;	 /* 0 if not known */
+	bool is_inlined; /* into the next frame */
+};
+
+/*
+ * Running samples come at about 199 Hz of a thread's CPU time.
+ *
+ * A blocked sample's ts lies inside the blocked stretch, or within microseconds before the switch
+ * that begins it. A thread that blocks rarely has a sample for each wait. One that blocks often has
+ * about 200 a second, chosen by count, and one for each long wait (over about 10 to 20 ms). A wait
+ * may have more than one.
+ */
+struct event_sample {
+	const struct event_frame *frames; /* innermost first */
+	size_t count;
+	bool is_cut; /* the outermost frames are missing */
+	bool is_blocked;
+	bool in_kernel;	   /* running: the CPU was in kernel mode */
+	bool is_pausing;   /* running: at a spin hint such as `pause`, or in a tight loop on one */
+	int64_t period_ns; /* running: the CPU time that the sample stands for */
+	struct slice call; /* the system call's name */
+	enum wait_object_kind object_kind;
+	struct slice object;
+	struct slice operation; /* "read", "write", "sync", "lock", "accept", "connect" or "wait" */
 };
 
 struct event {
@@ -211,6 +255,7 @@ struct event {
 			struct slice name;
 			int64_t count;
 		} count;
+		struct event_sample sample;
 	};
 };
 

@@ -23,6 +23,11 @@ static const char *const roles[] = {
 	[SCOPE_SELF] = "self",
 };
 
+static const char *const object_kinds[] = {
+	[OBJECT_NONE] = "none", [OBJECT_FUTEX] = "futex",   [OBJECT_FILE] = "file",
+	[OBJECT_PIPE] = "pipe", [OBJECT_SOCKET] = "socket", [OBJECT_CHILD] = "child",
+};
+
 /* clang-format off */
 #define AT(name, how, member) \
 	.key = (name), .kind = (how), .offset = offsetof(struct event, member), \
@@ -180,6 +185,16 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 	[EVENT_WARNING] = { "warning", NULL, timeless, { TEXT("text", fact.value, REQUIRED) } },
 	[EVENT_COUNT] = { "count", NULL, timeless, COUNTED },
 	[EVENT_ANOMALY] = { "anomaly", NULL, timeless, COUNTED },
+	[EVENT_SAMPLE] = { "sample", NULL, anywhere, {
+		BOOL("blocked", sample.is_blocked, .nullable = true),
+		NUMBER("period_ns", sample.period_ns, 0, 1LL << 62, .nullable = true),
+		BOOL("kernel", sample.in_kernel, .nullable = true),
+		BOOL("pausing", sample.is_pausing, .nullable = true),
+		TEXT("call", sample.call),
+		TEXT("operation", sample.operation),
+		WORD("object_kind", sample.object_kind, object_kinds, 0, OBJECT_NONE),
+		TEXT("object", sample.object),
+		BOOL("cut", sample.is_cut, .nullable = true) } },
 };
 /* clang-format on */
 

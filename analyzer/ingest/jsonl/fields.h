@@ -47,7 +47,7 @@ struct field {
 	const char *const *words; /* by value, from `min` to `max` */
 };
 
-#define JSONL_MAX_FIELDS 9
+#define JSONL_MAX_FIELDS 11
 
 struct line_type {
 	const char *name;
