@@ -6,6 +6,7 @@
 
 struct job_sums {
 	bool is_listed;
+	bool is_stage; /* others kept holding it back, so no one figure tells its slack */
 	int64_t start_ts, end_ts, running_ns, path_ns, slack_ns;
 };
 
@@ -13,12 +14,15 @@ static void add_thread(struct job_sums *job, const struct focus *focus,
 		       const struct thread_facts *thread, int64_t path_ns, int64_t slack_ns)
 {
 	if (!job->is_listed)
-		*job = (struct job_sums){ true, focus->wall_end_ts, focus->wall_start_ts,
+		*job = (struct job_sums){ true, false, focus->wall_end_ts, focus->wall_start_ts,
 					  .slack_ns = SLACK_UNLIMITED };
 	job->start_ts = MIN(job->start_ts, MAX(thread->start_ts, focus->wall_start_ts));
 	job->end_ts = MAX(job->end_ts, MIN(thread->end_ts, focus->wall_end_ts));
 	job->running_ns += thread->running_ns;
 	job->path_ns += path_ns;
+	job->is_stage |= thread->waited[OTHER_NAME].count - thread->waited_in_process.count >=
+				 REPEATED_WAKES &&
+			 !thread->first_child && thread->is_main;
 	job->slack_ns = path_ns ? 0 : MIN(job->slack_ns, slack_ns);
 }
 
@@ -53,7 +57,9 @@ int job_table_write(const struct survey *survey, const int64_t *path_ns, struct 
 		rows_integer(rows, job->end_ts);
 		rows_integer(rows, job->running_ns);
 		rows_integer(rows, job->path_ns);
-		rows_integer_if(rows, job->slack_ns < SLACK_UNLIMITED, job->slack_ns);
+		rows_integer_if(rows,
+				job->slack_ns < SLACK_UNLIMITED && (job->path_ns || !job->is_stage),
+				job->slack_ns);
 	}
 	return rc < 0 ? rc : rows_finish(rows, err);
 }

@@ -223,7 +223,10 @@ void report_print_diff(const struct report *report, const struct comparison *com
 			&line,
 			". With one run a side the noise is assumed; give several to measure it.");
 	else
-		buffer_printf(&line, ", over %zu and %zu runs.", old->count, new->count);
+		buffer_printf(&line, ", over %zu and %zu runs.%s", old->count, new->count,
+			      is_too_noisy(change, before)
+				      ? " More runs, or a quieter machine, would tell."
+				      : "");
 	layout_print_wrapped(&report->terminal, 0, line.data);
 	ARRAY_EACH(table, report->tables)
 		report_print_table(report, *table, (*table)->title);

@@ -51,5 +51,5 @@ CREATE TABLE job (
 	end_ts INTEGER, -- Its end, likewise.
 	running_ns INTEGER, -- On a CPU, within the scope.
 	path_ns INTEGER, -- On the critical path.
-	slack_ns INTEGER -- How much longer it could have taken without delaying the end; NULL if the end never waited for it.
+	slack_ns INTEGER -- How much longer it could have taken without delaying the end; NULL if the end never waited for it, or if it is a stage that kept waiting for others.
 );

@@ -24,6 +24,7 @@ int blame_find(struct blame *blame, const struct survey *survey, struct store *s
 	int rc = blame_pass_begin(&pass, blame, survey, store, err);
 
 	blame->team_peaks = mem_new(survey->role_count + 1, sizeof(*blame->team_peaks));
+	blame->team_lockers = mem_new(survey->role_count + 1, sizeof(*blame->team_lockers));
 	if (rc == 0)
 		rc = count_online_cpus(blame, survey->focus, store, err);
 	if (rc < 0)
@@ -42,5 +43,6 @@ void blame_cleanup(struct blame *blame)
 {
 	free(blame->charges.items);
 	free(blame->team_peaks);
+	free(blame->team_lockers);
 	free(blame->pools);
 }

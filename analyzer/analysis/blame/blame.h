@@ -7,10 +7,7 @@
 
 #include "analyzer/analysis/blame/kind.h"
 #include "analyzer/analysis/survey/survey.h"
-#include "analyzer/derive/buckets.h"
 
-/* Charges are kept for at most this many equal stretches of the wall time. */
-#define BLAME_BUCKETS 200
 /* A straggler's peers have done their share if each did at least this part of what it has. */
 #define SHARE_PARTS 20
 
@@ -51,8 +48,9 @@ struct charge {
 	uint32_t waits;	 /* blocked stretches */
 	uint8_t finding; /* the rank of the finding that has it, or 0 */
 	int64_t first_ts, last_ts;
-	int64_t core_ns; /* CPUs x time that went unused */
-	int64_t own_ns;	 /* its share of the wall time */
+	int64_t core_ns;   /* CPUs x time that went unused */
+	int64_t own_ns;	   /* its share of the wall time */
+	int64_t served_ns; /* KIND_EXTERNAL: in how much of that the other process was on a CPU */
 	int64_t used_ns,
 		outside_ns; /* CPUs x time that the scope and other work used in that share */
 };
@@ -70,6 +68,7 @@ struct blame {
 	int64_t ledger[LEDGER_ENTRIES];
 	ARRAY(struct charge) charges; /* in the order of their buckets */
 	uint32_t *team_peaks;	      /* by team: the most threads at work at once */
+	uint32_t *team_lockers;	      /* by team: how many threads gave or were given a lock */
 	struct pool *pools;	      /* by role; NULL for a job */
 	uint32_t online_cpus;
 	double unknown_share; /* how much of the story the recording does not tell */

@@ -22,7 +22,8 @@ struct path_thread {
 	struct change stretch;
 	struct wait wait;
 	struct wait_cursor cursor;
-	bool waits_for_lock, is_at_work;
+	bool waits_for_lock, is_at_work, is_locker;
+	bool is_serving;     /* it is beyond the scope, and on a CPU */
 	struct round round;  /* since it last got work to do */
 	int64_t work_ns;     /* in that */
 	uint32_t next_child; /* the first that is still to be born */
@@ -270,6 +271,8 @@ static void charge_until(struct job_pass *job, int64_t ts)
 		job->counted_wait_ts = stretch->ts;
 		last->waits++;
 	}
+	if (unlikely(cause.kind == KIND_EXTERNAL) && job->threads[cause.other].is_serving)
+		last->served_ns += dur;
 	if (unlikely(cause.kind == KIND_UNKNOWN))
 		job->unknown_ns += dur;
 }
@@ -311,6 +314,13 @@ static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, in
 	}
 }
 
+static void count_locker(struct job_pass *job, uint32_t utid)
+{
+	job->pass->blame->team_lockers[job->survey->threads[utid].team] +=
+		!job->threads[utid].is_locker;
+	job->threads[utid].is_locker = true;
+}
+
 static void take_thread_step(struct job_pass *job, const struct step *step)
 {
 	const struct change *to = &step->to;
@@ -347,6 +357,10 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	thread->waits_for_lock = survey_is_lock_wait(job->survey, to->utid, thread->wait);
 	team->lock_waiters += thread->waits_for_lock;
 	job->lock_waiters += thread->waits_for_lock;
+	if (thread->waits_for_lock) {
+		count_locker(job, to->utid);
+		count_locker(job, thread->wait.other);
+	}
 
 	const struct thread_facts *other = &job->survey->threads[thread->wait.other];
 	bool waits_for_helper =
@@ -365,8 +379,12 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 	EACH_STEP(step, steps, count) {
 		pass_time(job, MIN(step->to.ts, pass->focus->wall_end_ts));
 		occupancy_take(&pass->occupancy, step);
-		if (pass->focus->threads[step->to.utid].selected && step->to.state != STATE_MOVED)
+		if (step->to.state == STATE_MOVED)
+			continue;
+		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(job, step);
+		else
+			job->threads[step->to.utid].is_serving = step->to.state == STATE_RUNNING;
 	}
 }
 

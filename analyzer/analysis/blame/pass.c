@@ -5,7 +5,7 @@ int blame_pass_begin(struct blame_pass *pass, struct blame *blame, const struct 
 {
 	const struct focus *focus = survey->focus;
 
-	blame->buckets = buckets_even(focus->wall_start_ts, focus->wall_end_ts, BLAME_BUCKETS);
+	blame->buckets = survey_buckets(survey);
 	pass->survey = survey;
 	pass->focus = focus;
 	pass->blame = blame;

@@ -1,5 +1,8 @@
 #include "analyzer/analysis/findings/cures.h"
 
+/* A cure leaves alone a bucket in which its finding has less than this part of the time. */
+#define TRACE_PARTS 100
+
 bool cures_can_widen(enum kind kind)
 {
 	return !kind_is_queued(kind) && kind != KIND_STRAGGLER;
@@ -22,6 +25,7 @@ static void add_like_threads(const struct diagnosis *diagnosis, struct finding *
 	const struct buckets *buckets = &diagnosis->blame.buckets;
 	AUTO(mem) bool *has_role = mem_new(survey->role_count + 1, sizeof(*has_role));
 	size_t charged_before[BLAME_BUCKETS + 1] = { 0 };
+	int64_t own_ns[BLAME_BUCKETS] = { 0 };
 
 	ARRAY_EACH(one, finding->charges) {
 		const struct cause *cause = &(*one)->cause;
@@ -30,10 +34,15 @@ static void add_like_threads(const struct diagnosis *diagnosis, struct finding *
 		has_role[like_of(finding, &survey->threads[cause->utid])] |=
 			cause->kind != KIND_JOB_LIMIT;
 		has_role[is_parents ? survey->threads[cause->other].role : 0] = true;
-		charged_before[(*one)->bucket + 1] |= diagnosis_weight(diagnosis, *one) > 0;
+		own_ns[(*one)->bucket] +=
+			diagnosis_weight(diagnosis, *one) > 0 ? (*one)->own_ns : 0;
 	}
-	for (size_t bucket = 0; bucket < BLAME_BUCKETS; bucket++)
-		charged_before[bucket + 1] += charged_before[bucket];
+	for (size_t bucket = 0; bucket < BLAME_BUCKETS; bucket++) {
+		bool is_spared = own_ns[bucket] * TRACE_PARTS < buckets->width;
+
+		finding->cure.spared_buckets[bucket] = is_spared;
+		charged_before[bucket + 1] = charged_before[bucket] + !is_spared;
+	}
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		const struct thread_facts *thread = &survey->threads[utid];
 
@@ -57,6 +66,21 @@ static void drop_greater_causes(const struct diagnosis *diagnosis, struct findin
 			charge->cause.kind == KIND_SERIAL ? charge->own_ns : 0;
 	for (uint32_t utid = 0; utid < limit; utid++)
 		finding->cure.members[utid] &= alone_ns[utid] <= finding->own_ns;
+}
+
+/* Even shares do nothing for a step that one thread takes alone between the rounds. */
+static void drop_serial_threads(const struct diagnosis *diagnosis, struct finding *finding)
+{
+	uint32_t limit = diagnosis->survey.focus->utid_limit;
+	AUTO(mem) int64_t *lead_ns = mem_new(limit, sizeof(*lead_ns));
+
+	ARRAY_EACH(charge, diagnosis->blame.charges)
+		if (!finding->cure.spared_buckets[charge->bucket])
+			lead_ns[charge->cause.utid] +=
+				charge->own_ns * ((charge->cause.kind == KIND_SERIAL) -
+						  (charge->cause.kind == KIND_STRAGGLER));
+	for (uint32_t utid = 0; utid < limit; utid++)
+		finding->cure.members[utid] &= lead_ns[utid] < diagnosis_least_cost_ns(diagnosis);
 }
 
 static bool is_mostly_barred(const struct finding *finding)
@@ -97,6 +121,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 		cure->fills_cpus = true;
 		break;
 	case KIND_STRAGGLER:
+		drop_serial_threads(diagnosis, finding);
 		cure->width =
 			diagnosis->blame.team_peaks[survey->threads[finding->cause.utid].team];
 		break;

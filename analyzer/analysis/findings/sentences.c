@@ -209,6 +209,17 @@ static char *waited_for(const struct facts *facts, const char *what)
 	return buffer_take(&text);
 }
 
+static void add_served_share(const struct finding *finding, struct sentences *out)
+{
+	AUTO(mem) char *text = out->text;
+	int64_t served_ns = 0;
+
+	ARRAY_EACH(charge, finding->charges)
+		served_ns += (*charge)->served_ns;
+	out->text = mem_printf("%s; that process was on a CPU for %.0f%% of the time", text,
+			       100 * (double)served_ns / (double)finding->kind_ns);
+}
+
 static void say_wait(const struct facts *facts, struct sentences *out)
 {
 	AUTO(mem) char *what = NULL;
@@ -245,6 +256,8 @@ static void say_wait(const struct facts *facts, struct sentences *out)
 		    "The time is spent elsewhere: look there, or have more requests under way at "
 		    "once.",
 		    waited_for(facts, what));
+		if (facts->finding->cause.other)
+			add_served_share(facts->finding, out);
 	}
 }
 
@@ -354,6 +367,9 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	facts->used = (double)finding->used_ns / own_ns;
 	facts->peers = facts->is_job ? diagnosis->blame.team_peaks[facts->thread->team]
 				     : diagnosis->blame.pools[facts->thread->role].threads;
+	if (facts->is_job && finding->kind == KIND_LOCK)
+		facts->peers =
+			MIN(facts->peers, diagnosis->blame.team_lockers[facts->thread->team]);
 	facts->time = mem_printf("%s (%.0f%% of wall time)", units_duration(finding->kind_ns).text,
 				 fmin(100 * own_ns / (double)focus_wall_ns(focus), 100));
 	facts->who = facts->is_job || facts->peers < 2

@@ -205,7 +205,7 @@ static void cleanup(void *state)
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 2,
+	.version = 3,
 	.size = sizeof(struct diagnosis),
 	.begin = begin,
 	.steps = take_steps,

@@ -13,7 +13,7 @@ _Static_assert(sizeof(struct operation) == SPILL_RECORD_BYTES, "an operation is 
 struct builder_thread {
 	int64_t work_ns;    /* since its last operation */
 	int64_t running_ts; /* from when that is still to be counted; -1 off a CPU */
-	uint32_t signals, next_child;
+	uint32_t signals, next_child, bucket;
 	bool is_alive;
 	bool is_blocked; /* its wait cannot be interrupted, as in vfork() */
 	int first_cpu;	 /* that it queued for */
@@ -34,7 +34,9 @@ struct builder {
 	struct builder_thread *threads;
 	struct occupancy occupancy;
 	struct served served;
-	int64_t now;
+	struct buckets buckets;
+	uint32_t bucket;
+	int64_t now, bucket_end_ts;
 	/* Each counts what a thread that was queued all along would have lost to that. */
 	double clocks[LOSSES];
 };
@@ -48,10 +50,44 @@ static void builder_cleanup(struct builder *builder)
 	served_cleanup(&builder->served);
 }
 
-static void count_work(struct builder *builder, struct builder_thread *thread)
+static struct operation *append(struct builder *builder, uint32_t utid, enum operation_kind kind,
+				unsigned detail)
 {
+	struct builder_thread *thread = &builder->threads[utid];
+	struct graph_thread *out = &builder->graph->threads[utid];
+	struct operation *operation = spill_append(builder->graph->spill, &out->operations);
+
+	*operation = (struct operation){ thread->work_ns, kind, detail, .ns = 0 };
+	out->work_ns += thread->work_ns;
+	thread->work_ns = 0;
+	return operation;
+}
+
+/* Cuts a running thread's work at each edge between buckets that it has passed. */
+static void catch_up(struct builder *builder, uint32_t utid)
+{
+	struct builder_thread *thread = &builder->threads[utid];
+
+	while (thread->bucket < builder->bucket) {
+		int64_t edge_ts = buckets_start(&builder->buckets, ++thread->bucket);
+
+		if (thread->bucket < builder->bucket &&
+		    buckets_start(&builder->buckets, thread->bucket + 1) <= thread->running_ts)
+			continue;
+		thread->work_ns += MAX(edge_ts - thread->running_ts, 0);
+		thread->running_ts = MAX(edge_ts, thread->running_ts);
+		append(builder, utid, OPERATION_BUCKET, 0)->number = thread->bucket;
+	}
+}
+
+static void count_work(struct builder *builder, uint32_t utid)
+{
+	struct builder_thread *thread = &builder->threads[utid];
+
 	if (thread->running_ts < 0)
 		return;
+	if (unlikely(thread->bucket != builder->bucket))
+		catch_up(builder, utid);
 	thread->work_ns += builder->now - thread->running_ts;
 	thread->running_ts = builder->now;
 }
@@ -59,15 +95,8 @@ static void count_work(struct builder *builder, struct builder_thread *thread)
 static struct operation *add(struct builder *builder, uint32_t utid, enum operation_kind kind,
 			     unsigned detail)
 {
-	struct builder_thread *thread = &builder->threads[utid];
-	struct graph_thread *out = &builder->graph->threads[utid];
-	struct operation *operation = spill_append(builder->graph->spill, &out->operations);
-
-	count_work(builder, thread);
-	*operation = (struct operation){ thread->work_ns, kind, detail, .ns = 0 };
-	out->work_ns += thread->work_ns;
-	thread->work_ns = 0;
-	return operation;
+	count_work(builder, utid);
+	return append(builder, utid, kind, detail);
 }
 
 static void add_delay(struct builder *builder, uint32_t utid, unsigned source, int64_t from_ts)
@@ -310,7 +339,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 
 	if (unlikely(from->state == STATE_NONE))
 		begin_thread(builder, to->utid);
-	count_work(builder, thread);
+	count_work(builder, to->utid);
 	thread->running_ts = to->state == STATE_RUNNING ? builder->now : -1;
 	if (unlikely(thread->poll) && to->ts >= thread->poll->end_ts)
 		end_poll(builder, to->utid);
@@ -362,6 +391,8 @@ static void pass_time(struct builder *builder, int64_t ts)
 		builder->clocks[LOSS_LATENCY] += each_ns * (spare - pinned);
 	}
 	builder->now = ts;
+	while (unlikely(ts > builder->bucket_end_ts))
+		builder->bucket_end_ts = buckets_start(&builder->buckets, ++builder->bucket + 1);
 }
 
 FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
@@ -414,6 +445,8 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 	int rc = occupancy_begin(&builder.occupancy, store, focus, err);
 
 	served_begin(&builder.served, survey);
+	builder.buckets = survey_buckets(survey);
+	builder.bucket_end_ts = buckets_start(&builder.buckets, 1);
 	graph->has_unknown_delays = graph->may_lack_children =
 		!survey->tells_parents && survey->outsider_ns;
 	graph->utid_limit = focus->utid_limit;

@@ -18,8 +18,8 @@ enum operation_kind {
 	OPERATION_SLOT,	  /* until fewer than `number` of its jobs are alive, to start `utid` */
 	OPERATION_DELAY,  /* for `ns`, until a wake-up from the source `detail` beyond the scope */
 	OPERATION_LOSS,	  /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */
-	OPERATION_SERVED, /* `ns` of a daemon's work for it, with `detail` as for the delay that
-			     follows */
+	OPERATION_SERVED, /* `ns` of a daemon's work for it; `detail` is the wake source */
+	OPERATION_BUCKET, /* what follows was done in the bucket `number` of the recording */
 	OPERATION_END,
 };
 

@@ -41,6 +41,8 @@ struct player {
 	double scale; /* of its work */
 	double chain_work_ns;
 	struct group *group;
+	uint8_t groups; /* a bit for each cure's group that it can be in */
+	bool is_served; /* what it has in the heap is a daemon's work */
 	uint32_t signals;
 	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
 	uint32_t parent, jobs;		  /* its children that are alive and take a slot */
@@ -108,28 +110,46 @@ static bool has_next(struct replay *replay, uint32_t utid)
 static void start_work(struct replay *replay, uint32_t utid)
 {
 	struct player *player = &replay->players[utid];
-	double work_ns = 0, lost_ns = 0, served_ns = 0;
+	double work_ns = 0, lost_ns = 0;
 
 	for (;; player->next++) {
 		if (!has_next(replay, utid))
 			return;
 		work_ns += (double)player->next->work_ns;
-		if (player->next->kind != OPERATION_LOSS && player->next->kind != OPERATION_SERVED)
+		if (player->next->kind == OPERATION_BUCKET && !player->groups)
+			continue;
+		if (player->next->kind != OPERATION_LOSS)
 			break;
-		if (player->next->kind == OPERATION_SERVED)
-			served_ns += player->skipped_delays >> player->next->detail & 1
-					     ? 0
-					     : (double)player->next->ns;
-		else if ((replay->kept_losses & ~player->skipped_losses) >> player->next->detail &
-			 1)
+		if ((replay->kept_losses & ~player->skipped_losses) >> player->next->detail & 1)
 			lost_ns += (double)player->next->ns;
 	}
 	work_ns *= player->scale;
 	replay->work_ns += work_ns;
-	work_ns += served_ns;
 	player->chain_work_ns += work_ns;
 	heap_push(&player->group->working,
 		  (struct due){ player->group->done_ns + work_ns + lost_ns * player->scale, utid });
+}
+
+/* A daemon's work takes up a CPU too, but no cure of the waiter's splits it. */
+static void start_served(struct replay *replay, uint32_t utid, double work_ns)
+{
+	replay->players[utid].is_served = true;
+	replay->players[utid].chain_work_ns += work_ns;
+	heap_push(&replay->groups->working,
+		  (struct due){ replay->groups->done_ns + work_ns, utid });
+}
+
+/* Of the cures that reach its work in that bucket, the widest counts. */
+static void choose_group(struct replay *replay, struct player *player, uint32_t bucket)
+{
+	player->group = replay->groups;
+	for (unsigned i = 1; i < replay->group_count; i++) {
+		const struct cure *cure = replay->groups[i].cure;
+
+		if (player->groups >> i & 1 && !cure->spared_buckets[bucket] &&
+		    (!player->group->cure || player->group->cure->width < cure->width))
+			player->group = &replay->groups[i];
+	}
 }
 
 static void release(struct replay *replay, uint32_t utid, const struct player *by)
@@ -169,6 +189,12 @@ static void end_player(struct replay *replay, uint32_t utid)
 static bool perform(struct replay *replay, uint32_t utid)
 {
 	struct player *player = &replay->players[utid], *other;
+
+	if (unlikely(player->is_served)) {
+		player->is_served = false;
+		return true;
+	}
+
 	const struct operation *operation = player->next++;
 
 	switch (operation->kind) {
@@ -213,6 +239,14 @@ static bool perform(struct replay *replay, uint32_t utid)
 		heap_push(&replay->delayed,
 			  (struct due){ replay->now_ns + (double)operation->ns, utid });
 		return false;
+	case OPERATION_SERVED:
+		if (player->skipped_delays >> operation->detail & 1)
+			return true;
+		start_served(replay, utid, (double)operation->ns);
+		return false;
+	case OPERATION_BUCKET:
+		choose_group(replay, player, operation->number);
+		return true;
 	default:
 		end_player(replay, utid);
 		return false;
@@ -341,8 +375,10 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 
 		if (!cure->members[utid])
 			continue;
-		if (group && (!player->group->cure || player->group->cure->width < cure->width))
-			player->group = group;
+		if (group) {
+			player->groups |= 1 << (group - replay->groups);
+			choose_group(replay, player, 0);
+		}
 		player->skipped_delays |= cure->delays;
 		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
 		player->skipped_waits |= cure->skips_locks << WAIT_LOCK;

@@ -8,6 +8,7 @@ struct cure {
 	bool *members;	 /* by utid: the threads that this group of fields is about */
 	double width;	 /* above 0: their work is split, over at most this many CPUs in all */
 	bool fills_cpus; /* that width is for the CPUs that were usable, and grows with them */
+	bool spared_buckets[BLAME_BUCKETS]; /* the work done in these is not split */
 	bool goes_first, skips_locks;
 	bool skips_latency; /* they no longer wake idle CPUs */
 	unsigned delays;    /* a bit for each wake source that they no longer wait for */

@@ -160,6 +160,34 @@ const struct long_wait *survey_find_long_wait(const struct survey *survey, uint3
 		       sizeof(struct long_wait), by_end);
 }
 
+/*
+ * A thread may sleep for a while, and then begin a loop of waits for a device. The first of those
+ * cut no timeout short, if it is like the many others and none of them ever timed out.
+ */
+static void drop_lone_timeouts(struct thread_facts *thread)
+{
+	const struct prompt_waits *others = &thread->prompt_waits;
+	struct long_wait *lone = NULL;
+
+	if (others->count < REPEATED_WAKES)
+		return;
+	ARRAY_EACH(whole, thread->long_waits) {
+		if (whole->other)
+			continue;
+		if (lone)
+			return;
+		lone = whole;
+	}
+
+	int64_t usual_ns = others->total_ns / others->count;
+
+	if (!lone || lone->last_piece_ns > 2 * usual_ns || 2 * lone->last_piece_ns < usual_ns)
+		return;
+	thread->long_waits.count--;
+	memmove(lone, lone + 1,
+		(thread->long_waits.items + thread->long_waits.count - lone) * sizeof(*lone));
+}
+
 void sleep_run_settle(struct survey *survey)
 {
 	/* A main thread may well sleep once, and then wait for a child. */
@@ -169,6 +197,7 @@ void sleep_run_settle(struct survey *survey)
 		if (thread->is_main && thread->long_waits.count == 1 &&
 		    thread->long_waits.items->pieces == 1 && !thread->long_waits.items->is_poll)
 			thread->long_waits.count = 0;
+		drop_lone_timeouts(thread);
 	}
 	ARRAY_SORT(survey->turns, by_thread_and_time);
 	ARRAY_EACH(turn, survey->turns)

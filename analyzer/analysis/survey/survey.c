@@ -317,10 +317,13 @@ static void end_wait(struct survey *survey, const struct step *step)
 					    run->pieces,
 					    were_peers_idle ? WAIT_PEERS_IDLE : 0,
 					    wait->source,
-					    .is_poll = false };
+					    .last_piece_ns = step_duration(step) };
 		if (!were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)
 			survey->walk->names[thread->name_id].lock_timeout_ns = run->last_ns;
 		*run = (struct sleep_run){ 0 };
+	} else if (unlikely(wait->source > WAKE_TIMER) && !wait->other) {
+		thread->prompt_waits.count++;
+		thread->prompt_waits.total_ns += waited_ns;
 	}
 	end_sleep_run(survey, wait->utid);
 	if (were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)

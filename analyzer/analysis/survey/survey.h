@@ -9,6 +9,7 @@
 #pragma once
 
 #include "analyzer/analysis/runners.h"
+#include "analyzer/derive/buckets.h"
 #include "analyzer/derive/focus.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
@@ -35,6 +36,7 @@ struct long_wait {
 	uint32_t other, pieces;
 	uint8_t marks, source;
 	bool is_poll;
+	int64_t last_piece_ns; /* of timeouts */
 };
 
 /* Wake-ups of one thread by another, outside barriers. */
@@ -47,6 +49,11 @@ struct feeding {
 	int64_t count, first_ts, last_ts;
 	uint32_t last_utid;
 	bool feeds_several;
+};
+
+/* A thread's waits that a device or the network ended, with no timeout before them. */
+struct prompt_waits {
+	int64_t count, total_ns;
 };
 
 /* Threads with the same program and name, numbers aside, are namesakes. */
@@ -94,6 +101,7 @@ struct thread_facts {
 	int64_t awaited_ts;   /* when the last wait of its creator that it ended began, or 0 */
 	ARRAY(uint8_t) marks; /* two bits for each wait */
 	ARRAY(struct long_wait) long_waits;
+	struct prompt_waits prompt_waits;
 
 	/* exits.c */
 	bool was_killed; /* it did not end of its own accord, so nothing waited for its work */
@@ -165,6 +173,15 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 int survey_run(struct survey *survey, struct store *store, const struct focus *focus,
 	       struct error *err);
 void survey_cleanup(struct survey *survey);
+
+/* Charges and cures are kept for at most this many equal stretches of the wall time. */
+#define BLAME_BUCKETS 200
+
+static inline struct buckets survey_buckets(const struct survey *survey)
+{
+	return buckets_even(survey->focus->wall_start_ts, survey->focus->wall_end_ts,
+			    BLAME_BUCKETS);
+}
 
 /* A thread's life within the wall time; at least 1. */
 static inline int64_t survey_life_ns(const struct survey *survey, const struct thread_facts *thread)

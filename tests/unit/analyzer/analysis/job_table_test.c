@@ -47,6 +47,20 @@ static void a_job_that_outlives_the_run_has_no_limit_to_its_slack(void)
 	ASSERT_ROWS(store, JOBS, "sh|0|50|50|50|0 server|0|50|50|0|-");
 }
 
-SUITE("job_table", TEST(a_driver_and_all_that_it_starts_are_one_job),
+static void a_stage_that_is_held_back_has_no_slack_to_tell(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 4\nsh: spawn slow; spawn fast; spawn other; join\n"
+			       "slow: repeat 50; work 4ms; send 1; end; work 5ms\nfast: repeat 50; "
+			       "receive 1; work 1ms; end\n"
+			       "other: work 105ms\n");
+
+	ASSERT_ROWS(store, "SELECT label, slack_ns / 1000000 FROM job WHERE NOT path_ns ORDER BY 1",
+		    "fast|- other|100 sh|0");
+}
+
+SUITE("job_table", TEST(a_stage_that_is_held_back_has_no_slack_to_tell),
+      TEST(a_driver_and_all_that_it_starts_are_one_job),
       TEST(a_job_that_outlives_the_run_has_no_limit_to_its_slack), TEST(a_window_clips_the_jobs),
       TEST(an_outsider_is_listed_only_if_it_is_on_the_path));

@@ -40,7 +40,44 @@ static void a_lock_whose_cure_gains_nothing_leaves_too_few_threads(void)
 	ASSERT_ROWS(store, "SELECT kind FROM finding", "serial");
 }
 
-SUITE("price", TEST(the_threshold_is_a_twentieth_of_the_wall_time_and_ten_milliseconds),
+/* Even shares gain 10 x (40 - 17.5) ms, and a split of the main thread's step 10 x 15 ms. */
+static void even_shares_leave_a_serial_step_between_the_rounds(void)
+{
+	expect("cpus 4\napp: thread w; thread w; thread slow; "
+	       "repeat 10; work 20ms; barrier b 4; work 10ms; barrier b 4; end; join\n"
+	       "[w] w: repeat 10; barrier b 4; work 10ms; barrier b 4; end\n"
+	       "[slow] w: repeat 10; barrier b 4; work 40ms; barrier b 4; end\n",
+	       "straggler|w|225 serial|app|150");
+}
+
+/* The first threads use 4 CPUs for 100 ms; only the second four, of the same name, are uneven. */
+static void a_cure_leaves_the_other_phases_of_like_threads_alone(void)
+{
+	expect("cpus 4\napp: repeat 4; thread reader; end; join; "
+	       "repeat 3; thread w; end; thread slow; join\n"
+	       "[reader] w: repeat 20; disk 20ms; work 5ms; end\n"
+	       "[w] w: work 100ms\n[slow] w: work 300ms\n",
+	       "io_bound|w|400 straggler|w|150");
+}
+
+static void splitting_a_job_s_work_does_not_split_a_daemon_s(void)
+{
+	expect("cpus 8\napp: repeat 40; work 4ms; send ask; receive reply; end\n"
+	       "outside daemon: forever; receive ask; work 20ms; send reply; end\n",
+	       "external_wait|daemon|800 serial|app|140");
+}
+
+static void sleeps_before_a_loop_of_device_waits_are_no_timeouts(void)
+{
+	expect("cpus 1\napp: repeat 50; sleep 4ms; end; repeat 50; device gpu 3ms; end\n",
+	       "sleep_polling|app|200 device_wait|app|150");
+}
+
+SUITE("price", TEST(even_shares_leave_a_serial_step_between_the_rounds),
+      TEST(a_cure_leaves_the_other_phases_of_like_threads_alone),
+      TEST(splitting_a_job_s_work_does_not_split_a_daemon_s),
+      TEST(sleeps_before_a_loop_of_device_waits_are_no_timeouts),
+      TEST(the_threshold_is_a_twentieth_of_the_wall_time_and_ten_milliseconds),
       TEST(small_steps_of_one_kind_are_priced_together),
       TEST(a_cure_is_widened_to_a_chain_that_is_as_long),
       TEST(a_lock_whose_cure_gains_nothing_leaves_too_few_threads));

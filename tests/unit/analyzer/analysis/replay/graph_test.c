@@ -40,8 +40,15 @@ static void expect_operations(struct diagnosed *run, uint32_t utid, const char *
 	const struct operation *operations =
 		spill_read(graph->spill, &graph->threads[utid].operations, 0, &block, &count);
 
-	for (size_t i = 0; i < count; i++)
-		add_operation(&text, &operations[i]);
+	for (size_t i = 0, work_ns = 0; i < count; i++) {
+		struct operation operation = operations[i];
+
+		operation.work_ns = work_ns += operation.work_ns;
+		if (operation.kind == OPERATION_BUCKET)
+			continue;
+		add_operation(&text, &operation);
+		work_ns = 0;
+	}
 	ASSERT_TEXT(buffer_text(&text), expected);
 }
 
