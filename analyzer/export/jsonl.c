@@ -169,6 +169,7 @@ static bool concerns_selection(const struct exporter *exporter, const struct eve
 	case EVENT_EXEC:
 	case EVENT_EXIT_CALL:
 	case EVENT_STACK:
+	case EVENT_SAMPLE:
 	case EVENT_CALL_ENTER:
 	case EVENT_CALL_EXIT:
 		tid = event->tid;

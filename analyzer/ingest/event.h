@@ -289,3 +289,14 @@ static inline void event_set_suspend_step(struct event *event, struct slice acti
 	event->type = slice_starts_with(action, "machine_suspend") ? EVENT_SUSPEND : EVENT_OTHER;
 	event->cpu_state.value = begins;
 }
+
+/* As in SQL: "futex", "file", "pipe", "socket" or "child". NULL for any other kind. */
+static inline const char *wait_object_kind_name(unsigned kind)
+{
+	static const char *const names[] = {
+		[OBJECT_FUTEX] = "futex",   [OBJECT_FILE] = "file",   [OBJECT_PIPE] = "pipe",
+		[OBJECT_SOCKET] = "socket", [OBJECT_CHILD] = "child",
+	};
+
+	return kind <= OBJECT_CHILD ? names[kind] : NULL;
+}

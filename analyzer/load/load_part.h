@@ -40,4 +40,5 @@ extern const struct load_part activity_load_part;
 extern const struct load_part calls_load_part;
 extern const struct load_part markers_load_part;
 extern const struct load_part recording_load_part;
+extern const struct load_part samples_load_part;
 extern const struct load_part tasks_load_part;

@@ -170,10 +170,9 @@ int schema_check(struct store *store, struct error *err)
 			rc = check_tables(store, lookup, file->text, err);
 	if (rc < 0 || !schema_is_old(store))
 		return rc;
-
-	AUTO(mem) char *path = mem_printf("schema/formats/%lld.sql", (long long)store->version);
-
-	return store_run(store, embedded_text(path), err);
+	/* Later formats lack only tables that may stay empty. */
+	return store->version == 1 ? store_run(store, embedded_text("schema/formats/1.sql"), err)
+				   : 0;
 }
 
 /* Runs a statement in which %w stands for a name between double quotes. */

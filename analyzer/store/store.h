@@ -11,7 +11,7 @@
 #include "common/base/slice.h"
 
 /* PRAGMA user_version: the layout of schema/tables/ and of the timeline. */
-#define STORE_VERSION 2
+#define STORE_VERSION 3
 
 struct store;
 

@@ -4,10 +4,14 @@
 
 #include "common/base/slice.h"
 #include "common/base/units.h"
+#include "tests/support/script_code.h"
 
 #define DEFAULT_QUEUE_ITEMS 2
 
-/* Each letter is an argument: w a word, r the rest of the step, n a number and t a time. */
+/*
+ * Each letter is an argument: w a word, r the rest of the step, n a number, t a time, and o a time
+ * that may be left out.
+ */
 static const struct {
 	const char *name, *arguments;
 } verbs[VERB_COUNT] = {
@@ -39,6 +43,11 @@ static const struct {
 	[VERB_LEAVE] = { "leave", "r" },
 	[VERB_EXIT] = { "exit", "n" },
 	[VERB_EXIT_GROUP] = { "exit_group", "" },
+	[VERB_STACK] = { "stack", "r" },
+	[VERB_ON] = { "on", "r" },
+	[VERB_SYSTEM] = { "system", "t" },
+	[VERB_SPIN] = { "spin", "t" },
+	[VERB_SPINNING] = { "spinning", "wo" },
 };
 
 static char *take_word(char **text, const char *what)
@@ -103,7 +112,7 @@ static struct action parse_action(char *text)
 			action.word = take_word(&text, name);
 		else if (*argument == 'n')
 			action.number = take_number(&text, name);
-		else if (*argument == 't')
+		else if (*argument == 't' || (*argument == 'o' && text))
 			take_jittered_time(&text, &action);
 		else if (text)
 			action.word = MOVE(text);
@@ -195,6 +204,12 @@ static size_t find_target(struct script *script, const struct action *action)
 	case VERB_BARRIER:
 	case VERB_SHARE:
 		return find_object(script, action->verb, action->word);
+	case VERB_STACK:
+		return script_add_stack(script, action->word);
+	case VERB_ON:
+		return script_add_wait(script, action->word);
+	case VERB_SPINNING:
+		return script_find_spinning(action->word);
 	default:
 		return 0;
 	}
@@ -285,6 +300,10 @@ void script_cleanup(struct script *script)
 {
 	ARRAY_EACH(role, script->roles)
 		free(role->actions.items);
+	ARRAY_EACH(stack, script->stacks)
+		free(stack->frames.items);
+	free(script->stacks.items);
+	free(script->waits.items);
 	free(script->roles.items);
 	free(script->objects.items);
 	free(script->requests.items);

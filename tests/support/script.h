@@ -36,12 +36,27 @@
  *	mark TEXT | enter FUNCTION | leave FUNCTION
  *	exit CODE			a negative code is a signal
  *	exit_group			also ends the process's other threads, a moment later
+ *
+ * Code. A script with a "stack" step is sampled as the collector would do it: each 5.025 ms of a
+ * task's CPU time, about 200 of its waits a second, and each wait that lasts for 10 to 20 ms. Tasks
+ * beyond the scope are not. simulate_code() gives each function's true time.
+ *	stack FRAME > FRAME ...		from now on the task is in this stack, outermost first. A
+ *frame is [MODULE!]FUNCTION[@FILE:LINE], such as main@a.c:7 or libc.so.6!memcpy; the module is the
+ *task's program if left out. A first frame "..." makes it a cut stack. A wait adds a frame of the C
+ *library, such as futex_wait.
+ *	on KIND OPERATION NAME		until the next "stack", its waits are on this object, such
+ *as "on file sync /db/wal". KIND is futex, file, pipe, socket or child. Otherwise a lock, a barrier
+ *or a queue is a futex of its name, and "join" and "slots" wait for any child. system T
+ *work in kernel mode spin T				work in a loop on `pause` spinning HOW [T]
+ *from now on, a wait for a task burns the CPU: for T before it blocks, or else for ever. It looks
+ *again every 10 us. HOW is pause, yield (in sched_yield), plain (nothing tells) or off.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "analyzer/ingest/event.h"
 #include "common/base/array.h"
 
 #define SCRIPT_MAX_CPUS 256
@@ -76,7 +91,21 @@ enum verb {
 	VERB_LEAVE,
 	VERB_EXIT,
 	VERB_EXIT_GROUP,
+	VERB_STACK,
+	VERB_ON,
+	VERB_SYSTEM,
+	VERB_SPIN,
+	VERB_SPINNING,
 	VERB_COUNT,
+};
+
+/* What a task's work is. The first four are the targets of VERB_SPINNING. */
+enum work_kind {
+	WORK_USEFUL,
+	WORK_PAUSE,
+	WORK_YIELD,
+	WORK_PLAIN_SPIN,
+	WORK_SYSTEM,
 };
 
 struct action {
@@ -86,7 +115,7 @@ struct action {
 	int jitter_percent;
 	int depth;	/* of a loop's two ends: how many loops are around it */
 	size_t partner; /* of a loop's two ends: the index of the other */
-	size_t target;	/* the index of the role or the object that `word` names */
+	size_t target;	/* the index of the role, object, stack or wait that `word` names */
 };
 
 struct role {
@@ -101,6 +130,17 @@ struct object {
 	enum verb verb; /* VERB_LOCK, VERB_BARRIER, VERB_SEND or VERB_SHARE */
 	const char *name;
 	int64_t capacity; /* of a queue */
+};
+
+struct script_stack {
+	ARRAY(struct event_frame) frames; /* innermost first */
+	bool is_cut;
+};
+
+/* The object of an "on" step. */
+struct script_wait {
+	enum wait_object_kind kind;
+	struct slice operation, name;
 };
 
 struct requests {
@@ -119,6 +159,8 @@ struct script {
 	ARRAY(struct role) roles;
 	ARRAY(struct object) objects;
 	ARRAY(struct requests) requests;
+	ARRAY(struct script_stack) stacks;
+	ARRAY(struct script_wait) waits;
 };
 
 /* Exits with status 2 on a bad script. */

@@ -27,6 +27,7 @@ static struct machine *machine_new(const char *text)
 	scheduler_init(machine);
 	interrupts_init(machine);
 	quota_init(machine);
+	code_init(machine);
 	steps_boot_task(machine, script->roles.items, false);
 	ARRAY_EACH(role, script->roles)
 		if (role->is_outside)
@@ -46,6 +47,8 @@ static void machine_free(struct machine *machine)
 	free(machine->affinities.items);
 	free(machine->timers.items);
 	free(machine->arrivals);
+	free(machine->code.accounts);
+	free(machine->code.frames.items);
 	free(machine->objects);
 	free(machine->born);
 	free(machine->named);
@@ -63,8 +66,11 @@ static void pass_time(struct machine *machine, int64_t limit_ts)
 		errx(2, "the script's tasks are all stuck");
 	if (ts - START_TS > MAX_HOURS * 3600 * NS_PER_S)
 		errx(2, "the script runs for more than %d hours", MAX_HOURS);
+	ts = MIN(ts, code_next_ts(machine));
 	quota_charge(machine, ts - machine->now);
+	code_charge(machine, ts - machine->now);
 	machine->now = ts;
+	code_tick(machine);
 	if (ts == work_ts)
 		scheduler_tick(machine);
 	interrupts_tick(machine);
@@ -86,8 +92,8 @@ static void run_command(struct machine *machine)
 		pass_time(machine, NEVER);
 }
 
-int64_t simulate(const char *script, void (*emit)(void *context, const struct event *event),
-		 void *context, simulated_list *accounts)
+int64_t simulate_code(const char *script, void (*emit)(void *context, const struct event *event),
+		      void *context, simulated_list *accounts, simulated_functions *functions)
 {
 	struct machine *machine = machine_new(script);
 	int64_t duration_ns = machine->script.duration_ns;
@@ -97,6 +103,7 @@ int64_t simulate(const char *script, void (*emit)(void *context, const struct ev
 	machine->emit = emit;
 	machine->context = context;
 	recording_start(machine);
+	code_start(machine);
 	if (duration_ns)
 		run_until(machine, START_TS + duration_ns);
 	else
@@ -106,7 +113,16 @@ int64_t simulate(const char *script, void (*emit)(void *context, const struct ev
 		scheduler_set_state(machine, *task, DEAD);
 		*ARRAY_PUSH(*accounts) = (*task)->account;
 	}
+	code_add_functions(machine, functions);
 	duration_ns = machine->now - START_TS;
 	machine_free(machine);
 	return duration_ns;
+}
+
+int64_t simulate(const char *script, void (*emit)(void *context, const struct event *event),
+		 void *context, simulated_list *accounts)
+{
+	AUTO(array) simulated_functions functions = { 0 };
+
+	return simulate_code(script, emit, context, accounts, &functions);
 }

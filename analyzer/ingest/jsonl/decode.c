@@ -1,10 +1,9 @@
 #include "analyzer/ingest/jsonl/decode.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
+#include "analyzer/ingest/jsonl/values.h"
 #include "common/base/units.h"
 
 #define MAX_TS (1LL << 62)
@@ -22,39 +21,7 @@ void line_decoder_cleanup(struct line_decoder *decoder)
 	for (size_t i = 0; i < JSONL_MAX_FIELDS; i++)
 		buffer_cleanup(&decoder->bytes[i]);
 	free(decoder->frames.items);
-}
-
-static int refuse_value(const char *key, struct json_object *value, const char *wanted,
-			struct error *err)
-{
-	return error_set(err, -EBADMSG, "\"%s\" is %.60s, but must be %s", key,
-			 json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE),
-			 wanted);
-}
-
-/* Other tools may rewrite 1000 as 1e3, 1000.0 or "1000". */
-static bool get_integer(struct json_object *value, int64_t *out)
-{
-	if (json_object_is_type(value, json_type_int)) {
-		*out = json_object_get_int64(value);
-		/* The parser clamps what is too big. */
-		return *out != INT64_MAX && *out != INT64_MIN;
-	}
-	if (json_object_is_type(value, json_type_string)) {
-		const char *text = json_object_get_string(value);
-		char *end;
-
-		*out = strtoll(text, &end, 10);
-		return end > text && end == text + json_object_get_string_len(value) &&
-		       *out != INT64_MAX && *out != INT64_MIN;
-	}
-	double real = json_object_get_double(value);
-
-	if (!json_object_is_type(value, json_type_double) || !(fabs(real) < 0x1p63) ||
-	    real != floor(real))
-		return false;
-	*out = (int64_t)real;
-	return true;
+	frame_decoder_cleanup(&decoder->user_frames);
 }
 
 static int get_word(const struct field *field, struct json_object *value, int64_t *out,
@@ -67,7 +34,7 @@ static int get_word(const struct field *field, struct json_object *value, int64_
 			return 0;
 	for (int64_t i = field->min; i <= field->max; i++)
 		buffer_printf(&wanted, "%s%s", i == field->min ? "one of " : ", ", field->words[i]);
-	return refuse_value(field->key, value, buffer_text(&wanted), err);
+	return jsonl_refuse_value(field->key, value, buffer_text(&wanted), err);
 }
 
 static int get_number(const struct field *field, struct json_object *value, int64_t *out,
@@ -84,32 +51,12 @@ static int get_number(const struct field *field, struct json_object *value, int6
 		*out = json_object_get_boolean(value);
 		return 0;
 	}
-	if (get_integer(value, out) && *out >= field->min && *out <= field->max)
+	if (jsonl_get_integer(value, out) && *out >= field->min && *out <= field->max)
 		return 0;
 	snprintf(wanted, sizeof(wanted), "a whole number from %" PRId64 " to %" PRId64, field->min,
 		 field->max);
-	return refuse_value(field->key, value, field->max == 1 ? "true or false" : wanted, err);
-}
-
-/* Appends a string's bytes. A number will do, for facts. */
-static bool add_bytes(struct buffer *out, struct json_object *value, bool hex)
-{
-	bool is_string = json_object_is_type(value, json_type_string);
-
-	if (!is_string && (hex || !json_object_is_type(value, json_type_int)))
-		return false;
-	const char *text = json_object_get_string(value);
-	size_t size = is_string ? (size_t)json_object_get_string_len(value) : strlen(text);
-
-	buffer_add(out, text, hex ? 0 : size);
-	for (size_t i = 0; hex && i < size; i += 2) {
-		char pair[] = { text[i], text[i + 1], '\0' };
-
-		if (!isxdigit((unsigned char)pair[0]) || !isxdigit((unsigned char)pair[1]))
-			return false;
-		buffer_add_char(out, (char)strtol(pair, NULL, 16));
-	}
-	return true;
+	return jsonl_refuse_value(field->key, value, field->max == 1 ? "true or false" : wanted,
+				  err);
 }
 
 /* Leaves each item in `bytes` with a NUL after it, and in decoder->frames. */
@@ -121,7 +68,7 @@ static bool get_list(struct line_decoder *decoder, const struct given *given, st
 	for (size_t i = 0; i < json_object_array_length(given->value); i++) {
 		size_t before = bytes->size;
 
-		if (!add_bytes(bytes, json_object_array_get_idx(given->value, i), given->hex))
+		if (!jsonl_get_bytes(bytes, json_object_array_get_idx(given->value, i), given->hex))
 			return false;
 		ARRAY_PUSH(decoder->frames)->size = bytes->size - before;
 		buffer_add_char(bytes, '\0');
@@ -142,14 +89,17 @@ static int set_text(struct line_decoder *decoder, const struct field *field,
 
 	if (!given->value && field->absence != ABSENT_REFUSED)
 		return 0;
+	if (field->kind == FIELD_USER_FRAMES)
+		return frames_decode(&decoder->user_frames, given->value, &decoder->event.sample,
+				     err);
 	buffer_truncate(bytes, 0);
 	if (is_list ? !get_list(decoder, given, bytes)
-		    : !add_bytes(bytes, given->value, given->hex))
-		return refuse_value(field->key, given->value,
-				    given->hex ? "pairs of hexadecimal digits"
-				    : is_list  ? "an array of strings"
-					       : "a string",
-				    err);
+		    : !jsonl_get_bytes(bytes, given->value, given->hex))
+		return jsonl_refuse_value(field->key, given->value,
+					  given->hex ? "pairs of hexadecimal digits"
+					  : is_list  ? "an array of strings"
+						     : "a string",
+					  err);
 	if (field->kind == FIELD_FRAMES) {
 		decoder->event.stack.functions = decoder->frames.items;
 		decoder->event.stack.count = decoder->frames.count;
@@ -236,7 +186,7 @@ static int set_time(struct line_decoder *decoder, struct json_object *value, str
 {
 	int64_t ts;
 
-	if (!get_integer(value, &ts)) {
+	if (!jsonl_get_integer(value, &ts)) {
 		const char *text = json_object_get_string(value);
 		bool relative = text[0] == '+';
 
@@ -251,7 +201,7 @@ static int set_time(struct line_decoder *decoder, struct json_object *value, str
 		ts += decoder->ts;
 	}
 	if (ts < 0 || ts > MAX_TS)
-		return refuse_value(
+		return jsonl_refuse_value(
 			"ts", value,
 			"whole nanoseconds from 0 to 2^62, or like \"1.5ms\" or \"+2us\"", err);
 	if (ts < decoder->ts) {

@@ -4,6 +4,7 @@
 #include <json-c/json.h>
 
 #include "analyzer/ingest/jsonl/fields.h"
+#include "analyzer/ingest/jsonl/frames.h"
 #include "common/base/array.h"
 #include "common/base/buffer.h"
 #include "common/base/cpulist.h"
@@ -17,6 +18,7 @@ struct line_decoder {
 	int32_t on_cpu[MAX_CPUS]; /* for the CPUs in `switched` */
 	struct buffer bytes[JSONL_MAX_FIELDS];
 	ARRAY(struct slice) frames;
+	struct frame_decoder user_frames;
 };
 
 void line_decoder_cleanup(struct line_decoder *decoder);

@@ -4,6 +4,7 @@
 #include "common/base/cpulist.h"
 
 #define NORMAL_PRIORITY 120
+#define MAX_SAMPLE_PERIOD_NS 60000000000LL
 
 static const char *const states[] = {
 	[TASK_NOT_KNOWN] = "unknown", [TASK_RUNNABLE] = "R", [TASK_PREEMPTED] = "R+",
@@ -187,14 +188,15 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 	[EVENT_ANOMALY] = { "anomaly", NULL, timeless, COUNTED },
 	[EVENT_SAMPLE] = { "sample", NULL, anywhere, {
 		BOOL("blocked", sample.is_blocked, .nullable = true),
-		NUMBER("period_ns", sample.period_ns, 0, 1LL << 62, .nullable = true),
+		NUMBER("period_ns", sample.period_ns, 0, MAX_SAMPLE_PERIOD_NS, .nullable = true),
 		BOOL("kernel", sample.in_kernel, .nullable = true),
 		BOOL("pausing", sample.is_pausing, .nullable = true),
 		TEXT("call", sample.call),
 		TEXT("operation", sample.operation),
 		WORD("object_kind", sample.object_kind, object_kinds, 0, OBJECT_NONE),
 		TEXT("object", sample.object),
-		BOOL("cut", sample.is_cut, .nullable = true) } },
+		BOOL("cut", sample.is_cut, .nullable = true),
+		{ AT("frames", FIELD_USER_FRAMES, sample) } } },
 };
 /* clang-format on */
 

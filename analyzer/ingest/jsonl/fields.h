@@ -24,6 +24,7 @@ enum field_kind {
 	FIELD_OPTIONAL_TEXT, /* absent differs from empty */
 	FIELD_ARGUMENTS,     /* an array of strings, held with a NUL after each */
 	FIELD_FRAMES,	     /* an array of strings, held in event.stack */
+	FIELD_USER_FRAMES,   /* an array of objects, held in event.sample */
 };
 
 /* What a line means by leaving a field out. */

@@ -90,6 +90,36 @@ static void add_frames(struct buffer *out, const char *key, const struct event *
 	buffer_add_char(out, ']');
 }
 
+static void add_frame_text(struct buffer *out, const char *key, struct slice text)
+{
+	if (!text.size)
+		return;
+	add_key(out, key, !is_text(text));
+	add_string(out, text, !is_text(text));
+}
+
+static void add_user_frames(struct buffer *out, const char *key, const struct event_sample *sample)
+{
+	add_key(out, key, false);
+	buffer_add_char(out, '[');
+	for (size_t i = 0; i < sample->count; i++) {
+		const struct event_frame *frame = &sample->frames[i];
+		bool hex = !is_text(frame->function);
+
+		buffer_add_text(out, i ? ",{" : "{");
+		buffer_add_text(out, hex ? "\"function" JSONL_HEX_SUFFIX "\":" : "\"function\":");
+		add_string(out, frame->function, hex);
+		add_frame_text(out, "module", frame->module);
+		add_frame_text(out, "file", frame->file);
+		if (frame->line > 0) {
+			add_key(out, "line", false);
+			buffer_add_integer(out, frame->line);
+		}
+		buffer_add_text(out, frame->is_inlined ? ",\"inlined\":true}" : "}");
+	}
+	buffer_add_char(out, ']');
+}
+
 static void add_text(struct buffer *out, const struct field *field, struct slice text)
 {
 	bool present = field->kind == FIELD_OPTIONAL_TEXT ? text.data != NULL : text.size > 0;
@@ -108,6 +138,8 @@ static void add_fields(struct buffer *out, const struct field *field, const stru
 			add_number(out, field, field_get_number(field, event));
 		else if (field->kind == FIELD_FRAMES)
 			add_frames(out, field->key, event);
+		else if (field->kind == FIELD_USER_FRAMES)
+			add_user_frames(out, field->key, &event->sample);
 		else if (field->kind == FIELD_ARGUMENTS)
 			add_arguments(out, field->key, field_get_text(field, event));
 		else

@@ -26,6 +26,19 @@ enum run_state {
 	DEAD,
 };
 
+/* Where a task is in its code, and how far its sampling has come. */
+struct task_code {
+	const struct script_stack *stack; /* or NULL */
+	const struct script_wait *wait;	  /* or NULL */
+	enum work_kind work;
+	enum work_kind spinning;	/* how it waits for a task; WORK_USEFUL if it blocks */
+	int64_t spin_limit_ns, spun_ns; /* a limit of 0 is none */
+	int64_t unsampled_ns;		/* its CPU time since its last running sample */
+	int64_t waits_per_sample, waits_to_skip, wait_sample_ts;
+	bool has_long_sample; /* of the wait that it is in */
+	uint64_t random;
+};
+
 struct task {
 	const struct role *role;
 	struct task *parent; /* NULL for one that nobody waits for */
@@ -51,6 +64,7 @@ struct task {
 	bool is_killed;
 	/* Work has its own stream, so that a script with other waits still does the same work. */
 	uint64_t work_random, wait_random;
+	struct task_code code;
 };
 
 struct processor {
@@ -84,6 +98,12 @@ struct quota {
 	struct task_list held;
 };
 
+struct code {
+	struct simulated_function *accounts; /* by the script's stacks: their own times */
+	int64_t scan_ts;		     /* of the next search for long waits */
+	ARRAY(struct event_frame) frames;    /* of the sample being emitted */
+};
+
 struct machine {
 	struct script script;
 	void (*emit)(void *context,
@@ -105,6 +125,7 @@ struct machine {
 	struct object_state *objects;
 	int64_t *born, *named; /* by role: tasks so far of the role, and of its command line */
 	struct quota quota;
+	struct code code;
 };
 
 static inline const struct action *task_action(const struct task *task)
@@ -120,6 +141,8 @@ static inline const struct action *task_action(const struct task *task)
 void recording_emit(struct machine *machine, int cpu, struct event event);
 /* The name of a task, or of the idle task for NULL. */
 struct slice recording_name(const struct task *task);
+/* The main thread of a task's process. */
+const struct task *recording_leader(const struct machine *machine, const struct task *task);
 void recording_note_arguments(struct machine *machine, const struct task *task);
 void recording_start(struct machine *machine);
 void recording_stop(struct machine *machine);
@@ -162,3 +185,15 @@ int64_t quota_next_ts(const struct machine *machine);
 void quota_charge(struct machine *machine, int64_t dur);
 void quota_tick(struct machine *machine);
 void quota_sample(struct machine *machine);
+
+/* code.c */
+void code_init(struct machine *machine);
+void code_start(struct machine *machine);
+/* When the next sample may be due; code_tick() emits it once that time has come. */
+int64_t code_next_ts(const struct machine *machine);
+void code_charge(struct machine *machine, int64_t dur);
+void code_tick(struct machine *machine);
+/* Call it just before a task blocks, and as its wait ends. */
+void code_begin_wait(struct machine *machine, struct task *task);
+void code_end_wait(struct machine *machine, const struct task *task, int64_t dur);
+void code_add_functions(const struct machine *machine, simulated_functions *functions);

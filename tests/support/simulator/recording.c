@@ -23,6 +23,11 @@ struct slice recording_name(const struct task *task)
 	return (struct slice){ task->command, MIN(strcspn(task->command, " "), COMM_CHARACTERS) };
 }
 
+const struct task *recording_leader(const struct machine *machine, const struct task *task)
+{
+	return machine->tasks.items[task->pid - machine->tasks.items[0]->account.tid];
+}
+
 void recording_note_arguments(struct machine *machine, const struct task *task)
 {
 	AUTO(mem) char *arguments = mem_string(task->command);

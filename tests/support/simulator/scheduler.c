@@ -59,6 +59,8 @@ void scheduler_set_state(struct machine *machine, struct task *task, enum run_st
 
 	task->account.running_ns += task->state == RUNNING ? dur : 0;
 	task->account.runnable_ns += task->state == QUEUED ? dur : 0;
+	if (task->state == BLOCKED)
+		code_end_wait(machine, task, dur);
 	task->state = state;
 	task->since_ts = machine->now;
 	task->ticket = machine->tickets++;

@@ -11,6 +11,8 @@
 /* How long a thread that exit_group has killed takes to end. */
 #define DYING_MIN_NS (30 * NS_PER_US)
 #define DYING_MAX_NS (200 * NS_PER_US)
+/* How often a task that spins looks whether its wait is over. */
+#define SPIN_NS (10 * NS_PER_US)
 
 static char *number_command(const char *command, int64_t number)
 {
@@ -43,6 +45,7 @@ static struct task *new_task(struct machine *machine, const struct role *role)
 		.ticket = machine->tickets++,
 		.work_random = random,
 		.wait_random = ~random,
+		.code = { .waits_per_sample = 1, .random = random + 1 },
 	};
 	snprintf(task->account.label, sizeof(task->account.label), "%s", role->label);
 	*ARRAY_PUSH(machine->tasks) = task;
@@ -123,6 +126,7 @@ static void kill_other_threads(struct machine *machine, struct task *killer)
 		if (task == killer)
 			continue;
 		task->is_killed = true;
+		task->code.work = WORK_USEFUL;
 		machine->dying++;
 		scheduler_give_work(machine, task,
 				    random_between(&task->wait_random, DYING_MIN_NS, DYING_MAX_NS));
@@ -147,6 +151,14 @@ static bool await_interrupt(struct machine *machine, struct task *task, const st
 /* `list` is NULL for a wait for children. */
 static bool await_task(struct machine *machine, struct task *task, struct task_list *list)
 {
+	struct task_code *code = &task->code;
+
+	if (code->spinning && (!code->spin_limit_ns || code->spun_ns < code->spin_limit_ns)) {
+		code->work = code->spinning;
+		code->spun_ns += SPIN_NS;
+		scheduler_give_work(machine, task, SPIN_NS);
+		return false;
+	}
 	task->waits_in = list;
 	if (list)
 		TAILQ_INSERT_TAIL(list, task, link);
@@ -236,7 +248,23 @@ static bool perform(struct machine *machine, struct task *task, const struct act
 {
 	switch (action->verb) {
 	case VERB_WORK:
+	case VERB_SYSTEM:
+	case VERB_SPIN:
+		task->code.work = action->verb == VERB_SYSTEM ? WORK_SYSTEM
+				  : action->verb == VERB_SPIN ? WORK_PAUSE
+							      : WORK_USEFUL;
 		scheduler_give_work(machine, task, draw_time(&task->work_random, action));
+		return true;
+	case VERB_STACK:
+		task->code.stack = &machine->script.stacks.items[action->target];
+		task->code.wait = NULL;
+		return true;
+	case VERB_ON:
+		task->code.wait = &machine->script.waits.items[action->target];
+		return true;
+	case VERB_SPINNING:
+		task->code.spinning = action->target;
+		task->code.spin_limit_ns = action->number;
 		return true;
 	case VERB_SPAWN:
 	case VERB_THREAD:
@@ -291,6 +319,7 @@ void steps_take(struct machine *machine, struct task *task)
 {
 	const struct action *action = task_action(task);
 
+	task->code.work = WORK_USEFUL;
 	if (task->is_killed) {
 		die(machine, task, 0);
 	} else if (action->verb == VERB_EXIT || action->verb == VERB_EXIT_GROUP) {
@@ -299,7 +328,9 @@ void steps_take(struct machine *machine, struct task *task)
 		die(machine, task, (int)action->number);
 	} else if (perform(machine, task, action)) {
 		task->next++;
-	} else {
+		task->code.spun_ns = 0;
+	} else if (task->code.work == WORK_USEFUL) {
+		code_begin_wait(machine, task);
 		scheduler_switch(machine, task->cpu,
 				 action->verb == VERB_DISK ? TASK_BLOCKED : TASK_SLEEPING);
 	}

@@ -24,6 +24,11 @@ static void a_line_leaves_out_what_is_not_known(void)
 static void fill(struct event *event, const struct field *field, uint64_t *seed)
 {
 	static const struct slice texts[] = { { "plain", 6 }, { "\"é\\\n", 6 }, { "a\xff\0b", 5 } };
+	static const struct event_frame frames[] = {
+		{ { "f<a>", 4 }, { "/x\xff", 3 }, { "\"é\n", 4 }, 12, true },
+		{ .function = { "a\0b", 3 } },
+		{ .module = { "[jit]", 5 }, .line = INT32_MAX },
+	};
 
 	for (; field->key; field++) {
 		const struct slice *text = &texts[random_below(seed, LENGTH_OF(texts))];
@@ -37,9 +42,25 @@ static void fill(struct event *event, const struct field *field, uint64_t *seed)
 		} else if (field->kind == FIELD_FRAMES) {
 			event->stack.functions = texts;
 			event->stack.count = text - texts;
+		} else if (field->kind == FIELD_USER_FRAMES) {
+			event->sample.frames = frames;
+			event->sample.count = random_below(seed, LENGTH_OF(frames) + 1);
 		} else {
 			field_set_text(field, event, *text);
 		}
+	}
+}
+
+static void expect_same_frames(const struct event_sample *actual,
+			       const struct event_sample *expected)
+{
+	CU_ASSERT_FATAL(actual->count == expected->count);
+	for (size_t i = 0; i < actual->count; i++) {
+		ASSERT_BYTES(actual->frames[i].function, expected->frames[i].function);
+		ASSERT_BYTES(actual->frames[i].module, expected->frames[i].module);
+		ASSERT_BYTES(actual->frames[i].file, expected->frames[i].file);
+		ASSERT_INT(actual->frames[i].line, expected->frames[i].line);
+		ASSERT_INT(actual->frames[i].is_inlined, expected->frames[i].is_inlined);
 	}
 }
 
@@ -55,6 +76,8 @@ static void expect_same(const struct field *field, const struct event *actual,
 			for (size_t i = 0; i < actual->stack.count; i++)
 				ASSERT_BYTES(actual->stack.functions[i],
 					     expected->stack.functions[i]);
+		} else if (field->kind == FIELD_USER_FRAMES) {
+			expect_same_frames(&actual->sample, &expected->sample);
 		} else {
 			ASSERT_BYTES(field_get_text(field, actual),
 				     field_get_text(field, expected));
