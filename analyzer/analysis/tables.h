@@ -3,6 +3,7 @@
 
 #include "analyzer/derive/tables/tables.h"
 
+extern const struct derivation code_derivation;
 extern const struct derivation findings_derivation;
 extern const struct derivation path_derivation;
 extern const struct derivation whatif_derivation;

@@ -1,0 +1,148 @@
+#include "analyzer/analysis/code/functions.h"
+
+#include "analyzer/store/rows.h"
+#include "common/base/array.h"
+#include "common/base/idmap.h"
+
+struct times {
+	int64_t running_ns, system_ns, pausing_ns, blocked_ns, critical_ns;
+	int64_t running_samples, blocked_samples;
+};
+
+struct function {
+	const struct frame *frame; /* one of its frames; NULL if it has no time */
+	struct times own, total;
+	size_t last_sample; /* that was added to its total, from 1: a recursion counts once */
+	const struct frame *user_caller;
+	int64_t user_caller_ns;
+};
+
+struct function_table {
+	struct function *functions; /* by function_id */
+	/* For each runtime function and user's frame above it, the former's own running time. */
+	ARRAY(int64_t) pair_ns;
+	struct idmap pair_numbers;
+};
+
+static void function_table_cleanup(struct function_table *table)
+{
+	free(table->functions);
+	free(table->pair_ns.items);
+	idmap_cleanup(&table->pair_numbers);
+}
+
+static void add_time(struct times *times, const struct sample *sample, const struct weight *weight)
+{
+	times->critical_ns += weight->critical_ns;
+	if (sample->is_blocked) {
+		times->blocked_ns += weight->dur;
+		times->blocked_samples++;
+		return;
+	}
+	times->running_ns += weight->dur;
+	times->system_ns += sample->in_kernel ? weight->dur : 0;
+	times->pausing_ns += sample->is_pausing ? weight->dur : 0;
+	times->running_samples++;
+}
+
+static void note_user_caller(struct function_table *table, const struct stack *stack, int64_t dur)
+{
+	struct function *function = &table->functions[stack->leaf->function_id];
+	uint64_t key = (uint64_t)stack->leaf->function_id << 32 | stack->user->function_id;
+
+	if (!idmap_get(&table->pair_numbers, key)) {
+		(void)ARRAY_PUSH(table->pair_ns);
+		idmap_put(&table->pair_numbers, key, table->pair_ns.count);
+	}
+
+	int64_t *sum_ns = &table->pair_ns.items[idmap_get(&table->pair_numbers, key) - 1];
+
+	*sum_ns += dur;
+	if (*sum_ns > function->user_caller_ns) {
+		function->user_caller_ns = *sum_ns;
+		function->user_caller = stack->user;
+	}
+}
+
+static void add_sample(struct function_table *table, const struct weights *weights,
+		       const struct sample *sample)
+{
+	size_t index = samples_index(weights->samples, sample);
+	const struct weight *weight = &weights->of_samples[index];
+	const struct stack *stack = samples_stack(weights->samples, sample->stack_id);
+
+	if (!weight->dur || !stack->count)
+		return;
+
+	const struct frame *owner = sample->is_blocked && stack->user ? stack->user : stack->leaf;
+
+	add_time(&table->functions[owner->function_id].own, sample, weight);
+	if (stack->user && owner != stack->user)
+		note_user_caller(table, stack, weight->dur);
+	for (uint32_t depth = 0; depth < stack->count; depth++) {
+		struct function *function = &table->functions[stack->frames[depth]->function_id];
+
+		if (!function->frame || !function->frame->file)
+			function->frame = stack->frames[depth];
+		if (function->last_sample != index + 1)
+			add_time(&function->total, sample, weight);
+		function->last_sample = index + 1;
+	}
+}
+
+static void write_times(struct rows *rows, const struct times *times, bool has_path)
+{
+	rows_integer(rows, times->running_ns);
+	rows_integer(rows, times->running_ns - times->system_ns);
+	rows_integer(rows, times->system_ns);
+	rows_integer(rows, times->pausing_ns);
+	rows_integer(rows, times->blocked_ns);
+	rows_integer_if(rows, has_path, times->critical_ns);
+	rows_integer(rows, times->running_samples);
+	rows_integer(rows, times->blocked_samples);
+}
+
+static void write_function(struct rows *rows, const struct function *function, bool has_path)
+{
+	bool has_chief_caller = 2 * function->user_caller_ns > function->own.running_ns;
+
+	rows_text(rows, function->frame->function);
+	rows_text(rows, function->frame->module);
+	rows_text(rows, function->frame->file);
+	rows_integer(rows, function->frame->is_runtime);
+	rows_text(rows, has_chief_caller ? function->user_caller->function : NULL);
+	write_times(rows, &function->own, has_path);
+	write_times(rows, &function->total, has_path);
+}
+
+int functions_write(const struct weights *weights, struct store *store, const struct focus *focus,
+		    struct error *err)
+{
+	uint32_t limit = samples_function_limit(weights->samples);
+	AUTO(function_table)
+	struct function_table table = { .functions = mem_new(limit, sizeof(struct function)) };
+	AUTO(rows)
+	struct rows *rows = rows_new(
+		store, "function_summary",
+		"recording_id, function, module, file, is_runtime, user_caller, running_ns, "
+		"user_ns, "
+		"system_ns, pausing_ns, blocked_ns, critical_ns, running_samples, blocked_samples, "
+		"total_running_ns, total_user_ns, total_system_ns, total_pausing_ns, "
+		"total_blocked_ns, total_critical_ns, total_running_samples, "
+		"total_blocked_samples");
+
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
+		size_t count;
+		const struct sample *list = samples_of(weights->samples, utid, &count);
+
+		for (size_t i = 0; i < count; i++)
+			add_sample(&table, weights, &list[i]);
+	}
+	for (uint32_t id = 1; id < limit; id++) {
+		if (!table.functions[id].frame)
+			continue;
+		rows_integer(rows, focus->recording_id);
+		write_function(rows, &table.functions[id], weights->has_path);
+	}
+	return rows_finish(rows, err);
+}

@@ -1,0 +1,148 @@
+/* Fills the tables of schema/derived/code.sql. A recording with no samples is not even walked. */
+#include "analyzer/analysis/tables.h"
+
+#include "analyzer/analysis/code/functions.h"
+#include "analyzer/store/rows.h"
+
+/* Running time, and blocked time. */
+struct account {
+	int64_t samples, dur, unnamed_ns;
+};
+
+struct code_writer {
+	struct weights weights;
+	const struct focus *focus;
+	struct rows *stack_samples, *threads;
+	struct account accounts[2];
+	int64_t named_path_ns, cut_ns;
+};
+
+/* `sample` is NULL for time with no sample. */
+static void write_weight(struct code_writer *writer, uint32_t utid, bool is_blocked,
+			 const struct sample *sample, const struct weight *weight)
+{
+	static const struct sample none;
+	const struct focus *focus = writer->focus;
+	const struct sample *known = sample ? sample : &none;
+	const struct stack *stack = samples_stack(writer->weights.samples, known->stack_id);
+	const struct wait_object *object =
+		samples_object(writer->weights.samples, known->object_id);
+	struct account *account = &writer->accounts[is_blocked];
+	struct rows *rows = writer->stack_samples;
+
+	if (!weight->dur)
+		return;
+	account->samples += sample != NULL;
+	account->dur += weight->dur;
+	account->unnamed_ns += stack->count ? 0 : weight->dur;
+	writer->named_path_ns += stack->count ? weight->critical_ns : 0;
+	writer->cut_ns += stack->is_cut && !is_blocked ? weight->dur : 0;
+
+	rows_integer_if(rows, sample, MIN(MAX(known->ts, focus->start_ts), focus->end_ts));
+	rows_integer(rows, weight->dur);
+	rows_integer(rows, utid);
+	rows_text(rows, is_blocked ? "blocked" : "running");
+	rows_id(rows, stack->count ? known->stack_id : 0);
+	rows_text(rows, object->name);
+	rows_text(rows, wait_object_kind_name(object->kind));
+	rows_text(rows, known->call);
+	rows_text(rows, known->operation);
+	rows_integer_if(rows, sample && !is_blocked, known->in_kernel);
+	rows_integer_if(rows, sample && !is_blocked, known->is_pausing);
+	rows_integer_if(rows, writer->weights.has_path, weight->critical_ns);
+	rows_text(rows, is_blocked ? wake_source_name(weight->source) : NULL);
+	rows_integer_if(rows, is_blocked, weight->waits);
+	rows_integer_if(rows, is_blocked, weight->max_ns);
+}
+
+static void write_thread(struct code_writer *writer, uint32_t utid)
+{
+	const struct weights *weights = &writer->weights;
+	const struct unsampled *unsampled = &weights->unsampled[utid];
+	size_t count;
+	const struct sample *list = samples_of(weights->samples, utid, &count);
+	int64_t running_samples = 0, mode_ns[2] = { 0 };
+
+	for (const struct sample *sample = list; sample < list + count; sample++) {
+		const struct weight *weight =
+			&weights->of_samples[samples_index(weights->samples, sample)];
+
+		write_weight(writer, utid, sample->is_blocked, sample, weight);
+		if (!sample->is_blocked && weight->dur) {
+			running_samples++;
+			mode_ns[sample->in_kernel] += weight->dur;
+		}
+	}
+	write_weight(writer, utid, false, NULL, &unsampled->running);
+	for (int source = 0; source < WAKE_SOURCE_COUNT; source++)
+		write_weight(writer, utid, true, NULL, &unsampled->blocked[source]);
+	if (!running_samples)
+		return;
+	rows_integer(writer->threads, utid);
+	rows_integer(writer->threads, running_samples);
+	rows_integer(writer->threads, mode_ns[false]);
+	rows_integer(writer->threads, mode_ns[true]);
+}
+
+static int write_summary(const struct code_writer *writer, struct store *store, struct error *err)
+{
+	const struct weights *weights = &writer->weights;
+	AUTO(rows)
+	struct rows *rows =
+		rows_new(store, "code_summary",
+			 "recording_id, running_samples, running_ns, running_unnamed_ns, "
+			 "blocked_samples, blocked_ns, blocked_unnamed_ns, cut_ns, "
+			 "critical_ns, critical_queued_ns, critical_unnamed_ns");
+
+	rows_integer(rows, writer->focus->recording_id);
+	for (size_t i = 0; i < LENGTH_OF(writer->accounts); i++) {
+		rows_integer(rows, writer->accounts[i].samples);
+		rows_integer(rows, writer->accounts[i].dur);
+		rows_integer(rows, writer->accounts[i].unnamed_ns);
+	}
+	rows_integer(rows, writer->cut_ns);
+	rows_integer_if(rows, weights->has_path, weights->path_ns);
+	rows_integer_if(rows, weights->has_path, weights->path_queued_ns);
+	rows_integer_if(rows, weights->has_path,
+			weights->path_ns - weights->path_queued_ns - writer->named_path_ns);
+	return rows_finish(rows, err);
+}
+
+static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
+{
+	struct code_writer *writer = state;
+	int rc = weights_find(&writer->weights, store, focus, err);
+
+	if (rc < 0 || !writer->weights.of_samples)
+		return rc;
+	writer->focus = focus;
+	writer->stack_samples =
+		rows_new(store, "stack_sample",
+			 "ts, dur, utid, state, stack_id, object, object_kind, call, operation, "
+			 "in_kernel, is_pausing, critical_ns, wake_source, waits, max_ns");
+	writer->threads = rows_new(store, "thread_mode", "utid, samples, user_ns, system_ns");
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
+		write_thread(writer, utid);
+	rc = rows_finish(writer->stack_samples, err);
+	if (rc == 0)
+		rc = rows_finish(writer->threads, err);
+	if (rc == 0)
+		rc = write_summary(writer, store, err);
+	return rc < 0 ? rc : functions_write(&writer->weights, store, focus, err);
+}
+
+static void cleanup(void *state)
+{
+	struct code_writer *writer = state;
+
+	weights_cleanup(&writer->weights);
+	rows_free(writer->stack_samples);
+	rows_free(writer->threads);
+}
+
+const struct derivation code_derivation = {
+	.name = "code",
+	.size = sizeof(struct code_writer),
+	.finish = finish,
+	.cleanup = cleanup,
+};

@@ -1,0 +1,30 @@
+/* The time that each sample stands for, and the time that no sample does. */
+#pragma once
+
+#include "analyzer/derive/samples.h"
+#include "analyzer/model/change.h"
+
+struct weight {
+	int64_t dur, critical_ns;
+	int64_t waits, max_ns; /* of blocked time */
+	uint8_t source;	       /* likewise: enum wake_source */
+};
+
+/* A thread's time with no sample. */
+struct unsampled {
+	struct weight running, blocked[WAKE_SOURCE_COUNT];
+};
+
+struct weights {
+	struct samples *samples;
+	/* The two arrays are NULL if the focus has no sample. */
+	struct weight *of_samples;   /* by samples_index() */
+	struct unsampled *unsampled; /* by utid */
+	bool has_path;
+	int64_t path_ns, path_queued_ns;
+};
+
+/* `weights` is zeroed. */
+int weights_find(struct weights *weights, struct store *store, const struct focus *focus,
+		 struct error *err);
+void weights_cleanup(struct weights *weights);
