@@ -3,13 +3,9 @@
 
 #include "analyzer/analysis/comparison.h"
 #include "analyzer/analysis/gate.h"
+#include "analyzer/analysis/replay/faster.h"
 #include "analyzer/report/report.h"
 #include "common/base/units.h"
-
-struct speedup {
-	const char *who;
-	double factor;
-};
 
 struct whatif_options {
 	int64_t cpus; /* 0: as many as were usable */
@@ -17,6 +13,8 @@ struct whatif_options {
 	size_t speedup_count;
 	int64_t jobs; /* 0: each parent has the job slots that it had */
 	int64_t fix;  /* the rank of a finding to cure, or 0 */
+	const struct speedup *functions;
+	size_t function_count;
 };
 
 int report_why(struct report *report, struct error *err);

@@ -60,8 +60,11 @@ static char *headline_of(const struct report *report, const struct diagnosis_tab
 	int64_t origin_ts = report->focus->origin_ts;
 	struct buffer text = { 0 };
 
-	buffer_printf(&text, is_job(tables) ? "%s to gain, at " : "held back for %s, at ",
-		      units_duration(table_integer(findings, row, "cost_ns")).text);
+	if (table_integer(findings, row, "cost_ns"))
+		buffer_printf(&text, is_job(tables) ? "%s to gain, at " : "held back for %s, at ",
+			      units_duration(table_integer(findings, row, "cost_ns")).text);
+	else
+		buffer_add_text(&text, "costs CPU time and no wall time, at ");
 	chart_add_times(&text, table_integer(findings, row, "start_ts") - origin_ts,
 			table_integer(findings, row, "end_ts") - origin_ts);
 	if (strcmp(confidence, "high") != 0)

@@ -6,6 +6,8 @@
 #include "analyzer/report/phrases.h"
 
 #define LABEL_WIDTH 10
+/* With fewer samples than this, a share is uncertain by more than a fifth of itself. */
+#define FEW_SAMPLES 25
 
 static const struct column columns[] = {
 	{ .name = "cpus" },
@@ -29,7 +31,9 @@ struct question {
 	struct cure cure;   /* the finding's, for the CPUs that were asked about */
 	struct focus wider; /* with the daemons that --speedup names */
 	double *speedups;
-	bool *matches; /* by utid: for any --speedup, and then for each in turn */
+	bool *matches;		  /* by utid: for any --speedup, and then for each in turn */
+	struct graph faster;	  /* with --speedup-func applied */
+	size_t *function_samples; /* for each of those */
 	struct scenario scenario;
 };
 
@@ -39,6 +43,8 @@ static void question_cleanup(struct question *question)
 	free(question->wider.threads);
 	free(question->speedups);
 	free(question->matches);
+	graph_cleanup(&question->faster);
+	free(question->function_samples);
 }
 
 static int choose_finding(struct question *question, struct error *err)
@@ -113,14 +119,48 @@ static int study(const struct report *report, struct question *question, struct 
 	struct diagnosis *diagnosis = &question->diagnosis;
 	int rc;
 
+	diagnosis->graph.has_samples = question->options->function_count;
 	if (question->options->fix) {
 		rc = diagnosis_run(diagnosis, report->store, report->focus, err);
-		return rc < 0 ? rc : choose_finding(question, err);
+		if (rc == 0)
+			rc = choose_finding(question, err);
+	} else {
+		rc = survey_run(&diagnosis->survey, report->store, report->focus, err);
+		if (rc == 0)
+			rc = adopt_daemons(report, question, err);
 	}
-	rc = survey_run(&diagnosis->survey, report->store, report->focus, err);
-	if (rc == 0)
-		rc = adopt_daemons(report, question, err);
-	return rc < 0 ? rc : graph_build(&diagnosis->graph, &diagnosis->survey, report->store, err);
+	if (rc < 0 || diagnosis->graph.threads)
+		return rc;
+	return graph_build(&diagnosis->graph, &diagnosis->survey, report->store, err);
+}
+
+static int speed_functions_up(struct report *report, struct question *question, struct error *err)
+{
+	const struct whatif_options *options = question->options;
+	struct diagnosis *diagnosis = &question->diagnosis;
+
+	if (!samples_count(diagnosis->survey.samples)) {
+		error_describe(err, false,
+			       "--speedup-func needs stacks, and this recording has none");
+		return error_remedy(err, -ENODATA, "Record it again with --profile +code.");
+	}
+	question->function_samples = mem_new(options->function_count, sizeof(size_t));
+	faster_build(&question->faster, &diagnosis->graph, &diagnosis->survey, options->functions,
+		     options->function_count, question->function_samples);
+	for (size_t i = 0; i < options->function_count; i++) {
+		size_t count = question->function_samples[i];
+
+		if (!count)
+			report_warn(
+				report,
+				"--speedup-func %s changes nothing: no sample has that function. "
+				"\"percept code\" lists those that were seen.",
+				options->functions[i].who);
+		else if (count < FEW_SAMPLES)
+			report_warn(report, "Only %zu sample%s %s, so its gain is rough.", count,
+				    count > 1 ? "s have" : " has", options->functions[i].who);
+	}
+	return spill_check(diagnosis->graph.spill, err);
 }
 
 static void warn_of_idle_options(struct report *report, const struct question *question)
@@ -190,10 +230,13 @@ static void print_assumptions(const struct report *report, const struct question
 		report, LABEL_WIDTH, "Assumes",
 		"Work, sleeps and I/O last as long as they did, %s. A lock goes to its threads in "
 		"the recorded order. The bounds allow for work that is %g times as fast or as "
-		"slow.%s",
+		"slow.%s%s",
 		question->finding ? "and so do the waits behind other work"
 				  : "with nothing else running",
 		WORK_ALLOWANCE,
+		question->options->function_count
+			? " A faster function also waits less for the disk, timers and replies."
+			: "",
 		question->diagnosis.graph.has_one_slot
 			? " Of jobs that ran one at a time, each needs only those whose output it "
 			  "names; the upper bound holds if each needs the one before."
@@ -246,9 +289,12 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 
 	if (rc == 0)
 		rc = study(report, &question, err);
+	if (rc == 0 && options->function_count)
+		rc = speed_functions_up(report, &question, err);
 	if (rc == 0)
-		rc = predict_curve(&question.diagnosis.graph, &question.scenario, options->cpus,
-				   &curve, err);
+		rc = predict_curve(options->function_count ? &question.faster
+							   : &question.diagnosis.graph,
+				   &question.scenario, options->cpus, &curve, err);
 	if (rc != 0)
 		return rc;
 	warn_of_idle_options(report, &question);

@@ -5,6 +5,7 @@
 static const struct option_spec options[] = {
 	{ "cpus", 0, "N", "on this many CPUs (default: as many as were usable)" },
 	{ "speedup", 0, "WHO=FACTOR", "with these threads this many times as fast; repeatable" },
+	{ "speedup-func", 0, "NAME=FACTOR", "likewise with a function, and all that it calls" },
 	{ "jobs", 0, "N", "with this many job slots, as with make -jN" },
 	{ "fix", 0, "RANK", "with that finding of \"percept why\" cured" },
 	{ 0 },
@@ -22,7 +23,8 @@ static void speedup_list_cleanup(speedup_list *speedups)
 	free(speedups->items);
 }
 
-static int parse_speedup(const char *text, struct speedup *out, struct error *err)
+static int parse_speedup(const char *text, const char *usage, struct speedup *out,
+			 struct error *err)
 {
 	const char *equals = strrchr(text, '=');
 	char *end = NULL;
@@ -30,8 +32,7 @@ static int parse_speedup(const char *text, struct speedup *out, struct error *er
 	out->factor = equals ? strtod(equals + 1, &end) : 0;
 	if (!end || equals == text || end[*end == 'x'] ||
 	    !(out->factor >= 1 / MOST_FACTOR && out->factor <= MOST_FACTOR))
-		return error_misuse(err, "--speedup takes WHO=FACTOR, such as cc1=2, not \"%s\"",
-				    text);
+		return error_misuse(err, "%s, not \"%s\"", usage, text);
 	out->who = mem_copy(text, equals - text);
 	return 0;
 }
@@ -39,6 +40,7 @@ static int parse_speedup(const char *text, struct speedup *out, struct error *er
 static int run(const struct args *args, struct error *err)
 {
 	AUTO(speedup_list) speedup_list speedups = { 0 };
+	AUTO(speedup_list) speedup_list functions = { 0 };
 	AUTO(reading) struct reading reading = { 0 };
 	int64_t cpus = 0, jobs = 0, fix = 0;
 	int rc = args_count(args, "cpus", &cpus, err);
@@ -55,13 +57,20 @@ static int run(const struct args *args, struct error *err)
 		return error_misuse(err, "--fix takes the rank of a finding, from 1");
 	ARRAY_EACH(option, args->options)
 		if (rc == 0 && strcmp(option->name, "speedup") == 0)
-			rc = parse_speedup(option->value, ARRAY_PUSH(speedups), err);
+			rc = parse_speedup(option->value,
+					   "--speedup takes WHO=FACTOR, such as cc1=2",
+					   ARRAY_PUSH(speedups), err);
+		else if (rc == 0 && strcmp(option->name, "speedup-func") == 0)
+			rc = parse_speedup(option->value,
+					   "--speedup-func takes NAME=FACTOR, such as parse=2",
+					   ARRAY_PUSH(functions), err);
 	if (rc == 0)
 		rc = reading_open(&reading, args, args_operand(args, 0, NULL), err);
 	return rc < 0 ? rc
 		      : report_whatif(&reading.report,
 				      &(struct whatif_options){ cpus, speedups.items,
-								speedups.count, jobs, fix },
+								speedups.count, jobs, fix,
+								functions.items, functions.count },
 				      err);
 }
 
@@ -69,15 +78,18 @@ const struct command whatif_command = {
 	.name = "whatif",
 	.group = GROUP_DIAGNOSE,
 	.summary = "predict the wall time with a finding cured, other CPUs or a faster step",
-	.usage = "[FILE] [--fix RANK] [--cpus N] [--jobs N] [--speedup WHO=FACTOR]... [OPTIONS]",
+	.usage = "[FILE] [--fix RANK] [--cpus N] [--jobs N] [--speedup WHO=FACTOR]... "
+		 "[--speedup-func NAME=FACTOR]... [OPTIONS]",
 	.description =
 		"Replays the recorded dependencies. WHO is as for --select, and its CPU time is "
-		"divided by FACTOR. The gain is against a replay with nothing changed. A parent "
+		"divided by FACTOR. NAME is a function as \"percept code\" lists it, or a glob. "
+		"The gain is against a replay with nothing changed. A parent "
 		"that kept a fixed number of children alive keeps that limit, unless --jobs sets "
 		"another.",
 	.examples = "# what would mending the top finding gain?\npercept whatif --fix 1\n# is a "
 		    "larger machine worth it?\npercept whatif --cpus 16 --jobs 16\n# is a faster "
-		    "linker?\npercept whatif --speedup ld=2",
+		    "linker?\npercept whatif --speedup ld=2\n# is a faster function?\npercept "
+		    "whatif --speedup-func merge_strings=2",
 	.options = { options, READING_OPTIONS },
 	.max_operands = 1,
 	.run = run,

@@ -13,7 +13,7 @@ CREATE TABLE verdict (
 CREATE TABLE finding (
 	recording_id INTEGER, -- The recording.
 	rank INTEGER, -- From 1, the most wall time at stake.
-	kind TEXT, -- `serial`, `straggler`, `pipeline_bottleneck`, `lock_contention`, `job_limit`, `fork_storm`, `io_bound`, `sleep_polling`, `external_wait`, `device_wait`, `starved`, `throttled`, `pinned`, `oversubscribed` or `saturated`.
+	kind TEXT, -- `serial`, `straggler`, `pipeline_bottleneck`, `lock_contention`, `job_limit`, `fork_storm`, `io_bound`, `sleep_polling`, `external_wait`, `device_wait`, `starved`, `throttled`, `pinned`, `spinning`, `oversubscribed` or `saturated`.
 	cost_ns INTEGER, -- The wall time that a cure would gain; for a service, how long it was held back.
 	upid INTEGER, -- The culprit's process.
 	utid INTEGER, -- The culprit.
@@ -23,7 +23,11 @@ CREATE TABLE finding (
 	confidence TEXT, -- As in `verdict`.
 	start_ts INTEGER, -- When it began.
 	end_ts INTEGER, -- When it ended.
-	job TEXT -- The job that the culprit is a part of, if that is a compiler's.
+	job TEXT, -- The job that the culprit is a part of, if that is a compiler's.
+	function TEXT, -- With stacks: the function that has most of it, outside the C library and the language's runtime. For a lock, where threads waited. NULL if none has a fifth.
+	file TEXT, -- That function's source file.
+	line INTEGER, -- Its line with the most.
+	object TEXT -- What most of the waits were for: a lock's symbol or address, a path or a peer.
 );
 
 -- A share of usable CPUs x wall time. The buckets sum exactly to the whole.

@@ -44,5 +44,6 @@ void blame_cleanup(struct blame *blame)
 	free(blame->charges.items);
 	free(blame->team_peaks);
 	free(blame->team_lockers);
+	free(blame->sample_charges);
 	free(blame->pools);
 }

@@ -49,10 +49,18 @@ struct charge {
 	uint8_t finding; /* the rank of the finding that has it, or 0 */
 	int64_t first_ts, last_ts;
 	int64_t core_ns;   /* CPUs x time that went unused */
+	int64_t spin_ns;   /* CPUs x time that the scope used only to spin */
 	int64_t own_ns;	   /* its share of the wall time */
 	int64_t served_ns; /* KIND_EXTERNAL: in how much of that the other process was on a CPU */
 	int64_t used_ns,
 		outside_ns; /* CPUs x time that the scope and other work used in that share */
+};
+
+/* What a stack sample stands for in the blame. It has no weight if that is nothing. */
+struct sample_charge {
+	double weight;
+	uint32_t charge; /* in a job: an index into the charges */
+	uint8_t kind;
 };
 
 /* A role's threads in a service, and their time by what it would be blamed on. */
@@ -69,7 +77,8 @@ struct blame {
 	ARRAY(struct charge) charges; /* in the order of their buckets */
 	uint32_t *team_peaks;	      /* by team: the most threads at work at once */
 	uint32_t *team_lockers;	      /* by team: how many threads gave or were given a lock */
-	struct pool *pools;	      /* by role; NULL for a job */
+	struct sample_charge *sample_charges; /* by samples_index(); NULL if there are none */
+	struct pool *pools;		      /* by role; NULL for a job */
 	uint32_t online_cpus;
 	double unknown_share; /* how much of the story the recording does not tell */
 };

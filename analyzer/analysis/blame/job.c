@@ -10,6 +10,7 @@
  */
 #include "analyzer/analysis/blame/hops.h"
 #include "analyzer/analysis/blame/pass.h"
+#include "analyzer/analysis/survey/spinners.h"
 
 /* As in flock, sh, make, gcc and cc1. */
 #define MAX_HOLDER_DEPTH 8
@@ -23,14 +24,16 @@ struct path_thread {
 	struct wait wait;
 	struct wait_cursor cursor;
 	bool waits_for_lock, is_at_work, is_locker;
-	bool is_serving;     /* it is beyond the scope, and on a CPU */
-	struct round round;  /* since it last got work to do */
-	int64_t work_ns;     /* in that */
-	uint32_t next_child; /* the first that is still to be born */
+	bool is_serving;		  /* it is beyond the scope, and on a CPU */
+	struct round round;		  /* since it last got work to do */
+	int64_t work_ns;		  /* in that */
+	struct sample_charge wait_charge; /* of the wait that it is in */
+	uint32_t next_child;		  /* the first that is still to be born */
 };
 
 struct team {
 	uint32_t at_work, lock_waiters;
+	uint32_t spinners;  /* for anything but a lock */
 	int64_t done_ns;    /* the work of all the shares that its threads have finished */
 	struct round round; /* since one of its threads last got more work */
 };
@@ -39,9 +42,11 @@ struct job_pass {
 	struct blame_pass *pass;
 	const struct survey *survey;
 	struct hops hops;
+	struct spinners spinners;
 	struct path_thread *threads;
 	struct team *teams;
 	uint32_t lock_waiters, last_queued;
+	uint32_t last_charge; /* the path's, if there are samples: an index into the charges */
 	unsigned outsider_cpu;
 	int64_t unknown_ns, counted_wait_ts;
 };
@@ -49,6 +54,7 @@ struct job_pass {
 static void job_pass_cleanup(struct job_pass *job)
 {
 	hops_cleanup(&job->hops);
+	spinners_cleanup(&job->spinners);
 	free(job->threads);
 	free(job->teams);
 }
@@ -105,6 +111,18 @@ static bool is_feeding(const struct thread_facts *facts, int64_t ts)
 	return facts->is_stage && ts >= facts->feed_start_ts && ts <= facts->feed_end_ts;
 }
 
+/* Whether the thread was last seen in a function that others run too, or is no main thread. */
+static bool does_a_share(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	size_t count;
+	const struct sample *samples = samples_between(survey->samples, utid, 0, ts, &count);
+	const struct frame *user =
+		count ? samples_stack(survey->samples, samples[count - 1].stack_id)->user : NULL;
+
+	return !survey->threads[utid].is_main ||
+	       (user && survey->shared_functions[user->function_id]);
+}
+
 static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
 {
 	uint32_t number = job->survey->threads[utid].team;
@@ -112,6 +130,9 @@ static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
 	const struct round *round = &job->threads[utid].round;
 	uint32_t peak = job->pass->blame->team_peaks[number];
 
+	/* Samples are too far apart to show the rounds of a team that spins. */
+	if (unlikely(team->spinners))
+		return does_a_share(job->survey, utid, ts);
 	round = team->round.start_ts > round->start_ts ? &team->round : round;
 	return team->at_work < peak && (team->done_ns - round->done_ns) * SHARE_PARTS >=
 					       (ts - round->start_ts) * (peak - 1);
@@ -125,10 +146,13 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 		&job->survey->threads[job->threads[utid].next_child];
 	uint32_t holder, limiter;
 
-	if (!shares.idle && !shares.outside)
+	if (!shares.idle && !shares.outside && !job->spinners.running)
 		return (struct cause){ KIND_BUSY, utid, 0 };
 	if ((holder = find_lock_holder(job, utid)))
 		return (struct cause){ KIND_LOCK, holder, holder == utid ? 0 : utid };
+	if (unlikely(job->spinners.threads[utid].is_spinning))
+		return (struct cause){ job->pass->occupancy.queued ? KIND_SPINNING : KIND_BUSY,
+				       utid, 0 };
 	if (unlikely(facts->slot_holder || facts->first_child) &&
 	    (limiter = find_limiter(job, utid)))
 		return (struct cause){ KIND_JOB_LIMIT, utid, limiter };
@@ -163,6 +187,8 @@ static struct cause cause_of_queued(struct job_pass *job, uint32_t utid, struct 
 		return (struct cause){ KIND_UNKNOWN, utid, 0 };
 	if (shares.idle)
 		return (struct cause){ KIND_PINNED, utid, 0 };
+	if (job->spinners.running + job->spinners.queued)
+		return (struct cause){ KIND_SPINNING, utid, 0 };
 	if (shares.starved)
 		return (struct cause){ KIND_STARVED, utid, find_outsider(job) };
 	if (occupancy->uses[false][USE_IDLE])
@@ -240,9 +266,63 @@ static struct charge *charge(struct job_pass *job, struct cause cause, int64_t t
 
 	charge->core_ns += cpus * (ts - job->pass->now);
 	charge->own_ns += own_ns;
-	charge->used_ns += own_ns * shares.used;
+	charge->used_ns += own_ns * (shares.used - MIN(job->spinners.running, shares.used));
 	charge->outside_ns += own_ns * shares.outside;
 	return charge;
+}
+
+/*
+ * While the path runs, CPUs that spinning keeps from threads with work are charged to that, as
+ * other work's are. Yields how many CPUs spin besides, and takes that part from *own_ns.
+ */
+static int32_t charge_spinning(struct job_pass *job, int64_t ts, int32_t unused, int64_t *own_ns,
+			       struct cpu_shares shares)
+{
+	int32_t spinning = job->spinners.running;
+	int32_t denied = MIN(spinning, job->pass->occupancy.queued - job->spinners.queued - unused);
+
+	if (denied <= 0)
+		return spinning;
+
+	int64_t part_ns = *own_ns * denied / (unused + spinning);
+
+	charge(job, (struct cause){ KIND_SPINNING, job->last_queued, 0 }, ts, 0, part_ns, shares);
+	*own_ns -= part_ns;
+	return spinning - denied;
+}
+
+/* Work counts by the CPUs that were unused beside it, and a wait by its time on the path. */
+static void charge_code(struct job_pass *job, const struct charge *last, int32_t unused, int64_t ts)
+{
+	struct blame_pass *pass = job->pass;
+	struct path_thread *thread = &job->threads[last->cause.utid];
+	struct sample_charge charge = { unused, last - pass->blame->charges.items,
+					last->cause.kind };
+
+	job->last_charge = charge.charge;
+	if (state_is_blocked(thread->stretch.state) && last->cause.kind != KIND_LOCK) {
+		charge.weight = thread->wait_charge.weight + (double)(ts - pass->now);
+		thread->wait_charge = charge;
+	} else if (kind_is_running(last->cause.kind)) {
+		code_pass_charge_work(&pass->code, job->hops.current.utid, pass->now, ts, charge);
+	}
+}
+
+/* A wait for a lock counts if the path's thread ended it: other locks hold nothing up. */
+static void charge_wait_code(struct job_pass *job, const struct step *step)
+{
+	struct path_thread *thread = &job->threads[step->to.utid];
+	const struct blame *blame = job->pass->blame;
+
+	if (thread->waits_for_lock && blame->charges.count) {
+		const struct cause *cause = &blame->charges.items[job->last_charge].cause;
+
+		if (cause->kind == KIND_LOCK && cause->utid == thread->wait.other)
+			thread->wait_charge = (struct sample_charge){ (double)step_duration(step),
+								      job->last_charge, KIND_LOCK };
+	}
+	code_pass_charge_wait(&job->pass->code, step, thread->wait_charge);
+	thread->wait_charge.weight = 0;
 }
 
 static void charge_until(struct job_pass *job, int64_t ts)
@@ -264,9 +344,15 @@ static void charge_until(struct job_pass *job, int64_t ts)
 		own_ns -= part_ns;
 	}
 
+	int32_t spinning = unlikely(job->spinners.running) && kind_is_running(cause.kind)
+				   ? charge_spinning(job, ts, unused, &own_ns, shares)
+				   : 0;
 	struct charge *last = charge(job, cause, ts, unused, own_ns, shares);
 	const struct change *stretch = &job->threads[cause.utid].stretch;
 
+	last->spin_ns += spinning * dur;
+	if (pass->code.threads)
+		charge_code(job, last, unused + spinning, ts);
 	if (unlikely(stretch->state > STATE_PREEMPTED) && stretch->ts != job->counted_wait_ts) {
 		job->counted_wait_ts = stretch->ts;
 		last->waits++;
@@ -331,6 +417,8 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	if (step->from.state == STATE_RUNNING) {
 		thread->work_ns += step_duration(step);
 	} else if (state_is_blocked(step->from.state)) {
+		if (job->pass->code.threads)
+			charge_wait_code(job, step);
 		/* A barrier begins a round; and a team that still gets new work has not finished.
 		 */
 		if (thread->wait.marks & WAIT_BARRIER || !thread->is_at_work)
@@ -371,13 +459,42 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 		set_at_work(job, to->utid, false, to->ts);
 }
 
+static void take_spin_edge(struct job_pass *job)
+{
+	const struct spin_edge *edge = spinners_take_edge(&job->spinners);
+	struct team *team = &job->teams[job->survey->threads[edge->utid].team];
+	int by = (edge->kind == SPIN_BEGINS) - (edge->kind == SPIN_ENDS);
+
+	if (!edge->is_for_lock) {
+		team->spinners += by;
+		return;
+	}
+	team->lock_waiters += by;
+	job->lock_waiters += by;
+	count_locker(job, edge->utid);
+}
+
+static void take_spins(struct job_pass *job, const struct step *step, int64_t ts)
+{
+	while (spinners_have_edge(&job->spinners, ts)) {
+		pass_time(job, job->spinners.next->ts);
+		take_spin_edge(job);
+	}
+	pass_time(job, ts);
+	spinners_take_step(&job->spinners, step);
+}
+
 FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct job_pass *job = state;
 	struct blame_pass *pass = job->pass;
 
 	EACH_STEP(step, steps, count) {
-		pass_time(job, MIN(step->to.ts, pass->focus->wall_end_ts));
+		int64_t ts = MIN(step->to.ts, pass->focus->wall_end_ts);
+
+		if (unlikely(job->spinners.has_any))
+			take_spins(job, step, ts);
+		pass_time(job, ts);
 		occupancy_take(&pass->occupancy, step);
 		if (step->to.state == STATE_MOVED)
 			continue;
@@ -394,7 +511,7 @@ int job_blame(struct blame_pass *pass, struct store *store, double *unknown_shar
 	const struct survey *survey = pass->survey;
 	const struct focus *focus = pass->focus;
 	AUTO(job_pass)
-	struct job_pass job = { pass, survey,
+	struct job_pass job = { pass, survey, .spinners = spinners_begin(survey),
 				.threads = mem_new(focus->utid_limit, sizeof(*job.threads)),
 				.teams = mem_new(survey->role_count + 1, sizeof(*job.teams)) };
 	int rc = hops_find(&job.hops, survey, store, err);

@@ -16,6 +16,7 @@ static const struct {
 	[KIND_STARVED] = { "starved", "no other work takes the CPUs" },
 	[KIND_THROTTLED] = { "throttled", "there is no quota" },
 	[KIND_PINNED] = { "pinned", "every thread may use any CPU" },
+	[KIND_SPINNING] = { "spinning", "those threads sleep while they wait" },
 	[KIND_OVERSUBSCRIBED] = { "oversubscribed", "the critical path's threads go first" },
 	[KIND_SATURATED] = { "saturated", "" },
 	[KIND_BUSY] = { "busy", "" },

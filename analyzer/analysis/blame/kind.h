@@ -21,11 +21,12 @@ enum kind {
 	KIND_STARVED,
 	KIND_THROTTLED,
 	KIND_PINNED,
+	KIND_SPINNING, /* it or others, while threads spin */
 	KIND_OVERSUBSCRIBED,
 	/* A service's pool is always at work. */
 	KIND_SATURATED,
 	/* No finding has the rest. */
-	KIND_BUSY, /* the path runs, and no CPU is unused */
+	KIND_BUSY, /* the path runs, and no CPU is unused; or it spins, for nothing known */
 	KIND_IDLE, /* a service waits for work, or a selected job is not alive */
 	KIND_UNKNOWN,
 	KIND_COUNT,

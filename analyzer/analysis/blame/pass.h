@@ -1,7 +1,7 @@
 /* What the blame of a job and that of a service share: the clock, the ledger and the charges. */
 #pragma once
 
-#include "analyzer/analysis/blame/blame.h"
+#include "analyzer/analysis/blame/code.h"
 #include "analyzer/derive/occupancy.h"
 #include "common/base/idmap.h"
 
@@ -10,6 +10,7 @@ struct blame_pass {
 	const struct focus *focus;
 	struct blame *blame;
 	struct occupancy occupancy;
+	struct code_pass code;
 	int64_t now;
 	uint32_t bucket;
 	int64_t bucket_end_ts;

@@ -4,6 +4,7 @@
  */
 #include "analyzer/analysis/blame/holds.h"
 #include "analyzer/analysis/blame/pass.h"
+#include "analyzer/analysis/survey/spinners.h"
 
 struct pool_thread {
 	struct change stretch;
@@ -31,6 +32,7 @@ struct service {
 	struct pool_state *pools;
 	struct last_run *last_runs; /* by CPU */
 	hold_list holds;
+	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
 	int64_t throttled_ns;	     /* time so far in which the quota held a thread back */
 	int32_t disk_waits;
@@ -43,6 +45,7 @@ static void service_cleanup(struct service *service)
 	free(service->pools);
 	free(service->last_runs);
 	free(service->holds.items);
+	spinners_cleanup(&service->spinners);
 }
 
 /* Why a thread has been queued, by who holds its CPU or has just left it. */
@@ -90,9 +93,10 @@ static void settle(struct service *service, uint32_t utid)
 	struct period *period = &service->pools[role].period;
 	int64_t dur = service->pass->now - thread->since_ts;
 	unsigned kind = thread->kind;
+	const struct spinner_state *spinner = &service->spinners.threads[utid];
 	uint32_t holder = 0;
 
-	if (dur && state_is_queued(thread->stretch.state)) {
+	if (dur && state_is_queued(thread->stretch.state) && !spinner->is_spinning) {
 		kind = kind_of_queue(service, utid, &holder);
 		service->pass->blame->pools[role].runnable_ns += dur;
 	}
@@ -100,7 +104,9 @@ static void settle(struct service *service, uint32_t utid)
 	thread->throttled_ns = service->throttled_ns;
 	if (thread->stretch.state == STATE_NONE || !dur)
 		return;
-	if (state_is_active(thread->stretch.state)) {
+	if (unlikely(spinner->is_spinning)) {
+		kind = spinner->is_for_lock ? KIND_LOCK : KIND_IDLE;
+	} else if (state_is_active(thread->stretch.state)) {
 		period->active_ns += dur;
 		thread->active_ns += dur;
 		if (thread->active_ns > period->hottest_ns) {
@@ -240,6 +246,10 @@ static void take_thread_step(struct service *service, const struct step *step)
 	settle(service, to->utid);
 	if (to->state == STATE_MOVED)
 		return;
+	if (service->pass->code.threads && state_is_blocked(step->from.state))
+		code_pass_charge_wait(&service->pass->code, step,
+				      (struct sample_charge){ (double)step_duration(step),
+							      .kind = thread->kind });
 	thread->stretch = *to;
 	thread->kind = kind_of_stretch(service, to);
 	service->disk_waits += change_is_io(to) - change_is_io(&step->from);
@@ -252,13 +262,26 @@ static void take_thread_step(struct service *service, const struct step *step)
 		end_stall(service, &step->from);
 }
 
+/* A thread that spins is obstructed if that is for a lock, and idle otherwise. */
+static void take_spin_edges(struct service *service, int64_t ts)
+{
+	while (spinners_have_edge(&service->spinners, ts)) {
+		pass_time(service, service->spinners.next->ts);
+		settle(service, service->spinners.next->utid);
+		spinners_take_edge(&service->spinners);
+	}
+}
+
 FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct service *service = state;
 	struct blame_pass *pass = service->pass;
 
 	EACH_STEP(step, steps, count) {
-		pass_time(service, MIN(step->to.ts, pass->focus->wall_end_ts));
+		int64_t ts = MIN(step->to.ts, pass->focus->wall_end_ts);
+
+		take_spin_edges(service, ts);
+		pass_time(service, ts);
 		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
 		if (step->from.state == STATE_RUNNING)
@@ -317,8 +340,11 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 	const struct focus *focus = pass->focus;
 	AUTO(service)
 	struct service service = {
-		pass, pass->survey, .threads = mem_new(focus->utid_limit, sizeof(*service.threads)),
+		pass,
+		pass->survey,
+		.threads = mem_new(focus->utid_limit, sizeof(*service.threads)),
 		.pools = mem_new(pass->survey->role_count + 1, sizeof(*service.pools)),
+		.spinners = spinners_begin(pass->survey),
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};
 

@@ -122,11 +122,13 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 		break;
 	case KIND_STRAGGLER:
 		drop_serial_threads(diagnosis, finding);
+		cure->delays = 1 << DELAY_SPIN;
 		cure->width =
 			diagnosis->blame.team_peaks[survey->threads[finding->cause.utid].team];
 		break;
 	case KIND_LOCK:
 		cure->skips_locks = cure->skips_latency = true;
+		cure->delays = 1 << DELAY_SPIN;
 		break;
 	case KIND_JOB_LIMIT:
 		cure->slots = cpus;
@@ -149,6 +151,14 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 		break;
 	case KIND_THROTTLED:
 		cure->losses = 1 << LOSS_QUOTA;
+		break;
+	case KIND_SPINNING:
+		/* Where threads queue for CPUs, samples are too rare to show who spun for whom. */
+		cure->losses = 1 << LOSS_SPINNING;
+		cure->skips_spins = true;
+		cure->delays = 1 << DELAY_SPIN;
+		for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+			cure->members[utid] = survey->threads[utid].spin_ns;
 		break;
 	case KIND_PINNED:
 		cure->losses = 1 << LOSS_PINNING;

@@ -2,6 +2,7 @@
 
 #include "analyzer/analysis/findings/groups.h"
 #include "analyzer/analysis/findings/price.h"
+#include "analyzer/analysis/findings/spinning.h"
 
 /* Two runs of a program differ by a few hundredths, so a smaller gain could not be confirmed. */
 #define LEAST_COST_PARTS 20
@@ -21,7 +22,7 @@ double diagnosis_weight(const struct diagnosis *diagnosis, const struct charge *
 {
 	/* The path has to run somewhere: that is a fault only as far as CPUs are idle beside it. */
 	if (diagnosis->survey.subject == SUBJECT_JOB && kind_is_running(charge->cause.kind))
-		return (double)charge->core_ns / diagnosis->survey.cpus;
+		return (double)(charge->core_ns + charge->spin_ns) / diagnosis->survey.cpus;
 	return (double)charge->own_ns;
 }
 
@@ -56,6 +57,8 @@ int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct er
 	rc = diagnosis->survey.subject == SUBJECT_JOB
 		     ? price_findings(diagnosis, store, err)
 		     : find_service_findings(diagnosis, store, err);
+	if (rc == 0)
+		spinning_list(diagnosis);
 	ARRAY_SORT(*findings, costliest_first);
 	while (findings->count > MAX_FINDINGS)
 		finding_cleanup(&findings->items[--findings->count]);

@@ -17,7 +17,7 @@ struct finding {
 	struct cause cause; /* of its charges, the one with the most weight */
 	int64_t cost_ns;    /* what a cure would gain; for a service, how long it was held back */
 	int64_t start_ts, end_ts;
-	int64_t core_ns, own_ns;	 /* as in struct charge */
+	int64_t core_ns, own_ns;	 /* as in struct charge; the first with spin_ns */
 	int64_t kind_ns, used_ns, waits; /* likewise, without the symptoms that it has absorbed */
 	int64_t culprit_ns;		 /* the own_ns of the culprit's charges */
 	uint32_t culprits;		 /* how many threads or processes have a share */

@@ -42,7 +42,7 @@ static void add_charge(struct finding *finding, struct charge *charge)
 {
 	*ARRAY_PUSH(finding->charges) = charge;
 	finding->own_ns += charge->own_ns;
-	finding->core_ns += charge->core_ns;
+	finding->core_ns += charge->core_ns + charge->spin_ns;
 }
 
 static int64_t own_time_within(const struct finding *group, int64_t start_ts, int64_t end_ts)
@@ -125,7 +125,7 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 	finding->core_ns = finding->own_ns = finding->kind_ns = finding->used_ns = finding->waits =
 		0;
 	ARRAY_EACH(charge, finding->charges) {
-		finding->core_ns += (*charge)->core_ns;
+		finding->core_ns += (*charge)->core_ns + (*charge)->spin_ns;
 		finding->own_ns += (*charge)->own_ns;
 		if ((*charge)->cause.kind == finding->kind) {
 			finding->kind_ns += (*charge)->own_ns;

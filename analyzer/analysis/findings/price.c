@@ -14,9 +14,9 @@
 
 /* Each kind comes before those that it can be demoted to. */
 static const enum kind pricing_order[] = {
-	KIND_STARVED, KIND_THROTTLED,	   KIND_PINNED,	   KIND_IO,	    KIND_EXTERNAL,
-	KIND_DEVICE,  KIND_LOCK,	   KIND_JOB_LIMIT, KIND_FORK_STORM, KIND_PIPELINE,
-	KIND_SLEEP,   KIND_OVERSUBSCRIBED, KIND_STRAGGLER, KIND_SERIAL,
+	KIND_STARVED,  KIND_THROTTLED, KIND_PINNED,	    KIND_SPINNING,  KIND_IO,
+	KIND_EXTERNAL, KIND_DEVICE,    KIND_LOCK,	    KIND_JOB_LIMIT, KIND_FORK_STORM,
+	KIND_PIPELINE, KIND_SLEEP,     KIND_OVERSUBSCRIBED, KIND_STRAGGLER, KIND_SERIAL,
 };
 
 struct pricer {
@@ -41,7 +41,8 @@ static bool has_room_to_gain(const struct diagnosis *diagnosis, double cpus)
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
 		if (survey->threads[utid].end_ts <= survey->last_ts &&
 		    !survey->threads[utid].was_killed)
-			needed_ns += (double)survey->threads[utid].running_ns;
+			needed_ns += (double)(survey->threads[utid].running_ns -
+					      survey->threads[utid].spin_ns);
 	return (double)(survey->last_ts - survey->first_ts) - needed_ns / cpus >=
 	       (double)diagnosis_least_cost_ns(diagnosis);
 }

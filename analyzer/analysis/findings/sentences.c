@@ -3,8 +3,10 @@
 #include <math.h>
 
 #include "analyzer/analysis/findings/advice.h"
+#include "analyzer/analysis/findings/code_phrases.h"
 #include "analyzer/analysis/findings/culprits.h"
 #include "analyzer/analysis/findings/names.h"
+#include "analyzer/analysis/findings/spinning.h"
 #include "analyzer/derive/quota.h"
 #include "analyzer/timeline/context.h"
 
@@ -19,6 +21,7 @@ struct facts {
 	const struct finding *finding;
 	const struct thread_facts *thread; /* the one that was held up, or that ran */
 	struct name subject, culprit, parent;
+	struct places places;
 	char *who;    /* the subject; in a service, its pool */
 	char *time;   /* "2.81s (27% of wall time)" */
 	char *device; /* the interrupt's name, or NULL */
@@ -134,17 +137,20 @@ static void say_pipeline(const struct facts *facts, struct sentences *out)
 
 static void say_lock(const struct facts *facts, struct sentences *out)
 {
+	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
+	bool is_named = facts->places.wait.frame && !facts->subject.is_main;
+
 	say(out, "waits FILE",
 	    facts->subject.is_main
 		    ? "They share a lock, or trade requests one at a time: hold it for less time, "
 		      "or send more at once."
 		    : "Hold the lock for less time, or split it; under an interpreter's global "
 		      "lock, use processes. More threads will not help.",
-	    mem_printf("%u \"%s\" %s took turns for %s and used %.1f CPUs; the others waited most "
-		       "for %s",
-		       facts->peers, facts->subject.role, plural(&facts->subject), facts->time,
-		       facts->used, facts->subject.title));
-	if (facts->peers == 2 && facts->is_job) {
+	    mem_printf("%u \"%s\" %s took turns%s for %s and used %.1f CPUs%s%s", facts->peers,
+		       facts->subject.role, plural(&facts->subject), lock, facts->time, facts->used,
+		       is_named ? "" : "; the others waited most for ",
+		       is_named ? "" : facts->subject.title));
+	if (facts->peers == 2 && facts->is_job && !facts->places.wait.leaf) {
 		AUTO(mem) char *advice = out->suggestion;
 
 		out->suggestion = mem_printf("%s Two threads that meet at a barrier look the same: "
@@ -200,8 +206,10 @@ static char *waited_for(const struct facts *facts, const char *what)
 	const struct finding *finding = facts->finding;
 	struct buffer text = { 0 };
 
-	buffer_printf(&text, "%s%s %s for %s", facts->who,
-		      facts->is_job && facts->is_shared ? " and others" : "", what, facts->time);
+	buffer_printf(&text, "%s%s ", facts->who,
+		      facts->is_job && facts->is_shared ? " and others" : "");
+	code_phrase_add_wait(&text, &facts->places.wait, finding, what);
+	buffer_printf(&text, " for %s", facts->time);
 	if (finding->waits > 1)
 		buffer_printf(&text, ", in %s waits of %s on average",
 			      units_count(finding->waits).text,
@@ -322,6 +330,29 @@ static void say_queue(const struct facts *facts, struct sentences *out)
 	}
 }
 
+static void say_spinning(const struct facts *facts, struct sentences *out)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	uint32_t threads;
+	int64_t spin_ns = spinning_total_ns(survey, &threads);
+	struct buffer text = { 0 };
+
+	if (threads > 1)
+		buffer_printf(&text, "%u threads, most of all %s,", threads, facts->culprit.title);
+	else
+		buffer_add_text(&text, facts->culprit.title);
+	buffer_printf(&text, " spent %s of CPU time (%.0f%% of what the CPUs had) in spinning",
+		      units_duration(spin_ns).text,
+		      100 * (double)spin_ns / facts->cpus / (double)focus_wall_ns(survey->focus));
+	code_phrase_add_spin(&text, &facts->places.wait);
+	if (facts->finding->cost_ns)
+		buffer_add_text(&text, ", while threads with work waited for a CPU");
+	say(out, "code FILE",
+	    "Let them sleep while they wait (a mutex or a condition variable; "
+	    "OMP_WAIT_POLICY=passive), and run no more threads than there are CPUs.",
+	    buffer_take(&text));
+}
+
 static void say_saturated(const struct facts *facts, struct sentences *out)
 {
 	const struct blame *blame = &facts->diagnosis->blame;
@@ -345,7 +376,7 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	const struct diagnosis *diagnosis = facts->diagnosis;
 	const struct focus *focus = diagnosis->survey.focus;
 	const struct finding *finding = facts->finding;
-	double own_ns = (double)finding->kind_ns;
+	double own_ns = (double)MAX(finding->kind_ns, 1);
 	int rc = name_read(&facts->subject, &diagnosis->survey, store, finding->cause.utid, err);
 
 	if (rc == 0)
@@ -359,6 +390,7 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 		rc = quota_read(store, focus, &facts->quota_cpus, &(double){ 0 }, err);
 	if (rc < 0)
 		return rc;
+	facts->places = places_find(diagnosis, finding);
 	facts->thread = &diagnosis->survey.threads[finding->cause.utid];
 	facts->is_job = diagnosis->survey.subject == SUBJECT_JOB;
 	facts->is_shared =
@@ -409,6 +441,7 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 		[KIND_STARVED] = say_queue,
 		[KIND_THROTTLED] = say_queue,
 		[KIND_PINNED] = say_queue,
+		[KIND_SPINNING] = say_spinning,
 		[KIND_OVERSUBSCRIBED] = say_queue,
 		[KIND_SATURATED] = say_saturated,
 	};
@@ -418,6 +451,12 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 	if (rc != 0)
 		return rc;
 	writers[finding->kind](&facts, out);
+	code_phrase_complete(&out->text, &facts.places, finding->kind);
+	out->place = *places_main(&facts.places, finding->kind);
+	if (out->place.frame && !out->place.object) {
+		free(out->evidence);
+		out->evidence = mem_string("percept code FILE");
+	}
 	if (diagnosis->survey.threads[cause_culprit(&finding->cause)].has_driver)
 		out->job = mem_string(facts.culprit.label);
 	add_window(diagnosis->survey.focus, finding, &out->evidence);

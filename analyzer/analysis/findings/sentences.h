@@ -1,11 +1,12 @@
 /* Puts a finding into words. */
 #pragma once
 
-#include "analyzer/analysis/findings/diagnosis.h"
+#include "analyzer/analysis/findings/places.h"
 
 struct sentences {
 	char *job; /* the culprit's, if that is a compiler's; or NULL */
 	char *text, *suggestion;
+	struct place place;
 	char *evidence; /* a command, with FILE for the recording */
 };
 

@@ -120,7 +120,8 @@ static int write_findings(const struct diagnosis *diagnosis, const char *confide
 	AUTO(rows)
 	struct rows *rows = rows_new(store, "finding",
 				     "recording_id, rank, kind, cost_ns, upid, utid, text, "
-				     "suggestion, evidence, confidence, start_ts, end_ts, job");
+				     "suggestion, evidence, confidence, start_ts, end_ts, job, "
+				     "function, file, line, object");
 
 	ARRAY_EACH(finding, diagnosis->findings) {
 		uint32_t culprit = cause_culprit(&finding->cause);
@@ -142,6 +143,13 @@ static int write_findings(const struct diagnosis *diagnosis, const char *confide
 		rows_integer(rows, finding->start_ts);
 		rows_integer(rows, finding->end_ts);
 		rows_text(rows, sentences.job);
+
+		const struct frame *frame = sentences.place.frame;
+
+		rows_text(rows, frame ? frame->function : NULL);
+		rows_text(rows, frame ? frame->file : NULL);
+		rows_id(rows, frame ? frame->line : 0);
+		rows_text(rows, sentences.place.object ? sentences.place.object->name : NULL);
 	}
 	return rows_finish(rows, err);
 }

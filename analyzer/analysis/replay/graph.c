@@ -1,10 +1,10 @@
 #include "analyzer/analysis/replay/graph.h"
 
 #include "analyzer/analysis/replay/served.h"
+#include "analyzer/analysis/survey/spinners.h"
 #include "analyzer/derive/occupancy.h"
 #include "analyzer/derive/quota.h"
 
-#define BUDGET_BYTES (12 << 20)
 /* Losses are added up until they are worth an operation of their own. */
 #define LEAST_LOSS_NS (200 * NS_PER_US)
 
@@ -13,7 +13,8 @@ _Static_assert(sizeof(struct operation) == SPILL_RECORD_BYTES, "an operation is 
 struct builder_thread {
 	int64_t work_ns;    /* since its last operation */
 	int64_t running_ts; /* from when that is still to be counted; -1 off a CPU */
-	uint32_t signals, next_child, bucket;
+	int64_t spin_ts;    /* from when its spinning is still to be counted */
+	uint32_t signals, next_child, bucket, samples;
 	bool is_alive;
 	bool is_blocked; /* its wait cannot be interrupted, as in vfork() */
 	int first_cpu;	 /* that it queued for */
@@ -34,6 +35,7 @@ struct builder {
 	struct builder_thread *threads;
 	struct occupancy occupancy;
 	struct served served;
+	struct spinners spinners;
 	struct buckets buckets;
 	uint32_t bucket;
 	int64_t now, bucket_end_ts;
@@ -48,6 +50,7 @@ static void builder_cleanup(struct builder *builder)
 	free(builder->threads);
 	occupancy_cleanup(&builder->occupancy);
 	served_cleanup(&builder->served);
+	spinners_cleanup(&builder->spinners);
 }
 
 static struct operation *append(struct builder *builder, uint32_t utid, enum operation_kind kind,
@@ -92,10 +95,22 @@ static void count_work(struct builder *builder, uint32_t utid)
 	thread->running_ts = builder->now;
 }
 
+static void add_samples(struct builder *builder, uint32_t utid)
+{
+	uint32_t *number = &builder->threads[utid].samples;
+	size_t count;
+	const struct sample *samples = samples_of(builder->survey->samples, utid, &count);
+
+	for (; *number < count && samples[*number].ts < builder->now; ++*number)
+		append(builder, utid, OPERATION_SAMPLE, 0)->number = *number;
+}
+
 static struct operation *add(struct builder *builder, uint32_t utid, enum operation_kind kind,
 			     unsigned detail)
 {
 	count_work(builder, utid);
+	if (unlikely(builder->graph->has_samples))
+		add_samples(builder, utid);
 	return append(builder, utid, kind, detail);
 }
 
@@ -325,11 +340,21 @@ static void end_queueing(struct builder *builder, const struct step *step)
 					 step->from.cpu == thread->first_cpu &&
 							 queue_shows_throttling(&step->from, dur)
 						 ? LOSS_QUOTA
-						 : LOSS_LATENCY };
+						 : LOSS_LATENCY,
+					 LOSS_SPINNING };
 
 	for (unsigned loss = 0; loss < LOSSES; loss++)
 		thread->lost_ns[causes[loss]] += builder->clocks[loss] - thread->clocks[loss];
 	add_losses(builder, step->to.utid, LEAST_LOSS_NS);
+}
+
+/* Spinning that is too short to have edges comes just before a thread gives up and sleeps. */
+static void drop_brief_spin(const struct thread_facts *facts, struct builder_thread *thread)
+{
+	int64_t brief_ns = MIN(facts->sampled_spin_ns, facts->running_ns) - facts->spin_ns;
+
+	if (brief_ns > 0 && thread->wait.other)
+		thread->work_ns -= MIN(thread->work_ns, brief_ns / MAX(facts->requests, 1));
 }
 
 static void take_thread_step(struct builder *builder, const struct step *step)
@@ -340,10 +365,13 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	if (unlikely(from->state == STATE_NONE))
 		begin_thread(builder, to->utid);
 	count_work(builder, to->utid);
-	thread->running_ts = to->state == STATE_RUNNING ? builder->now : -1;
+
+	bool spins = builder->spinners.threads[to->utid].is_spinning;
+
+	thread->running_ts = to->state == STATE_RUNNING && !spins ? builder->now : -1;
 	if (unlikely(thread->poll) && to->ts >= thread->poll->end_ts)
 		end_poll(builder, to->utid);
-	if (state_is_queued(from->state))
+	if (state_is_queued(from->state) && !spins)
 		end_queueing(builder, step);
 	else if (from->state > STATE_PREEMPTED)
 		end_wait(builder, step);
@@ -353,6 +381,8 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	} else if (state_is_blocked(to->state)) {
 		thread->wait = survey_next_wait(builder->survey, &thread->cursor, to);
 		thread->is_blocked = to->state == STATE_BLOCKED;
+		if (unlikely(builder->spinners.has_any))
+			drop_brief_spin(&builder->survey->threads[to->utid], thread);
 		if (unlikely(builder->served.daemons[thread->wait.other]) &&
 		    !(thread->wait.whole && thread->wait.whole->is_poll)) {
 			thread->server = thread->wait.other;
@@ -366,6 +396,34 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	} else if (unlikely(to->state == STATE_NONE)) {
 		end_thread(builder, to);
 	}
+}
+
+/* Spinning is no work. A thread that is queued as its spin ends has lost nothing before then. */
+static void take_spin_edge(struct builder *builder)
+{
+	const struct spin_edge *edge = spinners_take_edge(&builder->spinners);
+	struct builder_thread *thread = &builder->threads[edge->utid];
+
+	count_work(builder, edge->utid);
+	thread->running_ts = -1;
+	if (edge->kind == SPIN_RELEASED) {
+		add_dependency(builder, edge->utid, edge->other,
+			       edge->is_for_lock ? WAIT_LOCK : WAIT_SPIN);
+	} else if (edge->kind == SPIN_ENDS) {
+		add_delay(builder, edge->utid, DELAY_SPIN, thread->spin_ts);
+		memcpy(thread->clocks, builder->clocks, sizeof(thread->clocks));
+		if (builder->spinners.threads[edge->utid].state == STATE_RUNNING)
+			thread->running_ts = builder->now;
+	}
+	thread->spin_ts = builder->now;
+}
+
+/* What each queued thread that has work loses to those that spin, if `left` have no other cause. */
+static double spinning_share(const struct builder *builder, int32_t left)
+{
+	int32_t working = builder->occupancy.queued - builder->spinners.queued;
+
+	return (double)MIN(MIN(working, left), builder->spinners.running) / MAX(working, 1);
 }
 
 /* Shares the CPUs that queued threads could have used, and did not, evenly among them. */
@@ -389,10 +447,23 @@ static void pass_time(struct builder *builder, int64_t ts)
 		builder->clocks[LOSS_QUOTA] += each_ns * shares.throttled;
 		builder->clocks[LOSS_PINNING] += each_ns * pinned;
 		builder->clocks[LOSS_LATENCY] += each_ns * (spare - pinned);
+		if (unlikely(builder->spinners.running))
+			builder->clocks[LOSS_SPINNING] +=
+				(double)(ts - builder->now) * spinning_share(builder, left - spare);
 	}
 	builder->now = ts;
 	while (unlikely(ts > builder->bucket_end_ts))
 		builder->bucket_end_ts = buckets_start(&builder->buckets, ++builder->bucket + 1);
+}
+
+static void take_spins(struct builder *builder, const struct step *step, int64_t ts)
+{
+	while (spinners_have_edge(&builder->spinners, ts)) {
+		pass_time(builder, MAX(builder->spinners.next->ts, builder->now));
+		take_spin_edge(builder);
+	}
+	pass_time(builder, MAX(ts, builder->now));
+	spinners_take_step(&builder->spinners, step);
 }
 
 FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
@@ -402,6 +473,8 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 	EACH_STEP(step, steps, count) {
 		int64_t ts = MIN(step->to.ts, builder->focus->wall_end_ts);
 
+		if (unlikely(builder->spinners.has_any))
+			take_spins(builder, step, ts);
 		if (ts > builder->now)
 			pass_time(builder, ts);
 		occupancy_take(&builder->occupancy, step);
@@ -445,13 +518,14 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 	int rc = occupancy_begin(&builder.occupancy, store, focus, err);
 
 	served_begin(&builder.served, survey);
+	builder.spinners = spinners_begin(survey);
 	builder.buckets = survey_buckets(survey);
 	builder.bucket_end_ts = buckets_start(&builder.buckets, 1);
 	graph->has_unknown_delays = graph->may_lack_children =
 		!survey->tells_parents && survey->outsider_ns;
 	graph->utid_limit = focus->utid_limit;
 	graph->threads = mem_new(focus->utid_limit, sizeof(*graph->threads));
-	graph->spill = spill_new(BUDGET_BYTES);
+	graph->spill = spill_new(GRAPH_BUDGET_BYTES);
 	if (rc == 0)
 		rc = quota_read(store, focus, &graph->quota_cpus, &graph->quota_period_ns, err);
 	if (rc == 0)

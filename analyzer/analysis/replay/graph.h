@@ -20,18 +20,22 @@ enum operation_kind {
 	OPERATION_LOSS,	  /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */
 	OPERATION_SERVED, /* `ns` of a daemon's work for it; `detail` is the wake source */
 	OPERATION_BUCKET, /* what follows was done in the bucket `number` of the recording */
+	OPERATION_SAMPLE, /* its sample `number`, from 0, was taken since the last operation */
 	OPERATION_END,
 };
 
 enum wait_kind {
 	WAIT_PLAIN,
 	WAIT_LOCK,    /* the signal hands a lock over */
+	WAIT_SPIN,    /* it spun, and not for a lock */
 	WAIT_GUESSED, /* an interrupt may have ended it instead; a DELAY_GUESSED comes before it */
 };
 
 /* A delay's detail, beside the wake sources: the recorded length of a wait whose waker is guessed.
  */
 #define DELAY_GUESSED WAKE_SOURCE_COUNT
+/* Another: spinning while no partner was seen at work. */
+#define DELAY_SPIN (DELAY_GUESSED + 1)
 
 /* Why a thread queued, other than because the scope had filled its CPUs. */
 enum loss {
@@ -39,6 +43,7 @@ enum loss {
 	LOSS_QUOTA,
 	LOSS_PINNING,
 	LOSS_LATENCY, /* of a wake-up */
+	LOSS_SPINNING,
 	LOSSES
 };
 
@@ -67,6 +72,8 @@ struct graph {
 	struct graph_thread *threads; /* by utid */
 	uint32_t utid_limit;
 	struct spill *spill;
+	const struct graph *original; /* that this one was changed from, or NULL */
+	bool has_samples;
 	int64_t served_ns; /* daemons' work */
 	int64_t blind_ns,
 		unseen_ns; /* the time in which any CPU is unknown; and CPUs x that time */
@@ -78,7 +85,10 @@ struct graph {
 	double quota_cpus, quota_period_ns; /* of the scope's cgroup, or 0 */
 };
 
-/* `graph` is zeroed. */
+/* A graph's operations go to a temporary file beyond this. */
+#define GRAPH_BUDGET_BYTES (12 << 20)
+
+/* `graph` is zeroed, but for has_samples. */
 int graph_build(struct graph *graph, const struct survey *survey, struct store *store,
 		struct error *err);
 void graph_cleanup(struct graph *graph);

@@ -50,7 +50,7 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 		  struct curve *out, struct error *err)
 {
 	struct scenario unchanged = { scenario->cpus, .keeps_losses = scenario->keeps_losses };
-	double baseline_ns = replay_play(graph, &unchanged).wall_ns;
+	double baseline_ns = replay_play(graph->original ?: graph, &unchanged).wall_ns;
 	double work_ns = total_work(graph, scenario->speedups);
 	struct outcome span = span_if(graph, *scenario, DOUBT_LIKELY);
 	struct outcome best = graph->has_guesses || graph->has_unknown_delays

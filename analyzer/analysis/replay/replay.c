@@ -49,7 +49,7 @@ struct player {
 	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
 	uint32_t first_joiner, next_joiner;
 	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
-	bool has_ended;
+	bool has_ended, is_awaited;
 };
 
 struct replay {
@@ -116,7 +116,8 @@ static void start_work(struct replay *replay, uint32_t utid)
 		if (!has_next(replay, utid))
 			return;
 		work_ns += (double)player->next->work_ns;
-		if (player->next->kind == OPERATION_BUCKET && !player->groups)
+		if ((player->next->kind == OPERATION_BUCKET && !player->groups) ||
+		    player->next->kind == OPERATION_SAMPLE)
 			continue;
 		if (player->next->kind != OPERATION_LOSS)
 			break;
@@ -179,7 +180,7 @@ static void end_player(struct replay *replay, uint32_t utid)
 		parent->slots_awaited = 0;
 		release(replay, player->parent, player);
 	}
-	if (replay->graph->threads[utid].is_awaited) {
+	if (player->is_awaited) {
 		replay->awaited--;
 		replay->last_chain_work_ns = player->chain_work_ns;
 	}
@@ -233,7 +234,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		return false;
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
-			replay->cured_waits += operation->detail != DELAY_GUESSED;
+			replay->cured_waits += operation->detail < DELAY_GUESSED;
 			return true;
 		}
 		heap_push(&replay->delayed,
@@ -381,8 +382,11 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 		}
 		player->skipped_delays |= cure->delays;
 		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
-		player->skipped_waits |= cure->skips_locks << WAIT_LOCK;
+		player->skipped_waits |= cure->skips_locks << WAIT_LOCK | cure->skips_spins
+										  << WAIT_SPIN;
 		player->slots = player->slots ?: cure->slots;
+		/* Nothing waits for it any more, but its work still has to be done. */
+		player->is_awaited |= cure->skips_spins;
 	}
 }
 
@@ -432,14 +436,16 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 			(scenario->doubt == DOUBT_BEST) *
 				(1 << WAKE_UNKNOWN | graph->may_lack_children << WAKE_TASK);
 		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;
-		replay.awaited += graph->threads[utid].is_awaited;
+		players[utid].is_awaited = graph->threads[utid].is_awaited;
 	}
 	for (size_t i = 0; i < MAX_CURES && scenario->cures[i]; i++)
 		apply_cure(&replay, scenario->cures[i]);
 	share_work(&replay);
-	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		replay.awaited += players[utid].is_awaited;
 		if (graph->threads[utid].is_root)
 			start_work(&replay, utid);
+	}
 	/* With a constant for the common case, the compiler drops the loops over the groups. */
 	while (replay.awaited &&
 	       (replay.group_count == 1 ? advance(&replay, 1) : advance(&replay, GROUPS)))

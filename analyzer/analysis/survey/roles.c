@@ -212,6 +212,8 @@ static uint32_t team_of(const struct survey *survey, const struct thread_facts *
 	const struct thread_facts *peer = &survey->threads[thread->barrier_peer];
 	int64_t rounds = thread->barrier_waits;
 
+	if (survey->threads[thread->code_peer].role)
+		return survey->threads[thread->code_peer].role;
 	/* Of two threads, neither wakes several at once. */
 	if (!peer->role && thread->is_main && thread->first_child) {
 		peer = &survey->threads[thread->first_child];

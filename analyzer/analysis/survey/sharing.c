@@ -37,7 +37,8 @@ static uint32_t judge_batch(struct survey *survey, uint32_t first)
 		widen(&starts, threads[end].start_ts);
 		widen(&ends, threads[end].last_active_ts);
 		widen(&work, threads[end].running_ns);
-		is_busy &= !threads[end].was_killed && threads[end].end_ts != STILL_ALIVE &&
+		is_busy &= !threads[end].was_killed && !threads[end].spin_ns &&
+			   threads[end].end_ts != STILL_ALIVE &&
 			   threads[end].blocked_ns <
 				   survey_life_ns(survey, &threads[end]) / BLOCKED_PARTS;
 	}

@@ -153,7 +153,10 @@ static void begin_wait(struct survey *survey, const struct change *wait)
 	thread->done_ts = 0;
 	if (unlikely(run->pieces) && !sleep_run_admit(run, wait, progress->work_ns))
 		end_sleep_run(survey, wait->utid);
-	if (wait->source == WAKE_TASK && wait->other != wait->utid)
+	/* A thread that merely goes back to sleep has done nothing that a sleeper could poll for.
+	 */
+	if (wait->source == WAKE_TASK && wait->other != wait->utid &&
+	    (!run->pieces || state_is_active(survey->walk->threads[wait->other].state)))
 		offer_release(survey, wait->other, wait->utid, wait->ts, true);
 }
 
@@ -477,8 +480,12 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 {
 	free_walk(survey);
 
-	int rc = exits_settle(survey, store, err);
+	int rc = samples_load(store, survey->focus, &survey->samples, err);
 
+	if (rc == 0)
+		rc = exits_settle(survey, store, err);
+	if (rc == 0)
+		rc = spins_find(survey, store, err);
 	sleep_run_settle(survey);
 	list_children(survey);
 	roles_assign(survey);
@@ -510,4 +517,8 @@ void survey_cleanup(struct survey *survey)
 	free(survey->threads);
 	free(survey->is_final);
 	free(survey->turns.items);
+	samples_free(survey->samples);
+	free(survey->spinning_samples);
+	free(survey->spin_edges.items);
+	free(survey->shared_functions);
 }

@@ -4,13 +4,14 @@
  *
  * survey.c walks the timeline, with sleep_run.c for timeouts and polls. Afterwards exits.c finds
  * who ended each process, roles.c which threads are alike, slots.c which children waited for a job
- * slot, and sharing.c which threads shared their work.
+ * slot, sharing.c which threads shared their work, and spins.c which of them waited on a CPU.
  */
 #pragma once
 
 #include "analyzer/analysis/runners.h"
 #include "analyzer/derive/buckets.h"
 #include "analyzer/derive/focus.h"
+#include "analyzer/derive/samples.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
 #include "common/base/units.h"
@@ -126,6 +127,11 @@ struct thread_facts {
 	ARRAY(uint32_t) inputs; /* earlier jobs whose output it names */
 	bool is_in_storm;	/* one of very many brief children */
 
+	/* spins.c */
+	int64_t spin_ns;	 /* of running_ns, between its spin edges */
+	int64_t sampled_spin_ns; /* what its samples say, with the spins too short to have edges */
+	uint32_t code_peer;	 /* of a main thread: a worker whose functions it runs too */
+
 	/* sharing.c */
 	uint32_t first_sharer; /* of the threads that took their work from one queue, or 0 */
 };
@@ -134,6 +140,19 @@ struct thread_facts {
 struct path_turn {
 	int64_t ts;
 	uint32_t utid, other;
+};
+
+enum spin_edge_kind {
+	SPIN_BEGINS,
+	SPIN_RELEASED, /* up to here it waited for `other`; for what after that is not known */
+	SPIN_ENDS,
+};
+
+struct spin_edge {
+	int64_t ts;
+	uint32_t utid, other, order;
+	uint8_t kind;
+	bool is_for_lock;
 };
 
 enum subject {
@@ -158,6 +177,11 @@ struct survey {
 	int64_t first_ts, last_ts; /* the wall time; for selected jobs, their own part of it */
 	bool *is_final;		   /* by utid: a thread of a process whose end is the job's end */
 
+	struct samples *samples;
+	bool *spinning_samples;		    /* by samples_index() */
+	ARRAY(struct spin_edge) spin_edges; /* by time */
+	bool *shared_functions; /* by function_id, if there are edges: several threads run it */
+
 	struct survey_walk *walk; /* private to survey.c */
 };
 
@@ -181,6 +205,11 @@ static inline struct buckets survey_buckets(const struct survey *survey)
 {
 	return buckets_even(survey->focus->wall_start_ts, survey->focus->wall_end_ts,
 			    BLAME_BUCKETS);
+}
+
+static inline bool survey_sample_spins(const struct survey *survey, const struct sample *sample)
+{
+	return survey->spinning_samples[samples_index(survey->samples, sample)];
 }
 
 /* A thread's life within the wall time; at least 1. */

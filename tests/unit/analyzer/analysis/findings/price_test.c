@@ -73,7 +73,16 @@ static void sleeps_before_a_loop_of_device_waits_are_no_timeouts(void)
 	       "sleep_polling|app|200 device_wait|app|150");
 }
 
-SUITE("price", TEST(even_shares_leave_a_serial_step_between_the_rounds),
+/* The ticker's last sleep begins at 1,005 ms, within the main thread's last. */
+static void sleeps_are_no_polls_for_a_ticker_that_is_then_killed(void)
+{
+	expect("cpus 2\napp: background ticker; repeat 101; sleep 10ms; end; exit_group\n"
+	       "ticker: forever; sleep 201ms; end\n",
+	       "sleep_polling|app|1010");
+}
+
+SUITE("price", TEST(sleeps_are_no_polls_for_a_ticker_that_is_then_killed),
+      TEST(even_shares_leave_a_serial_step_between_the_rounds),
       TEST(a_cure_leaves_the_other_phases_of_like_threads_alone),
       TEST(splitting_a_job_s_work_does_not_split_a_daemon_s),
       TEST(sleeps_before_a_loop_of_device_waits_are_no_timeouts),

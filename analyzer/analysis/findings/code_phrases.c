@@ -1,0 +1,77 @@
+#include "analyzer/analysis/findings/code_phrases.h"
+
+#include "analyzer/analysis/findings/culprits.h"
+
+static void add_function(struct buffer *out, const char *before, const struct frame *frame)
+{
+	buffer_printf(out, "%s%s", before, frame->function);
+	if (frame->file && frame->line)
+		buffer_printf(out, " (%s:%d)", basename(frame->file), frame->line);
+}
+
+static const char *short_name(const struct wait_object *object)
+{
+	return object->kind == OBJECT_FILE ? basename(object->name) : object->name;
+}
+
+char *code_phrase_lock(const struct place *wait)
+{
+	const struct wait_object *object = wait->object;
+
+	if (object && object->kind == OBJECT_FUTEX)
+		return mem_printf(strncmp(object->name, "0x", 2) == 0 ? " at the lock %s"
+								      : " at %s",
+				  object->name);
+	if (object && object->kind == OBJECT_FILE)
+		return mem_printf(" at the lock on %s", short_name(object));
+	return mem_string("");
+}
+
+void code_phrase_add_wait(struct buffer *out, const struct place *wait,
+			  const struct finding *finding, const char *plain)
+{
+	const struct wait_object *object = wait->object;
+
+	if (object && object->kind == OBJECT_FILE && finding->kind == KIND_IO && wait->call)
+		buffer_printf(out, "waited for %s of %s", wait->call, short_name(object));
+	else if (object && (object->kind == OBJECT_FILE || object->kind == OBJECT_SOCKET))
+		buffer_printf(out, "%s at %s", plain, short_name(object));
+	else
+		buffer_add_text(out, plain);
+	if (wait->frame)
+		add_function(out, wait->share >= SOLE_SHARE ? " in " : ", above all in ",
+			     wait->frame);
+}
+
+void code_phrase_add_spin(struct buffer *out, const struct place *spin)
+{
+	if (spin->leaf && spin->leaf != spin->frame)
+		buffer_printf(out, ", in %s", spin->leaf->function);
+	if (spin->frame)
+		add_function(out, spin->leaf && spin->leaf != spin->frame ? " from " : ", in ",
+			     spin->frame);
+}
+
+void code_phrase_complete(char **text, const struct places *places, enum kind kind)
+{
+	const struct place *work = &places->work, *wait = &places->wait;
+	struct buffer out = { 0 };
+
+	buffer_add_text(&out, *text);
+	if (kind == KIND_LOCK) {
+		if (wait->frame)
+			add_function(&out, ". They waited in ", wait->frame);
+		if (work->frame) {
+			buffer_printf(&out, ". The holder spent %.0f%% of its time",
+				      100 * work->share);
+			add_function(&out, " in ", work->frame);
+		}
+	} else if (work->frame && places_main(places, kind) == work) {
+		buffer_printf(&out, ". %.0f%% of that was", 100 * work->share);
+		add_function(&out, " in ", work->frame);
+	} else if (wait->frame && kind == KIND_PIPELINE) {
+		add_function(&out, ", in ", wait->frame);
+	}
+	free(*text);
+	*text = buffer_take(&out);
+}
