@@ -135,10 +135,55 @@ static bool take_fields(struct cursor *in, const struct codec_limits *limits, st
 	       (cpu || (change->state != STATE_RUNNING && change->state != STATE_MOVED));
 }
 
+/* The last change that each slot was given. */
+struct slots {
+	struct change changes[SLOTS];
+	bool is_set[UINT8_MAX + 1]; /* by a change's first byte, so false from SLOTS on */
+};
+
+/*
+ * Takes changes for as long as they repeat a slot and move on in time by a varint of one to three
+ * bytes, as nearly all do. Returns the end of those that it wrote. Their times only grow, so the
+ * caller need check only the last against the limits.
+ */
+static NOINLINE struct change *take_repeats(struct cursor *in, const struct slots *slots,
+					    uint64_t *last_ts, struct change *change)
+{
+	if (in->left < 4)
+		return change;
+
+	const char *at = in->at, *last = at + in->left - 4;
+	uint64_t ts = *last_ts;
+
+	do {
+		/* The slot is in the low byte. Bit 8 is the sign; bits 15, 23 and 31 say "more". */
+		uint32_t word = load_u32(at, false), slot = word & UINT8_MAX;
+
+		if (unlikely(!slots->is_set[slot]))
+			break;
+		if ((word & 0x808100) == 0x8000) {
+			ts += (word >> 9 & 0x3f) | (word >> 10 & 0x1fc0);
+			at += 3;
+		} else if (!(word & 0x8100)) {
+			ts += word >> 9 & 0x3f;
+			at += 2;
+		} else if (!(word & 0x80000100)) {
+			ts += (word >> 9 & 0x3f) | (word >> 10 & 0x1fc0) | (word >> 11 & 0xfe000);
+			at += 4;
+		} else {
+			break;
+		}
+		*change = slots->changes[slot];
+		change++->ts = (int64_t)ts;
+	} while (at <= last);
+	cursor_bytes(in, at - in->at);
+	*last_ts = ts;
+	return change;
+}
+
 bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_list *out)
 {
-	struct change slots[SLOTS];
-	bool is_set[SLOTS] = { false };
+	struct slots slots;
 	struct cursor in = cursor_of(bytes, false);
 	uint64_t ts = 0, span = limits->end_ts - limits->start_ts;
 	size_t room = out->count + bytes.size / 2 + 1;
@@ -147,22 +192,26 @@ bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_
 		out->items = mem_resize(out->items, room, sizeof(*out->items));
 		out->capacity = room;
 	}
+	memset(slots.is_set, 0, sizeof(slots.is_set));
 
 	struct change *change = out->items + out->count;
 
-	for (; in.left; change++) {
+	while (in.left) {
 		unsigned first = cursor_u8(&in), slot = first % SLOTS;
 
-		if (unlikely(first >= SLOTS))
-			is_set[slot] = take_fields(&in, limits, &slots[slot]);
+		if (first >= SLOTS)
+			slots.is_set[slot] = take_fields(&in, limits, &slots.changes[slot]);
 
 		uint64_t zigzag = take_varint(&in);
 
 		ts += zigzag >> 1 ^ -(zigzag & 1);
-		if (unlikely(!is_set[slot] || ts - limits->start_ts > span))
+		if (unlikely(!slots.is_set[slot] || ts - limits->start_ts > span))
 			return false;
-		*change = slots[slot];
+		*change = slots.changes[slot];
 		change->ts = (int64_t)ts;
+		change = take_repeats(&in, &slots, &ts, change + 1);
+		if (unlikely(ts - limits->start_ts > span))
+			return false;
 	}
 	out->count = change - out->items;
 	return !in.overrun;

@@ -118,7 +118,9 @@ static size_t take_steps(struct step_decoder *decoder)
 			return 0;
 		}
 		now = change->ts;
-		*step = (struct step){ *stretch, *change };
+		/* Two whole copies: a compound literal is copied field by field. */
+		step->from = *stretch;
+		step->to = *change;
 		if (unlikely(stretch->state == STATE_NONE)) {
 			if (change->state == STATE_NONE || change->state == STATE_MOVED)
 				continue;

@@ -9,3 +9,5 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 /* For a hot loop: all that it calls is inlined. */
 #define FLATTEN __attribute__((flatten))
+/* Keeps a hot path and a rare one apart, so that the hot one has the registers to itself. */
+#define NOINLINE __attribute__((noinline))

@@ -58,6 +58,33 @@ static void changes_come_back_as_they_were(void)
 	}
 }
 
+static void a_repeat_may_be_any_time_later_or_earlier_up_to_the_limit(void)
+{
+	AUTO(array) change_list changes = { 0 }, back = { 0 };
+	AUTO(buffer) struct buffer bytes = { 0 };
+	struct change change = { 1 << 30, 7, .state = STATE_SLEEPING };
+	struct codec_limits limits = wide;
+
+	for (int bits = 29; bits >= 0; bits--) {
+		const int64_t steps[] = { 1 << bits, -(1 << bits), (1 << bits) - 1 };
+
+		for (size_t i = 0; i < LENGTH_OF(steps); i++) {
+			change.ts += steps[i];
+			*ARRAY_PUSH(changes) = change;
+		}
+	}
+	/* The latest change is last, and takes four bytes. */
+	change.ts += 1 << 19;
+	*ARRAY_PUSH(changes) = change;
+	codec_encode(changes.items, changes.count, 0, &bytes);
+	limits.end_ts = change.ts;
+	CU_ASSERT(codec_decode(buffer_slice(&bytes), &limits, &back));
+	CU_ASSERT(back.count == changes.count &&
+		  changes_are_equal(back.items, changes.items, back.count));
+	limits.end_ts--;
+	CU_ASSERT_FALSE(codec_decode(buffer_slice(&bytes), &limits, &back));
+}
+
 /* The bytes were written by hand from the description in codec.c. They must decode for ever. */
 static void the_bytes_of_both_formats_decode(void)
 {
@@ -140,6 +167,7 @@ static void patches_replace_and_insert_by_time_and_then_by_arrival(void)
 }
 
 SUITE("codec", TEST(changes_come_back_as_they_were), TEST(the_bytes_of_both_formats_decode),
+      TEST(a_repeat_may_be_any_time_later_or_earlier_up_to_the_limit),
       TEST(a_context_costs_bytes_only_where_it_first_appears),
       TEST(what_is_out_of_range_is_refused),
       TEST(patches_replace_and_insert_by_time_and_then_by_arrival));
