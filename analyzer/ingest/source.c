@@ -41,7 +41,7 @@ struct copied_source {
 
 static int copied_next(struct source *source, const struct event **out, struct error *err)
 {
-	return source_next(((struct copied_source *)source)->inner, out, err);
+	return source_next_run(((struct copied_source *)source)->inner, out, err);
 }
 
 static double copied_progress(const struct source *source)

@@ -111,19 +111,34 @@ static void feed_parts(struct load *load, const struct event *event)
 			parts[i]->event(load->states[i], load, event);
 }
 
+static void feed_run(struct load *load, const struct event *events, size_t count)
+{
+	size_t fed = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (unlikely(load->wanted & EVENT_BIT(events[i].type))) {
+			model_feed_run(load->model, events + fed, i - fed);
+			feed_parts(load, &events[i]);
+			fed = i + 1;
+		}
+	}
+	model_feed_run(load->model, events + fed, count - fed);
+}
+
 static int read_events(struct load *load, struct source *source, struct error *err)
 {
 	const struct load_options *options = load->options;
-	const struct event *event;
+	const struct event *events;
+	size_t unreported = 0;
 	int rc;
 
-	for (size_t count = 1; (rc = source_next(source, &event, err)) > 0; count++) {
-		if (unlikely(load->wanted & EVENT_BIT(event->type)))
-			feed_parts(load, event);
-		else
-			model_feed(load->model, event);
-		if (unlikely(count % PROGRESS_EVENTS == 0) && options->progress)
+	while ((rc = source_next_run(source, &events, err)) > 0) {
+		feed_run(load, events, rc);
+		unreported += rc;
+		if (unreported >= PROGRESS_EVENTS && options->progress) {
 			options->progress(options->context, source_progress(source));
+			unreported = 0;
+		}
 	}
 	return rc;
 }

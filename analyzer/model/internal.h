@@ -108,6 +108,11 @@ void cpus_finish(struct model *model);
 
 /* schedule.c */
 
+/* Takes the switches and wake-ups that need no other handling. Returns the first event left. */
+const struct event *schedule_feed_usual(struct model *model, const struct event *event,
+					const struct event *end);
+/* Every event on a CPU shows what that CPU runs. */
+void schedule_observe_cpu(struct model *model, const struct event *event);
 void schedule_switch(struct model *model, const struct event *event);
 void schedule_wake(struct model *model, const struct event *event);
 void schedule_migrate(struct model *model, const struct event *event);

@@ -147,29 +147,6 @@ static void take_fact(struct model *model, struct slice key, struct slice value)
 	}
 }
 
-/* Every event on a CPU shows what that CPU runs. */
-static inline void observe_cpu(struct model *model, const struct event *event)
-{
-	struct cpu *cpu = &model->cpus.items[event->cpu];
-
-	cpu->just_blocked = 0;
-	if (unlikely(event->tid != cpu->tid)) {
-		/* Some events come after sched_switch, but before the tasks have changed places. */
-		if (event->tid < 0 || (event->type == EVENT_OTHER &&
-				       event->tid == cpu->previous_tid && cpu->tid >= 0))
-			return;
-		if (event->type == EVENT_EXEC && event->exec.old_tid == cpu->tid && cpu->utid &&
-		    event->tid > 0)
-			task_take_tid(model, cpu->utid, event->tid);
-		else
-			cpu_correct(model, event->cpu, event->tid, slice_of(""));
-	}
-	if (unlikely(event->pid > 0) && cpu->utid)
-		task_set_pid(model, cpu->utid, event->pid);
-	if (cpu->state == STATE_CPU_KNOWN)
-		cpu->last_seen = model_moment(model);
-}
-
 static void feed_cpu_event(struct model *model, const struct event *event)
 {
 	if (event->type == EVENT_STACK) {
@@ -180,7 +157,7 @@ static void feed_cpu_event(struct model *model, const struct event *event)
 		cpu_lose_events(model, event->cpu, event->lost.count);
 		return;
 	}
-	observe_cpu(model, event);
+	schedule_observe_cpu(model, event);
 	if (event->type >= EVENT_WAKING && event->type <= EVENT_WAKEUP_NEW)
 		schedule_wake(model, event);
 	else if (event->type == EVENT_MIGRATE)
@@ -189,8 +166,9 @@ static void feed_cpu_event(struct model *model, const struct event *event)
 		causes_track(model, event);
 }
 
-static void feed_slow_path(struct model *model, const struct event *event)
+static void feed_any(struct model *model, const struct event *event)
 {
+	model->types_seen |= 1ULL << event->type;
 	if (!event_type_is_timed(event->type)) {
 		if (event->type == EVENT_FACT)
 			take_fact(model, event->fact.key, event->fact.value);
@@ -228,24 +206,17 @@ static void feed_slow_path(struct model *model, const struct event *event)
 		lifecycle_feed(model, event);
 }
 
+void model_feed_run(struct model *model, const struct event *events, size_t count)
+{
+	const struct event *end = events + count;
+
+	while ((events = schedule_feed_usual(model, events, end)) < end)
+		feed_any(model, events++);
+}
+
 void model_feed(struct model *model, const struct event *event)
 {
-	model->types_seen |= 1ULL << event->type;
-	if (unlikely(model->phase != MODEL_RECORDING || (size_t)event->cpu >= model->cpus.count ||
-		     event->ts < model->now)) {
-		feed_slow_path(model, event);
-		return;
-	}
-	if (event->type == EVENT_SWITCH) {
-		model->now = event->ts;
-		schedule_switch(model, event);
-	} else if (event->type == EVENT_WAKING) {
-		model->now = event->ts;
-		observe_cpu(model, event);
-		schedule_wake(model, event);
-	} else {
-		feed_slow_path(model, event);
-	}
+	model_feed_run(model, event, 1);
 }
 
 void model_finish(struct model *model)

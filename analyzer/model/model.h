@@ -163,6 +163,8 @@ void model_free(struct model *model);
 DEFINE_AUTO(model)
 
 void model_feed(struct model *model, const struct event *event);
+/* The same for each in turn, at a lower cost. */
+void model_feed_run(struct model *model, const struct event *events, size_t count);
 /* Ends every stretch, flushes the timeline, and resolves each process's parent and role. */
 void model_finish(struct model *model);
 

@@ -192,6 +192,52 @@ void schedule_wake(struct model *model, const struct event *event)
 				       .flags = flags });
 }
 
+void schedule_observe_cpu(struct model *model, const struct event *event)
+{
+	struct cpu *cpu = &model->cpus.items[event->cpu];
+
+	cpu->just_blocked = 0;
+	if (unlikely(event->tid != cpu->tid)) {
+		/* Some events come after sched_switch, but before the tasks have changed places. */
+		if (event->tid < 0 || (event->type == EVENT_OTHER &&
+				       event->tid == cpu->previous_tid && cpu->tid >= 0))
+			return;
+		if (event->type == EVENT_EXEC && event->exec.old_tid == cpu->tid && cpu->utid &&
+		    event->tid > 0)
+			task_take_tid(model, cpu->utid, event->tid);
+		else
+			cpu_correct(model, event->cpu, event->tid, slice_of(""));
+	}
+	if (unlikely(event->pid > 0) && cpu->utid)
+		task_set_pid(model, cpu->utid, event->pid);
+	if (cpu->state == STATE_CPU_KNOWN)
+		cpu->last_seen = model_moment(model);
+}
+
+FLATTEN const struct event *schedule_feed_usual(struct model *model, const struct event *event,
+						const struct event *end)
+{
+	if (model->phase != MODEL_RECORDING)
+		return event;
+	for (; event < end; event++) {
+		if (unlikely((size_t)event->cpu >= model->cpus.count || event->ts < model->now))
+			break;
+		if (event->type == EVENT_SWITCH) {
+			model->types_seen |= 1ULL << EVENT_SWITCH;
+			model->now = event->ts;
+			schedule_switch(model, event);
+		} else if (event->type == EVENT_WAKING) {
+			model->types_seen |= 1ULL << EVENT_WAKING;
+			model->now = event->ts;
+			schedule_observe_cpu(model, event);
+			schedule_wake(model, event);
+		} else {
+			break;
+		}
+	}
+	return event;
+}
+
 void schedule_migrate(struct model *model, const struct event *event)
 {
 	int32_t from = event->migrate.from_cpu, to = event->migrate.to_cpu;

@@ -3,13 +3,10 @@
 #include <sched.h>
 #include <stdio.h>
 
+#include "analyzer/ingest/dat/usual_record.h"
 #include "analyzer/ingest/span.h"
 #include "common/base/cursor.h"
 
-#define FLAG_HARDIRQ 0x08
-#define FLAG_SOFTIRQ 0x10
-#define FLAG_NMI 0x40
-#define COMMON_BYTES 8
 #define MINOR_BITS 20
 
 /* A record that is long enough for its format's fields. */
@@ -280,20 +277,19 @@ static inline void decode_common(const struct decoder *decoder, struct slice rec
 	if (pid.offset + pid.size <= record.size)
 		event->tid =
 			(int32_t)read_number(record.data, pid, decoder->big_endian, EVENT_UNKNOWN);
-	if (flags.size == 1 && flags.offset < record.size) {
-		unsigned bits = (uint8_t)record.data[flags.offset];
-
-		event->context = bits & (FLAG_HARDIRQ | FLAG_NMI) ? CONTEXT_HARDIRQ
-				 : bits & FLAG_SOFTIRQ		  ? CONTEXT_SOFTIRQ
-								  : CONTEXT_TASK;
-	}
+	if (flags.size == 1 && flags.offset < record.size)
+		event->context = context_of_flags(record.data[flags.offset]);
 }
 
 /* Two instances that record one event would give each occurrence twice. */
-static bool is_duplicate(struct record_format *format, uint32_t instance)
+static bool is_duplicate(const struct decoder *decoder, struct record_format *format,
+			 uint32_t instance)
 {
-	if (!format->instance)
+	if (!format->instance) {
 		format->instance = instance + 1;
+		if (usual_record_fits(decoder, format))
+			format->usual_instance = instance + 1;
+	}
 	return format->instance != instance + 1 && format->kind != RECORD_PRINT &&
 	       format->kind != RECORD_STACK;
 }
@@ -317,7 +313,7 @@ void decoder_decode(struct decoder *decoder, uint32_t instance, struct slice raw
 		++*(format ? &decoder->damaged : &decoder->unknown);
 		return;
 	}
-	if (unlikely(format->instance != instance + 1) && is_duplicate(format, instance)) {
+	if (unlikely(format->instance != instance + 1) && is_duplicate(decoder, format, instance)) {
 		decoder->duplicates++;
 		return;
 	}

@@ -51,8 +51,9 @@ struct record_format {
 	bool is_unusable;  /* it is of a kind that we decode, but lacks a field that we need */
 	uint32_t min_size; /* a shorter record lacks some of the fields */
 	struct field fields[FORMAT_MAX_FIELDS];
-	int64_t count;	   /* records so far */
-	uint32_t instance; /* the first instance that had such a record, plus 1 */
+	int64_t count;		 /* records so far */
+	uint32_t instance;	 /* the first instance that had such a record, plus 1 */
+	uint32_t usual_instance; /* the same if usual_record.h can decode its records; else 0 */
 };
 
 /* A zeroed one is empty. */

@@ -1,6 +1,7 @@
 #include "analyzer/ingest/dat/merge.h"
 
 #include "analyzer/ingest/dat/note_event.h"
+#include "analyzer/ingest/dat/usual_record.h"
 
 #define LATEST_TS (1LL << 62)
 
@@ -157,6 +158,12 @@ static bool take_note(struct merge *merge)
 	return note_to_event(&note, &merge->event);
 }
 
+/* The earliest time of all that is merged in beside the records. take_run() relies on it too. */
+static inline int64_t next_interruption_ts(const struct merge *merge)
+{
+	return note_queue_next_ts(&merge->notes);
+}
+
 int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, struct error *err)
 {
 	int rc = merge->last ? advance(merge, err) : 0;
@@ -169,7 +176,7 @@ int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, 
 
 	*out = &merge->event;
 	until_ts = MIN(until_ts, LATEST_TS);
-	while (unlikely(note_queue_next_ts(&merge->notes) <= MIN(record_ts, until_ts)))
+	while (unlikely(next_interruption_ts(merge) <= MIN(record_ts, until_ts)))
 		if (take_note(merge))
 			return 1;
 	if (!input || record_ts > until_ts)
@@ -183,4 +190,47 @@ int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, 
 	decoder_decode(&merge->decoder, input->instance, input->cursor.record, &merge->event);
 	merge->last = input;
 	return 1;
+}
+
+/*
+ * Fills merge->run with the usual records that come next, up to a note, a loss or the end of a
+ * page. So nothing is fetched meanwhile, and all that they borrow stays in place.
+ */
+static FLATTEN size_t take_run(struct merge *merge, int64_t until_ts)
+{
+	struct merge_input *input = merge->last;
+	struct event *event = merge->run;
+	int64_t latest_ts = merge->latest_ts;
+	int64_t stop_ts = MIN(MIN(until_ts, LATEST_TS) + 1, next_interruption_ts(merge));
+
+	if (!input || !input->has_record)
+		return 0;
+	for (; event < merge->run + MERGE_MAX_RUN && page_cursor_next_quickly(&input->cursor);
+	     event++) {
+		set_time(merge, input);
+		sift_down(merge);
+		input = merge->heap.items[0];
+		if (unlikely(input->cursor.lost || input->ts >= stop_ts ||
+			     !usual_record_decode(&merge->decoder, input->instance,
+						  input->cursor.record, event))) {
+			input = NULL;
+			break;
+		}
+		event->ts = latest_ts = MAX(input->ts, latest_ts);
+		event->cpu = (int32_t)input->cpu;
+	}
+	merge->last = input;
+	merge->latest_ts = latest_ts;
+	return event - merge->run;
+}
+
+int merge_next_run(struct merge *merge, int64_t until_ts, const struct event **out,
+		   struct error *err)
+{
+	size_t count = take_run(merge, until_ts);
+
+	if (!count)
+		return merge_next(merge, until_ts, out, err);
+	*out = merge->run;
+	return (int)count;
 }

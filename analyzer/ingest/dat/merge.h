@@ -9,6 +9,9 @@
 #include "analyzer/ingest/dat/page_cursor.h"
 #include "common/tracefile/note_queue.h"
 
+/* Enough to spread the cost of a call, and few enough to stay in the first-level cache. */
+#define MERGE_MAX_RUN 64
+
 /* One CPU's pages in one instance. */
 struct merge_input {
 	uint32_t cpu, instance;
@@ -35,7 +38,7 @@ struct merge {
 
 	ARRAY(struct merge_input *) heap;
 	struct merge_input *last; /* the input whose record was last given out */
-	struct event event;
+	struct event event, run[MERGE_MAX_RUN];
 	int64_t latest_ts;
 	int64_t steps_back; /* records that were earlier than the one before them */
 };
@@ -47,3 +50,9 @@ int merge_add_input(struct merge *merge, struct merge_input *input, struct error
 
 /* 1: *out is valid until the next call. 0: there is no more up to `until_ts`. Negative: see err. */
 int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, struct error *err);
+/*
+ * The same, but returns the number of events at *out. Only switches and wake-ups come several at
+ * once, since they borrow from nothing but the pages.
+ */
+int merge_next_run(struct merge *merge, int64_t until_ts, const struct event **out,
+		   struct error *err);

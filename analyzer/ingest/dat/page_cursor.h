@@ -11,6 +11,8 @@
 
 #define RECORD_MAX_SHORT_TYPE 28
 #define RECORD_DELTA_BITS 27
+/* Another CPU has unpacked the pages, so they are asked for some records before they are read. */
+#define PREFETCH_BYTES 512
 
 struct page_cursor {
 	/* Set these before page_cursor_load(). */
@@ -44,22 +46,30 @@ static inline void page_cursor_read_header(const struct page_cursor *cursor, uin
 	*delta = unlikely(cursor->big_endian) ? head & ((1U << RECORD_DELTA_BITS) - 1) : head >> 5;
 }
 
-/* Moves to the next record. False when the pages are used up. */
-static inline bool page_cursor_next(struct page_cursor *cursor)
+/* Moves to the next record if it is a short event in this page, as nearly all are. */
+static inline bool page_cursor_next_quickly(struct page_cursor *cursor)
 {
+	const char *at = cursor->at;
+	size_t left = cursor->end - at;
 	uint32_t type, delta;
 
-	if (unlikely(cursor->end - cursor->at < 4))
-		return page_cursor_next_slowly(cursor);
+	if (unlikely(left < 4))
+		return false;
 	page_cursor_read_header(cursor, &type, &delta);
 
 	size_t size = 4 * (size_t)type;
 
-	if (unlikely(type - 1 >= RECORD_MAX_SHORT_TYPE ||
-		     size + 4 > (size_t)(cursor->end - cursor->at)))
-		return page_cursor_next_slowly(cursor);
+	if (unlikely(type - 1 >= RECORD_MAX_SHORT_TYPE || size + 4 > left))
+		return false;
+	__builtin_prefetch(at + PREFETCH_BYTES);
 	cursor->ts += delta;
-	cursor->record = (struct slice){ cursor->at + 4, size };
-	cursor->at += 4 + size;
+	cursor->record = (struct slice){ at + 4, size };
+	cursor->at = at + 4 + size;
 	return true;
+}
+
+/* Moves to the next record. False when the pages are used up. */
+static inline bool page_cursor_next(struct page_cursor *cursor)
+{
+	return page_cursor_next_quickly(cursor) || page_cursor_next_slowly(cursor);
 }

@@ -124,7 +124,7 @@ static int dat_next(struct source *source, const struct event **out, struct erro
 	struct dat_source *dat = (struct dat_source *)source;
 
 	if (!dat->metadata.count && !dat->has_ended) {
-		int rc = merge_next(&dat->merge, dat->until_ts, out, err);
+		int rc = merge_next_run(&dat->merge, dat->until_ts, out, err);
 
 		if (rc)
 			return rc > 0 ? rc : error_wrap(err, rc, "cannot read %s", dat->name);
