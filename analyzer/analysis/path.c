@@ -9,7 +9,7 @@
  * back to where the wait for it began.
  *
  * The survey adds the turns that no wake-up shows: from a killed thread to the one that killed it,
- * and from a polling thread to the one that it polled for.
+ * and from a polling or spinning thread to the one that it waited for.
  */
 #include "analyzer/analysis/path.h"
 
@@ -44,9 +44,9 @@ static void follow(struct path *path, uint32_t utid)
 {
 	path->utid = utid;
 	path->turn = NULL;
-	if (unlikely(path->survey->threads[utid].has_turns) &&
-	    path->turns_at_once < MAX_TURNS_AT_ONCE)
-		path->turn = survey_find_turn(path->survey, utid, path->ts);
+	if (unlikely(path->survey->threads[utid].has_turns))
+		path->turn = survey_find_turn(
+			path->survey, utid, path->ts - (path->turns_at_once >= MAX_TURNS_AT_ONCE));
 }
 
 static void turn_to(struct path *path, uint32_t utid, bool is_birth)
@@ -133,6 +133,10 @@ static void take_change(struct path *path, const struct change *change)
 {
 	while (unlikely(path->turn) && change->ts <= path->turn->ts) {
 		cut_stretch(path, path->turn->ts);
+		if (path->ts <= path->focus->wall_start_ts) {
+			path->turn = NULL;
+			break;
+		}
 		path->turns_at_once++;
 		turn_to(path, path->turn->other, false);
 	}

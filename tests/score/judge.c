@@ -51,6 +51,9 @@ static void judge_causes(struct tally *tally, const struct trial *trial,
 				      is_near(causes[i].gain_ns, causes[greater].gain_ns);
 	}
 	count(tally, FIGURE_TOP, is_top_right);
+	/* Only programs that spin have stacks, and that finding is true of them. */
+	ARRAY_EACH(finding, *findings)
+		listed += strcmp(finding->kind, "spinning") == 0 && !finding->cost_ns;
 	count(tally, FIGURE_ONLY, listed == findings->count);
 	if (trial->cause_count > 1)
 		count(tally, FIGURE_ORDER, is_in_order);

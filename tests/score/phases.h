@@ -57,6 +57,7 @@ struct team {
 	bool takes_turns;    /* plants a straggler that is another thread in each round */
 	int between_percent; /* of each round, in which the main thread is alone */
 	enum wait between;   /* what it does then; WAIT_NONE is work */
+	bool spins;	     /* at the barrier, for ever or for a while */
 };
 
 /* A thread for each CPU, the main thread among them, meets at a barrier in each round. */
@@ -64,6 +65,7 @@ void phase_team(struct program *program, int us, struct team team);
 
 struct locking {
 	int calm_before_us, convoy_us, calm_after_us;
+	bool spins;
 };
 
 /* A thread for each CPU takes one lock in a loop: briefly while calm, and too long in a convoy. */

@@ -1,4 +1,8 @@
-/* Charges stack samples with what their threads are blamed for, so that findings can name code. */
+/*
+ * Charges stack samples with what their threads are blamed for, so that findings can name code. A
+ * wait borrows only from earlier ones: code/sampled_waits.h looks both ways, but needs another
+ * walk.
+ */
 #pragma once
 
 #include "analyzer/analysis/blame/blame.h"

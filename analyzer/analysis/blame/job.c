@@ -133,6 +133,8 @@ static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
 	/* Samples are too far apart to show the rounds of a team that spins. */
 	if (unlikely(team->spinners))
 		return does_a_share(job->survey, utid, ts);
+	if (unlikely(job->survey->threads[utid].code_peer) && !does_a_share(job->survey, utid, ts))
+		return false;
 	round = team->round.start_ts > round->start_ts ? &team->round : round;
 	return team->at_work < peak && (team->done_ns - round->done_ns) * SHARE_PARTS >=
 					       (ts - round->start_ts) * (peak - 1);

@@ -11,9 +11,10 @@
 _Static_assert(sizeof(struct operation) == SPILL_RECORD_BYTES, "an operation is a record");
 
 struct builder_thread {
-	int64_t work_ns;    /* since its last operation */
-	int64_t running_ts; /* from when that is still to be counted; -1 off a CPU */
-	int64_t spin_ts;    /* from when its spinning is still to be counted */
+	int64_t work_ns;       /* since its last operation */
+	int64_t running_ts;    /* from when that is still to be counted; -1 off a CPU */
+	int64_t spin_ts;       /* from when its spinning is still to be counted */
+	int64_t brief_spin_ns; /* that is still to be taken off its work */
 	uint32_t signals, next_child, bucket, samples;
 	bool is_alive;
 	bool is_blocked; /* its wait cannot be interrupted, as in vfork() */
@@ -353,8 +354,12 @@ static void drop_brief_spin(const struct thread_facts *facts, struct builder_thr
 {
 	int64_t brief_ns = MIN(facts->sampled_spin_ns, facts->running_ns) - facts->spin_ns;
 
-	if (brief_ns > 0 && thread->wait.other)
-		thread->work_ns -= MIN(thread->work_ns, brief_ns / MAX(facts->requests, 1));
+	if (brief_ns <= 0 || !thread->wait.other)
+		return;
+	thread->brief_spin_ns += brief_ns / MAX(facts->requests, 1);
+	brief_ns = MIN(thread->brief_spin_ns, thread->work_ns);
+	thread->brief_spin_ns -= brief_ns;
+	thread->work_ns -= brief_ns;
 }
 
 static void take_thread_step(struct builder *builder, const struct step *step)

@@ -28,7 +28,7 @@ struct timed_sample {
 };
 
 struct spinner {
-	bool takes_part; /* it spins, or runs a function that a spinning thread runs */
+	bool takes_part; /* it spins, or has the name or a function of a thread that does */
 	bool is_active;
 	uint8_t kind; /* of the spin that it is in */
 	uint32_t samples;
@@ -132,16 +132,19 @@ static void find_partners(struct finder *finder)
 	const struct focus_thread *threads = survey->focus->threads;
 	uint32_t limit = samples_function_limit(survey->samples);
 	AUTO(mem) struct function_users *users = mem_new(limit, sizeof(*users));
+	AUTO(mem) bool *name_spins = mem_new(survey->name_count + 1, sizeof(*name_spins));
 
 	survey->shared_functions = mem_new(limit, sizeof(bool));
 	find_users(survey, users);
+	ARRAY_EACH(utid, finder->sampled)
+		name_spins[survey->threads[*utid].name_id] |= survey->threads[*utid].sampled_spin_ns > 0;
 	ARRAY_EACH(utid, finder->sampled) {
 		struct thread_facts *thread = &survey->threads[*utid];
 		size_t count, work = 0, shared = 0;
 		const struct sample *samples = samples_of(survey->samples, *utid, &count);
 		uint32_t worker = 0;
 
-		finder->threads[*utid].takes_part = thread->sampled_spin_ns > 0;
+		finder->threads[*utid].takes_part = thread->sampled_spin_ns > 0 || (thread->has_own_name && name_spins[thread->name_id]);
 		for (size_t i = 0; i < count; i++) {
 			uint32_t id = work_function(survey, &samples[i]);
 

@@ -161,9 +161,30 @@ static void convoy(struct program *p)
 	phase_locking(p, (struct locking){ .convoy_us = p->span_us });
 }
 
+static void spinning_slow_thread(struct program *p)
+{
+	phase_team(p, p->span_us, (struct team){ .slow_threads = 1, .spins = true });
+}
+
+static void spinning_slow_in_turn(struct program *p)
+{
+	phase_team(p, p->span_us, (struct team){ .takes_turns = true, .spins = true });
+}
+
+static void spinning_serial_part(struct program *p)
+{
+	phase_team(p, p->span_us,
+		   (struct team){ .between_percent = program_draw(p, 15, 60), .spins = true });
+}
+
+static void spinning_convoy(struct program *p)
+{
+	phase_locking(p, (struct locking){ .convoy_us = p->span_us, .spins = true });
+}
+
 static void convoy_at_end(struct program *p)
 {
-	phase_locking(p, (struct locking){ p->span_us * 3 / 4, p->span_us / 4, 0 });
+	phase_locking(p, (struct locking){ p->span_us * 3 / 4, .convoy_us = p->span_us / 4 });
 }
 
 static void convoy_in_middle(struct program *p)
@@ -310,6 +331,10 @@ const struct kind single_kinds[] = {
 	{ "convoy", convoy, 4, 256 },
 	{ "convoy_at_end", convoy_at_end, 4, 256 },
 	{ "convoy_in_middle", convoy_in_middle, 4, 256 },
+	{ "spinning_slow_thread", spinning_slow_thread, 4, 24 },
+	{ "spinning_slow_in_turn", spinning_slow_in_turn, 4, 24 },
+	{ "spinning_serial_part", spinning_serial_part, 4, 24 },
+	{ "spinning_convoy", spinning_convoy, 4, 24 },
 	{ "wait_disk", disk, 4, 256 },
 	{ "wait_disk_bystander", disk_bystander, 4, 256 },
 	{ "wait_timer_bystander", timer_bystander, 4, 256 },

@@ -25,15 +25,17 @@ void phase_pool(struct program *program, int us, int threads)
 /* What one member of a team does in a round, after the main thread's part. */
 struct share {
 	int us, jitter;
+	bool has_stacks;
 };
 
 static void add_rounds(struct buffer *out, int barrier, int members, int rounds,
 		       const char *between, struct share share)
 {
-	buffer_printf(out, "repeat %d; ", rounds);
+	buffer_printf(out, "repeat %d; %s", rounds, share.has_stacks ? "stack prepare; " : "");
 	if (between)
 		buffer_printf(out, "%s%sbarrier r%d %d; ", between, *between ? "; " : "", barrier,
 			      members);
+	buffer_add_text(out, share.has_stacks ? "stack solve; " : "");
 	buffer_printf(out, "work %dus~%d%%; barrier r%d %d; end", share.us, share.jitter, barrier,
 		      members);
 }
@@ -52,13 +54,21 @@ static struct name between_step(struct program *program, struct team team, int u
 	return step;
 }
 
+static const char *spinning_step(struct program *program)
+{
+	static const char *const steps[] = { "spinning pause; ", "spinning yield; ",
+					     "spinning pause 2ms; " };
+
+	return steps[program_draw(program, 0, LENGTH_OF(steps) - 1)];
+}
+
 void phase_team(struct program *program, int us, struct team team)
 {
 	int role = program_new_role(program), slow = program_new_role(program);
 	int members = program->width, spread_us = 0;
 	int rounds = team.rounds ? team.rounds : program_rounds(program, 2 * members, 6);
 	int between_us = us / rounds * team.between_percent / 100;
-	struct share longest = { us / rounds - between_us, program_draw(program, 0, 2) };
+	struct share longest = { us / rounds - between_us, .jitter = program_draw(program, 0, 2) };
 	struct share usual = longest;
 	struct name name = program_pool_name(program), between = { "" };
 	bool stays_parked = program_chance(program, 50);
@@ -68,22 +78,28 @@ void phase_team(struct program *program, int us, struct team team)
 	if (team.slow_threads)
 		usual.us = program_part(program, longest.us, 25, 60);
 	if (team.takes_turns)
-		usual = (struct share){ longest.us * 2 / 3, program_draw(program, 40, 80) };
+		usual = (struct share){ longest.us * 2 / 3,
+					.jitter = program_draw(program, 40, 80) };
 	if (CURED(program, "straggler", culprits, team.slow_threads || team.takes_turns))
-		usual = longest = (struct share){
-			usual.us + (longest.us - usual.us) * team.slow_threads / members, 0
-		};
+		usual = longest = (struct share){ usual.us + (longest.us - usual.us) *
+								     team.slow_threads / members,
+						  .jitter = 0 };
 	if (between_us)
 		between = between_step(program, team, between_us, &spread_us);
 	usual.us += spread_us;
 	longest.us += spread_us;
+	usual.has_stacks = longest.has_stacks = team.spins;
+
+	const char *spinning = team.spins ? spinning_step(program) : "";
+
+	buffer_add_text(&program->steps, spinning);
 	for (int i = 0; i < 2; i++) {
 		AUTO(buffer) struct buffer steps = { 0 };
 
 		add_rounds(&steps, role, members, rounds, between_us ? "" : NULL,
 			   i ? longest : usual);
-		program_role(program, i ? slow : role, "%s: %s%s", name.text, steps.data,
-			     stays_parked ? "; receive never" : "");
+		program_role(program, i ? slow : role, "%s: %s%s%s", name.text, spinning,
+			     steps.data, stays_parked ? "; spinning off; receive never" : "");
 	}
 
 	const char *verb = stays_parked ? "background" : "thread";
@@ -92,7 +108,7 @@ void phase_team(struct program *program, int us, struct team team)
 	program_start(program, verb, slow, team.slow_threads);
 	program_start(program, verb, role, members - 1 - before_slow - team.slow_threads);
 	add_rounds(&program->steps, role, members, rounds, between_us ? between.text : NULL, usual);
-	buffer_add_text(&program->steps, "; ");
+	buffer_add_text(&program->steps, team.spins ? "; spinning off; " : "; ");
 	program_join(program);
 }
 
@@ -123,6 +139,8 @@ void phase_locking(struct program *program, struct locking locking)
 	struct name name = program_pool_name(program);
 	AUTO(buffer) struct buffer steps = { 0 };
 
+	if (locking.spins)
+		buffer_printf(&steps, "%sstack with_lock; ", spinning_step(program));
 	if (locking.calm_before_us)
 		add_locked_loop(program, &steps, role, locking.calm_before_us, calm_percent);
 	if (locking.convoy_us)
