@@ -137,14 +137,17 @@ static void find_partners(struct finder *finder)
 	survey->shared_functions = mem_new(limit, sizeof(bool));
 	find_users(survey, users);
 	ARRAY_EACH(utid, finder->sampled)
-		name_spins[survey->threads[*utid].name_id] |= survey->threads[*utid].sampled_spin_ns > 0;
+		name_spins[survey->threads[*utid].name_id] |=
+			survey->threads[*utid].sampled_spin_ns > 0;
 	ARRAY_EACH(utid, finder->sampled) {
 		struct thread_facts *thread = &survey->threads[*utid];
 		size_t count, work = 0, shared = 0;
 		const struct sample *samples = samples_of(survey->samples, *utid, &count);
 		uint32_t worker = 0;
 
-		finder->threads[*utid].takes_part = thread->sampled_spin_ns > 0 || (thread->has_own_name && name_spins[thread->name_id]);
+		finder->threads[*utid].takes_part =
+			thread->sampled_spin_ns > 0 ||
+			(thread->has_own_name && name_spins[thread->name_id]);
 		for (size_t i = 0; i < count; i++) {
 			uint32_t id = work_function(survey, &samples[i]);
 
