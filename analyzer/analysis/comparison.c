@@ -113,6 +113,8 @@ static int add_details(struct comparison *comparison, enum side side, struct sto
 	for (size_t aspect = 0; aspect < LENGTH_OF(paths) && rc == 0; aspect++)
 		rc = add_sums(&comparison->aspects[aspect], side, store, recording_id,
 			      paths[aspect], err);
+	if (rc == 0)
+		rc = function_changes_add(&comparison->functions, side, store, recording_id, err);
 	return rc < 0 ? rc
 		      : add_processes(&comparison->aspects[ASPECT_PROCESS], side, store,
 				      recording_id, err);
@@ -125,7 +127,7 @@ int comparison_add(struct comparison *comparison, enum side side, struct store *
 	int rc = derive_now(store,
 			    details ? DERIVATIONS(&focus_derivation, &summary_derivation,
 						  &concurrency_derivation, &findings_derivation,
-						  &path_derivation)
+						  &path_derivation, &code_derivation)
 				    : DERIVATIONS(&focus_derivation, &summary_derivation,
 						  &concurrency_derivation),
 			    err);
@@ -206,6 +208,7 @@ void comparison_cleanup(struct comparison *comparison)
 		free(comparison->aspects[aspect].list.items);
 		idmap_cleanup(&comparison->aspects[aspect].numbers);
 	}
+	function_changes_cleanup(&comparison->functions);
 	ARRAY_EACH(warning, comparison->warnings)
 		free(*warning);
 	free(comparison->warnings.items);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analyzer/analysis/code/changes.h"
 #include "analyzer/analysis/metrics.h"
 #include "common/base/idmap.h"
 
@@ -36,6 +37,7 @@ struct comparison {
 		ARRAY(struct difference) list;
 		struct idmap numbers; /* by a hash of the key */
 	} aspects[ASPECTS];
+	struct function_changes functions;
 	ARRAY(char *) warnings;
 	bool needs_findings; /* set it before adding runs, for the metrics of a diagnosis */
 };

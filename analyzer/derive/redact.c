@@ -24,5 +24,9 @@ int redact(struct store *store, bool hides_outsiders, bool hides_arguments, stru
 	/* Rows derived so far hold the real names, and redacted rows must not be kept. */
 	if (rc == 0)
 		rc = deriver_start_over(deriver_of(store), err);
-	return rc < 0 ? rc : store_run(store, embedded_text("schema/queries/redact.sql"), err);
+	if (rc == 0)
+		rc = store_run(store, embedded_text("schema/queries/redact.sql"), err);
+	/* No query would ask for these, as they have only views. The database's own read the real
+	 * names. */
+	return rc < 0 ? rc : derive_now(store, DERIVATIONS(&stacks_derivation), err);
 }

@@ -10,16 +10,22 @@
 #include "analyzer/export/folder.h"
 #include "analyzer/export/otlp_settings.h"
 #include "analyzer/ingest/source.h"
+#include "analyzer/report/code_names.h"
 
 int export_perfetto(struct store *store, FILE *stream, struct error *err);
 int export_chrome(struct store *store, FILE *stream, struct error *err);
 int export_folded(struct store *store, FILE *stream, struct error *err);
+/* These two hold the distinct stacks in memory. It is an error if the focus has none. */
+int export_folded_stacks(struct store *store, enum code_weight weight, FILE *stream,
+			 struct error *err);
+int export_pprof(struct store *store, enum code_weight weight, FILE *stream, struct error *err);
 /* These two fill a folder, with every recording in the focus. The caller commits it. */
 int export_csv(struct store *store, struct folder *folder, struct error *err);
 int export_clickhouse(struct store *store, struct folder *folder, struct error *err);
 
 /* With a NULL `focus` it writes every event. Else the focus's store must hold only this source. */
-int export_jsonl(struct source *source, const struct focus *focus, FILE *stream, struct error *err);
+int export_jsonl(struct source *source, const struct focus *focus, bool hides_arguments,
+		 FILE *stream, struct error *err);
 
 struct otlp_options {
 	const char *traceparent; /* a W3C traceparent header, or NULL */

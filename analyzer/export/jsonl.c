@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "analyzer/export/export.h"
+#include "analyzer/export/jsonl_redact.h"
 #include "analyzer/ingest/jsonl/fields.h"
 #include "analyzer/ingest/jsonl/writer.h"
 #include "analyzer/model/model.h"
@@ -24,18 +25,24 @@ struct exporter {
 	} phase; /* the window */
 	struct buffer out, stop_reason;
 	int64_t sequence;
+	bool hides_arguments;
+	struct event_redactor redactor;
 };
 
 static void exporter_cleanup(struct exporter *exporter)
 {
 	model_free(exporter->model);
+	event_redactor_cleanup(&exporter->redactor);
 	buffer_cleanup(&exporter->out);
 	buffer_cleanup(&exporter->stop_reason);
 }
 
 static void emit(struct exporter *exporter, const struct event *event)
 {
-	jsonl_add_event(&exporter->out, exporter->sequence++, event);
+	if (exporter->hides_arguments)
+		event = event_redact(&exporter->redactor, event);
+	if (event)
+		jsonl_add_event(&exporter->out, exporter->sequence++, event);
 	if (exporter->out.size < FLUSH_BYTES)
 		return;
 	fwrite(exporter->out.data, 1, exporter->out.size, exporter->stream);
@@ -228,16 +235,16 @@ static void end_session(struct exporter *exporter)
 	fprintf(exporter->stream, "%s}\n", out->data);
 }
 
-int export_jsonl(struct source *source, const struct focus *focus, FILE *stream, struct error *err)
+int export_jsonl(struct source *source, const struct focus *focus, bool hides_arguments,
+		 FILE *stream, struct error *err)
 {
 	AUTO(exporter)
-	struct exporter exporter = { focus,
-				     stream,
-				     model_new(timeline_no_sink()),
-				     focus && focus->start_ts > focus->origin_ts ? BEFORE : WITHIN,
-				     { 0 },
-				     { 0 },
-				     0 };
+	struct exporter exporter = { .focus = focus,
+				     .stream = stream,
+				     .model = model_new(timeline_no_sink()),
+				     .phase = focus && focus->start_ts > focus->origin_ts ? BEFORE
+											  : WITHIN,
+				     .hides_arguments = hides_arguments };
 	struct event awaits = note_at(0, EVENT_FACT);
 	const struct event *event;
 	int rc = 0;

@@ -180,6 +180,41 @@ static struct table *aspect_table(const struct comparison *comparison, enum aspe
 	return table;
 }
 
+static struct table *functions_table(const struct comparison *comparison, bool is_blocked)
+{
+	static const struct column columns[] = {
+		{ .name = "function", .shrinks = true },
+		{ .name = "old_ns", .unit = UNIT_DURATION },
+		{ .name = "new_ns", .unit = UNIT_DURATION },
+		{ .name = "change_ns", .unit = UNIT_DURATION },
+		{ .name = "noise_ns", .unit = UNIT_DURATION },
+		{ .name = "critical_change_ns",
+		  .heading = "ON THE PATH",
+		  .unit = UNIT_DURATION,
+		  .hide_if_empty = true },
+		{ 0 },
+	};
+	struct table *table = table_new(is_blocked ? "blocked_functions" : "functions", columns);
+	AUTO(array) function_change_list changes = { 0 };
+
+	table->title = is_blocked ? "Functions whose blocked time changed"
+				  : "Functions whose own CPU time changed";
+	function_changes_list(&comparison->functions, is_blocked, &changes);
+	ARRAY_EACH(change, changes) {
+		int64_t old_ns = llround(change->old_ns), new_ns = llround(change->new_ns);
+
+		table_add_row(table,
+			      (struct cell[]){ cell_text(change->name), cell_integer(old_ns),
+					       cell_integer(new_ns), cell_integer(new_ns - old_ns),
+					       cell_integer(llround(change->noise_ns)),
+					       isnan(change->critical_change_ns)
+						       ? cell_null()
+						       : cell_integer(llround(
+								 change->critical_change_ns)) });
+	}
+	return table;
+}
+
 int report_add_diff(struct report *report, const struct comparison *comparison, struct error *err)
 {
 	double least_ns =
@@ -188,6 +223,14 @@ int report_add_diff(struct report *report, const struct comparison *comparison, 
 			: 0;
 	int rc = 0;
 
+	for (int is_blocked = 2; is_blocked-- > 0 && rc == 0;) {
+		struct table *table = functions_table(comparison, is_blocked);
+
+		report_add(report, table);
+		/* They lack some of the others' columns. */
+		if (!report->sort || table_can_sort(table, report->sort))
+			rc = report_order(report, table, ROWS_SHOWN, err);
+	}
 	for (enum aspect aspect = ASPECTS; aspect-- > 0 && rc == 0;) {
 		struct table *table = aspect_table(comparison, aspect, least_ns);
 

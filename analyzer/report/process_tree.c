@@ -145,8 +145,9 @@ static void push_children(struct tree *tree, struct group parent)
 
 static void add_row(const struct tree *tree, struct group group, struct table *out)
 {
-	static const char *const sums[] = { "running_ns", "subtree_running_ns", "runnable_ns",
-					    "alone_ns" };
+	static const char *const sums[] = { "running_ns",  "subtree_running_ns",
+					    "runnable_ns", "alone_ns",
+					    "user_ns",	   "system_ns" };
 	struct node *const *nodes = tree->order.items + group.first;
 	size_t row = table_add_row(out, tree->processes->rows.items[nodes[0]->row]);
 	int64_t end_ns = 0;
@@ -156,10 +157,14 @@ static void add_row(const struct tree *tree, struct group group, struct table *o
 		return;
 	for (size_t column = 0; column < LENGTH_OF(sums); column++) {
 		int64_t sum = 0;
+		bool is_known = true;
 
-		for (size_t i = 0; i < group.count; i++)
+		for (size_t i = 0; i < group.count; i++) {
 			sum += table_integer(tree->processes, nodes[i]->row, sums[column]);
-		table_set(out, row, sums[column], cell_integer(sum));
+			is_known &= table_get(tree->processes, nodes[i]->row, sums[column]).type !=
+				    CELL_NULL;
+		}
+		table_set(out, row, sums[column], is_known ? cell_integer(sum) : cell_null());
 	}
 	for (size_t i = 0; i < group.count; i++)
 		end_ns = MAX(end_ns, nodes[i]->end_ns);

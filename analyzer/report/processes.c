@@ -18,6 +18,8 @@ static const struct column column_styles[] = {
 	{ .name = "max_running_ns", .heading = "MAX CPU" },
 	{ .name = "subtree_running_ns", .heading = "SUBTREE", .expendable = 1 },
 	{ .name = "runnable_ns", .heading = "QUEUED" },
+	{ .name = "user_ns", .hide_if_empty = true, .expendable = 4 },
+	{ .name = "system_ns", .heading = "SYS", .hide_if_empty = true, .expendable = 3 },
 	{ 0 },
 };
 

@@ -194,6 +194,20 @@ int report_order(struct report *report, struct table *table, size_t text_limit, 
 	return rc;
 }
 
+int report_order_each(struct report *report, struct table *const *tables, size_t count,
+		      size_t text_limit, struct error *err)
+{
+	bool is_known = !report->sort;
+	int rc = 0;
+
+	for (size_t i = 0; i < count; i++)
+		is_known = is_known || table_can_sort(tables[i], report->sort);
+	for (size_t i = 0; i < count && rc == 0; i++)
+		if (!is_known || !report->sort || table_can_sort(tables[i], report->sort))
+			rc = report_order(report, tables[i], text_limit, err);
+	return rc;
+}
+
 bool report_is_text(const struct report *report)
 {
 	return report->format == FORMAT_TEXT && !report->show_sql && !report->table;

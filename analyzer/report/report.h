@@ -79,6 +79,9 @@ PRINTF_LIKE(2) void report_warn(struct report *report, const char *format, ...);
  * `text_limit` rows (0 for all), and machine formats keep all.
  */
 int report_order(struct report *report, struct table *table, size_t text_limit, struct error *err);
+/* The same for each of the tables that has --sort's column. The last becomes the main one. */
+int report_order_each(struct report *report, struct table *const *tables, size_t count,
+		      size_t text_limit, struct error *err);
 
 /* False with --show-sql or --table too: then report_print() is all that is left to do. */
 bool report_is_text(const struct report *report);

@@ -15,6 +15,8 @@ int report_threads(struct report *report, struct error *err)
 		{ .name = "voluntary", .heading = "VOL", .unit = UNIT_COUNT },
 		{ .name = "involuntary", .heading = "INVOL", .unit = UNIT_COUNT, .expendable = 1 },
 		{ .name = "migrations", .heading = "MIGR", .unit = UNIT_COUNT, .expendable = 2 },
+		{ .name = "user_ns", .hide_if_empty = true, .expendable = 5 },
+		{ .name = "system_ns", .heading = "SYS", .hide_if_empty = true, .expendable = 1 },
 		{ 0 },
 	};
 	struct table *threads;

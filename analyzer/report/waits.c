@@ -1,4 +1,5 @@
 #include "analyzer/render/layout.h"
+#include "analyzer/report/code_names.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
 
@@ -16,13 +17,41 @@ static const struct column column_styles[] = {
 	{ 0 },
 };
 
+static void add_stack(struct buffer *out, const struct table *stacks, size_t row)
+{
+	const char *function = table_text(stacks, row, "function"),
+		   *callers = table_text(stacks, row, "callers");
+
+	buffer_add_text(out, *function ? function : "(no stack)");
+	if (*table_text(stacks, row, "file")) {
+		buffer_add_text(out, " (");
+		code_add_place(out, stacks, row);
+		buffer_add_char(out, ')');
+	}
+	if (*callers)
+		buffer_printf(out, " < %s", callers);
+}
+
+static void print_code(const struct report *report, struct table *objects, struct table *stacks)
+{
+	code_draw_objects(objects);
+	report_print_table(report, objects, "By what was waited on");
+	code_draw_objects(stacks);
+	code_fill_column(stacks, "function", add_stack);
+	code_hide_columns(stacks, "module file line callers share mean_ns max_ns");
+	table_column(stacks, "function")->heading = "FUNCTION < ITS CALLERS";
+	report_print_table(report, stacks, "By stack");
+}
+
 int report_waits(struct report *report, struct error *err)
 {
-	struct table *sources, *sites, *wakers;
+	struct table *sources, *sites, *wakers, *objects, *stacks;
 	struct report_part parts[] = {
 		{ "sources", "wait_sources", column_styles, &sources },
 		{ "sites", "wait_sites", column_styles, &sites },
 		{ "wakers", "wait_wakers", column_styles, &wakers },
+		{ "objects", "wait_objects", column_styles, &objects },
+		{ "stacks", "wait_stacks", column_styles, &stacks },
 		{ 0 },
 	};
 	int rc = report_query_all(report, parts, NULL, err);
@@ -30,15 +59,9 @@ int report_waits(struct report *report, struct error *err)
 	if (rc < 0)
 		return rc;
 
-	/* --sort and --limit apply to each table that has the column; the sources lead. */
-	struct table *const tables[] = { wakers, sites, sources };
-	bool is_known = !report->sort;
+	struct table *const tables[] = { stacks, objects, wakers, sites, sources };
 
-	for (size_t i = 0; i < LENGTH_OF(tables); i++)
-		is_known = is_known || table_can_sort(tables[i], report->sort);
-	for (size_t i = 0; i < LENGTH_OF(tables) && rc == 0; i++)
-		if (!is_known || !report->sort || table_can_sort(tables[i], report->sort))
-			rc = report_order(report, tables[i], ROWS_SHOWN, err);
+	rc = report_order_each(report, tables, LENGTH_OF(tables), ROWS_SHOWN, err);
 	if (rc < 0 || !report_is_text(report))
 		return rc < 0 ? rc : report_print(report, err);
 	report_print_warnings(report);
@@ -48,11 +71,12 @@ int report_waits(struct report *report, struct error *err)
 	}
 	sources->title = "Blocked time, by what ended it";
 	output_text(&report->terminal, sources);
+	print_code(report, objects, stacks);
 	report_print_table(report, sites, "By where it was spent");
 	table_column(wakers, "source")->audience = AUDIENCE_MACHINE;
 	report_print_table(report, wakers,
 			   "Who holds up whom (waits for one's own children come later)");
-	if (!sites->rows.count) {
+	if (!sites->rows.count && !objects->rows.count) {
 		fputc('\n', report->terminal.stream);
 		layout_print_wrapped(
 			&report->terminal, 0,

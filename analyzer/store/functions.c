@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analyzer/store/internal.h"
+#include "common/base/paths.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/callspec/where.h"
@@ -124,6 +125,23 @@ static void argument(sqlite3_context *context, int count UNUSED, sqlite3_value *
 	sqlite3_result_text(context, buffer_take(&valid), -1, free);
 }
 
+static void file_name(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	struct slice name = path_file_name(text_of(arguments[0]));
+
+	sqlite3_result_text(context, name.data, (int)name.size, SQLITE_TRANSIENT);
+}
+
+static void without_folders(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	if (sqlite3_value_type(arguments[0]) == SQLITE_NULL)
+		return;
+	path_add_without_folders(&text, text_of(arguments[0]));
+	sqlite3_result_text(context, buffer_text(&text), (int)text.size, SQLITE_TRANSIENT);
+}
+
 static void free_condition(void *where)
 {
 	where_free(where);
@@ -160,6 +178,8 @@ int functions_register(sqlite3 *db)
 		{ "duration", 1, duration, NULL, NULL },
 		{ "arg", 2, argument, NULL, NULL },
 		{ "passes", 3, passes, NULL, NULL },
+		{ "file_name", 1, file_name, NULL, NULL },
+		{ "without_folders", 1, without_folders, NULL, NULL },
 	};
 	int rc = SQLITE_OK;
 

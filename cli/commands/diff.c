@@ -62,7 +62,8 @@ const struct command diff_command = {
 	.summary = "explain the change in wall time between runs",
 	.usage = "OLD NEW [OPTIONS]\n[OPTIONS] OLD... -- NEW...",
 	.description =
-		"Compares by ledger bucket, program, critical path and matching process. A side "
+		"Compares by ledger bucket, program, critical path and matching process, and where "
+		"every run has user stacks, by function. A side "
 		"may be several runs: names with commas between, a database of several recordings, "
 		"or the second form. Several runs measure the noise; with one a side it is "
 		"assumed.\n\nA gate tests wall, cpu, queued, parallelism, delay_p50, delay_p90, "

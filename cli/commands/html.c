@@ -7,7 +7,8 @@ static const struct option_spec options[] = {
 	{ "output", 'o', "FILE", "the page (default: percept.html)" },
 	{ "baseline", 0, "FILE", "compare with this earlier recording" },
 	{ "name-outsiders", 0, NULL, "show the names of processes beyond the scope" },
-	{ "no-argv", 0, NULL, "leave out the arguments of commands and of calls" },
+	{ "no-argv", 0, NULL,
+	  "leave out the arguments of commands and calls, paths and addresses" },
 	{ 0 },
 };
 

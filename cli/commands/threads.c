@@ -13,7 +13,8 @@ const struct command threads_command = {
 	.summary = "each thread's time by state, switches and migrations",
 	.usage = "[FILE] [OPTIONS]",
 	.description = "VOL and INVOL count the times that a thread blocked and was preempted, as "
-		       "getrusage does. IO is time in D waits for storage.",
+		       "getrusage does. IO is time in D waits for storage. With user stacks, USER "
+		       "and SYS split the CPU time by the samples.",
 	.examples = "# who queued most?\npercept threads --sort queued",
 	.options = { READING_OPTIONS },
 	.max_operands = 1,

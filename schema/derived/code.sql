@@ -44,6 +44,7 @@ CREATE TABLE function_summary (
 	critical_ns INTEGER, -- Running or blocked, on the critical path; NULL for a service.
 	running_samples INTEGER, -- How many samples `running_ns` rests on.
 	blocked_samples INTEGER, -- How many `blocked_ns` rests on.
+	waits INTEGER, -- How many waits `blocked_ns` is the sum of.
 	total_running_ns INTEGER, -- `running_ns`, with all that it calls.
 	total_user_ns INTEGER, -- `user_ns`, likewise.
 	total_system_ns INTEGER, -- `system_ns`, likewise.
@@ -51,7 +52,8 @@ CREATE TABLE function_summary (
 	total_blocked_ns INTEGER, -- `blocked_ns`, likewise.
 	total_critical_ns INTEGER, -- `critical_ns`, likewise.
 	total_running_samples INTEGER, -- `running_samples`, likewise.
-	total_blocked_samples INTEGER -- `blocked_samples`, likewise.
+	total_blocked_samples INTEGER, -- `blocked_samples`, likewise.
+	total_waits INTEGER -- `waits`, likewise.
 );
 
 -- A thread's sampled running time, by the CPU's mode. A thread with no running sample has no row.

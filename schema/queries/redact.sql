@@ -32,3 +32,29 @@ CREATE TEMP TABLE marker AS SELECT * FROM main.marker
 WHERE kind != 'user' OR NOT EXISTS (SELECT 1 FROM _outsider)
 	OR recording_id IN (SELECT recording_id FROM recording_fact WHERE key = 'await_start')
 	OR utid IN (SELECT utid FROM thread WHERE upid NOT IN _outsider);
+
+CREATE TEMP TABLE process_exec AS SELECT * FROM main.process_exec;
+UPDATE process_exec SET argv = NULL, exe = file_name(exe) WHERE (SELECT hides_arguments FROM _redaction);
+UPDATE process SET exe = file_name(exe) WHERE (SELECT hides_arguments FROM _redaction);
+CREATE TEMP TABLE recording_fact AS SELECT * FROM main.recording_fact
+WHERE key != 'command' OR NOT (SELECT hides_arguments FROM _redaction);
+CREATE TEMP VIEW _call AS SELECT id, recording_id, parent_id, ts, dur, utid, function, caller, depth,
+	iif((SELECT hides_arguments FROM _redaction), NULL, args) AS args,
+	iif((SELECT hides_arguments FROM _redaction), NULL, result) AS result, is_span, is_recursive
+FROM main._call;
+
+-- A function that was compiled just in time may have its file's path in its name.
+CREATE TEMP TABLE _frame AS SELECT * FROM main._frame;
+CREATE UNIQUE INDEX temp._frame_by_id ON _frame (frame_id);
+UPDATE _frame SET function = without_folders(function), module = file_name(module), file = file_name(file)
+WHERE (SELECT hides_arguments FROM _redaction);
+
+-- analyzer/export/jsonl_redact.c has the same rule for events.
+CREATE TEMP TABLE wait_object AS SELECT * FROM main.wait_object;
+UPDATE wait_object SET name = NULL
+WHERE (SELECT hides_arguments FROM _redaction)
+	AND (kind IN ('file', 'socket') OR name GLOB '0x*' OR instr(name, '/'));
+UPDATE wait_object SET name = 'outside process'
+WHERE name GLOB '*(pid [0-9]*)' AND EXISTS (SELECT 1 FROM _outsider) AND NOT EXISTS (
+	SELECT 1 FROM process p WHERE p.recording_id = wait_object.recording_id
+		AND p.pid = CAST(substr(wait_object.name, instr(wait_object.name, '(pid ') + 5) AS INTEGER));

@@ -6,7 +6,7 @@
 
 struct times {
 	int64_t running_ns, system_ns, pausing_ns, blocked_ns, critical_ns;
-	int64_t running_samples, blocked_samples;
+	int64_t running_samples, blocked_samples, waits;
 };
 
 struct function {
@@ -37,6 +37,7 @@ static void add_time(struct times *times, const struct sample *sample, const str
 	if (sample->is_blocked) {
 		times->blocked_ns += weight->dur;
 		times->blocked_samples++;
+		times->waits += weight->waits;
 		return;
 	}
 	times->running_ns += weight->dur;
@@ -100,6 +101,7 @@ static void write_times(struct rows *rows, const struct times *times, bool has_p
 	rows_integer_if(rows, has_path, times->critical_ns);
 	rows_integer(rows, times->running_samples);
 	rows_integer(rows, times->blocked_samples);
+	rows_integer(rows, times->waits);
 }
 
 static void write_function(struct rows *rows, const struct function *function, bool has_path)
@@ -125,11 +127,10 @@ int functions_write(const struct weights *weights, struct store *store, const st
 	struct rows *rows = rows_new(
 		store, "function_summary",
 		"recording_id, function, module, file, is_runtime, user_caller, running_ns, "
-		"user_ns, "
-		"system_ns, pausing_ns, blocked_ns, critical_ns, running_samples, blocked_samples, "
-		"total_running_ns, total_user_ns, total_system_ns, total_pausing_ns, "
-		"total_blocked_ns, total_critical_ns, total_running_samples, "
-		"total_blocked_samples");
+		"user_ns, system_ns, pausing_ns, blocked_ns, critical_ns, running_samples, "
+		"blocked_samples, waits, total_running_ns, total_user_ns, total_system_ns, "
+		"total_pausing_ns, total_blocked_ns, total_critical_ns, total_running_samples, "
+		"total_blocked_samples, total_waits");
 
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
 		size_t count;

@@ -142,6 +142,7 @@ static void cleanup(void *state)
 
 const struct derivation code_derivation = {
 	.name = "code",
+	.version = 1,
 	.size = sizeof(struct code_writer),
 	.finish = finish,
 	.cleanup = cleanup,

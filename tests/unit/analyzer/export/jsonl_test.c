@@ -13,8 +13,8 @@ static const char *export_build(struct capture *out, const struct focus_request 
 	AUTO(story_source) struct story_source story = story_open(build_story);
 	struct error err;
 
-	ASSERT_INT(export_jsonl(story.source, request ? focus_of(store) : NULL, capture_stream(out),
-				&err),
+	ASSERT_INT(export_jsonl(story.source, request ? focus_of(store) : NULL, false,
+				capture_stream(out), &err),
 		   0);
 	return capture_text(out);
 }

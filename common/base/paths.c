@@ -1,0 +1,20 @@
+#include "common/base/paths.h"
+
+struct slice path_file_name(struct slice path)
+{
+	const char *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;
+
+	return slash ? (struct slice){ slash + 1, path.data + path.size - slash - 1 } : path;
+}
+
+void path_add_without_folders(struct buffer *out, struct slice text)
+{
+	size_t start = 0;
+
+	while (start < text.size &&
+	       (text.data[start] != '/' || (start && !strchr(" :([*~^", text.data[start - 1]))))
+		start++;
+	buffer_add(out, text.data, start);
+	if (start < text.size)
+		buffer_add(out, path_file_name(text).data, path_file_name(text).size);
+}
