@@ -24,7 +24,9 @@ static struct table *processes_of(const struct process_row *rows)
 					     "subtree_running_ns",
 					     "runnable_ns",
 					     "alone_ns",
-					     "exit_signal" };
+					     "exit_signal",
+					     "user_ns",
+					     "system_ns" };
 	struct table *table = table_new("processes", NULL);
 
 	for (size_t i = 0; i < LENGTH_OF(names); i++)

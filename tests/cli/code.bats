@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# The reports and exports of user stacks. Each expected time is in the script.
+load ../common
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	job a.jsonl 300ms
+}
+
+# job FILE T: the path is parse for T, the socket for 600ms and the disk for 100ms. hash is off it.
+job() {
+	story "$1" 'cpus 4' \
+		'app --key=s3cret: stack main@/s3cret/app.c:5; thread hot; thread cool; join; stack main@/s3cret/app.c:9 > commit@db.c:40; on file sync /s3cret/wal; disk 100ms' \
+		'hot: stack run > hash@app.c:20; system 800ms' \
+		"cool: stack run@app.c:1 > ns::parse(int)@app.c:30; work $2; stack run@app.c:2 > [jit]!fetch /s3cret/a.js; on socket read 10.9.8.7:80; repeat 20; net 30ms; end"
+}
+
+@test "code ranks functions by the critical path, or by what is asked" {
+	equal "$(report '[.functions[:3][] | [.function, .critical_ns / 1e6, .share]]' code a.jsonl)" \
+		'[["fetch /s3cret/a.js",600,0.6],["ns::parse(int)",300,0.3],["commit",100,0.1]]'
+	equal "$(report '.functions[0] | [.function, .user_ns, .system_ns]' code a.jsonl --by running)" '["hash",0,800000000]'
+	equal "$(report '.functions[0] | [.function, .total_critical_ns]' code a.jsonl --total)" '["run",900000000]'
+	equal "$(report '.functions[0] | [.function, .critical_ns]' code a.jsonl --from 950ms)" '["commit",50000000]'
+	contains "$(output_of percept code a.jsonl)" 'The most CPU time, 800ms, goes to hash, which is not on the path.'
+}
+
+@test "one function has callers, callees, lines and waits" {
+	equal "$(report '[.callees[] | [.function, .running_ns / 1e6, .blocked_ns / 1e6]]' code a.jsonl --func run)" \
+		'[["fetch /s3cret/a.js",0,600],["ns::parse(int)",300,0],["hash",800,0]]'
+	equal "$(report '[.lines[] | [.line, .critical_ns / 1e6, .blocked_ns / 1e6]]' code a.jsonl --func main)" '[[9,100,100],[5,0,900]]'
+	equal "$(report '[.callers[0].function, .callers[0].line, .callees[].function, .objects[].object]' code a.jsonl --func commit)" \
+		'["main",9,null,"/s3cret/wal"]'
+	contains "$(output_of percept code a.jsonl --func parse)" 'ns::parse(int), with all that it calls, ran for 300ms'
+	fails 1 'fits 2 functions' percept code a.jsonl --func '[hm]a*'
+	fails 1 'Give one of: commit' percept code a.jsonl --func COMM
+	fails 1 'no sampled function' percept code a.jsonl --func absent
+}
+
+@test "a service is ranked by running time" {
+	story s.jsonl 'attach 1s' 'requests q 2ms' 'server: repeat 4; thread w; end; join' 'w: forever; stack take; receive q; stack serve; work 1ms; end'
+	equal "$(report '.functions[0] | [.function, .critical_ns]' code s.jsonl)" '["serve",null]'
+	contains "$(output_of percept code s.jsonl)" 'This is a service'
+	fails 1 'no critical path' percept export s.jsonl --format folded --weight critical
+}
+
+@test "a recording with no stacks gets the remedy" {
+	story p.jsonl 'app: work 20ms'
+	fails 1 '--profile +code' percept code p.jsonl
+	fails 1 '--profile +code' percept export p.jsonl --format pprof -o p.pb.gz
+	[ ! -e p.pb.gz ]
+	equal "$(report '.threads[0].user_ns' threads p.jsonl)" null
+	fails 2 'critical, running or blocked' percept code a.jsonl --by heat
+	fails 2 'folded or pprof' percept export a.jsonl --format chrome --weight running
+}
+
+@test "waits groups by object and by stack" {
+	equal "$(report '[.objects[] | [.object_kind, .object, .count, .total_ns / 1e6]]' waits a.jsonl)" \
+		'[["child",null,1,900],["socket","10.9.8.7:80",20,600],["file","/s3cret/wal",1,100]]'
+	contains "$(output_of percept waits a.jsonl | tr -s ' ')" 'commit (db.c:40) < main fdatasync /s3cret/wal 100ms 100ms 1'
+}
+
+@test "threads and processes have user and system time" {
+	equal "$(report '[.threads[] | [.user_ns, .system_ns]]' threads a.jsonl)" '[[0,800000000],[300000000,0],[null,null]]'
+	equal "$(report '.processes[0] | [.user_ns / 1e6, .system_ns / 1e6] | map(round)' processes a.jsonl)" '[300,800]'
+	equal "$(report '.programs[0].system_ns / 1e6 | round' processes a.jsonl --by program)" 800
+}
+
+@test "diff names the function that changed" {
+	job b.jsonl 900ms
+	equal "$(report '[.functions[] | [.function, .change_ns / 1e6, .critical_change_ns / 1e6]]' diff a.jsonl b.jsonl)" '[["ns::parse(int)",600,600]]'
+	equal "$(report '.functions + .blocked_functions' diff a.jsonl a.jsonl)" '[]'
+}
+
+@test "folded has stacks with --weight, and else the process tree" {
+	equal "$(percept export a.jsonl --format folded --weight critical)" 'app;main;commit;fdatasync;[file /s3cret/wal] 100000000
+app;run;fetch /s3cret/a.js;read;[socket 10.9.8.7:80] 600000000
+app;run;ns::parse(int) 300000000'
+	contains "$(output_of percept export a.jsonl --format folded --weight running)" 'app;run;hash;[kernel] 800000000'
+	contains "$(output_of percept export a.jsonl --format folded)" 'app;[hot];running 800000000'
+}
+
+@test "Go's pprof reads the profile" {
+	command -v go >/dev/null || skip_unless_ci "there is no go"
+	percept export a.jsonl --format pprof -o a.pb.gz
+	top() {
+		go tool pprof -top -unit ms "$@" a.pb.gz | awk '$2 ~ /%$/ && $1 != 0 { print $1, $4, $6 }' | paste -sd ,
+	}
+	equal "$(top)" '600ms 600ms read,300ms 300ms ns::parse(int),100ms 100ms fdatasync'
+	equal "$(top -sample_index running -tagfocus thread=hot)" '800ms 800ms hash'
+	contains "$(go tool pprof -top -lines -cum a.pb.gz)" 'commit db.c:40'
+}
+
+@test "samples go through JSON Lines and come back the same" {
+	percept export a.jsonl --format jsonl -o out.jsonl
+	for table in sample stack stack_frame wait_object stack_sample function_summary; do
+		equal "$(query out.jsonl "SELECT * FROM $table")" "$(query a.jsonl "SELECT * FROM $table")"
+	done
+	for frames in '[7]' '{}' '[{"fn":"f"}]' '[{"line":-1}]' '[{"file_hex":"x"}]' '[{"inlined":2}]'; do
+		echo "{\"type\":\"sample\",\"tid\":1,\"frames\":$frames}" >bad.jsonl
+		fails 1 'line 1' percept code bad.jsonl --no-cache
+	done
+}
+
+@test "--no-argv leaves no argument, path or address in any output" {
+	percept load a.jsonl -o a.db --full
+	for format in perfetto chrome otlp folded 'folded --weight blocked' pprof csv clickhouse; do
+		# shellcheck disable=SC2086 # several words
+		percept export a.db --format $format --no-argv -o "out-${format// /}"
+	done
+	percept export a.jsonl --format jsonl --no-argv -o out-jsonl
+	percept html a.db --no-argv --baseline a.db -o out-html
+	gzip -dc <out-pprof >out-pprof-plain
+	run -1 grep -rlE 's3cret|10\.9\.8\.7' out-*
+	contains "$(cat out-csv/stack_frame.csv)" 'fetch a.js'
+	contains "$(query a.db 'SELECT object FROM stack_sample')" s3cret
+}
+
+@test "names are inert in every output" {
+	sed -i 's|"commit"|"=c\\u001b]0;\\n</script>"|; s|/s3cret/wal|\\u001b[2J|' a.jsonl
+	job b.jsonl 300ms
+	for command in code 'code --total' 'code --func =c*' 'code --func main' waits 'diff b.jsonl' 'code --format json' \
+		'export --format folded --weight blocked'; do
+		read -ra words <<<"$command"
+		shown=$(output_of percept "${words[@]}" a.jsonl)
+		contains "$shown" ']0'
+		lacks "$shown" $'\e'
+	done
+	contains "$(output_of percept code a.jsonl --format csv)" "'=c"
+	equal "$(percept export a.jsonl --format folded --weight blocked | grep -c '^app;main;=c[^;]*;fdatasync;[^;]* 100000000$')" 1
+	lacks "$(percept export a.jsonl --format pprof | gzip -dc | tr -cd '[:print:]')" "]0;</script>"
+	percept html a.jsonl --baseline b.jsonl -o a.html
+	lacks "$(cat a.html)" ']0;\n</script>'
+}

@@ -1,0 +1,101 @@
+#include "common/base/units.h"
+#include "tests/unit/analyzer/sampled.h"
+
+#define WAITS                                                                                   \
+	"SELECT function, sum(dur) / 1000, sum(waits) FROM stack_sample LEFT JOIN stack USING " \
+	"(stack_id) WHERE state = 'blocked' AND utid = 1 GROUP BY 1"
+#define SLEEPS(ts) SWITCH(ts, 0, "S", 0)
+#define TIMER_WAKES(ts)                      \
+	IN("hardirq", ts, "timer_enter", "") \
+	IN("hardirq", ts, "waking", ",'target_tid':1") IN("hardirq", ts, "timer_exit", "")
+#define TIMER_ENDS(ts) TIMER_WAKES(ts) SWITCH(ts, 0, "R", 1)
+#define NETWORK_ENDS(ts)                                  \
+	IN("softirq", ts, "softirq_enter", ",'vector':3") \
+	IN("softirq", ts, "waking", ",'target_tid':1")    \
+		IN("softirq", ts, "softirq_exit", ",'vector':3") SWITCH(ts, 0, "R", 1)
+
+static void a_sample_may_come_before_in_or_just_after_its_wait(void)
+{
+	STORY(SWITCH(0, 0, "R", 1), BLOCKED_IN("998us", 1, "'before'", ""), SLEEPS("1ms"),
+	      TIMER_ENDS("2ms"), SLEEPS("3ms"), BLOCKED_IN("4ms", 1, "'within'", ""),
+	      TIMER_ENDS("5ms"), SLEEPS("6ms"), TIMER_WAKES("6001us"),
+	      BLOCKED_IN("6002us", 1, "'after'", ""), SWITCH("6005us", 0, "R", 1), SLEEPS("6010us"),
+	      NETWORK_ENDS("7010us"), END("8ms"));
+
+	ASSERT_ROWS(store, WAITS, "-|1000|1 after|1|1 before|1000|1 within|2000|1");
+}
+
+static void a_wait_with_two_samples_counts_once_under_the_fuller(void)
+{
+	STORY(SWITCH(0, 0, "R", 1), BLOCKED_IN("1ms", 1, "'f','main'", ""), SLEEPS("1ms"),
+	      BLOCKED_IN("15ms", 1, "'g'", ",'cut':true"), TIMER_ENDS("31ms"), END("32ms"));
+
+	ASSERT_ROWS(store, WAITS, "f|30000|1");
+}
+
+static void a_wait_borrows_from_the_nearest_like_one_alone(void)
+{
+	STORY(SWITCH(0, 0, "R", 1), BLOCKED_IN("10ms", 1, "'early'", ""), SLEEPS("10ms"),
+	      TIMER_ENDS("11ms"),
+	      /* Alike, then far longer, then ended by something else. */
+	      SLEEPS("20ms"), TIMER_ENDS("21500us"), SLEEPS("30ms"), TIMER_ENDS("38ms"),
+	      SLEEPS("40ms"), NETWORK_ENDS("41ms"),
+	      /* Nearer to the next sample. */
+	      SLEEPS("80ms"), TIMER_ENDS("81ms"), BLOCKED_IN("90ms", 1, "'late'", ""),
+	      SLEEPS("90ms"), TIMER_ENDS("91ms"),
+	      /* Long after any. */
+	      SLEEPS("60s"), TIMER_ENDS("60001ms"), END("61s"));
+
+	ASSERT_ROWS(store, WAITS, "-|10000|3 early|2500|2 late|2000|2");
+}
+
+static void one_long_wait_among_many_short_ones_keeps_its_own_stack(void)
+{
+	SAMPLED(run, "app: repeat 2; repeat 5000; stack tick; work 5us; sleep 40us~50%; end; "
+		     "stack rare; sleep 30ms; end\n");
+
+	ASSERT_INT(sampled_ns(&run, "rare", "blocked_ns"), 60 * NS_PER_MS);
+	ASSERT_INT(sampled_ns(&run, "tick", "blocked_ns"), sampled_truth(&run, "tick")->blocked_ns);
+	ASSERT_ROWS(run.store, "SELECT sum(waits), count(*) < 400 FROM stack_sample", "10002|1");
+}
+
+/* Waits of one kind and length in two places can only be told apart by the samples' counts. */
+static void like_waits_in_two_places_are_shared_by_their_samples(void)
+{
+	SAMPLED(run, "app: repeat 4000; repeat 3; stack often; net 200us~50%; end; stack seldom; "
+		     "net 200us~50%; stack longer; net 900us~20%; end\n");
+
+	ASSERT_SAMPLED(sampled_ns(&run, "often", "blocked_ns"),
+		       sampled_truth(&run, "often")->blocked_ns);
+	ASSERT_SAMPLED(sampled_ns(&run, "seldom", "blocked_ns"),
+		       sampled_truth(&run, "seldom")->blocked_ns);
+	ASSERT_INT(sampled_ns(&run, "longer", "blocked_ns"),
+		   sampled_truth(&run, "longer")->blocked_ns);
+}
+
+static void a_window_inside_a_wait_has_its_stack(void)
+{
+	AUTO(sampled)
+	struct sampled run =
+		sampled_load("app: stack a; sleep 100ms; stack b; sleep 2s; stack c; sleep 1s\n",
+			     BETWEEN("1s", "1010ms"));
+
+	ASSERT_ROWS(run.store, WAITS, "b|10000|1");
+}
+
+static void a_thread_that_slept_before_the_start_has_its_stack(void)
+{
+	STORY(FACT("await_start", "1"), LINE("1ms", "task", ",'tid':1,'pid':1"),
+	      BLOCKED_IN("2ms", 1, "'idle'", ""), LINE("9ms", "other", ",'tid':0"),
+	      LINE("10ms", "start", ""), TIMER_ENDS("110ms"), END("111ms"));
+
+	ASSERT_ROWS(store, WAITS, "idle|100000|1");
+}
+
+SUITE("sampled_waits", TEST(a_sample_may_come_before_in_or_just_after_its_wait),
+      TEST(a_wait_with_two_samples_counts_once_under_the_fuller),
+      TEST(a_wait_borrows_from_the_nearest_like_one_alone),
+      TEST(one_long_wait_among_many_short_ones_keeps_its_own_stack),
+      TEST(like_waits_in_two_places_are_shared_by_their_samples),
+      TEST(a_window_inside_a_wait_has_its_stack),
+      TEST(a_thread_that_slept_before_the_start_has_its_stack));

@@ -1,0 +1,44 @@
+#include "analyzer/model/runtime.h"
+
+#include "tests/unit/suite.h"
+
+static void expect(bool is_runtime, const char *module, const char *function, const char *file)
+{
+	struct event_frame frame = { slice_of(function), slice_of(module), slice_of(file), 0,
+				     false };
+
+	ASSERT_TEXT(runtime_has_frame(&frame) == is_runtime ? function : "misjudged", function);
+}
+
+static void libraries_and_runtimes_are_known(void)
+{
+	expect(true, "/usr/lib/x86_64-linux-gnu/libc.so.6", "read", NULL);
+	expect(true, "/lib64/ld-linux-x86-64.so.2", "_dl_start", NULL);
+	expect(true, "[vdso]", "__vdso_clock_gettime", NULL);
+	expect(true, "/app", "lock", "/usr/include/c++/12/bits/std_mutex.h");
+	expect(true, "/app", "void std::sort<a b>(int*, int*)", NULL);
+	expect(true, "/app", "std::sys::unix::futex::futex_wait", NULL);
+	expect(true, "/app", "<alloc::vec::Vec<T> as core::ops::drop::Drop>::drop", NULL);
+	expect(true, "/app", "sync.(*Mutex).Lock", NULL);
+	expect(true, "/app", "internal/poll.(*FD).Fsync", NULL);
+	expect(true, "/usr/bin/node", "uv_run", NULL);
+	expect(true, "[jit]", "JS:*readFileSync node:fs:441:22", NULL);
+	expect(true, "[jit]", "int java.lang.String.hashCode()", NULL);
+	expect(true, "/usr/bin/python3.12", "_PyEval_EvalFrameDefault", NULL);
+}
+
+static void a_users_code_is_not_taken_for_them(void)
+{
+	expect(false, "/usr/lib/libcrypto.so.3", "SHA256_Update", NULL);
+	expect(false, "/usr/lib/libcurl.so.4", "curl_easy_perform", NULL);
+	expect(false, "/app", "std::vector<int> parse<a b>(std::string)", "/src/parse.cc");
+	expect(false, "/app", "<app::Cache as core::ops::drop::Drop>::drop", "src/main.rs");
+	expect(false, "/app", "main.(*Cache).Insert", "/src/runtime/cache.go");
+	expect(false, "/app", "example.com/x/internal/db.Open", NULL);
+	expect(false, "[jit]", "JS:*hash /srv/app.js:3:14", NULL);
+	expect(false, "[jit]", "java.lang.String Shop.price(int)", NULL);
+	expect(false, "[jit]", "py::work:/srv/app.py", NULL);
+	expect(false, NULL, "", NULL);
+}
+
+SUITE("runtime", TEST(libraries_and_runtimes_are_known), TEST(a_users_code_is_not_taken_for_them));
