@@ -83,7 +83,7 @@ app;run;ns::parse(int) 300000000'
 	command -v go >/dev/null || skip_unless_ci "there is no go"
 	percept export a.jsonl --format pprof -o a.pb.gz
 	top() {
-		go tool pprof -top -unit ms "$@" a.pb.gz | awk '$2 ~ /%$/ && $1 != 0 { print $1, $4, $6 }' | paste -sd ,
+		go tool pprof -top -unit ms "$@" a.pb.gz | awk '$1 ~ /^[0-9]+ms$/ { print $1, $4, $6 }' | paste -sd ,
 	}
 	equal "$(top)" '600ms 600ms read,300ms 300ms ns::parse(int),100ms 100ms fdatasync'
 	equal "$(top -sample_index running -tagfocus thread=hot)" '800ms 800ms hash'
@@ -99,6 +99,12 @@ app;run;ns::parse(int) 300000000'
 		echo "{\"type\":\"sample\",\"tid\":1,\"frames\":$frames}" >bad.jsonl
 		fails 1 'line 1' percept code bad.jsonl --no-cache
 	done
+}
+
+@test "the stacks in a database of format 3 are still read" {
+	install -m 644 "$ROOT/tests/fixtures/database-3.db" old.db
+	equal "$(percept export old.db --recording 3 --from 1ms --format folded --weight critical)" 'store;main;commit;fdatasync;[file /db/wal] 4000000
+store;main;pack 11000000'
 }
 
 @test "--no-argv leaves no argument, path or address in any output" {
