@@ -12,7 +12,7 @@
 #define NETWORK_ENDS(ts)                                  \
 	IN("softirq", ts, "softirq_enter", ",'vector':3") \
 	IN("softirq", ts, "waking", ",'target_tid':1")    \
-		IN("softirq", ts, "softirq_exit", ",'vector':3") SWITCH(ts, 0, "R", 1)
+	IN("softirq", ts, "softirq_exit", ",'vector':3") SWITCH(ts, 0, "R", 1)
 
 static void a_sample_may_come_before_in_or_just_after_its_wait(void)
 {
