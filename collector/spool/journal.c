@@ -104,7 +104,7 @@ static void add(struct journal *journal, const struct piece *piece, bool is_perm
 
 void journal_add(struct journal *journal, const struct piece *piece)
 {
-	add(journal, piece, piece->kind != PIECE_PAGES);
+	add(journal, piece, piece->kind != PIECE_PAGES && piece->kind != PIECE_SAMPLES);
 }
 
 static void add_notes(struct journal *journal, struct buffer *notes, bool is_permanent)

@@ -27,6 +27,20 @@
 	((array).count ? qsort((array).items, (array).count, sizeof(*(array).items), compare) \
 		       : (void)0)
 
+/* In an array sorted by `field`: the last item whose field is at most `key`, or NULL. */
+#define ARRAY_FLOOR(array, field, key)                              \
+	({                                                          \
+		size_t low_ = 0, high_ = (array).count;             \
+		while (low_ < high_) {                              \
+			size_t middle_ = low_ + (high_ - low_) / 2; \
+			if ((array).items[middle_].field <= (key))  \
+				low_ = middle_ + 1;                 \
+			else                                        \
+				high_ = middle_;                    \
+		}                                                   \
+		low_ ? &(array).items[low_ - 1] : NULL;             \
+	})
+
 /* -1, 0 or 1, for a comparison function. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -7,6 +7,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "common/base/buffer.h"
@@ -110,6 +111,22 @@ int debug_file_open_linked(Elf *elf, int fd)
 		return -1;
 	return find_by_link(&(struct stripped_file){ elf, path, status.st_uid }, link, crc,
 			    &found_path);
+}
+
+int debug_file_open(Elf *elf, int fd)
+{
+	AUTO(buffer) struct buffer path = { 0 };
+	const void *id;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
+
+	buffer_add_text(&path, SYSTEM_DEBUG_FOLDER "/.build-id/");
+	for (ssize_t i = 0; i < size; i++)
+		buffer_printf(&path, "%02x%s", ((const uint8_t *)id)[i], i ? "" : "/");
+	buffer_add_text(&path, ".debug");
+
+	int by_id = size > 1 ? open(path.data, O_RDONLY | O_CLOEXEC) : -1;
+
+	return by_id >= 0 ? by_id : debug_file_open_linked(elf, fd);
 }
 
 void debug_file_visit_symbols(Elf *elf, int fd, debug_symbol_visitor *visit, void *context)

@@ -6,12 +6,6 @@
 
 #include "common/base/cursor.h"
 
-#ifdef __aarch64__
-#define NATIVE_MACHINE MACHINE_ARM64
-#else
-#define NATIVE_MACHINE MACHINE_X86_64
-#endif
-
 /* Bounds what a damaged symbol can have us allocate. */
 #define MAX_FUNCTION_BYTES (16 * 1024 * 1024)
 #define MAX_INSTRUCTION_BYTES 15
@@ -154,7 +148,7 @@ bool elf_code_decode(const struct elf_code *code, struct code_range range, instr
 
 	AUTO(mem) char *bytes = mem_new(range.size, 1);
 	const struct machine_code function = {
-		NATIVE_MACHINE, { bytes, range.size }, range.address, code->is_fixed
+		MACHINE_NATIVE, { bytes, range.size }, range.address, code->is_fixed
 	};
 
 	return pread(code->fd, bytes, range.size, (off_t)offset) == (ssize_t)range.size &&
@@ -170,7 +164,7 @@ bool elf_code_takes_probe(const struct elf_code *code, uint64_t address)
 			       : -1;
 
 	return size > 0 && machine_code_takes_probe(&(struct machine_code){
-				   .machine = NATIVE_MACHINE, .bytes = { bytes, size } });
+				   .machine = MACHINE_NATIVE, .bytes = { bytes, size } });
 }
 
 /* Code that may be loaded anywhere takes an exported function's address from a table. */

@@ -1,11 +1,11 @@
 #include "common/symbols/elf_file.h"
 
 #include <gelf.h>
-#include <libiberty/demangle.h>
 
 #include "common/base/slice.h"
 #include "common/symbols/debug_file.h"
 #include "common/symbols/elf_traits.h"
+#include "common/symbols/symbol_name.h"
 
 #if defined(__x86_64__)
 #define NATIVE_MACHINE EM_X86_64
@@ -24,17 +24,9 @@ static void libelf_cleanup(Elf **elf)
 	elf_end(*elf);
 }
 
-static char *demangle(const char *symbol, int options)
-{
-	bool mangled = symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
-	char *name = mangled ? cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | options) : NULL;
-
-	return name ? name : mem_string(symbol);
-}
-
 char *elf_function_full_name(const struct elf_function *function)
 {
-	return demangle(function->symbol, DMGL_PARAMS);
+	return symbol_full_name(function->symbol);
 }
 
 bool elf_function_is_go(const struct elf_file *file, const struct elf_function *function)
@@ -226,7 +218,7 @@ static void tidy_functions(struct elf_file *file)
 			free(function->symbol);
 			continue;
 		}
-		function->name = demangle(function->symbol, 0);
+		function->name = symbol_name(function->symbol);
 		file->functions.items[kept++] = *function;
 	}
 	file->functions.count = kept;

@@ -12,6 +12,9 @@
 #include "common/base/cursor.h"
 
 #define ARM64_INSTRUCTION_BYTES 4
+/* A spin loop has at most this many instructions, and so many are decoded in search of it. */
+#define SPIN_LOOP_INSTRUCTIONS 16
+#define SPIN_SEARCH_INSTRUCTIONS 256
 
 struct disassembler {
 	csh handle;
@@ -74,6 +77,7 @@ static void describe_x86(const struct disassembler *disassembler, struct instruc
 	bool is_direct = operand->type == X86_OP_IMM;
 
 	out->is_vector_only = is_vector_only(decoded);
+	out->is_spin_hint = decoded->id == X86_INS_PAUSE;
 	if (decoded->id == X86_INS_RET)
 		out->kind = INSTRUCTION_RETURN;
 	else if (decoded->id == X86_INS_CALL)
@@ -113,6 +117,11 @@ static void describe_arm64(struct disassembler *disassembler, struct instruction
 	const cs_arm64 *detail = &disassembler->decoded->detail->arm64;
 
 	switch (disassembler->decoded->id) {
+	case ARM64_INS_YIELD:
+	case ARM64_INS_ISB:
+	case ARM64_INS_WFE:
+		out->is_spin_hint = true;
+		return;
 	case ARM64_INS_RET:
 		out->kind = INSTRUCTION_RETURN;
 		return;
@@ -202,6 +211,78 @@ bool machine_code_decode(const struct machine_code *code, instruction_list *out)
 		return true;
 	out->count = 0;
 	return false;
+}
+
+/* Yields the instruction's size, or 0 if there is none at that address. */
+static size_t decode_at(struct disassembler *disassembler, const struct machine_code *code,
+			uint64_t address, struct instruction *out)
+{
+	uint64_t offset = address - code->address;
+
+	*out = (struct instruction){ .address = address };
+	if (offset >= code->bytes.size)
+		return 0;
+
+	const uint8_t *bytes = (const uint8_t *)code->bytes.data + offset;
+	size_t left = code->bytes.size - offset;
+
+	if (!cs_disasm_iter(disassembler->handle, &bytes, &left, &address, disassembler->decoded))
+		return 0;
+	if (code->machine == MACHINE_ARM64)
+		describe_arm64(disassembler, out);
+	else
+		describe_x86(disassembler, out);
+	return disassembler->decoded->size;
+}
+
+/* Follows both sides of each branch from `start`, in search of a way back that passes a hint. */
+static bool is_on_spin_loop(struct disassembler *disassembler, const struct machine_code *code,
+			    uint64_t start)
+{
+	struct way {
+		uint64_t address;
+		unsigned length;
+		bool has_hint;
+	} ways[SPIN_LOOP_INSTRUCTIONS + 2] = { { start, 0, false } };
+	size_t count = 1;
+
+	for (unsigned decoded = 0; count && decoded < SPIN_SEARCH_INSTRUCTIONS; decoded++) {
+		struct way way = ways[--count];
+		struct instruction one;
+
+		if (way.address == start && way.has_hint)
+			return true;
+
+		size_t size = decode_at(disassembler, code, way.address, &one);
+
+		if (!size || ++way.length > SPIN_LOOP_INSTRUCTIONS)
+			continue;
+		way.has_hint |= one.is_spin_hint;
+		if (one.kind == INSTRUCTION_OTHER || one.kind == INSTRUCTION_BRANCH)
+			ways[count++] = (struct way){ way.address + size, way.length, way.has_hint };
+		if (one.kind == INSTRUCTION_JUMP || one.kind == INSTRUCTION_BRANCH)
+			ways[count++] = (struct way){ one.target, way.length, way.has_hint };
+	}
+	return false;
+}
+
+bool machine_code_is_spinning(const struct machine_code *code, uint64_t address)
+{
+	static const char x86_pause[] = "\xf3\x90";
+	size_t hint_bytes = code->machine == MACHINE_ARM64 ? ARM64_INSTRUCTION_BYTES : 2;
+	AUTO(disassembler) struct disassembler disassembler = { 0 };
+	struct instruction one;
+
+	/* Most code has no hint near it, and needs no decoding. */
+	if (code->machine == MACHINE_X86_64 &&
+	    !memmem(code->bytes.data, code->bytes.size, x86_pause, hint_bytes))
+		return false;
+	if (!disassembler_open(&disassembler, code->machine))
+		return false;
+	return (decode_at(&disassembler, code, address, &one) && one.is_spin_hint) ||
+	       (decode_at(&disassembler, code, address - hint_bytes, &one) == hint_bytes &&
+		one.is_spin_hint) ||
+	       is_on_spin_loop(&disassembler, code, address);
 }
 
 static bool is_among(uint8_t byte, const char *bytes)

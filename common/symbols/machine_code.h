@@ -11,6 +11,12 @@ enum machine {
 	MACHINE_ARM64,
 };
 
+#ifdef __aarch64__
+#define MACHINE_NATIVE MACHINE_ARM64
+#else
+#define MACHINE_NATIVE MACHINE_X86_64
+#endif
+
 enum instruction_kind {
 	INSTRUCTION_OTHER,
 	INSTRUCTION_RETURN,
@@ -26,6 +32,7 @@ struct instruction {
 	uint64_t target;    /* of a direct call, jump or branch; otherwise 0 */
 	uint64_t reference; /* an address that it computes or loads from; otherwise 0 */
 	enum instruction_kind kind;
+	bool is_spin_hint;   /* pause, yield, isb or wfe */
 	bool is_vector_only; /* on x86-64: it changes a vector register, and no other */
 };
 
@@ -43,6 +50,13 @@ struct machine_code {
  * instruction begins: a breakpoint anywhere else would corrupt the program.
  */
 bool machine_code_decode(const struct machine_code *code, instruction_list *out);
+
+/*
+ * Whether a thread that is about to run the instruction at `address` is spinning: it is at a spin
+ * hint or just past one, or on a short loop with no calls that holds one. `code` is the bytes
+ * around that address, and may begin in the middle of an instruction.
+ */
+bool machine_code_is_spinning(const struct machine_code *code, uint64_t address);
 
 /*
  * Whether every kernel can put a uprobe on the instruction that `code` begins with. On x86-64 it

@@ -139,10 +139,14 @@ static int write_head_and_notes(const struct tracefile *spool, struct output *ou
 
 	ARRAY_EACH(notes, spool->notes)
 		head.records_size += notes->size;
+	ARRAY_EACH(samples, spool->samples)
+		head.records_size += samples->size;
 	rc = head_encode(&head, &out->pending, err);
 	encoder_bytes(&out->pending, buffer_slice(&ending.bytes));
 	for (size_t i = 0; i < spool->notes.count && rc == 0; i++)
 		rc = copy(spool, spool->notes.items[i], out, err);
+	for (size_t i = 0; i < spool->samples.count && rc == 0; i++)
+		rc = copy(spool, spool->samples.items[i], out, err);
 	return rc;
 }
 

@@ -52,5 +52,6 @@ enum layout_id {
 	ID_RECORD_NOTES,
 	ID_RECORD_CHECKPOINT,
 	ID_RECORD_END,
+	ID_RECORD_SAMPLES,
 	ID_RECORD_LAST = 0x50ff, /* the ids up to this are kept for later releases */
 };

@@ -4,7 +4,7 @@
 #include "common/base/cursor.h"
 #include "common/tracefile/writer.h"
 
-static void add_varint(struct buffer *out, uint64_t value)
+void note_add_varint(struct buffer *out, uint64_t value)
 {
 	for (; value >= 0x80; value >>= 7)
 		buffer_add_char(out, (char)(value | 0x80));
@@ -14,7 +14,7 @@ static void add_varint(struct buffer *out, uint64_t value)
 /* Zigzag: the sign goes in the lowest bit, so that -1 takes one byte. */
 static void add_signed(struct buffer *out, int64_t value)
 {
-	add_varint(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+	note_add_varint(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
 }
 
 static int64_t read_signed(struct cursor *in)
@@ -28,12 +28,12 @@ void note_encode(const struct note *note, struct buffer *out)
 {
 	unsigned count = MIN(note->value_count, NOTE_MAX_VALUES);
 
-	add_varint(out, note->kind);
+	note_add_varint(out, note->kind);
 	add_signed(out, note->ts);
-	add_varint(out, count);
+	note_add_varint(out, count);
 	for (unsigned i = 0; i < count; i++)
 		add_signed(out, note->values[i]);
-	add_varint(out, note->bytes.size);
+	note_add_varint(out, note->bytes.size);
 	buffer_add(out, note->bytes.data, note->bytes.size);
 }
 

@@ -45,6 +45,17 @@ enum note_kind {
 	NOTE_PROBE = 11,
 	/* The recording ends at ts, unless a stop marker has ended it. */
 	NOTE_STOP = 12,
+	/* The kernel or the collector dropped samples before ts. Values: how many. */
+	NOTE_SAMPLES_LOST = 13,
+	/* At ts 0: the name of JIT code, found after it was sampled. Values: its number. */
+	NOTE_LATE_NAME = 14,
+
+	/* These are only in records of samples. common/tracefile/sample.h has their values. */
+	NOTE_SAMPLE_HEAD = 15,
+	NOTE_TEXT = 16,	 /* Bytes: the text. */
+	NOTE_FRAME = 17, /* A function's call, or the place that it had reached. */
+	NOTE_STACK = 18, /* Bytes: the frames' numbers as varints, innermost first. */
+	NOTE_SAMPLE = 19,
 };
 
 enum note_role {

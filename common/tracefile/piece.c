@@ -31,6 +31,8 @@ int piece_write(const struct piece *piece, struct tracefile_writer *writer, stru
 		return tracefile_add_text(writer, TRACEFILE_CMDLINES, piece->bytes, err);
 	case PIECE_NOTES:
 		return tracefile_add_notes(writer, piece->bytes, err);
+	case PIECE_SAMPLES:
+		return tracefile_add_samples(writer, piece->bytes, err);
 	default:
 		return tracefile_add_checkpoint(writer, piece->ts, err);
 	}

@@ -10,6 +10,7 @@ enum piece_kind {
 	PIECE_CMDLINES,
 	PIECE_NOTES,
 	PIECE_CHECKPOINT,
+	PIECE_SAMPLES,
 };
 
 struct piece {
@@ -17,7 +18,7 @@ struct piece {
 	enum tracefile_instance instance; /* PIECE_PAGES */
 	uint32_t cpu;			  /* PIECE_PAGES */
 	int64_t ts;			  /* PIECE_CHECKPOINT */
-	/* A format's system, a NUL and its text; a chunk of pages; lines; or encoded notes. */
+	/* A format's system, a NUL and its text; a chunk of pages or samples; lines; or notes. */
 	struct slice bytes;
 };
 

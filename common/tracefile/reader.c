@@ -91,6 +91,7 @@ void tracefile_free(struct tracefile *file)
 	free(file->instances.items);
 	free(file->streams.items);
 	free(file->notes.items);
+	free(file->samples.items);
 	free(file->header_page);
 	free(file->header_event);
 	free(file->clock);

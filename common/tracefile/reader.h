@@ -80,7 +80,7 @@ struct tracefile {
 	int64_t checkpoint;	    /* the time of the last checkpoint, or 0 */
 	struct extent records;	    /* up to the end of the last whole private section */
 	bool lacks_records;	    /* a finished file has fewer than it says */
-	ARRAY(struct extent) notes; /* whole records */
+	ARRAY(struct extent) notes, samples; /* whole records */
 	struct damage damage;
 
 	uint64_t metadata_bytes; /* read so far, against the limit */

@@ -207,6 +207,9 @@ static int use_record(struct walk *walk, uint64_t offset, struct error *err)
 	case ID_RECORD_NOTES:
 		*ARRAY_PUSH(file->notes) = (struct extent){ offset, walk->record.size };
 		return 0;
+	case ID_RECORD_SAMPLES:
+		*ARRAY_PUSH(file->samples) = (struct extent){ offset, walk->record.size };
+		return 0;
 	case ID_RECORD_CHECKPOINT:
 		file->checkpoint = (int64_t)cursor_u64(&in);
 		if (!walk->first_checkpoint)

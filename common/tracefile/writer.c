@@ -144,6 +144,12 @@ int tracefile_add_notes(struct tracefile_writer *writer, struct slice notes, str
 	return write_packed_record(writer, ID_RECORD_NOTES, notes, err);
 }
 
+int tracefile_add_samples(struct tracefile_writer *writer, struct slice chunk, struct error *err)
+{
+	encoder_bytes(begin_record(writer, ID_RECORD_SAMPLES), chunk);
+	return write_record(writer, err);
+}
+
 int tracefile_add_checkpoint(struct tracefile_writer *writer, int64_t ts, struct error *err)
 {
 	encoder_number(begin_record(writer, ID_RECORD_CHECKPOINT), ts, 8);

@@ -73,6 +73,9 @@ int tracefile_add_text(struct tracefile_writer *writer, enum tracefile_text kind
  */
 int tracefile_add_notes(struct tracefile_writer *writer, struct slice notes, struct error *err);
 void note_encode(const struct note *note, struct buffer *out);
+void note_add_varint(struct buffer *out, uint64_t value);
+/* A record of common/tracefile/sample.h, as tracefile_pack() has compressed it. */
+int tracefile_add_samples(struct tracefile_writer *writer, struct slice chunk, struct error *err);
 
 /*
  * Says that every CPU's events before `ts` are now in the spool. An unfinished recording ends at

@@ -9,6 +9,7 @@ void merge_cleanup(struct merge *merge)
 {
 	decoder_cleanup(&merge->decoder);
 	note_queue_cleanup(&merge->notes);
+	sample_reader_cleanup(&merge->samples);
 	free(merge->heap.items);
 }
 
@@ -154,6 +155,8 @@ static bool take_note(struct merge *merge)
 	note_queue_take(&merge->notes, &note);
 	if (note.kind == NOTE_PROBE)
 		decoder_add_probe(&merge->decoder, &note);
+	if (note.kind == NOTE_LATE_NAME)
+		sample_reader_add_late_name(&merge->samples, &note);
 	note.ts = merge->latest_ts = MAX(note.ts, merge->latest_ts);
 	return note_to_event(&note, &merge->event);
 }
@@ -161,7 +164,27 @@ static bool take_note(struct merge *merge)
 /* The earliest time of all that is merged in beside the records. take_run() relies on it too. */
 static inline int64_t next_interruption_ts(const struct merge *merge)
 {
-	return note_queue_next_ts(&merge->notes);
+	return MIN(note_queue_next_ts(&merge->notes), merge->sample_ts);
+}
+
+/* 1: merge->event is the first note or sample up to `until_ts`. 0: there is none. */
+static int take_note_or_sample(struct merge *merge, int64_t until_ts, struct error *err)
+{
+	for (;;) {
+		int64_t note_ts = note_queue_next_ts(&merge->notes);
+		int rc = sample_reader_peek(&merge->samples, &merge->sample_ts, err);
+
+		if (rc < 0 || MIN(note_ts, merge->sample_ts) > until_ts)
+			return rc;
+		if (note_ts <= merge->sample_ts) {
+			if (take_note(merge))
+				return 1;
+		} else if (sample_reader_take(&merge->samples, &merge->event)) {
+			merge->event.ts = merge->latest_ts =
+				MAX(merge->sample_ts, merge->latest_ts);
+			return 1;
+		}
+	}
 }
 
 int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, struct error *err)
@@ -176,9 +199,11 @@ int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, 
 
 	*out = &merge->event;
 	until_ts = MIN(until_ts, LATEST_TS);
-	while (unlikely(next_interruption_ts(merge) <= MIN(record_ts, until_ts)))
-		if (take_note(merge))
-			return 1;
+	if (unlikely(next_interruption_ts(merge) <= MIN(record_ts, until_ts))) {
+		rc = take_note_or_sample(merge, MIN(record_ts, until_ts), err);
+		if (rc)
+			return rc;
+	}
 	if (!input || record_ts > until_ts)
 		return 0;
 	merge->event.ts = merge->latest_ts = MAX(record_ts, merge->latest_ts);

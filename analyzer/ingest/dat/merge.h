@@ -1,12 +1,13 @@
 /*
- * Joins the CPUs' ring-buffer pages, and notes, into one stream of events: by time, then by CPU. A
- * note comes before a record of the same time. A heap of inputs keeps the cost of an event at the
- * logarithm of their number.
+ * Joins the CPUs' ring-buffer pages, notes and samples into one stream of events: by time, then by
+ * CPU. Of equal times a note comes first, and then a sample. A heap of inputs keeps the cost of an
+ * event at the logarithm of their number.
  */
 #pragma once
 
 #include "analyzer/ingest/dat/decoder.h"
 #include "analyzer/ingest/dat/page_cursor.h"
+#include "analyzer/ingest/dat/sample_reader.h"
 #include "common/tracefile/note_queue.h"
 
 /* Enough to spread the cost of a call, and few enough to stay in the first-level cache. */
@@ -32,6 +33,7 @@ struct merge_input {
 struct merge {
 	struct decoder decoder;
 	struct note_queue notes;
+	struct sample_reader samples; /* set its file, if there is one */
 	/* time = (ticks * multiplier >> shift) + offset_ns; a multiplier of 0 means ticks are ns */
 	uint32_t multiplier, shift;
 	int64_t offset_ns;
@@ -40,6 +42,7 @@ struct merge {
 	struct merge_input *last; /* the input whose record was last given out */
 	struct event event, run[MERGE_MAX_RUN];
 	int64_t latest_ts;
+	int64_t sample_ts; /* no sample is earlier */
 	int64_t steps_back; /* records that were earlier than the one before them */
 };
 

@@ -92,6 +92,11 @@ bool note_to_event(const struct note *note, struct event *event)
 		event->cpu = cpu_of(values[0]);
 		event->lost.count = MAX(values[1], EVENT_UNKNOWN);
 		return event->cpu >= 0;
+	case NOTE_SAMPLES_LOST:
+		event->type = EVENT_ANOMALY;
+		event->count.name = slice_of(ANOMALY_SAMPLES_LOST);
+		event->count.count = MIN(values[0], INT32_MAX);
+		return values[0] > 0;
 	default:
 		return false;
 	}

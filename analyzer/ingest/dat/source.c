@@ -73,6 +73,7 @@ static void report_damage(struct dat_source *dat)
 	add_anomaly(dat, "duplicate_in_other_instance", decoder->duplicates);
 	add_anomaly(dat, "broken_mark", decoder->broken_marks);
 	add_anomaly(dat, "time_went_backwards", dat->merge.steps_back);
+	add_anomaly(dat, ANOMALY_SAMPLES_LOST, dat->merge.samples.skipped);
 	if (dat->is_cut || dat->file->lacks_records)
 		add_warning(dat, "The file is cut short, and what is missing is unknown. Copy it "
 				 "again if you can.");
@@ -255,7 +256,7 @@ static int open_inputs(struct dat_source *dat, struct error *err)
 	merge->offset_ns = file->offset_ns;
 	merge->decoder.big_endian = file->big_endian;
 	merge->decoder.word_size = formats_word_size(file->header_page, file->long_size);
-	merge->decoder.file = file;
+	merge->decoder.file = merge->samples.file = file;
 	ARRAY_EACH(format, file->formats)
 		formats_add(&merge->decoder.formats, format->text);
 	dat->ahead = read_ahead_new(file);

@@ -1,0 +1,33 @@
+/*
+ * What a stack needs of a program or a library: how to leave each function, and what to call it.
+ * Addresses are as linked. All is read at once, so that the module outlives its file.
+ */
+#pragma once
+
+#include "common/symbols/registers.h"
+#include "common/symbols/source_frame.h"
+#include "common/symbols/unwind_step.h"
+
+struct code_module;
+
+/* A hash of the file's build id, or 0 if it has none. It reads little of the file. */
+uint64_t code_module_build_id(int fd);
+
+/* Borrows `fd` for the call. NULL unless it is a 64-bit ELF file. */
+struct code_module *code_module_new(int fd);
+void code_module_free(struct code_module *module);
+DEFINE_AUTO(code_module)
+
+/* The address of the code at that offset in the file. False if it holds no code there. */
+bool code_module_address(const struct code_module *module, uint64_t offset, uint64_t *address);
+/* Where the function that holds `address` begins, named or not; or 0. */
+uint64_t code_module_function_start(const struct code_module *module, uint64_t address);
+bool code_module_is_go(const struct code_module *module);
+
+/* As call_frame_step(), for a thread that is at `address`. */
+enum unwind_step code_module_step(struct code_module *module, uint64_t address,
+				  const struct stack_copy *stack, struct registers *registers);
+/* Appends at least one frame, as source_lines_find() does. */
+void code_module_frames(struct code_module *module, uint64_t address, source_frame_list *out);
+/* "lock" or "table+0x40", which the caller frees; or NULL. */
+char *code_module_variable(const struct code_module *module, uint64_t address);
