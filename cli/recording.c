@@ -22,7 +22,7 @@ const struct option_spec session_options[] = {
 
 const struct option_spec capture_options[] = {
 	{ "profile", 0, "LIST",
-	  "what to record, from procs, io, block, scheduler, stacks (default: procs,io)" },
+	  "from procs, io, code, block, scheduler, stacks; +WORD or -WORD changes the default" },
 	{ "buffer-size", 0, "SIZE", "the kernel's buffer for each CPU (default: up to 8M)" },
 	{ "pid", 'p', "PID", "the scope is this process and its descendants; repeatable" },
 	{ "cgroup", 0, "PATH", "the scope is the processes of this cgroup" },
@@ -102,6 +102,24 @@ static int read_limits(const struct args *args, struct settings *settings, struc
 			rc = parse_pid(option, ARRAY_PUSH(settings->scope.pids), err);
 		else if (rc == 0 && strcmp(option->name, "until-exit") == 0)
 			rc = parse_pid(option, &settings->until_exit, err);
+	}
+	return rc;
+}
+
+/* Other people's stacks are taken only if asked for. A live view has no use for any. */
+static int read_profile(const struct args *args, struct settings *settings, struct error *err)
+{
+	const char *list = args_value(args, "profile");
+
+	settings->profile = PROFILE_DEFAULT;
+	if (settings->path && !scope_is_whole_machine(&settings->scope))
+		settings->profile |= PROFILE_CODE;
+
+	int rc = list ? profile_parse(list, &settings->profile, err) : 0;
+
+	if (rc == 0 && !settings->path && (settings->profile & PROFILE_CODE)) {
+		error_describe(err, true, "the live view takes no user stacks");
+		return error_remedy(err, -EINVAL, "Record with \"percept start\", for \"percept code\".");
 	}
 	return rc;
 }
@@ -196,14 +214,11 @@ static int check_outputs(const struct settings *settings, const char *page, stru
 int recording_settings(const struct args *args, const char *path, struct settings *settings,
 		       struct error *err)
 {
-	const char *profile = args_value(args, "profile");
-
 	settings->session = recording_session(args);
 	settings->path = path;
 	settings->invoker = args_has(args, "as-root")
 				    ? (struct invoker){ .uid = geteuid(), .gid = getegid() }
 				    : invoker_find();
-	settings->profile = PROFILE_DEFAULT;
 	settings->scope.command = args->tail;
 	settings->scope.cgroup = args_value(args, "cgroup");
 	settings->scope.argv = args_has(args, "all-argv")		  ? ARGV_OF_ALL
@@ -217,10 +232,10 @@ int recording_settings(const struct args *args, const char *path, struct setting
 
 	if (rc == 0 && path && !*path)
 		return error_misuse(err, "the recording's name is empty");
-	if (rc == 0 && profile)
-		rc = profile_parse(profile, &settings->profile, err);
 	if (rc == 0)
 		rc = read_limits(args, settings, err);
+	if (rc == 0)
+		rc = read_profile(args, settings, err);
 	if (rc == 0)
 		rc = args_count(args, "max-calls", &settings->probes.max_calls, err);
 	if (rc == 0)

@@ -1,6 +1,8 @@
 #include "collector/doctor.h"
 
 #include "collector/os/threads.h"
+#include "collector/samples/perf_events.h"
+#include "collector/samples/sampler.h"
 #include "collector/tasks/connector.h"
 #include "collector/tasks/throttle_watch.h"
 #include "collector/tracefs/instance.h"
@@ -112,6 +114,19 @@ static void check_functions(struct doctor *doctor)
 						      : "Run percept with sudo." });
 }
 
+static void check_code(struct doctor *doctor)
+{
+	int access = perf_events_probe();
+	bool is_global = sysfile_pids_are_global();
+
+	add_check(doctor,
+		  (struct doctor_check){
+			  "code", access == 1 && is_global, false,
+			  "functions, locks and files, through perf events",
+			  is_global ? sampler_remedy(access < 0 ? access : -EACCES)
+				    : "Record from the host's pid namespace (docker run --pid=host)." });
+}
+
 static void check_processes(struct doctor *doctor)
 {
 	AUTO(connector) struct connector connector;
@@ -192,6 +207,7 @@ bool doctor_examine(void (*report)(void *context, const struct doctor_check *che
 	}
 	instance_free(doctor.instance);
 	watchdog_wait(&watchdog);
+	check_code(&doctor);
 	check_processes(&doctor);
 	check_priority(&doctor);
 	check_cgroups(&doctor);

@@ -97,6 +97,9 @@ static int start_tracing(struct recorder *recorder, struct error *err)
 
 	int rc = watchdog_start(&recorder->watchdog, recorder->instance_name, err);
 
+	if (rc == 0 && (settings->profile & PROFILE_CODE))
+		recorder->sampler =
+			sampler_new(&settings->scope, &settings->invoker, &recorder->notes);
 	if (rc == 0)
 		rc = scope_init(&recorder->scope, &settings->scope, &recorder->notes, err);
 	if (rc == 0)
@@ -153,6 +156,7 @@ static void stop_tracing(struct recorder *recorder, const char *reason)
 	}
 	if (recorder->instance)
 		instance_set_tracing(recorder->instance, false);
+	sampler_free(MOVE(recorder->sampler));
 	probes_free(MOVE(recorder->probes));
 	drain_free(MOVE(recorder->drain));
 	journal_free(MOVE(recorder->journal));

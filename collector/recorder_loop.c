@@ -107,6 +107,7 @@ static void run_until_stopped(struct recorder *recorder)
 		tick_ts = now + TICK_NS - (now - recorder->start_ts) % TICK_NS;
 		recorder_rescue_threads(recorder);
 		scope_sample(&recorder->scope);
+		sampler_admit(recorder->sampler, &recorder->scope);
 		watch_cpus(recorder);
 		probes_tick(recorder->probes);
 		if (now >= flush_ts) {
@@ -132,6 +133,7 @@ static int64_t stop_and_drain(struct recorder *recorder)
 
 	probes_free(MOVE(recorder->probes));
 	drain_free(MOVE(recorder->drain));
+	sampler_free(MOVE(recorder->sampler));
 	if (lost_calls)
 		note_buffer_warn(
 			&recorder->notes,

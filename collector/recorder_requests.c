@@ -28,6 +28,7 @@ static int snapshot(struct recorder *recorder, int fd, struct error *err)
 
 	int64_t ts = checkpoint_now(recorder);
 
+	sampler_flush(recorder->sampler);
 	recorder_update_counts(recorder);
 	recorder_note_end(recorder, ts, STOP_SNAPSHOT, &end_notes);
 	return journal_copy(recorder->journal, fd, &end_notes, err);

@@ -134,6 +134,7 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 	recorder->online = sysfile_cpus("online");
 	instance_set_tracing(recorder->instance, true);
 	segment_write_start_notes(recorder);
+	sampler_start(recorder->sampler, &recorder->scope, recorder->journal, &recorder->notes);
 	scope_sample(&recorder->scope);
 	checkpoint_now(recorder);
 	if (journal_state(recorder->journal, err) == JOURNAL_FAILED)

@@ -16,6 +16,7 @@
 #include "collector/control/session.h"
 #include "collector/os/wakeup_fd.h"
 #include "collector/probes/probes.h"
+#include "collector/samples/sampler.h"
 #include "collector/settings.h"
 #include "collector/spool/output.h"
 #include "collector/stop_reason.h"
@@ -34,6 +35,7 @@ struct recorder {
 	struct journal *journal;
 	struct drain *drain;
 	struct probes *probes;
+	struct sampler *sampler; /* or NULL */
 	struct cpulist online;
 
 	int wakeup_fd;	    /* wakes the loop */

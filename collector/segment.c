@@ -21,6 +21,9 @@ void segment_write_start_notes(struct recorder *recorder)
 	if (recorder->scope.has_global_pids)
 		note_buffer_pair(&start_notes, NOTE_SCOPE, 0, recorder->watchdog.pid,
 				 NOTE_ROLE_SELF);
+	if (sampler_unwinder(recorder->sampler))
+		note_buffer_pair(&start_notes, NOTE_SCOPE, 0, sampler_unwinder(recorder->sampler),
+				 NOTE_ROLE_SELF);
 	if (is_first) {
 		probes_admit_members(recorder->probes);
 		journal_add(recorder->journal,
@@ -50,4 +53,5 @@ void segment_begin_if_due(struct recorder *recorder)
 	recorder_write_notes(recorder);
 	journal_begin_segment(recorder->journal);
 	segment_write_start_notes(recorder);
+	sampler_begin_segment(recorder->sampler);
 }

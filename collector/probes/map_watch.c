@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 
 #include "common/base/array.h"
 #include "common/base/buffer.h"
@@ -39,8 +40,9 @@ static const char *next_word(const char *text)
 static bool parse_maps_line(char *line, struct code_map *map)
 {
 	const char *access = next_word(line), *offset = next_word(access);
-	const char *inode = next_word(next_word(offset));
-	char *dash;
+	const char *device = next_word(offset), *inode = next_word(device);
+	char *dash, *colon;
+	unsigned major = strtoul(device, &colon, 16);
 
 	line[strcspn(line, "\n")] = '\0';
 	map->start = strtoull(line, &dash, 16);
@@ -48,10 +50,11 @@ static bool parse_maps_line(char *line, struct code_map *map)
 	map->offset = strtoull(offset, NULL, 16);
 	map->inode = strtoull(inode, NULL, 10);
 	map->path = next_word(inode);
-	return map->inode && access[2] == 'x';
+	map->device = makedev(major, strtoul(colon + (*colon == ':'), NULL, 16));
+	return strnlen(access, 3) == 3 && access[2] == 'x';
 }
 
-void map_watch_scan(int32_t pid, map_listener *listener, void *context)
+static void scan(int32_t pid, bool only_files, map_listener *listener, void *context)
 {
 	AUTO(mem) char *path = mem_printf("/proc/%d/maps", pid), *line = NULL;
 	struct map_change change = { .kind = MAP_ADDED, .pid = pid };
@@ -60,9 +63,19 @@ void map_watch_scan(int32_t pid, map_listener *listener, void *context)
 	if (!maps)
 		return;
 	for (size_t room = 0; getline(&line, &room, maps) > 0;)
-		if (parse_maps_line(line, &change.map))
+		if (parse_maps_line(line, &change.map) && (change.map.inode || !only_files))
 			listener(context, &change);
 	fclose(maps);
+}
+
+void map_watch_scan(int32_t pid, map_listener *listener, void *context)
+{
+	scan(pid, true, listener, context);
+}
+
+void map_watch_scan_all(int32_t pid, map_listener *listener, void *context)
+{
+	scan(pid, false, listener, context);
 }
 
 static size_t mapped_bytes(void)

@@ -11,6 +11,7 @@
 struct code_map {
 	uint64_t start, length, offset, inode;
 	const char *path;
+	uint64_t device; /* only from a scan */
 };
 
 struct map_change {
@@ -30,6 +31,8 @@ typedef void map_listener(void *context, const struct map_change *change);
 
 /* Reports each map that the process has now. */
 void map_watch_scan(int32_t pid, map_listener *listener, void *context);
+/* The same, with the code that is no file's: its inode is 0. */
+void map_watch_scan_all(int32_t pid, map_listener *listener, void *context);
 
 struct map_watch;
 

@@ -117,6 +117,7 @@ void scope_cleanup(struct scope *scope)
 	note_buffer_cleanup(&scope->pending_notes);
 	free(scope->cgroup);
 	idmap_cleanup(&scope->members);
+	free(scope->admitted.items);
 	throttle_watch_cleanup(&scope->throttle);
 	buffer_cleanup(&scope->text);
 	*scope = (struct scope){ 0 };
@@ -151,6 +152,8 @@ static void admit_cgroup(struct scope *scope, struct note_buffer *notes)
 			continue;
 		idmap_put(&scope->members, *pid, 1);
 		note_buffer_pair(notes, NOTE_SCOPE, ts, *pid, NOTE_ROLE_MEMBER);
+		if (scope->follows_admissions)
+			*ARRAY_PUSH(scope->admitted) = *pid;
 	}
 }
 
@@ -313,4 +316,20 @@ void scope_list_members(struct scope *scope, pid_list *out)
 	ARRAY_EACH(pid, pids)
 		if (is_member(scope, *pid))
 			*ARRAY_PUSH(*out) = *pid;
+}
+
+void scope_follow_admissions(struct scope *scope)
+{
+	LOCKED(scope);
+
+	scope->follows_admissions = true;
+}
+
+void scope_take_admitted(struct scope *scope, pid_list *out)
+{
+	LOCKED(scope);
+
+	ARRAY_EACH(pid, scope->admitted)
+		*ARRAY_PUSH(*out) = *pid;
+	scope->admitted.count = 0;
 }

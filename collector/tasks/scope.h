@@ -41,6 +41,8 @@ struct scope {
 	bool has_lost_events;
 	char *cgroup;
 	struct idmap members; /* pids; one is dropped when an outside process reuses it */
+	bool follows_admissions;
+	pid_list admitted; /* not yet taken */
 	pid_t command_pid;
 	struct throttle_watch throttle;
 	struct buffer text;
@@ -64,3 +66,7 @@ void scope_note_command(struct scope *scope, pid_t pid, int64_t ts);
 /* Notes that a process is percept's own. Only a recording of the whole machine needs that. */
 void scope_note_self(struct scope *scope, pid_t pid);
 void scope_list_members(struct scope *scope, pid_list *out);
+/* From now on, the processes that are found in the cgroup are kept for scope_take_admitted(). */
+void scope_follow_admissions(struct scope *scope);
+/* Appends those found since the last call. */
+void scope_take_admitted(struct scope *scope, pid_list *out);

@@ -1,6 +1,6 @@
 #include "collector/tracefs/profile.h"
 
-static const char *const words[] = { "procs", "io", "block", "scheduler", "stacks" };
+static const char *const words[] = { "procs", "io", "block", "scheduler", "stacks", "code" };
 
 const struct profile_event profile_events[] = {
 	{ "sched", "sched_switch", PROFILE_PROCS, NULL },
@@ -30,8 +30,10 @@ const struct profile_event profile_events[] = {
 
 int profile_parse(const char *list, unsigned *profile, struct error *err)
 {
-	*profile = PROFILE_PROCS;
+	unsigned added = 0, removed = 0, base = *profile;
+
 	for (const char *at = list;; at++) {
+		char sign = *at == '+' || *at == '-' ? *at++ : '\0';
 		struct slice word = { at, strcspn(at, ",") };
 		size_t index = 0;
 
@@ -41,13 +43,18 @@ int profile_parse(const char *list, unsigned *profile, struct error *err)
 			error_describe(err, true, "--profile has no word \"%.*s\"", (int)word.size,
 				       word.data);
 			return error_remedy(err, -EINVAL,
-					    "Choose from procs, io, block, scheduler and stacks.");
+					    "Choose from procs, io, block, scheduler, stacks and code.");
 		}
-		*profile |= 1U << index;
+		*(sign == '-' ? &removed : &added) |= 1U << index;
+		base = sign ? base : 0;
 		at += word.size;
 		if (!*at)
-			return 0;
+			break;
 	}
+	if (removed & PROFILE_PROCS)
+		return error_misuse(err, "--profile cannot leave out procs, which all else needs");
+	*profile = PROFILE_PROCS | ((base | added) & ~removed);
+	return 0;
 }
 
 void profile_format(unsigned profile, struct buffer *out)

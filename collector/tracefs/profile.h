@@ -10,10 +10,11 @@ enum profile {
 	PROFILE_BLOCK = 4,
 	PROFILE_SCHEDULER = 8,
 	PROFILE_STACKS = 16,
+	PROFILE_CODE = 32, /* perf events, and no tracepoint: see collector/samples/sampler.h */
 	/*
 	 * Not for --profile: takes exit statuses from tracepoints if the proc connector is silent.
 	 */
-	PROFILE_STATUS = 32,
+	PROFILE_STATUS = 64,
 };
 
 #define PROFILE_DEFAULT (PROFILE_PROCS | PROFILE_IO)
@@ -27,6 +28,9 @@ struct profile_event {
 /* Ended by an empty entry. */
 extern const struct profile_event profile_events[];
 
-/* Parses a comma-separated list of names. procs is always included. */
+/*
+ * Parses a comma-separated list of names. If each has a + or a -, they change *profile; otherwise
+ * they replace it. procs is always included.
+ */
 int profile_parse(const char *list, unsigned *profile, struct error *err);
 void profile_format(unsigned profile, struct buffer *out);

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "common/base/cursor.h"
@@ -30,7 +32,7 @@ struct code_module {
 	Elf *elf, *debug_elf;
 	uint64_t entry;
 	bool is_go;
-	ARRAY(struct elf_segment) segments;
+	elf_segment_list segments;
 	ARRAY(struct function_start) starts;
 	struct symbol_table symbols;
 	Dwarf *dwarf;
@@ -62,6 +64,17 @@ uint64_t code_module_build_id(int fd)
 
 	elf_end(elf);
 	return hash;
+}
+
+int code_module_open_vdso(void)
+{
+	const Elf64_Ehdr *vdso = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+	AUTO(fd) int fd = vdso ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+	/* The section headers come last. */
+	if (fd < 0 || write(fd, vdso, vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize) < 0)
+		return -1;
+	return fd_take(&fd);
 }
 
 static Elf_Scn *find_section(Elf *elf, const char *name)
@@ -205,6 +218,12 @@ bool code_module_address(const struct code_module *module, uint64_t offset, uint
 		}
 	}
 	return false;
+}
+
+bool code_module_bias(const struct code_module *module, uint64_t start, uint64_t length,
+		      uint64_t offset, uint64_t *bias)
+{
+	return elf_segments_bias(&module->segments, start, length, offset, bias);
 }
 
 bool code_module_is_go(const struct code_module *module)

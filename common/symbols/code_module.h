@@ -13,6 +13,9 @@ struct code_module;
 /* A hash of the file's build id, or 0 if it has none. It reads little of the file. */
 uint64_t code_module_build_id(int fd);
 
+/* A descriptor for a copy of the kernel's vDSO, which is the same in every process; or -1. */
+int code_module_open_vdso(void);
+
 /* Borrows `fd` for the call. NULL unless it is a 64-bit ELF file. */
 struct code_module *code_module_new(int fd);
 void code_module_free(struct code_module *module);
@@ -20,6 +23,9 @@ DEFINE_AUTO(code_module)
 
 /* The address of the code at that offset in the file. False if it holds no code there. */
 bool code_module_address(const struct code_module *module, uint64_t offset, uint64_t *address);
+/* As elf_file_bias(). */
+bool code_module_bias(const struct code_module *module, uint64_t start, uint64_t length,
+		      uint64_t offset, uint64_t *bias);
 /* Where the function that holds `address` begins, named or not; or 0. */
 uint64_t code_module_function_start(const struct code_module *module, uint64_t address);
 bool code_module_is_go(const struct code_module *module);

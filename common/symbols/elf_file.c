@@ -283,14 +283,20 @@ bool elf_file_offset(const struct elf_file *file, uint64_t address, uint64_t *of
 	return false;
 }
 
-bool elf_file_bias(const struct elf_file *file, uint64_t start, uint64_t length, uint64_t offset,
+bool elf_segments_bias(const elf_segment_list *code, uint64_t start, uint64_t length, uint64_t offset,
 		   uint64_t *bias)
 {
-	ARRAY_EACH(segment, file->code) {
+	ARRAY_EACH(segment, *code) {
 		if (segment->offset < offset + length && offset < segment->offset + segment->size) {
 			*bias = start - offset + segment->offset - segment->address;
 			return true;
 		}
 	}
 	return false;
+}
+
+bool elf_file_bias(const struct elf_file *file, uint64_t start, uint64_t length, uint64_t offset,
+		   uint64_t *bias)
+{
+	return elf_segments_bias(&file->code, start, length, offset, bias);
 }

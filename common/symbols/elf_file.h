@@ -24,10 +24,12 @@ struct elf_segment {
 	uint64_t address, offset, size;
 };
 
+typedef ARRAY(struct elf_segment) elf_segment_list;
+
 struct elf_file {
 	/* By address. Of several names for one address, the best known comes first. */
 	ARRAY(struct elf_function) functions;
-	ARRAY(struct elf_segment) code;
+	elf_segment_list code;
 	uint64_t entry;
 	uint64_t go_start, go_end; /* the code that Go's linker laid out */
 	bool is_native;		   /* 64-bit, and for the kind of CPU that percept was built for */
@@ -57,3 +59,6 @@ bool elf_file_offset(const struct elf_file *file, uint64_t address, uint64_t *of
 /* What was added to the file's addresses when its code at `offset` was mapped at `start`. */
 bool elf_file_bias(const struct elf_file *file, uint64_t start, uint64_t length, uint64_t offset,
 		   uint64_t *bias);
+/* The same for a file's segments of code. */
+bool elf_segments_bias(const elf_segment_list *code, uint64_t start, uint64_t length,
+		       uint64_t offset, uint64_t *bias);

@@ -1,0 +1,187 @@
+#include "collector/samples/call_finder.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "collector/os/memory.h"
+#include "common/base/cursor.h"
+#include "common/base/hash.h"
+
+/* A running thread must have spent about as long in such calls as reading kallsyms takes. */
+#define SAMPLES_WORTH_KALLSYMS 10
+#define MAX_KNOWN_STACKS 4096
+/* mov $NUMBER,%eax; xor $FLAGS,%sil; syscall */
+#define CODE_BYTES 11
+
+void call_finder_cleanup(struct call_finder *finder)
+{
+	free(finder->kernel.items);
+	idmap_cleanup(&finder->number_of_stack);
+}
+
+/* A handler that ends by jumping to a helper leaves only the helper on the stack. */
+static const struct system_call *call_handled_by(const char *function)
+{
+	static const char *const prefixes[] = { "__x64_sys_", "__se_sys_", "__do_sys_", "ksys_",
+						"__sys_" };
+	static const char *const helpers[] = { "do_readv", "do_writev", "do_preadv", "do_pwritev" };
+
+	for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
+		if (slice_starts_with(slice_of(function), prefixes[i]))
+			return system_call_named(function + strlen(prefixes[i]));
+	for (size_t i = 0; i < LENGTH_OF(helpers); i++)
+		if (strcmp(function, helpers[i]) == 0)
+			return system_call_named(function + strlen("do_"));
+	return NULL;
+}
+
+void call_finder_add_symbol(struct call_finder *finder, char *line)
+{
+	char *type;
+	uint64_t address = strtoull(line, &type, 16);
+	struct kernel_function *last =
+		finder->kernel.count ? &finder->kernel.items[finder->kernel.count - 1] : NULL;
+
+	if (!address || strlen(type) < 4 || (last && address < last->address))
+		return;
+	type[3 + strcspn(type + 3, ".\t\n")] = '\0';
+
+	const struct system_call *call = call_handled_by(type + 3);
+
+	if (last && address == last->address)
+		last->call = last->call ? last->call : call;
+	else if (call || (last && last->call))
+		*ARRAY_PUSH(finder->kernel) = (struct kernel_function){ address, call };
+}
+
+static void read_kernel(struct call_finder *finder)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	AUTO(mem) char *line = NULL;
+
+	finder->has_read_kernel = true;
+	if (!symbols)
+		return;
+	for (size_t room = 0; getline(&line, &room, symbols) > 0 && !strstr(line, " _etext\n");)
+		call_finder_add_symbol(finder, line);
+	fclose(symbols);
+}
+
+/* The outermost handler is the call; it may use another's helper. */
+static const struct system_call *find_in_kernel(const struct call_finder *finder, struct slice stack)
+{
+	for (size_t end = stack.size; end; end -= sizeof(uint64_t)) {
+		uint64_t address;
+
+		memcpy(&address, stack.data + end - sizeof(address), sizeof(address));
+
+		const struct kernel_function *function =
+			ARRAY_FLOOR(finder->kernel, address, address - 1);
+
+		if (function && function->call && address < (uint64_t)PERF_CONTEXT_MAX)
+			return function->call;
+	}
+	return NULL;
+}
+
+#ifdef __aarch64__
+#define SUPERVISOR_CALL 0xd4000001
+#define REGISTER_NUMBER 8
+
+void call_finder_arguments(const struct registers *registers, uint64_t arguments[3])
+{
+	memcpy(arguments, registers->values, 3 * sizeof(*arguments));
+}
+
+static bool may_be_in_call(const struct registers *registers)
+{
+	return registers_have(registers, REGISTER_NUMBER);
+}
+
+long call_finder_decode(struct slice code, const struct registers *registers)
+{
+	return load_u32(code.data + code.size - sizeof(uint32_t), false) == SUPERVISOR_CALL
+		       ? (long)registers->values[REGISTER_NUMBER]
+		       : INT32_MAX;
+}
+#else
+void call_finder_arguments(const struct registers *registers, uint64_t arguments[3])
+{
+	arguments[0] = registers->values[REGISTER_DI];
+	arguments[1] = registers->values[REGISTER_SI];
+	arguments[2] = registers->values[REGISTER_DX];
+}
+
+/* `syscall` copies the program counter to %rcx, and %rax is -ENOSYS until there is a result. */
+static bool may_be_in_call(const struct registers *registers)
+{
+	return registers_have(registers, REGISTER_AX) &&
+	       registers->values[REGISTER_AX] == (uint64_t)-ENOSYS &&
+	       registers->values[REGISTER_CX] == registers->values[REGISTER_PC];
+}
+
+static bool ends_with(struct slice code, size_t skipped, const char *bytes)
+{
+	size_t size = strlen(bytes);
+
+	return code.size >= skipped + size &&
+	       memcmp(code.data + code.size - skipped - size, bytes, size) == 0;
+}
+
+long call_finder_decode(struct slice code, const struct registers *registers)
+{
+	if (!ends_with(code, 0, "\x0f\x05"))
+		return -1;
+	code.size -= 2;
+	/* The C library's locks set a futex's flags last. */
+	if (ends_with(code, 1, "\x40\x80\xf6"))
+		code.size -= 4;
+
+	const char *end = code.data + code.size;
+
+	/* mov $NUMBER,%eax; with a prefix it would be to %r8d */
+	if (ends_with(code, 4, "\xb8") && !ends_with(code, 5, "\x41") && !end[-1] && !end[-2])
+		return load_u32(end - 4, false);
+	/* xor %eax,%eax; with a prefix it would be %r8d */
+	if (ends_with(code, 0, "\x31\xc0") && !ends_with(code, 2, "\x45"))
+		return 0;
+	/* mov %r8d...%r15d,%eax; `syscall` overwrites only %r11 of those */
+	if (ends_with(code, 1, "\x44\x89") && (end[-1] & 0xc7) == 0xc0 && (end[-1] >> 3 & 7) != 3)
+		return (uint32_t)registers->values[REGISTER_R8 + (end[-1] >> 3 & 7)];
+	return -1;
+}
+#endif
+
+const struct system_call *call_finder_find(struct call_finder *finder,
+					   const struct perf_record *sample,
+					   const struct user_state *state)
+{
+	const struct registers *registers = &state->registers;
+	char code[CODE_BYTES];
+
+	if ((sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
+	    !may_be_in_call(registers))
+		return NULL;
+
+	const struct system_call *call = find_in_kernel(finder, state->kernel_stack);
+	uint64_t key = hash_bytes(state->kernel_stack.data, state->kernel_stack.size);
+
+	if (call)
+		return call;
+	/* A process that has gone leaves the answer that others gave for the same kernel stack. */
+	if (memory_read(sample->tid, registers->values[REGISTER_PC] - sizeof(code), code,
+			sizeof(code)) != sizeof(code))
+		return system_call_numbered((long)idmap_get(&finder->number_of_stack, key) - 1);
+
+	long number = call_finder_decode((struct slice){ code, sizeof(code) }, registers);
+
+	if (number >= 0 && sample->is_blocked && state->kernel_stack.size > sizeof(uint64_t) &&
+	    finder->number_of_stack.count < MAX_KNOWN_STACKS)
+		idmap_put(&finder->number_of_stack, key, (uint32_t)MIN(number, INT32_MAX) + 1);
+	if (number >= 0)
+		return system_call_numbered(number);
+	if (!finder->has_read_kernel &&
+	    (sample->is_blocked || ++finder->unexplained_samples > SAMPLES_WORTH_KALLSYMS))
+		read_kernel(finder);
+	return find_in_kernel(finder, state->kernel_stack);
+}

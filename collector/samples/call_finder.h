@@ -1,0 +1,36 @@
+/*
+ * Finds which system call a sampled thread is in. On x86-64 a sample has the call's arguments, but
+ * the kernel has overwritten its number. Mostly the instruction before `syscall` loads it. Where it
+ * does not, as in Go and in syscall(3), the kernel's stack names the call. That needs
+ * /proc/kallsyms, which takes 0.1 s to read, and so is read only then. A zeroed finder is ready.
+ */
+#pragma once
+
+#include "collector/samples/perf_record.h"
+#include "collector/samples/system_calls.h"
+#include "common/base/idmap.h"
+
+struct call_finder {
+	bool has_read_kernel;
+	unsigned unexplained_samples; /* of running threads, before that */
+	/* By address: the kernel's handlers, and whatever follows each. */
+	ARRAY(struct kernel_function {
+		uint64_t address;
+		const struct system_call *call;
+	})
+	kernel;
+	struct idmap number_of_stack; /* plus 1, by a hash of a blocked thread's kernel stack */
+};
+
+void call_finder_cleanup(struct call_finder *finder);
+
+/* NULL if the thread is in no call, or in one that is not known. */
+const struct system_call *call_finder_find(struct call_finder *finder,
+					   const struct perf_record *sample,
+					   const struct user_state *state);
+void call_finder_arguments(const struct registers *registers, uint64_t arguments[3]);
+
+/* These two are exposed for tests. The number that `code`, which ends in `syscall`, loads; or -1. */
+long call_finder_decode(struct slice code, const struct registers *registers);
+/* Takes a line of /proc/kallsyms. They must come in order. */
+void call_finder_add_symbol(struct call_finder *finder, char *line);

@@ -1,0 +1,185 @@
+#include "collector/samples/code_files.h"
+
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "collector/os/sysfile.h"
+#include "common/base/clock.h"
+#include "common/base/hash.h"
+
+#define DELETED_SUFFIX " (deleted)"
+#define JIT_RETRY_NS (200 * NS_PER_MS)
+/* The clock of files' times lags by up to a tick, and some file systems keep whole seconds. */
+#define FILE_TIME_SLACK_NS (2 * NS_PER_S)
+/* While the unwinder is this far behind, files stay closed, and their frames have no names. */
+#define MAX_WAITING_FILES 512
+
+/* A path is the workload's to change, so no link in it is followed, and nothing is opened yet. */
+static int locate(int root, const char *path)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
+				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS };
+	int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+
+	return fd < 0 && errno == ENOSYS
+		       ? openat(root, path + strspn(path, "/"), O_PATH | O_NOFOLLOW | O_CLOEXEC)
+		       : fd;
+}
+
+/* Opens what was located, unless it is a device, a pipe or the like. */
+static int open_regular(int located, struct stat *status)
+{
+	char path[32];
+
+	if (fstat(located, status) < 0 || !S_ISREG(status->st_mode))
+		return -1;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", located);
+	return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+/* Takes `located`. An overlay may add high bits to the number of an inode. */
+static int open_if_mapped(int located, const struct code_map *map)
+{
+	struct stat status;
+	AUTO(fd) int fd = located < 0 ? -1 : open_regular(located, &status);
+
+	fd_cleanup(&located);
+	return fd >= 0 && (uint32_t)status.st_ino == (uint32_t)map->inode ? fd_take(&fd) : -1;
+}
+
+static int open_under(const char *root_path, const struct code_map *map)
+{
+	AUTO(fd) int root = open(root_path, O_PATH | O_CLOEXEC);
+
+	return root < 0 ? -1 : open_if_mapped(locate(root, map->path), map);
+}
+
+static int open_mapped(int32_t tid, const struct code_map *map)
+{
+	char path[96];
+
+	snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", tid,
+		 (unsigned long long)map->start, (unsigned long long)(map->start + map->length));
+
+	int fd = open_if_mapped(open(path, O_PATH | O_CLOEXEC), map);
+
+	snprintf(path, sizeof(path), "/proc/%d/exe", tid);
+	if (fd < 0)
+		fd = open_if_mapped(open(path, O_PATH | O_CLOEXEC), map);
+	snprintf(path, sizeof(path), "/proc/%d/root", tid);
+	if (fd < 0)
+		fd = open_under(path, map);
+	return fd < 0 ? open_under("/", map) : fd;
+}
+
+/* The folder is held, since the JVM writes its map as it exits. */
+void code_files_expect_jit(struct sampled_process *process, int32_t tid)
+{
+	AUTO(buffer) struct buffer status = { 0 };
+	char path[32];
+
+	if (process->has_jit_code || !sysfile_read(&status, "/proc/%d/status", tid))
+		return;
+	process->has_jit_code = true;
+	process->uid = (uid_t)sysfile_number(buffer_text(&status), "Uid:");
+	process->own_pid = process->pid;
+
+	char *at = strstr(buffer_text(&status), "\nNStgid:");
+
+	for (at = at ? at + strlen("\nNStgid:") : NULL; at && *at == '\t';)
+		process->own_pid = (int32_t)strtol(at + 1, &at, 10);
+	snprintf(path, sizeof(path), "/proc/%d/root", tid);
+
+	AUTO(fd) int root = open(path, O_PATH | O_CLOEXEC);
+
+	process->jit_folder = root < 0 ? -1 : locate(root, "/tmp");
+}
+
+void code_files_add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
+			const struct code_map *map)
+{
+	const struct message message = {
+		.kind = MESSAGE_MAP,
+		.pid = process->pid,
+		.map = { map->start, map->length, map->offset, map->device, map->inode },
+	};
+	const uint64_t place[] = { map->device, map->inode };
+	struct slice path = slice_of(map->path);
+	size_t suffix = strlen(DELETED_SUFFIX);
+	int fd = -1;
+
+	if (path.size > suffix && strcmp(path.data + path.size - suffix, DELETED_SUFFIX) == 0)
+		path.size -= suffix;
+
+	uint64_t key = hash_add(hash_bytes(place, sizeof(place)), path.data, path.size);
+
+	if (map->inode && !idmap_get(&files->sent, key) &&
+	    files->link->fds.count < MAX_WAITING_FILES)
+		fd = open_mapped(tid, map);
+	if (fd >= 0)
+		idmap_put(&files->sent, key, 1);
+	if (map->inode ? slice_starts_with(path, "/memfd:") : !slice_starts_with(path, "[v"))
+		code_files_expect_jit(process, tid);
+	unwinder_link_add(files->link, message, path, slice_of(""), fd);
+}
+
+struct introduction {
+	struct code_files *files;
+	struct sampled_process *process;
+};
+
+static void add_scanned_map(void *context, const struct map_change *change)
+{
+	struct introduction *introduction = context;
+
+	code_files_add_map(introduction->files, introduction->process, change->pid, &change->map);
+	introduction->process->has_maps = true;
+}
+
+void code_files_introduce(struct code_files *files, struct sampled_process *process, int32_t tid)
+{
+	if (!process->has_maps)
+		map_watch_scan_all(tid, add_scanned_map, &(struct introduction){ files, process });
+}
+
+/* An earlier process with the same pid may have left its map, and anyone may write to /tmp. */
+static bool is_map_of(const struct sampled_process *process, const struct stat *status)
+{
+	int64_t written_ts = status->st_mtim.tv_sec * NS_PER_S + status->st_mtim.tv_nsec -
+			     (clock_read_ns(CLOCK_REALTIME) - clock_now_ns());
+
+	return (status->st_uid == process->uid || !status->st_uid) &&
+	       written_ts >= process->born_ts - FILE_TIME_SLACK_NS;
+}
+
+void code_files_find_jit_map(struct code_files *files, struct sampled_process *process,
+			     bool is_last_chance)
+{
+	struct stat status;
+	char name[32];
+
+	if (process->jit_folder < 0 ||
+	    (!is_last_chance && clock_now_ns() < process->next_jit_try_ts))
+		return;
+	process->next_jit_try_ts = clock_now_ns() + JIT_RETRY_NS;
+	snprintf(name, sizeof(name), "perf-%d.map", process->own_pid);
+
+	AUTO(fd) int located = locate(process->jit_folder, name);
+	AUTO(fd) int fd = located < 0 ? -1 : open_regular(located, &status);
+
+	if (fd < 0 || !is_map_of(process, &status))
+		return;
+	unwinder_link_add(files->link,
+			  (struct message){ .kind = MESSAGE_JIT_MAP, .pid = process->pid },
+			  slice_of(""), slice_of(""), fd_take(&fd));
+	close(fd_take(&process->jit_folder));
+}
+
+void code_files_end_batch(struct code_files *files)
+{
+	unwinder_link_tell(files->link, (struct message){ .kind = MESSAGE_END_OF_BATCH });
+	idmap_cleanup(&files->sent);
+}

@@ -1,0 +1,66 @@
+/*
+ * What the sampler and the unwinder say to each other, over a stream socket. Both are this program,
+ * so a message is a plain struct, followed by `size` more bytes. Descriptors travel beside the
+ * stream, in order, and none arrives later than the message that has it.
+ */
+#pragma once
+
+#include "common/symbols/registers.h"
+#include "common/tracefile/sample.h"
+
+#define CALL_NAME_BYTES 32
+#define OPERATION_BYTES 8
+
+enum message_kind {
+	MESSAGE_MAP,	 /* .map; the bytes are the path. Without a descriptor, an earlier one holds. */
+	MESSAGE_FORK,	 /* .parent_pid, whose maps the process starts with */
+	MESSAGE_FORGET,	 /* the process has ended, or has replaced its maps */
+	MESSAGE_JIT_MAP, /* the descriptor is the process's perf-PID.map */
+	MESSAGE_SAMPLE,	 /* .sample; the bytes are its object's name, and then its stack */
+	/* Files that no process maps any more may be closed: their descriptors will come again. */
+	MESSAGE_END_OF_BATCH,
+	MESSAGE_FLUSH, /* .wants_fresh; it is answered with all that is pending, and REPLY_FLUSHED */
+};
+
+struct map_message {
+	uint64_t start, length, offset;
+	uint64_t device, inode; /* the inode is 0 for memory that is no file's */
+};
+
+struct sample_message {
+	int64_t ts, period_ns;
+	int32_t tid;
+	unsigned flags; /* enum sample_flag */
+	struct registers registers;
+	char call[CALL_NAME_BYTES], operation[OPERATION_BYTES];
+	enum sample_object object_kind;
+	uint64_t futex;	      /* its address, which the unwinder names */
+	uint32_t object_size; /* with its NUL, or 0 */
+};
+
+struct message {
+	enum message_kind kind;
+	uint32_t size;
+	int32_t pid;
+	bool has_fd;
+	union {
+		struct map_message map;
+		int32_t parent_pid;
+		struct sample_message sample;
+		bool wants_fresh;
+	};
+};
+
+enum reply_kind {
+	REPLY_SAMPLES,	  /* a chunk for tracefile_add_samples() */
+	REPLY_LATE_NAMES, /* notes of the kind NOTE_LATE_NAME */
+	REPLY_FLUSHED,
+};
+
+#define REPLY_MAX_BYTES (16 << 20)
+/* The most descriptors that one sendmsg() carries. */
+#define MESSAGE_MAX_FDS 64
+
+struct reply {
+	uint32_t kind, size;
+};

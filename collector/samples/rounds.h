@@ -1,0 +1,7 @@
+/* A round empties the rings, and passes what they held to the unwinder in time order. */
+#pragma once
+
+#include "collector/samples/sampling.h"
+
+/* Yields whether a thread has blocked, or a process has changed: another round is then due soon. */
+bool rounds_run(struct sampling *sampling);

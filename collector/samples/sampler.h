@@ -1,0 +1,42 @@
+/*
+ * Records the scope's user stacks: --profile code. The sampler's thread reads perf's rings and
+ * whatever in /proc needs privilege, and a process with none, the unwinder, names the frames. Both
+ * run at normal priority. No failure here ends a recording: each is a warning in it.
+ *
+ * The functions accept NULL, for a recording with no code.
+ */
+#pragma once
+
+#include "collector/spool/journal.h"
+#include "collector/tasks/scope.h"
+#include "common/base/invoker.h"
+
+struct sampler;
+
+/*
+ * Forks the unwinder, so call it before any thread is started, and before scope_init(). Borrows
+ * `scope`. Yields NULL, with a warning in `notes`, if no stacks can be taken here.
+ */
+struct sampler *sampler_new(const struct scope_settings *scope, const struct invoker *invoker,
+			    struct note_buffer *notes);
+/* Stops sampling, and waits until the samples are in the journal. */
+void sampler_free(struct sampler *sampler);
+
+/* The unwinder's pid, or 0. */
+pid_t sampler_unwinder(const struct sampler *sampler);
+
+/*
+ * Returns once the scope is being sampled. For a command, call it on the thread that will fork
+ * that; in any case, that thread must outlive the sampler. Borrows the journal.
+ */
+void sampler_start(struct sampler *sampler, struct scope *scope, struct journal *journal,
+		   struct note_buffer *notes);
+/* Has the processes that have joined the scope's cgroup sampled too. */
+void sampler_admit(struct sampler *sampler, struct scope *scope);
+/* Makes what follows readable by itself, with a new sample for each wait that is going on. */
+void sampler_begin_segment(struct sampler *sampler);
+/* Waits, for a few seconds at most, until the samples so far are in the journal. */
+void sampler_flush(struct sampler *sampler);
+
+/* What to do about a negative errno of perf_event_open(). */
+const char *sampler_remedy(int refusal);

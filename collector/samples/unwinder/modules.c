@@ -1,0 +1,192 @@
+#include "collector/samples/unwinder/modules.h"
+
+#include "common/base/hash.h"
+
+/* So many parsed files are kept for processes still to come. */
+#define MAX_IDLE_MODULES 64
+
+static void module_free(struct module *module)
+{
+	ARRAY_EACH(site, module->sites) {
+		source_frames_cleanup(&site->frames);
+		free(site->numbers);
+	}
+	free(module->sites.items);
+	idmap_cleanup(&module->site_at);
+	code_module_free(module->code);
+	free(module);
+}
+
+static void file_free(struct modules *modules, struct mapped_file *file)
+{
+	if (file->module && !--file->module->files)
+		file->module->released_at = modules->batch;
+	fd_cleanup(&file->fd);
+	free(file->path);
+	free(file);
+}
+
+void modules_cleanup(struct modules *modules)
+{
+	ARRAY_EACH(file, modules->files)
+		file_free(modules, *file);
+	ARRAY_EACH(module, modules->parsed)
+		module_free(*module);
+	free(modules->files.items);
+	free(modules->parsed.items);
+	idmap_cleanup(&modules->file_with_key);
+}
+
+static uint64_t hash_version(const struct stat *status)
+{
+	const uint64_t facts[] = { status->st_dev, status->st_ino, status->st_size,
+				   status->st_mtim.tv_sec, status->st_mtim.tv_nsec };
+
+	return hash_bytes(facts, sizeof(facts));
+}
+
+struct mapped_file *modules_add_file(struct modules *modules, const struct map_message *map,
+				     const char *path, int fd)
+{
+	const uint64_t place[] = { map->device, map->inode };
+	uint64_t key = hash_add(hash_bytes(place, sizeof(place)), path, strlen(path));
+	uint32_t number = idmap_get(&modules->file_with_key, key);
+	struct mapped_file *file = number ? modules->files.items[number - 1] : NULL;
+	struct stat status = { 0 };
+
+	if (fd >= 0)
+		fstat(fd, &status);
+	if (file && (fd < 0 || hash_version(&status) == hash_version(&file->status))) {
+		fd_cleanup(&fd);
+		return file;
+	}
+	if (strcmp(path, VDSO_NAME) == 0)
+		fd = code_module_open_vdso();
+	file = mem_new(1, sizeof(*file));
+	*file = (struct mapped_file){ key, mem_string(path), fd, status, 0, NULL };
+	*ARRAY_PUSH(modules->files) = file;
+	idmap_put(&modules->file_with_key, key, modules->files.count);
+	return file;
+}
+
+/* Those in use come first, and then the most recently used. */
+static int compare_use(const void *left, const void *right)
+{
+	const struct module *a = *(struct module *const *)left, *b = *(struct module *const *)right;
+
+	return COMPARE(b->files ? UINT64_MAX : b->released_at,
+		       a->files ? UINT64_MAX : a->released_at);
+}
+
+static void drop_idle_modules(struct modules *modules)
+{
+	size_t idle = 0;
+
+	ARRAY_EACH(module, modules->parsed)
+		idle += !(*module)->files;
+	if (idle > MAX_IDLE_MODULES)
+		ARRAY_SORT(modules->parsed, compare_use);
+	for (; idle > MAX_IDLE_MODULES; idle--)
+		module_free(modules->parsed.items[--modules->parsed.count]);
+}
+
+void modules_end_batch(struct modules *modules)
+{
+	size_t kept = 0;
+
+	modules->batch++;
+	idmap_cleanup(&modules->file_with_key);
+	ARRAY_EACH(file, modules->files) {
+		if (!(*file)->maps) {
+			file_free(modules, *file);
+			continue;
+		}
+		modules->files.items[kept++] = *file;
+		idmap_put(&modules->file_with_key, (*file)->key, kept);
+	}
+	modules->files.count = kept;
+	drop_idle_modules(modules);
+}
+
+/* A stripped copy has the same build id, but not the same size. Frames hold the path. */
+static uint64_t identity_of(const struct mapped_file *file)
+{
+	uint64_t id = code_module_build_id(file->fd);
+
+	id = id ? hash_add(id, &file->status.st_size, sizeof(file->status.st_size))
+		: hash_version(&file->status);
+	return hash_add(id, file->path, strlen(file->path));
+}
+
+static struct module *find_or_parse(struct modules *modules, const struct mapped_file *file)
+{
+	uint64_t identity = identity_of(file);
+
+	ARRAY_EACH(module, modules->parsed)
+		if ((*module)->identity == identity)
+			return *module;
+
+	struct module *module = mem_new(1, sizeof(*module));
+
+	module->identity = identity;
+	module->code = code_module_new(file->fd);
+	*ARRAY_PUSH(modules->parsed) = module;
+	return module;
+}
+
+struct code_module *modules_code_of(struct modules *modules, struct mapped_file *file)
+{
+	if (!file->module && file->fd >= 0) {
+		file->module = find_or_parse(modules, file);
+		file->module->files++;
+	}
+	return file->module ? file->module->code : NULL;
+}
+
+char *modules_unnamed_function(const struct mapped_file *file, uint64_t offset)
+{
+	const char *slash = strrchr(file->path, '/');
+
+	return mem_printf("%s+0x%llx", slash ? slash + 1 : file->path, (unsigned long long)offset);
+}
+
+/* A function with no name is known by its start, so that its samples count together. */
+static void name_site(const struct mapped_file *file, uint64_t address, struct site *site)
+{
+	struct code_module *code = file->module->code;
+
+	code_module_frames(code, address, &site->frames);
+	site->numbers = mem_new(site->frames.count, sizeof(*site->numbers));
+	ARRAY_EACH(frame, site->frames) {
+		if (frame->function)
+			continue;
+
+		uint64_t start = code_module_function_start(code, address);
+
+		frame->function = modules_unnamed_function(file, start ? start : address);
+	}
+}
+
+struct site *modules_site(struct mapped_file *file, uint64_t address, struct sample_writer *writer)
+{
+	struct module *module = file->module;
+
+	if (!idmap_get(&module->site_at, address)) {
+		name_site(file, address, ARRAY_PUSH(module->sites));
+		idmap_put(&module->site_at, address, module->sites.count);
+	}
+
+	struct site *site = &module->sites.items[idmap_get(&module->site_at, address) - 1];
+
+	if (site->numbers[0] && site->generation == writer->generation)
+		return site;
+	site->generation = writer->generation;
+	for (size_t i = 0; i < site->frames.count; i++) {
+		const struct source_frame *frame = &site->frames.items[i];
+
+		site->numbers[i] = sample_writer_frame(
+			writer, &(struct sample_frame){ frame->function, file->path, frame->file,
+							frame->line, frame->is_inlined, 0 });
+	}
+	return site;
+}

@@ -1,0 +1,267 @@
+#include "collector/samples/unwinder/stack_walk.h"
+
+#include "common/symbols/machine_code.h"
+#include "common/symbols/prologue.h"
+
+#define JIT_NAME "[jit]"
+/* The code on each side of an instruction in which a spin loop is looked for. */
+#define SPIN_REACH_BYTES 96
+#define PROLOGUE_BYTES 96
+#define WORD_BYTES sizeof(uint64_t)
+
+/* The function that a walk has reached. */
+struct place {
+	const struct code_mapping *mapping;
+	struct code_module *code; /* or NULL */
+	uint64_t offset;	  /* in the file */
+	uint64_t address;	  /* as linked, if there is `code` */
+	const char *name;	  /* or NULL; valid for this step */
+};
+
+static struct place place_in(struct stack_walk *walk, const struct code_mapping *mapping,
+			     uint64_t pc)
+{
+	struct place place = { .mapping = mapping, .offset = pc - mapping->start + mapping->offset };
+
+	if (mapping->file)
+		place.code = modules_code_of(walk->modules, mapping->file);
+	if (place.code && !code_module_address(place.code, place.offset, &place.address))
+		place.code = NULL;
+	return place;
+}
+
+static struct slice read_code(const struct place *place, uint64_t offset, char *room, size_t size)
+{
+	ssize_t got = pread(place->mapping->file->fd, room, size, (off_t)offset);
+
+	return (struct slice){ room, MAX(got, 0) };
+}
+
+static bool is_spinning(const struct place *place, struct site *site)
+{
+	char room[2 * SPIN_REACH_BYTES];
+	uint64_t before = MIN(place->offset, SPIN_REACH_BYTES);
+
+	if (site->has_spin_verdict)
+		return site->is_spinning;
+
+	struct machine_code code = {
+		.machine = MACHINE_NATIVE,
+		.bytes = read_code(place, place->offset - before, room, sizeof(room)),
+		.address = place->address - before,
+	};
+
+	site->has_spin_verdict = true;
+	site->is_spinning = machine_code_is_spinning(&code, place->address);
+	return site->is_spinning;
+}
+
+static void add_compiled_frames(struct stack_walk *walk, struct place *place, bool may_spin)
+{
+	struct site *site = modules_site(place->mapping->file, place->address, walk->writer);
+
+	if (may_spin)
+		walk->is_spinning = is_spinning(place, site);
+	for (size_t i = 0; i < site->frames.count; i++)
+		*ARRAY_PUSH(walk->frames) = site->numbers[i];
+	place->name = site->frames.items[site->frames.count - 1].function;
+}
+
+/* This is JIT code, or else a file that could not be read. */
+static void add_other_frame(struct stack_walk *walk, struct code_space *space, struct place *place,
+			    uint64_t pc)
+{
+	const struct mapped_file *file = place->mapping->file;
+	struct sample_frame frame = { .module = JIT_NAME };
+	AUTO(mem) char *unnamed = NULL;
+
+	frame.function = place->name = code_space_jit_name(space, pc, walk->modules->batch);
+	if (!place->name && file) {
+		frame.function = unnamed = modules_unnamed_function(file, place->offset);
+		frame.module = file->path;
+	} else if (!place->name) {
+		frame.function = JIT_NAME;
+		frame.late_name = code_space_late_name(space, pc, &walk->last_late_name);
+	}
+	*ARRAY_PUSH(walk->frames) = sample_writer_frame(walk->writer, &frame);
+}
+
+/* A frame pointer leads to the caller's own, and then to the return address. */
+static enum unwind_step follow_frame_pointer(const struct stack_copy *stack,
+					     struct registers *registers)
+{
+	uint64_t fp = registers->values[REGISTER_FP], caller_fp, return_address;
+
+	if (!registers_have(registers, REGISTER_FP) || fp % WORD_BYTES ||
+	    !stack_copy_read(stack, fp, &caller_fp) ||
+	    !stack_copy_read(stack, fp + WORD_BYTES, &return_address))
+		return UNWIND_FAILED;
+	registers->known = 0;
+	registers_set(registers, REGISTER_FP, caller_fp);
+	registers_set(registers, REGISTER_SP, fp + 2 * WORD_BYTES);
+	registers_set(registers, REGISTER_PC, return_address & CODE_ADDRESS_MASK);
+	return UNWIND_CALLER;
+}
+
+/*
+ * For each of its functions Python makes a stub, whose frame is one word and the return address.
+ * Only from Python 3.13 is that word a frame pointer.
+ */
+static enum unwind_step leave_python_stub(const struct stack_copy *stack,
+					  struct registers *registers)
+{
+	uint64_t sp = registers->values[REGISTER_SP], return_address;
+
+	if (registers_have(registers, REGISTER_FP) && registers->values[REGISTER_FP] == sp)
+		return follow_frame_pointer(stack, registers);
+	if (!stack_copy_read(stack, sp + WORD_BYTES, &return_address))
+		return UNWIND_FAILED;
+	registers_set(registers, REGISTER_SP, sp + 2 * WORD_BYTES);
+	registers_set(registers, REGISTER_PC, return_address);
+	return UNWIND_CALLER;
+}
+
+/*
+ * /proc tells a sleeping thread's stack pointer, but not its frame pointer. The function's first
+ * instructions say how far apart they are.
+ */
+static bool recover_frame_pointer(const struct place *place, struct registers *registers)
+{
+	uint64_t start = code_module_function_start(place->code, place->address), distance;
+	char room[PROLOGUE_BYTES];
+
+	if (!start)
+		return false;
+
+	struct slice bytes = read_code(place, place->offset - (place->address - start), room,
+				       MIN(sizeof(room), place->address - start));
+
+	if (!prologue_frame_size(&(struct machine_code){ MACHINE_NATIVE, bytes, start, false },
+				 &distance))
+		return false;
+	registers_set(registers, REGISTER_FP, registers->values[REGISTER_SP] + distance);
+	return true;
+}
+
+/* Go's stacks begin in these, and its older compilers do not say so. */
+static bool is_go_root(const struct place *place)
+{
+	static const char *const roots[] = { "runtime.goexit", "runtime.mstart", "runtime.rt0_go",
+					     "runtime.mcall" };
+
+	for (size_t i = 0; code_module_is_go(place->code) && i < LENGTH_OF(roots); i++)
+		if (strcmp(place->name, roots[i]) == 0)
+			return true;
+	return false;
+}
+
+/* Whether the instruction before a return address calls the function at `place`. */
+static bool is_called_from(struct stack_walk *walk, const struct code_space *space,
+			   const struct place *place, uint64_t return_address)
+{
+	const struct code_mapping *mapping = code_space_find(space, return_address);
+	struct place caller = mapping ? place_in(walk, mapping, return_address) : (struct place){ 0 };
+	char room[PROLOGUE_MAX_CALL_BYTES];
+
+	if (!caller.code || caller.offset < sizeof(room))
+		return false;
+
+	struct machine_code code = {
+		.machine = MACHINE_NATIVE,
+		.bytes = read_code(&caller, caller.offset - sizeof(room), room, sizeof(room)),
+		.address = caller.address - sizeof(room),
+	};
+	uint64_t target;
+
+	if (!prologue_ends_in_call(&code, &target))
+		return false;
+	return !target || caller.code != place->code ||
+	       target == code_module_function_start(place->code, place->address);
+}
+
+/* alloca() or pushed arguments may have moved the stack pointer since the function began. */
+static enum unwind_step step_without_frame_pointer(struct stack_walk *walk,
+						   const struct code_space *space,
+						   const struct place *place,
+						   const struct stack_copy *stack,
+						   struct registers *registers)
+{
+	uint64_t return_address;
+
+	if (!recover_frame_pointer(place, registers))
+		return UNWIND_FAILED;
+	for (uint64_t *fp = &registers->values[REGISTER_FP];
+	     stack_copy_read(stack, *fp + WORD_BYTES, &return_address); *fp += WORD_BYTES)
+		if (is_called_from(walk, space, place, return_address))
+			return code_module_step(place->code, place->address, stack, registers);
+	return UNWIND_FAILED;
+}
+
+static enum unwind_step step(struct stack_walk *walk, const struct code_space *space,
+			     const struct place *place, const struct stack_copy *stack,
+			     struct registers *registers)
+{
+	if (!place->code)
+		return MACHINE_NATIVE == MACHINE_X86_64 &&
+				       slice_starts_with(slice_of(place->name), "py::")
+			       ? leave_python_stub(stack, registers)
+			       : follow_frame_pointer(stack, registers);
+	if (is_go_root(place))
+		return UNWIND_ROOT;
+
+	enum unwind_step outcome = code_module_step(place->code, place->address, stack, registers);
+
+	if (outcome == UNWIND_NEEDS_FP)
+		return step_without_frame_pointer(walk, space, place, stack, registers);
+	return outcome == UNWIND_NO_RULES ? follow_frame_pointer(stack, registers) : outcome;
+}
+
+void stack_walk_run(struct stack_walk *walk, struct code_space *space,
+		    const struct sample_message *sample, struct slice stack_bytes)
+{
+	struct registers registers = sample->registers;
+	const struct stack_copy stack = { registers.values[REGISTER_SP], stack_bytes };
+	bool in_user_code = !(sample->flags & (SAMPLE_IS_BLOCKED | SAMPLE_IN_KERNEL));
+	/* A return address may lie in the next line or function, and so may the end of a syscall. */
+	enum unwind_step outcome = sample->call[0] ? UNWIND_CALLER : UNWIND_INTERRUPTED;
+
+	walk->frames.count = 0;
+	walk->is_spinning = false;
+	while ((outcome == UNWIND_CALLER || outcome == UNWIND_INTERRUPTED) &&
+	       walk->frames.count < SAMPLE_MAX_FRAMES && registers_have(&registers, REGISTER_PC)) {
+		uint64_t pc = registers.values[REGISTER_PC] - (outcome == UNWIND_CALLER);
+		uint64_t sp = registers.values[REGISTER_SP];
+		const struct code_mapping *mapping = code_space_find(space, pc);
+		bool is_innermost = !walk->frames.count;
+
+		if (!mapping)
+			break;
+
+		struct place place = place_in(walk, mapping, pc);
+
+		if (place.code)
+			add_compiled_frames(walk, &place, is_innermost && in_user_code);
+		else
+			add_other_frame(walk, space, &place, pc);
+		outcome = step(walk, space, &place, &stack, &registers);
+		if (outcome == UNWIND_CALLER && registers.values[REGISTER_SP] < sp + !is_innermost)
+			outcome = UNWIND_FAILED;
+	}
+	walk->is_cut = outcome != UNWIND_ROOT;
+}
+
+/* A file's variables follow its code, at the same distance as when it was linked. */
+char *stack_walk_name_variable(struct stack_walk *walk, const struct code_space *space,
+			       uint64_t address)
+{
+	const struct code_mapping *mapping = code_space_nearest(space, address);
+	struct code_module *code =
+		mapping && mapping->file ? modules_code_of(walk->modules, mapping->file) : NULL;
+	uint64_t bias;
+	char *name = code && code_module_bias(code, mapping->start, mapping->end - mapping->start,
+					      mapping->offset, &bias)
+			     ? code_module_variable(code, address - bias)
+			     : NULL;
+
+	return name ? name : mem_printf("0x%llx", (unsigned long long)address);
+}
