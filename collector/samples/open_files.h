@@ -14,17 +14,20 @@
 #include "common/base/buffer.h"
 #include "common/base/idmap.h"
 
+/* What was last found behind one descriptor. */
+struct open_file {
+	uint64_t identity;
+	int64_t found_ts;   /* when it was first found there */
+	int64_t watched_ts; /* when `watch` was set */
+	int64_t counted_ts; /* of the last of its `looks` */
+	unsigned looks, watches;
+	int watch;
+	bool has_changed; /* the descriptor has stood for something else */
+};
+
 /* One process's. A zeroed one is empty. */
 struct open_files {
-	ARRAY(struct open_file {
-		uint64_t identity;
-		int64_t found_ts, watched_ts; /* when it was first found; when `watch` was set */
-		int64_t counted_ts;
-		unsigned looks, watches;
-		int watch;
-		bool has_changed;
-	})
-	files;
+	ARRAY(struct open_file) files;
 	struct idmap file_of_fd;
 };
 
