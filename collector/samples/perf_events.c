@@ -1,5 +1,6 @@
 #include "collector/samples/perf_events.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>

@@ -26,27 +26,31 @@ static bool is_register(const cs_x86_op *operand, x86_reg wanted)
 	return operand->type == X86_OP_REG && operand->reg == wanted;
 }
 
-bool prologue_frame_size(const struct machine_code *code, uint64_t *size)
+bool prologue_read(const struct machine_code *code, struct prologue *out)
 {
 	cs_insn *all = NULL;
 	size_t count = decode(code, 0, 0, &all);
-	bool has_frame = false;
+	bool has_frame = false, has_ended = false;
 
-	*size = 0;
-	for (size_t i = 0; i < count && all[i].id != X86_INS_CALL; i++) {
+	*out = (struct prologue){ 0 };
+	for (size_t i = 0; i < count; i++) {
 		const cs_x86_op *operands = all[i].detail->x86.operands;
-		bool moves_sp = is_register(operands, X86_REG_RSP) && operands[1].type == X86_OP_IMM;
+		unsigned id = all[i].id;
+		bool moves_sp = is_register(operands, X86_REG_RSP) &&
+				(id == X86_INS_SUB || id == X86_INS_ADD);
 
+		has_ended |= id == X86_INS_CALL;
 		if (!has_frame) {
-			has_frame = all[i].id == X86_INS_MOV && is_register(operands, X86_REG_RBP) &&
+			has_frame = id == X86_INS_MOV && is_register(operands, X86_REG_RBP) &&
 				    is_register(&operands[1], X86_REG_RSP);
-		} else if (all[i].id == X86_INS_PUSH) {
-			*size += sizeof(uint64_t);
-		} else if (moves_sp && (all[i].id == X86_INS_SUB || all[i].id == X86_INS_ADD)) {
+		} else if (id == X86_INS_PUSH) {
+			out->size += has_ended ? 0 : sizeof(uint64_t);
+		} else if (!moves_sp || operands[1].type != X86_OP_IMM) {
+			out->grows |= is_register(operands, X86_REG_RSP);
+		} else if (!has_ended) {
 			/* gcc adds -128, as that is shorter than subtracting 128. */
-			*size += (uint32_t)(all[i].id == X86_INS_SUB ? operands[1].imm
-								     : -operands[1].imm);
-			break;
+			out->size += (uint32_t)(id == X86_INS_SUB ? operands[1].imm : -operands[1].imm);
+			has_ended = true;
 		}
 	}
 	if (count)

@@ -186,6 +186,16 @@ static struct source_frame place_of_call(Dwarf_Die *unit, Dwarf_Die *call)
 	return frame;
 }
 
+/* gcc may split a function, and then inline the second part back into the first. */
+static bool is_part_of(Dwarf_Die *call, Dwarf_Die *function)
+{
+	const char *name = text_of(call, DW_AT_name);
+
+	/* A name that both take from one origin is the very same string. */
+	return name && name == text_of(function, DW_AT_name) &&
+	       text_of(call, DW_AT_linkage_name) == text_of(function, DW_AT_linkage_name);
+}
+
 void source_lines_find(struct source_lines *lines, uint64_t address, source_frame_list *out)
 {
 	Dwarf_Die *unit = find_die(&lines->units, address);
@@ -198,7 +208,8 @@ void source_lines_find(struct source_lines *lines, uint64_t address, source_fram
 		frame = place_of_address(unit, address);
 	if (function)
 		for (Dwarf_Die scope = *function; count < MAX_DEPTH && descend(&scope, address);)
-			if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+			if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine &&
+			    (count || !is_part_of(&scope, function)))
 				calls[count++] = scope;
 	while (count--) {
 		frame.function = name_of(&calls[count]);

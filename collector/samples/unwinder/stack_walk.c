@@ -1,62 +1,27 @@
 #include "collector/samples/unwinder/stack_walk.h"
 
-#include "common/symbols/machine_code.h"
-#include "common/symbols/prologue.h"
+#include "collector/samples/unwinder/frame_search.h"
 
 #define JIT_NAME "[jit]"
 /* The code on each side of an instruction in which a spin loop is looked for. */
 #define SPIN_REACH_BYTES 96
-#define PROLOGUE_BYTES 96
 #define WORD_BYTES sizeof(uint64_t)
 
-/* The function that a walk has reached. */
-struct place {
-	const struct code_mapping *mapping;
-	struct code_module *code; /* or NULL */
-	uint64_t offset;	  /* in the file */
-	uint64_t address;	  /* as linked, if there is `code` */
-	const char *name;	  /* or NULL; valid for this step */
-};
-
-static struct place place_in(struct stack_walk *walk, const struct code_mapping *mapping,
-			     uint64_t pc)
-{
-	struct place place = { .mapping = mapping, .offset = pc - mapping->start + mapping->offset };
-
-	if (mapping->file)
-		place.code = modules_code_of(walk->modules, mapping->file);
-	if (place.code && !code_module_address(place.code, place.offset, &place.address))
-		place.code = NULL;
-	return place;
-}
-
-static struct slice read_code(const struct place *place, uint64_t offset, char *room, size_t size)
-{
-	ssize_t got = pread(place->mapping->file->fd, room, size, (off_t)offset);
-
-	return (struct slice){ room, MAX(got, 0) };
-}
-
-static bool is_spinning(const struct place *place, struct site *site)
+static bool is_spinning(const struct code_place *place, struct site *site)
 {
 	char room[2 * SPIN_REACH_BYTES];
-	uint64_t before = MIN(place->offset, SPIN_REACH_BYTES);
 
 	if (site->has_spin_verdict)
 		return site->is_spinning;
 
-	struct machine_code code = {
-		.machine = MACHINE_NATIVE,
-		.bytes = read_code(place, place->offset - before, room, sizeof(room)),
-		.address = place->address - before,
-	};
+	struct machine_code code = code_place_read(place, SPIN_REACH_BYTES, room, sizeof(room));
 
 	site->has_spin_verdict = true;
 	site->is_spinning = machine_code_is_spinning(&code, place->address);
 	return site->is_spinning;
 }
 
-static void add_compiled_frames(struct stack_walk *walk, struct place *place, bool may_spin)
+static void add_compiled_frames(struct stack_walk *walk, struct code_place *place, bool may_spin)
 {
 	struct site *site = modules_site(place->mapping->file, place->address, walk->writer);
 
@@ -68,7 +33,7 @@ static void add_compiled_frames(struct stack_walk *walk, struct place *place, bo
 }
 
 /* This is JIT code, or else a file that could not be read. */
-static void add_other_frame(struct stack_walk *walk, struct code_space *space, struct place *place,
+static void add_other_frame(struct stack_walk *walk, struct code_space *space, struct code_place *place,
 			    uint64_t pc)
 {
 	const struct mapped_file *file = place->mapping->file;
@@ -121,30 +86,8 @@ static enum unwind_step leave_python_stub(const struct stack_copy *stack,
 	return UNWIND_CALLER;
 }
 
-/*
- * /proc tells a sleeping thread's stack pointer, but not its frame pointer. The function's first
- * instructions say how far apart they are.
- */
-static bool recover_frame_pointer(const struct place *place, struct registers *registers)
-{
-	uint64_t start = code_module_function_start(place->code, place->address), distance;
-	char room[PROLOGUE_BYTES];
-
-	if (!start)
-		return false;
-
-	struct slice bytes = read_code(place, place->offset - (place->address - start), room,
-				       MIN(sizeof(room), place->address - start));
-
-	if (!prologue_frame_size(&(struct machine_code){ MACHINE_NATIVE, bytes, start, false },
-				 &distance))
-		return false;
-	registers_set(registers, REGISTER_FP, registers->values[REGISTER_SP] + distance);
-	return true;
-}
-
 /* Go's stacks begin in these, and its older compilers do not say so. */
-static bool is_go_root(const struct place *place)
+static bool is_go_root(const struct code_place *place)
 {
 	static const char *const roots[] = { "runtime.goexit", "runtime.mstart", "runtime.rt0_go",
 					     "runtime.mcall" };
@@ -155,50 +98,8 @@ static bool is_go_root(const struct place *place)
 	return false;
 }
 
-/* Whether the instruction before a return address calls the function at `place`. */
-static bool is_called_from(struct stack_walk *walk, const struct code_space *space,
-			   const struct place *place, uint64_t return_address)
-{
-	const struct code_mapping *mapping = code_space_find(space, return_address);
-	struct place caller = mapping ? place_in(walk, mapping, return_address) : (struct place){ 0 };
-	char room[PROLOGUE_MAX_CALL_BYTES];
-
-	if (!caller.code || caller.offset < sizeof(room))
-		return false;
-
-	struct machine_code code = {
-		.machine = MACHINE_NATIVE,
-		.bytes = read_code(&caller, caller.offset - sizeof(room), room, sizeof(room)),
-		.address = caller.address - sizeof(room),
-	};
-	uint64_t target;
-
-	if (!prologue_ends_in_call(&code, &target))
-		return false;
-	return !target || caller.code != place->code ||
-	       target == code_module_function_start(place->code, place->address);
-}
-
-/* alloca() or pushed arguments may have moved the stack pointer since the function began. */
-static enum unwind_step step_without_frame_pointer(struct stack_walk *walk,
-						   const struct code_space *space,
-						   const struct place *place,
-						   const struct stack_copy *stack,
-						   struct registers *registers)
-{
-	uint64_t return_address;
-
-	if (!recover_frame_pointer(place, registers))
-		return UNWIND_FAILED;
-	for (uint64_t *fp = &registers->values[REGISTER_FP];
-	     stack_copy_read(stack, *fp + WORD_BYTES, &return_address); *fp += WORD_BYTES)
-		if (is_called_from(walk, space, place, return_address))
-			return code_module_step(place->code, place->address, stack, registers);
-	return UNWIND_FAILED;
-}
-
 static enum unwind_step step(struct stack_walk *walk, const struct code_space *space,
-			     const struct place *place, const struct stack_copy *stack,
+			     const struct code_place *place, const struct stack_copy *stack,
 			     struct registers *registers)
 {
 	if (!place->code)
@@ -212,7 +113,9 @@ static enum unwind_step step(struct stack_walk *walk, const struct code_space *s
 	enum unwind_step outcome = code_module_step(place->code, place->address, stack, registers);
 
 	if (outcome == UNWIND_NEEDS_FP)
-		return step_without_frame_pointer(walk, space, place, stack, registers);
+		return frame_search_run(walk->modules, space, place, stack, registers)
+			       ? code_module_step(place->code, place->address, stack, registers)
+			       : UNWIND_FAILED;
 	return outcome == UNWIND_NO_RULES ? follow_frame_pointer(stack, registers) : outcome;
 }
 
@@ -237,7 +140,7 @@ void stack_walk_run(struct stack_walk *walk, struct code_space *space,
 		if (!mapping)
 			break;
 
-		struct place place = place_in(walk, mapping, pc);
+		struct code_place place = code_place_in(walk->modules, mapping, pc);
 
 		if (place.code)
 			add_compiled_frames(walk, &place, is_innermost && in_user_code);
