@@ -112,14 +112,13 @@ static int read_profile(const struct args *args, struct settings *settings, stru
 	const char *list = args_value(args, "profile");
 
 	settings->profile = PROFILE_DEFAULT;
-	if (settings->path && !scope_is_whole_machine(&settings->scope))
-		settings->profile |= PROFILE_CODE;
 
 	int rc = list ? profile_parse(list, &settings->profile, err) : 0;
 
 	if (rc == 0 && !settings->path && (settings->profile & PROFILE_CODE)) {
 		error_describe(err, true, "the live view takes no user stacks");
-		return error_remedy(err, -EINVAL, "Record with \"percept start\", for \"percept code\".");
+		return error_remedy(err, -EINVAL,
+				    "Record with \"percept start\", for \"percept code\".");
 	}
 	return rc;
 }

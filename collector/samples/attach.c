@@ -47,8 +47,9 @@ static bool attach_threads(struct sampling *sampling, pid_t pid, struct attachme
 		    idmap_get(&attachment->tried, *tid))
 			continue;
 
-		int rc = has_descriptors(&sampling->perf) ? perf_events_attach(&sampling->perf, *tid)
-							  : -EMFILE;
+		int rc = has_descriptors(&sampling->perf)
+				 ? perf_events_attach(&sampling->perf, *tid)
+				 : -EMFILE;
 
 		idmap_put(&attachment->tried, *tid, 1);
 		has_found |= rc == 0;

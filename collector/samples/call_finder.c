@@ -68,7 +68,8 @@ static void read_kernel(struct call_finder *finder)
 }
 
 /* The outermost handler is the call; it may use another's helper. */
-static const struct system_call *find_in_kernel(const struct call_finder *finder, struct slice stack)
+static const struct system_call *find_in_kernel(const struct call_finder *finder,
+						struct slice stack)
 {
 	for (size_t end = stack.size; end; end -= sizeof(uint64_t)) {
 		uint64_t address;

@@ -30,7 +30,8 @@ const struct system_call *call_finder_find(struct call_finder *finder,
 					   const struct user_state *state);
 void call_finder_arguments(const struct registers *registers, uint64_t arguments[3]);
 
-/* These two are exposed for tests. The number that `code`, which ends in `syscall`, loads; or -1. */
+/* These two are exposed for tests. The number that `code`, which ends in `syscall`, loads; or -1.
+ */
 long call_finder_decode(struct slice code, const struct registers *registers);
 /* Takes a line of /proc/kallsyms. They must come in order. */
 void call_finder_add_symbol(struct call_finder *finder, char *line);

@@ -12,14 +12,15 @@
 #define OPERATION_BYTES 8
 
 enum message_kind {
-	MESSAGE_MAP,	 /* .map; the bytes are the path. Without a descriptor, an earlier one holds. */
+	MESSAGE_MAP, /* .map; the bytes are the path. Without a descriptor, an earlier one holds. */
 	MESSAGE_FORK,	 /* .parent_pid, whose maps the process starts with */
 	MESSAGE_FORGET,	 /* the process has ended, or has replaced its maps */
 	MESSAGE_JIT_MAP, /* the descriptor is the process's perf-PID.map */
 	MESSAGE_SAMPLE,	 /* .sample; the bytes are its object's name, and then its stack */
 	/* Files that no process maps any more may be closed: their descriptors will come again. */
 	MESSAGE_END_OF_BATCH,
-	MESSAGE_FLUSH, /* .wants_fresh; it is answered with all that is pending, and REPLY_FLUSHED */
+	MESSAGE_FLUSH, /* .wants_fresh; it is answered with all that is pending, and REPLY_FLUSHED
+			*/
 };
 
 struct map_message {

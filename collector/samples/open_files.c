@@ -59,7 +59,8 @@ static bool is_still_open(struct close_watch *watch, int number)
 static struct open_file *note_look(struct open_files *files, int fd, uint64_t identity)
 {
 	uint32_t number = idmap_get(&files->file_of_fd, fd);
-	struct open_file *file = number ? &files->files.items[number - 1] : ARRAY_PUSH(files->files);
+	struct open_file *file =
+		number ? &files->files.items[number - 1] : ARRAY_PUSH(files->files);
 	int64_t now = clock_now_ns();
 
 	if (!number)

@@ -206,8 +206,9 @@ static char *name_peer(int socket, const struct sampled_tasks *tasks, int32_t ow
 
 	char *name = name_address(&peer, size);
 
-	if (!name && getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &maker,
-				&(socklen_t){ sizeof(maker) }) == 0 &&
+	if (!name &&
+	    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &maker, &(socklen_t){ sizeof(maker) }) ==
+		    0 &&
 	    maker.pid != own_pid && sampled_tasks_process(tasks, maker.pid))
 		name = name_process(maker.pid);
 	return name ? name : name_address(&own, own_size);

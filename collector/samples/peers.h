@@ -26,6 +26,7 @@ void peers_cleanup(struct peers *peers);
 /* "gzip (pid 123)", or else the link. A name is valid until the next call. */
 const char *peers_of_pipe(struct peers *peers, const struct sampled_tasks *tasks,
 			  const struct channel_end *end, bool is_reading);
-/* "127.0.0.1:5432", a socket file or a process; for a listener its own address; or else the link. */
+/* "127.0.0.1:5432", a socket file or a process; for a listener its own address; or else the link.
+ */
 const char *peers_of_socket(struct peers *peers, const struct sampled_tasks *tasks,
 			    const struct channel_end *end);

@@ -69,7 +69,8 @@ static void close_rings(struct perf_events *perf)
 	perf->rings.count = 0;
 }
 
-/* A ring belongs to an idle event of our own, as one of the workload's would end with its thread. */
+/* A ring belongs to an idle event of our own, as one of the workload's would end with its thread.
+ */
 static int open_rings(struct perf_events *perf, const struct cpulist *cpus, size_t size)
 {
 	struct perf_event_attr attr = plain_event();

@@ -7,7 +7,7 @@
 #include "common/base/array.h"
 #include "common/symbols/registers.h"
 
-#define PERF_SAMPLE_FIELDS                                                                   \
+#define PERF_SAMPLE_FIELDS                                                                     \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN | \
 	 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 /* Every other record ends with these. */

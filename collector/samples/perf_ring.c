@@ -7,7 +7,9 @@ bool perf_ring_map(struct perf_ring *ring, int fd, int cpu, size_t size)
 	void *control = mmap(NULL, getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (control != MAP_FAILED)
-		*ring = (struct perf_ring){ .fd = fd, .cpu = cpu, .control = control, .size = size };
+		*ring = (struct perf_ring){
+			.fd = fd, .cpu = cpu, .control = control, .size = size
+		};
 	return control != MAP_FAILED;
 }
 
@@ -24,7 +26,8 @@ uint64_t perf_ring_head(const struct perf_ring *ring)
 	return __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
 }
 
-struct perf_record perf_ring_read(const struct perf_ring *ring, uint64_t *place, struct buffer *copy)
+struct perf_record perf_ring_read(const struct perf_ring *ring, uint64_t *place,
+				  struct buffer *copy)
 {
 	const char *data = (const char *)ring->control + ring->control->data_offset;
 	size_t at = *place & (ring->size - 1);

@@ -23,6 +23,7 @@ uint64_t perf_ring_head(const struct perf_ring *ring);
  * Reads the record at *place, which must be before the head, and moves past it. The record is valid
  * until the ring is released, or until `copy` is used again for one that wraps.
  */
-struct perf_record perf_ring_read(const struct perf_ring *ring, uint64_t *place, struct buffer *copy);
+struct perf_record perf_ring_read(const struct perf_ring *ring, uint64_t *place,
+				  struct buffer *copy);
 /* Lets the kernel overwrite all before `read_to`. */
 void perf_ring_release(struct perf_ring *ring);

@@ -101,7 +101,8 @@ static void handle_sample(struct sampling *sampling, const struct perf_record *r
 
 	struct blocked_call call = { .pid = record->pid,
 				     .call = call_finder_find(&sampling->calls, record, &state),
-				     .stack = { state.registers.values[REGISTER_SP], state.stack } };
+				     .stack = { state.registers.values[REGISTER_SP],
+						state.stack } };
 
 	call_finder_arguments(&state.registers, call.arguments);
 	sample.registers = state.registers;
@@ -136,10 +137,11 @@ static void handle_fork(struct sampling *sampling, const struct perf_record *rec
 	child->has_maps = parent && parent->has_maps;
 	if (child->has_maps && parent->has_jit_code)
 		code_files_expect_jit(child, ids.tid);
-	unwinder_link_tell(&sampling->link,
-			   (struct message){ .kind = child->has_maps ? MESSAGE_FORK : MESSAGE_FORGET,
-					     .pid = ids.pid,
-					     .parent_pid = ids.parent_pid });
+	unwinder_link_tell(
+		&sampling->link,
+		(struct message){ .kind = child->has_maps ? MESSAGE_FORK : MESSAGE_FORGET,
+				  .pid = ids.pid,
+				  .parent_pid = ids.parent_pid });
 }
 
 /* A thread that execs takes its process's id, and its own is never seen to exit. */

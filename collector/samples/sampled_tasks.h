@@ -19,7 +19,7 @@ struct sampled_process {
 
 	/* With code that is no file's, it may have a perf-PID.map. */
 	bool has_jit_code;
-	int jit_folder; /* its /tmp until the map is found, or -1 */
+	int jit_folder;	 /* its /tmp until the map is found, or -1 */
 	int32_t own_pid; /* as it sees itself */
 	uid_t uid;
 	int64_t born_ts; /* 0 if before the recording */

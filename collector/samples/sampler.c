@@ -14,7 +14,8 @@
 #include "common/base/clock.h"
 #include "common/tracefile/facts.h"
 
-/* Descriptors and files are best looked at soon. While threads only run, or only sleep, there are none. */
+/* Descriptors and files are best looked at soon. While threads only run, or only sleep, there are
+ * none. */
 #define ACTIVE_ROUND_NS (10 * NS_PER_MS)
 #define QUIET_ROUND_NS (40 * NS_PER_MS)
 /* The unwinder is woken this often, or for this much; and it is asked for a record this often. */
@@ -115,9 +116,10 @@ struct sampler *sampler_new(const struct scope_settings *scope, const struct inv
 	int rc = perf_events_probe(), socket;
 
 	if (!sysfile_pids_are_global()) {
-		note_buffer_warn(notes, "In a pid namespace, stacks cannot be matched with threads, so "
-					"functions, locks and files are unknown. Record from the host "
-					"(docker run --pid=host).");
+		note_buffer_warn(notes,
+				 "In a pid namespace, stacks cannot be matched with threads, so "
+				 "functions, locks and files are unknown. Record from the host "
+				 "(docker run --pid=host).");
 		return NULL;
 	}
 	if (rc < 0) {
@@ -164,8 +166,9 @@ static void attach_members(struct sampler *sampler, const pid_list *pids, struct
 	if (rc == 0 || sampler->has_warned_of_refusal)
 		return;
 	sampler->has_warned_of_refusal = true;
-	note_buffer_warn(notes, "Perf events were refused for %s of the threads (%s), so their "
-				"functions, locks and files are unknown. %s",
+	note_buffer_warn(notes,
+			 "Perf events were refused for %s of the threads (%s), so their "
+			 "functions, locks and files are unknown. %s",
 			 units_count(refused).text, strerror(-rc), sampler_remedy(rc));
 }
 
@@ -197,10 +200,11 @@ static void note_losses(struct sampler *sampler, bool is_last)
 	int64_t lost = sampler->lost_in_rings + sampling->dropped_samples;
 
 	if (lost > sampler->noted_lost)
-		note_buffer_add(&sampler->notes, &(struct note){ .kind = NOTE_SAMPLES_LOST,
-								 .value_count = 1,
-								 .ts = sampling->round_ts,
-								 .values = { lost - sampler->noted_lost } });
+		note_buffer_add(&sampler->notes,
+				&(struct note){ .kind = NOTE_SAMPLES_LOST,
+						.value_count = 1,
+						.ts = sampling->round_ts,
+						.values = { lost - sampler->noted_lost } });
 	sampler->noted_lost = lost;
 	journal_add_notes(sampling->link.journal, &sampler->notes);
 }
@@ -251,7 +255,8 @@ static void wait_for_round(struct sampler *sampler, int64_t until_ts)
 			unwinder_link_send(link);
 		sampler->is_sending &= unwinder_link_backlog(link) > 0;
 		socket->events = POLLIN | (sampler->is_sending ? POLLOUT : 0);
-		ready = poll(sampler->polled.items, sampler->polled.count, clock_ms_until(until_ts));
+		ready = poll(sampler->polled.items, sampler->polled.count,
+			     clock_ms_until(until_ts));
 		if (socket->revents & ~POLLOUT)
 			unwinder_link_receive(link);
 		if (sampler->flushes_served != sampler->flush_request &&
@@ -320,10 +325,11 @@ static void *run(void *argument)
 	perf_events_cleanup(&sampling->perf);
 	if (!wait_for_last_record(&sampling->link)) {
 		sampling->dropped_samples += sampling->link.flushing_samples;
-		note_buffer_warn(&sampler->notes,
-				 "The unwinder %s, so later functions, locks and files are unknown. "
-				 "If that happens again, record with --profile -code.",
-				 sampling->link.is_broken ? "ended early" : "stalled");
+		note_buffer_warn(
+			&sampler->notes,
+			"The unwinder %s, so later functions, locks and files are unknown. "
+			"If that happens again, record with --profile -code.",
+			sampling->link.is_broken ? "ended early" : "stalled");
 		note_losses(sampler, false);
 	}
 	sampler->has_ended = true;

@@ -59,8 +59,8 @@ static void sample_thread(struct sampling *sampling, struct sampled_thread *thre
 
 	char *room = buffer_reserve(&sampling->stack, STACK_BYTES);
 
-	call.stack.bytes =
-		(struct slice){ room, memory_read(sample.tid, call.stack.address, room, STACK_BYTES) };
+	call.stack.bytes = (struct slice){ room, memory_read(sample.tid, call.stack.address, room,
+							     STACK_BYTES) };
 	if (!sampling_has_run_since(sampling, sample.tid, sample.ts))
 		sampling_send(sampling, &call, &sample);
 }

@@ -5,7 +5,10 @@
 #include "common/base/compiler.h"
 
 #define CALL(name) SYS_##name, #name
-#define PLAIN(name) { SYS_##name, #name, TARGET_NONE, NULL }
+#define PLAIN(name)                                  \
+	{                                            \
+		SYS_##name, #name, TARGET_NONE, NULL \
+	}
 
 static const struct system_call calls[] = {
 #if defined(__x86_64__) || defined(__aarch64__)

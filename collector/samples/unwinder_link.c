@@ -109,7 +109,8 @@ static bool accept_reply(struct unwinder_link *link, uint32_t kind, struct slice
 		if (++link->flushes_done == link->flushes_asked)
 			link->flushing_samples = 0;
 	} else if (kind == REPLY_SAMPLES && bytes.size > CHUNK_HEADER_BYTES) {
-		journal_add(link->journal, &(struct piece){ .kind = PIECE_SAMPLES, .bytes = bytes });
+		journal_add(link->journal,
+			    &(struct piece){ .kind = PIECE_SAMPLES, .bytes = bytes });
 	} else if (kind == REPLY_LATE_NAMES && are_late_names(bytes)) {
 		AUTO(note_buffer) struct note_buffer notes = { 0 };
 

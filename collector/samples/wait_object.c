@@ -22,8 +22,8 @@ static bool describe_descriptor(struct object_finder *finder, const struct sampl
 				int32_t pid, int fd, struct sample_message *sample)
 {
 	struct sampled_process *process = sampled_tasks_process(tasks, pid);
-	enum look look = process ? open_files_look(&process->files, &finder->closes, sample->tid, fd,
-						   sample->ts, &finder->link)
+	enum look look = process ? open_files_look(&process->files, &finder->closes, sample->tid,
+						   fd, sample->ts, &finder->link)
 				 : LOOK_FAILED;
 	const struct channel_end end = { pid, sample->tid, fd, buffer_text(&finder->link) };
 	const char *name = end.link;

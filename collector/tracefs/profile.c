@@ -42,8 +42,9 @@ int profile_parse(const char *list, unsigned *profile, struct error *err)
 		if (index == LENGTH_OF(words)) {
 			error_describe(err, true, "--profile has no word \"%.*s\"", (int)word.size,
 				       word.data);
-			return error_remedy(err, -EINVAL,
-					    "Choose from procs, io, block, scheduler, stacks and code.");
+			return error_remedy(
+				err, -EINVAL,
+				"Choose from procs, io, block, scheduler, stacks and code.");
 		}
 		*(sign == '-' ? &removed : &added) |= 1U << index;
 		base = sign ? base : 0;

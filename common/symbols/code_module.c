@@ -72,7 +72,8 @@ int code_module_open_vdso(void)
 	AUTO(fd) int fd = vdso ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 
 	/* The section headers come last. */
-	if (fd < 0 || write(fd, vdso, vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize) < 0)
+	if (fd < 0 ||
+	    write(fd, vdso, vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize) < 0)
 		return -1;
 	return fd_take(&fd);
 }
@@ -95,8 +96,8 @@ static void read_starts(struct code_module *module, const GElf_Phdr *header)
 {
 	Elf_Data *data = elf_getdata_rawchunk(module->elf, (int64_t)header->p_offset,
 					      header->p_filesz, ELF_T_BYTE);
-	struct cursor in = cursor_of(
-		data ? (struct slice){ data->d_buf, data->d_size } : slice_of(""), false);
+	struct cursor in =
+		cursor_of(data ? (struct slice){ data->d_buf, data->d_size } : slice_of(""), false);
 
 	cursor_u16(&in); /* the version, and the encoding of the pointer to .eh_frame */
 	if (cursor_u8(&in) != DW_EH_PE_udata4 ||
@@ -312,6 +313,7 @@ char *code_module_variable(const struct code_module *module, uint64_t address)
 	/* gcc numbers a function's static variables: lock.0. */
 	if (dot && dot != name && !dot[1 + strspn(dot + 1, "0123456789")])
 		*dot = '\0';
-	return address == start ? MOVE(name)
-				: mem_printf("%s+%#llx", name, (unsigned long long)(address - start));
+	return address == start
+		       ? MOVE(name)
+		       : mem_printf("%s+%#llx", name, (unsigned long long)(address - start));
 }

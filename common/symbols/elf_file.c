@@ -283,8 +283,8 @@ bool elf_file_offset(const struct elf_file *file, uint64_t address, uint64_t *of
 	return false;
 }
 
-bool elf_segments_bias(const elf_segment_list *code, uint64_t start, uint64_t length, uint64_t offset,
-		   uint64_t *bias)
+bool elf_segments_bias(const elf_segment_list *code, uint64_t start, uint64_t length,
+		       uint64_t offset, uint64_t *bias)
 {
 	ARRAY_EACH(segment, *code) {
 		if (segment->offset < offset + length && offset < segment->offset + segment->size) {

@@ -259,7 +259,8 @@ static bool is_on_spin_loop(struct disassembler *disassembler, const struct mach
 			continue;
 		way.has_hint |= one.is_spin_hint;
 		if (one.kind == INSTRUCTION_OTHER || one.kind == INSTRUCTION_BRANCH)
-			ways[count++] = (struct way){ way.address + size, way.length, way.has_hint };
+			ways[count++] =
+				(struct way){ way.address + size, way.length, way.has_hint };
 		if (one.kind == INSTRUCTION_JUMP || one.kind == INSTRUCTION_BRANCH)
 			ways[count++] = (struct way){ one.target, way.length, way.has_hint };
 	}

@@ -49,7 +49,8 @@ bool prologue_read(const struct machine_code *code, struct prologue *out)
 			out->grows |= is_register(operands, X86_REG_RSP);
 		} else if (!has_ended) {
 			/* gcc adds -128, as that is shorter than subtracting 128. */
-			out->size += (uint32_t)(id == X86_INS_SUB ? operands[1].imm : -operands[1].imm);
+			out->size +=
+				(uint32_t)(id == X86_INS_SUB ? operands[1].imm : -operands[1].imm);
 			has_ended = true;
 		}
 	}

@@ -1,6 +1,7 @@
 /*
  * libdw's own look-ups need .debug_aranges, which clang and Go do not write, and search a whole
- * unit for each address. So the ranges of the units, and of each unit's functions, are indexed here.
+ * unit for each address. So the ranges of the units, and of each unit's functions, are indexed
+ * here.
  */
 #include "common/symbols/source_lines.h"
 
@@ -54,7 +55,8 @@ struct source_lines *source_lines_new(Dwarf *dwarf)
 	struct source_lines *lines = mem_new(1, sizeof(*lines));
 	Dwarf_Die die;
 
-	for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+	for (Dwarf_CU *unit = NULL;
+	     dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
 		add_ranges(&die, &lines->units);
 	ARRAY_SORT(lines->units, compare_ranges);
 	return lines;

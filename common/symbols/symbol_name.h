@@ -5,5 +5,6 @@
 char *symbol_name(const char *symbol);
 /* With its parameters, which tell overloads apart. */
 char *symbol_full_name(const char *symbol);
-/* As symbol_name(), but a compiler's copy or part of a function, such as f.cold, is the function. */
+/* As symbol_name(), but a compiler's copy or part of a function, such as f.cold, is the function.
+ */
 char *symbol_source_name(const char *symbol);

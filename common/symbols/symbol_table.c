@@ -79,8 +79,9 @@ void symbol_table_sort(struct symbol_table *table)
 		const struct table_symbol *last = kept ? &symbols[kept - 1] : NULL;
 
 		/* A label inside a function must not hide the rest of it. */
-		if (!last || (symbols[i].address != last->address &&
-			      (symbols[i].size || symbols[i].address - last->address >= last->size)))
+		if (!last ||
+		    (symbols[i].address != last->address &&
+		     (symbols[i].size || symbols[i].address - last->address >= last->size)))
 			symbols[kept++] = symbols[i];
 	}
 	table->symbols.count = kept;

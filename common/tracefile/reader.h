@@ -77,9 +77,9 @@ struct tracefile {
 	unsigned format_version; /* 0 in another tool's file */
 	bool is_spool;
 	bool has_end;
-	int64_t checkpoint;	    /* the time of the last checkpoint, or 0 */
-	struct extent records;	    /* up to the end of the last whole private section */
-	bool lacks_records;	    /* a finished file has fewer than it says */
+	int64_t checkpoint;		     /* the time of the last checkpoint, or 0 */
+	struct extent records;		     /* up to the end of the last whole private section */
+	bool lacks_records;		     /* a finished file has fewer than it says */
 	ARRAY(struct extent) notes, samples; /* whole records */
 	struct damage damage;
 

@@ -3,7 +3,8 @@
 #include "common/base/hash.h"
 #include "common/tracefile/writer.h"
 
-/* These bound the definitions that a reader holds, and the samples that one damaged record costs. */
+/* These bound the definitions that a reader holds, and the samples that one damaged record costs.
+ */
 #define MAX_DEFINED_BYTES (8 << 20)
 #define MAX_RECORDS_PER_FRESH 64
 
@@ -79,8 +80,9 @@ static uint32_t define_stack(struct sample_writer *writer, const uint32_t *frame
 	buffer_truncate(&writer->scratch, 0);
 	for (size_t i = 0; i < count; i++)
 		note_add_varint(&writer->scratch, frames[i]);
-	return define(writer, &writer->stacks,
-		      &(struct note){ .kind = NOTE_STACK, .bytes = buffer_slice(&writer->scratch) });
+	return define(
+		writer, &writer->stacks,
+		&(struct note){ .kind = NOTE_STACK, .bytes = buffer_slice(&writer->scratch) });
 }
 
 void sample_writer_add(struct sample_writer *writer, const struct sample *sample)

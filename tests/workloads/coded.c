@@ -305,9 +305,9 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} modes[] = { { "shares", shares },	  { "light", light },	{ "locks", locks },
-		      { "objects", objects },	  { "syncs", syncs },	{ "rare", rare },
-		      { "asleep", asleep },	  { "spins", spins },	{ "deep", deep },
+	} modes[] = { { "shares", shares },	  { "light", light }, { "locks", locks },
+		      { "objects", objects },	  { "syncs", syncs }, { "rare", rare },
+		      { "asleep", asleep },	  { "spins", spins }, { "deep", deep },
 		      { "signalled", signalled }, { "brief", brief } };
 
 	for (int i = 1; i < argc; i++)

@@ -42,7 +42,7 @@ struct merge {
 	struct merge_input *last; /* the input whose record was last given out */
 	struct event event, run[MERGE_MAX_RUN];
 	int64_t latest_ts;
-	int64_t sample_ts; /* no sample is earlier */
+	int64_t sample_ts;  /* no sample is earlier */
 	int64_t steps_back; /* records that were earlier than the one before them */
 };
 

@@ -146,7 +146,8 @@ static bool expand_stack(struct sample_reader *reader, int64_t stack)
 	if (stack < 1 || (uint64_t)stack > reader->stacks.count)
 		return false;
 
-	struct cursor in = cursor_of(stored(&reader->bytes, reader->stacks.items[stack - 1]), false);
+	struct cursor in =
+		cursor_of(stored(&reader->bytes, reader->stacks.items[stack - 1]), false);
 
 	while (in.left) {
 		uint64_t frame = cursor_varint(&in);

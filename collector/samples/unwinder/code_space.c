@@ -134,11 +134,12 @@ void code_space_note_late_names(struct code_space *space, struct buffer *notes)
 			space->unnamed.items[kept++] = *code;
 			continue;
 		}
-		note_encode(&(struct note){ .kind = NOTE_LATE_NAME,
-					    .value_count = 1,
-					    .values = { code->late_name },
-					    .bytes = { name, strnlen(name, SAMPLE_MAX_TEXT_BYTES) } },
-			    notes);
+		note_encode(
+			&(struct note){ .kind = NOTE_LATE_NAME,
+					.value_count = 1,
+					.values = { code->late_name },
+					.bytes = { name, strnlen(name, SAMPLE_MAX_TEXT_BYTES) } },
+			notes);
 		idmap_remove(&space->late_name_at, code->address);
 	}
 	space->unnamed.count = kept;

@@ -33,8 +33,8 @@ static void add_compiled_frames(struct stack_walk *walk, struct code_place *plac
 }
 
 /* This is JIT code, or else a file that could not be read. */
-static void add_other_frame(struct stack_walk *walk, struct code_space *space, struct code_place *place,
-			    uint64_t pc)
+static void add_other_frame(struct stack_walk *walk, struct code_space *space,
+			    struct code_place *place, uint64_t pc)
 {
 	const struct mapped_file *file = place->mapping->file;
 	struct sample_frame frame = { .module = JIT_NAME };
@@ -125,7 +125,8 @@ void stack_walk_run(struct stack_walk *walk, struct code_space *space,
 	struct registers registers = sample->registers;
 	const struct stack_copy stack = { registers.values[REGISTER_SP], stack_bytes };
 	bool in_user_code = !(sample->flags & (SAMPLE_IS_BLOCKED | SAMPLE_IN_KERNEL));
-	/* A return address may lie in the next line or function, and so may the end of a syscall. */
+	/* A return address may lie in the next line or function, and so may the end of a syscall.
+	 */
 	enum unwind_step outcome = sample->call[0] ? UNWIND_CALLER : UNWIND_INTERRUPTED;
 
 	walk->frames.count = 0;

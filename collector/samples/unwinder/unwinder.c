@@ -122,9 +122,9 @@ static void add_sample(struct unwinder *unwinder, const struct message *message,
 			      ? stack_walk_name_variable(walk, space, taken->futex)
 			      : NULL;
 
-	stack_walk_run(walk, space, taken,
-		       (struct slice){ bytes.data + taken->object_size,
-				       bytes.size - taken->object_size });
+	stack_walk_run(
+		walk, space, taken,
+		(struct slice){ bytes.data + taken->object_size, bytes.size - taken->object_size });
 
 	const struct sample sample = {
 		.ts = taken->ts,
@@ -239,7 +239,8 @@ static bool give_up_privilege(const struct unwinder_user *user)
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
 	struct __user_cap_data_struct kept[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
-	if (prctl(PR_SET_KEEPCAPS, 1) < 0 || invoker_become(&user->user, &(struct error){ 0 }) < 0 ||
+	if (prctl(PR_SET_KEEPCAPS, 1) < 0 ||
+	    invoker_become(&user->user, &(struct error){ 0 }) < 0 ||
 	    syscall(SYS_capget, &header, kept) < 0)
 		return false;
 

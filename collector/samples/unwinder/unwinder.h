@@ -1,6 +1,7 @@
 /*
- * The unwinder is a process that turns stacks into records of samples (collector/samples/messages.h).
- * It parses the workload's files, so it has no privilege, and nothing but samples depends on it.
+ * The unwinder is a process that turns stacks into records of samples
+ * (collector/samples/messages.h). It parses the workload's files, so it has no privilege, and
+ * nothing but samples depends on it.
  */
 #pragma once
 
