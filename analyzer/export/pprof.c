@@ -32,11 +32,18 @@ struct profile {
 	struct buffer out;
 	enum code_weight first_weight;		   /* a service has no critical time */
 	struct interner known[PROFILE_STRING + 1]; /* by the field that they are written in */
+	/* A quick way from frames to their location, by the addresses of their texts. */
+	struct buffer place;
+	struct interner places;
+	ARRAY(int64_t) location_ids;
 };
 
 static void profile_cleanup(struct profile *profile)
 {
 	buffer_cleanup(&profile->out);
+	buffer_cleanup(&profile->place);
+	interner_cleanup(&profile->places);
+	free(profile->location_ids.items);
 	for (size_t i = 0; i < LENGTH_OF(profile->known); i++)
 		interner_cleanup(&profile->known[i]);
 }
@@ -92,23 +99,46 @@ static int64_t function_id(struct profile *profile, const struct stack_row_frame
 	return id_of(profile, PROFILE_FUNCTION, &body);
 }
 
-/* A location is a frame, with those that were inlined into it. This moves *depth past them. */
-static int64_t location_id(struct profile *profile, const struct stack_row *row, size_t *depth)
+static int64_t add_location(struct profile *profile, const struct stack_row_frame *frames,
+			    size_t count)
 {
 	AUTO(buffer) struct buffer body = { 0 };
-	const struct stack_row_frame *frame = &row->frames[*depth];
 
-	if (*frame->module)
-		protobuf_integer(&body, LOCATION_MAPPING, mapping_id(profile, frame->module));
-	do {
+	if (*frames->module)
+		protobuf_integer(&body, LOCATION_MAPPING, mapping_id(profile, frames->module));
+	for (const struct stack_row_frame *frame = frames; frame < frames + count; frame++) {
 		size_t start = protobuf_begin(&body, LOCATION_LINE);
 
-		frame = &row->frames[(*depth)++];
 		protobuf_integer(&body, LINE_FUNCTION, function_id(profile, frame));
 		protobuf_integer(&body, LINE_NUMBER, frame->line);
 		protobuf_end(&body, start);
-	} while (frame->is_inlined && *depth < row->count);
+	}
 	return id_of(profile, PROFILE_LOCATION, &body);
+}
+
+/* A location is a frame, with those that were inlined into it. This moves *depth past them. */
+static int64_t location_id(struct profile *profile, const struct stack_row *row, size_t *depth)
+{
+	const struct stack_row_frame *first = &row->frames[*depth], *frame;
+
+	buffer_truncate(&profile->place, 0);
+	do {
+		frame = &row->frames[(*depth)++];
+
+		const uint64_t key[] = { (uintptr_t)frame->function, (uintptr_t)frame->module,
+					 (uintptr_t)frame->file, frame->line };
+
+		buffer_add(&profile->place, key, sizeof(key));
+	} while (frame->is_inlined && *depth < row->count);
+
+	uint32_t number = interner_add(&profile->places, buffer_slice(&profile->place));
+
+	if (number > profile->location_ids.count) {
+		int64_t id = add_location(profile, first, frame + 1 - first);
+
+		*ARRAY_PUSH(profile->location_ids) = id;
+	}
+	return profile->location_ids.items[number - 1];
 }
 
 static void add_label(struct profile *profile, struct buffer *sample, const char *key,

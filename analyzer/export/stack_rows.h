@@ -3,7 +3,7 @@
 
 #include "analyzer/report/code_names.h"
 
-/* A text that is not known is "". */
+/* A text that is not known is "". These last until stack_rows_each() returns. */
 struct stack_row_frame {
 	const char *function, *module, *file;
 	int64_t line;
