@@ -63,25 +63,49 @@ static void add_sample(struct samples *samples, const struct query *query)
 	};
 }
 
+/* Keeps the order of each thread's samples. `utids` has an item for each. */
+static void sort_by_thread(struct samples *samples, const uint32_t *utids)
+{
+	size_t threads = samples->utid_limit - samples->first_utid, count = samples->list.count;
+	struct sample *sorted = mem_new(count, sizeof(*sorted));
+
+	samples->starts = mem_new(threads + 1, sizeof(*samples->starts));
+	for (size_t i = 0; i < count; i++)
+		samples->starts[utids[i] - samples->first_utid]++;
+	for (size_t i = 0; i < threads; i++)
+		samples->starts[i + 1] += samples->starts[i];
+	for (size_t i = count; i-- > 0;)
+		sorted[--samples->starts[utids[i] - samples->first_utid]] = samples->list.items[i];
+	free(samples->list.items);
+	samples->list.items = sorted;
+	samples->list.capacity = count;
+}
+
 static int load_threads(struct samples *samples, struct store *store, const struct focus *focus,
 			int64_t from_ts, int64_t to_ts, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
-	int rc = query_open(store, embedded_text("schema/queries/samples.sql"), &query, err);
+	AUTO(array) ARRAY(uint32_t) utids = { 0 };
+	int rc = query_open_for(store, focus->recording_id,
+				embedded_text("schema/queries/samples.sql"), &query, err);
 
 	if (rc < 0)
 		return rc;
 	samples->first_utid = focus->first_utid;
 	samples->utid_limit = focus->utid_limit;
-	samples->starts = mem_new(focus->utid_limit - focus->first_utid + 1, sizeof(size_t));
 	query_bind_integer(query, ":from_ts", from_ts);
 	query_bind_integer(query, ":to_ts", to_ts);
-	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit && rc == 0; utid++) {
-		query_bind_integer(query, ":utid", utid);
-		while (focus->threads[utid].selected && (rc = query_next(query, err)) > 0)
-			add_sample(samples, query);
-		samples->starts[utid - focus->first_utid + 1] = samples->list.count;
+	while ((rc = query_next(query, err)) > 0) {
+		int64_t utid = query_integer(query, 9);
+
+		if (utid < focus->first_utid || utid >= focus->utid_limit ||
+		    !focus->threads[utid].selected)
+			continue;
+		*ARRAY_PUSH(utids) = utid;
+		add_sample(samples, query);
 	}
+	if (utids.items)
+		sort_by_thread(samples, utids.items);
 	return rc;
 }
 

@@ -19,13 +19,13 @@ CREATE TABLE stack_sample (
 );
 
 -- The time of each stack.
-CREATE VIEW stack_summary AS SELECT
-	stack_id, -- As in `stack`.
-	sum(iif(state = 'running', dur, 0)) AS running_ns, -- On a CPU.
-	sum(iif(state = 'blocked', dur, 0)) AS blocked_ns, -- Blocked.
-	sum(critical_ns) AS critical_ns, -- Either, on the critical path.
-	sum(iif(state = 'blocked', critical_ns, 0 * critical_ns)) AS critical_blocked_ns -- The blocked part of that.
-FROM stack_sample WHERE stack_id IS NOT NULL GROUP BY stack_id;
+CREATE TABLE stack_summary (
+	stack_id INTEGER PRIMARY KEY, -- As in `stack`.
+	running_ns INTEGER, -- On a CPU.
+	blocked_ns INTEGER, -- Blocked.
+	critical_ns INTEGER, -- Either, on the critical path; NULL for a service.
+	critical_blocked_ns INTEGER -- The blocked part of that.
+);
 
 -- A function's own time, and its total with all that it calls, in which a recursion counts once.
 -- Running time is the own time of a stack's leaf, and blocked time that of its user's frame, if it has one.
@@ -75,6 +75,8 @@ CREATE TABLE code_summary (
 	blocked_unnamed_ns INTEGER, -- The part with no stack.
 	cut_ns INTEGER, -- Running time whose stacks lack their outermost frames.
 	critical_ns INTEGER, -- The length of the critical path; NULL for a service.
-	critical_queued_ns INTEGER, -- The part spent waiting for a CPU, which is no function's.
-	critical_unnamed_ns INTEGER -- The rest of it that has no stack.
+	critical_running_ns INTEGER, -- The part in which a thread of the scope ran.
+	critical_blocked_ns INTEGER, -- The part in which one was blocked.
+	critical_queued_ns INTEGER, -- The part in which one waited for a CPU, which is no function's.
+	critical_unnamed_ns INTEGER -- The part with no stack, the wait for a CPU aside.
 );

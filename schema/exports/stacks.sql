@@ -10,7 +10,6 @@ SELECT NULL, NULL, NULL, NULL, NULL, 'queued', NULL, NULL, NULL, NULL, 0, 0, cri
 FROM code_summary JOIN focus USING (recording_id) WHERE critical_queued_ns
 UNION ALL
 SELECT NULL, NULL, NULL, NULL, NULL, 'unknown', NULL, NULL, NULL, NULL, 0, 0, rest_ns, NULL
-FROM (SELECT critical_ns - critical_queued_ns - (
-	SELECT coalesce(sum(critical_ns), 0) FROM stack_sample JOIN focus_thread USING (utid)) AS rest_ns
+FROM (SELECT critical_ns - critical_queued_ns - critical_running_ns - critical_blocked_ns AS rest_ns
 	FROM code_summary JOIN focus USING (recording_id))
 WHERE rest_ns

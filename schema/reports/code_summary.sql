@@ -1,7 +1,5 @@
 -- How much of the time has a stack, and what the critical path is made of.
 SELECT running_samples, running_ns, running_unnamed_ns, blocked_samples, blocked_ns,
-	blocked_unnamed_ns, cut_ns, critical_ns,
-	(SELECT sum(iif(state = 'running', critical_ns, 0 * critical_ns)) FROM stack_sample JOIN focus_thread USING (utid)) AS critical_running_ns,
-	(SELECT sum(iif(state = 'blocked', critical_ns, 0 * critical_ns)) FROM stack_sample JOIN focus_thread USING (utid)) AS critical_blocked_ns,
+	blocked_unnamed_ns, cut_ns, critical_ns, critical_running_ns, critical_blocked_ns,
 	critical_queued_ns, critical_unnamed_ns
 FROM code_summary JOIN focus USING (recording_id)

@@ -3,10 +3,17 @@
 
 #include "analyzer/analysis/code/functions.h"
 #include "analyzer/store/rows.h"
+#include "common/base/array.h"
+#include "common/base/idmap.h"
 
 /* Running time, and blocked time. */
 struct account {
-	int64_t samples, dur, unnamed_ns;
+	int64_t samples, dur, unnamed_ns, critical_ns;
+};
+
+struct stack_time {
+	uint32_t stack_id;
+	int64_t dur[2], critical_ns[2]; /* by is_blocked */
 };
 
 struct code_writer {
@@ -15,7 +22,25 @@ struct code_writer {
 	struct rows *stack_samples, *threads;
 	struct account accounts[2];
 	int64_t named_path_ns, cut_ns;
+	ARRAY(struct stack_time) stacks;
+	struct idmap stack_numbers;
 };
+
+static void add_to_stack(struct code_writer *writer, const struct sample *sample,
+			 const struct weight *weight)
+{
+	if (!idmap_get(&writer->stack_numbers, sample->stack_id)) {
+		ARRAY_PUSH(writer->stacks)->stack_id = sample->stack_id;
+		idmap_put(&writer->stack_numbers, sample->stack_id, writer->stacks.count);
+	}
+
+	struct stack_time *stack =
+		&writer->stacks.items[idmap_get(&writer->stack_numbers, sample->stack_id) - 1];
+
+	stack->dur[sample->is_blocked] += weight->dur;
+	stack->critical_ns[sample->is_blocked] += weight->critical_ns;
+	writer->named_path_ns += weight->critical_ns;
+}
 
 /* `sample` is NULL for time with no sample. */
 static void write_weight(struct code_writer *writer, uint32_t utid, bool is_blocked,
@@ -34,8 +59,11 @@ static void write_weight(struct code_writer *writer, uint32_t utid, bool is_bloc
 		return;
 	account->samples += sample != NULL;
 	account->dur += weight->dur;
-	account->unnamed_ns += stack->count ? 0 : weight->dur;
-	writer->named_path_ns += stack->count ? weight->critical_ns : 0;
+	account->critical_ns += weight->critical_ns;
+	if (stack->count)
+		add_to_stack(writer, known, weight);
+	else
+		account->unnamed_ns += weight->dur;
 	writer->cut_ns += stack->is_cut && !is_blocked ? weight->dur : 0;
 
 	rows_integer_if(rows, sample, MIN(MAX(known->ts, focus->start_ts), focus->end_ts));
@@ -84,6 +112,25 @@ static void write_thread(struct code_writer *writer, uint32_t utid)
 	rows_integer(writer->threads, mode_ns[true]);
 }
 
+static int write_stacks(const struct code_writer *writer, struct store *store, struct error *err)
+{
+	bool has_path = writer->weights.has_path;
+	AUTO(rows)
+	struct rows *rows =
+		rows_new(store, "stack_summary",
+			 "stack_id, running_ns, blocked_ns, critical_ns, critical_blocked_ns");
+
+	ARRAY_EACH(stack, writer->stacks) {
+		rows_integer(rows, stack->stack_id);
+		rows_integer(rows, stack->dur[false]);
+		rows_integer(rows, stack->dur[true]);
+		rows_integer_if(rows, has_path,
+				stack->critical_ns[false] + stack->critical_ns[true]);
+		rows_integer_if(rows, has_path, stack->critical_ns[true]);
+	}
+	return rows_finish(rows, err);
+}
+
 static int write_summary(const struct code_writer *writer, struct store *store, struct error *err)
 {
 	const struct weights *weights = &writer->weights;
@@ -91,14 +138,16 @@ static int write_summary(const struct code_writer *writer, struct store *store, 
 	struct rows *rows =
 		rows_new(store, "code_summary",
 			 "recording_id, running_samples, running_ns, running_unnamed_ns, "
-			 "blocked_samples, blocked_ns, blocked_unnamed_ns, cut_ns, "
-			 "critical_ns, critical_queued_ns, critical_unnamed_ns");
+			 "critical_running_ns, blocked_samples, blocked_ns, blocked_unnamed_ns, "
+			 "critical_blocked_ns, cut_ns, critical_ns, critical_queued_ns, "
+			 "critical_unnamed_ns");
 
 	rows_integer(rows, writer->focus->recording_id);
 	for (size_t i = 0; i < LENGTH_OF(writer->accounts); i++) {
 		rows_integer(rows, writer->accounts[i].samples);
 		rows_integer(rows, writer->accounts[i].dur);
 		rows_integer(rows, writer->accounts[i].unnamed_ns);
+		rows_integer_if(rows, weights->has_path, writer->accounts[i].critical_ns);
 	}
 	rows_integer(rows, writer->cut_ns);
 	rows_integer_if(rows, weights->has_path, weights->path_ns);
@@ -127,6 +176,8 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	if (rc == 0)
 		rc = rows_finish(writer->threads, err);
 	if (rc == 0)
+		rc = write_stacks(writer, store, err);
+	if (rc == 0)
 		rc = write_summary(writer, store, err);
 	return rc < 0 ? rc : functions_write(&writer->weights, store, focus, err);
 }
@@ -138,11 +189,13 @@ static void cleanup(void *state)
 	weights_cleanup(&writer->weights);
 	rows_free(writer->stack_samples);
 	rows_free(writer->threads);
+	free(writer->stacks.items);
+	idmap_cleanup(&writer->stack_numbers);
 }
 
 const struct derivation code_derivation = {
 	.name = "code",
-	.version = 1,
+	.version = 2,
 	.size = sizeof(struct code_writer),
 	.finish = finish,
 	.cleanup = cleanup,
