@@ -111,13 +111,16 @@ static int load_threads(struct samples *samples, struct store *store, const stru
 
 static void add_frame(struct samples *samples, const struct query *query)
 {
-	const char *name[] = { interner_keep(&samples->texts, slice_of(query_text(query, 1))),
-			       keep_text(samples, query, 2) };
+	const char *function = interner_keep(&samples->texts, slice_of(query_text(query, 1)));
+	const char *file = keep_text(samples, query, 3);
+	/* An inlined lambda has no name but "operator()", so its file tells it from others. */
+	const char *name[] = { function, keep_text(samples, query, 2),
+			       strcmp(function, "operator()") == 0 ? file : NULL };
 
 	*ARRAY_PUSH(samples->frames) = (struct frame){
-		.function = name[0],
+		.function = function,
 		.module = name[1],
-		.file = keep_text(samples, query, 3),
+		.file = file,
 		.line = (int32_t)query_integer(query, 4),
 		.function_id = interner_add(&samples->functions,
 					    (struct slice){ (const char *)name, sizeof(name) }),

@@ -2,6 +2,7 @@
 
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
+#include "common/base/function_name.h"
 #include "common/base/text.h"
 
 #define FUNCTIONS_SHOWN 20
@@ -17,7 +18,7 @@
 
 static const struct column column_styles[] = {
 	{ .name = "function", .shrinks = true, .null_text = "(no stack)" },
-	{ .name = "file", .heading = "IN", .expendable = 2 },
+	{ .name = "file", .heading = "IN", .shrinks = true, .expendable = 2 },
 	{ .name = "share", .unit = UNIT_SHARE },
 	{ .name = "critical_ns", .hide_if_empty = true },
 	{ .name = "user_ns", .expendable = 4 },
@@ -49,12 +50,14 @@ static struct units_text duration_at(const struct table *table, size_t row, cons
 
 static void add_function(struct buffer *out, const struct table *table, size_t row)
 {
-	const char *function = table_text(table, row, "function"),
-		   *caller = table_text(table, row, "user_caller");
+	const char *caller = table_text(table, row, "user_caller");
 
-	buffer_add_text(out, *function ? function : "(no stack)");
-	if (*caller)
-		buffer_printf(out, " (for %s)", caller);
+	code_add_function(out, table, row);
+	if (!*caller)
+		return;
+	buffer_add_text(out, " (for ");
+	function_name_add_short(out, slice_of(caller));
+	buffer_add_char(out, ')');
 }
 
 /* The row of the function with the most of that column, or SIZE_MAX. */
@@ -169,6 +172,8 @@ static bool is_listed(const struct code_report *code, size_t row)
 						{ "running_ns", "total_running_ns" },
 						{ "blocked_ns", "total_blocked_ns" } };
 
+	if (table_integer(code->functions, row, "is_start_up"))
+		return false;
 	for (size_t i = 0; i < LENGTH_OF(times); i++)
 		if (table_real(code->functions, row, times[i][code->options->total]) >
 		    (code->report->limit == REPORT_NO_LIMIT ? LEAST_SHARE : 0) *
@@ -191,9 +196,9 @@ static struct table *draw_functions(const struct code_report *code)
 		if (is_listed(code, row))
 			table_add_row(drawn, code->functions->rows.items[row]);
 	code_fill_column(drawn, "file", code_add_place);
-	if (!total)
-		code_fill_column(drawn, "function", add_function);
-	code_hide_columns(drawn, "module user_caller pausing_ns running_samples");
+	code_fill_column(drawn, "function", total ? code_add_function : add_function);
+	code_hide_columns(drawn,
+			  "module is_runtime is_start_up user_caller pausing_ns running_samples");
 	code_hide_columns(drawn, total ? "critical_ns running_ns user_ns system_ns blocked_ns"
 				       : "total_critical_ns total_running_ns total_user_ns "
 					 "total_system_ns total_blocked_ns");
@@ -207,7 +212,7 @@ static struct table *draw_functions(const struct code_report *code)
 
 static void print_next(const struct code_report *code)
 {
-	AUTO(buffer) struct buffer rest = { 0 };
+	AUTO(buffer) struct buffer rest = { 0 }, name = { 0 };
 	AUTO(mem) char *column = mem_printf("%s_ns", code_weight_name(code->by));
 	size_t leader = find_leader(code->functions, column);
 
@@ -216,9 +221,12 @@ static void print_next(const struct code_report *code)
 
 	const char *caller = table_text(code->functions, leader, "user_caller");
 
+	if (*caller)
+		function_name_add_short(&name, slice_of(caller));
+	else
+		code_add_function(&name, code->functions, leader);
 	buffer_add_text(&rest, "--func ");
-	text_add_shell_word(&rest,
-			    *caller ? caller : table_text(code->functions, leader, "function"));
+	text_add_shell_word(&rest, buffer_text(&name));
 	phrase_print_next(code->report, LABEL_WIDTH, "code", rest.data);
 }
 

@@ -2,6 +2,7 @@
 #include "analyzer/render/layout.h"
 #include "analyzer/report/code.h"
 #include "common/base/embedded.h"
+#include "common/base/function_name.h"
 #include "common/base/units.h"
 
 #define ROWS_SHOWN 10
@@ -67,9 +68,9 @@ static char *headline(const char *function, const struct table *callers)
 {
 	struct buffer text = { 0 };
 
-	buffer_printf(&text, "%s, with all that it calls, ran for %s and was blocked for %s.",
-		      function, sum_of(callers, "running_ns").text,
-		      sum_of(callers, "blocked_ns").text);
+	function_name_add_short(&text, slice_of(function));
+	buffer_printf(&text, ", with all that it calls, ran for %s and was blocked for %s.",
+		      sum_of(callers, "running_ns").text, sum_of(callers, "blocked_ns").text);
 	if (callers->rows.count && table_get(callers, 0, "critical_ns").type)
 		buffer_printf(&text, " Of that, %s is on the critical path.",
 			      sum_of(callers, "critical_ns").text);
@@ -79,6 +80,8 @@ static char *headline(const char *function, const struct table *callers)
 static void print_with_places(const struct report *report, struct table *table, const char *column,
 			      const char *heading, const char *title)
 {
+	if (table_column(table, "function"))
+		code_fill_column(table, "function", code_add_function);
 	code_fill_column(table, column, code_add_place);
 	code_hide_columns(table, "file line module");
 	table_column(table, column)->audience = AUDIENCE_ALL;

@@ -1,5 +1,6 @@
 #include "analyzer/report/code_names.h"
 
+#include "common/base/function_name.h"
 #include "common/base/paths.h"
 
 static const char *const weight_names[] = {
@@ -76,9 +77,21 @@ static const char *text_if_any(const struct table *table, size_t row, const char
 	return table_column(table, column) ? table_text(table, row, column) : "";
 }
 
+void code_add_function(struct buffer *out, const struct table *table, size_t row)
+{
+	const char *function = table_text(table, row, "function");
+
+	function_name_add_short(
+		out, slice_of(*function ? function : table_column(table, "function")->null_text));
+}
+
 void code_add_place(struct buffer *out, const struct table *table, size_t row)
 {
-	const char *file = text_if_any(table, row, "file");
+	/* That memcpy is in libc says more than the name of its source. */
+	bool is_in_library = table_column(table, "is_runtime") &&
+			     table_integer(table, row, "is_runtime") &&
+			     strstr(text_if_any(table, row, "module"), ".so");
+	const char *file = is_in_library ? "" : text_if_any(table, row, "file");
 	struct slice name =
 		path_file_name(slice_of(*file ? file : text_if_any(table, row, "module")));
 
@@ -94,7 +107,10 @@ void code_add_object(struct buffer *out, const struct table *table, size_t row)
 		   *call = table_text(table, row, "call");
 
 	call = *call ? call : table_text(table, row, "operation");
-	buffer_add_text(out, *call ? call : *kind ? kind : "(not known)");
+	buffer_add_text(out, *call				    ? call
+			     : *kind				    ? kind
+			     : table_integer(table, row, "sampled") ? "(no system call seen)"
+								    : "(no sample)");
 	if (strcmp(kind, "child") == 0)
 		buffer_printf(out, *object ? " pid %s" : " any child", object);
 	else if (strcmp(kind, "pipe") == 0 && *object && !strchr(object, '/') &&
@@ -104,6 +120,10 @@ void code_add_object(struct buffer *out, const struct table *table, size_t row)
 		buffer_printf(out, " %s", object);
 	else if (*call && *kind && strcmp(call, kind) != 0)
 		buffer_printf(out, " a %s", kind);
+	if (slice_starts_with(slice_of(object), "0x") && *text_if_any(table, row, "callee")) {
+		buffer_add_text(out, " in ");
+		function_name_add_short(out, slice_of(table_text(table, row, "callee")));
+	}
 }
 
 void code_fill_column(struct table *table, const char *name,
@@ -135,5 +155,5 @@ void code_draw_objects(struct table *objects)
 	object->heading = "WAITED ON";
 	object->shrinks = true;
 	table_column(objects, "critical_ns")->hide_if_empty = true;
-	code_hide_columns(objects, "object_kind operation call");
+	code_hide_columns(objects, "object_kind operation call sampled callee");
 }

@@ -20,6 +20,8 @@ const char *code_weight_name(enum code_weight weight);
  */
 int code_weight_check(struct store *store, enum code_weight *weight, struct error *err);
 
+/* Appends the row's function, as function_name_add_short() has it. */
+void code_add_function(struct buffer *out, const struct table *table, size_t row);
 /* Appends "cache.c:88" for a row's file and line, if it has those columns; else its module's name.
  */
 void code_add_place(struct buffer *out, const struct table *table, size_t row);

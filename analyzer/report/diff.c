@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "analyzer/render/layout.h"
+#include "analyzer/report/code_names.h"
 #include "analyzer/report/diagnosis.h"
 
 #define ROWS_SHOWN 6
@@ -183,7 +184,7 @@ static struct table *aspect_table(const struct comparison *comparison, enum aspe
 static struct table *functions_table(const struct comparison *comparison, bool is_blocked)
 {
 	static const struct column columns[] = {
-		{ .name = "function", .shrinks = true },
+		{ .name = "function", .shrinks = true, .null_text = "-" },
 		{ .name = "old_ns", .unit = UNIT_DURATION },
 		{ .name = "new_ns", .unit = UNIT_DURATION },
 		{ .name = "change_ns", .unit = UNIT_DURATION },
@@ -226,6 +227,8 @@ int report_add_diff(struct report *report, const struct comparison *comparison, 
 	for (int is_blocked = 2; is_blocked-- > 0 && rc == 0;) {
 		struct table *table = functions_table(comparison, is_blocked);
 
+		if (report_is_text(report))
+			code_fill_column(table, "function", code_add_function);
 		report_add(report, table);
 		/* They lack some of the others' columns. */
 		if (!report->sort || table_can_sort(table, report->sort))

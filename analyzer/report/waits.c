@@ -2,6 +2,7 @@
 #include "analyzer/report/code_names.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
+#include "common/base/function_name.h"
 
 #define ROWS_SHOWN 15
 
@@ -19,17 +20,16 @@ static const struct column column_styles[] = {
 
 static void add_stack(struct buffer *out, const struct table *stacks, size_t row)
 {
-	const char *function = table_text(stacks, row, "function"),
-		   *callers = table_text(stacks, row, "callers");
+	const char *callers = table_text(stacks, row, "callers");
 
-	buffer_add_text(out, *function ? function : "(no stack)");
-	if (*table_text(stacks, row, "file")) {
+	code_add_function(out, stacks, row);
+	if (*table_text(stacks, row, "file") && !table_integer(stacks, row, "is_runtime")) {
 		buffer_add_text(out, " (");
 		code_add_place(out, stacks, row);
 		buffer_add_char(out, ')');
 	}
-	if (*callers)
-		buffer_printf(out, " < %s", callers);
+	buffer_add_text(out, *callers ? " < " : "");
+	function_name_add_short(out, slice_of(callers));
 }
 
 static void print_code(const struct report *report, struct table *objects, struct table *stacks)
@@ -37,8 +37,9 @@ static void print_code(const struct report *report, struct table *objects, struc
 	code_draw_objects(objects);
 	report_print_table(report, objects, "By what was waited on");
 	code_draw_objects(stacks);
+	table_column(stacks, "function")->null_text = "(no stack)";
 	code_fill_column(stacks, "function", add_stack);
-	code_hide_columns(stacks, "module file line callers share mean_ns max_ns");
+	code_hide_columns(stacks, "module file line is_runtime callers share mean_ns max_ns");
 	table_column(stacks, "function")->heading = "FUNCTION < ITS CALLERS";
 	report_print_table(report, stacks, "By stack");
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analyzer/store/internal.h"
+#include "common/base/function_name.h"
 #include "common/base/paths.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
@@ -132,14 +133,25 @@ static void file_name(sqlite3_context *context, int count UNUSED, sqlite3_value 
 	sqlite3_result_text(context, name.data, (int)name.size, SQLITE_TRANSIENT);
 }
 
-static void without_folders(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+static void rewrite(sqlite3_context *context, sqlite3_value *value,
+		    void (*add)(struct buffer *out, struct slice text))
 {
 	AUTO(buffer) struct buffer text = { 0 };
 
-	if (sqlite3_value_type(arguments[0]) == SQLITE_NULL)
+	if (sqlite3_value_type(value) == SQLITE_NULL)
 		return;
-	path_add_without_folders(&text, text_of(arguments[0]));
+	add(&text, text_of(value));
 	sqlite3_result_text(context, buffer_text(&text), (int)text.size, SQLITE_TRANSIENT);
+}
+
+static void without_folders(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	rewrite(context, arguments[0], path_add_without_folders);
+}
+
+static void short_name(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	rewrite(context, arguments[0], function_name_add_short);
 }
 
 static void free_condition(void *where)
@@ -179,6 +191,7 @@ int functions_register(sqlite3 *db)
 		{ "arg", 2, argument, NULL, NULL },
 		{ "passes", 3, passes, NULL, NULL },
 		{ "file_name", 1, file_name, NULL, NULL },
+		{ "short_name", 1, short_name, NULL, NULL },
 		{ "without_folders", 1, without_folders, NULL, NULL },
 	};
 	int rc = SQLITE_OK;

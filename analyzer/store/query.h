@@ -12,8 +12,8 @@
  *	return rc;
  *
  * Beyond SQLite's own functions there are percentile(x, 0..100), median(x), stddev(x),
- * duration(ns), arg(args, N), passes(condition, args, result), file_name(path) and
- * without_folders(text).
+ * duration(ns), arg(args, N), passes(condition, args, result), file_name(path),
+ *short_name(function) and without_folders(text).
  */
 #pragma once
 

@@ -35,7 +35,8 @@ CREATE TABLE function_summary (
 	module TEXT, -- Its program or library.
 	file TEXT, -- Its source.
 	is_runtime INTEGER, -- 1 if it is in the C library or the language's runtime.
-	user_caller TEXT, -- For those: the user's function that causes over half of its own running time.
+	is_start_up INTEGER, -- 1 for those that only start the user's code, such as `start_thread`.
+	user_caller TEXT, -- For the runtime's and for inlined code: the user's function that causes over half of its own running time.
 	running_ns INTEGER, -- On a CPU.
 	user_ns INTEGER, -- The part of that in user mode.
 	system_ns INTEGER, -- The part in kernel mode: system calls and page faults.

@@ -1,11 +1,15 @@
--- The functions that :name fits, the best fit first: their whole name; their name but for its
--- parameters or its namespace; a glob.
+-- The functions that :name fits, the best fit first: their whole name; their name as reports shorten
+-- it, or but for its parameters; that with no namespace, or with none of what Node and Python add to
+-- it; a glob; a part of it.
 SELECT function, CASE
 	WHEN function = :name THEN 1
-	WHEN instr(function, :name || '(') = 1 THEN 2
+	WHEN short_name(function) = :name OR instr(function, :name || '(') = 1 THEN 2
 	WHEN substr(function, -length(:name) - 2) = '::' || :name
 		OR substr(function, -length(:name) - 1) = '.' || :name
-		OR instr(substr(function, 1, instr(function, '(')), '::' || :name || '(') THEN 3
+		OR instr(substr(function, 1, instr(function, '(')), '::' || :name || '(')
+		OR instr(substr(function, 1, instr(function, '(')), '.' || :name || '(')
+		OR instr(function, 'py::' || :name || ':') = 1
+		OR (module = '[jit]' AND instr(ltrim(substr(function, instr(function, ':') + 1), '*~^+'), :name || ' ') = 1) THEN 3
 	WHEN function GLOB :name THEN 4
 	WHEN instr(lower(function), lower(:name)) THEN 5 END AS fit
 FROM function_summary JOIN focus USING (recording_id) WHERE fit

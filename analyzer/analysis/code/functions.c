@@ -15,11 +15,12 @@ struct function {
 	size_t last_sample; /* that was added to its total, from 1: a recursion counts once */
 	const struct frame *user_caller;
 	int64_t user_caller_ns;
+	bool calls_user, is_called_by_user;
 };
 
 struct function_table {
 	struct function *functions; /* by function_id */
-	/* For each runtime function and user's frame above it, the former's own running time. */
+	/* For each function and user's frame that it works for, the former's own running time. */
 	ARRAY(int64_t) pair_ns;
 	struct idmap pair_numbers;
 };
@@ -46,10 +47,27 @@ static void add_time(struct times *times, const struct sample *sample, const str
 	times->running_samples++;
 }
 
+/* Whom a leaf works for, if it is the runtime's or inlined: the next user's frame. Else NULL. */
+static const struct frame *find_user_caller(const struct stack *stack)
+{
+	if (stack->leaf->is_runtime)
+		return stack->user;
+	for (uint32_t depth = 0; stack->leaf->is_inlined && depth < stack->count; depth++)
+		if (!stack->frames[depth]->is_runtime &&
+		    stack->frames[depth]->function_id != stack->leaf->function_id)
+			return stack->frames[depth];
+	return NULL;
+}
+
 static void note_user_caller(struct function_table *table, const struct stack *stack, int64_t dur)
 {
 	struct function *function = &table->functions[stack->leaf->function_id];
-	uint64_t key = (uint64_t)stack->leaf->function_id << 32 | stack->user->function_id;
+	const struct frame *caller = find_user_caller(stack);
+
+	if (!caller)
+		return;
+
+	uint64_t key = (uint64_t)stack->leaf->function_id << 32 | caller->function_id;
 
 	if (!idmap_get(&table->pair_numbers, key)) {
 		(void)ARRAY_PUSH(table->pair_ns);
@@ -61,7 +79,7 @@ static void note_user_caller(struct function_table *table, const struct stack *s
 	*sum_ns += dur;
 	if (*sum_ns > function->user_caller_ns) {
 		function->user_caller_ns = *sum_ns;
-		function->user_caller = stack->user;
+		function->user_caller = caller;
 	}
 }
 
@@ -78,11 +96,18 @@ static void add_sample(struct function_table *table, const struct weights *weigh
 	const struct frame *owner = sample->is_blocked && stack->user ? stack->user : stack->leaf;
 
 	add_time(&table->functions[owner->function_id].own, sample, weight);
-	if (stack->user && owner != stack->user)
+	if (!sample->is_blocked)
 		note_user_caller(table, stack, weight->dur);
+
+	uint32_t working = stack->count; /* the frames beyond these only started the user's code */
+
+	while (stack->user && working && stack->frames[working - 1]->is_runtime)
+		working--;
 	for (uint32_t depth = 0; depth < stack->count; depth++) {
 		struct function *function = &table->functions[stack->frames[depth]->function_id];
 
+		function->calls_user |= depth >= working;
+		function->is_called_by_user |= stack->user && depth < working;
 		if (!function->frame || !function->frame->file)
 			function->frame = stack->frames[depth];
 		if (function->last_sample != index + 1)
@@ -112,6 +137,8 @@ static void write_function(struct rows *rows, const struct function *function, b
 	rows_text(rows, function->frame->module);
 	rows_text(rows, function->frame->file);
 	rows_integer(rows, function->frame->is_runtime);
+	rows_integer(rows, function->calls_user && !function->is_called_by_user &&
+				   !function->own.running_ns && !function->own.blocked_ns);
 	rows_text(rows, has_chief_caller ? function->user_caller->function : NULL);
 	write_times(rows, &function->own, has_path);
 	write_times(rows, &function->total, has_path);
@@ -126,7 +153,8 @@ int functions_write(const struct weights *weights, struct store *store, const st
 	AUTO(rows)
 	struct rows *rows = rows_new(
 		store, "function_summary",
-		"recording_id, function, module, file, is_runtime, user_caller, running_ns, "
+		"recording_id, function, module, file, is_runtime, is_start_up, user_caller, "
+		"running_ns, "
 		"user_ns, system_ns, pausing_ns, blocked_ns, critical_ns, running_samples, "
 		"blocked_samples, waits, total_running_ns, total_user_ns, total_system_ns, "
 		"total_pausing_ns, total_blocked_ns, total_critical_ns, total_running_samples, "

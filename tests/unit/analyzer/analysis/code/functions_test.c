@@ -33,6 +33,18 @@ static void the_runtime_keeps_its_running_time_unless_it_is_inlined(void)
 		"copy|-|5000000|10000000 memcpy|copy|5000000|5000000 std::max<int>|-|0|5000000");
 }
 
+static void inlined_code_names_its_caller_and_start_up_code_is_marked(void)
+{
+	STORY(SWITCH(0, 0, "R", 1),
+	      RUNNING_IN("5ms", 1,
+			 "{'function':'mix','inlined':true},'rehash','std::for_each','run','start_"
+			 "thread'"),
+	      END("6ms"));
+
+	ASSERT_ROWS(store, "SELECT function, user_caller, is_start_up FROM function_summary",
+		    "mix|rehash|0 rehash|-|0 std::for_each|-|0 run|-|0 start_thread|-|1");
+}
+
 static void one_name_in_two_modules_is_two_functions(void)
 {
 	SAMPLED(run, "a: stack main; work 20ms; spawn b; join\nb: stack main; work 30ms\n");
@@ -45,4 +57,5 @@ static void one_name_in_two_modules_is_two_functions(void)
 
 SUITE("code_functions", TEST(own_and_total_times_are_the_simulators),
       TEST(the_runtime_keeps_its_running_time_unless_it_is_inlined),
+      TEST(inlined_code_names_its_caller_and_start_up_code_is_marked),
       TEST(one_name_in_two_modules_is_two_functions));

@@ -1,0 +1,47 @@
+#include "common/base/function_name.h"
+
+#include <ctype.h>
+
+/* "<int>", "(char const*)" and Go's "(*Mutex)" are worth their room. */
+#define MAX_KEPT_LIST 20
+
+static bool follows_operator(struct slice name, size_t at)
+{
+	size_t size = strlen("operator");
+
+	return at >= size && memcmp(name.data + at - size, "operator", size) == 0;
+}
+
+/* The size of the list that opens at `at`, with its brackets; 0 if none does. */
+static size_t list_size(struct slice name, size_t at)
+{
+	char open = name.data[at], before = (char)(at ? name.data[at - 1] : ' ');
+	size_t depth = 0;
+
+	/* Rust's "<Type as Trait>::f" and "(anonymous namespace)" follow no name. */
+	if ((open != '<' && open != '(') || follows_operator(name, at) ||
+	    !(isalnum((unsigned char)before) || before == '_' || before == '>' || before == ')'))
+		return 0;
+	for (size_t end = at; end < name.size; end++) {
+		bool is_arrow = name.data[end] == '>' && name.data[end - 1] == '-';
+
+		depth += name.data[end] == open;
+		depth -= name.data[end] == (open == '<' ? '>' : ')') && !is_arrow;
+		if (!depth)
+			return end + 1 - at;
+	}
+	return 0;
+}
+
+void function_name_add_short(struct buffer *out, struct slice name)
+{
+	for (size_t at = 0; at < name.size;) {
+		size_t size = list_size(name, at);
+
+		if (size > MAX_KEPT_LIST)
+			buffer_add_text(out, name.data[at] == '<' ? "<>" : "(...)");
+		else
+			buffer_add(out, name.data + at, size ? size : 1);
+		at += size ? size : 1;
+	}
+}

@@ -1,0 +1,10 @@
+/* Demangled names, for people. */
+#pragma once
+
+#include "common/base/buffer.h"
+
+/*
+ * Appends a function's name without the long lists of its templates' arguments and its parameters:
+ * "Cache<std::string, std::vector<int> >::get(int)" becomes "Cache<>::get(int)".
+ */
+void function_name_add_short(struct buffer *out, struct slice name);
