@@ -43,6 +43,14 @@ static const struct {
 	{ "call", BY_THREAD, "ts",
 	  "id#! parent_id# ts! dur utid#! function$ caller$ depth args$ result$ running_ns "
 	  "runnable_ns blocked_ns" },
+	{ "stack_sample", BY_THREAD, "utid",
+	  "ts dur! utid#! state$! stack_id# object$ object_kind$ call$ operation$ in_kernel "
+	  "is_pausing critical_ns" },
+	{ "stack_frame", "(SELECT recording_id FROM stack WHERE stack_id = row.stack_id)",
+	  "stack_id", "stack_id#! depth! function$! module$ file$ line is_inlined is_runtime" },
+	{ "function_summary", "recording_id", "function",
+	  "function$! module$ file$ running_ns system_ns blocked_ns critical_ns total_running_ns "
+	  "total_blocked_ns total_critical_ns" },
 	{ "concurrency", "recording_id", "ts", "ts! dur! running%! runnable%! io%! outside%!" },
 	{ "core_ledger", "recording_id", "bucket", "bucket$! core_ns!" },
 	{ "finding", "recording_id", "rank", "rank! kind$! cost_ns! upid# utid# text$!" },
