@@ -145,6 +145,9 @@ static void print_doubts(const struct code_report *code, double stripped_ns)
 
 	buffer_printf(&text, "%s running and %s blocked.", units_count(samples).text,
 		      units_count(table_integer(code->summary, 0, "blocked_samples")).text);
+	if (table_integer(code->summary, 0, "lost_samples"))
+		buffer_printf(&text, " The recording lost %s more.",
+			      units_count(table_integer(code->summary, 0, "lost_samples")).text);
 	if (samples < FEW_SAMPLES)
 		buffer_add_text(&text, " That is few, so running times are rough.");
 	if (whole(code, "running_unnamed_ns") > least_ns)

@@ -137,8 +137,9 @@ static int run(const struct args *args, struct error *err)
 	enum code_weight weight;
 	int rc = code_weight_parse("weight", args_value(args, "weight"), &weight, err);
 
-	if (rc == 0)
-		rc = choose(args, &exporter, err);
+	if (rc < 0)
+		return rc;
+	rc = choose(args, &exporter, err);
 	if (rc == 0 && (exporter->to_stream || exporter->to_folder || exporter->with_stacks))
 		rc = reading_open_store(args, path, !exporter->to_folder, &store, err);
 	if (store && rc == 0 && args_has(args, "no-argv"))

@@ -22,6 +22,8 @@ job() {
 	equal "$(report '.functions[0] | [.function, .total_critical_ns]' code a.jsonl --total)" '["run",900000000]'
 	equal "$(report '.functions[0] | [.function, .critical_ns]' code a.jsonl --from 950ms)" '["commit",50000000]'
 	contains "$(output_of percept code a.jsonl)" 'The most CPU time, 800ms, goes to hash, which is not on the path.'
+	echo '{"type":"anomaly","name":"samples_lost","count":7}' >>a.jsonl
+	contains "$(output_of percept code a.jsonl)" 'The recording lost 7 more.'
 }
 
 @test "one function has callers, callees, lines and waits" {
