@@ -89,10 +89,7 @@ static const struct system_call *find_in_kernel(const struct call_finder *finder
 #define SUPERVISOR_CALL 0xd4000001
 #define REGISTER_NUMBER 8
 
-void call_finder_arguments(const struct registers *registers, uint64_t arguments[3])
-{
-	memcpy(arguments, registers->values, 3 * sizeof(*arguments));
-}
+static const uint8_t argument_registers[] = { 0, 1, 2 };
 
 static bool may_be_in_call(const struct registers *registers)
 {
@@ -106,12 +103,7 @@ long call_finder_decode(struct slice code, const struct registers *registers)
 		       : INT32_MAX;
 }
 #else
-void call_finder_arguments(const struct registers *registers, uint64_t arguments[3])
-{
-	arguments[0] = registers->values[REGISTER_DI];
-	arguments[1] = registers->values[REGISTER_SI];
-	arguments[2] = registers->values[REGISTER_DX];
-}
+static const uint8_t argument_registers[] = { REGISTER_DI, REGISTER_SI, REGISTER_DX };
 
 /* `syscall` copies the program counter to %rcx, and %rax is -ENOSYS until there is a result. */
 static bool may_be_in_call(const struct registers *registers)
@@ -152,6 +144,18 @@ long call_finder_decode(struct slice code, const struct registers *registers)
 	return -1;
 }
 #endif
+
+void call_finder_get_arguments(const struct registers *registers, uint64_t arguments[3])
+{
+	for (size_t i = 0; i < LENGTH_OF(argument_registers); i++)
+		arguments[i] = registers->values[argument_registers[i]];
+}
+
+void call_finder_set_arguments(struct registers *registers, const uint64_t arguments[3])
+{
+	for (size_t i = 0; i < LENGTH_OF(argument_registers); i++)
+		registers_set(registers, argument_registers[i], arguments[i]);
+}
 
 const struct system_call *call_finder_find(struct call_finder *finder,
 					   const struct perf_record *sample,

@@ -28,7 +28,9 @@ void call_finder_cleanup(struct call_finder *finder);
 const struct system_call *call_finder_find(struct call_finder *finder,
 					   const struct perf_record *sample,
 					   const struct user_state *state);
-void call_finder_arguments(const struct registers *registers, uint64_t arguments[3]);
+/* The first arguments of a call are still in their registers. */
+void call_finder_get_arguments(const struct registers *registers, uint64_t arguments[3]);
+void call_finder_set_arguments(struct registers *registers, const uint64_t arguments[3]);
 
 /* These two are exposed for tests. The number that `code`, which ends in `syscall`, loads; or -1.
  */

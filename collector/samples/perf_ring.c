@@ -6,11 +6,14 @@ bool perf_ring_map(struct perf_ring *ring, int fd, int cpu, size_t size)
 {
 	void *control = mmap(NULL, getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	if (control != MAP_FAILED)
-		*ring = (struct perf_ring){
-			.fd = fd, .cpu = cpu, .control = control, .size = size
-		};
-	return control != MAP_FAILED;
+	if (control == MAP_FAILED)
+		return false;
+	*ring = (struct perf_ring){ .fd = fd,
+				    .cpu = cpu,
+				    .control = control,
+				    .data = (char *)control + getpagesize(),
+				    .size = size };
+	return true;
 }
 
 void perf_ring_cleanup(struct perf_ring *ring)
@@ -29,7 +32,7 @@ uint64_t perf_ring_head(const struct perf_ring *ring)
 struct perf_record perf_ring_read(const struct perf_ring *ring, uint64_t *place,
 				  struct buffer *copy)
 {
-	const char *data = (const char *)ring->control + ring->control->data_offset;
+	const char *data = ring->data;
 	size_t at = *place & (ring->size - 1);
 	struct perf_event_header header;
 

@@ -22,11 +22,13 @@ static bool is_block(const struct perf_record *record)
 	       !(record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
 }
 
-static void note_switch(struct sampling *sampling, const struct perf_record *record, bool has_stack)
+static inline void note_switch(struct sampling *sampling, const struct perf_record *record,
+			       bool has_stack)
 {
-	struct sampled_thread *thread =
-		sampled_tasks_add(&sampling->tasks, record->pid, record->tid);
+	struct sampled_thread *thread = sampled_tasks_thread(&sampling->tasks, record->tid);
 
+	if (unlikely(!thread || thread->pid != record->pid))
+		thread = sampled_tasks_add(&sampling->tasks, record->pid, record->tid);
 	if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
 		thread->ran_ts = MAX(thread->ran_ts, record->ts);
 	if (record->ts < thread->switch_ts)
@@ -34,6 +36,28 @@ static void note_switch(struct sampling *sampling, const struct perf_record *rec
 	thread->switch_ts = record->ts;
 	thread->is_blocked = is_block(record);
 	thread->needs_stack = thread->is_blocked && !has_stack;
+}
+
+/* Takes the plain switches that come next. Yields whether any was a block. */
+static FLATTEN bool take_switches(struct sampling *sampling, struct perf_ring *ring, uint64_t head)
+{
+	struct perf_switch next;
+	bool has_block = false;
+
+	for (uint64_t place = ring->read_to;
+	     place < head && perf_ring_read_switch(ring, &place, &next) &&
+	     next.ts < sampling->round_ts && next.tid > 0 && !sampling_ignores(sampling, next.pid);
+	     ring->read_to = place) {
+		const struct perf_record record = { .type = PERF_RECORD_SWITCH,
+						    .misc = next.header.misc,
+						    .pid = next.pid,
+						    .tid = next.tid,
+						    .ts = next.ts };
+
+		note_switch(sampling, &record, false);
+		has_block |= is_block(&record);
+	}
+	return has_block;
 }
 
 /* A switch's sample is followed by the switch itself, which tells a block from a preemption. */
@@ -65,7 +89,12 @@ static bool read_ring(struct sampling *sampling, struct perf_ring *ring)
 	uint64_t head = perf_ring_head(ring);
 	bool is_active = false;
 
-	for (uint64_t place = ring->read_to; place < head; ring->read_to = place) {
+	for (uint64_t place;; ring->read_to = place) {
+		is_active |= take_switches(sampling, ring, head);
+		place = ring->read_to;
+		if (place >= head)
+			break;
+
 		struct perf_record record = perf_ring_read(ring, &place, &ring->wrapped);
 		bool is_sample = record.type == PERF_RECORD_SAMPLE;
 		bool is_at_switch =
@@ -104,7 +133,7 @@ static void handle_sample(struct sampling *sampling, const struct perf_record *r
 				     .stack = { state.registers.values[REGISTER_SP],
 						state.stack } };
 
-	call_finder_arguments(&state.registers, call.arguments);
+	call_finder_get_arguments(&state.registers, call.arguments);
 	sample.registers = state.registers;
 	if (record->is_blocked) {
 		sample.flags = SAMPLE_IS_BLOCKED;

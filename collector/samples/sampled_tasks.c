@@ -21,13 +21,6 @@ void sampled_tasks_cleanup(struct sampled_tasks *tasks)
 	idmap_cleanup(&tasks->process_of_pid);
 }
 
-struct sampled_thread *sampled_tasks_thread(const struct sampled_tasks *tasks, int32_t tid)
-{
-	uint32_t number = idmap_get(&tasks->thread_of_tid, tid);
-
-	return number ? &tasks->threads.items[number - 1] : NULL;
-}
-
 struct sampled_process *sampled_tasks_process(const struct sampled_tasks *tasks, int32_t pid)
 {
 	uint32_t number = idmap_get(&tasks->process_of_pid, pid);

@@ -37,6 +37,8 @@ bool sleepers_parse(const char *text, struct blocked_call *call, struct register
 	if (count == SYSCALL_WORDS) {
 		call->call = system_call_numbered(number);
 		memcpy(call->arguments, words, sizeof(call->arguments));
+		/* vfork() keeps its return address in one of them. */
+		call_finder_set_arguments(registers, words);
 	}
 	return true;
 }

@@ -159,6 +159,28 @@ static Dwarf *read_dwarf(Elf *elf, int fd)
 	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 }
 
+/*
+ * Every process runs in the C library and its loader. Their debug files take 0.15 s to expand, and
+ * all that they add to the symbols is lines that nobody will change.
+ */
+static bool is_c_library(Elf *elf)
+{
+	Elf_Scn *section = find_section(elf, ".dynamic");
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Shdr header;
+	GElf_Dyn entry;
+
+	for (int i = 0; gelf_getshdr(section, &header) && gelf_getdyn(data, i, &entry); i++) {
+		if (entry.d_tag != DT_SONAME)
+			continue;
+
+		struct slice name = slice_of(elf_strptr(elf, header.sh_link, entry.d_un.d_val));
+
+		return slice_starts_with(name, "libc.so.") || slice_starts_with(name, "ld-linux");
+	}
+	return false;
+}
+
 struct code_module *code_module_new(int fd)
 {
 	AUTO(code_module) struct code_module *module = mem_new(1, sizeof(*module));
@@ -177,8 +199,10 @@ struct code_module *code_module_new(int fd)
 	read_segments(module);
 	read_symbols(module, fd);
 	module->eh_frame = dwarf_getcfi_elf(module->elf);
-	module->dwarf = module->debug_elf ? read_dwarf(module->debug_elf, debug_fd)
-					  : read_dwarf(module->elf, fd);
+	if (!module->debug_elf)
+		module->dwarf = read_dwarf(module->elf, fd);
+	else if (!is_c_library(module->elf))
+		module->dwarf = read_dwarf(module->debug_elf, debug_fd);
 	elf_cntl(module->elf, ELF_C_FDDONE);
 	elf_cntl(module->debug_elf, ELF_C_FDDONE);
 	return MOVE(module);

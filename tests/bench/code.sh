@@ -1,84 +1,134 @@
 #!/bin/bash
 # what user stacks add to the cost of a recording
+#
+# A machine's speed drifts by far more than the targets. So two shells take short turns at the same
+# work, under one recording: the tracepoints cost both alike, and only one is in the scope, and sampled.
 source "$(dirname "$0")/lib/harness.bash"
 need_tracing
 
-# Single rounds differ by more than the targets, so there are more of them than elsewhere.
-RUNS=$(sized $((RUNS * 4)) 1)
 TIMEFORMAT='%3U + %3S'
+TURNS=$(sized "${TURNS:-40}" 1)
+WORKERS=()
 
-# recorded PROFILE: adds the CPU time of `workload` and of percept's processes to their series. A
-# waiting shell is the scope, as percept follows the recording of a command with its report.
-recorded() {
-	local shell collector
-	rm -f go && mkfifo go
-	(read -r <go && { time workload >workload.out 2>&1; } 2>workload.cpu) &
-	shell=$!
-	{ time percept start - --session "$SESSION" --profile "$1" --pid "$shell" --until-exit "$shell" >"$1.dat" 2>percept.err; } 2>percept.cpu &
-	collector=$!
-	until percept mark --session "$SESSION" go 2>/dev/null; do
-		kill -0 "$collector" || { cat percept.err >&2 && false; }
-		sleep 0.05
+cleanup() {
+	percept stop --session "$SESSION" 2>/dev/null || true
+	[ ${#WORKERS[@]} = 0 ] || kill "${WORKERS[@]}" 2>/dev/null
+}
+
+# A workload may define these too. Each of the three is given the shell's name.
+begin() { :; }
+end() { :; }
+
+# worker NAME: does a turn of `work` for each line in NAME.go. Leaves its CPU time in NAME.cpu.
+worker() {
+	read -r
+	{
+		time {
+			begin "$1" && echo
+			while read -r; do
+				work "$1" && echo
+			done >&3
+			end "$1"
+		} 3>&1 2>"$1.err"
+	} 2>"$1.cpu"
+}
+
+# turn DESCRIPTOR DESCRIPTOR
+turn() {
+	echo >&"$1"
+	read -r -u "$2" || { tail ./*.err >&2 && false; }
+}
+
+# threads_cpu PID NAME...: the CPU time so far of that process's threads with those names, or all.
+threads_cpu() {
+	local task
+	for task in /proc/"$1"/task/*; do
+		[[ $# -gt 1 && " ${*:2} " != *" $(<"$task/comm") "* ]] || cat "$task/schedstat"
+	done | awk '{ ns += $1 } END { printf "%.6f", ns / 1e9 }'
+}
+
+# Adds to the series NAME.more, the percentage that code adds, and NAME.own, percept's part of that.
+one_recording() {
+	local who i collector child code=0 tracing plain sampled
+	rm -f ./*.go ./*.done
+	WORKERS=()
+	for who in plain sampled; do
+		mkfifo "$who.go" "$who.done"
+		worker "$who" <"$who.go" >"$who.done" &
+		WORKERS+=($!)
 	done
-	echo >go
-	wait "$shell" || { tail workload.out >&2 && false; }
-	wait "$collector"
-	sample "$name.$1.own" "$(calc "$(<percept.cpu)")"
-	sample "$name.$1" "$(calc "$(<workload.cpu) + $(<percept.cpu)")"
+	exec 5>plain.go 6<plain.done 7>sampled.go 8<sampled.done
+	percept start a.dat --session "$SESSION" --profile io,code --pid "${WORKERS[1]}" 2>/dev/null 5>&- 7>&-
+	turn 5 6 && turn 7 8
+	for ((i = 0; i < TURNS; i++)); do
+		if ((i % 2)); then turn 5 6 && turn 7 8; else turn 7 8 && turn 5 6; fi
+	done
+	exec 5>&- 7>&-
+	wait "${WORKERS[@]}"
+	exec 6<&- 8<&-
+	WORKERS=()
+	collector=$(percept status --session "$SESSION" --format json | jq -e .pid)
+	for child in $(pgrep -P "$collector"); do
+		code=$(calc "$code + $(threads_cpu "$child" percept-unwind)")
+	done
+	code=$(calc "$code + $(threads_cpu "$collector" percept-sample)")
+	tracing=$(calc "$(threads_cpu "$collector") - $(threads_cpu "$collector" percept-sample)")
+	percept stop --session "$SESSION" 2>/dev/null
+	plain=$(calc "$(<plain.cpu) + $tracing / 2")
+	sampled=$(calc "$(<sampled.cpu) + $tracing / 2 + $code")
+	sample "$name.s" "$plain"
+	sample "$name.more" "$(calc "100 * ($sampled / $plain - 1)")"
+	sample "$name.own" "$(calc "100 * $code / $plain")"
 }
-without() { recorded io; }
-with() { recorded io,code; }
 
-# compare NAME LIMIT: the median of each round's own ratio, which a slow drift does not move.
+# compare NAME LIMIT. WORKLOADS='NAME...' picks some.
 compare() {
-	local name=$1 samples=$WORK/.samples
+	local name=$1
 	[[ -z ${WORKLOADS:-} || " $WORKLOADS " == *" $name "* ]] || return 0
-	alternate without with
-	paste "$samples/$name.io,code" "$samples/$name.io" | awk '{ print 100 * ($1 / $2 - 1) }' >"$samples/$name.more"
-	at_most "$name: more CPU time, of $(printf %.1f "$(median "$name.io")") s" "$(median "$name.more")" "$2" %
-	figure "$name: the middle half of the rounds" "$(sort -g "$samples/$name.more" | awk '{ v[NR] = $1 } END { printf "from %.1f to %.1f", v[int(NR / 4) + 1], v[NR - int(NR / 4)] }')" %
-	figure "$name: of that, in percept's processes" "$(calc "100 * ($(median "$name.io,code.own") - $(median "$name.io.own")) / $(median "$name.io")")" %
-	figure "$name: samples" "$(value io,code.dat 'SELECT count(*) FROM sample')"
-	figure "$name: the file, against one without code" "$(calc "$(bytes io,code.dat) / $(bytes io.dat)")" x
+	alternate one_recording
+	at_most "$name: more CPU time, of $(printf %.0f "$(median "$name.s")") s" "$(median "$name.more")" "$2" %
+	figure "$name: the least and the most" "$(sort -g "$WORK/.samples/$name.more" | awk '{ v[NR] = $1 } END { printf "from %.1f to %.1f", v[1], v[NR] }')" %
+	figure "$name: of that, in the sampler and the unwinder" "$(median "$name.own")" %
+	figure "$name: samples a second" "$(calc "$(value a.dat 'SELECT count(*) FROM sample') / $(median "$name.s")")"
 }
 
-seq "$(sized 600000 1000)" >numbers
-workload() { xz -T1 -6 -c numbers >/dev/null; }
+seq "$(sized 150000 1000)" >numbers
+work() { bzip2 -c numbers numbers numbers >/dev/null; }
 compare compute 3
 
-mapfile -t objects < <(base_objects)
-workload() { make -s -B -C "$ROOT" -j"$(nproc)" BUILD="$WORK/build" "${objects[@]}"; }
+mapfile -t objects < <(base_objects | head -n 4)
+work() { make -s -B -C "$ROOT" -j"$(nproc)" BUILD="$WORK/build" "${objects[@]}" >&2; }
 compare build 3
 
-workload() { "${PIPE[@]}" "$(sized 300000 1000)"; }
+work() { "${PIPE[@]}" "$(sized 25000 100)" >&2; }
 compare ping-pong 15
 
-# The server is started in each round, so that it is in the scope too. It will not run as root.
+# Each shell starts a server of its own, on loopback. A server will not run as root.
+[[ -z ${WORKLOADS:-} || $WORKLOADS == *pgbench* ]] || exit 0
 postgres=$(printf '%s\n' /usr/lib/postgresql/*/bin | tail -n 1)
 [ -x "$postgres/pgbench" ] || skip "Debian's postgresql is not installed"
 as_owner=()
 [ "$(id -u)" != 0 ] || as_owner=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 chmod 711 "$WORK"
-mkdir -m 777 server
-export PGHOST=127.0.0.1 PGPORT=$((20000 + $$ % 10000)) PGUSER=bench PGDATABASE=postgres
+mkdir -m 777 servers
 PGPASSWORD=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
-export PGPASSWORD
+export PGHOST=127.0.0.1 PGUSER=bench PGDATABASE=postgres PGPASSWORD
 
-with_server() {
-	local server status=0
-	"${as_owner[@]}" "$postgres/postgres" -D server/data -h "$PGHOST" -k '' -c autovacuum=off 2>server.log &
+begin() {
+	export PGPORT=$((20000 + BASHPID % 10000))
+	"${as_owner[@]}" "$postgres/postgres" -D "servers/$1" -h "$PGHOST" -k '' -c autovacuum=off >&2 3>&- &
 	server=$!
+	trap 'kill -INT "$server" 2>/dev/null' EXIT
 	until "$postgres/pg_isready" -q; do
-		kill -0 "$server" || { cat server.log >&2 && return 1; }
+		kill -0 "$server"
 		sleep 0.05
 	done
-	"$postgres/pgbench" "$@" || status=$?
-	kill -INT "$server"
-	wait "$server"
-	return "$status"
 }
-echo "$PGPASSWORD" | (umask 077 && "${as_owner[@]}" tee server/password >/dev/null)
-measure initdb "${as_owner[@]}" "$postgres/initdb" -N -A md5 -U "$PGUSER" --pwfile server/password server/data
-with_server -q -i -s "$(sized 8 1)" 2>/dev/null
-workload() { with_server -c 8 -j 2 -t "$(sized 600 5)"; }
+work() { "$postgres/pgbench" -n -c 8 -j 2 -t "$(sized 60 2)" >&2; }
+end() { kill -INT "$server" && wait "$server" && trap - EXIT; }
+
+echo "$PGPASSWORD" | (umask 077 && "${as_owner[@]}" tee servers/password >/dev/null)
+measure initdb "${as_owner[@]}" "$postgres/initdb" -N -A md5 -U "$PGUSER" --pwfile servers/password servers/plain
+(begin plain && "$postgres/pgbench" -q -i -s "$(sized 8 1)" && end) 2>fill.log || { tail fill.log >&2 && false; }
+cp -a servers/plain servers/sampled
 compare pgbench 3
