@@ -22,7 +22,7 @@ const struct option_spec session_options[] = {
 
 const struct option_spec capture_options[] = {
 	{ "profile", 0, "LIST",
-	  "from procs, io, code, block, scheduler, stacks; +WORD or -WORD changes the default" },
+	  "what to record, from procs, io, code, block, scheduler, stacks (default: procs,io); +code adds to the default, and -io takes from it" },
 	{ "buffer-size", 0, "SIZE", "the kernel's buffer for each CPU (default: up to 8M)" },
 	{ "pid", 'p', "PID", "the scope is this process and its descendants; repeatable" },
 	{ "cgroup", 0, "PATH", "the scope is the processes of this cgroup" },
@@ -106,7 +106,7 @@ static int read_limits(const struct args *args, struct settings *settings, struc
 	return rc;
 }
 
-/* Other people's stacks are taken only if asked for. A live view has no use for any. */
+/* A live view, which has no path, has no use for user stacks. */
 static int read_profile(const struct args *args, struct settings *settings, struct error *err)
 {
 	const char *list = args_value(args, "profile");

@@ -2,7 +2,6 @@
 
 #include "collector/os/threads.h"
 #include "collector/samples/perf_events.h"
-#include "collector/samples/sampler.h"
 #include "collector/tasks/connector.h"
 #include "collector/tasks/throttle_watch.h"
 #include "collector/tracefs/instance.h"
@@ -122,7 +121,7 @@ static void check_code(struct doctor *doctor)
 	add_check(doctor,
 		  (struct doctor_check){ "code", access == 1 && is_global, false,
 					 "functions, locks and files, through perf events",
-					 is_global ? sampler_remedy(access < 0 ? access : -EACCES)
+					 is_global ? perf_events_remedy(access < 0 ? access : -EACCES)
 						   : "Record from the host's pid namespace (docker "
 						     "run --pid=host)." });
 }

@@ -4,11 +4,15 @@
 #include <stdio.h>
 
 #include "collector/os/memory.h"
+#include "collector/os/sysfile.h"
+#include "collector/samples/call_in_proc.h"
 #include "common/base/cursor.h"
 #include "common/base/hash.h"
 
-/* A running thread must have spent about as long in such calls as reading kallsyms takes. */
-#define SAMPLES_WORTH_KALLSYMS 10
+/* So many samples go without their call before kallsyms is worth reading. */
+#define SAMPLES_WORTH_KALLSYMS 20
+/* A shorter kernel stack is cut, and may be the same for several calls. */
+#define LEAST_STACK_BYTES (6 * sizeof(uint64_t))
 #define MAX_KNOWN_STACKS 4096
 /* mov $NUMBER,%eax; xor $FLAGS,%sil; syscall */
 #define CODE_BYTES 11
@@ -157,6 +161,21 @@ void call_finder_set_arguments(struct registers *registers, const uint64_t argum
 		registers_set(registers, argument_registers[i], arguments[i]);
 }
 
+/* Yields -1 unless the thread is blocked in that same call now. */
+static long ask_proc(int32_t tid, const struct registers *registers)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+	struct call_in_proc now;
+
+	if (!sysfile_read(&text, "/proc/%d/syscall", tid) ||
+	    !call_in_proc_parse(buffer_text(&text), &now))
+		return -1;
+	return now.pc == registers->values[REGISTER_PC] && now.sp == registers->values[REGISTER_SP] &&
+			       now.arguments[0] == registers->values[argument_registers[0]]
+		       ? now.number
+		       : -1;
+}
+
 const struct system_call *call_finder_find(struct call_finder *finder,
 					   const struct perf_record *sample,
 					   const struct user_state *state)
@@ -170,23 +189,21 @@ const struct system_call *call_finder_find(struct call_finder *finder,
 
 	const struct system_call *call = find_in_kernel(finder, state->kernel_stack);
 	uint64_t key = hash_bytes(state->kernel_stack.data, state->kernel_stack.size);
+	long number = (long)idmap_get(&finder->number_of_stack, key) - 1;
 
-	if (call)
-		return call;
-	/* A process that has gone leaves the answer that others gave for the same kernel stack. */
+	if (call || number >= 0)
+		return call ? call : system_call_numbered(number);
 	if (memory_read(sample->tid, registers->values[REGISTER_PC] - sizeof(code), code,
-			sizeof(code)) != sizeof(code))
-		return system_call_numbered((long)idmap_get(&finder->number_of_stack, key) - 1);
-
-	long number = call_finder_decode((struct slice){ code, sizeof(code) }, registers);
-
-	if (number >= 0 && sample->is_blocked && state->kernel_stack.size > sizeof(uint64_t) &&
+			sizeof(code)) == sizeof(code))
+		number = call_finder_decode((struct slice){ code, sizeof(code) }, registers);
+	if (number < 0 && sample->is_blocked)
+		number = ask_proc(sample->tid, registers);
+	if (number >= 0 && sample->is_blocked && state->kernel_stack.size >= LEAST_STACK_BYTES &&
 	    finder->number_of_stack.count < MAX_KNOWN_STACKS)
 		idmap_put(&finder->number_of_stack, key, (uint32_t)MIN(number, INT32_MAX) + 1);
 	if (number >= 0)
 		return system_call_numbered(number);
-	if (!finder->has_read_kernel &&
-	    (sample->is_blocked || ++finder->unexplained_samples > SAMPLES_WORTH_KALLSYMS))
+	if (!finder->has_read_kernel && ++finder->unexplained_samples > SAMPLES_WORTH_KALLSYMS)
 		read_kernel(finder);
 	return find_in_kernel(finder, state->kernel_stack);
 }

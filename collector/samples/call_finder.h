@@ -1,8 +1,9 @@
 /*
  * Finds which system call a sampled thread is in. On x86-64 a sample has the call's arguments, but
  * the kernel has overwritten its number. Mostly the instruction before `syscall` loads it. Where it
- * does not, as in Go and in syscall(3), the kernel's stack names the call. That needs
- * /proc/kallsyms, which takes 0.1 s to read, and so is read only then. A zeroed finder is ready.
+ * does not, as in Go and in syscall(3), /proc tells if the thread still waits, and the answer holds
+ * for every sample with the same kernel stack. The last resort is to name that stack from
+ * /proc/kallsyms, which takes 0.1 s to read. A zeroed finder is ready.
  */
 #pragma once
 
@@ -12,7 +13,7 @@
 
 struct call_finder {
 	bool has_read_kernel;
-	unsigned unexplained_samples; /* of running threads, before that */
+	unsigned unexplained_samples; /* before that */
 	/* By address: the kernel's handlers, and whatever follows each. */
 	ARRAY(struct kernel_function {
 		uint64_t address;

@@ -62,6 +62,19 @@ int perf_events_probe(void)
 	return in_kernel >= 0 ? 1 : MIN(outside, 0);
 }
 
+const char *perf_events_remedy(int refusal)
+{
+	if (refusal == -ENOTSUP)
+		return "Stacks are taken on x86-64 and arm64 only.";
+	if (refusal == -EMFILE)
+		return "Raise the limit on open files: each thread takes three for each CPU.";
+	if (refusal == -ENOSYS || refusal == -ENOENT || refusal == -EINVAL)
+		return "Use a kernel built with CONFIG_PERF_EVENTS.";
+	if (geteuid())
+		return "Run percept with sudo, or set the sysctl kernel.perf_event_paranoid to 1.";
+	return "In a container, allow perf_event_open: docker run --cap-add PERFMON.";
+}
+
 static void close_rings(struct perf_events *perf)
 {
 	ARRAY_EACH(ring, perf->rings)

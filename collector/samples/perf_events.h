@@ -35,6 +35,8 @@ struct perf_events {
 
 /* 1 if the calling user may sample in the kernel, 0 if only outside it, or a negative errno. */
 int perf_events_probe(void);
+/* What to do about such an errno. */
+const char *perf_events_remedy(int refusal);
 
 /* Makes the rings. The calling thread must outlive them. Yields 0 or a negative errno. */
 int perf_events_open(struct perf_events *perf);

@@ -37,6 +37,3 @@ void sampler_admit(struct sampler *sampler, struct scope *scope);
 void sampler_begin_segment(struct sampler *sampler);
 /* Waits, for a few seconds at most, until the samples so far are in the journal. */
 void sampler_flush(struct sampler *sampler);
-
-/* What to do about a negative errno of perf_event_open(). */
-const char *sampler_remedy(int refusal);

@@ -2,6 +2,7 @@
  * The state that the sampler's files share, all on its own thread. Each calls only those below it:
  *
  *	sampler
+ *	sampler_loop
  *	attach
  *	rounds, sleepers
  *	sampling

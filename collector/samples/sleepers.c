@@ -2,6 +2,7 @@
 
 #include "collector/os/memory.h"
 #include "collector/os/sysfile.h"
+#include "collector/samples/call_in_proc.h"
 #include "common/base/clock.h"
 
 #define STACK_BYTES (64 << 10)
@@ -13,35 +14,11 @@
 #define POLL_CREDIT_NS NS_PER_S
 /* The rings must not wait longer than this for their next round. */
 #define MAX_POLLING_NS (10 * NS_PER_MS)
-#define SYSCALL_WORDS 8 /* six arguments, the stack pointer and the program counter */
 
 struct sleeper {
 	int64_t since_ts;
 	int32_t tid;
 };
-
-bool sleepers_parse(const char *text, struct blocked_call *call, struct registers *registers)
-{
-	uint64_t words[SYSCALL_WORDS];
-	size_t count = 0;
-	char *at;
-	long number = strtol(text, &at, 10);
-
-	while (*at == ' ' && count < SYSCALL_WORDS)
-		words[count++] = strtoull(at + 1, &at, 16);
-	if (count < 2 || !words[count - 1])
-		return false;
-	registers_set(registers, REGISTER_SP, words[count - 2]);
-	registers_set(registers, REGISTER_PC, words[count - 1]);
-	call->stack.address = words[count - 2];
-	if (count == SYSCALL_WORDS) {
-		call->call = system_call_numbered(number);
-		memcpy(call->arguments, words, sizeof(call->arguments));
-		/* vfork() keeps its return address in one of them. */
-		call_finder_set_arguments(registers, words);
-	}
-	return true;
-}
 
 static void sample_thread(struct sampling *sampling, struct sampled_thread *thread)
 {
@@ -49,6 +26,7 @@ static void sample_thread(struct sampling *sampling, struct sampled_thread *thre
 					 .tid = thread->tid,
 					 .flags = SAMPLE_IS_BLOCKED };
 	struct blocked_call call = { .pid = thread->pid };
+	struct call_in_proc found;
 
 	thread->needs_stack = false;
 	if (!sysfile_read(&sampling->text, "/proc/%d/task/%d/syscall", thread->pid, thread->tid)) {
@@ -56,8 +34,16 @@ static void sample_thread(struct sampling *sampling, struct sampled_thread *thre
 			sampling_remove_thread(sampling, thread->tid);
 		return;
 	}
-	if (!sleepers_parse(buffer_text(&sampling->text), &call, &sample.registers))
+	if (!call_in_proc_parse(buffer_text(&sampling->text), &found))
 		return;
+	registers_set(&sample.registers, REGISTER_SP, found.sp);
+	registers_set(&sample.registers, REGISTER_PC, found.pc);
+	/* vfork() keeps its return address where the first argument would be. */
+	if (found.number >= 0)
+		call_finder_set_arguments(&sample.registers, found.arguments);
+	memcpy(call.arguments, found.arguments, sizeof(call.arguments));
+	call.call = system_call_numbered(found.number);
+	call.stack.address = found.sp;
 
 	char *room = buffer_reserve(&sampling->stack, STACK_BYTES);
 

@@ -12,6 +12,3 @@
 bool sleepers_sample(struct sampling *sampling);
 /* Has every wait that is going on sampled again. */
 void sleepers_renew(struct sampling *sampling);
-
-/* Exposed for tests. Parses /proc/TID/syscall; false unless the thread is blocked, with a stack. */
-bool sleepers_parse(const char *text, struct blocked_call *call, struct registers *registers);

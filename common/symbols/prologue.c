@@ -6,17 +6,23 @@
 
 #define DIRECT_CALL 0xe8
 #define DIRECT_CALL_BYTES 5
+/* Three bits of the next byte choose an instruction from this group. */
+#define INDIRECT_GROUP 0xff
+#define OPERATION_MASK 0x38
+#define OPERATION_CALL 0x10
 
-/* Decodes up to `count` instructions, or with 0 all. The caller frees them with cs_free(). */
-static size_t decode(const struct machine_code *code, size_t skipped, size_t count, cs_insn **out)
+/* The caller frees the instructions with cs_free(). */
+static size_t decode(const struct machine_code *code, cs_insn **out)
 {
 	csh handle;
 
 	if (code->machine != MACHINE_X86_64 || cs_open(CS_ARCH_X86, CS_MODE_64, &handle))
 		return 0;
 	cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-	count = cs_disasm(handle, (const uint8_t *)code->bytes.data + skipped,
-			  code->bytes.size - skipped, code->address + skipped, count, out);
+
+	size_t count = cs_disasm(handle, (const uint8_t *)code->bytes.data, code->bytes.size,
+				 code->address, 0, out);
+
 	cs_close(&handle);
 	return count;
 }
@@ -29,7 +35,7 @@ static bool is_register(const cs_x86_op *operand, x86_reg wanted)
 bool prologue_read(const struct machine_code *code, struct prologue *out)
 {
 	cs_insn *all = NULL;
-	size_t count = decode(code, 0, 0, &all);
+	size_t count = decode(code, &all);
 	bool has_frame = false, has_ended = false;
 
 	*out = (struct prologue){ 0 };
@@ -62,7 +68,6 @@ bool prologue_read(const struct machine_code *code, struct prologue *out)
 bool prologue_ends_in_call(const struct machine_code *code, uint64_t *target)
 {
 	const char *end = code->bytes.data + code->bytes.size;
-	bool is_call = false;
 
 	*target = 0;
 	if (code->machine == MACHINE_X86_64 && code->bytes.size >= DIRECT_CALL_BYTES &&
@@ -71,13 +76,9 @@ bool prologue_ends_in_call(const struct machine_code *code, uint64_t *target)
 			  (int32_t)load_u32(end - sizeof(uint32_t), false);
 		return true;
 	}
-	for (size_t skipped = 0; !is_call && skipped < code->bytes.size; skipped++) {
-		cs_insn *one;
-
-		if (!decode(code, skipped, 1, &one))
-			continue;
-		is_call = one->id == X86_INS_CALL && skipped + one->size == code->bytes.size;
-		cs_free(one, 1);
-	}
-	return is_call;
+	for (size_t size = 2; code->machine == MACHINE_X86_64 && size <= code->bytes.size; size++)
+		if ((uint8_t)(end - size)[0] == INDIRECT_GROUP &&
+		    ((end - size)[1] & OPERATION_MASK) == OPERATION_CALL)
+			return true;
+	return false;
 }

@@ -9,7 +9,9 @@ struct code_place {
 	struct code_module *code; /* NULL for JIT code, or for a file that cannot be read */
 	uint64_t offset;	  /* in the file */
 	uint64_t address;	  /* as linked, if there is `code` */
-	const char *name;	  /* of its function, once a walk has found that; or NULL */
+	/* A walk sets these, and they are valid until its next step. */
+	const char *name; /* of the function, or NULL */
+	struct site *site; /* if there is `code` */
 };
 
 /* The mapping must hold `pc`. */

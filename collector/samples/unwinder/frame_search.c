@@ -6,8 +6,6 @@
  */
 #include "collector/samples/unwinder/frame_search.h"
 
-#include "common/symbols/prologue.h"
-
 #define PROLOGUE_BYTES 256
 #define WORD_BYTES sizeof(uint64_t)
 
@@ -45,17 +43,22 @@ bool frame_search_run(struct modules *modules, const struct code_space *space,
 		      struct registers *registers)
 {
 	uint64_t start = code_module_function_start(place->code, place->address), return_address;
-	uint64_t into = place->address - start;
-	char room[PROLOGUE_BYTES];
-	struct machine_code code = code_place_read(place, into, room, MIN(sizeof(room), into));
-	struct prologue prologue;
+	struct site *site = place->site;
 
-	if (!start || !prologue_read(&code, &prologue))
+	if (start && !site->has_read_prologue) {
+		uint64_t into = place->address - start;
+		char room[PROLOGUE_BYTES];
+		struct machine_code code = code_place_read(place, into, room, MIN(sizeof(room), into));
+
+		site->has_frame_pointer = prologue_read(&code, &site->prologue);
+		site->has_read_prologue = true;
+	}
+	if (!site->has_frame_pointer)
 		return false;
 
-	enum call_before needed = prologue.grows ? THIS_CALL : SOME_CALL;
+	enum call_before needed = site->prologue.grows ? THIS_CALL : SOME_CALL;
 
-	for (uint64_t fp = registers->values[REGISTER_SP] + prologue.size;
+	for (uint64_t fp = registers->values[REGISTER_SP] + site->prologue.size;
 	     stack_copy_read(stack, fp + WORD_BYTES, &return_address); fp += WORD_BYTES) {
 		if (call_before(modules, space, return_address, place->code, start) >= needed) {
 			registers_set(registers, REGISTER_FP, fp);

@@ -7,7 +7,7 @@
 
 #include "collector/samples/unwinder/code_place.h"
 
-/* Sets the frame pointer of the function at `place`, which has code. False if it is not found. */
+/* Sets the frame pointer of the function at `place`, which has a site. False if it is not found. */
 bool frame_search_run(struct modules *modules, const struct code_space *space,
 		      const struct code_place *place, const struct stack_copy *stack,
 		      struct registers *registers);

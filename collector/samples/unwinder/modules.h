@@ -9,6 +9,7 @@
 
 #include "collector/samples/messages.h"
 #include "common/symbols/code_module.h"
+#include "common/symbols/prologue.h"
 #include "common/tracefile/sample_writer.h"
 
 #define VDSO_NAME "[vdso]"
@@ -19,6 +20,8 @@ struct site {
 	uint32_t *numbers; /* of the frames, in the writer's `generation` */
 	uint64_t generation;
 	bool has_spin_verdict, is_spinning;
+	bool has_read_prologue, has_frame_pointer;
+	struct prologue prologue;
 };
 
 struct module {

@@ -29,6 +29,7 @@ static void add_compiled_frames(struct stack_walk *walk, struct code_place *plac
 		walk->is_spinning = is_spinning(place, site);
 	for (size_t i = 0; i < site->frames.count; i++)
 		*ARRAY_PUSH(walk->frames) = site->numbers[i];
+	place->site = site;
 	place->name = site->frames.items[site->frames.count - 1].function;
 }
 
