@@ -24,11 +24,11 @@ static int snapshot(struct recorder *recorder, int fd, struct error *err)
 {
 	AUTO(note_buffer) struct note_buffer end_notes = { 0 };
 
+	sampler_flush(recorder->sampler);
 	scope_sample(&recorder->scope);
 
 	int64_t ts = checkpoint_now(recorder);
 
-	sampler_flush(recorder->sampler);
 	recorder_update_counts(recorder);
 	recorder_note_end(recorder, ts, STOP_SNAPSHOT, &end_notes);
 	return journal_copy(recorder->journal, fd, &end_notes, err);

@@ -10,6 +10,7 @@ here=$(dirname "$0")
 		sh -c "callee steady 3 2000 | cat; percept mark here --data bytes; exit 3" || true
 	percept run -o small.dat --func callee:handle -- callee steady 3 2000
 	percept load small.dat -o database.db --full
+	percept run -o code.dat --profile +code -- coded locks light
 	percept start spool.dat --pid $$
 	sleep 1
 	kill -KILL "$(percept status --format json | jq .pid)"

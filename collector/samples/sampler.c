@@ -7,7 +7,9 @@
 #include "collector/os/threads.h"
 #include "collector/os/wakeup_fd.h"
 #include "collector/samples/attach.h"
+#include "collector/samples/rounds.h"
 #include "collector/samples/sampler_loop.h"
+#include "collector/samples/sleepers.h"
 #include "collector/samples/unwinder_user.h"
 #include "common/base/clock.h"
 #include "common/tracefile/facts.h"
@@ -103,6 +105,11 @@ void sampler_start(struct sampler *sampler, struct scope *scope, struct journal 
 	sampler->sampling.link.journal = journal;
 	if (rc == 0)
 		rc = attach_scope(sampler, scope, notes);
+	/* Those who are asleep have their stacks, however soon the recording is stopped. */
+	if (rc == 0) {
+		rounds_run(&sampler->sampling);
+		sleepers_sample(&sampler->sampling);
+	}
 	if (rc == 0)
 		rc = thread_start(&sampler->thread, "percept-sample", sampler_loop_run, sampler,
 				  &(struct error){ 0 });

@@ -137,8 +137,7 @@ static void sample_until_stopped(struct sampler *sampler)
 	*ARRAY_PUSH(sampler->polled) = (struct pollfd){ sampler->wakeup_fd, POLLIN, 0 };
 	ARRAY_EACH(ring, sampling->perf.rings)
 		*ARRAY_PUSH(sampler->polled) = (struct pollfd){ ring->fd, POLLIN, 0 };
-	for (bool is_first = true; !sampler->wants_stop && !sampling->link.is_broken;
-	     is_first = false) {
+	while (!sampler->wants_stop && !sampling->link.is_broken) {
 		uint64_t flush_request = sampler->flushes_wanted;
 
 		attach_admitted(sampler);
@@ -147,7 +146,8 @@ static void sample_until_stopped(struct sampler *sampler)
 			sleepers_renew(sampling);
 		}
 
-		bool is_active = rounds_run(sampling) || is_first;
+		/* A command that is about to start will map its files. */
+		bool is_active = rounds_run(sampling) || !sampler->batch_ts;
 
 		is_active |= sleepers_sample(sampling);
 		send_if_due(sampler, flush_request);

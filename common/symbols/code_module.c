@@ -13,6 +13,7 @@
 #include "common/symbols/debug_file.h"
 #include "common/symbols/elf_file.h"
 #include "common/symbols/go_table.h"
+#include "common/symbols/machine_code.h"
 #include "common/symbols/source_lines.h"
 #include "common/symbols/symbol_name.h"
 #include "common/symbols/symbol_table.h"
@@ -32,6 +33,7 @@ struct code_module {
 	Elf *elf, *debug_elf;
 	uint64_t entry;
 	bool is_go;
+	struct go_table go_table; /* of a stripped program */
 	elf_segment_list segments;
 	ARRAY(struct function_start) starts;
 	struct symbol_table symbols;
@@ -146,7 +148,8 @@ static void read_symbols(struct code_module *module, int fd)
 	Elf_Data *data = go_table && !has_all ? elf_getdata(go_table, NULL) : NULL;
 
 	if (data && data->d_buf)
-		go_table_read((struct slice){ data->d_buf, data->d_size }, symbols);
+		module->go_table = go_table_of((struct slice){ data->d_buf, data->d_size });
+	go_table_add_symbols(&module->go_table, symbols);
 	symbol_table_sort(symbols);
 }
 
@@ -280,6 +283,20 @@ uint64_t code_module_function_start(const struct code_module *module, uint64_t a
 	return rules ? nearest->address : 0;
 }
 
+/* On x86-64 the return address lies just above a Go function's frame. */
+static enum unwind_step leave_go_frame(uint64_t size, const struct stack_copy *stack,
+				       struct registers *registers)
+{
+	uint64_t slot = registers->values[REGISTER_SP] + size, return_address;
+
+	if (!stack_copy_read(stack, slot, &return_address))
+		return UNWIND_FAILED;
+	registers->known = 0;
+	registers_set(registers, REGISTER_SP, slot + sizeof(return_address));
+	registers_set(registers, REGISTER_PC, return_address);
+	return UNWIND_CALLER;
+}
+
 enum unwind_step code_module_step(struct code_module *module, uint64_t address,
 				  const struct stack_copy *stack, struct registers *registers)
 {
@@ -294,9 +311,12 @@ enum unwind_step code_module_step(struct code_module *module, uint64_t address,
 	}
 
 	Dwarf_Frame *rules = module->rules.items[number - 1];
+	uint64_t size;
 
 	if (rules)
 		return call_frame_step(rules, stack, registers);
+	if (MACHINE_NATIVE == MACHINE_X86_64 && go_table_frame_size(&module->go_table, address, &size))
+		return leave_go_frame(size, stack, registers);
 	return module->entry && address - module->entry < ENTRY_BYTES ? UNWIND_ROOT
 								      : UNWIND_NO_RULES;
 }

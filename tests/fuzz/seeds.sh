@@ -15,7 +15,10 @@ dat)
 	head -c 16000 "$fixtures/unfinished-1.part" >unfinished
 	;;
 pages) unpack pages "$fixtures/recording-1.dat" | split -b 16384 - pages- ;;
-notes) unpack notes "$fixtures/recording-1.dat" | split -b 16384 - notes- ;;
+notes)
+	unpack notes "$fixtures/recording-1.dat" | split -b 16384 - notes-
+	{ unpack samples "$fixtures/code-1.dat" && unpack notes "$fixtures/code-1.dat"; } >samples
+	;;
 jsonl)
 	printf '%s\n' 'make: mark a; spawn cc; thread cc; join' 'cc a.c: enter f; lock; work 5ms; unlock; disk 1ms; net 1ms; leave f' | simulate >story
 	printf '%s\n' 'app: stack main@a.c:1; thread w; thread w; join' 'w: stack ... > f > libc.so.6!g; lock m; work 6ms; unlock m; on file sync /x; disk 1ms' | simulate >samples

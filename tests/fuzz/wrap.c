@@ -49,6 +49,16 @@ static void add_pages(struct tracefile_writer *writer, struct slice pages, size_
 	}
 }
 
+static void add_samples(struct tracefile_writer *writer, struct slice notes)
+{
+	AUTO(tracefile_packer) struct tracefile_packer *packer = tracefile_packer_new();
+	struct error err;
+	struct slice chunk;
+
+	REQUIRE(tracefile_pack(packer, notes, &chunk, &err) == 0 &&
+		tracefile_add_samples(writer, chunk, &err) == 0);
+}
+
 void fuzz_wrapped(struct slice pages, struct slice notes)
 {
 	const struct tracefile *file = model_file()->file;
@@ -66,6 +76,8 @@ void fuzz_wrapped(struct slice pages, struct slice notes)
 	REQUIRE(tracefile_add_notes(writer,
 				    notes.size ? notes : buffer_slice(&model_file()->probes),
 				    &err) == 0);
+	if (notes.size)
+		add_samples(writer, notes);
 	add_pages(writer, pages, file->page_size);
 	REQUIRE(tracefile_add_end(writer, &err) == 0 &&
 		tracefile_finish(spool, finished, &(struct tracefile_finished){ 0 }, &err) == 0);

@@ -5,6 +5,7 @@
 
 /*
  * Makes a recording with the formats of the one in $FUZZ_RECORDING, finishes it, and takes it all
- * the way. With `notes` empty, it has that recording's probes.
+ * the way. With `notes` empty, it has that recording's probes. Otherwise they are a record of
+ * samples too.
  */
 void fuzz_wrapped(struct slice pages, struct slice notes);

@@ -1,10 +1,24 @@
-/* unpack pages|notes RECORDING: prints those parts of it as they are before compression. */
+/* unpack pages|notes|samples RECORDING: prints those parts of it as they are before compression. */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "common/tracefile/input.h"
 #include "common/tracefile/note_queue.h"
 #include "common/tracefile/pages.h"
+
+static int print_samples(const struct tracefile *file)
+{
+	const uint64_t lead = SECTION_HEADER_BYTES + RECORD_CHECKSUM_BYTES;
+	AUTO(buffer) struct buffer notes = { 0 };
+	struct error error;
+
+	ARRAY_EACH(record, file->samples)
+		if (input_read_chunk(file, (struct extent){ record->offset + lead, record->size - lead },
+				     "samples", &notes, &error) < 0)
+			errx(1, "%s", error.text);
+	return fwrite(buffer_text(&notes), notes.size, 1, stdout) != 1;
+}
 
 int main(int argc, char **argv)
 {
@@ -12,13 +26,15 @@ int main(int argc, char **argv)
 	AUTO(note_queue) struct note_queue notes = { 0 };
 	AUTO(unpacker) struct unpacker unpacker = { 0 };
 	AUTO(buffer) struct buffer packed = { 0 };
-	struct error error = { .text = "usage: unpack pages|notes RECORDING" };
+	struct error error = { .text = "usage: unpack pages|notes|samples RECORDING" };
 
 	if (argc != 3 || tracefile_open(open(argv[2], O_RDONLY), &file, &error) < 0 ||
 	    note_queue_read(&notes, file, &error) < 0)
 		errx(1, "%s", error.text);
 	if (strcmp(argv[1], "notes") == 0)
 		return fwrite(notes.bytes.data, notes.bytes.size, 1, stdout) != 1;
+	if (strcmp(argv[1], "samples") == 0)
+		return print_samples(file);
 	ARRAY_EACH(stream, file->streams) {
 		AUTO(page_reader) struct page_reader reader = { .file = file, .stream = stream };
 

@@ -5,7 +5,7 @@
 static void expect_list(const char *list, const char *expected)
 {
 	AUTO(buffer) struct buffer text = { 0 };
-	unsigned profile;
+	unsigned profile = PROFILE_DEFAULT;
 
 	ASSERT_INT(profile_parse(list, &profile, &(struct error){ 0 }), 0);
 	profile_format(profile | PROFILE_STATUS, &text);
@@ -19,6 +19,14 @@ static void a_list_gains_procs_and_a_fixed_order(void)
 	expect_list("scheduler,block", "procs,block,scheduler");
 }
 
+static void signed_names_change_the_default(void)
+{
+	expect_list("+code", "procs,io,code");
+	expect_list("-code", "procs,io");
+	expect_list("+stacks,-io", "procs,stacks");
+	expect_list("stacks,+code", "procs,stacks,code");
+}
+
 static void each_name_has_its_own_flag(void)
 {
 	static const struct {
@@ -30,7 +38,7 @@ static void each_name_has_its_own_flag(void)
 		      { "stacks", PROFILE_STACKS } };
 
 	for (size_t i = 0; i < LENGTH_OF(names); i++) {
-		unsigned profile;
+		unsigned profile = PROFILE_DEFAULT;
 
 		ASSERT_INT(profile_parse(names[i].name, &profile, &(struct error){ 0 }), 0);
 		ASSERT_INT(profile, PROFILE_PROCS | names[i].flag);
@@ -39,7 +47,7 @@ static void each_name_has_its_own_flag(void)
 
 static void an_unknown_or_empty_name_is_misuse(void)
 {
-	static const char *const lists[] = { "", "io,", ",io", "i", "ios", "IO", "status" };
+	static const char *const lists[] = { "", "io,", ",io", "i", "ios", "IO", "status", "+", "+-io", "-procs" };
 
 	for (size_t i = 0; i < LENGTH_OF(lists); i++) {
 		struct error err = { 0 };
@@ -59,6 +67,6 @@ static void only_switches_wakeups_and_births_are_indispensable(void)
 	ASSERT_TEXT(buffer_text(&needed), "sched_switch sched_waking task_newtask ");
 }
 
-SUITE("profile", TEST(a_list_gains_procs_and_a_fixed_order), TEST(each_name_has_its_own_flag),
+SUITE("profile", TEST(a_list_gains_procs_and_a_fixed_order), TEST(signed_names_change_the_default), TEST(each_name_has_its_own_flag),
       TEST(an_unknown_or_empty_name_is_misuse),
       TEST(only_switches_wakeups_and_births_are_indispensable));

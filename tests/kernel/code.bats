@@ -1,0 +1,232 @@
+#!/usr/bin/env bats
+# --profile code: the stacks of running and blocked threads, and the objects of their waits.
+# shellcheck disable=SC2016 # single quotes are for the inner shell
+load ../common
+load kernel
+load code
+
+PROGRAMS=$BATS_TEST_DIRNAME/programs
+
+need_program() {
+	command -v "$1" >/dev/null || skip_unless_ci "this test needs $1"
+}
+
+unwinder_pid() {
+	pgrep -P "$(collector_pid)" -x percept-unwind
+}
+
+@test "running time is shared out as the program spent it, with lines and inlined frames" {
+	record_code coded shares
+	equal "$(usual_stack churn)" 'churn heavy shares main _start'
+	equal "$(query a.dat "SELECT function, line, is_inlined FROM stack_frame WHERE depth < 2 AND stack_id =
+		(SELECT stack_id FROM sample GROUP BY 1 ORDER BY count(*) DESC LIMIT 1) ORDER BY depth" | tail -n 1)" "heavy,$(line_of heavy),0"
+	holds a.dat "min(is_inlined) AND sum(line = $(line_of churn)) > 0 FROM stack_frame WHERE function = 'churn'"
+	# They burn 450 ms and 150 ms.
+	holds a.dat "1.0 * sum($(samples_in heavy)) / sum($(samples_in shares)) BETWEEN 0.65 AND 0.85 FROM sample WHERE NOT is_blocked"
+	holds a.dat "sum(is_cut) = 0 FROM sample JOIN stack USING (stack_id) WHERE $(samples_in shares)"
+	equal "$(query a.dat "SELECT value FROM recording_fact WHERE key IN ('profile', 'sample_hz') ORDER BY key" | xargs)" 'procs,io,code 199'
+}
+
+@test "a futex is named by its symbol, or else by its address" {
+	check_locks
+}
+
+@test "a file, a pipe, a socket and a child are named" {
+	names=$(record_code coded objects)
+	read -r child server client <<<"$names"
+	equal "$(waits_in wait_for_file)" "flock,lock,file,$(pwd -P)/held"
+	equal "$(waits_in wait_for_pipe)" "read,read,pipe,helper (pid $child)"
+	equal "$(waits_in wait_for_client)" "accept,accept,socket,127.0.0.1:$server"
+	equal "$(waits_in wait_for_socket)" "poll,read,socket,127.0.0.1:$client"
+	equal "$(waits_in wait_for_child)" "wait4,wait,child,$child"
+}
+
+@test "a descriptor that is used again never gets the other file's name" {
+	[ "$(stat -f -c %T .)" != tmpfs ] || skip 'nothing waits for this file system'
+	record_code coded syncs
+	contains "$(waits_in sync_log)" "fdatasync,sync,file,$(pwd -P)/log"
+	for name in first second; do
+		holds a.dat "count(*) > 0 AND count(iif(name GLOB '*/$name', NULL, name)) = 0
+			FROM sample LEFT JOIN wait_object USING (object_id) WHERE is_blocked AND $(samples_in "sync_$name")"
+	done
+}
+
+@test "one long wait among 100,000 has its own stack, at -O0 too" {
+	check_rare_wait coded
+	cc -O0 -g -D_GNU_SOURCE -pthread -o plain "$CODED_SOURCE"
+	check_rare_wait ./plain
+}
+
+@test "spinning, a signal's handler and a cut stack are seen for what they are" {
+	record_code coded spins signalled deep
+	holds a.dat "avg(is_pausing) > 0.8 FROM sample WHERE NOT is_blocked AND $(samples_in spin_on_pause)"
+	holds a.dat "sum(is_pausing) = 0 FROM sample WHERE $(samples_in light)"
+	holds a.dat "sum(in_kernel AND call = 'sched_yield') > 0 FROM sample WHERE $(samples_in spin_on_yield)"
+	equal "$(usual_stack on_signal)" 'on_signal signalled main _start'
+	equal "$(usual_stack deep)" deep
+	holds a.dat "avg(is_cut) > 0.8 FROM sample JOIN stack USING (stack_id) WHERE $(samples_in deep)"
+}
+
+@test "a thread that slept before the recording has a stack, though its program is deleted" {
+	cp "$(command -v coded)" gone
+	start_asleep ./gone
+	rm gone
+	ours start a.dat --profile +code --pid $!
+	ours snapshot b.dat
+	ours stop
+	equal "$(usual_stack take_lock)" 'take_lock asleep main _start'
+	equal "$(waits_in take_lock)" futex,wait,futex,cache_lock
+	holds b.dat 'count(*) = 1 FROM sample'
+	equal "$(query a.dat "SELECT DISTINCT module FROM stack_frame WHERE function = 'main'")" "$(pwd -P)/gone"
+}
+
+@test "a stripped function is its module and offset, and a debug file beside it names it" {
+	cp "$(command -v coded)" full
+	objcopy --only-keep-debug full full.debug
+	strip -o bare full
+	objcopy --add-gnu-debuglink=full.debug bare linked
+	record_code sh -c './bare light & ./linked light; wait'
+	start=$(nm full | awk '$3 == "light" { sub(/^0+/, "", $1); print $1 }')
+	holds a.dat "count(*) > 0 FROM stack_frame WHERE depth = 0 AND function = 'bare+0x$start'"
+	holds a.dat "count(*) > 0 FROM stack_frame WHERE function = 'light' AND line > 0 AND module GLOB '*/linked'"
+}
+
+@test "short processes, a loaded library and another mount namespace have their names" {
+	need_root
+	cc -O1 -g -D_GNU_SOURCE -Dmain=plugin_main -shared -fPIC -pthread -o plugin.so "$CODED_SOURCE"
+	echo '#include <dlfcn.h>
+		int main(int argc, char **argv) { return ((int (*)(int, char **))dlsym(dlopen("./plugin.so", RTLD_NOW), "plugin_main"))(argc, argv); }' >host.c
+	cc -o host host.c -ldl
+	mkdir private
+	record_code sh -c 'for i in $(seq 20); do coded brief; done; ./host light
+		unshare -m sh -c "mount -t tmpfs none private && cp $(command -v coded) private/hidden && private/hidden deep"'
+	holds a.dat "count(DISTINCT utid) >= 10 FROM sample WHERE is_blocked AND $(samples_in brief)"
+	equal "$(usual_stack plugin_main)" 'plugin_main main _start'
+	equal "$(query a.dat "SELECT DISTINCT module FROM stack_frame WHERE function = 'deep'")" "$(pwd -P)/private/hidden"
+}
+
+@test "C++ and Rust are demangled" {
+	c++ -O2 -g -pthread -o store "$PROGRAMS/store.cc"
+	record_code ./store
+	equal "$(usual_stack 'shop::Store<long>::count')" 'shop::Store<long>::count main _start'
+	equal "$(waits_in 'shop::Store<long>::take')" futex,wait,futex,shop::stock_lock
+	need_program rustc
+	rustc -O -g -o store "$PROGRAMS/store.rs"
+	record_code ./store
+	contains "$(usual_stack '*Store*::count')" 'count store::main '
+	equal "$(waits_in '*Store*::take')" futex,wait,futex,store::STOCK_LOCK
+}
+
+@test "Go has its names, stripped or not" {
+	need_program go
+	for flags in '' '-s -w'; do
+		HOME=$PWD GOCACHE=${GOCACHE:-$PWD/cache} go build -ldflags "$flags" -o store "$PROGRAMS/store.go"
+		record_code ./store
+		equal "$(usual_stack 'main.*.count')" 'main.(*store).count main.main runtime.main runtime.goexit'
+		contains "$(waits_in main.take)" 'read,read,pipe,pipe:['
+	done
+}
+
+@test "compiled JavaScript has the names in Node's map" {
+	need_program node
+	pid=$(record_code node --perf-basic-prof --no-turbo-inlining "$PROGRAMS/store.js")
+	rm "/tmp/perf-$pid.map"
+	holds a.dat "count(*) > 0 FROM stack_frame WHERE depth = 0 AND module = '[jit]' AND function GLOB '*countStock *store.js:2*'"
+	contains "$(usual_stack '*countStock*')" 'node::Start'
+}
+
+@test "a map that is written at exit, as the JVM's is, still names the code" {
+	[ "$(uname -m)" = x86_64 ] || skip 'the generated code is for x86-64'
+	cc -O0 -o jit "$PROGRAMS/late_jit.c"
+	pid=$(record_code ./jit)
+	rm "/tmp/perf-$pid.map"
+	equal "$(usual_stack 'made at*')" 'made at run time main _start'
+}
+
+@test "a process that joins the cgroup is sampled, and no other" {
+	make_cgroup 200000
+	start_asleep coded
+	ours start a.dat --profile +code --cgroup "$CGROUP"
+	sh -c 'echo $$ >"$1/cgroup.procs" && exec coded shares' sh "$CGROUP"
+	ours stop
+	equal "$(usual_stack light)" 'light shares main _start'
+	holds a.dat "count(DISTINCT utid) = 1 FROM sample"
+}
+
+@test "a flight recorder, an unfinished file and a pipe each hold all that their samples need" {
+	start_asleep coded
+	sleeper=$!
+	ours start ring.dat --profile +code --pid "$sleeper" --ring 64K
+	ours mark early
+	coded rare
+	ours snapshot a.dat
+	ours stop
+	holds a.dat "count(*) = 0 FROM marker WHERE text = 'early'"
+	equal "$(usual_stack take_lock)" 'take_lock asleep main _start'
+	holds a.dat "count(*) = 0 FROM anomaly WHERE name = 'samples_lost'"
+
+	ours start - --profile +code --pid "$sleeper" --duration 300ms | cat >a.dat
+	equal "$(usual_stack take_lock)" 'take_lock asleep main _start'
+
+	ours start b.dat --profile +code --pid "$sleeper"
+	has_sample() { [ "$(query b.dat.part 'SELECT count(*) FROM sample' 2>/dev/null)" = 1 ]; }
+	eventually has_sample
+	collector=$(collector_pid) unwinder=$(unwinder_pid)
+	kill -KILL "$collector"
+	eventually is_gone "$unwinder"
+	eventually left_nothing "$collector"
+	percept recover b.dat
+	mv b.dat a.dat
+	equal "$(usual_stack take_lock)" 'take_lock asleep main _start'
+}
+
+@test "the unwinder is the workload's user with no privilege, and its death loses only samples" {
+	become_open
+	cp "$(command -v coded)" .
+	start_asleep setpriv --reuid 4242 --regid 4243 --clear-groups ./coded
+	ours start a.dat --profile +code --pid $!
+	unwinder=$(unwinder_pid)
+	eventually grep -q '^NoNewPrivs:.1' "/proc/$unwinder/status"
+	equal "$(grep -E '^(Uid|Gid|Groups|CapPrm):' "/proc/$unwinder/status" | xargs)" \
+		'Uid: 4242 4242 4242 4242 Gid: 4243 4243 4243 4243 Groups: CapPrm: 0000000000000000'
+	kill -KILL "$unwinder"
+	ours mark after
+	ours stop
+	contains "$(percept report a.dat 2>&1 | xargs)" 'The unwinder ended early'
+	equal "$(query a.dat "SELECT text FROM marker WHERE kind = 'user'" 2>/dev/null)" after
+}
+
+@test "samples that do not fit while the collector stands still are counted" {
+	mkfifo go
+	background bash -c 'read -r <go; exec coded shares shares'
+	ours start a.dat --profile +code --pid $!
+	collector=$(collector_pid)
+	kill -STOP "$collector"
+	taskset -p -c "$(allowed_cpu 0)" $! >/dev/null
+	echo >go
+	wait $!
+	kill -CONT "$collector"
+	ours stop
+	# It ran for 1.2 s, at 199 Hz; a ring has room for at most 128.
+	holds a.dat "count >= 80 FROM anomaly WHERE name = 'samples_lost'"
+}
+
+@test "no byte of a stack, and nothing of the environment, is in the recording" {
+	SECRET=hunter2-hunter2 record_code coded light
+	text=$(unpack samples a.dat | tr -cd '[:print:]')
+	contains "$text" light
+	lacks "$text" hunter2
+}
+
+@test "where perf events are refused the rest is recorded, and doctor has the remedy" {
+	no_perf "$PERCEPT" run --session "$SESSION" -o a.dat --profile +code -- coded brief 2>summary.txt
+	contains "$(xargs <summary.txt)" 'Perf events are refused here'
+	equal "$(query a.dat 'SELECT name FROM process WHERE in_scope' 2>/dev/null)" coded
+	contains "$(no_perf "$PERCEPT" doctor | xargs)" 'allow perf_event_open'
+}
+
+@test "no stacks are taken unless they are asked for, and none by the live view" {
+	record -- coded brief
+	holds a.dat 'count(*) = 0 FROM sample'
+	fails 2 'takes no user stacks' percept top --profile +code --format json
+}
