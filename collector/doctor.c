@@ -118,12 +118,12 @@ static void check_code(struct doctor *doctor)
 	int access = perf_events_probe();
 	bool is_global = sysfile_pids_are_global();
 
-	add_check(doctor,
-		  (struct doctor_check){ "code", access == 1 && is_global, false,
-					 "functions, locks and files, through perf events",
-					 is_global ? perf_events_remedy(access < 0 ? access : -EACCES)
-						   : "Record from the host's pid namespace (docker "
-						     "run --pid=host)." });
+	add_check(doctor, (struct doctor_check){
+				  "code", access == 1 && is_global, false,
+				  "functions, locks and files, through perf events",
+				  is_global ? perf_events_remedy(access < 0 ? access : -EACCES)
+					    : "Record from the host's pid namespace (docker "
+					      "run --pid=host)." });
 }
 
 static void check_processes(struct doctor *doctor)

@@ -170,7 +170,8 @@ static long ask_proc(int32_t tid, const struct registers *registers)
 	if (!sysfile_read(&text, "/proc/%d/syscall", tid) ||
 	    !call_in_proc_parse(buffer_text(&text), &now))
 		return -1;
-	return now.pc == registers->values[REGISTER_PC] && now.sp == registers->values[REGISTER_SP] &&
+	return now.pc == registers->values[REGISTER_PC] &&
+			       now.sp == registers->values[REGISTER_SP] &&
 			       now.arguments[0] == registers->values[argument_registers[0]]
 		       ? now.number
 		       : -1;

@@ -35,7 +35,8 @@ struct sampled_tasks {
 void sampled_tasks_cleanup(struct sampled_tasks *tasks);
 
 /* NULL if there is none. A pointer is valid until a task is added or removed. */
-static inline struct sampled_thread *sampled_tasks_thread(const struct sampled_tasks *tasks, int32_t tid)
+static inline struct sampled_thread *sampled_tasks_thread(const struct sampled_tasks *tasks,
+							  int32_t tid)
 {
 	uint32_t number = idmap_get(&tasks->thread_of_tid, tid);
 

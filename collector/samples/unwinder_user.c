@@ -22,7 +22,7 @@ static struct invoker owner_of(const pid_list *pids)
 }
 
 struct unwinder_user unwinder_user_choose(const struct scope_settings *scope,
-					const struct invoker *invoker)
+					  const struct invoker *invoker)
 {
 	struct unwinder_user chosen = { .user = *invoker };
 

@@ -315,7 +315,8 @@ enum unwind_step code_module_step(struct code_module *module, uint64_t address,
 
 	if (rules)
 		return call_frame_step(rules, stack, registers);
-	if (MACHINE_NATIVE == MACHINE_X86_64 && go_table_frame_size(&module->go_table, address, &size))
+	if (MACHINE_NATIVE == MACHINE_X86_64 &&
+	    go_table_frame_size(&module->go_table, address, &size))
 		return leave_go_frame(size, stack, registers);
 	return module->entry && address - module->entry < ENTRY_BYTES ? UNWIND_ROOT
 								      : UNWIND_NO_RULES;

@@ -17,7 +17,8 @@ struct go_table {
 /* Borrows the bytes. */
 struct go_table go_table_of(struct slice bytes);
 void go_table_add_symbols(const struct go_table *table, struct symbol_table *symbols);
-/* How far the function at `address` has moved the stack pointer by then. False if that is unknown. */
+/* How far the function at `address` has moved the stack pointer by then. False if that is unknown.
+ */
 bool go_table_frame_size(const struct go_table *table, uint64_t address, uint64_t *size);
 
 /* A symbol of a Go program, as its stack traces spell it. The caller frees it. */

@@ -92,6 +92,13 @@ setup() {
 	done
 }
 
+@test "the released recording of stacks has its names, without its program" {
+	cp "$ROOT/tests/fixtures/code-1.dat" a.dat
+	equal "$(query a.dat "SELECT DISTINCT function, file, name FROM sample JOIN stack USING (stack_id) JOIN wait_object USING (object_id)
+		WHERE name GLOB '[ct]*' ORDER BY name" | xargs)" \
+		'take_lock,/percept/tests/workloads/coded.c,cache_lock take_lock,/percept/tests/workloads/coded.c,table+0x40'
+}
+
 @test "docs/schema.md is what the schema says" {
 	percept sql --schema | "$ROOT/tools/schema-doc.sh" | diff - "$ROOT/docs/schema.md"
 }

@@ -35,22 +35,3 @@ start_asleep() {
 	eventually grep -q asleep asleep.txt
 	eventually grep -q '^State:.S' "/proc/$!/status"
 }
-
-# The checks that the guests' kernels get too.
-
-check_locks() {
-	local heap_lock
-	heap_lock=$(record_code coded locks)
-	equal "$(waits_in take_lock)" "futex,wait,futex,$heap_lock futex,wait,futex,cache_lock futex,wait,futex,table+0x40"
-	equal "$(waits_in wait_by_number)" futex,wait,futex,plain_word
-	equal "$(query a.dat "SELECT DISTINCT line, file GLOB '/*/coded.c' FROM stack_frame WHERE function = 'take_lock' AND stack_id IN
-		(SELECT stack_id FROM sample WHERE is_blocked AND call = 'futex')")" "$(line_of take_lock),1"
-}
-
-# check_rare_wait PROGRAM
-check_rare_wait() {
-	record_code "$1" rare
-	equal "$(usual_stack rare_wait is_blocked)" 'rare_wait rare main _start'
-	holds a.dat "count(*) > 0 FROM sample JOIN wait USING (utid) WHERE is_blocked AND $(samples_in rare_wait)
-		AND dur > 2.5e8 AND sample.ts BETWEEN wait.ts AND wait.ts + dur"
-}

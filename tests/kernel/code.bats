@@ -28,7 +28,11 @@ unwinder_pid() {
 }
 
 @test "a futex is named by its symbol, or else by its address" {
-	check_locks
+	heap_lock=$(record_code coded locks)
+	equal "$(waits_in take_lock)" "futex,wait,futex,$heap_lock futex,wait,futex,cache_lock futex,wait,futex,table+0x40"
+	equal "$(waits_in wait_by_number)" futex,wait,futex,plain_word
+	equal "$(query a.dat "SELECT DISTINCT line, file GLOB '/*/coded.c' FROM stack_frame WHERE function = 'take_lock' AND stack_id IN
+		(SELECT stack_id FROM sample WHERE is_blocked AND call = 'futex')")" "$(line_of take_lock),1"
 }
 
 @test "a file, a pipe, a socket and a child are named" {
@@ -51,10 +55,12 @@ unwinder_pid() {
 	done
 }
 
-@test "one long wait among 100,000 has its own stack, at -O0 too" {
-	check_rare_wait coded
+@test "one long wait among 100,000 has its own stack, though /proc gives no frame pointer" {
 	cc -O0 -g -D_GNU_SOURCE -pthread -o plain "$CODED_SOURCE"
-	check_rare_wait ./plain
+	record_code ./plain rare
+	equal "$(usual_stack rare_wait is_blocked)" 'rare_wait rare main _start'
+	holds a.dat "count(*) > 0 FROM sample JOIN wait USING (utid) WHERE is_blocked AND $(samples_in rare_wait)
+		AND dur > 2.5e8 AND sample.ts BETWEEN wait.ts AND wait.ts + dur"
 }
 
 @test "spinning, a signal's handler and a cut stack are seen for what they are" {

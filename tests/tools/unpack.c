@@ -14,7 +14,8 @@ static int print_samples(const struct tracefile *file)
 	struct error error;
 
 	ARRAY_EACH(record, file->samples)
-		if (input_read_chunk(file, (struct extent){ record->offset + lead, record->size - lead },
+		if (input_read_chunk(file,
+				     (struct extent){ record->offset + lead, record->size - lead },
 				     "samples", &notes, &error) < 0)
 			errx(1, "%s", error.text);
 	return fwrite(buffer_text(&notes), notes.size, 1, stdout) != 1;

@@ -230,9 +230,9 @@ KEPT void rare(void)
 
 	must(pipe(there) == 0 && pipe(back) == 0, "pipe");
 	pthread_create(&thread, NULL, echo, NULL);
-	for (int i = 0, count = getenv("PERCEPT_GUEST") ? 2000 : 100000; i < count; i++) {
+	for (int i = 0; i < 100000; i++) {
 		exchange(0);
-		if (i == count / 2)
+		if (i == 50000)
 			rare_wait(200);
 	}
 }

@@ -10,7 +10,7 @@ struct code_place {
 	uint64_t offset;	  /* in the file */
 	uint64_t address;	  /* as linked, if there is `code` */
 	/* A walk sets these, and they are valid until its next step. */
-	const char *name; /* of the function, or NULL */
+	const char *name;  /* of the function, or NULL */
 	struct site *site; /* if there is `code` */
 };
 

@@ -48,7 +48,8 @@ bool frame_search_run(struct modules *modules, const struct code_space *space,
 	if (start && !site->has_read_prologue) {
 		uint64_t into = place->address - start;
 		char room[PROLOGUE_BYTES];
-		struct machine_code code = code_place_read(place, into, room, MIN(sizeof(room), into));
+		struct machine_code code =
+			code_place_read(place, into, room, MIN(sizeof(room), into));
 
 		site->has_frame_pointer = prologue_read(&code, &site->prologue);
 		site->has_read_prologue = true;

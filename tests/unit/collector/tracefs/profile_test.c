@@ -47,7 +47,8 @@ static void each_name_has_its_own_flag(void)
 
 static void an_unknown_or_empty_name_is_misuse(void)
 {
-	static const char *const lists[] = { "", "io,", ",io", "i", "ios", "IO", "status", "+", "+-io", "-procs" };
+	static const char *const lists[] = { "",   "io,",    ",io", "i",    "ios",
+					     "IO", "status", "+",   "+-io", "-procs" };
 
 	for (size_t i = 0; i < LENGTH_OF(lists); i++) {
 		struct error err = { 0 };
@@ -67,6 +68,6 @@ static void only_switches_wakeups_and_births_are_indispensable(void)
 	ASSERT_TEXT(buffer_text(&needed), "sched_switch sched_waking task_newtask ");
 }
 
-SUITE("profile", TEST(a_list_gains_procs_and_a_fixed_order), TEST(signed_names_change_the_default), TEST(each_name_has_its_own_flag),
-      TEST(an_unknown_or_empty_name_is_misuse),
+SUITE("profile", TEST(a_list_gains_procs_and_a_fixed_order), TEST(signed_names_change_the_default),
+      TEST(each_name_has_its_own_flag), TEST(an_unknown_or_empty_name_is_misuse),
       TEST(only_switches_wakeups_and_births_are_indispensable));

@@ -36,8 +36,8 @@ static void a_spin_loop_is_one_that_passes_a_hint(void)
 	/* nop; nop; 1: pause; mov (%rdi),%eax; test %eax,%eax; jne 1b; nop; ret */
 	const struct machine_code *x86 = X86("\x90\x90\xf3\x90\x8b\x07\x85\xc0\x75\xf8\x90\xc3");
 	/* 1: yield; ldr w1,[x0]; cbnz w1,1b; ret */
-	const struct machine_code *arm =
-		CODE(MACHINE_ARM64, "\x3f\x20\x03\xd5\x01\x00\x40\xb9\xc1\xff\xff\x35\xc0\x03\x5f\xd6");
+	const struct machine_code *arm = CODE(
+		MACHINE_ARM64, "\x3f\x20\x03\xd5\x01\x00\x40\xb9\xc1\xff\xff\x35\xc0\x03\x5f\xd6");
 
 	for (uint64_t offset = 2; offset <= 8; offset += 2)
 		CU_ASSERT(machine_code_is_spinning(x86, 0x1000 + offset));

@@ -27,7 +27,8 @@ static void add(struct spool *spool, int64_t ts, const char *function, int64_t l
 	uint32_t frames[2];
 
 	frames[0] = sample_writer_frame(&spool->writer, &inner);
-	frames[1] = sample_writer_frame(&spool->writer, &(struct sample_frame){ .function = "main" });
+	frames[1] =
+		sample_writer_frame(&spool->writer, &(struct sample_frame){ .function = "main" });
 	sample_writer_add(&spool->writer, &(struct sample){ .ts = ts,
 							    .tid = 42,
 							    .flags = SAMPLE_IS_BLOCKED,
@@ -44,7 +45,8 @@ static void end_record(struct spool *spool, bool is_kept, bool wants_fresh)
 	struct error err;
 	struct slice chunk;
 
-	ASSERT_INT(tracefile_pack(spool->packer, buffer_slice(&spool->writer.record), &chunk, &err), 0);
+	ASSERT_INT(tracefile_pack(spool->packer, buffer_slice(&spool->writer.record), &chunk, &err),
+		   0);
 	if (is_kept)
 		ASSERT_INT(tracefile_add_samples(spool->file, chunk, &err), 0);
 	sample_writer_end_record(&spool->writer, wants_fresh);
@@ -77,8 +79,8 @@ static void expect(struct spool *spool, const char *expected, int64_t skipped)
 
 	ASSERT_INT(tracefile_open(spool->fd, &file, &err), 0);
 	reader.file = file;
-	sample_reader_add_late_name(&reader,
-				    &(struct note){ .values = { 1 }, .bytes = slice_of("compiled") });
+	sample_reader_add_late_name(
+		&reader, &(struct note){ .values = { 1 }, .bytes = slice_of("compiled") });
 	for (int64_t ts; sample_reader_peek(&reader, &ts, &err) == 0 && ts != INT64_MAX;)
 		if (sample_reader_take(&reader, &event))
 			describe(&event, ts, &text);
