@@ -62,7 +62,7 @@ static int open_mapped(int32_t tid, const struct code_map *map)
 	char path[96];
 
 	snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", tid,
-		 (unsigned long long)map->start, (unsigned long long)(map->start + map->length));
+		 (unsigned long long)map->start, (unsigned long long)map->start + map->length);
 
 	int fd = open_if_mapped(open(path, O_PATH | O_CLOEXEC), map);
 

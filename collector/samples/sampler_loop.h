@@ -30,7 +30,7 @@ struct sampler {
 	int64_t noted_lost, noted_lost_records, lost_in_rings;
 };
 
-/* The thread's function. It returns when the last samples are in the journal. */
-void *sampler_loop_run(void *sampler);
+/* The thread's function, given the sampler. It returns when the last samples are in the journal. */
+void *sampler_loop_run(void *argument);
 /* Samples these processes too, or warns. Only the thread may call it, once that has started. */
 void sampler_loop_attach(struct sampler *sampler, const pid_list *pids, struct note_buffer *notes);

@@ -13,7 +13,6 @@
 #include "common/symbols/debug_file.h"
 #include "common/symbols/elf_file.h"
 #include "common/symbols/go_table.h"
-#include "common/symbols/machine_code.h"
 #include "common/symbols/source_lines.h"
 #include "common/symbols/symbol_name.h"
 #include "common/symbols/symbol_table.h"
@@ -102,8 +101,11 @@ static void read_starts(struct code_module *module, const GElf_Phdr *header)
 		cursor_of(data ? (struct slice){ data->d_buf, data->d_size } : slice_of(""), false);
 
 	cursor_u16(&in); /* the version, and the encoding of the pointer to .eh_frame */
-	if (cursor_u8(&in) != DW_EH_PE_udata4 ||
-	    cursor_u8(&in) != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+
+	uint8_t count_encoding = cursor_u8(&in), table_encoding = cursor_u8(&in);
+
+	if (count_encoding != DW_EH_PE_udata4 ||
+	    table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
 		return;
 	cursor_u32(&in); /* that pointer */
 	for (uint32_t count = cursor_u32(&in); count && in.left; count--) {
@@ -315,8 +317,7 @@ enum unwind_step code_module_step(struct code_module *module, uint64_t address,
 
 	if (rules)
 		return call_frame_step(rules, stack, registers);
-	if (MACHINE_NATIVE == MACHINE_X86_64 &&
-	    go_table_frame_size(&module->go_table, address, &size))
+	if (CALLS_PUSH_RETURN_ADDRESS && go_table_frame_size(&module->go_table, address, &size))
 		return leave_go_frame(size, stack, registers);
 	return module->entry && address - module->entry < ENTRY_BYTES ? UNWIND_ROOT
 								      : UNWIND_NO_RULES;

@@ -17,6 +17,7 @@ enum {
 #define REGISTERS_PRESERVED 0x3ff80000ULL
 /* The upper bits of a return address may hold a signature. */
 #define CODE_ADDRESS_MASK 0xffffffffffffULL
+#define CALLS_PUSH_RETURN_ADDRESS false
 #else
 enum {
 	REGISTER_AX,
@@ -36,6 +37,7 @@ enum {
 /* Those that a function preserves for its caller: rbx, rbp, and r12 to r15. */
 #define REGISTERS_PRESERVED 0xf048ULL
 #define CODE_ADDRESS_MASK UINT64_MAX
+#define CALLS_PUSH_RETURN_ADDRESS true
 #endif
 
 struct registers {

@@ -23,8 +23,8 @@ struct symbol_table {
 
 void symbol_table_cleanup(struct symbol_table *table);
 
-/* A debug_symbol_visitor. It leaves out whatever is not a function or a variable. */
-void symbol_table_add(void *table, const char *name, const GElf_Sym *symbol);
+/* A debug_symbol_visitor, whose context is the table. It takes only functions and variables. */
+void symbol_table_add(void *context, const char *name, const GElf_Sym *symbol);
 /* Adds the file's table of that type: SHT_SYMTAB or SHT_DYNSYM. False if it has none. */
 bool symbol_table_read(struct symbol_table *table, Elf *elf, GElf_Word type);
 /* Call it after the last addition. */

@@ -3,6 +3,7 @@
 #
 # A machine's speed drifts by far more than the targets. So two shells take short turns at the same
 # work, under one recording: the tracepoints cost both alike, and only one is in the scope, and sampled.
+# shellcheck disable=SC2317 # each workload defines the same functions again
 source "$(dirname "$0")/lib/harness.bash"
 need_tracing
 

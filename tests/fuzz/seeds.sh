@@ -17,7 +17,7 @@ dat)
 pages) unpack pages "$fixtures/recording-1.dat" | split -b 16384 - pages- ;;
 notes)
 	unpack notes "$fixtures/recording-1.dat" | split -b 16384 - notes-
-	{ unpack samples "$fixtures/code-1.dat" && unpack notes "$fixtures/code-1.dat"; } >samples
+	{ unpack samples "$fixtures/code-1.dat" && unpack notes "$fixtures/code-1.dat"; } >stacks
 	;;
 jsonl)
 	printf '%s\n' 'make: mark a; spawn cc; thread cc; join' 'cc a.c: enter f; lock; work 5ms; unlock; disk 1ms; net 1ms; leave f' | simulate >story

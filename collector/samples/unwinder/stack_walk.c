@@ -43,7 +43,8 @@ static void add_other_frame(struct stack_walk *walk, struct code_space *space,
 
 	frame.function = place->name = code_space_jit_name(space, pc, walk->modules->batch);
 	if (!place->name && file) {
-		frame.function = unnamed = modules_unnamed_function(file, place->offset);
+		unnamed = modules_unnamed_function(file, place->offset);
+		frame.function = unnamed;
 		frame.module = file->path;
 	} else if (!place->name) {
 		frame.function = JIT_NAME;
@@ -104,8 +105,7 @@ static enum unwind_step step(struct stack_walk *walk, const struct code_space *s
 			     struct registers *registers)
 {
 	if (!place->code)
-		return MACHINE_NATIVE == MACHINE_X86_64 &&
-				       slice_starts_with(slice_of(place->name), "py::")
+		return CALLS_PUSH_RETURN_ADDRESS && slice_starts_with(slice_of(place->name), "py::")
 			       ? leave_python_stub(stack, registers)
 			       : follow_frame_pointer(stack, registers);
 	if (is_go_root(place))
