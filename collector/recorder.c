@@ -176,6 +176,7 @@ void recorder_free(struct recorder *recorder)
 	watchdog_wait(&recorder->watchdog);
 	session_release(&recorder->session, false);
 	note_buffer_cleanup(&recorder->notes);
+	cgroup_watch_cleanup(&recorder->cgroups);
 	fd_cleanup(&recorder->wakeup_fd);
 	fd_cleanup(&recorder->ended_fd);
 	fd_cleanup(&recorder->until_exit_fd);

@@ -107,6 +107,7 @@ static void run_until_stopped(struct recorder *recorder)
 		tick_ts = now + TICK_NS - (now - recorder->start_ts) % TICK_NS;
 		recorder_rescue_threads(recorder);
 		scope_sample(&recorder->scope);
+		cgroup_watch_tick(&recorder->cgroups, &recorder->notes);
 		sampler_admit(recorder->sampler, &recorder->scope);
 		watch_cpus(recorder);
 		probes_tick(recorder->probes);
@@ -121,6 +122,7 @@ static void run_until_stopped(struct recorder *recorder)
 static int64_t stop_and_drain(struct recorder *recorder)
 {
 	scope_sample(&recorder->scope);
+	cgroup_watch_sample(&recorder->cgroups, &recorder->notes);
 	watch_cpus(recorder);
 	instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_STOP },
 		      &(struct error){ 0 });

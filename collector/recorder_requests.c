@@ -26,6 +26,7 @@ static int snapshot(struct recorder *recorder, int fd, struct error *err)
 
 	sampler_flush(recorder->sampler);
 	scope_sample(&recorder->scope);
+	cgroup_watch_sample(&recorder->cgroups, &recorder->notes);
 
 	int64_t ts = checkpoint_now(recorder);
 

@@ -130,6 +130,11 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 		return rc;
 	if (profile & PROFILE_STACKS)
 		enable_stacks(recorder);
+	if (recorder->scope.has_global_pids &&
+	    cgroup_watch_open(&recorder->cgroups, recorder->instance) &&
+	    add_format(recorder, "cgroup", "cgroup_attach_task"))
+		instance_set_event(recorder->instance, "cgroup", "cgroup_attach_task", "enable",
+				   "1");
 	journal_add_notes(recorder->journal, &recorder->notes);
 	recorder->online = sysfile_cpus("online");
 	instance_set_tracing(recorder->instance, true);

@@ -20,6 +20,7 @@
 #include "collector/settings.h"
 #include "collector/spool/output.h"
 #include "collector/stop_reason.h"
+#include "collector/tasks/cgroup_watch.h"
 #include "collector/tracefs/drain.h"
 #include "collector/tracefs/watchdog.h"
 
@@ -31,6 +32,7 @@ struct recorder {
 	struct watchdog watchdog;
 	struct note_buffer notes; /* not yet in the journal */
 	struct scope scope;
+	struct cgroup_watch cgroups;
 	struct instance *instance;
 	struct journal *journal;
 	struct drain *drain;

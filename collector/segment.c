@@ -32,6 +32,7 @@ void segment_write_start_notes(struct recorder *recorder)
 		instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_SELF },
 			      &ignored);
 	}
+	cgroup_watch_note_start(&recorder->cgroups, &recorder->notes, &start_notes);
 	force_switch_on_cpus(&recorder->online);
 	if (is_first)
 		instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_START },

@@ -73,9 +73,10 @@ void focus_index_timeline(struct store *store);
 const struct focus *focus_of(const struct store *store);
 
 /*
- * Sets matched[utid] for each thread of the focus's recording that WHO names: a pid, a tid, or a
- * glob on a name or a command line. With `descendants`, the descendants of a matching process
- * match too. It is an error if none matches. `matched` has focus->utid_limit items.
+ * Sets matched[utid] for each thread of the focus's recording that WHO names: a pid, a tid, a
+ * glob on a name or a command line, or cgroup:GLOB. With `descendants`, the descendants of a
+ * matching process match too. It is an error if none matches. `matched` has focus->utid_limit
+ * items.
  */
 int focus_match(struct store *store, const struct focus *focus, const char *who, bool descendants,
 		bool *matched, struct error *err);

@@ -1,6 +1,7 @@
 /* Finds the threads that a user's WHO names. */
 #include <fnmatch.h>
 
+#include "analyzer/derive/cgroup_match.h"
 #include "analyzer/derive/focus.h"
 #include "analyzer/store/query.h"
 #include "common/base/array.h"
@@ -118,6 +119,9 @@ static int explain_no_match(const struct search *search, struct error *err)
 int focus_match(struct store *store, const struct focus *focus, const char *who, bool descendants,
 		bool *matched, struct error *err)
 {
+	if (slice_starts_with(slice_of(who), CGROUP_SELECTOR))
+		return cgroup_match(store, focus, who + strlen(CGROUP_SELECTOR), matched, err);
+
 	AUTO(mem) bool *processes = mem_new(focus->upid_limit, sizeof(bool));
 	AUTO(mem) uint32_t *parents = mem_new(focus->upid_limit, sizeof(uint32_t));
 	bool is_number = *who && !who[strspn(who, "0123456789")];

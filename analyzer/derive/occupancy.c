@@ -1,27 +1,6 @@
 #include "analyzer/derive/occupancy.h"
 
-#include "analyzer/store/query.h"
-#include "common/base/embedded.h"
-
-/* The kernel counts a throttle when it ends, so it may have begun in the reading before. */
-static int read_throttlings(struct occupancy *occupancy, struct store *store, struct error *err)
-{
-	STORE_LOCKED(store);
-	AUTO(query) struct query *query = NULL;
-	int rc = query_open_for(store, occupancy->focus->recording_id,
-				embedded_text("schema/queries/throttlings.sql"), &query, err);
-
-	if (rc == 0)
-		query_bind_integer(query, ":start_ts", occupancy->focus->wall_start_ts);
-	while (rc >= 0 && (rc = query_next(query, err)) > 0)
-		*ARRAY_PUSH(occupancy->throttlings) =
-			(struct throttling){ query_integer(query, 0), query_integer(query, 1),
-					     query_integer(query, 2) };
-	return rc;
-}
-
-int occupancy_begin(struct occupancy *occupancy, struct store *store, const struct focus *focus,
-		    struct error *err)
+void occupancy_begin(struct occupancy *occupancy, const struct focus *focus)
 {
 	occupancy->focus = focus;
 	occupancy->cpus = mem_new_apart(focus->cpu_limit, sizeof(*occupancy->cpus));
@@ -37,12 +16,62 @@ int occupancy_begin(struct occupancy *occupancy, struct store *store, const stru
 		occupancy->uses[is_usable][USE_UNKNOWN]++;
 		occupancy->usable += is_usable;
 	}
-	return read_throttlings(occupancy, store, err);
+}
+
+int occupancy_begin_with_quotas(struct occupancy *occupancy, struct store *store,
+				const struct focus *focus, struct error *err)
+{
+	int rc = throttling_find(&occupancy->throttling, store, focus, err);
+	size_t limits = occupancy->throttling.limits.count;
+
+	occupancy_begin(occupancy, focus);
+	if (limits) {
+		occupancy->queue_limits = mem_new(focus->utid_limit, sizeof(uint32_t));
+		occupancy->limits = mem_new(limits, sizeof(*occupancy->limits));
+	}
+	return rc;
+}
+
+void occupancy_count_limited(struct occupancy *occupancy, const struct change *change)
+{
+	uint32_t *limit = &occupancy->queue_limits[change->utid];
+
+	occupancy->limits[*limit].queued -= *limit != 0;
+	*limit = occupancy->queue_cpus[change->utid] == NOT_QUEUED
+			 ? 0
+			 : throttling_limit_of(&occupancy->throttling, change->utid, change->ts);
+	occupancy->limits[*limit].queued += *limit != 0;
+	occupancy->limits[*limit].last_queued = change->utid;
+}
+
+void occupancy_count_held(struct occupancy *occupancy, int64_t ts)
+{
+	occupancy->held = 0;
+	for (uint32_t number = 1; number < occupancy->throttling.limits.count; number++) {
+		struct limit_state *limit = &occupancy->limits[number];
+
+		if (!limit->queued)
+			continue;
+		if (limit->throttle.to_ts <= ts) {
+			const struct throttle *next =
+				throttling_next(&occupancy->throttling, number, ts);
+
+			limit->throttle =
+				next ? *next : (struct throttle){ INT64_MAX, INT64_MAX, 0 };
+		}
+		limit->is_held = limit->throttle.from_ts <= ts;
+		if (limit->is_held) {
+			occupancy->held += limit->queued;
+			occupancy->last_held = limit->last_queued;
+		}
+	}
 }
 
 void occupancy_cleanup(struct occupancy *occupancy)
 {
 	free(occupancy->cpus);
 	free(occupancy->queue_cpus);
-	free(occupancy->throttlings.items);
+	throttling_cleanup(&occupancy->throttling);
+	free(occupancy->queue_limits);
+	free(occupancy->limits);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/derive/focus.h"
+#include "analyzer/derive/throttling.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
 #include "common/base/units.h"
@@ -41,9 +41,12 @@ struct cpu_state {
 	bool is_usable;
 };
 
-struct throttling {
-	int64_t from_ts, to_ts;
-	int64_t counted_ns; /* the kernel's total by the reading after to_ts */
+/* The threads of the focus whose nearest limit this is. */
+struct limit_state {
+	int32_t queued;
+	uint32_t last_queued;
+	bool is_held;
+	struct throttle throttle; /* the present one, or the next */
 };
 
 struct occupancy {
@@ -54,14 +57,18 @@ struct occupancy {
 	int32_t queued;
 	int32_t waiting_on[CPU_USES]; /* queued threads, by the use of their CPU */
 	int32_t contested; /* CPUs that other work holds while a thread queues for them */
-	ARRAY(struct throttling) throttlings;
-	size_t throttling;
-	int64_t throttled_ns; /* CPUs x time put down to the quota so far */
+
+	struct throttling throttling;
+	struct limit_state *limits; /* NULL if no quota ran out */
+	uint32_t *queue_limits;	    /* by utid: the limit that it is queued under, or 0 */
+	int32_t held;		    /* queued threads that a quota held back, in the last shares */
+	uint32_t last_held;	    /* one that was */
 };
 
-/* `occupancy` is zeroed, and borrows the focus. */
-int occupancy_begin(struct occupancy *occupancy, struct store *store, const struct focus *focus,
-		    struct error *err);
+/* `occupancy` is zeroed, and borrows the focus. Its shares know of no quota. */
+void occupancy_begin(struct occupancy *occupancy, const struct focus *focus);
+int occupancy_begin_with_quotas(struct occupancy *occupancy, struct store *store,
+				const struct focus *focus, struct error *err);
 void occupancy_cleanup(struct occupancy *occupancy);
 
 /* The usable CPUs at one moment. */
@@ -80,16 +87,15 @@ static inline int32_t occupancy_claim(int32_t *left, int32_t wanted)
 	return taken;
 }
 
-/* Whether the scope's quota may have run out at `ts`, which never goes back. */
-static inline bool occupancy_is_throttled(struct occupancy *occupancy, int64_t ts)
-{
-	const struct throttling *list = occupancy->throttlings.items;
+/* For the functions below, where a quota ran out. `ts` never goes back. */
+void occupancy_count_limited(struct occupancy *occupancy, const struct change *change);
+void occupancy_count_held(struct occupancy *occupancy, int64_t ts);
 
-	while (occupancy->throttling < occupancy->throttlings.count &&
-	       list[occupancy->throttling].to_ts <= ts)
-		occupancy->throttling++;
-	return occupancy->throttling < occupancy->throttlings.count &&
-	       list[occupancy->throttling].from_ts <= ts;
+/* Whether a quota held the thread back in the stretch of the last shares. */
+static inline bool occupancy_is_held(const struct occupancy *occupancy, uint32_t utid)
+{
+	return unlikely(occupancy->held) &&
+	       occupancy->limits[occupancy->queue_limits[utid]].is_held;
 }
 
 /* How many CPUs other work keeps from queued threads, when `idle` usable ones are idle. */
@@ -113,16 +119,14 @@ static inline struct cpu_shares occupancy_shares(struct occupancy *occupancy, in
 		shares.unknown = occupancy_claim(&shares.idle, usable[USE_UNKNOWN]);
 		shares.offline = occupancy_claim(&shares.idle, usable[USE_OFFLINE]);
 	}
+	if (unlikely(occupancy->limits != NULL))
+		occupancy_count_held(occupancy, ts + (until_ts - ts) / 2);
 	if (!occupancy->queued)
 		return shares;
-	/* Where other work fills the CPUs, only the kernel's count tells the quota from that work.
-	 */
-	if (unlikely(occupancy->throttlings.count) && occupancy_is_throttled(occupancy, ts) &&
-	    (shares.idle ||
-	     occupancy->throttled_ns <
-		     occupancy->throttlings.items[occupancy->throttling].counted_ns)) {
-		shares.throttled = MIN(occupancy->queued, shares.idle + shares.outside);
-		occupancy->throttled_ns += shares.throttled * (until_ts - ts);
+	if (unlikely(occupancy->held)) {
+		shares.throttled = MIN(occupancy->held, shares.idle + shares.outside);
+		shares.starved = MIN(MIN(occupancy->queued - occupancy->held, occupancy->contested),
+				     shares.outside - MAX(shares.throttled - shares.idle, 0));
 	} else if (shares.outside) {
 		shares.starved =
 			MIN(occupancy_behind_outside(occupancy, shares.idle), shares.outside);
@@ -196,6 +200,8 @@ static inline void occupancy_take(struct occupancy *occupancy, const struct step
 		*queue_cpu = NOT_QUEUED;
 		if (to->state == STATE_MOVED ? was_queued : state_is_queued(to->state))
 			occupancy_count_queued(occupancy, *queue_cpu = to->cpu, 1);
+		if (unlikely(occupancy->limits != NULL))
+			occupancy_count_limited(occupancy, to);
 	}
 	if (to->state == STATE_RUNNING) {
 		occupancy->cpus[to->cpu].utid = to->utid;

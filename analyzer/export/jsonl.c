@@ -8,7 +8,7 @@
 #include "analyzer/export/jsonl_redact.h"
 #include "analyzer/ingest/jsonl/fields.h"
 #include "analyzer/ingest/jsonl/writer.h"
-#include "analyzer/model/model.h"
+#include "analyzer/model/cgroups.h"
 #include "common/base/text.h"
 #include "common/tracefile/facts.h"
 
@@ -18,6 +18,8 @@ struct exporter {
 	const struct focus *focus;
 	FILE *stream;
 	struct model *model;
+	struct cgroups cgroups;
+	ARRAY(struct event) readings; /* each cgroup's last before the window, by its number */
 	enum {
 		BEFORE,
 		WITHIN,
@@ -32,6 +34,8 @@ struct exporter {
 static void exporter_cleanup(struct exporter *exporter)
 {
 	model_free(exporter->model);
+	cgroups_cleanup(&exporter->cgroups);
+	free(exporter->readings.items);
 	event_redactor_cleanup(&exporter->redactor);
 	buffer_cleanup(&exporter->out);
 	buffer_cleanup(&exporter->stop_reason);
@@ -91,6 +95,33 @@ static void emit_thread(struct exporter *exporter, int64_t ts, uint32_t utid)
 	emit(exporter, &event);
 }
 
+static void emit_cgroup(struct exporter *exporter, int64_t ts, uint32_t utid)
+{
+	uint32_t cgroup = cgroups_at(&exporter->cgroups, exporter->model, utid, ts);
+	struct event event = note_at(ts, EVENT_CGROUP);
+
+	if (!cgroup)
+		return;
+	event.cgroup.tid = exporter->model->threads.items[utid].tid;
+	event.cgroup.path = cgroups_path(&exporter->cgroups, cgroup);
+	emit(exporter, &event);
+}
+
+/* A window opens with the last readings before it, as the counters are running totals. */
+static void keep_reading(struct exporter *exporter, const struct event *event)
+{
+	uint32_t cgroup = cgroups_add(&exporter->cgroups, event->cgroup_stat.path);
+
+	if (!cgroup)
+		return;
+	while (exporter->readings.count <= cgroup)
+		(void)ARRAY_PUSH(exporter->readings);
+	exporter->readings.items[cgroup] = note_at(exporter->focus->start_ts, EVENT_CGROUP_STAT);
+	exporter->readings.items[cgroup].cgroup_stat = event->cgroup_stat;
+	exporter->readings.items[cgroup].cgroup_stat.path =
+		cgroups_path(&exporter->cgroups, cgroup);
+}
+
 static void emit_process(struct exporter *exporter, int64_t ts, uint32_t upid)
 {
 	const struct model *model = exporter->model;
@@ -114,9 +145,15 @@ static void open_window(struct exporter *exporter, int64_t ts)
 	const struct model *model = exporter->model;
 	struct event start = note_at(ts, EVENT_START);
 
-	for (uint32_t utid = 1; utid < model->threads.count; utid++)
-		if (!model->threads.items[utid].is_dead && is_selected(exporter, utid))
-			emit_thread(exporter, ts, utid);
+	for (uint32_t utid = 1; utid < model->threads.count; utid++) {
+		if (model->threads.items[utid].is_dead || !is_selected(exporter, utid))
+			continue;
+		emit_thread(exporter, ts, utid);
+		emit_cgroup(exporter, ts, utid);
+	}
+	ARRAY_EACH(reading, exporter->readings)
+		if (reading->type == EVENT_CGROUP_STAT)
+			emit(exporter, reading);
 	for (uint32_t upid = 1; upid < model->processes.count; upid++) {
 		const struct process *process = &model->processes.items[upid];
 
@@ -164,6 +201,9 @@ static bool concerns_selection(const struct exporter *exporter, const struct eve
 	case EVENT_TASK:
 		tid = event->task.tid;
 		break;
+	case EVENT_CGROUP:
+		tid = event->cgroup.tid;
+		break;
 	case EVENT_ARGV:
 		tid = event->argv.pid;
 		break;
@@ -202,6 +242,10 @@ static void take(struct exporter *exporter, const struct event *event)
 		exporter->phase = AFTER;
 	}
 	model_feed(exporter->model, event);
+	if (exporter->phase == BEFORE && event->type == EVENT_CGROUP_STAT)
+		keep_reading(exporter, event);
+	else if (exporter->phase == BEFORE)
+		cgroups_feed(&exporter->cgroups, exporter->model, event);
 	if (event->type == EVENT_FACT && slice_equals(event->fact.key, FACT_STOP_REASON)) {
 		buffer_truncate(&exporter->stop_reason, 0);
 		text_add_json(&exporter->stop_reason, event->fact.value);

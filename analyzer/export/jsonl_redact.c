@@ -7,6 +7,7 @@ void event_redactor_cleanup(struct event_redactor *redactor)
 {
 	free(redactor->frames.items);
 	interner_cleanup(&redactor->names);
+	interner_cleanup(&redactor->instances);
 }
 
 static void redact_sample(struct event_redactor *redactor, struct event_sample *sample)
@@ -33,6 +34,14 @@ static void redact_sample(struct event_redactor *redactor, struct event_sample *
 		sample->object = slice_of(NULL);
 }
 
+static void redact_cgroup(struct event_redactor *redactor, struct slice *path)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	path_add_without_instances(&text, *path, &redactor->instances);
+	*path = (struct slice){ interner_keep(&redactor->names, buffer_slice(&text)), text.size };
+}
+
 const struct event *event_redact(struct event_redactor *redactor, const struct event *event)
 {
 	struct event *copy = &redactor->event;
@@ -47,5 +56,12 @@ const struct event *event_redact(struct event_redactor *redactor, const struct e
 		copy->call.values = slice_of(NULL);
 	else if (event->type == EVENT_SAMPLE)
 		redact_sample(redactor, &copy->sample);
+	else if (event->type == EVENT_CGROUP)
+		redact_cgroup(redactor, &copy->cgroup.path);
+	else if (event->type == EVENT_CGROUP_STAT)
+		redact_cgroup(redactor, &copy->cgroup_stat.path);
+	else if (event->type == EVENT_FACT && (slice_equals(event->fact.key, FACT_CGROUP) ||
+					       slice_equals(event->fact.key, FACT_QUOTA_CGROUP)))
+		redact_cgroup(redactor, &copy->fact.value);
 	return copy;
 }

@@ -10,6 +10,7 @@
 struct event_redactor {
 	struct event event;
 	ARRAY(struct event_frame) frames;
+	struct interner instances; /* of systemd's units */
 	struct interner names;
 };
 

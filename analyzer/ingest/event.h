@@ -86,6 +86,8 @@ enum event_type {
 	EVENT_EXIT_STATUS, /* .exit_status */
 	EVENT_SCOPE,	   /* .scope */
 	EVENT_THROTTLE,	   /* .throttle */
+	EVENT_CGROUP,	   /* .cgroup: the cgroup that a thread is in, or moves to */
+	EVENT_CGROUP_STAT, /* .cgroup_stat */
 	EVENT_FACT,	   /* .fact: see common/tracefile/facts.h */
 	EVENT_WARNING,	   /* .fact.value: a sentence for every report, with the remedy */
 	EVENT_COUNT,	   /* .count: adds to event_count, by the kernel's bare event name */
@@ -139,6 +141,13 @@ struct event_sample {
 	enum wait_object_kind object_kind;
 	struct slice object;
 	struct slice operation; /* "read", "write", "sync", "lock", "accept", "connect" or "wait" */
+};
+
+/* A reading of a cgroup's CPU quota and its counters, which are running totals. */
+struct event_cgroup_stat {
+	struct slice path;
+	int64_t quota_ns, period_ns; /* 0 for none */
+	int64_t periods, throttled_periods, throttled_ns;
 };
 
 struct event {
@@ -248,6 +257,13 @@ struct event {
 		struct {
 			int64_t periods, throttled_periods, throttled_ns; /* running totals */
 		} throttle;
+		struct {
+			int32_t tid;
+			bool is_move; /* at this very moment; a main thread takes its process along
+				       */
+			struct slice path;
+		} cgroup;
+		struct event_cgroup_stat cgroup_stat;
 		struct {
 			struct slice key, value;
 		} fact;

@@ -68,6 +68,8 @@ static int32_t other_thread(const struct event *event)
 		return event->migrate.tid;
 	case EVENT_FORK:
 		return event->fork.child_tid;
+	case EVENT_CGROUP:
+		return event->cgroup.tid;
 	default:
 		return 0;
 	}

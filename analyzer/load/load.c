@@ -7,16 +7,17 @@
 #define PROGRESS_EVENTS 65536
 
 static const struct load_part *const parts[] = {
-	&activity_load_part,  &calls_load_part,	  &markers_load_part,
+	&activity_load_part,  &calls_load_part,	  &cgroups_load_part, &markers_load_part,
 	&recording_load_part, &samples_load_part, &tasks_load_part,
 };
 
 struct load {
 	struct store *store;
 	const struct load_options *options;
-	int64_t recording_id, utid_base, upid_base;
+	int64_t recording_id, utid_base, upid_base, cgroup_base;
 	struct chunk_writer *chunks;
 	struct model *model;
+	struct cgroups cgroups;
 	bool is_recording;
 	void *states[LENGTH_OF(parts)];
 	uint64_t wanted; /* by any part */
@@ -52,6 +53,26 @@ uint32_t load_stored_upid(const struct load *load, uint32_t upid)
 	return upid ? upid + load->upid_base : 0;
 }
 
+uint32_t load_stored_cgroup_id(const struct load *load, uint32_t cgroup)
+{
+	return cgroup ? cgroup + load->cgroup_base : 0;
+}
+
+struct cgroups *load_cgroups(struct load *load)
+{
+	return &load->cgroups;
+}
+
+uint32_t load_process_cgroup_id(const struct load *load, uint32_t upid)
+{
+	uint32_t utid = load->model->processes.items[upid].main_utid;
+
+	return load->cgroups.parents.count
+		       ? load_stored_cgroup_id(
+				 load, cgroups_at(&load->cgroups, load->model, utid, INT64_MAX))
+		       : 0;
+}
+
 uint32_t load_utid(const struct load *load, int32_t tid)
 {
 	return load_stored_utid(load, model_utid(load->model, tid));
@@ -69,6 +90,7 @@ static void load_cleanup(struct load *load)
 			parts[i]->cleanup(load->states[i]);
 		free(load->states[i]);
 	}
+	cgroups_cleanup(&load->cgroups);
 	model_free(load->model);
 	chunk_writer_free(load->chunks);
 }
@@ -78,7 +100,8 @@ static int begin(struct load *load, struct error *err)
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open(load->store,
 			    "SELECT count(*) + 1, max(utid_limit) - 1, max(upid_limit) - 1, "
-			    "(SELECT max(id) FROM _context) FROM _extent",
+			    "(SELECT max(id) FROM _context), (SELECT max(cgroup_id) FROM cgroup) "
+			    "FROM _extent",
 			    &query, err);
 
 	if (rc == 0)
@@ -88,6 +111,7 @@ static int begin(struct load *load, struct error *err)
 	load->recording_id = query_integer(query, 0);
 	load->utid_base = query_integer(query, 1);
 	load->upid_base = query_integer(query, 2);
+	load->cgroup_base = query_integer(query, 4);
 	load->chunks = chunk_writer_new(load->store, load->recording_id);
 	load->model = model_new(chunk_writer_sink(load->chunks));
 	load->model->contexts.id_base = query_integer(query, 3);
@@ -148,6 +172,7 @@ static int finish(struct load *load, struct error *err)
 	const struct model *model = load->model;
 
 	model_finish(load->model);
+	cgroups_finish(&load->cgroups, model);
 
 	AUTO(mem)
 	char *extent =

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyzer/model/model.h"
+#include "analyzer/model/cgroups.h"
 #include "analyzer/store/store.h"
 
 #define EVENT_BIT(type) (1ULL << (type))
@@ -23,6 +23,11 @@ bool load_is_recording(const struct load *load);
 /* The database's numbers for the model's threads and processes. 0 stays 0. */
 uint32_t load_stored_utid(const struct load *load, uint32_t utid);
 uint32_t load_stored_upid(const struct load *load, uint32_t upid);
+uint32_t load_stored_cgroup_id(const struct load *load, uint32_t cgroup);
+/* The threads' cgroups, which parts/cgroups.c follows. */
+struct cgroups *load_cgroups(struct load *load);
+/* The cgroup_id that the process's main thread had last, or 0. Call it from finish(). */
+uint32_t load_process_cgroup_id(const struct load *load, uint32_t upid);
 const char *load_file_name(const struct load *load);
 
 struct load_part {
@@ -38,6 +43,7 @@ struct load_part {
 
 extern const struct load_part activity_load_part;
 extern const struct load_part calls_load_part;
+extern const struct load_part cgroups_load_part;
 extern const struct load_part markers_load_part;
 extern const struct load_part recording_load_part;
 extern const struct load_part samples_load_part;

@@ -149,6 +149,16 @@ static void without_folders(sqlite3_context *context, int count UNUSED, sqlite3_
 	rewrite(context, arguments[0], path_add_without_folders);
 }
 
+static void add_without_instances(struct buffer *out, struct slice path)
+{
+	path_add_without_instances(out, path, NULL);
+}
+
+static void without_instances(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	rewrite(context, arguments[0], add_without_instances);
+}
+
 static void short_name(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
 {
 	rewrite(context, arguments[0], function_name_add_short);
@@ -193,6 +203,7 @@ int functions_register(sqlite3 *db)
 		{ "file_name", 1, file_name, NULL, NULL },
 		{ "short_name", 1, short_name, NULL, NULL },
 		{ "without_folders", 1, without_folders, NULL, NULL },
+		{ "without_instances", 1, without_instances, NULL, NULL },
 	};
 	int rc = SQLITE_OK;
 

@@ -13,7 +13,7 @@
  *
  * Beyond SQLite's own functions there are percentile(x, 0..100), median(x), stddev(x),
  * duration(ns), arg(args, N), passes(condition, args, result), file_name(path),
- *short_name(function) and without_folders(text).
+ * short_name(function), without_folders(text) and without_instances(path).
  */
 #pragma once
 

@@ -160,6 +160,29 @@ int schema_matches(struct store *store, const char *text, struct error *err)
 	return 1;
 }
 
+/* Format 3 added process.cgroup_id. Yields 1, 0 or an error. */
+static int lacks_cgroup_column(struct store *store, struct error *err)
+{
+	int64_t lacks = 0;
+	int rc = query_number(store,
+			      "SELECT count(*) AND NOT total(name = 'cgroup_id') "
+			      "FROM pragma_table_info('process', 'main')",
+			      &lacks, err);
+
+	return rc < 0 ? rc : (int)lacks;
+}
+
+static int add_cgroup_column(struct store *store, struct error *err)
+{
+	int rc = store_run(store, "DROP VIEW IF EXISTS temp.process", err);
+
+	if (rc == 0)
+		rc = lacks_cgroup_column(store, err);
+	return rc > 0 ? store_run(store, "ALTER TABLE main.process ADD COLUMN cgroup_id INTEGER",
+				  err)
+		      : rc;
+}
+
 int schema_check(struct store *store, struct error *err)
 {
 	AUTO(query) struct query *lookup = NULL;
@@ -169,6 +192,14 @@ int schema_check(struct store *store, struct error *err)
 		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
 			rc = check_tables(store, lookup, file->text, err);
 	if (rc < 0 || !schema_is_old(store))
+		return rc;
+	rc = lacks_cgroup_column(store, err);
+	if (rc > 0)
+		rc = store_run(
+			store,
+			"CREATE TEMP VIEW process AS SELECT *, NULL AS cgroup_id FROM main.process",
+			err);
+	if (rc < 0)
 		return rc;
 	/* Later formats lack only tables that may stay empty. */
 	return store->version == 1 ? store_run(store, embedded_text("schema/formats/1.sql"), err)
@@ -239,8 +270,10 @@ int schema_upgrade(struct store *store, struct error *err)
 	AUTO(query) struct query *lookup = NULL;
 	AUTO(mem) char *stamp = mem_printf("PRAGMA user_version = %d", STORE_VERSION);
 	struct definition definition;
-	int rc = open_lookup(store, &lookup, err);
+	int rc = schema_is_old(store) ? add_cgroup_column(store, err) : 0;
 
+	if (rc == 0)
+		rc = open_lookup(store, &lookup, err);
 	for (const struct embedded_file *file = embedded_files; file->path; file++) {
 		const char *text = file->text;
 

@@ -3,9 +3,13 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include "common/base/cleanup.h"
 #include "common/base/clock.h"
+
+/* The inode of /proc/PID/ns/cgroup outside any container. */
+#define INITIAL_CGROUP_NAMESPACE 0xEFFFFFFBU
 
 static bool list_has(const char *list, size_t size, const char *word)
 {
@@ -123,25 +127,61 @@ void cgroup_list_members(const char *folder, pid_list *out)
 	}
 }
 
-/* A line is "NUMBER:CONTROLLERS:PATH". Version 2's has no controllers. */
-char *cgroup_parse_membership(const struct cgroup_mount *mount, char *lines)
+/* A line is "NUMBER:CONTROLLERS:PATH". Version 2's has no controllers. Overwrites `lines`. */
+static const char *find_line(const struct cgroup_mount *mount, char *lines)
 {
 	char *rest;
 
 	for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
 		const char *names = strchr(line, ':'), *path = names ? strchr(++names, ':') : NULL;
 
-		if (!path ||
-		    (mount->is_version_1 ? !list_has(names, path - names, "cpu") : path != names))
-			continue;
-		path++;
-		/* The root /docker/ab is no ancestor of /docker/abc. */
-		if (slice_starts_with(slice_of(path), mount->root) &&
-		    strcspn(path + strlen(mount->root), "/") == 0)
-			path += strlen(mount->root);
-		return mem_printf("%s%s", mount->folder, strcmp(path, "/") == 0 ? "" : path);
+		if (path &&
+		    (mount->is_version_1 ? list_has(names, path - names, "cpu") : path == names))
+			return line;
 	}
 	return NULL;
+}
+
+char *cgroup_parse_membership(const struct cgroup_mount *mount, char *lines)
+{
+	const char *line = find_line(mount, lines);
+
+	if (!line)
+		return NULL;
+
+	const char *path = strchr(strchr(line, ':') + 1, ':') + 1;
+
+	/* The root /docker/ab is no ancestor of /docker/abc. */
+	if (slice_starts_with(slice_of(path), mount->root) &&
+	    strcspn(path + strlen(mount->root), "/") == 0)
+		path += strlen(mount->root);
+	return mem_printf("%s%s", mount->folder, strcmp(path, "/") == 0 ? "" : path);
+}
+
+int cgroup_hierarchy_id(const struct cgroup_mount *mount)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+	const char *line = mount->folder && sysfile_read(&text, "/proc/self/cgroup") && text.size
+				   ? find_line(mount, text.data)
+				   : NULL;
+
+	return line ? (int)strtol(line, NULL, 10) : -1;
+}
+
+bool cgroup_paths_are_global(void)
+{
+	struct stat status;
+
+	return stat("/proc/self/ns/cgroup", &status) < 0 ||
+	       status.st_ino == INITIAL_CGROUP_NAMESPACE;
+}
+
+/* A mount from outside the cgroup namespace has a root such as "/../..", which names nothing. */
+char *cgroup_path(const struct cgroup_mount *mount, const char *below)
+{
+	const char *root = slice_starts_with(slice_of(mount->root), "/..") ? "" : mount->root;
+
+	return *root || *below ? mem_printf("%s%s", root, below) : mem_string("/");
 }
 
 char *cgroup_of_process(const struct cgroup_mount *mount, pid_t pid)
@@ -168,6 +208,18 @@ struct cgroup_quota cgroup_read_quota(const char *folder)
 		quota.period_us = strtoll(buffer_text(&text), NULL, 10);
 	}
 	return quota.quota_us > 0 && quota.period_us > 0 ? quota : (struct cgroup_quota){ 0 };
+}
+
+struct cpulist cgroup_read_cpuset(const char *folder)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+	struct cpulist cpus = { 0 };
+
+	return (sysfile_read(&text, "%s/cpuset.cpus.effective", folder) ||
+		sysfile_read(&text, "%s/cpuset.effective_cpus", folder)) &&
+			       cpulist_parse(&cpus, buffer_text(&text))
+		       ? cpus
+		       : (struct cpulist){ 0 };
 }
 
 bool cgroup_read_throttling(const char *folder, int64_t counters[CGROUP_COUNTERS])

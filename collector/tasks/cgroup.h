@@ -30,6 +30,13 @@ void cgroup_mount_find(struct cgroup_mount *mount);
 void cgroup_mount_parse(struct cgroup_mount *mount, char *mountinfo);
 void cgroup_mount_cleanup(struct cgroup_mount *mount);
 
+/* The mounted hierarchy's number, as in /proc/self/cgroup; or -1. */
+int cgroup_hierarchy_id(const struct cgroup_mount *mount);
+/* False in a cgroup namespace, where paths begin at the namespace's top cgroup. */
+bool cgroup_paths_are_global(void);
+/* The path of the group at `below` under the mount's folder: "" or "/a/b". The caller frees it. */
+char *cgroup_path(const struct cgroup_mount *mount, const char *below);
+
 /* The folder of a process's group, which the caller frees, or NULL. */
 char *cgroup_of_process(const struct cgroup_mount *mount, pid_t pid);
 /* The same for the text of /proc/PID/cgroup, which it overwrites. */
@@ -41,5 +48,7 @@ bool cgroup_exists(const char *folder);
 /* Appends the processes in the group and in all groups below it. */
 void cgroup_list_members(const char *folder, pid_list *out);
 struct cgroup_quota cgroup_read_quota(const char *folder);
+/* The CPUs that the group's cpuset allows; none if it has no cpuset of its own. */
+struct cpulist cgroup_read_cpuset(const char *folder);
 /* False if `folder` is NULL or has no cpu.stat. */
 bool cgroup_read_throttling(const char *folder, int64_t counters[CGROUP_COUNTERS]);

@@ -40,25 +40,43 @@ static void note_affinity(struct scope *scope, const struct cpulist *allowed)
 {
 	buffer_truncate(&scope->text, 0);
 	cpulist_format(allowed, &scope->text);
-	if (scope->text.size && !scope->cgroup)
+	if (scope->text.size)
 		note_buffer_fact(&scope->pending_notes, FACT_AFFINITY, "%s", scope->text.data);
+}
+
+static void add_cpus(struct cpulist *to, const struct cpulist *cpus)
+{
+	for (size_t i = 0; i < LENGTH_OF(cpus->words); i++)
+		to->words[i] |= cpus->words[i];
+}
+
+static void add_affinities(struct cpulist *allowed, pid_t pid)
+{
+	AUTO(array) pid_list tids = { 0 };
+
+	sysfile_list_ids(&tids, "/proc/%d/task", pid);
+	ARRAY_EACH(tid, tids) {
+		struct cpulist own = thread_affinity(*tid);
+
+		add_cpus(allowed, &own);
+	}
 }
 
 static void note_limits(struct scope *scope)
 {
 	const struct scope_settings *settings = scope->settings;
-	AUTO(array) pid_list tids = { 0 };
-	struct cpulist allowed = settings->command ? thread_affinity(0) : (struct cpulist){ 0 };
 
-	ARRAY_EACH(pid, settings->pids)
-		sysfile_list_ids(&tids, "/proc/%d/task", *pid);
-	ARRAY_EACH(tid, tids) {
-		struct cpulist own = thread_affinity(*tid);
+	if (scope->cgroup)
+		scope->allowed = cgroup_read_cpuset(scope->cgroup);
+	scope->has_cpuset = cpulist_count(&scope->allowed);
+	if (settings->command) {
+		struct cpulist own = thread_affinity(0);
 
-		for (size_t i = 0; i < LENGTH_OF(own.words); i++)
-			allowed.words[i] |= own.words[i];
+		add_cpus(&scope->allowed, &own);
 	}
-	note_affinity(scope, &allowed);
+	ARRAY_EACH(pid, settings->pids)
+		add_affinities(&scope->allowed, *pid);
+	note_affinity(scope, &scope->allowed);
 	if (!scope_is_whole_machine(settings))
 		note_buffer_fact(scope->notes, FACT_SCOPED, "1");
 }
@@ -144,6 +162,7 @@ static void admit_cgroup(struct scope *scope, struct note_buffer *notes)
 {
 	AUTO(array) pid_list pids = { 0 };
 	int64_t ts = clock_now_ns();
+	unsigned cpus = cpulist_count(&scope->allowed);
 
 	if (scope->cgroup)
 		cgroup_list_members(scope->cgroup, &pids);
@@ -152,9 +171,14 @@ static void admit_cgroup(struct scope *scope, struct note_buffer *notes)
 			continue;
 		idmap_put(&scope->members, *pid, 1);
 		note_buffer_pair(notes, NOTE_SCOPE, ts, *pid, NOTE_ROLE_MEMBER);
+		/* An ancestor's cpuset, or one in another hierarchy, shows in the affinities. */
+		if (!scope->has_cpuset)
+			add_affinities(&scope->allowed, *pid);
 		if (scope->follows_admissions)
 			*ARRAY_PUSH(scope->admitted) = *pid;
 	}
+	if (cpulist_count(&scope->allowed) != cpus)
+		note_affinity(scope, &scope->allowed);
 }
 
 void scope_note_members(struct scope *scope, const struct task_scan *tasks,
@@ -260,7 +284,8 @@ static bool read_execs(void *context, int socket)
 		/* taskset, cgexec and the like set limits and then exec the real command. */
 		struct cpulist allowed = thread_affinity(event.pid);
 
-		note_affinity(scope, &allowed);
+		if (!scope->cgroup)
+			note_affinity(scope, &allowed);
 		follow_cgroup(scope);
 	}
 	return is_in_time;

@@ -40,7 +40,9 @@ struct scope {
 	struct note_buffer pending_notes; /* not yet moved to `notes` */
 	bool has_lost_events;
 	char *cgroup;
-	struct idmap members; /* pids; one is dropped when an outside process reuses it */
+	struct cpulist allowed; /* where the scope's threads may run */
+	bool has_cpuset;	/* the cgroup's own */
+	struct idmap members;	/* pids; one is dropped when an outside process reuses it */
 	bool follows_admissions;
 	pid_list admitted; /* not yet taken */
 	pid_t command_pid;

@@ -29,6 +29,14 @@ static void find_tightest(struct throttle_watch *watch, struct note_buffer *note
 		return;
 	note_buffer_fact(notes, FACT_CPU_QUOTA, "%lld", tightest.quota_us * NS_PER_US);
 	note_buffer_fact(notes, FACT_CPU_PERIOD, "%lld", tightest.period_us * NS_PER_US);
+	if (watch->mount.folder &&
+	    slice_starts_with(slice_of(watch->limited), watch->mount.folder)) {
+		AUTO(mem)
+		char *path =
+			cgroup_path(&watch->mount, watch->limited + strlen(watch->mount.folder));
+
+		note_buffer_fact(notes, FACT_QUOTA_CGROUP, "%s", path);
+	}
 	throttle_watch_sample(watch, notes);
 }
 

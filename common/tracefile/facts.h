@@ -23,6 +23,7 @@
 #define FACT_CGROUP "cgroup"	       /* the scope's cgroup */
 #define FACT_CPU_QUOTA "cpu_quota_ns"  /* CPU time allowed in each period; absent: no quota */
 #define FACT_CPU_PERIOD "cpu_period_ns"
+#define FACT_QUOTA_CGROUP "quota_cgroup" /* the path of the cgroup that has that quota */
 #define FACT_SAMPLE_HZ "sample_hz" /* of a running thread's stack; absent: no code was recorded */
 
 /*

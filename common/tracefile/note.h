@@ -56,6 +56,11 @@ enum note_kind {
 	NOTE_FRAME = 17, /* A function's call, or the place that it had reached. */
 	NOTE_STACK = 18, /* Bytes: the frames' numbers as varints, innermost first. */
 	NOTE_SAMPLE = 19,
+
+	/* A thread was seen in a cgroup. Values: tid. Bytes: the cgroup's path. */
+	NOTE_CGROUP = 30,
+	/* Values: quota ns, period ns, and running totals as in NOTE_THROTTLE. Bytes: the path. */
+	NOTE_CGROUP_STAT = 31,
 };
 
 enum note_role {

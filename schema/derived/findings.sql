@@ -27,7 +27,7 @@ CREATE TABLE finding (
 	function TEXT, -- With stacks: the function that has most of it, outside the C library and the language's runtime. For a lock, where threads waited. NULL if none has a fifth.
 	file TEXT, -- That function's source file.
 	line INTEGER, -- Its line with the most.
-	object TEXT -- What most of the waits were for: a lock's symbol or address, a path or a peer.
+	object TEXT -- What most of the waits were for: a lock's symbol or address, a path or a peer. For `throttled`, the path of the cgroup with the quota.
 );
 
 -- A share of usable CPUs x wall time. The buckets sum exactly to the whole.

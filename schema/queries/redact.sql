@@ -1,5 +1,8 @@
 -- Copies of the tables that hold names, which hide the real ones. _redaction says what to leave out.
-CREATE TEMP TABLE process AS SELECT * FROM main.process;
+CREATE TEMP TABLE _named_process AS SELECT * FROM process;
+DROP VIEW IF EXISTS temp.process; -- the stand-in for an older format's
+CREATE TEMP TABLE process AS SELECT * FROM _named_process;
+DELETE FROM _named_process;
 CREATE UNIQUE INDEX temp._process_by_upid ON process (upid);
 CREATE TEMP TABLE thread AS SELECT * FROM main.thread;
 CREATE UNIQUE INDEX temp._thread_by_utid ON thread (utid);
@@ -58,3 +61,20 @@ UPDATE wait_object SET name = 'outside process'
 WHERE name GLOB '*(pid [0-9]*)' AND EXISTS (SELECT 1 FROM _outsider) AND NOT EXISTS (
 	SELECT 1 FROM process p WHERE p.recording_id = wait_object.recording_id
 		AND p.pid = CAST(substr(wait_object.name, instr(wait_object.name, '(pid ') + 5) AS INTEGER));
+
+-- A cgroup keeps its name if a thread that is no outsider was in it or below it.
+CREATE TEMP TABLE _named_cgroup AS SELECT * FROM cgroup;
+DROP TABLE IF EXISTS temp.cgroup; -- likewise a stand-in
+CREATE TEMP TABLE cgroup AS SELECT * FROM _named_cgroup;
+UPDATE cgroup SET path = NULL, name = 'outside cgroup ' || cgroup_id
+WHERE EXISTS (SELECT 1 FROM _outsider) AND cgroup_id NOT IN (
+	WITH RECURSIVE shown (id) AS (
+		SELECT cgroup_id FROM process WHERE upid NOT IN _outsider
+		UNION SELECT cgroup_id FROM cgroup_stay JOIN thread USING (utid) WHERE upid NOT IN _outsider
+		UNION SELECT parent_id FROM cgroup JOIN shown ON cgroup_id = id)
+	SELECT id FROM shown WHERE id IS NOT NULL);
+UPDATE cgroup SET path = without_instances(path),
+	name = iif(instr(name, '@'), file_name(without_instances(path)), name)
+WHERE (SELECT hides_arguments FROM _redaction);
+UPDATE recording_fact SET value = without_instances(value)
+WHERE key IN ('cgroup', 'quota_cgroup') AND (SELECT hides_arguments FROM _redaction);

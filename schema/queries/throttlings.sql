@@ -1,8 +1,8 @@
--- The stretches after :start_ts in which the scope may have been throttled, with the kernel's count
--- of that time so far.
-SELECT ts, ts + dur, counted_ns FROM (
-	SELECT ts, dur, throttled_ns OR throttled_periods
-		OR lead(throttled_ns, 1, 0) OVER (ORDER BY ts) AS was_throttled,
-		total(throttled_ns) OVER (ORDER BY ts ROWS BETWEEN UNBOUNDED PRECEDING AND 1 FOLLOWING) AS counted_ns
-	FROM cgroup_throttle WHERE recording_id = :recording_id AND ts + dur > :start_ts)
-WHERE was_throttled ORDER BY ts
+-- Each reading of a quota's counters: whose it is (0 for the scope's), its time, the throttled time
+-- that it adds, and whether the quota ran out since the one before.
+SELECT cgroup_id, ts + dur, s.throttled_ns, s.throttled_ns OR throttled_periods
+FROM cgroup_stat s JOIN cgroup USING (cgroup_id) WHERE recording_id = :recording_id
+UNION ALL
+SELECT 0, ts + dur, throttled_ns, throttled_ns OR throttled_periods
+FROM cgroup_throttle WHERE recording_id = :recording_id
+ORDER BY 2

@@ -16,7 +16,8 @@ CREATE TABLE process (
 	label TEXT, -- How reports show it: the command line, shortened if long, and the name where that differs.
 	main_utid INTEGER, -- Its main thread, or else the first that was seen.
 	is_kernel INTEGER, -- 1 for a kernel thread.
-	is_self INTEGER -- 1 for percept itself.
+	is_self INTEGER, -- 1 for percept itself.
+	cgroup_id INTEGER -- Its main thread's last cgroup; NULL if it is not known.
 );
 
 -- One exec.

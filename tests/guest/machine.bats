@@ -113,3 +113,7 @@ set_online() {
 	holds theirs.dat 'count(*) >= 400 FROM sched' 2>/dev/null
 	equal "$(query theirs.txt "$stays" 2>/dev/null | md5sum)" "$(query theirs.dat "$stays" 2>/dev/null | md5sum)"
 }
+
+@test "cgroup v2: a parent's quota is found on the whole machine, as cpu.stat counts" {
+	throttles_under_a_parent
+}

@@ -11,7 +11,7 @@ teardown() {
 	[ ${#STARTED[@]} = 0 ] || kill -KILL "${STARTED[@]}" 2>/dev/null || true
 	[ ! -S socket ] || tmux -S socket kill-server 2>/dev/null || true
 	[ -z "${MOUNTED:-}" ] || umount -l "$MOUNTED"
-	[ -z "${CGROUP:-}" ] || eventually rmdir "$CGROUP"
+	[ -z "${CGROUP:-}" ] || eventually find "$CGROUP" -depth -type d -delete
 	[ -z "${OPEN_FOLDER:-}" ] || rm -rf "$OPEN_FOLDER"
 	no_deferred_failures
 }
@@ -91,6 +91,33 @@ make_cgroup() {
 		mkdir "/sys/fs/cgroup/percept-$SESSION" && CGROUP=/sys/fs/cgroup/percept-$SESSION
 		echo "$1 100000" >"$CGROUP/cpu.max"
 	fi
+}
+
+# run_in CGROUP PROGRAM ARGUMENT...: as `background`.
+run_in() {
+	# shellcheck disable=SC2016 # that shell expands them
+	background sh -c 'echo $$ >"$0/cgroup.procs"; exec "$@"' "$@"
+	eventually grep -q "$2" "/proc/$!/comm"
+}
+
+# A test for both versions of cgroups. The group is made during the recording and is empty before
+# its end, so all of cpu.stat's time lies within it.
+throttles_under_a_parent() {
+	ours start a.dat
+	make_cgroup 10000
+	mkdir "$CGROUP/web.service"
+	background burn 60000
+	sh -c "echo \$\$ >$CGROUP/web.service/cgroup.procs; exec burn 150"
+	sleep 0.3
+	ours stop
+
+	local counted
+	counted=$(awk '/^throttled_time/ { print $2 } /^throttled_usec/ { print $2 "000" }' "$CGROUP/cpu.stat")
+	holds a.dat "abs(throttled_ns - $counted) < 0.05 * $counted FROM cgroup WHERE path = '/percept-$SESSION'"
+	holds a.dat "abs(held_by_quota_ns - $counted) < 0.05 * $counted + 1e8 FROM cgroup_summary JOIN cgroup USING (cgroup_id)
+		WHERE path = '/percept-$SESSION/web.service'"
+	equal "$(query a.dat "SELECT c.name, object FROM finding JOIN process USING (upid) JOIN cgroup c USING (cgroup_id)
+		WHERE kind = 'throttled' AND (pid = $! OR path GLOB '/percept-$SESSION/*')")" "web.service,/percept-$SESSION"
 }
 
 # Moves to a folder that the user nobody owns, with a percept in it that they can run.

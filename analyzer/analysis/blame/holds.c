@@ -10,6 +10,8 @@
 #define STRAGGLER_PARTS 10
 /* Two starved processes may be a victim and a hog. This many are a crowd. */
 #define LEAST_CROWD 3
+/* A quota stops a pool for whole stretches, so it counts from this part of the pool's work. */
+#define THROTTLE_PARTS 10
 
 static enum kind largest_of(const int64_t *time, enum kind a, enum kind b, enum kind c)
 {
@@ -46,7 +48,8 @@ struct hold holds_judge(const struct period *period, const struct pool *pool, bo
 	if (serves && time[obstruction] && time[obstruction] >= working_ns &&
 	    (queueing != KIND_THROTTLED || time[obstruction] > time[queueing]))
 		hold.cause.kind = obstruction;
-	else if (time[queueing] && time[queueing] >= working_ns)
+	else if (time[queueing] &&
+		 time[queueing] >= working_ns / (queueing == KIND_THROTTLED ? THROTTLE_PARTS : 1))
 		hold.cause.kind = queueing;
 	if (hold.cause.kind != KIND_SATURATED) {
 		hold.cause.other = hold.cause.kind == KIND_STARVED  ? period->starver.id

@@ -176,7 +176,7 @@ static struct cause cause_of_queued(struct job_pass *job, uint32_t utid, struct 
 	unsigned use = number < 0 ? USE_UNKNOWN : occupancy->cpus[number].use;
 	int64_t queued_ns = ts - job->threads[utid].stretch.ts;
 
-	if (shares.throttled)
+	if (occupancy_is_held(occupancy, utid))
 		return (struct cause){ KIND_THROTTLED, utid, 0 };
 	if (use == USE_OUTSIDE)
 		return (struct cause){ KIND_STARVED, utid, occupancy->cpus[number].utid };
@@ -337,8 +337,11 @@ static void charge_until(struct job_pass *job, int64_t ts)
 
 	pass->blame->ledger[entry_of(cause)] += dur * blame_pass_enter(pass, shares, ts);
 	if (unlikely(denied) && kind_is_running(cause.kind)) {
-		struct cause denier = { shares.starved ? KIND_STARVED : KIND_THROTTLED,
-					job->last_queued, shares.starved ? find_outsider(job) : 0 };
+		struct cause denier =
+			shares.starved > shares.throttled
+				? (struct cause){ KIND_STARVED, job->last_queued,
+						  find_outsider(job) }
+				: (struct cause){ KIND_THROTTLED, pass->occupancy.last_held, 0 };
 		int64_t part_ns = (int64_t)((double)dur * denied / unused);
 
 		charge(job, denier, ts, denied, part_ns, shares);

@@ -13,7 +13,7 @@ int blame_pass_begin(struct blame_pass *pass, struct blame *blame, const struct 
 	pass->bucket_end_ts = buckets_start(&blame->buckets, 1);
 	pass->last_charges = mem_new(focus->utid_limit, sizeof(*pass->last_charges));
 	code_pass_begin(&pass->code, survey, blame);
-	return occupancy_begin(&pass->occupancy, store, focus, err);
+	return occupancy_begin_with_quotas(&pass->occupancy, store, focus, err);
 }
 
 void blame_pass_cleanup(struct blame_pass *pass)

@@ -9,7 +9,6 @@
 struct pool_thread {
 	struct change stretch;
 	int64_t since_ts, active_ns; /* the second within this period */
-	int64_t throttled_ns;	     /* the service's, at since_ts */
 	struct wait_cursor cursor;
 	uint8_t kind;
 };
@@ -34,7 +33,6 @@ struct service {
 	hold_list holds;
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
-	int64_t throttled_ns;	     /* time so far in which the quota held a thread back */
 	int32_t disk_waits;
 	int64_t stall_core_ns; /* idle since no thread of the scope has been active */
 };
@@ -62,8 +60,8 @@ static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t 
 		*holder = service->last_runs[cpu].utid;
 	if (*holder == utid)
 		*holder = 0;
-	if (2 * (service->throttled_ns - thread->throttled_ns) > pass->now - thread->since_ts &&
-	    pass->now - stretch->ts >= MAX_WAKE_LATENCY_NS)
+	if (2 * throttling_held_ns(&pass->occupancy.throttling, utid, thread->since_ts, pass->now) >
+	    pass->now - thread->since_ts)
 		return KIND_THROTTLED;
 	if (*holder &&
 	    (!threads[*holder].selected ||
@@ -101,7 +99,6 @@ static void settle(struct service *service, uint32_t utid)
 		service->pass->blame->pools[role].runnable_ns += dur;
 	}
 	thread->since_ts = service->pass->now;
-	thread->throttled_ns = service->throttled_ns;
 	if (thread->stretch.state == STATE_NONE || !dur)
 		return;
 	if (unlikely(spinner->is_spinning)) {
@@ -188,7 +185,6 @@ static void pass_time(struct service *service, int64_t ts)
 		int64_t idle_ns = dur * blame_pass_enter(pass, shares, until);
 		uint32_t bucket = pass->bucket;
 
-		service->throttled_ns += shares.throttled ? dur : 0;
 		if (shares.used || pass->occupancy.queued)
 			pass->blame->ledger[LEDGER_SERIAL] += idle_ns;
 		else if (service->disk_waits)

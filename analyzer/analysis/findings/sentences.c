@@ -25,7 +25,8 @@ struct facts {
 	char *who;    /* the subject; in a service, its pool */
 	char *time;   /* "2.81s (27% of wall time)" */
 	char *device; /* the interrupt's name, or NULL */
-	double used, quota_cpus;
+	struct named_quota quota;
+	double used;
 	unsigned cpus, peers;
 	bool is_job, is_shared;
 };
@@ -38,6 +39,7 @@ static void facts_cleanup(struct facts *facts)
 	free(facts->who);
 	free(facts->time);
 	free(facts->device);
+	named_quota_cleanup(&facts->quota);
 }
 
 static const char *plural(const struct name *name)
@@ -272,9 +274,6 @@ static void say_wait(const struct facts *facts, struct sentences *out)
 static void say_queue(const struct facts *facts, struct sentences *out)
 {
 	const char *who = facts->is_job ? "its threads" : facts->who;
-	AUTO(mem)
-	char *quota =
-		facts->quota_cpus ? mem_printf(" of %.3g CPUs", facts->quota_cpus) : mem_string("");
 
 	switch (facts->finding->kind) {
 	case KIND_STARVED:
@@ -287,11 +286,11 @@ static void say_queue(const struct facts *facts, struct sentences *out)
 				       (double)facts->finding->kind_ns));
 		return;
 	case KIND_THROTTLED:
-		say(out, "cpus FILE",
+		say(out, facts->quota.is_listed ? "cgroups FILE" : "cpus FILE",
 		    "Raise the quota (cpu.max, docker --cpus, or the pod's CPU limit), or run no "
 		    "more "
 		    "threads than it pays for.",
-		    mem_printf("a cgroup's CPU quota%s kept %s off the CPUs for %s", quota, who,
+		    mem_printf("%s kept %s off the CPUs for %s", facts->quota.phrase, who,
 			       facts->time));
 		return;
 	case KIND_PINNED:
@@ -387,7 +386,8 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	if (rc == 0 && finding->kind == KIND_DEVICE)
 		rc = context_interrupt(store, finding->cause.other, &facts->device, err);
 	if (rc >= 0 && finding->kind == KIND_THROTTLED)
-		rc = quota_read(store, focus, &facts->quota_cpus, &(double){ 0 }, err);
+		rc = named_quota_read(&facts->quota, store, focus, finding->cause.utid,
+				      finding->start_ts, finding->end_ts, err);
 	if (rc < 0)
 		return rc;
 	facts->places = places_find(diagnosis, finding);
@@ -453,6 +453,7 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 	writers[finding->kind](&facts, out);
 	code_phrase_complete(&out->text, &facts.places, finding->kind);
 	out->place = *places_main(&facts.places, finding->kind);
+	out->cgroup = MOVE(facts.quota.path);
 	if (out->place.frame && !out->place.object) {
 		free(out->evidence);
 		out->evidence = mem_string("percept code FILE");
@@ -474,6 +475,7 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 void sentences_cleanup(struct sentences *sentences)
 {
 	free(sentences->job);
+	free(sentences->cgroup);
 	free(sentences->text);
 	free(sentences->suggestion);
 	free(sentences->evidence);

@@ -7,6 +7,7 @@ struct sentences {
 	char *job; /* the culprit's, if that is a compiler's; or NULL */
 	char *text, *suggestion;
 	struct place place;
+	char *cgroup;	/* the path of the one whose quota it is, or NULL */
 	char *evidence; /* a command, with FILE for the recording */
 };
 

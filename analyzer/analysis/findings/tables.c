@@ -149,7 +149,8 @@ static int write_findings(const struct diagnosis *diagnosis, const char *confide
 		rows_text(rows, frame ? frame->function : NULL);
 		rows_text(rows, frame ? frame->file : NULL);
 		rows_id(rows, frame ? frame->line : 0);
-		rows_text(rows, sentences.place.object ? sentences.place.object->name : NULL);
+		rows_text(rows,
+			  sentences.place.object ? sentences.place.object->name : sentences.cgroup);
 	}
 	return rows_finish(rows, err);
 }
@@ -213,7 +214,7 @@ static void cleanup(void *state)
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 3,
+	.version = 4,
 	.size = sizeof(struct diagnosis),
 	.begin = begin,
 	.steps = take_steps,

@@ -343,7 +343,12 @@ static void end_queueing(struct builder *builder, const struct step *step)
 						 ? LOSS_QUOTA
 						 : LOSS_LATENCY,
 					 LOSS_SPINNING };
+	int64_t held_ns = throttling_held_ns(&builder->occupancy.throttling, step->to.utid,
+					     step->from.ts, step->to.ts);
 
+	/* The quotas' clock runs for any cgroup, and a thread loses only what its own took. */
+	thread->clocks[LOSS_QUOTA] =
+		MAX(thread->clocks[LOSS_QUOTA], builder->clocks[LOSS_QUOTA] - (double)held_ns);
 	for (unsigned loss = 0; loss < LOSSES; loss++)
 		thread->lost_ns[causes[loss]] += builder->clocks[loss] - thread->clocks[loss];
 	add_losses(builder, step->to.utid, LEAST_LOSS_NS);
@@ -449,7 +454,9 @@ static void pass_time(struct builder *builder, int64_t ts)
 		int32_t pinned = MIN(spare, occupancy->waiting_on[USE_SCOPE]);
 
 		builder->clocks[LOSS_OUTSIDE] += each_ns * shares.starved;
-		builder->clocks[LOSS_QUOTA] += each_ns * shares.throttled;
+		if (unlikely(shares.throttled))
+			builder->clocks[LOSS_QUOTA] +=
+				(double)(ts - builder->now) * shares.throttled / occupancy->held;
 		builder->clocks[LOSS_PINNING] += each_ns * pinned;
 		builder->clocks[LOSS_LATENCY] += each_ns * (spare - pinned);
 		if (unlikely(builder->spinners.running))
@@ -520,7 +527,7 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 	struct builder builder = { survey, focus, graph,
 				   mem_new(focus->utid_limit, sizeof(*builder.threads)),
 				   .now = focus->wall_start_ts };
-	int rc = occupancy_begin(&builder.occupancy, store, focus, err);
+	int rc = occupancy_begin_with_quotas(&builder.occupancy, store, focus, err);
 
 	served_begin(&builder.served, survey);
 	builder.spinners = spinners_begin(survey);

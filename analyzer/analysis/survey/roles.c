@@ -10,6 +10,7 @@
 
 #include "analyzer/analysis/jobs.h"
 #include "analyzer/analysis/survey/internal.h"
+#include "analyzer/derive/cgroup_map.h"
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 #include "common/base/idmap.h"
@@ -68,9 +69,12 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 	AUTO(array) ARRAY(bool) is_driver = { 0 }; /* by name_id, from 1 */
 	AUTO(mem) uint32_t *drivers = mem_new(focus->upid_limit, sizeof(*drivers));
 	AUTO(query) struct query *query = NULL;
-	int rc = query_open_for(store, focus->recording_id,
-				embedded_text("schema/queries/survey.sql"), &query, err);
+	AUTO(cgroup_map) struct cgroup_map map = { 0 };
+	int rc = cgroup_map_read(&map, store, focus, err);
 
+	if (rc == 0)
+		rc = query_open_for(store, focus->recording_id,
+				    embedded_text("schema/queries/survey.sql"), &query, err);
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		uint64_t utid = query_integer(query, 0), parent = query_integer(query, 7);
 
@@ -81,6 +85,9 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		uint64_t key = hash_letters(hash_letters(FNV_START, query_text(query, 4)),
 					    query_text(query, 5));
 
+		/* Namesakes that different quotas hold back are not alike. */
+		key += FNV_PRIME *
+		       cgroup_map_nearest_throttled(&map, cgroup_map_at(&map, utid, focus->end_ts));
 		thread->is_main = query_integer(query, 1);
 		thread->is_kernel = query_integer(query, 2);
 		thread->was_signalled = query_integer(query, 3);

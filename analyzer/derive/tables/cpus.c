@@ -18,7 +18,8 @@ struct cpus {
 	int64_t behind_outside_ns, beside_idle_ns, beside_barred_ns;
 };
 
-static int begin(void *state, struct store *store, const struct focus *focus, struct error *err)
+static int begin(void *state, struct store *store UNUSED, const struct focus *focus,
+		 struct error *err UNUSED)
 {
 	struct cpus *cpus = state;
 
@@ -27,7 +28,8 @@ static int begin(void *state, struct store *store, const struct focus *focus, st
 	cpus->held_ns = mem_new_apart(focus->utid_limit, sizeof(*cpus->held_ns));
 	for (unsigned cpu = 0; cpu < focus->cpu_limit; cpu++)
 		cpus->accounts[cpu].since_ts = cpus->now;
-	return occupancy_begin(&cpus->occupancy, store, focus, err);
+	occupancy_begin(&cpus->occupancy, focus);
+	return 0;
 }
 
 static void pass_time(struct cpus *cpus, int64_t ts)

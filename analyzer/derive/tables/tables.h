@@ -5,6 +5,7 @@
 
 extern const struct derivation activity_derivation;
 extern const struct derivation calls_derivation;
+extern const struct derivation cgroups_derivation;
 extern const struct derivation concurrency_derivation;
 extern const struct derivation cpus_derivation;
 extern const struct derivation culprits_derivation;

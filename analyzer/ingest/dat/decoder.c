@@ -258,6 +258,11 @@ static void decode_rare(struct decoder *decoder, enum record_kind kind, const st
 	case RECORD_HOTPLUG:
 		event_set_hotplug_step(event, number(record, 0), number(record, 1));
 		break;
+	case RECORD_CGROUP:
+		event->cgroup.tid = number(record, 0);
+		event->cgroup.is_move = true;
+		event->cgroup.path = slice_until_nul(text(record, 1));
+		break;
 	case RECORD_STACK:
 		decode_stack(decoder, record, event);
 		break;

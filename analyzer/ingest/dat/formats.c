@@ -44,6 +44,7 @@ static const struct known_event {
 	  { "dev", "sector", "nr_sector", "rwbs", "error", "errors" } },
 	{ "cpu_idle", RECORD_CPU_IDLE, EVENT_CPU_IDLE, 2, { "state", "cpu_id" } },
 	{ "cpuhp_enter", RECORD_HOTPLUG, EVENT_CPU_ONLINE, 2, { "cpu", "target" } },
+	{ "cgroup_attach_task", RECORD_CGROUP, EVENT_CGROUP, 2, { "pid", "dst_path" } },
 	{ "kernel_stack", RECORD_STACK, EVENT_STACK, 1, { "caller", "size" } },
 	{ "print", RECORD_PRINT, EVENT_MARK, 1, { "buf" } },
 	/* clang-format on */

@@ -78,6 +78,18 @@ bool note_to_event(const struct note *note, struct event *event)
 		event->throttle.throttled_periods = values[1];
 		event->throttle.throttled_ns = values[2];
 		return values[0] >= 0 && values[1] >= 0 && values[2] >= 0;
+	case NOTE_CGROUP:
+		event->type = EVENT_CGROUP;
+		event->cgroup.tid = id_of(values[0]);
+		event->cgroup.is_move = false;
+		event->cgroup.path = note->bytes;
+		return event->cgroup.tid > 0;
+	case NOTE_CGROUP_STAT:
+		event->type = EVENT_CGROUP_STAT;
+		event->cgroup_stat =
+			(struct event_cgroup_stat){ note->bytes, values[0], values[1],
+						    values[2],	 values[3], values[4] };
+		return (values[0] | values[1] | values[2] | values[3] | values[4]) >> 62 == 0;
 	case NOTE_CPU_ONLINE:
 		event->type = EVENT_CPU_ONLINE;
 		event->cpu_state.cpu = cpu_of(values[0]);

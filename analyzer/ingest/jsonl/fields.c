@@ -181,6 +181,17 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 		COUNT("periods", throttle.periods, ZERO),
 		COUNT("throttled_periods", throttle.throttled_periods, ZERO),
 		COUNT("throttled_ns", throttle.throttled_ns, ZERO) } },
+	[EVENT_CGROUP] = { "cgroup", NULL, about_task, {
+		ID("tid", cgroup.tid, REQUIRED),
+		TEXT("path", cgroup.path, REQUIRED),
+		BOOL("moved", cgroup.is_move, .nullable = true) } },
+	[EVENT_CGROUP_STAT] = { "cgroup_stat", NULL, anywhere, {
+		TEXT("path", cgroup_stat.path, REQUIRED),
+		COUNT("quota_ns", cgroup_stat.quota_ns, ZERO),
+		COUNT("period_ns", cgroup_stat.period_ns, ZERO),
+		COUNT("periods", cgroup_stat.periods, ZERO),
+		COUNT("throttled_periods", cgroup_stat.throttled_periods, ZERO),
+		COUNT("throttled_ns", cgroup_stat.throttled_ns, ZERO) } },
 	[EVENT_FACT] = { "fact", NULL, timeless,
 		{ TEXT("key", fact.key, REQUIRED), TEXT("value", fact.value) } },
 	[EVENT_WARNING] = { "warning", NULL, timeless, { TEXT("text", fact.value, REQUIRED) } },

@@ -71,6 +71,7 @@ static void add_process(struct rows *rows, const struct load *load, uint32_t upi
 	rows_id(rows, load_stored_utid(load, process->main_utid));
 	rows_integer(rows, process->is_kernel);
 	rows_integer(rows, process->role == SCOPE_SELF);
+	rows_id(rows, load_process_cgroup_id(load, upid));
 }
 
 static int write_processes(struct load *load, struct error *err)
@@ -83,7 +84,7 @@ static int write_processes(struct load *load, struct error *err)
 		rows_new(load_store(load), "process",
 			 "upid, pid, name, exe, cmdline, parent_upid, start_ts, end_ts, "
 			 "exit_code, exit_signal, in_scope, recording_id, program, label, "
-			 "main_utid, is_kernel, is_self");
+			 "main_utid, is_kernel, is_self, cgroup_id");
 
 	for (uint32_t upid = 1; upid < model->processes.count; upid++)
 		if (is_listed[upid])

@@ -12,7 +12,7 @@ static void the_shares_follow_the_story(void)
 	struct error err;
 	int64_t next_ts = 1007;
 
-	ASSERT_INT(occupancy_begin(&occupancy, store, focus_of(store), &err), 0);
+	occupancy_begin(&occupancy, focus_of(store));
 	ASSERT_INT(walk_open(store, focus_window(focus_of(store)), &walk, &err), 0);
 	for (int count; (count = walk_next(walk, &steps, &err)) > 0;) {
 		EACH_STEP(step, steps, count) {

@@ -1,0 +1,45 @@
+#!/usr/bin/env bats
+# Cgroups of our own, in whichever version this machine has.
+load ../common
+load kernel
+
+@test "on a whole machine, a parent's quota throttles its own threads alone, as cpu.stat counts" {
+	throttles_under_a_parent
+}
+
+@test "a command that moves to a cgroup is throttled there, seen from a cgroup namespace too" {
+	make_cgroup 10000
+	for how in env 'unshare --cgroup'; do
+		$how percept run --session "$SESSION" -o a.dat -- sh -c "echo \$\$ >$CGROUP/cgroup.procs; exec burn 50" 2>/dev/null 3>&-
+		equal "$(query a.dat "SELECT object FROM finding WHERE kind = 'throttled'")" "/percept-$SESSION"
+		equal "$(query a.dat 'SELECT path FROM process JOIN cgroup USING (cgroup_id) WHERE in_scope')" "/percept-$SESSION"
+	done
+}
+
+@test "a flight recorder that has dropped its start still knows the cgroups" {
+	make_cgroup 50000
+	run_in "$CGROUP" burn 60000
+	ours start a.dat --ring 1M
+	pingpong 150000
+	ours stop
+	holds a.dat "count(*) = 0 FROM process WHERE start_ts AND name = 'pingpong'"
+	equal "$(query a.dat "SELECT path, quota_cpus FROM process JOIN cgroup USING (cgroup_id) WHERE pid = $!")" "/percept-$SESSION,0.5"
+}
+
+@test "--cgroup with a cpuset has that many usable CPUs" {
+	need_root
+	need_two_cpus
+	if [ -e /sys/fs/cgroup/cpuset/cpuset.cpus ]; then
+		mkdir "/sys/fs/cgroup/cpuset/percept-$SESSION" && CGROUP=/sys/fs/cgroup/cpuset/percept-$SESSION
+		cat "$CGROUP/../cpuset.mems" >"$CGROUP/cpuset.mems"
+	else
+		[ -z "${PERCEPT_GUEST:-}" ] || echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
+		grep -qw cpuset /sys/fs/cgroup/cgroup.subtree_control || skip_unless_ci 'the cpuset controller is off'
+		mkdir "/sys/fs/cgroup/percept-$SESSION" && CGROUP=/sys/fs/cgroup/percept-$SESSION
+	fi
+	allowed_cpu 1 >"$CGROUP/cpuset.cpus"
+	run_in "$CGROUP" sleep 600
+	ours start a.dat --cgroup "$CGROUP"
+	ours stop
+	equal "$(query a.dat 'SELECT cpu FROM cpu WHERE usable')" "$(allowed_cpu 1)"
+}
