@@ -3,6 +3,7 @@
 #include "collector/os/threads.h"
 #include "collector/samples/perf_events.h"
 #include "collector/tasks/connector.h"
+#include "collector/tasks/id_probe.h"
 #include "collector/tasks/throttle_watch.h"
 #include "collector/tracefs/instance.h"
 #include "collector/tracefs/profile.h"
@@ -134,12 +135,13 @@ static void check_processes(struct doctor *doctor)
 
 	add_check(doctor,
 		  (struct doctor_check){
-			  "pids", is_global, false, "--pid, --cgroup, and tasks that never run",
+			  "pids", is_global, false, "cgroups, and tasks that never run",
 			  "Record from the host's pid namespace (docker run --pid=host)." });
 	add_check(doctor,
 		  (struct doctor_check){
-			  "arguments", is_global && has_connector, false,
-			  "command lines, through the proc connector",
+			  "arguments", is_global ? has_connector : id_probes_work(), false,
+			  is_global ? "command lines, through the proc connector"
+				    : "command lines, --pid and --cgroup, through perf events",
 			  "Record as root in the host's pid and network namespaces (docker run "
 			  "--pid=host --network=host), on a kernel with CONFIG_PROC_EVENTS." });
 }

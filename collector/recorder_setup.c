@@ -130,6 +130,10 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 		return rc;
 	if (profile & PROFILE_STACKS)
 		enable_stacks(recorder);
+	/* See find_host_pid() in pid_bridge.c. */
+	if (recorder->scope.is_bridged &&
+	    (recorder->settings->scope.pids.count || recorder->settings->scope.cgroup))
+		instance_set(recorder->instance, "options/record-tgid", "1", &(struct error){ 0 });
 	if (recorder->scope.has_global_pids &&
 	    cgroup_watch_open(&recorder->cgroups, recorder->instance) &&
 	    add_format(recorder, "cgroup", "cgroup_attach_task"))

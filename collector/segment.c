@@ -16,6 +16,8 @@ void segment_write_start_notes(struct recorder *recorder)
 	note_buffer_fact(&start_notes, FACT_ONLINE_CPUS, "%s", buffer_text(&online));
 	if (recorder->scope.has_global_pids)
 		task_scan_read(&tasks, &start_notes);
+	else if (recorder->scope.is_bridged)
+		task_scan_read_ids(&tasks);
 	scope_read_connector(&recorder->scope);
 	scope_note_members(&recorder->scope, &tasks, &start_notes);
 	if (recorder->scope.has_global_pids)

@@ -26,14 +26,19 @@ static pid_t process_of(struct scope *scope, pid_t tid)
 static int check_namespace(struct scope *scope, struct error *err)
 {
 	const struct scope_settings *settings = scope->settings;
+	bool has_members = settings->pids.count || settings->cgroup;
 
-	if (scope->has_global_pids || (!settings->pids.count && !settings->cgroup))
+	if (scope->has_global_pids || (!has_members && settings->argv == ARGV_NONE))
+		return 0;
+	scope->is_bridged = id_probes_work();
+	if (scope->is_bridged || !has_members)
 		return 0;
 	error_describe(err, false,
-		       "in a pid namespace, a running process cannot be matched with its events");
-	return error_remedy(
-		err, -ENOTSUP,
-		"Record from the host (docker run --pid=host), or use \"percept run\".");
+		       "in a pid namespace, matching a running process with its events needs perf "
+		       "events and the namespace's own /proc");
+	return error_remedy(err, -ENOTSUP,
+			    "Allow perf_event_open (docker run --cap-add PERFMON), record from the "
+			    "host (docker run --pid=host), or use \"percept run\".");
 }
 
 static void note_affinity(struct scope *scope, const struct cpulist *allowed)
@@ -81,7 +86,26 @@ static void note_limits(struct scope *scope)
 		note_buffer_fact(scope->notes, FACT_SCOPED, "1");
 }
 
-static exec_handler read_execs;
+static exec_handler read_execs, read_bridged_execs;
+
+static int listen_in_namespace(struct scope *scope, struct error *err)
+{
+	const struct scope_settings *settings = scope->settings;
+	int fd = scope->is_bridged && settings->command && settings->argv != ARGV_NONE
+			 ? pid_bridge_follow_execs(&scope->bridge)
+			 : -1;
+
+	scope->bridged_execs_fd = MAX(fd, 0);
+	note_buffer_warn(scope->notes,
+			 "Recorded in a pid namespace: pids are the host's, and cgroups and tasks "
+			 "that never ran are unknown%s. Record from the host to get them.",
+			 settings->argv == ARGV_OF_ALL ? ", as are the arguments of most processes"
+			 : settings->argv == ARGV_OF_COMMAND && fd < 0 ? ", as are arguments"
+								       : "");
+	return exec_listeners_start(
+		&(struct connector){ .exec_fds = { fd }, .exec_count = fd >= 0 },
+		read_bridged_execs, scope, &scope->listeners, err);
+}
 
 int scope_init(struct scope *scope, const struct scope_settings *settings,
 	       struct note_buffer *notes, struct error *err)
@@ -109,14 +133,10 @@ int scope_init(struct scope *scope, const struct scope_settings *settings,
 		idmap_put(&scope->members, pid, 1);
 	}
 	note_limits(scope);
-	if (scope->has_global_pids)
-		connector_open(&scope->connector, settings->command || settings->argv != ARGV_NONE);
 	if (!scope->has_global_pids)
-		note_buffer_warn(
-			notes,
-			"Recorded in a pid namespace: pids are the host's, and arguments and "
-			"tasks that never ran are unknown. Record from the host to get them.");
-	else if (!scope->connector.exec_count && settings->argv != ARGV_NONE)
+		return listen_in_namespace(scope, err);
+	connector_open(&scope->connector, settings->command || settings->argv != ARGV_NONE);
+	if (!scope->connector.exec_count && settings->argv != ARGV_NONE)
 		note_buffer_warn(
 			notes,
 			"The kernel's proc connector does not answer here, so the arguments of "
@@ -131,6 +151,9 @@ void scope_cleanup(struct scope *scope)
 		return;
 	exec_listeners_free(scope->listeners);
 	connector_cleanup(&scope->connector);
+	pid_bridge_cleanup(&scope->bridge);
+	if (scope->bridged_execs_fd)
+		close(scope->bridged_execs_fd);
 	pthread_mutex_destroy(&scope->lock);
 	note_buffer_cleanup(&scope->pending_notes);
 	free(scope->cgroup);
@@ -141,21 +164,43 @@ void scope_cleanup(struct scope *scope)
 	*scope = (struct scope){ 0 };
 }
 
-/* Arguments are read only here. False if they were wanted, but the process has already exited. */
+/* Arguments are read only here. They are empty if the process has already exited. */
+static struct slice read_arguments(struct scope *scope, pid_t pid)
+{
+	return sysfile_read(&scope->text, "/proc/%d/cmdline", pid)
+		       ? (struct slice){ scope->text.data, MIN(scope->text.size, MAX_ARGV_BYTES) }
+		       : slice_of(NULL);
+}
+
+/* `event_pid` is the process's pid in events. False if it has already exited. */
+static bool note_arguments_as(struct scope *scope, pid_t pid, pid_t event_pid,
+			      struct note_buffer *notes)
+{
+	struct note note = {
+		.kind = NOTE_ARGV, .value_count = 1, .ts = clock_now_ns(), .values = { event_pid }
+	};
+
+	note.bytes = read_arguments(scope, pid);
+	if (note.bytes.size)
+		note_buffer_add(notes, &note);
+	return note.bytes.size;
+}
+
+/* False if they were wanted, but the process has already exited. */
 static bool note_arguments(struct scope *scope, pid_t pid, struct note_buffer *notes)
 {
 	enum argv_policy policy = scope->settings->argv;
-	struct note note = {
-		.kind = NOTE_ARGV, .value_count = 1, .ts = clock_now_ns(), .values = { pid }
-	};
 
-	if (policy == ARGV_NONE || (policy == ARGV_OF_COMMAND && !is_member(scope, pid)))
-		return true;
-	if (!sysfile_read(&scope->text, "/proc/%d/cmdline", pid) || !scope->text.size)
-		return false;
-	note.bytes = (struct slice){ scope->text.data, MIN(scope->text.size, MAX_ARGV_BYTES) };
-	note_buffer_add(notes, &note);
-	return true;
+	return policy == ARGV_NONE || (policy == ARGV_OF_COMMAND && !is_member(scope, pid)) ||
+	       note_arguments_as(scope, pid, pid, notes);
+}
+
+static void bridge_member(struct scope *scope, pid_t pid)
+{
+	pid_bridge_add_member(&scope->bridge, pid,
+			      scope->settings->argv == ARGV_OF_ALL ? read_arguments(scope, pid)
+								   : slice_of(NULL),
+			      &scope->pending_notes);
 }
 
 static void admit_cgroup(struct scope *scope, struct note_buffer *notes)
@@ -170,7 +215,10 @@ static void admit_cgroup(struct scope *scope, struct note_buffer *notes)
 		if (*pid <= 0 || *pid == getpid() || is_member(scope, *pid))
 			continue;
 		idmap_put(&scope->members, *pid, 1);
-		note_buffer_pair(notes, NOTE_SCOPE, ts, *pid, NOTE_ROLE_MEMBER);
+		if (scope->is_bridged)
+			bridge_member(scope, *pid);
+		else
+			note_buffer_pair(notes, NOTE_SCOPE, ts, *pid, NOTE_ROLE_MEMBER);
 		/* An ancestor's cpuset, or one in another hierarchy, shows in the affinities. */
 		if (!scope->has_cpuset)
 			add_affinities(&scope->allowed, *pid);
@@ -201,6 +249,11 @@ void scope_note_members(struct scope *scope, const struct task_scan *tasks,
 	ARRAY_EACH(process, tasks->processes) {
 		pid_t pid = process->pid;
 
+		if (scope->is_bridged) {
+			if (is_member(scope, pid))
+				bridge_member(scope, pid);
+			continue;
+		}
 		if (is_member(scope, pid) || pid == getpid())
 			note_buffer_pair(start_notes, NOTE_SCOPE, 0, pid,
 					 pid == getpid()	     ? NOTE_ROLE_SELF
@@ -291,6 +344,17 @@ static bool read_execs(void *context, int socket)
 	return is_in_time;
 }
 
+/* Only the command and its descendants are reported. */
+static bool read_bridged_execs(void *context, int fd UNUSED)
+{
+	struct scope *scope = context;
+	LOCKED(scope);
+
+	for (struct id_sample exec; pid_bridge_next_exec(&scope->bridge, &exec);)
+		note_arguments_as(scope, exec.local_pid, exec.host_tid, &scope->pending_notes);
+	return true;
+}
+
 void scope_read_connector(struct scope *scope)
 {
 	for (unsigned i = 0; i < scope->connector.exec_count; i++)
@@ -308,6 +372,7 @@ void scope_sample(struct scope *scope)
 
 	LOCKED(scope);
 
+	pid_bridge_note_members(&scope->bridge, &scope->pending_notes);
 	admit_cgroup(scope, &scope->pending_notes);
 	follow_cgroup(scope);
 	throttle_watch_sample(&scope->throttle, &scope->pending_notes);

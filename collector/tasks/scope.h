@@ -7,6 +7,7 @@
 #include "collector/os/lock.h"
 #include "collector/tasks/connector.h"
 #include "collector/tasks/exec_listeners.h"
+#include "collector/tasks/pid_bridge.h"
 #include "collector/tasks/task_scan.h"
 #include "collector/tasks/throttle_watch.h"
 #include "common/base/idmap.h"
@@ -34,6 +35,7 @@ struct scope {
 	const struct scope_settings *settings;
 	struct note_buffer *notes;
 	bool has_global_pids;
+	bool is_bridged; /* it is in a pid namespace, where `bridge` works */
 	struct connector connector;
 	struct exec_listeners *listeners;
 	pthread_mutex_t lock;		  /* guards the fields below, and reading the connector */
@@ -47,6 +49,8 @@ struct scope {
 	pid_list admitted; /* not yet taken */
 	pid_t command_pid;
 	struct throttle_watch throttle;
+	struct pid_bridge bridge;
+	int bridged_execs_fd; /* 0 for none */
 	struct buffer text;
 };
 

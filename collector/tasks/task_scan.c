@@ -46,19 +46,32 @@ static void note_thread(struct task_scan *tasks, pid_t pid, pid_t tid, const str
 			(struct scanned_process){ pid, (pid_t)fields[STAT_PARENT], is_kernel };
 }
 
-void task_scan_read(struct task_scan *tasks, struct note_buffer *notes)
+void task_scan_read_process(struct task_scan *tasks, pid_t pid, struct note_buffer *notes)
 {
-	AUTO(array) pid_list pids = { 0 }, tids = { 0 };
+	AUTO(array) pid_list tids = { 0 };
 	AUTO(buffer) struct buffer stat = { 0 };
 
+	sysfile_list_ids(&tids, "/proc/%d/task", pid);
+	ARRAY_EACH(tid, tids)
+		if (sysfile_read(&stat, "/proc/%d/task/%d/stat", pid, *tid))
+			note_thread(tasks, pid, *tid, &stat, notes);
+}
+
+void task_scan_read(struct task_scan *tasks, struct note_buffer *notes)
+{
+	AUTO(array) pid_list pids = { 0 };
+
 	sysfile_list_ids(&pids, "/proc");
-	ARRAY_EACH(pid, pids) {
-		tids.count = 0;
-		sysfile_list_ids(&tids, "/proc/%d/task", *pid);
-		ARRAY_EACH(tid, tids)
-			if (sysfile_read(&stat, "/proc/%d/task/%d/stat", *pid, *tid))
-				note_thread(tasks, *pid, *tid, &stat, notes);
-	}
+	ARRAY_EACH(pid, pids)
+		task_scan_read_process(tasks, *pid, notes);
+}
+
+void task_scan_read_ids(struct task_scan *tasks)
+{
+	AUTO(note_buffer) struct note_buffer unused = { 0 };
+
+	task_scan_read(tasks, &unused);
+	buffer_truncate(&tasks->names, 0);
 }
 
 void task_scan_cleanup(struct task_scan *tasks)

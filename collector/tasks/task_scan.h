@@ -16,4 +16,8 @@ struct task_scan {
 
 /* Notes every thread. Tracing must be on, so that events tell of any change after the reading. */
 void task_scan_read(struct task_scan *tasks, struct note_buffer *notes);
+/* The same for the threads of one process. */
+void task_scan_read_process(struct task_scan *tasks, pid_t pid, struct note_buffer *notes);
+/* Lists the processes alone, for a pid namespace, where their ids are not those of events. */
+void task_scan_read_ids(struct task_scan *tasks);
 void task_scan_cleanup(struct task_scan *tasks);

@@ -145,3 +145,11 @@ delays() {
 	done
 	equal "$(sqlite3 644.db 'SELECT count(cgroup_id) FROM process')" 0
 }
+
+@test "a page names the scope's quota, and no cgroup of outsiders" {
+	{ cat a.jsonl && echo '{"type":"scope","pid":10,"role":"member"}'; } >scoped.jsonl
+	percept html scoped.jsonl -o a.html
+	page_text a.html >text
+	contains "$(cat text)" 'docker 3f4e5d6c7b8a'
+	lacks "$(cat text)" nginx.service
+}

@@ -43,3 +43,16 @@ load kernel
 	ours stop
 	equal "$(query a.dat 'SELECT cpu FROM cpu WHERE usable')" "$(allowed_cpu 1)"
 }
+
+@test "in a pid namespace, --pid and --cgroup find a process whose main thread sleeps" {
+	make_cgroup 20000
+	for scope in '--pid $!' "--cgroup $CGROUP"; do
+		unshare --pid --fork --mount-proc sh -ec "burn 60000 &
+			sh -c 'echo \$\$ >$CGROUP/cgroup.procs; exec pool even 2 60000' &
+			until [ \$(ls /proc/\$!/task | wc -l) = 3 ]; do sleep 0.01; done
+			percept start a.dat --session $SESSION $scope; sleep 0.6; percept stop --session $SESSION" 3>&-
+		equal "$(query a.dat "SELECT count(*), p.name, pid > 9 FROM thread JOIN process p USING (upid)
+			WHERE p.in_scope GROUP BY upid")" 3,pool,1
+		holds a.dat 'sum(throttled_ns) > 0 FROM cgroup_throttle'
+	done
+}

@@ -166,7 +166,9 @@ start_racing() {
 	unshare --pid --fork --mount-proc percept run --session "$SESSION" -o a.dat -- sh -c 'spawn 5 1 3; true' 2>summary.txt 3>&-
 	contains "$(cat summary.txt)" 'pid namespace'
 	equal "$(query a.dat 'SELECT count(*), sum(exit_code), sum(exit_signal) FROM process WHERE in_scope')" 7,1,15
-	fails 1 'pid namespace' unshare --pid --fork --mount-proc percept start a.dat --session "$SESSION" --pid 1
+	holds a.dat "count(*) >= 1 FROM process WHERE cmdline = 'sh -c spawn 5 1 3; true'"
+	# There, /proc is the host's.
+	fails 1 'pid namespace' unshare --pid --fork percept start a.dat --session "$SESSION" --pid 1
 }
 
 @test "doctor says that this user can record" {
