@@ -11,7 +11,7 @@ teardown() {
 	[ ${#STARTED[@]} = 0 ] || kill -KILL "${STARTED[@]}" 2>/dev/null || true
 	[ ! -S socket ] || tmux -S socket kill-server 2>/dev/null || true
 	[ -z "${MOUNTED:-}" ] || umount -l "$MOUNTED"
-	[ -z "${CGROUP:-}" ] || eventually find "$CGROUP" -depth -type d -delete
+	[ -z "${CGROUP:-}" ] || eventually find "$CGROUP" -depth -type d -exec rmdir {} +
 	[ -z "${OPEN_FOLDER:-}" ] || rm -rf "$OPEN_FOLDER"
 	no_deferred_failures
 }
@@ -110,6 +110,7 @@ throttles_under_a_parent() {
 	sh -c "echo \$\$ >$CGROUP/web.service/cgroup.procs; exec burn 150"
 	sleep 0.3
 	ours stop
+	kill $!
 
 	local counted
 	counted=$(awk '/^throttled_time/ { print $2 } /^throttled_usec/ { print $2 "000" }' "$CGROUP/cpu.stat")
