@@ -149,7 +149,6 @@ delays() {
 @test "a page names the scope's quota, and no cgroup of outsiders" {
 	{ cat a.jsonl && echo '{"type":"scope","pid":10,"role":"member"}'; } >scoped.jsonl
 	percept html scoped.jsonl -o a.html
-	page_text a.html >text
-	contains "$(cat text)" 'docker 3f4e5d6c7b8a'
-	lacks "$(cat text)" nginx.service
+	contains "$(cat a.html)" 'docker 3f4e5d6c7b8a'
+	lacks "$(cat a.html)" nginx.service
 }

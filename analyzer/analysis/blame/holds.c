@@ -45,6 +45,9 @@ struct hold holds_judge(const struct period *period, const struct pool *pool, bo
 	int64_t working_ns = hold.running_ns +
 			     (hold.is_full && hold.is_machine_full ? time[KIND_OVERSUBSCRIBED] : 0);
 
+	/* Other work only slows the spending of a quota that runs out anyway. */
+	if (time[KIND_THROTTLED] && time[KIND_THROTTLED] >= working_ns)
+		queueing = KIND_THROTTLED;
 	if (serves && time[obstruction] && time[obstruction] >= working_ns &&
 	    (queueing != KIND_THROTTLED || time[obstruction] > time[queueing]))
 		hold.cause.kind = obstruction;
