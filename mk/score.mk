@@ -9,10 +9,11 @@
 SCORE := $(BUILD)/tests/score/score
 SCORE_SOURCES := $(call find_files,tests/score,-name '*.c' ! -name main.c)
 
-.PHONY: score score-simulated score-real score-guest test-score
+.PHONY: score score-simulated score-real score-services score-guest test-score
 score:
 	@$(MAKE) score-simulated
 	@$(MAKE) score-real
+	@$(MAKE) score-services
 	@$(MAKE) score-guest
 
 score-guest:
@@ -23,6 +24,10 @@ score-guest:
 score-real: $(if $(PERCEPT),,$(BUILD)/percept)
 	@$(DEPS_TOOL) install build score
 	@set -f && PERCEPT=$(abspath $(or $(PERCEPT),$(BUILD)/percept)) tests/real/run.sh $(KINDS)
+
+score-services: $(if $(PERCEPT),,$(BUILD)/percept)
+	@$(DEPS_TOOL) install build score servers
+	@set -f && PERCEPT=$(abspath $(or $(PERCEPT),$(BUILD)/percept)) tests/real/services.sh $(KINDS)
 
 score-simulated: $(SCORE) $(if $(PERCEPT),,$(BUILD)/percept)
 	@$(if $(CASES),mkdir -p $(CASES) &&) set -f && $(SCORE) -n $(or $(SEEDS),5) \

@@ -28,7 +28,7 @@ struct path {
 	const struct survey *survey;
 	const struct focus *focus;
 	const struct path_sink *sink;
-	int64_t steps;
+	int64_t steps, start_ts;
 	int64_t ts;		      /* all from here on has been written */
 	uint32_t utid;		      /* the thread being followed */
 	struct change expected;	      /* what that thread was doing just before `ts` */
@@ -83,7 +83,7 @@ static void follow_open_waits(struct path *path)
 
 static void go_back_to(struct path *path, int64_t ts, const struct change *stretch)
 {
-	ts = MAX(ts, path->focus->wall_start_ts);
+	ts = MAX(ts, path->start_ts);
 	if (ts >= path->ts)
 		return;
 	path->sink->add(path->sink->state, stretch, path->waiter, ts, path->ts - ts);
@@ -100,7 +100,7 @@ static void cut_stretch(struct path *path, int64_t ts)
 {
 	struct open_step *open = &path->open_steps[path->utid];
 
-	if (MAX(ts, path->focus->wall_start_ts) >= path->ts)
+	if (MAX(ts, path->start_ts) >= path->ts)
 		return;
 	go_back_to(path, ts, &path->expected);
 	if (path->sink->correct && path->expected.state != STATE_RUNNING && !open->number) {
@@ -133,7 +133,7 @@ static void take_change(struct path *path, const struct change *change)
 {
 	while (unlikely(path->turn) && change->ts <= path->turn->ts) {
 		cut_stretch(path, path->turn->ts);
-		if (path->ts <= path->focus->wall_start_ts) {
+		if (path->ts <= path->start_ts) {
 			path->turn = NULL;
 			break;
 		}
@@ -168,7 +168,7 @@ FLATTEN static int scan(struct path *path, struct store *store, struct error *er
 	const struct change *changes;
 	int rc = rewind_open(store, focus_window(path->focus), end_ts, &rewind, err);
 
-	while (rc >= 0 && (path->ts > path->focus->wall_start_ts || path->open_count) &&
+	while (rc >= 0 && (path->ts > path->start_ts || path->open_count) &&
 	       (rc = rewind_next(rewind, &changes, err)) > 0)
 		for (const struct change *change = changes + rc; change-- > changes;)
 			if (change->utid && change->state != STATE_MOVED && change->ts < end_ts)
@@ -176,21 +176,42 @@ FLATTEN static int scan(struct path *path, struct store *store, struct error *er
 	return MIN(rc, 0);
 }
 
+static int go_back(struct path *path, struct store *store, struct error *err)
+{
+	AUTO(mem)
+	struct open_step *open_steps = mem_new(path->focus->utid_limit, sizeof(*open_steps));
+
+	path->open_steps = open_steps;
+
+	int rc = path->utid ? scan(path, store, err) : 0;
+
+	path->open_steps = NULL;
+	path->waiter = 0;
+	go_back_to(path, path->start_ts, &(struct change){ 0 });
+	return rc;
+}
+
 int path_follow(const struct survey *survey, struct store *store, const struct path_sink *sink,
 		struct error *err)
 {
 	const struct focus *focus = survey->focus;
-	AUTO(mem) struct open_step *open_steps = mem_new(focus->utid_limit, sizeof(*open_steps));
-	struct path path = { survey, focus, sink, .ts = survey->last_ts, .open_steps = open_steps };
+	struct path path = { survey, focus, sink, .start_ts = focus->wall_start_ts,
+			     .ts = survey->last_ts };
 
 	follow(&path, survey->last_utid);
 	if (path.ts == focus->wall_end_ts)
 		follow_open_waits(&path);
 	path.expected = survey->threads[path.utid].last;
+	return go_back(&path, store, err);
+}
 
-	int rc = path.utid ? scan(&path, store, err) : 0;
+int path_follow_thread(const struct survey *survey, struct store *store, uint32_t utid,
+		       int64_t start_ts, int64_t end_ts, const struct path_sink *sink,
+		       struct error *err)
+{
+	struct path path = { survey, survey->focus, sink, .start_ts = start_ts, .ts = end_ts };
 
-	path.waiter = 0;
-	go_back_to(&path, focus->wall_start_ts, &(struct change){ 0 });
-	return rc;
+	follow(&path, utid);
+	path.expected = (struct change){ .utid = utid, .state = STATE_RUNNING };
+	return go_back(&path, store, err);
 }

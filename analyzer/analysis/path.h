@@ -20,3 +20,8 @@ struct path_sink {
 
 int path_follow(const struct survey *survey, struct store *store, const struct path_sink *sink,
 		struct error *err);
+/* The same for what one thread, which is running at `end_ts`, had been waiting for since
+ * `start_ts`. */
+int path_follow_thread(const struct survey *survey, struct store *store, uint32_t utid,
+		       int64_t start_ts, int64_t end_ts, const struct path_sink *sink,
+		       struct error *err);

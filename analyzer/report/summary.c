@@ -6,6 +6,7 @@
 #include "analyzer/render/layout.h"
 #include "analyzer/report/findings.h"
 #include "analyzer/report/phrases.h"
+#include "analyzer/report/service.h"
 
 #define FINDINGS_SHOWN 3
 #define PROGRAMS_SHOWN 8
@@ -15,6 +16,7 @@
 struct tables {
 	struct table *programs, *summary, *failures;
 	struct diagnosis_tables diagnosis;
+	struct service_tables service;
 };
 
 static void print_headline(const struct report *report, const struct table *summary)
@@ -125,6 +127,12 @@ static void add_failures(struct buffer *text, const struct tables *tables)
 	}
 }
 
+static bool is_service(const struct tables *tables)
+{
+	return tables->service.pools->rows.count &&
+	       strcmp(table_text(tables->diagnosis.verdict, 0, "subject"), "service") == 0;
+}
+
 static void print_footer(const struct report *report, const struct tables *tables)
 {
 	AUTO(buffer) struct buffer text = { 0 };
@@ -180,6 +188,8 @@ static int query_tables(struct report *report, struct tables *tables, struct err
 
 	if (rc >= 0)
 		rc = report_query_all(report, parts, NULL, err);
+	if (rc >= 0)
+		rc = service_query(report, &tables->service, err);
 	return rc < 0 ? rc : report_order(report, tables->programs, PROGRAMS_SHOWN, err);
 }
 
@@ -197,7 +207,10 @@ int report_summary(struct report *report, struct error *err)
 	print_headline(report, tables.summary);
 	findings_print(report, &tables.diagnosis, FINDINGS_SHOWN, false);
 	findings_print_chart(report, &tables.diagnosis);
-	report_print_table(report, tables.programs, NULL);
+	if (is_service(&tables))
+		service_print(report, &tables.service);
+	else
+		report_print_table(report, tables.programs, NULL);
 	print_footer(report, &tables);
 	return 0;
 }

@@ -4,8 +4,8 @@
 #include "analyzer/report/diagnosis.h"
 #include "analyzer/report/findings.h"
 #include "analyzer/report/phrases.h"
+#include "analyzer/report/service.h"
 
-#define POOLS_SHOWN 8
 #define NEXT_WIDTH 7
 
 static const char *meaning(const char *bucket)
@@ -76,22 +76,13 @@ int report_why(struct report *report, struct error *err)
 		{ .name = "share", .unit = UNIT_SHARE },
 		{ 0 },
 	};
-	static const struct column pool_looks[] = {
-		{ .name = "name", .heading = "POOL", .shrinks = true },
-		{ .name = "running_ns", .heading = "CPU" },
-		{ .name = "runnable_ns", .heading = "QUEUED" },
-		{ .name = "idle_ns", .expendable = 1 },
-		{ .name = "unknown_ns", .audience = AUDIENCE_MACHINE },
-		{ .name = "headroom", .unit = UNIT_SHARE },
-		{ 0 },
-	};
 	struct diagnosis_tables tables;
-	struct table *ledger, *pools;
+	struct service_tables service;
+	struct table *ledger;
 	struct report_part parts[] = { { "findings", "findings", NULL, &tables.findings },
 				       { "ledger", "ledger", looks, &ledger },
 				       { "verdict", "verdict", NULL, &tables.verdict },
 				       { "phases", "phases", NULL, &tables.phases },
-				       { "pools", "pools", pool_looks, &pools },
 				       { "concurrency", "concurrency", NULL, &tables.concurrency },
 				       { 0 } };
 	int rc = derive_now(
@@ -101,6 +92,8 @@ int report_why(struct report *report, struct error *err)
 	if (rc >= 0)
 		rc = report_query_all(report, parts, NULL, err);
 	if (rc == 0)
+		rc = service_query(report, &service, err);
+	if (rc == 0)
 		rc = report_order(report, tables.findings, 0, err);
 	if (rc != 0 || !report_is_text(report))
 		return rc != 0 ? rc : report_print(report, err);
@@ -108,8 +101,7 @@ int report_why(struct report *report, struct error *err)
 	print_headline(report, &tables, ledger);
 	findings_print(report, &tables, SIZE_MAX, true);
 	findings_print_chart(report, &tables);
-	table_limit(pools, POOLS_SHOWN);
-	report_print_table(report, pools, NULL);
+	service_print(report, &service);
 	print_ledger(report, ledger);
 	if (findings_can_be_replayed(&tables)) {
 		fputc('\n', report->terminal.stream);

@@ -13,7 +13,7 @@ CREATE TABLE verdict (
 CREATE TABLE finding (
 	recording_id INTEGER, -- The recording.
 	rank INTEGER, -- From 1, the most wall time at stake.
-	kind TEXT, -- `serial`, `straggler`, `pipeline_bottleneck`, `lock_contention`, `job_limit`, `fork_storm`, `io_bound`, `sleep_polling`, `external_wait`, `device_wait`, `starved`, `throttled`, `pinned`, `spinning`, `oversubscribed` or `saturated`.
+	kind TEXT, -- `serial`, `straggler`, `pipeline_bottleneck`, `lock_contention`, `job_limit`, `fork_storm`, `io_bound`, `sleep_polling`, `external_wait`, `device_wait`, `starved`, `throttled`, `pinned`, `spinning`, `oversubscribed`, `saturated`, `stall` or `pause`.
 	cost_ns INTEGER, -- The wall time that a cure would gain; for a service, how long it was held back.
 	upid INTEGER, -- The culprit's process.
 	utid INTEGER, -- The culprit.
@@ -60,6 +60,29 @@ CREATE TABLE phase (
 	rank INTEGER -- Of the finding.
 );
 
+-- A stretch of 20 ms or more in which a pool of a service had work in hand and completed none. The longest 200 are kept.
+CREATE TABLE stall (
+	recording_id INTEGER, -- The recording.
+	ts INTEGER, -- Its start.
+	dur INTEGER, -- Its length.
+	upid INTEGER, -- The process that stood still.
+	cause TEXT, -- `cpu`, `disk`, `sleep`, `network`, `device`, `queue`, `stopped`, `outside_process`, `pause`, `lock` (another thread of the scope) or `unknown`.
+	utid INTEGER, -- The thread that was doing that; for `lock`, the one that was waited for.
+	waiter_utid INTEGER, -- The thread that first completed some work again.
+	stack_id INTEGER, -- Where utid was, as in `stack`.
+	function TEXT -- The user's function there.
+);
+
+-- A time in which a thread had stopped the rest of its process, as a garbage collector does.
+CREATE TABLE pause (
+	recording_id INTEGER, -- The recording.
+	ts INTEGER, -- Its start.
+	dur INTEGER, -- Its length.
+	upid INTEGER, -- The process.
+	utid INTEGER, -- The thread that stopped the others.
+	threads INTEGER -- How many of them had been at work.
+);
+
 -- The pools, without their names.
 CREATE TABLE _pool (
 	recording_id INTEGER,
@@ -69,7 +92,10 @@ CREATE TABLE _pool (
 	runnable_ns INTEGER,
 	obstructed_ns INTEGER,
 	idle_ns INTEGER,
-	unknown_ns INTEGER
+	unknown_ns INTEGER,
+	obstruction TEXT,
+	delay_p99_ns INTEGER,
+	delay_max_ns INTEGER
 );
 
 -- Like threads of a service or a machine, and their time. A job has none.
@@ -81,12 +107,16 @@ CREATE VIEW pool (
 	threads, -- How many it has.
 	running_ns, -- On a CPU.
 	runnable_ns, -- Waiting for a CPU.
-	obstructed_ns, -- Waiting for the disk, a device, or a lock that a peer held.
+	obstructed_ns, -- Waiting for the disk, a device, a lock that a peer held, or the end of a pause.
 	idle_ns, -- Waiting for work.
-	unknown_ns -- In a state that the recording does not tell.
+	unknown_ns, -- In a state that the recording does not tell.
+	obstruction, -- The largest part of obstructed_ns: `lock`, `disk`, `device` or `pause`.
+	delay_p99_ns, -- Of its waits for a CPU.
+	delay_max_ns -- The longest of them.
 ) AS
 SELECT o.recording_id,
 	CASE WHEN utid = main_utid OR t.name IS p.name THEN coalesce(program, p.label)
 		ELSE coalesce(nullif(rtrim(t.name, '0123456789-_#/:. '), ''), t.name) END,
-	upid, utid, threads, running_ns, runnable_ns, obstructed_ns, idle_ns, unknown_ns
+	upid, utid, threads, running_ns, runnable_ns, obstructed_ns, idle_ns, unknown_ns,
+	obstruction, delay_p99_ns, delay_max_ns
 FROM _pool o JOIN thread t USING (utid) JOIN process p USING (upid);

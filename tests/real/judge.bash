@@ -4,6 +4,16 @@
 
 tops=0 right_tops=0 healthy_runs=0 false_alarms=0 within_bounds=0 errors=() steady_errors=()
 
+# Whether the name matches one of PATTERNS.
+is_wanted() {
+	local pattern
+	for pattern in "${PATTERNS[@]}"; do
+		# shellcheck disable=SC2053 # it is a pattern
+		[[ $1 != $pattern ]] || return 0
+	done
+	return 1
+}
+
 median() {
 	sort -g | awk '{ v[NR] = $1 } END { printf "%.9g\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
 }

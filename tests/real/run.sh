@@ -27,15 +27,6 @@ source "$HERE/record.bash"
 # shellcheck source=tests/real/judge.bash
 source "$HERE/judge.bash"
 
-is_wanted() {
-	local pattern
-	for pattern in "${PATTERNS[@]}"; do
-		# shellcheck disable=SC2053 # it is a pattern
-		[[ $1 != $pattern ]] || return 0
-	done
-	return 1
-}
-
 # sick NAME KIND CULPRIT 'WHATIF OPTIONS' SICK CURED
 #
 # KIND and CULPRIT are patterns for the top finding. The options describe the cure to whatif; with

@@ -45,5 +45,8 @@ void blame_cleanup(struct blame *blame)
 	free(blame->team_peaks);
 	free(blame->team_lockers);
 	free(blame->sample_charges);
+	for (uint32_t role = 0; role < blame->pool_limit; role++)
+		free(blame->pools[role].starvers.items);
 	free(blame->pools);
+	free(blame->stalls.items);
 }

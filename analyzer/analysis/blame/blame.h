@@ -6,7 +6,9 @@
 #pragma once
 
 #include "analyzer/analysis/blame/kind.h"
+#include "analyzer/analysis/blame/place.h"
 #include "analyzer/analysis/survey/survey.h"
+#include "analyzer/derive/holders.h"
 
 /* A straggler's peers have done their share if each did at least this part of what it has. */
 #define SHARE_PARTS 20
@@ -36,7 +38,8 @@ struct cause {
 	 * KIND_FORK_STORM: the parent; so too in a finding of KIND_SERIAL that is spread over
 	 * unlike jobs. KIND_IO and KIND_DEVICE: the wait's context. KIND_PINNED: 1 if only CPUs
 	 * beyond the affinity were idle. KIND_PIPELINE: 1 if the stage was asleep. KIND_LOCK: the
-	 * child of the holder that ran, or 0.
+	 * child of the holder that ran, or 0. KIND_PAUSE: the stopper. KIND_STALL: an enum
+	 * stall_cause.
 	 */
 	uint32_t other;
 };
@@ -67,7 +70,36 @@ struct sample_charge {
 struct pool {
 	uint32_t utid, threads;	  /* its busiest, and how many */
 	int64_t time[KIND_COUNT]; /* running is KIND_SATURATED */
-	int64_t runnable_ns;
+	int64_t runnable_ns, delay_p99_ns, delay_max_ns;
+	holder_list starvers; /* the threads of other work that it queued behind */
+};
+
+enum stall_cause {
+	STALL_UNKNOWN,
+	STALL_CPU,
+	STALL_DISK,
+	STALL_SLEEP,
+	STALL_NETWORK,
+	STALL_DEVICE,
+	STALL_QUEUE,
+	STALL_STOPPED,
+	STALL_OUTSIDE,
+	STALL_PAUSE,
+	STALL_LOCK, /* it waited for another thread of the scope */
+	STALL_CAUSES
+};
+
+/* A stretch in which a pool had work in hand, and completed none. */
+struct stall {
+	int64_t start_ts, end_ts;
+	int64_t usual_ns; /* nine tenths of its pieces of work take no longer */
+	uint32_t waiter;  /* the thread that first completed one again */
+	uint32_t utid;	  /* the one that it was waiting for, or itself */
+	uint8_t cause;
+	uint8_t deed;		  /* what `utid` was doing: the cause, unless that is a lock */
+	struct place place, wait; /* where `utid` was; and the waiter, at a lock */
+	bool has_replies;	  /* its pool's replies can be seen, as over loopback */
+	bool is_charged;
 };
 
 struct blame {
@@ -79,6 +111,8 @@ struct blame {
 	uint32_t *team_lockers;	      /* by team: how many threads gave or were given a lock */
 	struct sample_charge *sample_charges; /* by samples_index(); NULL if there are none */
 	struct pool *pools;		      /* by role; NULL for a job */
+	uint32_t pool_limit;
+	ARRAY(struct stall) stalls; /* of a service, the longest first */
 	uint32_t online_cpus;
 	double unknown_share; /* how much of the story the recording does not tell */
 };
@@ -93,7 +127,7 @@ static inline uint32_t cause_culprit(const struct cause *cause)
 {
 	bool is_other = cause->kind == KIND_STARVED || cause->kind == KIND_EXTERNAL ||
 			cause->kind == KIND_JOB_LIMIT || cause->kind == KIND_FORK_STORM ||
-			cause->kind == KIND_SERIAL;
+			cause->kind == KIND_SERIAL || cause->kind == KIND_PAUSE;
 
 	return is_other && cause->other ? cause->other : cause->utid;
 }

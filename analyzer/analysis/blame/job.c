@@ -148,6 +148,8 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 		&job->survey->threads[job->threads[utid].next_child];
 	uint32_t holder, limiter;
 
+	if (unlikely(facts->stopper))
+		return (struct cause){ KIND_PAUSE, utid, facts->stopper };
 	if (!shares.idle && !shares.outside && !job->spinners.running)
 		return (struct cause){ KIND_BUSY, utid, 0 };
 	if ((holder = find_lock_holder(job, utid)))
@@ -180,7 +182,8 @@ static struct cause cause_of_queued(struct job_pass *job, uint32_t utid, struct 
 		return (struct cause){ KIND_THROTTLED, utid, 0 };
 	if (use == USE_OUTSIDE)
 		return (struct cause){ KIND_STARVED, utid, occupancy->cpus[number].utid };
-	if (queued_ns < (use == USE_SCOPE ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
+	if (job->survey->threads[utid].stopper ||
+	    queued_ns < (use == USE_SCOPE ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
 		return cause_of_running(job, utid, shares, ts);
 	if (use == USE_IDLE && number == job->threads[utid].stretch.cpu &&
 	    queue_shows_throttling(&job->threads[utid].stretch, queued_ns))

@@ -19,6 +19,8 @@ static const struct {
 	[KIND_SPINNING] = { "spinning", "those threads sleep while they wait" },
 	[KIND_OVERSUBSCRIBED] = { "oversubscribed", "the critical path's threads go first" },
 	[KIND_SATURATED] = { "saturated", "" },
+	[KIND_STALL] = { "stall", "" },
+	[KIND_PAUSE] = { "pause", "those pauses take no time" },
 	[KIND_BUSY] = { "busy", "" },
 	[KIND_IDLE] = { "idle", "" },
 	[KIND_UNKNOWN] = { "unknown", "" },

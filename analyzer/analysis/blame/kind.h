@@ -25,6 +25,9 @@ enum kind {
 	KIND_OVERSUBSCRIBED,
 	/* A service's pool is always at work. */
 	KIND_SATURATED,
+	KIND_STALL, /* or it stands still */
+	/* A process's own thread has stopped the others. */
+	KIND_PAUSE,
 	/* No finding has the rest. */
 	KIND_BUSY, /* the path runs, and no CPU is unused; or it spins, for nothing known */
 	KIND_IDLE, /* a service waits for work, or a selected job is not alive */

@@ -2,8 +2,10 @@
  * The blame of a service. Idle CPUs are no fault there, and neither is sleep. Each pool's time is
  * split by what it would be blamed on, and holds.c judges it in each period.
  */
-#include "analyzer/analysis/blame/holds.h"
+#include "analyzer/analysis/blame/delays.h"
 #include "analyzer/analysis/blame/pass.h"
+#include "analyzer/analysis/blame/rhythm.h"
+#include "analyzer/analysis/blame/stalls.h"
 #include "analyzer/analysis/survey/spinners.h"
 
 struct pool_thread {
@@ -31,10 +33,12 @@ struct service {
 	struct pool_state *pools;
 	struct last_run *last_runs; /* by CPU */
 	hold_list holds;
+	struct rhythm *rhythm;
+	struct delays *delays;
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
 	int32_t disk_waits;
-	int64_t stall_core_ns; /* idle since no thread of the scope has been active */
+	int64_t lull_core_ns; /* idle since no thread of the scope has been active */
 };
 
 static void service_cleanup(struct service *service)
@@ -43,6 +47,8 @@ static void service_cleanup(struct service *service)
 	free(service->pools);
 	free(service->last_runs);
 	free(service->holds.items);
+	rhythm_free(service->rhythm);
+	delays_free(service->delays);
 	spinners_cleanup(&service->spinners);
 }
 
@@ -50,7 +56,6 @@ static void service_cleanup(struct service *service)
 static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t *holder)
 {
 	struct blame_pass *pass = service->pass;
-	const struct focus_thread *threads = pass->focus->threads;
 	const struct pool_thread *thread = &service->threads[utid];
 	const struct change *stretch = &thread->stretch;
 	int cpu = pass->occupancy.queue_cpus[utid];
@@ -63,11 +68,7 @@ static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t 
 	if (2 * throttling_held_ns(&pass->occupancy.throttling, utid, thread->since_ts, pass->now) >
 	    pass->now - thread->since_ts)
 		return KIND_THROTTLED;
-	if (*holder &&
-	    (!threads[*holder].selected ||
-	     (service->survey->subject == SUBJECT_MACHINE &&
-	      threads[*holder].upid != threads[utid].upid &&
-	      service->survey->threads[*holder].role != service->survey->threads[utid].role)))
+	if (delays_is_other_work(service->survey, *holder, utid))
 		return KIND_STARVED;
 	if (pass->now - stretch->ts < (*holder ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
 		return KIND_OVERSUBSCRIBED;
@@ -110,6 +111,14 @@ static void settle(struct service *service, uint32_t utid)
 			period->hottest = utid;
 			period->hottest_ns = thread->active_ns;
 		}
+	}
+	/* A thread that a pause has stopped keeps its locks, and that is no fault of the lock. */
+	if (unlikely(service->survey->pauses.count) && kind == KIND_LOCK) {
+		int64_t paused_ns = survey_paused_ns(service->survey, utid, thread->since_ts - dur,
+						     thread->since_ts);
+
+		period->time[KIND_PAUSE] += paused_ns;
+		dur -= paused_ns;
 	}
 	period->time[kind] += dur;
 	if (kind == KIND_STARVED)
@@ -166,6 +175,8 @@ static void end_period(struct service *service)
 			pool->time[kind] += state->period.time[kind];
 		state->period = (struct period){ 0 };
 		if (!hold.held_ns || service->survey->threads[pool->utid].is_kernel ||
+		    service->survey->threads[pool->utid].keeps_house ||
+		    service->survey->threads[pool->utid].stopper ||
 		    pass->focus->threads[pool->utid].is_self)
 			continue;
 		if (last && repeats(&hold, last))
@@ -190,7 +201,7 @@ static void pass_time(struct service *service, int64_t ts)
 		else if (service->disk_waits)
 			pass->blame->ledger[LEDGER_DISK] += idle_ns;
 		else
-			service->stall_core_ns += idle_ns;
+			service->lull_core_ns += idle_ns;
 		blame_pass_charge(pass, (struct cause){ .kind = KIND_IDLE }, until)->core_ns +=
 			dur * (shares.idle + shares.outside);
 		blame_pass_move_to(pass, until);
@@ -200,8 +211,8 @@ static void pass_time(struct service *service, int64_t ts)
 	}
 }
 
-/* While no thread is active, the ledger's idle CPUs go to whatever ends the stall. */
-static void end_stall(struct service *service, const struct change *cause)
+/* While no thread is active, the ledger's idle CPUs go to whatever ends the lull. */
+static void end_lull(struct service *service, const struct change *cause)
 {
 	/* A waker within the scope that was not seen running was in a gap. */
 	bool is_ours =
@@ -210,11 +221,11 @@ static void end_stall(struct service *service, const struct change *cause)
 	enum ledger_entry entry =
 		is_ours || !is_told ? LEDGER_UNKNOWN : ledger_entry_of(cause->source);
 
-	service->pass->blame->ledger[entry] += service->stall_core_ns;
+	service->pass->blame->ledger[entry] += service->lull_core_ns;
 	/* A service that is still asleep at the end has hidden nothing. */
 	if (entry == LEDGER_UNKNOWN && cause->utid)
-		service->pass->unknown_core_ns += service->stall_core_ns;
-	service->stall_core_ns = 0;
+		service->pass->unknown_core_ns += service->lull_core_ns;
+	service->lull_core_ns = 0;
 }
 
 static enum kind kind_of_stretch(struct service *service, const struct change *stretch)
@@ -227,6 +238,9 @@ static enum kind kind_of_stretch(struct service *service, const struct change *s
 	struct wait wait =
 		survey_next_wait(service->survey, &service->threads[stretch->utid].cursor, stretch);
 
+	if (service->survey->threads[wait.other].stopper &&
+	    survey_paused_ns(service->survey, stretch->utid, stretch->ts, stretch->ts + 1))
+		return KIND_PAUSE;
 	if (survey_is_lock_wait(service->survey, stretch->utid, wait))
 		return KIND_LOCK;
 	if (wait.source == WAKE_DISK)
@@ -249,13 +263,13 @@ static void take_thread_step(struct service *service, const struct step *step)
 	thread->stretch = *to;
 	thread->kind = kind_of_stretch(service, to);
 	service->disk_waits += change_is_io(to) - change_is_io(&step->from);
-	if (!service->stall_core_ns)
+	if (!service->lull_core_ns)
 		return;
 	/* At a window's end, a wait that is cut still says what will end it. */
 	if (state_is_active(to->state))
-		end_stall(service, to);
+		end_lull(service, to);
 	else if (to->state == STATE_NONE && step->from.source > WAKE_TASK)
-		end_stall(service, &step->from);
+		end_lull(service, &step->from);
 }
 
 /* A thread that spins is obstructed if that is for a lock, and idle otherwise. */
@@ -280,6 +294,9 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 		pass_time(service, ts);
 		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
+		rhythm_take_step(service->rhythm, step,
+				 service->threads[step->to.utid].kind == KIND_IDLE);
+		delays_take_step(service->delays, step);
 		if (step->from.state == STATE_RUNNING)
 			service->last_runs[step->from.cpu] =
 				(struct last_run){ step->to.utid, pass->now };
@@ -312,6 +329,7 @@ static void find_pools(struct service *service)
 		service->pools[role].serves |= survey->subject == SUBJECT_SERVICE &&
 					       (!has_server || pools[role].threads > 1);
 	service->pass->blame->pools = pools;
+	service->pass->blame->pool_limit = survey->role_count + 1;
 }
 
 /* Of the time of pools that did anything: a thread that never stirs holds nothing back. */
@@ -341,6 +359,8 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		.threads = mem_new(focus->utid_limit, sizeof(*service.threads)),
 		.pools = mem_new(pass->survey->role_count + 1, sizeof(*service.pools)),
 		.spinners = spinners_begin(pass->survey),
+		.rhythm = rhythm_new(pass->survey),
+		.delays = delays_new(pass->survey),
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};
 
@@ -351,8 +371,12 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 	if (rc < 0)
 		return rc;
 	pass_time(&service, focus->wall_end_ts);
-	end_stall(&service, &(struct change){ .source = WAKE_UNKNOWN });
+	end_lull(&service, &(struct change){ .source = WAKE_UNKNOWN });
+	delays_finish(service.delays, pass->blame->pools);
+	rhythm_finish(service.rhythm, pass->blame);
+	rc = stalls_explain(pass->blame, pass->survey, store, err);
+	stalls_charge(pass->blame, pass->survey, &service.holds);
 	holds_charge(&service.holds, pass->survey, pass->blame);
 	*unknown_share = find_unknown_share(&service);
-	return 0;
+	return rc;
 }

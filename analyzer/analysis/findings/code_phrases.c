@@ -27,12 +27,12 @@ char *code_phrase_lock(const struct place *wait)
 	return mem_string("");
 }
 
-void code_phrase_add_wait(struct buffer *out, const struct place *wait,
-			  const struct finding *finding, const char *plain)
+void code_phrase_add_wait(struct buffer *out, const struct place *wait, bool is_for_disk,
+			  const char *plain)
 {
 	const struct wait_object *object = wait->object;
 
-	if (object && object->kind == OBJECT_FILE && finding->kind == KIND_IO && wait->call)
+	if (object && object->kind == OBJECT_FILE && is_for_disk && wait->call)
 		buffer_printf(out, "waited for %s of %s", wait->call, short_name(object));
 	else if (object && (object->kind == OBJECT_FILE || object->kind == OBJECT_SOCKET))
 		buffer_printf(out, "%s at %s", plain, short_name(object));

@@ -5,7 +5,7 @@
 
 bool cures_can_widen(enum kind kind)
 {
-	return !kind_is_queued(kind) && kind != KIND_STRAGGLER;
+	return !kind_is_queued(kind) && kind != KIND_STRAGGLER && kind != KIND_PAUSE;
 }
 
 static size_t bucket_of(const struct buckets *buckets, int64_t ts)
@@ -129,6 +129,11 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 	case KIND_LOCK:
 		cure->skips_locks = cure->skips_latency = true;
 		cure->delays = 1 << DELAY_SPIN;
+		break;
+	case KIND_PAUSE:
+		cure->skips_work = true;
+		for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+			cure->members[utid] = survey->threads[utid].stopper;
 		break;
 	case KIND_JOB_LIMIT:
 		cure->slots = cpus;

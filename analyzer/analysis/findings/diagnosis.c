@@ -3,6 +3,7 @@
 #include "analyzer/analysis/findings/groups.h"
 #include "analyzer/analysis/findings/price.h"
 #include "analyzer/analysis/findings/spinning.h"
+#include "analyzer/analysis/findings/starvers.h"
 
 /* Two runs of a program differ by a few hundredths, so a smaller gain could not be confirmed. */
 #define LEAST_COST_PARTS 20
@@ -26,6 +27,18 @@ double diagnosis_weight(const struct diagnosis *diagnosis, const struct charge *
 	return (double)charge->own_ns;
 }
 
+const struct stall *stalls_longest(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+	const struct thread_facts *threads = diagnosis->survey.threads;
+
+	/* They are listed the longest first. */
+	ARRAY_EACH(stall, diagnosis->blame.stalls)
+		if (stall->is_charged && stall->cause == finding->cause.other &&
+		    threads[stall->utid].role == threads[finding->cause.utid].role)
+			return stall;
+	abort();
+}
+
 static int costliest_first(const void *left, const void *right)
 {
 	const struct finding *a = left, *b = right;
@@ -42,8 +55,14 @@ static int find_service_findings(struct diagnosis *diagnosis, struct store *stor
 
 	for (enum kind kind = 0; kind < FINDING_KINDS && rc == 0; kind++)
 		groups_find(diagnosis, kind, &diagnosis->findings);
-	ARRAY_EACH(finding, diagnosis->findings)
+	ARRAY_EACH(finding, diagnosis->findings) {
 		finding->cost_ns = finding->own_ns;
+		if (finding->kind == KIND_STARVED)
+			finding->cause.other =
+				starvers_find_worst(diagnosis, finding) ?: finding->cause.other;
+		if (finding->kind == KIND_STALL)
+			finding->cause.utid = stalls_longest(diagnosis, finding)->utid;
+	}
 	return rc;
 }
 

@@ -53,6 +53,10 @@ void diagnosis_cleanup(struct diagnosis *diagnosis);
 void finding_cleanup(struct finding *finding);
 void finding_list_cleanup(finding_list *findings);
 
+/* Of a finding of KIND_STALL. */
+const struct stall *stalls_longest(const struct diagnosis *diagnosis,
+				   const struct finding *finding);
+
 /* The one threshold: a finding is shown if it costs this much. */
 int64_t diagnosis_least_cost_ns(const struct diagnosis *diagnosis);
 /* How much a charge counts toward where and when its finding is. */

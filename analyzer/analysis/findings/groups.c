@@ -14,6 +14,8 @@ static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *ca
 {
 	const struct thread_facts *threads = diagnosis->survey.threads;
 
+	if (cause->kind == KIND_STALL)
+		return (uint64_t)threads[cause->utid].role * STALL_CAUSES + cause->other;
 	if (diagnosis->survey.subject != SUBJECT_JOB)
 		return cause->kind == KIND_OVERSUBSCRIBED ? 0 : threads[cause->utid].role;
 	if (cause->kind == KIND_DEVICE)
@@ -35,6 +37,9 @@ static bool may_be_worth_it(const struct diagnosis *diagnosis, const struct find
 	bool needs_cpus =
 		diagnosis->survey.subject == SUBJECT_JOB && kind_is_running(finding->kind);
 
+	/* A stall that a client notices counts, however long the recording. */
+	if (finding->kind == KIND_STALL)
+		return finding->own_ns > 0;
 	return finding->own_ns >= least_ns && (!needs_cpus || finding->core_ns >= least_ns);
 }
 

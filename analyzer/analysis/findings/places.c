@@ -1,104 +1,5 @@
 #include "analyzer/analysis/findings/places.h"
 
-#include "common/base/idmap.h"
-
-/* With a smaller share, a function is one among many, and naming it would mislead. */
-#define LEAST_FUNCTION_SHARE 0.2
-/* An object is named if most of the waiting was for it. */
-#define LEAST_OBJECT_SHARE 0.5
-/* Fewer running samples than this could all be chance. */
-#define LEAST_WORK_SAMPLES 5
-
-struct witness {
-	const struct sample *sample;
-	const struct stack *stack;
-	double weight;
-};
-
-typedef ARRAY(struct witness) witness_list;
-
-/* The witnesses that share a key. */
-struct faction {
-	struct witness heaviest;
-	double weight;
-	uint64_t key;
-};
-
-/* Each yields 0 for a witness that has no such thing. */
-static uint64_t object_key(const struct witness *witness)
-{
-	return witness->sample->object_id;
-}
-
-static uint64_t function_key(const struct witness *witness)
-{
-	return witness->stack->user ? witness->stack->user->function_id : 0;
-}
-
-static uint64_t line_key(const struct witness *witness)
-{
-	return (uint64_t)(uint32_t)witness->stack->user->line + 1;
-}
-
-/* Finds the heaviest key. If that has `least_share` of the weight, drops the other witnesses. */
-static double elect(witness_list *witnesses, uint64_t (*key_of)(const struct witness *),
-		    double least_share, struct witness *heaviest)
-{
-	AUTO(array) ARRAY(struct faction) factions = { 0 };
-	AUTO(idmap) struct idmap numbers = { 0 };
-	struct faction best = { 0 };
-	double total = 0;
-	size_t kept = 0;
-
-	ARRAY_EACH(witness, *witnesses) {
-		uint64_t key = key_of(witness);
-		uint32_t number = idmap_get(&numbers, key);
-
-		if (!number) {
-			ARRAY_PUSH(factions)->key = key;
-			idmap_put(&numbers, key, number = factions.count);
-		}
-
-		struct faction *faction = &factions.items[number - 1];
-
-		total += witness->weight;
-		faction->weight += witness->weight;
-		if (witness->weight > faction->heaviest.weight)
-			faction->heaviest = *witness;
-		if (key && faction->weight > best.weight)
-			best = *faction;
-	}
-	if (!best.key || best.weight < least_share * total)
-		return 0;
-	ARRAY_EACH(witness, *witnesses)
-		if (key_of(witness) == best.key)
-			witnesses->items[kept++] = *witness;
-	witnesses->count = kept;
-	*heaviest = best.heaviest;
-	return best.weight / total;
-}
-
-static struct place place_of(const struct samples *samples, witness_list *witnesses)
-{
-	struct place place = { 0 };
-	struct witness heaviest;
-
-	if (elect(witnesses, object_key, LEAST_OBJECT_SHARE, &heaviest) &&
-	    samples_object(samples, heaviest.sample->object_id)->name) {
-		place.object = samples_object(samples, heaviest.sample->object_id);
-		place.call = heaviest.sample->call;
-	}
-	place.share = elect(witnesses, function_key, LEAST_FUNCTION_SHARE, &heaviest);
-	if (place.share && elect(witnesses, line_key, 0, &heaviest)) {
-		place.frame = heaviest.stack->user;
-		place.leaf = heaviest.stack->leaf;
-		place.call = heaviest.sample->call;
-	} else if (witnesses->count) {
-		place.leaf = witnesses->items->stack->leaf;
-	}
-	return place;
-}
-
 struct inquiry {
 	const struct diagnosis *diagnosis;
 	const struct finding *finding;
@@ -180,10 +81,12 @@ struct places places_find(const struct diagnosis *diagnosis, const struct findin
 	struct places places = { 0 };
 	enum kind kind = finding->kind;
 
+	if (kind == KIND_STALL)
+		return (struct places){ .wait = stalls_longest(diagnosis, finding)->place };
 	/* What a thread that only waits for a CPU or a slot was about to run is beside the point.
 	 */
-	if (!diagnosis->blame.sample_charges || kind == KIND_JOB_LIMIT || kind == KIND_FORK_STORM ||
-	    (kind_is_queued(kind) && kind != KIND_SPINNING))
+	if (!diagnosis->blame.sample_charges || kind == KIND_JOB_LIMIT || kind == KIND_PAUSE ||
+	    kind == KIND_FORK_STORM || (kind_is_queued(kind) && kind != KIND_SPINNING))
 		return places;
 	ARRAY_EACH(charge, finding->charges)
 		inquiry.has_bucket[(*charge)->bucket] = true;

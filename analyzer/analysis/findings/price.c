@@ -14,9 +14,10 @@
 
 /* Each kind comes before those that it can be demoted to. */
 static const enum kind pricing_order[] = {
-	KIND_STARVED,  KIND_THROTTLED, KIND_PINNED,	    KIND_SPINNING,  KIND_IO,
-	KIND_EXTERNAL, KIND_DEVICE,    KIND_LOCK,	    KIND_JOB_LIMIT, KIND_FORK_STORM,
-	KIND_PIPELINE, KIND_SLEEP,     KIND_OVERSUBSCRIBED, KIND_STRAGGLER, KIND_SERIAL,
+	KIND_PAUSE,	 KIND_STARVED,	KIND_THROTTLED, KIND_PINNED,	     KIND_SPINNING,
+	KIND_IO,	 KIND_EXTERNAL, KIND_DEVICE,	KIND_LOCK,	     KIND_JOB_LIMIT,
+	KIND_FORK_STORM, KIND_PIPELINE, KIND_SLEEP,	KIND_OVERSUBSCRIBED, KIND_STRAGGLER,
+	KIND_SERIAL,
 };
 
 struct pricer {
@@ -137,8 +138,8 @@ static void price_kind(struct pricer *pricer, enum kind kind)
 	struct diagnosis *diagnosis = pricer->diagnosis;
 	AUTO(finding_list) finding_list nominees = { 0 };
 
-	/* Only a wider affinity brings more CPUs. */
-	if (pricer->has_room || kind == KIND_PINNED)
+	/* Only a wider affinity brings more CPUs, and only a pause's cure takes work away. */
+	if (pricer->has_room || kind == KIND_PINNED || kind == KIND_PAUSE)
 		groups_find(diagnosis, kind, &nominees);
 	ARRAY_EACH(finding, nominees) {
 		build_graph(pricer);

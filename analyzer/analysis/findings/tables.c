@@ -1,6 +1,7 @@
 /* Fills the tables of schema/derived/findings.sql from a diagnosis. */
 #include "analyzer/analysis/tables.h"
 
+#include "analyzer/analysis/blame/stalls.h"
 #include "analyzer/analysis/findings/names.h"
 #include "analyzer/analysis/findings/phases.h"
 #include "analyzer/analysis/findings/sentences.h"
@@ -47,13 +48,71 @@ static int write_blame(const struct diagnosis *diagnosis, struct store *store, s
 	return rows_finish(rows, err);
 }
 
+static const char *obstruction_of(const struct pool *pool)
+{
+	static const char *const names[KIND_COUNT] = { [KIND_LOCK] = "lock",
+						       [KIND_IO] = "disk",
+						       [KIND_DEVICE] = "device",
+						       [KIND_PAUSE] = "pause" };
+	const char *name = NULL;
+	int64_t most_ns = 0;
+
+	for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
+		if (names[kind] && pool->time[kind] > most_ns) {
+			most_ns = pool->time[kind];
+			name = names[kind];
+		}
+	}
+	return name;
+}
+
+static int write_stalls(const struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	const struct focus *focus = diagnosis->survey.focus;
+	AUTO(rows)
+	struct rows *rows = rows_new(
+		store, "stall",
+		"recording_id, ts, dur, upid, cause, utid, waiter_utid, stack_id, function");
+
+	ARRAY_EACH(stall, diagnosis->blame.stalls) {
+		rows_integer(rows, focus->recording_id);
+		rows_integer(rows, stall->start_ts);
+		rows_integer(rows, stall->end_ts - stall->start_ts);
+		rows_id(rows, focus->threads[stall->waiter].upid);
+		rows_text(rows, stall_cause_name(stall->cause));
+		rows_id(rows, stall->utid);
+		rows_id(rows, stall->waiter);
+		rows_id(rows, stall->place.stack_id);
+		rows_text(rows, stall->place.frame ? stall->place.frame->function : NULL);
+	}
+	return rows_finish(rows, err);
+}
+
+static int write_pauses(const struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	const struct focus *focus = diagnosis->survey.focus;
+	AUTO(rows)
+	struct rows *rows = rows_new(store, "pause", "recording_id, ts, dur, upid, utid, threads");
+
+	ARRAY_EACH(pause, diagnosis->survey.pauses) {
+		rows_integer(rows, focus->recording_id);
+		rows_integer(rows, pause->start_ts);
+		rows_integer(rows, pause->end_ts - pause->start_ts);
+		rows_id(rows, pause->upid);
+		rows_id(rows, pause->utid);
+		rows_integer(rows, pause->stopped);
+	}
+	return rows_finish(rows, err);
+}
+
 static int write_pools(const struct diagnosis *diagnosis, struct store *store, struct error *err)
 {
 	const struct focus *focus = diagnosis->survey.focus;
 	AUTO(rows)
-	struct rows *rows = rows_new(store, "_pool",
-				     "recording_id, utid, threads, running_ns, runnable_ns, "
-				     "obstructed_ns, idle_ns, unknown_ns");
+	struct rows *rows = rows_new(
+		store, "_pool",
+		"recording_id, utid, threads, running_ns, runnable_ns, "
+		"obstructed_ns, idle_ns, unknown_ns, obstruction, delay_p99_ns, delay_max_ns");
 
 	for (uint32_t role = 1; diagnosis->blame.pools && role <= diagnosis->survey.role_count;
 	     role++) {
@@ -65,11 +124,15 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
 		rows_integer(rows, pool->threads);
 		rows_integer(rows, time[KIND_SATURATED]);
 		rows_integer(rows, pool->runnable_ns);
-		rows_integer(rows, time[KIND_LOCK] + time[KIND_IO] + time[KIND_DEVICE]);
+		rows_integer(rows, time[KIND_LOCK] + time[KIND_IO] + time[KIND_DEVICE] +
+					   time[KIND_PAUSE]);
 		rows_integer(rows, time[KIND_IDLE]);
 		rows_integer(rows, time[KIND_UNKNOWN] + time[KIND_STARVED] + time[KIND_THROTTLED] +
 					   time[KIND_PINNED] + time[KIND_OVERSUBSCRIBED] -
 					   pool->runnable_ns);
+		rows_text(rows, obstruction_of(pool));
+		rows_integer_if(rows, pool->runnable_ns, pool->delay_p99_ns);
+		rows_integer_if(rows, pool->runnable_ns, pool->delay_max_ns);
 	}
 	return rows_finish(rows, err);
 }
@@ -198,7 +261,8 @@ static int finish(void *state, struct store *store, const struct focus *focus UN
 		  struct error *err)
 {
 	static int (*const writers[])(const struct diagnosis *, struct store *, struct error *) = {
-		write_ledger, write_blame, write_pools, write_phases, write_verdict,
+		write_ledger, write_blame,  write_pools,   write_stalls,
+		write_pauses, write_phases, write_verdict,
 	};
 	int rc = diagnosis_finish(state, store, err);
 

@@ -16,12 +16,16 @@ static void plan_curve(int64_t usable, int64_t wanted, struct curve *curve)
 			curve->points[curve->count++] = (struct prediction){ .cpus = cpus };
 }
 
-static double total_work(const struct graph *graph, const double *speedups)
+static double total_work(const struct graph *graph, const struct scenario *scenario)
 {
+	const struct cure *cure = scenario->cures[0];
+	const double *speedups = scenario->speedups;
 	double work_ns = 0;
 
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
-		work_ns += (double)graph->threads[utid].work_ns / (speedups ? speedups[utid] : 1);
+		if (!cure || !cure->skips_work || !cure->members[utid])
+			work_ns += (double)graph->threads[utid].work_ns /
+				   (speedups ? speedups[utid] : 1);
 	return work_ns;
 }
 
@@ -51,7 +55,7 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 {
 	struct scenario unchanged = { scenario->cpus, .keeps_losses = scenario->keeps_losses };
 	double baseline_ns = replay_play(graph->original ?: graph, &unchanged).wall_ns;
-	double work_ns = total_work(graph, scenario->speedups);
+	double work_ns = total_work(graph, scenario);
 	struct outcome span = span_if(graph, *scenario, DOUBT_LIKELY);
 	struct outcome best = graph->has_guesses || graph->has_unknown_delays
 				      ? span_if(graph, *scenario, DOUBT_BEST)

@@ -14,6 +14,8 @@
 #define COUNT_BITS (64 / GROUPS)
 /* The same few numbers of threads keep coming back, and division is slow. */
 #define CACHED_RATES_BITS 6
+/* Not 0, since threads that share their work divide by it. */
+#define SKIPPED_WORK_SCALE 1e-9
 
 struct due {
 	double when;
@@ -380,6 +382,7 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 			player->groups |= 1 << (group - replay->groups);
 			choose_group(replay, player, 0);
 		}
+		player->scale *= cure->skips_work ? SKIPPED_WORK_SCALE : 1;
 		player->skipped_delays |= cure->delays;
 		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
 		player->skipped_waits |= cure->skips_locks << WAIT_LOCK | cure->skips_spins

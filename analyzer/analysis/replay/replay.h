@@ -9,7 +9,7 @@ struct cure {
 	double width;	 /* above 0: their work is split, over at most this many CPUs in all */
 	bool fills_cpus; /* that width is for the CPUs that were usable, and grows with them */
 	bool spared_buckets[BLAME_BUCKETS]; /* the work done in these is not split */
-	bool goes_first, skips_locks, skips_spins;
+	bool goes_first, skips_locks, skips_spins, skips_work;
 	bool skips_latency; /* they no longer wake idle CPUs */
 	unsigned delays;    /* a bit for each wake source that they no longer wait for */
 	uint32_t slots;	    /* above 0: they have this many job slots */

@@ -21,3 +21,5 @@ void sharing_find(struct survey *survey);
 void inputs_find(struct survey *survey, uint32_t utid, char *cmdline, struct idmap *makers);
 int slots_find(struct survey *survey, struct store *store, struct error *err);
 int spins_find(struct survey *survey, struct store *store, struct error *err);
+int pauses_find(struct survey *survey, struct store *store, struct error *err);
+void trades_find(struct survey *survey);

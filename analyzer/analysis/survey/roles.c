@@ -7,6 +7,7 @@
  * - Threads of one process that keep waiting for each other take turns, whatever their names.
  */
 #include <ctype.h>
+#include <fnmatch.h>
 
 #include "analyzer/analysis/jobs.h"
 #include "analyzer/analysis/survey/internal.h"
@@ -31,6 +32,11 @@
 #define HELPER_PARTS 100
 /* A main thread is one of its workers if its CPU time is at most this part more than theirs. */
 #define SHARE_PARTS 3
+
+/* The names of the threads with which the JVM, V8, .NET and jemalloc look after themselves. */
+#define HOUSEKEEPERS                                                               \
+	"@(C[12] Compiler|G1 |GC Thread|VM |ZWorker|Shenandoah|V8 |.NET BGC|.NET " \
+	"Tiered|jemalloc_bg)*"
 
 #define FNV_START 0xcbf29ce484222325ULL
 #define FNV_PRIME 0x100000001b3ULL
@@ -89,6 +95,10 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		key += FNV_PRIME *
 		       cgroup_map_nearest_throttled(&map, cgroup_map_at(&map, utid, focus->end_ts));
 		thread->is_main = query_integer(query, 1);
+		thread->is_vm_thread = strcmp(query_text(query, 5), "VM Thread") == 0;
+		thread->keeps_house =
+			!thread->is_main &&
+			fnmatch(HOUSEKEEPERS, query_text(query, 5), FNM_EXTMATCH) == 0;
 		thread->is_kernel = query_integer(query, 2);
 		thread->was_signalled = query_integer(query, 3);
 		thread->has_own_name = !thread->is_main && !query_integer(query, 6);
@@ -143,7 +153,7 @@ static uint64_t role_key(const struct survey *survey, uint32_t utid)
 		bool is_alone = !thread->is_main || (survey->subject == SUBJECT_MACHINE &&
 						     (!thread->parent_upid || !thread->requests));
 
-		key = key * FNV_PRIME ^
+		key = (key * FNV_PRIME ^ thread->trade) * FNV_PRIME ^
 		      (is_alone ? 2 * (uint64_t)upid : 2 * (uint64_t)thread->parent_upid + 1);
 	}
 	return key * FNV_PRIME;

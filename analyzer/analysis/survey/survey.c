@@ -488,10 +488,13 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 		rc = spins_find(survey, store, err);
 	sleep_run_settle(survey);
 	list_children(survey);
+	trades_find(survey);
 	roles_assign(survey);
 	storms_find(survey);
 	if (rc == 0)
 		rc = slots_find(survey, store, err);
+	if (rc == 0)
+		rc = pauses_find(survey, store, err);
 	sharing_find(survey);
 	return rc < 0 ? rc : sequel_follow(survey, store, err);
 }
@@ -517,6 +520,7 @@ void survey_cleanup(struct survey *survey)
 	free(survey->threads);
 	free(survey->is_final);
 	free(survey->turns.items);
+	free(survey->pauses.items);
 	samples_free(survey->samples);
 	free(survey->spinning_samples);
 	free(survey->spin_edges.items);

@@ -4,7 +4,8 @@
  *
  * survey.c walks the timeline, with sleep_run.c for timeouts and polls. Afterwards exits.c finds
  * who ended each process, roles.c which threads are alike, slots.c which children waited for a job
- * slot, sharing.c which threads shared their work, and spins.c which of them waited on a CPU.
+ * slot, sharing.c which threads shared their work, spins.c which of them waited on a CPU, and
+ * pauses.c which stopped the rest.
  */
 #pragma once
 
@@ -75,6 +76,8 @@ struct thread_facts {
 	bool is_main, is_kernel;
 	bool has_own_name; /* it is not a main thread, and is not named after its process */
 	bool has_driver;   /* its job is a compiler's */
+	bool is_vm_thread; /* the one that brings a JVM to its safepoints */
+	bool keeps_house;  /* for its runtime: it compiles or collects, and serves no request */
 	bool wakes_focus;
 	bool was_signalled; /* a signal ended its process */
 	uint32_t name_id;   /* namesakes share it */
@@ -110,6 +113,9 @@ struct thread_facts {
 	bool has_turns;
 	bool is_bystander; /* sequel.c: the end of a window does not wait for it */
 
+	/* trades.c */
+	uint32_t trade; /* in a service, namesakes share it if their stacks are alike */
+
 	/* roles.c */
 	uint32_t role; /* like threads share it; 0 beyond the focus */
 	uint32_t team; /* its role; for a main thread that works as they do, that of its workers */
@@ -131,6 +137,9 @@ struct thread_facts {
 	int64_t spin_ns;	 /* of running_ns, between its spin edges */
 	int64_t sampled_spin_ns; /* what its samples say, with the spins too short to have edges */
 	uint32_t code_peer;	 /* of a main thread: a worker whose functions it runs too */
+
+	/* pauses.c */
+	uint32_t stopper; /* itself if it pauses its process; or the one in whose pauses it works */
 
 	/* sharing.c */
 	uint32_t first_sharer; /* of the threads that took their work from one queue, or 0 */
@@ -155,6 +164,13 @@ struct spin_edge {
 	bool is_for_lock;
 };
 
+/* `utid` had stopped the other threads of its process. */
+struct pause {
+	int64_t start_ts, end_ts;
+	uint32_t utid, upid;
+	uint32_t stopped; /* how many had been at work */
+};
+
 enum subject {
 	SUBJECT_JOB,	 /* it ends, and its wall time is what matters */
 	SUBJECT_SERVICE, /* it waits for work */
@@ -177,6 +193,7 @@ struct survey {
 	int64_t first_ts, last_ts; /* the wall time; for selected jobs, their own part of it */
 	bool *is_final;		   /* by utid: a thread of a process whose end is the job's end */
 
+	ARRAY(struct pause) pauses; /* by process, and then by time */
 	struct samples *samples;
 	bool *spinning_samples;		    /* by samples_index() */
 	ARRAY(struct spin_edge) spin_edges; /* by time */
@@ -218,6 +235,9 @@ static inline int64_t survey_life_ns(const struct survey *survey, const struct t
 	return MAX(focus_wall_overlap(survey->focus, thread->start_ts, thread->end_ts), 1);
 }
 
+/* For how much of that time the thread's process was paused; 0 for those that pause it. */
+int64_t survey_paused_ns(const struct survey *survey, uint32_t utid, int64_t from_ts,
+			 int64_t to_ts);
 /* The thread's last turn at or before `ts`, or NULL. */
 const struct path_turn *survey_find_turn(const struct survey *survey, uint32_t utid, int64_t ts);
 /* The thread's timed wait that was ended at `ts`, or NULL. */

@@ -1,0 +1,28 @@
+/* The function, the line and the object with most of the weight of some samples. */
+#pragma once
+
+#include "analyzer/derive/samples.h"
+#include "common/base/array.h"
+
+/* Fewer running samples than this could all be chance. */
+#define LEAST_WORK_SAMPLES 5
+
+struct witness {
+	const struct sample *sample;
+	const struct stack *stack;
+	double weight;
+};
+
+typedef ARRAY(struct witness) witness_list;
+
+struct place {
+	const struct frame *frame;	  /* the user's; NULL if none stands out */
+	double share;			  /* that function's */
+	const struct frame *leaf;	  /* the innermost frame under it, in the heaviest sample */
+	const struct wait_object *object; /* of a wait, if one stands out and has a name; or NULL */
+	const char *call;		  /* the system call that waited for it, or NULL */
+	uint32_t stack_id;		  /* of the heaviest sample there, or 0 */
+};
+
+/* All is borrowed from the samples. It drops the witnesses of other places. */
+struct place place_of(const struct samples *samples, witness_list *witnesses);

@@ -1,0 +1,202 @@
+#include "analyzer/analysis/blame/rhythm.h"
+
+#include "common/base/histogram.h"
+#include "common/base/idmap.h"
+
+/* A stall is at least this long, and this many times as long as nine tenths of the work. */
+#define LEAST_STALL_NS (20 * NS_PER_MS)
+#define STALL_LEAD 20
+/* With fewer beats than this, a pool has no rhythm. */
+#define LEAST_BEATS 50
+/* Work was waiting if this many beats follow a gap within its own length. */
+#define BACKLOG_BEATS 3
+/* A sort of wait is a pool's usual one from this part of its waits for work. */
+#define USUAL_PARTS 20
+/* A wait is known by this many of its innermost frames. */
+#define SITE_DEPTH 10
+/* A switch is sampled this long before it happens, at most. */
+#define SAMPLE_LEAD_NS (100 * NS_PER_US)
+
+struct rhythm_thread {
+	int64_t engaged_ts; /* since when it has had work in hand; 0 while it waits for some */
+	bool has_request;   /* it was not just the clock that woke it */
+	uint32_t beats;
+	int64_t stopped_ns; /* by a signal, since it had work in hand */
+	const struct sample *next, *end;
+};
+
+struct rhythm_pool {
+	int64_t beat_ts;
+	struct histogram gaps;
+	uint32_t waits, sampled_waits, replies;
+	struct stall gap; /* the latest long one */
+	uint32_t beats_since;
+};
+
+struct rhythm {
+	const struct survey *survey;
+	struct rhythm_thread *threads;
+	struct rhythm_pool *pools;
+	struct idmap sorts; /* how many waits there were of each */
+	ARRAY(struct stall) gaps;
+};
+
+struct rhythm *rhythm_new(const struct survey *survey)
+{
+	struct rhythm *rhythm = mem_new(1, sizeof(*rhythm));
+
+	rhythm->survey = survey;
+	rhythm->threads = mem_new(survey->focus->utid_limit, sizeof(*rhythm->threads));
+	rhythm->pools = mem_new(survey->role_count + 1, sizeof(*rhythm->pools));
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		struct rhythm_thread *thread = &rhythm->threads[utid];
+		size_t count;
+
+		thread->next = samples_of(survey->samples, utid, &count);
+		thread->end = count ? thread->next + count : thread->next;
+	}
+	return rhythm;
+}
+
+void rhythm_free(struct rhythm *rhythm)
+{
+	if (!rhythm)
+		return;
+	for (uint32_t role = 0; role <= rhythm->survey->role_count; role++)
+		histogram_cleanup(&rhythm->pools[role].gaps);
+	free(rhythm->threads);
+	free(rhythm->pools);
+	idmap_cleanup(&rhythm->sorts);
+	free(rhythm->gaps.items);
+	free(rhythm);
+}
+
+static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
+{
+	struct rhythm_thread *thread = &rhythm->threads[utid];
+	struct rhythm_pool *pool = &rhythm->pools[rhythm->survey->threads[utid].role];
+	int64_t start_ts = MAX(pool->beat_ts, thread->engaged_ts);
+
+	/* A session that comes only to take a lock is no part of the rhythm. */
+	if (!thread->engaged_ts || ++thread->beats < REPEATED_WAKES)
+		return;
+	histogram_add(&pool->gaps, ts - start_ts);
+	pool->beat_ts = ts;
+	if (++pool->beats_since == BACKLOG_BEATS &&
+	    ts - pool->gap.end_ts < pool->gap.end_ts - pool->gap.start_ts)
+		*ARRAY_PUSH(rhythm->gaps) = pool->gap;
+	if (unlikely(ts - start_ts >= LEAST_STALL_NS)) {
+		pool->gap = (struct stall){ start_ts, ts, .waiter = utid };
+		if (2 * thread->stopped_ns > ts - start_ts)
+			pool->gap.cause = pool->gap.deed = STALL_STOPPED;
+		pool->beats_since = 0;
+	}
+	thread->stopped_ns = 0;
+}
+
+static uint32_t count_sort(struct rhythm *rhythm, uint64_t key, uint32_t by)
+{
+	uint32_t count = idmap_get(&rhythm->sorts, key) + by;
+
+	if (by)
+		idmap_put(&rhythm->sorts, key, count);
+	return count;
+}
+
+/* A JIT compiler keeps changing its frames, so only those within them count. */
+static uint64_t site_key(const struct survey *survey, uint32_t role, const struct sample *sample)
+{
+	const struct stack *stack = samples_stack(survey->samples, sample->stack_id);
+	uint64_t key = role;
+
+	for (uint32_t depth = 0; depth < MIN(stack->count, SITE_DEPTH); depth++) {
+		const struct frame *frame = stack->frames[depth];
+
+		if (frame->module && strcmp(frame->module, "[jit]") == 0)
+			break;
+		key = (key ^ frame->function_id) * 0x9e3779b97f4a7c15ULL;
+	}
+	return key;
+}
+
+/*
+ * By its stack, if there is one: a long wait always has its own, and a short one does no harm by
+ * taking the next wait's. Otherwise by what ends it, where a timer may be any wait's timeout.
+ */
+static bool is_usual_wait(struct rhythm *rhythm, const struct change *wait)
+{
+	const struct survey *survey = rhythm->survey;
+	uint32_t role = survey->threads[wait->utid].role;
+	struct rhythm_thread *thread = &rhythm->threads[wait->utid];
+	struct rhythm_pool *pool = &rhythm->pools[role];
+	uint64_t key = 1ULL << 63 | (uint64_t)role << 35 |
+		       (uint64_t)survey->threads[wait->other].role << 3 | wait->source;
+	bool is_usual = count_sort(rhythm, key, 1) * USUAL_PARTS >= ++pool->waits ||
+			wait->source == WAKE_TIMER || wait->source == WAKE_UNKNOWN;
+
+	for (; thread->next != thread->end && thread->next->ts < wait->ts - SAMPLE_LEAD_NS;
+	     thread->next++) {
+		pool->sampled_waits += thread->next->is_blocked;
+		count_sort(rhythm, site_key(survey, role, thread->next), thread->next->is_blocked);
+	}
+	if (thread->next == thread->end || !thread->next->is_blocked ||
+	    pool->sampled_waits < USUAL_PARTS)
+		return is_usual;
+	return count_sort(rhythm, site_key(survey, role, thread->next), 0) * USUAL_PARTS >=
+	       pool->sampled_waits;
+}
+
+static bool is_reply(const struct survey *survey, const struct change *woken)
+{
+	const struct focus_thread *threads = survey->focus->threads;
+
+	return woken->flags & CHANGE_WOKEN && survey->threads[woken->other].role &&
+	       !survey->threads[woken->utid].is_kernel &&
+	       threads[woken->other].upid != threads[woken->utid].upid &&
+	       survey->threads[woken->other].role != survey->threads[woken->utid].role;
+}
+
+void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_be_idle)
+{
+	const struct change *to = &step->to;
+	struct rhythm_thread *thread = &rhythm->threads[to->utid];
+
+	if (to->state == STATE_MOVED)
+		return;
+	if (is_reply(rhythm->survey, to)) {
+		rhythm->pools[rhythm->survey->threads[to->other].role].replies++;
+		beat(rhythm, to->other, to->ts);
+	}
+	if (!rhythm->survey->threads[to->utid].role)
+		return;
+	if (unlikely(step->from.state == STATE_STOPPED || step->from.state == STATE_TRACED))
+		thread->stopped_ns += step_duration(step);
+	if (may_be_idle && to->state != STATE_STOPPED && to->state != STATE_TRACED &&
+	    is_usual_wait(rhythm, to)) {
+		if (thread->has_request)
+			beat(rhythm, to->utid, to->ts);
+		thread->engaged_ts = 0;
+		thread->has_request = to->source != WAKE_TIMER;
+	} else if (to->state == STATE_UNKNOWN) {
+		thread->engaged_ts = 0;
+	} else if (!thread->engaged_ts) {
+		thread->engaged_ts = MAX(to->ts, 1);
+	}
+}
+
+void rhythm_finish(struct rhythm *rhythm, struct blame *blame)
+{
+	const struct survey *survey = rhythm->survey;
+
+	ARRAY_EACH(gap, rhythm->gaps) {
+		const struct thread_facts *waiter = &survey->threads[gap->waiter];
+		struct histogram *gaps = &rhythm->pools[waiter->role].gaps;
+
+		gap->has_replies = rhythm->pools[waiter->role].replies >= LEAST_BEATS;
+		gap->usual_ns = histogram_percentile(gaps, 90);
+		if (gaps->count >= LEAST_BEATS && !waiter->is_kernel && !waiter->stopper &&
+		    !waiter->keeps_house && !survey->focus->threads[gap->waiter].is_self &&
+		    gap->end_ts - gap->start_ts >= STALL_LEAD * gap->usual_ns)
+			*ARRAY_PUSH(blame->stalls) = *gap;
+	}
+}

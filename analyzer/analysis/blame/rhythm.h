@@ -1,0 +1,22 @@
+/*
+ * Finds where a pool fell out of its rhythm. A beat is a piece of work that is completed: a reply
+ * to another process, or a return to the pool's usual wait for work.
+ *
+ *	beats     | | | | |                    | | | | |
+ *	worker-1  . . . . . =======fsync=======  . . . .      it has had work in hand all along
+ *
+ * A gap in which every thread only waited for work is a lull, and no stall.
+ */
+#pragma once
+
+#include "analyzer/analysis/blame/blame.h"
+
+struct rhythm;
+
+struct rhythm *rhythm_new(const struct survey *survey);
+void rhythm_free(struct rhythm *rhythm);
+
+/* Takes every step. `may_be_idle`: it begins a wait of the focus that no obstruction explains. */
+void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_be_idle);
+/* Lists the stalls, with no cause yet but STALL_STOPPED. */
+void rhythm_finish(struct rhythm *rhythm, struct blame *blame);

@@ -1,0 +1,54 @@
+/* The writers of each kind's sentences, and what sentences.c gathers for them. */
+#pragma once
+
+#include "analyzer/analysis/findings/names.h"
+#include "analyzer/analysis/findings/sentences.h"
+#include "analyzer/derive/quota.h"
+
+/* What the sentences are made from. */
+struct facts {
+	const struct diagnosis *diagnosis;
+	const struct finding *finding;
+	const struct thread_facts *thread; /* the one that was held up, or that ran */
+	struct name subject, culprit, parent;
+	struct places places;
+	char *who;	    /* the subject; in a service, its pool */
+	char *time;	    /* "2.81s (27% of wall time)" */
+	char *device;	    /* the interrupt's name, or NULL */
+	char *shares;	    /* of starved time: "\"a\" had 40% of that, and \"b\" 30%" */
+	struct name waiter; /* the thread that a stall held up; or one that a pause set to work */
+	struct named_quota quota;
+	double used;
+	unsigned cpus, peers;
+	bool is_job, is_shared;
+};
+
+static inline const char *plural(const struct name *name)
+{
+	return name->is_main ? "processes" : "threads";
+}
+
+static inline void say(struct sentences *out, const char *verb, const char *suggestion, char *text)
+{
+	out->text = text;
+	out->suggestion = mem_string(suggestion);
+	out->evidence = mem_printf("percept %s", verb);
+}
+
+/* say_running.c */
+void say_serial(const struct facts *facts, struct sentences *out);
+void say_straggler(const struct facts *facts, struct sentences *out);
+void say_pipeline(const struct facts *facts, struct sentences *out);
+void say_lock(const struct facts *facts, struct sentences *out);
+void say_job_limit(const struct facts *facts, struct sentences *out);
+void say_fork_storm(const struct facts *facts, struct sentences *out);
+
+/* say_waiting.c */
+void say_wait(const struct facts *facts, struct sentences *out);
+void say_queue(const struct facts *facts, struct sentences *out);
+void say_spinning(const struct facts *facts, struct sentences *out);
+
+/* say_service.c */
+void say_saturated(const struct facts *facts, struct sentences *out);
+void say_stall(const struct facts *facts, struct sentences *out);
+void say_pause(const struct facts *facts, struct sentences *out);

@@ -1,0 +1,156 @@
+/* The sentences for a path that runs beside idle CPUs. */
+#include "analyzer/analysis/findings/code_phrases.h"
+#include "analyzer/analysis/findings/say.h"
+
+/* With fewer CPUs in use than this, the path is said to have run alone. */
+#define ALONE_CPUS 1.25
+#define SPLIT_ADVICE \
+	"Split that job, make it faster, or start it earlier, while other work is left."
+
+void say_serial(const struct facts *facts, struct sentences *out)
+{
+	const struct finding *finding = facts->finding;
+
+	if (facts->used >= ALONE_CPUS)
+		say(out, "processes FILE",
+		    "Give it more to do at once: raise the number of jobs or threads, or split the "
+		    "ones that were running.",
+		    mem_printf("%s ran with only %.1f of the %u CPUs in use, for %s",
+			       facts->subject.title, facts->used, facts->cpus, facts->time));
+	else if (finding->jobs > 1)
+		say(out, "path FILE",
+		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
+		    "them.",
+		    mem_printf("%s ran %s jobs one at a time for %s; %s took the most, "
+			       "up to %s in %s",
+			       finding->parent ? facts->parent.title : "it",
+			       units_count(finding->jobs).text, facts->time, facts->subject.role,
+			       units_duration(finding->culprit_ns).text, facts->subject.title));
+	else if (facts->is_shared && facts->thread->has_driver)
+		say(out, "path FILE", "Let those steps overlap, or split the job.",
+		    mem_printf("\"%s\" ran alone for %s, in steps that followed each other; %s "
+			       "took the most",
+			       facts->subject.label, facts->time, facts->subject.role));
+	else if (facts->is_shared)
+		say(out, "path FILE", "Let those steps overlap, or split the longest.",
+		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
+			       facts->time, facts->subject.title,
+			       units_duration(finding->culprit_ns).text));
+	else if (finding->culprit_ns < finding->kind_ns - finding->kind_ns / 100)
+		say(out, "processes FILE", SPLIT_ADVICE,
+		    mem_printf("%s ran alone for %s; with shorter steps like it, that makes %s",
+			       facts->subject.title, units_duration(finding->culprit_ns).text,
+			       facts->time));
+	else
+		say(out, "processes FILE", SPLIT_ADVICE,
+		    mem_printf("%s ran alone for %s", facts->subject.title, facts->time));
+}
+
+void say_straggler(const struct facts *facts, struct sentences *out)
+{
+	if (!facts->is_job) {
+		say(out, "threads FILE",
+		    "Spread the requests: more connections, SO_REUSEPORT, or one queue that all "
+		    "take from.",
+		    mem_printf(
+			    "%s had no idle time for %s, while the rest of %s had next to no work",
+			    facts->culprit.title, facts->time, facts->who));
+		return;
+	}
+	say(out, facts->culprit.is_main ? "processes FILE --expand" : "threads FILE",
+	    facts->is_shared ? "Each round waits for its slowest. Take the pieces from one queue, "
+			       "in place of batches or barriers, or even them out."
+			     : "Share the work out more evenly: use smaller pieces from one queue, "
+			       "and start the "
+			       "largest first.",
+	    facts->is_shared
+		    ? mem_printf("%u \"%s\" %s ran on for %s in all after their peers had "
+				 "finished, most of all %s",
+				 facts->finding->culprits, facts->culprit.role,
+				 plural(&facts->culprit), facts->time, facts->culprit.title)
+		    : mem_printf("%s ran on for %s after %s had finished", facts->culprit.title,
+				 facts->time, facts->peers > 2 ? "others like it" : "its peer"));
+}
+
+void say_pipeline(const struct facts *facts, struct sentences *out)
+{
+	bool sleeps = facts->finding->cause.other;
+	AUTO(mem)
+	char *stage = facts->peers > 1 ? mem_printf("the stage of %u \"%s\" %s", facts->peers,
+						    facts->culprit.role, plural(&facts->culprit))
+				       : mem_string(facts->culprit.title);
+
+	say(out, "waits FILE",
+	    facts->finding->is_widened ? "Run several copies of each slow stage: another is nearly "
+					 "as slow as this one."
+	    : sleeps ? "Remove that stage's sleeps, or let several copies of it overlap them."
+		     : "Make that stage faster, or run more copies of it; the other stages do not "
+		       "matter yet.",
+	    mem_printf("%s set the pace for %s: the other stages waited while it %s", stage,
+		       facts->time, sleeps ? "slept on a timer" : "computed"));
+}
+
+void say_lock(const struct facts *facts, struct sentences *out)
+{
+	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
+	bool is_named = facts->places.wait.frame && !facts->subject.is_main;
+
+	say(out, "waits FILE",
+	    facts->subject.is_main
+		    ? "They share a lock, or trade requests one at a time: hold it for less time, "
+		      "or send more at once."
+		    : "Hold the lock for less time, or split it; under an interpreter's global "
+		      "lock, use processes. More threads will not help.",
+	    mem_printf("%u \"%s\" %s took turns%s for %s and used %.1f CPUs%s%s", facts->peers,
+		       facts->subject.role, plural(&facts->subject), lock, facts->time, facts->used,
+		       is_named ? "" : "; the others waited most for ",
+		       is_named ? "" : facts->subject.title));
+	if (facts->peers == 2 && facts->is_job && !facts->places.wait.leaf) {
+		AUTO(mem) char *advice = out->suggestion;
+
+		out->suggestion = mem_printf("%s Two threads that meet at a barrier look the same: "
+					     "then even out each round.",
+					     advice);
+	}
+}
+
+void say_job_limit(const struct facts *facts, struct sentences *out)
+{
+	const struct thread_facts *threads = facts->diagnosis->survey.threads;
+	AUTO(mem)
+	char *suggestion = mem_printf("Let it run %u jobs at once.", facts->cpus);
+	uint32_t child = threads[facts->finding->cause.other].first_child;
+
+	while (child && (threads[child].launch != LAUNCH_SLOT ||
+			 threads[child].start_ts < facts->finding->start_ts))
+		child = threads[child].next_sibling;
+	say(out, "processes FILE", suggestion,
+	    threads[child].slots > 1
+		    ? mem_printf(
+			      "%s ran only %u jobs at once for %s, though it had more to start and "
+			      "%u CPUs",
+			      facts->culprit.title, threads[child].slots, facts->time, facts->cpus)
+		    : mem_printf(
+			      "%s ran one job at a time for %s, on %u CPUs; the gain assumes that "
+			      "a job needs only those whose output it names",
+			      facts->culprit.title, facts->time, facts->cpus));
+}
+
+void say_fork_storm(const struct facts *facts, struct sentences *out)
+{
+	const struct thread_facts *threads = facts->diagnosis->survey.threads;
+	int64_t count = 0, running_ns = 0;
+
+	for (uint32_t child = threads[facts->finding->cause.other].first_child; child;
+	     child = threads[child].next_sibling) {
+		count += threads[child].is_in_storm;
+		running_ns += threads[child].is_in_storm ? threads[child].running_ns : 0;
+	}
+	say(out, "processes FILE --by program",
+	    "Do more in each process: batch the arguments (xargs, find -exec ... +), use shell "
+	    "built-ins, or keep a "
+	    "worker alive. Or run several at once.",
+	    mem_printf("%s started %s short processes of %s each, which took %s on %.1f CPUs",
+		       facts->culprit.title, units_count(count).text,
+		       units_duration(running_ns / MAX(count, 1)).text, facts->time, facts->used));
+}

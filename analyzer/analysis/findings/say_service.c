@@ -1,0 +1,110 @@
+/* The sentences for a pool that is full, and for a process that stands still. */
+#include "analyzer/analysis/findings/code_phrases.h"
+#include "analyzer/analysis/findings/say.h"
+
+void say_saturated(const struct facts *facts, struct sentences *out)
+{
+	const struct blame *blame = &facts->diagnosis->blame;
+	double idle_ns =
+		(double)facts->cpus * (double)focus_wall_ns(facts->diagnosis->survey.focus) -
+		(double)(blame->ledger[LEDGER_USED] + blame->ledger[LEDGER_OUTSIDE]);
+	bool has_spare =
+		facts->peers < facts->cpus && 2 * idle_ns > (double)facts->finding->kind_ns;
+
+	say(out, "threads FILE",
+	    has_spare ? "Give it more threads, as there are CPUs to spare, or make each request "
+			"cheaper."
+		      : "More threads would find no free CPU: make each request cheaper, or add "
+			"CPUs.",
+	    mem_printf("%s had no idle time for %s, and used %.1f of the %u CPUs", facts->who,
+		       facts->time, facts->used, facts->cpus));
+}
+
+static void add_time(struct buffer *text, const struct facts *facts, int64_t ts)
+{
+	buffer_printf(text, ", at %s",
+		      units_duration(ts - facts->diagnosis->survey.focus->origin_ts).text);
+}
+
+void say_pause(const struct facts *facts, struct sentences *out)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	uint32_t upid = survey->focus->threads[facts->finding->cause.utid].upid;
+	struct pause worst = { 0 };
+	struct buffer text = { 0 };
+	int64_t count = 0, total_ns = 0;
+
+	ARRAY_EACH(pause, survey->pauses) {
+		if (pause->upid != upid)
+			continue;
+		count++;
+		total_ns += pause->end_ts - pause->start_ts;
+		if (pause->end_ts - pause->start_ts > worst.end_ts - worst.start_ts)
+			worst = *pause;
+	}
+	buffer_printf(&text, "%s stopped the rest of its process ", facts->culprit.title);
+	if (count > 1)
+		buffer_printf(&text,
+			      "%s times, for %s in all (%.0f%% of wall time); the longest took ",
+			      units_count(count).text, units_duration(total_ns).text,
+			      100 * (double)total_ns / (double)focus_wall_ns(survey->focus));
+	else
+		buffer_add_text(&text, "once, for ");
+	buffer_add_text(&text, units_duration(worst.end_ts - worst.start_ts).text);
+	add_time(&text, facts, worst.start_ts);
+	if (facts->waiter.tid)
+		buffer_printf(&text, ". \"%s\" threads did the work", facts->waiter.role);
+	say(out, "threads FILE",
+	    "If that is a garbage collector: allocate less, give it a larger heap, or use one that "
+	    "runs beside the program.",
+	    buffer_take(&text));
+}
+
+static const struct {
+	const char *deed, *advice;
+} stall_words[STALL_CAUSES] = {
+	[STALL_UNKNOWN] = { "did something that the recording does not tell",
+			    "Record again with the default profile, and a larger --buffer-size." },
+	[STALL_CPU] = { "computed", "Cut that work into pieces, or move it to another thread." },
+	[STALL_DISK] = { "waited for the disk",
+			 "Move that I/O to another thread, or sync less at once." },
+	[STALL_SLEEP] = { "slept on a timer", "Remove that sleep, or move it to another thread." },
+	[STALL_NETWORK] = { "waited for the network",
+			    "Do not wait for that reply in a thread that serves, or time it out." },
+	[STALL_DEVICE] = { "waited for a device", "Move that request to another thread." },
+	[STALL_QUEUE] = { "waited for a CPU", "See what had the CPU (percept latency --worst 10), "
+					      "and look for a quota." },
+	[STALL_STOPPED] = { "was stopped by a signal or a debugger",
+			    "Look for what sends SIGSTOP, or attaches to it." },
+	[STALL_OUTSIDE] = { "waited for a process beyond the scope",
+			    "Record that process too, or do not wait for it in a thread that "
+			    "serves." },
+	[STALL_PAUSE] = { "was paused by a thread of its own process",
+			  "If that is a garbage collector: give it a heap that it need not "
+			  "compact, "
+			  "or use one that runs beside the program." },
+	[STALL_LOCK] = { "", "Do that work without the lock, or let the others go on without it." },
+};
+
+void say_stall(const struct facts *facts, struct sentences *out)
+{
+	const struct stall *stall = stalls_longest(facts->diagnosis, facts->finding);
+	struct buffer text = { 0 };
+
+	buffer_printf(&text, "%s completed nothing for %s", facts->waiter.title,
+		      units_duration(stall->end_ts - stall->start_ts).text);
+	add_time(&text, facts, stall->start_ts);
+	buffer_printf(&text, ", where %s is usual: it ", units_duration(stall->usual_ns).text);
+	if (stall->cause == STALL_LOCK) {
+		AUTO(mem) char *lock = code_phrase_lock(&stall->wait);
+
+		buffer_printf(&text, "waited%s for %s, which ", lock, facts->culprit.title);
+	}
+	code_phrase_add_wait(&text, &stall->place, stall->deed == STALL_DISK,
+			     stall_words[stall->deed].deed);
+	if (facts->finding->waits > 1)
+		buffer_printf(&text, ". There were %lld such stalls, of %s in all",
+			      (long long)facts->finding->waits,
+			      units_duration(facts->finding->kind_ns).text);
+	say(out, "threads FILE", stall_words[stall->cause].advice, buffer_take(&text));
+}

@@ -1,0 +1,121 @@
+#include "tests/unit/analyzer/stories.h"
+
+/* The stall, and the 20 ms or so that the requests which have piled up then take. */
+#define STALLS                                                                                    \
+	"SELECT dur BETWEEN 200e6 AND 240e6, cause, name, function FROM stall JOIN thread USING " \
+	"(utid)"
+#define FINDINGS "SELECT kind, cost_ns BETWEEN 200e6 AND 240e6, function FROM finding"
+
+/* A loop that serves 500 requests of 200 us, takes the steps `once`, and goes on serving. */
+static struct store *server(const char *once)
+{
+	AUTO(mem)
+	char *script = mem_printf(
+		"attach 10s\nrequests in 2ms\nqueue in 4096\n"
+		"server: repeat 500; stack poll; receive in; stack serve; work 200us; end; %s; "
+		"forever; stack poll; receive in; stack serve; work 200us; end\n",
+		once);
+
+	return simulated_load(script);
+}
+
+/* Each is a fiftieth of the recording, far below the threshold of other findings. */
+static void one_stall_in_a_long_run_has_its_time_cause_and_function(void)
+{
+	AUTO(store) struct store *slow = server("stack sort_keys; work 200ms");
+	AUTO(store) struct store *synced = server("stack save; disk 200ms");
+	AUTO(store) struct store *slept = server("stack retry; sleep 200ms");
+	AUTO(store) struct store *asked = server("stack resolve; net 200ms");
+
+	ASSERT_ROWS(slow, STALLS, "1|cpu|server|sort_keys");
+	ASSERT_ROWS(synced, STALLS, "1|disk|server|save");
+	ASSERT_ROWS(synced, FINDINGS, "stall|1|save");
+	ASSERT_ROWS(slept, STALLS, "1|sleep|server|retry");
+	ASSERT_ROWS(asked, STALLS, "1|network|server|resolve");
+}
+
+static void a_short_stall_is_listed_and_is_no_finding(void)
+{
+	AUTO(store) struct store *store = server("stack save; disk 45ms");
+
+	ASSERT_ROWS(store, "SELECT cause FROM stall", "disk");
+	ASSERT_ROWS(store, "SELECT verdict FROM verdict", "healthy");
+}
+
+static void a_backlog_of_usual_work_is_no_stall(void)
+{
+	AUTO(store) struct store *store = server("stack serve; work 200ms");
+
+	ASSERT_ROWS(store, "SELECT count(*) FROM stall", "0");
+}
+
+static void a_lull_is_no_stall(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("attach 3s\nrequests in 2ms 0 1s\nrequests in 2ms 2s 3s\n"
+			       "server: timeout 100ms; forever; receive in; work 200us; end\n");
+
+	ASSERT_ROWS(store, "SELECT count(*) FROM stall", "0");
+}
+
+static void a_stall_at_a_lock_names_its_holder_and_what_that_did(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 8\nattach 5s\nrequests in 2ms\nqueue in 4096\n"
+			       "server: repeat 4; thread w; end; thread saver; sleep 10s\n"
+			       "w: forever; stack poll; receive in; stack serve; lock table; work "
+			       "20us; unlock table; "
+			       "work 200us; end\n"
+			       "saver: sleep 2s; stack save; lock table; on file sync /db/dump; "
+			       "disk 200ms; unlock table\n");
+
+	ASSERT_ROWS(store,
+		    "SELECT dur BETWEEN 190e6 AND 230e6, cause, name, function FROM stall JOIN "
+		    "thread USING (utid)",
+		    "1|lock|saver|save");
+	ASSERT_ROWS(store,
+		    "SELECT text GLOB '*waited at table for \"saver*which waited for fdatasync of "
+		    "dump in save' "
+		    "FROM finding",
+		    "1");
+}
+
+static void a_starved_pool_is_told_each_program_s_true_share(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 1\nattach 4s\nserver: forever; sleep 1ms; work 50us; end\n"
+			       "outside big: work 3s\noutside small: sleep 3400ms; work 600ms\n");
+
+	ASSERT_ROWS(
+		store,
+		"WITH held (ns) AS (SELECT sum(held_ns * (name = 'big')) * 100.0 / sum(held_ns) "
+		"FROM delay_cause JOIN thread t ON t.utid = culprit_utid) "
+		"SELECT kind, text LIKE printf('%%\"big\" had %.0f%% of that, \"small\"%%p99%%', "
+		"ns) "
+		"FROM finding, held",
+		"starved|1");
+}
+
+static void namesakes_that_began_in_other_functions_are_another_pool(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 8\nattach 2s\nrequests in 1ms\nnode: repeat 4; thread v8; end; thread uv; "
+		"sleep 10s\n"
+		"[v8] node: stack libc.so.6!start_thread > platform_worker; receive never\n"
+		"[uv] node: stack libc.so.6!start_thread > uv_worker; forever; receive in; work "
+		"2ms; end\n");
+
+	ASSERT_ROWS(store, "SELECT kind FROM finding", "saturated");
+	ASSERT_ROWS(store, "SELECT threads FROM pool WHERE running_ns > 0", "1");
+}
+
+SUITE("stalls", TEST(one_stall_in_a_long_run_has_its_time_cause_and_function),
+      TEST(a_short_stall_is_listed_and_is_no_finding), TEST(a_lull_is_no_stall),
+      TEST(a_backlog_of_usual_work_is_no_stall),
+      TEST(a_stall_at_a_lock_names_its_holder_and_what_that_did),
+      TEST(a_starved_pool_is_told_each_program_s_true_share),
+      TEST(namesakes_that_began_in_other_functions_are_another_pool));
