@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -100,6 +101,8 @@ int main(int argc, char **argv)
 {
 	struct error err = { 0 };
 
+	/* Otherwise a second thread's heap grows by a system call for each page. */
+	mallopt(M_TOP_PAD, 1 << 20);
 	reserve_standard_descriptors();
 	terminal_use_locale();
 	int rc = finish_output(dispatch(argv + (argc > 0), &err), &err);

@@ -1,5 +1,5 @@
 # How often percept is right: on simulated programs whose causes are known (tests/score/), and on
-# real ones that are run sick and cured (tests/real/). `make score` does both, and
+# real programs and servers that are run sick and cured (tests/real/). `make score` does all, and
 # checks the shape of a few answers in a guest with 8 CPUs.
 #   make score-simulated SEEDS=20 FIRST_SEED=1000     other seeds
 #   make score-simulated KINDS='convoy* build_j4'     only some kinds

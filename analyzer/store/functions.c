@@ -164,6 +164,13 @@ static void short_name(sqlite3_context *context, int count UNUSED, sqlite3_value
 	rewrite(context, arguments[0], function_name_add_short);
 }
 
+static void is_function(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	const char *function = text_of(arguments[0]).data, *name = text_of(arguments[1]).data;
+
+	sqlite3_result_int(context, function && name && function_name_matches(function, name));
+}
+
 static void free_condition(void *where)
 {
 	where_free(where);
@@ -202,6 +209,7 @@ int functions_register(sqlite3 *db)
 		{ "passes", 3, passes, NULL, NULL },
 		{ "file_name", 1, file_name, NULL, NULL },
 		{ "short_name", 1, short_name, NULL, NULL },
+		{ "is_function", 2, is_function, NULL, NULL },
 		{ "without_folders", 1, without_folders, NULL, NULL },
 		{ "without_instances", 1, without_instances, NULL, NULL },
 	};

@@ -1,6 +1,9 @@
 #include "common/base/function_name.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
+
+#include "common/base/cleanup.h"
 
 /* "<int>", "(char const*)" and Go's "(*Mutex)" are worth their room. */
 #define MAX_KEPT_LIST 20
@@ -44,4 +47,36 @@ void function_name_add_short(struct buffer *out, struct slice name)
 			buffer_add(out, name.data + at, size ? size : 1);
 		at += size ? size : 1;
 	}
+}
+
+static bool ends_name(const char *rest)
+{
+	return !*rest || *rest == '(' || *rest == '<' || *rest == '[' || *rest == ' ' ||
+	       (*rest == ':' && rest[1] != ':') ||
+	       fnmatch(".@(part|isra|constprop|cold|lto_priv|llvm|abi)*", rest, FNM_EXTMATCH) == 0;
+}
+
+/* Node and Python add the path of the source. */
+static bool starts_source(const char *at)
+{
+	return (*at == ' ' || *at == ':') && at[1] == '/';
+}
+
+bool function_name_matches(const char *function, const char *name)
+{
+	size_t length = strlen(name);
+	int depth = 0;
+	AUTO(buffer) struct buffer shortened = { 0 };
+
+	function_name_add_short(&shortened, slice_of(function));
+	if (strcmp(buffer_text(&shortened), name) == 0)
+		return true;
+	/* A word between brackets is a parameter's type. */
+	for (const char *at = function; *at && !starts_source(at); at++) {
+		if (!depth && (at == function || strchr(":./*~^+ ", at[-1])) &&
+		    strncmp(at, name, length) == 0 && ends_name(at + length))
+			return true;
+		depth += (*at == '(' || *at == '<') - (depth && (*at == ')' || *at == '>'));
+	}
+	return false;
 }

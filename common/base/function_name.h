@@ -8,3 +8,9 @@
  * "Cache<std::string, std::vector<int> >::get(int)" becomes "Cache<>::get(int)".
  */
 void function_name_add_short(struct buffer *out, struct slice name);
+/*
+ * Whether a user means that function by `name`: in full, shortened, or without its parameters, its
+ * namespace or what a compiler adds. So "insert" is Table::insert(int), main.insert and
+ * insert.part.0.
+ */
+bool function_name_matches(const char *function, const char *name);

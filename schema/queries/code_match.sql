@@ -4,12 +4,7 @@
 SELECT function, CASE
 	WHEN function = :name THEN 1
 	WHEN short_name(function) = :name OR instr(function, :name || '(') = 1 THEN 2
-	WHEN substr(function, -length(:name) - 2) = '::' || :name
-		OR substr(function, -length(:name) - 1) = '.' || :name
-		OR instr(substr(function, 1, instr(function, '(')), '::' || :name || '(')
-		OR instr(substr(function, 1, instr(function, '(')), '.' || :name || '(')
-		OR instr(function, 'py::' || :name || ':') = 1
-		OR (module = '[jit]' AND instr(ltrim(substr(function, instr(function, ':') + 1), '*~^+'), :name || ' ') = 1) THEN 3
+	WHEN is_function(function, :name) THEN 3
 	WHEN function GLOB :name THEN 4
 	WHEN instr(lower(function), lower(:name)) THEN 5 END AS fit
 FROM function_summary JOIN focus USING (recording_id) WHERE fit

@@ -1,10 +1,12 @@
 #include "analyzer/analysis/findings/code_phrases.h"
 
 #include "analyzer/analysis/findings/culprits.h"
+#include "common/base/function_name.h"
 
 static void add_function(struct buffer *out, const char *before, const struct frame *frame)
 {
-	buffer_printf(out, "%s%s", before, frame->function);
+	buffer_add_text(out, before);
+	function_name_add_short(out, slice_of(frame->function));
 	if (frame->file && frame->line)
 		buffer_printf(out, " (%s:%d)", basename(frame->file), frame->line);
 }
@@ -45,8 +47,10 @@ void code_phrase_add_wait(struct buffer *out, const struct place *wait, bool is_
 
 void code_phrase_add_spin(struct buffer *out, const struct place *spin)
 {
-	if (spin->leaf && spin->leaf != spin->frame)
-		buffer_printf(out, ", in %s", spin->leaf->function);
+	if (spin->leaf && spin->leaf != spin->frame) {
+		buffer_add_text(out, ", in ");
+		function_name_add_short(out, slice_of(spin->leaf->function));
+	}
 	if (spin->frame)
 		add_function(out, spin->leaf && spin->leaf != spin->frame ? " from " : ", in ",
 			     spin->frame);

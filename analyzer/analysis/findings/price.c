@@ -24,7 +24,7 @@ struct pricer {
 	struct diagnosis *diagnosis;
 	struct store *store;
 	struct scenario scenario;
-	double baseline_ns;
+	double baseline_ns; /* 0 until the first cure is tried */
 	bool is_long, has_room;
 	struct pass {
 		int rc;
@@ -65,15 +65,13 @@ static void build_graph(void *argument)
 		return;
 	pricer->graph.rc =
 		graph_build(graph, &pricer->diagnosis->survey, pricer->store, &pricer->graph.err);
-	if (pricer->graph.rc == 0)
-		pricer->baseline_ns = replay_play(graph, &pricer->scenario).wall_ns;
 }
 
 /* One replay, with one cure or two. */
 struct trial {
 	const struct pricer *pricer;
 	const struct cure *cure, *second;
-	double gain_ns;
+	double wall_ns;
 };
 
 static void play_trial(void *argument)
@@ -83,8 +81,22 @@ static void play_trial(void *argument)
 
 	scenario.cures[0] = trial->cure;
 	scenario.cures[1] = trial->second;
-	trial->gain_ns = trial->pricer->baseline_ns -
-			 replay_play(&trial->pricer->diagnosis->graph, &scenario).wall_ns;
+	trial->wall_ns = replay_play(&trial->pricer->diagnosis->graph, &scenario).wall_ns;
+}
+
+static void play_trials(struct trial *first, struct trial *second)
+{
+	if (first->pricer->is_long) {
+		job_run_pair((struct job){ play_trial, first }, (struct job){ play_trial, second });
+	} else {
+		play_trial(first);
+		play_trial(second);
+	}
+}
+
+static double gain_of(const struct trial *trial)
+{
+	return trial->pricer->baseline_ns - trial->wall_ns;
 }
 
 static void set_cost(struct finding *finding)
@@ -99,31 +111,37 @@ static bool may_be_symptom(enum kind kind)
 	       kind == KIND_OVERSUBSCRIBED || kind == KIND_PINNED;
 }
 
-/* A second thread meanwhile plays it with the costliest cure so far, for absorb_symptoms(). */
-static void try_cure(const struct pricer *pricer, struct finding *finding)
+/*
+ * A second thread meanwhile plays the baseline; or once there is a finding, this cure with the
+ * costliest one so far, for absorb_symptoms().
+ */
+static void try_cure(struct pricer *pricer, struct finding *finding)
 {
 	const struct finding *root = NULL;
-	struct trial alone = { pricer, .cure = &finding->cure };
+	struct trial alone = { pricer, .cure = &finding->cure },
+		     baseline = { pricer, .cure = NULL };
 
 	cures_prescribe(pricer->diagnosis, finding);
 	ARRAY_EACH(other, pricer->diagnosis->findings)
 		root = !root || other->cost_ns > root->cost_ns ? other : root;
-	if (root && pricer->is_long && may_be_symptom(finding->kind)) {
+	if (!pricer->baseline_ns) {
+		play_trials(&alone, &baseline);
+		pricer->baseline_ns = baseline.wall_ns;
+	} else if (root && pricer->is_long && may_be_symptom(finding->kind)) {
 		struct trial joint = { pricer, &root->cure, .second = &finding->cure };
 
-		job_run_pair((struct job){ play_trial, &alone },
-			     (struct job){ play_trial, &joint });
+		play_trials(&alone, &joint);
 		finding->joint_members = root->cure.members;
-		finding->joint_gain_ns = joint.gain_ns;
+		finding->joint_gain_ns = gain_of(&joint);
 	} else {
 		play_trial(&alone);
 	}
-	finding->gain_ns = alone.gain_ns;
+	finding->gain_ns = gain_of(&alone);
 	set_cost(finding);
 }
 
 /* Where another chain is nearly as long, the cure pays only if it reaches that one too. */
-static void price(const struct pricer *pricer, struct finding *finding)
+static void price(struct pricer *pricer, struct finding *finding)
 {
 	try_cure(pricer, finding);
 	if (finding->cost_ns < diagnosis_least_cost_ns(pricer->diagnosis) &&
@@ -200,11 +218,12 @@ static bool explains(const struct pricer *pricer, const struct finding *root,
 	    ((may_be_symptom(root->kind) || is_same_kind) && root->cost_ns < symptom->cost_ns))
 		return false;
 
-	struct trial joint = { pricer, &root->cure, &symptom->cure, symptom->joint_gain_ns };
+	struct trial joint = { pricer, &root->cure, &symptom->cure,
+			       pricer->baseline_ns - symptom->joint_gain_ns };
 
 	if (symptom->joint_members != root->cure.members)
 		play_trial(&joint);
-	return 2 * (joint.gain_ns - root->gain_ns) < (double)symptom->cost_ns;
+	return 2 * (gain_of(&joint) - root->gain_ns) < (double)symptom->cost_ns;
 }
 
 static void absorb_symptoms(const struct pricer *pricer)
@@ -240,9 +259,9 @@ static void try_sooner_starts(const struct pricer *pricer)
 		    !cure.early_job)
 			continue;
 		play_trial(&trial);
-		if (trial.gain_ns >= (double)diagnosis_least_cost_ns(pricer->diagnosis)) {
+		if (gain_of(&trial) >= (double)diagnosis_least_cost_ns(pricer->diagnosis)) {
 			finding->late_job = cure.early_job;
-			finding->sooner_gain_ns = (int64_t)trial.gain_ns;
+			finding->sooner_gain_ns = (int64_t)gain_of(&trial);
 		}
 	}
 }

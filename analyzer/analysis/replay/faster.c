@@ -11,9 +11,10 @@
  */
 #include "analyzer/analysis/replay/faster.h"
 
+#include <fnmatch.h>
 #include <math.h>
 
-#include "analyzer/derive/function_match.h"
+#include "common/base/function_name.h"
 #include "common/base/idmap.h"
 
 /* A piece with this many samples goes by its own. */
@@ -58,11 +59,14 @@ static bool has_function(const struct stack *stack, const char *name, uint8_t *v
 	};
 
 	for (uint32_t depth = 0; depth < stack->count; depth++) {
+		const char *function = stack->frames[depth]->function;
 		uint8_t *verdict = &verdicts[stack->frames[depth]->function_id];
 
 		if (*verdict == UNTRIED)
-			*verdict = function_matches(stack->frames[depth]->function, name) ? MATCHES
-											  : DIFFERS;
+			*verdict = function_name_matches(function, name) ||
+						   fnmatch(name, function, 0) == 0
+					   ? MATCHES
+					   : DIFFERS;
 		if (*verdict == MATCHES)
 			return true;
 	}
