@@ -104,7 +104,8 @@ static void checked_source_cleanup(struct checked_source *checked)
 static int load_source(struct source *source, struct store *store, struct error *err)
 {
 	static const struct source_format format = { checked_next, checked_progress, NULL };
-	AUTO(checked_source) struct checked_source checked = { { &format }, .inner = source };
+	AUTO(checked_source)
+	struct checked_source checked = { .source.format = &format, .inner = source };
 
 	return load_recording(store, &checked.source, &(struct load_options){ .name = "input" },
 			      err);
