@@ -7,8 +7,7 @@
 static inline uint64_t hash_add(uint64_t hash, const void *data, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		/* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it cannot see the bytes of a
-		 * number */
+		/* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it misreads numbers as bytes */
 		hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3ULL;
 	return hash;
 }
