@@ -22,8 +22,8 @@ const struct option_spec session_options[] = {
 
 const struct option_spec capture_options[] = {
 	{ "profile", 0, "LIST",
-	  "what to record, from procs, io, code, block, scheduler, stacks (default: procs,io); "
-	  "+code adds to the default, and -io takes from it" },
+	  "what to record, from procs, io, code, block, scheduler, stacks, timers, irq, memory "
+	  "(default: procs,io); +code adds to the default, and -io takes from it" },
 	{ "buffer-size", 0, "SIZE", "the kernel's buffer for each CPU (default: up to 8M)" },
 	{ "pid", 'p', "PID", "the scope is this process and its descendants; repeatable" },
 	{ "cgroup", 0, "PATH", "the scope is the processes of this cgroup" },

@@ -160,6 +160,8 @@ static void stop_tracing(struct recorder *recorder, const char *reason)
 	probes_free(MOVE(recorder->probes));
 	drain_free(MOVE(recorder->drain));
 	journal_free(MOVE(recorder->journal));
+	counter_watch_cleanup(&recorder->counters);
+	memory_watch_cleanup(&recorder->memory);
 	scope_cleanup(&recorder->scope);
 	instance_free(MOVE(recorder->instance));
 	watchdog_release(&recorder->watchdog);

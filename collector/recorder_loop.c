@@ -30,6 +30,13 @@ static void watch_cpus(struct recorder *recorder)
 	checkpoint_wake_drains(recorder);
 }
 
+static void sample_counters(struct recorder *recorder, bool is_last)
+{
+	counter_watch_sample(&recorder->counters, &recorder->notes, is_last);
+	memory_watch_sample(&recorder->memory, &recorder->scope, recorder->settings->profile,
+			    &recorder->notes);
+}
+
 static const char *journal_stop_reason(struct recorder *recorder)
 {
 	enum journal_state state = journal_state(recorder->journal, &recorder->state.err);
@@ -109,6 +116,7 @@ static void run_until_stopped(struct recorder *recorder)
 		scope_sample(&recorder->scope);
 		cgroup_watch_tick(&recorder->cgroups, &recorder->notes);
 		sampler_admit(recorder->sampler, &recorder->scope);
+		sample_counters(recorder, false);
 		watch_cpus(recorder);
 		probes_tick(recorder->probes);
 		if (now >= flush_ts) {
@@ -123,6 +131,7 @@ static int64_t stop_and_drain(struct recorder *recorder)
 {
 	scope_sample(&recorder->scope);
 	cgroup_watch_sample(&recorder->cgroups, &recorder->notes);
+	sample_counters(recorder, true);
 	watch_cpus(recorder);
 	instance_mark(recorder->instance, &(struct marker){ .kind = MARKER_STOP },
 		      &(struct error){ 0 });

@@ -37,9 +37,10 @@ static int enable_events(struct recorder *recorder, unsigned profile, struct err
 
 			return error_remedy(err, rc, "See \"percept doctor\".");
 		}
-		note_buffer_warn(&recorder->notes,
-				 "This kernel lacks the event %s, so %s are unknown.", event->name,
-				 event->unknown_without);
+		if (*event->unknown_without)
+			note_buffer_warn(&recorder->notes,
+					 "This kernel lacks the event %s, so %s are unknown.",
+					 event->name, event->unknown_without);
 	}
 	return 0;
 }
@@ -145,6 +146,8 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 	segment_write_start_notes(recorder);
 	sampler_start(recorder->sampler, &recorder->scope, recorder->journal, &recorder->notes);
 	scope_sample(&recorder->scope);
+	counter_watch_sample(&recorder->counters, &recorder->notes, true);
+	memory_watch_sample(&recorder->memory, &recorder->scope, profile, &recorder->notes);
 	checkpoint_now(recorder);
 	if (journal_state(recorder->journal, err) == JOURNAL_FAILED)
 		return error_remedy(err, -EIO, "Make room there, or record somewhere else.");

@@ -14,6 +14,8 @@
 #include <stdatomic.h>
 
 #include "collector/control/session.h"
+#include "collector/counter_watch.h"
+#include "collector/memory_watch.h"
 #include "collector/os/wakeup_fd.h"
 #include "collector/probes/probes.h"
 #include "collector/samples/sampler.h"
@@ -39,6 +41,8 @@ struct recorder {
 	struct probes *probes;
 	struct sampler *sampler; /* or NULL */
 	struct cpulist online;
+	struct counter_watch counters;
+	struct memory_watch memory;
 
 	int wakeup_fd;	    /* wakes the loop */
 	int ended_fd;	    /* signalled by the loop as it returns */

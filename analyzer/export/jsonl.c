@@ -195,6 +195,7 @@ static bool concerns_selection(const struct exporter *exporter, const struct eve
 		tid = event->fork.child_tid;
 		break;
 	case EVENT_RENAME:
+	case EVENT_OOM_KILL:
 	case EVENT_EXIT:
 		tid = event->named.tid;
 		break;
@@ -213,6 +214,11 @@ static bool concerns_selection(const struct exporter *exporter, const struct eve
 	case EVENT_SCOPE:
 		tid = event->scope.pid;
 		break;
+	case EVENT_MEMORY:
+		tid = event->memory.pid;
+		break;
+	case EVENT_RECLAIM_BEGIN:
+	case EVENT_RECLAIM_END:
 	case EVENT_EXEC:
 	case EVENT_EXIT_CALL:
 	case EVENT_STACK:

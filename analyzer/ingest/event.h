@@ -67,8 +67,17 @@ enum event_type {
 	EVENT_SOFTIRQ_RAISE, /* .irq: the number is the vector */
 	EVENT_SOFTIRQ_ENTER, /* .irq */
 	EVENT_SOFTIRQ_EXIT,  /* .irq */
-	EVENT_TIMER_ENTER,   /* hrtimer_expire_entry, timer_expire_entry */
+	EVENT_TIMER_ENTER,   /* .timer: hrtimer_expire_entry, timer_expire_entry */
 	EVENT_TIMER_EXIT,
+	EVENT_TIMER_SET,      /* .timer: hrtimer_start */
+	EVENT_VECTOR_ENTER,   /* .irq: an interrupt of the CPU's own, such as local_timer_entry */
+	EVENT_VECTOR_EXIT,    /* .irq */
+	EVENT_RECLAIM_BEGIN,  /* .reclaim: the thread has to find free memory before it can go on */
+	EVENT_RECLAIM_END,    /* .reclaim */
+	EVENT_OOM_KILL,	      /* .named: mark_victim */
+	EVENT_CPU_COUNTERS,   /* .cpu_counters */
+	EVENT_PRESSURE,	      /* .pressure */
+	EVENT_MEMORY,	      /* .memory */
 	EVENT_BLOCK_ISSUE,    /* .block: block_rq_issue */
 	EVENT_BLOCK_COMPLETE, /* .block: block_rq_complete */
 	EVENT_CPU_IDLE,	  /* .cpu_state: the value is the idle state entered, or -1 on leaving */
@@ -100,6 +109,12 @@ enum scope_role {
 	SCOPE_COMMAND = 1, /* in scope, and its life is the wall time */
 	SCOPE_MEMBER,
 	SCOPE_SELF, /* percept */
+};
+
+enum reclaim_kind {
+	RECLAIM_DIRECT,
+	RECLAIM_CGROUP,
+	RECLAIM_COMPACTION,
 };
 
 /* What a blocked thread waits on. The numbers are stored in databases. */
@@ -198,8 +213,29 @@ struct event {
 		} signal;
 		struct {
 			int32_t number;
-			struct slice name; /* EVENT_IRQ_ENTER only */
+			struct slice name; /* EVENT_IRQ_ENTER and EVENT_VECTOR_ENTER only */
 		} irq;
+		/* Its times are on the timer's own clock. Each field is 0 if it is not known. */
+		struct {
+			int64_t id;
+			int64_t now;	       /* EVENT_TIMER_ENTER */
+			int64_t due, slack_ns; /* EVENT_TIMER_SET */
+		} timer;
+		struct {
+			enum reclaim_kind kind;
+		} reclaim;
+		/* These two tell of the `dur` before ts. */
+		struct {
+			int32_t cpu;
+			int64_t dur, steal_ns, hardirq_ns, softirq_ns;
+		} cpu_counters;
+		struct {
+			int64_t dur, cpu_ns, io_ns, io_full_ns, memory_ns, memory_full_ns;
+		} pressure;
+		struct {
+			int32_t pid;
+			int64_t resident_bytes, major_faults; /* the second is a running total */
+		} memory;
 		struct {
 			uint32_t major, minor;
 			uint64_t sector;

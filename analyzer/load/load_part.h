@@ -44,7 +44,10 @@ struct load_part {
 extern const struct load_part activity_load_part;
 extern const struct load_part calls_load_part;
 extern const struct load_part cgroups_load_part;
+extern const struct load_part counters_load_part;
+extern const struct load_part late_timers_load_part;
 extern const struct load_part markers_load_part;
 extern const struct load_part recording_load_part;
 extern const struct load_part samples_load_part;
 extern const struct load_part tasks_load_part;
+extern const struct load_part thefts_load_part;

@@ -67,8 +67,7 @@ static enum event_context event_context_of(const struct cpu *cpu, const struct e
 	return cpu->work[CONTEXT_SOFTIRQ].source ? CONTEXT_SOFTIRQ : CONTEXT_UNKNOWN;
 }
 
-/* As in /proc/softirqs. */
-static struct slice name_of_softirq(int32_t vector)
+struct slice model_softirq_name(int32_t vector)
 {
 	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
 					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
@@ -122,7 +121,7 @@ void causes_track(struct model *model, const struct event *event)
 		break;
 	case EVENT_SOFTIRQ_ENTER:
 		*soft = interrupt_of(model, source_of_softirq(event->irq.number),
-				     name_of_softirq(event->irq.number));
+				     model_softirq_name(event->irq.number));
 		*hard = (struct cpu_work){ 0 };
 		if (event->irq.number == SOFTIRQ_NET_RX) {
 			cpu->net_sender = cpu->net_raiser;

@@ -193,5 +193,7 @@ bool model_in_scope(const struct model *model, const struct process *process);
 
 /* The exit status, as wait() gives it; or EVENT_UNKNOWN. */
 int32_t process_status(const struct process *process);
+/* As in /proc/softirqs; empty for a vector that it does not list. */
+struct slice model_softirq_name(int32_t vector);
 /* The anomaly's name in the table `anomaly`. */
 const char *anomaly_name(enum anomaly anomaly);

@@ -43,7 +43,12 @@ int report_cpus(struct report *report, struct error *err)
 		{ .name = "offline_ns", .expendable = 3 },
 		{ .name = "idle_while_queued_ns", .heading = "IDLE+QUEUE" },
 		{ .name = "switches", .unit = UNIT_COUNT, .expendable = 2 },
-		{ .name = "migrations", .unit = UNIT_COUNT },
+		{ .name = "migrations", .heading = "MIGR", .unit = UNIT_COUNT, .expendable = 1 },
+		{ .name = "queue_length", .heading = "QUEUE", .unit = UNIT_DECIMAL },
+		{ .name = "max_queued", .heading = "MAX" },
+		{ .name = "imbalance", .unit = UNIT_DECIMAL },
+		{ .name = "irq_ns", .hide_if_empty = true, .expendable = 2 },
+		{ .name = "steal_ns", .hide_if_empty = true, .expendable = 1 },
 		{ 0 },
 	};
 	struct table *cpus, *active, *activity;
@@ -53,10 +58,11 @@ int report_cpus(struct report *report, struct error *err)
 		{ "activity", "cpu_activity", NULL, &activity },
 		{ 0 },
 	};
-	int rc = derive_now(report->store,
-			    DERIVATIONS(&focus_derivation, &cpus_derivation,
-					&concurrency_derivation, &activity_derivation),
-			    err);
+	int rc =
+		derive_now(report->store,
+			   DERIVATIONS(&focus_derivation, &cpus_derivation, &concurrency_derivation,
+				       &activity_derivation, &stolen_derivation),
+			   err);
 
 	if (rc >= 0)
 		rc = report_query_all(report, parts, NULL, err);
@@ -71,6 +77,8 @@ int report_cpus(struct report *report, struct error *err)
 	layout_print_wrapped(
 		&report->terminal, 0,
 		"OUTSIDE is the part of BUSY that other work took. IDLE+QUEUE is the part "
-		"of IDLE in which a recorded thread queued for another CPU.");
+		"of IDLE in which a recorded thread queued for another CPU. QUEUE is the mean "
+		"number of threads that waited for the CPU, and MAX the most. IMBALANCE is how "
+		"many more it had, running or queued, than the mean CPU.");
 	return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
+#include "analyzer/report/stolen.h"
 #include "common/base/text.h"
 
 #define TRY_WIDTH 6
@@ -107,6 +108,7 @@ void findings_print(const struct report *report, const struct diagnosis_tables *
 				      table_text(findings, row, "suggestion"));
 		layout_print_labelled(terminal, STYLE_DIM, "  see", width, command);
 	}
+	stolen_print_hints(report);
 }
 
 void findings_print_chart(const struct report *report, const struct diagnosis_tables *tables)

@@ -30,12 +30,26 @@ static const struct column column_styles[] = {
 	  .null_text = "(idle or unknown)" },
 	{ .name = "held_ns", .heading = "FOR" },
 	{ .name = "others", .expendable = 3 },
+	{ .name = "late_ns", .heading = "LATE TIMER", .hide_if_empty = true },
+	{ .name = "since_due_ns", .heading = "BOTH", .hide_if_empty = true },
+	{ .name = "slack_ns", .audience = AUDIENCE_MACHINE },
+	{ .name = "queue_ns", .audience = AUDIENCE_MACHINE },
+	{ .name = "worst_late_ns", .heading = "= LATE TIMER" },
+	{ .name = "worst_queue_ns", .heading = "+ QUEUE" },
 	{ 0 },
 };
 
 struct tables {
-	struct table *overall, *threads, *histogram, *worst, *intervals;
+	struct table *overall, *threads, *histogram, *worst, *intervals, *timers;
 };
+
+static bool has_timer_wakeup(const struct table *worst)
+{
+	for (size_t row = 0; row < worst->rows.count; row++)
+		if (strcmp(table_text(worst, row, "wake_source"), "timer") == 0)
+			return true;
+	return false;
+}
 
 static void print_text(const struct report *report, const struct tables *tables)
 {
@@ -53,9 +67,18 @@ static void print_text(const struct report *report, const struct tables *tables)
 	phrase_add_bars(report, tables->histogram, "count", 0);
 	report_print_table(report, tables->histogram, NULL);
 	report_print_table(report, tables->threads, "By thread");
+	table_column(tables->timers, "late_ns")->audience = AUDIENCE_MACHINE;
+	table_limit(tables->timers, THREADS_SHOWN);
+	report_print_table(report, tables->timers, "From a timer's deadline until the thread ran");
 	if (tables->intervals)
 		report_print_table(report, tables->intervals, "Over time");
 	report_print_table(report, tables->worst, "The worst");
+	if (!tables->timers->rows.count && has_timer_wakeup(tables->worst)) {
+		fputc('\n', report->terminal.stream);
+		layout_print_wrapped(&report->terminal, 0,
+				     "A timer may have been late before its wake-up, too: "
+				     "--profile +timers shows that.");
+	}
 }
 
 int report_latency(struct report *report, const struct latency_options *options, struct error *err)
@@ -71,12 +94,14 @@ int report_latency(struct report *report, const struct latency_options *options,
 		{ "threads", "latency_threads", column_styles, &tables.threads },
 		{ "histogram", "latency_histogram", column_styles, &tables.histogram },
 		{ "worst", "latency_worst", column_styles, &tables.worst },
+		{ "timers", "latency_timers", column_styles, &tables.timers },
 		{ options->interval_ns ? "intervals" : NULL, "latency_intervals", column_styles,
 		  &tables.intervals },
 		{ 0 },
 	};
 	int rc = derive_now(report->store,
-			    DERIVATIONS(&focus_derivation, &latency_derivation, &worst_derivation),
+			    DERIVATIONS(&focus_derivation, &latency_derivation, &timers_derivation,
+					&worst_derivation),
 			    err);
 
 	if (rc >= 0)

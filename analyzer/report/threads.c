@@ -17,6 +17,9 @@ int report_threads(struct report *report, struct error *err)
 		{ .name = "migrations", .heading = "MIGR", .unit = UNIT_COUNT, .expendable = 2 },
 		{ .name = "user_ns", .hide_if_empty = true, .expendable = 5 },
 		{ .name = "system_ns", .heading = "SYS", .hide_if_empty = true, .expendable = 1 },
+		{ .name = "irq_ns", .hide_if_empty = true, .expendable = 6 },
+		{ .name = "steal_ns", .hide_if_empty = true, .expendable = 7 },
+		{ .name = "own_ns", .audience = AUDIENCE_MACHINE },
 		{ 0 },
 	};
 	struct table *threads;

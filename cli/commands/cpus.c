@@ -12,8 +12,9 @@ const struct command cpus_command = {
 	.group = GROUP_REPORT,
 	.summary = "what each CPU did",
 	.usage = "[FILE] [OPTIONS]",
-	.description = "Charts each CPU's load, and gives its busy, idle and unknown time, and how "
-		       "long it was idle while a thread queued elsewhere.",
+	.description = "Charts each CPU's load, and gives its busy, idle and unknown time, how "
+		       "long it was idle while a thread queued elsewhere, its queue's length, and "
+		       "how far its load is from the mean.",
 	.examples = "# is the load balanced?\npercept cpus",
 	.options = { READING_OPTIONS },
 	.max_operands = 1,

@@ -32,9 +32,11 @@ const struct command latency_command = {
 	.group = GROUP_REPORT,
 	.summary = "how long threads waited for a CPU, and behind whom",
 	.usage = "[FILE] [OPTIONS]",
-	.description = "Gives the delay after a wake-up and the delay after a preemption apart. "
-		       "Percentiles are within 1%, and exact with --interval. Delays that an edge "
-		       "or a gap cuts are left out.",
+	.description =
+		"Gives the delay after a wake-up and the delay after a preemption apart. "
+		"Percentiles are within 1%, and exact with --interval. Delays that an edge "
+		"or a gap cuts are left out. With --profile +timers, it also gives the time from a "
+		"timer's deadline, as cyclictest does, split into the late timer and the queue.",
 	.examples = "# the worst delays of a service, and who held the CPU\npercept latency "
 		    "--select nginx --worst 20\n# a series\npercept latency --interval 1s",
 	.options = { options, READING_OPTIONS },

@@ -11,10 +11,13 @@ enum profile {
 	PROFILE_SCHEDULER = 8,
 	PROFILE_STACKS = 16,
 	PROFILE_CODE = 32, /* perf events, and no tracepoint: see collector/samples/sampler.h */
+	PROFILE_TIMERS = 64,
+	PROFILE_IRQ = 128,
+	PROFILE_MEMORY = 256,
 	/*
 	 * Not for --profile: takes exit statuses from tracepoints if the proc connector is silent.
 	 */
-	PROFILE_STATUS = 64,
+	PROFILE_STATUS = 1 << 16,
 };
 
 #define PROFILE_DEFAULT (PROFILE_PROCS | PROFILE_IO)
@@ -22,7 +25,9 @@ enum profile {
 struct profile_event {
 	const char *system, *name;
 	unsigned profiles;
-	const char *unknown_without; /* NULL if nothing can be recorded without the event */
+	/* NULL if nothing can be recorded without the event; empty if only some machines have it.
+	 */
+	const char *unknown_without;
 };
 
 /* Ended by an empty entry. */

@@ -61,6 +61,13 @@ enum note_kind {
 	NOTE_CGROUP = 30,
 	/* Values: quota ns, period ns, and running totals as in NOTE_THROTTLE. Bytes: the path. */
 	NOTE_CGROUP_STAT = 31,
+
+	/* Values: cpu; a length of time that ends at ts; ns of steal, hardirq and softirq in it. */
+	NOTE_CPU_COUNTERS = 40,
+	/* Values: such a length; ns of pressure in it: cpu, io, io full, memory, memory full. */
+	NOTE_PRESSURE = 41,
+	/* Values: pid, resident bytes, major faults since its birth. */
+	NOTE_MEMORY = 42,
 };
 
 enum note_role {

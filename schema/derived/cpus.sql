@@ -9,7 +9,9 @@ CREATE TABLE cpu_summary (
 	offline_ns INTEGER, -- Offline.
 	idle_while_queued_ns INTEGER, -- Idle while a thread of the scope queued for a busy CPU.
 	switches INTEGER, -- Times that a thread was put on it.
-	migrations INTEGER -- Threads of the scope that moved to it.
+	migrations INTEGER, -- Threads of the scope that moved to it.
+	queued_ns INTEGER, -- Threads x time in its queue, in the scope or not. Over the wall time, that is the queue's mean length.
+	max_queued INTEGER -- The most that queued for it at once.
 );
 
 -- Why the scope's threads queued, as CPUs x time that they could have used.

@@ -13,7 +13,7 @@ CREATE TABLE verdict (
 CREATE TABLE finding (
 	recording_id INTEGER, -- The recording.
 	rank INTEGER, -- From 1, the most wall time at stake.
-	kind TEXT, -- `serial`, `straggler`, `pipeline_bottleneck`, `lock_contention`, `job_limit`, `fork_storm`, `io_bound`, `sleep_polling`, `external_wait`, `device_wait`, `starved`, `throttled`, `pinned`, `spinning`, `oversubscribed`, `saturated`, `stall` or `pause`.
+	kind TEXT, -- `serial`, `straggler`, `pipeline_bottleneck`, `lock_contention`, `job_limit`, `fork_storm`, `io_bound`, `sleep_polling`, `external_wait`, `device_wait`, `starved`, `throttled`, `pinned`, `spinning`, `interrupted`, `steal`, `memory_bound`, `oversubscribed`, `saturated`, `stall` or `pause`.
 	cost_ns INTEGER, -- The wall time that a cure would gain; for a service, how long it was held back.
 	upid INTEGER, -- The culprit's process.
 	utid INTEGER, -- The culprit.

@@ -6,8 +6,8 @@
 
 # Other work and gaps must take less than this share of the CPUs' time, far less than a planted fault.
 NOISE_LIMIT_PERCENT=5
-# Steal looks like the workload's own time, so it blurs a fault's size but brings no other kind. A
-# busy hypervisor steals a tenth from a workload that wakes often.
+# Steal blurs a fault's size, and brings no other kind of finding than its own. A busy
+# hypervisor steals a tenth from a workload that wakes often.
 STEAL_LIMIT_PERCENT=25
 # A file's tests may together throw away this many recordings, with a pause after each: about five
 # minutes' worth. After that a spoiled one fails its test in CI, and skips it elsewhere.
@@ -55,22 +55,23 @@ stop_hogs() {
 	STARTED=("${STARTED[@]:0:${#STARTED[@]}-${#HOG_PIDS[@]}}")
 }
 
-# record_clean COMMAND...: records it to a.dat, with its output in own.txt. These may be set:
+# record_clean COMMAND...: records it to a.dat, with its output in own.txt and its CPUs' steal in
+# STOLEN_NS. These may be set:
 #
 #	CPUS       where it runs, with commas between; by default, on two CPUs
 #	HOGS       CPUs that each get a hog beside it, which is not noise; their pids are left in HOG_PIDS
 #	NOT_NOISE  an SQL condition on a thread and its process, for other work that the command causes
 record_clean() {
-	local cpus=${CPUS:-} before stolen noise outside unknown steal why spoiled
+	local cpus=${CPUS:-} before noise outside unknown steal why spoiled
 	[ -n "$cpus" ] || need_two_cpus
 	cpus=${cpus:-$(allowed_cpu 0),$(allowed_cpu 1)}
 	while true; do
 		start_hogs "${HOGS:-}"
 		before=$(stolen_ns "$cpus")
 		record -- taskset -c "$cpus" "$@" >own.txt || return
-		stolen=$(($(stolen_ns "$cpus") - before))
+		STOLEN_NS=$(($(stolen_ns "$cpus") - before))
 		stop_hogs
-		noise=$(noise_in a.dat "$cpus" "$stolen")
+		noise=$(noise_in a.dat "$cpus" "$STOLEN_NS")
 		[[ $noise =~ ^[0-9]+,[0-9]+,[0-9]+$ ]] || return
 		IFS=, read -r outside unknown steal <<<"$noise"
 		why="other work $((outside / 10))%, gaps $((unknown / 10))%, steal $((steal / 10))%"

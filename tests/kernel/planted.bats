@@ -5,11 +5,13 @@ load ../common
 load kernel
 load noise
 
-# finds KIND CULPRIT COMMAND...: that is the first finding. CULPRIT is a glob.
+# finds KIND CULPRIT COMMAND...: that is the first finding, apart from any real steal. CULPRIT is a glob.
 finds() {
 	record_clean "${@:3}"
 	percept why a.dat
-	[[ $(report '.findings[0] | "\(.kind) \(.culprit)"' why a.dat) == "$1 "$2 ]]
+	# No finding may blame the hypervisor for more than the kernel counted around the run.
+	holds a.dat "count(*) = 0 FROM finding WHERE kind = 'steal' AND cost_ns > $STOLEN_NS"
+	[[ $(report '.findings | map(select(.kind != "steal"))[0] | "\(.kind) \(.culprit)"' why a.dat) == "$1 "$2 ]]
 }
 
 # spares KIND COMMAND...

@@ -18,9 +18,10 @@ median() {
 	sort -g | awk '{ v[NR] = $1 } END { printf "%.9g\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
 }
 
+# The machine's own steal is a true finding, but it is not the program's.
 top_finding() {
 	"$PERCEPT" why --format json "$1" 2>/dev/null |
-		jq -r '.tables.findings[0] | if . then "\(.kind) \(.culprit)\(if .job then " in \(.job)" else "" end)" else "no finding" end'
+		jq -r '.tables.findings | map(select(.kind != "steal"))[0] | if . then "\(.kind) \(.culprit)\(if .job then " in \(.job)" else "" end)" else "no finding" end'
 }
 
 # tally NAME WANTED FILE...: counts in $right the files whose top finding matches the pattern.

@@ -8,7 +8,7 @@ shape() {
 	local said verdict=right
 	percept run -o a.dat -- sh -c "$2" >/dev/null 2>&1 </dev/null
 	said=$(percept sql --format csv a.dat "SELECT coalesce((SELECT kind || ' ' || program
-		FROM finding JOIN process USING (upid) WHERE rank = 1), 'no finding')" 2>/dev/null | tail -n 1)
+		FROM finding JOIN process USING (upid) WHERE kind != 'steal' ORDER BY rank LIMIT 1), 'no finding')" 2>/dev/null | tail -n 1)
 	# shellcheck disable=SC2053 # it is a pattern
 	if [[ $said == $1 ]]; then ((++right)); else verdict=WRONG; fi
 	((++all))

@@ -28,6 +28,10 @@ enum kind {
 	KIND_STALL, /* or it stands still */
 	/* A process's own thread has stopped the others. */
 	KIND_PAUSE,
+	/* Time that looked like a thread's own: see findings/thieves.h. */
+	KIND_INTERRUPTED,
+	KIND_STEAL,
+	KIND_MEMORY,
 	/* No finding has the rest. */
 	KIND_BUSY, /* the path runs, and no CPU is unused; or it spins, for nothing known */
 	KIND_IDLE, /* a service waits for work, or a selected job is not alive */

@@ -4,6 +4,7 @@
 #include "analyzer/analysis/findings/price.h"
 #include "analyzer/analysis/findings/spinning.h"
 #include "analyzer/analysis/findings/starvers.h"
+#include "analyzer/analysis/findings/thieves.h"
 
 /* Two runs of a program differ by a few hundredths, so a smaller gain could not be confirmed. */
 #define LEAST_COST_PARTS 20
@@ -77,6 +78,8 @@ int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct er
 		     ? price_findings(diagnosis, store, err)
 		     : find_service_findings(diagnosis, store, err);
 	if (rc == 0)
+		rc = thieves_list(diagnosis, store, err);
+	if (rc == 0)
 		spinning_list(diagnosis);
 	ARRAY_SORT(*findings, costliest_first);
 	while (findings->count > MAX_FINDINGS)
@@ -101,6 +104,7 @@ int diagnosis_run(struct diagnosis *diagnosis, struct store *store, const struct
 void finding_cleanup(struct finding *finding)
 {
 	free(finding->cure.members);
+	free(finding->cure.stolen_shares);
 	free(finding->charges.items);
 	*finding = (struct finding){ 0 };
 }

@@ -7,6 +7,7 @@
 #include "analyzer/analysis/findings/culprits.h"
 #include "analyzer/analysis/findings/say.h"
 #include "analyzer/analysis/findings/starvers.h"
+#include "analyzer/analysis/findings/thieves.h"
 #include "analyzer/timeline/context.h"
 
 static void facts_cleanup(struct facts *facts)
@@ -120,9 +121,12 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 		[KIND_STALL] = say_stall,
 	};
 	AUTO(facts) struct facts facts = { .diagnosis = diagnosis, .finding = finding };
-	int rc = gather(&facts, store, err);
+	int rc = kind_is_theft(finding->kind) ? thieves_say(diagnosis, finding, store, out, err)
+					      : gather(&facts, store, err);
 
-	if (rc != 0)
+	if (rc == 0 && kind_is_theft(finding->kind))
+		add_window(diagnosis->survey.focus, finding, &out->evidence);
+	if (rc != 0 || kind_is_theft(finding->kind))
 		return rc;
 	writers[finding->kind](&facts, out);
 	code_phrase_complete(&out->text, &facts.places, finding->kind);

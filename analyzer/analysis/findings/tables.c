@@ -278,7 +278,7 @@ static void cleanup(void *state)
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 4,
+	.version = 5,
 	.size = sizeof(struct diagnosis),
 	.begin = begin,
 	.steps = take_steps,

@@ -373,6 +373,8 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 		group = &replay->groups[replay->group_count++];
 		group->cure = cure;
 	}
+	for (uint32_t utid = 0; cure->stolen_shares && utid < replay->graph->utid_limit; utid++)
+		replay->players[utid].scale *= 1 - cure->stolen_shares[utid];
 	for (uint32_t utid = 0; cure->members && utid < replay->graph->utid_limit; utid++) {
 		struct player *player = &replay->players[utid];
 

@@ -14,7 +14,8 @@ struct cure {
 	unsigned delays;    /* a bit for each wake source that they no longer wait for */
 	uint32_t slots;	    /* above 0: they have this many job slots */
 
-	unsigned losses; /* a bit for each enum loss that no thread has any more */
+	double *stolen_shares; /* by utid: the share of its work that goes away; or NULL */
+	unsigned losses;       /* a bit for each enum loss that no thread has any more */
 	uint32_t added_cpus;
 	uint32_t early_job,
 		first_job; /* if set, the one starts just before the other, its sibling */

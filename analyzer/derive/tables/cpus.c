@@ -7,12 +7,14 @@ struct cpu_account {
 	bool was_online;
 	int64_t since_ts, since_stuck_ns;
 	int64_t time[CPU_USES], idle_while_queued_ns, switches, migrations;
+	int64_t queued, queued_ns, max_queued; /* of all threads, in the scope or not */
 };
 
 struct cpus {
 	struct occupancy occupancy;
 	struct cpu_account *accounts;
 	int64_t *held_ns; /* by utid */
+	bool *is_queued;  /* likewise */
 	int64_t now;
 	int64_t stuck_ns; /* time so far with a thread queued for a busy CPU */
 	int64_t behind_outside_ns, beside_idle_ns, beside_barred_ns;
@@ -26,6 +28,7 @@ static int begin(void *state, struct store *store UNUSED, const struct focus *fo
 	cpus->now = focus->wall_start_ts;
 	cpus->accounts = mem_new_apart(focus->cpu_limit, sizeof(*cpus->accounts));
 	cpus->held_ns = mem_new_apart(focus->utid_limit, sizeof(*cpus->held_ns));
+	cpus->is_queued = mem_new_apart(focus->utid_limit, sizeof(*cpus->is_queued));
 	for (unsigned cpu = 0; cpu < focus->cpu_limit; cpu++)
 		cpus->accounts[cpu].since_ts = cpus->now;
 	occupancy_begin(&cpus->occupancy, focus);
@@ -60,12 +63,34 @@ static void settle(struct cpus *cpus, int number)
 	int64_t dur = cpus->now - account->since_ts;
 
 	account->time[cpu->use] += dur;
+	account->queued_ns += account->queued * dur;
+	account->max_queued = MAX(account->max_queued, account->queued);
 	if (cpu->use == USE_IDLE)
 		account->idle_while_queued_ns += cpus->stuck_ns - account->since_stuck_ns;
 	if (cpu->queued && cpu->utid)
 		cpus->held_ns[cpu->utid] += dur;
 	account->since_ts = cpus->now;
 	account->since_stuck_ns = cpus->stuck_ns;
+}
+
+static void count_queued(struct cpus *cpus, int number, int by)
+{
+	settle(cpus, number);
+	if (number >= 0)
+		cpus->accounts[number].queued += by;
+}
+
+/* A queued thread's migration leaves one queue and joins another. */
+static void move_between_queues(struct cpus *cpus, const struct step *step)
+{
+	bool *is_queued = &cpus->is_queued[step->to.utid];
+
+	if (*is_queued)
+		count_queued(cpus, step->from.cpu, -1);
+	if (step->to.state != STATE_MOVED)
+		*is_queued = state_is_queued(step->to.state);
+	if (*is_queued)
+		count_queued(cpus, step->to.cpu, 1);
 }
 
 static void take_step(struct cpus *cpus, const struct step *step)
@@ -76,6 +101,7 @@ static void take_step(struct cpus *cpus, const struct step *step)
 		settle(cpus, step->from.cpu);
 	settle(cpus, cpus->occupancy.queue_cpus[to->utid]);
 	settle(cpus, to->cpu);
+	move_between_queues(cpus, step);
 	occupancy_take(&cpus->occupancy, step);
 	if (to->state == STATE_RUNNING)
 		cpus->accounts[to->cpu].switches += !(to->flags & CHANGE_CUT);
@@ -103,10 +129,10 @@ static int write_cpus(struct cpus *cpus, struct store *store, struct error *err)
 {
 	const struct focus *focus = cpus->occupancy.focus;
 	AUTO(rows)
-	struct rows *rows =
-		rows_new(store, "cpu_summary",
-			 "recording_id, cpu, scope_ns, outside_ns, idle_ns, unknown_ns, "
-			 "offline_ns, idle_while_queued_ns, switches, migrations");
+	struct rows *rows = rows_new(
+		store, "cpu_summary",
+		"recording_id, cpu, scope_ns, outside_ns, idle_ns, unknown_ns, "
+		"offline_ns, idle_while_queued_ns, switches, migrations, queued_ns, max_queued");
 
 	for (int cpu = 0; cpu < (int)focus->cpu_limit; cpu++) {
 		const struct cpu_account *account = &cpus->accounts[cpu];
@@ -121,6 +147,8 @@ static int write_cpus(struct cpus *cpus, struct store *store, struct error *err)
 		rows_integer(rows, account->idle_while_queued_ns);
 		rows_integer(rows, account->switches);
 		rows_integer(rows, account->migrations);
+		rows_integer(rows, account->queued_ns);
+		rows_integer(rows, account->max_queued);
 	}
 	return rows_finish(rows, err);
 }
@@ -166,10 +194,12 @@ static void cleanup(void *state)
 	occupancy_cleanup(&cpus->occupancy);
 	free(cpus->accounts);
 	free(cpus->held_ns);
+	free(cpus->is_queued);
 }
 
 const struct derivation cpus_derivation = {
 	.name = "cpus",
+	.version = 1,
 	.size = sizeof(struct cpus),
 	.begin = begin,
 	.steps = take_steps,

@@ -13,6 +13,8 @@ extern const struct derivation detail_derivation;
 extern const struct derivation focus_derivation;
 extern const struct derivation latency_derivation;
 extern const struct derivation stacks_derivation;
+extern const struct derivation stolen_derivation;
 extern const struct derivation summary_derivation;
+extern const struct derivation timers_derivation;
 extern const struct derivation waits_derivation;
 extern const struct derivation worst_derivation;

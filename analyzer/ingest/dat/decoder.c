@@ -248,6 +248,10 @@ static void decode_rare(struct decoder *decoder, enum record_kind kind, const st
 		event->irq.number = number(record, 0);
 		event->irq.name = text(record, 1);
 		break;
+	case RECORD_TIMER:
+		event_set_timer(event, number_or(record, 0, 0), number_or(record, 1, 0),
+				number_or(record, 2, 0));
+		break;
 	case RECORD_BLOCK:
 		decode_block(record, event);
 		break;
@@ -336,6 +340,8 @@ void decoder_decode(struct decoder *decoder, uint32_t instance, struct slice raw
 		event->wake.name = bytes(&record, 2);
 		if (unlikely(!number_or(&record, 3, 1)))
 			event->type = EVENT_OTHER;
+	} else if (format->kind == RECORD_THIEF) {
+		thief_event_fill(format->thief, event);
 	} else if (format->kind != RECORD_OTHER) {
 		decode_rare(decoder, format->kind, &record, event);
 	} else if (decoder->calls && call_decoder_decode(decoder->calls, id, raw, event) < 0) {

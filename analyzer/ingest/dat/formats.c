@@ -35,9 +35,10 @@ static const struct known_event {
 	{ "softirq_raise", RECORD_IRQ, EVENT_SOFTIRQ_RAISE, 1, { "vec" } },
 	{ "softirq_entry", RECORD_IRQ, EVENT_SOFTIRQ_ENTER, 1, { "vec" } },
 	{ "softirq_exit", RECORD_IRQ, EVENT_SOFTIRQ_EXIT, 1, { "vec" } },
-	{ "hrtimer_expire_entry", RECORD_BARE, EVENT_TIMER_ENTER, 0, { NULL } },
+	{ "hrtimer_start", RECORD_TIMER, EVENT_TIMER_SET, 3, { "hrtimer", "softexpires", "expires" } },
+	{ "hrtimer_expire_entry", RECORD_TIMER, EVENT_TIMER_ENTER, 0, { "hrtimer", "now" } },
 	{ "hrtimer_expire_exit", RECORD_BARE, EVENT_TIMER_EXIT, 0, { NULL } },
-	{ "timer_expire_entry", RECORD_BARE, EVENT_TIMER_ENTER, 0, { NULL } },
+	{ "timer_expire_entry", RECORD_TIMER, EVENT_TIMER_ENTER, 0, { NULL } },
 	{ "timer_expire_exit", RECORD_BARE, EVENT_TIMER_EXIT, 0, { NULL } },
 	{ "block_rq_issue", RECORD_BLOCK, EVENT_BLOCK_ISSUE, 3, { "dev", "sector", "nr_sector", "rwbs" } },
 	{ "block_rq_complete", RECORD_BLOCK, EVENT_BLOCK_COMPLETE, 3,
@@ -45,6 +46,7 @@ static const struct known_event {
 	{ "cpu_idle", RECORD_CPU_IDLE, EVENT_CPU_IDLE, 2, { "state", "cpu_id" } },
 	{ "cpuhp_enter", RECORD_HOTPLUG, EVENT_CPU_ONLINE, 2, { "cpu", "target" } },
 	{ "cgroup_attach_task", RECORD_CGROUP, EVENT_CGROUP, 2, { "pid", "dst_path" } },
+	{ "mark_victim", RECORD_NAMED, EVENT_OOM_KILL, 0, { "comm", "pid" } },
 	{ "kernel_stack", RECORD_STACK, EVENT_STACK, 1, { "caller", "size" } },
 	{ "print", RECORD_PRINT, EVENT_MARK, 1, { "buf" } },
 	/* clang-format on */
@@ -191,6 +193,12 @@ void formats_add(struct formats *formats, const char *text)
 	for (size_t i = 0; i < LENGTH_OF(known_events); i++)
 		if (strcmp(name, known_events[i].name) == 0)
 			describe(formats, format, &known_events[i]);
+
+	format->thief = thief_event_find(slice_of(name));
+	if (format->thief)
+		describe(
+			formats, format,
+			&(struct known_event){ .kind = RECORD_THIEF, .type = format->thief->type });
 }
 
 struct field formats_find_field(const struct formats *formats, uint16_t id, const char *name)

@@ -1,7 +1,7 @@
 /* Where each event's fields lie, by name, from the file's own formats. */
 #pragma once
 
-#include "analyzer/ingest/event.h"
+#include "analyzer/ingest/thief_events.h"
 #include "common/base/array.h"
 #include "common/base/error.h"
 
@@ -23,6 +23,8 @@ enum record_kind {
 	RECORD_SIGNAL_TAKEN,
 	RECORD_IRQ,
 	RECORD_BARE,
+	RECORD_TIMER,
+	RECORD_THIEF, /* all that it tells is in its name */
 	RECORD_BLOCK,
 	RECORD_CPU_IDLE,
 	RECORD_HOTPLUG,
@@ -49,6 +51,7 @@ struct record_format {
 	char *text;
 	enum record_kind kind;
 	enum event_type type;
+	const struct thief_event *thief; /* of RECORD_THIEF */
 	bool is_unusable;  /* it is of a kind that we decode, but lacks a field that we need */
 	uint32_t min_size; /* a shorter record lacks some of the fields */
 	struct field fields[FORMAT_MAX_FIELDS];

@@ -36,6 +36,41 @@ static void set_task(const struct note *note, struct event *event)
 	event->task.name = note->bytes;
 }
 
+static int64_t count_of(int64_t value)
+{
+	return value >= 0 && value <= 1LL << 62 ? value : EVENT_UNKNOWN;
+}
+
+static bool set_counters(const struct note *note, struct event *event)
+{
+	const int64_t *values = note->values;
+
+	if (note->kind == NOTE_MEMORY) {
+		event->type = EVENT_MEMORY;
+		event->memory.pid = id_of(values[0]);
+		event->memory.resident_bytes = count_of(values[1]);
+		event->memory.major_faults = count_of(values[2]);
+		return event->memory.pid > 0;
+	}
+	if (note->kind == NOTE_PRESSURE) {
+		event->type = EVENT_PRESSURE;
+		event->pressure.dur = count_of(values[0]);
+		event->pressure.cpu_ns = count_of(values[1]);
+		event->pressure.io_ns = count_of(values[2]);
+		event->pressure.io_full_ns = count_of(values[3]);
+		event->pressure.memory_ns = count_of(values[4]);
+		event->pressure.memory_full_ns = count_of(values[5]);
+		return event->pressure.dur > 0;
+	}
+	event->type = EVENT_CPU_COUNTERS;
+	event->cpu_counters.cpu = cpu_of(values[0]);
+	event->cpu_counters.dur = count_of(values[1]);
+	event->cpu_counters.steal_ns = MAX(count_of(values[2]), 0);
+	event->cpu_counters.hardirq_ns = MAX(count_of(values[3]), 0);
+	event->cpu_counters.softirq_ns = MAX(count_of(values[4]), 0);
+	return event->cpu_counters.cpu >= 0 && event->cpu_counters.dur > 0;
+}
+
 bool note_to_event(const struct note *note, struct event *event)
 {
 	const int64_t *values = note->values;
@@ -109,6 +144,10 @@ bool note_to_event(const struct note *note, struct event *event)
 		event->count.name = slice_of(ANOMALY_SAMPLES_LOST);
 		event->count.count = MIN(values[0], INT32_MAX);
 		return values[0] > 0;
+	case NOTE_CPU_COUNTERS:
+	case NOTE_PRESSURE:
+	case NOTE_MEMORY:
+		return set_counters(note, event);
 	default:
 		return false;
 	}

@@ -24,6 +24,11 @@ static const char *const roles[] = {
 	[SCOPE_SELF] = "self",
 };
 
+static const char *const reclaims[] = {
+	[RECLAIM_DIRECT] = "direct",
+	[RECLAIM_CGROUP] = "cgroup",
+	[RECLAIM_COMPACTION] = "compaction",
+};
 static const char *const object_kinds[] = {
 	[OBJECT_NONE] = "none", [OBJECT_FUTEX] = "futex",   [OBJECT_FILE] = "file",
 	[OBJECT_PIPE] = "pipe", [OBJECT_SOCKET] = "socket", [OBJECT_CHILD] = "child",
@@ -89,6 +94,10 @@ static const struct field timeless[] = { { 0 } };
 	     NUMBER("stack_pointer", call.stack_pointer, INT64_MIN, INT64_MAX, .nullable = true), \
 	     NUMBER("goroutine", call.goroutine, INT64_MIN, INT64_MAX, .nullable = true), \
 	     BOOL("span", call.is_span, ZERO)
+#define TIMER(key, member) NUMBER(key, timer.member, 0, INT64_MAX, .nullable = true)
+#define RECLAIM { WORD("kind", reclaim.kind, reclaims, 0, RECLAIM_DIRECT) }
+#define LENGTH(member) NUMBER("dur", member, 1, 1LL << 62, REQUIRED)
+#define TOTAL(key, member) NUMBER(key, member, 0, 1LL << 62, ZERO)
 #define COUNTED { TEXT("name", count.name, REQUIRED), COUNT("count", count.count, .fallback = 1) }
 
 const struct line_type line_types[EVENT_TYPE_COUNT] = {
@@ -130,8 +139,33 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 	[EVENT_SOFTIRQ_RAISE] = { "softirq_raise", "softirq_raise", on_cpu, { IRQ("vector") } },
 	[EVENT_SOFTIRQ_ENTER] = { "softirq_enter", "softirq_entry", on_cpu, { IRQ("vector") } },
 	[EVENT_SOFTIRQ_EXIT] = { "softirq_exit", "softirq_exit", on_cpu, { IRQ("vector") } },
-	[EVENT_TIMER_ENTER] = { "timer_enter", "hrtimer_expire_entry", on_cpu, { { 0 } } },
+	[EVENT_TIMER_ENTER] = { "timer_enter", "hrtimer_expire_entry", on_cpu,
+		{ TIMER("timer", id), TIMER("now", now) } },
 	[EVENT_TIMER_EXIT] = { "timer_exit", "hrtimer_expire_exit", on_cpu, { { 0 } } },
+	[EVENT_TIMER_SET] = { "timer_set", "hrtimer_start", on_cpu,
+		{ TIMER("timer", id), TIMER("due", due), TIMER("slack_ns", slack_ns) } },
+	[EVENT_VECTOR_ENTER] = { "vector_enter", NULL, on_cpu, { NAME("name", irq.name) } },
+	[EVENT_VECTOR_EXIT] = { "vector_exit", NULL, on_cpu, { { 0 } } },
+	[EVENT_RECLAIM_BEGIN] = { "reclaim_begin", NULL, on_cpu, RECLAIM },
+	[EVENT_RECLAIM_END] = { "reclaim_end", NULL, on_cpu, RECLAIM },
+	[EVENT_OOM_KILL] = { "oom_kill", "mark_victim", on_cpu, NAMED },
+	[EVENT_CPU_COUNTERS] = { "cpu_counters", NULL, anywhere, {
+		CPU("target_cpu", cpu_counters.cpu, REQUIRED),
+		LENGTH(cpu_counters.dur),
+		TOTAL("steal_ns", cpu_counters.steal_ns),
+		TOTAL("hardirq_ns", cpu_counters.hardirq_ns),
+		TOTAL("softirq_ns", cpu_counters.softirq_ns) } },
+	[EVENT_PRESSURE] = { "pressure", NULL, anywhere, {
+		LENGTH(pressure.dur),
+		COUNT("cpu_ns", pressure.cpu_ns, UNKNOWN),
+		COUNT("io_ns", pressure.io_ns, UNKNOWN),
+		COUNT("io_full_ns", pressure.io_full_ns, UNKNOWN),
+		COUNT("memory_ns", pressure.memory_ns, UNKNOWN),
+		COUNT("memory_full_ns", pressure.memory_full_ns, UNKNOWN) } },
+	[EVENT_MEMORY] = { "memory", NULL, about_task, {
+		ID("pid", memory.pid, REQUIRED),
+		COUNT("resident_bytes", memory.resident_bytes, UNKNOWN),
+		COUNT("major_faults", memory.major_faults, UNKNOWN) } },
 	[EVENT_BLOCK_ISSUE] = { "block_issue", "block_rq_issue", on_cpu, BLOCK },
 	[EVENT_BLOCK_COMPLETE] = { "block_complete", "block_rq_complete", on_cpu, BLOCK },
 	[EVENT_CPU_IDLE] = { "cpu_idle", "cpu_idle", on_cpu, {

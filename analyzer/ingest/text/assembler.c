@@ -43,7 +43,8 @@ enum outcome {
 };
 
 static enum outcome add_event(struct assembler *assembler, const struct columns *columns,
-			      const struct body_kind *kind, struct slice body)
+			      const struct body_kind *kind, const struct thief_event *thief,
+			      struct slice body)
 {
 	notices_before_event(assembler->notices, columns->cpu, columns->ts, assembler->reorder);
 	struct reorder_slot *slot = reorder_buffer_prepare(assembler->reorder);
@@ -59,6 +60,8 @@ static enum outcome add_event(struct assembler *assembler, const struct columns 
 	event->cpu = columns->cpu;
 	event->tid = columns->tid;
 	event->pid = columns->pid;
+	if (thief)
+		thief_event_fill(thief, event);
 	if (kind->parse) {
 		buffer_add(&slot->bytes, body.data, body.size);
 		if (!kind->parse(buffer_slice(&slot->bytes), slot))
@@ -129,7 +132,7 @@ static void end_open_event(struct assembler *assembler, enum outcome outcome)
 
 static enum outcome add_open_event(struct assembler *assembler)
 {
-	return add_event(assembler, &assembler->open.columns, assembler->open.kind,
+	return add_event(assembler, &assembler->open.columns, assembler->open.kind, NULL,
 			 buffer_slice(&assembler->open.body));
 }
 
@@ -240,7 +243,7 @@ void assembler_add_event_line(struct assembler *assembler, int64_t number, struc
 		return;
 	}
 	if (name->kind->shape == BODY_FIELDS) {
-		enum outcome outcome = add_event(assembler, columns, name->kind, body);
+		enum outcome outcome = add_event(assembler, columns, name->kind, name->thief, body);
 
 		name->count += outcome == ADDED;
 		if (unlikely(outcome == TOO_LATE))

@@ -4,6 +4,7 @@
 
 #include "analyzer/ingest/task_state.h"
 #include "analyzer/ingest/text/pattern.h"
+#include "analyzer/ingest/thief_events.h"
 
 /* The kernel's own dev_t. */
 #define MINOR_BITS 20
@@ -203,6 +204,29 @@ static bool parse_irq(struct slice body, struct reorder_slot *slot)
 	return true;
 }
 
+/* A timer's line is of use even if it lacks these. */
+static bool parse_timer(struct slice body, struct reorder_slot *slot)
+{
+	union capture address, time, latest = { 0 };
+	bool is_set = slot->event.type == EVENT_TIMER_SET;
+
+	if (pattern_find(body, "hrtimer=%x", &address) &&
+	    pattern_find(body, is_set ? "softexpires=%d" : "now=%d", &time) &&
+	    (!is_set || pattern_find(body, "expires=%d", &latest)))
+		event_set_timer(&slot->event, address.number, time.number, latest.number);
+	return true;
+}
+
+static bool parse_oom_kill(struct slice body, struct reorder_slot *slot)
+{
+	union capture pid;
+
+	if (!pattern_match(body, "pid=%d", &pid))
+		return false;
+	slot->event.named.tid = (int32_t)pid.number;
+	return is_id(pid.number);
+}
+
 static bool parse_raw_block(struct slice body, struct event *event)
 {
 	union capture c[PATTERN_MAX_CAPTURES];
@@ -333,12 +357,14 @@ static const struct body_kind kinds[] = {
 	{ "softirq_raise", EVENT_SOFTIRQ_RAISE, BODY_FIELDS, parse_irq },
 	{ "softirq_entry", EVENT_SOFTIRQ_ENTER, BODY_FIELDS, parse_irq },
 	{ "softirq_exit", EVENT_SOFTIRQ_EXIT, BODY_FIELDS, parse_irq },
-	{ "hrtimer_expire_entry", EVENT_TIMER_ENTER, BODY_FIELDS, NULL },
+	{ "hrtimer_start", EVENT_TIMER_SET, BODY_FIELDS, parse_timer },
+	{ "hrtimer_expire_entry", EVENT_TIMER_ENTER, BODY_FIELDS, parse_timer },
 	{ "hrtimer_expire_exit", EVENT_TIMER_EXIT, BODY_FIELDS, NULL },
 	{ "timer_expire_entry", EVENT_TIMER_ENTER, BODY_FIELDS, NULL },
 	{ "timer_expire_exit", EVENT_TIMER_EXIT, BODY_FIELDS, NULL },
 	{ "block_rq_issue", EVENT_BLOCK_ISSUE, BODY_FIELDS, parse_block },
 	{ "block_rq_complete", EVENT_BLOCK_COMPLETE, BODY_FIELDS, parse_block },
+	{ "mark_victim", EVENT_OOM_KILL, BODY_FIELDS, parse_oom_kill },
 	{ "cpu_idle", EVENT_CPU_IDLE, BODY_FIELDS, parse_idle },
 	{ "cpuhp_enter", EVENT_CPU_ONLINE, BODY_FIELDS, parse_hotplug },
 	{ "suspend_resume", EVENT_SUSPEND, BODY_FIELDS, parse_suspend },

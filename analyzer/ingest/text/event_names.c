@@ -41,7 +41,8 @@ static struct event_name *intern(struct event_names *names, struct slice text)
 		return intern(names, slice_of("other"));
 	struct event_name *name = ARRAY_PUSH(names->all);
 
-	*name = (struct event_name){ mem_copy(text.data, text.size), text.size, 0, kind };
+	*name = (struct event_name){ mem_copy(text.data, text.size), text.size, 0, kind,
+				     thief_event_find(text) };
 	idmap_put(&names->by_hash, key, names->all.count);
 	return name;
 }

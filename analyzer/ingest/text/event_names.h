@@ -3,6 +3,7 @@
 
 #include "analyzer/ingest/text/body.h"
 #include "analyzer/ingest/text/columns.h"
+#include "analyzer/ingest/thief_events.h"
 #include "common/base/idmap.h"
 
 struct event_name {
@@ -10,6 +11,7 @@ struct event_name {
 	size_t size;
 	int64_t count;
 	const struct body_kind *kind;
+	const struct thief_event *thief; /* or NULL */
 };
 
 /* A zeroed one is empty. */

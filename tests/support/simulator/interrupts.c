@@ -58,8 +58,11 @@ static void interrupt(struct machine *machine, int cpu, const struct action *act
 		enter = EVENT_IRQ_ENTER;
 		leave = EVENT_IRQ_EXIT;
 	}
-	EMIT(machine, cpu, enter, .context = context,
-	     .irq = { number, slice_of(is_device ? action->word : "nvme0q1") });
+	if (enter == EVENT_TIMER_ENTER)
+		EMIT(machine, cpu, enter, .context = context, .timer = { 0 });
+	else
+		EMIT(machine, cpu, enter, .context = context,
+		     .irq = { number, slice_of(is_device ? action->word : "nvme0q1") });
 	if (task)
 		scheduler_wake(machine, cpu, task, context);
 	EMIT(machine, cpu, leave, .context = context, .irq.number = number);

@@ -22,9 +22,9 @@ static void text_leaves_out_ids_and_shows_durations_with_units(void)
 	f->report.table = "second";
 	ASSERT_TEXT(printed(f, print_two(f, 1)),
 		    "TID  PID  THREAD  NAME  RUNNING  RUNNABLE  SLEEPING    IO  UNKNOWN  VOLUNTARY "
-		    " INVOLUNTARY  MIGRATIONS  USER  SYSTEM\n"
+		    " INVOLUNTARY  MIGRATIONS  USER  SYSTEM  IRQ  STEAL   OWN\n"
 		    " 11   11  cc a.c  cc       46ns      19ns         0  20ns        0          2 "
-		    "           1           1     -       -\n"
+		    "           1           1     -       -    -      -  46ns\n"
 		    "... and 1 more\n");
 }
 
@@ -37,8 +37,9 @@ static void csv_has_the_main_table_alone_sorted_and_limited(void)
 	f->report.limit = 1;
 	ASSERT_TEXT(printed(f, print_two(f, 0)),
 		    "utid,upid,tid,pid,thread,name,running_ns,runnable_ns,sleeping_ns,io_ns,"
-		    "unknown_ns,voluntary,involuntary,migrations,user_ns,system_ns\n"
-		    "1,1,10,10,make all,make,17,3,80,0,0,1,0,0,,\n");
+		    "unknown_ns,voluntary,involuntary,migrations,user_ns,system_ns,irq_ns,steal_ns,"
+		    "own_ns\n"
+		    "1,1,10,10,make all,make,17,3,80,0,0,1,0,0,,,,,17\n");
 }
 
 static void json_has_every_table_and_row_and_the_recordings_warnings(void)

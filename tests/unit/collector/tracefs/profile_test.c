@@ -32,9 +32,9 @@ static void each_name_has_its_own_flag(void)
 	static const struct {
 		const char *name;
 		unsigned flag;
-	} names[] = { { "io", PROFILE_IO },
-		      { "block", PROFILE_BLOCK },
-		      { "scheduler", PROFILE_SCHEDULER },
+	} names[] = { { "io", PROFILE_IO },	    { "block", PROFILE_BLOCK },
+		      { "timers", PROFILE_TIMERS }, { "irq", PROFILE_IRQ },
+		      { "memory", PROFILE_MEMORY }, { "scheduler", PROFILE_SCHEDULER },
 		      { "stacks", PROFILE_STACKS } };
 
 	for (size_t i = 0; i < LENGTH_OF(names); i++) {

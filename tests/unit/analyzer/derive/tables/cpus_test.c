@@ -43,6 +43,24 @@ static void queueing_is_behind_other_work_or_beside_an_idle_or_a_barred_cpu(void
 	ASSERT_ROWS(barred, QUEUES, "0|0|36");
 }
 
-SUITE("tables/cpus", TEST(each_cpu_s_time_is_split_by_its_use),
+/* 20 queues for CPU 0 from 10, and 30 from 20. At 50, 30 moves to CPU 1, and runs there at 60. */
+static void a_queue_s_length_follows_its_threads_as_they_move(void)
+{
+	AUTO(store)
+	struct store *store =
+		story_load("{'ts':0,'type':'switch','next_tid':10}\n"
+			   "{'ts':0,'cpu':1,'type':'other','tid':0}\n"
+			   "{'ts':10,'type':'waking','target_tid':20,'target_cpu':0}\n"
+			   "{'ts':20,'type':'waking','target_tid':30,'target_cpu':0}\n"
+			   "{'ts':50,'type':'migrate','target_tid':30,'from_cpu':0,'to_cpu':1}\n"
+			   "{'ts':60,'cpu':1,'type':'switch','next_tid':30}\n"
+			   "{'ts':100,'type':'other'}\n",
+			   SELECTING("10"));
+
+	ASSERT_ROWS(store, "SELECT cpu, queued_ns, max_queued FROM cpu_summary", "0|120|2 1|10|1");
+}
+
+SUITE("tables/cpus", TEST(a_queue_s_length_follows_its_threads_as_they_move),
+      TEST(each_cpu_s_time_is_split_by_its_use),
       TEST(a_holder_is_on_a_cpu_for_which_a_thread_of_the_scope_queues),
       TEST(queueing_is_behind_other_work_or_beside_an_idle_or_a_barred_cpu));
