@@ -31,7 +31,7 @@ int steal_read(struct steal *steal, struct store *store, const struct focus *foc
 	       struct error *err);
 void steal_cleanup(struct steal *steal);
 
-/* The CPU's steal between two times. */
-double steal_within(const struct steal *steal, uint32_t cpu, int64_t from_ts, int64_t to_ts);
+/* The steal of CPU `number` between two times. */
+double steal_within(const struct steal *steal, uint32_t number, int64_t from_ts, int64_t to_ts);
 /* The most of that stretch that can have been steal. What it yields is not yielded again. */
-int64_t steal_claim(struct steal *steal, uint32_t cpu, int64_t from_ts, int64_t to_ts);
+int64_t steal_claim(struct steal *steal, uint32_t number, int64_t from_ts, int64_t to_ts);
