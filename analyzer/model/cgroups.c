@@ -2,6 +2,9 @@
 
 #include <limits.h>
 
+/* Each ancestor has a copy of its path, so a deeper cgroup counts as its ancestor at this depth. */
+#define MAX_DEPTH 64
+
 void cgroups_cleanup(struct cgroups *cgroups)
 {
 	interner_cleanup(&cgroups->paths);
@@ -27,9 +30,12 @@ uint32_t cgroups_add(struct cgroups *cgroups, struct slice path)
 
 	uint32_t cgroup = add_child(cgroups, 0, slice_of("/"));
 
-	for (size_t size = 2; size <= path.size; size++)
-		if (path.data[size - 1] != '/' && (size == path.size || path.data[size] == '/'))
-			cgroup = add_child(cgroups, cgroup, (struct slice){ path.data, size });
+	for (size_t size = 2, depth = 0; size <= path.size && depth < MAX_DEPTH; size++) {
+		if (path.data[size - 1] == '/' || (size < path.size && path.data[size] != '/'))
+			continue;
+		cgroup = add_child(cgroups, cgroup, (struct slice){ path.data, size });
+		depth++;
+	}
 	return cgroup;
 }
 

@@ -27,17 +27,8 @@ load kernel
 }
 
 @test "--cgroup with a cpuset has that many usable CPUs" {
-	need_root
 	need_two_cpus
-	if [ -e /sys/fs/cgroup/cpuset/cpuset.cpus ]; then
-		mkdir "/sys/fs/cgroup/cpuset/percept-$SESSION" && CGROUP=/sys/fs/cgroup/cpuset/percept-$SESSION
-		cat "$CGROUP/../cpuset.mems" >"$CGROUP/cpuset.mems"
-	else
-		[ -z "${PERCEPT_GUEST:-}" ] || echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
-		grep -qw cpuset /sys/fs/cgroup/cgroup.subtree_control || skip_unless_ci 'the cpuset controller is off'
-		mkdir "/sys/fs/cgroup/percept-$SESSION" && CGROUP=/sys/fs/cgroup/percept-$SESSION
-	fi
-	allowed_cpu 1 >"$CGROUP/cpuset.cpus"
+	make_cpuset "$(allowed_cpu 1)"
 	run_in "$CGROUP" sleep 600
 	ours start a.dat --cgroup "$CGROUP"
 	ours stop

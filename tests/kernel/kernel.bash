@@ -93,6 +93,20 @@ make_cgroup() {
 	fi
 }
 
+# Makes $CGROUP, with the cpuset $1.
+make_cpuset() {
+	need_root
+	if [ -e /sys/fs/cgroup/cpuset/cpuset.cpus ]; then
+		mkdir "/sys/fs/cgroup/cpuset/percept-$SESSION" && CGROUP=/sys/fs/cgroup/cpuset/percept-$SESSION
+		cat "$CGROUP/../cpuset.mems" >"$CGROUP/cpuset.mems"
+	else
+		[ -z "${PERCEPT_GUEST:-}" ] || echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
+		grep -qw cpuset /sys/fs/cgroup/cgroup.subtree_control || skip_unless_ci 'the cpuset controller is off'
+		mkdir "/sys/fs/cgroup/percept-$SESSION" && CGROUP=/sys/fs/cgroup/percept-$SESSION
+	fi
+	echo "$1" >"$CGROUP/cpuset.cpus"
+}
+
 # run_in CGROUP PROGRAM ARGUMENT...: as `background`.
 run_in() {
 	# shellcheck disable=SC2016 # that shell expands them
