@@ -204,8 +204,8 @@ struct cgroup_quota cgroup_read_quota(const char *folder)
 		quota.period_us = strtoll(end, NULL, 10);
 	} else if (sysfile_read(&text, "%s/cpu.cfs_quota_us", folder)) {
 		quota.quota_us = strtoll(buffer_text(&text), NULL, 10);
-		sysfile_read(&text, "%s/cpu.cfs_period_us", folder);
-		quota.period_us = strtoll(buffer_text(&text), NULL, 10);
+		if (quota.quota_us > 0 && sysfile_read(&text, "%s/cpu.cfs_period_us", folder))
+			quota.period_us = strtoll(buffer_text(&text), NULL, 10);
 	}
 	return quota.quota_us > 0 && quota.period_us > 0 ? quota : (struct cgroup_quota){ 0 };
 }

@@ -8,6 +8,8 @@
 
 /* The scans, and the readings of counters, each rest this many times as long as they worked. */
 #define REST_FACTOR 100
+/* The last scan is left out of a recording so short that it would add over this part to it. */
+#define LAST_SCAN_REST_FACTOR 10
 
 struct scan {
 	struct cgroup_watch *watch;
@@ -209,30 +211,31 @@ static void scan_hierarchy(struct cgroup_watch *watch, struct note_buffer *notes
 	buffer_cleanup(&scan.text);
 }
 
-/* Does the work if it is due, and sets when it is due next by the CPU time that it took. */
-static void pace(struct cgroup_watch *watch, struct note_buffer *notes, int64_t *due_ts,
-		 void (*work)(struct cgroup_watch *, struct note_buffer *))
+/* Does the work, unless it has rested for less than `factor` times the CPU time that it last took.
+ */
+static void pace(struct cgroup_watch *watch, struct note_buffer *notes, struct pacing *pacing,
+		 int64_t factor, void (*work)(struct cgroup_watch *, struct note_buffer *))
 {
-	if (!watch->mount.folder || clock_now_ns() < *due_ts)
+	if (!watch->mount.folder || clock_now_ns() - pacing->done_ts < factor * pacing->cost_ns)
 		return;
 
 	int64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 
 	work(watch, notes);
-	*due_ts =
-		clock_now_ns() + REST_FACTOR * (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+	*pacing = (struct pacing){ clock_now_ns(),
+				   clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns };
 }
 
 void cgroup_watch_tick(struct cgroup_watch *watch, struct note_buffer *notes)
 {
-	pace(watch, notes, &watch->next_scan_ts, scan_hierarchy);
-	pace(watch, notes, &watch->next_count_ts, read_counters);
+	pace(watch, notes, &watch->scans, REST_FACTOR, scan_hierarchy);
+	pace(watch, notes, &watch->readings, REST_FACTOR, read_counters);
 }
 
 void cgroup_watch_sample(struct cgroup_watch *watch, struct note_buffer *notes)
 {
-	watch->next_scan_ts = watch->next_count_ts = 0;
-	cgroup_watch_tick(watch, notes);
+	pace(watch, notes, &watch->scans, LAST_SCAN_REST_FACTOR, scan_hierarchy);
+	pace(watch, notes, &watch->readings, 0, read_counters);
 }
 
 void cgroup_watch_note_start(struct cgroup_watch *watch, struct note_buffer *notes,
@@ -240,7 +243,9 @@ void cgroup_watch_note_start(struct cgroup_watch *watch, struct note_buffer *not
 {
 	bool is_first = !watch->scan_ts;
 
-	cgroup_watch_sample(watch, is_first ? start_notes : notes);
+	pace(watch, is_first ? start_notes : notes, &watch->scans, 0, scan_hierarchy);
+	if (!is_first)
+		pace(watch, notes, &watch->readings, 0, read_counters);
 	for (size_t i = 0; !is_first && watch->members.slots && i <= watch->members.mask; i++)
 		if (watch->members.slots[i].value)
 			note_member(watch, watch->members.slots[i].value,

@@ -18,13 +18,18 @@ struct watched_cgroup {
 	int64_t totals[CGROUP_COUNTERS]; /* their growth since the first */
 };
 
+struct pacing {
+	int64_t done_ts, cost_ns; /* of the last turn */
+};
+
 /* A zeroed one notes nothing. */
 struct cgroup_watch {
 	struct cgroup_mount mount;
 	struct interner folders;	      /* below the mount, so "" is the top one */
 	ARRAY(struct watched_cgroup) cgroups; /* by a folder's number - 1 */
 	struct idmap members;		      /* by tid: a folder's number, at the last scan */
-	int64_t scan_ts, next_scan_ts, next_count_ts;
+	int64_t scan_ts;
+	struct pacing scans, readings;
 };
 
 /* Finds the hierarchy. True if its moves can be traced, which is then set up but not enabled. */
@@ -37,5 +42,5 @@ void cgroup_watch_note_start(struct cgroup_watch *watch, struct note_buffer *not
 			     struct note_buffer *start_notes);
 /* Notes what has changed. With many cgroups it skips turns, to keep to 2% of a CPU. */
 void cgroup_watch_tick(struct cgroup_watch *watch, struct note_buffer *notes);
-/* The same, and it skips nothing. */
+/* The same at a recording's end, where the counters are always read. */
 void cgroup_watch_sample(struct cgroup_watch *watch, struct note_buffer *notes);
