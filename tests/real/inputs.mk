@@ -26,6 +26,18 @@ Streams.class: $(PROGRAMS)/Streams.java
 hashes: $(PROGRAMS)/hashes.go
 	GOCACHE=$(CURDIR)/go-cache go build -o $@ $<
 
+shop-c: $(PROGRAMS)/code/shop.c $(PROGRAMS)/code/work.h
+	gcc -O2 -g -fopenmp -pthread -o $@ $<
+
+shop-cpp: $(PROGRAMS)/code/shop.cpp $(PROGRAMS)/code/work.h
+	g++ -std=c++20 -O2 -g -pthread -o $@ $<
+
+shop-rust: $(PROGRAMS)/code/shop.rs
+	rustc --edition 2021 -O -g -o $@ $<
+
+shop-go: $(PROGRAMS)/code/shop.go
+	GOCACHE=$(CURDIR)/go-cache go build -o $@ $<
+
 library/build: | library
 	cmake -S library -B $@ -G 'Unix Makefiles'
 

@@ -21,8 +21,8 @@ record_one() {
 	until [ -e "$1" ]; do
 		sh -c "$4" >/dev/null
 		stolen=$(stolen_ns "$2")
-		if ! "$PERCEPT" run --session "real-$$" -o "$SCRATCH/new.dat" -- taskset -c "$2" sh -c "$3" \
-			>/dev/null 2>"$SCRATCH/errors" </dev/null; then
+		if ! "$PERCEPT" run --session "real-$$" ${PROFILE:+--profile "$PROFILE"} -o "$SCRATCH/new.dat" -- \
+			taskset -c "$2" sh -c "$3" >/dev/null 2>"$SCRATCH/errors" </dev/null; then
 			printf '%s failed:\n%s\n' "$3" "$(head -n 20 "$SCRATCH/errors")" >&2
 			return 1
 		fi

@@ -26,6 +26,8 @@ mkdir -p "$CASES/inputs"
 source "$HERE/record.bash"
 # shellcheck source=tests/real/judge.bash
 source "$HERE/judge.bash"
+# shellcheck source=tests/real/judge_code.bash
+source "$HERE/judge_code.bash"
 
 # sick NAME KIND CULPRIT 'WHATIF OPTIONS' SICK CURED
 #
@@ -52,9 +54,26 @@ healthy() {
 	judge_prediction "$1" one two '--cpus 2'
 }
 
+# coded NAME COMMAND KIND FUNCTION OBJECT HALVED...
+#
+# KIND, FUNCTION and OBJECT are patterns for the top finding; an OBJECT of file:NAME is any line of that
+# file. Each HALVED is a function that does half of its work when it is the command's last argument.
+coded() {
+	local halved
+	is_wanted "$1" || return 0
+	for halved in "${@:6}"; do
+		PROFILE=+code record_pair "$1" sick "$TWO_CPUS" "$2" "$halved" "$TWO_CPUS" "$2 $halved"
+	done
+	judge_code "$1" "$3" "$4" "$5"
+	for halved in "${@:6}"; do
+		judge_speedup "$1" "$halved"
+	done
+}
+
 cd "$CASES/inputs"
 for cases in "$HERE"/cases/*.bash; do
 	# shellcheck source=/dev/null
 	source "$cases"
 done
 print_score
+print_code_score
