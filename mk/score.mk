@@ -5,15 +5,17 @@
 #   make score-simulated KINDS='convoy* build_j4'     only some kinds
 #   make score-real KINDS='make-* xz-T1' ROUNDS=3     only some programs, fewer times each
 #   make score-real CASES=/var/tmp/cases              keeps the recordings there, and uses them again
+#   make score-peers                                  beside Coz and perf
 #   make score PERCEPT=/usr/bin/percept               another build
 SCORE := $(BUILD)/tests/score/score
 SCORE_SOURCES := $(call find_files,tests/score,-name '*.c' ! -name main.c)
 
-.PHONY: score score-simulated score-real score-services score-guest test-score
+.PHONY: score score-simulated score-real score-services score-peers score-guest test-score
 score:
 	@$(MAKE) score-simulated
 	@$(MAKE) score-real
 	@$(MAKE) score-services
+	@$(MAKE) score-peers
 	@$(MAKE) score-guest
 
 score-guest:
@@ -28,6 +30,10 @@ score-real: $(if $(PERCEPT),,$(BUILD)/percept)
 score-services: $(if $(PERCEPT),,$(BUILD)/percept)
 	@$(DEPS_TOOL) install build score servers
 	@set -f && PERCEPT=$(abspath $(or $(PERCEPT),$(BUILD)/percept)) tests/real/services.sh $(KINDS)
+
+score-peers: $(if $(PERCEPT),,$(BUILD)/percept)
+	@$(DEPS_TOOL) install build score
+	@PERCEPT=$(abspath $(or $(PERCEPT),$(BUILD)/percept)) tests/real/peers.sh
 
 score-simulated: $(SCORE) $(if $(PERCEPT),,$(BUILD)/percept)
 	@$(if $(CASES),mkdir -p $(CASES) &&) set -f && $(SCORE) -n $(or $(SEEDS),5) \

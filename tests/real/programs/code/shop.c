@@ -146,7 +146,7 @@ static void synced(void)
 	int orders = open("orders.wal", O_WRONLY | O_CREAT | O_TRUNC, 0644);
 	int audit = open("audit.log", O_WRONLY | O_CREAT | O_TRUNC, 0644);
 
-	for (int i = 0; i < 1000 && write(audit, "seen\n", 5) > 0; i++)
+	for (int i = 0; i < 6000 && write(audit, "seen\n", 5) > 0; i++)
 		if (i % 2 || !is_halved("commit_record"))
 			commit_record(orders);
 }

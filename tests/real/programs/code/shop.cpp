@@ -80,7 +80,7 @@ void synced()
 	Journal orders{ fopen("orders.wal", "w") };
 	FILE *audit = fopen("audit.log", "w");
 
-	for (int i = 0; i < 1000 && fputs("seen\n", audit) >= 0; i++)
+	for (int i = 0; i < 6000 && fputs("seen\n", audit) >= 0; i++)
 		if (i % 2 || !is_halved("commit_record"))
 			orders.commit_record("order\n");
 }

@@ -132,7 +132,7 @@ func synced() {
 	check(err)
 	audit, err := os.Create("audit.log")
 	check(err)
-	for i := 0; i < 1000; i++ {
+	for i := 0; i < 6000; i++ {
 		audit.WriteString("seen\n")
 		if i%2 == 1 || !isHalved("commitRecord") {
 			commitRecord(orders)

@@ -86,7 +86,7 @@ const bodies = {
   },
   sync() {
     const [orders, audit] = [openSync("orders.wal", "w"), openSync("audit.log", "w")];
-    for (let i = 0; i < 1000; i++) {
+    for (let i = 0; i < 6000; i++) {
       writeSync(audit, "seen\n");
       if (i % 2 || halved !== "commitRecord") commitRecord(orders);
     }

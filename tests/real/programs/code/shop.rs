@@ -94,7 +94,7 @@ fn synced() {
     let mut orders = File::create("orders.wal").unwrap();
     let mut audit = File::create("audit.log").unwrap();
     let commits_all = !is_halved("commit_record");
-    for i in 0..1000 {
+    for i in 0..6000 {
         audit.write_all(b"seen\n").unwrap();
         if i % 2 == 1 || commits_all {
             commit_record(&mut orders);
