@@ -46,3 +46,10 @@ lto/objects: | lto
 
 inserts:
 	{ echo 'CREATE TABLE row (id);'; seq -f 'INSERT INTO row VALUES (%g);' 1000; } >$@
+
+text.bz2: small-text
+	lbzip2 -c $< >$@
+
+# The same lines in two ways: by their first letter, which is uneven, and in turn.
+shards: small-text
+	mkdir -p $@ && grep '^[a-t]' $< >$@/key-a-t && grep -v '^[a-t]' $< >$@/key-u-z && split -n r/2 $< $@/even-
