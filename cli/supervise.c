@@ -22,7 +22,9 @@ struct run {
 	struct launch launch;
 	struct recorder *recorder;
 	int signals;
+	const char *page;
 	pid_t pid;
+	pid_t reporter; /* prints the summary if the recording ends before the command does */
 	bool is_finished;
 	struct session_state outcome;
 };
@@ -53,25 +55,6 @@ static void finish(struct run *run)
 	run->is_finished = true;
 }
 
-static int wait_for_command(struct run *run)
-{
-	siginfo_t info = { 0 };
-
-	forward_signals(run, true);
-	while (waitid(P_PID, run->pid, &info, WEXITED | WNOHANG) == 0 && !info.si_pid) {
-		struct pollfd fds[] = { { run->signals, POLLIN, 0 },
-					{ run->is_finished ? -1 : recorder_ended(run->recorder),
-					  POLLIN, 0 } };
-
-		poll(fds, LENGTH_OF(fds), -1);
-		forward_signals(run, false);
-		if (fds[1].revents)
-			finish(run);
-	}
-	usleep(LAST_SWITCH_US);
-	return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
-}
-
 static int open_store(const struct run *run, struct store **store, struct error *err)
 {
 	const char *path = run->settings.path;
@@ -84,12 +67,16 @@ static int open_store(const struct run *run, struct store **store, struct error 
 	return rc < 0 ? rc : input_load(*store, recorder_spool(run->recorder), path, err);
 }
 
-static int summarise(const struct run *run, const char *page, struct error *err)
+static int summarise(const struct run *run, struct error *err)
 {
 	AUTO(store) struct store *store = NULL;
 	AUTO(report) struct report report = { 0 };
-	int rc = invoker_become(&run->settings.invoker, err);
+	int rc = 0;
 
+	if (strcmp(run->outcome.stop_reason, STOP_COMMAND_EXIT) != 0 || run->outcome.rc < 0)
+		rc = recording_print_outcome(&run->outcome, err);
+	if (rc == 0)
+		rc = invoker_become(&run->settings.invoker, err);
 	if (rc == 0)
 		rc = open_store(run, &store, err);
 	if (rc == 0)
@@ -99,7 +86,9 @@ static int summarise(const struct run *run, const char *page, struct error *err)
 	report.file = outfile_is_stream(run->settings.path) ? "FILE" : run->settings.path;
 	if (rc == 0)
 		rc = report_summary(&report, err);
-	return rc < 0 || !page ? rc : page_write(store, &(struct html_options){ 0 }, page, err);
+	if (rc < 0 || !run->page)
+		return rc;
+	return page_write(store, &(struct html_options){ 0 }, run->page, err);
 }
 
 static int fail(const struct error *err, int status)
@@ -108,9 +97,51 @@ static int fail(const struct error *err, int status)
 	return status;
 }
 
+/* A summary is made as the invoking user, and passing signals on may need more than that. */
+static void start_reporter(struct run *run)
+{
+	struct error err = { 0 };
+
+	run->reporter = fork();
+	if (run->reporter != 0)
+		return;
+	if (summarise(run, &err) < 0)
+		_exit(fail(&err, STATUS_RUN_FAILED));
+	message_print("the command goes on, unrecorded; Ctrl-C ends it");
+	_exit(0);
+}
+
+static int wait_for_command(struct run *run)
+{
+	siginfo_t info = { 0 };
+
+	forward_signals(run, true);
+	while (waitid(P_PID, run->pid, &info, WEXITED | WNOHANG) == 0 && !info.si_pid) {
+		struct pollfd fds[] = { { run->signals, POLLIN, 0 },
+					{ run->is_finished ? -1 : recorder_ended(run->recorder),
+					  POLLIN, 0 } };
+
+		poll(fds, LENGTH_OF(fds), -1);
+		forward_signals(run, false);
+		if (fds[1].revents) {
+			finish(run);
+			start_reporter(run);
+		}
+	}
+	usleep(LAST_SWITCH_US);
+	return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
+}
+
+static bool has_succeeded(pid_t child)
+{
+	int status;
+
+	return waitpid(child, &status, 0) == child && status == 0;
+}
+
 int supervise_command(const struct args *args, const char *path, struct error *err)
 {
-	AUTO(run) struct run run = { .signals = -1 };
+	AUTO(run) struct run run = { .signals = -1, .page = args_value(args, "html") };
 	int rc = recording_settings(args, path, &run.settings, err);
 
 	if (rc < 0)
@@ -143,9 +174,7 @@ int supervise_command(const struct args *args, const char *path, struct error *e
 	sigaddset(&run.launch.signal_mask, SIGXFSZ);
 	sigaddset(&run.launch.signal_mask, SIGPIPE);
 	sigprocmask(SIG_SETMASK, &run.launch.signal_mask, NULL);
-	if (strcmp(run.outcome.stop_reason, STOP_COMMAND_EXIT) != 0 || run.outcome.rc < 0)
-		rc = recording_print_outcome(&run.outcome, err);
-	if (rc == 0)
-		rc = summarise(&run, args_value(args, "html"), err);
-	return rc < 0 ? fail(err, STATUS_RUN_FAILED) : status;
+	if (run.reporter > 0)
+		return has_succeeded(run.reporter) ? status : STATUS_RUN_FAILED;
+	return summarise(&run, err) < 0 ? fail(err, STATUS_RUN_FAILED) : status;
 }

@@ -28,7 +28,8 @@ const struct command run_command = {
 		"Records the whole machine while COMMAND runs, and reports on COMMAND and its "
 		"descendants. The summary goes to stderr. COMMAND keeps its stdin, terminal, "
 		"signals and priority; under sudo it runs as the invoking user. An earlier FILE is "
-		"kept as FILE.old.\n\n"
+		"kept as FILE.old. If a limit such as --duration ends the recording, the summary "
+		"comes at once, and COMMAND goes on.\n\n"
 		"The exit status is COMMAND's, or 128+N if signal N killed it; 125 if percept "
 		"failed, 126 if COMMAND cannot be run, and 127 if it was not found.",
 	.examples = "# why is this build not using my cores?\npercept run -- make -j8\n"

@@ -80,6 +80,17 @@ start_racing() {
 	equal "$(query b.dat 'SELECT exit_code, exit_signal FROM process WHERE in_scope')" ,15
 }
 
+@test "a server's summary comes when --duration ends, and its exit status when it does" {
+	background percept run --session "$SESSION" -o a.dat --duration 300ms -- \
+		sh -c 'trap "exit 7" TERM; while :; do sleep 0.01; done' 2>summary.txt
+	eventually grep -q 'the command goes on' summary.txt
+	contains "$(cat summary.txt)" HEADROOM
+	kill $!
+	wait $! || status=$?
+	equal "$status" 7
+	equal "$(grep -c HEADROOM summary.txt)" 1
+}
+
 @test "the command inherits no descriptor, priority, limit or signal mask" {
 	show='ls /proc/$$/fd; cut -d " " -f 19,40,41 /proc/$$/stat; ulimit -n; env --list-signal-handling true 2>&1; grep Cpus_a /proc/$$/status'
 	ulimit -S -n 500
