@@ -70,10 +70,10 @@ quota() {
 	local pid
 	if [ -e /sys/fs/cgroup/cgroup.controllers ]; then
 		mkdir "${GROUP:=/sys/fs/cgroup/percept-score-$$}"
-		echo "$1000 100000" >"$GROUP/cpu.max"
+		echo "${1}000 100000" >"$GROUP/cpu.max"
 	else
 		mkdir "${GROUP:=/sys/fs/cgroup/cpu/percept-score-$$}"
-		echo "$1000" >"$GROUP/cpu.cfs_quota_us"
+		echo "${1}000" >"$GROUP/cpu.cfs_quota_us"
 	fi
 	for pid in "$SERVER" $(<"/proc/$SERVER/task/$SERVER/children"); do
 		echo "$pid" >"$GROUP/cgroup.procs"

@@ -33,9 +33,12 @@ static uint64_t line_key(const struct witness *witness)
 	return (uint64_t)(uint32_t)witness->stack->user->line + 1;
 }
 
-/* Finds the heaviest key. If that has `least_share` of the weight, drops the other witnesses. */
-static double elect(witness_list *witnesses, uint64_t (*key_of)(const struct witness *),
-		    double least_share, struct witness *heaviest)
+/*
+ * Finds the heaviest key. If that has `least_share` of the weight, drops the other witnesses, and
+ * yields the heaviest that is left, with the key's share as its weight. Otherwise yields zeroes.
+ */
+static struct witness elect(witness_list *witnesses, uint64_t (*key_of)(const struct witness *),
+			    double least_share)
 {
 	AUTO(array) ARRAY(struct faction) factions = { 0 };
 	AUTO(idmap) struct idmap numbers = { 0 };
@@ -46,14 +49,11 @@ static double elect(witness_list *witnesses, uint64_t (*key_of)(const struct wit
 	ARRAY_EACH(witness, *witnesses) {
 		uint64_t key = key_of(witness);
 		uint32_t number = idmap_get(&numbers, key);
+		struct faction *faction = number && factions.items ? &factions.items[number - 1]
+								   : ARRAY_PUSH(factions);
 
-		if (!number) {
-			ARRAY_PUSH(factions)->key = key;
-			idmap_put(&numbers, key, number = factions.count);
-		}
-
-		struct faction *faction = &factions.items[number - 1];
-
+		idmap_put(&numbers, key, faction - factions.items + 1);
+		faction->key = key;
 		total += witness->weight;
 		faction->weight += witness->weight;
 		if (witness->weight > faction->heaviest.weight)
@@ -62,27 +62,29 @@ static double elect(witness_list *witnesses, uint64_t (*key_of)(const struct wit
 			best = *faction;
 	}
 	if (!best.key || best.weight < least_share * total)
-		return 0;
+		return (struct witness){ 0 };
 	ARRAY_EACH(witness, *witnesses)
 		if (key_of(witness) == best.key)
 			witnesses->items[kept++] = *witness;
 	witnesses->count = kept;
-	*heaviest = best.heaviest;
-	return best.weight / total;
+	best.heaviest.weight = best.weight / total;
+	return best.heaviest;
 }
 
 struct place place_of(const struct samples *samples, witness_list *witnesses)
 {
 	struct place place = { 0 };
-	struct witness heaviest;
+	struct witness heaviest = elect(witnesses, object_key, LEAST_OBJECT_SHARE);
 
-	if (elect(witnesses, object_key, LEAST_OBJECT_SHARE, &heaviest) &&
-	    samples_object(samples, heaviest.sample->object_id)->name) {
+	if (heaviest.sample && samples_object(samples, heaviest.sample->object_id)->name) {
 		place.object = samples_object(samples, heaviest.sample->object_id);
 		place.call = heaviest.sample->call;
 	}
-	place.share = elect(witnesses, function_key, LEAST_FUNCTION_SHARE, &heaviest);
-	if (place.share && elect(witnesses, line_key, 0, &heaviest)) {
+	heaviest = elect(witnesses, function_key, LEAST_FUNCTION_SHARE);
+	place.share = heaviest.weight;
+	if (heaviest.sample)
+		heaviest = elect(witnesses, line_key, 0);
+	if (heaviest.sample) {
 		place.frame = heaviest.stack->user;
 		place.leaf = heaviest.stack->leaf;
 		place.call = heaviest.sample->call;
