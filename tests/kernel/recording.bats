@@ -81,7 +81,7 @@ start_racing() {
 }
 
 @test "a server's summary comes when --duration ends, and its exit status when it does" {
-	background percept run --session "$SESSION" -o a.dat --duration 300ms -- \
+	background "$PERCEPT" run --session "$SESSION" -o a.dat --duration 300ms -- \
 		sh -c 'trap "exit 7" TERM; while :; do sleep 0.01; done' 2>summary.txt
 	eventually grep -q 'the command goes on' summary.txt
 	contains "$(cat summary.txt)" HEADROOM
