@@ -96,7 +96,15 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 	}
 	if (rc == 0)
 		rc = find_runner_above(survey, store, finding->cause.utid, &above, err);
-	if (rc == 0 && above.stated > 1 && finding->kind == KIND_SERIAL)
+	if (rc != 0 || above.stated <= 1 || finding->kind != KIND_SERIAL)
+		return rc;
+	if (finding->cause.other)
+		*out = mem_printf(
+			"%s had free job slots, yet started each job only when the last had "
+			"ended. Look for dependencies that chain them%s.",
+			above.runner->program,
+			above.runner->has_jobserver ? ", or for .NOTPARALLEL" : "");
+	else
 		*out = mem_printf(
 			"%s had free job slots and nothing that it could start. Split that work, "
 			"make it faster, or remove the dependencies that hold it or the rest back.",

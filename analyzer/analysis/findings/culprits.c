@@ -2,6 +2,9 @@
 
 #include "common/base/idmap.h"
 
+/* Among this many jobs in a row, no one job is the fault. */
+#define MANY_JOBS 5
+
 struct culprit {
 	struct cause cause; /* of its heaviest charge */
 	double weight, heaviest;
@@ -39,8 +42,8 @@ static void list_culprits(const struct diagnosis *diagnosis, const struct findin
 }
 
 /*
- * Of serial work in several jobs: finds the nearest process that ran nearly all of them. If no one
- * program stands out among them, that process is the culprit.
+ * Of serial work in several jobs: finds the nearest process that ran nearly all of them. If they
+ * are many, or no one program stands out among them, that process is the culprit.
  */
 static void find_parent(const struct survey *survey, const culprit_list *culprits,
 			struct finding *finding, double role_weight)
@@ -64,14 +67,15 @@ static void find_parent(const struct survey *survey, const culprit_list *culprit
 	while (parent && (below[parent] < SOLE_SHARE * total || !survey->threads[parent].is_main))
 		parent = survey->threads[parent].creator;
 	finding->parent = focus->threads[parent].selected ? parent : 0;
-	is_counted[survey->threads[finding->parent].job_upid] = true;
+	for (uint32_t at = finding->parent; at; at = survey->threads[at].creator)
+		is_counted[survey->threads[at].job_upid] = true;
 	ARRAY_EACH(culprit, *culprits) {
 		bool *was_counted = &is_counted[survey->threads[culprit->cause.utid].job_upid];
 
 		finding->jobs += !*was_counted;
 		*was_counted = true;
 	}
-	if (role_weight < SOLE_SHARE * total)
+	if (finding->jobs >= MANY_JOBS || role_weight < SOLE_SHARE * total)
 		finding->cause.other = finding->parent;
 }
 

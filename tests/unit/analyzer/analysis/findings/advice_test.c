@@ -73,7 +73,15 @@ static void jobs_that_wait_are_pointed_to_more_slots(void)
 	expect_advice(&alone, KIND_EXTERNAL, NULL);
 }
 
-SUITE("advice", TEST(a_known_runner_is_told_its_own_flag_for_a_slot_on_each_cpu),
+static void a_make_with_free_slots_and_one_job_at_a_time_is_asked_about_notparallel(void)
+{
+	DIAGNOSE(run, "cpus 4\nmake -j4: repeat 8; spawn gzip; join; end\ngzip: work 30ms\n");
+
+	expect_advice(&run, KIND_SERIAL, ".NOTPARALLEL");
+}
+
+SUITE("advice", TEST(a_make_with_free_slots_and_one_job_at_a_time_is_asked_about_notparallel),
+      TEST(a_known_runner_is_told_its_own_flag_for_a_slot_on_each_cpu),
       TEST(a_make_with_one_slot_under_one_with_enough_has_lost_the_jobserver),
       TEST(a_long_job_that_waited_only_for_a_slot_is_named_with_the_gain),
       TEST(the_disk_s_advice_tells_reads_from_writes),

@@ -1,7 +1,7 @@
 #include "analyzer/analysis/findings/culprits.h"
 #include "tests/unit/analyzer/analysis/diagnosed.h"
 
-static void the_parent_is_the_culprit_of_unlike_jobs_alone(void)
+static void the_parent_is_the_culprit_of_unlike_jobs(void)
 {
 	DIAGNOSE(unlike, "sh: repeat 8; spawn awk; join; spawn sort; join; end\n"
 			 "awk: work 30ms\nsort: work 20ms\n");
@@ -31,5 +31,16 @@ static void the_heaviest_program_counts_for_more_than_the_heaviest_process(void)
 	finding_cleanup(&all);
 }
 
-SUITE("culprits", TEST(the_parent_is_the_culprit_of_unlike_jobs_alone),
+static void the_parent_is_the_culprit_of_many_like_jobs(void)
+{
+	DIAGNOSE(run, "sh: work 1ms; spawn rake; join\nrake: repeat 20; spawn gzip; join; end\n"
+		      "gzip: work 30ms\n");
+	const struct finding *loop = finding_of(&run, KIND_SERIAL);
+
+	ASSERT_INT(loop->jobs, 20);
+	ASSERT_INT(cause_culprit(&loop->cause), 2);
+}
+
+SUITE("culprits", TEST(the_parent_is_the_culprit_of_unlike_jobs),
+      TEST(the_parent_is_the_culprit_of_many_like_jobs),
       TEST(the_heaviest_program_counts_for_more_than_the_heaviest_process));
