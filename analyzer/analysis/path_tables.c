@@ -246,7 +246,7 @@ static void cleanup(void *state)
 
 const struct derivation path_derivation = {
 	.name = "path",
-	.version = 3,
+	.version = 4,
 	.is_large = true,
 	.size = sizeof(struct path_writer),
 	.begin = begin,

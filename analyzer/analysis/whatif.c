@@ -44,7 +44,7 @@ static void cleanup(void *survey)
 
 const struct derivation whatif_derivation = {
 	.name = "whatif",
-	.version = 4,
+	.version = 5,
 	.is_large = true,
 	.size = sizeof(struct survey),
 	.begin = begin,

@@ -24,9 +24,10 @@ struct finding {
 	uint32_t jobs, parent; /* of serial work in several jobs: how many, and who ran them or 0 */
 	bool is_widened;       /* the cure has to reach the threads that ran beside it too */
 	struct cure cure;
-	double gain_ns;	   /* of the cure, which may mend more than this finding */
-	uint32_t late_job; /* one that waited for a slot, and that would gain this if it started
-			      first */
+	double gain_ns;	    /* of the cure, which may mend more than this finding */
+	int64_t request_ns; /* of that beyond own_ns, the work of asking the disk */
+	uint32_t late_job;  /* one that waited for a slot, and that would gain this if it started
+			       first */
 	int64_t sooner_gain_ns;
 	const bool
 		*joint_members; /* those of another cure that was played with this one, or NULL */

@@ -71,7 +71,7 @@ static void build_graph(void *argument)
 struct trial {
 	const struct pricer *pricer;
 	const struct cure *cure, *second;
-	double wall_ns;
+	double wall_ns, request_ns;
 };
 
 static void play_trial(void *argument)
@@ -81,7 +81,11 @@ static void play_trial(void *argument)
 
 	scenario.cures[0] = trial->cure;
 	scenario.cures[1] = trial->second;
-	trial->wall_ns = replay_play(&trial->pricer->diagnosis->graph, &scenario).wall_ns;
+
+	struct outcome outcome = replay_play(&trial->pricer->diagnosis->graph, &scenario);
+
+	trial->wall_ns = outcome.wall_ns;
+	trial->request_ns = outcome.request_ns;
 }
 
 static void play_trials(struct trial *first, struct trial *second)
@@ -101,7 +105,8 @@ static double gain_of(const struct trial *trial)
 
 static void set_cost(struct finding *finding)
 {
-	finding->cost_ns = MIN((int64_t)(finding->gain_ns + 0.5), finding->own_ns);
+	finding->cost_ns =
+		MIN((int64_t)(finding->gain_ns + 0.5), finding->own_ns + finding->request_ns);
 }
 
 /* These kinds can be side effects of another finding. */
@@ -137,6 +142,8 @@ static void try_cure(struct pricer *pricer, struct finding *finding)
 		play_trial(&alone);
 	}
 	finding->gain_ns = gain_of(&alone);
+	finding->request_ns =
+		(int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0), alone.request_ns);
 	set_cost(finding);
 }
 
@@ -219,7 +226,7 @@ static bool explains(const struct pricer *pricer, const struct finding *root,
 		return false;
 
 	struct trial joint = { pricer, &root->cure, &symptom->cure,
-			       pricer->baseline_ns - symptom->joint_gain_ns };
+			       .wall_ns = pricer->baseline_ns - symptom->joint_gain_ns };
 
 	if (symptom->joint_members != root->cure.members)
 		play_trial(&joint);
@@ -247,6 +254,18 @@ static void absorb_symptoms(const struct pricer *pricer)
 		if (finding->cost_ns)
 			findings->items[kept++] = *finding;
 	findings->count = kept;
+}
+
+/* The blame has the work of asking the disk with the thread's other work. It may count only once.
+ */
+static void deduct_requests(finding_list *findings)
+{
+	ARRAY_EACH(waits, *findings)
+		ARRAY_EACH(work, *findings)
+			if (waits->request_ns && kind_is_running(work->kind) &&
+			    waits->cure.members[work->cause.utid])
+				work->cost_ns = MIN(work->cost_ns,
+						    MAX(work->own_ns - waits->request_ns, 0));
 }
 
 static void try_sooner_starts(const struct pricer *pricer)
@@ -297,6 +316,7 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	if (pricer.graph.rc < 0)
 		return report_pass(&pricer.graph, err);
 	absorb_symptoms(&pricer);
+	deduct_requests(&diagnosis->findings);
 	try_sooner_starts(&pricer);
 	return diagnosis->graph.spill ? spill_check(diagnosis->graph.spill, err) : 0;
 }

@@ -17,6 +17,9 @@ static char *waited_for(const struct facts *facts, const char *what)
 		buffer_printf(&text, ", in %s waits of %s on average",
 			      units_count(finding->waits).text,
 			      units_duration(finding->kind_ns / finding->waits).text);
+	if (finding->request_ns)
+		buffer_printf(&text, ". Making the requests took %s more",
+			      units_duration(finding->request_ns).text);
 	return buffer_take(&text);
 }
 

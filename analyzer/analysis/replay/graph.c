@@ -159,7 +159,7 @@ static void add_dependency(struct builder *builder, uint32_t utid, uint32_t wake
 			   enum wait_kind kind)
 {
 	if (unlikely(!builder->threads[waker].is_alive)) {
-		add(builder, utid, OPERATION_JOIN, 0)->utid = waker;
+		add(builder, utid, OPERATION_JOIN, kind)->utid = waker;
 		return;
 	}
 

@@ -13,8 +13,8 @@
 enum operation_kind {
 	OPERATION_SIGNAL, /* its signal `number`, counted from 1, which `utid` waits for */
 	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is an enum wait_kind */
+	OPERATION_JOIN,	  /* until `utid` has ended; `detail` likewise */
 	OPERATION_FORK,	  /* `utid` starts */
-	OPERATION_JOIN,	  /* until `utid` has ended */
 	OPERATION_SLOT,	  /* until fewer than `number` of its jobs are alive, to start `utid` */
 	OPERATION_DELAY,  /* for `ns`, until a wake-up from the source `detail` beyond the scope */
 	OPERATION_LOSS,	  /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */

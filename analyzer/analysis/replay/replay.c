@@ -16,6 +16,8 @@
 #define CACHED_RATES_BITS 6
 /* Not 0, since threads that share their work divide by it. */
 #define SKIPPED_WORK_SCALE 1e-9
+/* With no more work than this between two waits for the disk, a thread only made the request. */
+#define MAX_REQUEST_NS (100 * NS_PER_US)
 
 struct due {
 	double when;
@@ -52,6 +54,7 @@ struct player {
 	uint32_t first_joiner, next_joiner;
 	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
 	bool has_ended, is_awaited;
+	bool has_skipped_disk; /* in its last operation */
 };
 
 struct replay {
@@ -63,7 +66,7 @@ struct replay {
 	due_heap delayed; /* by time */
 	uint32_t awaited, early_job, first_job;
 	int64_t cured_waits;
-	double cpus, now_ns, work_ns, last_chain_work_ns;
+	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns;
 };
 
 static void heap_push(due_heap *heap, struct due due)
@@ -125,6 +128,14 @@ static void start_work(struct replay *replay, uint32_t utid)
 			break;
 		if ((replay->kept_losses & ~player->skipped_losses) >> player->next->detail & 1)
 			lost_ns += (double)player->next->ns;
+	}
+	if (unlikely(player->has_skipped_disk)) {
+		player->has_skipped_disk = false;
+		if (player->next->kind == OPERATION_DELAY && player->next->detail == WAKE_DISK &&
+		    work_ns <= MAX_REQUEST_NS) {
+			replay->request_ns += work_ns;
+			work_ns = 0;
+		}
 	}
 	work_ns *= player->scale;
 	replay->work_ns += work_ns;
@@ -221,7 +232,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		return true;
 	case OPERATION_JOIN:
 		other = &replay->players[operation->utid];
-		if (other->has_ended)
+		if (other->has_ended || player->skipped_waits >> operation->detail & 1)
 			return true;
 		player->next_joiner = other->first_joiner;
 		other->first_joiner = utid;
@@ -237,6 +248,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
 			replay->cured_waits += operation->detail < DELAY_GUESSED;
+			player->has_skipped_disk = operation->detail == WAKE_DISK;
 			return true;
 		}
 		heap_push(&replay->delayed,
@@ -464,5 +476,6 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	if (graph->quota_cpus && replay.kept_losses >> LOSS_QUOTA & 1)
 		replay.now_ns = MAX(replay.now_ns,
 				    replay.work_ns / graph->quota_cpus - graph->quota_period_ns);
-	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns, replay.cured_waits };
+	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns, replay.cured_waits,
+				 replay.request_ns };
 }

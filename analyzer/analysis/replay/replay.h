@@ -45,6 +45,7 @@ struct outcome {
 	double wall_ns;
 	double chain_work_ns; /* the work on the chain that ended it */
 	int64_t cured_waits;
+	double request_ns; /* work that went with the cured waits for the disk */
 };
 
 /* A failure to read the graph back is left for spill_check(). */

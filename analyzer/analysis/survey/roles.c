@@ -30,6 +30,8 @@
 #define TURN_PARTS 4
 /* A helper that only ever wakes by the clock runs for less than this part of its life. */
 #define HELPER_PARTS 100
+/* Two threads may wake each other this often just to start and to end. */
+#define GREETINGS 4
 /* A main thread is one of its workers if its CPU time is at most this part more than theirs. */
 #define SHARE_PARTS 3
 
@@ -212,7 +214,8 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 		    (fed->team == thread->team && !fed->has_own_name && !thread->has_own_name))
 			continue;
 		count += feeding->count;
-		sides += 1 + feeding->feeds_several;
+		/* A greeting at the start does not make a neighbour. */
+		sides += (feeding->count > GREETINGS) + (feeding->turns > GREETINGS);
 		thread->feed_start_ts = MIN(thread->feed_start_ts, feeding->first_ts);
 		thread->feed_end_ts = MAX(thread->feed_end_ts, feeding->last_ts);
 	}

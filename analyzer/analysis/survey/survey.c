@@ -50,6 +50,8 @@ struct namesakes {
 	struct idle_clock clock;
 	int64_t lock_timeout_ns; /* of their last timed wait for each other, or 0 */
 	uint32_t workers[2];	 /* the last to start work, and the one before */
+	uint32_t last_ended;	 /* of those that are processes */
+	int64_t idle_at_end_ns;	 /* the clock's, as that one ended */
 };
 
 struct survey_walk {
@@ -182,7 +184,7 @@ static void note_feeding(struct feeding *feeding, const struct wake *wake, int64
 {
 	if (!feeding->last_utid)
 		feeding->first_ts = ts - wake->waited_ns;
-	feeding->feeds_several |= feeding->last_utid && feeding->last_utid != wake->waiter;
+	feeding->turns += feeding->last_utid && feeding->last_utid != wake->waiter;
 	feeding->last_utid = wake->waiter;
 	feeding->last_ts = ts;
 }
@@ -281,6 +283,24 @@ static void offer_lock_holder(struct survey *survey, const struct step *step)
 	}
 }
 
+/*
+ * A process that finds a file locked may try again and again, as SQLite does. If a like process
+ * worked all that time, and the first try after its end succeeds, that one held the lock.
+ */
+static void offer_ended_holder(struct survey *survey, const struct step *step)
+{
+	const struct namesakes *name = &survey->walk->names[survey->threads[step->to.utid].name_id];
+	const struct thread_facts *holder = &survey->threads[name->last_ended];
+	struct sleep_run *run = &survey->walk->threads[step->to.utid].run;
+
+	if (name->last_ended && holder->end_ts > step->from.ts &&
+	    holder->start_ts < run->start_ts &&
+	    !peers_were_idle(name->idle_at_end_ns - run->peers_idle_ns,
+			     holder->end_ts - run->start_ts))
+		sleep_run_offer_release(run, name->last_ended, holder->end_ts,
+					name->idle_at_end_ns);
+}
+
 static void end_wait(struct survey *survey, const struct step *step)
 {
 	const struct change *wait = &step->from;
@@ -300,6 +320,7 @@ static void end_wait(struct survey *survey, const struct step *step)
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {
 		sleep_run_add_piece(run, step, progress->peers_idle_ns);
 		offer_lock_holder(survey, step);
+		offer_ended_holder(survey, step);
 		return;
 	}
 
@@ -361,6 +382,11 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 			survey->walk->threads[thread->creator].state == STATE_SLEEPING;
 	}
 	offer_release(survey, thread->creator, utid, ts, false);
+	if (thread->is_main && thread->end_ts == ts) {
+		survey->walk->names[thread->name_id].last_ended = utid;
+		survey->walk->names[thread->name_id].idle_at_end_ns =
+			peers_idle_at(survey, utid, ts);
+	}
 }
 
 static void count_busy(struct survey *survey, const struct step *step)

@@ -50,7 +50,7 @@ struct handoffs {
 struct feeding {
 	int64_t count, first_ts, last_ts;
 	uint32_t last_utid;
-	bool feeds_several;
+	uint32_t turns; /* times that it fed another thread than the last */
 };
 
 /* A thread's waits that a device or the network ended, with no timeout before them. */
@@ -282,14 +282,16 @@ static inline struct wait survey_next_wait(const struct survey *survey, struct w
 }
 
 /*
- * Whether a like thread ended the wait by handing a lock over. A shell that waits for a subshell's
- * output or its end takes no turns with it.
+ * Whether a like thread ended the wait by handing a lock over, or by ending while this one polled.
+ * A shell that waits for a subshell's output or its end takes no turns with it.
  */
 static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t utid, struct wait wait)
 {
 	const struct thread_facts *other = &survey->threads[wait.other];
 
 	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
-	       other->role == survey->threads[utid].role && other->handoffs >= REPEATED_WAKES &&
+	       other->role == survey->threads[utid].role &&
+	       (other->handoffs >= REPEATED_WAKES ||
+		(wait.whole && wait.whole->is_poll && wait.whole->end_ts == other->end_ts)) &&
 	       !(other->is_main && other->creator == utid && other->creator_wakes < REPEATED_WAKES);
 }

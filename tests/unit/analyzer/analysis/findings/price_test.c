@@ -81,7 +81,32 @@ static void sleeps_are_no_polls_for_a_ticker_that_is_then_killed(void)
 	       "sleep_polling|app|1010");
 }
 
-SUITE("price", TEST(sleeps_are_no_polls_for_a_ticker_that_is_then_killed),
+/* The second writer sleeps from 1 ms to 201 ms, and the first ends at 200 ms. */
+static void a_process_that_retries_until_its_like_has_ended_waited_for_a_lock(void)
+{
+	expect("cpus 2\nsh: spawn first; spawn second; join\n[first] db: work 200ms\n"
+	       "[second] db: work 1ms; repeat 20; sleep 10ms; end; work 200ms\n",
+	       "lock_contention|db|199");
+	expect("cpus 1\nsh: spawn first; spawn second; join\n[first] db: sleep 200ms\n"
+	       "[second] db: work 1ms; repeat 20; sleep 10ms; end; work 200ms\n",
+	       "sleep_polling|db|200");
+}
+
+/* Each sync is five waits of 200 us, with 50 us of work between two: 1.2 ms, a hundred times. */
+static void a_cure_for_the_disk_takes_the_work_of_the_requests_with_it(void)
+{
+	expect("cpus 1\napp: repeat 100; work 1ms; disk 200us; repeat 4; work 50us; disk 200us; "
+	       "end; end\n",
+	       "io_bound|app|120");
+	/* Of the 120 ms of work, 16 CPUs would save 112; but 20 are the requests'. */
+	expect("cpus 16\napp: repeat 100; work 1ms; disk 200us; repeat 4; work 50us; disk 200us; "
+	       "end; end\n",
+	       "io_bound|app|120 serial|app|100");
+}
+
+SUITE("price", TEST(a_process_that_retries_until_its_like_has_ended_waited_for_a_lock),
+      TEST(a_cure_for_the_disk_takes_the_work_of_the_requests_with_it),
+      TEST(sleeps_are_no_polls_for_a_ticker_that_is_then_killed),
       TEST(even_shares_leave_a_serial_step_between_the_rounds),
       TEST(a_cure_leaves_the_other_phases_of_like_threads_alone),
       TEST(splitting_a_job_s_work_does_not_split_a_daemon_s),

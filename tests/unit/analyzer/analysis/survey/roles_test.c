@@ -42,7 +42,20 @@ static void a_main_thread_that_takes_a_share_joins_its_workers_team(void)
 	CU_ASSERT_NOT_EQUAL(run.threads[1].role, run.threads[2].role);
 }
 
-SUITE("roles", TEST(namesakes_are_alike_whatever_their_numbers),
+static void a_first_stage_that_greets_a_third_process_is_no_inner_stage(void)
+{
+	DIAGNOSE(run,
+		 "cpus 4\nsh: spawn sender; spawn greeter; spawn receiver; join\n"
+		 "sender: sleep 1ms; send hello; repeat 30; sleep 20ms; work 1ms; send data; end\n"
+		 "greeter: work 100us; receive hello; work 1ms\n"
+		 "receiver: repeat 30; receive data; work 1ms; end\n");
+
+	CU_ASSERT(run.threads[2].is_stage);
+	CU_ASSERT(!run.threads[2].is_inner_stage);
+}
+
+SUITE("roles", TEST(a_first_stage_that_greets_a_third_process_is_no_inner_stage),
+      TEST(namesakes_are_alike_whatever_their_numbers),
       TEST(of_unnamed_threads_the_one_that_sets_the_pace_is_a_stage),
       TEST(threads_that_take_turns_are_alike_whatever_their_names),
       TEST(a_main_thread_that_takes_a_share_joins_its_workers_team));
