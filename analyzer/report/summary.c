@@ -25,12 +25,13 @@ static void print_headline(const struct report *report, const struct table *summ
 	struct cell lost = table_get(summary, 0, "lost_events");
 	struct units_text exit = phrase_exit(summary, 0);
 	const char *command = table_text(summary, 0, "command"),
+		   *program = table_text(summary, 0, "busiest_program"),
 		   *host = table_text(summary, 0, "hostname");
 
 	if (*command)
 		buffer_printf(&line, "%.60s%s   ", command, strlen(command) > 60 ? "..." : "");
-	else if (*host)
-		buffer_printf(&line, "%s   ", host);
+	else if (*program || *host)
+		buffer_printf(&line, "%s%s%s   ", program, *program && *host ? " on " : "", host);
 	if (*exit.text)
 		buffer_printf(&line, "%s   ", exit.text);
 	buffer_printf(&line, "wall %s   cpu %s   ",

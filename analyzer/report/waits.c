@@ -5,6 +5,8 @@
 #include "common/base/function_name.h"
 
 #define ROWS_SHOWN 15
+/* Text shows so many of a stack's callers. */
+#define CALLERS_SHOWN 3
 
 static const struct column column_styles[] = {
 	{ .name = "share", .unit = UNIT_SHARE },
@@ -20,8 +22,10 @@ static const struct column column_styles[] = {
 
 static void add_stack(struct buffer *out, const struct table *stacks, size_t row)
 {
-	const char *callers = table_text(stacks, row, "callers");
+	const char *callers = table_text(stacks, row, "callers"), *end = callers;
 
+	for (int shown = 0; shown < CALLERS_SHOWN && *end; shown++)
+		end = strstr(end + 1, " < ") ?: strchr(end, '\0');
 	code_add_function(out, stacks, row);
 	if (*table_text(stacks, row, "file") && !table_integer(stacks, row, "is_runtime")) {
 		buffer_add_text(out, " (");
@@ -29,7 +33,8 @@ static void add_stack(struct buffer *out, const struct table *stacks, size_t row
 		buffer_add_char(out, ')');
 	}
 	buffer_add_text(out, *callers ? " < " : "");
-	function_name_add_short(out, slice_of(callers));
+	function_name_add_short(out, (struct slice){ callers, end - callers });
+	buffer_add_text(out, *end ? " < ..." : "");
 }
 
 static void print_code(const struct report *report, struct table *objects, struct table *stacks)

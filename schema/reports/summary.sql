@@ -6,7 +6,10 @@ SELECT r.command, hostname, c.exit_code, c.exit_signal, wall_ns, usable_cpus AS 
 	delay_count, delay_p50_ns, delay_p99_ns, delay_max_ns, failed, unknown_exits, lost_events,
 	(SELECT count(*) FROM gap g WHERE g.recording_id = f.recording_id
 		AND g.ts <= f.end_ts AND g.ts + g.dur >= f.start_ts) AS gaps,
-	stop_reason, crashed
+	stop_reason, crashed,
+	(SELECT program FROM focus_process JOIN process USING (upid) JOIN process_summary USING (upid)
+		WHERE EXISTS (SELECT 1 FROM recording_fact WHERE recording_id = f.recording_id AND key = 'scoped')
+		GROUP BY program ORDER BY sum(running_ns) DESC, program LIMIT 1) AS busiest_program
 FROM focus f JOIN recording r USING (recording_id) JOIN scope_summary s USING (recording_id)
 LEFT JOIN process c ON c.upid = command_upid
 JOIN (SELECT count(*) AS processes,
