@@ -15,7 +15,7 @@ int service_query(struct report *report, struct service_tables *tables, struct e
 		{ .name = "runnable_ns", .heading = "QUEUED" },
 		{ .name = "idle_ns", .audience = AUDIENCE_MACHINE },
 		{ .name = "unknown_ns", .audience = AUDIENCE_MACHINE },
-		{ .name = "headroom", .unit = UNIT_SHARE },
+		{ .name = "headroom", .unit = UNIT_SHARE, .null_text = "unknown" },
 		{ .name = "obstruction", .heading = "MOST BY", .null_text = "" },
 		{ .name = "delay_p99_ns", .heading = "DELAY P99", .expendable = 1 },
 		{ .name = "delay_max_ns", .audience = AUDIENCE_MACHINE },

@@ -95,7 +95,8 @@ CREATE TABLE _pool (
 	unknown_ns INTEGER,
 	obstruction TEXT,
 	delay_p99_ns INTEGER,
-	delay_max_ns INTEGER
+	delay_max_ns INTEGER,
+	doubtful_ns INTEGER
 );
 
 -- Like threads of a service or a machine, and their time. A job has none.
@@ -107,16 +108,17 @@ CREATE VIEW pool (
 	threads, -- How many it has.
 	running_ns, -- On a CPU.
 	runnable_ns, -- Waiting for a CPU.
-	obstructed_ns, -- Waiting for the disk, a device, a lock that a peer held, or the end of a pause.
+	obstructed_ns, -- Waiting for the disk, a device, a lock that a peer held, the end of a pause, or a timer within a request.
 	idle_ns, -- Waiting for work.
 	unknown_ns, -- In a state that the recording does not tell.
-	obstruction, -- The largest part of obstructed_ns: `lock`, `disk`, `device` or `pause`.
+	obstruction, -- The largest part of obstructed_ns: `lock`, `disk`, `device`, `pause` or `sleep`.
 	delay_p99_ns, -- Of its waits for a CPU.
-	delay_max_ns -- The longest of them.
+	delay_max_ns, -- The longest of them.
+	doubtful_ns -- The part of idle_ns in sleeps between two replies, which may belong to requests.
 ) AS
 SELECT o.recording_id,
 	CASE WHEN utid = main_utid OR t.name IS p.name THEN coalesce(program, p.label)
 		ELSE coalesce(nullif(rtrim(t.name, '0123456789-_#/:. '), ''), t.name) END,
 	upid, utid, threads, running_ns, runnable_ns, obstructed_ns, idle_ns, unknown_ns,
-	obstruction, delay_p99_ns, delay_max_ns
+	obstruction, delay_p99_ns, delay_max_ns, doubtful_ns
 FROM _pool o JOIN thread t USING (utid) JOIN process p USING (upid);

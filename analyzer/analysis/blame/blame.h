@@ -70,9 +70,16 @@ struct sample_charge {
 struct pool {
 	uint32_t utid, threads;	  /* its busiest, and how many */
 	int64_t time[KIND_COUNT]; /* running is KIND_SATURATED */
+	int64_t doubtful_ns;	  /* of the idle time, sleeps that may be a part of requests */
 	int64_t runnable_ns, delay_p99_ns, delay_max_ns;
 	holder_list starvers; /* the threads of other work that it queued behind */
 };
+
+/* Whether its requests sleep for longer than they compute. */
+static inline bool pool_mostly_sleeps(const struct pool *pool)
+{
+	return pool->time[KIND_SLEEP] > pool->time[KIND_SATURATED];
+}
 
 enum stall_cause {
 	STALL_UNKNOWN,

@@ -1,9 +1,10 @@
 /*
- * The blame of a service. Idle CPUs are no fault there, and neither is sleep. Each pool's time is
- * split by what it would be blamed on, and holds.c judges it in each period.
+ * The blame of a service. Idle CPUs are no fault there, and neither is a wait for work. Each pool's
+ * time is split by what it would be blamed on, and holds.c judges it in each period.
  */
 #include "analyzer/analysis/blame/delays.h"
 #include "analyzer/analysis/blame/pass.h"
+#include "analyzer/analysis/blame/request_sleeps.h"
 #include "analyzer/analysis/blame/rhythm.h"
 #include "analyzer/analysis/blame/stalls.h"
 #include "analyzer/analysis/survey/spinners.h"
@@ -13,6 +14,7 @@ struct pool_thread {
 	int64_t since_ts, active_ns; /* the second within this period */
 	struct wait_cursor cursor;
 	uint8_t kind;
+	struct sleep_verdict sleep;
 };
 
 struct pool_state {
@@ -34,6 +36,7 @@ struct service {
 	struct last_run *last_runs; /* by CPU */
 	hold_list holds;
 	struct rhythm *rhythm;
+	struct request_sleeps *sleeps;
 	struct delays *delays;
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
@@ -48,6 +51,7 @@ static void service_cleanup(struct service *service)
 	free(service->last_runs);
 	free(service->holds.items);
 	rhythm_free(service->rhythm);
+	request_sleeps_free(service->sleeps);
 	delays_free(service->delays);
 	spinners_cleanup(&service->spinners);
 }
@@ -119,6 +123,13 @@ static void settle(struct service *service, uint32_t utid)
 
 		period->time[KIND_PAUSE] += paused_ns;
 		dur -= paused_ns;
+	}
+	if (unlikely(thread->sleep.use)) {
+		int64_t beyond_ns = MIN(MAX(thread->since_ts - thread->sleep.until_ts, 0), dur);
+
+		period->time[KIND_IDLE] += beyond_ns;
+		dur -= beyond_ns;
+		service->pass->blame->pools[role].doubtful_ns += kind == KIND_IDLE ? dur : 0;
 	}
 	period->time[kind] += dur;
 	if (kind == KIND_STARVED)
@@ -228,6 +239,18 @@ static void end_lull(struct service *service, const struct change *cause)
 	service->lull_core_ns = 0;
 }
 
+/* One thread alone that sleeps between its replies is most likely an event loop. */
+static enum kind kind_of_rest(struct service *service, const struct change *stretch,
+			      struct wait wait)
+{
+	uint32_t role = service->survey->threads[stretch->utid].role;
+	struct sleep_verdict *sleep = &service->threads[stretch->utid].sleep;
+
+	if (service->pass->blame->pools[role].threads > 1)
+		*sleep = request_sleeps_judge(service->sleeps, stretch, wait.source);
+	return sleep->use == SLEEP_IN_REQUEST ? KIND_SLEEP : KIND_IDLE;
+}
+
 static enum kind kind_of_stretch(struct service *service, const struct change *stretch)
 {
 	if (stretch->state == STATE_RUNNING)
@@ -245,7 +268,9 @@ static enum kind kind_of_stretch(struct service *service, const struct change *s
 		return KIND_LOCK;
 	if (wait.source == WAKE_DISK)
 		return KIND_IO;
-	return wait.source == WAKE_IRQ && stretch->state == STATE_BLOCKED ? KIND_DEVICE : KIND_IDLE;
+	return wait.source == WAKE_IRQ && stretch->state == STATE_BLOCKED
+		       ? KIND_DEVICE
+		       : kind_of_rest(service, stretch, wait);
 }
 
 static void take_thread_step(struct service *service, const struct step *step)
@@ -261,6 +286,7 @@ static void take_thread_step(struct service *service, const struct step *step)
 				      (struct sample_charge){ (double)step_duration(step),
 							      .kind = thread->kind });
 	thread->stretch = *to;
+	thread->sleep.use = SLEEP_IDLE;
 	thread->kind = kind_of_stretch(service, to);
 	service->disk_waits += change_is_io(to) - change_is_io(&step->from);
 	if (!service->lull_core_ns)
@@ -294,8 +320,12 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 		pass_time(service, ts);
 		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
-		rhythm_take_step(service->rhythm, step,
-				 service->threads[step->to.utid].kind == KIND_IDLE);
+
+		enum kind kind = service->threads[step->to.utid].kind;
+
+		rhythm_take_step(service->rhythm, step, kind == KIND_IDLE || kind == KIND_SLEEP);
+		if (step->to.flags & CHANGE_WOKEN)
+			request_sleeps_take_wake(service->sleeps, &step->to);
 		delays_take_step(service->delays, step);
 		if (step->from.state == STATE_RUNNING)
 			service->last_runs[step->from.cpu] =
@@ -360,6 +390,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		.pools = mem_new(pass->survey->role_count + 1, sizeof(*service.pools)),
 		.spinners = spinners_begin(pass->survey),
 		.rhythm = rhythm_new(pass->survey),
+		.sleeps = request_sleeps_new(pass->survey),
 		.delays = delays_new(pass->survey),
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};

@@ -21,7 +21,8 @@ struct rhythm_thread {
 	int64_t engaged_ts; /* since when it has had work in hand; 0 while it waits for some */
 	bool has_request;   /* it was not just the clock that woke it */
 	uint32_t beats;
-	int64_t stopped_ns; /* by a signal, since it had work in hand */
+	int64_t stopped_ns;	 /* by a signal, since it had work in hand */
+	uint32_t replies_before; /* its process's, when it took that in hand */
 	const struct sample *next, *end;
 };
 
@@ -31,12 +32,14 @@ struct rhythm_pool {
 	uint32_t waits, sampled_waits, replies;
 	struct stall gap; /* the latest long one */
 	uint32_t beats_since;
+	uint32_t replies_before; /* those of the process that had the last beat, at that time */
 };
 
 struct rhythm {
 	const struct survey *survey;
 	struct rhythm_thread *threads;
 	struct rhythm_pool *pools;
+	uint32_t *replies;  /* by upid: those of threads with no name of their own */
 	struct idmap sorts; /* how many waits there were of each */
 	ARRAY(struct stall) gaps;
 };
@@ -48,6 +51,7 @@ struct rhythm *rhythm_new(const struct survey *survey)
 	rhythm->survey = survey;
 	rhythm->threads = mem_new(survey->focus->utid_limit, sizeof(*rhythm->threads));
 	rhythm->pools = mem_new(survey->role_count + 1, sizeof(*rhythm->pools));
+	rhythm->replies = mem_new(survey->focus->upid_limit, sizeof(*rhythm->replies));
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		struct rhythm_thread *thread = &rhythm->threads[utid];
 		size_t count;
@@ -66,9 +70,25 @@ void rhythm_free(struct rhythm *rhythm)
 		histogram_cleanup(&rhythm->pools[role].gaps);
 	free(rhythm->threads);
 	free(rhythm->pools);
+	free(rhythm->replies);
 	idmap_cleanup(&rhythm->sorts);
 	free(rhythm->gaps.items);
 	free(rhythm);
+}
+
+static uint32_t *process_replies(const struct rhythm *rhythm, uint32_t utid)
+{
+	return &rhythm->replies[rhythm->survey->focus->threads[utid].upid];
+}
+
+/* A runtime such as Go's moves the work among its threads, so another pool may give the replies. */
+static bool have_others_replied(const struct rhythm *rhythm, uint32_t utid,
+				const struct rhythm_pool *pool)
+{
+	return !rhythm->survey->threads[utid].has_own_name &&
+	       *process_replies(rhythm, utid) -
+			       MAX(rhythm->threads[utid].replies_before, pool->replies_before) >=
+		       REPEATED_WAKES;
 }
 
 static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
@@ -85,13 +105,14 @@ static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 	if (++pool->beats_since == BACKLOG_BEATS &&
 	    ts - pool->gap.end_ts < pool->gap.end_ts - pool->gap.start_ts)
 		*ARRAY_PUSH(rhythm->gaps) = pool->gap;
-	if (unlikely(ts - start_ts >= LEAST_STALL_NS)) {
+	if (unlikely(ts - start_ts >= LEAST_STALL_NS) && !have_others_replied(rhythm, utid, pool)) {
 		pool->gap = (struct stall){ start_ts, ts, .waiter = utid };
 		if (2 * thread->stopped_ns > ts - start_ts)
 			pool->gap.cause = pool->gap.deed = STALL_STOPPED;
 		pool->beats_since = 0;
 	}
 	thread->stopped_ns = 0;
+	pool->replies_before = *process_replies(rhythm, utid);
 }
 
 static uint32_t count_sort(struct rhythm *rhythm, uint64_t key, uint32_t by)
@@ -146,7 +167,7 @@ static bool is_usual_wait(struct rhythm *rhythm, const struct change *wait)
 	       pool->sampled_waits;
 }
 
-static bool is_reply(const struct survey *survey, const struct change *woken)
+bool rhythm_is_reply(const struct survey *survey, const struct change *woken)
 {
 	const struct focus_thread *threads = survey->focus->threads;
 
@@ -163,8 +184,10 @@ void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_b
 
 	if (to->state == STATE_MOVED)
 		return;
-	if (is_reply(rhythm->survey, to)) {
+	if (rhythm_is_reply(rhythm->survey, to)) {
 		rhythm->pools[rhythm->survey->threads[to->other].role].replies++;
+		*process_replies(rhythm, to->other) +=
+			!rhythm->survey->threads[to->other].has_own_name;
 		beat(rhythm, to->other, to->ts);
 	}
 	if (!rhythm->survey->threads[to->utid].role)
@@ -181,6 +204,7 @@ void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_b
 		thread->engaged_ts = 0;
 	} else if (!thread->engaged_ts) {
 		thread->engaged_ts = MAX(to->ts, 1);
+		thread->replies_before = *process_replies(rhythm, to->utid);
 	}
 }
 

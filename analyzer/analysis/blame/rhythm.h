@@ -16,6 +16,8 @@ struct rhythm;
 struct rhythm *rhythm_new(const struct survey *survey);
 void rhythm_free(struct rhythm *rhythm);
 
+/* Whether a thread of the focus woke that one, which is of another process and unlike it. */
+bool rhythm_is_reply(const struct survey *survey, const struct change *woken);
 /* Takes every step. `may_be_idle`: it begins a wait of the focus that no obstruction explains. */
 void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_be_idle);
 /* Lists the stalls, with no cause yet but STALL_STOPPED. */

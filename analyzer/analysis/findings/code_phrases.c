@@ -73,7 +73,7 @@ void code_phrase_complete(char **text, const struct places *places, enum kind ki
 	} else if (work->frame && places_main(places, kind) == work) {
 		buffer_printf(&out, ". %.0f%% of that was", 100 * work->share);
 		add_function(&out, " in ", work->frame);
-	} else if (wait->frame && kind == KIND_PIPELINE) {
+	} else if (wait->frame && (kind == KIND_PIPELINE || kind == KIND_SATURATED)) {
 		add_function(&out, ", in ", wait->frame);
 	}
 	free(*text);

@@ -45,7 +45,9 @@ static double weight_of(const struct inquiry *inquiry, uint32_t utid, const stru
 		return 0;
 	if (!sample->is_blocked)
 		return (double)sample->period_ns;
-	return its->kind == finding->kind ? its->weight : 0;
+	return its->kind == (finding->kind == KIND_SATURATED ? KIND_SLEEP : finding->kind)
+		       ? its->weight
+		       : 0;
 }
 
 static void hear_thread(struct inquiry *inquiry, uint32_t utid)
@@ -92,7 +94,10 @@ struct places places_find(const struct diagnosis *diagnosis, const struct findin
 		inquiry.has_bucket[(*charge)->bucket] = true;
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
 		hear_thread(&inquiry, utid);
-	if (inquiry.work.count >= LEAST_WORK_SAMPLES)
+	if (inquiry.work.count >= LEAST_WORK_SAMPLES &&
+	    !(kind == KIND_SATURATED &&
+	      pool_mostly_sleeps(
+		      &diagnosis->blame.pools[survey->threads[finding->cause.utid].role])))
 		places.work = place_of(survey->samples, &inquiry.work);
 	places.wait = place_of(survey->samples,
 			       kind == KIND_SPINNING || (kind == KIND_LOCK &&
@@ -104,7 +109,7 @@ struct places places_find(const struct diagnosis *diagnosis, const struct findin
 
 const struct place *places_main(const struct places *places, enum kind kind)
 {
-	if (kind == KIND_PIPELINE && !places->work.frame)
+	if ((kind == KIND_PIPELINE || kind == KIND_SATURATED) && !places->work.frame)
 		return &places->wait;
 	return kind == KIND_SATURATED || (kind_is_running(kind) && kind != KIND_LOCK)
 		       ? &places->work

@@ -11,13 +11,21 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 	bool has_spare =
 		facts->peers < facts->cpus && 2 * idle_ns > (double)facts->finding->kind_ns;
 
+	if (pool_mostly_sleeps(&blame->pools[facts->thread->role])) {
+		say(out, "waits FILE",
+		    "Give it more workers, or take the sleep out of each request.",
+		    mem_printf("%s had no idle time for %s, though it used only %.1f CPUs: "
+			       "requests were waiting, and each one slept on a timer",
+			       facts->who, facts->time, facts->used));
+		return;
+	}
 	say(out, "threads FILE",
 	    has_spare ? "Give it more threads, as there are CPUs to spare, or make each request "
 			"cheaper."
 		      : "More threads would find no free CPU: make each request cheaper, or add "
 			"CPUs.",
-	    mem_printf("%s had no idle time for %s, and used %.1f of the %u CPUs", facts->who,
-		       facts->time, facts->used, facts->cpus));
+	    mem_printf("%s had no idle time for %s, and used %.1f of %u CPU%s", facts->who,
+		       facts->time, facts->used, facts->cpus, facts->cpus > 1 ? "s" : ""));
 }
 
 static void add_time(struct buffer *text, const struct facts *facts, int64_t ts)

@@ -53,7 +53,8 @@ static const char *obstruction_of(const struct pool *pool)
 	static const char *const names[KIND_COUNT] = { [KIND_LOCK] = "lock",
 						       [KIND_IO] = "disk",
 						       [KIND_DEVICE] = "device",
-						       [KIND_PAUSE] = "pause" };
+						       [KIND_PAUSE] = "pause",
+						       [KIND_SLEEP] = "sleep" };
 	const char *name = NULL;
 	int64_t most_ns = 0;
 
@@ -112,7 +113,8 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
 	struct rows *rows = rows_new(
 		store, "_pool",
 		"recording_id, utid, threads, running_ns, runnable_ns, "
-		"obstructed_ns, idle_ns, unknown_ns, obstruction, delay_p99_ns, delay_max_ns");
+		"obstructed_ns, idle_ns, unknown_ns, obstruction, delay_p99_ns, delay_max_ns, "
+		"doubtful_ns");
 
 	for (uint32_t role = 1; diagnosis->blame.pools && role <= diagnosis->survey.role_count;
 	     role++) {
@@ -125,7 +127,7 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
 		rows_integer(rows, time[KIND_SATURATED]);
 		rows_integer(rows, pool->runnable_ns);
 		rows_integer(rows, time[KIND_LOCK] + time[KIND_IO] + time[KIND_DEVICE] +
-					   time[KIND_PAUSE]);
+					   time[KIND_PAUSE] + time[KIND_SLEEP]);
 		rows_integer(rows, time[KIND_IDLE]);
 		rows_integer(rows, time[KIND_UNKNOWN] + time[KIND_STARVED] + time[KIND_THROTTLED] +
 					   time[KIND_PINNED] + time[KIND_OVERSUBSCRIBED] -
@@ -133,6 +135,7 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
 		rows_text(rows, obstruction_of(pool));
 		rows_integer_if(rows, pool->runnable_ns, pool->delay_p99_ns);
 		rows_integer_if(rows, pool->runnable_ns, pool->delay_max_ns);
+		rows_integer(rows, pool->doubtful_ns);
 	}
 	return rows_finish(rows, err);
 }
@@ -278,7 +281,7 @@ static void cleanup(void *state)
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 5,
+	.version = 6,
 	.size = sizeof(struct diagnosis),
 	.begin = begin,
 	.steps = take_steps,

@@ -49,6 +49,25 @@ static void a_backlog_of_usual_work_is_no_stall(void)
 	ASSERT_ROWS(store, "SELECT count(*) FROM stall", "0");
 }
 
+/* The main thread takes a turn of 200 ms, while its other thread answers for it. */
+static void there_is_no_stall_while_the_process_s_other_threads_reply(void)
+{
+	static const char script[] = "attach 3s\nqueue a 99\nqueue b 99\nqueue out 99\n"
+				     "[main] server: background other; repeat 500; receive a; work "
+				     "200us; send out; end; "
+				     "work 200ms; forever; receive a; work 200us; send out; end\n"
+				     "[other] %s: forever; receive b; work 200us; send out; end\n"
+				     "outside client: forever; sleep 2ms; send a; send b; end\n"
+				     "outside reader: forever; receive out; work 1us; end\n";
+	AUTO(mem) char *unnamed = mem_printf(script, "server");
+	AUTO(mem) char *named = mem_printf(script, "metrics");
+	AUTO(store) struct store *shared = simulated_load(unnamed);
+	AUTO(store) struct store *apart = simulated_load(named);
+
+	ASSERT_ROWS(shared, "SELECT count(*) FROM stall", "0");
+	ASSERT_ROWS(apart, "SELECT cause FROM stall", "cpu");
+}
+
 static void a_lull_is_no_stall(void)
 {
 	AUTO(store)
@@ -114,7 +133,8 @@ static void namesakes_that_began_in_other_functions_are_another_pool(void)
 }
 
 SUITE("stalls", TEST(one_stall_in_a_long_run_has_its_time_cause_and_function),
-      TEST(a_short_stall_is_listed_and_is_no_finding), TEST(a_lull_is_no_stall),
+      TEST(a_short_stall_is_listed_and_is_no_finding),
+      TEST(there_is_no_stall_while_the_process_s_other_threads_reply), TEST(a_lull_is_no_stall),
       TEST(a_backlog_of_usual_work_is_no_stall),
       TEST(a_stall_at_a_lock_names_its_holder_and_what_that_did),
       TEST(a_starved_pool_is_told_each_program_s_true_share),
