@@ -38,6 +38,18 @@ job() {
 	fails 1 'no sampled function' percept code a.jsonl --func absent
 }
 
+@test "whatif --speedup-func gains only where the function is on the path" {
+	gain() {
+		report '.whatif[0] | (.baseline_ns - .estimate_ns) / 1e6 | round' whatif a.jsonl --speedup-func "$1"
+	}
+	equal "$(gain hash=2)" 0
+	equal "$(gain commit=2)" 50
+	# Half of parse is 150ms, but hash then ends last, only 100ms sooner than the socket did.
+	equal "$(gain parse=2)" 100
+	contains "$(percept whatif a.jsonl --speedup-func absent=2 2>&1)" 'no sample has that function'
+	fails 2 FACTOR percept whatif a.jsonl --speedup-func parse
+}
+
 @test "a service is ranked by running time" {
 	story s.jsonl 'attach 1s' 'requests q 2ms' 'server: repeat 4; thread w; end; join' 'w: forever; stack take; receive q; stack serve; work 1ms; end'
 	equal "$(report '.functions[0] | [.function, .critical_ns]' code s.jsonl)" '["serve",null]'

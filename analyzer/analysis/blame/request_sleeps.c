@@ -75,6 +75,11 @@ static bool is_in_event_loop(const struct survey *survey, const struct change *s
 	       slice_starts_with(slice_of(samples[count - 1].call), "epoll");
 }
 
+static int64_t until_ts_of(const struct sleeper *thread)
+{
+	return thread->sleep_ts + 2 * thread->longest_ns;
+}
+
 struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 					  const struct change *stretch, enum wake_source source)
 {
@@ -84,7 +89,8 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 
 	/* A reply leaves no event if the client is awake, so a silent round only weakens the case.
 	 */
-	if (!may_be_sleep || (!thread->has_replied && thread->rounds <= 1))
+	if (!may_be_sleep ||
+	    (!thread->has_replied && (thread->rounds <= 1 || stretch->ts > until_ts_of(thread))))
 		*thread = (struct sleeper){ .rounds = may_be_sleep };
 	else
 		thread->rounds = thread->has_replied ? MIN(thread->rounds + 1, 2 * LEAST_ROUNDS)
@@ -93,5 +99,5 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 	thread->sleep_ts = stretch->ts;
 	if (thread->rounds <= LEAST_ROUNDS || is_in_event_loop(sleeps->survey, stretch))
 		return (struct sleep_verdict){ SLEEP_IDLE, 0 };
-	return (struct sleep_verdict){ thread->use, stretch->ts + 2 * thread->longest_ns };
+	return (struct sleep_verdict){ thread->use, until_ts_of(thread) };
 }
