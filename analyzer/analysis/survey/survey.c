@@ -1,24 +1,11 @@
 #include "analyzer/analysis/survey/internal.h"
 #include "analyzer/analysis/survey/sleep_run.h"
+#include "analyzer/analysis/survey/wakes.h"
 
-/* The wake-ups of a barrier follow each other within this much of the waker's CPU time, */
-#define MAX_BURST_GAP_NS (100 * NS_PER_US)
-/* and the work before them is at least this many times as long as the gaps. */
-#define BURST_LEAD 8
-/* One stage of a pipeline can wake the stage on each side, so only a third wake-up is proof. */
-#define SURE_BURST 3
 /* A thread that works for less than this part of its time is a helper, and no stage. */
 #define HELPER_PARTS 100
 /* From telling its parent to its last switch, an exiting process works for at most this. */
 #define MAX_LAST_WORK_NS NS_PER_MS
-
-/* One wake-up of a waiting thread by another. */
-struct wake {
-	uint32_t waiter, wait_number;
-	int64_t waited_ns;
-	bool feeds;
-	bool was_process_idle; /* for a good part of the wait, so none of its threads held a lock */
-};
 
 struct survey_thread {
 	int64_t running_ts; /* or -1 */
@@ -30,12 +17,6 @@ struct survey_thread {
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
 	struct sleep_run run;
 	struct ticks ticks;
-
-	/* As a waker. */
-	int64_t run_at_waking, lead_ns, run_at_telling;
-	uint64_t burst, woken_in_burst;
-	uint32_t burst_size;
-	struct wake burst_start[SURE_BURST - 1];
 };
 
 /* Counts the time in which none of some threads is running, queued, or waiting for the disk or a
@@ -58,7 +39,7 @@ struct survey_walk {
 	struct survey_thread *threads;
 	struct namesakes *names;      /* by name_id */
 	struct idle_clock *processes; /* by upid */
-	uint64_t bursts;
+	struct wakers wakers;
 	uint32_t deaths;
 };
 
@@ -71,6 +52,7 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 	survey->is_final = mem_new(focus->utid_limit, sizeof(*survey->is_final));
 	survey->walk = mem_new_apart(1, sizeof(*survey->walk));
 	survey->walk->threads = mem_new_apart(focus->utid_limit, sizeof(*survey->walk->threads));
+	survey->walk->wakers.threads = mem_new_apart(focus->utid_limit, sizeof(struct waker));
 	survey->walk->processes = mem_new_apart(focus->upid_limit, sizeof(struct idle_clock));
 
 	int rc = roles_read_names(survey, store, err);
@@ -105,13 +87,6 @@ static int64_t peers_idle_at(const struct survey *survey, uint32_t utid, int64_t
 static int64_t process_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
 {
 	return idle_at(&survey->walk->processes[survey->focus->threads[utid].upid], ts);
-}
-
-static void mark_wait(struct thread_facts *thread, uint32_t number, enum wait_mark mark)
-{
-	while (thread->marks.count <= number / 4)
-		(void)ARRAY_PUSH(thread->marks);
-	thread->marks.items[number / 4] |= mark << number % 4 * 2;
 }
 
 static void end_sleep_run(struct survey *survey, uint32_t utid)
@@ -150,7 +125,7 @@ static void begin_wait(struct survey *survey, const struct change *wait)
 	progress->peers_idle_ns = peers_idle_at(survey, wait->utid, wait->ts);
 	progress->process_idle_ns = process_idle_at(survey, wait->utid, wait->ts);
 	progress->run.is_asleep = wait->source == WAKE_TIMER;
-	progress->burst_size = 0;
+	survey->walk->wakers.threads[wait->utid].burst_size = 0;
 	progress->waits++;
 	thread->done_ts = 0;
 	if (unlikely(run->pieces) && !sleep_run_admit(run, wait, progress->work_ns))
@@ -160,101 +135,6 @@ static void begin_wait(struct survey *survey, const struct change *wait)
 	if (wait->source == WAKE_TASK && wait->other != wait->utid &&
 	    (!run->pieces || state_is_active(survey->walk->threads[wait->other].state)))
 		offer_release(survey, wait->other, wait->utid, wait->ts, true);
-}
-
-static void count_handoff(struct survey *survey, uint32_t utid, const struct wake *wake, int by)
-{
-	struct thread_facts *waker = &survey->threads[utid],
-			    *waiter = &survey->threads[wake->waiter];
-	enum name_match match = waker->name_id == waiter->name_id ? SAME_NAME : OTHER_NAME;
-	struct handoffs *sums[] = { &waker->ended[match], &waiter->waited[match],
-				    &waker->ended_in_process, &waiter->waited_in_process };
-	bool is_in_process =
-		match == OTHER_NAME && !wake->was_process_idle &&
-		survey->focus->threads[utid].upid == survey->focus->threads[wake->waiter].upid;
-
-	for (size_t i = 0; i < (is_in_process ? 4 : 2); i++) {
-		sums[i]->count += by;
-		sums[i]->waited_ns += by * wake->waited_ns;
-	}
-	waker->feeding[match].count += by * wake->feeds;
-}
-
-static void note_feeding(struct feeding *feeding, const struct wake *wake, int64_t ts)
-{
-	if (!feeding->last_utid)
-		feeding->first_ts = ts - wake->waited_ns;
-	feeding->turns += feeding->last_utid && feeding->last_utid != wake->waiter;
-	feeding->last_utid = wake->waiter;
-	feeding->last_ts = ts;
-}
-
-static void count_barrier_wait(struct survey *survey, const struct wake *wake)
-{
-	struct thread_facts *waiter = &survey->threads[wake->waiter];
-	size_t count = waiter->long_waits.count;
-
-	waiter->barrier_waits++;
-	mark_wait(waiter, wake->wait_number, WAIT_BARRIER);
-	if (count && waiter->long_waits.items[count - 1].end_ts == waiter->last_woken_ts)
-		waiter->long_waits.items[count - 1].marks |= WAIT_BARRIER;
-}
-
-/* Whether the wake-up goes on a burst, which is how a barrier releases its threads. */
-static bool extends_burst(struct survey *survey, uint32_t utid, uint32_t waiter, int64_t ts)
-{
-	struct survey_thread *waker = &survey->walk->threads[utid];
-	int64_t running_ns = running_at(survey, utid, ts),
-		gap_ns = running_ns - waker->run_at_waking;
-	bool extends = waker->burst_size && gap_ns <= MAX_BURST_GAP_NS &&
-		       gap_ns * BURST_LEAD <= waker->lead_ns &&
-		       survey->walk->threads[waiter].woken_in_burst != waker->burst;
-
-	waker->run_at_waking = running_ns;
-	if (!extends) {
-		waker->burst = ++survey->walk->bursts;
-		waker->burst_size = 0;
-		waker->lead_ns = gap_ns;
-	}
-	survey->walk->threads[waiter].woken_in_burst = waker->burst;
-	return extends;
-}
-
-static void take_wake(struct survey *survey, uint32_t utid, const struct wake *wake, int64_t ts)
-{
-	struct thread_facts *thread = &survey->threads[utid],
-			    *waiter = &survey->threads[wake->waiter];
-	struct survey_thread *waker = &survey->walk->threads[utid];
-	bool is_namesake = thread->name_id == waiter->name_id;
-
-	thread->rounds += !extends_burst(survey, utid, wake->waiter, ts) && is_namesake;
-	waiter->rounds += is_namesake;
-	if (wake->waiter == thread->creator) {
-		thread->creator_wakes++;
-		thread->done_ts = ts;
-		thread->awaited_ts = ts - wake->waited_ns;
-		waker->run_at_telling = waker->run_at_waking;
-	}
-
-	bool pairs = waker->burst_size == 1 && waiter->has_own_name &&
-		     waiter->name_id == survey->threads[waker->burst_start[0].waiter].name_id;
-
-	if (waker->burst_size < SURE_BURST - 1 && !pairs) {
-		waker->burst_start[waker->burst_size++] = *wake;
-		count_handoff(survey, utid, wake, 1);
-		if (wake->feeds)
-			note_feeding(&thread->feeding[is_namesake], wake, ts);
-		return;
-	}
-	for (uint32_t i = 0; waker->burst_size < SURE_BURST && i < waker->burst_size; i++) {
-		count_handoff(survey, utid, &waker->burst_start[i], -1);
-		count_barrier_wait(survey, &waker->burst_start[i]);
-	}
-	waker->burst_size = SURE_BURST;
-	if (waiter->is_main != thread->is_main)
-		(thread->is_main ? thread : waiter)->barrier_peer =
-			thread->is_main ? wake->waiter : utid;
-	count_barrier_wait(survey, wake);
 }
 
 /*
@@ -351,20 +231,21 @@ static void end_wait(struct survey *survey, const struct step *step)
 	}
 	end_sleep_run(survey, wait->utid);
 	if (were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)
-		mark_wait(thread, progress->waits - 1, WAIT_PEERS_IDLE);
+		wakes_mark_wait(thread, progress->waits - 1, WAIT_PEERS_IDLE);
 	thread->last_waker = wait->other;
 	thread->last_woken_ts = ts;
 	thread->requests += wait->other || wait->source == WAKE_NETWORK;
 	if (!(step->to.flags & CHANGE_WOKEN) || wait->other == wait->utid ||
 	    !survey->focus->threads[wait->other].selected)
 		return;
-	take_wake(survey, wait->other,
-		  &(struct wake){ wait->utid, progress->waits - 1, waited_ns,
-				  progress->work_ns * HELPER_PARTS >= waited_ns,
-				  peers_were_idle(process_idle_at(survey, wait->utid, ts) -
-							  progress->process_idle_ns,
-						  step_duration(step)) },
-		  ts);
+	wakes_take(&survey->walk->wakers, survey, wait->other,
+		   &(struct wake){ wait->utid, progress->waits - 1, waited_ns,
+				   running_at(survey, wait->other, ts),
+				   progress->work_ns * HELPER_PARTS >= waited_ns,
+				   peers_were_idle(process_idle_at(survey, wait->utid, ts) -
+							   progress->process_idle_ns,
+						   step_duration(step)) },
+		   ts);
 }
 
 static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
@@ -375,7 +256,8 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	ticks_end_thread(&survey->walk->threads[utid].ticks, thread);
 	thread->creator_slept =
 		thread->done_ts &&
-		thread->running_ns - survey->walk->threads[utid].run_at_telling <= MAX_LAST_WORK_NS;
+		thread->running_ns - survey->walk->wakers.threads[utid].run_at_telling <=
+			MAX_LAST_WORK_NS;
 	if (!thread->creator_slept) {
 		thread->done_ts = ts;
 		thread->creator_slept =
@@ -481,6 +363,7 @@ static void free_walk(struct survey *survey)
 {
 	if (survey->walk) {
 		free(survey->walk->threads);
+		free(survey->walk->wakers.threads);
 		free(survey->walk->names);
 		free(survey->walk->processes);
 	}

@@ -2,10 +2,10 @@
  * The first pass of a diagnosis: what each thread is, and what its waits were really for. The path,
  * the blame and the replay all read the timeline through this survey, so they cannot disagree.
  *
- * survey.c walks the timeline, with sleep_run.c for timeouts and polls. Afterwards exits.c finds
- * who ended each process, roles.c which threads are alike, slots.c which children waited for a job
- * slot, sharing.c which threads shared their work, spins.c which of them waited on a CPU, and
- * pauses.c which stopped the rest.
+ * survey.c walks the timeline, with wakes.c for barriers and sleep_run.c for polls. Afterwards
+ * exits.c finds who ended each process, roles.c which threads are alike, slots.c which children
+ * waited for a job slot, sharing.c which threads shared their work, spins.c which of them waited on
+ * a CPU, and pauses.c which stopped the rest.
  */
 #pragma once
 

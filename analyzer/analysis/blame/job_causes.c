@@ -1,0 +1,185 @@
+#include "analyzer/analysis/blame/job_causes.h"
+
+/* As in flock, sh, make, gcc and cc1. */
+#define MAX_HOLDER_DEPTH 8
+
+uint32_t job_causes_find_outsider(struct job_pass *job)
+{
+	const struct occupancy *occupancy = &job->pass->occupancy;
+
+	for (unsigned tried = 0; tried < occupancy->focus->cpu_limit; tried++) {
+		const struct cpu_state *cpu = &occupancy->cpus[job->outsider_cpu];
+
+		if (cpu->use == USE_OUTSIDE &&
+		    (occupancy->contested ? cpu->queued : cpu->is_usable))
+			return cpu->utid;
+		job->outsider_cpu = (job->outsider_cpu + 1) % occupancy->focus->cpu_limit;
+	}
+	return 0;
+}
+
+/* The thread or its nearest ancestor that holds a job back for want of a slot, or 0. */
+static uint32_t find_limiter(const struct job_pass *job, uint32_t utid)
+{
+	const struct thread_facts *facts = job->survey->threads;
+
+	for (; utid; utid = facts[facts[utid].slot_holder].creator)
+		if (facts[job->threads[utid].next_child].launch == LAUNCH_SLOT)
+			return utid;
+	return 0;
+}
+
+/* The thread, or an ancestor that waits for it as flock(1) does, whose like wait their turn; or 0.
+ */
+static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
+{
+	const struct thread_facts *facts = job->survey->threads;
+
+	for (unsigned depth = 0; job->lock_waiters && depth < MAX_HOLDER_DEPTH; depth++) {
+		uint32_t creator = facts[utid].creator;
+
+		if (job->teams[facts[utid].team].lock_waiters)
+			return utid;
+		if (!state_is_blocked(job->threads[creator].stretch.state) ||
+		    job->threads[creator].wait.other != utid)
+			break;
+		utid = creator;
+	}
+	return 0;
+}
+
+static bool is_feeding(const struct thread_facts *facts, int64_t ts)
+{
+	return facts->is_stage && ts >= facts->feed_start_ts && ts <= facts->feed_end_ts;
+}
+
+/* Whether the thread was last seen in a function that others run too, or is no main thread. */
+static bool does_a_share(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	size_t count;
+	const struct sample *samples = samples_between(survey->samples, utid, 0, ts, &count);
+	const struct frame *user =
+		count ? samples_stack(survey->samples, samples[count - 1].stack_id)->user : NULL;
+
+	return !survey->threads[utid].is_main ||
+	       (user && survey->shared_functions[user->function_id]);
+}
+
+static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
+{
+	uint32_t number = job->survey->threads[utid].team;
+	const struct team *team = &job->teams[number];
+	const struct round *round = &job->threads[utid].round;
+	uint32_t peak = job->pass->blame->team_peaks[number];
+
+	/* Samples are too far apart to show the rounds of a team that spins. */
+	if (unlikely(team->spinners))
+		return does_a_share(job->survey, utid, ts);
+	if (unlikely(job->survey->threads[utid].code_peer) && !does_a_share(job->survey, utid, ts))
+		return false;
+	round = team->round.start_ts > round->start_ts ? &team->round : round;
+	return team->at_work < peak && (team->done_ns - round->done_ns) * SHARE_PARTS >=
+					       (ts - round->start_ts) * (peak - 1);
+}
+
+static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
+				     struct cpu_shares shares, int64_t ts)
+{
+	const struct thread_facts *facts = &job->survey->threads[utid];
+	const struct thread_facts *next_child =
+		&job->survey->threads[job->threads[utid].next_child];
+	uint32_t holder, limiter;
+
+	if (unlikely(facts->stopper))
+		return (struct cause){ KIND_PAUSE, utid, facts->stopper };
+	if (!shares.idle && !shares.outside && !job->spinners.running)
+		return (struct cause){ KIND_BUSY, utid, 0 };
+	if ((holder = find_lock_holder(job, utid)))
+		return (struct cause){ KIND_LOCK, holder, holder == utid ? 0 : utid };
+	if (unlikely(job->spinners.threads[utid].is_spinning))
+		return (struct cause){ job->pass->occupancy.queued ? KIND_SPINNING : KIND_BUSY,
+				       utid, 0 };
+	if (unlikely(facts->slot_holder || facts->first_child) &&
+	    (limiter = find_limiter(job, utid)))
+		return (struct cause){ KIND_JOB_LIMIT, utid, limiter };
+	if (unlikely(facts->is_in_storm))
+		return (struct cause){ KIND_FORK_STORM, utid, facts->creator };
+	if (unlikely(next_child->is_in_storm) && next_child->start_ts - ts < BRIEF_PROCESS_NS)
+		return (struct cause){ KIND_FORK_STORM, utid, utid };
+	if (is_feeding(facts, ts))
+		return (struct cause){ KIND_PIPELINE, utid, 0 };
+	return (struct cause){ is_straggling(job, utid, ts) ? KIND_STRAGGLER : KIND_SERIAL, utid,
+			       0 };
+}
+
+static struct cause cause_of_queued(struct job_pass *job, uint32_t utid, struct cpu_shares shares,
+				    int64_t ts)
+{
+	const struct occupancy *occupancy = &job->pass->occupancy;
+	int number = occupancy->queue_cpus[utid];
+	unsigned use = number < 0 ? USE_UNKNOWN : occupancy->cpus[number].use;
+	int64_t queued_ns = ts - job->threads[utid].stretch.ts;
+
+	if (occupancy_is_held(occupancy, utid))
+		return (struct cause){ KIND_THROTTLED, utid, 0 };
+	if (use == USE_OUTSIDE)
+		return (struct cause){ KIND_STARVED, utid, occupancy->cpus[number].utid };
+	if (job->survey->threads[utid].stopper ||
+	    queued_ns < (use == USE_SCOPE ? BRIEF_QUEUE_NS : MAX_WAKE_LATENCY_NS))
+		return cause_of_running(job, utid, shares, ts);
+	if (use == USE_IDLE && number == job->threads[utid].stretch.cpu &&
+	    queue_shows_throttling(&job->threads[utid].stretch, queued_ns))
+		return (struct cause){ KIND_THROTTLED, utid, 0 };
+	if (use != USE_SCOPE && shares.idle + shares.unknown)
+		return (struct cause){ KIND_UNKNOWN, utid, 0 };
+	if (shares.idle)
+		return (struct cause){ KIND_PINNED, utid, 0 };
+	if (job->spinners.running + job->spinners.queued)
+		return (struct cause){ KIND_SPINNING, utid, 0 };
+	if (shares.starved)
+		return (struct cause){ KIND_STARVED, utid, job_causes_find_outsider(job) };
+	if (occupancy->uses[false][USE_IDLE])
+		return (struct cause){ KIND_PINNED, utid, 1 };
+	return (struct cause){ KIND_OVERSUBSCRIBED, utid, 0 };
+}
+
+static struct cause cause_of_blocked(const struct job_pass *job, uint32_t utid, int64_t ts)
+{
+	const struct path_thread *thread = &job->threads[utid];
+	const struct thread_facts *facts = &job->survey->threads[utid];
+	/* The path leaves a wait where a thread ended it, so what is left of one is the timer's. */
+	unsigned source = thread->wait.other ? thread->stretch.source : thread->wait.source;
+
+	switch (source) {
+	case WAKE_DISK:
+		return (struct cause){ KIND_IO, utid, thread->stretch.context };
+	case WAKE_NETWORK:
+		return (struct cause){ KIND_EXTERNAL, utid, 0 };
+	case WAKE_IRQ:
+		return (struct cause){ KIND_DEVICE, utid, thread->stretch.context };
+	case WAKE_TIMER:
+		if (facts->is_inner_stage && is_feeding(facts, ts))
+			return (struct cause){ KIND_PIPELINE, utid, 1 };
+		return (struct cause){ KIND_SLEEP, utid, 0 };
+	default:
+		return (struct cause){ KIND_UNKNOWN, utid, 0 };
+	}
+}
+
+FLATTEN struct cause job_causes_of_path(struct job_pass *job, struct cpu_shares shares, int64_t ts)
+{
+	const struct hop *hop = &job->hops.current;
+	unsigned state = job->threads[hop->utid].stretch.state;
+
+	if (unlikely(ts <= job->survey->first_ts || ts > job->survey->last_ts))
+		return (struct cause){ KIND_IDLE, 0, 0 };
+	if (state == STATE_RUNNING)
+		return cause_of_running(job, hop->utid, shares, ts);
+	if (state_is_queued(state))
+		return cause_of_queued(job, hop->utid, shares, ts);
+	if (state_is_blocked(state))
+		return cause_of_blocked(job, hop->utid, ts);
+	if (hop->waiter && hop->utid)
+		return (struct cause){ KIND_EXTERNAL, hop->waiter, hop->utid };
+	return (struct cause){ KIND_UNKNOWN, 0, 0 };
+}

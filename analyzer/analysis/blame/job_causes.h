@@ -1,0 +1,47 @@
+/* What the critical path of a job is doing at one instant, from the state that job.c keeps. */
+#pragma once
+
+#include "analyzer/analysis/blame/hops.h"
+#include "analyzer/analysis/blame/pass.h"
+#include "analyzer/analysis/survey/spinners.h"
+
+struct round {
+	int64_t start_ts, done_ns; /* its team's, at the start */
+};
+
+struct path_thread {
+	struct change stretch;
+	struct wait wait;
+	struct wait_cursor cursor;
+	bool waits_for_lock, is_at_work, is_locker;
+	bool is_serving;		  /* it is beyond the scope, and on a CPU */
+	struct round round;		  /* since it last got work to do */
+	int64_t work_ns;		  /* in that */
+	struct sample_charge wait_charge; /* of the wait that it is in */
+	uint32_t next_child;		  /* the first that is still to be born */
+};
+
+struct team {
+	uint32_t at_work, lock_waiters;
+	uint32_t spinners;  /* for anything but a lock */
+	int64_t done_ns;    /* the work of all the shares that its threads have finished */
+	struct round round; /* since one of its threads last got more work */
+};
+
+struct job_pass {
+	struct blame_pass *pass;
+	const struct survey *survey;
+	struct hops hops;
+	struct spinners spinners;
+	struct path_thread *threads;
+	struct team *teams;
+	uint32_t lock_waiters, last_queued;
+	uint32_t last_charge; /* the path's, if there are samples: an index into the charges */
+	unsigned outsider_cpu;
+	int64_t unknown_ns, counted_wait_ts;
+};
+
+/* A thread beyond the scope that is on a usable CPU; if it can, one that a thread queues for. */
+uint32_t job_causes_find_outsider(struct job_pass *job);
+/* For the stretch that ends at `ts`. */
+struct cause job_causes_of_path(struct job_pass *job, struct cpu_shares shares, int64_t ts);
