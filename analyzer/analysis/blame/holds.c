@@ -27,6 +27,10 @@ struct hold holds_judge(const struct period *period, const struct pool *pool, bo
 
 	for (unsigned kind = 0; kind < KIND_COUNT; kind++)
 		total_ns += time[kind] = period->time[kind];
+	/* Without the waits for the disk, these would go too. */
+	time[KIND_IO] += period->request_ns + period->wake_ns;
+	time[KIND_SATURATED] = MAX(time[KIND_SATURATED] - period->request_ns, 0);
+	time[KIND_OVERSUBSCRIBED] -= period->wake_ns;
 	if (frame->outside_share >= CROWDING_SHARE && time[KIND_STARVED]) {
 		time[KIND_STARVED] += time[KIND_OVERSUBSCRIBED];
 		time[KIND_OVERSUBSCRIBED] = 0;
@@ -34,7 +38,7 @@ struct hold holds_judge(const struct period *period, const struct pool *pool, bo
 
 	struct hold hold = { { KIND_SATURATED, pool->utid, 0 },
 			     frame->number,
-			     .running_ns = time[KIND_SATURATED],
+			     .running_ns = period->time[KIND_SATURATED],
 			     .is_machine_full = frame->used_share >= FILLED_SHARE,
 			     .is_full = total_ns >= length_ns &&
 					(time[KIND_IDLE] + time[KIND_UNKNOWN]) * FULL_PARTS <
@@ -42,7 +46,7 @@ struct hold holds_judge(const struct period *period, const struct pool *pool, bo
 	enum kind obstruction = largest_of(time, KIND_LOCK, KIND_IO, KIND_DEVICE);
 	enum kind queueing = largest_of(time, KIND_STARVED, KIND_THROTTLED, KIND_PINNED);
 	/* Threads that queue behind each other for the last CPU are as good as working. */
-	int64_t working_ns = hold.running_ns +
+	int64_t working_ns = time[KIND_SATURATED] +
 			     (hold.is_full && hold.is_machine_full ? time[KIND_OVERSUBSCRIBED] : 0);
 
 	/* Other work only slows the spending of a quota that runs out anyway. */

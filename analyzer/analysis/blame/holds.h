@@ -27,6 +27,9 @@ static inline void vote_for(struct vote *vote, uint32_t id, int64_t ns)
 /* One pool's time in one period. */
 struct period {
 	int64_t time[KIND_COUNT];
+	int64_t request_ns; /* of the running time: between two waits for the disk, making the
+			       second */
+	int64_t wake_ns;    /* of the brief waits for a CPU: after a wait for the disk */
 	struct vote starver, interrupt, request;
 	uint32_t hottest; /* the thread with the most time running or queued */
 	int64_t hottest_ns, active_ns;

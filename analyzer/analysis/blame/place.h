@@ -11,6 +11,7 @@ struct witness {
 	const struct sample *sample;
 	const struct stack *stack;
 	double weight;
+	uint32_t utid;
 };
 
 typedef ARRAY(struct witness) witness_list;

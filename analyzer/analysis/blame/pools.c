@@ -15,6 +15,8 @@ struct pool_thread {
 	struct wait_cursor cursor;
 	uint8_t kind;
 	struct sleep_verdict sleep;
+	bool is_after_disk; /* its last wait was for that */
+	int64_t work_ns;    /* since its last wait */
 };
 
 struct pool_state {
@@ -132,6 +134,9 @@ static void settle(struct service *service, uint32_t utid)
 		service->pass->blame->pools[role].doubtful_ns += kind == KIND_IDLE ? dur : 0;
 	}
 	period->time[kind] += dur;
+	thread->work_ns += kind == KIND_SATURATED ? dur : 0;
+	if (thread->is_after_disk && !thread->work_ns && kind == KIND_OVERSUBSCRIBED && !holder)
+		period->wake_ns += dur;
 	if (kind == KIND_STARVED)
 		vote_for(&period->starver, holder, dur);
 	else if (kind == KIND_DEVICE)
@@ -273,6 +278,17 @@ static enum kind kind_of_stretch(struct service *service, const struct change *s
 		       : kind_of_rest(service, stretch, wait);
 }
 
+static void begin_wait(struct service *service, uint32_t utid)
+{
+	struct pool_thread *thread = &service->threads[utid];
+
+	if (thread->kind == KIND_IO && thread->is_after_disk && thread->work_ns <= MAX_REQUEST_NS)
+		service->pools[service->survey->threads[utid].role].period.request_ns +=
+			thread->work_ns;
+	thread->is_after_disk = thread->kind == KIND_IO;
+	thread->work_ns = 0;
+}
+
 static void take_thread_step(struct service *service, const struct step *step)
 {
 	const struct change *to = &step->to;
@@ -288,6 +304,8 @@ static void take_thread_step(struct service *service, const struct step *step)
 	thread->stretch = *to;
 	thread->sleep.use = SLEEP_IDLE;
 	thread->kind = kind_of_stretch(service, to);
+	if (state_is_blocked(to->state))
+		begin_wait(service, to->utid);
 	service->disk_waits += change_is_io(to) - change_is_io(&step->from);
 	if (!service->lull_core_ns)
 		return;

@@ -22,7 +22,7 @@ struct rhythm_thread {
 	bool has_request;   /* it was not just the clock that woke it */
 	uint32_t beats;
 	int64_t stopped_ns;	 /* by a signal, since it had work in hand */
-	uint32_t replies_before; /* its process's, when it took that in hand */
+	uint32_t replies_before; /* its process's, at that time or at its last beat */
 	const struct sample *next, *end;
 };
 
@@ -32,7 +32,8 @@ struct rhythm_pool {
 	uint32_t waits, sampled_waits, replies;
 	struct stall gap; /* the latest long one */
 	uint32_t beats_since;
-	uint32_t replies_before; /* those of the process that had the last beat, at that time */
+	const uint32_t *beater;	 /* the replies of the process that had the last beat */
+	uint32_t replies_before; /* their count at that time */
 };
 
 struct rhythm {
@@ -85,10 +86,11 @@ static uint32_t *process_replies(const struct rhythm *rhythm, uint32_t utid)
 static bool have_others_replied(const struct rhythm *rhythm, uint32_t utid,
 				const struct rhythm_pool *pool)
 {
-	return !rhythm->survey->threads[utid].has_own_name &&
-	       *process_replies(rhythm, utid) -
-			       MAX(rhythm->threads[utid].replies_before, pool->replies_before) >=
-		       REPEATED_WAKES;
+	const uint32_t *replies = process_replies(rhythm, utid);
+	uint32_t before = MAX(rhythm->threads[utid].replies_before,
+			      pool->beater == replies ? pool->replies_before : 0);
+
+	return !rhythm->survey->threads[utid].has_own_name && *replies - before >= REPEATED_WAKES;
 }
 
 static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
@@ -112,7 +114,9 @@ static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 		pool->beats_since = 0;
 	}
 	thread->stopped_ns = 0;
-	pool->replies_before = *process_replies(rhythm, utid);
+	pool->beater = process_replies(rhythm, utid);
+	pool->replies_before = *pool->beater;
+	thread->replies_before = *pool->beater;
 }
 
 static uint32_t count_sort(struct rhythm *rhythm, uint64_t key, uint32_t by)

@@ -84,7 +84,7 @@ static struct place place_between(const struct survey *survey, uint32_t utid, in
 		if (samples[i].is_blocked == is_blocked)
 			*ARRAY_PUSH(witnesses) = (struct witness){
 				&samples[i], samples_stack(survey->samples, samples[i].stack_id),
-				is_blocked ? (double)(until_ts - samples[i].ts + 1) : 1
+				is_blocked ? (double)(until_ts - samples[i].ts + 1) : 1, utid
 			};
 	}
 	return place_of(survey->samples, &witnesses);

@@ -98,7 +98,7 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		rc = find_runner_above(survey, store, finding->cause.utid, &above, err);
 	if (rc != 0 || above.stated <= 1 || finding->kind != KIND_SERIAL)
 		return rc;
-	if (finding->cause.other)
+	if (finding->jobs > above.stated)
 		*out = mem_printf(
 			"%s had free job slots, yet started each job only when the last had "
 			"ended. Look for dependencies that chain them%s.",

@@ -2,9 +2,6 @@
 
 #include "common/base/idmap.h"
 
-/* Among this many jobs in a row, no one job is the fault. */
-#define MANY_JOBS 5
-
 struct culprit {
 	struct cause cause; /* of its heaviest charge */
 	double weight, heaviest;
@@ -42,8 +39,8 @@ static void list_culprits(const struct diagnosis *diagnosis, const struct findin
 }
 
 /*
- * Of serial work in several jobs: finds the nearest process that ran nearly all of them. If they
- * are many, or no one program stands out among them, that process is the culprit.
+ * Of serial work in several jobs: finds the nearest process that ran nearly all of them. If no one
+ * program stands out among them, that process is the culprit.
  */
 static void find_parent(const struct survey *survey, const culprit_list *culprits,
 			struct finding *finding, double role_weight)
@@ -75,7 +72,7 @@ static void find_parent(const struct survey *survey, const culprit_list *culprit
 		finding->jobs += !*was_counted;
 		*was_counted = true;
 	}
-	if (finding->jobs >= MANY_JOBS || role_weight < SOLE_SHARE * total)
+	if (role_weight < SOLE_SHARE * total)
 		finding->cause.other = finding->parent;
 }
 

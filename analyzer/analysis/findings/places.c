@@ -60,7 +60,7 @@ static void hear_thread(struct inquiry *inquiry, uint32_t utid)
 	for (size_t i = 0; i < count; i++) {
 		const struct sample *sample = &samples[i];
 		struct witness witness = { sample, samples_stack(survey->samples, sample->stack_id),
-					   (double)sample->period_ns };
+					   (double)sample->period_ns, utid };
 
 		if (survey_sample_spins(survey, sample)) {
 			if (finding->kind == KIND_SPINNING ||
@@ -74,6 +74,33 @@ static void hear_thread(struct inquiry *inquiry, uint32_t utid)
 			*ARRAY_PUSH(*list) = witness;
 		}
 	}
+}
+
+/* A runtime's helpers wait for work, and the lock's holder wakes them too. They have no frame of
+ * the user's. */
+static void drop_helpers(witness_list *waits)
+{
+	size_t kept = 0;
+
+	ARRAY_EACH(witness, *waits)
+		kept += witness->stack->user != NULL;
+	if (kept < REPEATED_WAKES)
+		return;
+	kept = 0;
+	ARRAY_EACH(witness, *waits)
+		if (witness->stack->user)
+			waits->items[kept++] = *witness;
+	waits->count = kept;
+}
+
+/* The witnesses are in the order of their threads. */
+static uint32_t count_threads(const witness_list *witnesses)
+{
+	uint32_t count = 0;
+
+	for (size_t i = 0; i < witnesses->count; i++)
+		count += !i || witnesses->items[i].utid != witnesses->items[i - 1].utid;
+	return count;
 }
 
 struct places places_find(const struct diagnosis *diagnosis, const struct finding *finding)
@@ -99,11 +126,16 @@ struct places places_find(const struct diagnosis *diagnosis, const struct findin
 	      pool_mostly_sleeps(
 		      &diagnosis->blame.pools[survey->threads[finding->cause.utid].role])))
 		places.work = place_of(survey->samples, &inquiry.work);
-	places.wait = place_of(survey->samples,
-			       kind == KIND_SPINNING || (kind == KIND_LOCK &&
-							 inquiry.spins.count > inquiry.waits.count)
-				       ? &inquiry.spins
-				       : &inquiry.waits);
+	if (kind == KIND_LOCK)
+		drop_helpers(&inquiry.waits);
+
+	witness_list *waits = kind == KIND_SPINNING || (kind == KIND_LOCK &&
+							inquiry.spins.count > inquiry.waits.count)
+				      ? &inquiry.spins
+				      : &inquiry.waits;
+
+	places.wait = place_of(survey->samples, waits);
+	places.waiters = places.wait.frame || places.wait.object ? count_threads(waits) : 0;
 	return places;
 }
 

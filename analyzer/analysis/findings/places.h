@@ -6,6 +6,7 @@
 struct places {
 	struct place work; /* where the path ran: for a lock, its holder */
 	struct place wait; /* where threads blocked, or spun */
+	uint32_t waiters;  /* how many did so there; 0 if no such place stands out */
 };
 
 /* All is borrowed from the survey's samples. */

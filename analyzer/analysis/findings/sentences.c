@@ -75,6 +75,9 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	if (facts->is_job && finding->kind == KIND_LOCK)
 		facts->peers =
 			MIN(facts->peers, diagnosis->blame.team_lockers[facts->thread->team]);
+	/* Stacks tell the threads at this lock from their like at another. */
+	if (facts->is_job && finding->kind == KIND_LOCK && facts->places.waiters)
+		facts->peers = MIN(facts->peers, MAX(facts->places.waiters, 2));
 	facts->time = mem_printf("%s (%.0f%% of wall time)", units_duration(finding->kind_ns).text,
 				 fmin(100 * own_ns / (double)focus_wall_ns(focus), 100));
 	facts->who = facts->is_job || facts->peers < 2

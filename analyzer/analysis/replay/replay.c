@@ -16,8 +16,6 @@
 #define CACHED_RATES_BITS 6
 /* Not 0, since threads that share their work divide by it. */
 #define SKIPPED_WORK_SCALE 1e-9
-/* With no more work than this between two waits for the disk, a thread only made the request. */
-#define MAX_REQUEST_NS (100 * NS_PER_US)
 
 struct due {
 	double when;

@@ -23,6 +23,8 @@
 #define REPEATED_WAKES 16
 /* A process that runs for less than this spends most of it in fork, exec and exit. */
 #define BRIEF_PROCESS_NS (5 * NS_PER_MS)
+/* With no more work than this between two waits for the disk, a thread only made the request. */
+#define MAX_REQUEST_NS (100 * NS_PER_US)
 
 enum wait_mark {
 	WAIT_BARRIER = 1,    /* one waker ended it and several others at once */

@@ -1,12 +1,12 @@
 # shellcheck shell=bash disable=SC2016,SC2034 # the commands' own shell expands them; run.sh reads NEEDS
 NEEDS=parts
 rake='rake -s -B -f $PROGRAMS/assets.rake'
-sick rake-one-task '@(job_limit|serial)' '*rake*' '--fix 1' "$rake" "$rake -m -j2"
+sick rake-one-task serial 'gzip*' '--fix 1' "$rake" "$rake -m -j2"
 sick ruby-threads lock_contention '*words.rb*' '--fix 1' 'ruby $PROGRAMS/words.rb threads parts/a[a-l]' \
 	'ruby $PROGRAMS/words.rb processes parts/a[a-l]'
 
 NEEDS=project
-sick make-notparallel '@(job_limit|serial)' 'make*' '--fix 1' 'make -sB -C project -j2 --eval=.NOTPARALLEL: few' \
+sick make-notparallel serial '*cc unit*' '--fix 1' 'make -sB -C project -j2 --eval=.NOTPARALLEL: few' \
 	'make -sB -C project -j2 few'
 
 NEEDS=small-text

@@ -47,6 +47,15 @@ static void the_disk_obstructs_and_a_sleep_or_a_reply_does_not(void)
 	expect_findings("forever; receive 1; work 2ms; net 3ms; end", "");
 }
 
+/* Of 2.9 ms of work, 0.9 ms lie between the ten waits of a sync, which take 2 ms. */
+static void the_work_between_the_waits_of_a_sync_is_the_disk_s(void)
+{
+	expect_findings("forever; receive 1; work 2ms; disk 200us; repeat 9; work 100us; disk "
+			"200us; end; end",
+			"io_bound|290");
+	expect_findings("forever; receive 1; work 2900us; disk 2ms; end", "");
+}
+
 static void an_obstruction_counts_only_if_it_comes_again(void)
 {
 	/* The disk takes the whole of the period from 300 ms, and then that from 600 ms. */
@@ -68,5 +77,6 @@ static void a_full_pool_counts_only_in_two_periods_in_a_row(void)
 SUITE("pools", TEST(a_pool_s_time_is_running_obstructed_or_idle),
       TEST(idle_cpus_go_to_the_work_the_disk_or_whatever_comes_next),
       TEST(the_disk_obstructs_and_a_sleep_or_a_reply_does_not),
+      TEST(the_work_between_the_waits_of_a_sync_is_the_disk_s),
       TEST(an_obstruction_counts_only_if_it_comes_again),
       TEST(a_full_pool_counts_only_in_two_periods_in_a_row));

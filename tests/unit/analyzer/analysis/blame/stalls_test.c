@@ -68,6 +68,23 @@ static void there_is_no_stall_while_the_process_s_other_threads_reply(void)
 	ASSERT_ROWS(apart, "SELECT cause FROM stall", "cpu");
 }
 
+/* The quick one has answered far more requests than the slow one, which gets the lock first. */
+static void the_processes_of_a_pool_stall_together_at_a_lock(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"attach 3s\nqueue a 999\nqueue b 999\nqueue out 999\n"
+		"postmaster: spawn slow; spawn quick; spawn admin; join\n"
+		"[slow] db: forever; receive a; lock; work 100us; unlock; send out; end\n"
+		"[quick] db: forever; receive b; lock; work 100us; unlock; send out; end\n"
+		"admin: sleep 1409500us; lock; work 200ms; unlock; sleep 9s\n"
+		"outside client: forever; sleep 1ms; send a; sleep 1ms; repeat 4; send b; sleep "
+		"2ms; end; end\n"
+		"outside reader: forever; receive out; work 1us; end\n");
+
+	ASSERT_ROWS(store, "SELECT dur BETWEEN 190e6 AND 210e6, cause FROM stall", "1|lock");
+}
+
 static void a_lull_is_no_stall(void)
 {
 	AUTO(store)
@@ -134,7 +151,8 @@ static void namesakes_that_began_in_other_functions_are_another_pool(void)
 
 SUITE("stalls", TEST(one_stall_in_a_long_run_has_its_time_cause_and_function),
       TEST(a_short_stall_is_listed_and_is_no_finding),
-      TEST(there_is_no_stall_while_the_process_s_other_threads_reply), TEST(a_lull_is_no_stall),
+      TEST(there_is_no_stall_while_the_process_s_other_threads_reply),
+      TEST(the_processes_of_a_pool_stall_together_at_a_lock), TEST(a_lull_is_no_stall),
       TEST(a_backlog_of_usual_work_is_no_stall),
       TEST(a_stall_at_a_lock_names_its_holder_and_what_that_did),
       TEST(a_starved_pool_is_told_each_program_s_true_share),

@@ -31,16 +31,16 @@ static void the_heaviest_program_counts_for_more_than_the_heaviest_process(void)
 	finding_cleanup(&all);
 }
 
-static void the_parent_is_the_culprit_of_many_like_jobs(void)
+static void the_parent_s_own_parent_is_none_of_its_jobs(void)
 {
 	DIAGNOSE(run, "sh: work 1ms; spawn rake; join\nrake: repeat 20; spawn gzip; join; end\n"
 		      "gzip: work 30ms\n");
 	const struct finding *loop = finding_of(&run, KIND_SERIAL);
 
 	ASSERT_INT(loop->jobs, 20);
-	ASSERT_INT(cause_culprit(&loop->cause), 2);
+	ASSERT_INT(loop->parent, 2);
 }
 
 SUITE("culprits", TEST(the_parent_is_the_culprit_of_unlike_jobs),
-      TEST(the_parent_is_the_culprit_of_many_like_jobs),
+      TEST(the_parent_s_own_parent_is_none_of_its_jobs),
       TEST(the_heaviest_program_counts_for_more_than_the_heaviest_process));

@@ -43,6 +43,18 @@ static void of_two_locks_the_one_on_the_path_is_named(void)
 	       "lock_contention|insert|88|cache_lock");
 }
 
+static void only_the_threads_at_that_lock_are_counted(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 16\napp: repeat 3; thread index; end; repeat 8; thread count; end; join\n"
+		"[index] w: repeat 500; stack insert; lock a; work 1ms; unlock a; work 100us; end\n"
+		"[count] w: repeat 100; stack tally; lock b; work 1ms; unlock b; end\n");
+
+	ASSERT_ROWS(store, "SELECT substr(text, 1, 30) FROM finding",
+		    "3 \"w\" threads took turns at a ");
+}
+
 /* 20,000 reads of 50 us outweigh the one sync, though far fewer of them have a sample. */
 static void waits_count_by_their_time_and_not_by_their_samples(void)
 {
@@ -89,6 +101,7 @@ SUITE("places", TEST(a_serial_finding_names_what_ran_alone_and_not_the_hottest),
       TEST(the_function_is_the_user_s_and_the_line_its_heaviest),
       TEST(no_function_is_named_where_none_stands_out),
       TEST(of_two_locks_the_one_on_the_path_is_named),
+      TEST(only_the_threads_at_that_lock_are_counted),
       TEST(waits_count_by_their_time_and_not_by_their_samples),
       TEST(the_sentences_name_the_lock_its_holder_and_the_file),
       TEST(a_service_names_what_obstructs_it_and_not_where_it_idles));
