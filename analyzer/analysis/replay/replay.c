@@ -436,11 +436,19 @@ static void share_work(struct replay *replay)
 	}
 }
 
+/* Waking an idle CPU takes time on any real machine. A span, on endless CPUs, is an ideal. */
+static unsigned kept_losses_of(const struct scenario *scenario)
+{
+	if (scenario->keeps_losses)
+		return ~0U;
+	return scenario->cpus > 1 && isfinite(scenario->cpus) ? 1U << LOSS_LATENCY : 0;
+}
+
 FLATTEN struct outcome replay_play(const struct graph *graph, const struct scenario *scenario)
 {
 	AUTO(mem) struct player *players = mem_new(graph->utid_limit, sizeof(*players));
 	struct replay replay = { graph, players, .group_count = 1, .cpus = scenario->cpus,
-				 .kept_losses = scenario->keeps_losses ? ~0U : 0 };
+				 .kept_losses = kept_losses_of(scenario) };
 
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		players[utid].scale = scenario->speedups ? 1 / scenario->speedups[utid] : 1;

@@ -32,8 +32,7 @@ enum doubt {
 
 struct scenario {
 	double cpus;
-	/* Other work, the quota, pinning and wake-up latency cost what they did; or else nothing.
-	 */
+	/* Other work, the quota and pinning cost what they did; or else nothing. */
 	bool keeps_losses;
 	const double *speedups; /* by utid, or NULL */
 	uint32_t slots;		/* above 0: every parent with job slots has this many */

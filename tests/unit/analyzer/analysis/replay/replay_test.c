@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "tests/unit/analyzer/analysis/diagnosed.h"
 
 static int64_t play_ms(struct diagnosed *run, struct scenario scenario)
@@ -63,7 +65,26 @@ static void too_few_slots_for_a_pipeline_do_not_stop_the_replay(void)
 	ASSERT_INT(play_ms(&run, (struct scenario){ 4, .slots = 1 }), 35);
 }
 
-SUITE("replay", TEST(split_work_gets_the_cpus_that_are_left_over),
+static void waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_them(void)
+{
+	AUTO(graph)
+	struct graph graph = { mem_new(2, sizeof(*graph.threads)), 2,
+			       .spill = spill_new(GRAPH_BUDGET_BYTES) };
+	const struct operation operations[] = { { 100, OPERATION_LOSS, LOSS_LATENCY, .ns = 20 },
+						{ 0, OPERATION_LOSS, LOSS_OUTSIDE, .ns = 3 },
+						{ 0, OPERATION_END, 0, .ns = 0 } };
+
+	graph.threads[1].is_root = graph.threads[1].is_awaited = true;
+	for (size_t i = 0; i < LENGTH_OF(operations); i++)
+		*(struct operation *)spill_append(graph.spill, &graph.threads[1].operations) =
+			operations[i];
+	ASSERT_INT(replay_play(&graph, &(struct scenario){ .cpus = 2 }).wall_ns, 120);
+	ASSERT_INT(replay_play(&graph, &(struct scenario){ .cpus = 1 }).wall_ns, 100);
+	ASSERT_INT(replay_play(&graph, &(struct scenario){ .cpus = INFINITY }).wall_ns, 100);
+}
+
+SUITE("replay", TEST(waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_them),
+      TEST(split_work_gets_the_cpus_that_are_left_over),
       TEST(a_replay_ends_with_the_command_and_not_with_its_bystanders),
       TEST(with_its_losses_a_replay_takes_as_long_as_the_run_did),
       TEST(too_few_slots_for_a_pipeline_do_not_stop_the_replay));

@@ -55,7 +55,7 @@ static void check_invariants(struct store *store)
 		"SELECT ts FROM (SELECT *, lag(ts + dur, 1, (SELECT wall_start_ts FROM focus)) "
 		"OVER (ORDER BY ts) AS after FROM critical_path) WHERE dur <= 0 OR ts != after",
 		"SELECT cpus FROM whatif WHERE estimate_ns < span_ns - 1000 OR estimate_ns > "
-		"span_ns + work_ns + 1000",
+		"span_ns + work_ns + (SELECT runnable_ns FROM scope_summary) + 1000",
 	};
 
 	for (size_t i = 0; i < LENGTH_OF(breaches); i++)
