@@ -19,6 +19,7 @@ int service_query(struct report *report, struct service_tables *tables, struct e
 		{ .name = "obstruction", .heading = "MOST BY", .null_text = "" },
 		{ .name = "delay_p99_ns", .heading = "DELAY P99", .expendable = 1 },
 		{ .name = "delay_max_ns", .audience = AUDIENCE_MACHINE },
+		{ .name = "entry", .heading = "BEGUN IN", .null_text = "", .shrinks = true },
 		{ 0 },
 	};
 	static const struct column stalls[] = {
@@ -38,11 +39,17 @@ int service_query(struct report *report, struct service_tables *tables, struct e
 
 void service_print(const struct report *report, const struct service_tables *tables)
 {
+	bool has_entries = false;
+
 	table_limit(tables->pools, POOLS_SHOWN);
-	for (size_t row = 0; row < tables->pools->rows.count; row++)
+	for (size_t row = 0; row < tables->pools->rows.count; row++) {
+		has_entries |= *table_text(tables->pools, row, "entry") != '\0';
 		if (table_real(tables->pools, row, "obstructed_ns") <
 		    LEAST_OBSTRUCTION * table_real(tables->pools, row, "running_ns"))
 			table_set(tables->pools, row, "obstruction", cell_null());
+	}
+	if (!has_entries)
+		table_column(tables->pools, "entry")->audience = AUDIENCE_MACHINE;
 	report_print_table(report, tables->pools, NULL);
 	table_limit(tables->stalls, STALLS_SHOWN);
 	report_print_table(report, tables->stalls, "The longest stalls");

@@ -96,7 +96,8 @@ CREATE TABLE _pool (
 	obstruction TEXT,
 	delay_p99_ns INTEGER,
 	delay_max_ns INTEGER,
-	doubtful_ns INTEGER
+	doubtful_ns INTEGER,
+	entry TEXT
 );
 
 -- Like threads of a service or a machine, and their time. A job has none.
@@ -114,11 +115,12 @@ CREATE VIEW pool (
 	obstruction, -- The largest part of obstructed_ns: `lock`, `disk`, `device`, `pause` or `sleep`.
 	delay_p99_ns, -- Of its waits for a CPU.
 	delay_max_ns, -- The longest of them.
-	doubtful_ns -- The part of idle_ns in sleeps between two replies, which may belong to requests.
+	doubtful_ns, -- The part of idle_ns in sleeps between two replies, which may belong to requests.
+	entry -- With stacks: the function that its threads began in, if others of that name began in another.
 ) AS
 SELECT o.recording_id,
 	CASE WHEN utid = main_utid OR t.name IS p.name THEN coalesce(program, p.label)
 		ELSE coalesce(nullif(rtrim(t.name, '0123456789-_#/:. '), ''), t.name) END,
 	upid, utid, threads, running_ns, runnable_ns, obstructed_ns, idle_ns, unknown_ns,
-	obstruction, delay_p99_ns, delay_max_ns, doubtful_ns
+	obstruction, delay_p99_ns, delay_max_ns, doubtful_ns, entry
 FROM _pool o JOIN thread t USING (utid) JOIN process p USING (upid);

@@ -2,6 +2,6 @@
 SELECT o.name, pid, threads, running_ns, runnable_ns, obstructed_ns, idle_ns, unknown_ns,
 	CASE WHEN 2 * doubtful_ns <= idle_ns THEN
 		idle_ns * 1.0 / (running_ns + runnable_ns + obstructed_ns + idle_ns + unknown_ns) END AS headroom,
-	upid, utid, obstruction, delay_p99_ns, delay_max_ns
+	upid, utid, obstruction, delay_p99_ns, delay_max_ns, entry
 FROM pool o JOIN focus USING (recording_id) JOIN process USING (upid)
 WHERE running_ns + runnable_ns > 0 ORDER BY running_ns + runnable_ns + obstructed_ns DESC, utid

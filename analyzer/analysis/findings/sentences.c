@@ -9,6 +9,7 @@
 #include "analyzer/analysis/findings/starvers.h"
 #include "analyzer/analysis/findings/thieves.h"
 #include "analyzer/timeline/context.h"
+#include "common/base/function_name.h"
 
 static void facts_cleanup(struct facts *facts)
 {
@@ -84,6 +85,15 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 			     ? mem_string(facts->subject.title)
 			     : mem_printf("the pool of %u \"%s\" %s", facts->peers,
 					  facts->subject.role, plural(&facts->subject));
+	if (facts->thread->entry) {
+		struct buffer who = { 0 };
+
+		buffer_printf(&who, "%s, begun in ", facts->who);
+		function_name_add_short(&who, slice_of(facts->thread->entry));
+		buffer_add_char(&who, ',');
+		free(facts->who);
+		facts->who = buffer_take(&who);
+	}
 	return 0;
 }
 

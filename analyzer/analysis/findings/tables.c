@@ -114,7 +114,7 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
 		store, "_pool",
 		"recording_id, utid, threads, running_ns, runnable_ns, "
 		"obstructed_ns, idle_ns, unknown_ns, obstruction, delay_p99_ns, delay_max_ns, "
-		"doubtful_ns");
+		"doubtful_ns, entry");
 
 	for (uint32_t role = 1; diagnosis->blame.pools && role <= diagnosis->survey.role_count;
 	     role++) {
@@ -136,6 +136,7 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
 		rows_integer_if(rows, pool->runnable_ns, pool->delay_p99_ns);
 		rows_integer_if(rows, pool->runnable_ns, pool->delay_max_ns);
 		rows_integer(rows, pool->doubtful_ns);
+		rows_text(rows, diagnosis->survey.threads[pool->utid].entry);
 	}
 	return rows_finish(rows, err);
 }

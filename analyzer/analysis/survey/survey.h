@@ -117,6 +117,8 @@ struct thread_facts {
 
 	/* trades.c */
 	uint32_t trade; /* in a service, namesakes share it if their stacks are alike */
+	const char
+		*entry; /* the function that it began in, if a namesake began in another; or NULL */
 
 	/* roles.c */
 	uint32_t role; /* like threads share it; 0 beyond the focus */

@@ -7,11 +7,11 @@
 #include "analyzer/analysis/survey/internal.h"
 #include "common/base/idmap.h"
 
-/* The outermost function beyond the module that starts every thread, or 0. */
-static uint32_t entry_of(const struct stack *stack)
+/* The outermost function beyond the module that starts every thread, or NULL. */
+static const struct frame *entry_of(const struct stack *stack)
 {
 	if (stack->is_cut || !stack->count)
-		return 0;
+		return NULL;
 
 	const char *starter = stack->frames[stack->count - 1]->module;
 
@@ -19,9 +19,9 @@ static uint32_t entry_of(const struct stack *stack)
 		const char *module = stack->frames[depth]->module;
 
 		if (module && strcmp(module, starter) != 0)
-			return stack->frames[depth]->function_id;
+			return stack->frames[depth];
 	}
-	return 0;
+	return NULL;
 }
 
 static uint32_t root_of(uint32_t *likes, uint32_t utid)
@@ -32,19 +32,21 @@ static uint32_t root_of(uint32_t *likes, uint32_t utid)
 }
 
 /* Joins the thread to each namesake that has shown one of its marks. Yields whether it has any. */
-static bool join_likes(const struct survey *survey, uint32_t utid, struct idmap *owners,
-		       uint32_t *likes)
+static bool join_likes(struct survey *survey, uint32_t utid, struct idmap *owners, uint32_t *likes)
 {
-	const struct thread_facts *thread = &survey->threads[utid];
+	struct thread_facts *thread = &survey->threads[utid];
 	size_t count;
 	const struct sample *samples = samples_of(survey->samples, utid, &count);
 	bool has_mark = false;
 
 	for (size_t i = 0; i < count; i++) {
-		uint32_t mark =
+		const struct frame *entry =
 			thread->is_main
-				? samples[i].is_blocked * samples[i].stack_id
+				? NULL
 				: entry_of(samples_stack(survey->samples, samples[i].stack_id));
+		uint32_t mark =
+			entry ? entry->function_id
+			      : (thread->is_main && samples[i].is_blocked) * samples[i].stack_id;
 		uint64_t key = (uint64_t)thread->name_id << 32 | mark;
 
 		if (!mark)
@@ -52,6 +54,7 @@ static bool join_likes(const struct survey *survey, uint32_t utid, struct idmap 
 		if (!idmap_get(owners, key))
 			idmap_put(owners, key, utid);
 		likes[root_of(likes, utid)] = root_of(likes, idmap_get(owners, key));
+		thread->entry = entry ? entry->function : NULL;
 		has_mark = true;
 	}
 	return has_mark;
@@ -66,6 +69,7 @@ void trades_find(struct survey *survey)
 	struct thread_facts *threads = survey->threads;
 	AUTO(mem) uint32_t *likes = mem_new(limit, sizeof(*likes));
 	AUTO(mem) uint32_t *busiest = mem_new(survey->name_count + 1, sizeof(*busiest));
+	AUTO(mem) bool *are_unlike = mem_new(survey->name_count + 1, sizeof(*are_unlike));
 	AUTO(idmap) struct idmap owners = { 0 };
 
 	for (uint32_t utid = 0; utid < limit; utid++) {
@@ -82,4 +86,10 @@ void trades_find(struct survey *survey)
 	for (uint32_t utid = 0; utid < limit; utid++)
 		threads[utid].trade =
 			root_of(likes, likes[utid] ? utid : busiest[threads[utid].name_id]);
+	for (uint32_t utid = 0; utid < limit; utid++)
+		are_unlike[threads[utid].name_id] |=
+			threads[utid].trade != threads[busiest[threads[utid].name_id]].trade;
+	for (uint32_t utid = 0; utid < limit; utid++)
+		threads[utid].entry =
+			are_unlike[threads[utid].name_id] ? threads[utid].entry : NULL;
 }
