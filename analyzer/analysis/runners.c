@@ -11,6 +11,7 @@ static const struct runner runners[] = {
 	{ "ninja", "-j", "--jobs", .default_slots = 0 },
 	{ "samu", "-j", "--jobs", .default_slots = 0 },
 	{ "cargo", "-j", "--jobs", .default_slots = 0 },
+	{ "ctest", "-j", "--parallel", .default_slots = 1 },
 	{ "xargs", "-P", "--max-procs", 1, .valued_letters = "adEILnPs" },
 	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs", .interpreter = "perl" },
 };

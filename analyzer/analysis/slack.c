@@ -12,6 +12,10 @@
 
 #include "analyzer/timeline/rewind.h"
 
+/* As programs start, they meet at the kernel's locks. This part of a life sets no bound on the
+ * rest. */
+#define START_UP_PARTS 20
+
 struct scan {
 	const struct survey *survey;
 	int64_t *least_ns; /* by utid: the least that it has had so far */
@@ -26,10 +30,16 @@ static int64_t slack_at(const struct scan *scan, uint32_t utid, int64_t ts)
 	return MIN(scan->slack_ns[utid] + waiting_ns, SLACK_UNLIMITED);
 }
 
-static void limit(struct scan *scan, uint32_t utid, int64_t slack_ns)
+static void limit(struct scan *scan, uint32_t utid, int64_t ts, int64_t slack_ns)
 {
+	const struct thread_facts *thread = &scan->survey->threads[utid];
+	int64_t start_up_ns =
+		MIN(survey_life_ns(scan->survey, thread) / START_UP_PARTS, BRIEF_PROCESS_NS);
+
 	scan->slack_ns[utid] = MIN(scan->slack_ns[utid], slack_ns);
-	scan->least_ns[utid] = MIN(scan->least_ns[utid], slack_ns);
+	if (!thread->creator || ts - thread->start_ts >= start_up_ns ||
+	    scan->least_ns[utid] == SLACK_UNLIMITED)
+		scan->least_ns[utid] = MIN(scan->least_ns[utid], slack_ns);
 }
 
 static void take_change(struct scan *scan, const struct change *change)
@@ -41,10 +51,10 @@ static void take_change(struct scan *scan, const struct change *change)
 	scan->woken_ts[change->utid] = 0;
 	if (change->state == STATE_NONE && !(change->flags & CHANGE_CUT) && !thread->was_killed &&
 	    thread->creator)
-		limit(scan, change->utid, slack_at(scan, thread->creator, change->ts));
+		limit(scan, change->utid, change->ts, slack_at(scan, thread->creator, change->ts));
 	if (!(change->flags & CHANGE_WOKEN) || !change->other || change->other == change->utid)
 		return;
-	limit(scan, survey->threads[change->other].ender ?: change->other,
+	limit(scan, survey->threads[change->other].ender ?: change->other, change->ts,
 	      scan->slack_ns[change->utid]);
 	if (!(change->flags & CHANGE_BIRTH))
 		scan->woken_ts[change->utid] = change->ts;

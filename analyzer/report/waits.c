@@ -87,7 +87,7 @@ int report_waits(struct report *report, struct error *err)
 		layout_print_wrapped(
 			&report->terminal, 0,
 			"For the place of each wait (futex, pipe read, fsync, child, sleep, poll), "
-			"record with --profile io,stacks.");
+			"record with --profile +stacks; for its function and object, with +code.");
 	}
 	return 0;
 }

@@ -211,11 +211,12 @@ static void print_gain(const struct report *report, const struct question *quest
 
 	phrase_print_fact(
 		report, LABEL_WIDTH, gain_ns < 0 ? "Loss" : "Gain",
-		"%s, against %s for a replay with nothing changed (%s was recorded, on %u CPUs)",
+		"%s, against %s for a replay with nothing changed (%s was recorded, on %u CPU%s)",
 		gain_ns ? units_duration(llabs(gain_ns)).text : "none",
 		units_duration(table_integer(answer, 0, "baseline_ns")).text,
 		units_duration(table_integer(answer, 0, "wall_ns")).text,
-		cpulist_count(&report->focus->usable_cpus));
+		cpulist_count(&report->focus->usable_cpus),
+		cpulist_count(&report->focus->usable_cpus) == 1 ? "" : "s");
 	if (question->finding)
 		phrase_print_fact(
 			report, LABEL_WIDTH, "Cure", "for %s: %s%s",
@@ -250,9 +251,10 @@ static void print_text(const struct report *report, const struct question *quest
 	       span_ns = table_real(answer, 0, "span_ns");
 
 	report_print_warnings(report);
-	phrase_print_fact(report, LABEL_WIDTH, "Estimate", "%s on %d CPUs (between %s and %s)",
+	phrase_print_fact(report, LABEL_WIDTH, "Estimate", "%s on %d CPU%s (between %s and %s)",
 			  units_duration(table_integer(answer, 0, "estimate_ns")).text,
 			  (int)table_integer(answer, 0, "cpus"),
+			  table_integer(answer, 0, "cpus") == 1 ? "" : "s",
 			  units_duration(table_integer(answer, 0, "lower_ns")).text,
 			  units_duration(table_integer(answer, 0, "upper_ns")).text);
 	print_gain(report, question, answer);

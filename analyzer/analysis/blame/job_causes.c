@@ -72,6 +72,8 @@ static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
 	const struct round *round = &job->threads[utid].round;
 	uint32_t peak = job->pass->blame->team_peaks[number];
 
+	if (unlikely(job->survey->threads[utid].only_leads))
+		return false;
 	/* Samples are too far apart to show the rounds of a team that spins. */
 	if (unlikely(team->spinners))
 		return does_a_share(job->survey, utid, ts);
@@ -102,9 +104,9 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 	if (unlikely(facts->slot_holder || facts->first_child) &&
 	    (limiter = find_limiter(job, utid)))
 		return (struct cause){ KIND_JOB_LIMIT, utid, limiter };
-	if (unlikely(facts->is_in_storm))
-		return (struct cause){ KIND_FORK_STORM, utid, facts->creator };
-	if (unlikely(next_child->is_in_storm) && next_child->start_ts - ts < BRIEF_PROCESS_NS)
+	if (unlikely(facts->storm_parent))
+		return (struct cause){ KIND_FORK_STORM, utid, facts->storm_parent };
+	if (unlikely(next_child->storm_parent) && next_child->start_ts - ts < BRIEF_PROCESS_NS)
 		return (struct cause){ KIND_FORK_STORM, utid, utid };
 	if (is_feeding(facts, ts))
 		return (struct cause){ KIND_PIPELINE, utid, 0 };

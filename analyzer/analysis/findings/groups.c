@@ -102,7 +102,11 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 	struct finding rest = { .kind = kind };
 
 	ARRAY_EACH(charge, diagnosis->blame.charges) {
-		if (charge->cause.kind != kind)
+		/* What percept itself takes is the cost of recording, and no fault of the program.
+		 */
+		if (charge->cause.kind != kind ||
+		    (kind == KIND_STARVED &&
+		     diagnosis->survey.focus->threads[charge->cause.other].is_self))
 			continue;
 
 		uint64_t key = key_of(diagnosis, &charge->cause);

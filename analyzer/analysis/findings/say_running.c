@@ -141,10 +141,11 @@ void say_fork_storm(const struct facts *facts, struct sentences *out)
 	const struct thread_facts *threads = facts->diagnosis->survey.threads;
 	int64_t count = 0, running_ns = 0;
 
-	for (uint32_t child = threads[facts->finding->cause.other].first_child; child;
-	     child = threads[child].next_sibling) {
-		count += threads[child].is_in_storm;
-		running_ns += threads[child].is_in_storm ? threads[child].running_ns : 0;
+	for (uint32_t utid = 0; utid < facts->diagnosis->survey.focus->utid_limit; utid++) {
+		if (threads[utid].storm_parent != facts->finding->cause.other)
+			continue;
+		count++;
+		running_ns += threads[utid].running_ns;
 	}
 	say(out, "processes FILE --by program",
 	    "Do more in each process: batch the arguments (xargs, find -exec ... +), use shell "

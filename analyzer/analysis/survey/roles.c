@@ -277,6 +277,13 @@ void roles_assign(struct survey *survey)
 	count_handoffs(survey);
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		survey->threads[utid].team = team_of(survey, &survey->threads[utid]);
-	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
-		find_feeding(survey, &survey->threads[utid]);
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
+		struct thread_facts *thread = &survey->threads[utid],
+				    *creator = &survey->threads[thread->creator];
+
+		find_feeding(survey, thread);
+		creator->only_leads |= thread->is_main && thread->role &&
+				       thread->role == creator->role &&
+				       2 * creator->running_ns < thread->running_ns;
+	}
 }

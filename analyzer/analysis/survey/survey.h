@@ -126,6 +126,7 @@ struct thread_facts {
 	int64_t handoffs; /* wake-ups among the threads of its role */
 	bool is_stage;	  /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
 	bool is_inner_stage;
+	bool only_leads; /* a process that forked its like, and left the work to them */
 	int64_t feed_start_ts, feed_end_ts;
 
 	/* slots.c, inputs.c and storms.c */
@@ -135,7 +136,8 @@ struct thread_facts {
 	uint32_t slot_holder; /* itself or its nearest ancestor whose creator had a limit on slots,
 				 or 0 */
 	ARRAY(uint32_t) inputs; /* earlier jobs whose output it names */
-	bool is_in_storm;	/* one of very many brief children */
+	uint32_t storm_parent;	/* whose very many brief children it is one of, or descends from; or
+				   0 */
 
 	/* spins.c */
 	int64_t spin_ns;	 /* of running_ns, between its spin edges */

@@ -52,7 +52,16 @@ static void the_end_never_waits_for_an_outsider_that_wakes_nobody(void)
 	ASSERT_INT(slack_ms(&run, 2), UNLIMITED_MS);
 }
 
-SUITE("slack", TEST(a_joined_child_has_what_its_parent_s_wait_still_had_to_go),
+static void a_meeting_at_the_start_leaves_a_job_its_slack(void)
+{
+	DIAGNOSE(run, "sh: spawn long; spawn short; join\nlong: receive 1; work 250ms\n"
+		      "short: work 1ms; send 1; work 40ms\n");
+
+	ASSERT_INT(slack_ms(&run, 3), 210);
+}
+
+SUITE("slack", TEST(a_meeting_at_the_start_leaves_a_job_its_slack),
+      TEST(a_joined_child_has_what_its_parent_s_wait_still_had_to_go),
       TEST(the_steps_of_a_chain_share_its_slack),
       TEST(a_waker_has_no_more_slack_than_the_thread_that_it_wakes),
       TEST(the_end_never_waits_for_an_outsider_that_wakes_nobody));

@@ -5,7 +5,7 @@ static void blocked_time_is_shared_among_its_sources(void)
 	REPORT_FIXTURE(f, build_story, NULL);
 
 	ASSERT_CONTAINS(printed(f, report_waits(&f->report, &f->err)),
-			"record with --profile io,stacks");
+			"record with --profile +stacks");
 	ASSERT_TABLE(table_named(f, "sources"), "source share total_ns", "task|0.8|80 disk|0.2|20");
 }
 

@@ -57,7 +57,20 @@ static void all_that_a_daemon_starts_is_one_group(void)
 		      KIND_EXTERNAL, "3 of 2: 490 at 10-500");
 }
 
-SUITE("groups", TEST(like_culprits_are_one_group_whose_culprit_is_the_heaviest),
+static void percept_s_own_work_starves_nobody(void)
+{
+	DIAGNOSE(run, "cpus 1\napp: work 100ms\noutside hog: work 9s\n");
+	AUTO(finding_list) finding_list before = { 0 }, after = { 0 };
+
+	groups_find(&run.diagnosis, KIND_STARVED, &before);
+	CU_ASSERT_FATAL(before.count == 1);
+	focus_of(run.store)->threads[before.items->cause.other].is_self = true;
+	groups_find(&run.diagnosis, KIND_STARVED, &after);
+	ASSERT_INT(after.count, 0);
+}
+
+SUITE("groups", TEST(percept_s_own_work_starves_nobody),
+      TEST(like_culprits_are_one_group_whose_culprit_is_the_heaviest),
       TEST(groups_under_the_threshold_make_one_more_if_they_reach_it_together),
       TEST(a_group_s_times_leave_out_a_trifle_far_from_the_rest),
       TEST(waits_for_devices_are_grouped_by_the_interrupt),

@@ -104,7 +104,14 @@ static void a_cure_for_the_disk_takes_the_work_of_the_requests_with_it(void)
 	       "io_bound|app|120 serial|app|100");
 }
 
-SUITE("price", TEST(a_process_that_retries_until_its_like_has_ended_waited_for_a_lock),
+static void a_parent_that_goes_on_after_its_like_children_is_no_straggler(void)
+{
+	expect("cpus 2\npython: spawn w; spawn w; join; work 100ms\n[w] python: work 300ms\n",
+	       "serial|python|50");
+}
+
+SUITE("price", TEST(a_parent_that_goes_on_after_its_like_children_is_no_straggler),
+      TEST(a_process_that_retries_until_its_like_has_ended_waited_for_a_lock),
       TEST(a_cure_for_the_disk_takes_the_work_of_the_requests_with_it),
       TEST(sleeps_are_no_polls_for_a_ticker_that_is_then_killed),
       TEST(even_shares_leave_a_serial_step_between_the_rounds),
