@@ -41,11 +41,14 @@ static void forward_signals(const struct run *run, bool all)
 {
 	struct signalfd_siginfo info;
 
-	while (read(run->signals, &info, sizeof(info)) > 0)
+	while (read(run->signals, &info, sizeof(info)) > 0) {
+		if (info.ssi_signo == SIGINT || info.ssi_signo == SIGTERM)
+			recorder_note_interruption(run->recorder);
 		if (info.ssi_signo != SIGCHLD &&
 		    (all || info.ssi_code != SI_KERNEL ||
 		     (info.ssi_signo == SIGHUP && getsid(0) == getpid())))
 			kill(run->pid, (int)info.ssi_signo);
+	}
 }
 
 static void finish(struct run *run)
@@ -114,6 +117,7 @@ static void start_reporter(struct run *run)
 static int wait_for_command(struct run *run)
 {
 	siginfo_t info = { 0 };
+	sigset_t pending;
 
 	forward_signals(run, true);
 	while (waitid(P_PID, run->pid, &info, WEXITED | WNOHANG) == 0 && !info.si_pid) {
@@ -129,6 +133,9 @@ static int wait_for_command(struct run *run)
 		}
 	}
 	usleep(LAST_SWITCH_US);
+	/* The terminal's Ctrl-C may have ended the command before percept heard of it. */
+	if (sigpending(&pending) == 0 && sigismember(&pending, SIGINT))
+		recorder_note_interruption(run->recorder);
 	return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
 }
 

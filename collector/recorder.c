@@ -197,6 +197,11 @@ const struct tracefile_header *recorder_header(const struct recorder *recorder)
 	return &recorder->instance->header;
 }
 
+void recorder_note_interruption(struct recorder *recorder)
+{
+	recorder->was_interrupted = true;
+}
+
 int recorder_marker(const struct recorder *recorder)
 {
 	return recorder->instance->marker;

@@ -21,6 +21,8 @@ DEFINE_AUTO(recorder)
 
 /* Moves an earlier recording to FILE.old: call it once it is sure that this one is wanted. */
 void recorder_commit(struct recorder *recorder);
+/* Notes that the command has been asked to end. */
+void recorder_note_interruption(struct recorder *recorder);
 /* The layout of the pages that the tap is given. Valid until recorder_finish(). */
 const struct tracefile_header *recorder_header(const struct recorder *recorder);
 /* The instance's trace_marker. */

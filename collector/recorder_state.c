@@ -45,6 +45,8 @@ void recorder_note_end(const struct recorder *recorder, int64_t ts, const char *
 {
 	note_buffer_add(end_notes, &(struct note){ .kind = NOTE_STOP, .ts = ts });
 	note_buffer_fact(end_notes, FACT_STOP_REASON, "%s", reason);
+	if (recorder->was_interrupted)
+		note_buffer_fact(end_notes, FACT_INTERRUPTED, "1");
 	/* A flight recorder may have dropped the losses, so the total would mislead. */
 	if (!recorder->settings->ring_bytes)
 		note_buffer_fact(end_notes, FACT_LOST_EVENTS, "%lld",

@@ -52,6 +52,7 @@ struct recorder {
 	pthread_t loop_thread;
 	bool has_loop_thread, is_finished, has_warned_of_mirror;
 	_Atomic(const char *) stop_reason;
+	_Atomic bool was_interrupted;
 	_Atomic pid_t command_pid; /* from recorder_note_command(); 0 once it is noted */
 	_Atomic int64_t command_ts;
 	int64_t start_ts, checkpoint_ts;

@@ -46,7 +46,11 @@ static void print_no_findings(const struct report *report, const struct diagnosi
 				     table_text(verdict, 0, "remedy"))
 			: mem_printf("No findings: %s.",
 				     is_job(tables) ? "no one change would save 5% of the wall time"
-						    : "nothing held back the work that arrived");
+				     : table_integer(verdict, 0, "has_stacks")
+					     ? "nothing held back the work that arrived"
+					     : "nothing held back the work that arrived. Without "
+					       "--profile +code, a stall in a sleep or in a wait "
+					       "for a reply counts as idle");
 
 	fputc('\n', report->terminal.stream);
 	layout_print_wrapped(&report->terminal, 0, text);

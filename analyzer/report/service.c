@@ -20,6 +20,7 @@ int service_query(struct report *report, struct service_tables *tables, struct e
 		{ .name = "delay_p99_ns", .heading = "DELAY P99", .expendable = 1 },
 		{ .name = "delay_max_ns", .audience = AUDIENCE_MACHINE },
 		{ .name = "entry", .heading = "BEGUN IN", .null_text = "", .shrinks = true },
+		{ .name = "tid", .heading = "BUSIEST", .expendable = 3 },
 		{ 0 },
 	};
 	static const struct column stalls[] = {

@@ -33,3 +33,7 @@
  */
 #define FACT_AWAIT_START "await_start"
 #define FACT_SCOPED "scoped"
+
+/* "1" if the command was asked to end, by Ctrl-C or a signal to percept. It may then exit with 0.
+ */
+#define FACT_INTERRUPTED "interrupted"

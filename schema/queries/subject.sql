@@ -5,7 +5,8 @@ SELECT EXISTS (SELECT 1 FROM recording_fact WHERE recording_id = :recording_id A
 	EXISTS (SELECT 1 FROM main.recording JOIN main.process ON upid = command_upid
 		WHERE recording.recording_id = :recording_id AND process.end_ts IS NOT NULL
 			AND exit_signal IS NULL
-			AND NOT (program IS 'timeout' AND coalesce(exit_code IN (124, 137), 0))),
+			AND NOT (program IS 'timeout' AND coalesce(exit_code IN (124, 137), 0)))
+		AND NOT EXISTS (SELECT 1 FROM recording_fact WHERE recording_id = :recording_id AND key = 'interrupted'),
 	EXISTS (SELECT 1 FROM event_count WHERE recording_id = :recording_id
 		AND name = 'hrtimer_expire_entry'),
 	EXISTS (SELECT 1 FROM main.process WHERE recording_id = :recording_id AND parent_upid IS NOT NULL)

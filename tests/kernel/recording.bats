@@ -91,6 +91,16 @@ start_racing() {
 	equal "$(grep -c HEADROOM summary.txt)" 1
 }
 
+@test "a server that is interrupted, and exits with 0, is a service" {
+	background "$PERCEPT" run --session "$SESSION" -o a.dat -- \
+		sh -c 'trap "exit 0" TERM; touch ready; while :; do sleep 0.01; done' 2>summary.txt
+	eventually test -e ready
+	kill $!
+	wait $!
+	contains "$(cat summary.txt)" HEADROOM
+	equal "$(query a.dat 'SELECT subject FROM verdict')" service
+}
+
 @test "the command inherits no descriptor, priority, limit or signal mask" {
 	show='ls /proc/$$/fd; cut -d " " -f 19,40,41 /proc/$$/stat; ulimit -n; env --list-signal-handling true 2>&1; grep Cpus_a /proc/$$/status'
 	ulimit -S -n 500

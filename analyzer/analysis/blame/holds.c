@@ -58,6 +58,8 @@ struct hold holds_judge(const struct period *period, const struct pool *pool, bo
 	else if (time[queueing] &&
 		 time[queueing] >= working_ns / (queueing == KIND_THROTTLED ? THROTTLE_PARTS : 1))
 		hold.cause.kind = queueing;
+	else if (period->missed_ns * FULL_PARTS >= length_ns)
+		hold.cause.kind = KIND_STARVED;
 	if (hold.cause.kind != KIND_SATURATED) {
 		hold.cause.other = hold.cause.kind == KIND_STARVED  ? period->starver.id
 				   : hold.cause.kind == KIND_DEVICE ? period->interrupt.id
@@ -115,7 +117,9 @@ static void merge_mutual_starving(hold_list *holds)
 void holds_charge(hold_list *holds, const struct survey *survey, struct blame *blame)
 {
 	const struct focus *focus = survey->focus;
-	AUTO(mem) uint32_t *charged_periods = mem_new(focus->upid_limit, sizeof(*charged_periods));
+	AUTO(mem)
+	uint32_t *charged_periods =
+		mem_new(2 * (size_t)focus->upid_limit, sizeof(*charged_periods));
 	int64_t idle_ns[BLAME_BUCKETS] = { 0 };
 	bool is_taken[BLAME_BUCKETS] = { 0 };
 	size_t idle_count = blame->charges.count;
@@ -129,14 +133,17 @@ void holds_charge(hold_list *holds, const struct survey *survey, struct blame *b
 		uint32_t upid = survey->subject == SUBJECT_MACHINE
 					? focus->threads[hold->cause.utid].upid
 					: 0;
+		/* A quota holds back its own cgroup, whatever the other pools do meanwhile. */
+		uint32_t *charged =
+			&charged_periods[2 * upid + (hold->cause.kind == KIND_THROTTLED)];
 		size_t first = (size_t)hold->period * PERIOD_BUCKETS,
 		       end = MIN(first + PERIOD_BUCKETS, blame->buckets.count);
 		int64_t length_ns =
 			buckets_start(&blame->buckets, end) - buckets_start(&blame->buckets, first);
 
-		if (!hold->is_repeated || charged_periods[upid] == hold->period + 1)
+		if (!hold->is_repeated || *charged == hold->period + 1)
 			continue;
-		charged_periods[upid] = hold->period + 1;
+		charged_periods[2 * upid] = *charged = hold->period + 1;
 		for (size_t at = first; at < end; at++) {
 			double part =
 				(double)buckets_length(&blame->buckets, at) / (double)length_ns;

@@ -30,6 +30,8 @@ struct period {
 	int64_t request_ns; /* of the running time: between two waits for the disk, making the
 			       second */
 	int64_t wake_ns;    /* of the brief waits for a CPU: after a wait for the disk */
+	int64_t missed_ns; /* of the starved time: delays after a timer that outlasted a whole round
+			    */
 	struct vote starver, interrupt, request;
 	uint32_t hottest; /* the thread with the most time running or queued */
 	int64_t hottest_ns, active_ns;

@@ -15,6 +15,7 @@ struct pool_thread {
 	struct wait_cursor cursor;
 	uint8_t kind;
 	struct sleep_verdict sleep;
+	int64_t round_ns;   /* if a timer ended its last wait: that, and the work before it */
 	bool is_after_disk; /* its last wait was for that */
 	int64_t work_ns;    /* since its last wait */
 };
@@ -137,6 +138,9 @@ static void settle(struct service *service, uint32_t utid)
 	thread->work_ns += kind == KIND_SATURATED ? dur : 0;
 	if (thread->is_after_disk && !thread->work_ns && kind == KIND_OVERSUBSCRIBED && !holder)
 		period->wake_ns += dur;
+	if (kind == KIND_STARVED && thread->round_ns &&
+	    dur > MAX(thread->round_ns, MAX_WAKE_LATENCY_NS))
+		period->missed_ns += dur;
 	if (kind == KIND_STARVED)
 		vote_for(&period->starver, holder, dur);
 	else if (kind == KIND_DEVICE)
@@ -245,14 +249,13 @@ static void end_lull(struct service *service, const struct change *cause)
 }
 
 /* One thread alone that sleeps between its replies is most likely an event loop. */
-static enum kind kind_of_rest(struct service *service, const struct change *stretch,
-			      struct wait wait)
+static enum kind kind_of_rest(struct service *service, const struct change *stretch)
 {
 	uint32_t role = service->survey->threads[stretch->utid].role;
 	struct sleep_verdict *sleep = &service->threads[stretch->utid].sleep;
 
 	if (service->pass->blame->pools[role].threads > 1)
-		*sleep = request_sleeps_judge(service->sleeps, stretch, wait.source);
+		*sleep = request_sleeps_judge(service->sleeps, stretch);
 	return sleep->use == SLEEP_IN_REQUEST ? KIND_SLEEP : KIND_IDLE;
 }
 
@@ -275,7 +278,7 @@ static enum kind kind_of_stretch(struct service *service, const struct change *s
 		return KIND_IO;
 	return wait.source == WAKE_IRQ && stretch->state == STATE_BLOCKED
 		       ? KIND_DEVICE
-		       : kind_of_rest(service, stretch, wait);
+		       : kind_of_rest(service, stretch);
 }
 
 static void begin_wait(struct service *service, uint32_t utid)
@@ -286,6 +289,7 @@ static void begin_wait(struct service *service, uint32_t utid)
 		service->pools[service->survey->threads[utid].role].period.request_ns +=
 			thread->work_ns;
 	thread->is_after_disk = thread->kind == KIND_IO;
+	thread->round_ns = thread->work_ns;
 	thread->work_ns = 0;
 }
 
@@ -301,6 +305,10 @@ static void take_thread_step(struct service *service, const struct step *step)
 		code_pass_charge_wait(&service->pass->code, step,
 				      (struct sample_charge){ (double)step_duration(step),
 							      .kind = thread->kind });
+	if (state_is_blocked(step->from.state))
+		thread->round_ns = step->from.source == WAKE_TIMER
+					   ? thread->round_ns + step_duration(step)
+					   : 0;
 	thread->stretch = *to;
 	thread->sleep.use = SLEEP_IDLE;
 	thread->kind = kind_of_stretch(service, to);

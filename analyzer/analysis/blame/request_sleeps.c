@@ -6,17 +6,29 @@
 /* An event loop's timers give a few such rounds in a row, between its requests. */
 #define LEAST_ROUNDS 4
 
+/* A wait for a lock or a queue of its own process ends no run, if it is under this part of a round.
+ */
+#define BRIEF_WAIT_PARTS 10
+
 struct sleeper {
 	uint32_t rounds; /* of a sleep and a reply, since it last waited for anything else */
 	enum sleep_use use;
-	bool has_replied;	      /* since its last sleep began, at sleep_ts */
+	int64_t aside_ts; /* when its present wait for a thread of its process began, or 0 */
+	bool has_replied; /* since its last sleep began, at sleep_ts */
 	int64_t sleep_ts, longest_ns; /* the second is of the rounds */
+};
+
+/* The last round of a pool whose reply was seen. */
+struct answer {
+	enum sleep_use use;
+	int64_t ts, round_ns;
 };
 
 struct request_sleeps {
 	const struct survey *survey;
 	struct sleeper *threads;
-	struct idmap clients; /* by pair_of(): which processes have woken which */
+	struct answer *answers; /* by role */
+	struct idmap clients;	/* by pair_of(): which processes have woken which */
 };
 
 struct request_sleeps *request_sleeps_new(const struct survey *survey)
@@ -25,6 +37,7 @@ struct request_sleeps *request_sleeps_new(const struct survey *survey)
 
 	sleeps->survey = survey;
 	sleeps->threads = mem_new(survey->focus->utid_limit, sizeof(*sleeps->threads));
+	sleeps->answers = mem_new(survey->role_count + 1, sizeof(*sleeps->answers));
 	return sleeps;
 }
 
@@ -33,6 +46,7 @@ void request_sleeps_free(struct request_sleeps *sleeps)
 	if (!sleeps)
 		return;
 	free(sleeps->threads);
+	free(sleeps->answers);
 	idmap_cleanup(&sleeps->clients);
 	free(sleeps);
 }
@@ -46,8 +60,13 @@ static uint64_t pair_of(const struct survey *survey, uint32_t client, uint32_t s
 void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change *woken)
 {
 	const struct survey *survey = sleeps->survey;
-	struct sleeper *waker = &sleeps->threads[woken->other];
+	struct sleeper *waker = &sleeps->threads[woken->other],
+		       *waiter = &sleeps->threads[woken->utid];
 
+	if (waiter->aside_ts &&
+	    (woken->ts - waiter->aside_ts) * BRIEF_WAIT_PARTS > waiter->aside_ts - waiter->sleep_ts)
+		*waiter = (struct sleeper){ 0 };
+	waiter->aside_ts = 0;
 	if (!woken->other)
 		return;
 	if (survey->threads[woken->utid].role)
@@ -60,6 +79,21 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change
 		waker->use = idmap_get(&sleeps->clients, pair_of(survey, woken->utid, woken->other))
 				     ? SLEEP_IN_REQUEST
 				     : SLEEP_DOUBTFUL;
+	sleeps->answers[survey->threads[woken->other].role] =
+		(struct answer){ waker->use, woken->ts, woken->ts - waker->sleep_ts };
+}
+
+/* Of workers that answer together, only the first wakes the client. */
+static void share_answer(struct sleeper *thread, const struct answer *answer, int64_t ts)
+{
+	int64_t round_ns = ts - thread->sleep_ts;
+
+	if (!thread->rounds || (ts - answer->ts) * BRIEF_WAIT_PARTS > answer->round_ns ||
+	    round_ns > 2 * answer->round_ns || 2 * round_ns < answer->round_ns)
+		return;
+	thread->has_replied = true;
+	thread->use = MAX(thread->use, answer->use);
+	thread->longest_ns = MAX(thread->longest_ns, answer->round_ns);
 }
 
 /* An event loop is free for a new request, whichever timer ends its wait. */
@@ -81,12 +115,20 @@ static int64_t until_ts_of(const struct sleeper *thread)
 }
 
 struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
-					  const struct change *stretch, enum wake_source source)
+					  const struct change *stretch)
 {
 	struct sleeper *thread = &sleeps->threads[stretch->utid];
+	const struct focus_thread *threads = sleeps->survey->focus->threads;
 	/* The recording's end cuts the last one short. */
-	bool may_be_sleep = source == WAKE_TIMER || source == WAKE_UNKNOWN;
+	bool may_be_sleep = stretch->source == WAKE_TIMER || stretch->source == WAKE_UNKNOWN;
 
+	if (stretch->source == WAKE_TASK && stretch->other &&
+	    threads[stretch->other].upid == threads[stretch->utid].upid) {
+		thread->aside_ts = stretch->ts;
+		return (struct sleep_verdict){ SLEEP_IDLE, 0 };
+	}
+	share_answer(thread, &sleeps->answers[sleeps->survey->threads[stretch->utid].role],
+		     stretch->ts);
 	/* A reply leaves no event if the client is awake, so a silent round only weakens the case.
 	 */
 	if (!may_be_sleep ||

@@ -32,4 +32,4 @@ void request_sleeps_free(struct request_sleeps *sleeps);
 void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change *woken);
 /* Takes the start of each wait of the focus that no obstruction explains. */
 struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
-					  const struct change *stretch, enum wake_source source);
+					  const struct change *stretch);

@@ -2,28 +2,35 @@
 #include "analyzer/analysis/findings/code_phrases.h"
 #include "analyzer/analysis/findings/say.h"
 
+/* With this part of its CPU time in the queue, a pool would gain nothing from more threads. */
+#define QUEUED_PARTS 3
+
 void say_saturated(const struct facts *facts, struct sentences *out)
 {
 	const struct blame *blame = &facts->diagnosis->blame;
+	const struct pool *pool = &blame->pools[facts->thread->role];
 	double idle_ns =
 		(double)facts->cpus * (double)focus_wall_ns(facts->diagnosis->survey.focus) -
 		(double)(blame->ledger[LEDGER_USED] + blame->ledger[LEDGER_OUTSIDE]);
 	bool has_spare =
 		facts->peers < facts->cpus && 2 * idle_ns > (double)facts->finding->kind_ns;
 
-	if (pool_mostly_sleeps(&blame->pools[facts->thread->role])) {
+	if (pool_mostly_sleeps(pool)) {
 		say(out, "waits FILE",
 		    "Give it more workers, or take the sleep out of each request.",
-		    mem_printf("%s had no idle time for %s, though it used only %.1f CPUs: "
+		    mem_printf("%s had no idle time for %s, though it used only %.2f CPUs: "
 			       "requests were waiting, and each one slept on a timer",
 			       facts->who, facts->time, facts->used));
 		return;
 	}
 	say(out, "threads FILE",
-	    has_spare ? "Give it more threads, as there are CPUs to spare, or make each request "
-			"cheaper."
-		      : "More threads would find no free CPU: make each request cheaper, or add "
-			"CPUs.",
+	    has_spare && pool->runnable_ns * QUEUED_PARTS > pool->time[KIND_SATURATED]
+		    ? "It queued for CPUs while others were idle: look at its affinity, or make "
+		      "each request cheaper."
+	    : has_spare ? "Give it more threads, as there are CPUs to spare, or make each request "
+			  "cheaper."
+			: "More threads would find no free CPU: make each request cheaper, or add "
+			  "CPUs.",
 	    mem_printf("%s had no idle time for %s, and used %.1f of %u CPU%s", facts->who,
 		       facts->time, facts->used, facts->cpus, facts->cpus > 1 ? "s" : ""));
 }

@@ -7,6 +7,9 @@
 #define SYSTEM_CALL_NS (50 * NS_PER_US)
 /* An interrupt or the hypervisor makes a retry look long, but only one in this many. */
 #define LONG_RETRY_PARTS 3
+/* After one sleep, a wait under this part of it is hardly that sleep's retry: the thread met a
+ * lock. */
+#define LOCK_PARTS 30
 /* A wait for a mutex lasts less than this part of a tick. */
 #define MUTEX_PARTS 1000
 
@@ -54,7 +57,9 @@ bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step)
 
 	/* A piece that is longer than the timeout belongs to another wait. */
 	return wait->state == STATE_SLEEPING &&
-	       (wait->other || (run->pieces >= 2 && wait->source > WAKE_TIMER)) &&
+	       (run->pieces >= 2
+			? wait->other || wait->source > WAKE_TIMER
+			: wait->other && step_duration(step) * LOCK_PARTS >= run->longest_ns) &&
 	       step_duration(step) <= run->longest_ns + run->longest_ns / RETRY_PARTS;
 }
 

@@ -114,7 +114,27 @@ static void a_period_goes_to_the_longest_hold_of_each_service_or_of_a_crowd(void
 	expect_charges(SUBJECT_MACHINE, 3, "oversubscribed 2 800");
 }
 
-SUITE("holds", TEST(a_pool_is_full_when_it_is_idle_for_under_a_twentieth),
+static void a_quota_is_charged_beside_a_longer_hold(void)
+{
+	struct focus_thread threads[] = { { 0 }, { .upid = 1 }, { .upid = 2 } };
+	struct focus focus = { .utid_limit = 3, .upid_limit = 3, .threads = threads };
+	AUTO(blame) struct blame blame = { .buckets = buckets_even(0, PERIOD_NS, PERIOD_BUCKETS) };
+	AUTO(array) hold_list holds = { 0 };
+	int64_t own_ns[KIND_COUNT] = { 0 };
+
+	*ARRAY_PUSH(holds) =
+		(struct hold){ { KIND_SATURATED, 1, 0 }, .held_ns = 1000, .is_repeated = true };
+	*ARRAY_PUSH(holds) =
+		(struct hold){ { KIND_THROTTLED, 2, 0 }, .held_ns = 400, .is_repeated = true };
+	holds_charge(&holds, &(struct survey){ &focus, .subject = SUBJECT_SERVICE }, &blame);
+	ARRAY_EACH(charge, blame.charges)
+		own_ns[charge->cause.kind] += charge->own_ns;
+	ASSERT_INT(own_ns[KIND_SATURATED], 1000);
+	ASSERT_INT(own_ns[KIND_THROTTLED], 400);
+}
+
+SUITE("holds", TEST(a_quota_is_charged_beside_a_longer_hold),
+      TEST(a_pool_is_full_when_it_is_idle_for_under_a_twentieth),
       TEST(the_largest_obstruction_counts_once_it_takes_as_long_as_the_work),
       TEST(a_starved_pool_names_the_thread_that_took_most_of_its_time),
       TEST(a_thread_with_no_idle_time_straggles_if_the_rest_have_next_to_no_work),

@@ -56,6 +56,21 @@ static void the_work_between_the_waits_of_a_sync_is_the_disk_s(void)
 	expect_findings("forever; receive 1; work 2900us; disk 2ms; end", "");
 }
 
+/* A hog takes the one CPU for 3 ms at a time, which outlasts a round of 1 ms and not one of 20. */
+static void a_periodic_thread_is_starved_once_it_misses_whole_rounds(void)
+{
+	static const char script[] = "cpus 1\nattach 2s\ntick: forever; sleep %s; work %s; end\n"
+				     "outside hog: forever; work 3ms; sleep %s; end\n";
+	AUTO(mem) char *quick = mem_printf(script, "600us", "400us", "15ms");
+	AUTO(mem) char *slow = mem_printf(script, "12ms", "8ms", "15ms");
+	AUTO(store) struct store *missing = simulated_load(quick);
+	AUTO(store) struct store *keeping = simulated_load(slow);
+
+	ASSERT_ROWS(missing, "SELECT kind, name FROM finding JOIN thread USING (utid)",
+		    "starved|hog");
+	ASSERT_ROWS(keeping, FINDINGS, "");
+}
+
 static void an_obstruction_counts_only_if_it_comes_again(void)
 {
 	/* The disk takes the whole of the period from 300 ms, and then that from 600 ms. */
@@ -78,5 +93,6 @@ SUITE("pools", TEST(a_pool_s_time_is_running_obstructed_or_idle),
       TEST(idle_cpus_go_to_the_work_the_disk_or_whatever_comes_next),
       TEST(the_disk_obstructs_and_a_sleep_or_a_reply_does_not),
       TEST(the_work_between_the_waits_of_a_sync_is_the_disk_s),
+      TEST(a_periodic_thread_is_starved_once_it_misses_whole_rounds),
       TEST(an_obstruction_counts_only_if_it_comes_again),
       TEST(a_full_pool_counts_only_in_two_periods_in_a_row));

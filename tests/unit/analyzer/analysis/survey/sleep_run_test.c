@@ -100,7 +100,17 @@ static void a_thread_that_works_on_after_its_wake_up_was_no_ticker(void)
 	ASSERT_INT(run.threads[2].long_waits.count, 0);
 }
 
-SUITE("sleep_run", TEST(a_retry_takes_a_tenth_of_the_sleep_but_from_50_us_to_1_ms),
+/* As under Python's lock: the worker sleeps for 20 ms, and then waits for 100 us. */
+static void a_brief_wait_after_one_sleep_is_no_retry_of_it(void)
+{
+	DIAGNOSE(run, "app: thread worker; work 20100us; send go; join\nworker: sleep 20ms; "
+		      "receive go; work 20ms\n");
+
+	ASSERT_INT(run.threads[2].long_waits.count, 0);
+}
+
+SUITE("sleep_run", TEST(a_brief_wait_after_one_sleep_is_no_retry_of_it),
+      TEST(a_retry_takes_a_tenth_of_the_sleep_but_from_50_us_to_1_ms),
       TEST(the_last_piece_is_ended_by_something_else_and_within_the_timeout),
       TEST(a_poll_has_two_sleeps_and_none_after_what_it_polled_for),
       TEST(the_ticks_of_a_thread_that_is_then_stopped_are_one_wait),
