@@ -3,7 +3,7 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { rules: { eqeqeq: "error", "prefer-const": "error", "max-len": ["error", { code: 180 }] } },
+  { rules: { eqeqeq: "error", "prefer-const": "error", "no-unused-vars": ["error", { argsIgnorePattern: "^_" }], "max-len": ["error", { code: 180 }] } },
   {
     files: ["analyzer/html/**"],
     languageOptions: { globals: globals.browser },

@@ -1,5 +1,6 @@
 # The page's linters, and the tests that run in a browser. They need Node.js; building percept does not.
 LINT_MORE += lint-page
+PAGE_TESTS := tests/browser/page.test.js tests/browser/ranges.test.js
 NODE_TOOLS := node_modules/.package-lock.json
 
 $(NODE_TOOLS): package.json package-lock.json
@@ -9,8 +10,11 @@ $(NODE_TOOLS): package.json package-lock.json
 lint-page: $(NODE_TOOLS)
 	node_modules/.bin/eslint analyzer/html tests/browser tests/real eslint.config.js
 	node_modules/.bin/tsc -p analyzer/html/page/tsconfig.json
+	@# tsort fails if modules import each other in a circle.
+	cd analyzer/html && grep -rHo 'from "page/[^"]*' page | sed 's/:from "/ /' | tsort >/dev/null
 
 test-browser:
 	@$(DEPS_TOOL) install build browser
 	@$(MAKE) $(PARALLEL) test-programs $(NODE_TOOLS)
-	BUILD=$(abspath $(BUILD)) node --test tests/browser/page.test.js tests/browser/speedscope.test.js
+	BUILD=$(abspath $(BUILD)) node --test $(PAGE_TESTS) tests/browser/speedscope.test.js
+	BUILD=$(abspath $(BUILD)) BROWSER=firefox node --test $(PAGE_TESTS)

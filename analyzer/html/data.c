@@ -9,7 +9,7 @@
 #include "common/base/text.h"
 
 #define PATH_PARTS 20000
-#define MAX_STACKS 2000
+#define MAX_CALL_STACKS 2000
 #define MAX_DIFFERENCES 15
 #define CALL_INTERVALS 300
 /* The page's budget for all command lines together. */
@@ -47,41 +47,48 @@ static void add_table(struct buffer *out, const char *prefix, const struct table
 	buffer_add_text(out, "]}");
 }
 
+/* The table is named after the query's file. */
+static int add_query(struct buffer *out, struct store *store, const char *query,
+		     const struct parameter *parameters, struct error *err)
+{
+	AUTO(report) struct report report = { .store = store, .show_sql = true };
+	AUTO(mem) char *path = mem_printf("schema/%s.sql", query);
+	struct table *table;
+	int rc = report_query(&report, basename(query), path, parameters, NULL, &table, err);
+
+	if (rc == 0 && strcmp(table->name, "calls_flame") == 0) {
+		rc = table_sort(table, "self_ns", err);
+		table_limit(table, MAX_CALL_STACKS);
+	}
+	if (rc == 0)
+		add_table(out, "", table, buffer_text(&report.queries));
+	return rc;
+}
+
 static int add_queries(struct buffer *out, struct store *store, const struct parameter *parameters,
 		       struct error *err)
 {
-	static const char *const queries[][2] = {
-		{ "summary", "reports/summary" },    { "findings", "reports/findings" },
-		{ "ledger", "reports/ledger" },	     { "latency", "reports/latency" },
-		{ "stacks", "reports/calls_flame" }, { "focus", "page/focus" },
-		{ "warnings", "page/warnings" },     { "concurrency", "page/concurrency" },
-		{ "marks", "page/marks" },	     { "cpus", "page/cpus" },
-		{ "sites", "page/sites" },	     { "threads", "page/threads" },
-		{ "processes", "page/processes" },   { "waits", "page/waits" },
-		{ "worst", "page/worst" },	     { "call_series", "page/call_series" },
-		{ "slow_calls", "page/slow_calls" }, { "whatif", "page/whatif" },
-		{ "verdict", "reports/verdict" },
+	static const char *const queries[] = {
+		"reports/summary",     "reports/verdict", "reports/findings",
+		"reports/ledger",      "reports/latency", "reports/latency_histogram",
+		"reports/pools",       "reports/stalls",  "reports/calls",
+		"reports/calls_flame", "page/focus",	  "page/warnings",
+		"page/concurrency",    "page/phases",	  "page/ledger_parts",
+		"page/culprits",       "page/marks",	  "page/cpus",
+		"page/sites",	       "page/threads",	  "page/processes",
+		"page/waits",	       "page/worst",	  "page/call_series",
+		"page/call_list",      "page/samples",	  "page/stacks",
+		"page/frames",	       "page/pauses",
 	};
 	int rc = 0;
 
-	for (size_t i = 0; i < LENGTH_OF(queries) && rc == 0; i++) {
-		AUTO(report) struct report report = { .store = store, .show_sql = true };
-		AUTO(mem) char *path = mem_printf("schema/%s.sql", queries[i][1]);
-		struct table *table;
-
-		rc = report_query(&report, queries[i][0], path, parameters, NULL, &table, err);
-		if (rc == 0 && strcmp(table->name, "stacks") == 0) {
-			rc = table_sort(table, "self_ns", err);
-			table_limit(table, MAX_STACKS);
-		}
-		if (rc == 0)
-			add_table(out, "", table, buffer_text(&report.queries));
-	}
+	for (size_t i = 0; i < LENGTH_OF(queries) && rc == 0; i++)
+		rc = add_query(out, store, queries[i], parameters, err);
 	return rc;
 }
 
 /* On a long path, a step that is too short to see is merged into the step before it. */
-static int add_path(struct buffer *out, struct store *store, struct error *err)
+static int add_path(struct buffer *out, struct store *store, bool *is_merged, struct error *err)
 {
 	static const struct column columns[] = {
 		{ .name = "time_ns" }, { .name = "dur" }, { .name = "utid" }, { 0 }
@@ -107,6 +114,7 @@ static int add_path(struct buffer *out, struct store *store, struct error *err)
 			table_add_row(table, cells);
 	}
 	add_table(out, "", table, sql);
+	*is_merged = steps > PATH_PARTS;
 	return rc;
 }
 
@@ -133,7 +141,8 @@ int html_add_data(struct buffer *out, struct store *store, const struct html_opt
 		  struct error *err)
 {
 	const struct focus *focus = focus_of(store);
-	int64_t shown = 0, length_ns = focus->end_ts - focus->start_ts;
+	int64_t shown = 0, is_job = 0, length_ns = focus->end_ts - focus->start_ts;
+	bool is_path_merged = false;
 	int rc = redact(store, !options->names_outsiders, options->hides_arguments, err);
 
 	if (rc == 0)
@@ -141,7 +150,7 @@ int html_add_data(struct buffer *out, struct store *store, const struct html_opt
 				DERIVATIONS(&focus_derivation, &summary_derivation,
 					    &concurrency_derivation, &findings_derivation,
 					    &latency_derivation, &worst_derivation,
-					    &path_derivation),
+					    &path_derivation, &code_derivation),
 				err);
 	if (rc == 0)
 		rc = store_run(store, embedded_text("schema/page/shown.sql"), err);
@@ -153,21 +162,26 @@ int html_add_data(struct buffer *out, struct store *store, const struct html_opt
 		length_ns < 10 * NS_PER_S
 			? buckets_round(0, length_ns, 50).width
 			: MAX(buckets_round(0, length_ns, CALL_INTERVALS).width, NS_PER_S);
-	const struct parameter parameters[] = {
-		{ ":interval", interval_ns, NULL },
-		{ ":with_arguments", !options->hides_arguments, NULL },
-		{ ":cmdline_length", CMDLINE_BYTES / MAX(shown, 1), NULL },
-		{ 0 }
-	};
+	const struct parameter parameters[] = { { ":interval", interval_ns, NULL },
+						{ ":cmdline_length", CMDLINE_BYTES / MAX(shown, 1),
+						  NULL },
+						{ 0 } };
 
 	buffer_add_text(out, "{\"version\":\"" PERCEPT_VERSION "\",\"tables\":{");
 	if (rc == 0)
 		rc = add_queries(out, store, parameters, err);
 	if (rc == 0)
-		rc = add_path(out, store, err);
+		rc = query_number(
+			store,
+			"SELECT subject = 'job' FROM verdict JOIN focus USING (recording_id)",
+			&is_job, err);
+	if (rc == 0 && is_job)
+		rc = add_query(out, store, "page/whatif", parameters, err);
+	if (rc == 0 && is_job)
+		rc = add_path(out, store, &is_path_merged, err);
 	if (rc == 0 && options->baseline)
 		rc = add_comparison(out, store, options, err);
-	buffer_add_text(out, "},\n");
+	buffer_printf(out, "},\n\"is_path_merged\":%s,", is_path_merged ? "true" : "false");
 	if (rc == 0)
 		rc = html_add_lanes(out, store, err);
 	buffer_add_text(out, "}\n");

@@ -1,4 +1,4 @@
-/* The page's data: a JSON object, whose shape page/data.js describes. */
+/* The page's data: a JSON object, whose shape page/model/data.js describes. */
 #pragma once
 
 #include "analyzer/html/html.h"

@@ -1,27 +1,31 @@
 #include "analyzer/html/data.h"
 #include "common/base/embedded.h"
+#include "common/base/text.h"
 
-#define FOLDER "analyzer/html/page/"
-#define ENTRY FOLDER "main.js"
+#define PARENT "analyzer/html/"
+#define FOLDER PARENT "page/"
 
-/* The modules are joined into one script without their imports, so top-level names must differ. */
-static void write_module(const char *text, FILE *stream)
+/* Each module is a data: URL in an import map, so the browser links them, and there is no bundler.
+ */
+static void write_import_map(FILE *stream)
 {
-	for (const char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {
-		if (strncmp(line, "export ", 7) == 0)
-			line += 7;
-		if (strncmp(line, "import ", 7) != 0)
-			fwrite(line, 1, end + 1 - line, stream);
+	AUTO(buffer) struct buffer map = { 0 };
+
+	for (const struct embedded_file *file = embedded_files; file->path; file++) {
+		AUTO(buffer) struct buffer url = { 0 };
+
+		if (!slice_starts_with(slice_of(file->path), FOLDER) ||
+		    strcmp(strrchr(file->path, '.'), ".js") != 0)
+			continue;
+		buffer_add_text(&url, "data:text/javascript;charset=utf-8,");
+		for (const char *at = file->text; *at; at++)
+			buffer_printf(&url, strchr("%#\n", *at) ? "%%%02X" : "%c", *at);
+		buffer_printf(&url, "//%%23 sourceURL=%s", file->path + strlen(PARENT));
+		buffer_printf(&map, "%s\"%s\":", map.size ? ",\n" : "",
+			      file->path + strlen(PARENT));
+		text_add_json(&map, slice_of(url.data));
 	}
-}
-
-static void write_script(FILE *stream)
-{
-	for (const struct embedded_file *file = embedded_files; file->path; file++)
-		if (slice_starts_with(slice_of(file->path), FOLDER) &&
-		    strcmp(strrchr(file->path, '.'), ".js") == 0 && strcmp(file->path, ENTRY) != 0)
-			write_module(file->text, stream);
-	write_module(embedded_text(ENTRY), stream);
+	fprintf(stream, "{\"imports\":{\n%s\n}}\n", buffer_text(&map));
 }
 
 int html_write(struct store *store, const struct html_options *options, FILE *stream,
@@ -38,8 +42,8 @@ int html_write(struct store *store, const struct html_options *options, FILE *st
 			fputs(embedded_text(FOLDER "page.css"), stream);
 		else if (slice_equals(text, "/* DATA */"))
 			fputs(buffer_text(&data), stream);
-		else if (slice_equals(text, "/* SCRIPT */"))
-			write_script(stream);
+		else if (slice_equals(text, "/* MODULES */"))
+			write_import_map(stream);
 		else
 			fwrite(line, 1, text.size + 1, stream);
 	}

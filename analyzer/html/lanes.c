@@ -1,6 +1,6 @@
 /*
  * Writes the rows of the page's timeline. Each row, a "lane", is a flat list of numbers: its start
- * time, and then "dur, code, other" for each stretch. page/lanes.js decodes them.
+ * time, and then "dur, code, other" for each stretch. page/model/lanes.js decodes them.
  *
  * If there are too many stretches for a page, consecutive ones shorter than `grain_ns` are summed
  * into a "blend", written as "-dur, running, runnable, io, unknown". A first walk counts the
@@ -16,7 +16,7 @@
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
 
-#define MAX_SEGMENTS 150000
+#define MAX_SEGMENTS 400000
 /* A blend takes about this many times the room of a stretch. */
 #define BLEND_COST 2
 #define POWERS 63
@@ -24,8 +24,9 @@
 
 enum {
 	SOURCE_SHIFT = 4,
-	CPU_SHIFT = 7,
-	SITE_SHIFT = 21
+	FLAGS_SHIFT = 7, /* CHANGE_CUT, at either end; and CHANGE_WOKEN */
+	CPU_SHIFT = 9,
+	SITE_SHIFT = 23
 };
 
 struct lane {
@@ -59,6 +60,7 @@ static void add_exact(struct lane *lane, const struct change *stretch, int64_t d
 
 	add_number(lane, dur);
 	add_number(lane, stretch->state | stretch->source << SOURCE_SHIFT |
+				 (stretch->flags & (CHANGE_CUT | CHANGE_WOKEN)) << FLAGS_SHIFT |
 				 (stretch->cpu + 1) << CPU_SHIFT | site << SITE_SHIFT);
 	add_number(lane, stretch->other);
 }
@@ -84,11 +86,14 @@ static void add_stretch(struct lanes *lanes, struct lane *lane, const struct cha
 {
 	int64_t dur = end_ts - stretch->ts;
 
-	if (!lane->is_shown || dur <= 0)
+	/* A thread's stretch of no length still counts as one, unless stretches are blended anyway.
+	 */
+	if (!lane->is_shown || stretch->state == STATE_NONE ||
+	    (!dur && (!stretch->utid || lanes->grain_ns)))
 		return;
 	if (lanes->is_counting) {
-		lanes->counts[63 - __builtin_clzll(dur)]++;
-		lanes->sums_ns[63 - __builtin_clzll(dur)] += (double)dur;
+		lanes->counts[63 - __builtin_clzll(dur | 1)]++;
+		lanes->sums_ns[63 - __builtin_clzll(dur | 1)] += (double)dur;
 		return;
 	}
 	if (!lane->numbers.size)
@@ -136,7 +141,11 @@ static void take_step(struct lanes *lanes, const struct step *step)
 		switch_cpu_to(lanes, to->cpu, to->ts, lanes->cpus[to->cpu].cpu_stretch.other);
 		return;
 	}
-	add_stretch(lanes, &lanes->threads[to->utid], from, to->ts);
+
+	struct change stretch = *from;
+
+	stretch.flags |= to->flags & CHANGE_CUT;
+	add_stretch(lanes, &lanes->threads[to->utid], &stretch, to->ts);
 	if (from->state == STATE_RUNNING && lanes->cpus[from->cpu].cpu_stretch.other == to->utid)
 		switch_cpu_to(lanes, from->cpu, to->ts, 0);
 	if (to->state == STATE_RUNNING)

@@ -37,6 +37,15 @@ CREATE TABLE core_ledger (
 	core_ns INTEGER -- CPUs x time.
 );
 
+-- The ledger's unused time, in the stretches of `blame`. A service's lull counts where it ends.
+CREATE TABLE _ledger_part (
+	recording_id INTEGER,
+	ts INTEGER,
+	dur INTEGER,
+	bucket TEXT,
+	core_ns INTEGER
+);
+
 -- CPU time that the scope could have used and did not, and its cause. The rows sum exactly to the ledger without `used` and `offline`.
 CREATE TABLE blame (
 	recording_id INTEGER, -- The recording.
@@ -81,6 +90,12 @@ CREATE TABLE pause (
 	upid INTEGER, -- The process.
 	utid INTEGER, -- The thread that stopped the others.
 	threads INTEGER -- How many of them had been at work.
+);
+
+-- A thread of a pool.
+CREATE TABLE pool_member (
+	utid INTEGER PRIMARY KEY, -- The thread.
+	pool_utid INTEGER -- The pool, as `pool.utid`.
 );
 
 -- The pools, without their names.

@@ -15,10 +15,14 @@ WHERE (SELECT hides_arguments FROM _redaction)
 UPDATE process SET cmdline = NULL, label = coalesce(program, 'task')
 WHERE (SELECT hides_arguments FROM _redaction);
 
+-- Outsiders get letters, since a number would read as a pid: A to Z, and then AA.
 UPDATE process SET pid = NULL, exe = NULL, cmdline = NULL, (name, program, label) = (
 	SELECT alias, alias, alias FROM (SELECT iif(is_self, 'percept',
-		iif(is_kernel, 'kernel thread ', 'outside process ') || upid) AS alias))
-WHERE upid IN _outsider;
+		iif(is_kernel, 'kernel thread ', 'outside process ')
+			|| iif(n < 18278, '', char(65 + (n - 18278) / 17576 % 26))
+			|| iif(n < 702, '', char(65 + (n - 702) / 676 % 26))
+			|| iif(n < 26, '', char(65 + (n - 26) / 26 % 26)) || char(65 + n % 26)) AS alias))
+FROM (SELECT upid AS outsider, rowid - 1 AS n FROM _outsider) WHERE upid = outsider;
 UPDATE thread SET tid = NULL, (name, label) = (SELECT label, label FROM process p WHERE p.upid = thread.upid)
 WHERE upid IN _outsider;
 UPDATE recording SET command = (SELECT label FROM process WHERE upid = command_upid)

@@ -1,185 +1,301 @@
-// Drives the page as a reader would, on a simulated build, and holds its figures to SQL's.
+// Drives the page as a reader would. Each expected time is in the script of its recording.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { launch, open } from "./browser.js";
+import { test } from "node:test";
+import { folder, pageTest, percept, run, simulate, sql, viewOf } from "./harness.js";
 
-const HOSTILE = "</script><img/src=x/onerror=alert(1)><!--";
+const MS = 1e6, HOSTILE = "</script><img/src=x/onerror=alert(1)><!--";
 // In milliseconds: the compilers run from 10 to 110 or so, and ld is then alone for 300.
-const BUILD_SCRIPT = `make: work 10ms; mark ${HOSTILE}; spawn cc a; spawn cc b; spawn <; join; spawn ld; join
-cc a.c --token=secret: enter parse; work 60ms; disk 10ms; leave parse
+const BUILD = `make: work 10ms; mark ${HOSTILE}; spawn cc a; spawn cc b; spawn <; join; mark linking; spawn ld; join
+cc a.c --token=secret: enter parse; work 60ms; enter load; disk 10ms; leave load; leave parse
 cc b.c: enter parse; work 70ms; leave parse; exit 1
 ${HOSTILE} ${HOSTILE}: enter ${HOSTILE}; work 20ms; leave ${HOSTILE}
 ld: work 300ms
 outside private-backup: work 100ms`;
+// The reader waits for the writer until 300 ms, which waits for the disk until 100.
+const CODE = `cpus 4
+app: thread writer; thread reader; join
+writer: stack main > save@db.c:7; on file sync /db/wal; disk 100ms; stack main > pack > deflate; work 200ms; send q
+reader: stack main > take@q.c:3; receive q; stack main > render; work 100ms`;
+const SERVICE = `attach 3s\nrequests in 2ms\nqueue in 4096\nserver: repeat 2; thread w; end; thread journal; join
+w-{}: forever; receive in; lock; work 100us; unlock; end\njournal: sleep 1200ms; lock; disk 200ms; unlock; sleep 9s`;
 
-const folder = mkdtempSync(join(tmpdir(), "percept-page-"));
-const run = (program, args, input) => execFileSync(join(process.env.BUILD, program), args, { cwd: folder, input, maxBuffer: 1 << 28, stdio: "pipe" });
-const percept = (...args) => run("percept", args).toString();
-const sql = (query, ...options) => JSON.parse(percept("sql", "a.jsonl", query, "--format", "json", ...options));
-// The page is asked, since page.url() can lag behind it.
-const hashOf = (page) => page.evaluate(() => location.hash);
-const fragmentOf = async (page) => Object.fromEntries(new URLSearchParams((await hashOf(page)).slice(1)));
-let browser;
+const build = () => [simulate("build", BUILD)], code = () => [simulate("code", CODE)];
+const what = (page) => page.textContent("#what");
+const focused = (page) => page.evaluate(() => document.activeElement.id);
 
-before(async () => {
-  writeFileSync(join(folder, "a.jsonl"), run("tests/tools/simulate", [], BUILD_SCRIPT));
-  percept("html", "a.jsonl", "-o", "a.html");
-  browser = await launch();
-});
-
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-function pageTest(name, file, body, options) {
-  test(name, async () => {
-    const { page, faults } = await open(browser, join(folder, typeof file === "string" ? file : file()), options);
-    await body(page);
-    assert.deepEqual(faults, []);
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page is wider than its window");
-    await page.close();
-  });
+/** The names of the timeline's rows. */
+function rowNames(page) {
+  return page.evaluate(async () => (await import("page/timeline/rows.js")).currentRows().list.map(({ branch }) => branch.label));
 }
 
-async function assertProcessTimes(page, ...window) {
-  const expected = sql("SELECT upid, running_ns, runnable_ns FROM process_summary JOIN focus_process USING (upid) WHERE running_ns", ...window);
-  assert.ok(expected.length > 1);
-  for (const { upid, running_ns, runnable_ns } of expected) {
-    assert.equal(await page.getAttribute(`[data-upid="${upid}"][data-running]`, "data-running"), String(running_ns));
-    assert.equal(await page.getAttribute(`[data-upid="${upid}"][data-runnable]`, "data-runnable"), String(runnable_ns));
-  }
+/** Where the first row of that name is at that time; or without a time, where its name is. */
+function pointOf(page, name, ms) {
+  return page.evaluate(async ([name, time]) => {
+    const { clientWidth, clientHeight, scrollTop } = document.getElementById("scroller"), box = document.getElementById("lanes").getBoundingClientRect();
+    const layout = (await import("page/timeline/layout.js")).layoutOf(clientWidth, clientHeight, scrollTop);
+    const y = layout.yOf(layout.rows.list.findIndex(({ branch }) => branch.label === name)) + layout.rowHeight - 10;
+    return [Math.round(box.x + (time === null ? 60 : layout.xOf(time))), Math.round(box.y + y)];
+  }, [name, ms === undefined ? null : ms * MS]);
 }
 
-async function lanePoint(page, row, share) {
-  await page.locator("#lanes").scrollIntoViewIfNeeded();
-  const box = await page.locator("#lanes").boundingBox();
-  return [box.x + 300 + share * (box.width - 300), box.y + 20 + 20 * row + 10];
+async function clickAt(page, name, ms) {
+  await page.mouse.click(...(await pointOf(page, name, ms)));
 }
 
-pageTest("the figures are SQL's", "a.html", async (page) => {
-  const [{ wall, cpu }] = sql("SELECT duration(wall_ns) AS wall, duration(running_ns) AS cpu FROM focus, scope_summary");
-  assert.deepEqual([await page.textContent("#figure-wall"), await page.textContent("#figure-cpu")], [wall, cpu]);
-  for (const { bucket, core_ns } of sql("SELECT * FROM core_ledger WHERE core_ns")) {
-    assert.equal(await page.getAttribute(`[data-bucket="${bucket}"]`, "data-ns"), String(core_ns));
-  }
-  await assertProcessTimes(page);
-  const wakeups = await page.$$eval("[data-wakeups]", (cells) => cells.reduce((sum, cell) => sum + Number(cell.dataset.wakeups), 0));
-  assert.equal(wakeups, sql("SELECT count FROM delay_summary WHERE utid IS NULL AND kind = 'wakeup'")[0].count);
-  await page.click("#processes summary");
-  assert.equal(sql((await page.textContent("#latency pre"))).length, 2);
-});
-
-pageTest("dragging on the chart picks a range, which the panels and the URL follow", "a.html", async (page) => {
-  const box = await page.locator("#chart").boundingBox();
-  await page.mouse.move(box.x + 0.1 * box.width, box.y + 80);
-  await page.mouse.down();
-  await page.mouse.move(box.x + 0.25 * box.width, box.y + 80);
-  await page.mouse.up();
-  const [from, to] = (await fragmentOf(page)).range.split(","), window = ["--from", `${from}ns`, "--to", `${to}ns`];
-  await page.reload();
-  await assertProcessTimes(page, ...window);
-  assert.equal(await page.getAttribute('[data-bucket="used"]', "data-ns"), String(sql("SELECT core_ns FROM core_ledger WHERE bucket = 'used'", ...window)[0].core_ns));
-  assert.equal(await page.locator("#processes td.name", { hasText: /^ld$/ }).count(), 0);
-  await page.click("#range button");
-  assert.equal((await fragmentOf(page)).range, undefined);
-});
-
-pageTest("the timeline zooms and pans, by mouse and by keyboard", "a.html", async (page) => {
-  const zoomAfter = async (action) => {
-    const before = await hashOf(page);
-    await action();
-    await page.waitForFunction((hash) => location.hash !== hash, before);
-    return (await fragmentOf(page)).zoom?.split(",").map(Number);
-  };
-  const picture = () => page.$eval("#lanes", (canvas) => canvas.toDataURL());
-  const whole = await picture(), [{ wall_ns }] = sql("SELECT wall_ns FROM focus");
-  const half = await zoomAfter(() => page.press("#lanes", "+"));
-  assert.equal(half[1] - half[0], wall_ns / 2);
-  assert.notEqual(await picture(), whole);
-  const panned = await zoomAfter(() => page.keyboard.press("ArrowRight"));
-  assert.equal(panned[0] - half[0], wall_ns / 10);
-  const [x, y] = await lanePoint(page, 3, 0.5);
+async function drag(page, [x, y], by) {
   await page.mouse.move(x, y);
-  const closer = await zoomAfter(() => page.mouse.wheel(0, -300));
-  assert.ok(closer[1] - closer[0] < wall_ns / 4);
   await page.mouse.down();
-  const dragged = await zoomAfter(() => page.mouse.move(x + 100, y));
+  await page.mouse.move(x + by, y);
   await page.mouse.up();
-  assert.ok(dragged[0] < closer[0]);
-  assert.equal(await zoomAfter(() => page.keyboard.press("0")), undefined);
+}
+
+/** Goes back in the history, and waits until the page has heard of it. */
+function back(page) {
+  return page.evaluate(() => new Promise((done) => {
+    addEventListener("popstate", done.bind(null, null), { once: true });
+    history.back();
+  }));
+}
+
+pageTest("a drag on the minimap picks a range, which a reload keeps and Back undoes", build, async (page) => {
+  const box = await page.locator("#chart").boundingBox(), wall = () => page.textContent('[data-figure="wall_ns"]'), whole = await wall();
+  await drag(page, [Math.round(box.x + 0.5 * box.width), box.y + 30], Math.round(0.25 * box.width));
+  const { range } = await viewOf(page), [{ wall_ns }] = sql("build.jsonl", "SELECT wall_ns FROM focus");
+  assert.ok(Math.abs(range[0] - wall_ns / 2) < MS && Math.abs(range[1] - 0.75 * wall_ns) < MS);
+  assert.equal(await page.textContent('[data-figure="parallelism"]'), "1.00");
+  await page.reload();
+  assert.deepEqual((await viewOf(page)).range, range);
+  await back(page);
+  assert.equal(await wall(), whole);
 });
 
-pageTest("a click on a wait jumps to its waker", "a.html", async (page) => {
-  await page.mouse.click(...(await lanePoint(page, 2, 0.8)));
-  assert.match(await page.textContent("#detail"), /^make slept for 300ms .* Woken by ld\.ld ran/);
-  assert.equal((await fragmentOf(page)).pick.split(",")[0], String(sql("SELECT utid FROM thread WHERE name = 'ld'")[0].utid));
+pageTest("the timeline zooms and pans by keys, wheel and drag, and Back undoes each", build, async (page) => {
+  const zoom = async () => (await viewOf(page)).zoom, length = ([from, to]) => to - from;
+  const picture = () => page.$eval("#lanes", (canvas) => new Promise((done) => requestAnimationFrame(() => done(canvas.toDataURL()))));
+  const whole = await picture(), [{ wall_ns }] = sql("build.jsonl", "SELECT wall_ns FROM focus");
+  await page.keyboard.press("w");
+  const closer = await zoom();
+  assert.equal(length(closer), Math.round((wall_ns * 2) / 3));
+  assert.notEqual(await picture(), whole);
+  await page.keyboard.press("d");
+  assert.equal((await zoom())[0] - closer[0], Math.round(length(closer) / 10));
+  await page.mouse.move(...(await pointOf(page, "ld", 250)));
+  await page.mouse.wheel(0, -300);
+  await page.waitForFunction((most) => /zoom=(\d+),(\d+)/.exec(location.hash)?.slice(1).reduce((from, to) => to - from) < most, wall_ns / 2);
+  const before = await zoom();
+  await drag(page, await pointOf(page, "ld", 250), 100);
+  assert.ok((await zoom())[0] < before[0]);
+  await back(page);
+  assert.deepEqual(await zoom(), before);
+  await page.keyboard.press("0");
+  assert.deepEqual(await zoom(), []);
 });
 
-pageTest("a finding, a worst delay and a slow call lead to their evidence", "a.html", async (page) => {
-  await page.click(".finding:has-text('serial')");
-  assert.match(await page.textContent("#detail"), /^ld ran/);
+pageTest("hovering tells what is there, and a new selection leaves nothing of the last", build, async (page) => {
+  await page.mouse.move(...(await pointOf(page, "make", 300)));
+  await page.locator("#tip", { hasText: /^make slept for 300ms .* Woken by ld\.$/ }).waitFor();
+  await clickAt(page, "make", 300);
+  assert.match(await page.textContent("#detail"), /^make slept for 300ms .* Woken by ld\.Go to ld/);
+  await clickAt(page, "make", 5);
+  assert.doesNotMatch(await page.textContent("#detail"), /ld/);
+  assert.match(await what(page), /^make ran on CPU \d for (at least )?10\.0ms/);
+  await back(page);
+  assert.match(await what(page), /^make slept/);
+  await clickAt(page, "calls", 30);
+  assert.match(await what(page), /^parse, in cc /);
+});
+
+pageTest("a wait has its stack, its object and its waker, and one key walks back", code, async (page) => {
+  const [writer, reader] = (await rowNames(page)).filter((name) => /^(writer|reader)/.test(name));
+  await clickAt(page, reader, 150);
+  assert.match(await page.textContent("#detail"), /slept for 300ms.*Woken by writer.*Its stack.*futex q.*take q\.c:3main/);
+  await page.keyboard.press("b");
+  assert.match(await what(page), new RegExp(`^${writer} ran on CPU \\d for 200ms`));
+  await page.keyboard.press("b");
+  assert.match(await page.textContent("#detail"), /was blocked for 100ms.*Woken by the disk.*file \/db\/wal.*save db\.c:7/);
+});
+
+pageTest("a finding, a worst delay and a slow call select their own stretch, and the keyboard follows", build, async (page) => {
+  await page.click("#headline .finding:has-text('serial')");
+  assert.match(await what(page), /^ld ran on CPU \d for 300ms/);
   assert.match(await page.textContent("#range"), /\(300ms\)/);
+  assert.match((await rowNames(page)).join("|"), /^Finding \d, serial\|ld\|/);
+  assert.equal(await focused(page), "lanes");
   await page.click("#range button");
+  await page.click("#tab-latency");
+  const delay = await page.textContent("#worst tbody td >> nth=1");
   await page.click("#worst tbody button >> nth=0");
-  assert.match(await page.textContent("#detail"), /was preempted|waited for a CPU/);
+  assert.match(await what(page), new RegExp(`(was preempted|waited for a CPU) for ${delay} `));
+  assert.equal(await focused(page), "lanes");
+  await page.click("#tab-calls");
+  const took = await page.textContent("#slow tbody td >> nth=1");
   await page.click("#slow tbody button >> nth=0");
-  assert.match(await page.textContent("#detail"), /^cc /);
+  assert.match(await what(page), new RegExp(`^parse, in cc .* took ${took} `));
+  assert.match(await page.textContent("#calls"), /load1 call10/);
 });
 
-pageTest("processes can be sorted, searched, compared and opened", "a.html", async (page) => {
+pageTest("search steps through jobs, marks and calls", build, async (page) => {
+  await page.keyboard.press("/");
+  await page.keyboard.type("parse");
+  assert.equal(await page.textContent("#hits"), "2 found");
+  const seen = [];
+  for (const key of ["Enter", "Enter", "Shift+Enter"]) {
+    await page.keyboard.press(key);
+    seen.push(/in cc (\S+)/.exec(await what(page))[1]);
+  }
+  assert.ok(seen[0] !== seen[1] && seen[2] === seen[0], String(seen));
+  assert.equal(await focused(page), "search");
+  for (const [text, found] of [["linking", /^A mark at .*: linking$/], ["b.c", /^cc b\.c ran/]]) {
+    await page.fill("#search", text);
+    await page.keyboard.press("Enter");
+    assert.match(await what(page), found);
+  }
+});
+
+pageTest("flame graphs follow the range, and zoom, invert and search", code, async (page) => {
+  const time = async (name) => Number(await page.getAttribute(`#flame button:text-is("${name}")`, "data-ns")) / MS;
+  const frames = () => page.locator("#flame button").allTextContents();
+  await page.fill("#search", "deflate");
+  await page.keyboard.press("Enter");
+  assert.match(await page.textContent("#detail"), /^writer.*deflatepackmain$/);
+  await page.click("#tab-flames");
+  assert.deepEqual([await time("save"), await time("pack"), await time("render")], [100, 200, 100]);
+  assert.match(await page.textContent("#flames h3"), /200ms \(50\.0%\) in what was found/);
+  await page.click('#flame button:text-is("pack")');
+  assert.deepEqual(await frames(), ["all", "app", "main", "pack", "deflate"]);
+  await page.check("#invert");
+  assert.deepEqual((await frames()).slice(0, 3), ["all", "deflate", "pack"]);
+  await page.selectOption("#weight", "blocked");
+  assert.equal(await time("take"), 300);
+  await page.evaluate(() => (location.hash = "tab=flames&range=50000000,200000000"));
+  await page.locator("#flames .tag").waitFor();
+  assert.equal(await time("save"), 50);
+  assert.ok(Math.abs((await time("pack")) - 100) <= 5 && !(await frames()).includes("render"));
+});
+
+pageTest("lanes can be pinned, sorted, shut, filtered and measured", build, async (page) => {
+  await clickAt(page, "ld", 250);
+  await page.keyboard.press("p");
+  assert.equal((await rowNames(page))[0], "ld");
+  await page.keyboard.press("p");
+  await page.selectOption("#order", "running_ns");
+  assert.deepEqual((await rowNames(page)).slice(3, 6), ["make", "ld", "cc b.c"]);
+  await clickAt(page, "make");
+  assert.deepEqual(await rowNames(page), ["2 CPUs", "CPU 0", "CPU 1", "make"]);
+  await page.fill("#filter", "b.c");
+  assert.deepEqual(await rowNames(page), ["cc b.c", "calls"]);
+  await page.fill("#filter", "make");
+  await page.click("#measure");
+  const [{ start, end }] = sql("build.jsonl", `SELECT (start_ts - origin) / 1e6 AS start, (end_ts - origin) / 1e6 AS "end"
+    FROM process, (SELECT origin_ts AS origin FROM focus) WHERE name = 'ld'`);
+  await clickAt(page, "make", start + 1);
+  await clickAt(page, "make", end - 1);
+  assert.match(await page.textContent("#measure"), /^Measured 300ms/);
+});
+
+pageTest("processes can be sorted, compared with their functions, and opened", build, async (page) => {
   const names = () => page.locator("#processes td.name").allTextContents();
+  await page.click("#tab-processes");
   assert.equal((await names())[0], "ld");
-  await page.click("#sort-wall_ns");
-  assert.equal((await names())[0], "make");
-  await page.fill("#processes input[type=search]", "cc ");
-  assert.equal((await names()).length, 2);
-  for (const tick of await page.locator("#processes input[type=checkbox]").all()) await tick.check();
-  assert.match(await page.textContent("#compared"), /^2 ticked/);
+  await page.click("#sort-alive_ns");
+  assert.deepEqual([(await names())[0], await focused(page)], ["make", "sort-alive_ns"]);
+  for (const name of ["a.c", "b.c"]) await page.check(`#processes tr:has-text("${name}") input`);
+  assert.match(await page.textContent("#detail"), /^2 ticked.*CPU60\.0ms70\.0ms.*load10\.0ms0$/);
+  assert.match((await rowNames(page))[0], /^cc .*a\.c/);
   await page.click("#processes td.name button:has-text('a.c')");
-  assert.match(await page.textContent("#process"), /cc a\.c --token=secret.*Parent: make.*the disk/);
+  assert.match(await page.textContent("#detail"), /cc a\.c --token=secret.*Parent: make.*the disk/);
 });
 
-pageTest("hostile names stay text, in the dark theme on a narrow screen too", "a.html", async (page) => {
-  assert.equal(await page.locator("img").count(), 0);
-  assert.ok((await page.locator("#flame div").allTextContents()).includes(HOSTILE));
+pageTest("a window's page gives a process its true life", () => [...build(), "--from", "200ms", "--to", "250ms"], async (page) => {
+  const [{ start, end }] = sql("build.jsonl", `SELECT printf('%.3fs', (start_ts - origin) / 1e9) AS start, printf('%.3fs', (end_ts - origin) / 1e9) AS "end"
+    FROM process, (SELECT origin_ts AS origin FROM focus) WHERE name = 'ld'`);
+  await page.click("#tab-processes");
+  await page.click("#processes td.name button:text-is('ld')");
+  assert.match(await page.textContent("#detail"), new RegExp(`It began at ${start}, and ended at ${end}.*Alive here50.0ms`));
+});
+
+pageTest("a service has its pools and its stalls", () => [simulate("service", SERVICE)], async (page) => {
+  assert.ok((await rowNames(page)).includes("w, 2 threads"));
+  assert.equal(await page.locator("#tab-whatif, #path").count(), 0);
+  await page.click("#tab-service");
+  await page.click("#stalls tbody button");
+  assert.match(await what(page), /^journal \d+ was blocked for 200ms/);
+});
+
+pageTest("a job has its what-ifs", () => [simulate("alone", "app: work 300ms")], async (page) => {
+  await page.click("#tab-whatif");
+  assert.match(await page.textContent("#whatif"), /serial.*150ms.*2 \(as recorded\)/);
+});
+
+pageTest("cgroups group the lanes", () => {
+  const events = [[10, "/system.slice/web.service"], [20, "/system.slice/db.service"]].flatMap(([tid, path], cpu) =>
+    [{ ts: 0, type: "switch", cpu, next_tid: tid, next_name: `task${tid}` }, { ts: 0, type: "cgroup", tid, path }]);
+  writeFileSync(join(folder, "groups.jsonl"), [...events, { ts: 9 * MS, type: "other" }].map((event) => `${JSON.stringify(event)}\n`).join(""));
+  return ["groups.jsonl"];
+}, async (page) => {
+  await page.selectOption("#group", "cgroup");
+  assert.deepEqual((await rowNames(page)).slice(3), ["web.service, 1 thread", "task10", "db.service, 1 thread", "task20"]);
+});
+
+pageTest("hostile names stay text, in the dark theme on a phone too, where lanes keep their names", build, async (page) => {
+  for (const tab of await page.locator("[role=tab]").all()) {
+    await tab.click();
+    assert.equal(await page.locator("img").count(), 0);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  }
+  await page.click("#tab-processes");
+  assert.ok((await page.locator("#processes td.name").first().boundingBox()).width > 60);
+  await page.click("#tab-flames");
+  assert.ok((await page.locator("#flame button").allTextContents()).includes(HOSTILE));
   assert.equal(await page.getAttribute("html", "data-theme"), "dark");
   await page.click("#theme");
-  assert.equal((await fragmentOf(page)).theme, "light");
-}, { colorScheme: "dark", viewport: { width: 900, height: 700 } });
+  assert.equal(await page.getAttribute("html", "data-theme"), "light");
+}, { fragment: "#theme=dark", viewport: { width: 390, height: 800 } });
+
+pageTest("a link with nonsense in it still opens", build, async (page) => {
+  assert.match(await page.textContent("#headline"), /wall time/);
+}, { fragment: "#range=9,3&zoom=-5,1e30&pick=999,1&cpu=77,1&call=999&mark=9&process=99&finding=9&compare=99&pins=99&tab=x&group=y&order=z&sort=q&root=r&hit=5" });
 
 test("outsiders are anonymous, and arguments can be left out", () => {
-  writeFileSync(join(folder, "b.jsonl"), run("tests/tools/simulate", [], "cpus 1\ncc --token=secret: work 90ms\noutside private-backup: work 9s"));
+  simulate("b", "cpus 1\ncc --token=secret: work 90ms\noutside private-backup: work 9s");
   const has = (word, ...options) => percept("html", "b.jsonl", "-o", "-", "--baseline", "b.jsonl", ...options).includes(word);
   assert.match(percept("why", "b.jsonl"), /private-backup/);
   assert.deepEqual([has("private-backup"), has("private-backup", "--all"), has("private-backup", "--name-outsiders")], [false, false, true]);
-  assert.deepEqual([has("secret"), has("secret", "--no-argv")], [true, false]);
+  assert.deepEqual([has("secret"), has("secret", "--no-argv"), has("outside process A")], [true, false, true]);
   assert.match(percept("why", "b.jsonl"), /private-backup/);
-  assert.ok(!readFileSync(join(folder, "a.html"), "utf8").includes("private-backup"));
 });
 
 pageTest("a large recording is summarised, and says so", () => {
-  writeFileSync(join(folder, "large.dat"), run("tests/tools/flood", ["2", "8", "200000"]));
-  percept("html", "large.dat", "-o", "large.html");
-  return "large.html";
+  writeFileSync(join(folder, "large.dat"), run("tests/tools/flood", ["2", "8", "250000"]));
+  return ["large.dat"];
 }, async (page) => {
-  assert.match(await page.textContent("#overview"), /summarised.*--from and --to/);
-  await page.mouse.click(...(await lanePoint(page, 3, 0.5)));
-  assert.match(await page.textContent("#detail"), /% running.*blended/);
+  assert.match(await page.textContent("#summary"), /summarised.*--from and --to/);
+  await clickAt(page, "CPU 1", 100);
+  assert.match(await what(page), /% busy.*blended/);
 });
 
-pageTest("a baseline gets its comparison", () => {
-  writeFileSync(join(folder, "old.jsonl"), run("tests/tools/simulate", [], BUILD_SCRIPT.replace("300ms", "100ms")));
-  percept("html", "a.jsonl", "--baseline", "old.jsonl", "-o", "diff.html");
-  return "diff.html";
-}, async (page) => assert.match(await page.textContent("#baseline"), /\+200ms.*higher.*ld, running100ms300ms/));
+pageTest("a page with a baseline opens on the comparison, which has the functions and plain words",
+  () => [...code(), "--baseline", simulate("old", CODE.replace("work 200ms", "work 20ms"))], async (page) => {
+    const text = await page.textContent("#baseline");
+    assert.match(text, /Wall time220ms400ms\+180ms.*higher.*deflate20\.0ms200ms\+180ms.*no more work to offer/);
+    assert.doesNotMatch(await page.locator("#baseline .halves").textContent(), /[a-z]_[a-z]/);
+  });
 
-pageTest("an empty recording says that it is", () => {
-  writeFileSync(join(folder, "empty.jsonl"), '{"type":"start"}\n');
-  percept("html", "empty.jsonl", "-o", "empty.html");
-  return "empty.html";
-}, async (page) => assert.match(await page.textContent("#overview"), /Cannot tell: none of the chosen threads was seen/));
+pageTest("time with no known cause is not called known", () => {
+  writeFileSync(join(folder, "dark.txt"), [1, 2].map((second) => ` app-10 [000] d..2 ${second}.000000: sched_switch: ` +
+    "prev_comm=app prev_pid=10 prev_prio=120 prev_state=S ==> next_comm=swapper/0 next_pid=0 next_prio=120\n").join(""));
+  return ["dark.txt"];
+}, async (page) => {
+  assert.match(await page.textContent("#summary"), /100\.0% of the CPUs' time has no known cause/);
+  assert.equal(await page.title(), "percept: A recording");
+});
+
+pageTest("an empty recording says that it is, and a machine with no name has a title", () => {
+  writeFileSync(join(folder, "empty.jsonl"), '{"type":"fact","key":"hostname","value":"(none)"}\n{"type":"start"}\n');
+  return ["empty.jsonl"];
+}, async (page) => {
+  assert.match(await page.textContent("#headline"), /Cannot tell: none of the chosen threads was seen/);
+  assert.equal(await page.title(), "percept: A recording");
+});

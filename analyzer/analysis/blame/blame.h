@@ -113,9 +113,11 @@ struct blame {
 	struct buckets buckets;
 	int64_t used_ns[BLAME_BUCKETS]; /* CPUs x time */
 	int64_t ledger[LEDGER_ENTRIES];
-	ARRAY(struct charge) charges; /* in the order of their buckets */
-	uint32_t *team_peaks;	      /* by team: the most threads at work at once */
-	uint32_t *team_lockers;	      /* by team: how many threads gave or were given a lock */
+	int64_t ledger_before[BLAME_BUCKETS]
+			     [LEDGER_ENTRIES]; /* as it stood when each bucket began */
+	ARRAY(struct charge) charges;	       /* in the order of their buckets */
+	uint32_t *team_peaks;		       /* by team: the most threads at work at once */
+	uint32_t *team_lockers; /* by team: how many threads gave or were given a lock */
 	struct sample_charge *sample_charges; /* by samples_index(); NULL if there are none */
 	struct pool *pools;		      /* by role; NULL for a job */
 	uint32_t pool_limit;

@@ -43,6 +43,8 @@ struct charge *blame_pass_find_charge(struct blame_pass *pass, struct cause caus
 void blame_pass_next_bucket(struct blame_pass *pass)
 {
 	idmap_cleanup(&pass->charge_numbers);
-	pass->bucket++;
+	if (++pass->bucket < BLAME_BUCKETS)
+		memcpy(pass->blame->ledger_before[pass->bucket], pass->blame->ledger,
+		       sizeof(pass->blame->ledger));
 	pass->bucket_end_ts = buckets_start(&pass->blame->buckets, pass->bucket + 1);
 }

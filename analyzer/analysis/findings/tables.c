@@ -8,12 +8,13 @@
 #include "analyzer/analysis/findings/verdict.h"
 #include "analyzer/store/rows.h"
 
+static const char *const ledger_names[LEDGER_ENTRIES] = {
+	"used",	 "outside", "idle_while_queued", "throttled", "serial",	 "disk",
+	"timer", "network", "outside_process",	 "unknown",   "offline", "device",
+};
+
 static int write_ledger(const struct diagnosis *diagnosis, struct store *store, struct error *err)
 {
-	static const char *const names[LEDGER_ENTRIES] = {
-		"used",	 "outside", "idle_while_queued", "throttled", "serial",	 "disk",
-		"timer", "network", "outside_process",	 "unknown",   "offline", "device",
-	};
 	AUTO(rows)
 	struct rows *rows = rows_new(store, "core_ledger", "recording_id, bucket, core_ns");
 
@@ -21,8 +22,33 @@ static int write_ledger(const struct diagnosis *diagnosis, struct store *store, 
 		if (entry >= LEDGER_OFFLINE && !diagnosis->blame.ledger[entry])
 			continue;
 		rows_integer(rows, diagnosis->survey.focus->recording_id);
-		rows_text(rows, names[entry]);
+		rows_text(rows, ledger_names[entry]);
 		rows_integer(rows, diagnosis->blame.ledger[entry]);
+	}
+	return rows_finish(rows, err);
+}
+
+static int write_ledger_parts(const struct diagnosis *diagnosis, struct store *store,
+			      struct error *err)
+{
+	const struct blame *blame = &diagnosis->blame;
+	AUTO(rows)
+	struct rows *rows =
+		rows_new(store, "_ledger_part", "recording_id, ts, dur, bucket, core_ns");
+
+	for (size_t at = 0; at < blame->buckets.count; at++) {
+		const int64_t *after = at + 1 < blame->buckets.count ? blame->ledger_before[at + 1]
+								     : blame->ledger;
+
+		for (int entry = LEDGER_IDLE_WHILE_QUEUED; entry < LEDGER_ENTRIES; entry++) {
+			if (after[entry] == blame->ledger_before[at][entry])
+				continue;
+			rows_integer(rows, diagnosis->survey.focus->recording_id);
+			rows_integer(rows, buckets_start(&blame->buckets, at));
+			rows_integer(rows, buckets_length(&blame->buckets, at));
+			rows_text(rows, ledger_names[entry]);
+			rows_integer(rows, after[entry] - blame->ledger_before[at][entry]);
+		}
 	}
 	return rows_finish(rows, err);
 }
@@ -137,6 +163,22 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
 		rows_integer_if(rows, pool->runnable_ns, pool->delay_max_ns);
 		rows_integer(rows, pool->doubtful_ns);
 		rows_text(rows, diagnosis->survey.threads[pool->utid].entry);
+	}
+	return rows_finish(rows, err);
+}
+
+static int write_pool_members(const struct diagnosis *diagnosis, struct store *store,
+			      struct error *err)
+{
+	const struct survey *survey = &diagnosis->survey;
+	AUTO(rows) struct rows *rows = rows_new(store, "pool_member", "utid, pool_utid");
+
+	for (uint32_t utid = 0; diagnosis->blame.pools && utid < survey->focus->utid_limit;
+	     utid++) {
+		if (!survey->threads[utid].role)
+			continue;
+		rows_integer(rows, utid);
+		rows_integer(rows, diagnosis->blame.pools[survey->threads[utid].role].utid);
 	}
 	return rows_finish(rows, err);
 }
@@ -265,8 +307,8 @@ static int finish(void *state, struct store *store, const struct focus *focus UN
 		  struct error *err)
 {
 	static int (*const writers[])(const struct diagnosis *, struct store *, struct error *) = {
-		write_ledger, write_blame,  write_pools,   write_stalls,
-		write_pauses, write_phases, write_verdict,
+		write_ledger, write_ledger_parts, write_blame,	write_pools,   write_pool_members,
+		write_stalls, write_pauses,	  write_phases, write_verdict,
 	};
 	int rc = diagnosis_finish(state, store, err);
 
@@ -282,7 +324,7 @@ static void cleanup(void *state)
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 6,
+	.version = 7,
 	.size = sizeof(struct diagnosis),
 	.begin = begin,
 	.steps = take_steps,

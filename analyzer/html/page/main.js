@@ -1,47 +1,29 @@
-// Puts the panels together. html.c navLinks this module after all the others.
-import { callsPanel } from "./calls.js";
-import { extent, payload, scope, summary } from "./data.js";
-import { duration, el, fill, link, moment, note, reveal } from "./dom.js";
-import { latencyPanel } from "./latency.js";
-import { baselinePanel, scalingPanel } from "./outlook.js";
-import { overviewPanel } from "./overview.js";
-import { processPanel } from "./process.js";
-import { processesPanel } from "./processes.js";
-import { timelinePanel } from "./timeline.js";
-import { followFragment, redraw, update, view, watch } from "./view.js";
-import { waitsPanel } from "./waits.js";
+// Puts the page together. docs/architecture.md has its layers.
+import { bar } from "page/bar.js";
+import { recordingName, scopeThreads } from "page/model/data.js";
+import { detailPane } from "page/panels/detail.js";
+import { headline } from "page/panels/headline.js";
+import { tabs } from "page/panels/tabs.js";
+import { timeline } from "page/timeline/timeline.js";
+import { el, fill } from "page/ui/dom.js";
+import { followHistory, redraw } from "page/view.js";
 
-function themeButton() {
-  const system = matchMedia("(prefers-color-scheme: dark)"), isDark = () => (view.theme ? view.theme === "dark" : system.matches);
-  const button = el("button", { id: "theme", onclick: () => update({ theme: isDark() ? "light" : "dark" }) });
-  system.onchange = () => redraw(["theme"]);
-  watch(["theme"], () => {
-    document.documentElement.dataset.theme = isDark() ? "dark" : "light";
-    fill(button, isDark() ? "Light" : "Dark");
-  });
-  return button;
+const LEAST_HEIGHT = 32, KEY_STEP = 40;
+
+/** Dragging it shares the window out between the timeline and what is below. @param {HTMLElement} lower */
+function divider(lower) {
+  const resize = (/** @type {number} */ height) => (lower.style.flexBasis = `${Math.max(height, LEAST_HEIGHT)}px`);
+  const handle = el("div", { id: "divider", role: "separator", tabIndex: 0, "aria-label": "The height of the panels" });
+  handle.onpointerdown = (event) => handle.setPointerCapture(event.pointerId);
+  handle.onpointermove = (event) => handle.hasPointerCapture(event.pointerId) && resize(innerHeight - event.clientY);
+  handle.addEventListener("keydown", ({ key }) => /^Arrow(Up|Down)$/.test(key) && resize(lower.offsetHeight + (key === "ArrowUp" ? KEY_STEP : -KEY_STEP)));
+  return handle;
 }
 
-function rangeLabel() {
-  const label = el("span", { id: "range" });
-  watch(["range"], () => {
-    const [from, to] = view.range, step = (to - from) / 100;
-    if (!view.range.length) return fill(label);
-    fill(label, `${moment(from, step)} to ${moment(to, step)} (${duration(to - from)}) `, el("button", { onclick: () => update({ range: [], zoom: [] }) }, "Clear"));
-  });
-  return label;
-}
+const header = bar(), hasLanes = scopeThreads.length > 0, lower = el("div", { id: "lower" }, tabs(), hasLanes && detailPane());
 
-// The theme comes first: what is painted takes its colours from it.
-const theme = themeButton();
-const details = scope.length ? [timelinePanel, processesPanel, processPanel, latencyPanel, waitsPanel, callsPanel, scalingPanel] : [];
-const panels = [overviewPanel, baselinePanel, ...details].map((make) => make());
-const navLinks = panels.flatMap((panel) => (panel && panel.id !== "process" ? [link(panel.id[0].toUpperCase() + panel.id.slice(1), () => reveal(panel.id))] : []));
-
-document.title = `percept: ${summary.command ?? summary.hostname ?? "a recording"}`;
-fill(document.getElementById("bar") ?? document.body, el("b", {}, "percept"), el("nav", {}, ...navLinks), rangeLabel(), theme);
-fill(document.getElementById("main") ?? document.body, ...panels,
-  note([`Made by percept ${payload.version}`, summary.hostname, extent.kernel && `Linux ${extent.kernel}`].filter(Boolean).join(" · ")));
+document.title = `percept: ${recordingName()}`;
+fill(document.body, header, headline(), hasLanes && timeline(), hasLanes && divider(lower), lower);
 addEventListener("resize", () => redraw(["size"]));
-followFragment();
+followHistory();
 redraw();

@@ -1,73 +1,120 @@
-// What the reader is looking at. It is kept in the URL's fragment, so that a link restores it.
-import { extent } from "./data.js";
+// The one store of what the reader is looking at. It is kept in the URL's fragment, so a link restores it and Back undoes a step.
+import { wholeSpan } from "page/model/data.js";
 
-/**
- * @typedef {object} View
- * @property {number[]} range The time that the panels are about; empty for all.
- * @property {number[]} zoom The part of it that the timeline shows; empty for all.
- * @property {number[]} pick A utid and a time, in the timeline.
- * @property {number[]} process The upid whose page is open.
- * @property {number[]} compare Upids.
- * @property {number[]} band The power of two chosen in the latency histogram.
- * @property {string} search
- * @property {string} sort
- * @property {string} theme
- */
+/** Each of these is empty by default. */
+const NUMBERS = /** @type {const} */ ([
+  "range", // the time that the figures are about
+  "zoom", // the time that the timeline shows
+  "measure", // one time, or two
+  "pick", // a utid and a time
+  "cpu", // a CPU and a time
+  "call", "mark", "process", "finding", // one id each
+  "compare", // upids
+  "pins", // utids
+  "band", // a power of two in the latency histogram
+  "hit", // of the search, from 0
+]);
+const TEXTS = /** @type {const} */ ([
+  "tab", "theme", "search",
+  "filter", "group", "order", "nopath", // of the lanes
+  "source", "weight", "invert", "find", // of the flame graph
+  "sort", // of a table: a key, after "-" for descending
+]);
+const LISTS = /** @type {const} */ ([
+  "flips", // the keys of the groups of lanes that are not open or shut as by default
+  "root", // the frames down to the one that the flame graph is zoomed to
+]);
+/** A drag, a turn of the wheel or some typing is one step of the history, once it has rested this long. */
+const REST_MS = 300;
+
+/** @typedef {Record<typeof NUMBERS[number], number[]> & Record<typeof TEXTS[number], string> & Record<typeof LISTS[number], string[]>} View */
+/** @typedef {keyof View | "size"} Key */
+
+/** @param {number[]} span */
+export function clipped([from, to]) {
+  const span = [Math.max(Math.round(from), wholeSpan[0]), Math.min(Math.round(to), wholeSpan[1])];
+  return span[0] < span[1] ? span : [];
+}
 
 /** @returns {View} */
 function readFragment() {
   const fragment = new URLSearchParams(location.hash.slice(1));
-  const numbers = (/** @type {string} */ key) => (fragment.get(key) ?? "").split(",").filter(Boolean).map(Number).filter(Number.isFinite);
-  const span = (/** @type {string} */ key) => (numbers(key).length === 2 && numbers(key)[0] < numbers(key)[1] ? numbers(key) : []);
-  return {
-    range: span("range"), zoom: span("zoom"), pick: numbers("pick"), process: numbers("process"), compare: numbers("compare"), band: numbers("band"),
-    search: fragment.get("search") ?? "", sort: fragment.get("sort") ?? "", theme: fragment.get("theme") ?? "",
-  };
+  const read = /** @type {View} */ (Object.fromEntries([
+    ...NUMBERS.map((key) => [key, (fragment.get(key) ?? "").split(",").filter(Boolean).map(Number).filter(Number.isFinite)]),
+    ...TEXTS.map((key) => [key, fragment.get(key) ?? ""]), ...LISTS.map((key) => [key, fragment.getAll(key)]),
+  ]));
+  return { ...read, range: clipped(read.range), zoom: clipped(read.zoom) };
 }
 
 export const view = readFragment();
 
-/** @type {{keys: string[], draw: () => void}[]} */
-const watchers = [];
-let fragmentTimer = 0;
+function fragmentOfView() {
+  const parts = [
+    ...NUMBERS.filter((key) => view[key].length).map((key) => `${key}=${view[key]}`),
+    ...[...TEXTS, ...LISTS].flatMap((key) => [view[key]].flat().filter(Boolean).map((text) => new URLSearchParams({ [key]: text }))),
+  ];
+  return parts.join("&");
+}
 
-/** Has redraw() call it when one of the keys changes. @param {(keyof View | "size")[]} keys @param {() => void} draw */
+/** @type {{keys: Key[], draw: (changed?: string[]) => void}[]} */
+const watchers = [];
+let restTimer = 0;
+
+/** Has `draw` called at the start, and when one of the keys changes. @param {Key[]} keys @param {(changed?: string[]) => void} draw */
 export function watch(keys, draw) {
   watchers.push({ keys, draw });
 }
 
 /** @param {string[]} [changed] All, if left out. */
 export function redraw(changed) {
-  for (const { keys, draw } of watchers) if (!changed || keys.some((key) => changed.includes(key))) draw();
+  for (const { keys, draw } of watchers) if (!changed || keys.some((key) => changed.includes(key))) draw(changed);
 }
 
-function writeFragment() {
-  const parts = Object.entries(view).filter(([, value]) => value.length);
-  history.replaceState(null, "", `#${parts.map(([key, value]) => `${key}=${Array.isArray(value) ? value : encodeURIComponent(value)}`).join("&")}`);
+function addToHistory() {
+  clearTimeout(restTimer);
+  restTimer = 0;
+  if (fragmentOfView() !== location.hash.slice(1)) history.pushState(null, "", `#${fragmentOfView()}`);
 }
 
 /** @param {Partial<View>} change */
-export function update(change) {
+function apply(change) {
+  const changed = Object.entries(change).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(view[/** @type {keyof View} */ (key)]));
   Object.assign(view, change);
-  redraw(Object.keys(change));
-  // Browsers limit how often the address may change, and a drag changes the zoom on every frame.
-  clearTimeout(fragmentTimer);
-  if (Object.keys(change).join() === "zoom") fragmentTimer = setTimeout(writeFragment, 100);
-  else writeFragment();
+  redraw(changed.map(([key]) => key));
 }
 
-export function followFragment() {
-  addEventListener("hashchange", () => update(readFragment()));
+/** One step of the reader's. @param {Partial<View>} change */
+export function update(change) {
+  if (restTimer) addToHistory();
+  apply(change);
+  addToHistory();
 }
 
-/** @returns {number[]} The time that the panels are about. */
-export function range() {
-  return view.range.length ? view.range : [extent.start_ns, Math.max(extent.end_ns, extent.start_ns + 1)];
+/** A part of a gesture. @param {Partial<View>} change */
+export function adjust(change) {
+  apply(change);
+  clearTimeout(restTimer);
+  restTimer = setTimeout(addToHistory, REST_MS);
 }
 
-/** Shows a stretch of a thread in the timeline. @param {number} utid @param {number} from @param {number} dur */
-export function pickStretch(utid, from, dur) {
-  const margin = Math.max(2 * dur, 1000);
-  update({ search: "", zoom: [Math.round(Math.max(from - margin, extent.start_ns)), Math.round(from + dur + margin)], pick: [utid, from] });
-  document.getElementById("timeline")?.scrollIntoView();
+/** Ends a gesture at once. */
+export function settle() {
+  if (restTimer) addToHistory();
+}
+
+export function followHistory() {
+  addEventListener("popstate", () => {
+    clearTimeout(restTimer);
+    restTimer = 0;
+    apply(readFragment());
+  });
+}
+
+export function zoomSpan() {
+  return view.zoom.length ? view.zoom : wholeSpan;
+}
+
+/** Adds the item to a list, or takes it out. @template T @param {T[]} list @param {T} item */
+export function toggled(list, item) {
+  return list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
 }

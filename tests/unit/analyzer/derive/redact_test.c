@@ -20,12 +20,12 @@ static void outsiders_lose_their_names_and_ids(void)
 	AUTO(store) struct store *store = redacted(NULL, true, false);
 
 	ASSERT_ROWS(store, PROCESSES,
-		    "10|make|make all|make all -|outside process 2|-|outside process 2 11|cc|cc "
+		    "10|make|make all|make all -|outside process A|-|outside process A 11|cc|cc "
 		    "a.c|cc a.c");
 	ASSERT_ROWS(store,
 		    "SELECT tid, s.name, running_ns FROM thread_summary s JOIN thread USING (utid) "
 		    "ORDER BY utid",
-		    "10|make|17 -|outside process 2|10 11|cc|46");
+		    "10|make|17 -|outside process A|10 11|cc|46");
 }
 
 static void arguments_go_from_every_label(void)
@@ -42,8 +42,8 @@ static void with_a_selection_all_the_rest_are_outsiders(void)
 	AUTO(store) struct store *store = redacted(SELECTING("cc"), true, false);
 
 	ASSERT_ROWS(store, "SELECT name FROM process ORDER BY upid",
-		    "outside process 1 outside process 2 cc");
-	ASSERT_ROWS(store, "SELECT command FROM recording", "outside process 1");
+		    "outside process A outside process B cc");
+	ASSERT_ROWS(store, "SELECT command FROM recording", "outside process A");
 }
 
 static void the_users_marks_stay_whoever_wrote_them(void)

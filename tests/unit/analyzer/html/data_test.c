@@ -17,8 +17,8 @@ static void a_table_has_its_columns_and_its_rows(void)
 	AUTO(buffer) struct buffer out = { 0 };
 	const char *json = add_build(&out, NULL, (struct html_options){ 0 });
 
-	ASSERT_JSON(json, "/tables/stacks/columns", "['stack','self_ns','count']");
-	ASSERT_JSON(json, "/tables/stacks/rows", "[['compile',38,1],['compile;load',35,1]]");
+	ASSERT_JSON(json, "/tables/calls_flame/columns", "['stack','self_ns','count']");
+	ASSERT_JSON(json, "/tables/calls_flame/rows", "[['compile',38,1],['compile;load',35,1]]");
 	ASSERT_JSON(json, "/tables/diff_summary", "absent");
 }
 
@@ -27,7 +27,7 @@ static void outsiders_are_named_only_on_request(void)
 	AUTO(buffer) struct buffer plain = { 0 }, named = { 0 };
 
 	ASSERT_CONTAINS(add_build(&plain, NULL, (struct html_options){ 0 }),
-			"\"outside process 2\"");
+			"\"outside process A\"");
 	CU_ASSERT_PTR_NULL(strstr(plain.data, "\"hog\""));
 	ASSERT_CONTAINS(add_build(&named, NULL, (struct html_options){ .names_outsiders = true }),
 			"\"hog\"");

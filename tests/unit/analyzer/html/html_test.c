@@ -20,17 +20,24 @@ static int count(const char *text, const char *part)
 	return found;
 }
 
-static void the_modules_become_one_script_that_ends_with_main(void)
+static void each_module_is_in_the_import_map_under_its_path(void)
 {
 	AUTO(capture) struct capture out = { 0 };
-	const char *page = write_page(&out, build_story);
+	const char *page = write_page(&out, build_story), *start = strstr(page, "{\"imports\"");
 
-	ASSERT_INT(count(page, "\nimport ") + count(page, "\nexport "), 0);
 	ASSERT_INT(count(page, "/* STYLE */") + count(page, "/* DATA */") +
-			   count(page, "/* SCRIPT */"),
+			   count(page, "/* MODULES */"),
 		   0);
-	ASSERT_INT(count(page, "\nfunction rowsOf("), 1);
-	ASSERT_CONTAINS(page, "\nredraw();\n</script>");
+	CU_ASSERT_FATAL(start != NULL);
+
+	AUTO(mem) char *map = mem_printf("%.*s", (int)(strstr(start, "</script>") - start), start);
+
+	ASSERT_JSON(map, "/imports/page~1nothing.js", "absent");
+	ASSERT_CONTAINS(map,
+			"\n\"page/model/data.js\":\"data:text/javascript;charset=utf-8,// The");
+	/* In a URL, one would end the module and the other would be dropped. */
+	ASSERT_INT(count(map, "#") + count(map, "\\u000a"), 0);
+	ASSERT_CONTAINS(map, "%0Aredraw();%0A");
 }
 
 static void a_name_cannot_end_the_script(void)
@@ -44,5 +51,5 @@ static void a_name_cannot_end_the_script(void)
 		   count(write_page(&plain, build_story), "</script"));
 }
 
-SUITE("html", TEST(the_modules_become_one_script_that_ends_with_main),
+SUITE("html", TEST(each_module_is_in_the_import_map_under_its_path),
       TEST(a_name_cannot_end_the_script));

@@ -13,7 +13,9 @@ static const char *add_data(struct buffer *out, const char *story)
 	return buffer_text(out);
 }
 
-/* A code is the state (1 running, 2 queued, 4 asleep), 16 for a task's wake-up, and 128 (CPU + 1).
+/*
+ * A code is the state (1 running, 2 queued, 4 asleep), 16 for a task's wake-up, 128 if an edge of
+ * the recording cuts it, 256 if a wake-up began it, and 512 (CPU + 1).
  */
 static void a_threads_lane_has_its_start_and_each_stretch(void)
 {
@@ -21,7 +23,7 @@ static void a_threads_lane_has_its_start_and_each_stretch(void)
 	const char *json = add_data(&out, build_story);
 
 	ASSERT_JSON(json, "/grain_ns", "0");
-	ASSERT_JSON(json, "/lanes/1", "[0,10,129,0,80,148,3,3,146,3,7,129,0]");
+	ASSERT_JSON(json, "/lanes/1", "[0,10,641,0,80,532,3,3,786,3,7,641,0]");
 	ASSERT_JSON(json, "/lanes/2", "absent");
 	ASSERT_JSON(json, "/lanes/3/0", "5");
 }
@@ -32,8 +34,8 @@ static void a_cpus_lane_has_outside_work_as_queued_and_idle_time_as_asleep(void)
 	const char *json = add_data(&out, build_story);
 
 	ASSERT_JSON(json, "/cpu_lanes/0",
-		    "[0,10,129,1,20,129,3,10,130,2,10,129,3,43,132,0,7,129,1]");
-	ASSERT_JSON(json, "/cpu_lanes/1", "[0,74,260,0,16,257,3,10,260,0]");
+		    "[0,10,513,1,20,513,3,10,514,2,10,513,3,43,516,0,7,513,1]");
+	ASSERT_JSON(json, "/cpu_lanes/1", "[0,74,1028,0,16,1025,3,10,1028,0]");
 }
 
 /* Each is a bucket, a power of two, wake-ups and preemptions. A bucket is 1 ns here. */
@@ -46,8 +48,8 @@ static void delays_are_counted_where_they_begin(void)
 }
 
 /*
- * The thread runs for 3 ns and queues for 5 ns, 40,000 times, and then runs for 1,000 ns. With its
- * CPU's, that is 160,002 stretches, and a page has room for 150,000.
+ * The thread runs for 3 ns and queues for 5 ns, 110,000 times, and then runs for 1,000 ns. With its
+ * CPU's, that is 440,002 stretches, and a page has room for 400,000.
  */
 static void short_stretches_are_blended_and_lose_no_time(void)
 {
@@ -55,7 +57,7 @@ static void short_stretches_are_blended_and_lose_no_time(void)
 	int64_t running_ns = 0, runnable_ns = 0, whole_ns = 0, blends = 0, last_ns = 0;
 
 	buffer_add_text(&lines, "{'ts':0,'type':'switch','next_tid':10}\n");
-	for (int i = 0; i < 40000; i++)
+	for (int i = 0; i < 110000; i++)
 		buffer_add_text(&lines,
 				"{'ts':'+3ns','type':'switch','prev_state':'R','next_tid':0}\n"
 				"{'ts':'+5ns','type':'switch','next_tid':10}\n");
@@ -79,10 +81,10 @@ static void short_stretches_are_blended_and_lose_no_time(void)
 		}
 	}
 	json_object_put(root);
-	CU_ASSERT(blends > 0 && blends <= 150000 / 4);
-	ASSERT_INT(running_ns, 121000);
-	ASSERT_INT(runnable_ns, 200000);
-	ASSERT_INT(whole_ns, 321000);
+	CU_ASSERT(blends > 0 && blends <= 400000 / 4);
+	ASSERT_INT(running_ns, 331000);
+	ASSERT_INT(runnable_ns, 550000);
+	ASSERT_INT(whole_ns, 881000);
 	ASSERT_INT(last_ns, 1000);
 }
 

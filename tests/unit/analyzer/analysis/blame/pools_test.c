@@ -26,6 +26,7 @@ static void a_pool_s_time_is_running_obstructed_or_idle(void)
 {
 	AUTO(store) struct store *store = serve("forever; receive 1; work 2ms; disk 1ms; end");
 
+	ASSERT_ROWS(store, "SELECT utid = pool_utid FROM pool_member", "1");
 	ASSERT_ROWS(store,
 		    "SELECT name, threads, running_ns / 1000000, runnable_ns, obstructed_ns / "
 		    "1000000, idle_ns / 1000000, unknown_ns FROM pool",
@@ -38,6 +39,9 @@ static void idle_cpus_go_to_the_work_the_disk_or_whatever_comes_next(void)
 
 	ASSERT_ROWS(store, "SELECT bucket, core_ns / 1000000 FROM core_ledger WHERE core_ns",
 		    "used|200 serial|600 disk|400 outside_process|2800");
+	ASSERT_ROWS(store,
+		    "SELECT bucket, sum(core_ns) / 1000000 FROM _ledger_part GROUP BY 1 ORDER BY 2",
+		    "disk|400 serial|600 outside_process|2800");
 }
 
 static void the_disk_obstructs_and_a_sleep_or_a_reply_does_not(void)
