@@ -6,7 +6,7 @@
 #include "common/base/array.h"
 #include "common/base/error.h"
 
-#define ARGS_MAX_LISTS 6
+#define ARGS_MAX_LISTS 7
 
 /* Options come in lists that end with an empty entry, so that commands can share them. */
 struct option_spec {

@@ -24,7 +24,7 @@ int gate_check_begin(struct gate_check *check, const struct args *args, bool com
 
 		if (rc < 0)
 			return rc;
-		check->comparison.needs_findings |= gate->metric >= METRIC_AT_STAKE;
+		check->comparison.needs_findings |= gate->metric >= METRIC_COUNT;
 		if (gate->is_change && !compares) {
 			error_describe(
 				err, true,

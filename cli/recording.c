@@ -5,7 +5,6 @@
 
 #include "cli/message.h"
 #include "cli/overwrite.h"
-#include "collector/control/control.h"
 #include "collector/launch.h"
 #include "collector/spool/output.h"
 #include "collector/tracefs/profile.h"
@@ -269,9 +268,11 @@ bool recording_signal_stops(int number)
 	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
 }
 
-int recording_snapshot(const char *session, const char *path, const struct invoker *invoker,
+int recording_snapshot(struct session_location session, const struct excerpt *excerpt,
+		       const char *path, const struct invoker *invoker,
 		       struct tracefile_finished *finished, struct error *err)
 {
+	struct slice bytes = { (const char *)excerpt, excerpt ? sizeof(*excerpt) : 0 };
 	struct session_state reply;
 
 	invoker_begin_acting(invoker);
@@ -280,10 +281,10 @@ int recording_snapshot(const char *session, const char *path, const struct invok
 
 	invoker_end_acting(invoker);
 
-	int rc = spool < 0 ? spool
-			   : control_ask(session_locate(session),
-					 &(struct request){ .kind = REQUEST_SNAPSHOT, .fd = spool },
-					 &reply, err);
+	int rc = spool < 0
+			 ? spool
+			 : control_ask(session, &(struct request){ REQUEST_SNAPSHOT, bytes, spool },
+				       &reply, err);
 	AUTO(mem) char *part = rc < 0 ? NULL : mem_printf("%s.part", reply.file);
 
 	if (rc >= 0)

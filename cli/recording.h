@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/args.h"
+#include "collector/control/control.h"
 #include "collector/recorder.h"
 
 /* --session */
@@ -24,8 +25,10 @@ int recording_functions(const struct args *args, const char *program, struct pro
 /* Blocks the signals that end a recording, and yields a signalfd for them. */
 int recording_catch_signals(void);
 bool recording_signal_stops(int number);
-/* Has the session's collector fill a spool, and finishes that as `path`, as the invoker. */
-int recording_snapshot(const char *session, const char *path, const struct invoker *invoker,
+/* Has the session's collector fill a spool, and finishes that as `path`, as the invoker. `excerpt`
+ * may be NULL. */
+int recording_snapshot(struct session_location session, const struct excerpt *excerpt,
+		       const char *path, const struct invoker *invoker,
 		       struct tracefile_finished *finished, struct error *err);
 /* Says what was recorded. Yields the outcome's error. */
 int recording_print_outcome(const struct session_state *outcome, struct error *err);

@@ -11,14 +11,17 @@
 #include "cli/message.h"
 #include "cli/page.h"
 #include "cli/recording.h"
+#include "cli/triggers/watcher.h"
 #include "collector/launch.h"
 #include "collector/tracefs/tracing.h"
 
 /* A process is reported dead a moment before it leaves its CPU for good. */
 #define LAST_SWITCH_US 2000
 
-struct run {
+struct supervision {
 	struct settings settings;
+	struct triggers triggers;
+	struct watcher watcher;
 	struct launch launch;
 	struct recorder *recorder;
 	int signals;
@@ -29,15 +32,17 @@ struct run {
 	struct session_state outcome;
 };
 
-static void run_cleanup(struct run *run)
+static void supervision_cleanup(struct supervision *run)
 {
 	recorder_free(run->recorder);
+	watcher_cleanup(&run->watcher);
+	triggers_cleanup(&run->triggers);
 	settings_cleanup(&run->settings);
 	fd_cleanup(&run->signals);
 }
 
 /* What the terminal sends reaches the command by itself, once the command exists. */
-static void forward_signals(const struct run *run, bool all)
+static void forward_signals(const struct supervision *run, bool all)
 {
 	struct signalfd_siginfo info;
 
@@ -51,14 +56,15 @@ static void forward_signals(const struct run *run, bool all)
 	}
 }
 
-static void finish(struct run *run)
+static void finish(struct supervision *run)
 {
 	if (!run->is_finished)
 		recorder_finish(run->recorder, STOP_COMMAND_EXIT, false, &run->outcome);
 	run->is_finished = true;
+	watcher_cleanup(&run->watcher);
 }
 
-static int open_store(const struct run *run, struct store **store, struct error *err)
+static int open_store(const struct supervision *run, struct store **store, struct error *err)
 {
 	const char *path = run->settings.path;
 
@@ -70,7 +76,7 @@ static int open_store(const struct run *run, struct store **store, struct error 
 	return rc < 0 ? rc : input_load(*store, recorder_spool(run->recorder), path, err);
 }
 
-static int summarise(const struct run *run, struct error *err)
+static int summarise(const struct supervision *run, struct error *err)
 {
 	AUTO(store) struct store *store = NULL;
 	AUTO(report) struct report report = { 0 };
@@ -101,7 +107,7 @@ static int fail(const struct error *err, int status)
 }
 
 /* A summary is made as the invoking user, and passing signals on may need more than that. */
-static void start_reporter(struct run *run)
+static void start_reporter(struct supervision *run)
 {
 	struct error err = { 0 };
 
@@ -114,7 +120,7 @@ static void start_reporter(struct run *run)
 	_exit(0);
 }
 
-static int wait_for_command(struct run *run)
+static int wait_for_command(struct supervision *run)
 {
 	siginfo_t info = { 0 };
 	sigset_t pending;
@@ -148,16 +154,21 @@ static bool has_succeeded(pid_t child)
 
 int supervise_command(const struct args *args, const char *path, struct error *err)
 {
-	AUTO(run) struct run run = { .signals = -1, .page = args_value(args, "html") };
+	AUTO(supervision)
+	struct supervision run = { .signals = -1, .page = args_value(args, "html") };
 	int rc = recording_settings(args, path, &run.settings, err);
 
+	if (rc == 0)
+		rc = triggers_read(&run.triggers, args, &run.settings, err);
 	if (rc < 0)
 		return err->misuse ? rc : fail(err, STATUS_RUN_FAILED);
 	launch_init(&run.launch);
 	run.launch.stdout_to_stderr = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 	run.launch.gives_spans = args_has(args, "spans");
 	run.signals = recording_catch_signals();
-	rc = recorder_start(&run.settings, &run.recorder, err);
+	rc = watcher_start(&run.watcher, &run.triggers, &run.settings, true, err);
+	if (rc == 0)
+		rc = recorder_start(&run.settings, &run.recorder, err);
 	if (rc < 0)
 		return err->misuse ? rc : fail(err, STATUS_RUN_FAILED);
 	run.pid = launch_command(&run.launch, &run.settings, run.recorder, err);
@@ -166,6 +177,7 @@ int supervise_command(const struct args *args, const char *path, struct error *e
 				 : run.pid == -ENOEXEC ? STATUS_CANNOT_EXECUTE
 						       : STATUS_RUN_FAILED);
 	recorder_commit(run.recorder);
+	watcher_arm(&run.watcher);
 
 	int status = wait_for_command(&run);
 

@@ -109,7 +109,7 @@ static int start_tracing(struct recorder *recorder, struct error *err)
 		return rc;
 	rc = journal_new(recorder->output.spool, &recorder->instance->header,
 			 (struct journal_settings){ settings->max_bytes, settings->ring_bytes,
-						    settings->tap },
+						    settings->has_short_segments, settings->tap },
 			 &recorder->journal, err);
 	if (rc < 0)
 		return error_remedy(err, rc, "Make room there, or record somewhere else.");

@@ -20,10 +20,19 @@ static int mark(struct recorder *recorder, const struct client_request *client, 
 	return instance_mark(recorder->instance, &marker, err);
 }
 
-static int snapshot(struct recorder *recorder, int fd, struct error *err)
+static int snapshot(struct recorder *recorder, const struct request *request, struct error *err)
 {
 	AUTO(note_buffer) struct note_buffer end_notes = { 0 };
+	struct excerpt excerpt = { .since_ts = INT64_MIN };
 
+	if (request->bytes.size == sizeof(excerpt))
+		memcpy(&excerpt, request->bytes.data, sizeof(excerpt));
+	if (excerpt.mark_ts)
+		note_buffer_add(&end_notes,
+				&(struct note){ .kind = NOTE_MARK,
+						.ts = excerpt.mark_ts,
+						.bytes = slice_until_nul((struct slice){
+							excerpt.mark, sizeof(excerpt.mark) }) });
 	sampler_flush(recorder->sampler);
 	scope_sample(&recorder->scope);
 	cgroup_watch_sample(&recorder->cgroups, &recorder->notes);
@@ -32,7 +41,7 @@ static int snapshot(struct recorder *recorder, int fd, struct error *err)
 
 	recorder_update_counts(recorder);
 	recorder_note_end(recorder, ts, STOP_SNAPSHOT, &end_notes);
-	return journal_copy(recorder->journal, fd, &end_notes, err);
+	return journal_copy(recorder->journal, request->fd, excerpt.since_ts, &end_notes, err);
 }
 
 static int change_probes(struct recorder *recorder, const struct client_request *client,
@@ -62,7 +71,7 @@ static int serve_at_normal_priority(struct recorder *recorder, const struct clie
 	thread_lower_priority();
 
 	int rc = client->request.kind == REQUEST_SNAPSHOT
-			 ? snapshot(recorder, client->request.fd, err)
+			 ? snapshot(recorder, &client->request, err)
 			 : change_probes(recorder, client, err);
 
 	thread_raise_priority();

@@ -46,7 +46,7 @@ void segment_write_start_notes(struct recorder *recorder)
 		recorder->start_ts = ts;
 	note_buffer_add(&start_notes, &(struct note){ .kind = NOTE_START, .ts = ts });
 	buffer_add(&start_notes.permanent, start_notes.timed.data, start_notes.timed.size);
-	journal_add_start_notes(recorder->journal, buffer_slice(&start_notes.permanent));
+	journal_add_start_notes(recorder->journal, ts, buffer_slice(&start_notes.permanent));
 }
 
 void segment_begin_if_due(struct recorder *recorder)

@@ -97,7 +97,7 @@ int gate_parse(const char *text, struct gate *out, struct error *err)
 		"Write it in quotes, like 'wall>+10%%', 'delay_p99>5ms' or 'parallelism<1.5'.");
 }
 
-static bool trips(const struct gate *gate, double value)
+bool gate_trips(const struct gate *gate, double value)
 {
 	return value == gate->limit ? gate->includes_limit
 				    : (value > gate->limit) == gate->is_above;
@@ -106,7 +106,7 @@ static bool trips(const struct gate *gate, double value)
 static const char *find_missing_data(const struct gate *gate, const run_list *runs)
 {
 	ARRAY_EACH(run, *runs) {
-		if (gate->metric >= METRIC_AT_STAKE ? run->may_hide_findings : run->is_incomplete)
+		if (gate->metric >= METRIC_COUNT ? run->may_hide_findings : run->is_incomplete)
 			return "part of a recording is missing";
 		if (gate->metric == METRIC_FAILED && run->unknown_exits)
 			return "some exit statuses are unknown";
@@ -131,11 +131,11 @@ struct judgement gate_judge(const struct gate *gate, const run_list *old, const 
 	if (!judgement.reason && gate->is_change)
 		judgement.reason = find_missing_data(gate, old);
 
-	bool at_least = trips(gate, seen->value - seen->margin),
-	     at_most = trips(gate, seen->value + seen->margin);
+	bool at_least = gate_trips(gate, seen->value - seen->margin),
+	     at_most = gate_trips(gate, seen->value + seen->margin);
 
-	/* A failure or a finding that was seen is certain, whatever else was missed. */
-	if ((gate->metric == METRIC_FAILED || gate->metric >= METRIC_AT_STAKE) && gate->is_above &&
+	/* A failure, a call or a finding that was seen is certain, whatever else was missed. */
+	if ((gate->metric == METRIC_FAILED || gate->metric >= METRIC_CALL_MAX) && gate->is_above &&
 	    !gate->is_change && at_least)
 		judgement.reason = NULL;
 	if (isnan(seen->value - seen->margin))

@@ -30,5 +30,7 @@ struct judgement {
 
 /* Borrows the text. */
 int gate_parse(const char *text, struct gate *out, struct error *err);
+/* Whether that value makes it hold. */
+bool gate_trips(const struct gate *gate, double value);
 /* `old` may be empty, unless the gate is about a change. */
 struct judgement gate_judge(const struct gate *gate, const run_list *old, const run_list *new);

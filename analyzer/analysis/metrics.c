@@ -20,6 +20,8 @@ const struct metric_spec metric_specs[METRIC_LIMIT] = {
 	[METRIC_FAILED] = { "failed", " failures ", false, 0, 0 },
 	[METRIC_PROCESSES] = { "processes", "", false, 0, 0 },
 	[METRIC_SWITCHES] = { "switches", "", false, 0.1, 20 },
+	[METRIC_CALL_MAX] = { "call_max", " call_max_ns ", true, 0.5, NS_PER_MS },
+	[METRIC_STALL_MAX] = { "stall_max", " stall_max_ns ", true, 0.5, 20 * NS_PER_MS },
 	[METRIC_AT_STAKE] = { "at_stake", " at_stake_ns ", true, 0.1, 10 * NS_PER_MS },
 };
 
@@ -53,6 +55,7 @@ int metrics_read_findings(struct store *store, int64_t recording_id, struct run 
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		values[METRIC_AT_STAKE] = query_real(query, 0);
 		is_blind = query_integer(query, 1);
+		values[METRIC_STALL_MAX] = query_is_null(query, 3) ? NAN : query_real(query, 3);
 		for (enum kind kind = 0; kind < FINDING_KINDS; kind++)
 			values[METRIC_FINDING + kind] +=
 				strcmp(query_text(query, 2), kind_name(kind)) == 0;

@@ -18,9 +18,12 @@ enum metric {
 	METRIC_FAILED,
 	METRIC_PROCESSES,
 	METRIC_SWITCHES,
+	METRIC_HEADLINES, /* a comparison lists those above, and the rest are for gates */
+	METRIC_CALL_MAX = METRIC_HEADLINES,
 	METRIC_COUNT,
 	/* The rest come from a diagnosis, which is made only if a gate tests one of them. */
-	METRIC_AT_STAKE = METRIC_COUNT,
+	METRIC_STALL_MAX = METRIC_COUNT,
+	METRIC_AT_STAKE,
 	METRIC_AT_STAKE_PERCENT, /* of the wall time */
 	METRIC_FINDING,		 /* plus a kind: how many findings have it */
 	METRIC_LIMIT = METRIC_FINDING + FINDING_KINDS,

@@ -76,7 +76,7 @@ static struct table *summary_table(const struct comparison *comparison)
 	};
 	struct table *table = table_new("summary", columns);
 
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+	for (enum metric metric = 0; metric < METRIC_HEADLINES; metric++) {
 		double old = metrics_mean(&comparison->runs[SIDE_OLD], metric),
 		       new = metrics_mean(&comparison->runs[SIDE_NEW], metric);
 		struct estimate change = metrics_change(&comparison->runs[SIDE_OLD],

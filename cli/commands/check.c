@@ -27,7 +27,8 @@ const struct command check_command = {
 	.summary = "fail a CI job on a figure of one run",
 	.usage = "[FILE] --fail-if GATE... [OPTIONS]",
 	.description = "A gate tests wall, cpu, queued, parallelism, delay_p50, delay_p90, "
-		       "delay_p99, delay_p999, delay_max, failed, processes or switches, with <, "
+		       "delay_p99, delay_p999, delay_max, call_max, stall_max, failed, processes "
+		       "or switches, with <, "
 		       "<=, > or >=. finding:KIND holds if \"percept why\" has such a finding, and "
 		       "at_stake is what the findings cost, as a time or a percentage of the wall "
 		       "time. The exit status is 3 if a gate holds, and 4 if part of the "

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/recording.h"
 #include "cli/supervise.h"
+#include "cli/triggers/triggers.h"
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "FILE",
@@ -37,7 +38,8 @@ const struct command run_command = {
 		    "percept run -o app.dat --profile io,stacks -- ./app\n"
 		    "# with each call of a function\n"
 		    "percept run --func ./app:handle --sig '(int,str):long' -- ./app",
-	.options = { options, session_options, capture_options, file_options, function_options },
+	.options = { options, session_options, capture_options, file_options, trigger_options,
+		     function_options },
 	.tail = TAIL_FIRST_OPERAND,
 	.run = run,
 };

@@ -14,7 +14,8 @@ static int run(const struct args *args, struct error *err)
 		args_has(args, "as-root") ? (struct invoker){ 0 } : invoker_find();
 	const char *path = args_operand(args, 0, NULL);
 	struct tracefile_finished finished = { 0 };
-	int rc = recording_snapshot(recording_session(args), path, &invoker, &finished, err);
+	int rc = recording_snapshot(session_locate(recording_session(args)), NULL, path, &invoker,
+				    &finished, err);
 
 	if (rc == 0)
 		message_print("saved %s to %s; recording goes on",

@@ -8,6 +8,7 @@
 #include "cli/message.h"
 #include "cli/recording.h"
 #include "cli/supervise.h"
+#include "cli/triggers/watcher.h"
 #include "collector/os/descriptors.h"
 #include "common/base/outfile.h"
 
@@ -23,16 +24,21 @@ static void wait_for_end(const struct recorder *recorder, int signals)
 }
 
 /* With a descriptor in `ready`, says so there and goes into the background. */
-static int record(const struct settings *settings, int ready, struct error *err)
+static int record(const struct settings *settings, const struct triggers *triggers, int ready,
+		  struct error *err)
 {
 	AUTO(fd) int signals = recording_catch_signals();
+	AUTO(watcher) struct watcher watcher = { 0 };
 	AUTO(recorder) struct recorder *recorder = NULL;
 	struct session_state outcome;
-	int rc = recorder_start(settings, &recorder, err);
+	int rc = watcher_start(&watcher, triggers, settings, false, err);
 
+	if (rc == 0)
+		rc = recorder_start(settings, &recorder, err);
 	if (rc < 0)
 		return rc;
 	recorder_commit(recorder);
+	watcher_arm(&watcher);
 	if (ready >= 0) {
 		descriptors_silence();
 		(void)!chdir("/");
@@ -44,7 +50,8 @@ static int record(const struct settings *settings, int ready, struct error *err)
 	return recording_print_outcome(&outcome, err);
 }
 
-static int record_in_background(const struct settings *settings, struct error *err)
+static int record_in_background(const struct settings *settings, const struct triggers *triggers,
+				struct error *err)
 {
 	bool is_default = strcmp(settings->session, SESSION_DEFAULT) == 0;
 	int ends[2], status = 0;
@@ -59,7 +66,7 @@ static int record_in_background(const struct settings *settings, struct error *e
 	if (pid == 0) {
 		setsid();
 		descriptors_close_others(ends[1]);
-		return record(settings, ends[1], err);
+		return record(settings, triggers, ends[1], err);
 	}
 	close(ends[1]);
 
@@ -81,6 +88,7 @@ static int run(const struct args *args, struct error *err)
 {
 	const char *path = args_operand(args, 0, DEFAULT_RECORDING);
 	AUTO(settings) struct settings settings = { 0 };
+	AUTO(triggers) struct triggers triggers = { 0 };
 
 	if (args->tail && !args->tail[0])
 		return error_misuse(err, "there is no command after \"--\"");
@@ -89,10 +97,12 @@ static int run(const struct args *args, struct error *err)
 
 	int rc = recording_settings(args, path, &settings, err);
 
+	if (rc == 0)
+		rc = triggers_read(&triggers, args, &settings, err);
 	if (rc < 0)
 		return rc;
-	return outfile_is_stream(path) ? record(&settings, -1, err)
-				       : record_in_background(&settings, err);
+	return outfile_is_stream(path) ? record(&settings, &triggers, -1, err)
+				       : record_in_background(&settings, &triggers, err);
 }
 
 const struct command start_command = {
@@ -109,8 +119,11 @@ const struct command start_command = {
 	.examples =
 		"# half a minute of a service\npercept start web.dat --pid 4242 --duration 30s\n"
 		"# a flight recorder\npercept start box.dat --ring 64M\n"
+		"# that saves each long wait for a CPU\n"
+		"percept start box.dat --ring 64M --snapshot-if 'delay_max>50ms'\n"
 		"# another machine, over ssh\npercept start - --duration 10s",
-	.options = { session_options, capture_options, file_options, function_options },
+	.options = { session_options, capture_options, file_options, trigger_options,
+		     function_options },
 	.max_operands = 1,
 	.tail = TAIL_AFTER_DASHES,
 	.run = run,

@@ -115,8 +115,9 @@ static void save(struct top *top)
 	strftime(path, sizeof(path), "percept-%Y%m%d-%H%M%S.dat",
 		 localtime(&(time_t){ time(NULL) }));
 
-	int rc = recording_snapshot(top->settings.session, path, &top->settings.invoker,
-				    &(struct tracefile_finished){ 0 }, &err);
+	int rc =
+		recording_snapshot(session_locate(top->settings.session), NULL, path,
+				   &top->settings.invoker, &(struct tracefile_finished){ 0 }, &err);
 	AUTO(mem) char *text = rc < 0 ? mem_string(err.text) : mem_printf("saved %s", path);
 
 	screen_set_message(top->screen, text);

@@ -10,9 +10,17 @@ enum request_kind {
 	REQUEST_STATUS,	      /* a text in the reply's `err` is a warning */
 	REQUEST_STOP,	      /* the reply comes when the file is finished */
 	REQUEST_MARK,	      /* bytes: the text, and if there is data, a NUL and the data */
-	REQUEST_SNAPSHOT,     /* fd: an empty file, which is filled with a whole spool */
+	REQUEST_SNAPSHOT,     /* fd: an empty file, which is filled with a spool; bytes: none, or an
+				 excerpt */
 	REQUEST_PROBE_ADD,    /* bytes: from probe_settings_pack() */
 	REQUEST_PROBE_REMOVE, /* the same */
+};
+
+/* The newest part of a flight recorder. */
+struct excerpt {
+	int64_t since_ts;
+	int64_t mark_ts; /* or 0 for no mark */
+	char mark[512];
 };
 
 struct request {

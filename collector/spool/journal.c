@@ -5,6 +5,7 @@
 
 #include "collector/os/lock.h"
 #include "collector/spool/ring.h"
+#include "common/base/clock.h"
 
 /* Room under --max-size for the end notes, and for the finished file's larger head. */
 #define END_BYTES 4096
@@ -165,7 +166,10 @@ bool journal_wants_segment(struct journal *journal)
 	LOCKED(journal);
 
 	flight_ring_trim(&journal->ring);
-	return journal->ring.capacity && flight_ring_wants_segment(&journal->ring);
+	return journal->ring.capacity &&
+	       (flight_ring_wants_segment(&journal->ring) ||
+		(journal->settings.has_short_segments &&
+		 flight_ring_wants_short_segment(&journal->ring, clock_now_ns())));
 }
 
 void journal_begin_segment(struct journal *journal)
@@ -175,9 +179,9 @@ void journal_begin_segment(struct journal *journal)
 	flight_ring_begin_segment(&journal->ring);
 }
 
-void journal_add_start_notes(struct journal *journal, struct slice notes)
+void journal_add_start_notes(struct journal *journal, int64_t ts, struct slice notes)
 {
-	const struct piece piece = { .kind = PIECE_NOTES, .bytes = notes };
+	const struct piece piece = { .kind = PIECE_NOTES, .ts = ts, .bytes = notes };
 	LOCKED(journal);
 
 	if (!journal->has_start_notes)
@@ -209,8 +213,8 @@ static int write_pieces(const piece_list *pieces, struct tracefile_writer *write
  * The drains keep running meanwhile. That is safe, because they only add pieces, and only this
  * thread drops any.
  */
-static int write_ring(struct journal *journal, int fd, struct tracefile_writer **writer,
-		      struct ring_place *end, struct error *err)
+static int write_ring(struct journal *journal, int fd, int64_t since_ts,
+		      struct tracefile_writer **writer, struct ring_place *end, struct error *err)
 {
 	AUTO(array) piece_list pieces = { 0 };
 
@@ -218,7 +222,7 @@ static int write_ring(struct journal *journal, int fd, struct tracefile_writer *
 		LOCKED(journal);
 
 		flight_ring_trim(&journal->ring);
-		*end = flight_ring_list(&journal->ring, &pieces);
+		*end = flight_ring_list(&journal->ring, since_ts, &pieces);
 	}
 
 	int rc = tracefile_writer_new(fd, journal->header, writer, err);
@@ -231,7 +235,7 @@ int journal_move(struct journal *journal, int fd, struct error *err)
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;
 	AUTO(array) piece_list latecomers = { 0 };
 	struct ring_place end;
-	int rc = write_ring(journal, fd, &writer, &end, err);
+	int rc = write_ring(journal, fd, INT64_MIN, &writer, &end, err);
 	LOCKED(journal);
 
 	flight_ring_list_after(&journal->ring, end, &latecomers);
@@ -297,13 +301,13 @@ static int copy_spool(struct journal *journal, int fd, struct tracefile_writer *
 	return 0;
 }
 
-int journal_copy(struct journal *journal, int fd, const struct note_buffer *end_notes,
-		 struct error *err)
+int journal_copy(struct journal *journal, int fd, int64_t since_ts,
+		 const struct note_buffer *end_notes, struct error *err)
 {
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;
-	int rc = journal->ring.capacity
-			 ? write_ring(journal, fd, &writer, &(struct ring_place){ 0 }, err)
-			 : copy_spool(journal, fd, &writer, err);
+	int rc = journal->ring.capacity ? write_ring(journal, fd, since_ts, &writer,
+						     &(struct ring_place){ 0 }, err)
+					: copy_spool(journal, fd, &writer, err);
 
 	return rc < 0 ? rc : write_end(writer, end_notes, err);
 }

@@ -20,9 +20,10 @@ struct tap {
 };
 
 struct journal_settings {
-	int64_t max_bytes;  /* of the finished file; 0 is no limit */
-	int64_t ring_bytes; /* 0 unless this is a flight recorder */
-	struct tap tap;	    /* optional */
+	int64_t max_bytes;	 /* of the finished file; 0 is no limit */
+	int64_t ring_bytes;	 /* 0 unless this is a flight recorder */
+	bool has_short_segments; /* so that its last seconds can be copied alone */
+	struct tap tap;		 /* optional */
 };
 
 struct journal;
@@ -57,7 +58,7 @@ bool journal_wants_segment(struct journal *journal);
  * Only the first segment's go to the spool.
  */
 void journal_begin_segment(struct journal *journal);
-void journal_add_start_notes(struct journal *journal, struct slice notes);
+void journal_add_start_notes(struct journal *journal, int64_t ts, struct slice notes);
 
 /* Whether a flight recorder has taken in 3/4 of its ring's size since it last tried to move. */
 bool journal_wants_new_spool(struct journal *journal);
@@ -70,8 +71,11 @@ bool journal_spool_is_behind(struct journal *journal, struct error *cause);
 /* Tries to add notes to the spool alone, even if it is behind. */
 void journal_annotate_spool(struct journal *journal, struct slice notes);
 
-/* Writes the recording so far, the end notes and an end record to the empty file `fd`. */
-int journal_copy(struct journal *journal, int fd, const struct note_buffer *end_notes,
-		 struct error *err);
+/*
+ * Writes the recording so far, the end notes and an end record to the empty file `fd`. A flight
+ * recorder leaves out the segments that ended by `since_ts`.
+ */
+int journal_copy(struct journal *journal, int fd, int64_t since_ts,
+		 const struct note_buffer *end_notes, struct error *err);
 /* Writes the end notes and an end record, even after a failure or at the size limit. */
 int journal_close(struct journal *journal, const struct note_buffer *end_notes, struct error *err);

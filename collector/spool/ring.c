@@ -1,7 +1,13 @@
 #include "collector/spool/ring.h"
 
+#include "common/base/units.h"
+
 /* A snapshot holds between 7/8 of the ring's size and all of it. */
 #define SEGMENTS 8
+/* A short segment lasts between these times. It ends once it is this many times its start notes. */
+#define LEAST_SEGMENT_NS NS_PER_S
+#define MOST_SEGMENT_NS (30 * NS_PER_S)
+#define BYTES_PER_NOTE_BYTE 16
 
 static void free_pieces(piece_list *pieces)
 {
@@ -63,6 +69,15 @@ bool flight_ring_wants_segment(const struct flight_ring *ring)
 	return newest(ring)->bytes >= ring->capacity / SEGMENTS;
 }
 
+bool flight_ring_wants_short_segment(const struct flight_ring *ring, int64_t now_ts)
+{
+	const struct piece *notes = newest(ring)->start_notes;
+
+	return notes && now_ts - notes->ts >= LEAST_SEGMENT_NS &&
+	       (now_ts - notes->ts >= MOST_SEGMENT_NS ||
+		newest(ring)->bytes >= BYTES_PER_NOTE_BYTE * (int64_t)notes->bytes.size);
+}
+
 void flight_ring_trim(struct flight_ring *ring)
 {
 	/* Two segments are kept, because the newest may have only just begun. */
@@ -76,12 +91,17 @@ static void append_from(const piece_list *pieces, size_t first, piece_list *out)
 		*ARRAY_PUSH(*out) = pieces->items[i];
 }
 
-struct ring_place flight_ring_list(const struct flight_ring *ring, piece_list *out)
+struct ring_place flight_ring_list(const struct flight_ring *ring, int64_t since_ts,
+				   piece_list *out)
 {
+	const struct segment *first = ring->segments.items;
+
+	while (first < newest(ring) && first[1].start_notes && first[1].start_notes->ts <= since_ts)
+		first++;
 	append_from(&ring->permanent, 0, out);
-	if (ring->segments.items[0].start_notes)
-		*ARRAY_PUSH(*out) = ring->segments.items[0].start_notes;
-	ARRAY_EACH(segment, ring->segments)
+	if (first->start_notes)
+		*ARRAY_PUSH(*out) = first->start_notes;
+	for (const struct segment *segment = first; segment <= newest(ring); segment++)
 		append_from(&segment->pieces, 0, out);
 	return (struct ring_place){ ring->permanent.count, newest(ring)->pieces.count };
 }

@@ -68,6 +68,9 @@ enum note_kind {
 	NOTE_PRESSURE = 41,
 	/* Values: pid, resident bytes, major faults since its birth. */
 	NOTE_MEMORY = 42,
+
+	/* A mark that was put there afterwards. Bytes: its text. */
+	NOTE_MARK = 50,
 };
 
 enum note_role {

@@ -2,6 +2,8 @@
 SELECT wall_ns, running_ns, runnable_ns,
 	(SELECT sum(running * 1.0 * dur) FROM concurrency_level WHERE recording_id = :recording_id) / nullif(wall_ns, 0),
 	delay_p50_ns, delay_p90_ns, delay_p99_ns, delay_p999_ns, delay_max_ns, failed, processes, voluntary + involuntary,
+	(SELECT max(dur) FROM _call c WHERE c.recording_id = :recording_id AND utid IN focus_thread
+		AND ts BETWEEN focus.start_ts AND focus.end_ts),
 	unknown_exits,
 	lost_events IS NOT 0 OR stop_reason IS 'unfinished'
 		OR unknown_ns > 0.05 * (running_ns + runnable_ns + sleeping_ns + io_ns + unknown_ns)

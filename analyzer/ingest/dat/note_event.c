@@ -134,6 +134,12 @@ bool note_to_event(const struct note *note, struct event *event)
 	case NOTE_STOP:
 		event->type = note->kind == NOTE_START ? EVENT_START : EVENT_STOP;
 		return true;
+	case NOTE_MARK:
+		event->type = EVENT_MARK;
+		event->mark.tid = EVENT_UNKNOWN;
+		event->mark.text = note->bytes;
+		event->mark.data = slice_of(NULL);
+		return true;
 	case NOTE_LOST:
 		event->type = EVENT_LOST;
 		event->cpu = cpu_of(values[0]);

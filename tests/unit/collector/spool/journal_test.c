@@ -45,7 +45,7 @@ static void add_start_notes(struct journal *journal, int64_t number)
 	AUTO(note_buffer) struct note_buffer notes = { 0 };
 
 	note_buffer_add(&notes, &(struct note){ NOTE_START, 1, number, { number }, { 0 } });
-	journal_add_start_notes(journal, buffer_slice(&notes.timed));
+	journal_add_start_notes(journal, 0, buffer_slice(&notes.timed));
 }
 
 /* Reads the file back. A numbered note is "N ", start notes are "startN ", and a fact is "fact ".
@@ -176,7 +176,7 @@ static void a_snapshot_is_whole_and_leaves_the_spool_open(void)
 	add_numbered(journal, 1, 0);
 	add_checkpoint(journal, 10);
 	note_buffer_fact(&end_notes, "stop_reason", "snapshot");
-	ASSERT_INT(journal_copy(journal, copy, &end_notes, &(struct error){ 0 }), 0);
+	ASSERT_INT(journal_copy(journal, copy, INT64_MIN, &end_notes, &(struct error){ 0 }), 0);
 	add_numbered(journal, 2, 0);
 	expect_file(copy, "fact 1 ", 10, true);
 	expect_file(fd, "1 2 ", 10, false);
@@ -203,7 +203,7 @@ static void a_flight_recorder_drops_old_segments_but_no_fact(void)
 	}
 	add_checkpoint(journal, 10);
 	expect_file(fd, "fact start1 1 2 3 4 5 ", 10, false);
-	ASSERT_INT(journal_copy(journal, copy, &(struct note_buffer){ 0 }, &err), 0);
+	ASSERT_INT(journal_copy(journal, copy, INT64_MIN, &(struct note_buffer){ 0 }, &err), 0);
 	expect_file(copy, "fact start3 3 4 5 ", 0, true);
 
 	CU_ASSERT(journal_wants_new_spool(journal));
@@ -230,7 +230,7 @@ static void a_flight_recorder_goes_on_without_its_spool_until_it_has_a_new_one(v
 	ASSERT_INT(journal_state(journal, &err), JOURNAL_OPEN);
 	CU_ASSERT(journal_spool_is_behind(journal, &err) && strstr(err.text, strerror(EPERM)));
 	expect_file(fd, "1 ", 10, false);
-	ASSERT_INT(journal_copy(journal, copy, &(struct note_buffer){ 0 }, &err), 0);
+	ASSERT_INT(journal_copy(journal, copy, INT64_MIN, &(struct note_buffer){ 0 }, &err), 0);
 	expect_file(copy, "1 2 ", 0, true);
 
 	CU_ASSERT(journal_wants_new_spool(journal));

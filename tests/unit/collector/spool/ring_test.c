@@ -16,15 +16,20 @@ static void add_segment(struct flight_ring *ring, const char *start_notes, const
 	flight_ring_add(ring, &body, false);
 }
 
-static void expect_list(const struct flight_ring *ring, const char *expected)
+static void expect_since(const struct flight_ring *ring, int64_t since_ts, const char *expected)
 {
 	AUTO(array) piece_list pieces = { 0 };
 	AUTO(buffer) struct buffer text = { 0 };
 
-	flight_ring_list(ring, &pieces);
+	flight_ring_list(ring, since_ts, &pieces);
 	ARRAY_EACH(piece, pieces)
 		buffer_printf(&text, "%s ", (*piece)->bytes.data);
 	ASSERT_TEXT(buffer_text(&text), expected);
+}
+
+static void expect_list(const struct flight_ring *ring, const char *expected)
+{
+	expect_since(ring, INT64_MIN, expected);
 }
 
 static void a_recording_has_the_start_notes_of_its_first_segment_only(void)
@@ -50,7 +55,7 @@ static void what_came_after_a_list_can_be_listed_too(void)
 	add_segment(&ring, "A", "a");
 	add_segment(&ring, "B", "b");
 
-	struct ring_place end = flight_ring_list(&ring, &before);
+	struct ring_place end = flight_ring_list(&ring, INT64_MIN, &before);
 
 	flight_ring_add(&ring, &late, false);
 	flight_ring_add(&ring, &probe, true);
@@ -98,7 +103,7 @@ static void the_ring_keeps_the_newest_bytes_and_nearly_fills(void)
 			flight_ring_trim(&ring);
 			if (flight_ring_wants_segment(&ring))
 				flight_ring_begin_segment(&ring);
-			flight_ring_list(&ring, &kept);
+			flight_ring_list(&ring, INT64_MIN, &kept);
 			for (size_t i = 0; i < kept.count; i++) {
 				is_newest_run &=
 					kept.items[i]->ts == number + 1 - (int64_t)(kept.count - i);
@@ -110,7 +115,28 @@ static void the_ring_keeps_the_newest_bytes_and_nearly_fills(void)
 	}
 }
 
-SUITE("ring", TEST(a_recording_has_the_start_notes_of_its_first_segment_only),
+static void add_segment_at(struct flight_ring *ring, int64_t ts, const char *notes,
+			   const char *pages)
+{
+	add_segment(ring, notes, pages);
+	ring->segments.items[ring->segments.count - 1].start_notes->ts = ts;
+}
+
+static void an_excerpt_begins_with_the_segment_that_holds_its_time(void)
+{
+	AUTO(flight_ring) struct flight_ring ring = { .capacity = 1 << 20 };
+
+	add_segment_at(&ring, 100, "A", "a");
+	add_segment_at(&ring, 200, "B", "b");
+	add_segment_at(&ring, 300, "C", "c");
+	expect_since(&ring, 50, "A a b c ");
+	expect_since(&ring, 199, "A a b c ");
+	expect_since(&ring, 200, "B b c ");
+	expect_since(&ring, 999, "C c ");
+}
+
+SUITE("ring", TEST(an_excerpt_begins_with_the_segment_that_holds_its_time),
+      TEST(a_recording_has_the_start_notes_of_its_first_segment_only),
       TEST(what_came_after_a_list_can_be_listed_too),
       TEST(trimming_spares_two_segments_and_the_permanent_pieces),
       TEST(the_ring_keeps_the_newest_bytes_and_nearly_fills));
