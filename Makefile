@@ -1,6 +1,7 @@
-# Builds build/percept. The other targets are in mk/, one file per job.
+# Builds build/percept and build/lib/. The other targets are in mk/, one file per job.
 VERSION := 0.1.0
 BUILD ?= build
+PREFIX ?= /usr/local
 # One spelling of the folder, or the headers that an object needs are listed under another name.
 override BUILD := $(patsubst $(CURDIR)/%,%,$(BUILD))
 .DEFAULT_GOAL := all
@@ -17,7 +18,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)))
 ALL_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-DPERCEPT_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
+	-DPERCEPT_VERSION='"$(VERSION)"' -DPERCEPT_PROGRAM='"$(PREFIX)/bin/percept"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
 ALL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -liberty -lm \
 	$(LDLIBS)
@@ -27,7 +28,7 @@ SOURCES := $(call find_files,common collector analyzer cli,-name '*.c')
 EMBEDDED := $(call find_files,schema analyzer/html analyzer/export,-name '*.sql' -o -name '*.js' \
 	-o -name '*.css' -o -name '*.html' -o -name '*.sh')
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
-ARCHIVE := $(BUILD)/libpercept.a
+ARCHIVE := $(BUILD)/internal.a
 
 QUIET = $(if $(V),,@printf '  %-6s %s\n' $(1) $@;)
 COMPILE = $(call QUIET,CC) mkdir -p $(@D) && $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@

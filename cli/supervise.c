@@ -183,7 +183,7 @@ int supervise_command(const struct args *args, const char *path, struct error *e
 
 	finish(&run);
 	/* The command's descriptor for spans may have kept the instance busy until now. */
-	if (run.launch.gives_spans)
+	if (run.launch.gives_spans || run.reporter > 0)
 		tracing_remove_orphans();
 	/* A signal that came late was meant for the command. From here on one is meant for percept.
 	 */

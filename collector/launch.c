@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
+#include "common/base/client_wire.h"
 #include "common/base/clock.h"
 #include "common/tracefile/marker.h"
 
@@ -21,14 +22,16 @@ void launch_init(struct launch *launch)
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &launch->on_child);
 }
 
-static int set_up(const struct launch *launch, const struct invoker *invoker, int marker)
+static int set_up(const struct launch *launch, const struct invoker *invoker,
+		  const struct recorder *recorder)
 {
+	setenv(CLIENT_SOCKET_VARIABLE, recorder_socket(recorder), 1);
 	if (launch->stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	if (launch->gives_spans) {
 		char number[16];
 
-		snprintf(number, sizeof(number), "%d", dup(marker));
+		snprintf(number, sizeof(number), "%d", dup(recorder_marker(recorder)));
 		setenv(SPANS_VARIABLE, number, 1);
 	}
 	if (*invoker->name) {
@@ -43,14 +46,15 @@ static int set_up(const struct launch *launch, const struct invoker *invoker, in
 }
 
 __attribute__((noreturn)) static void become_command(const struct launch *launch,
-						     const struct settings *settings, int marker,
+						     const struct settings *settings,
+						     const struct recorder *recorder,
 						     struct slice line, int to_parent)
 {
 	struct child_report report = { clock_now_ns(), 0 };
 
-	(void)!write(marker, line.data, line.size);
+	(void)!write(recorder_marker(recorder), line.data, line.size);
 	(void)!write(to_parent, &report, sizeof(report));
-	if (set_up(launch, &settings->invoker, marker) == 0)
+	if (set_up(launch, &settings->invoker, recorder) == 0)
 		execvp(settings->scope.command[0], settings->scope.command);
 	report.cause = errno;
 	(void)!write(to_parent, &report, sizeof(report));
@@ -86,8 +90,7 @@ pid_t launch_command(const struct launch *launch, const struct settings *setting
 	pid_t pid = fork();
 
 	if (pid == 0)
-		become_command(launch, settings, recorder_marker(recorder), buffer_slice(&line),
-			       ends[1]);
+		become_command(launch, settings, recorder, buffer_slice(&line), ends[1]);
 
 	int rc = pid < 0 ? error_errno(err, "cannot start the command") : 0;
 

@@ -207,6 +207,11 @@ int recorder_marker(const struct recorder *recorder)
 	return recorder->instance->marker;
 }
 
+const char *recorder_socket(const struct recorder *recorder)
+{
+	return recorder->session.socket_path;
+}
+
 void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts)
 {
 	recorder->command_ts = ts;

@@ -27,6 +27,8 @@ void recorder_note_interruption(struct recorder *recorder);
 const struct tracefile_header *recorder_header(const struct recorder *recorder);
 /* The instance's trace_marker. */
 int recorder_marker(const struct recorder *recorder);
+/* The path of the session's socket. */
+const char *recorder_socket(const struct recorder *recorder);
 /* Notes that the command was forked by `ts`, in case its own marker is lost. */
 void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts);
 /* Becomes readable when recording has stopped at a limit or on request. */

@@ -86,6 +86,10 @@ void recorder_requests_serve(struct recorder *recorder)
 
 	if (!control_accept(recorder->session.listener, recorder->settings->invoker.uid, &client))
 		return;
+	if (client.request.kind == REQUEST_MARKER) {
+		control_answer(client.connection, 0, recorder->instance->marker);
+		return;
+	}
 	scope_note_self(&recorder->scope, client.pid);
 	switch (client.request.kind) {
 	case REQUEST_STOP:

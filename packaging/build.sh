@@ -4,9 +4,11 @@ set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 rm -rf "$1"
 mkdir -p "$1/percept"
-for part in Makefile README.md analyzer cli collector common docs mk schema tools packaging/debian; do
+for part in Makefile README.md analyzer cli client collector common docs mk schema tools packaging/debian; do
 	cp -r "$root/$part" "$1/percept"
 done
+mkdir "$1/percept/packaging"
+cp "$root/packaging/percept.service.in" "$1/percept/packaging"
 cd "$1/percept"
 unset MAKEFLAGS MAKELEVEL MFLAGS BUILD
 dpkg-buildpackage --build=binary --no-sign --jobs=auto

@@ -6,6 +6,7 @@
 
 #include "collector/os/sysfile.h"
 #include "common/base/cleanup.h"
+#include "common/base/client_wire.h"
 #include "common/base/clock.h"
 
 #define RETRY_US 10000
@@ -23,23 +24,31 @@ union fd_cmsg {
 	char bytes[CMSG_SPACE(sizeof(int))];
 };
 
-static bool send_request(int connection, const struct request *request)
+_Static_assert(sizeof(CLIENT_MARKER_REQUEST) == sizeof(struct header), "it is read as a header");
+
+static bool send_packet(int connection, struct iovec head, struct slice bytes, int fd)
 {
-	struct header header = { SESSION_PROTOCOL, request->kind };
-	struct iovec parts[] = { { &header, sizeof(header) },
-				 { (void *)request->bytes.data, request->bytes.size } };
+	struct iovec parts[] = { head, { (void *)bytes.data, bytes.size } };
 	union fd_cmsg cmsg = { .bytes = { 0 } };
 	struct msghdr message = { .msg_iov = parts, .msg_iovlen = LENGTH_OF(parts) };
 
-	if (request->fd >= 0) {
+	if (fd >= 0) {
 		message.msg_control = &cmsg;
 		message.msg_controllen = sizeof(cmsg);
 		cmsg.header.cmsg_len = CMSG_LEN(sizeof(int));
 		cmsg.header.cmsg_level = SOL_SOCKET;
 		cmsg.header.cmsg_type = SCM_RIGHTS;
-		memcpy(CMSG_DATA(&cmsg.header), &request->fd, sizeof(int));
+		memcpy(CMSG_DATA(&cmsg.header), &fd, sizeof(int));
 	}
 	return sendmsg(connection, &message, MSG_NOSIGNAL) >= 0;
+}
+
+static bool send_request(int connection, const struct request *request)
+{
+	struct header header = { SESSION_PROTOCOL, request->kind };
+
+	return send_packet(connection, (struct iovec){ &header, sizeof(header) }, request->bytes,
+			   request->fd);
 }
 
 /* The state follows the name, which is in parentheses and may hold some of its own. */
@@ -137,6 +146,8 @@ static bool receive_request(struct client_request *client)
 		return false;
 	buffer_commit(&client->storage, size - sizeof(header));
 	client->request.kind = header.protocol == SESSION_PROTOCOL ? header.kind : REQUEST_STATUS;
+	if (memcmp(&header, CLIENT_MARKER_REQUEST, sizeof(header)) == 0)
+		client->request.kind = REQUEST_MARKER;
 	client->request.bytes = buffer_slice(&client->storage);
 	return true;
 }
@@ -164,6 +175,11 @@ bool control_accept(int listener, uid_t invoker_uid, struct client_request *clie
 void control_reply(int connection, const struct session_state *reply)
 {
 	send(connection, reply, sizeof(*reply), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void control_answer(int connection, int32_t rc, int marker)
+{
+	send_packet(connection, (struct iovec){ &rc, sizeof(rc) }, slice_of(""), marker);
 }
 
 void client_request_cleanup(struct client_request *client)

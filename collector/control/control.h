@@ -14,6 +14,7 @@ enum request_kind {
 				 excerpt */
 	REQUEST_PROBE_ADD,    /* bytes: from probe_settings_pack() */
 	REQUEST_PROBE_REMOVE, /* the same */
+	REQUEST_MARKER,	      /* from libpercept, which gets control_answer() */
 };
 
 /* The newest part of a flight recorder. */
@@ -51,5 +52,7 @@ int control_ask(struct session_location session, const struct request *request,
  */
 bool control_accept(int listener, uid_t invoker_uid, struct client_request *client);
 void control_reply(int connection, const struct session_state *reply);
+/* Sends libpercept an answer (common/base/client_wire.h). `marker` may be -1. */
+void control_answer(int connection, int32_t rc, int marker);
 /* Closes the connection and the request's descriptor, unless they were set to -1. */
 void client_request_cleanup(struct client_request *client);

@@ -104,32 +104,12 @@ compare build 3
 work() { "${PIPE[@]}" "$(sized 25000 100)" >&2; }
 compare ping-pong 15
 
-# Each shell starts a server of its own, on loopback. A server will not run as root.
+# Each shell starts a server of its own.
 [[ -z ${WORKLOADS:-} || $WORKLOADS == *pgbench* ]] || exit 0
-postgres=$(printf '%s\n' /usr/lib/postgresql/*/bin | tail -n 1)
-[ -x "$postgres/pgbench" ] || skip "Debian's postgresql is not installed"
-as_owner=()
-[ "$(id -u)" != 0 ] || as_owner=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-chmod 711 "$WORK"
-mkdir -m 777 servers
-PGPASSWORD=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
-export PGHOST=127.0.0.1 PGUSER=bench PGDATABASE=postgres PGPASSWORD
-
-begin() {
-	export PGPORT=$((20000 + BASHPID % 10000))
-	"${as_owner[@]}" "$postgres/postgres" -D "servers/$1" -h "$PGHOST" -k '' -c autovacuum=off >&2 3>&- &
-	server=$!
-	trap 'kill -INT "$server" 2>/dev/null' EXIT
-	until "$postgres/pg_isready" -q; do
-		kill -0 "$server"
-		sleep 0.05
-	done
-}
-work() { "$postgres/pgbench" -n -c 8 -j 2 -t "$(sized 60 2)" >&2; }
-end() { kill -INT "$server" && wait "$server" && trap - EXIT; }
-
-echo "$PGPASSWORD" | (umask 077 && "${as_owner[@]}" tee servers/password >/dev/null)
-measure initdb "${as_owner[@]}" "$postgres/initdb" -N -A md5 -U "$PGUSER" --pwfile servers/password servers/plain
-(begin plain && "$postgres/pgbench" -q -i -s "$(sized 8 1)" && end) 2>fill.log || { tail fill.log >&2 && false; }
+source "$ROOT/tests/bench/lib/postgres.bash"
+begin() { trap 'kill -INT "$server" 2>/dev/null' EXIT && postgres_start "$1"; }
+work() { "$POSTGRES/pgbench" -n -c 8 -j 2 -t "$(sized 60 2)" >&2; }
+end() { postgres_stop && trap - EXIT; }
+postgres_create plain
 cp -a servers/plain servers/sampled
 compare pgbench 3

@@ -149,3 +149,11 @@ value() {
 bytes() {
 	stat -c %s "$1"
 }
+
+# tree_cpu PID: the CPU seconds so far of that process of ours and its children.
+tree_cpu() {
+	local pid
+	for pid in "$1" $(pgrep -P "$1"); do
+		cat /proc/"$pid"/stat
+	done | sed 's/.*) //' | awk -v hz="$(getconf CLK_TCK)" '{ ticks += $12 + $13 + $14 + $15 } END { print ticks / hz }'
+}
