@@ -20,7 +20,15 @@ writer: stack main > save@db.c:7; on file sync /db/wal; disk 100ms; stack main >
 reader: stack main > take@q.c:3; receive q; stack main > render; work 100ms`;
 const SERVICE = `attach 3s\nrequests in 2ms\nqueue in 4096\nserver: repeat 2; thread w; end; thread journal; join
 w-{}: forever; receive in; lock; work 100us; unlock; end\njournal: sleep 1200ms; lock; disk 200ms; unlock; sleep 9s`;
+// Each worker's sleep is longer than its wait for the disk, and its run is longer than either.
+const LOCKS = `cpus 4
+app: repeat 3; thread w; end; join
+w-{}: repeat 10; stack main > commit@l.c:8; lock; stack main > commit > burn; work 6ms; unlock; end`;
+const SYNCS = "app: repeat 10; work 1ms; repeat 8; disk 2ms; work 10us; end; sleep 4ms; end; disk 3ms; work 1ms; disk 2ms";
+const STARVED = "cpus 1\napp: work 100ms\noutside hog: work 9s\noutside hog: work 9s";
+const PHONE = { viewport: { width: 390, height: 800 } };
 
+const starved = () => [simulate("starved", STARVED)], locks = () => [simulate("locks", LOCKS)];
 const build = () => [simulate("build", BUILD)], code = () => [simulate("code", CODE)];
 const what = (page) => page.textContent("#what");
 const focused = (page) => page.evaluate(() => document.activeElement.id);
@@ -49,6 +57,25 @@ async function drag(page, [x, y], by) {
   await page.mouse.down();
   await page.mouse.move(x + by, y);
   await page.mouse.up();
+}
+
+/** Paints the lanes afresh. Yields each text and each rectangle, with its place. */
+function painting(page) {
+  return page.evaluate(async () => {
+    const ctx = document.getElementById("lanes").getContext("2d"), texts = [], boxes = [];
+    ctx.clearRect = () => (texts.length = boxes.length = 0);
+    ctx.fillText = (text, x, y) => texts.push({ text, x, y, right: x + ctx.measureText(text).width });
+    ctx.fillRect = (x, y, width, height) => boxes.push({ x, y, width, height, fill: typeof ctx.fillStyle === "string" ? ctx.fillStyle : "pattern" });
+    (await import("page/view.js")).redraw(["zoom"]);
+    await new Promise(requestAnimationFrame);
+    for (const method of ["clearRect", "fillText", "fillRect"]) delete ctx[method];
+    return { texts, boxes };
+  });
+}
+
+async function isInSight(page, selector) {
+  const { y, height } = await page.locator(selector).first().boundingBox();
+  return y >= 0 && y + height <= page.viewportSize().height;
 }
 
 /** Goes back in the history, and waits until the page has heard of it. */
@@ -226,7 +253,16 @@ pageTest("a service has its pools and its stalls", () => [simulate("service", SE
 
 pageTest("a job has its what-ifs", () => [simulate("alone", "app: work 300ms")], async (page) => {
   await page.click("#tab-whatif");
-  assert.match(await page.textContent("#whatif"), /serial.*150ms.*2 \(as recorded\)/);
+  assert.match(await page.textContent("#whatif"), /serial.*150ms.*takes 300ms; 300ms was recorded, on 2 CPUs/);
+});
+
+pageTest("a replay is not passed off as the recording, and has the command's assumptions", starved, async (page) => {
+  await page.click("#tab-whatif");
+  const text = await page.textContent("#whatif"), wall = await page.textContent('[data-figure="wall_ns"]');
+  assert.match(text, new RegExp(`nothing else running takes 100ms; ${wall} was recorded`));
+  assert.doesNotMatch(text, /\bas recorded/);
+  assert.ok(text.includes(/Assumes +(.*)/.exec(percept("whatif", "starved.jsonl"))[1]));
+  assert.ok(await page.$$eval("#whatif td", (cells) => cells.every((cell) => cell.scrollWidth <= cell.clientWidth)), "a cure is cut off");
 });
 
 pageTest("cgroups group the lanes", () => {
@@ -289,7 +325,7 @@ pageTest("time with no known cause is not called known", () => {
   return ["dark.txt"];
 }, async (page) => {
   assert.match(await page.textContent("#summary"), /100\.0% of the CPUs' time has no known cause/);
-  assert.equal(await page.title(), "percept: A recording");
+  assert.equal(await page.title(), "percept: dark.txt");
 });
 
 pageTest("an empty recording says that it is, and a machine with no name has a title", () => {
@@ -297,5 +333,128 @@ pageTest("an empty recording says that it is, and a machine with no name has a t
   return ["empty.jsonl"];
 }, async (page) => {
   assert.match(await page.textContent("#headline"), /Cannot tell: none of the chosen threads was seen/);
-  assert.equal(await page.title(), "percept: A recording");
+  assert.equal(await page.title(), "percept: empty.jsonl");
+  assert.ok(!percept("html", "empty.jsonl", "--no-argv", "-o", "-").includes("empty.jsonl"));
 });
+
+pageTest("a finding about the disk selects the longest wait for the disk, and not a longer sleep", () => [simulate("syncs", SYNCS)], async (page) => {
+  await page.click("#summary .finding:has-text('I/O bound')");
+  assert.match(await what(page), /was blocked for 3\.00ms.*Woken by the disk/);
+  await page.click("#summary .finding:has-text('sleep polling')");
+  assert.match(await what(page), /slept for 4\.00ms.*Woken by a timer/);
+});
+
+pageTest("a finding about a lock selects a wait for a peer", locks, async (page) => {
+  await page.click("#summary .finding:has-text('lock contention')");
+  assert.match(await page.textContent("#detail"), /w-\d \d+ slept for .*Woken by w-\d.*commit l\.c:8/);
+});
+
+pageTest("starvation selects a queue delay of its victim, and outsiders keep their letters", starved, async (page) => {
+  const names = (await painting(page)).texts.map(({ text }) => text);
+  assert.ok(names.includes("A") && names.includes("B") && !names.some((name) => /^ou.*…$/.test(name)), String(names));
+  assert.match(await page.textContent("#top-finding-1"), /; 2 processes of outside program [AB] had 100%/);
+  await page.click("#top-finding-1");
+  assert.match(await page.textContent("#detail"), /1 starved.*app (was preempted|waited for a CPU)/);
+  assert.match((await rowNames(page)).join("|"), /^Finding 1, starved\|app\|/);
+  await page.keyboard.press("Escape");
+  assert.match(await page.textContent("#detail"), /1 starved.*waited for CPUs that other work held/);
+}, { viewport: { width: 2400, height: 900 } });
+
+pageTest("waits have their objects and functions, and no advice to record what is there", code, async (page) => {
+  await page.click("#tab-waits");
+  assert.match(await page.textContent("#objects"), /futex qtake \(q\.c:3\)1300ms.*file \/db\/walsave \(db\.c:7\)1100ms/);
+  assert.doesNotMatch(await page.textContent("#waits"), /record with|approximate/);
+  await page.click("#objects td:has-text('save (db.c:7)')");
+  assert.match(await what(page), /was blocked for 100ms/);
+  await page.evaluate(() => (location.hash = "tab=waits&range=50000000,200000000"));
+  await page.locator("#objects .tag").waitFor();
+  assert.match(await page.textContent("#objects"), /approximate.*take \(q\.c:3\)150ms.*save \(db\.c:7\)50\.0ms/);
+});
+
+pageTest("search steps through each run of a sampled function", () => [simulate("runs", "app: repeat 3; stack main > burn; work 50ms; stack main > rest; work 50ms; end")],
+  async (page) => {
+    await page.fill("#search", "burn");
+    assert.equal(await page.textContent("#hits"), "3 found");
+    for (const start of [0, 100, 200]) {
+      await page.keyboard.press("Enter");
+      const ms = (await viewOf(page)).pick[1] / MS;
+      assert.ok(ms >= start && ms <= start + 50, String(ms));
+    }
+  });
+
+pageTest("shut siblings have one scale, and their queued time is hatched", () => [simulate("pairs", `cpus 2
+make: spawn one; spawn two; join
+one: thread a; join
+two: thread b; thread c; join
+a: work 100ms
+b: sleep 150ms; work 100ms; thread d; work 20ms; join
+c: sleep 150ms; work 130ms
+d: work 10ms`)], async (page) => {
+  for (const name of ["one", "two"]) await clickAt(page, name);
+  const { boxes } = await painting(page), origin = await page.locator("#lanes").boundingBox();
+  const boxesAt = async (name, ms) => {
+    const [x, y] = await pointOf(page, name, ms);
+    return boxes.filter((box) => box.x <= x - origin.x && box.x + box.width > x - origin.x && Math.abs(box.y + box.height / 2 - (y - origin.y)) < 9 && box.height > 3);
+  };
+  const [[one], [two]] = [await boxesAt("one", 50), await boxesAt("two", 200)];
+  assert.ok(Math.abs(two.height - 2 * one.height) <= 1, `${one.height} and ${two.height}`);
+  assert.ok((await boxesAt("two", 255)).some(({ fill }) => fill === "pattern"));
+}, { fragment: "#nopath=1" });
+
+pageTest("a range's length covers no time of the axis", build, async (page) => {
+  const axis = (await painting(page)).texts.filter(({ y }) => y < 18).sort((a, b) => a.x - b.x);
+  assert.ok(axis.length > 4 && axis.some(({ text }) => text === "200ms"));
+  assert.ok(axis.every(({ x }, at) => !at || x >= axis[at - 1].right), JSON.stringify(axis));
+}, { fragment: "#range=105000000,305000000" });
+
+pageTest("a whole row leads to its stretch, and a thread has one name in every tab",
+  () => [simulate("jobs", "cpus 1\nmake: spawn cc; spawn cc; join\ncc -c -o f.o f.c: enter parse; work 30ms; leave parse; spawn cc1; join\ncc1 f.c: work 30ms")], async (page) => {
+    assert.doesNotMatch(await page.textContent("#summary"), /states are unknown/);
+    await page.click("#tab-threads");
+    const names = await page.locator("#threads td.name").allTextContents();
+    assert.ok(names.includes("cc f.c"), String(names));
+    await page.click("#tab-latency");
+    for (const name of await page.locator("#worst td.name").allTextContents()) assert.ok(names.includes(name), name);
+    await page.click("#worst tbody td >> nth=1");
+    assert.match(await what(page), /was preempted|waited for a CPU/);
+    await page.click("#tab-calls");
+    await page.click("#slow td:text-is('cc f.c')");
+    assert.match(await what(page), /^parse, in cc f\.c/);
+  });
+
+pageTest("a pool of processes says so, and namesakes differ", () => [simulate("forks", `attach 200ms
+server: spawn left; spawn right; join
+left: spawn sh; spawn sh; join
+right: spawn sh; spawn sh; spawn sh; join
+sh: forever; work 1ms; sleep 9ms; end`)], async (page) => {
+  const groups = (await rowNames(page)).filter((name) => name.startsWith("sh,")).sort();
+  assert.match(groups.join("|"), /^sh, 2 processes \(\d+…\)\|sh, 3 processes \(\d+…\)$/);
+  await page.click("#tab-service");
+  assert.match(await page.textContent("#service"), /sh\d+ and 2 more3/);
+});
+
+pageTest("Back undoes a zoom that has only just begun", build, async (page) => {
+  const zoom = await page.evaluate(() => new Promise((done) => {
+    addEventListener("popstate", async () => done((await import("page/view.js")).view.zoom), { once: true });
+    for (const key of "ww") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    history.back();
+  }));
+  assert.deepEqual(zoom, []);
+});
+
+pageTest("on a phone, a comparison is in sight at once", () => [...code(), "--baseline", simulate("old", CODE.replace("work 200ms", "work 20ms"))], async (page) => {
+  assert.ok(await isInSight(page, "#baseline table"));
+}, PHONE);
+
+pageTest("on a phone, a selection and its details are both in sight, and a wide table says that it scrolls", code, async (page) => {
+  const reader = (await rowNames(page)).find((name) => name.startsWith("reader"));
+  await clickAt(page, reader, 150);
+  assert.ok(await isInSight(page, "#what"));
+  assert.ok((await pointOf(page, reader, 150))[1] < (await page.locator("#detail").boundingBox()).y);
+  await page.click("#dismiss");
+  assert.deepEqual((await viewOf(page)).pick, []);
+  await page.click("#tab-threads");
+  await page.locator("#threads .more").waitFor();
+  await page.$eval("#threads .table", (table) => (table.scrollLeft = table.scrollWidth));
+  await page.locator("#threads .more").waitFor({ state: "hidden" });
+}, PHONE);

@@ -1,7 +1,7 @@
 // A property: with any range, each figure on the page is the commands' for that range, or else says that it is not.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { isFirefox } from "./browser.js";
 import { folder, pageTest, percept, run, simulate, sql } from "./harness.js";
 
@@ -40,6 +40,12 @@ function figuresOf(file, window) {
   add(query("SELECT * FROM delay_histogram"), (row) => `delays:${Math.log2(row.high_ns) - 1}`);
   add(query(`SELECT utid, coalesce(waker_utid, sender_utid, 0) AS waker, wake_source, coalesce(site_id, 0) AS site, sum(count) AS count, sum(total_ns) AS total_ns
     FROM wait_summary GROUP BY 1, 2, 3, 4`), (row) => `wait:${row.utid}:${row.waker}:${row.wake_source}:${row.site}`);
+  // The page has one row for all the calls on an object from one line.
+  for (const { function: name, file: source, line, object_kind, object, call, sampled, count, total_ns } of tables("waits").stacks ?? []) {
+    const on = !sampled ? "(no sample)" : object_kind ? [object_kind, object].filter(Boolean).join(" ") : (call ?? "(unknown)");
+    const key = `object:${on}:${name ?? "(no stack)"}${source ? ` (${basename(source)}:${line})` : ""}`;
+    for (const [column, value] of Object.entries({ count, total_ns })) figures.set(`${key}:${column}`, (figures.get(`${key}:${column}`) ?? 0) + value);
+  }
   add(query(`SELECT function, count(*) AS count, sum(dur) AS total_ns, median(dur) AS p50_ns, percentile(dur, 90) AS p90_ns, percentile(dur, 99) AS p99_ns,
     max(dur) AS max_ns FROM call WHERE NOT is_recursive GROUP BY 1`), (row) => `call:${row.function}`);
   for (const { utid, upid, dur } of query("SELECT utid, upid, sum(dur) AS dur FROM critical_path JOIN thread USING (utid) GROUP BY 1")) {

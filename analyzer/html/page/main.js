@@ -1,6 +1,7 @@
 // Puts the page together. docs/architecture.md has its layers.
 import { bar } from "page/bar.js";
 import { recordingName, scopeThreads } from "page/model/data.js";
+import { baselinePanel } from "page/panels/baseline.js";
 import { detailPane } from "page/panels/detail.js";
 import { headline } from "page/panels/headline.js";
 import { tabs } from "page/panels/tabs.js";
@@ -23,6 +24,7 @@ function divider(lower) {
 const header = bar(), hasLanes = scopeThreads.length > 0, lower = el("div", { id: "lower" }, tabs(), hasLanes && detailPane());
 
 document.title = `percept: ${recordingName()}`;
+document.body.classList.toggle("compares", baselinePanel.isWanted);
 fill(document.body, header, headline(), hasLanes && timeline(), hasLanes && divider(lower), lower);
 addEventListener("resize", () => redraw(["size"]));
 followHistory();

@@ -1,8 +1,9 @@
 // What the reader can do to the view, from wherever on the page.
 import { callsById } from "page/model/calls.js";
+import { causeOf, pickOfCause } from "page/model/causes.js";
 import { findings, rowsOf, threads, wholeSpan } from "page/model/data.js";
-import { ASLEEP, IO, RUNNABLE, RUNNING, isWait, pathByThread, threadLane } from "page/model/lanes.js";
-import { largestOf, overlap, seek, stretchAt, sumOf, within } from "page/model/lists.js";
+import { isWait, threadLane } from "page/model/lanes.js";
+import { seek, stretchAt, within } from "page/model/lists.js";
 import { adjust, clipped, update, view, zoomSpan } from "page/view.js";
 
 /** @typedef {Partial<import("page/view.js").View>} Change */
@@ -10,7 +11,6 @@ import { adjust, clipped, update, view, zoomSpan } from "page/view.js";
 
 const LEAST_SPAN_NS = 100;
 const NOTHING = { pick: [], cpu: [], call: [], mark: [], process: [] };
-const QUEUED_KINDS = ["starved", "throttled", "pinned", "oversubscribed"], BLOCKED_KINDS = ["io_bound", "sleep_polling", "external_wait", "device_wait"];
 
 /** Only one thing is selected at a time. @param {Change} change */
 export function select(change) {
@@ -70,18 +70,9 @@ export function showCall(id) {
   jump(callInSight(id));
 }
 
-/** Its longest stretch of that kind within a span, and on the critical path if any is. @param {number} utid @param {number[]} span @param {number[]} channels */
-function mainStretch(utid, span, channels) {
-  const all = within(threadLane(utid), span), fitting = all.filter(({ channel, shares }) => channels.some((wanted) => (shares ? shares[wanted] > 0 : channel === wanted)));
-  const stays = pathByThread.get(utid) ?? [];
-  const onPath = (/** @type {Stretch} */ { from, to }) => sumOf(within(stays, [from, to]), (stay) => overlap(stay, [Math.max(from, span[0]), Math.min(to, span[1])]));
-  const best = largestOf(fitting.length ? fitting : all, (segment) => onPath(segment) + overlap(segment, span) / (span[1] - span[0]));
-  return best ? [utid, Math.floor((Math.max(best.from, span[0]) + Math.min(best.to, span[1])) / 2)] : [];
-}
-
 /** Selects its longest run, in the present view if it has one there. @param {number} utid @returns {Change} */
 function threadInSight(utid) {
-  const inSight = within(threadLane(utid), zoomSpan()).length > 0, pick = mainStretch(utid, inSight ? zoomSpan() : wholeSpan, [RUNNING]);
+  const inSight = within(threadLane(utid), zoomSpan()).length > 0, pick = pickOfCause(utid, inSight ? zoomSpan() : wholeSpan, "cpu");
   return pick.length ? { pick, zoom: zoomWith(pick[1]) } : {};
 }
 
@@ -90,22 +81,20 @@ export function showThread(utid) {
   jump(threadInSight(utid));
 }
 
-/** Shows a stretch of time, and makes it the range. @param {Stretch} stretch @param {number} utid @param {number[]} channels @param {Change} [more] */
-export function showEpisode(stretch, utid, channels, more) {
-  const range = clipped([stretch.from, stretch.to]);
-  jump({ range, zoom: zoomAround(stretch, 0.05), pick: range.length ? mainStretch(utid, range, channels) : [], ...more });
+/** Shows a stretch of time, and makes it the range. @param {Stretch} stretch @param {Change} more */
+function showEpisode(stretch, more) {
+  jump({ range: clipped([stretch.from, stretch.to]), zoom: zoomAround(stretch, 0.05), ...more });
 }
 
-/** What a stall's thread was doing. @param {string} cause */
-export function channelsOfStall(cause) {
-  return cause === "queue" ? [RUNNABLE] : cause === "cpu" ? [RUNNING] : cause === "lock" || cause === "pause" ? [RUNNING, IO, ASLEEP] : [ASLEEP, IO];
+/** @param {import("page/model/data.js").Row} row A stall or a pause. @param {string} cause As a stall has. */
+export function showStall({ time_ns, dur, utid }, cause) {
+  showEpisode({ from: time_ns, to: time_ns + dur }, { pick: pickOfCause(utid, [time_ns, time_ns + dur], cause) });
 }
 
 /** @param {number} rank */
 export function showFinding(rank) {
-  const { kind, from, to, utids, stall } = findings[rank - 1];
-  const channels = stall ? channelsOfStall(stall.cause) : QUEUED_KINDS.includes(kind) ? [RUNNABLE] : BLOCKED_KINDS.includes(kind) ? [ASLEEP, IO] : [RUNNING];
-  showEpisode({ from, to }, utids[0], channels, { finding: [rank] });
+  const finding = findings[rank - 1];
+  showEpisode({ from: finding.from, to: finding.to }, { pick: causeOf(finding).pick, finding: [rank] });
 }
 
 /** The keyboard stays in the search box. @param {import("page/model/search.js").Hit} hit @param {Change} more */

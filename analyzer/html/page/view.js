@@ -24,7 +24,7 @@ const LISTS = /** @type {const} */ ([
   "flips", // the keys of the groups of lanes that are not open or shut as by default
   "root", // the frames down to the one that the flame graph is zoomed to
 ]);
-/** A drag, a turn of the wheel or some typing is one step of the history, once it has rested this long. */
+/** A drag, a turn of the wheel or some typing is one step of the history, which ends when it has rested this long. */
 const REST_MS = 300;
 
 /** @typedef {Record<typeof NUMBERS[number], number[]> & Record<typeof TEXTS[number], string> & Record<typeof LISTS[number], string[]>} View */
@@ -59,6 +59,8 @@ function fragmentOfView() {
 /** @type {{keys: Key[], draw: (changed?: string[]) => void}[]} */
 const watchers = [];
 let restTimer = 0;
+/** The gesture in progress has its entry in the history. */
+let hasEntry = false;
 
 /** Has `draw` called at the start, and when one of the keys changes. @param {Key[]} keys @param {(changed?: string[]) => void} draw */
 export function watch(keys, draw) {
@@ -71,9 +73,15 @@ export function redraw(changed) {
 }
 
 function addToHistory() {
+  if (fragmentOfView() === location.hash.slice(1)) return;
+  history[hasEntry ? "replaceState" : "pushState"](null, "", `#${fragmentOfView()}`);
+  hasEntry = true;
+}
+
+function forgetGesture() {
   clearTimeout(restTimer);
   restTimer = 0;
-  if (fragmentOfView() !== location.hash.slice(1)) history.pushState(null, "", `#${fragmentOfView()}`);
+  hasEntry = false;
 }
 
 /** @param {Partial<View>} change */
@@ -85,27 +93,29 @@ function apply(change) {
 
 /** One step of the reader's. @param {Partial<View>} change */
 export function update(change) {
-  if (restTimer) addToHistory();
+  settle();
   apply(change);
   addToHistory();
+  forgetGesture();
 }
 
-/** A part of a gesture. @param {Partial<View>} change */
+/** A part of a gesture. The first makes its entry in the history, so that Back undoes it at any time. @param {Partial<View>} change */
 export function adjust(change) {
   apply(change);
+  if (!hasEntry) addToHistory();
   clearTimeout(restTimer);
-  restTimer = setTimeout(addToHistory, REST_MS);
+  restTimer = setTimeout(settle, REST_MS);
 }
 
 /** Ends a gesture at once. */
 export function settle() {
   if (restTimer) addToHistory();
+  forgetGesture();
 }
 
 export function followHistory() {
   addEventListener("popstate", () => {
-    clearTimeout(restTimer);
-    restTimer = 0;
+    forgetGesture();
     apply(readFragment());
   });
 }

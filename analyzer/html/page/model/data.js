@@ -55,13 +55,20 @@ export const threadsByPool = groupBy(scopeThreads, (thread) => thread.pool_utid)
 /** Those with no parent in the scope are under 0. */
 export const childrenByProcess = groupBy(scopeProcesses, (process) => (processes.get(process.parent_upid)?.in_focus ? process.parent_upid : 0));
 
+/** A finding's text quotes the names of programs, but an outsider's letters are no name. @param {string} text */
+function withPlainOutsiders(text) {
+  return text.replace(/(\d+) "outside process ([A-Z]+)" (processes|threads)/g, "$1 $3 of outside program $2")
+    .replace(/(\d+) "kernel thread ([A-Z]+)" (processes|threads)/g, "$1 kernel threads like $2").replace(/"((outside process|kernel thread) [A-Z]+)"/g, "$1");
+}
+
 /** Each has `from`, `to`, the `utids` of its threads on this page with the culprit first, and perhaps its longest `stall`. @type {Row[]} */
 export const findings = rowsOf("findings").map((finding) => {
   const { start_ns, end_ns, utids } = rowsOf("culprits").find(({ rank }) => rank === finding.rank) ?? {};
   const stall = finding.kind === "stall" && rowsOf("stalls").find(({ utid, time_ns, dur }) => utid === finding.utid && time_ns < end_ns && time_ns + dur > start_ns);
   const named = [finding.utid, ...(stall ? [stall.waiter_utid] : []), ...JSON.parse(utids)];
   const peers = isJob ? [] : named.flatMap((utid) => threadsByPool.get(threads.get(utid)?.pool_utid ?? 0) ?? []), all = [...new Set([...named, ...peers.map(({ utid }) => utid)])];
-  return { ...finding, stall, from: start_ns, to: Math.max(end_ns, start_ns + 1), utids: all.filter((utid) => threads.get(utid)?.in_focus) };
+  const [text, suggestion] = [finding.text, finding.suggestion].map(withPlainOutsiders);
+  return { ...finding, text, suggestion, stall, from: start_ns, to: Math.max(end_ns, start_ns + 1), utids: all.filter((utid) => threads.get(utid)?.in_focus) };
 });
 
 /** @param {number} utid @returns {Row} */
@@ -74,17 +81,17 @@ export function processName(process) {
   return String(process.job ?? process.label);
 }
 
-/** @param {number} utid */
-export function threadName(utid) {
+/** @param {number} utid @param {string} [otherwise] For one that is not on this page. */
+export function threadName(utid, otherwise = "a thread that is not on this page") {
   const thread = threads.get(utid), process = processOf(utid);
-  if (!thread) return "a thread that is not on this page";
+  if (!thread) return otherwise;
   return process.main_utid === utid || !thread.in_focus ? processName(process) : `${thread.name ?? process.program} ${thread.tid ?? ""}`;
 }
 
 /** The kernel calls a machine with no name "(none)". */
 export function recordingName() {
   const host = summary.hostname === "(none)" ? null : summary.hostname;
-  return String(summary.command ?? ([summary.busiest_program, host].filter(Boolean).join(" on ") || "A recording"));
+  return String(summary.command ?? ([summary.busiest_program, host].filter(Boolean).join(" on ") || (extent.file ?? "A recording")));
 }
 
 /** @param {Row} process */

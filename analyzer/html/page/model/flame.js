@@ -4,7 +4,8 @@ import { hasEveryThread, payload, processOf, processes, rowsOf, threads } from "
 import { basisOf, spanOf, threadFigures } from "page/model/figures.js";
 import { path } from "page/model/lanes.js";
 import { overlap, remembering, sumOf } from "page/model/lists.js";
-import { framesOf, hasEverySample, isCut, samplesByThread } from "page/model/samples.js";
+import { framesOf, isCut } from "page/model/samples.js";
+import { sharesBasis, sharesOf, timeOf } from "page/model/shares.js";
 
 /** @typedef {import("page/model/data.js").Row} Row */
 /** @typedef {import("page/model/figures.js").Basis} Basis */
@@ -13,11 +14,6 @@ import { framesOf, hasEverySample, isCut, samplesByThread } from "page/model/sam
 /** @typedef {Frame & {ns: number, children: Map<string, FlameNode>}} FlameNode */
 
 const MAX_ANCESTORS = 40;
-
-/** @param {Row} figures A thread's. @param {string} weight */
-function timeOf(figures, weight) {
-  return weight === "critical" ? figures.path_ns : weight === "running" ? figures.running_ns : figures.sleeping_ns + figures.io_ns;
-}
 
 /** The path's time beyond the scope, less what is already counted. @param {number[]} range @param {Weighed["stacks"]} stacks @param {string} name */
 function addRestOfPath(range, stacks, name) {
@@ -32,10 +28,7 @@ function framesOfSample({ stack_id, in_kernel, object }) {
   return [...(before ? [{ name: before, isRuntime: true }] : []), ...own, ...(after ? [{ name: after, isRuntime: true }] : [])];
 }
 
-/**
- * Samples share out each thread's time. In a range they cannot add up to more than it had, and what they leave has no stack.
- * @param {number[]} range @param {string} weight @returns {Weighed}
- */
+/** @param {number[]} range @param {string} weight @returns {Weighed} */
 function sampledStacks(range, weight) {
   /** @type {Map<string, Weighed["stacks"][0]>} */
   const merged = new Map();
@@ -46,18 +39,11 @@ function sampledStacks(range, weight) {
     merged.set(key, stack);
   };
   for (const [utid, figures] of threadFigures(range).rows) {
-    const program = String(processOf(utid).program), had = timeOf(figures, weight);
-    const weighed = (samplesByThread().get(utid) ?? []).map((sample) => {
-      const ns = weight === "critical" ? sample.critical_ns : Boolean(sample.is_blocked) === (weight === "blocked") ? sample.dur : 0;
-      return { sample, ns: ns && range.length ? (ns * overlap(sample, range)) / sample.dur : ns };
-    }).filter(({ ns }) => ns > 0);
-    const sampled = sumOf(weighed, ({ ns }) => ns), scale = weight !== "critical" && sampled > had ? had / sampled : 1;
-    for (const { sample, ns } of weighed) add(program, sample, ns * scale);
-    if (weight !== "critical" && had > sampled) add(program, {}, had - sampled);
+    for (const { sample, ns } of sharesOf(figures, range, weight)) add(String(processOf(utid).program), sample, ns);
   }
   const stacks = [...merged.values()];
   if (weight === "critical") addRestOfPath(range, stacks, "[queued, or no stack]");
-  return { stacks, basis: basisOf(!range.length && hasEverySample && hasEveryThread) };
+  return { stacks, basis: sharesBasis(range) };
 }
 
 /** Each thread under its process's ancestors. @param {number[]} range @param {string} weight @returns {Weighed} */

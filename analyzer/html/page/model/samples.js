@@ -25,9 +25,14 @@ export function isCut(stackId) {
   return Boolean(stacks.get(stackId)?.is_cut);
 }
 
-/** The innermost outside the runtime, or else the innermost. @param {number} stackId @returns {string} */
+/** The innermost outside the runtime, or else the leaf. @param {number} stackId @returns {Row | undefined} */
+export function userFrameOf(stackId) {
+  return framesOf(stackId)[stacks.get(stackId)?.user_depth ?? 0];
+}
+
+/** @param {number} stackId @returns {string} */
 export function functionOf(stackId) {
-  return framesOf(stackId)[stacks.get(stackId)?.user_depth ?? 0]?.function ?? "[no stack]";
+  return userFrameOf(stackId)?.function ?? "[no stack]";
 }
 
 /** The wait that a blocked sample was taken in, or just before. @param {Row} sample */

@@ -1,7 +1,7 @@
 // Finds threads, jobs, functions and marks by their text.
 import { calls } from "page/model/calls.js";
 import { processOf, rowsOf, scopeThreads, threadName } from "page/model/data.js";
-import { groupBy, largestOf, remembering } from "page/model/lists.js";
+import { remembering } from "page/model/lists.js";
 import { framesOf, samplesByThread } from "page/model/samples.js";
 
 /** @typedef {{kind: "thread" | "job" | "call" | "function" | "mark", name: string, id: number, time?: number}} Hit `id` is a utid, a call's id or a mark's index. */
@@ -17,15 +17,24 @@ export function threadMatches(thread, wanted) {
   return contains([thread.name, thread.tid, ...(main_utid === thread.utid ? [label, job, cmdline] : [])].join(" "), wanted);
 }
 
-/** Each sampled function, at its heaviest sample. @param {string} wanted @returns {Hit[]} */
+/** @typedef {import("page/model/samples.js").Sample} Sample */
+
+/** Both are of running, with no room for another sample between them. @param {Sample} before @param {Sample} sample */
+function areInARow(before, sample) {
+  return !before.is_blocked && !sample.is_blocked && sample.from - before.to < sample.dur;
+}
+
+/** Each wait in a function, and each run of samples in a row that have it, in order of time. @param {string} wanted @returns {Hit[]} */
 function sampledFunctions(wanted) {
-  /** @type {Map<string, import("page/model/data.js").Row>} */
-  const heaviest = new Map();
-  for (const [stackId, samples] of groupBy([...samplesByThread().values()].flat(), (sample) => sample.stack_id)) {
-    const sample = largestOf(samples, ({ dur }) => dur) ?? samples[0];
-    for (const { function: name } of framesOf(stackId)) if (contains(name, wanted) && !(heaviest.get(name)?.dur >= sample.dur)) heaviest.set(name, sample);
-  }
-  return [...heaviest].map(([name, sample]) => ({ kind: "function", name, id: sample.utid, time: sample.wait?.from ?? sample.time_ns }));
+  /** @type {string[][]} */
+  const byStack = [];
+  const namesOf = (/** @type {Sample} */ { stack_id }) =>
+    (byStack[stack_id ?? 0] ??= [...new Set(framesOf(stack_id).map((frame) => frame.function))].filter((name) => contains(name, wanted)));
+  const hits = [...samplesByThread().values()].flatMap((own) => own.flatMap((sample, at) => {
+    const continued = at && areInARow(own[at - 1], sample) ? namesOf(own[at - 1]) : [], name = namesOf(sample).find((one) => !continued.includes(one));
+    return name ? [{ kind: /** @type {const} */ ("function"), name, id: sample.utid, time: sample.wait?.from ?? sample.time_ns }] : [];
+  }));
+  return hits.sort((a, b) => a.time - b.time);
 }
 
 export const hitsOf = remembering((/** @type {string} */ wanted) => {

@@ -1,6 +1,6 @@
 // Traced functions and spans: their times, the slowest calls, and percentiles over time.
 import { callSummary, calls, callsIn, hasEveryCall } from "page/model/calls.js";
-import { rowsOf } from "page/model/data.js";
+import { rowsOf, threadName } from "page/model/data.js";
 import { spanOf } from "page/model/figures.js";
 import { groupBy } from "page/model/lists.js";
 import { showCall } from "page/moves.js";
@@ -33,7 +33,8 @@ function slowBlock() {
   const shareOf = (/** @type {number | null} */ ns) => (ns ?? 0) / slow[0].dur;
   return el("div", { id: "slow" }, block(hasEveryCall ? "The slowest calls" : `The slowest calls, of the recording's ${counted(calls.length)} longest`, "exact", tableOf([
     { heading: "At", cell: ({ id, from }) => link(moment(from, 1e5), () => showCall(id)) }, { heading: "Took", cell: ({ dur }) => duration(dur) },
-    { heading: "Call", kind: "name", cell: callName }, { heading: "Running", cell: (call) => duration(call.running_ns) },
+    { heading: "Call", kind: "name", cell: callName }, { heading: "Thread", kind: "name", cell: ({ utid }) => threadName(utid) },
+    { heading: "Running", cell: (call) => duration(call.running_ns) },
     { heading: "Queued", cell: (call) => duration(call.runnable_ns) }, { heading: "Blocked", cell: (call) => duration(call.blocked_ns) },
     { heading: "", kind: "wide", cell: (call) => track(0, ["running", shareOf(call.running_ns)], ["runnable", shareOf(call.runnable_ns)], ["asleep", shareOf(call.blocked_ns)]) },
   ], slow)));

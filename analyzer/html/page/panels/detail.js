@@ -69,20 +69,24 @@ function selectionDetail() {
   if (call) return callDetail(call);
   if (mark) return [el("p", { id: "what" }, markText(mark))];
   if (process) return processDetail(process);
-  if (ticked.length) return comparisonDetail(ticked);
-  return [note("Choose a finding, or click in the timeline. From a wait, the key B walks back along the wakers. Drag on the minimap to get the figures of a range.")];
+  return ticked.length ? comparisonDetail(ticked) : [];
 }
 
-function findingDetail() {
+/** @param {boolean} isAlone Its text would push a selection's stack out of sight. */
+function findingDetail(isAlone) {
   const finding = findings[view.finding[0] - 1];
   return finding && block(el("span", {}, `${finding.rank} ${kindText(finding.kind)}: ${costText(finding)} `, link("Close", () => update({ finding: [] }))),
-    wholeBasis(view.range), el("p", {}, `Try: ${finding.suggestion}`));
+    wholeBasis(view.range), isAlone && el("p", {}, finding.text), el("p", {}, `Try: ${finding.suggestion}`));
 }
 
 export function detailPane() {
   const pane = el("aside", { id: "detail", "aria-live": "polite", "aria-label": "The selection" });
+  // The style sheet gives it its sign, and shows it only where the pane lies over the page.
+  const dismiss = el("button", { id: "dismiss", "aria-label": "Close the details", onclick: () => select({ compare: [], finding: [] }) });
   watch(["pick", "cpu", "call", "mark", "process", "compare", "finding", "range"], () => {
-    fill(pane, findingDetail(), el("div", { "data-basis": "exact" }, ...selectionDetail()));
+    const selection = selectionDetail(), finding = findingDetail(!selection.length);
+    if (finding || selection.length) fill(pane, dismiss, finding, el("div", { "data-basis": "exact" }, ...selection));
+    else fill(pane, note("Choose a finding, or click in the timeline. From a wait, the key B walks back along the wakers. Drag on the minimap to get the figures of a range."));
     pane.scrollTop = 0;
   });
   return pane;

@@ -37,8 +37,8 @@ function worstBlock() {
   const title = isComplete && (view.range.length || !view.band.length) ? "The worst" : "Those that are among the recording's 1,000 worst";
   return el("div", { id: "worst" }, block(title, "exact", tableOf([
     { heading: "At", cell: ({ utid, time_ns, dur }) => link(moment(time_ns, 1e5), () => showStretch(utid, { from: time_ns, to: time_ns + dur })) },
-    { heading: "Delay", cell: ({ dur }) => duration(dur) }, { heading: "Thread", kind: "name", cell: ({ utid, thread }) => thread ?? threadName(utid) },
-    { heading: "CPU held by", kind: "name", cell: ({ culprit }) => (culprit === undefined ? "" : (culprit ?? "(idle or unknown)")) },
+    { heading: "Delay", cell: ({ dur }) => duration(dur) }, { heading: "Thread", kind: "name", cell: ({ utid, thread }) => threadName(utid, thread) },
+    { heading: "CPU held by", kind: "name", cell: ({ culprit_utid, culprit }) => culprit !== undefined && threadName(culprit_utid, culprit ?? "(idle or unknown)") },
     { heading: "For", cell: ({ held_ns }) => held_ns !== undefined && held_ns !== null && duration(held_ns) },
   ], cases)));
 }

@@ -30,7 +30,7 @@ function qualityBlock() {
     : summary.lost_events ? `${countOf(summary.lost_events, "event was", "events were")} lost` : "no events were lost";
   const isSummarised = payload.grain_ns > 0 || !hasEveryThread;
   return block("What is not known", basis,
-    el("p", {}, "The threads' states are unknown for ", figure("unknown_ns", row.unknown_ns, (ns) => (ns ? duration(ns) : "none of the time")), "."),
+    row.unknown_ns > 0 && el("p", {}, "The threads' states are unknown for ", figure("unknown_ns", row.unknown_ns), "."),
     el("p", { "data-basis": wholeBasis(view.range) }, unexplained >= 0.0005 ? `${percent(unexplained)} of the CPUs' time has no known cause, and ${lost}. ` : `In all, ${lost}. `,
       basisTag(wholeBasis(view.range))),
     ...rowsOf("warnings").map(({ text }) => el("p", { className: "warning" }, text)),

@@ -1,8 +1,9 @@
-// Who waits on whom.
+// Who waits on whom, and on what.
 import { scopeThreads, sites, threadName, threads } from "page/model/data.js";
-import { waitsOf } from "page/model/waits.js";
-import { showThread } from "page/moves.js";
-import { block, figure, link, note, sqlOf } from "page/ui/dom.js";
+import { hasSamples } from "page/model/samples.js";
+import { objectWaitsOf, waitsOf } from "page/model/waits.js";
+import { showStretch, showThread } from "page/moves.js";
+import { block, el, figure, link, note, sqlOf } from "page/ui/dom.js";
 import { counted } from "page/ui/format.js";
 import { tableOf, track } from "page/ui/table.js";
 import { wakerName } from "page/ui/words.js";
@@ -34,12 +35,29 @@ export function waitsTable(waits, isBrief) {
   return tableOf(columns.flatMap((column) => column || []), waits, { shown: isBrief ? 8 : 50 });
 }
 
+/** A sample stands for waits at other times too, so those of a range cannot be counted. */
+function objectsBlock() {
+  const { rows, basis } = objectWaitsOf(view.range);
+  /** @type {(import("page/ui/table.js").Column | false)[]} */
+  const columns = [
+    { heading: "Waited on", kind: "name", cell: ({ object, sample: { utid, wait } }) => (wait ? link(object, () => showStretch(utid, wait)) : object) },
+    { heading: "In", kind: "name", cell: ({ place }) => el("span", { title: place }, place) },
+    !view.range.length && { heading: "Times", cell: ({ object, place, count }) => count > 0 && figure(`object:${object}:${place}:count`, count, counted) },
+    { heading: "Total", cell: ({ object, place, total_ns }) => figure(`object:${object}:${place}:total_ns`, total_ns) },
+    { heading: "", kind: "wide", cell: ({ total_ns }) => track(0, ["idle", total_ns / rows[0].total_ns]) },
+  ];
+  return el("div", { id: "objects" }, block("By what was waited on, and where", basis, tableOf(columns.flatMap((column) => column || []), rows, { shown: 10 })));
+}
+
 function draw() {
   const { rows, basis } = waitsOf(view.range);
   return [
+    hasSamples && objectsBlock(),
     block("Who waits on whom", basis, waitsTable(rows.filter(({ wake_source, total_ns }) => wake_source !== "unknown" && total_ns), false)),
     basis === "whole" && note("Short waits are blended on this page, so they cannot be counted for a range. Use percept waits with --from and --to."),
-    !sites.size && note("For the place of each wait, record with --profile +stacks; for its function and object, with +code."), sqlOf("waits"),
+    !hasSamples && note(sites.size ? "For the function and object of each wait, record with --profile +code."
+      : "For the place of each wait, record with --profile +stacks; for its function and object, with +code."),
+    sqlOf("waits"),
   ];
 }
 

@@ -30,19 +30,24 @@ export class Columns {
     for (let each = 0; shares && each < CHANNELS; each++) if (shares[each]) this.addPart(each, left, right, shares[each]);
   }
 
+  /** Ends the adding. @returns {number} How many threads were active at once. A few spikes are left out, or they would flatten all the rest. */
+  sumUp() {
+    if (this.isEmpty) return 0;
+    const { steps, count } = this;
+    for (const levels of steps) for (let at = 1; at < count; at++) levels[at] += levels[at - 1];
+    const totals = steps[RUNNING].subarray(0, count).map((running, at) => running + steps[RUNNABLE][at] + steps[IO][at] + steps[UNKNOWN][at]);
+    const active = totals.some((total) => total > 1 + 1e-6) ? totals.filter((total) => total > 1e-6).sort() : [];
+    return Math.max(active[Math.floor(0.9 * active.length)] ?? 0, 1);
+  }
+
   /**
-   * Paints and forgets what was added. However little happened in a column, it is seen.
+   * Paints and forgets what was summed up. However little happened in a column, it is seen.
    * @param {CanvasRenderingContext2D} ctx @param {import("page/ui/canvas.js").Box} box
-   * @param {(string | CanvasPattern | null)[]} fills By channel. @param {number} least The box's height stands for at least this many threads.
+   * @param {(string | CanvasPattern | null)[]} fills By channel. @param {number} most The box's height stands for this many threads.
    */
-  paint(ctx, box, fills, least) {
+  paint(ctx, box, fills, most) {
     if (this.isEmpty) return;
     const { steps, count } = this, tops = new Float64Array(count);
-    for (const levels of steps) for (let at = 1; at < count; at++) levels[at] += levels[at - 1];
-    const totals = tops.map((_, at) => steps[RUNNING][at] + steps[RUNNABLE][at] + steps[IO][at] + steps[UNKNOWN][at]);
-    const active = totals.some((total) => total > least + 1e-6) ? totals.filter((total) => total > 1e-6).sort() : [];
-    // A few spikes are cut off, or they would flatten all the rest.
-    const most = Math.max(least, active[Math.floor(0.9 * active.length)] ?? 0);
     const paintRuns = (/** @type {number} */ channel, /** @type {(at: number) => number} */ topOf, /** @type {(at: number) => number} */ bottomOf) => {
       ctx.fillStyle = fills[channel] ?? "transparent";
       for (let at = 0, end = 1; fills[channel] && at < count; at = end++) {

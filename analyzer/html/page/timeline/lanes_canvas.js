@@ -2,7 +2,7 @@
 import { measureAt, panBy, zoomBy } from "page/moves.js";
 import { keyActions } from "page/timeline/keys.js";
 import { layoutOf, targetAt } from "page/timeline/layout.js";
-import { paintOverlays, paintStrips } from "page/timeline/paint_overlays.js";
+import { badgeOf, paintOverlays, paintStrips } from "page/timeline/paint_overlays.js";
 import { paintRows } from "page/timeline/paint_rows.js";
 import { selectedRow } from "page/timeline/rows.js";
 import { click, describe } from "page/timeline/targets.js";
@@ -67,10 +67,11 @@ export class LanesCanvas {
     const layout = this.layout(), { ctx } = prepareCanvas(this.canvas, layout.height), selected = selectedRow(layout.rows);
     const target = this.pointer && !this.drag?.hasMoved ? targetAt(layout, this.pointer.x, this.pointer.y) : null;
     this.spacer.style.height = `${Math.max(layout.fullHeight - layout.height, 0)}px`;
-    paintAxis(ctx, layout.plot, layout.span);
+    const range = this.draggedRange() ?? view.range;
+    paintAxis(ctx, layout.plot, layout.span, badgeOf(layout, range));
     paintRows(ctx, layout, selected, target?.row);
     paintStrips(ctx, layout);
-    paintOverlays(ctx, layout, selected, this.draggedRange() ?? view.range, view.measure.length === 1 ? this.pointedTime() : NaN);
+    paintOverlays(ctx, layout, selected, range, view.measure.length === 1 ? this.pointedTime() : NaN);
     this.showTip(target ? describe(target, (layout.span[1] - layout.span[0]) / layout.plot.width) : []);
   }
 
@@ -90,11 +91,16 @@ export class LanesCanvas {
     this.paint();
     const layout = this.layout(), index = selectedRow(layout.rows), upper = layout.top + layout.fixed * layout.rowHeight, y = layout.yOf(index);
     if (index >= layout.fixed && (y < upper || y + layout.rowHeight > layout.height)) this.scroller.scrollTop += y - (upper + layout.height) / 2;
+    // On a phone, the details of the selection cover the bottom of the window.
+    const covered = parseFloat(getComputedStyle(document.documentElement).scrollPaddingBottom);
+    const excess = this.canvas.getBoundingClientRect().top + this.layout().yOf(index) + layout.rowHeight - (innerHeight - covered);
+    if (index >= 0 && excess > 0) scrollBy(0, excess);
   }
 
   /** @param {PointerEvent} event */
   press(event) {
     if (event.button) return;
+    settle();
     const { part, time } = targetAt(this.layout(), event.offsetX, event.offsetY);
     this.pointer = { x: event.offsetX, y: event.offsetY };
     this.drag = { ...this.pointer, time, picksRange: event.shiftKey || part === "axis", hasMoved: false };

@@ -79,16 +79,23 @@ function paintSelection(ctx, layout, index) {
   ctx.fill();
 }
 
-/** Two edges, and their distance on a bar between them. @param {Context} ctx @param {Layout} layout @param {number[]} span @param {number} y @param {string} colour */
-function paintBracket(ctx, { xOf, height, left, width }, span, y, colour) {
+/** Where a span's length is written, if it is in sight. @param {Layout} layout @param {number[]} span */
+export function badgeOf({ xOf, left, width }, span) {
   const [from, to] = span.map((time) => Math.round(xOf(time))), text = duration(span[1] - span[0]), textWidth = text.length * LETTER_WIDTH + 8;
-  if (to < left || from > width) return;
+  if (!span.length || to < left || from > width) return undefined;
+  return { from, to, text, x: Math.min(Math.max((from + to - textWidth) / 2, left), width - textWidth), width: textWidth };
+}
+
+/** Two edges, and their distance on a bar between them. @param {Context} ctx @param {Layout} layout @param {number[]} span @param {number} y @param {string} colour */
+function paintBracket(ctx, layout, span, y, colour) {
+  const badge = badgeOf(layout, span);
+  if (!badge) return;
+  const { from, to, text, x, width } = badge;
   ctx.fillStyle = colourOf(colour);
-  for (const x of [from, to]) ctx.fillRect(x, 0, 1, height);
+  for (const edge of [from, to]) ctx.fillRect(edge, 0, 1, layout.height);
   ctx.fillRect(from, y + 14, to - from, 2);
-  const x = Math.min(Math.max((from + to - textWidth) / 2, left), width - textWidth);
-  ctx.fillRect(x, y, textWidth, 15);
-  paintText(ctx, text, { x, y, width: textWidth + 2, height: 15 }, "card");
+  ctx.fillRect(x, y, width, 15);
+  paintText(ctx, text, { x, y, width: width + 2, height: 15 }, "card");
 }
 
 /**

@@ -1,11 +1,11 @@
 // Draws the rows that are in sight.
 import { threadName, threads } from "page/model/data.js";
 import { ASLEEP, RUNNABLE, RUNNING, UNKNOWN, cpuLane, isWait, threadLane } from "page/model/lanes.js";
-import { seek } from "page/model/lists.js";
+import { groupBy, seek } from "page/model/lists.js";
 import { Columns } from "page/timeline/columns.js";
 import { LANE_HEIGHT, PIN_WIDTH, indentOf, slicesOf } from "page/timeline/layout.js";
 import { utidsOf } from "page/timeline/tree.js";
-import { paintText } from "page/ui/canvas.js";
+import { fitText, paintText } from "page/ui/canvas.js";
 import { colourOf, fillsFor } from "page/ui/looks.js";
 import { view } from "page/view.js";
 
@@ -42,6 +42,11 @@ function nameOf({ channel, source, other, state }, utid) {
   return channel === RUNNABLE ? "queued" : state === "T" ? "stopped" : source === "task" ? `for ${threadName(other)}` : WAIT_NAMES[source];
 }
 
+/** Outsiders differ only in their letters, so those stay where the whole name has no room. @param {string} name @param {number} width */
+function shortened(name, width) {
+  return fitText(name, width - 6) === name ? name : name.replace(/(outside process|kernel thread) (?=[A-Z]+$)/, "");
+}
+
 /** @typedef {Box & {look: string, name: string}} Tile */
 
 /** Like tiles with only a hair between them share one name, and the others are set apart. @param {Brush} brush @param {Tile[]} tiles */
@@ -57,7 +62,8 @@ function paintTiles({ ctx, fillOf }, tiles) {
     const width = rightOf(end - 1) - x;
     ctx.fillStyle = colourOf("card");
     if (width > 2 * LEAST_SLICE) ctx.fillRect(x + width - 1, y, 1, height);
-    if (width >= LEAST_NAMED) paintText(ctx, name, { x, y, width, height }, isSolid ? "on-solid" : look === "runnable" ? "on-queued" : "text", isSolid ? "" : look);
+    const colour = isSolid ? "on-solid" : look === "runnable" ? "on-queued" : "text";
+    if (width >= LEAST_NAMED) paintText(ctx, shortened(name, width), { x, y, width, height }, colour, isSolid ? "" : look);
   }
 }
 
@@ -70,19 +76,31 @@ function paintLane(brush, box, lane, utid) {
     if (!look || !inset) columns.add(segment, left, right);
     if (look) tiles.push({ look, name: nameOf(segment, utid), x: box.x + x, y: box.y + inset, width: Math.floor(right) - x, height: box.height - 2 * inset });
   }
+  columns.sumUp();
   columns.paint(ctx, box, columnFills(brush, !utid), 1);
   paintTiles(brush, tiles);
 }
 
-/** How many of the lanes were active. @param {Brush} brush @param {Box} box @param {Segment[][]} lanes @param {boolean} isCpu */
-function paintSum(brush, box, lanes, isCpu) {
-  const { ctx, columns, layout: { span: [from, to] } } = brush, scale = box.width / (to - from);
+/** @typedef {{branch: TimelineRow["branch"], box: Box, columns: Columns, most: number}} Sum */
+
+/** How many of the lanes were active. @param {Brush} brush @param {Box} box @param {Sum["branch"]} branch @param {Segment[][]} lanes @returns {Sum} */
+function sumOfLanes({ layout: { span: [from, to] } }, box, branch, lanes) {
+  const columns = new Columns(box.width), scale = box.width / (to - from);
   for (const lane of lanes) {
     for (let at = seek(lane, from); at < lane.length && lane[at].from < to; at++) {
       if (lane[at].channel !== ASLEEP) columns.add(lane[at], (lane[at].from - from) * scale, (lane[at].to - from) * scale);
     }
   }
-  columns.paint(ctx, box, columnFills(brush, isCpu), isCpu ? lanes.length : 1);
+  return { branch, box, columns, most: Math.max(columns.sumUp(), branch.kind === "cpus" ? lanes.length : 1) };
+}
+
+/** The siblings that are in sight have one scale, so that their heights can be compared. @param {Brush} brush @param {Sum[]} sums */
+function paintSums(brush, sums) {
+  for (const siblings of groupBy(sums, ({ branch }) => (branch.kind === "cpus" ? branch : branch.parent)).values()) {
+    const isCpu = siblings[0].branch.kind === "cpus", fills = columnFills(brush, isCpu), most = Math.max(...siblings.map((sum) => sum.most));
+    if (!isCpu) fills[RUNNABLE] = brush.fillOf("runnable");
+    for (const { columns, box } of siblings) columns.paint(brush.ctx, box, fills, most);
+  }
 }
 
 /** Calls, or runs of a sampled function. @param {Brush} brush @param {Box} box @param {import("page/timeline/layout.js").Slice[]} slices @param {string} look */
@@ -106,12 +124,12 @@ function paintName({ ctx, layout }, row, y, isHovered) {
   if (hasPin) paintText(ctx, isPinned ? "★" : "☆", { x: right - PIN_WIDTH, y, width: 20, height }, isPinned ? "link" : "dim");
 }
 
-/** @param {Brush} brush @param {TimelineRow} row @param {number} y */
+/** @param {Brush} brush @param {TimelineRow} row @param {number} y @returns {Sum | void} What is left to paint. */
 function paintRow(brush, row, y) {
   const { branch, isShut } = row, { plot, nameHeight } = brush.layout, box = { ...plot, y: y + nameHeight + 2, height: LANE_HEIGHT - 4 };
-  if (branch.kind === "cpus" && isShut) paintSum(brush, box, branch.children.map(({ id }) => cpuLane(id)), true);
-  else if (isShut && (branch.kind === "group" || utidsOf(branch).length > 1)) paintSum(brush, box, utidsOf(branch).map(threadLane), false);
-  else if (branch.kind === "thread") paintLane(brush, box, threadLane(branch.id), branch.id);
+  if (branch.kind === "cpus" && isShut) return sumOfLanes(brush, box, branch, branch.children.map(({ id }) => cpuLane(id)));
+  if (isShut && (branch.kind === "group" || utidsOf(branch).length > 1)) return sumOfLanes(brush, box, branch, utidsOf(branch).map(threadLane));
+  if (branch.kind === "thread") paintLane(brush, box, threadLane(branch.id), branch.id);
   else if (branch.kind === "cpu") paintLane(brush, box, cpuLane(branch.id), 0);
   else paintCode(brush, box, slicesOf(row), branch.kind === "calls" ? "call" : "code");
 }
@@ -124,13 +142,16 @@ export function paintRows(ctx, layout, selected, hovered) {
     ctx.beginPath();
     ctx.rect(0, upper, width, height);
     ctx.clip();
+    const sums = [];
     for (let index = first; index < end && layout.yOf(index) < height; index++) {
       const y = Math.round(layout.yOf(index));
       ctx.fillStyle = colourOf("mark");
       if (index === selected) ctx.fillRect(0, y, width, rowHeight);
       paintName(brush, list[index], y, list[index] === hovered);
-      paintRow(brush, list[index], y);
+      const sum = paintRow(brush, list[index], y);
+      if (sum) sums.push(sum);
     }
+    paintSums(brush, sums);
     ctx.restore();
   }
   ctx.fillStyle = colourOf("dim");

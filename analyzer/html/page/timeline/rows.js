@@ -1,5 +1,6 @@
 // The rows of the timeline: the pinned threads, the chosen finding's, the CPUs, and the branches of the tree that are open.
 import { callsById } from "page/model/calls.js";
+import { causeOf } from "page/model/causes.js";
 import { findings, threads } from "page/model/data.js";
 import { remembering } from "page/model/lists.js";
 import { DEFAULT_GROUPING, DEFAULT_ORDER, cpusBranch, groupBranch, scopeTree, threadBranch, utidsOf } from "page/timeline/tree.js";
@@ -22,6 +23,12 @@ export function pinnedThreads() {
   return view.pins.filter((utid) => threads.get(utid)?.in_focus);
 }
 
+/** @returns {number[]} */
+function findingThreads() {
+  const finding = findings[view.finding[0] - 1];
+  return finding ? causeOf(finding).utids.slice(0, MOST_CULPRITS) : [];
+}
+
 function currentTree() {
   const order = view.order || DEFAULT_ORDER;
   return scopeTree(view.group || DEFAULT_GROUPING, order, view.filter, order.endsWith("_ns") ? view.range : []);
@@ -30,7 +37,7 @@ function currentTree() {
 /** The keys of the branches that would hide the selection, and so are open whatever the reader chose. */
 function keysAboveSelection() {
   const utid = selectedThread(), own = currentTree().byThread.get(utid), keys = view.cpu.length ? ["cpus"] : [];
-  const isOnTop = pinnedThreads().includes(utid) || findings[view.finding[0] - 1]?.utids.slice(0, MOST_CULPRITS).includes(utid);
+  const isOnTop = pinnedThreads().includes(utid) || findingThreads().includes(utid);
   for (let at = view.call.length ? own : own?.parent; at && !isOnTop; at = at.parent) if (isShutByChoice(at)) keys.push(at.key);
   return keys;
 }
@@ -50,8 +57,8 @@ function addOpen(list, roots, forced) {
 }
 
 function findingBranches() {
-  const finding = findings[view.finding[0] - 1], lanes = finding?.utids.slice(0, MOST_CULPRITS).map((/** @type {number} */ utid) => threadBranch(utid, "finding"));
-  return lanes?.length ? [groupBranch("finding", `Finding ${finding.rank}, ${kindText(finding.kind)}`, lanes, false)] : [];
+  const finding = findings[view.finding[0] - 1], lanes = findingThreads().map((utid) => threadBranch(utid, "finding"));
+  return lanes.length ? [groupBranch("finding", `Finding ${finding.rank}, ${kindText(finding.kind)}`, lanes, false)] : [];
 }
 
 // The arguments after the first are all that the rows depend on.

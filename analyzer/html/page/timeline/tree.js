@@ -94,13 +94,23 @@ function processTree() {
   return childrenOf(0);
 }
 
-/** @param {(thread: Row) => unknown} keyOf @param {(threads: Row[]) => string} nameOf @param {boolean} groupsOne Whether one thread alone makes a group. */
+/** "4 threads", "3 processes" or "8 threads in 2 processes". @param {Row[]} own */
+function membersText(own) {
+  const count = new Set(own.map(({ upid }) => upid)).size, ofThreads = countOf(own.length, "thread"), ofProcesses = countOf(count, "process", "processes");
+  return count === 1 ? ofThreads : count === own.length ? ofProcesses : `${ofThreads} in ${ofProcesses}`;
+}
+
+/**
+ * Groups of one name are told apart by their first threads.
+ * @param {(thread: Row) => unknown} keyOf @param {(threads: Row[]) => string} nameOf @param {boolean} groupsOne Whether one thread alone makes a group.
+ */
 function groupedThreads(keyOf, nameOf, groupsOne) {
-  const groups = [...groupBy(scopeThreads, keyOf).values()];
+  const groups = [...groupBy(scopeThreads, keyOf).values()], byName = groupBy(groups.filter((own) => own.length > 1 || groupsOne), nameOf);
   return groups.map((own) => {
     const lanes = own.map(({ utid }) => threadBranch(utid));
     if (own.length === 1 && !groupsOne) return lanes[0];
-    return groupBranch(`g${own[0].utid}`, `${nameOf(own)}, ${countOf(own.length, "thread")}`, lanes, groups.length > 1 && own.length > MOST_OPEN);
+    const name = nameOf(own), first = Number(byName.get(name)?.length) > 1 ? ` (${own[0].tid}…)` : "";
+    return groupBranch(`g${own[0].utid}`, `${name}, ${membersText(own)}${first}`, lanes, groups.length > 1 && own.length > MOST_OPEN);
   });
 }
 

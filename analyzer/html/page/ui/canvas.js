@@ -51,13 +51,17 @@ export function roundStep(least) {
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
 }
 
-/** Times along the top of a box, and lines down through it. @param {CanvasRenderingContext2D} ctx @param {Box} box @param {number[]} span */
-export function paintAxis(ctx, box, span) {
+/**
+ * Times along the top of a box, and lines down through it.
+ * @param {CanvasRenderingContext2D} ctx @param {Box} box @param {number[]} span @param {{x: number, width: number}} [taken] No time is written there.
+ */
+export function paintAxis(ctx, box, span, taken) {
   const [from, to] = span, step = roundStep(Math.max(((to - from) * 100) / box.width, 1)), xOf = scaleOf(box, span);
   for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
-    const x = Math.round(xOf(time)), text = moment(time, step);
+    const x = Math.round(xOf(time)), text = moment(time, step), right = x + 6 + text.length * LETTER_WIDTH;
     ctx.fillStyle = colourOf("line");
     ctx.fillRect(x, box.y + 4, 1, box.height - 4);
-    if (x + 6 + text.length * LETTER_WIDTH < box.x + box.width) paintText(ctx, text, { x, y: box.y, width: 200, height: AXIS_HEIGHT }, "dim");
+    if (taken && x < taken.x + taken.width && right > taken.x) continue;
+    if (right < box.x + box.width) paintText(ctx, text, { x, y: box.y, width: 200, height: AXIS_HEIGHT }, "dim");
   }
 }
