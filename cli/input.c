@@ -81,6 +81,17 @@ int input_load(struct store *store, int fd, const char *name, struct error *err)
 			      &(struct load_options){ name, show_progress, &progress }, err);
 }
 
+int input_open_quietly(int fd, const char *name, struct store **out, struct error *err)
+{
+	AUTO(source) struct source *source = NULL;
+	int rc = source_open(fd, name, &source, err);
+
+	if (rc == 0)
+		rc = database_create(NULL, out, err);
+	return rc < 0 ? rc
+		      : load_recording(*out, source, &(struct load_options){ .name = name }, err);
+}
+
 /* Its collector may still be adding to it, and holds the lock that a cache's load would wait for.
  */
 static bool is_unfinished(const char *name)

@@ -14,5 +14,8 @@ bool input_is_database(int fd);
 /* Adds the trace at `fd` to the store, with a progress bar. */
 int input_load(struct store *store, int fd, const char *name, struct error *err);
 
+/* Loads the trace at `fd` into a new store in memory, with no progress bar. The caller frees *out
+ * in any case. */
+int input_open_quietly(int fd, const char *name, struct store **out, struct error *err);
 /* With `use_cache`, FILE.db is used or made. */
 int input_open(const char *path, bool use_cache, struct store **out, struct error *err);

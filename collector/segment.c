@@ -23,6 +23,9 @@ void segment_write_start_notes(struct recorder *recorder)
 	if (recorder->scope.has_global_pids)
 		note_buffer_pair(&start_notes, NOTE_SCOPE, 0, recorder->watchdog.pid,
 				 NOTE_ROLE_SELF);
+	if (recorder->scope.has_global_pids && recorder->settings->helper)
+		note_buffer_pair(&start_notes, NOTE_SCOPE, 0, recorder->settings->helper,
+				 NOTE_ROLE_SELF);
 	if (sampler_unwinder(recorder->sampler))
 		note_buffer_pair(&start_notes, NOTE_SCOPE, 0, sampler_unwinder(recorder->sampler),
 				 NOTE_ROLE_SELF);

@@ -18,6 +18,7 @@ struct settings {
 
 	int64_t duration_ns, max_bytes, max_events, ring_bytes;
 	pid_t until_exit;
+	pid_t helper;		 /* another process that is percept's own, or 0 */
 	bool has_short_segments; /* for a ring whose last seconds will be asked for often */
 
 	struct probe_settings probes;

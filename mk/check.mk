@@ -2,7 +2,7 @@
 SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g -fno-omit-frame-pointer' \
 	SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
-.PHONY: test test-all-programs test-clang sanitize test-guest
+.PHONY: test test-all-programs test-clang sanitize test-guest test-prometheus
 test-all-programs: test-programs $(BUILD)/tests/unit/unit
 
 # One suite at a time: those on the live kernel must not compete with a compiler.
@@ -29,6 +29,11 @@ $(BUILD)/tests/workloads/%: override SANITIZERS =
 test-clang:
 	@$(MAKE) $(PARALLEL) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 test-all-programs
 	@$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS=-O1 test-unit
+
+test-prometheus:
+	@$(DEPS_TOOL) install build test prometheus
+	@$(MAKE) $(PARALLEL) test-programs
+	$(BATS) tests/prometheus
 
 KERNELS ?= 6.1 6.12
 GUEST_TESTS ?= tests/guest tests/kernel/accuracy.bats

@@ -16,5 +16,5 @@ lint-page: $(NODE_TOOLS)
 test-browser:
 	@$(DEPS_TOOL) install build browser
 	@$(MAKE) $(PARALLEL) test-programs $(NODE_TOOLS)
-	BUILD=$(abspath $(BUILD)) node --test $(PAGE_TESTS) tests/browser/speedscope.test.js
+	BUILD=$(abspath $(BUILD)) node --test $(PAGE_TESTS) tests/browser/speedscope.test.js tests/browser/live.test.js
 	BUILD=$(abspath $(BUILD)) BROWSER=firefox node --test $(PAGE_TESTS)

@@ -113,7 +113,7 @@ install_missing() {
 	# shellcheck disable=SC2086 # a list of names
 	set -- install -y --no-install-recommends --no-remove $names
 	case $names in
-	*clickhouse-server*) install_without_service "$@" ;;
+	*clickhouse-server* | *prometheus*) install_without_service "$@" ;;
 	*) apt_get "$@" ;;
 	esac
 }

@@ -4,10 +4,11 @@
 
 #define PARENT "analyzer/html/"
 #define FOLDER PARENT "page/"
+#define LIVE_FOLDER FOLDER "live/"
 
 /* Each module is a data: URL in an import map, so the browser links them, and there is no bundler.
  */
-static void write_import_map(FILE *stream)
+static void write_import_map(FILE *stream, bool is_live)
 {
 	AUTO(buffer) struct buffer map = { 0 };
 
@@ -15,7 +16,8 @@ static void write_import_map(FILE *stream)
 		AUTO(buffer) struct buffer url = { 0 };
 
 		if (!slice_starts_with(slice_of(file->path), FOLDER) ||
-		    strcmp(strrchr(file->path, '.'), ".js") != 0)
+		    strcmp(strrchr(file->path, '.'), ".js") != 0 ||
+		    (!is_live && slice_starts_with(slice_of(file->path), LIVE_FOLDER)))
 			continue;
 		buffer_add_text(&url, "data:text/javascript;charset=utf-8,");
 		for (const char *at = file->text; *at; at++)
@@ -28,24 +30,37 @@ static void write_import_map(FILE *stream)
 	fprintf(stream, "{\"imports\":{\n%s\n}}\n", buffer_text(&map));
 }
 
+/* Only the live page has no data. */
+static void write_page(FILE *stream, const char *template, const char *data)
+{
+	for (const char *line = embedded_text(template), *end; (end = strchr(line, '\n'));
+	     line = end + 1) {
+		struct slice text = { line, end - line };
+
+		if (slice_equals(text, "/* STYLE */"))
+			fprintf(stream, "%s%s", embedded_text(FOLDER "page.css"),
+				data ? "" : embedded_text(LIVE_FOLDER "live.css"));
+		else if (data && slice_equals(text, "/* DATA */"))
+			fputs(data, stream);
+		else if (slice_equals(text, "/* MODULES */"))
+			write_import_map(stream, !data);
+		else
+			fwrite(line, 1, text.size + 1, stream);
+	}
+}
+
 int html_write(struct store *store, const struct html_options *options, FILE *stream,
 	       struct error *err)
 {
 	AUTO(buffer) struct buffer data = { 0 };
 	int rc = html_add_data(&data, store, options, err);
 
-	for (const char *line = embedded_text(FOLDER "page.html"), *end;
-	     rc == 0 && (end = strchr(line, '\n')); line = end + 1) {
-		struct slice text = { line, end - line };
-
-		if (slice_equals(text, "/* STYLE */"))
-			fputs(embedded_text(FOLDER "page.css"), stream);
-		else if (slice_equals(text, "/* DATA */"))
-			fputs(buffer_text(&data), stream);
-		else if (slice_equals(text, "/* MODULES */"))
-			write_import_map(stream);
-		else
-			fwrite(line, 1, text.size + 1, stream);
-	}
+	if (rc == 0)
+		write_page(stream, FOLDER "page.html", buffer_text(&data));
 	return rc;
+}
+
+void html_write_live(FILE *stream)
+{
+	write_page(stream, LIVE_FOLDER "live.html", NULL);
 }

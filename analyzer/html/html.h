@@ -16,3 +16,5 @@ struct html_options {
  */
 int html_write(struct store *store, const struct html_options *options, FILE *stream,
 	       struct error *err);
+/* The page of `percept serve`, which has the same modules, and asks the server for its figures. */
+void html_write_live(FILE *stream);

@@ -73,27 +73,33 @@ static void add_functions(struct buffer *out, const struct tally *tally,
 	buffer_add_char(out, ']');
 }
 
-void stream_print_frame(FILE *stream, const struct tally *tally, const struct frame *frame)
+void stream_add_frame(struct buffer *line, const struct tally *tally, const struct frame *frame)
 {
-	AUTO(buffer) struct buffer line = { 0 };
-
-	buffer_printf(&line,
+	buffer_printf(line,
 		      "{\"version\":1,\"ts\":%lld,\"time_ns\":%lld,\"dur\":%lld,\"running\":%.4f,"
 		      "\"runnable\":%.4f,\"lost\":%lld,\"warnings\":[",
 		      (long long)tally->second_ts + frame->dur, (long long)frame->time_ns,
 		      (long long)frame->dur, frame->running, frame->runnable,
 		      (long long)tally->lost_events);
 	ARRAY_EACH(warning, tally->warnings) {
-		buffer_add_text(&line, warning == tally->warnings.items ? "" : ",");
-		text_add_json(&line, slice_of(*warning));
+		buffer_add_text(line, warning == tally->warnings.items ? "" : ",");
+		text_add_json(line, slice_of(*warning));
 	}
-	buffer_add_char(&line, ']');
-	add_rows(&line, frame->cpus, 0, frame->cpus->rows.count);
-	add_rows(&line, frame->threads, 0, MIN(frame->threads->rows.count, MAX_THREADS));
-	add_functions(&line, tally, frame->functions);
-	add_this_second(&line, frame->lifecycle, frame);
-	add_this_second(&line, frame->slow_calls, frame);
-	fprintf(stream, "%s}\n", line.data);
+	buffer_add_char(line, ']');
+	add_rows(line, frame->cpus, 0, frame->cpus->rows.count);
+	add_rows(line, frame->threads, 0, MIN(frame->threads->rows.count, MAX_THREADS));
+	add_functions(line, tally, frame->functions);
+	add_this_second(line, frame->lifecycle, frame);
+	add_this_second(line, frame->slow_calls, frame);
+	buffer_add_text(line, "}\n");
+}
+
+void stream_print_frame(FILE *stream, const struct tally *tally, const struct frame *frame)
+{
+	AUTO(buffer) struct buffer line = { 0 };
+
+	stream_add_frame(&line, tally, frame);
+	fputs(buffer_text(&line), stream);
 }
 
 void stream_print_event(FILE *stream, enum format format, const struct tally *tally,

@@ -4,7 +4,9 @@
 #include "analyzer/live/frame.h"
 #include "analyzer/render/output.h"
 
-/* Prints one line of JSON. It has the execs, exits and slow calls of that second alone. */
+/* Appends or prints one line of JSON. It has the execs, exits and slow calls of that second alone.
+ */
+void stream_add_frame(struct buffer *line, const struct tally *tally, const struct frame *frame);
 void stream_print_frame(FILE *stream, const struct tally *tally, const struct frame *frame);
 /* Prints the event as one line of text or of JSON. */
 void stream_print_event(FILE *stream, enum format format, const struct tally *tally,

@@ -9,6 +9,12 @@
 /* A busy CPU has a timer interrupt more often than this. */
 #define MAX_SILENCE_NS (20 * NS_PER_MS)
 
+const int64_t tally_delay_limits_ns[] = {
+	10 * NS_PER_US, 50 * NS_PER_US, 100 * NS_PER_US, 500 * NS_PER_US,
+	NS_PER_MS,	2 * NS_PER_MS,	5 * NS_PER_MS,	 10 * NS_PER_MS,
+	20 * NS_PER_MS, 50 * NS_PER_MS, 100 * NS_PER_MS, NS_PER_S,
+};
+
 static const struct process *process_of(const struct tally *tally, uint32_t utid)
 {
 	return &tally->model->processes.items[model_upid(tally->model, utid)];
@@ -31,6 +37,18 @@ static int64_t known_until(const struct model *model, const struct step *step, i
 	return ts;
 }
 
+static void add_delay(struct thread_tally *thread, int64_t dur)
+{
+	size_t bucket = 0;
+
+	while (bucket < LENGTH_OF(tally_delay_limits_ns) && dur > tally_delay_limits_ns[bucket])
+		bucket++;
+	thread->delay_counts[bucket]++;
+	thread->delays++;
+	thread->delay_ns += dur;
+	thread->max_delay_ns = MAX(thread->max_delay_ns, dur);
+}
+
 /* Adds the thread's time up to `ts` to its totals, and then copies its new state from the model. */
 static struct thread_tally *account_thread(struct tally *tally, uint32_t utid, int64_t ts)
 {
@@ -50,10 +68,8 @@ static struct thread_tally *account_thread(struct tally *tally, uint32_t utid, i
 			(void)ARRAY_PUSH(tally->busy_ns);
 		tally->busy_ns.items[step.from.cpu] += dur;
 	}
-	if (step_ends_delay(&step)) {
-		own->delays++;
-		own->max_delay_ns = MAX(own->max_delay_ns, step_duration(&step));
-	}
+	if (step_ends_delay(&step))
+		add_delay(own, step_duration(&step));
 	own->switches += step_change_in(&step, STATE_RUNNING) < 0;
 	own->stretch = thread->is_dead ? (struct change){ 0 } : thread->current;
 	own->counted_ts =
@@ -214,6 +230,14 @@ static void forget_warnings(struct tally *tally)
 		free(tally->warnings.items[--tally->warnings.count]);
 }
 
+void tally_capture(struct tally *tally, int64_t slower_than_ns, int64_t limit)
+{
+	while (tally->slow.count)
+		live_event_cleanup(&tally->slow.items[--tally->slow.count]);
+	tally->slower_than_ns = slower_than_ns;
+	tally->slow_limit = limit;
+}
+
 void tally_free(struct tally *tally)
 {
 	if (!tally)
@@ -322,7 +346,8 @@ void tally_next_second(struct tally *tally, int64_t ts)
 	tally->second_ts = ts;
 	ARRAY_EACH(thread, tally->threads) {
 		thread->at_second_start = thread->total;
-		thread->switches = thread->delays = thread->max_delay_ns = 0;
+		thread->switches = thread->delays = thread->delay_ns = thread->max_delay_ns = 0;
+		memset(thread->delay_counts, 0, sizeof(thread->delay_counts));
 	}
 	ARRAY_EACH(function, tally->functions) {
 		memset(function->counts[tally->second % TALLY_SECONDS], 0,

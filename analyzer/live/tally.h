@@ -11,6 +11,10 @@
 #define TALLY_POWERS 40
 #define TALLY_MAX_FUNCTIONS 128
 #define TALLY_RECENT 64
+#define TALLY_DELAY_BUCKETS 13
+
+/* The longest wait in each bucket but the last. */
+extern const int64_t tally_delay_limits_ns[TALLY_DELAY_BUCKETS - 1];
 
 /* A time, split by what the thread was doing. */
 struct time_split {
@@ -19,10 +23,11 @@ struct time_split {
 
 struct thread_tally {
 	struct change stretch;
-	int64_t counted_ts;			/* `total` includes the time up to here */
-	struct time_split total;		/* since the thread was first seen */
-	struct time_split at_second_start;	/* `total` when this second began */
-	int64_t switches, delays, max_delay_ns; /* in this second */
+	int64_t counted_ts;				  /* `total` includes the time up to here */
+	struct time_split total;			  /* since the thread was first seen */
+	struct time_split at_second_start;		  /* `total` when this second began */
+	int64_t switches, delays, delay_ns, max_delay_ns; /* in this second */
+	uint32_t delay_counts[TALLY_DELAY_BUCKETS];	  /* likewise */
 	ARRAY(struct time_split) at_entries; /* `total` at the entry of each open call, by depth */
 };
 
@@ -74,6 +79,8 @@ struct tally *tally_new(void);
 void tally_free(struct tally *tally);
 DEFINE_AUTO(tally)
 
+/* Forgets the slow calls so far, and captures the next `limit` that are slower than that. */
+void tally_capture(struct tally *tally, int64_t slower_than_ns, int64_t limit);
 void tally_take(struct tally *tally, const struct event *event);
 /* Brings the totals up to `ts`, to be shown. Then call tally_next_second(). */
 void tally_close_second(struct tally *tally, int64_t ts);

@@ -2,8 +2,8 @@
 #include <signal.h>
 #include <sys/signalfd.h>
 
-#include "analyzer/live/feed.h"
 #include "analyzer/live/screen.h"
+#include "analyzer/live/seconds.h"
 #include "analyzer/live/stream.h"
 #include "cli/command.h"
 #include "cli/recording.h"
@@ -15,8 +15,6 @@
 #define FOLLOW_FLUSH_NS (100 * NS_PER_MS)
 #define DEFAULT_SLOW_CALLS 20
 #define MAX_SLOW_CALLS 10000
-/* A last part of a second that is shorter than this gets no line of its own. */
-#define LEAST_FRAME_NS (100 * NS_PER_MS)
 
 static const struct option_spec options[] = {
 	{ "format", 0, "text|json",
@@ -65,12 +63,10 @@ static void follow(void *context, const struct live_event *live_event)
 	top->is_done |= !top->lines_left;
 }
 
-static void end_second(struct top *top, int64_t ts)
+static void show_second(void *context, int64_t ts)
 {
-	struct tally *tally = top->tally;
-
-	tally_close_second(tally, ts);
-
+	struct top *top = context;
+	const struct tally *tally = top->tally;
 	AUTO(frame) struct frame frame = top->follows ? (struct frame){ 0 } : frame_of(tally, ts);
 
 	if (top->screen)
@@ -80,29 +76,13 @@ static void end_second(struct top *top, int64_t ts)
 	ARRAY_EACH(warning, tally->warnings)
 		if (top->screen)
 			screen_set_message(top->screen, *warning);
-	tally_next_second(tally, ts);
 }
 
 static int catch_up(struct top *top, bool to_the_end, struct error *err)
 {
-	struct tally *tally = top->tally;
-	const struct event *event;
-	int64_t until_ts;
-	int rc = feed_refill(top->feed, &until_ts, err);
+	const struct seconds_sink sink = { .second = show_second, .context = top };
+	int rc = seconds_catch_up(top->feed, top->tally, &sink, to_the_end, err);
 
-	until_ts = to_the_end ? INT64_MAX : until_ts;
-	while (rc >= 0 && (rc = feed_next(top->feed, until_ts, &event, err)) > 0) {
-		while (tally->second_ts && !tally->end_ts && event_type_is_timed(event->type) &&
-		       event->ts > tally->second_ts + NS_PER_S)
-			end_second(top, tally->second_ts + NS_PER_S);
-		tally_take(tally, event);
-	}
-	while (!to_the_end && !tally->end_ts && tally->second_ts &&
-	       until_ts >= tally->second_ts + NS_PER_S)
-		end_second(top, tally->second_ts + NS_PER_S);
-	if (to_the_end && tally->end_ts &&
-	    (!tally->second || tally->end_ts - tally->second_ts >= LEAST_FRAME_NS))
-		end_second(top, tally->end_ts);
 	fflush(top->out);
 	return rc;
 }

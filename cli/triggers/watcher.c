@@ -19,9 +19,8 @@
 
 #include "analyzer/analysis/incident.h"
 #include "analyzer/derive/focus.h"
-#include "analyzer/load/load.h"
 #include "analyzer/store/query.h"
-#include "cli/database.h"
+#include "cli/input.h"
 #include "cli/recording.h"
 #include "cli/triggers/archive.h"
 #include "collector/os/descriptors.h"
@@ -64,17 +63,6 @@ static bool sleep_until(const struct watch *watch, int64_t ts)
 	return poll(&(struct pollfd){ watch->pipe, POLLIN, 0 }, 1, clock_ms_until(ts)) <= 0;
 }
 
-static int load(int fd, const char *name, struct store **store, struct error *err)
-{
-	AUTO(source) struct source *source = NULL;
-	int rc = source_open(fd, name, &source, err);
-
-	if (rc == 0)
-		rc = database_create(NULL, store, err);
-	return rc < 0 ? rc
-		      : load_recording(*store, source, &(struct load_options){ .name = name }, err);
-}
-
 /* Appends the top finding around the incident, and the command that shows it. */
 static int diagnose(const char *path, const struct incident *incident, struct buffer *out,
 		    struct error *err)
@@ -83,7 +71,8 @@ static int diagnose(const char *path, const struct incident *incident, struct bu
 	AUTO(store) struct store *store = NULL;
 	AUTO(query) struct query *query = NULL;
 	int64_t origin_ts = 0;
-	int rc = fd < 0 ? error_errno(err, "cannot open %s", path) : load(fd, path, &store, err);
+	int rc = fd < 0 ? error_errno(err, "cannot open %s", path)
+			: input_open_quietly(fd, path, &store, err);
 
 	if (rc == 0)
 		rc = query_number(store, "SELECT start_ts FROM recording", &origin_ts, err);
@@ -168,7 +157,7 @@ static int look(struct watch *watch, struct incident *incident, struct error *er
 			   : control_ask(watch->session, &request, &reply, err);
 
 	if (rc == 0)
-		rc = load(spool, "the ring", &store, err);
+		rc = input_open_quietly(spool, "the ring", &store, err);
 	if (rc == 0)
 		rc = focus_set(store, &(struct focus_request){ 0 }, true, err);
 	if (rc == 0)

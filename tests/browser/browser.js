@@ -12,7 +12,7 @@ export function launch() {
     executablePath: ["/usr/bin/chromium", "/usr/bin/chromium-browser"].find(existsSync),
     // Chromium refuses its sandbox to root.
     chromiumSandbox: process.getuid() !== 0,
-    args: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"],
+    args: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"],
   });
 }
 

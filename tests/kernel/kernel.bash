@@ -148,3 +148,16 @@ become_open() {
 as_nobody() {
 	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
+
+# Starts a shell, $SCOPE, that runs each line which `tell` gives it.
+start_scope() {
+	mkfifo orders
+	# shellcheck disable=SC2016 # that shell expands it
+	background sh -c 'exec 4<>orders; while read -r order <&4; do eval "$order"; done'
+	# shellcheck disable=SC2034 # the tests use it
+	SCOPE=$!
+}
+
+tell() {
+	echo "$1" >orders
+}

@@ -3,18 +3,6 @@
 load ../common
 load kernel
 
-# Starts a shell, $SCOPE, that runs each line which `tell` gives it.
-start_scope() {
-	mkfifo orders
-	# shellcheck disable=SC2016 # that shell expands it
-	background sh -c 'exec 4<>orders; while read -r order <&4; do eval "$order"; done'
-	SCOPE=$!
-}
-
-tell() {
-	echo "$1" >orders
-}
-
 # logged N: whether the log has so many lines.
 logged() {
 	(($(wc -l <box.log) >= $1))

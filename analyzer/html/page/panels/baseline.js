@@ -1,9 +1,11 @@
 // The comparison with an earlier recording.
 import { rowsOf } from "page/model/data.js";
 import { wholeBasis } from "page/model/figures.js";
-import { block, el, sqlOf } from "page/ui/dom.js";
+import { track } from "page/ui/cells.js";
+import { el } from "page/ui/dom.js";
+import { block, sqlOf } from "page/ui/figure.js";
 import { BUCKET_WORDS, SOURCE_WORDS, duration } from "page/ui/format.js";
-import { tableOf, track } from "page/ui/table.js";
+import { tableOf } from "page/ui/table.js";
 import { view } from "page/view.js";
 
 /** @typedef {import("page/model/data.js").Row} Row */

@@ -5,10 +5,12 @@ import { spanOf } from "page/model/figures.js";
 import { groupBy } from "page/model/lists.js";
 import { showCall } from "page/moves.js";
 import { AXIS_HEIGHT, paintAxis, paintText, prepareCanvas, scaleOf } from "page/ui/canvas.js";
-import { block, el, figure, link, sqlOf } from "page/ui/dom.js";
+import { track } from "page/ui/cells.js";
+import { el, link } from "page/ui/dom.js";
+import { block, figure, sqlOf } from "page/ui/figure.js";
 import { countOf, counted, duration, moment } from "page/ui/format.js";
 import { colourOf, legend } from "page/ui/looks.js";
-import { tableOf, track } from "page/ui/table.js";
+import { tableOf } from "page/ui/table.js";
 import { callName } from "page/ui/words.js";
 import { view } from "page/view.js";
 

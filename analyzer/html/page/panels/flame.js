@@ -6,7 +6,8 @@ import { path } from "page/model/lanes.js";
 import { sumOf } from "page/model/lists.js";
 import { hasSamples } from "page/model/samples.js";
 import { contains } from "page/model/search.js";
-import { block, el, figure, link, menu, note, textBox } from "page/ui/dom.js";
+import { el, link, menu, note, textBox } from "page/ui/dom.js";
+import { block, figure } from "page/ui/figure.js";
 import { duration, percent } from "page/ui/format.js";
 import { adjust, update, view } from "page/view.js";
 

@@ -3,7 +3,8 @@ import { exitText, findings, isJob, summary, verdict } from "page/model/data.js"
 import { headlineOf, spanOf, wholeBasis } from "page/model/figures.js";
 import { overlap } from "page/model/lists.js";
 import { showFinding } from "page/moves.js";
-import { basisTag, el, figure, fill, link } from "page/ui/dom.js";
+import { el, fill, link } from "page/ui/dom.js";
+import { basisTag, figure } from "page/ui/figure.js";
 import { counted, duration, kindText } from "page/ui/format.js";
 import { update, view, watch } from "page/view.js";
 

@@ -2,9 +2,11 @@
 import { rowsOf, threadName } from "page/model/data.js";
 import { delayHistogram, delaySummary, powerOf, worstDelays } from "page/model/delays.js";
 import { showStretch } from "page/moves.js";
-import { block, el, figure, link, note, sqlOf } from "page/ui/dom.js";
+import { track } from "page/ui/cells.js";
+import { el, link, note } from "page/ui/dom.js";
+import { block, figure, sqlOf } from "page/ui/figure.js";
 import { counted, duration, moment } from "page/ui/format.js";
-import { tableOf, track } from "page/ui/table.js";
+import { tableOf } from "page/ui/table.js";
 import { update, view } from "page/view.js";
 
 const WORST_SHOWN = 12;

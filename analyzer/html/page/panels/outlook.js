@@ -2,9 +2,11 @@
 import { findings, isJob, processOf, rowsOf, summary, threadName, threadsByPool } from "page/model/data.js";
 import { wholeBasis } from "page/model/figures.js";
 import { showFinding, showStall, showThread } from "page/moves.js";
-import { block, el, link, note, sqlOf } from "page/ui/dom.js";
+import { track } from "page/ui/cells.js";
+import { el, link, note } from "page/ui/dom.js";
+import { block, sqlOf } from "page/ui/figure.js";
 import { countOf, counted, duration, kindText, moment, percent } from "page/ui/format.js";
-import { tableOf, track } from "page/ui/table.js";
+import { tableOf } from "page/ui/table.js";
 import { view } from "page/view.js";
 
 /** @typedef {import("page/model/data.js").Row} Row */

@@ -1,13 +1,14 @@
 // For the side of the page: one process, or several side by side.
+import { callsIn, hasEveryCall } from "page/model/calls.js";
 import { childrenByProcess, exitText, hasEveryThread, isJob, processName, processes, threadsByProcess } from "page/model/data.js";
 import { basisOf, figuresOfProcess, spanOf, threadFigures, wholeBasis } from "page/model/figures.js";
-import { callsIn, hasEveryCall } from "page/model/calls.js";
 import { groupBy, overlap, sumOf } from "page/model/lists.js";
 import { functionOf, hasSamples, samplesByThread } from "page/model/samples.js";
 import { waitsOf } from "page/model/waits.js";
 import { select, showThread } from "page/moves.js";
 import { waitsTable } from "page/panels/waits.js";
-import { basisTag, block, el, link } from "page/ui/dom.js";
+import { el, link } from "page/ui/dom.js";
+import { basisTag, block } from "page/ui/figure.js";
 import { countOf, duration, moment } from "page/ui/format.js";
 import { tableOf } from "page/ui/table.js";
 import { update, view } from "page/view.js";

@@ -2,7 +2,8 @@
 import { extent, findings, hasEveryThread, payload, rowsOf, scopeThreads, summary } from "page/model/data.js";
 import { headlineOf, ledgerOf, wallOf, wholeBasis } from "page/model/figures.js";
 import { findingButton, verdictText } from "page/panels/headline.js";
-import { basisTag, block, el, figure, note, sqlOf } from "page/ui/dom.js";
+import { el, note } from "page/ui/dom.js";
+import { basisTag, block, figure, sqlOf } from "page/ui/figure.js";
 import { BUCKET_WORDS, countOf, counted, duration, percent } from "page/ui/format.js";
 import { backgroundOf, swatch } from "page/ui/looks.js";
 import { view } from "page/view.js";

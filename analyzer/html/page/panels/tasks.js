@@ -4,13 +4,15 @@ import { basisOf, figuresOfProcess, lastOf, processesIn, spanOf, threadFigures }
 import { path } from "page/model/lanes.js";
 import { contains } from "page/model/search.js";
 import { select, showThread } from "page/moves.js";
-import { block, el, figure, link, note, sqlOf } from "page/ui/dom.js";
+import { track } from "page/ui/cells.js";
+import { el, link, note } from "page/ui/dom.js";
+import { block, figure, sqlOf } from "page/ui/figure.js";
 import { countOf } from "page/ui/format.js";
-import { tableOf, track } from "page/ui/table.js";
+import { tableOf } from "page/ui/table.js";
 import { toggled, view } from "page/view.js";
 
 /** @typedef {import("page/model/data.js").Row} Row */
-/** @typedef {import("page/ui/table.js").Column} Column */
+/** @typedef {import("page/ui/cells.js").Column} Column */
 
 /** @param {string} owner "thread" or "process". @param {string} idKey @param {string[][]} columns Keys and headings. @returns {Column[]} */
 function timeColumns(owner, idKey, columns) {

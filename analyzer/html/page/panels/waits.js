@@ -3,9 +3,11 @@ import { scopeThreads, sites, threadName, threads } from "page/model/data.js";
 import { hasSamples } from "page/model/samples.js";
 import { objectWaitsOf, waitsOf } from "page/model/waits.js";
 import { showStretch, showThread } from "page/moves.js";
-import { block, el, figure, link, note, sqlOf } from "page/ui/dom.js";
+import { track } from "page/ui/cells.js";
+import { el, link, note } from "page/ui/dom.js";
+import { block, figure, sqlOf } from "page/ui/figure.js";
 import { counted } from "page/ui/format.js";
-import { tableOf, track } from "page/ui/table.js";
+import { tableOf } from "page/ui/table.js";
 import { wakerName } from "page/ui/words.js";
 import { view } from "page/view.js";
 
@@ -23,7 +25,7 @@ function figureName({ utid, waker_utid, wake_source, site_id }, key) {
 
 /** @param {Row[]} waits The largest first. @param {boolean} isBrief For the side of the page, and one process. */
 export function waitsTable(waits, isBrief) {
-  /** @type {(import("page/ui/table.js").Column | false)[]} */
+  /** @type {(import("page/ui/cells.js").Column | false)[]} */
   const columns = [
     !isBrief && { heading: "Thread", kind: "name", cell: ({ utid }) => named(utid, threadName(utid)) },
     { heading: "Waited for", kind: "name", cell: ({ waker_utid, wake_source }) => named(waker_utid, wakerName(wake_source, waker_utid)) },
@@ -38,7 +40,7 @@ export function waitsTable(waits, isBrief) {
 /** A sample stands for waits at other times too, so those of a range cannot be counted. */
 function objectsBlock() {
   const { rows, basis } = objectWaitsOf(view.range);
-  /** @type {(import("page/ui/table.js").Column | false)[]} */
+  /** @type {(import("page/ui/cells.js").Column | false)[]} */
   const columns = [
     { heading: "Waited on", kind: "name", cell: ({ object, sample: { utid, wait } }) => (wait ? link(object, () => showStretch(utid, wait)) : object) },
     { heading: "In", kind: "name", cell: ({ place }) => el("span", { title: place }, place) },

@@ -1,0 +1,38 @@
+#include "analyzer/live/seconds.h"
+
+#include "common/base/units.h"
+
+/* A last part of a second that is shorter than this is left out. */
+#define LEAST_SECOND_NS (100 * NS_PER_MS)
+
+static void end_second(struct tally *tally, const struct seconds_sink *sink, int64_t ts)
+{
+	tally_close_second(tally, ts);
+	sink->second(sink->context, ts);
+	tally_next_second(tally, ts);
+}
+
+int seconds_catch_up(struct feed *feed, struct tally *tally, const struct seconds_sink *sink,
+		     bool to_the_end, struct error *err)
+{
+	const struct event *event;
+	int64_t until_ts;
+	int rc = feed_refill(feed, &until_ts, err);
+
+	until_ts = to_the_end ? INT64_MAX : until_ts;
+	while (rc >= 0 && (rc = feed_next(feed, until_ts, &event, err)) > 0) {
+		while (tally->second_ts && !tally->end_ts && event_type_is_timed(event->type) &&
+		       event->ts > tally->second_ts + NS_PER_S)
+			end_second(tally, sink, tally->second_ts + NS_PER_S);
+		tally_take(tally, event);
+		if (sink->event)
+			sink->event(sink->context, event);
+	}
+	while (!to_the_end && !tally->end_ts && tally->second_ts &&
+	       until_ts >= tally->second_ts + NS_PER_S)
+		end_second(tally, sink, tally->second_ts + NS_PER_S);
+	if (to_the_end && tally->end_ts &&
+	    (!tally->second || tally->end_ts - tally->second_ts >= LEAST_SECOND_NS))
+		end_second(tally, sink, tally->end_ts);
+	return rc;
+}
