@@ -52,18 +52,20 @@ static struct table *threads_table(const struct tally *tally)
 		AUTO(buffer) struct buffer label = { 0 };
 
 		if (!tally_in_scope(tally, utid) ||
-		    (!running_ns && !runnable_ns && own->stretch.state != STATE_BLOCKED))
+		    (!running_ns && !runnable_ns &&
+		     model->threads.items[utid].current.state != STATE_BLOCKED))
 			continue;
 		label_add_thread(&label, model, utid);
-		table_add_row(table,
-			      (struct cell[]){ cell_integer(model->threads.items[utid].tid),
-					       pid > 0 ? cell_integer(pid) : cell_null(),
-					       cell_slice(buffer_slice(&label)),
-					       cell_text(state_name(own->stretch.state)),
-					       cell_integer(running_ns), cell_integer(runnable_ns),
-					       own->delays ? cell_integer(own->max_delay_ns)
-							   : cell_null(),
-					       cell_integer(own->switches) });
+		table_add_row(
+			table,
+			(struct cell[]){
+				cell_integer(model->threads.items[utid].tid),
+				pid > 0 ? cell_integer(pid) : cell_null(),
+				cell_slice(buffer_slice(&label)),
+				cell_text(state_name(model->threads.items[utid].current.state)),
+				cell_integer(running_ns), cell_integer(runnable_ns),
+				own->delays ? cell_integer(own->max_delay_ns) : cell_null(),
+				cell_integer(own->switches) });
 	}
 	table_sort(table, "runnable_ns", &(struct error){ 0 });
 	return table;

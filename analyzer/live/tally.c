@@ -27,16 +27,6 @@ bool tally_in_scope(const struct tally *tally, uint32_t utid)
 	return utid && role != SCOPE_SELF && (role || !tally->model->is_scoped);
 }
 
-/* A switch may be missing, so a thread is known to run only up to its CPU's last event. */
-static int64_t known_until(const struct model *model, const struct step *step, int64_t ts)
-{
-	if (step->to.ts != step->from.ts || step->to.state != step->from.state)
-		return MIN(ts, step->to.ts);
-	if (step->to.state == STATE_RUNNING)
-		return MIN(ts, model->cpus.items[step->to.cpu].last_seen.ts);
-	return ts;
-}
-
 static void add_delay(struct thread_tally *thread, int64_t dur)
 {
 	size_t bucket = 0;
@@ -49,38 +39,54 @@ static void add_delay(struct thread_tally *thread, int64_t dur)
 	thread->max_delay_ns = MAX(thread->max_delay_ns, dur);
 }
 
-/* Adds the thread's time up to `ts` to its totals, and then copies its new state from the model. */
-static struct thread_tally *account_thread(struct tally *tally, uint32_t utid, int64_t ts)
+/* Adds the part of the stretch before `ts` that has not been counted yet. */
+static struct thread_tally *count_until(struct tally *tally, uint32_t utid,
+					const struct change *stretch, int64_t ts)
 {
-	const struct thread *thread = &tally->model->threads.items[utid];
-
 	while (tally->threads.count <= utid)
 		(void)ARRAY_PUSH(tally->threads);
 
 	struct thread_tally *own = &tally->threads.items[utid];
-	const struct step step = { own->stretch, thread->current };
-	int64_t until_ts = known_until(tally->model, &step, ts),
-		dur = MAX(until_ts - own->counted_ts, 0);
+	int64_t dur = ts - MAX(own->counted_ts, MAX(stretch->ts, tally->model->start.ts));
 
-	own->total.ns[change_activity(&step.from)] += dur;
-	if (step.from.state == STATE_RUNNING && step.from.cpu >= 0) {
-		while (tally->busy_ns.count <= (size_t)step.from.cpu)
+	if (dur <= 0)
+		return own;
+	own->counted_ts = ts;
+	own->total.ns[change_activity(stretch)] += dur;
+	if (stretch->state == STATE_RUNNING && stretch->cpu >= 0) {
+		while (tally->busy_ns.count <= (size_t)stretch->cpu)
 			(void)ARRAY_PUSH(tally->busy_ns);
-		tally->busy_ns.items[step.from.cpu] += dur;
+		tally->busy_ns.items[stretch->cpu] += dur;
 	}
-	if (step_ends_delay(&step))
-		add_delay(own, step_duration(&step));
-	own->switches += step_change_in(&step, STATE_RUNNING) < 0;
-	own->stretch = thread->is_dead ? (struct change){ 0 } : thread->current;
-	own->counted_ts =
-		step.to.state == STATE_RUNNING && ts - until_ts < MAX_SILENCE_NS ? until_ts : ts;
 	return own;
 }
 
-static void account_tid(struct tally *tally, int32_t tid)
+/* These are the steps that a walk of the finished timeline would give a derivation. */
+static void take_step(void *context, const struct change *stretch, const struct change *next)
 {
-	if (tid > 0 && tally->model->phase == MODEL_RECORDING)
-		account_thread(tally, model_utid(tally->model, tid), tally->model->now);
+	const struct step step = { *stretch, *next };
+	struct thread_tally *own = count_until(context, next->utid, stretch, next->ts);
+
+	if (step_ends_delay(&step))
+		add_delay(own, step_duration(&step));
+	own->switches += next->left != 0;
+}
+
+/* Counts the stretch that the thread is still in. A switch may be missing, so it is known to run
+ * only up to its CPU's last event. */
+static struct thread_tally *account_thread(struct tally *tally, uint32_t utid, int64_t ts)
+{
+	const struct change *stretch = &tally->model->threads.items[utid].current;
+
+	if (stretch->state != STATE_RUNNING)
+		return count_until(tally, utid, stretch, ts);
+
+	int64_t seen_ts = MIN(ts, tally->model->cpus.items[stretch->cpu].last_seen.ts);
+	struct thread_tally *own = count_until(tally, utid, stretch, seen_ts);
+
+	return ts - seen_ts < MAX_SILENCE_NS
+		       ? own
+		       : count_until(tally, utid, &(struct change){ .state = STATE_UNKNOWN }, ts);
 }
 
 static void live_event_cleanup(struct live_event *live_event)
@@ -220,6 +226,8 @@ struct tally *tally_new(void)
 	struct tally *tally = mem_new(1, sizeof(*tally));
 
 	tally->model = model_new(timeline_no_sink());
+	tally->model->stretch_ended = take_step;
+	tally->model->context = tally;
 	tally->calls = calls_new((struct calls_sink){ enter_call, end_call, tally });
 	return tally;
 }
@@ -274,8 +282,6 @@ static void take_switch(struct tally *tally, const struct event *event)
 {
 	int32_t tid = event->sched_switch.prev_tid;
 
-	account_tid(tally, tid);
-	account_tid(tally, event->sched_switch.next_tid);
 	if (event->sched_switch.prev_state >= TASK_ZOMBIE &&
 	    !process_of(tally, model_utid(tally->model, tid))->live_threads)
 		publish_process_event(tally, "exit", tid, true);
@@ -295,19 +301,15 @@ void tally_take(struct tally *tally, const struct event *event)
 		take_switch(tally, event);
 		return;
 	}
-	if (event->type == EVENT_WAKING) {
-		account_tid(tally, event->wake.tid);
+	if (event->type == EVENT_WAKING)
 		return;
-	}
 	if (event->type == EVENT_FORK) {
-		account_tid(tally, event->fork.child_tid);
 		if (event->fork.is_thread == 0)
 			publish_process_event(tally, "fork", event->fork.child_tid, false);
 	} else if (event->type == EVENT_EXEC) {
 		publish_process_event(tally, "exec", event->exec.tid, false);
 	} else if (event->type == EVENT_START && !tally->second_ts) {
 		tally->second_ts = model->now;
-		account_all(tally, model->now);
 	} else if (event->type == EVENT_LOST) {
 		tally->lost_events += MAX(event->lost.count, 1);
 	} else if (event->type == EVENT_WARNING) {

@@ -1,6 +1,7 @@
 /*
- * The live view's counters. A tally feeds events to the model and keeps totals for the second in
- * progress. It keeps ten minutes of history and forgets dead threads, so its memory is bounded.
+ * The live view's counters. A tally feeds events to the model and adds the model's steps to totals
+ * for the second in progress. It keeps ten minutes of history and forgets dead threads, so its
+ * memory is bounded.
  */
 #pragma once
 
@@ -22,7 +23,6 @@ struct time_split {
 };
 
 struct thread_tally {
-	struct change stretch;
 	int64_t counted_ts;				  /* `total` includes the time up to here */
 	struct time_split total;			  /* since the thread was first seen */
 	struct time_split at_second_start;		  /* `total` when this second began */

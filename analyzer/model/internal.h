@@ -25,12 +25,23 @@ static inline void model_count_anomaly(struct model *model, enum anomaly anomaly
 
 /* stretch.c: a thread's changes. */
 
+static inline void stretch_replace(const struct model *model, struct thread *thread,
+				   const struct change *next)
+{
+	if (unlikely(model->stretch_ended) && model->phase == MODEL_RECORDING) {
+		const struct change copy = *next;
+
+		model->stretch_ended(model->context, &thread->current, &copy);
+	}
+	thread->current = *next;
+}
+
 /* Begins a stretch now. The change's ts and utid are filled in. */
 static inline void stretch_begin(struct model *model, struct thread *thread, struct change change)
 {
 	change.ts = model->now;
 	change.utid = thread - model->threads.items;
-	thread->current = change;
+	stretch_replace(model, thread, &change);
 	thread->is_amendable = model->phase == MODEL_RECORDING;
 	if (thread->is_amendable)
 		timeline_add(&model->timeline, &change);

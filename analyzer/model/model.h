@@ -155,6 +155,11 @@ struct model {
 	struct sites sites;
 	struct contexts contexts;
 	int64_t anomalies[ANOMALY_COUNT];
+	/* For a live view: hears of each stretch of a thread as it ends, when it is corrected no
+	 * more. */
+	void (*stretch_ended)(void *context, const struct change *stretch,
+			      const struct change *next);
+	void *context;
 	struct timeline timeline;
 };
 

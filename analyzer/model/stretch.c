@@ -11,7 +11,7 @@ void stretch_insert(struct model *model, struct thread *thread, struct moment wh
 	thread->is_amendable = false;
 	change.ts = thread->since.ts;
 	change.utid = thread - model->threads.items;
-	thread->current = change;
+	stretch_replace(model, thread, &change);
 	if (model->phase == MODEL_RECORDING)
 		timeline_insert(&model->timeline, thread->since.position, &change);
 }

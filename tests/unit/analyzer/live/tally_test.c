@@ -7,6 +7,10 @@
 #define MAX_SIMULATED_CPUS 4
 #define FIRST_SIMULATED_TID 100
 #define MAX_SIMULATED_TASKS 4096
+#define DERIVED_SUMS                                                                             \
+	"SELECT tid, running_ns, runnable_ns, voluntary + involuntary, delay_count, "            \
+	"coalesce(delay_max_ns, 0) FROM thread_summary JOIN thread USING (utid) WHERE in_scope " \
+	"ORDER BY tid"
 
 struct sums {
 	int64_t running_ns, runnable_ns, switches, delays, max_delay_ns;
@@ -101,13 +105,22 @@ static void the_seconds_add_up_to_the_derived_totals(void)
 
 			add_live_sums(&live, lines, lengths_ns[i]);
 			CU_ASSERT(live.size > 0);
-			ASSERT_ROWS(store,
-				    "SELECT tid, running_ns, runnable_ns, voluntary + involuntary, "
-				    "delay_count, coalesce(delay_max_ns, 0) "
-				    "FROM thread_summary JOIN thread USING (utid) WHERE in_scope "
-				    "ORDER BY tid",
-				    buffer_text(&live));
+			ASSERT_ROWS(store, DERIVED_SUMS, buffer_text(&live));
 		}
+	}
+}
+
+/* What the model takes back after a missing event must not count as running or as a wait. */
+static void with_events_missing_a_second_still_has_the_derived_totals(void)
+{
+	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+		AUTO(array) simulated_list accounts = { 0 };
+		AUTO(mem) char *lines = random_story(seed, 5, &accounts);
+		AUTO(store) struct store *store = story_load(lines, NULL);
+		AUTO(buffer) struct buffer live = { 0 };
+
+		add_live_sums(&live, lines, 1000 * NS_PER_S);
+		ASSERT_ROWS(store, DERIVED_SUMS, buffer_text(&live));
 	}
 }
 
@@ -273,6 +286,7 @@ static void percept_itself_is_never_shown(void)
 }
 
 SUITE("tally", TEST(the_seconds_add_up_to_the_derived_totals),
+      TEST(with_events_missing_a_second_still_has_the_derived_totals),
       TEST(a_stretch_is_shared_among_the_seconds_that_it_spans),
       TEST(a_thread_is_not_taken_to_run_on_a_cpu_that_has_gone_silent),
       TEST(a_follower_hears_of_forks_execs_calls_and_exits),
