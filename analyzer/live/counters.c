@@ -5,6 +5,12 @@
 
 #define DELAYS "percept_queue_delay_seconds"
 
+static const int64_t bucket_limits_ns[] = {
+	10 * NS_PER_US,	 50 * NS_PER_US, 100 * NS_PER_US, 500 * NS_PER_US, NS_PER_MS,
+	2 * NS_PER_MS,	 5 * NS_PER_MS,	 10 * NS_PER_MS,  20 * NS_PER_MS,  50 * NS_PER_MS,
+	100 * NS_PER_MS, NS_PER_S,	 INT64_MAX,
+};
+
 enum {
 	RUNNING_NS,
 	RUNNABLE_NS,
@@ -13,7 +19,8 @@ enum {
 	FIRST_BUCKET,
 };
 
-_Static_assert(FIRST_BUCKET + TALLY_DELAY_BUCKETS <= SERIES_VALUES, "a series holds the buckets");
+_Static_assert(FIRST_BUCKET + LENGTH_OF(bucket_limits_ns) <= SERIES_VALUES,
+	       "a series holds the buckets");
 
 void counters_cleanup(struct counters *counters)
 {
@@ -38,9 +45,10 @@ static void set_cgroup(struct counters *counters, uint32_t upid, struct slice pa
 	counters->cgroups.items[upid] = copy;
 }
 
-void counters_take(struct counters *counters, const struct tally *tally, const struct event *event)
+void counters_take(struct counters *counters, const struct monitor *monitor,
+		   const struct event *event)
 {
-	const struct model *model = tally->model;
+	const struct model *model = monitor->model;
 
 	if (event->type != EVENT_CGROUP &&
 	    (event->type != EVENT_FORK || event->fork.is_thread == 1))
@@ -73,25 +81,26 @@ static int64_t *values_of(struct counters *counters, const struct model *model, 
 			     cgroup_of(counters, upid) ?: "(unknown)", ts);
 }
 
-void counters_add_second(struct counters *counters, const struct tally *tally, int64_t ts)
+void counters_add_second(struct counters *counters, const struct monitor *monitor, int64_t ts)
 {
-	for (uint32_t utid = 1; utid < tally->model->threads.count; utid++) {
-		const struct thread_tally *thread = &tally->threads.items[utid];
-		int64_t running_ns = thread_tally_ns(thread, ACTIVITY_RUNNING),
-			runnable_ns = thread_tally_ns(thread, ACTIVITY_RUNNABLE);
+	for (uint32_t utid = 1; utid < monitor->model->threads.count; utid++) {
+		const struct live_thread *thread = &monitor->threads.items[utid];
+		int64_t running_ns = live_thread_ns(thread, ACTIVITY_RUNNING),
+			runnable_ns = live_thread_ns(thread, ACTIVITY_RUNNABLE);
 
-		if (!tally_in_scope(tally, utid) ||
-		    (!running_ns && !runnable_ns && !thread->delays))
+		if (!monitor_in_scope(monitor, utid) ||
+		    (!running_ns && !runnable_ns && !thread->second.delays.count))
 			continue;
 
-		int64_t *values = values_of(counters, tally->model, utid, ts);
+		int64_t *values = values_of(counters, monitor->model, utid, ts);
 
 		values[RUNNING_NS] += running_ns;
 		values[RUNNABLE_NS] += runnable_ns;
-		values[UNKNOWN_NS] += thread_tally_ns(thread, ACTIVITY_UNKNOWN);
-		values[DELAY_NS] += thread->delay_ns;
-		for (size_t i = 0; i < TALLY_DELAY_BUCKETS; i++)
-			values[FIRST_BUCKET + i] += thread->delay_counts[i];
+		values[UNKNOWN_NS] += live_thread_ns(thread, ACTIVITY_UNKNOWN);
+		values[DELAY_NS] += thread->second.delays.sum;
+		for (size_t i = 0; i < LENGTH_OF(bucket_limits_ns); i++)
+			values[FIRST_BUCKET + i] +=
+				histogram_count_up_to(&thread->second.delays, bucket_limits_ns[i]);
 	}
 	series_expire(&counters->series, ts);
 }
@@ -100,11 +109,11 @@ static void add_histogram(struct buffer *out, const struct series *series)
 {
 	long long count = 0;
 
-	for (size_t i = 0; i < TALLY_DELAY_BUCKETS; i++) {
-		count += series->values[FIRST_BUCKET + i];
+	for (size_t i = 0; i < LENGTH_OF(bucket_limits_ns); i++) {
+		count = series->values[FIRST_BUCKET + i];
 		buffer_printf(out, DELAYS "_bucket{%s,le=\"", series->labels);
-		if (i + 1 < TALLY_DELAY_BUCKETS)
-			buffer_printf(out, "%g", (double)tally_delay_limits_ns[i] / NS_PER_S);
+		if (i + 1 < LENGTH_OF(bucket_limits_ns))
+			buffer_printf(out, "%g", (double)bucket_limits_ns[i] / NS_PER_S);
 		else
 			buffer_add_text(out, "+Inf");
 		buffer_printf(out, "\"} %lld\n", count);
@@ -113,7 +122,8 @@ static void add_histogram(struct buffer *out, const struct series *series)
 		      (double)series->values[DELAY_NS] / NS_PER_S, series->labels, count);
 }
 
-void counters_print(struct buffer *out, const struct counters *counters, const struct tally *tally)
+void counters_print(struct buffer *out, const struct counters *counters,
+		    const struct monitor *monitor)
 {
 	const struct series_set *set = &counters->series;
 
@@ -127,5 +137,5 @@ void counters_print(struct buffer *out, const struct counters *counters, const s
 		add_histogram(out, series);
 	series_add_heading(out, "percept_lost_events_total", "counter",
 			   "Events that were dropped.");
-	buffer_printf(out, "percept_lost_events_total %lld\n", (long long)tally->lost_events);
+	buffer_printf(out, "percept_lost_events_total %lld\n", (long long)monitor->lost_events);
 }

@@ -1,8 +1,8 @@
-/* A tally's seconds, added up by program and cgroup for Prometheus. */
+/* A monitor's seconds, added up by program and cgroup for Prometheus. */
 #pragma once
 
+#include "analyzer/live/monitor.h"
 #include "analyzer/live/series.h"
-#include "analyzer/live/tally.h"
 
 /* A zeroed one is empty. */
 struct counters {
@@ -11,9 +11,11 @@ struct counters {
 };
 
 void counters_cleanup(struct counters *counters);
-/* Follows each process's cgroup. Call it after the tally has taken the event. */
-void counters_take(struct counters *counters, const struct tally *tally, const struct event *event);
-/* Call it after tally_close_second(). */
-void counters_add_second(struct counters *counters, const struct tally *tally, int64_t ts);
+/* Follows each process's cgroup. Call it after the monitor has taken the event. */
+void counters_take(struct counters *counters, const struct monitor *monitor,
+		   const struct event *event);
+/* Call it after monitor_close_second(). */
+void counters_add_second(struct counters *counters, const struct monitor *monitor, int64_t ts);
 /* Appends them in Prometheus's text format. */
-void counters_print(struct buffer *out, const struct counters *counters, const struct tally *tally);
+void counters_print(struct buffer *out, const struct counters *counters,
+		    const struct monitor *monitor);

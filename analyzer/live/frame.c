@@ -5,16 +5,16 @@
 #include "analyzer/model/label.h"
 #include "analyzer/report/phrases.h"
 
-static struct table *cpus_table(const struct tally *tally, int64_t dur)
+static struct table *cpus_table(const struct monitor *monitor, int64_t dur)
 {
 	static const struct column columns[] = { { .name = "cpu" },
 						 { .name = "busy", .unit = UNIT_SHARE },
 						 { 0 } };
 	struct table *table = table_new("cpus", columns);
 
-	for (size_t cpu = 0; cpu < tally->model->cpus.count; cpu++) {
-		uint8_t state = tally->model->cpus.items[cpu].state;
-		int64_t busy_ns = cpu < tally->busy_ns.count ? tally->busy_ns.items[cpu] : 0;
+	for (size_t cpu = 0; cpu < monitor->model->cpus.count; cpu++) {
+		uint8_t state = monitor->model->cpus.items[cpu].state;
+		int64_t busy_ns = cpu < monitor->busy_ns.count ? monitor->busy_ns.items[cpu] : 0;
 
 		if (state == STATE_CPU_KNOWN || state == STATE_CPU_UNKNOWN)
 			table_add_row(
@@ -28,7 +28,7 @@ static struct table *cpus_table(const struct tally *tally, int64_t dur)
 	return table;
 }
 
-static struct table *threads_table(const struct tally *tally)
+static struct table *threads_table(const struct monitor *monitor)
 {
 	static const struct column columns[] = {
 		{ .name = "tid" },
@@ -41,17 +41,17 @@ static struct table *threads_table(const struct tally *tally)
 		{ .name = "switches", .unit = UNIT_COUNT, .expendable = 1 },
 		{ 0 },
 	};
-	const struct model *model = tally->model;
+	const struct model *model = monitor->model;
 	struct table *table = table_new("threads", columns);
 
 	for (uint32_t utid = 1; utid < model->threads.count; utid++) {
-		const struct thread_tally *own = &tally->threads.items[utid];
-		int64_t running_ns = thread_tally_ns(own, ACTIVITY_RUNNING),
-			runnable_ns = thread_tally_ns(own, ACTIVITY_RUNNABLE);
+		const struct live_thread *own = &monitor->threads.items[utid];
+		int64_t running_ns = live_thread_ns(own, ACTIVITY_RUNNING),
+			runnable_ns = live_thread_ns(own, ACTIVITY_RUNNABLE);
 		int32_t pid = model->processes.items[model_upid(model, utid)].pid;
 		AUTO(buffer) struct buffer label = { 0 };
 
-		if (!tally_in_scope(tally, utid) ||
+		if (!monitor_in_scope(monitor, utid) ||
 		    (!running_ns && !runnable_ns &&
 		     model->threads.items[utid].current.state != STATE_BLOCKED))
 			continue;
@@ -64,14 +64,15 @@ static struct table *threads_table(const struct tally *tally)
 				cell_slice(buffer_slice(&label)),
 				cell_text(state_name(model->threads.items[utid].current.state)),
 				cell_integer(running_ns), cell_integer(runnable_ns),
-				own->delays ? cell_integer(own->max_delay_ns) : cell_null(),
-				cell_integer(own->switches) });
+				own->second.delays.count ? cell_integer(own->second.delays.max)
+							 : cell_null(),
+				cell_integer(own->second.voluntary + own->second.involuntary) });
 	}
 	table_sort(table, "runnable_ns", &(struct error){ 0 });
 	return table;
 }
 
-static struct table *functions_table(const struct tally *tally)
+static struct table *functions_table(const struct monitor *monitor)
 {
 	static const struct column columns[] = {
 		{ .name = "function" },
@@ -82,11 +83,11 @@ static struct table *functions_table(const struct tally *tally)
 	};
 	struct table *table = table_new("functions", columns);
 
-	ARRAY_EACH(function, tally->functions) {
+	ARRAY_EACH(function, monitor->functions) {
 		int64_t count = 0;
 
-		for (size_t power = 0; power < TALLY_POWERS; power++)
-			count += function->counts[tally->second % TALLY_SECONDS][power];
+		for (size_t power = 0; power < MONITOR_POWERS; power++)
+			count += function->counts[monitor->second % MONITOR_SECONDS][power];
 		table_add_row(
 			table,
 			(struct cell[]){ cell_text(function->name), cell_integer(count),
@@ -147,7 +148,7 @@ static struct cell integer_if(bool is_known, int64_t value)
 	return is_known ? cell_integer(value) : cell_null();
 }
 
-void live_events_add(struct table *table, const struct tally *tally,
+void live_events_add(struct table *table, const struct monitor *monitor,
 		     const struct live_event *live_event)
 {
 	const int64_t *ns = live_event->split.ns;
@@ -158,7 +159,7 @@ void live_events_add(struct table *table, const struct tally *tally,
 		 table_add_row(
 			 table,
 			 (struct cell[]){
-				 cell_integer(live_event->ts - tally->model->start.ts),
+				 cell_integer(live_event->ts - monitor->model->start.ts),
 				 cell_text(live_event->kind),
 				 integer_if(live_event->pid > 0, live_event->pid),
 				 cell_integer(live_event->tid), cell_text(live_event->name),
@@ -175,25 +176,25 @@ void live_events_add(struct table *table, const struct tally *tally,
 		 live_event);
 }
 
-struct frame frame_of(const struct tally *tally, int64_t ts)
+struct frame frame_of(const struct monitor *monitor, int64_t ts)
 {
 	struct frame frame = {
-		.time_ns = ts - tally->model->start.ts,
-		.dur = ts - tally->second_ts,
-		.second = tally->second,
-		.running = tally->running[tally->second % TALLY_SECONDS],
-		.runnable = tally->runnable[tally->second % TALLY_SECONDS],
-		.cpus = cpus_table(tally, MAX(ts - tally->second_ts, 1)),
-		.threads = threads_table(tally),
-		.functions = functions_table(tally),
+		.time_ns = ts - monitor->model->start.ts,
+		.dur = ts - monitor->second_ts,
+		.second = monitor->second,
+		.running = monitor->running[monitor->second % MONITOR_SECONDS],
+		.runnable = monitor->runnable[monitor->second % MONITOR_SECONDS],
+		.cpus = cpus_table(monitor, MAX(ts - monitor->second_ts, 1)),
+		.threads = threads_table(monitor),
+		.functions = functions_table(monitor),
 		.lifecycle = live_events_table("lifecycle"),
 		.slow_calls = live_events_table("slow_calls"),
 	};
 
-	ARRAY_EACH(live_event, tally->recent)
-		live_events_add(frame.lifecycle, tally, live_event);
-	ARRAY_EACH(live_event, tally->slow)
-		live_events_add(frame.slow_calls, tally, live_event);
+	ARRAY_EACH(live_event, monitor->recent)
+		live_events_add(frame.lifecycle, monitor, live_event);
+	ARRAY_EACH(live_event, monitor->slow)
+		live_events_add(frame.slow_calls, monitor, live_event);
 	return frame;
 }
 

@@ -1,7 +1,7 @@
 /* One second of the live view, as tables: the screen draws them, and the stream prints them. */
 #pragma once
 
-#include "analyzer/live/tally.h"
+#include "analyzer/live/monitor.h"
 #include "analyzer/render/table.h"
 
 struct frame {
@@ -10,15 +10,15 @@ struct frame {
 	int64_t second;
 	double running, runnable;
 	struct table *cpus, *threads, *functions;
-	struct table *lifecycle, *slow_calls; /* all that the tally holds, the oldest first */
+	struct table *lifecycle, *slow_calls; /* all that the monitor holds, the oldest first */
 };
 
-/* Call it after tally_close_second(). The caller releases the frame with frame_cleanup(). */
-struct frame frame_of(const struct tally *tally, int64_t ts);
+/* Call it after monitor_close_second(). The caller releases the frame with frame_cleanup(). */
+struct frame frame_of(const struct monitor *monitor, int64_t ts);
 /* Accepts a zeroed frame. */
 void frame_cleanup(struct frame *frame);
 
 /* Makes an empty table, to which live_events_add() adds a row for each event. */
 struct table *live_events_table(const char *name);
-void live_events_add(struct table *table, const struct tally *tally,
+void live_events_add(struct table *table, const struct monitor *monitor,
 		     const struct live_event *live_event);

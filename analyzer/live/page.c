@@ -16,7 +16,7 @@
 
 struct page {
 	const struct terminal *terminal;
-	const struct tally *tally;
+	const struct monitor *monitor;
 	const struct page_options *options;
 	int64_t second;	       /* the one shown */
 	size_t seconds, width; /* of a chart */
@@ -37,14 +37,15 @@ static int slot_of(const struct page *page, size_t index)
 {
 	int64_t second = page->second - (int64_t)(page->seconds - 1 - index);
 
-	return second < 0 || second <= page->tally->second - TALLY_SECONDS
+	return second < 0 || second <= page->monitor->second - MONITOR_SECONDS
 		       ? -1
-		       : (int)(second % TALLY_SECONDS);
+		       : (int)(second % MONITOR_SECONDS);
 }
 
 static void print_history(struct page *page, size_t cpus)
 {
-	double wanted[TALLY_SECONDS] = { 0 }, running[TALLY_SECONDS] = { 0 }, max = (double)cpus;
+	double wanted[MONITOR_SECONDS] = { 0 }, running[MONITOR_SECONDS] = { 0 },
+	       max = (double)cpus;
 	const struct series series[] = {
 		{ "wanted", wanted, page->seconds, CHART_ROWS, .style = STYLE_PLAIN },
 		{ "running", running, page->seconds, CHART_ROWS, .style = STYLE_PLAIN }
@@ -54,8 +55,8 @@ static void print_history(struct page *page, size_t cpus)
 	for (size_t i = 0; i < page->seconds; i++) {
 		int slot = slot_of(page, i);
 
-		running[i] = slot < 0 ? 0 : page->tally->running[slot];
-		wanted[i] = slot < 0 ? 0 : running[i] + page->tally->runnable[slot];
+		running[i] = slot < 0 ? 0 : page->monitor->running[slot];
+		wanted[i] = slot < 0 ? 0 : running[i] + page->monitor->runnable[slot];
 		max = fmax(max, round(wanted[i]));
 	}
 	for (size_t row = 0; row < LENGTH_OF(series) * CHART_ROWS; row++) {
@@ -94,17 +95,17 @@ static void print_cpus(struct page *page, const struct table *cpus)
 	}
 }
 
-static void print_heat_row(struct page *page, const struct function_tally *function, int low,
+static void print_heat_row(struct page *page, const struct live_function *function, int low,
 			   int high)
 {
-	double shares[TALLY_SECONDS] = { 0 };
+	double shares[MONITOR_SECONDS] = { 0 };
 	AUTO(buffer) struct buffer line = { 0 };
 
 	for (size_t i = 0; i < page->seconds; i++) {
 		int slot = slot_of(page, i);
 		double here = 0, all = 0;
 
-		for (int power = 0; slot >= 0 && power < TALLY_POWERS; power++) {
+		for (int power = 0; slot >= 0 && power < MONITOR_POWERS; power++) {
 			all += function->counts[slot][power];
 			here += power >= low && power < high ? function->counts[slot][power] : 0;
 		}
@@ -119,15 +120,15 @@ static void print_heat_row(struct page *page, const struct function_tally *funct
 static void print_function(struct page *page, const struct table *functions, size_t row,
 			   size_t lines)
 {
-	const struct function_tally *function = &page->tally->functions.items[row];
+	const struct live_function *function = &page->monitor->functions.items[row];
 	int64_t count = table_integer(functions, row, "count");
-	int low = TALLY_POWERS, high = 0;
+	int low = MONITOR_POWERS, high = 0;
 	AUTO(buffer) struct buffer line = { 0 };
 
-	for (size_t at = 0; at < (size_t)TALLY_SECONDS * TALLY_POWERS; at++) {
-		if (function->counts[at / TALLY_POWERS][at % TALLY_POWERS]) {
-			low = MIN(low, (int)(at % TALLY_POWERS));
-			high = MAX(high, (int)(at % TALLY_POWERS) + 1);
+	for (size_t at = 0; at < (size_t)MONITOR_SECONDS * MONITOR_POWERS; at++) {
+		if (function->counts[at / MONITOR_POWERS][at % MONITOR_POWERS]) {
+			low = MIN(low, (int)(at % MONITOR_POWERS));
+			high = MAX(high, (int)(at % MONITOR_POWERS) + 1);
 		}
 	}
 	buffer_add_char(&line, PAGE_HEADING);
@@ -168,15 +169,16 @@ static void print_table(struct page *page, const struct table *table, const char
 	page->lines_left -= shown->rows.count + 1;
 }
 
-void page_print(const struct terminal *terminal, const struct tally *tally,
+void page_print(const struct terminal *terminal, const struct monitor *monitor,
 		const struct frame *frame, const struct page_options *options)
 {
-	size_t width = MIN(MAX(terminal->width, LABEL_WIDTH + 16) - LABEL_WIDTH - 6, TALLY_SECONDS);
+	size_t width =
+		MIN(MAX(terminal->width, LABEL_WIDTH + 16) - LABEL_WIDTH - 6, MONITOR_SECONDS);
 	struct page page = { terminal,
-			     tally,
+			     monitor,
 			     options,
 			     frame->second,
-			     options->whole_window ? TALLY_SECONDS : width,
+			     options->whole_window ? MONITOR_SECONDS : width,
 			     width,
 			     options->height };
 	size_t functions = frame->functions->rows.count;

@@ -14,5 +14,5 @@ struct page_options {
 /* A line that starts with this is a heading. */
 #define PAGE_HEADING '\001'
 
-void page_print(const struct terminal *terminal, const struct tally *tally,
+void page_print(const struct terminal *terminal, const struct monitor *monitor,
 		const struct frame *frame, const struct page_options *options);

@@ -16,7 +16,7 @@ static const char *const sorts[] = { "queued", "cpu", "worst", "switches", "stat
 
 struct screen {
 	SCREEN *curses;
-	const struct tally *tally;
+	const struct monitor *monitor;
 	struct frame frame;
 	size_t sort;
 	bool is_paused, is_typing, whole_window;
@@ -44,7 +44,7 @@ static void paint_page(const struct screen *screen, struct terminal terminal)
 	terminal.stream = open_memstream(&text, &size);
 	if (!terminal.stream)
 		return;
-	page_print(&terminal, screen->tally, &screen->frame, &options);
+	page_print(&terminal, screen->monitor, &screen->frame, &options);
 	fclose(terminal.stream);
 	for (const char *line = text, *end; row < LINES - 1 && (end = strchr(line, '\n'));
 	     line = end + 1) {
@@ -65,7 +65,7 @@ static void draw(const struct screen *screen)
 	buffer_printf(&head, "percept top   %s   running %.2f   runnable %.2f   sort: %s",
 		      units_duration(frame->time_ns).text, frame->running, frame->runnable,
 		      sorts[screen->sort]);
-	if (screen->tally->lost_events)
+	if (screen->monitor->lost_events)
 		buffer_add_text(&head, "   EVENTS LOST");
 	if (screen->is_paused)
 		buffer_add_text(&head, "   PAUSED");
@@ -85,7 +85,7 @@ static void draw(const struct screen *screen)
 	refresh();
 }
 
-int screen_open(const struct tally *tally, struct screen **out, struct error *err)
+int screen_open(const struct monitor *monitor, struct screen **out, struct error *err)
 {
 	SCREEN *curses = newterm(NULL, stdout, stdin);
 
@@ -94,7 +94,7 @@ int screen_open(const struct tally *tally, struct screen **out, struct error *er
 		return error_remedy(err, -ENOTTY, "Set TERM, or use --format json or --follow.");
 	}
 	*out = mem_new(1, sizeof(**out));
-	**out = (struct screen){ .curses = curses, .tally = tally };
+	**out = (struct screen){ .curses = curses, .monitor = monitor };
 	cbreak();
 	noecho();
 	nodelay(stdscr, TRUE);

@@ -12,8 +12,8 @@ enum screen_request {
 
 struct screen;
 
-/* Takes the terminal over. Borrows the tally. */
-int screen_open(const struct tally *tally, struct screen **out, struct error *err);
+/* Takes the terminal over. Borrows the monitor. */
+int screen_open(const struct monitor *monitor, struct screen **out, struct error *err);
 /* Gives the terminal back as it was. */
 void screen_free(struct screen *screen);
 DEFINE_AUTO(screen)

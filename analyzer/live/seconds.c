@@ -5,14 +5,14 @@
 /* A last part of a second that is shorter than this is left out. */
 #define LEAST_SECOND_NS (100 * NS_PER_MS)
 
-static void end_second(struct tally *tally, const struct seconds_sink *sink, int64_t ts)
+static void end_second(struct monitor *monitor, const struct seconds_sink *sink, int64_t ts)
 {
-	tally_close_second(tally, ts);
+	monitor_close_second(monitor, ts);
 	sink->second(sink->context, ts);
-	tally_next_second(tally, ts);
+	monitor_next_second(monitor, ts);
 }
 
-int seconds_catch_up(struct feed *feed, struct tally *tally, const struct seconds_sink *sink,
+int seconds_catch_up(struct feed *feed, struct monitor *monitor, const struct seconds_sink *sink,
 		     bool to_the_end, struct error *err)
 {
 	const struct event *event;
@@ -21,18 +21,18 @@ int seconds_catch_up(struct feed *feed, struct tally *tally, const struct second
 
 	until_ts = to_the_end ? INT64_MAX : until_ts;
 	while (rc >= 0 && (rc = feed_next(feed, until_ts, &event, err)) > 0) {
-		while (tally->second_ts && !tally->end_ts && event_type_is_timed(event->type) &&
-		       event->ts > tally->second_ts + NS_PER_S)
-			end_second(tally, sink, tally->second_ts + NS_PER_S);
-		tally_take(tally, event);
+		while (monitor->second_ts && !monitor->end_ts && event_type_is_timed(event->type) &&
+		       event->ts > monitor->second_ts + NS_PER_S)
+			end_second(monitor, sink, monitor->second_ts + NS_PER_S);
+		monitor_take(monitor, event);
 		if (sink->event)
 			sink->event(sink->context, event);
 	}
-	while (!to_the_end && !tally->end_ts && tally->second_ts &&
-	       until_ts >= tally->second_ts + NS_PER_S)
-		end_second(tally, sink, tally->second_ts + NS_PER_S);
-	if (to_the_end && tally->end_ts &&
-	    (!tally->second || tally->end_ts - tally->second_ts >= LEAST_SECOND_NS))
-		end_second(tally, sink, tally->end_ts);
+	while (!to_the_end && !monitor->end_ts && monitor->second_ts &&
+	       until_ts >= monitor->second_ts + NS_PER_S)
+		end_second(monitor, sink, monitor->second_ts + NS_PER_S);
+	if (to_the_end && monitor->end_ts &&
+	    (!monitor->second || monitor->end_ts - monitor->second_ts >= LEAST_SECOND_NS))
+		end_second(monitor, sink, monitor->end_ts);
 	return rc;
 }

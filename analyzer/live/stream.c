@@ -49,19 +49,19 @@ static void add_this_second(struct buffer *out, const struct table *live_events,
 	add_rows(out, live_events, first, live_events->rows.count);
 }
 
-static void add_functions(struct buffer *out, const struct tally *tally,
+static void add_functions(struct buffer *out, const struct monitor *monitor,
 			  const struct table *functions)
 {
 	buffer_add_text(out, ",\"functions\":[");
 	for (size_t row = 0; row < functions->rows.count; row++) {
 		const uint32_t *counts =
-			tally->functions.items[row].counts[tally->second % TALLY_SECONDS];
+			monitor->functions.items[row].counts[monitor->second % MONITOR_SECONDS];
 		const char *separator = "";
 
 		buffer_add_text(out, row ? "," : "");
 		add_object(out, functions, row);
 		buffer_add_text(out, ",\"histogram\":[");
-		for (int power = 0; power < TALLY_POWERS; power++) {
+		for (int power = 0; power < MONITOR_POWERS; power++) {
 			if (!counts[power])
 				continue;
 			buffer_printf(out, "%s{\"low_ns\":%lld,\"high_ns\":%lld,\"count\":%u}",
@@ -73,42 +73,42 @@ static void add_functions(struct buffer *out, const struct tally *tally,
 	buffer_add_char(out, ']');
 }
 
-void stream_add_frame(struct buffer *line, const struct tally *tally, const struct frame *frame)
+void stream_add_frame(struct buffer *line, const struct monitor *monitor, const struct frame *frame)
 {
 	buffer_printf(line,
 		      "{\"version\":1,\"ts\":%lld,\"time_ns\":%lld,\"dur\":%lld,\"running\":%.4f,"
 		      "\"runnable\":%.4f,\"lost\":%lld,\"warnings\":[",
-		      (long long)tally->second_ts + frame->dur, (long long)frame->time_ns,
+		      (long long)monitor->second_ts + frame->dur, (long long)frame->time_ns,
 		      (long long)frame->dur, frame->running, frame->runnable,
-		      (long long)tally->lost_events);
-	ARRAY_EACH(warning, tally->warnings) {
-		buffer_add_text(line, warning == tally->warnings.items ? "" : ",");
+		      (long long)monitor->lost_events);
+	ARRAY_EACH(warning, monitor->warnings) {
+		buffer_add_text(line, warning == monitor->warnings.items ? "" : ",");
 		text_add_json(line, slice_of(*warning));
 	}
 	buffer_add_char(line, ']');
 	add_rows(line, frame->cpus, 0, frame->cpus->rows.count);
 	add_rows(line, frame->threads, 0, MIN(frame->threads->rows.count, MAX_THREADS));
-	add_functions(line, tally, frame->functions);
+	add_functions(line, monitor, frame->functions);
 	add_this_second(line, frame->lifecycle, frame);
 	add_this_second(line, frame->slow_calls, frame);
 	buffer_add_text(line, "}\n");
 }
 
-void stream_print_frame(FILE *stream, const struct tally *tally, const struct frame *frame)
+void stream_print_frame(FILE *stream, const struct monitor *monitor, const struct frame *frame)
 {
 	AUTO(buffer) struct buffer line = { 0 };
 
-	stream_add_frame(&line, tally, frame);
+	stream_add_frame(&line, monitor, frame);
 	fputs(buffer_text(&line), stream);
 }
 
-void stream_print_event(FILE *stream, enum format format, const struct tally *tally,
+void stream_print_event(FILE *stream, enum format format, const struct monitor *monitor,
 			const struct live_event *live_event)
 {
 	AUTO(table) struct table *table = live_events_table("live_event");
 	AUTO(buffer) struct buffer line = { 0 };
 
-	live_events_add(table, tally, live_event);
+	live_events_add(table, monitor, live_event);
 	if (format == FORMAT_JSON) {
 		add_object(&line, table, 0);
 		buffer_add_char(&line, '}');

@@ -29,7 +29,7 @@ struct top {
 	struct settings settings;
 	char *session;
 	struct feed *feed;
-	struct tally *tally;
+	struct monitor *monitor;
 	struct recorder *recorder;
 	struct screen *screen;
 	enum format format;
@@ -44,7 +44,7 @@ static void top_cleanup(struct top *top)
 {
 	screen_free(top->screen);
 	recorder_free(top->recorder);
-	tally_free(top->tally);
+	monitor_free(top->monitor);
 	feed_free(top->feed);
 	settings_cleanup(&top->settings);
 	free(top->session);
@@ -58,7 +58,7 @@ static void follow(void *context, const struct live_event *live_event)
 	struct top *top = context;
 
 	if (top->lines_left)
-		stream_print_event(top->out, top->format, top->tally, live_event);
+		stream_print_event(top->out, top->format, top->monitor, live_event);
 	top->lines_left -= top->lines_left > 0;
 	top->is_done |= !top->lines_left;
 }
@@ -66,14 +66,14 @@ static void follow(void *context, const struct live_event *live_event)
 static void show_second(void *context, int64_t ts)
 {
 	struct top *top = context;
-	const struct tally *tally = top->tally;
-	AUTO(frame) struct frame frame = top->follows ? (struct frame){ 0 } : frame_of(tally, ts);
+	const struct monitor *monitor = top->monitor;
+	AUTO(frame) struct frame frame = top->follows ? (struct frame){ 0 } : frame_of(monitor, ts);
 
 	if (top->screen)
 		screen_show(top->screen, &frame);
 	else if (!top->follows)
-		stream_print_frame(top->out, tally, &frame);
-	ARRAY_EACH(warning, tally->warnings)
+		stream_print_frame(top->out, monitor, &frame);
+	ARRAY_EACH(warning, monitor->warnings)
 		if (top->screen)
 			screen_set_message(top->screen, *warning);
 }
@@ -81,7 +81,7 @@ static void show_second(void *context, int64_t ts)
 static int catch_up(struct top *top, bool to_the_end, struct error *err)
 {
 	const struct seconds_sink sink = { .second = show_second, .context = top };
-	int rc = seconds_catch_up(top->feed, top->tally, &sink, to_the_end, err);
+	int rc = seconds_catch_up(top->feed, top->monitor, &sink, to_the_end, err);
 
 	fflush(top->out);
 	return rc;
@@ -154,20 +154,20 @@ static int watch(struct top *top, struct error *err)
 
 static int read_options(struct top *top, const struct args *args, struct error *err)
 {
-	struct tally *tally = top->tally;
+	struct monitor *monitor = top->monitor;
 	int rc = format_parse(args_value(args, "format"), &top->format, err);
 
-	tally->slow_limit = args_has(args, "slower-than") ? DEFAULT_SLOW_CALLS : 0;
+	monitor->slow_limit = args_has(args, "slower-than") ? DEFAULT_SLOW_CALLS : 0;
 	if (rc == 0 && top->format == FORMAT_CSV)
 		return error_misuse(err, "top prints text or json");
 	if (rc == 0 && args_has(args, "limit") && !args_has(args, "slower-than"))
 		return error_misuse(err, "--limit counts the calls that --slower-than captures");
 	if (rc == 0)
-		rc = args_duration(args, "slower-than", &tally->slower_than_ns, err);
+		rc = args_duration(args, "slower-than", &monitor->slower_than_ns, err);
 	if (rc == 0)
-		rc = args_count(args, "limit", &tally->slow_limit, err);
+		rc = args_count(args, "limit", &monitor->slow_limit, err);
 	if (rc == 0 && args_has(args, "limit") &&
-	    (tally->slow_limit < 1 || tally->slow_limit > MAX_SLOW_CALLS))
+	    (monitor->slow_limit < 1 || monitor->slow_limit > MAX_SLOW_CALLS))
 		return error_misuse(err, "--limit takes a number from 1 to %d", MAX_SLOW_CALLS);
 	return rc < 0 ? rc : recording_settings(args, NULL, &top->settings, err);
 }
@@ -193,8 +193,8 @@ static int prepare(struct top *top, const struct args *args, bool is_interactive
 	if (top->follows) {
 		top->lines_left = settings->max_events ? settings->max_events : -1;
 		settings->max_events = 0;
-		top->tally->follow = follow;
-		top->tally->context = top;
+		top->monitor->follow = follow;
+		top->monitor->context = top;
 	}
 	top->out = stream_stdout(&top->out_failure);
 	if (!top->out)
@@ -206,14 +206,14 @@ static int prepare(struct top *top, const struct args *args, bool is_interactive
 	if (rc < 0)
 		return rc;
 	feed_set_layout(top->feed, recorder_header(top->recorder));
-	return is_interactive ? screen_open(top->tally, &top->screen, err) : 0;
+	return is_interactive ? screen_open(top->monitor, &top->screen, err) : 0;
 }
 
 static int run(const struct args *args, struct error *err)
 {
 	AUTO(top)
 	struct top top = { .feed = feed_new(),
-			   .tally = tally_new(),
+			   .monitor = monitor_new(),
 			   .follows = args_has(args, "follow"),
 			   .signals = -1 };
 	struct session_state outcome;

@@ -21,7 +21,7 @@ struct backend {
 	struct bridge *bridge;
 	bool allows_probes;
 	struct feed *feed;
-	struct tally *tally;
+	struct monitor *monitor;
 	struct counters counters;
 	struct recorder *recorder;
 	struct probe_settings traced; /* what was asked for, on the command line or by the page */
@@ -33,7 +33,7 @@ void backend_free(struct backend *backend)
 		return;
 	recorder_free(backend->recorder);
 	counters_cleanup(&backend->counters);
-	tally_free(backend->tally);
+	monitor_free(backend->monitor);
 	feed_free(backend->feed);
 	probe_settings_cleanup(&backend->traced);
 	free(backend);
@@ -54,7 +54,7 @@ int backend_start(struct settings *settings, struct bridge *bridge, bool allows_
 	AUTO(backend) struct backend *backend = mem_new(1, sizeof(*backend));
 
 	*backend = (struct backend){ settings, bridge, allows_probes, feed_new(),
-				     .tally = tally_new() };
+				     .monitor = monitor_new() };
 	settings->tap = (struct tap){ feed_put, backend->feed };
 	settings->ring_bytes = WINDOW_BYTES;
 	settings->has_short_segments = true;
@@ -75,11 +75,11 @@ int backend_start(struct settings *settings, struct bridge *bridge, bool allows_
 static void send_second(void *context, int64_t ts)
 {
 	struct backend *backend = context;
-	AUTO(frame) struct frame frame = frame_of(backend->tally, ts);
+	AUTO(frame) struct frame frame = frame_of(backend->monitor, ts);
 	AUTO(buffer) struct buffer line = { 0 };
 
-	counters_add_second(&backend->counters, backend->tally, ts);
-	stream_add_frame(&line, backend->tally, &frame);
+	counters_add_second(&backend->counters, backend->monitor, ts);
+	stream_add_frame(&line, backend->monitor, &frame);
 	send(backend->bridge->frames, line.data, line.size, MSG_NOSIGNAL);
 }
 
@@ -87,7 +87,7 @@ static void count_event(void *context, const struct event *event)
 {
 	struct backend *backend = context;
 
-	counters_take(&backend->counters, backend->tally, event);
+	counters_take(&backend->counters, backend->monitor, event);
 }
 
 static int ask_collector(const struct backend *backend, struct request request, struct error *err)
@@ -98,13 +98,13 @@ static int ask_collector(const struct backend *backend, struct request request, 
 
 static void add_state(const struct backend *backend, struct buffer *out)
 {
-	const struct tally *tally = backend->tally;
+	const struct monitor *monitor = backend->monitor;
 
 	buffer_printf(out,
 		      "{\"allows_probes\":%s,\"slower_than_ns\":%lld,\"capture_limit\":%lld,"
 		      "\"captured\":%zu,\"traced\":[",
-		      backend->allows_probes ? "true" : "false", (long long)tally->slower_than_ns,
-		      (long long)tally->slow_limit, tally->slow.count);
+		      backend->allows_probes ? "true" : "false", (long long)monitor->slower_than_ns,
+		      (long long)monitor->slow_limit, monitor->slow.count);
 	ARRAY_EACH(request, backend->traced.requests) {
 		buffer_printf(out, "%s{\"binary\":",
 			      request == backend->traced.requests.items ? "" : ",");
@@ -150,7 +150,7 @@ static int change_probe(struct backend *backend, struct bridge_call *call, struc
 		return error_misuse(err, "%s is %s", call->function,
 				    adds ? "traced already" : "not traced");
 
-	int rc = adds ? mapped_check(backend->tally, call->binary, err) : 0;
+	int rc = adds ? mapped_check(backend->monitor, call->binary, err) : 0;
 
 	if (rc == 0)
 		rc = probe_request_check(&request, err);
@@ -178,16 +178,16 @@ static int answer(struct backend *backend, struct bridge_call *call, struct buff
 			backend,
 			(struct request){ REQUEST_SNAPSHOT, bytes, backend->bridge->spool }, err);
 	if (call->kind == CALL_METRICS) {
-		counters_print(reply, &backend->counters, backend->tally);
+		counters_print(reply, &backend->counters, backend->monitor);
 	} else if (call->kind == CALL_STATE) {
 		add_state(backend, reply);
 	} else if (call->kind == CALL_CAPTURE) {
-		tally_capture(backend->tally, call->number, CAPTURED_CALLS);
+		monitor_capture(backend->monitor, call->number, CAPTURED_CALLS);
 	} else if (!backend->allows_probes) {
 		error_describe(err, false, "this server's page may not trace functions");
 		return error_remedy(err, -EPERM, "Start percept serve with --allow-probes.");
 	} else if (call->kind == CALL_FUNCTIONS) {
-		mapped_find_functions(backend->tally, &backend->settings->invoker, call->function,
+		mapped_find_functions(backend->monitor, &backend->settings->invoker, call->function,
 				      reply);
 	} else {
 		return change_probe(backend, call, err);
@@ -238,7 +238,7 @@ int backend_run(struct backend *backend, int signals, struct error *err)
 		     recording_signal_stops((int)info.ssi_signo)))
 			break;
 		if (fds[FEED].revents)
-			rc = seconds_catch_up(backend->feed, backend->tally, &sink, false, err);
+			rc = seconds_catch_up(backend->feed, backend->monitor, &sink, false, err);
 		if (rc == 0 && fds[CALLS].revents && !serve_call(backend))
 			rc = error_set(err, -EPIPE, "the process that serves HTTP has died");
 	}

@@ -42,22 +42,22 @@ static void add_files_of(pid_t pid, size_t most, struct interner *paths)
 	}
 }
 
-static void list_files(const struct tally *tally, struct interner *paths)
+static void list_files(const struct monitor *monitor, struct interner *paths)
 {
 	static const size_t passes[] = { 1, SIZE_MAX };
 
 	for (size_t pass = 0; pass < LENGTH_OF(passes) && sysfile_pids_are_global(); pass++)
-		ARRAY_EACH(process, tally->model->processes)
+		ARRAY_EACH(process, monitor->model->processes)
 			if (process->live_threads && process->pid > 0 && !process->is_kernel &&
-			    tally_in_scope(tally, process->main_utid))
+			    monitor_in_scope(monitor, process->main_utid))
 				add_files_of(process->pid, passes[pass], paths);
 }
 
-int mapped_check(const struct tally *tally, const char *path, struct error *err)
+int mapped_check(const struct monitor *monitor, const char *path, struct error *err)
 {
 	AUTO(interner) struct interner paths = { 0 };
 
-	list_files(tally, &paths);
+	list_files(monitor, &paths);
 	ARRAY_EACH(known, paths.texts)
 		if (slice_equals(*known, path))
 			return 0;
@@ -84,14 +84,14 @@ static void add_matches(const char *path, const char *text, size_t *found, struc
 	}
 }
 
-void mapped_find_functions(const struct tally *tally, const struct invoker *invoker,
+void mapped_find_functions(const struct monitor *monitor, const struct invoker *invoker,
 			   const char *text, struct buffer *out)
 {
 	AUTO(interner) struct interner paths = { 0 };
 	int64_t until_ts = clock_now_ns() + MAX_SEARCH_NS;
 	size_t found = 0, read = 0;
 
-	list_files(tally, &paths);
+	list_files(monitor, &paths);
 	buffer_add_text(out, "{\"functions\":[");
 	invoker_begin_acting(invoker);
 	for (; read < paths.texts.count && found < MAX_FOUND && clock_now_ns() < until_ts; read++)

@@ -94,6 +94,19 @@ void histogram_merge(struct histogram *into, const struct histogram *from)
 	add_totals(into, from->count, from->sum, from->min, from->max);
 }
 
+int64_t histogram_count_up_to(const struct histogram *histogram, int64_t limit)
+{
+	int64_t count = 0;
+
+	if (limit >= histogram->max)
+		return histogram->count;
+	for (uint32_t i = 0; histogram->buckets && middle_of(i, BUCKET_BITS) <= limit; i++)
+		count += (int64_t)histogram->buckets[i];
+	for (int64_t i = 0; histogram->codes && i < histogram->count; i++)
+		count += middle_of(histogram->codes[i], CODE_BITS) <= limit;
+	return count;
+}
+
 static int by_code(const void *left, const void *right)
 {
 	return COMPARE(*(const uint16_t *)left, *(const uint16_t *)right);

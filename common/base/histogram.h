@@ -20,5 +20,7 @@ void histogram_cleanup(struct histogram *histogram);
 /* `value` is not negative. */
 void histogram_add(struct histogram *histogram, int64_t value);
 void histogram_merge(struct histogram *into, const struct histogram *from);
+/* How many values are at most `limit`, to within 1% of that. */
+int64_t histogram_count_up_to(const struct histogram *histogram, int64_t limit);
 /* For `percent` from 0 to 100, interpolated between ranks as SQL's percentile() is. 0 if empty. */
 int64_t histogram_percentile(struct histogram *histogram, double percent);

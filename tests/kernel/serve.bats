@@ -4,6 +4,11 @@ load ../common
 load kernel
 load serve
 
+# All CPUs' seconds of interrupts and steal so far.
+stolen_s() {
+	awk -v hz="$(getconf CLK_TCK)" '$1 == "cpu" { printf "%.2f", ($7 + $8 + $9) / hz }' /proc/stat
+}
+
 # Opens the descriptor $CLIENT to the server.
 connect() {
 	exec {CLIENT}<>"/dev/tcp/127.0.0.1/${BASE##*:}"
@@ -52,12 +57,13 @@ connect() {
 	echo "$SCOPE" >"$CGROUP/cgroup.procs"
 	cp "$(type -P burn)" 'odd"name'
 	serve --pid "$SCOPE"
+	stolen=$(stolen_s)
 	tell "./odd*name 500; spawn child 1 0"
 	eventually metric_reaches percept_queue_delay_seconds_count 'program="spawn"' 1
 	label="program=\"odd\\\\\"name\",cgroup=\"/percept-$SESSION\""
 	cpu=$(metric percept_cpu_seconds_total "$label") unknown=$(metric percept_unknown_seconds_total "$label")
 	# The thread's own clock leaves out interrupts and steal.
-	awk "BEGIN { exit !($cpu + $unknown >= 0.49 && $cpu < 0.75) }"
+	awk "BEGIN { exit !($cpu + $unknown >= 0.49 && $cpu < 0.55 + $(stolen_s) - $stolen) }"
 	counted=$(awk '/^throttled_time/ { print $2 / 1e9 } /^throttled_usec/ { print $2 / 1e6 }' "$CGROUP/cpu.stat")
 	eventually metric_reaches percept_throttled_seconds_total "percept-$SESSION" "$counted - 0.001"
 	awk "BEGIN { exit !($counted > 0.1 && $(metric percept_throttled_seconds_total "percept-$SESSION") < $counted + 0.001) }"

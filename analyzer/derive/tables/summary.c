@@ -1,20 +1,12 @@
 /* Adds up each thread's time and switches, and from those each process's and the scope's. */
 #include "analyzer/derive/tables/tables.h"
-#include "analyzer/ingest/event.h"
+#include "analyzer/derive/totals.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
-#include "common/base/histogram.h"
 
 #define TOTALS                                                                              \
 	"running_ns, runnable_ns, sleeping_ns, io_ns, unknown_ns, voluntary, involuntary, " \
 	"migrations, delay_count, delay_p50_ns, delay_p99_ns, delay_max_ns"
-
-struct totals {
-	uint64_t time[ACTIVITY_COUNT];
-	int64_t voluntary, involuntary, migrations;
-	int64_t threads; /* 1 for a thread that was seen */
-	struct histogram delays;
-};
 
 struct summary {
 	uint32_t first_utid, count;
@@ -36,38 +28,10 @@ static void take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct summary *summary = state;
 
-	EACH_STEP(step, steps, count) {
-		if (unlikely(!step->to.utid))
-			continue;
-
-		struct totals *totals = &summary->threads[step->to.utid - summary->first_utid];
-
-		totals->threads = 1;
-		totals->time[change_activity(&step->from)] += step_duration(step);
-		totals->migrations += step->to.state == STATE_MOVED;
-		totals->voluntary += step->to.left > TASK_PREEMPTED;
-		totals->involuntary +=
-			step->to.left == TASK_RUNNABLE || step->to.left == TASK_PREEMPTED;
-		if (step_ends_delay(step))
-			histogram_add(&totals->delays, step_duration(step));
-	}
-}
-
-static void totals_add(struct totals *sum, const struct totals *part)
-{
-	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-		sum->time[activity] += part->time[activity];
-	sum->voluntary += part->voluntary;
-	sum->involuntary += part->involuntary;
-	sum->migrations += part->migrations;
-	sum->threads += part->threads;
-	histogram_merge(&sum->delays, &part->delays);
-}
-
-static void totals_cleanup(struct totals *totals)
-{
-	histogram_cleanup(&totals->delays);
-	*totals = (struct totals){ 0 };
+	EACH_STEP(step, steps, count)
+		if (step->to.utid)
+			totals_take(&summary->threads[step->to.utid - summary->first_utid], step,
+				    step_duration(step));
 }
 
 static void add_totals(struct rows *rows, struct totals *totals)

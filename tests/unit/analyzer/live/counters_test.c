@@ -5,17 +5,17 @@
 /* It runs for 1 ms, waits 3 ms behind another, and runs for 6 ms more. */
 static void a_wait_counts_in_its_bucket_and_in_those_above(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 	AUTO(counters) struct counters counters = { 0 };
 	AUTO(buffer) struct buffer out = { 0 };
 
-	play(tally, APP_STARTS
+	play(monitor, APP_STARTS
 	     "{'ts':1001000,'type':'switch','prev_tid':10,'prev_state':'R','next_tid':20}\n"
 	     "{'ts':4001000,'type':'switch','prev_tid':20,'prev_state':'S','next_tid':10}\n"
 	     "{'ts':10001000,'type':'switch','prev_tid':10,'prev_state':'S','next_tid':0}\n");
-	tally_close_second(tally, 10001000);
-	counters_add_second(&counters, tally, 10001000);
-	counters_print(&out, &counters, tally);
+	monitor_close_second(monitor, 10001000);
+	counters_add_second(&counters, monitor, 10001000);
+	counters_print(&out, &counters, monitor);
 #define APP "{program=\"app\",cgroup=\"(unknown)\""
 	ASSERT_CONTAINS(out.data, "percept_cpu_seconds_total" APP "} 0.007000000\n");
 	ASSERT_CONTAINS(out.data, "percept_queued_seconds_total" APP "} 0.003000000\n");

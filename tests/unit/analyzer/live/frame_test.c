@@ -2,8 +2,8 @@
 
 static void the_scopes_threads_are_listed_by_their_time_in_the_queue(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
-	AUTO(frame) struct frame frame = play_build(tally);
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+	AUTO(frame) struct frame frame = play_build(monitor);
 
 	ASSERT_TABLE(frame.threads, "tid thread state running_ns runnable_ns max_delay_ns switches",
 		     "11|cc a.c|-|46|19|10|3 10|make all|Running|17|3|3|1");
@@ -15,29 +15,29 @@ static void the_scopes_threads_are_listed_by_their_time_in_the_queue(void)
 
 static void a_cpus_load_includes_outside_work(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
-	AUTO(frame) struct frame frame = play_build(tally);
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+	AUTO(frame) struct frame frame = play_build(monitor);
 
 	ASSERT_TABLE(frame.cpus, "cpu busy", "0|0.57 1|0.16");
 }
 
 static void the_load_of_a_cpu_that_loses_its_events_is_unknown(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	play(tally, APP_STARTS "{'ts':1050,'cpu':1,'type':'lost'}\n{'ts':1100,'type':'other'}\n");
-	tally_close_second(tally, 1100);
+	play(monitor, APP_STARTS "{'ts':1050,'cpu':1,'type':'lost'}\n{'ts':1100,'type':'other'}\n");
+	monitor_close_second(monitor, 1100);
 
-	AUTO(frame) struct frame frame = frame_of(tally, 1100);
+	AUTO(frame) struct frame frame = frame_of(monitor, 1100);
 
 	ASSERT_TABLE(frame.cpus, "cpu busy", "0|1.0 1|-");
 }
 
 static void functions_are_counted_for_each_second_alone(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
-	AUTO(frame) struct frame first = play_build(tally);
-	AUTO(frame) struct frame second = play_next(tally, 1100, NULL, 1200);
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+	AUTO(frame) struct frame first = play_build(monitor);
+	AUTO(frame) struct frame second = play_next(monitor, 1100, NULL, 1200);
 
 	ASSERT_TABLE(first.functions, "function count total_ns max_ns",
 		     "load|1|35|35 compile|1|73|73");
@@ -47,12 +47,12 @@ static void functions_are_counted_for_each_second_alone(void)
 
 static void execs_exits_and_slow_calls_are_described(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	tally->slower_than_ns = 50;
-	tally->slow_limit = 1;
+	monitor->slower_than_ns = 50;
+	monitor->slow_limit = 1;
 
-	AUTO(frame) struct frame frame = play_build(tally);
+	AUTO(frame) struct frame frame = play_build(monitor);
 
 	ASSERT_TABLE(frame.lifecycle, "time_ns event pid exit_code dur what",
 		     "11|exec|11|-|-|cc 90|exit|11|1|85|cc a.c: exit 1 after 85ns");
@@ -62,13 +62,13 @@ static void execs_exits_and_slow_calls_are_described(void)
 
 static void a_sleeper_is_left_out_but_a_thread_stuck_in_d_is_not(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	play(tally, APP_STARTS "{'ts':1010,'type':'switch','prev_state':'D','next_tid':20}\n"
-			       "{'ts':1020,'type':'switch','prev_state':'S','next_tid':0}\n");
-	tally_close_second(tally, 1100);
+	play(monitor, APP_STARTS "{'ts':1010,'type':'switch','prev_state':'D','next_tid':20}\n"
+				 "{'ts':1020,'type':'switch','prev_state':'S','next_tid':0}\n");
+	monitor_close_second(monitor, 1100);
 
-	AUTO(frame) struct frame frame = play_next(tally, 1100, NULL, 1200);
+	AUTO(frame) struct frame frame = play_next(monitor, 1100, NULL, 1200);
 
 	ASSERT_TABLE(frame.threads, "tid state running_ns", "10|D|0");
 }

@@ -6,10 +6,10 @@
 
 static const char *print_build(struct capture *out, size_t width, struct page_options options)
 {
-	AUTO(tally) struct tally *tally = tally_new();
-	AUTO(frame) struct frame frame = play_build(tally);
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+	AUTO(frame) struct frame frame = play_build(monitor);
 
-	page_print(capture_terminal(out, width), tally, &frame, &options);
+	page_print(capture_terminal(out, width), monitor, &frame, &options);
 	return capture_text(out);
 }
 
@@ -76,14 +76,14 @@ static void the_page_is_never_taller_than_the_screen(void)
 /* app runs for 60 seconds, and then sleeps for 540. A column of the whole window is 60 seconds. */
 static void the_whole_window_shows_what_has_scrolled_away(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 	AUTO(capture) struct capture out = { 0 };
 	AUTO(frame) struct frame frame = { 0 };
 
-	play(tally, APP_STARTS);
-	for (int64_t second = 0, end_ts = 1100; second < TALLY_SECONDS; second++, end_ts += 100) {
+	play(monitor, APP_STARTS);
+	for (int64_t second = 0, end_ts = 1100; second < MONITOR_SECONDS; second++, end_ts += 100) {
 		if (second)
-			tally_next_second(tally, end_ts - 100);
+			monitor_next_second(monitor, end_ts - 100);
 		if (second < 60) {
 			AUTO(mem)
 			char *line = mem_printf(
@@ -92,34 +92,34 @@ static void the_whole_window_shows_what_has_scrolled_away(void)
 					: "{'ts':%d,'type':'switch','prev_tid':10,'next_tid':0}",
 				(int)end_ts);
 
-			play(tally, line);
+			play(monitor, line);
 		}
-		tally_close_second(tally, end_ts);
+		monitor_close_second(monitor, end_ts);
 	}
-	frame = frame_of(tally, 1000 + 100 * TALLY_SECONDS);
-	page_print(capture_terminal(&out, NARROW), tally, &frame,
+	frame = frame_of(monitor, 1000 + 100 * MONITOR_SECONDS);
+	page_print(capture_terminal(&out, NARROW), monitor, &frame,
 		   &(struct page_options){ 2, "cpu", "", true });
 	ASSERT_TEXT(capture_text(&out), "wanted    █          1\n          █         \n");
-	page_print(capture_terminal(&out, NARROW), tally, &frame,
+	page_print(capture_terminal(&out, NARROW), monitor, &frame,
 		   &(struct page_options){ 2, "cpu", "", false });
 	ASSERT_TEXT(capture_text(&out), "wanted               1\n                    \n");
 }
 
 static void many_cpus_take_a_character_each(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 	AUTO(capture) struct capture out = { 0 };
 
-	play(tally, APP_STARTS "{'cpu':1,'type':'switch','next_tid':0}\n"
-			       "{'cpu':2,'type':'switch','next_tid':0}\n"
-			       "{'cpu':3,'type':'switch','next_tid':0}\n"
-			       "{'cpu':4,'type':'lost'}\n"
-			       "{'ts':1100,'type':'other'}\n");
-	tally_close_second(tally, 1100);
+	play(monitor, APP_STARTS "{'cpu':1,'type':'switch','next_tid':0}\n"
+				 "{'cpu':2,'type':'switch','next_tid':0}\n"
+				 "{'cpu':3,'type':'switch','next_tid':0}\n"
+				 "{'cpu':4,'type':'lost'}\n"
+				 "{'ts':1100,'type':'other'}\n");
+	monitor_close_second(monitor, 1100);
 
-	AUTO(frame) struct frame frame = frame_of(tally, 1100);
+	AUTO(frame) struct frame frame = frame_of(monitor, 1100);
 
-	page_print(capture_terminal(&out, NARROW), tally, &frame,
+	page_print(capture_terminal(&out, NARROW), monitor, &frame,
 		   &(struct page_options){ 5, "cpu", "", false });
 	ASSERT_CONTAINS(capture_text(&out), "\ncpus      █   ?\n");
 }

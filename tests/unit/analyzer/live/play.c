@@ -1,6 +1,6 @@
 #include "tests/unit/analyzer/live/play.h"
 
-void play(struct tally *tally, const char *lines)
+void play(struct monitor *monitor, const char *lines)
 {
 	AUTO(story_source) struct story_source story = story_open(lines);
 	const struct event *event;
@@ -8,22 +8,22 @@ void play(struct tally *tally, const char *lines)
 	int rc;
 
 	while ((rc = source_next(story.source, &event, &err)) > 0)
-		tally_take(tally, event);
+		monitor_take(monitor, event);
 	ASSERT_TEXT(rc < 0 ? err.text : "", "");
 }
 
-struct frame play_build(struct tally *tally)
+struct frame play_build(struct monitor *monitor)
 {
-	play(tally, build_story);
-	tally_close_second(tally, 1100);
-	return frame_of(tally, 1100);
+	play(monitor, build_story);
+	monitor_close_second(monitor, 1100);
+	return frame_of(monitor, 1100);
 }
 
-struct frame play_next(struct tally *tally, int64_t from_ts, const char *lines, int64_t to_ts)
+struct frame play_next(struct monitor *monitor, int64_t from_ts, const char *lines, int64_t to_ts)
 {
-	tally_next_second(tally, from_ts);
+	monitor_next_second(monitor, from_ts);
 	if (lines)
-		play(tally, lines);
-	tally_close_second(tally, to_ts);
-	return frame_of(tally, to_ts);
+		play(monitor, lines);
+	monitor_close_second(monitor, to_ts);
+	return frame_of(monitor, to_ts);
 }

@@ -5,13 +5,13 @@
 #include "tests/unit/analyzer/capture.h"
 #include "tests/unit/analyzer/stories.h"
 
-/* Gives the tally each event of the story. */
-void play(struct tally *tally, const char *lines);
+/* Gives the monitor each event of the story. */
+void play(struct monitor *monitor, const char *lines);
 /* Plays build_story as the first second, which lasts 100 ns, and yields its frame. */
-struct frame play_build(struct tally *tally);
+struct frame play_build(struct monitor *monitor);
 /* Goes on to the next second, in which `lines` happen, and yields its frame. `lines` may be NULL.
  */
-struct frame play_next(struct tally *tally, int64_t from_ts, const char *lines, int64_t to_ts);
+struct frame play_next(struct monitor *monitor, int64_t from_ts, const char *lines, int64_t to_ts);
 
 /* Thread 10, "app", is on CPU 0 when the recording starts at ts 1000. */
 #define APP_STARTS                                                               \

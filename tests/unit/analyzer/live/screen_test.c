@@ -7,7 +7,7 @@
 
 /* A screen that reads its keys from a pipe and draws to /dev/null. curses knows what it drew. */
 struct console {
-	struct tally *tally;
+	struct monitor *monitor;
 	struct screen *screen;
 	int saved_stdin, saved_stdout, keys;
 	char *saved_term;
@@ -18,7 +18,7 @@ struct console {
 
 static struct console console_open(const char *term)
 {
-	struct console console = { .tally = tally_new(),
+	struct console console = { .monitor = monitor_new(),
 				   .saved_stdin = dup(STDIN_FILENO),
 				   .saved_stdout = dup(STDOUT_FILENO),
 				   .saved_term =
@@ -34,14 +34,14 @@ static struct console console_open(const char *term)
 	console.keys = ends[1];
 	setenv("TERM", term, 1);
 	use_env(FALSE);
-	console.rc = screen_open(console.tally, &console.screen, &console.err);
+	console.rc = screen_open(console.monitor, &console.screen, &console.err);
 	return console;
 }
 
 static void console_cleanup(struct console *console)
 {
 	screen_free(console->screen);
-	tally_free(console->tally);
+	monitor_free(console->monitor);
 	fflush(stdout);
 	dup2(console->saved_stdin, STDIN_FILENO);
 	dup2(console->saved_stdout, STDOUT_FILENO);
@@ -59,7 +59,7 @@ static void console_cleanup(struct console *console)
 static struct console console_with_build(void)
 {
 	struct console console = console_open("vt100");
-	AUTO(frame) struct frame frame = play_build(console.tally);
+	AUTO(frame) struct frame frame = play_build(console.monitor);
 
 	ASSERT_INT(console.rc, 0);
 	screen_show(console.screen, &frame);
@@ -127,7 +127,7 @@ static void while_a_filter_is_typed_keys_are_text(void)
 static void a_paused_screen_keeps_its_frame(void)
 {
 	AUTO(console) struct console console = console_with_build();
-	AUTO(frame) struct frame next = play_next(console.tally, 1100, NULL, 1200);
+	AUTO(frame) struct frame next = play_next(console.monitor, 1100, NULL, 1200);
 
 	press(&console, "p");
 	screen_show(console.screen, &next);
@@ -142,7 +142,7 @@ static void a_message_lasts_until_the_next_key_and_a_loss_for_good(void)
 {
 	AUTO(console) struct console console = console_with_build();
 
-	console.tally->lost_events = 1;
+	console.monitor->lost_events = 1;
 	screen_set_message(console.screen, "saved a.dat");
 	ASSERT_TEXT(line_at(&console, 23), "saved a.dat");
 	press(&console, "x");

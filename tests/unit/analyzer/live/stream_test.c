@@ -5,11 +5,11 @@
 
 static void a_frame_is_one_line_of_json(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
-	AUTO(frame) struct frame frame = play_build(tally);
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+	AUTO(frame) struct frame frame = play_build(monitor);
 	AUTO(capture) struct capture out = { 0 };
 
-	stream_print_frame(capture_stream(&out), tally, &frame);
+	stream_print_frame(capture_stream(&out), monitor, &frame);
 
 	const char *json = capture_text(&out);
 
@@ -31,31 +31,31 @@ static void a_frame_is_one_line_of_json(void)
 
 static void a_later_frame_does_not_repeat_execs_and_exits(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
-	AUTO(frame) struct frame first = play_build(tally);
-	AUTO(frame) struct frame second = play_next(tally, 1100, NULL, 1200);
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+	AUTO(frame) struct frame first = play_build(monitor);
+	AUTO(frame) struct frame second = play_next(monitor, 1100, NULL, 1200);
 	AUTO(capture) struct capture out = { 0 };
 
-	stream_print_frame(capture_stream(&out), tally, &second);
+	stream_print_frame(capture_stream(&out), monitor, &second);
 	ASSERT_INT(second.lifecycle->rows.count, first.lifecycle->rows.count);
 	ASSERT_JSON(capture_text(&out), "/lifecycle", "[]");
 }
 
 static void warnings_and_losses_are_in_the_frame(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 	AUTO(capture) struct capture out = { 0 };
 
-	play(tally, APP_STARTS);
+	play(monitor, APP_STARTS);
 
 	AUTO(frame)
-	struct frame frame = play_next(tally, 1000,
+	struct frame frame = play_next(monitor, 1000,
 				       "{'type':'warning','text':'one'}\n"
 				       "{'type':'warning','text':'two\\nlines'}\n"
 				       "{'ts':1050,'type':'lost','count':4}\n",
 				       1100);
 
-	stream_print_frame(capture_stream(&out), tally, &frame);
+	stream_print_frame(capture_stream(&out), monitor, &frame);
 	ASSERT_JSON(capture_text(&out), "/warnings", "['one','two\\nlines']");
 	ASSERT_JSON(capture_text(&out), "/lost", "4");
 }
@@ -69,14 +69,14 @@ static void an_event_is_one_line_that_is_safe_for_a_terminal(void)
 					   .tid = 43,
 					   .status = SIGKILL,
 					   .name = "a\033b" };
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 	AUTO(capture) struct capture out = { 0 };
 
-	play(tally, APP_STARTS);
-	stream_print_event(capture_stream(&out), FORMAT_TEXT, tally, &killed);
+	play(monitor, APP_STARTS);
+	stream_print_event(capture_stream(&out), FORMAT_TEXT, monitor, &killed);
 	ASSERT_TEXT(capture_text(&out),
 		    "    1.500000      43 exit   a\\x1bb: killed by SIGKILL after 2.00ms\n");
-	stream_print_event(capture_stream(&out), FORMAT_JSON, tally, &killed);
+	stream_print_event(capture_stream(&out), FORMAT_JSON, monitor, &killed);
 	ASSERT_JSON(capture_text(&out), "",
 		    "{'time_ns':1500000000,'event':'exit','pid':42,'tid':43,'name':'a\\u001bb','"
 		    "args':null,'result':null,"

@@ -17,43 +17,43 @@ struct sums {
 	bool is_seen;
 };
 
-static void end_second(struct tally *tally, int64_t ts, struct sums *by_tid)
+static void end_second(struct monitor *monitor, int64_t ts, struct sums *by_tid)
 {
-	tally_close_second(tally, ts);
-	for (uint32_t utid = 1; utid < tally->model->threads.count; utid++) {
-		const struct thread_tally *thread = &tally->threads.items[utid];
-		int32_t index = tally->model->threads.items[utid].tid - FIRST_SIMULATED_TID;
+	monitor_close_second(monitor, ts);
+	for (uint32_t utid = 1; utid < monitor->model->threads.count; utid++) {
+		const struct live_thread *thread = &monitor->threads.items[utid];
+		int32_t index = monitor->model->threads.items[utid].tid - FIRST_SIMULATED_TID;
 
-		if (index < 0 || !tally_in_scope(tally, utid))
+		if (index < 0 || !monitor_in_scope(monitor, utid))
 			continue;
 		CU_ASSERT_FATAL(index < MAX_SIMULATED_TASKS);
 
 		struct sums *sums = &by_tid[index];
 
 		sums->is_seen = true;
-		sums->running_ns += thread_tally_ns(thread, ACTIVITY_RUNNING);
-		sums->runnable_ns += thread_tally_ns(thread, ACTIVITY_RUNNABLE);
-		sums->switches += thread->switches;
-		sums->delays += thread->delays;
-		sums->max_delay_ns = MAX(sums->max_delay_ns, thread->max_delay_ns);
+		sums->running_ns += live_thread_ns(thread, ACTIVITY_RUNNING);
+		sums->runnable_ns += live_thread_ns(thread, ACTIVITY_RUNNABLE);
+		sums->switches += thread->second.voluntary + thread->second.involuntary;
+		sums->delays += thread->second.delays.count;
+		sums->max_delay_ns = MAX(sums->max_delay_ns, thread->second.delays.max);
 	}
-	tally_next_second(tally, ts);
+	monitor_next_second(monitor, ts);
 }
 
 /*
- * A busy CPU has timer interrupts, and the tally relies on them to know that a thread still runs.
+ * A busy CPU has timer interrupts, and the monitor relies on them to know that a thread still runs.
  * The simulator has none, so this adds an event to each CPU that `tids` says is busy.
  */
-static void tick(struct tally *tally, int64_t ts, const int32_t *tids)
+static void tick(struct monitor *monitor, int64_t ts, const int32_t *tids)
 {
 	for (int32_t cpu = 0; cpu < MAX_SIMULATED_CPUS; cpu++)
 		if (tids[cpu])
-			tally_take(tally, &(struct event){ .ts = ts,
-							   .type = EVENT_OTHER,
-							   .context = CONTEXT_TASK,
-							   .cpu = cpu,
-							   .tid = tids[cpu],
-							   .pid = EVENT_UNKNOWN });
+			monitor_take(monitor, &(struct event){ .ts = ts,
+							       .type = EVENT_OTHER,
+							       .context = CONTEXT_TASK,
+							       .cpu = cpu,
+							       .tid = tids[cpu],
+							       .pid = EVENT_UNKNOWN });
 }
 
 /* Each thread's sums over seconds of `length_ns`, in the form of ASSERT_ROWS(). */
@@ -61,25 +61,25 @@ static void add_live_sums(struct buffer *out, const char *lines, int64_t length_
 {
 	AUTO(story_source) struct story_source story = story_open(lines);
 	AUTO(mem) struct sums *by_tid = mem_new(MAX_SIMULATED_TASKS, sizeof(*by_tid));
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 	const struct event *event;
 	struct error err;
 	int32_t tids[MAX_SIMULATED_CPUS] = { 0 };
 
 	while (source_next(story.source, &event, &err) > 0) {
-		while (tally->second_ts && event_type_is_timed(event->type) &&
-		       event->ts > tally->second_ts + length_ns) {
+		while (monitor->second_ts && event_type_is_timed(event->type) &&
+		       event->ts > monitor->second_ts + length_ns) {
 			/* Some seconds end with no tick, so that time is carried over into the
 			 * next. */
-			if (tally->second % 3 == 0)
-				tick(tally, tally->second_ts + length_ns, tids);
-			end_second(tally, tally->second_ts + length_ns, by_tid);
+			if (monitor->second % 3 == 0)
+				tick(monitor, monitor->second_ts + length_ns, tids);
+			end_second(monitor, monitor->second_ts + length_ns, by_tid);
 		}
-		tally_take(tally, event);
+		monitor_take(monitor, event);
 		if (event->type == EVENT_SWITCH)
 			tids[event->cpu] = event->sched_switch.next_tid;
 	}
-	end_second(tally, tally->end_ts ? tally->end_ts : tally->model->now, by_tid);
+	end_second(monitor, monitor->end_ts ? monitor->end_ts : monitor->model->now, by_tid);
 	for (int i = 0; i < MAX_SIMULATED_TASKS; i++)
 		if (by_tid[i].is_seen)
 			buffer_printf(out,
@@ -126,30 +126,30 @@ static void with_events_missing_a_second_still_has_the_derived_totals(void)
 
 static void a_stretch_is_shared_among_the_seconds_that_it_spans(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	play(tally, APP_STARTS "{'ts':1060,'type':'switch','prev_state':'R','next_tid':0}\n");
-	tally_close_second(tally, 1100);
+	play(monitor, APP_STARTS "{'ts':1060,'type':'switch','prev_state':'R','next_tid':0}\n");
+	monitor_close_second(monitor, 1100);
 
 	AUTO(frame)
-	struct frame frame = play_next(tally, 1100,
+	struct frame frame = play_next(monitor, 1100,
 				       "{'ts':1125,'type':'switch','next_tid':10}\n"
 				       "{'ts':1200,'type':'other'}\n",
 				       1200);
 
-	CU_ASSERT(tally->running[0] == 0.6 && tally->runnable[0] == 0.4);
-	CU_ASSERT(tally->running[1] == 0.75 && tally->runnable[1] == 0.25);
+	CU_ASSERT(monitor->running[0] == 0.6 && monitor->runnable[0] == 0.4);
+	CU_ASSERT(monitor->running[1] == 0.75 && monitor->runnable[1] == 0.25);
 	ASSERT_TABLE(frame.threads, "running_ns runnable_ns max_delay_ns switches", "75|25|65|0");
 }
 
 static void a_thread_is_not_taken_to_run_on_a_cpu_that_has_gone_silent(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	play(tally, APP_STARTS "{'ts':1300,'type':'other'}\n");
-	tally_close_second(tally, NS_PER_S);
-	ASSERT_INT(thread_tally_ns(&tally->threads.items[1], ACTIVITY_RUNNING), 300);
-	ASSERT_INT(tally->busy_ns.items[0], 300);
+	play(monitor, APP_STARTS "{'ts':1300,'type':'other'}\n");
+	monitor_close_second(monitor, NS_PER_S);
+	ASSERT_INT(live_thread_ns(&monitor->threads.items[1], ACTIVITY_RUNNING), 300);
+	ASSERT_INT(monitor->busy_ns.items[0], 300);
 }
 
 static void write_down(void *context, const struct live_event *event)
@@ -159,12 +159,12 @@ static void write_down(void *context, const struct live_event *event)
 
 static void a_follower_hears_of_forks_execs_calls_and_exits(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 	AUTO(buffer) struct buffer heard = { 0 };
 
-	tally->follow = write_down;
-	tally->context = &heard;
-	play(tally, build_story);
+	monitor->follow = write_down;
+	monitor->context = &heard;
+	play(monitor, build_story);
 	ASSERT_TEXT(buffer_text(&heard),
 		    "1005 fork make all; 1011 exec cc; 1012 call compile; 1045 call load; "
 		    "1080 return load; 1085 return compile; 1090 exit cc a.c; ");
@@ -173,12 +173,12 @@ static void a_follower_hears_of_forks_execs_calls_and_exits(void)
 /* load takes 35 ns and ends first. compile takes 73. */
 static void assert_slow_calls(int64_t slower_than_ns, int64_t limit, const char *expected)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	tally->slower_than_ns = slower_than_ns;
-	tally->slow_limit = limit;
+	monitor->slower_than_ns = slower_than_ns;
+	monitor->slow_limit = limit;
 
-	AUTO(frame) struct frame frame = play_build(tally);
+	AUTO(frame) struct frame frame = play_build(monitor);
 
 	ASSERT_TABLE(frame.slow_calls, "name dur running_ns runnable_ns blocked_ns", expected);
 }
@@ -193,25 +193,25 @@ static void slow_calls_are_captured_up_to_the_limit_with_their_time_split(void)
 
 static void losses_are_counted_and_warnings_last_one_second(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	play(tally, APP_STARTS "{'ts':1010,'type':'lost','count':7}\n"
-			       "{'ts':1020,'type':'lost'}\n"
-			       "{'type':'warning','text':'a probe is off'}\n");
-	ASSERT_INT(tally->lost_events, 8);
-	CU_ASSERT_FATAL(tally->warnings.count == 1);
-	ASSERT_TEXT(tally->warnings.items[0], "a probe is off");
-	tally_next_second(tally, 1100);
-	ASSERT_INT(tally->warnings.count, 0);
-	ASSERT_INT(tally->lost_events, 8);
+	play(monitor, APP_STARTS "{'ts':1010,'type':'lost','count':7}\n"
+				 "{'ts':1020,'type':'lost'}\n"
+				 "{'type':'warning','text':'a probe is off'}\n");
+	ASSERT_INT(monitor->lost_events, 8);
+	CU_ASSERT_FATAL(monitor->warnings.count == 1);
+	ASSERT_TEXT(monitor->warnings.items[0], "a probe is off");
+	monitor_next_second(monitor, 1100);
+	ASSERT_INT(monitor->warnings.count, 0);
+	ASSERT_INT(monitor->lost_events, 8);
 }
 
 /* Each second a child is born, runs and exits. */
 static void memory_does_not_grow_with_the_dead(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	play(tally, APP_STARTS);
+	play(monitor, APP_STARTS);
 	for (int second = 0; second < 200; second++) {
 		int ts = 1000 + 100 * second, tid = 100 + second;
 		AUTO(mem)
@@ -222,23 +222,23 @@ static void memory_does_not_grow_with_the_dead(void)
 			"{'type':'switch','prev_state':'Z','next_tid':10}\n",
 			ts + 10, tid, tid, ts + 20);
 
-		play(tally, lines);
-		tally_close_second(tally, ts + 100);
-		tally_next_second(tally, ts + 100);
+		play(monitor, lines);
+		monitor_close_second(monitor, ts + 100);
+		monitor_next_second(monitor, ts + 100);
 	}
 	/* Idle, app and one child. */
-	ASSERT_INT(tally->threads.count, 3);
-	CU_ASSERT_FATAL(tally->recent.count == TALLY_RECENT);
-	ASSERT_INT(tally->recent.items[TALLY_RECENT - 1].tid, 299);
+	ASSERT_INT(monitor->threads.count, 3);
+	CU_ASSERT_FATAL(monitor->recent.count == MONITOR_RECENT);
+	ASSERT_INT(monitor->recent.items[MONITOR_RECENT - 1].tid, 299);
 }
 
 static void functions_beyond_the_limit_and_recursive_calls_are_not_counted(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 	AUTO(buffer) struct buffer lines = { 0 };
 
 	buffer_add_text(&lines, APP_STARTS);
-	for (int i = 0; i <= TALLY_MAX_FUNCTIONS; i++)
+	for (int i = 0; i <= MONITOR_MAX_FUNCTIONS; i++)
 		buffer_printf(
 			&lines,
 			"{'ts':'+1ns','type':'call_enter','function':'f%d','stack_pointer':900}\n"
@@ -246,46 +246,47 @@ static void functions_beyond_the_limit_and_recursive_calls_are_not_counted(void)
 			"{'ts':'+1ns','type':'call_exit','function':'f%d','stack_pointer':800}\n"
 			"{'ts':'+1ns','type':'call_exit','function':'f%d','stack_pointer':900}\n",
 			i, i, i, i);
-	play(tally, lines.data);
-	CU_ASSERT_FATAL(tally->functions.count == TALLY_MAX_FUNCTIONS);
-	ASSERT_INT(tally->functions.items[0].total_ns, 3);
+	play(monitor, lines.data);
+	CU_ASSERT_FATAL(monitor->functions.count == MONITOR_MAX_FUNCTIONS);
+	ASSERT_INT(monitor->functions.items[0].total_ns, 3);
 }
 
 /* f takes 5 ns and then 9 ns. Its third call is cut short when the thread exits. */
 static void a_functions_calls_add_up_and_an_unfinished_one_does_not_count(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	play(tally, APP_STARTS "{'ts':1010,'type':'call_enter','function':'f','stack_pointer':9}\n"
-			       "{'ts':1015,'type':'call_exit','function':'f','stack_pointer':9}\n"
-			       "{'ts':1020,'type':'call_enter','function':'f','stack_pointer':9}\n"
-			       "{'ts':1029,'type':'call_exit','function':'f','stack_pointer':9}\n"
-			       "{'ts':1030,'type':'call_enter','function':'f','stack_pointer':9}\n"
-			       "{'ts':1090,'type':'exit'}\n");
-	tally_close_second(tally, 1100);
+	play(monitor,
+	     APP_STARTS "{'ts':1010,'type':'call_enter','function':'f','stack_pointer':9}\n"
+			"{'ts':1015,'type':'call_exit','function':'f','stack_pointer':9}\n"
+			"{'ts':1020,'type':'call_enter','function':'f','stack_pointer':9}\n"
+			"{'ts':1029,'type':'call_exit','function':'f','stack_pointer':9}\n"
+			"{'ts':1030,'type':'call_enter','function':'f','stack_pointer':9}\n"
+			"{'ts':1090,'type':'exit'}\n");
+	monitor_close_second(monitor, 1100);
 
-	AUTO(frame) struct frame frame = frame_of(tally, 1100);
+	AUTO(frame) struct frame frame = frame_of(monitor, 1100);
 
 	ASSERT_TABLE(frame.functions, "function count total_ns max_ns", "f|2|14|9");
 }
 
 static void percept_itself_is_never_shown(void)
 {
-	AUTO(tally) struct tally *tally = tally_new();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
 
-	play(tally, APP_STARTS "{'type':'scope','pid':10,'role':'self'}\n"
-			       "{'ts':1010,'type':'exec','path':'/bin/percept'}\n"
-			       "{'ts':1100,'type':'other'}\n");
-	tally_close_second(tally, 1100);
+	play(monitor, APP_STARTS "{'type':'scope','pid':10,'role':'self'}\n"
+				 "{'ts':1010,'type':'exec','path':'/bin/percept'}\n"
+				 "{'ts':1100,'type':'other'}\n");
+	monitor_close_second(monitor, 1100);
 
-	AUTO(frame) struct frame frame = frame_of(tally, 1100);
+	AUTO(frame) struct frame frame = frame_of(monitor, 1100);
 
 	ASSERT_TABLE(frame.cpus, "busy", "1.0");
 	ASSERT_TABLE(frame.threads, "tid", "");
 	ASSERT_TABLE(frame.lifecycle, "pid", "");
 }
 
-SUITE("tally", TEST(the_seconds_add_up_to_the_derived_totals),
+SUITE("monitor", TEST(the_seconds_add_up_to_the_derived_totals),
       TEST(with_events_missing_a_second_still_has_the_derived_totals),
       TEST(a_stretch_is_shared_among_the_seconds_that_it_spans),
       TEST(a_thread_is_not_taken_to_run_on_a_cpu_that_has_gone_silent),

@@ -1,0 +1,30 @@
+/* What a thread's steps add up to. The summary's tables and the live views both count with this. */
+#pragma once
+
+#include "analyzer/ingest/event.h"
+#include "analyzer/timeline/walk.h"
+#include "common/base/histogram.h"
+
+/* Zeroed totals are empty. */
+struct totals {
+	uint64_t time[ACTIVITY_COUNT];
+	int64_t voluntary, involuntary, migrations;
+	int64_t threads; /* 1 for a thread that was seen */
+	struct histogram delays;
+};
+
+/* `ns` is the part of the step's time that belongs here. A delay counts whole, where it ends. */
+static inline void totals_take(struct totals *totals, const struct step *step, int64_t ns)
+{
+	totals->threads = 1;
+	totals->time[change_activity(&step->from)] += ns;
+	totals->migrations += step->to.state == STATE_MOVED;
+	totals->voluntary += step->to.left > TASK_PREEMPTED;
+	totals->involuntary += step->to.left == TASK_RUNNABLE || step->to.left == TASK_PREEMPTED;
+	if (step_ends_delay(step))
+		histogram_add(&totals->delays, step_duration(step));
+}
+
+void totals_add(struct totals *sum, const struct totals *part);
+/* Leaves them empty. */
+void totals_cleanup(struct totals *totals);
