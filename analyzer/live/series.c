@@ -33,7 +33,7 @@ static void add_label(struct buffer *out, const char *name, const char *value)
 
 /* NULL if there is none and no room for it. */
 static struct series *find(struct series_set *set, const char *program, const char *cgroup,
-			   size_t room)
+			   bool is_bounded)
 {
 	AUTO(buffer) struct buffer labels = { 0 };
 
@@ -42,7 +42,7 @@ static struct series *find(struct series_set *set, const char *program, const ch
 	ARRAY_EACH(series, set->all)
 		if (strcmp(series->labels, buffer_text(&labels)) == 0)
 			return series;
-	if (set->all.count >= room)
+	if (is_bounded && set->all.count >= SERIES_MAX)
 		return NULL;
 
 	struct series *series = ARRAY_PUSH(set->all);
@@ -54,8 +54,8 @@ static struct series *find(struct series_set *set, const char *program, const ch
 int64_t *series_values(struct series_set *set, const char *program, const char *cgroup, int64_t ts)
 {
 	struct series *series =
-		find(set, program, cgroup, SERIES_MAX)
-			?: find(set, program ? OTHER : NULL, cgroup ? OTHER : NULL, SIZE_MAX);
+		find(set, program, cgroup, true)
+			?: find(set, program ? OTHER : NULL, cgroup ? OTHER : NULL, false);
 
 	series->used_ts = ts;
 	return series->values;

@@ -142,7 +142,7 @@ static void pace(struct watch *watch, const struct focus *focus, int64_t bytes, 
 		    units_duration(dropped_ns).text);
 }
 
-/* Yields 1 if it finds an incident. */
+/* Fills in *incident if it finds one. */
 static int look(struct watch *watch, struct incident *incident, struct error *err)
 {
 	const struct excerpt excerpt = { .since_ts = watch->seen_ts - watch->overlap_ns };
@@ -179,11 +179,11 @@ static void watch_until_the_end(struct watch *watch)
 				MAX(watch->overlap_ns, 2 * (int64_t)MIN(gate->limit, 1e15));
 	watch->armed_ts = clock_now_ns();
 	while (sleep_until(watch, MAX(watch->seen_ts, clock_now_ns()) + watch->pause_ns)) {
-		struct incident incident;
+		struct incident incident = { 0 };
 		struct error err = { 0 };
 		int rc = look(watch, &incident, &err);
 
-		if (rc > 0)
+		if (incident.gate)
 			rc = save(watch, &incident, &err);
 		/* A request fails when the recording ends under it, and the pipe then closes. */
 		if (rc < 0 && strcmp(err.text, watch->last_failure.text) != 0 &&

@@ -11,7 +11,7 @@ cleanup() {
 # Sets $server and $url.
 serve_one_viewer() {
 	rm -f url
-	percept serve --listen 0 --session "$SESSION" "$@" >url 2>/dev/null &
+	percept serve --listen 0 --session "$SESSION" >url 2>/dev/null &
 	server=$! STARTED+=($!)
 	until [ -s url ]; do kill -0 "$server" && sleep 0.1; done
 	url=$(<url)

@@ -7,7 +7,7 @@
 #include "tests/unit/collector/fixture.h"
 #include "tests/unit/suite.h"
 
-/* A recorder that has only a trace marker, which is a file in the folder. */
+/* A recorder that has only a socket's name and a trace marker, which is a file in the folder. */
 struct story {
 	struct temp_folder folder;
 	struct instance instance;
@@ -20,6 +20,7 @@ static void begin(struct story *story)
 {
 	*story = (struct story){ .folder = temp_folder_new(),
 				 .recorder.instance = &story->instance };
+	story->recorder.session.socket_path = mem_string("/socket");
 	story->instance.marker = open(temp_folder_path(&story->folder, "marker"),
 				      O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	launch_init(&story->launch);
@@ -28,6 +29,7 @@ static void begin(struct story *story)
 static void story_cleanup(struct story *story)
 {
 	close(story->instance.marker);
+	free(story->recorder.session.socket_path);
 	temp_folder_cleanup(&story->folder);
 }
 
