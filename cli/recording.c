@@ -6,6 +6,7 @@
 #include "cli/message.h"
 #include "cli/overwrite.h"
 #include "collector/launch.h"
+#include "collector/probes/allocators.h"
 #include "collector/spool/output.h"
 #include "collector/tracefs/profile.h"
 #include "common/base/outfile.h"
@@ -40,6 +41,9 @@ const struct option_spec file_options[] = {
 	{ "no-argv", 0, NULL, "do not store the arguments of the command and its descendants" },
 	{ "spans", 0, NULL, "give the command a descriptor for spans, in $" SPANS_VARIABLE },
 	{ "html", 0, "FILE", "after the command, write the report as a page too" },
+	{ "alloc", 0, "BINARY",
+	  "trace this file's malloc, free and the like; or BINARY:SYMBOL=malloc,SYMBOL=free" },
+	{ "alloc-min", 0, "SIZE", "keep only the blocks of this size or more" },
 	{ 0 },
 };
 
@@ -183,6 +187,19 @@ int recording_functions(const struct args *args, const char *program, struct pro
 	return rc;
 }
 
+static int read_allocators(const struct args *args, struct probe_settings *probes,
+			   struct error *err)
+{
+	int rc = args_size(args, "alloc-min", &probes->alloc_min_bytes, err);
+
+	if (rc == 0 && args_has(args, "alloc-min") && !args_has(args, "alloc"))
+		return error_misuse(err, "--alloc-min filters allocations: add --alloc BINARY");
+	ARRAY_EACH(option, args->options)
+		if (rc == 0 && strcmp(option->name, "alloc") == 0)
+			rc = allocators_add(probes, option->value, err);
+	return rc < 0 ? rc : allocators_check(probes, err);
+}
+
 static void warn(const char *text)
 {
 	message_print("warning: %s", text);
@@ -242,6 +259,8 @@ int recording_settings(const struct args *args, const char *path, struct setting
 	if (rc == 0)
 		rc = recording_functions(args, args->tail ? args->tail[0] : NULL, &settings->probes,
 					 err);
+	if (rc == 0)
+		rc = read_allocators(args, &settings->probes, err);
 	return rc < 0 || !path ? rc : check_outputs(settings, args_value(args, "html"), err);
 }
 

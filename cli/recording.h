@@ -9,7 +9,7 @@
 extern const struct option_spec session_options[];
 /* --profile, --buffer-size, --pid, --cgroup, --all-argv, --as-root, --duration, --max-events */
 extern const struct option_spec capture_options[];
-/* --max-size, --until-exit, --ring, and what concerns a command */
+/* --max-size, --until-exit, --ring, --alloc, --alloc-min, and what concerns a command */
 extern const struct option_spec file_options[];
 /* --func, --sig, --where, --max-calls, --max-rate */
 extern const struct option_spec function_options[];

@@ -19,6 +19,7 @@ struct exporter {
 	FILE *stream;
 	struct model *model;
 	struct cgroups cgroups;
+	struct idmap allocating;      /* the upids in which a selected thread has allocated */
 	ARRAY(struct event) readings; /* each cgroup's last before the window, by its number */
 	enum {
 		BEFORE,
@@ -35,6 +36,7 @@ static void exporter_cleanup(struct exporter *exporter)
 {
 	model_free(exporter->model);
 	cgroups_cleanup(&exporter->cgroups);
+	idmap_cleanup(&exporter->allocating);
 	free(exporter->readings.items);
 	event_redactor_cleanup(&exporter->redactor);
 	buffer_cleanup(&exporter->out);
@@ -172,6 +174,15 @@ static void open_window(struct exporter *exporter, int64_t ts)
 	exporter->phase = WITHIN;
 }
 
+/* Any thread of a process may free a block that a selected one allocated. */
+static bool may_free_selected(const struct exporter *exporter, int32_t tid)
+{
+	const struct model *model = exporter->model;
+
+	return !exporter->focus || !exporter->focus->has_selection ||
+	       idmap_get(&exporter->allocating, model_upid(model, model_utid(model, tid)));
+}
+
 /* What is about no thread, such as an interrupt, is kept: it tells what woke the selected ones. */
 static bool concerns_selection(const struct exporter *exporter, const struct event *event)
 {
@@ -225,8 +236,11 @@ static bool concerns_selection(const struct exporter *exporter, const struct eve
 	case EVENT_SAMPLE:
 	case EVENT_CALL_ENTER:
 	case EVENT_CALL_EXIT:
+	case EVENT_ALLOC:
 		tid = event->tid;
 		break;
+	case EVENT_FREE:
+		return may_free_selected(exporter, event->tid);
 	default:
 		return true;
 	}
@@ -252,6 +266,9 @@ static void take(struct exporter *exporter, const struct event *event)
 		keep_reading(exporter, event);
 	else if (exporter->phase == BEFORE)
 		cgroups_feed(&exporter->cgroups, exporter->model, event);
+	if (event->type == EVENT_ALLOC && concerns_selection(exporter, event))
+		idmap_put(&exporter->allocating,
+			  model_upid(exporter->model, model_utid(exporter->model, event->tid)), 1);
 	if (event->type == EVENT_FACT && slice_equals(event->fact.key, FACT_STOP_REASON)) {
 		buffer_truncate(&exporter->stop_reason, 0);
 		text_add_json(&exporter->stop_reason, event->fact.value);

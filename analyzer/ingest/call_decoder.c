@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "analyzer/ingest/allocator_calls.h"
 #include "analyzer/ingest/call_jumps.h"
 #include "analyzer/ingest/callers.h"
 #include "common/base/array.h"
@@ -36,6 +37,9 @@ struct function {
 	struct value_field args[SIGNATURE_MAX_ARGS], result;
 	size_t arg_count;
 	struct where *where;
+	bool is_allocator;
+	struct allocator allocator;
+	int64_t min_bytes;
 };
 
 struct call_decoder {
@@ -45,7 +49,9 @@ struct call_decoder {
 	struct idmap by_id; /* to an index in `functions`, plus 1 */
 	struct callers *callers;
 	struct call_jumps jumps;
+	struct allocator_calls allocations;
 	int64_t entries, max_entries;
+	bool has_stopped_allocations;
 	struct buffer values;
 };
 
@@ -56,6 +62,7 @@ struct call_decoder *call_decoder_new(call_field_finder *find, void *context)
 	decoder->find = find;
 	decoder->context = context;
 	decoder->callers = callers_new();
+	decoder->allocations.callers = decoder->callers;
 	decoder->max_entries = INT64_MAX;
 	return decoder;
 }
@@ -72,6 +79,7 @@ void call_decoder_free(struct call_decoder *decoder)
 	idmap_cleanup(&decoder->by_id);
 	callers_free(decoder->callers);
 	call_jumps_cleanup(&decoder->jumps);
+	allocator_calls_cleanup(&decoder->allocations);
 	buffer_cleanup(&decoder->values);
 	free(decoder);
 }
@@ -97,10 +105,13 @@ static bool add_function(struct call_decoder *decoder, const struct probe_note *
 	uint16_t entry_id = note->function.entry_id, return_id = note->function.return_id;
 	AUTO(where) struct where *where = NULL;
 	struct signature signature;
+	struct allocator allocator = { 0 };
 	struct error ignored;
 
 	if (idmap_get(&decoder->by_id, entry_id) || idmap_get(&decoder->by_id, return_id) ||
 	    signature_parse(note->function.signature, &signature, &ignored) < 0 ||
+	    (note->function.allocator &&
+	     allocator_parse(note->function.allocator, &allocator, &ignored) < 0) ||
 	    (*note->function.where && where_parse(note->function.where, &where, &ignored) < 0))
 		return false;
 	struct function *function = ARRAY_PUSH(decoder->functions);
@@ -121,6 +132,9 @@ static bool add_function(struct call_decoder *decoder, const struct probe_note *
 		.result = find_value(decoder, return_id, "result", signature.result),
 		.arg_count = signature.arg_count,
 		.where = MOVE(where),
+		.is_allocator = note->function.allocator != NULL,
+		.allocator = allocator,
+		.min_bytes = note->function.min_bytes,
 	};
 	for (size_t i = 0; i < signature.arg_count; i++) {
 		AUTO(mem) char *name = mem_printf("arg%zu", i + 1);
@@ -270,6 +284,65 @@ static int decode_return(struct call_decoder *decoder, const struct function *fu
 	return 1;
 }
 
+static uint64_t read_word(struct slice record, int offset)
+{
+	struct cursor in = cursor_of(record, false);
+
+	return cursor_u64(seek(&in, record, offset));
+}
+
+static int decode_allocator_entry(struct call_decoder *decoder, const struct function *function,
+				  struct slice record, struct event *event)
+{
+	struct event call = { .tid = event->tid };
+	int rc = decode_entry(decoder, function, record, &call);
+
+	if (rc == 0 && decoder->entries > decoder->max_entries &&
+	    !decoder->has_stopped_allocations) {
+		decoder->has_stopped_allocations = true;
+		allocator_calls_forget(&decoder->allocations);
+		event->type = EVENT_ALLOC_STOP;
+		return 1;
+	}
+	if (rc <= 0)
+		return rc;
+
+	struct allocator_entry entry = {
+		.function = function->name,
+		.allocator = function->allocator,
+		.min_bytes = function->min_bytes,
+		.stack_pointer = call.call.stack_pointer,
+		.is_tail_call = call.call.is_tail_call,
+		.object = function->object,
+		.bias = read_word(record, function->ip_offset) - function->address,
+		.return_address = read_word(record, function->from_offset),
+	};
+
+	for (size_t i = 0; i < function->arg_count; i++)
+		entry.args[i] = read_word(record, function->args[i].offset);
+	return allocator_calls_enter(&decoder->allocations, &entry, event);
+}
+
+static int decode_allocator_return(struct call_decoder *decoder, const struct function *function,
+				   struct slice record, struct event *event)
+{
+	struct event call = { .tid = event->tid };
+	int rc = decode_return(decoder, function, record, &call);
+	uint64_t result = read_word(record, function->result.offset);
+	struct cursor in = cursor_of(record, false);
+
+	if (rc == 0 && (cursor_u8(seek(&in, record, function->site_offset)) & SITE_STORE))
+		return allocator_calls_store(&decoder->allocations,
+					     read_word(record, function->to_offset), result, event);
+	if (rc <= 0)
+		return rc;
+	return allocator_calls_return(&decoder->allocations,
+				      &(struct allocator_return){ function->name,
+								  call.call.stack_pointer, result,
+								  call.call.is_unfinished },
+				      event);
+}
+
 int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice record,
 			struct event *event)
 {
@@ -280,6 +353,20 @@ int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice 
 	const struct function *function = &decoder->functions.items[number - 1];
 
 	buffer_truncate(&decoder->values, 0);
+	if (function->is_allocator)
+		return id == function->entry_id
+			       ? decode_allocator_entry(decoder, function, record, event)
+			       : decode_allocator_return(decoder, function, record, event);
 	return id == function->entry_id ? decode_entry(decoder, function, record, event)
 					: decode_return(decoder, function, record, event);
+}
+
+void call_decoder_note_loss(struct call_decoder *decoder)
+{
+	allocator_calls_forget(&decoder->allocations);
+}
+
+int64_t call_decoder_unseen_results(const struct call_decoder *decoder)
+{
+	return decoder->allocations.unseen_results;
 }

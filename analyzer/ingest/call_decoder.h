@@ -22,7 +22,11 @@ bool call_decoder_add_note(struct call_decoder *decoder, const struct note *note
  * Takes records whole, from common_type on, in time order, and with the event's tid set. For the
  * start or the end of a call it sets the event's type and .call, valid until the next record, and
  * yields 1. Otherwise the event is left alone: 0 for another record or one past --max-calls,
- * -EBADMSG for a damaged one.
+ * -EBADMSG for a damaged one. An allocator's calls give the events of allocations instead.
  */
 int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice record,
 			struct event *event);
+/* Says that records are missing before the next. */
+void call_decoder_note_loss(struct call_decoder *decoder);
+/* How many calls of an allocator have ended with no sign of what they gave. */
+int64_t call_decoder_unseen_results(const struct call_decoder *decoder);

@@ -24,6 +24,8 @@
 #define ANOMALY_CALL_EVENTS_LOST "call_events_lost"
 /* The EVENT_ANOMALY that counts the samples that the kernel or the collector dropped. */
 #define ANOMALY_SAMPLES_LOST "samples_lost"
+/* The EVENT_ANOMALY that counts the calls of an allocator whose result was not seen. */
+#define ANOMALY_ALLOC_UNSEEN "alloc_result_unseen"
 
 /* A task's state as the kernel reports it. The numbers are stored in databases. */
 enum task_state {
@@ -102,6 +104,9 @@ enum event_type {
 	EVENT_COUNT,	   /* .count: adds to event_count, by the kernel's bare event name */
 	EVENT_ANOMALY,	   /* .count: adds to anomaly, by a snake_case name */
 	EVENT_SAMPLE,	   /* .sample: the user stack of the thread `tid`; it has no CPU */
+	EVENT_ALLOC,	   /* .heap: an allocator returns */
+	EVENT_FREE,	   /* .heap: a call that frees or resizes a block begins */
+	EVENT_ALLOC_STOP,  /* those two are not traced from here on */
 	EVENT_TYPE_COUNT,
 };
 
@@ -163,6 +168,15 @@ struct event_cgroup_stat {
 	struct slice path;
 	int64_t quota_ns, period_ns; /* 0 for none */
 	int64_t periods, throttled_periods, throttled_ns;
+};
+
+struct event_heap {
+	uint64_t address;
+	bool is_resize; /* EVENT_FREE; the rest is for EVENT_ALLOC */
+	/* With no address: the thread's latest resize failed, and its block here lives on. */
+	uint64_t kept_address;
+	int64_t size;
+	struct slice function, caller;
 };
 
 struct event {
@@ -308,6 +322,7 @@ struct event {
 			int64_t count;
 		} count;
 		struct event_sample sample;
+		struct event_heap heap;
 	};
 };
 

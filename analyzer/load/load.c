@@ -7,9 +7,9 @@
 #define PROGRESS_EVENTS 65536
 
 static const struct load_part *const parts[] = {
-	&activity_load_part,	&calls_load_part,   &cgroups_load_part,	  &counters_load_part,
-	&late_timers_load_part, &markers_load_part, &recording_load_part, &samples_load_part,
-	&tasks_load_part,	&thefts_load_part,
+	&activity_load_part, &allocations_load_part, &calls_load_part,	 &cgroups_load_part,
+	&counters_load_part, &late_timers_load_part, &markers_load_part, &recording_load_part,
+	&samples_load_part,  &tasks_load_part,	     &thefts_load_part,
 };
 
 struct load {

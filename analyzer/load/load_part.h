@@ -42,6 +42,7 @@ struct load_part {
 };
 
 extern const struct load_part activity_load_part;
+extern const struct load_part allocations_load_part;
 extern const struct load_part calls_load_part;
 extern const struct load_part cgroups_load_part;
 extern const struct load_part counters_load_part;

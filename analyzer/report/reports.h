@@ -38,6 +38,7 @@ int report_threads(struct report *report, struct error *err);
 int report_cpus(struct report *report, struct error *err);
 int report_cgroups(struct report *report, struct error *err);
 int report_latency(struct report *report, const struct latency_options *options, struct error *err);
+int report_allocs(struct report *report, struct error *err);
 int report_waits(struct report *report, struct error *err);
 int report_show(struct report *report, const char *who, struct error *err);
 int report_events(struct report *report, struct error *err);

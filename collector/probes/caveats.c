@@ -26,6 +26,9 @@ void caveats_warn(const struct traced_function *functions, size_t count, struct 
 	bool has_go = false;
 
 	for (size_t i = 0; i < count; i++) {
+		/* A reader finds out whether any of an allocator's results were in fact missed. */
+		if (functions[i].is_allocator)
+			continue;
 		if (functions[i].is_unreadable)
 			names_add(&unreadable, functions[i].name);
 		if (functions[i].has_unseen_exit)

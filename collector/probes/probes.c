@@ -5,6 +5,7 @@
 #include "collector/probes/ifunc.h"
 #include "collector/probes/traced_function.h"
 #include "common/base/clock.h"
+#include "common/tracefile/facts.h"
 
 struct probes {
 	const struct probe_settings *settings;
@@ -51,10 +52,26 @@ static void drop_function(struct probes *probes, size_t index)
 	*function = probes->functions.items[--probes->functions.count];
 }
 
-static bool is_traced(const struct probes *probes, const char *binary, uint64_t address)
+/* An allocator's functions stop together: with some of them, every block would seem to leak. */
+static void drop_allocators(struct probes *probes)
+{
+	const struct note stop = { .kind = NOTE_ALLOC_STOP, .ts = clock_now_ns() };
+	size_t before = probes->functions.count;
+
+	for (size_t i = before; i-- > 0;)
+		if (probes->functions.items[i].is_allocator)
+			drop_function(probes, i);
+	if (probes->functions.count < before)
+		note_buffer_add(probes->notes, &stop);
+}
+
+static bool is_traced(const struct probes *probes, const struct probe_request *request,
+		      uint64_t address)
 {
 	ARRAY_EACH(function, probes->functions)
-		if (function->address == address && strcmp(function->binary, binary) == 0)
+		if (function->address == address &&
+		    strcmp(function->binary, request->binary) == 0 &&
+		    function->is_allocator == (request->allocator != NULL))
 			return true;
 	return false;
 }
@@ -107,6 +124,9 @@ static int define_all(struct probes *probes, const struct probe_request *request
 	if (object == NO_OBJECT)
 		return error_set(err, -E2BIG, "a recording can trace at most %d files",
 				 PROBE_MAX_OBJECTS);
+	if (request->allocator)
+		note_buffer_fact(probes->notes, FACT_ALLOC_MIN, "%lld",
+				 (long long)request->min_bytes);
 	if (matches.are_clones && *request->signature)
 		note_buffer_warn(
 			probes->notes,
@@ -116,7 +136,7 @@ static int define_all(struct probes *probes, const struct probe_request *request
 	ARRAY_EACH(match, matches.list) {
 		const struct function_place place = { binary, code, object, match, probes->serial };
 
-		if (rc < 0 || is_traced(probes, request->binary, match->address))
+		if (rc < 0 || is_traced(probes, request, match->address))
 			continue;
 		probes->serial++;
 
@@ -178,21 +198,29 @@ static void guard_rates(struct probes *probes, int64_t max_rate)
 {
 	AUTO(mem) char *profile = uprobe_read_profile();
 	int64_t now_ns = clock_now_ns();
+	bool is_allocator_hot = false;
 
 	for (size_t i = probes->functions.count; profile && i-- > 0;) {
 		struct traced_function *function = &probes->functions.items[i];
 		int64_t rate = rate_guard_sample(&function->guard, now_ns,
 						 uprobe_hits(&function->uprobe, profile), max_rate);
 
-		if (!rate)
+		if (!rate || (function->is_allocator && is_allocator_hot))
 			continue;
 		note_buffer_warn(
 			probes->notes,
 			"The probe on %s was too hot (%s calls a second) and was turned off, so "
-			"its later calls are missing. Raise --max-rate to keep it.",
-			function->name, units_count(rate).text);
-		drop_function(probes, i);
+			"%s are missing. Raise --max-rate to keep it.",
+			function->name, units_count(rate).text,
+			function->is_allocator ? "all later allocations and frees"
+					       : "its later calls");
+		if (function->is_allocator)
+			is_allocator_hot = true;
+		else
+			drop_function(probes, i);
 	}
+	if (is_allocator_hot)
+		drop_allocators(probes);
 }
 
 void probes_tick(struct probes *probes)
@@ -210,6 +238,7 @@ void probes_tick(struct probes *probes)
 	note_buffer_warn(probes->notes,
 			 "Tracing of calls stopped after %s, the limit set by --max-calls.",
 			 units_count(settings->max_calls).text);
+	drop_allocators(probes);
 	while (probes->functions.count)
 		drop_function(probes, 0);
 }

@@ -11,6 +11,7 @@ void probe_settings_cleanup(struct probe_settings *settings)
 		free(request->pattern);
 		free(request->signature);
 		free(request->where);
+		free(request->allocator);
 	}
 	free(settings->requests.items);
 }
@@ -19,8 +20,10 @@ static void add_request(struct probe_settings *settings, const char *binary, con
 			const char *signature, const char *where)
 {
 	*ARRAY_PUSH(settings->requests) =
-		(struct probe_request){ mem_string(binary), mem_string(pattern),
-					mem_string(signature), mem_string(where) };
+		(struct probe_request){ .binary = mem_string(binary),
+					.pattern = mem_string(pattern),
+					.signature = mem_string(signature),
+					.where = mem_string(where) };
 }
 
 /* The next colon that is not part of a "::". */

@@ -1,4 +1,4 @@
-/* What the user asks to trace: one --func, with its --sig and --where. */
+/* What the user asks to trace: one --func with its --sig and --where, or a function of --alloc. */
 #pragma once
 
 #include <stdint.h>
@@ -12,11 +12,12 @@
 /* The rate guard's default, in calls of one function per second. */
 #define PROBES_DEFAULT_MAX_RATE 25000
 
-/* No string is NULL. */
 struct probe_request {
 	char *binary; /* an absolute path */
 	char *pattern;
-	char *signature, *where;
+	char *signature, *where; /* may be empty */
+	char *allocator;	 /* its kind (common/callspec/allocator.h); NULL for a --func */
+	int64_t min_bytes;	 /* of the allocator's blocks that count */
 };
 
 /* A zeroed one traces nothing, and has no guards. */
@@ -24,6 +25,7 @@ struct probe_settings {
 	ARRAY(struct probe_request) requests;
 	int64_t max_calls; /* 0: no limit */
 	int64_t max_rate;  /* 0: no limit */
+	int64_t alloc_min_bytes;
 };
 
 void probe_settings_cleanup(struct probe_settings *settings);

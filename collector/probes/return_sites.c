@@ -29,6 +29,7 @@ struct search {
 	struct return_sites *sites;
 	struct part parts[MAX_PARTS];
 	size_t part_count;
+	bool wants_stores;
 };
 
 static void search_cleanup(struct search *search)
@@ -144,6 +145,9 @@ static void search_part(struct search *search, const struct part *part)
 		else if (instruction->kind == INSTRUCTION_JUMP ||
 			 instruction->kind == INSTRUCTION_BRANCH)
 			follow(search, part, instruction);
+		else if (search->wants_stores && *instruction->store.base)
+			add_site(search->sites, instruction->address, SITE_STORE)->store =
+				instruction->store;
 	}
 }
 
@@ -188,7 +192,8 @@ static void skip_stack_check(struct search *search)
 void return_sites_find(const struct elf_code *code, uint64_t function,
 		       struct return_sites_options options, struct return_sites *out)
 {
-	AUTO(search) struct search search = { .code = code, .sites = out };
+	AUTO(search)
+	struct search search = { .code = code, .sites = out, .wants_stores = options.wants_stores };
 	struct code_range range = elf_code_range_at(code, function);
 
 	out->entry = entry_site_find(code, function);

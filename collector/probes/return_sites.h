@@ -7,8 +7,9 @@
 
 struct return_site {
 	uint64_t address;
-	unsigned roles;	 /* enum site_role */
-	uint64_t target; /* with SITE_JUMP */
+	unsigned roles;		     /* enum site_role */
+	uint64_t target;	     /* with SITE_JUMP */
+	struct register_store store; /* with SITE_STORE */
 };
 
 struct return_sites {
@@ -21,7 +22,8 @@ struct return_sites {
 
 struct return_sites_options {
 	bool is_go;
-	bool has_filter; /* some entries will not be stored */
+	bool has_filter;   /* some entries will not be stored */
+	bool wants_stores; /* its result goes through a pointer */
 };
 
 /* `out` is zeroed. The function must have an entry site (entry_site.h). */

@@ -7,11 +7,12 @@
 #include "collector/probes/return_probe.h"
 #include "collector/probes/return_sites.h"
 #include "common/base/clock.h"
+#include "common/callspec/allocator.h"
 #include "common/callspec/where.h"
 
 static void describe(const struct traced_function *function, struct calls_instance *calls,
 		     int object, const struct return_sites *sites,
-		     const struct probe_request *request)
+		     const struct probe_request *request, bool has_filter)
 {
 	const struct uprobe *uprobe = &function->uprobe;
 	bool has_sites = sites->list.count;
@@ -20,7 +21,8 @@ static void describe(const struct traced_function *function, struct calls_instan
 		.object = object,
 		.function = { uprobe->events[UPROBE_ENTRY].id, uprobe->events[UPROBE_RETURN].id,
 			      sites->entry, has_sites ? 0 : uprobe_popped_bytes(), function->name,
-			      request->signature, request->where },
+			      request->signature, has_filter ? request->where : "",
+			      request->allocator, request->min_bytes },
 	};
 
 	for (size_t side = 0; side < UPROBE_SIDES; side++) {
@@ -49,14 +51,16 @@ static int set_filter(struct traced_function *function, struct calls_instance *c
 			   : 0;
 }
 
-/* Leaves the list empty if the kernel's return probe will do. */
+/* Leaves the list empty if the kernel's return probe will do, or if no return is wanted. */
 static void find_sites(const struct function_place *place, struct return_sites_options options,
-		       struct return_sites *sites)
+		       bool wants_return, struct return_sites *sites)
 {
 	struct utsname system;
 
 	uname(&system);
-	if (return_probe_suits(place->binary->elf, system.release, options.has_filter))
+	if (!wants_return ||
+	    (!options.wants_stores &&
+	     return_probe_suits(place->binary->elf, system.release, options.has_filter)))
 		*sites = (struct return_sites){ .entry = entry_site_find(place->code,
 									 place->match->address),
 						.has_only_returns = true };
@@ -67,7 +71,9 @@ static void find_sites(const struct function_place *place, struct return_sites_o
 static struct uprobe_point point_at(const struct function_place *place, struct return_site site,
 				    bool is_go)
 {
-	struct uprobe_point point = { .roles = site.roles, .target = site.target, .is_go = is_go };
+	struct uprobe_point point = {
+		.roles = site.roles, .target = site.target, .is_go = is_go, .store = site.store
+	};
 
 	elf_file_offset(place->binary->elf, site.address, &point.offset);
 	return point;
@@ -107,34 +113,55 @@ static int check_go_signature(const struct signature *signature, struct error *e
 	return error_remedy(err, -ENOTSUP, "write a string as ptr,long in --sig");
 }
 
+/*
+ * With a filter, a call that is left without a return could take that of a later call. The guard
+ * against it costs an event for each call, and C's own allocators that show each exit need none.
+ */
+static bool may_end_unseen(const struct function_place *place, const struct probe_request *request)
+{
+	AUTO(return_sites) struct return_sites sites = { 0 };
+
+	if (!request->allocator || strcmp(request->allocator, request->pattern) != 0)
+		return true;
+	return_sites_find(place->code, place->match->address, (struct return_sites_options){ 0 },
+			  &sites);
+	return sites.has_unseen_exit;
+}
+
 int traced_function_define(struct traced_function *function, struct calls_instance *calls,
 			   const struct function_place *place, const struct probe_request *request,
 			   struct error *err)
 {
 	const struct binary_match *match = place->match;
+	struct allocator allocator = { 0 };
+	int rc = request->allocator ? allocator_parse(request->allocator, &allocator, err) : 0;
+	bool only_frees = request->allocator && !allocator.size;
 	const struct return_sites_options options = {
 		.is_go = elf_function_is_go(place->binary->elf, match->function),
-		.has_filter = *request->where,
+		.has_filter = *request->where && !only_frees && may_end_unseen(place, request),
+		.wants_stores = allocator.out != 0,
 	};
 	AUTO(return_sites) struct return_sites sites = { 0 };
 	struct signature signature;
 
-	find_sites(place, options, &sites);
+	find_sites(place, options, !only_frees, &sites);
 	*function = (struct traced_function){
 		.binary = mem_string(request->binary),
 		.pattern = mem_string(request->pattern),
 		.name = mem_string(match->name),
 		.symbol = mem_string(match->function->symbol),
 		.address = match->address,
-		.has_pairs = sites.has_only_returns && !options.has_filter,
+		.has_pairs = only_frees || (sites.has_only_returns && !*request->where),
 		.is_go = options.is_go,
+		.is_allocator = request->allocator != NULL,
+		.only_frees = only_frees,
 		.is_unreadable = sites.is_unreadable,
 		.has_unseen_exit = sites.has_unseen_exit,
 		.guard.sampled_ns = clock_now_ns(),
 	};
 
-	int rc = signature_parse(request->signature, &signature, err);
-
+	if (rc == 0)
+		rc = signature_parse(request->signature, &signature, err);
 	if (rc == 0 && options.is_go)
 		rc = check_go_signature(&signature, err);
 	if (rc == 0)
@@ -143,7 +170,7 @@ int traced_function_define(struct traced_function *function, struct calls_instan
 		rc = set_filter(function, calls, request->where, err);
 	if (rc < 0)
 		return error_wrap(err, rc, "cannot trace %s", match->name);
-	describe(function, calls, place->object, &sites, request);
+	describe(function, calls, place->object, &sites, request, options.has_filter);
 	return 0;
 }
 
@@ -164,7 +191,8 @@ int traced_function_enable(struct traced_function *function, struct calls_instan
 			   struct error *err)
 {
 	struct tracefs_instance *tracefs = calls->instance->tracefs;
-	int rc = uprobe_set_enabled(&function->uprobe, tracefs, UPROBE_RETURN, true, err);
+	int rc = uprobe_set_enabled(&function->uprobe, tracefs, UPROBE_RETURN,
+				    !function->only_frees, err);
 
 	return rc < 0 ? rc
 		      : uprobe_set_enabled(&function->uprobe, tracefs, UPROBE_ENTRY, true, err);
@@ -185,7 +213,7 @@ bool traced_function_matches(const struct traced_function *function,
 	const char *pattern = request->pattern;
 	AUTO(mem) char *bare = mem_copy(function->name, strcspn(function->name, "(@"));
 
-	return strcmp(function->binary, request->binary) == 0 &&
+	return !function->is_allocator && strcmp(function->binary, request->binary) == 0 &&
 	       (strcmp(pattern, function->name) == 0 || strcmp(pattern, function->pattern) == 0 ||
 		fnmatch(pattern, bare, 0) == 0 || fnmatch(pattern, function->name, 0) == 0 ||
 		fnmatch(pattern, function->symbol, 0) == 0);

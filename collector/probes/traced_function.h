@@ -11,8 +11,9 @@
 struct traced_function {
 	char *binary, *pattern, *name, *symbol;
 	uint64_t address;
-	bool has_pairs; /* each call gives two events, and nothing else gives any */
+	bool has_pairs; /* each call gives at most two events, and nothing else gives any */
 	bool is_go;
+	bool is_allocator, only_frees;
 	bool is_unreadable, has_unseen_exit; /* as in struct return_sites */
 	struct uprobe uprobe;
 	struct rate_guard guard;

@@ -94,6 +94,13 @@ static void add_return_fetches(struct buffer *out, const struct uprobe_point *po
 		add_fetch(out, "result", "$retval", result);
 		return;
 	}
+	if (point->roles & SITE_STORE) {
+		AUTO(mem) char *value = mem_printf("%%%s", point->store.value);
+
+		buffer_printf(out, " site=\\%u:u8 to=%%%s:x64", point->roles, point->store.base);
+		add_fetch(out, "result", value, result);
+		return;
+	}
 	buffer_printf(out, " site=\\%u:u8 to=\\0x%" PRIx64 ":x64", point->roles, point->target);
 	/* An event's sites must have the same fields, but must not read what is no result. */
 	add_fetch(out, "result", point->roles & SITE_RETURN ? convention.result : "\\0", result);

@@ -5,6 +5,7 @@
 
 #include "common/base/buffer.h"
 #include "common/callspec/signature.h"
+#include "common/symbols/machine_code.h"
 
 enum uprobe_side {
 	UPROBE_ENTRY,
@@ -18,6 +19,7 @@ struct uprobe_point {
 	unsigned roles;	 /* enum site_role; 0 for an entry, and for the kernel's return probe */
 	uint64_t target; /* of a jump */
 	bool is_go;
+	struct register_store store; /* with SITE_STORE */
 };
 
 /* The group of an instance's events. The caller frees it. */

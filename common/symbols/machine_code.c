@@ -7,6 +7,7 @@
 #include "common/symbols/machine_code.h"
 
 #include <capstone.h>
+#include <stdio.h>
 
 #include "common/base/cleanup.h"
 #include "common/base/cursor.h"
@@ -70,6 +71,46 @@ static bool is_vector_only(const cs_insn *decoded)
 	       decoded->id != X86_INS_VPCMPESTRI;
 }
 
+/* The kernel says "ax" for rax, and "x29" for fp. */
+static void name_register(const struct disassembler *disassembler, unsigned reg, char name[4])
+{
+	const char *known = cs_reg_name(disassembler->handle, reg);
+
+	if (strcmp(known, "fp") == 0 || strcmp(known, "lr") == 0)
+		known = known[0] == 'f' ? "x29" : "x30";
+	snprintf(name, 4, "%.3s", known + (known[0] == 'r' && known[1] >= 'a'));
+}
+
+static void find_x86_store(const struct disassembler *disassembler, struct register_store *out)
+{
+	const cs_x86_op *to = disassembler->decoded->detail->x86.operands, *from = to + 1;
+
+	if (disassembler->decoded->id != X86_INS_MOV || to->type != X86_OP_MEM ||
+	    from->type != X86_OP_REG || from->size != sizeof(uint64_t) || to->mem.disp ||
+	    to->mem.index || to->mem.segment || !to->mem.base || to->mem.base == X86_REG_RIP ||
+	    to->mem.base == X86_REG_RSP || disassembler->decoded->detail->x86.addr_size != 8)
+		return;
+	name_register(disassembler, to->mem.base, out->base);
+	name_register(disassembler, from->reg, out->value);
+}
+
+static bool is_arm64_word(unsigned reg)
+{
+	return (reg >= ARM64_REG_X0 && reg <= ARM64_REG_X28) || reg == ARM64_REG_X29 ||
+	       reg == ARM64_REG_X30;
+}
+
+static void find_arm64_store(const struct disassembler *disassembler, struct register_store *out)
+{
+	const cs_arm64_op *from = disassembler->decoded->detail->arm64.operands, *to = from + 1;
+
+	if (to->type != ARM64_OP_MEM || to->mem.disp || to->mem.index ||
+	    !is_arm64_word(to->mem.base) || !is_arm64_word(from->reg))
+		return;
+	name_register(disassembler, to->mem.base, out->base);
+	name_register(disassembler, from->reg, out->value);
+}
+
 static void describe_x86(const struct disassembler *disassembler, struct instruction *out)
 {
 	const cs_insn *decoded = disassembler->decoded;
@@ -78,6 +119,7 @@ static void describe_x86(const struct disassembler *disassembler, struct instruc
 
 	out->is_vector_only = is_vector_only(decoded);
 	out->is_spin_hint = decoded->id == X86_INS_PAUSE;
+	find_x86_store(disassembler, &out->store);
 	if (decoded->id == X86_INS_RET)
 		out->kind = INSTRUCTION_RETURN;
 	else if (decoded->id == X86_INS_CALL)
@@ -121,6 +163,9 @@ static void describe_arm64(struct disassembler *disassembler, struct instruction
 	case ARM64_INS_ISB:
 	case ARM64_INS_WFE:
 		out->is_spin_hint = true;
+		return;
+	case ARM64_INS_STR:
+		find_arm64_store(disassembler, &out->store);
 		return;
 	case ARM64_INS_RET:
 		out->kind = INSTRUCTION_RETURN;

@@ -27,11 +27,17 @@ enum instruction_kind {
 	INSTRUCTION_COMPUTED_JUMP, /* to a case of a switch, or to another function */
 };
 
+/* A whole register is stored where another points. Both have their names in a uprobe's fetch. */
+struct register_store {
+	char base[4], value[4]; /* empty for any other instruction */
+};
+
 struct instruction {
 	uint64_t address;
 	uint64_t target;    /* of a direct call, jump or branch; otherwise 0 */
 	uint64_t reference; /* an address that it computes or loads from; otherwise 0 */
 	enum instruction_kind kind;
+	struct register_store store;
 	bool is_spin_hint;   /* pause, yield, isb or wfe */
 	bool is_vector_only; /* on x86-64: it changes a vector register, and no other */
 };

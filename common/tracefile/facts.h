@@ -26,6 +26,12 @@
 #define FACT_QUOTA_CGROUP "quota_cgroup" /* the path of the cgroup that has that quota */
 #define FACT_SAMPLE_HZ "sample_hz" /* of a running thread's stack; absent: no code was recorded */
 
+#define FACT_ALLOC_MIN "alloc_min_bytes" /* absent: allocations were not traced */
+
+/* A load adds these two. */
+#define FACT_ALLOC_STOPPED "alloc_stopped_ts" /* when a guard ended the tracing of allocations */
+#define FACT_ALLOC_MISSING "alloc_missing"    /* what they lack: "events", "results" or "frees" */
+
 /*
  * These two steer the model, so they come before any event that has a CPU.
  * FACT_AWAIT_START: the recording begins at its start marker, not at its first event.

@@ -71,6 +71,9 @@ enum note_kind {
 
 	/* A mark that was put there afterwards. Bytes: its text. */
 	NOTE_MARK = 50,
+
+	/* Allocations and frees are not traced after ts. */
+	NOTE_ALLOC_STOP = 60,
 };
 
 enum note_role {

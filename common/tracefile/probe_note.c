@@ -35,6 +35,10 @@ struct note probe_note_pack(const struct probe_note *probe, struct buffer *bytes
 		add_string(bytes, probe->function.name);
 		add_string(bytes, probe->function.signature);
 		add_string(bytes, probe->function.where);
+		if (!probe->function.allocator)
+			break;
+		note.values[note.value_count++] = probe->function.min_bytes;
+		add_string(bytes, probe->function.allocator);
 		break;
 	case PROBE_NOTE_SYMBOLS:
 		buffer_add(bytes, probe->symbols.data, probe->symbols.size);
@@ -71,6 +75,8 @@ static bool unpack_function(const struct note *note, struct probe_note *out)
 	out->function.name = take_string(&bytes);
 	out->function.signature = take_string(&bytes);
 	out->function.where = take_string(&bytes);
+	out->function.allocator = take_string(&bytes);
+	out->function.min_bytes = has_value_below(note, 6, INT64_MAX) ? note->values[6] : 0;
 	return out->function.where != NULL;
 }
 

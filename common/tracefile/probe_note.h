@@ -11,6 +11,9 @@
  * both events have `goroutine` and `stack_top`, since a goroutine changes threads and its stack
  * moves.
  *
+ * An allocator's function has its kind (common/callspec/allocator.h) as a fourth string. If it only
+ * frees, its return event stays off.
+ *
  * An object is an ELF file, numbered from 0. Its bias in a process is what the loader added to its
  * addresses. Each entry gives the probed object's bias, as `__probe_ip` less the function's
  * address, so that bias can stand for an address space and no note needs a pid.
@@ -38,6 +41,8 @@ enum site_role {
 	SITE_STAY = 2, /* after a conditional jump, which was not taken */
 	SITE_JUMP = 4, /* to an arrival, or to its own start */
 	SITE_RETURN = 8,
+	/* In an allocator with an out-pointer: the next instruction stores `result` at `to`. */
+	SITE_STORE = 16,
 };
 
 struct probe_note {
@@ -49,6 +54,8 @@ struct probe_note {
 			uint64_t address;
 			uint32_t popped; /* what returning adds to the stack pointer */
 			const char *name, *signature, *where; /* the last two may be empty */
+			const char *allocator;		      /* its kind, or NULL */
+			int64_t min_bytes; /* of the allocator's blocks that count */
 		} function;
 		/* More of the object's functions, by address, from probe_symbol_add(). */
 		struct slice symbols;

@@ -6,7 +6,7 @@
 #	cc b.c  10-30 runs, 30-60 sleeps, 60-110 runs
 load ../common
 
-VERBS=(report concurrency processes threads cpus cgroups latency waits stolen events why path whatif calls)
+VERBS=(report concurrency processes threads cpus cgroups latency waits stolen events why path whatif calls allocs)
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return

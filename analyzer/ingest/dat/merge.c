@@ -134,6 +134,8 @@ static void report_loss(struct merge *merge, struct merge_input *input)
 	event->tid = event->pid = EVENT_UNKNOWN;
 	event->lost.count = input->cursor.lost;
 	if (input->holds_calls) {
+		if (merge->decoder.calls)
+			call_decoder_note_loss(merge->decoder.calls);
 		event->type = EVENT_ANOMALY;
 		event->cpu = EVENT_NO_CPU;
 		event->count.name = slice_of(ANOMALY_CALL_EVENTS_LOST);

@@ -134,6 +134,9 @@ bool note_to_event(const struct note *note, struct event *event)
 	case NOTE_STOP:
 		event->type = note->kind == NOTE_START ? EVENT_START : EVENT_STOP;
 		return true;
+	case NOTE_ALLOC_STOP:
+		event->type = EVENT_ALLOC_STOP;
+		return true;
 	case NOTE_MARK:
 		event->type = EVENT_MARK;
 		event->mark.tid = EVENT_UNKNOWN;

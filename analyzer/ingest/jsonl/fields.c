@@ -2,6 +2,7 @@
 
 #include "common/base/compiler.h"
 #include "common/base/cpulist.h"
+#include "common/callspec/allocator.h"
 
 #define NORMAL_PRIORITY 120
 #define MAX_SAMPLE_PERIOD_NS 60000000000LL
@@ -98,6 +99,7 @@ static const struct field timeless[] = { { 0 } };
 #define RECLAIM { WORD("kind", reclaim.kind, reclaims, 0, RECLAIM_DIRECT) }
 #define LENGTH(member) NUMBER("dur", member, 1, 1LL << 62, REQUIRED)
 #define TOTAL(key, member) NUMBER(key, member, 0, 1LL << 62, ZERO)
+#define ADDRESS(key, member, ...) NUMBER(key, heap.member, INT64_MIN, INT64_MAX, __VA_ARGS__)
 #define COUNTED { TEXT("name", count.name, REQUIRED), COUNT("count", count.count, .fallback = 1) }
 
 const struct line_type line_types[EVENT_TYPE_COUNT] = {
@@ -242,6 +244,16 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 		TEXT("object", sample.object),
 		BOOL("cut", sample.is_cut, .nullable = true),
 		{ AT("frames", FIELD_USER_FRAMES, sample) } } },
+	[EVENT_ALLOC] = { "alloc", NULL, on_cpu, {
+		ADDRESS("address", address, .nullable = true, REQUIRED),
+		NUMBER("size", heap.size, 0, ALLOCATION_MAX_BYTES, REQUIRED),
+		TEXT("function", heap.function),
+		TEXT("caller", heap.caller),
+		ADDRESS("kept_address", kept_address, .nullable = true) } },
+	[EVENT_FREE] = { "free", NULL, on_cpu, {
+		ADDRESS("address", address, REQUIRED),
+		BOOL("realloc", heap.is_resize, .nullable = true) } },
+	[EVENT_ALLOC_STOP] = { "alloc_stop", NULL, anywhere, { { 0 } } },
 };
 /* clang-format on */
 

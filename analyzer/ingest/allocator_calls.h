@@ -1,0 +1,55 @@
+/* Turns the entries and returns of an allocator's functions into EVENT_ALLOC and EVENT_FREE. */
+#pragma once
+
+#include "analyzer/ingest/callers.h"
+#include "analyzer/ingest/event.h"
+#include "common/base/array.h"
+#include "common/base/idmap.h"
+#include "common/callspec/allocator.h"
+#include "common/callspec/signature.h"
+
+struct allocator_entry {
+	const char *function; /* borrowed for good; the pointer tells functions apart */
+	struct allocator allocator;
+	int64_t min_bytes; /* smaller blocks give no event */
+	uint64_t args[SIGNATURE_MAX_ARGS];
+	uint64_t stack_pointer;
+	bool is_tail_call;
+	/* As for callers_find(). */
+	uint32_t object;
+	uint64_t bias, return_address;
+};
+
+struct allocator_return {
+	const char *function;
+	uint64_t stack_pointer, result;
+	bool is_unfinished; /* as in a call's event */
+};
+
+struct open_allocation {
+	struct allocator_entry entry;
+	const char *tail_function; /* the latest that it jumped to, or NULL */
+	int32_t tid;
+};
+
+/* Set `callers`, which is borrowed, and zero the rest. */
+struct allocator_calls {
+	const struct callers *callers;
+	struct idmap by_tid; /* to an index in `open`, plus 1 */
+	ARRAY(struct open_allocation) open;
+	int64_t unseen_results; /* calls that ended with no sign of what they gave */
+};
+
+void allocator_calls_cleanup(struct allocator_calls *calls);
+
+/* Each of these takes an event with its tid set. If it yields true, it has filled the event. */
+bool allocator_calls_enter(struct allocator_calls *calls, const struct allocator_entry *entry,
+			   struct event *event);
+bool allocator_calls_return(struct allocator_calls *calls, const struct allocator_return *exit,
+			    struct event *event);
+/* The thread stores `value` at `address`, as posix_memalign does its result. */
+bool allocator_calls_store(struct allocator_calls *calls, uint64_t address, uint64_t value,
+			   struct event *event);
+
+/* Call it where events are lost: a later return could be that of another entry. */
+void allocator_calls_forget(struct allocator_calls *calls);
