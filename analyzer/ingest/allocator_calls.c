@@ -150,3 +150,18 @@ bool allocator_calls_store(struct allocator_calls *calls, uint64_t address, uint
 	       address == argument(&call->entry, call->entry.allocator.out, 0) &&
 	       finish(calls, call, value, event);
 }
+
+/*
+ * calloc often ends as `return memset(block, 0, size)`, and memset is chosen at run time. The zero
+ * tells that from a jump to another calloc, which would have the size there.
+ */
+bool allocator_calls_hand_over(struct allocator_calls *calls, const struct allocator_return *exit,
+			       uint64_t second_argument, struct event *event)
+{
+	const struct open_allocation *call = find_open(calls, event->tid);
+
+	return call && (int32_t)second_argument == 0 &&
+	       exit->result != argument(&call->entry, call->entry.allocator.count, 0) &&
+	       exit->result != (uint64_t)size_of(&call->entry) &&
+	       allocator_calls_return(calls, exit, event);
+}

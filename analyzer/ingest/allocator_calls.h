@@ -50,6 +50,9 @@ bool allocator_calls_return(struct allocator_calls *calls, const struct allocato
 /* The thread stores `value` at `address`, as posix_memalign does its result. */
 bool allocator_calls_store(struct allocator_calls *calls, uint64_t address, uint64_t value,
 			   struct event *event);
+/* The function jumps to code that has no probes. `exit->result` is its first argument there. */
+bool allocator_calls_hand_over(struct allocator_calls *calls, const struct allocator_return *exit,
+			       uint64_t second_argument, struct event *event);
 
 /* Call it where events are lost: a later return could be that of another entry. */
 void allocator_calls_forget(struct allocator_calls *calls);

@@ -328,19 +328,23 @@ static int decode_allocator_return(struct call_decoder *decoder, const struct fu
 {
 	struct event call = { .tid = event->tid };
 	int rc = decode_return(decoder, function, record, &call);
-	uint64_t result = read_word(record, function->result.offset);
 	struct cursor in = cursor_of(record, false);
+	unsigned roles = cursor_u8(seek(&in, record, function->site_offset));
+	uint64_t to = read_word(record, function->to_offset);
+	const struct allocator_return exit = {
+		.function = function->name,
+		.stack_pointer =
+			read_word(record, function->return_stack.sp_offset) - function->popped,
+		.result = read_word(record, function->result.offset),
+		.is_unfinished = rc > 0 && call.call.is_unfinished,
+	};
 
-	if (rc == 0 && (cursor_u8(seek(&in, record, function->site_offset)) & SITE_STORE))
-		return allocator_calls_store(&decoder->allocations,
-					     read_word(record, function->to_offset), result, event);
-	if (rc <= 0)
-		return rc;
-	return allocator_calls_return(&decoder->allocations,
-				      &(struct allocator_return){ function->name,
-								  call.call.stack_pointer, result,
-								  call.call.is_unfinished },
-				      event);
+	if (rc)
+		return rc < 0 ? rc : allocator_calls_return(&decoder->allocations, &exit, event);
+	if (roles & SITE_STORE)
+		return allocator_calls_store(&decoder->allocations, to, exit.result, event);
+	return (roles & SITE_HANDOVER) &&
+	       allocator_calls_hand_over(&decoder->allocations, &exit, to, event);
 }
 
 int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice record,

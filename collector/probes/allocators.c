@@ -18,6 +18,7 @@ static int set_kind(struct probe_settings *settings, const char *kind, struct er
 	request->where = allocator_condition(&allocator, settings->alloc_min_bytes);
 	request->allocator = mem_string(kind);
 	request->min_bytes = settings->alloc_min_bytes;
+	settings->has_allocators = true;
 	return 0;
 }
 

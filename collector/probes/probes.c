@@ -124,9 +124,6 @@ static int define_all(struct probes *probes, const struct probe_request *request
 	if (object == NO_OBJECT)
 		return error_set(err, -E2BIG, "a recording can trace at most %d files",
 				 PROBE_MAX_OBJECTS);
-	if (request->allocator)
-		note_buffer_fact(probes->notes, FACT_ALLOC_MIN, "%lld",
-				 (long long)request->min_bytes);
 	if (matches.are_clones && *request->signature)
 		note_buffer_warn(
 			probes->notes,
@@ -165,6 +162,9 @@ int probes_add(struct probes *probes, const struct probe_settings *wanted, struc
 	if (rc == 0 && probes->functions.count > before)
 		caveats_warn(probes->functions.items + before, probes->functions.count - before,
 			     probes->notes);
+	if (wanted->has_allocators)
+		note_buffer_fact(probes->notes, FACT_ALLOC_MIN, "%lld",
+				 (long long)wanted->alloc_min_bytes);
 	/* A reader must know of a function before it meets a call. */
 	journal_add_notes(probes->calls.journal, probes->notes);
 	for (size_t i = before; i < probes->functions.count && rc == 0; i++)

@@ -25,6 +25,7 @@ struct probe_settings {
 	ARRAY(struct probe_request) requests;
 	int64_t max_calls; /* 0: no limit */
 	int64_t max_rate;  /* 0: no limit */
+	bool has_allocators;
 	int64_t alloc_min_bytes;
 };
 

@@ -29,7 +29,7 @@ struct search {
 	struct return_sites *sites;
 	struct part parts[MAX_PARTS];
 	size_t part_count;
-	bool wants_stores;
+	struct return_sites_options options;
 };
 
 static void search_cleanup(struct search *search)
@@ -107,6 +107,14 @@ static bool add_jump(struct search *search, const struct part *from, const struc
 	return true;
 }
 
+static void add_unseen_exit(struct search *search, const struct instruction *jump)
+{
+	search->sites->has_unseen_exit = true;
+	if (search->options.wants_handovers && jump->kind != INSTRUCTION_BRANCH &&
+	    elf_code_takes_probe(search->code, jump->address))
+		add_site(search->sites, jump->address, SITE_HANDOVER);
+}
+
 static void follow(struct search *search, const struct part *from, const struct instruction *jump)
 {
 	const struct part *to = holds(from, jump->target) ? from : NULL;
@@ -124,7 +132,7 @@ static void follow(struct search *search, const struct part *from, const struct 
 	if (!to && (is_start ? elf_code_takes_probe(search->code, range.address) : is_cold(range)))
 		to = add_part(search, range, from->is_own && !is_start);
 	if (!to || (to == search->parts && is_start && !from->is_own)) {
-		search->sites->has_unseen_exit = true;
+		add_unseen_exit(search, jump);
 	} else if (is_start && to == search->parts) {
 		/* Each turn of a loop that begins at the entry would otherwise be timed as a call.
 		 */
@@ -141,11 +149,11 @@ static void search_part(struct search *search, const struct part *part)
 		if (instruction->kind == INSTRUCTION_RETURN)
 			add_site(search->sites, instruction->address, SITE_RETURN);
 		else if (instruction->kind == INSTRUCTION_POINTER_JUMP)
-			search->sites->has_unseen_exit = true;
+			add_unseen_exit(search, instruction);
 		else if (instruction->kind == INSTRUCTION_JUMP ||
 			 instruction->kind == INSTRUCTION_BRANCH)
 			follow(search, part, instruction);
-		else if (search->wants_stores && *instruction->store.base)
+		else if (search->options.wants_stores && *instruction->store.base)
 			add_site(search->sites, instruction->address, SITE_STORE)->store =
 				instruction->store;
 	}
@@ -193,7 +201,7 @@ void return_sites_find(const struct elf_code *code, uint64_t function,
 		       struct return_sites_options options, struct return_sites *out)
 {
 	AUTO(search)
-	struct search search = { .code = code, .sites = out, .wants_stores = options.wants_stores };
+	struct search search = { .code = code, .sites = out, .options = options };
 	struct code_range range = elf_code_range_at(code, function);
 
 	out->entry = entry_site_find(code, function);

@@ -22,8 +22,9 @@ struct return_sites {
 
 struct return_sites_options {
 	bool is_go;
-	bool has_filter;   /* some entries will not be stored */
-	bool wants_stores; /* its result goes through a pointer */
+	bool has_filter;      /* some entries will not be stored */
+	bool wants_stores;    /* its result goes through a pointer */
+	bool wants_handovers; /* it may end with a jump to memset */
 };
 
 /* `out` is zeroed. The function must have an entry site (entry_site.h). */

@@ -94,6 +94,11 @@ static void add_return_fetches(struct buffer *out, const struct uprobe_point *po
 		add_fetch(out, "result", "$retval", result);
 		return;
 	}
+	if (point->roles & SITE_HANDOVER) {
+		buffer_printf(out, " site=\\%u:u8 to=%s:x64", point->roles, convention.args[1]);
+		add_fetch(out, "result", convention.args[0], result);
+		return;
+	}
 	if (point->roles & SITE_STORE) {
 		AUTO(mem) char *value = mem_printf("%%%s", point->store.value);
 

@@ -21,11 +21,11 @@ static const struct {
 	{ "calloc", { .count = 1, .size = 2 } },
 	{ "realloc", { .freed = 1, .size = 2 } },
 	{ "reallocarray", { .freed = 1, .count = 2, .size = 3 } },
-	{ "aligned_alloc", { .size = 2 } },
-	{ "memalign", { .size = 2 } },
-	{ "posix_memalign", { .out = 1, .size = 3 } },
-	{ "valloc", { .size = 1 } },
-	{ "pvalloc", { .size = 1 } },
+	{ "aligned_alloc", { .size = 2, .is_aligned = true } },
+	{ "memalign", { .size = 2, .is_aligned = true } },
+	{ "posix_memalign", { .out = 1, .size = 3, .is_aligned = true } },
+	{ "valloc", { .size = 1, .is_aligned = true } },
+	{ "pvalloc", { .size = 1, .is_aligned = true } },
 };
 
 const char *allocator_kind(size_t index)
@@ -53,7 +53,7 @@ int allocator_parse(const char *kind, struct allocator *out, struct error *err)
 		*out = (struct allocator){ shifted(plain->freed, skipped),
 					   shifted(plain->size, skipped),
 					   shifted(plain->count, skipped),
-					   shifted(plain->out, skipped) };
+					   shifted(plain->out, skipped), plain->is_aligned };
 		return 0;
 	}
 	error_describe(err, true, "'%s' is no kind of allocator", kind);
@@ -80,7 +80,8 @@ char *allocator_condition(const struct allocator *allocator, int64_t min_bytes)
 	/* The kernel cannot multiply. One factor of a product is at least its root. */
 	int64_t least = allocator->count ? (int64_t)sqrt((double)min_bytes) : min_bytes;
 
-	if (allocator->size && !min_bytes)
+	/* A small aligned block may be cut from a large malloc, which must be seen to be nested. */
+	if (allocator->is_aligned || (allocator->size && !min_bytes))
 		return mem_string("");
 	if (allocator->freed)
 		buffer_printf(&text, "arg%u != 0", allocator->freed);

@@ -11,12 +11,13 @@
 /* No block is this large, and sums of sizes stay far from overflowing. */
 #define ALLOCATION_MAX_BYTES (1LL << 48)
 
-/* Each is an argument's number, from 1; or 0 if there is no such argument. */
+/* Each number is an argument's, from 1; or 0 if there is no such argument. */
 struct allocator {
 	unsigned freed; /* the block that it frees or resizes */
 	unsigned size;	/* with none, it only frees */
 	unsigned count; /* multiplies the size */
 	unsigned out;	/* where it stores the address, in place of returning it */
+	bool is_aligned;
 };
 
 /* The kinds in turn, with those that only free first; then NULL. */

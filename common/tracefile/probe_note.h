@@ -43,6 +43,8 @@ enum site_role {
 	SITE_RETURN = 8,
 	/* In an allocator with an out-pointer: the next instruction stores `result` at `to`. */
 	SITE_STORE = 16,
+	/* In calloc: a jump out of sight, with `result` and `to` as its first two arguments. */
+	SITE_HANDOVER = 32,
 };
 
 struct probe_note {

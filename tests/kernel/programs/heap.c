@@ -42,8 +42,8 @@ static struct block got(void *address, size_t size, const char *caller)
 static void *tell(struct block block, int is_freed)
 {
 	char line[128];
-	int size = snprintf(line, sizeof(line), "%zu,%zu,%s,%d\n", (size_t)block.address, block.size,
-			    block.caller, is_freed);
+	int size = snprintf(line, sizeof(line), "%zu,%zu,%s,%d\n", (size_t)block.address,
+			    block.size, block.caller, is_freed);
 
 	if (write(STDOUT_FILENO, line, size) != size)
 		abort();
