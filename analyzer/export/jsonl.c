@@ -247,6 +247,16 @@ static bool concerns_selection(const struct exporter *exporter, const struct eve
 	return is_selected(exporter, model_utid(exporter->model, tid));
 }
 
+/* A selection leaves out the births of other threads, so this line must say whose heap it is in. */
+static void emit_with_pid(struct exporter *exporter, const struct event *event)
+{
+	const struct model *model = exporter->model;
+	struct event copy = *event;
+
+	copy.pid = model->processes.items[model_upid(model, model_utid(model, event->tid))].pid;
+	emit(exporter, &copy);
+}
+
 static void take(struct exporter *exporter, const struct event *event)
 {
 	const struct focus *focus = exporter->focus;
@@ -274,8 +284,12 @@ static void take(struct exporter *exporter, const struct event *event)
 		text_add_json(&exporter->stop_reason, event->fact.value);
 	}
 	/* The counts of the whole would be wrong for a part, which is counted when it is loaded. */
-	if (is_timed ? exporter->phase == WITHIN && concerns_selection(exporter, event)
-		     : !focus || event->type != EVENT_COUNT)
+	if (is_timed ? exporter->phase != WITHIN || !concerns_selection(exporter, event)
+		     : focus && event->type == EVENT_COUNT)
+		return;
+	if (focus && (event->type == EVENT_ALLOC || event->type == EVENT_FREE))
+		emit_with_pid(exporter, event);
+	else
 		emit(exporter, event);
 }
 

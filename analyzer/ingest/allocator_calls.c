@@ -13,14 +13,27 @@
  */
 #include "analyzer/ingest/allocator_calls.h"
 
+/* A call with no return and more than this many inside it is over, and they were later calls. */
+#define MAX_NESTED_CALLS 2
+
 void allocator_calls_cleanup(struct allocator_calls *calls)
 {
 	idmap_cleanup(&calls->by_tid);
 	free(calls->open.items);
 }
 
+int64_t allocator_calls_unseen(const struct allocator_calls *calls)
+{
+	int64_t count = calls->given_up;
+
+	ARRAY_EACH(call, calls->open)
+		count += call->is_out_of_sight || call->nested_calls > MAX_NESTED_CALLS;
+	return count;
+}
+
 void allocator_calls_forget(struct allocator_calls *calls)
 {
+	calls->given_up = allocator_calls_unseen(calls);
 	idmap_cleanup(&calls->by_tid);
 	calls->open.count = 0;
 }
@@ -43,7 +56,7 @@ static void close_call(struct allocator_calls *calls, struct open_allocation *ca
 
 static void give_up(struct allocator_calls *calls, struct open_allocation *call)
 {
-	calls->unseen_results++;
+	calls->given_up++;
 	close_call(calls, call);
 }
 
@@ -77,13 +90,16 @@ bool allocator_calls_enter(struct allocator_calls *calls, const struct allocator
 	uint64_t freed = argument(entry, entry->allocator.freed, 0);
 
 	if (outer && is_jump_from(&outer->entry, entry)) {
-		outer->tail_function = entry->function;
+		outer->has_jumped = true;
 	} else if (outer && entry->stack_pointer >= outer->entry.stack_pointer) {
 		give_up(calls, outer);
 		outer = NULL;
+	} else if (outer) {
+		outer->nested_calls += entry->allocator.size != 0;
 	}
 	if (!outer && entry->allocator.size) {
-		*ARRAY_PUSH(calls->open) = (struct open_allocation){ *entry, NULL, event->tid };
+		*ARRAY_PUSH(calls->open) =
+			(struct open_allocation){ .entry = *entry, .tid = event->tid };
 		idmap_put(&calls->by_tid, (uint32_t)event->tid, calls->open.count);
 	}
 	if (!freed || (outer && freed == argument(&outer->entry, outer->entry.allocator.freed, 0)))
@@ -131,12 +147,12 @@ bool allocator_calls_return(struct allocator_calls *calls, const struct allocato
 		give_up(calls, call);
 		return false;
 	}
-	if (exit->is_unfinished || (!is_own && exit->function != call->tail_function))
+	if (exit->is_unfinished || (!is_own && !call->has_jumped))
 		return false;
 	if (!call->entry.allocator.out)
 		return finish(calls, call, exit->result, event);
 	/* It stored no address. That is right if it failed, or was asked for nothing. */
-	calls->unseen_results += (int32_t)exit->result == 0 && size_of(&call->entry);
+	calls->given_up += (int32_t)exit->result == 0 && size_of(&call->entry);
 	close_call(calls, call);
 	return false;
 }
@@ -158,10 +174,24 @@ bool allocator_calls_store(struct allocator_calls *calls, uint64_t address, uint
 bool allocator_calls_hand_over(struct allocator_calls *calls, const struct allocator_return *exit,
 			       uint64_t second_argument, struct event *event)
 {
-	const struct open_allocation *call = find_open(calls, event->tid);
+	struct open_allocation *call = find_open(calls, event->tid);
 
-	return call && (int32_t)second_argument == 0 &&
+	if (!call || exit->stack_pointer != call->entry.stack_pointer)
+		return false;
+	call->is_out_of_sight = true;
+	return call->entry.allocator.count && !call->entry.allocator.freed &&
+	       (int32_t)second_argument == 0 &&
 	       exit->result != argument(&call->entry, call->entry.allocator.count, 0) &&
 	       exit->result != (uint64_t)size_of(&call->entry) &&
 	       allocator_calls_return(calls, exit, event);
+}
+
+void allocator_calls_jump(struct allocator_calls *calls, int32_t tid,
+			  const struct allocator_return *exit)
+{
+	struct open_allocation *call = find_open(calls, tid);
+
+	if (call && exit->function == call->entry.function &&
+	    exit->stack_pointer == call->entry.stack_pointer)
+		call->has_jumped = true;
 }

@@ -28,7 +28,9 @@ struct allocator_return {
 
 struct open_allocation {
 	struct allocator_entry entry;
-	const char *tail_function; /* the latest that it jumped to, or NULL */
+	bool has_jumped;      /* so that another function may return for it */
+	bool is_out_of_sight; /* it jumped to code that has no probes */
+	unsigned nested_calls;
 	int32_t tid;
 };
 
@@ -37,7 +39,7 @@ struct allocator_calls {
 	const struct callers *callers;
 	struct idmap by_tid; /* to an index in `open`, plus 1 */
 	ARRAY(struct open_allocation) open;
-	int64_t unseen_results; /* calls that ended with no sign of what they gave */
+	int64_t given_up;
 };
 
 void allocator_calls_cleanup(struct allocator_calls *calls);
@@ -54,5 +56,11 @@ bool allocator_calls_store(struct allocator_calls *calls, uint64_t address, uint
 bool allocator_calls_hand_over(struct allocator_calls *calls, const struct allocator_return *exit,
 			       uint64_t second_argument, struct event *event);
 
+/* The function is at a jump that has probes at its target. */
+void allocator_calls_jump(struct allocator_calls *calls, int32_t tid,
+			  const struct allocator_return *exit);
+
+/* How many calls have ended with no sign of what they gave. */
+int64_t allocator_calls_unseen(const struct allocator_calls *calls);
 /* Call it where events are lost: a later return could be that of another entry. */
 void allocator_calls_forget(struct allocator_calls *calls);

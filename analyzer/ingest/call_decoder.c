@@ -341,6 +341,8 @@ static int decode_allocator_return(struct call_decoder *decoder, const struct fu
 
 	if (rc)
 		return rc < 0 ? rc : allocator_calls_return(&decoder->allocations, &exit, event);
+	if (roles & SITE_JUMP)
+		allocator_calls_jump(&decoder->allocations, event->tid, &exit);
 	if (roles & SITE_STORE)
 		return allocator_calls_store(&decoder->allocations, to, exit.result, event);
 	return (roles & SITE_HANDOVER) &&
@@ -372,5 +374,5 @@ void call_decoder_note_loss(struct call_decoder *decoder)
 
 int64_t call_decoder_unseen_results(const struct call_decoder *decoder)
 {
-	return decoder->allocations.unseen_results;
+	return allocator_calls_unseen(&decoder->allocations);
 }

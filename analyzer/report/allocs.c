@@ -149,10 +149,14 @@ static void print_text(const struct report *report, const struct table *summary,
 		       const struct table *live, struct table *callers)
 {
 	report_print_warnings(report);
-	if (!live->rows.count && !is_known(summary, 0, "min_bytes")) {
-		layout_print_wrapped(&report->terminal, 0,
-				     "There are no allocations in this recording. Record with "
-				     "--alloc BINARY.");
+	if (!live->rows.count) {
+		layout_print_wrapped(
+			&report->terminal, 0,
+			is_known(summary, 0, "min_bytes")
+				? "No allocation was seen. The program may use another file's "
+				  "allocator, or only blocks below --alloc-min."
+				: "There are no allocations in this recording. Record with --alloc "
+				  "BINARY.");
 		return;
 	}
 	print_summary(report, summary);

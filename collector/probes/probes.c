@@ -76,6 +76,17 @@ static bool is_traced(const struct probes *probes, const struct probe_request *r
 	return false;
 }
 
+typedef ARRAY(uint64_t) address_list;
+
+static void list_peers(const struct probes *probes, const struct probe_request *request,
+		       address_list *out)
+{
+	ARRAY_EACH(function, probes->functions)
+		if (request->allocator && function->is_allocator && !function->only_frees &&
+		    strcmp(function->binary, request->binary) == 0)
+			*ARRAY_PUSH(*out) = function->address;
+}
+
 static int start_instance(struct probes *probes, struct error *err)
 {
 	int64_t max_calls = probes->settings->max_calls;
@@ -92,6 +103,7 @@ static int define_all(struct probes *probes, const struct probe_request *request
 	AUTO(binary) struct binary *binary = NULL;
 	AUTO(elf_code) struct elf_code *code = NULL;
 	AUTO(binary_matches) struct binary_matches matches = { 0 };
+	AUTO(array) address_list peers = { 0 };
 	int rc = probe_request_check(request, err);
 
 	if (rc == 0)
@@ -130,8 +142,11 @@ static int define_all(struct probes *probes, const struct probe_request *request
 			"The compiler left only specialised copies of %s, whose arguments may "
 			"differ from its signature.",
 			request->pattern);
+	list_peers(probes, request, &peers);
 	ARRAY_EACH(match, matches.list) {
-		const struct function_place place = { binary, code, object, match, probes->serial };
+		const struct function_place place = { binary,	  code,		  object,
+						      match,	  probes->serial, peers.items,
+						      peers.count };
 
 		if (rc < 0 || is_traced(probes, request, match->address))
 			continue;

@@ -110,21 +110,22 @@ static bool add_jump(struct search *search, const struct part *from, const struc
 static void add_unseen_exit(struct search *search, const struct instruction *jump)
 {
 	search->sites->has_unseen_exit = true;
-	if (search->options.wants_handovers && jump->kind != INSTRUCTION_BRANCH &&
+	if (search->options.is_allocator && jump->kind != INSTRUCTION_BRANCH &&
 	    elf_code_takes_probe(search->code, jump->address))
 		add_site(search->sites, jump->address, SITE_HANDOVER);
 }
 
-static void follow(struct search *search, const struct part *from, const struct instruction *jump)
+static void follow(struct search *search, const struct part *from, const struct instruction *jump,
+		   uint64_t target)
 {
-	const struct part *to = holds(from, jump->target) ? from : NULL;
+	const struct part *to = holds(from, target) ? from : NULL;
 
 	for (size_t i = 0; i < search->part_count && !to; i++)
-		if (holds(&search->parts[i], jump->target))
+		if (holds(&search->parts[i], target))
 			to = &search->parts[i];
 
-	struct code_range range = to ? to->range : elf_code_range_at(search->code, jump->target);
-	bool is_start = jump->target == range.address && !is_cold(range);
+	struct code_range range = to ? to->range : elf_code_range_at(search->code, target);
+	bool is_start = target == range.address && !is_cold(range);
 
 	/* In a stripped file this is most likely a cold part, which jumps back or throws. */
 	if (!to && !range.symbol && range.size && jump->kind == INSTRUCTION_BRANCH)
@@ -138,9 +139,33 @@ static void follow(struct search *search, const struct part *from, const struct 
 		 */
 		search->sites->is_unreadable |= !add_jump(search, from, jump, search->sites->entry);
 	} else if (is_start) {
-		search->sites->has_unseen_exit |= !add_jump(search, from, jump, jump->target);
-		add_site(search->sites, jump->target, SITE_ARRIVAL);
+		search->sites->has_unseen_exit |= !add_jump(search, from, jump, target);
+		add_site(search->sites, target, SITE_ARRIVAL);
 	}
+}
+
+static bool is_peer(const struct return_sites_options *options, uint64_t address)
+{
+	for (size_t i = 0; i < options->peer_count; i++)
+		if (options->peers[i] == address)
+			return true;
+	return false;
+}
+
+static void take_jump(struct search *search, const struct part *from,
+		      const struct instruction *jump)
+{
+	uint64_t stubbed = search->options.is_allocator && !holds(from, jump->target)
+				   ? elf_code_stub_target(search->code, jump->target)
+				   : 0;
+	uint64_t target = stubbed ? stubbed : jump->target;
+
+	/* The loader may bind the PLT's entry to another file's function. */
+	search->sites->has_unseen_exit |= stubbed != 0;
+	if (is_peer(&search->options, target))
+		search->sites->has_unseen_exit |= !add_jump(search, from, jump, target);
+	else
+		follow(search, from, jump, target);
 }
 
 static void search_part(struct search *search, const struct part *part)
@@ -152,7 +177,7 @@ static void search_part(struct search *search, const struct part *part)
 			add_unseen_exit(search, instruction);
 		else if (instruction->kind == INSTRUCTION_JUMP ||
 			 instruction->kind == INSTRUCTION_BRANCH)
-			follow(search, part, instruction);
+			take_jump(search, part, instruction);
 		else if (search->options.wants_stores && *instruction->store.base)
 			add_site(search->sites, instruction->address, SITE_STORE)->store =
 				instruction->store;

@@ -22,9 +22,14 @@ struct return_sites {
 
 struct return_sites_options {
 	bool is_go;
-	bool has_filter;      /* some entries will not be stored */
-	bool wants_stores;    /* its result goes through a pointer */
-	bool wants_handovers; /* it may end with a jump to memset */
+	bool has_filter;   /* some entries will not be stored */
+	bool wants_stores; /* its result goes through a pointer */
+	/* Its jumps are followed through the PLT too, and those that lead out of sight get a site.
+	 */
+	bool is_allocator;
+	/* The allocator's functions that have probes already. A jump there needs no more. */
+	const uint64_t *peers;
+	size_t peer_count;
 };
 
 /* `out` is zeroed. The function must have an entry site (entry_site.h). */

@@ -140,7 +140,9 @@ int traced_function_define(struct traced_function *function, struct calls_instan
 		.is_go = elf_function_is_go(place->binary->elf, match->function),
 		.has_filter = *request->where && !only_frees && may_end_unseen(place, request),
 		.wants_stores = allocator.out != 0,
-		.wants_handovers = allocator.count && !allocator.freed,
+		.is_allocator = request->allocator != NULL,
+		.peers = place->peers,
+		.peer_count = place->peer_count,
 	};
 	AUTO(return_sites) struct return_sites sites = { 0 };
 	struct signature signature;

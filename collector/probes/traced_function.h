@@ -24,7 +24,9 @@ struct function_place {
 	const struct elf_code *code;
 	int object; /* the binary's number, from objects_add_probed() */
 	const struct binary_match *match;
-	unsigned serial; /* unique in the recording */
+	unsigned serial;       /* unique in the recording */
+	const uint64_t *peers; /* as in struct return_sites_options */
+	size_t peer_count;
 };
 
 /* Defines the probes, disabled. Clean the function up even after a failure. */

@@ -9,9 +9,11 @@
 /* Bounds what a damaged symbol can have us allocate. */
 #define MAX_FUNCTION_BYTES (16 * 1024 * 1024)
 #define MAX_INSTRUCTION_BYTES 15
+#define PLT_ENTRY_BYTES 16
 
 struct pointer {
 	uint64_t address, value;
+	bool is_function; /* by its symbol, so not an IFUNC's resolver */
 };
 
 struct elf_code {
@@ -59,7 +61,8 @@ static void read_pointers(struct elf_code *code, Elf_Data *data, Elf_Data *symbo
 			continue;
 		*ARRAY_PUSH(code->pointers) =
 			(struct pointer){ relocation.r_offset,
-					  (number ? symbol.st_value : 0) + relocation.r_addend };
+					  (number ? symbol.st_value : 0) + relocation.r_addend,
+					  number && GELF_ST_TYPE(symbol.st_info) == STT_FUNC };
 	}
 }
 
@@ -174,6 +177,28 @@ static uint64_t follow_pointer(const struct elf_code *code, uint64_t address)
 		if (pointer->address == address)
 			return pointer->value;
 	return address;
+}
+
+uint64_t elf_code_stub_target(const struct elf_code *code, uint64_t address)
+{
+	AUTO(array) instruction_list stub = { 0 };
+	uint64_t slot = 0, loaded = 0;
+
+	if (elf_code_range_at(code, address).symbol)
+		return 0;
+	elf_code_decode(code, (struct code_range){ address, PLT_ENTRY_BYTES, NULL }, &stub);
+	/* On arm64 the entry loads its target, and jumps to that register. */
+	ARRAY_EACH(instruction, stub) {
+		loaded = instruction->reference ? instruction->reference : loaded;
+		if (instruction->kind == INSTRUCTION_OTHER)
+			continue;
+		slot = instruction->kind == INSTRUCTION_COMPUTED_JUMP ? loaded : instruction->slot;
+		break;
+	}
+	ARRAY_EACH(pointer, code->pointers)
+		if (pointer->address == slot && pointer->is_function)
+			return pointer->value;
+	return 0;
 }
 
 void elf_code_implementations(const struct elf_code *code, uint64_t resolver, code_range_list *out)

@@ -27,6 +27,9 @@ bool elf_code_decode(const struct elf_code *code, struct code_range range, instr
 /* As machine_code_takes_probe(). */
 bool elf_code_takes_probe(const struct elf_code *code, uint64_t address);
 
+/* If there is a PLT entry at `address` for a function of this same file, that function; else 0. */
+uint64_t elf_code_stub_target(const struct elf_code *code, uint64_t address);
+
 /* Adds the functions that an IFUNC's resolver names, any of which it may choose. It is never run.
  */
 void elf_code_implementations(const struct elf_code *code, uint64_t resolver, code_range_list *out);

@@ -132,6 +132,8 @@ static void describe_x86(const struct disassembler *disassembler, struct instruc
 		out->kind = INSTRUCTION_POINTER_JUMP;
 	else
 		out->kind = INSTRUCTION_COMPUTED_JUMP;
+	if (out->kind == INSTRUCTION_POINTER_JUMP)
+		out->slot = x86_reference(disassembler);
 	if (is_direct && out->kind != INSTRUCTION_OTHER && out->kind != INSTRUCTION_RETURN)
 		out->target = operand->imm;
 }

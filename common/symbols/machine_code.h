@@ -36,6 +36,7 @@ struct instruction {
 	uint64_t address;
 	uint64_t target;    /* of a direct call, jump or branch; otherwise 0 */
 	uint64_t reference; /* an address that it computes or loads from; otherwise 0 */
+	uint64_t slot; /* where a pointer jump finds its target, if that is fixed; otherwise 0 */
 	enum instruction_kind kind;
 	struct register_store store;
 	bool is_spin_hint;   /* pause, yield, isb or wfe */

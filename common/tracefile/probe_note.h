@@ -12,7 +12,7 @@
  * moves.
  *
  * An allocator's function has its kind (common/callspec/allocator.h) as a fourth string. If it only
- * frees, its return event stays off.
+ * frees, its return event stays off. Its jump to another of them has no arrival.
  *
  * An object is an ELF file, numbered from 0. Its bias in a process is what the loader added to its
  * addresses. Each entry gives the probed object's bias, as `__probe_ip` less the function's
@@ -43,7 +43,8 @@ enum site_role {
 	SITE_RETURN = 8,
 	/* In an allocator with an out-pointer: the next instruction stores `result` at `to`. */
 	SITE_STORE = 16,
-	/* In calloc: a jump out of sight, with `result` and `to` as its first two arguments. */
+	/* In an allocator: a jump out of sight, with `result` and `to` as its first two arguments.
+	 */
 	SITE_HANDOVER = 32,
 };
 

@@ -42,8 +42,12 @@ summary() {
 
 @test "an allocator whose functions call each other counts once, with or without a filter" {
 	cc -O2 -fno-builtin -w -pthread -o bumped "$HEAP.o" "$PROGRAMS/bump.c"
-	for least in 0 4096; do
-		record --alloc ./bumped --alloc-min "$least" -- ./bumped forms >tally
+	# A library has probes on its return instructions, and its functions jump through its PLT.
+	cc -O2 -fno-builtin -w -fPIC -shared -o libbump.so "$PROGRAMS/bump.c"
+	cc -pthread -Wl,-rpath,"$PWD" -o linked "$HEAP.o" -L. -lbump
+	for trial in 'bumped bumped 0' 'bumped bumped 4096' 'libbump.so linked 0' 'libbump.so linked 4096'; do
+		read -r file program least <<<"$trial"
+		record --alloc "./$file" --alloc-min "$least" -- "./$program" forms >tally
 		equal "$(blocks)" "$(awk -F , -v least="$least" '$2 >= least' tally | sort)"
 		equal "$(summary '.blocks, .unfreed_basis')" "[$(blocks | wc -l),\"exact\"]"
 	done

@@ -20,7 +20,7 @@ static size_t product(size_t count, size_t size)
 	return __builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size;
 }
 
-APART void *malloc(size_t size)
+APART void *bump(size_t size)
 {
 	char *block = arena + used + HEADER;
 
@@ -28,6 +28,11 @@ APART void *malloc(size_t size)
 		return NULL;
 	used += (size / HEADER + 2) * HEADER;
 	return label(block, size);
+}
+
+APART void *malloc(size_t size)
+{
+	return bump(size);
 }
 
 APART void free(void *block)

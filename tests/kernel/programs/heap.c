@@ -88,8 +88,7 @@ CALLER static void resizes(void)
 	if (realloc(block.address, too_much) || reallocarray(block.address, too_much, 4))
 		abort();
 	leak(block);
-	if (realloc(drop(GOT(malloc(7000), 7000)), 0))
-		abort();
+	free(realloc(drop(GOT(malloc(7000), 7000)), 0));
 }
 
 CALLER static void aligned(void)

@@ -89,7 +89,7 @@ static void the_return_of_a_function_that_was_jumped_to_ends_the_call(void)
 	leave(&trial, MALLOC, 900, 32);
 	leave(&trial, REALLOC, 900, 32);
 	CU_ASSERT_STRING_EQUAL(buffer_text(&trial.told), "+32:90 ");
-	ASSERT_INT(trial.calls.unseen_results, 0);
+	ASSERT_INT(allocator_calls_unseen(&trial.calls), 0);
 }
 
 static void a_return_after_a_loss_pairs_with_nothing(void)
@@ -112,10 +112,10 @@ static void only_the_store_to_the_out_pointer_is_the_result(void)
 	tell(&trial, allocator_calls_store(&trial.calls, 500, 16, &trial.event));
 	tell(&trial, allocator_calls_store(&trial.calls, 950, 128, &trial.event));
 	leave(&trial, POSIX, 900, 0);
-	ASSERT_INT(trial.calls.unseen_results, 0);
+	ASSERT_INT(allocator_calls_unseen(&trial.calls), 0);
 	enter(&trial, POSIX, 900, 950, 64);
 	leave(&trial, POSIX, 900, 0);
-	ASSERT_INT(trial.calls.unseen_results, 1);
+	ASSERT_INT(allocator_calls_unseen(&trial.calls), 1);
 	CU_ASSERT_STRING_EQUAL(buffer_text(&trial.told), "+128:64 ");
 }
 
@@ -130,10 +130,24 @@ static void a_jump_to_memset_gives_the_block_and_one_to_another_calloc_does_not(
 	exit.result = 4096;
 	tell(&trial, allocator_calls_hand_over(&trial.calls, &exit, 0, &trial.event));
 	CU_ASSERT_STRING_EQUAL(buffer_text(&trial.told), "+4096:80 ");
-	ASSERT_INT(trial.calls.unseen_results, 1);
+	ASSERT_INT(allocator_calls_unseen(&trial.calls), 1);
 }
 
-SUITE("allocator_calls", TEST(a_realloc_made_of_malloc_and_free_counts_once),
+static void a_call_that_never_returned_and_hides_later_ones_is_counted(void)
+{
+	AUTO(trial) struct trial trial = trial_new();
+
+	enter(&trial, MALLOC, 900, 10, 0);
+	ASSERT_INT(allocator_calls_unseen(&trial.calls), 0);
+	for (uint64_t address = 16; address <= 48; address += 16) {
+		enter(&trial, MALLOC, 800, 10, 0);
+		leave(&trial, MALLOC, 800, address);
+	}
+	ASSERT_INT(allocator_calls_unseen(&trial.calls), 1);
+}
+
+SUITE("allocator_calls", TEST(a_call_that_never_returned_and_hides_later_ones_is_counted),
+      TEST(a_realloc_made_of_malloc_and_free_counts_once),
       TEST(null_from_realloc_is_a_failure_unless_the_size_is_zero),
       TEST(the_return_of_a_function_that_was_jumped_to_ends_the_call),
       TEST(a_return_after_a_loss_pairs_with_nothing),

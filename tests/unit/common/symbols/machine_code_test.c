@@ -81,7 +81,33 @@ static void avx_and_locked_instructions_take_no_probe(void)
 	CU_ASSERT_FALSE(takes_probe(BYTES("\x66\xf0\xff\x07")));	 /* lock incw */
 }
 
-SUITE("machine_code", TEST(avx_and_locked_instructions_take_no_probe),
+static void check_store(enum machine machine, struct slice bytes, const char *base,
+			const char *value)
+{
+	instruction_list found = { 0 };
+
+	CU_ASSERT_FATAL(machine_code_decode(&(struct machine_code){ machine, bytes, 0x1000, false },
+					    &found));
+	CU_ASSERT_STRING_EQUAL(found.items->store.base, base);
+	CU_ASSERT_STRING_EQUAL(found.items->store.value, value);
+	free(found.items);
+}
+
+static void a_store_through_a_register_has_the_kernels_names_for_both(void)
+{
+	/* mov %rax,(%rbx); mov %r8,0(%r13); mov %eax,(%rbx); mov %rax,8(%rbx) */
+	check_store(MACHINE_X86_64, (struct slice){ "\x48\x89\x03", 3 }, "bx", "ax");
+	check_store(MACHINE_X86_64, (struct slice){ "\x4d\x89\x45\x00", 4 }, "r13", "r8");
+	check_store(MACHINE_X86_64, (struct slice){ "\x89\x03", 2 }, "", "");
+	check_store(MACHINE_X86_64, (struct slice){ "\x48\x89\x43\x08", 4 }, "", "");
+	/* str x0, [x19]; str x30, [x29]; str w0, [x19] */
+	check_store(MACHINE_ARM64, (struct slice){ "\x60\x02\x00\xf9", 4 }, "x19", "x0");
+	check_store(MACHINE_ARM64, (struct slice){ "\xbe\x03\x00\xf9", 4 }, "x29", "x30");
+	check_store(MACHINE_ARM64, (struct slice){ "\x60\x02\x00\xb9", 4 }, "", "");
+}
+
+SUITE("machine_code", TEST(a_store_through_a_register_has_the_kernels_names_for_both),
+      TEST(avx_and_locked_instructions_take_no_probe),
       TEST(a_returns_byte_inside_an_instruction_is_no_return),
       TEST(the_kinds_of_jump_are_told_apart), TEST(code_that_may_hold_data_is_refused),
       TEST(arm64_is_read_past_a_word_that_is_no_instruction));
