@@ -177,11 +177,11 @@ int report_allocs(struct report *report, struct error *err)
 			      (struct parameter[]){ { ":buckets", BUCKETS, NULL }, { 0 } },
 			      column_styles, &live, err);
 
-	if (rc == 0)
-		rc = report_query_all(
-			report, parts,
-			(struct parameter[]){ { ":peak_ts", find_peak_ts(live), NULL }, { 0 } },
-			err);
+	if (rc < 0)
+		return rc;
+	rc = report_query_all(
+		report, parts,
+		(struct parameter[]){ { ":peak_ts", find_peak_ts(live), NULL }, { 0 } }, err);
 	if (rc < 0)
 		return rc;
 

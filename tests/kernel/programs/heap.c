@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,8 +35,11 @@ static struct block got(void *address, size_t size, const char *caller)
 {
 	if (!address)
 		abort();
-	if ((live += size) > peak)
-		peak = live;
+
+	size_t now = atomic_fetch_add(&live, size) + size;
+
+	if (now > atomic_load(&peak))
+		atomic_store(&peak, now);
 	return (struct block){ address, size, caller };
 }
 
@@ -47,7 +51,7 @@ static void *tell(struct block block, int is_freed)
 
 	if (write(STDOUT_FILENO, line, size) != size)
 		abort();
-	live -= is_freed ? block.size : 0;
+	atomic_fetch_sub(&live, is_freed ? block.size : 0);
 	return block.address;
 }
 
@@ -197,7 +201,8 @@ int main(int argc, char **argv)
 		plain();
 		resizes();
 		aligned();
-		return write(creat("peak", 0600), line, sprintf(line, "%zu", (size_t)peak)) < 0;
+		return write(creat("peak", 0600), line, sprintf(line, "%zu", atomic_load(&peak))) <
+		       0;
 	}
 	return 0;
 }
