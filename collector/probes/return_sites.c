@@ -29,6 +29,7 @@ struct search {
 	struct return_sites *sites;
 	struct part parts[MAX_PARTS];
 	size_t part_count;
+	struct return_sites_options options;
 };
 
 static void search_cleanup(struct search *search)
@@ -106,16 +107,25 @@ static bool add_jump(struct search *search, const struct part *from, const struc
 	return true;
 }
 
-static void follow(struct search *search, const struct part *from, const struct instruction *jump)
+static void add_unseen_exit(struct search *search, const struct instruction *jump)
 {
-	const struct part *to = holds(from, jump->target) ? from : NULL;
+	search->sites->has_unseen_exit = true;
+	if (search->options.is_allocator && jump->kind != INSTRUCTION_BRANCH &&
+	    elf_code_takes_probe(search->code, jump->address))
+		add_site(search->sites, jump->address, SITE_HANDOVER);
+}
+
+static void follow(struct search *search, const struct part *from, const struct instruction *jump,
+		   uint64_t target)
+{
+	const struct part *to = holds(from, target) ? from : NULL;
 
 	for (size_t i = 0; i < search->part_count && !to; i++)
-		if (holds(&search->parts[i], jump->target))
+		if (holds(&search->parts[i], target))
 			to = &search->parts[i];
 
-	struct code_range range = to ? to->range : elf_code_range_at(search->code, jump->target);
-	bool is_start = jump->target == range.address && !is_cold(range);
+	struct code_range range = to ? to->range : elf_code_range_at(search->code, target);
+	bool is_start = target == range.address && !is_cold(range);
 
 	/* In a stripped file this is most likely a cold part, which jumps back or throws. */
 	if (!to && !range.symbol && range.size && jump->kind == INSTRUCTION_BRANCH)
@@ -123,15 +133,39 @@ static void follow(struct search *search, const struct part *from, const struct 
 	if (!to && (is_start ? elf_code_takes_probe(search->code, range.address) : is_cold(range)))
 		to = add_part(search, range, from->is_own && !is_start);
 	if (!to || (to == search->parts && is_start && !from->is_own)) {
-		search->sites->has_unseen_exit = true;
+		add_unseen_exit(search, jump);
 	} else if (is_start && to == search->parts) {
 		/* Each turn of a loop that begins at the entry would otherwise be timed as a call.
 		 */
 		search->sites->is_unreadable |= !add_jump(search, from, jump, search->sites->entry);
 	} else if (is_start) {
-		search->sites->has_unseen_exit |= !add_jump(search, from, jump, jump->target);
-		add_site(search->sites, jump->target, SITE_ARRIVAL);
+		search->sites->has_unseen_exit |= !add_jump(search, from, jump, target);
+		add_site(search->sites, target, SITE_ARRIVAL);
 	}
+}
+
+static bool is_peer(const struct return_sites_options *options, uint64_t address)
+{
+	for (size_t i = 0; i < options->peer_count; i++)
+		if (options->peers[i] == address)
+			return true;
+	return false;
+}
+
+static void take_jump(struct search *search, const struct part *from,
+		      const struct instruction *jump)
+{
+	uint64_t stubbed = search->options.is_allocator && !holds(from, jump->target)
+				   ? elf_code_stub_target(search->code, jump->target)
+				   : 0;
+	uint64_t target = stubbed ? stubbed : jump->target;
+
+	/* The loader may bind the PLT's entry to another file's function. */
+	search->sites->has_unseen_exit |= stubbed != 0;
+	if (is_peer(&search->options, target))
+		search->sites->has_unseen_exit |= !add_jump(search, from, jump, target);
+	else
+		follow(search, from, jump, target);
 }
 
 static void search_part(struct search *search, const struct part *part)
@@ -140,10 +174,13 @@ static void search_part(struct search *search, const struct part *part)
 		if (instruction->kind == INSTRUCTION_RETURN)
 			add_site(search->sites, instruction->address, SITE_RETURN);
 		else if (instruction->kind == INSTRUCTION_POINTER_JUMP)
-			search->sites->has_unseen_exit = true;
+			add_unseen_exit(search, instruction);
 		else if (instruction->kind == INSTRUCTION_JUMP ||
 			 instruction->kind == INSTRUCTION_BRANCH)
-			follow(search, part, instruction);
+			take_jump(search, part, instruction);
+		else if (search->options.wants_stores && *instruction->store.base)
+			add_site(search->sites, instruction->address, SITE_STORE)->store =
+				instruction->store;
 	}
 }
 
@@ -188,7 +225,8 @@ static void skip_stack_check(struct search *search)
 void return_sites_find(const struct elf_code *code, uint64_t function,
 		       struct return_sites_options options, struct return_sites *out)
 {
-	AUTO(search) struct search search = { .code = code, .sites = out };
+	AUTO(search)
+	struct search search = { .code = code, .sites = out, .options = options };
 	struct code_range range = elf_code_range_at(code, function);
 
 	out->entry = entry_site_find(code, function);

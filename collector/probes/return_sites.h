@@ -7,8 +7,9 @@
 
 struct return_site {
 	uint64_t address;
-	unsigned roles;	 /* enum site_role */
-	uint64_t target; /* with SITE_JUMP */
+	unsigned roles;		     /* enum site_role */
+	uint64_t target;	     /* with SITE_JUMP */
+	struct register_store store; /* with SITE_STORE */
 };
 
 struct return_sites {
@@ -21,7 +22,14 @@ struct return_sites {
 
 struct return_sites_options {
 	bool is_go;
-	bool has_filter; /* some entries will not be stored */
+	bool has_filter;   /* some entries will not be stored */
+	bool wants_stores; /* its result goes through a pointer */
+	/* Its jumps are followed through the PLT too, and those that lead out of sight get a site.
+	 */
+	bool is_allocator;
+	/* The allocator's functions that have probes already. A jump there needs no more. */
+	const uint64_t *peers;
+	size_t peer_count;
 };
 
 /* `out` is zeroed. The function must have an entry site (entry_site.h). */

@@ -11,8 +11,9 @@
 struct traced_function {
 	char *binary, *pattern, *name, *symbol;
 	uint64_t address;
-	bool has_pairs; /* each call gives two events, and nothing else gives any */
+	bool has_pairs; /* each call gives at most two events, and nothing else gives any */
 	bool is_go;
+	bool is_allocator, only_frees;
 	bool is_unreadable, has_unseen_exit; /* as in struct return_sites */
 	struct uprobe uprobe;
 	struct rate_guard guard;
@@ -23,7 +24,9 @@ struct function_place {
 	const struct elf_code *code;
 	int object; /* the binary's number, from objects_add_probed() */
 	const struct binary_match *match;
-	unsigned serial; /* unique in the recording */
+	unsigned serial;       /* unique in the recording */
+	const uint64_t *peers; /* as in struct return_sites_options */
+	size_t peer_count;
 };
 
 /* Defines the probes, disabled. Clean the function up even after a failure. */
