@@ -140,7 +140,7 @@ static int change_probe(struct backend *backend, struct bridge_call *call, struc
 {
 	bool adds = call->kind == CALL_PROBE_ADD, is_traced = false;
 	struct probe_request request = { call->binary, call->function, call->signature,
-					 (char[]){ "" } };
+					 .where = (char[]){ "" } };
 	const struct probe_settings change = { .requests = { .items = &request, .count = 1 } };
 	AUTO(buffer) struct buffer bytes = { 0 };
 
