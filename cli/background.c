@@ -60,6 +60,15 @@ static const char *wait_for_end(const struct collector *collector, int control)
 	return STOP_REQUESTED;
 }
 
+static void wait_and_finish(struct collector *collector, int control, bool is_unattended,
+			    struct session_state *outcome)
+{
+	const char *reason = wait_for_end(collector, control);
+
+	watcher_finish(&collector->watcher, collector->recorder, reason);
+	recorder_finish(collector->recorder, reason, is_unattended, outcome);
+}
+
 static void let_go_of_the_caller(void)
 {
 	descriptors_silence();
@@ -81,7 +90,7 @@ static int collect_and_tell(const struct settings *settings, const struct trigge
 		(void)!write(ready, "", 1);
 		close(ready);
 	}
-	recorder_finish(collector.recorder, wait_for_end(&collector, -1), ready >= 0, &outcome);
+	wait_and_finish(&collector, -1, ready >= 0, &outcome);
 	return recording_print_outcome(&outcome, err);
 }
 
@@ -139,7 +148,7 @@ static int collect_and_answer(const struct settings *settings, const struct trig
 	}
 	let_go_of_the_caller();
 	control_answer(control, 0, recorder_marker(collector.recorder));
-	recorder_finish(collector.recorder, wait_for_end(&collector, control), false, &outcome);
+	wait_and_finish(&collector, control, false, &outcome);
 	return outcome.rc;
 }
 

@@ -58,10 +58,11 @@ static void forward_signals(const struct supervision *run, bool all)
 
 static void finish(struct supervision *run)
 {
-	if (!run->is_finished)
-		recorder_finish(run->recorder, STOP_COMMAND_EXIT, false, &run->outcome);
+	if (run->is_finished)
+		return;
+	watcher_finish(&run->watcher, run->recorder, STOP_COMMAND_EXIT);
+	recorder_finish(run->recorder, STOP_COMMAND_EXIT, false, &run->outcome);
 	run->is_finished = true;
-	watcher_cleanup(&run->watcher);
 }
 
 static int open_store(const struct supervision *run, struct store **store, struct error *err)

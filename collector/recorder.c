@@ -1,5 +1,6 @@
 #include "collector/recorder.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -8,6 +9,7 @@
 
 #include "collector/control/control.h"
 #include "collector/recorder_loop.h"
+#include "collector/recorder_requests.h"
 #include "collector/recorder_setup.h"
 #include "collector/tracefs/tracing.h"
 #include "common/base/outfile.h"
@@ -147,13 +149,26 @@ int recorder_start(const struct settings *settings, struct recorder **out, struc
 	return 0;
 }
 
-static void stop_tracing(struct recorder *recorder, const char *reason)
+void recorder_stop(struct recorder *recorder, const char *reason)
 {
 	if (recorder->has_loop_thread) {
 		recorder_request_stop(recorder, reason);
 		pthread_join(recorder->loop_thread, NULL);
 		recorder->has_loop_thread = false;
 	}
+}
+
+void recorder_serve_snapshots(struct recorder *recorder, int until_fd)
+{
+	struct pollfd fds[] = { { until_fd, 0, 0 }, { recorder->session.listener, POLLIN, 0 } };
+
+	while (poll(fds, LENGTH_OF(fds), -1) < 0 || !fds[0].revents)
+		recorder_requests_serve_ended(recorder);
+}
+
+static void stop_tracing(struct recorder *recorder, const char *reason)
+{
+	recorder_stop(recorder, reason);
 	if (recorder->instance)
 		instance_set_tracing(recorder->instance, false);
 	sampler_free(MOVE(recorder->sampler));

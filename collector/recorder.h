@@ -34,6 +34,10 @@ void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts);
 /* Becomes readable when recording has stopped at a limit or on request. */
 int recorder_ended(const struct recorder *recorder);
 
+/* Stops tracing, for `reason` unless it has stopped already. */
+void recorder_stop(struct recorder *recorder, const char *reason);
+/* After that, still answers requests for snapshots, until the socket `until_fd` is hung up. */
+void recorder_serve_snapshots(struct recorder *recorder, int until_fd);
 /*
  * Stops, for `reason` unless it has stopped already; finishes the file; and leaves tracefs as it
  * was. outcome->rc tells of a failure. With `is_unattended`, a later `percept stop` is told too.

@@ -166,6 +166,7 @@ static void close_journal(struct recorder *recorder, int64_t ts)
 	recorder_update_counts(recorder);
 	if (journal_reason)
 		ts = journal_checkpoint_ts(recorder->journal);
+	recorder->end_ts = ts;
 	state->elapsed_ns = ts - recorder->start_ts;
 	snprintf(state->stop_reason, sizeof(state->stop_reason), "%s",
 		 journal_reason ? journal_reason : recorder->stop_reason);

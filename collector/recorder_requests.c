@@ -20,6 +20,19 @@ static int mark(struct recorder *recorder, const struct client_request *client, 
 	return instance_mark(recorder->instance, &marker, err);
 }
 
+/* Yields the time up to which the journal then has everything. */
+static int64_t catch_up(struct recorder *recorder)
+{
+	sampler_flush(recorder->sampler);
+	scope_sample(&recorder->scope);
+	cgroup_watch_sample(&recorder->cgroups, &recorder->notes);
+
+	int64_t ts = checkpoint_now(recorder);
+
+	recorder_update_counts(recorder);
+	return ts;
+}
+
 static int snapshot(struct recorder *recorder, const struct request *request, struct error *err)
 {
 	AUTO(note_buffer) struct note_buffer end_notes = { 0 };
@@ -33,14 +46,8 @@ static int snapshot(struct recorder *recorder, const struct request *request, st
 						.ts = excerpt.mark_ts,
 						.bytes = slice_until_nul((struct slice){
 							excerpt.mark, sizeof(excerpt.mark) }) });
-	sampler_flush(recorder->sampler);
-	scope_sample(&recorder->scope);
-	cgroup_watch_sample(&recorder->cgroups, &recorder->notes);
-
-	int64_t ts = checkpoint_now(recorder);
-
-	recorder_update_counts(recorder);
-	recorder_note_end(recorder, ts, STOP_SNAPSHOT, &end_notes);
+	recorder_note_end(recorder, recorder->end_ts ?: catch_up(recorder), STOP_SNAPSHOT,
+			  &end_notes);
 	return journal_copy(recorder->journal, request->fd, excerpt.since_ts, &end_notes, err);
 }
 
@@ -115,5 +122,18 @@ void recorder_requests_serve(struct recorder *recorder)
 
 	reply.rc = rc;
 	reply.err = err;
+	control_reply(client.connection, &reply);
+}
+
+/* Any other client gets no answer, so it tries again, and finds the session gone. */
+void recorder_requests_serve_ended(struct recorder *recorder)
+{
+	AUTO(client_request) struct client_request client;
+	struct session_state reply = recorder->state;
+
+	if (!control_accept(recorder->session.listener, recorder->settings->invoker.uid, &client) ||
+	    client.request.kind != REQUEST_SNAPSHOT)
+		return;
+	reply.rc = snapshot(recorder, &client.request, &reply.err);
 	control_reply(client.connection, &reply);
 }

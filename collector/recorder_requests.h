@@ -8,3 +8,5 @@
  * in recorder->stop_client_fd, and recorder_finish() replies once the file is finished.
  */
 void recorder_requests_serve(struct recorder *recorder);
+/* The same once tracing has stopped, when only a snapshot can be had. */
+void recorder_requests_serve_ended(struct recorder *recorder);

@@ -56,6 +56,7 @@ struct recorder {
 	_Atomic pid_t command_pid; /* from recorder_note_command(); 0 once it is noted */
 	_Atomic int64_t command_ts;
 	int64_t start_ts, checkpoint_ts;
+	int64_t end_ts; /* 0 until tracing has stopped */
 	struct session_state state;
 };
 

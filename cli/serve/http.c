@@ -17,7 +17,7 @@ static void forget_stranger(struct http_server *server, const struct MHD_Connect
 {
 	LOCKED(server);
 
-	for (size_t i = 0; i < HTTP_MAX_CLIENTS; i++)
+	for (size_t i = 0; i < HTTP_MAX_STRANGERS; i++)
 		if (server->strangers[i].connection == connection)
 			server->strangers[i].connection = NULL;
 }
@@ -34,21 +34,24 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
 
 	int fd = server->mhd->get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
 			 ->connect_fd;
+	struct stranger *slot = server->strangers;
 	LOCKED(server);
 
-	for (size_t i = 0; i < HTTP_MAX_CLIENTS; i++) {
-		if (!server->strangers[i].connection) {
-			server->strangers[i] = (struct stranger){ connection, fd, clock_now_ns() };
-			return;
-		}
-	}
+	/* With no slot free the oldest goes, so that strangers cannot keep a scrape out. */
+	for (size_t i = 1; i < HTTP_MAX_STRANGERS && slot->connection; i++)
+		if (!server->strangers[i].connection ||
+		    server->strangers[i].since_ts < slot->since_ts)
+			slot = &server->strangers[i];
+	if (slot->connection)
+		shutdown(slot->fd, SHUT_RDWR);
+	*slot = (struct stranger){ connection, fd, clock_now_ns() };
 }
 
 void http_server_tick(struct http_server *server)
 {
 	LOCKED(server);
 
-	for (size_t i = 0; i < HTTP_MAX_CLIENTS; i++) {
+	for (size_t i = 0; i < HTTP_MAX_STRANGERS; i++) {
 		struct stranger *stranger = &server->strangers[i];
 
 		if (stranger->connection &&

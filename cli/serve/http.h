@@ -6,6 +6,7 @@
 #include "cli/serve/mhd.h"
 
 #define HTTP_MAX_CLIENTS 64
+#define HTTP_MAX_STRANGERS 24
 
 struct http_server {
 	const struct mhd *mhd;
@@ -17,7 +18,7 @@ struct http_server {
 		const struct MHD_Connection *connection; /* or NULL */
 		int fd;
 		int64_t since_ts;
-	} strangers[HTTP_MAX_CLIENTS];
+	} strangers[HTTP_MAX_STRANGERS];
 };
 
 /* Serves on the listening socket, with a thread for each connection, until the process ends. */

@@ -37,6 +37,25 @@ static int read_limits(struct triggers *triggers, const struct args *args, struc
 	return rc;
 }
 
+static int read_gate(const char *text, struct gate *gate, struct error *err)
+{
+	int rc = gate_parse(text, gate, err);
+
+	if (rc < 0 && gate->metric >= METRIC_FINDING)
+		return rc;
+	if (rc == 0)
+		rc = incident_check_gate(gate, err);
+	/* Elsewhere a bare number is seconds, and here that mistake would go unnoticed. */
+	if (rc == 0 && metric_specs[gate->metric].is_duration && gate->limit &&
+	    !strpbrk(strchr(text, '>'), "smh"))
+		rc = error_misuse(err, "the time in \"%s\" needs a unit", text);
+	if (rc == 0)
+		return 0;
+	return error_remedy(err, rc,
+			    "Write it in quotes, like 'delay_max>50ms', 'delay_p99>5ms', "
+			    "'stall_max>200ms', 'call_max>10ms', 'failed>0' or finding:throttled.");
+}
+
 static int check_settings(const struct settings *settings, struct error *err)
 {
 	if (outfile_is_stream(settings->path))
@@ -55,12 +74,7 @@ int triggers_read(struct triggers *triggers, const struct args *args, struct set
 	ARRAY_EACH(option, args->options) {
 		if (rc < 0 || strcmp(option->name, "snapshot-if") != 0)
 			continue;
-
-		struct gate *gate = ARRAY_PUSH(triggers->gates);
-
-		rc = gate_parse(option->value, gate, err);
-		if (rc == 0)
-			rc = incident_check_gate(gate, err);
+		rc = read_gate(option->value, ARRAY_PUSH(triggers->gates), err);
 	}
 	for (const struct option_spec *limit = trigger_options + 1; limit->name; limit++)
 		if (rc == 0 && !triggers->gates.count && args_has(args, limit->name))

@@ -15,17 +15,16 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "analyzer/analysis/incident.h"
 #include "analyzer/derive/focus.h"
-#include "analyzer/store/query.h"
 #include "cli/input.h"
 #include "cli/recording.h"
 #include "cli/triggers/archive.h"
 #include "collector/os/descriptors.h"
 #include "common/base/clock.h"
-#include "common/base/embedded.h"
 #include "common/base/text.h"
 
 /* Looks overlap by this, or by twice the longest limit of a gate. */
@@ -40,8 +39,6 @@
 /* A snapshot reaches at least this far around its incident. */
 #define SAVED_BEFORE_NS (10 * NS_PER_S)
 #define SAVED_AFTER_NS NS_PER_S
-/* The log's diagnosis is of the incident and this much on each side. */
-#define DIAGNOSED_AROUND_NS NS_PER_S
 /* It gives way to the workload, and is not starved by it. */
 #define WATCHER_NICE 10
 
@@ -49,7 +46,7 @@ struct watch {
 	const struct triggers *triggers;
 	struct session_location session;
 	struct archive archive;
-	int pipe;
+	int socket;
 	int64_t ring_bytes, overlap_ns, pause_ns;
 	int64_t armed_ts;
 	int64_t seen_ts; /* what ended by then is dealt with; 0 before the first look */
@@ -60,40 +57,32 @@ struct watch {
 /* False if the recording ended first. */
 static bool sleep_until(const struct watch *watch, int64_t ts)
 {
-	return poll(&(struct pollfd){ watch->pipe, POLLIN, 0 }, 1, clock_ms_until(ts)) <= 0;
+	return poll(&(struct pollfd){ watch->socket, POLLIN, 0 }, 1, clock_ms_until(ts)) <= 0;
 }
 
-/* Appends the top finding around the incident, and the command that shows it. */
+static bool is_orphaned(const struct watch *watch)
+{
+	return poll(&(struct pollfd){ .fd = watch->socket }, 1, 0) > 0;
+}
+
+/* Appends the finding that best fits the incident, and the command that shows it. */
 static int diagnose(const char *path, const struct incident *incident, struct buffer *out,
 		    struct error *err)
 {
 	AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
 	AUTO(store) struct store *store = NULL;
-	AUTO(query) struct query *query = NULL;
-	int64_t origin_ts = 0;
+	struct incident_window window = { "", "" };
 	int rc = fd < 0 ? error_errno(err, "cannot open %s", path)
 			: input_open_quietly(fd, path, &store, err);
 
 	if (rc == 0)
-		rc = query_number(store, "SELECT start_ts FROM recording", &origin_ts, err);
-
-	int64_t from_ns = MAX(incident->start_ts - origin_ts - DIAGNOSED_AROUND_NS, 0),
-		to_ns = incident->end_ts - origin_ts + DIAGNOSED_AROUND_NS;
-	AUTO(mem) char *from = mem_printf("%.3fs", (double)from_ns / NS_PER_S);
-	AUTO(mem) char *to = mem_printf("%.3fs", (double)to_ns / NS_PER_S);
-
-	if (rc == 0)
-		rc = focus_set(store, &(struct focus_request){ .from = from, .to = to }, true, err);
-	if (rc == 0)
-		rc = query_open_for(store, focus_of(store)->recording_id,
-				    embedded_text("schema/triggers/top_finding.sql"), &query, err);
-	if (rc == 0)
-		rc = query_next(query, err);
-	if (rc <= 0)
+		rc = incident_diagnose(store, incident, &window, out, err);
+	if (rc < 0)
 		return rc;
-	buffer_printf(out, "%s See: percept why ", query_text(query, 0));
+	buffer_add_text(out, " See: percept why ");
 	text_add_shell_word(out, path);
-	buffer_printf(out, " --from %s --to %s", from, to);
+	if (*window.from)
+		buffer_printf(out, " --from %s --to %s", window.from, window.to);
 	return 0;
 }
 
@@ -106,8 +95,7 @@ static int save(struct watch *watch, const struct incident *incident, struct err
 
 	snprintf(excerpt.mark, sizeof(excerpt.mark), "%.100s: %s", incident->gate->text,
 		 incident->text);
-	if (!sleep_until(watch, incident->end_ts + SAVED_AFTER_NS))
-		return 0;
+	sleep_until(watch, incident->end_ts + SAVED_AFTER_NS);
 	watch->seen_ts = clock_now_ns() + watch->triggers->holdoff_ns;
 
 	int rc = recording_snapshot(watch->session, &excerpt, path, &(struct invoker){ 0 },
@@ -167,7 +155,7 @@ static int look(struct watch *watch, struct incident *incident, struct error *er
 		return error_wrap(err, rc, "cannot test the triggers");
 	pace(watch, focus_of(store), lseek(spool, 0, SEEK_END),
 	     clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns);
-	watch->seen_ts = focus_of(store)->last_ts;
+	watch->seen_ts = MAX(watch->seen_ts, focus_of(store)->last_ts);
 	return rc;
 }
 
@@ -178,16 +166,19 @@ static void watch_until_the_end(struct watch *watch)
 			watch->overlap_ns =
 				MAX(watch->overlap_ns, 2 * (int64_t)MIN(gate->limit, 1e15));
 	watch->armed_ts = clock_now_ns();
-	while (sleep_until(watch, MAX(watch->seen_ts, clock_now_ns()) + watch->pause_ns)) {
+	for (bool goes_on = true; goes_on;) {
 		struct incident incident = { 0 };
 		struct error err = { 0 };
+
+		goes_on = sleep_until(watch, MAX(watch->seen_ts, clock_now_ns()) + watch->pause_ns);
+		if (is_orphaned(watch) || clock_now_ns() < watch->seen_ts)
+			return;
+
 		int rc = look(watch, &incident, &err);
 
 		if (incident.gate)
 			rc = save(watch, &incident, &err);
-		/* A request fails when the recording ends under it, and the pipe then closes. */
-		if (rc < 0 && strcmp(err.text, watch->last_failure.text) != 0 &&
-		    sleep_until(watch, clock_now_ns() + NS_PER_S))
+		if (rc < 0 && strcmp(err.text, watch->last_failure.text) != 0)
 			archive_log(&watch->archive, "%s. %s", err.text, err.remedy);
 		watch->last_failure = err;
 	}
@@ -199,14 +190,14 @@ __attribute__((noreturn)) static void become_watcher(struct watch *watch,
 	struct error err = { 0 };
 	char byte;
 
-	descriptors_close_others(watch->pipe);
+	descriptors_close_others(watch->socket);
 	if (!watch->archive.echoes)
 		descriptors_silence();
 	(void)!chdir("/");
 	prctl(PR_SET_NAME, "percept-trigger");
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
 	setpriority(PRIO_PROCESS, 0, WATCHER_NICE);
-	if (invoker_become(&settings->invoker, &err) == 0 && read(watch->pipe, &byte, 1) == 1) {
+	if (invoker_become(&settings->invoker, &err) == 0 && read(watch->socket, &byte, 1) == 1) {
 		watch->session = session_locate(settings->session);
 		watch_until_the_end(watch);
 	}
@@ -233,9 +224,10 @@ int watcher_start(struct watcher *watcher, const struct triggers *triggers,
 
 	invoker_end_acting(&settings->invoker);
 
-	pid_t pid = rc < 0 || pipe2(ends, O_CLOEXEC) < 0 ? -1 : fork();
+	pid_t pid = rc < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? -1
+											   : fork();
 
-	watch.pipe = ends[0];
+	watch.socket = ends[0];
 	if (pid == 0)
 		become_watcher(&watch, settings);
 	if (rc == 0 && pid < 0)
@@ -251,13 +243,21 @@ int watcher_start(struct watcher *watcher, const struct triggers *triggers,
 void watcher_arm(const struct watcher *watcher)
 {
 	if (watcher->pid)
-		(void)!write(watcher->pipe, "", 1);
+		(void)!write(watcher->socket, "", 1);
+}
+
+void watcher_finish(struct watcher *watcher, struct recorder *recorder, const char *reason)
+{
+	recorder_stop(recorder, reason);
+	if (watcher->pid && shutdown(watcher->socket, SHUT_WR) == 0)
+		recorder_serve_snapshots(recorder, watcher->socket);
+	watcher_cleanup(watcher);
 }
 
 void watcher_cleanup(struct watcher *watcher)
 {
 	if (watcher->pid) {
-		close(watcher->pipe);
+		close(watcher->socket);
 		waitpid(watcher->pid, NULL, 0);
 	}
 	*watcher = (struct watcher){ 0 };

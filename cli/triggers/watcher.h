@@ -5,11 +5,12 @@
 #pragma once
 
 #include "cli/triggers/triggers.h"
+#include "collector/recorder.h"
 
 /* A zeroed watcher is not running. */
 struct watcher {
 	pid_t pid;
-	int pipe; /* a byte arms it, and the end of the pipe ends it */
+	int socket; /* a byte arms it, and shutting our side asks for the last look */
 };
 
 /*
@@ -20,5 +21,7 @@ int watcher_start(struct watcher *watcher, const struct triggers *triggers,
 		  const struct settings *settings, bool echoes, struct error *err);
 /* Tells it that the session is live. */
 void watcher_arm(const struct watcher *watcher);
-/* Waits for it to finish any snapshot that it has in hand, and zeroes it. */
+/* Stops tracing, and lets it test the last moments. Call it before recorder_finish(). */
+void watcher_finish(struct watcher *watcher, struct recorder *recorder, const char *reason);
+/* Ends it, and zeroes it. */
 void watcher_cleanup(struct watcher *watcher);

@@ -1,5 +1,5 @@
 -- The longest stall that ended after :since_ts; with :kind, of a process that has such a finding.
-SELECT ts, ts + dur, printf('%s (%d) stood still for %s', label, pid, duration(dur))
+SELECT ts, ts + dur, printf('%s (%d) stood still for %s (cause: %s)', label, pid, duration(dur), cause), pid
 FROM stall s JOIN process USING (upid)
 WHERE s.recording_id = :recording_id AND ts + dur > :since_ts AND dur >= :least
 	AND (:kind IS NULL OR EXISTS (SELECT 1 FROM finding f

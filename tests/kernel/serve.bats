@@ -102,6 +102,10 @@ connect() {
 		read -r -u "$CLIENT" _ code _
 		equal "$code" 200
 	done
+	for _ in {1..70}; do
+		connect
+		sleep 0.01
+	done
 	equal "$(status_of "/events?token=$TOKEN") $(status_of "/metrics?token=$TOKEN")" '503 200'
 	connect
 	printf 'GET / HTTP/1.1\r\nX-Slow: ' >&"$CLIENT"

@@ -29,18 +29,29 @@ snapshots() {
 	percept "${command[@]}" | grep -q CPUs
 }
 
+@test "a failure just before the end is saved too" {
+	run -7 ours run -o a.dat --ring 8M --snapshot-if 'failed>0' -- spawn child 1 7
+	contains "$(cat a.log)" 'exited with 7. '
+	holds a-*.dat "count(*) = 1 FROM marker WHERE kind = 'user'"
+	start_scope
+	ours start box.dat --pid "$SCOPE" --ring 8M --snapshot-if 'failed>0'
+	tell 'spawn child 1 8; touch failed'
+	eventually test -e failed
+	ours stop
+	contains "$(cat box.log)" 'exited with 8. '
+}
+
 @test "a slow call is marked where it began, and its length is the workload's" {
 	record --ring 8M --snapshot-if 'call_max>250ms' --spans -- bash -c "
 		echo \"B|\$\$|quick\" >&\$PERCEPT_SPANS_FD; echo \"E|\$\$\" >&\$PERCEPT_SPANS_FD
-		printf 'B|%d|slow\033[2J' \$\$ >&\$PERCEPT_SPANS_FD; sleep 0.3; echo \"E|\$\$\" >&\$PERCEPT_SPANS_FD
-		for ((i = 0; i < 600; i++)); do [ -s a.log ] && break; sleep 0.1; done"
+		printf 'B|%d|slow\033[2J' \$\$ >&\$PERCEPT_SPANS_FD; sleep 0.3; echo \"E|\$\$\" >&\$PERCEPT_SPANS_FD"
 	contains "$(cat a.log)" 'call_max>250ms: slow\x1b[2J took '
 	contains "$(cat summary.txt)" 'percept: call_max>250ms'
 	holds a-*.dat "m.ts = c.ts AND c.dur >= 3e8 FROM marker m, call c WHERE m.kind = 'user' AND function GLOB 'slow*'"
 	run -3 percept check a.dat --fail-if 'call_max>250ms'
 }
 
-@test "a quota's delay is saved, and the log names the quota as the top finding" {
+@test "a quota's delay is saved, and the log names the quota" {
 	make_cgroup 10000
 	start_scope
 	echo "$SCOPE" >"$CGROUP/cgroup.procs"
@@ -50,7 +61,7 @@ snapshots() {
 	eventually logged 1
 	eventually test -s other.log
 	ours stop --session "$SESSION-2"
-	contains "$(cat box.log)" 'for a CPU. Top finding, throttled: '
+	contains "$(cat box.log)" ', throttled: '
 	contains "$(cat other.log)" "finding:throttled: throttled, with "
 	holds "$(snapshots)" "count(*) = 1 FROM marker m JOIN worst_delay w USING (ts) WHERE dur > 6e7"
 }

@@ -6,7 +6,7 @@
 #define UNUSUAL_PARTS 10
 /* A stall is a finding from this length, at which a person notices it. */
 #define NOTICED_STALL_NS (100 * NS_PER_MS)
-/* Stalls are rare if they touch at most this many of the periods. */
+/* Stalls are rare if they begin in at most this many of the periods. */
 #define RARE_PERIODS 5
 /* A process's pauses are a finding of their own from this part of the wall time. */
 #define PAUSE_PARTS 20
@@ -233,7 +233,7 @@ static void charge_stretch(struct blame *blame, struct cause cause, int64_t from
 
 /* What each process, or the one service, has in which periods. */
 struct unit {
-	uint32_t stalled, held;
+	uint32_t stalled, begun, held;
 	int64_t paused_ns;
 };
 
@@ -252,12 +252,16 @@ void stalls_charge(struct blame *blame, const struct survey *survey, hold_list *
 		stall->is_charged = stall->end_ts - stall->start_ts >= NOTICED_STALL_NS &&
 				    (stall->cause != STALL_PAUSE ||
 				     unit->paused_ns * PAUSE_PARTS < focus_wall_ns(survey->focus));
-		unit->stalled |= stall->is_charged ? periods_of(&blame->buckets, stall) : 0;
+
+		uint32_t periods = stall->is_charged ? periods_of(&blame->buckets, stall) : 0;
+
+		unit->stalled |= periods;
+		unit->begun |= periods & -periods;
 	}
 	ARRAY_EACH(hold, *holds) {
 		struct unit *unit = &units[unit_of(survey, hold->cause.utid)];
 
-		if (__builtin_popcount(unit->stalled) <= RARE_PERIODS &&
+		if (__builtin_popcount(unit->begun) <= RARE_PERIODS &&
 		    unit->stalled >> hold->period & 1)
 			hold->is_repeated = false;
 		unit->held |= (uint32_t)hold->is_repeated << hold->period;

@@ -324,7 +324,7 @@ static void cleanup(void *state)
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 7,
+	.version = 8,
 	.size = sizeof(struct diagnosis),
 	.begin = begin,
 	.steps = take_steps,

@@ -1,9 +1,9 @@
 // Finds functions, traces them, and shows their calls.
 import { paintHeat } from "page/live/charts.js";
-import { nameColumn, part, plainTable, timeColumn } from "page/live/parts.js";
+import { agoColumn, nameColumn, part, plainTable, timeColumn } from "page/live/parts.js";
 import { ask, live } from "page/live/server.js";
 import { el, fill, link, note } from "page/ui/dom.js";
-import { countOf, duration, moment } from "page/ui/format.js";
+import { countOf, duration } from "page/ui/format.js";
 
 /** @typedef {import("page/model/data.js").Row} Row */
 
@@ -59,7 +59,7 @@ function slowCalls() {
   if (!capture_limit) return null;
   return part("slow", `Captured calls. Each capture takes ${capture_limit}; the last was of those slower than ${duration(slower_than_ns)}`, plainTable([
     nameColumn("Call", ({ name, args, result }) => `${name}(${args ?? ""})${result === null ? "" : ` = ${result}`}`),
-    { heading: "TID", cell: ({ tid }) => tid }, { heading: "Ended", cell: ({ time_ns }) => moment(time_ns, 1e6) },
+    { heading: "TID", cell: ({ tid }) => tid }, agoColumn("Ended"),
     timeColumn("Took", "dur"), timeColumn("CPU", "running_ns"), timeColumn("Queued", "runnable_ns"), timeColumn("Blocked", "blocked_ns"),
   ], [...live.slowCalls].reverse()));
 }

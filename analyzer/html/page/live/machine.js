@@ -1,10 +1,10 @@
 // The cores, the diagnosis, and the threads and processes of the last seconds.
 import { paintCores } from "page/live/charts.js";
-import { nameColumn, part, plainTable, timeColumn } from "page/live/parts.js";
+import { agoColumn, nameColumn, part, plainTable, timeColumn } from "page/live/parts.js";
 import { live } from "page/live/server.js";
 import { track } from "page/ui/cells.js";
 import { el, fill, note } from "page/ui/dom.js";
-import { counted, kindText, moment, percent } from "page/ui/format.js";
+import { counted, kindText, percent } from "page/ui/format.js";
 import { legend } from "page/ui/looks.js";
 
 /** @typedef {import("page/model/data.js").Row} Row */
@@ -25,7 +25,7 @@ function cpusOf({ cpus }) {
 /** A diagnosis comes less often than the other figures. @param {Row} verdict */
 function whenOf({ wall_ns, end_ts }) {
   const age = Math.round((live.seconds.at(-1)?.ts - end_ts) / 1e9);
-  return `in the ${Math.round(wall_ns / 1e9)} s up to ${age > 0 ? `${age} s ago` : "now"}`;
+  return `from ${Math.max(age, 0) + Math.round(wall_ns / 1e9)} s ago to ${age > 0 ? `${age} s ago` : "now"}`;
 }
 
 /** @param {Record<string, Row[]>} tables */
@@ -40,7 +40,7 @@ function findingsOf({ verdict: [verdict], findings }) {
 function groupsOf({ verdict: [verdict], pools, cgroups }) {
   return [
     part("pools", `Pools, ${whenOf(verdict)}`, plainTable([
-      nameColumn("Pool", ({ name, pid }) => `${name} (${pid})`), { heading: "Threads", cell: ({ threads }) => threads }, timeColumn("CPU", "running_ns"),
+      nameColumn("Pool", ({ name, tid }) => `${name} (${tid})`), { heading: "Threads", cell: ({ threads }) => threads }, timeColumn("CPU", "running_ns"),
       timeColumn("Queued", "runnable_ns"), timeColumn("Obstructed", "obstructed_ns"), { heading: "Headroom", cell: ({ headroom }) => percent(headroom) },
     ], pools.slice(0, SHOWN_ROWS))),
     part("cgroups", `Cgroups, ${whenOf(verdict)}`, plainTable([
@@ -53,7 +53,7 @@ function groupsOf({ verdict: [verdict], pools, cgroups }) {
 /** @param {Row} row */
 function outcomeOf({ event, exit_code, exit_signal }) {
   if (exit_code || exit_signal) return el("span", { className: "failed" }, exit_signal ? `signal ${exit_signal}` : `exit ${exit_code}`);
-  return event;
+  return exit_code === 0 ? "exit 0" : event;
 }
 
 /** @param {Row} now */
@@ -64,7 +64,7 @@ function tasksOf({ threads }) {
       timeColumn("CPU", "running_ns"), timeColumn("Queued", "runnable_ns"), timeColumn("Worst", "max_delay_ns"),
     ], threads.slice(0, SHOWN_ROWS))),
     part("lifecycle", "The latest execs and exits", plainTable([
-      nameColumn("Process", ({ name }) => name), { heading: "PID", cell: ({ pid }) => pid }, { heading: "At", cell: ({ time_ns }) => moment(time_ns, 1e6) },
+      nameColumn("Process", ({ name }) => name), { heading: "PID", cell: ({ pid }) => pid }, agoColumn("When"),
       { heading: "Event", cell: outcomeOf }, timeColumn("Lived", "dur"),
     ], live.seconds.flatMap(({ lifecycle }) => lifecycle).slice(-SHOWN_ROWS).reverse())),
   ];

@@ -1,4 +1,5 @@
 // Sections and tables that are drawn anew as the figures come.
+import { live } from "page/live/server.js";
 import { rowOf } from "page/ui/cells.js";
 import { el, note } from "page/ui/dom.js";
 import { duration } from "page/ui/format.js";
@@ -20,6 +21,11 @@ export function timeColumn(heading, key) {
 /** @param {string} heading @param {(row: import("page/model/data.js").Row) => string} textOf @returns {Column} */
 export function nameColumn(heading, textOf) {
   return { heading, kind: "name", cell: (row) => el("span", { title: textOf(row) }, textOf(row)) };
+}
+
+/** @param {string} heading @returns {Column} */
+export function agoColumn(heading) {
+  return { heading, cell: ({ time_ns }) => `${((live.seconds.at(-1)?.time_ns - time_ns) / 1e9).toFixed(1)} s ago` };
 }
 
 /** @param {string} id @param {string} title @param {...import("page/ui/dom.js").Child} children */
