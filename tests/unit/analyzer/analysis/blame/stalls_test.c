@@ -149,7 +149,24 @@ static void namesakes_that_began_in_other_functions_are_another_pool(void)
 	ASSERT_ROWS(store, "SELECT threads FROM pool WHERE running_ns > 0", "1");
 }
 
-SUITE("stalls", TEST(one_stall_in_a_long_run_has_its_time_cause_and_function),
+/* The hog has the one CPU for a third of the time throughout. */
+static void lighter_starvation_does_not_hide_one_long_stall(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 1\nattach 10s\nqueue a 1\nqueue out 1\n"
+			       "server: repeat 500; stack poll; receive a; stack serve; work "
+			       "200us; send out; end; "
+			       "stack retry; sleep 4s; forever; stack poll; receive a; stack "
+			       "serve; work 200us; send out; end\n"
+			       "outside client: forever; sleep 2ms; send a; receive out; end\n"
+			       "outside hog: forever; work 3ms; sleep 6ms; end\n");
+
+	ASSERT_ROWS(store, "SELECT kind FROM finding ORDER BY rank", "stall starved");
+}
+
+SUITE("stalls", TEST(lighter_starvation_does_not_hide_one_long_stall),
+      TEST(one_stall_in_a_long_run_has_its_time_cause_and_function),
       TEST(a_short_stall_is_listed_and_is_no_finding),
       TEST(there_is_no_stall_while_the_process_s_other_threads_reply),
       TEST(the_processes_of_a_pool_stall_together_at_a_lock), TEST(a_lull_is_no_stall),
