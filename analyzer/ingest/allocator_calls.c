@@ -10,6 +10,9 @@
  *
  * Only a thread's outermost call allocates, so each thread has at most one call open. A return with
  * no open call is that of an entry which the kernel filtered out.
+ *
+ * That is right only if the inner calls' blocks were freed or hold the result, and if the result is
+ * freed by its own address. The calls that break either rule are counted.
  */
 #include "analyzer/ingest/allocator_calls.h"
 
@@ -19,6 +22,8 @@
 void allocator_calls_cleanup(struct allocator_calls *calls)
 {
 	idmap_cleanup(&calls->by_tid);
+	idmap_cleanup(&calls->offset_by_outer);
+	idmap_cleanup(&calls->offset_by_inner);
 	free(calls->open.items);
 }
 
@@ -75,6 +80,73 @@ static int64_t size_of(const struct allocator_entry *entry)
 	return (int64_t)MIN(size, (uint64_t)ALLOCATION_MAX_BYTES);
 }
 
+static void end_inner_call(struct open_allocation *call, uint64_t address)
+{
+	int64_t size = size_of(&call->inner);
+
+	call->inner.function = NULL;
+	if (!address || size < call->inner.min_bytes)
+		return;
+	if (call->inner_count < MAX_INNER_BLOCKS)
+		call->inner_blocks[call->inner_count++] =
+			(struct inner_block){ address, (uint64_t)size };
+	else
+		call->has_more_blocks = true;
+}
+
+static void free_inner_block(struct open_allocation *call, uint64_t address)
+{
+	for (unsigned i = 0; i < call->inner_count; i++) {
+		if (call->inner_blocks[i].address == address) {
+			call->inner_blocks[i] = call->inner_blocks[--call->inner_count];
+			return;
+		}
+	}
+}
+
+/* Yields whether there was a block at an offset in that inner one. */
+static bool forget_offset(struct allocator_calls *calls, uint64_t inner_address)
+{
+	uint32_t offset = idmap_get(&calls->offset_by_inner, inner_address);
+
+	if (!offset)
+		return false;
+	idmap_remove(&calls->offset_by_inner, inner_address);
+	idmap_remove(&calls->offset_by_outer, inner_address + offset);
+	return true;
+}
+
+static void check_free(struct allocator_calls *calls, uint64_t address)
+{
+	uint32_t offset = idmap_get(&calls->offset_by_outer, address);
+
+	if (offset)
+		forget_offset(calls, address - offset);
+	else
+		calls->offset_frees += forget_offset(calls, address);
+}
+
+static void check_inner_blocks(struct allocator_calls *calls, const struct open_allocation *call,
+			       uint64_t result)
+{
+	bool hides = call->has_more_blocks;
+
+	/* Another process may have left a block at this address. */
+	forget_offset(calls, result);
+	for (unsigned i = 0; i < call->inner_count; i++) {
+		const struct inner_block *block = &call->inner_blocks[i];
+		uint64_t offset = result - block->address;
+
+		if (offset > block->size) {
+			hides = true;
+		} else if (offset && offset <= UINT32_MAX) {
+			idmap_put(&calls->offset_by_inner, block->address, (uint32_t)offset);
+			idmap_put(&calls->offset_by_outer, result, (uint32_t)offset);
+		}
+	}
+	calls->hiding_calls += hides;
+}
+
 /* A jump through the PLT has no probe, but it leaves the return address where it was. */
 static bool is_jump_from(const struct allocator_entry *outer, const struct allocator_entry *entry)
 {
@@ -94,9 +166,14 @@ bool allocator_calls_enter(struct allocator_calls *calls, const struct allocator
 	} else if (outer && entry->stack_pointer >= outer->entry.stack_pointer) {
 		give_up(calls, outer);
 		outer = NULL;
-	} else if (outer) {
-		outer->nested_calls += entry->allocator.size != 0;
+	} else if (outer && entry->allocator.size) {
+		outer->nested_calls++;
+		outer->inner = *entry;
 	}
+	if (outer)
+		free_inner_block(outer, freed);
+	if (freed)
+		check_free(calls, freed);
 	if (!outer && entry->allocator.size) {
 		*ARRAY_PUSH(calls->open) =
 			(struct open_allocation){ .entry = *entry, .tid = event->tid };
@@ -118,6 +195,7 @@ static bool finish(struct allocator_calls *calls, struct open_allocation *call, 
 	/* A resize to 0 that gives NULL has freed its block. Any other that does has failed. */
 	uint64_t kept = address || !size ? 0 : argument(&entry, entry.allocator.freed, 0);
 
+	check_inner_blocks(calls, call, address);
 	close_call(calls, call);
 	if (!kept && (!address || size < entry.min_bytes))
 		return false;
@@ -125,7 +203,7 @@ static bool finish(struct allocator_calls *calls, struct open_allocation *call, 
 	event->heap = (struct event_heap){
 		.address = address,
 		.kept_address = kept,
-		.size = size,
+		.size = !address && size == ALLOCATION_MAX_BYTES ? EVENT_UNKNOWN : size,
 		.function = slice_of(entry.function),
 		.caller = slice_of(callers_find(calls->callers, entry.object, entry.bias,
 						entry.return_address)),
@@ -138,6 +216,9 @@ bool allocator_calls_return(struct allocator_calls *calls, const struct allocato
 {
 	struct open_allocation *call = find_open(calls, event->tid);
 
+	if (call && call->inner.function && exit->stack_pointer == call->inner.stack_pointer)
+		end_inner_call(call,
+			       exit->is_unfinished || call->inner.allocator.out ? 0 : exit->result);
 	if (!call || exit->stack_pointer < call->entry.stack_pointer)
 		return false;
 
@@ -162,6 +243,9 @@ bool allocator_calls_store(struct allocator_calls *calls, uint64_t address, uint
 {
 	struct open_allocation *call = find_open(calls, event->tid);
 
+	if (call && value && call->inner.function && call->inner.allocator.out &&
+	    address == argument(&call->inner, call->inner.allocator.out, 0))
+		end_inner_call(call, value);
 	return call && value && call->entry.allocator.out &&
 	       address == argument(&call->entry, call->entry.allocator.out, 0) &&
 	       finish(calls, call, value, event);
@@ -171,18 +255,26 @@ bool allocator_calls_store(struct allocator_calls *calls, uint64_t address, uint
  * calloc often ends as `return memset(block, 0, size)`, and memset is chosen at run time. The zero
  * tells that from a jump to another calloc, which would have the size there.
  */
+static bool is_clearing(const struct allocator_entry *entry, uint64_t first_argument,
+			uint64_t second_argument)
+{
+	return entry->allocator.count && !entry->allocator.freed && (int32_t)second_argument == 0 &&
+	       first_argument != argument(entry, entry->allocator.count, 0) &&
+	       first_argument != (uint64_t)size_of(entry);
+}
+
 bool allocator_calls_hand_over(struct allocator_calls *calls, const struct allocator_return *exit,
 			       uint64_t second_argument, struct event *event)
 {
 	struct open_allocation *call = find_open(calls, event->tid);
 
+	if (call && call->inner.function && exit->stack_pointer == call->inner.stack_pointer &&
+	    is_clearing(&call->inner, exit->result, second_argument))
+		end_inner_call(call, exit->result);
 	if (!call || exit->stack_pointer != call->entry.stack_pointer)
 		return false;
 	call->is_out_of_sight = true;
-	return call->entry.allocator.count && !call->entry.allocator.freed &&
-	       (int32_t)second_argument == 0 &&
-	       exit->result != argument(&call->entry, call->entry.allocator.count, 0) &&
-	       exit->result != (uint64_t)size_of(&call->entry) &&
+	return is_clearing(&call->entry, exit->result, second_argument) &&
 	       allocator_calls_return(calls, exit, event);
 }
 

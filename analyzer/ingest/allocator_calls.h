@@ -8,6 +8,12 @@
 #include "common/callspec/allocator.h"
 #include "common/callspec/signature.h"
 
+#define ANOMALY_ALLOC_INNER "alloc_inner_block_kept"
+#define ANOMALY_ALLOC_OFFSET "alloc_freed_at_offset"
+
+/* A wrapper that holds more blocks than this at once is taken to keep some. */
+#define MAX_INNER_BLOCKS 8
+
 struct allocator_entry {
 	const char *function; /* borrowed for good; the pointer tells functions apart */
 	struct allocator allocator;
@@ -32,6 +38,12 @@ struct open_allocation {
 	bool is_out_of_sight; /* it jumped to code that has no probes */
 	unsigned nested_calls;
 	int32_t tid;
+	struct allocator_entry inner; /* the latest call inside it; no `function` once it is over */
+	struct inner_block {
+		uint64_t address, size;
+	} inner_blocks[MAX_INNER_BLOCKS]; /* what those calls gave, and it has not freed */
+	unsigned inner_count;
+	bool has_more_blocks;
 };
 
 /* Set `callers`, which is borrowed, and zero the rest. */
@@ -39,7 +51,11 @@ struct allocator_calls {
 	const struct callers *callers;
 	struct idmap by_tid; /* to an index in `open`, plus 1 */
 	ARRAY(struct open_allocation) open;
+	/* Live blocks that begin inside an inner block: the offset, by each of the addresses. */
+	struct idmap offset_by_outer, offset_by_inner;
 	int64_t given_up;
+	int64_t hiding_calls; /* those that kept an inner block besides their result */
+	int64_t offset_frees; /* of an inner block, with no free of the outer one */
 };
 
 void allocator_calls_cleanup(struct allocator_calls *calls);

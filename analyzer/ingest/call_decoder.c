@@ -358,6 +358,8 @@ int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice 
 		return 0;
 	const struct function *function = &decoder->functions.items[number - 1];
 
+	/* A uprobe runs with interrupts off, and its record's flags can read as an interrupt. */
+	event->context = CONTEXT_TASK;
 	buffer_truncate(&decoder->values, 0);
 	if (function->is_allocator)
 		return id == function->entry_id
@@ -372,7 +374,7 @@ void call_decoder_note_loss(struct call_decoder *decoder)
 	allocator_calls_forget(&decoder->allocations);
 }
 
-int64_t call_decoder_unseen_results(const struct call_decoder *decoder)
+const struct allocator_calls *call_decoder_allocations(const struct call_decoder *decoder)
 {
-	return allocator_calls_unseen(&decoder->allocations);
+	return &decoder->allocations;
 }

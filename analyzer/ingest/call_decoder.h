@@ -5,6 +5,7 @@
 #include "common/base/cleanup.h"
 #include "common/tracefile/note.h"
 
+struct allocator_calls;
 struct call_decoder;
 
 /* Where the field `name` lies in records of the event `id`, by its format; negative if nowhere. */
@@ -28,5 +29,5 @@ int call_decoder_decode(struct call_decoder *decoder, uint16_t id, struct slice 
 			struct event *event);
 /* Says that records are missing before the next. */
 void call_decoder_note_loss(struct call_decoder *decoder);
-/* How many calls of an allocator have ended with no sign of what they gave. */
-int64_t call_decoder_unseen_results(const struct call_decoder *decoder);
+/* For its counts of the calls that could not be followed. */
+const struct allocator_calls *call_decoder_allocations(const struct call_decoder *decoder);

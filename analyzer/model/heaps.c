@@ -5,6 +5,10 @@
  *
  * A resize frees its block at once, but the block is held back until its thread's next event, which
  * may say that the resize failed.
+ *
+ * To find the block around an address, blocks are also indexed by cell. One of 2^k bytes or more,
+ * but under twice that, has order k, and its cell is its address / 2^k. Disjoint blocks of an order
+ * have different cells, and each reaches at most two cells further.
  */
 #include "analyzer/model/heaps.h"
 
@@ -12,7 +16,9 @@
 
 /* Blocks by a key. A zeroed one is empty. */
 struct block_set {
-	struct idmap by_key; /* to an index in `list`, plus 1 */
+	struct idmap by_key;  /* to an index in `list`, plus 1 */
+	struct idmap by_cell; /* likewise */
+	uint64_t orders;      /* a bit for each that it has held */
 	ARRAY(struct keyed_block {
 		uint64_t key;
 		struct block block;
@@ -27,11 +33,31 @@ struct heaps {
 	struct block_set resizing;    /* by the utid that resizes */
 	struct interner names;
 	int64_t stopped_ts;
+	bool has_missed_frees, has_layers;
 };
+
+#define ORDERS 64
+#define CELLS_REACHED 3
+
+static unsigned order_of(const struct block *block)
+{
+	return ORDERS - 1 - (unsigned)__builtin_clzll((uint64_t)block->size | 1);
+}
+
+static uint64_t cell_key(uint64_t cell, unsigned order)
+{
+	return cell * ORDERS + order;
+}
+
+static uint64_t cell_key_of(const struct block *block)
+{
+	return cell_key(block->address >> order_of(block), order_of(block));
+}
 
 static void block_set_clear(struct block_set *set)
 {
 	idmap_cleanup(&set->by_key);
+	idmap_cleanup(&set->by_cell);
 	free(set->list.items);
 	*set = (struct block_set){ 0 };
 }
@@ -40,6 +66,8 @@ static void block_set_put(struct block_set *set, uint64_t key, const struct bloc
 {
 	*ARRAY_PUSH(set->list) = (struct keyed_block){ key, *block };
 	idmap_put(&set->by_key, key, set->list.count);
+	idmap_put(&set->by_cell, cell_key_of(block), set->list.count);
+	set->orders |= 1ULL << order_of(block);
 }
 
 static bool block_set_take(struct block_set *set, uint64_t key, struct block *out)
@@ -55,7 +83,32 @@ static bool block_set_take(struct block_set *set, uint64_t key, struct block *ou
 	*slot = set->list.items[--set->list.count];
 	idmap_put(&set->by_key, slot->key, number);
 	idmap_remove(&set->by_key, key);
+	idmap_put(&set->by_cell, cell_key_of(&slot->block), number);
+	idmap_remove(&set->by_cell, cell_key_of(out));
 	return true;
+}
+
+/* A block in which `block` begins, of its order or above; or NULL. */
+static const struct block *block_set_find_around(const struct block_set *set,
+						 const struct block *block)
+{
+	for (unsigned order = order_of(block); order < ORDERS && set->orders >> order; order++) {
+		if (!(set->orders >> order & 1))
+			continue;
+		for (unsigned back = 0; back < CELLS_REACHED; back++) {
+			uint32_t number = idmap_get(
+				&set->by_cell, cell_key((block->address >> order) - back, order));
+
+			if (!number || number > set->list.count)
+				continue;
+
+			const struct block *other = &set->list.items[number - 1].block;
+
+			if (block->address - other->address < (uint64_t)other->size)
+				return other;
+		}
+	}
+	return NULL;
 }
 
 struct heaps *heaps_new(const struct model *model, struct heaps_sink sink)
@@ -105,10 +158,17 @@ static void end_heap(const struct heaps *heaps, struct block_set *heap, enum blo
 
 static void add_block(struct heaps *heaps, struct block_set *heap, const struct block *block)
 {
+	const struct block *around = block_set_find_around(heap, block);
+	bool is_layered =
+		around && around->function != block->function && around->size > block->size;
 	struct block earlier;
 
-	if (block_set_take(heap, block->address, &earlier))
+	heaps->has_layers |= is_layered;
+	heaps->has_missed_frees |= around && !is_layered;
+	if (block_set_take(heap, block->address, &earlier)) {
+		heaps->has_missed_frees |= !is_layered;
 		end_block(heaps, &earlier, BLOCK_REUSED, heaps->model->now);
+	}
 	block_set_put(heap, block->address, block);
 }
 
@@ -134,7 +194,7 @@ static const char *keep_name(struct heaps *heaps, struct slice name)
 static void on_alloc(struct heaps *heaps, uint32_t utid, const struct event *event)
 {
 	settle_resize(heaps, utid, event->heap.kept_address);
-	if (event->heap.address)
+	if (event->heap.address && event->heap.size != EVENT_UNKNOWN)
 		add_block(heaps, heap_of(heaps, utid),
 			  &(struct block){ .ts = event->ts,
 					   .address = event->heap.address,
@@ -211,4 +271,14 @@ void heaps_finish(struct heaps *heaps)
 int64_t heaps_stopped_ts(const struct heaps *heaps)
 {
 	return heaps->stopped_ts;
+}
+
+bool heaps_have_missed_frees(const struct heaps *heaps)
+{
+	return heaps->has_missed_frees;
+}
+
+bool heaps_have_layers(const struct heaps *heaps)
+{
+	return heaps->has_layers;
 }

@@ -41,3 +41,8 @@ void heaps_feed(struct heaps *heaps, const struct event *event);
 void heaps_finish(struct heaps *heaps);
 /* When the tracing of allocations stopped early, or NO_TS. */
 int64_t heaps_stopped_ts(const struct heaps *heaps);
+
+/* Whether a block began inside a live one of the same function, whose free was thus missed. */
+bool heaps_have_missed_frees(const struct heaps *heaps);
+/* Whether a block lay inside a live one of another function, as a pool's blocks do. */
+bool heaps_have_layers(const struct heaps *heaps);

@@ -56,9 +56,26 @@ static void warn_of_doubts(struct report *report, const struct table *summary)
 	if (strcmp(missing, "results") == 0)
 		report_warn(
 			report,
-			"Some calls of the allocator ended unseen, by an exception or a jump to "
-			"another file, so blocks may be missing. Trace that file with --alloc "
-			"too, or build with -fno-optimize-sibling-calls.");
+			"Some calls of the allocator ended unseen, so blocks may be missing. If an "
+			"exception such as bad_alloc left them, trace malloc without operator new. "
+			"If they jump to another file, trace that file with --alloc too, or build "
+			"with -fno-optimize-sibling-calls.");
+	else if (strcmp(missing, "wrapper_frees") == 0)
+		report_warn(report,
+			    "A traced wrapper returns an address inside the block that it "
+			    "allocates, and that block was freed without it. Add the wrapper's own "
+			    "free, as --alloc BINARY:SYMBOL=free, or leave the wrapper out.");
+	else if (strcmp(missing, "layers") == 0)
+		report_warn(
+			report,
+			"Some blocks lie inside another function's live block, as a "
+			"pool's do, and would count twice. Trace one layer only: the pool, or the "
+			"allocator under it. If there is no pool, a function that frees is not "
+			"traced.");
+	else if (strcmp(missing, "inner_blocks") == 0)
+		report_warn(report,
+			    "A traced wrapper allocates other blocks besides the one that it "
+			    "returns, and those are missing. Leave that wrapper out of --alloc.");
 	else if (strcmp(missing, "frees") == 0)
 		report_warn(
 			report,
@@ -89,15 +106,15 @@ static void print_amount(const struct report *report, const char *label, const c
 
 static void print_unfreed(const struct report *report, const struct table *summary)
 {
-	bool is_exact = strcmp(table_text(summary, 0, "unfreed_basis"), "exact") == 0;
+	bool is_bound = strcmp(table_text(summary, 0, "unfreed_basis"), "upper_bound") == 0;
 	const char *when = is_known(summary, 0, "stopped_ns") ? ", live when tracing stopped"
-			   : !is_exact ? "; some were live when the recording ended"
+			   : is_bound ? "; some were live when the recording ended"
 			   : table_integer(summary, 0, "began_earlier")
 				   ? ", and an unknown part of the earlier ones"
 				   : "";
 
 	if (is_known(summary, 0, "unfreed_bytes"))
-		print_amount(report, "Never freed", is_exact ? "" : "at most ",
+		print_amount(report, "Never freed", is_bound ? "at most " : "",
 			     table_integer(summary, 0, "unfreed_bytes"),
 			     table_integer(summary, 0, "unfreed_blocks"), when);
 	else
@@ -145,6 +162,14 @@ static void print_chart(const struct report *report, const struct table *live, i
 			   1, ceil((double)peak_bytes / unit));
 }
 
+static bool has_unknown_caller(const struct table *callers)
+{
+	for (size_t row = 0; row < callers->rows.count; row++)
+		if (!is_known(callers, row, "caller"))
+			return true;
+	return false;
+}
+
 static void print_text(const struct report *report, const struct table *summary,
 		       const struct table *live, struct table *callers)
 {
@@ -163,6 +188,11 @@ static void print_text(const struct report *report, const struct table *summary,
 	if (table_integer(summary, 0, "peak_bytes"))
 		print_chart(report, live, table_integer(summary, 0, "peak_bytes"));
 	report_print_table(report, callers, NULL);
+	if (has_unknown_caller(callers))
+		layout_print_wrapped(
+			&report->terminal, 0,
+			"(unknown) is all the callers that have no symbol. To tell them "
+			"apart, record a build that is not stripped.");
 }
 
 int report_allocs(struct report *report, struct error *err)

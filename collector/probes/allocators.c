@@ -1,5 +1,7 @@
 #include "collector/probes/allocators.h"
 
+#include <fnmatch.h>
+
 #include "collector/probes/binary.h"
 #include "common/callspec/allocator.h"
 
@@ -85,6 +87,18 @@ int allocators_add(struct probe_settings *settings, const char *text, struct err
 		return error_misuse(err, "--alloc needs the file that holds the allocator");
 	return strchr(text, ':') && access(text, F_OK) < 0 ? add_named(settings, text, err)
 							   : add_standard(settings, text, err);
+}
+
+bool allocators_is_placement(const char *symbol)
+{
+	/* new(size_t, void *) and delete(void *, void *), with their [] and member forms. */
+	static const char *const patterns[] = { "_Zn[wa][mj]Pv", "_Zd[la]PvS_", "_ZN*n[wa]E[mj]Pv",
+						"_ZN*d[la]EPvS*_" };
+
+	for (size_t i = 0; i < LENGTH_OF(patterns); i++)
+		if (fnmatch(patterns[i], symbol, 0) == 0)
+			return true;
+	return false;
 }
 
 int allocators_check(const struct probe_settings *settings, struct error *err)

@@ -1,4 +1,5 @@
 #include "collector/probes/probes.h"
+#include "collector/probes/allocators.h"
 
 #include "collector/probes/caveats.h"
 #include "collector/probes/entry_site.h"
@@ -98,6 +99,22 @@ static int start_instance(struct probes *probes, struct error *err)
 	return rc;
 }
 
+static bool is_placement(const struct probe_request *request, const struct binary_match *match)
+{
+	return request->allocator && allocators_is_placement(match->function->symbol);
+}
+
+static int refuse_placement_alone(const struct probe_request *request,
+				  const struct binary_matches *matches, struct error *err)
+{
+	ARRAY_EACH(match, matches->list)
+		if (!is_placement(request, match))
+			return 0;
+	error_describe(err, false, "%s has only the placement form of %s", request->binary,
+		       request->pattern);
+	return error_remedy(err, -ENOENT, "Name the library that has the others (ldd lists them).");
+}
+
 static int define_all(struct probes *probes, const struct probe_request *request, struct error *err)
 {
 	AUTO(binary) struct binary *binary = NULL;
@@ -112,6 +129,8 @@ static int define_all(struct probes *probes, const struct probe_request *request
 		rc = binary_check(binary, err);
 	if (rc == 0)
 		rc = binary_match(binary, request->pattern, &matches, err);
+	if (rc == 0 && request->allocator)
+		rc = refuse_placement_alone(request, &matches, err);
 	if (rc == 0) {
 		code = elf_code_new(binary->fd, binary->elf);
 		rc = ifunc_expand(code, &matches, probes->notes, err);
@@ -148,7 +167,8 @@ static int define_all(struct probes *probes, const struct probe_request *request
 						      match,	  probes->serial, peers.items,
 						      peers.count };
 
-		if (rc < 0 || is_traced(probes, request, match->address))
+		if (rc < 0 || is_placement(request, match) ||
+		    is_traced(probes, request, match->address))
 			continue;
 		probes->serial++;
 

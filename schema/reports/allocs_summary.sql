@@ -26,7 +26,8 @@ SELECT blocks, bytes,
 	iif(missing IS NULL, unfreed_blocks, NULL) AS unfreed_blocks,
 	iif(missing IS NULL, unfreed_bytes, NULL) AS unfreed_bytes,
 	CASE WHEN missing IS NOT NULL THEN 'unknown'
-		WHEN may_be_freed OR stopped_ts < end_ts THEN 'upper_bound' ELSE 'exact' END AS unfreed_basis,
+		WHEN may_be_freed OR stopped_ts < end_ts THEN 'upper_bound'
+		WHEN began_earlier THEN 'later_blocks' ELSE 'exact' END AS unfreed_basis,
 	missing, iif(stopped_ts < end_ts OR may_be_freed, stopped_ts - origin_ts, NULL) AS stopped_ns,
 	began_earlier, min_bytes
 FROM total, fact, focus

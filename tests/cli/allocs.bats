@@ -75,12 +75,20 @@ totals() {
 }
 
 @test "with events or frees missing, the peak and what was never freed are unknown" {
-	for line in '{"type":"lost"}' '{"type":"anomaly","name":"call_events_lost"}' "$(alloc 3 10 4096 0 again)"; do
+	for line in '{"type":"lost"}' '{"type":"anomaly","name":"call_events_lost"}' "$(alloc 3 10 4096 0 again)" \
+		"$(alloc 3 10 9191 1 inside)" "$(alloc 3 10 8200 8 carved ',"function":"pool_get"')"; do
 		{ heap "$line" && exits; } >a.jsonl
 		equal "$(totals | jq -c '.[2:]')" '[null,null,null,"unknown"]'
 		equal "$(report '[.callers[].unfreed_bytes, .live[].live_bytes] | unique' allocs a.jsonl)" '[null]'
 		contains "$(output_of percept allocs a.jsonl)" 'Never freed  unknown'
 	done
+}
+
+@test "the blocks of a process that began earlier are not called exact" {
+	{ echo '{"ts":0,"type":"switch","next_tid":10}' && alloc 1 10 4096 100 config &&
+		echo '{"ts":"2ms","type":"exit","pid":10}
+			{"type":"switch","prev_state":"Z","next_tid":0}'; } >a.jsonl
+	equal "$(totals | jq -c '.[4:]')" '[100,"later_blocks"]'
 }
 
 @test "a recording or an old database with no allocations says how to get them" {

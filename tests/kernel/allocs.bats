@@ -106,6 +106,25 @@ summary() {
 	equal "$(summary '.unfreed_bytes, .missing')" '[null,"results"]'
 }
 
+@test "wrappers and pools that would give wrong totals give none, and placement new is no block" {
+	g++ -O0 -w -static -o layers "$PROGRAMS/layers.cc"
+	for trial in 'object object_new=malloc "inner_blocks"' 'wrapper pad=malloc "wrapper_frees"' \
+		'wrapper pad=malloc,unpad=free null' '0 carve=malloc+1 "layers"' '65000 carve=malloc+1 "layers"'; do
+		read -r mode named missing <<<"$trial"
+		record --alloc ./layers --alloc "./layers:$named" -- ./layers "$mode"
+		equal "$(summary .missing)" "[$missing]"
+	done
+	record --alloc ./layers --alloc './layers:operator new*=malloc,operator delete*=free' -- ./layers new
+	equal "$(query a.dat "SELECT size, ended_by FROM allocation WHERE caller = 'main' ORDER BY ts" | xargs)" '8,free 24,free'
+	equal "$(summary .unfreed_basis)" '["exact"]'
+
+	record --alloc ./layers --func main -- ./layers huge
+	percept export --format jsonl a.dat >a.jsonl
+	equal "$(jq -c 'select(.kept_address) | .size' a.jsonl)" null
+	equal "$(jq -sc 'map(select(.type | IN("alloc", "free", "call_enter")) | .context // "task") | unique' a.jsonl)" '["task"]'
+	equal "$(query a.jsonl 'SELECT * FROM allocation')" "$(query a.dat 'SELECT * FROM allocation')"
+}
+
 @test "a guard stops the whole allocator, and what was not freed becomes a bound" {
 	record --alloc "$HEAP" --max-calls 101 -- "$HEAP" churn 500
 	holds a.dat "count(*) BETWEEN 40 AND 50 AND total(dur IS NULL) <= 1 FROM allocation WHERE caller = 'churn'"

@@ -1,4 +1,5 @@
 #include "analyzer/ingest/dat/source.h"
+#include "analyzer/ingest/allocator_calls.h"
 
 #include <stdio.h>
 
@@ -74,8 +75,13 @@ static void report_damage(struct dat_source *dat)
 	add_anomaly(dat, "broken_mark", decoder->broken_marks);
 	add_anomaly(dat, "time_went_backwards", dat->merge.steps_back);
 	add_anomaly(dat, ANOMALY_SAMPLES_LOST, dat->merge.samples.skipped);
-	if (decoder->calls)
-		add_anomaly(dat, ANOMALY_ALLOC_UNSEEN, call_decoder_unseen_results(decoder->calls));
+	if (decoder->calls) {
+		const struct allocator_calls *calls = call_decoder_allocations(decoder->calls);
+
+		add_anomaly(dat, ANOMALY_ALLOC_UNSEEN, allocator_calls_unseen(calls));
+		add_anomaly(dat, ANOMALY_ALLOC_INNER, calls->hiding_calls);
+		add_anomaly(dat, ANOMALY_ALLOC_OFFSET, calls->offset_frees);
+	}
 	if (dat->is_cut || dat->file->lacks_records)
 		add_warning(dat, "The file is cut short, and what is missing is unknown. Copy it "
 				 "again if you can.");

@@ -246,7 +246,7 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 		{ AT("frames", FIELD_USER_FRAMES, sample) } } },
 	[EVENT_ALLOC] = { "alloc", NULL, on_cpu, {
 		ADDRESS("address", address, .nullable = true, REQUIRED),
-		NUMBER("size", heap.size, 0, ALLOCATION_MAX_BYTES, REQUIRED),
+		NUMBER("size", heap.size, 0, ALLOCATION_MAX_BYTES, OR_NULL, REQUIRED),
 		TEXT("function", heap.function),
 		TEXT("caller", heap.caller),
 		ADDRESS("kept_address", kept_address, .nullable = true) } },

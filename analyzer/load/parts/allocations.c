@@ -1,6 +1,7 @@
 /* Writes each block's life, and the facts that say how far those rows can be trusted. */
 #include <inttypes.h>
 
+#include "analyzer/ingest/allocator_calls.h"
 #include "analyzer/load/load_part.h"
 #include "analyzer/model/heaps.h"
 #include "analyzer/store/rows.h"
@@ -10,7 +11,7 @@ struct allocation_writer {
 	struct load *load;
 	struct heaps *heaps;
 	struct rows *rows;
-	bool is_traced, has_lost_events, has_missed_results, has_missed_frees;
+	bool is_traced, has_lost_events, has_missed_results, has_inner_blocks, has_offset_frees;
 };
 
 static void write_block(void *context, const struct block *block)
@@ -22,7 +23,6 @@ static void write_block(void *context, const struct block *block)
 	struct allocation_writer *writer = context;
 	struct rows *rows = writer->rows;
 
-	writer->has_missed_frees |= block->end == BLOCK_REUSED;
 	rows_integer(rows, load_recording_id(writer->load));
 	rows_integer(rows, block->ts);
 	rows_integer_if(rows, block->free_utid, block->end_ts - block->ts);
@@ -67,11 +67,15 @@ static void take(void *state, struct load *load, const struct event *event)
 		writer->has_lost_events |=
 			slice_equals(event->count.name, ANOMALY_CALL_EVENTS_LOST);
 		writer->has_missed_results |= slice_equals(event->count.name, ANOMALY_ALLOC_UNSEEN);
+		writer->has_inner_blocks |= slice_equals(event->count.name, ANOMALY_ALLOC_INNER);
+		writer->has_offset_frees |= slice_equals(event->count.name, ANOMALY_ALLOC_OFFSET);
 	} else if (event->type == EVENT_LOST) {
 		/* An exec, or the birth of a thread, may be among them. */
 		writer->has_lost_events = true;
 	} else if (load_is_recording(load) && !is_own(load_model(load), event)) {
 		writer->is_traced |= event->type == EVENT_ALLOC;
+		writer->has_missed_results |= event->type == EVENT_ALLOC && event->heap.address &&
+					      event->heap.size == EVENT_UNKNOWN;
 		heaps_feed(writer->heaps, event);
 	}
 }
@@ -98,8 +102,14 @@ static int write_facts(const struct allocation_writer *writer, struct load *load
 		write_fact(rows, load, FACT_ALLOC_MISSING, "events");
 	else if (writer->has_missed_results)
 		write_fact(rows, load, FACT_ALLOC_MISSING, "results");
-	else if (writer->has_missed_frees)
+	else if (writer->has_offset_frees)
+		write_fact(rows, load, FACT_ALLOC_MISSING, "wrapper_frees");
+	else if (heaps_have_missed_frees(writer->heaps))
 		write_fact(rows, load, FACT_ALLOC_MISSING, "frees");
+	else if (heaps_have_layers(writer->heaps))
+		write_fact(rows, load, FACT_ALLOC_MISSING, "layers");
+	else if (writer->has_inner_blocks)
+		write_fact(rows, load, FACT_ALLOC_MISSING, "inner_blocks");
 	return rows_finish(rows, err);
 }
 
