@@ -1,8 +1,10 @@
 #include <math.h>
 
 #include "analyzer/render/layout.h"
+#include "analyzer/report/code_names.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
+#include "common/base/function_name.h"
 
 #define ROWS_SHOWN 20
 #define BUCKETS 200
@@ -170,6 +172,14 @@ static bool has_unknown_caller(const struct table *callers)
 	return false;
 }
 
+static void add_caller(struct buffer *out, const struct table *callers, size_t row)
+{
+	function_name_add_short(out,
+				slice_of(is_known(callers, row, "caller")
+						 ? table_text(callers, row, "caller")
+						 : table_column(callers, "caller")->null_text));
+}
+
 static void print_text(const struct report *report, const struct table *summary,
 		       const struct table *live, struct table *callers)
 {
@@ -187,8 +197,12 @@ static void print_text(const struct report *report, const struct table *summary,
 	print_summary(report, summary);
 	if (table_integer(summary, 0, "peak_bytes"))
 		print_chart(report, live, table_integer(summary, 0, "peak_bytes"));
+
+	bool lacks_symbols = has_unknown_caller(callers);
+
+	code_fill_column(callers, "caller", add_caller);
 	report_print_table(report, callers, NULL);
-	if (has_unknown_caller(callers))
+	if (lacks_symbols)
 		layout_print_wrapped(
 			&report->terminal, 0,
 			"(unknown) is all the callers that have no symbol. To tell them "

@@ -14,7 +14,7 @@
 #define LABEL_WIDTH 13
 
 struct tables {
-	struct table *programs, *summary, *failures;
+	struct table *programs, *summary, *failures, *allocs;
 	struct diagnosis_tables diagnosis;
 	struct service_tables service;
 };
@@ -156,7 +156,7 @@ static void print_footer(const struct report *report, const struct tables *table
 		phrase_add_count(&text, table_integer(summary, 0, "gaps"), "gap", "gaps");
 		print_labelled(report, "Unknown", &text);
 	}
-	phrase_print_next(report, LABEL_WIDTH, "why", "");
+	phrase_print_next(report, LABEL_WIDTH, tables->allocs->rows.count ? "allocs" : "why", "");
 }
 
 static int query_tables(struct report *report, struct tables *tables, struct error *err)
@@ -202,6 +202,9 @@ int report_summary(struct report *report, struct error *err)
 	if (rc < 0 || !report_is_text(report) || !tables.summary->rows.count)
 		return rc < 0 ? rc : report_print(report, err);
 	rc = describe_longest(report->store, tables.programs, err);
+	if (rc >= 0)
+		rc = report_query(report, "allocs", "schema/reports/summary_allocs.sql", NULL, NULL,
+				  &tables.allocs, err);
 	if (rc < 0)
 		return rc;
 	report_print_warnings(report);

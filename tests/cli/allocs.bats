@@ -91,6 +91,13 @@ totals() {
 	equal "$(totals | jq -c '.[4:]')" '[100,"later_blocks"]'
 }
 
+@test "the text shortens templates and explains unknown callers, and the summary points to it" {
+	{ heap "$(alloc 3 10 64 1 'Cache<std::string, std::vector<int> >::get(int)' && alloc 3 10 128 1 '')" && exits; } >a.jsonl
+	contains "$(output_of percept allocs a.jsonl)" 'Cache<>::get(int)'
+	contains "$(output_of percept allocs a.jsonl)" '(unknown) is all the callers'
+	contains "$(output_of percept report a.jsonl)" 'percept allocs a.jsonl'
+}
+
 @test "a recording or an old database with no allocations says how to get them" {
 	for file in recording-1.dat database-1.db database-3.db; do
 		cp "$ROOT/tests/fixtures/$file" .
