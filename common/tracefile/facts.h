@@ -30,7 +30,7 @@
 
 /* A load adds these two. */
 #define FACT_ALLOC_STOPPED "alloc_stopped_ts" /* when a guard ended the tracing of allocations */
-#define FACT_ALLOC_MISSING "alloc_missing"    /* what they lack: "events", "results" or "frees" */
+#define FACT_ALLOC_MISSING "alloc_missing"    /* what they lack: see docs/allocations.md */
 
 /*
  * These two steer the model, so they come before any event that has a CPU.
