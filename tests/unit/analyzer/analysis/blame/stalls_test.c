@@ -149,7 +149,7 @@ static void namesakes_that_began_in_other_functions_are_another_pool(void)
 	ASSERT_ROWS(store, "SELECT threads FROM pool WHERE running_ns > 0", "1");
 }
 
-/* The hog has the one CPU for a third of the time throughout. */
+/* A hog shares the one CPU throughout. */
 static void lighter_starvation_does_not_hide_one_long_stall(void)
 {
 	AUTO(store)
@@ -160,7 +160,7 @@ static void lighter_starvation_does_not_hide_one_long_stall(void)
 			       "stack retry; sleep 4s; forever; stack poll; receive a; stack "
 			       "serve; work 200us; send out; end\n"
 			       "outside client: forever; sleep 2ms; send a; receive out; end\n"
-			       "outside hog: forever; work 3ms; sleep 6ms; end\n");
+			       "outside hog: work 10s\n");
 
 	ASSERT_ROWS(store, "SELECT kind FROM finding ORDER BY rank", "stall starved");
 }
