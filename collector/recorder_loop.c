@@ -101,6 +101,8 @@ static void run_until_stopped(struct recorder *recorder)
 		settings->duration_ns ? recorder->start_ts + settings->duration_ns : INT64_MAX;
 	int64_t tick_ts = recorder->start_ts + TICK_NS, flush_ts = recorder->start_ts + flush_ns;
 
+	/* A live view shows whole seconds, and is left running on idle machines. */
+	recorder->cgroups.least_scan_rest_ns = settings->path ? 0 : NS_PER_S;
 	while (!recorder->stop_reason) {
 		wait_and_dispatch(recorder, MIN(tick_ts, end_ts));
 

@@ -63,11 +63,14 @@ int incident_find(struct store *store, const struct gate *gates, size_t count, i
 {
 	int64_t recording_id = focus_of(store)->recording_id;
 	struct run run = { 0 };
-	bool is_diagnosed = false;
-	int rc = metrics_read(store, recording_id, &run, err);
+	bool is_counted = false, is_diagnosed = false;
+	int rc = 0;
 
 	for (const struct gate *gate = gates; gate < gates + count && rc == 0; gate++) {
-		if (gate->metric >= METRIC_COUNT && !is_diagnosed) {
+		if (gate->metric < METRIC_COUNT && !is_counted) {
+			rc = metrics_read(store, recording_id, &run, err);
+			is_counted = true;
+		} else if (gate->metric >= METRIC_COUNT && !is_diagnosed) {
 			rc = metrics_read_findings(store, recording_id, &run, err);
 			is_diagnosed = true;
 		}

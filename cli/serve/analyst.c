@@ -1,5 +1,6 @@
 #include "cli/serve/analyst.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -145,6 +146,9 @@ void *analyst_run(void *argument)
 
 		int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 		int rc = diagnose(analyst, &(struct error){ 0 });
+
+		malloc_trim(0);
+
 		LOCKED(counts);
 
 		counts->failures += rc < 0;

@@ -1,5 +1,6 @@
 #include "cli/serve/backend.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -15,6 +16,7 @@
 #define WINDOW_BYTES (64 << 20)
 #define FLUSH_NS NS_PER_S
 #define CAPTURED_CALLS 20
+#define TRIM_SECONDS 10
 
 struct backend {
 	struct settings *settings;
@@ -81,6 +83,9 @@ static void send_second(void *context, int64_t ts)
 	counters_add_second(&backend->counters, backend->monitor, ts);
 	stream_add_frame(&line, backend->monitor, &frame);
 	send(backend->bridge->frames, line.data, line.size, MSG_NOSIGNAL);
+	/* What the ring drops lies between what it keeps, where free() returns nothing. */
+	if (frame.second % TRIM_SECONDS == 0)
+		malloc_trim(0);
 }
 
 static void count_event(void *context, const struct event *event)

@@ -228,7 +228,8 @@ static void pace(struct cgroup_watch *watch, struct note_buffer *notes, struct p
 
 void cgroup_watch_tick(struct cgroup_watch *watch, struct note_buffer *notes)
 {
-	pace(watch, notes, &watch->scans, REST_FACTOR, scan_hierarchy);
+	if (clock_now_ns() - watch->scans.done_ts >= watch->least_scan_rest_ns)
+		pace(watch, notes, &watch->scans, REST_FACTOR, scan_hierarchy);
 	pace(watch, notes, &watch->readings, REST_FACTOR, read_counters);
 }
 

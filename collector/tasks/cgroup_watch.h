@@ -30,6 +30,7 @@ struct cgroup_watch {
 	struct idmap members;		      /* by tid: a folder's number, at the last scan */
 	int64_t scan_ts;
 	struct pacing scans, readings;
+	int64_t least_scan_rest_ns; /* between the ticks' scans; the caller may set it */
 };
 
 /* Finds the hierarchy. True if its moves can be traced, which is then set up but not enabled. */
