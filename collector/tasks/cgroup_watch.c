@@ -91,30 +91,33 @@ static void read_counters(struct cgroup_watch *watch, struct note_buffer *notes)
 		    memcmp(counters, cgroup->last, sizeof(counters)) == 0)
 			continue;
 		for (size_t i = 0; i < CGROUP_COUNTERS; i++) {
-			cgroup->totals[i] += MAX(counters[i] - cgroup->last[i], 0);
+			cgroup->totals[i] += MAX(counters[i] - MAX(cgroup->last[i], 0), 0);
 			cgroup->last[i] = counters[i];
 		}
 		note_counters(watch, number, clock_now_ns(), notes);
 	}
 }
 
-/* A cgroup that was made since the last scan counts from zero. */
+/*
+ * A quota is seen only some time after it is set, so the counters are read at the first scan even
+ * without one. A cgroup that was made since then counts from zero.
+ */
 static void read_quota(struct scan *scan, uint32_t number, const char *folder, ino_t inode)
 {
 	struct cgroup_watch *watch = scan->watch;
 	struct watched_cgroup *cgroup = &watch->cgroups.items[number - 1];
-	bool is_new = watch->scan_ts && cgroup->inode != inode;
 
-	if (is_new)
+	if (!watch->scan_ts)
+		cgroup_read_throttling(folder, cgroup->last);
+	else if (cgroup->inode != inode)
 		memset(cgroup->last, 0, sizeof(cgroup->last));
 	cgroup->inode = inode;
 	cgroup->seen_ts = scan->ts;
 	cgroup->quota = cgroup_read_quota(folder);
 	if (cgroup->is_counted || !cgroup->quota.quota_us)
 		return;
-	cgroup->is_counted = is_new || cgroup_read_throttling(folder, cgroup->last);
-	if (cgroup->is_counted)
-		note_counters(watch, number, is_new ? watch->scan_ts : clock_now_ns(), scan->notes);
+	cgroup->is_counted = true;
+	note_counters(watch, number, watch->scan_ts ?: clock_now_ns(), scan->notes);
 }
 
 static void read_members(struct scan *scan, uint32_t number, const char *folder)

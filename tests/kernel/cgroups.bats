@@ -7,6 +7,21 @@ load kernel
 	throttles_under_a_parent
 }
 
+@test "a quota that is set between two readings counts from then, and not from before the recording" {
+	make_cgroup 10000
+	sh -c "echo \$\$ >$CGROUP/cgroup.procs; exec burn 30"
+	set_quota max
+	before=$(throttled_ns)
+	ours start a.dat
+	# The recorder sees the quota only once there is throttling to its name.
+	recorder=$(collector_pid)
+	kill -STOP "$recorder"
+	set_quota 10000
+	sh -c "echo \$\$ >$CGROUP/cgroup.procs; exec burn 30"
+	kill -CONT "$recorder"
+	stop_and_count_throttling "$before"
+}
+
 @test "a command that moves to a cgroup is throttled there, seen from a cgroup namespace too" {
 	make_cgroup 10000
 	for how in env 'unshare --cgroup'; do

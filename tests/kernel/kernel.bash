@@ -84,11 +84,19 @@ make_cgroup() {
 	need_root
 	if [ -e /sys/fs/cgroup/cpu/cpu.cfs_quota_us ]; then
 		mkdir "/sys/fs/cgroup/cpu/percept-$SESSION" && CGROUP=/sys/fs/cgroup/cpu/percept-$SESSION
-		echo "$1" >"$CGROUP/cpu.cfs_quota_us"
 	else
 		[ -z "${PERCEPT_GUEST:-}" ] || echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 		grep -qw cpu /sys/fs/cgroup/cgroup.subtree_control || skip_unless_ci 'the cpu controller is off'
 		mkdir "/sys/fs/cgroup/percept-$SESSION" && CGROUP=/sys/fs/cgroup/percept-$SESSION
+	fi
+	set_quota "$1"
+}
+
+# set_quota MICROSECONDS, or max for none.
+set_quota() {
+	if [ -e "$CGROUP/cpu.cfs_quota_us" ]; then
+		echo "${1/max/-1}" >"$CGROUP/cpu.cfs_quota_us"
+	else
 		echo "$1 100000" >"$CGROUP/cpu.max"
 	fi
 }
@@ -114,21 +122,32 @@ run_in() {
 	eventually grep -q "$2" "/proc/$!/comm"
 }
 
+throttled_ns() {
+	awk '/^throttled_time/ { print $2 } /^throttled_usec/ { print $2 "000" }' "$CGROUP/cpu.stat"
+}
+
+# Stops the recording of a.dat, which must have all that $CGROUP's cpu.stat has counted beyond $1, and
+# sets $counted to that. An empty group stays throttled until its debt is paid, so the counter may still grow.
+stop_and_count_throttling() {
+	counted=$(($(throttled_ns) - ${1:-0}))
+	ours stop
+	holds a.dat "$counted > 0 AND throttled_ns BETWEEN $counted AND $(throttled_ns) - ${1:-0}
+		FROM cgroup WHERE path = '/percept-$SESSION'"
+}
+
 # A test for both versions of cgroups. The group is made during the recording and is empty before
 # its end, so all of cpu.stat's time lies within it.
 throttles_under_a_parent() {
+	local counted
 	ours start a.dat
 	make_cgroup 10000
 	mkdir "$CGROUP/web.service"
 	background burn 60000
 	sh -c "echo \$\$ >$CGROUP/web.service/cgroup.procs; exec burn 150"
 	sleep 0.3
-	ours stop
+	stop_and_count_throttling
 	kill $!
 
-	local counted
-	counted=$(awk '/^throttled_time/ { print $2 } /^throttled_usec/ { print $2 "000" }' "$CGROUP/cpu.stat")
-	holds a.dat "abs(throttled_ns - $counted) < 0.05 * $counted FROM cgroup WHERE path = '/percept-$SESSION'"
 	holds a.dat "abs(held_by_quota_ns - $counted) < 0.05 * $counted + 1e8 FROM cgroup_summary JOIN cgroup USING (cgroup_id)
 		WHERE path = '/percept-$SESSION/web.service'"
 	equal "$(query a.dat "SELECT c.name, object FROM finding JOIN process USING (upid) JOIN cgroup c USING (cgroup_id)
