@@ -6,11 +6,29 @@
 #include "analyzer/derive/derive.h"
 
 static const struct derivation *const derivations[] = {
-	&activity_derivation,	 &calls_derivation,  &cgroups_derivation,  &code_derivation,
-	&concurrency_derivation, &cpus_derivation,   &culprits_derivation, &detail_derivation,
-	&findings_derivation,	 &focus_derivation,  &latency_derivation,  &path_derivation,
-	&stacks_derivation,	 &stolen_derivation, &summary_derivation,  &timers_derivation,
-	&waits_derivation,	 &whatif_derivation, &worst_derivation,	   NULL,
+	&activity_derivation,
+	&calls_derivation,
+	&cgroups_derivation,
+	&code_derivation,
+	&concurrency_derivation,
+	&cpu_activity_derivation,
+	&cpu_strips_derivation,
+	&cpus_derivation,
+	&culprits_derivation,
+	&detail_derivation,
+	&findings_derivation,
+	&focus_derivation,
+	&latency_derivation,
+	&path_derivation,
+	&path_steps_derivation,
+	&stacks_derivation,
+	&stolen_derivation,
+	&summary_derivation,
+	&timers_derivation,
+	&waits_derivation,
+	&whatif_derivation,
+	&worst_derivation,
+	NULL,
 };
 
 int database_open(const char *path, struct store **out, struct error *err)

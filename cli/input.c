@@ -69,6 +69,24 @@ static void show_progress(void *context, double share)
 		progress_update(context, share);
 }
 
+static void show_pass(void *context, double share)
+{
+	if (share >= 0)
+		progress_update(context, share);
+	else
+		progress_cleanup(context);
+}
+
+void input_show_passes(struct store *store)
+{
+	struct progress progress = progress_start("a pass of the analysis");
+
+	if (progress.enabled)
+		store_set_progress(
+			store, (struct store_progress){ show_pass,
+							mem_copy(&progress, sizeof(progress)) });
+}
+
 int input_load(struct store *store, int fd, const char *name, struct error *err)
 {
 	AUTO(source) struct source *source = NULL;

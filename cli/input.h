@@ -19,3 +19,5 @@ int input_load(struct store *store, int fd, const char *name, struct error *err)
 int input_open_quietly(int fd, const char *name, struct store **out, struct error *err);
 /* With `use_cache`, FILE.db is used or made. */
 int input_open(const char *path, bool use_cache, struct store **out, struct error *err);
+/* On a terminal, a bar shows how far each slow pass over the timeline is. */
+void input_show_passes(struct store *store);

@@ -8,6 +8,7 @@
 #include "cli/help.h"
 #include "cli/message.h"
 #include "common/base/invoker.h"
+#include "common/base/workers.h"
 
 /*
  * A file opened in the place of a closed stdout would receive what is printed. Using a stand-in
@@ -35,11 +36,40 @@ static int shed_privilege(const struct command *command, const struct args *args
 	return invoker_become(&invoker, err);
 }
 
+static int set_threads(struct error *err)
+{
+	const char *text = getenv("PERCEPT_THREADS");
+	char *end;
+
+	if (!text || !*text)
+		return 0;
+
+	long count = strtol(text, &end, 10);
+
+	if (*end || count < 1 || count > MAX_WORKERS) {
+		error_describe(err, true, "PERCEPT_THREADS is not a number from 1 to %d",
+			       MAX_WORKERS);
+		return error_remedy(err, -EINVAL, "Unset it to have a thread for each CPU.");
+	}
+	workers_set_count(count);
+	return 0;
+}
+
+/* A reader's passes each take and free large blocks. Unmapping those would interrupt every thread.
+ */
+static void keep_freed_memory(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 static int perform(const struct command *command, char **argv, struct error *err)
 {
 	AUTO(args) struct args args = { 0 };
-	int rc = command_parse(command, argv, &args, err);
+	int rc = set_threads(err) ?: command_parse(command, argv, &args, err);
 
+	if (command->group != GROUP_RECORD)
+		keep_freed_memory();
 	if (rc == 0 && args_has(&args, "help"))
 		help_print_command(stdout, command);
 	else if (rc == 0 && (rc = shed_privilege(command, &args, err)) == 0)
@@ -101,7 +131,7 @@ int main(int argc, char **argv)
 {
 	struct error err = { 0 };
 
-	/* Otherwise a second thread's heap grows by a system call for each page. */
+	/* Otherwise another thread's heap grows by a system call for each page. */
 	mallopt(M_TOP_PAD, 1 << 20);
 	reserve_standard_descriptors();
 	terminal_use_locale();

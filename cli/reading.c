@@ -43,8 +43,10 @@ int reading_open_store(const struct args *args, const char *path, bool one_recor
 					 .all = args_has(args, "all") };
 	int rc = input_open(path, !args_has(args, "no-cache"), &store, err);
 
-	if (rc == 0)
-		rc = focus_set(store, &request, one_recording, err);
+	if (rc < 0)
+		return rc;
+	input_show_passes(store);
+	rc = focus_set(store, &request, one_recording, err);
 	if (rc == 0)
 		*out = MOVE(store);
 	return rc;

@@ -2,7 +2,7 @@
 SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g -fno-omit-frame-pointer' \
 	SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
-.PHONY: test test-all-programs test-clang sanitize test-guest test-prometheus
+.PHONY: test test-all-programs test-clang sanitize test-threads test-guest test-prometheus
 test-all-programs: test-programs $(BUILD)/tests/unit/unit
 
 # One suite at a time: those on the live kernel must not compete with a compiler.
@@ -22,6 +22,13 @@ sanitize:
 	@$(MAKE) $(PARALLEL) $(SANITIZED) test-all-programs
 	@$(MAKE) $(SANITIZED) test-unit
 	@$(MAKE) $(SANITIZED) test-cli
+
+# Without setarch, the sanitizer of older compilers cannot map its memory on newer kernels.
+test-threads: export TSAN_OPTIONS = exitcode=99:halt_on_error=1
+test-threads: THREADED = BUILD=$(BUILD)/threads CFLAGS='-O1 -g' SANITIZERS=-fsanitize=thread
+test-threads:
+	@$(MAKE) $(PARALLEL) $(THREADED) test-programs
+	@setarch -R $(MAKE) $(THREADED) test-cli-threads
 
 # Workloads are what percept measures: a sanitizer would add threads and time of its own.
 $(BUILD)/tests/workloads/%: override SANITIZERS =

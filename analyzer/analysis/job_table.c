@@ -26,18 +26,17 @@ static void add_thread(struct job_sums *job, const struct focus *focus,
 	job->slack_ns = path_ns ? 0 : MIN(job->slack_ns, slack_ns);
 }
 
-int job_table_write(const struct survey *survey, const int64_t *path_ns, struct store *store,
-		    struct error *err)
+int job_table_write(const struct survey *survey, const int64_t *path_ns, const int64_t *slack_ns,
+		    struct store *store, struct error *err)
 {
 	const struct focus *focus = survey->focus;
-	AUTO(mem) int64_t *slack_ns = mem_new(focus->utid_limit, sizeof(*slack_ns));
 	AUTO(mem) struct job_sums *jobs = mem_new(focus->upid_limit, sizeof(*jobs));
 	AUTO(query) struct query *labels = NULL;
 	AUTO(rows)
 	struct rows *rows = rows_new(
 		store, "job",
 		"recording_id, upid, label, start_ts, end_ts, running_ns, path_ns, slack_ns");
-	int rc = slack_find(survey, store, slack_ns, err);
+	int rc = 0;
 
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		if (survey->threads[utid].role || path_ns[utid])

@@ -4,5 +4,5 @@
 #include "analyzer/analysis/survey/survey.h"
 
 /* `path_ns` is each thread's time on the critical path, by utid. */
-int job_table_write(const struct survey *survey, const int64_t *path_ns, struct store *store,
-		    struct error *err);
+int job_table_write(const struct survey *survey, const int64_t *path_ns, const int64_t *slack_ns,
+		    struct store *store, struct error *err);

@@ -1,11 +1,14 @@
 /* Fills the tables of schema/derived/path.sql from the critical path's steps. */
+#include "analyzer/analysis/findings/diagnosis.h"
 #include "analyzer/analysis/job_table.h"
+#include "analyzer/analysis/packed_path.h"
 #include "analyzer/analysis/path.h"
+#include "analyzer/analysis/slack.h"
 #include "analyzer/analysis/tables.h"
-#include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
 #include "common/base/idmap.h"
+#include "common/base/workers.h"
 
 #define LINK_PARTS 200
 
@@ -30,25 +33,19 @@ struct link {
 	int64_t time[KINDS];
 };
 
-struct correction {
-	int64_t step;
-	enum state state;
-};
-
 struct path_writer {
-	struct survey survey;
+	const struct survey *survey;
 	struct store *store;
 	const struct focus *focus;
-	int64_t count;
-	ARRAY(struct correction) corrections;
-	struct rows *steps, *summary, *links;
+	struct path_packer *steps;
+	struct rows *summary, *links;
 	ARRAY(struct total) totals;
 	struct idmap total_numbers;
 	int64_t least_link_ns;
 	struct link current, short_links;
 };
 
-static const char *kind_name(int kind)
+static const char *name_of(int kind)
 {
 	static const char *const names[KINDS] = { [WAKE_UNKNOWN] = "blocked",
 						  [RUNNING] = "running",
@@ -77,7 +74,7 @@ static void write_link(struct path_writer *writer, struct link *link)
 	rows_integer(writer->links, link->time[RUNNING]);
 	rows_integer(writer->links, link->time[QUEUED]);
 	rows_integer(writer->links, blocked_ns);
-	rows_text(writer->links, blocked_ns ? kind_name(main_kind) : NULL);
+	rows_text(writer->links, blocked_ns ? name_of(main_kind) : NULL);
 	rows_id(writer->links, link->job_upid);
 	*link = (struct link){ 0 };
 }
@@ -131,50 +128,25 @@ static void add_step(void *state, const struct change *stretch, uint32_t waiter 
 						     : UNKNOWN;
 	uint32_t upid = writer->focus->threads[stretch->utid].upid;
 
-	rows_integer(writer->steps, writer->focus->recording_id);
-	rows_integer(writer->steps, ts);
-	rows_integer(writer->steps, dur);
-	rows_id(writer->steps, stretch->utid);
-	rows_text(writer->steps, state_name(kind == UNKNOWN ? STATE_UNKNOWN : stretch->state));
-	rows_text(writer->steps, is_blocked ? wake_source_name(stretch->source) : NULL);
-	writer->count++;
+	path_packer_add(writer->steps, stretch, ts, dur);
 	add_to_total(writer, stretch->utid, kind, dur);
 	if (writer->current.parts && writer->current.upid != upid)
 		end_link(writer);
 	writer->current.ts = ts;
 	writer->current.dur += dur;
 	writer->current.upid = upid;
-	writer->current.job_upid = writer->survey.threads[stretch->utid].job_upid;
-	writer->current.name_id = writer->survey.threads[stretch->utid].name_id;
+	writer->current.job_upid = writer->survey->threads[stretch->utid].job_upid;
+	writer->current.name_id = writer->survey->threads[stretch->utid].name_id;
 	writer->current.parts = 1;
 	writer->current.time[kind] += dur;
 }
 
 static void correct_step(void *state, int64_t step, enum state exact)
 {
-	struct path_writer *writer = state;
-
-	*ARRAY_PUSH(writer->corrections) = (struct correction){ step, exact };
+	path_packer_correct(((struct path_writer *)state)->steps, step, exact);
 }
 
-static int write_corrections(const struct path_writer *writer, struct error *err)
-{
-	AUTO(query) struct query *query = NULL;
-	int rc = query_open(writer->store,
-			    "UPDATE _path SET state = :state WHERE rowid = (SELECT max(rowid) FROM "
-			    "_path) - :later",
-			    &query, err);
-
-	for (size_t i = 0; i < writer->corrections.count && rc == 0; i++) {
-		query_bind_text(query, ":state", state_name(writer->corrections.items[i].state));
-		query_bind_integer(query, ":later",
-				   writer->count - writer->corrections.items[i].step);
-		rc = query_next(query, err);
-	}
-	return rc;
-}
-
-static int write_rest(struct path_writer *writer, struct error *err)
+static int write_rest(struct path_writer *writer, const int64_t *slack_ns, struct error *err)
 {
 	AUTO(mem) int64_t *path_ns = mem_new(writer->focus->utid_limit, sizeof(*path_ns));
 
@@ -184,74 +156,81 @@ static int write_rest(struct path_writer *writer, struct error *err)
 	ARRAY_EACH(total, writer->totals) {
 		rows_integer(writer->summary, writer->focus->recording_id);
 		rows_id(writer->summary, total->utid);
-		rows_text(writer->summary, kind_name(total->kind));
+		rows_text(writer->summary, name_of(total->kind));
 		rows_integer(writer->summary, total->dur);
 		rows_integer(writer->summary, total->steps);
 		path_ns[total->utid] += total->dur;
 	}
 
-	int rc = rows_finish(writer->steps, err);
+	int rc = path_packer_finish(writer->steps, err);
 
-	if (rc == 0)
-		rc = write_corrections(writer, err);
 	if (rc == 0)
 		rc = rows_finish(writer->summary, err);
 	if (rc == 0)
 		rc = rows_finish(writer->links, err);
-	return rc < 0 ? rc : job_table_write(&writer->survey, path_ns, writer->store, err);
+	return rc < 0 ? rc : job_table_write(writer->survey, path_ns, slack_ns, writer->store, err);
 }
 
-static int begin(void *state, struct store *store, const struct focus *focus, struct error *err)
+static void path_writer_cleanup(struct path_writer *writer)
 {
-	return survey_begin(&((struct path_writer *)state)->survey, store, focus, err);
-}
-
-static void take_steps(void *state, const struct step *steps, size_t count)
-{
-	survey_take_steps(&((struct path_writer *)state)->survey, steps, count);
-}
-
-static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
-{
-	struct path_writer *writer = state;
-	int rc = survey_finish(&writer->survey, store, err);
-
-	if (rc < 0)
-		return rc;
-	writer->store = store;
-	writer->focus = focus;
-	writer->least_link_ns = (writer->survey.last_ts - focus->wall_start_ts) / LINK_PARTS;
-	writer->steps = rows_new(store, "_path", "recording_id, ts, dur, utid, state, wake_source");
-	writer->summary = rows_new(store, "path_summary", "recording_id, utid, state, dur, steps");
-	writer->links = rows_new(store, "path_link",
-				 "recording_id, ts, dur, upid, stays, running_ns, runnable_ns, "
-				 "blocked_ns, blocked_on, job_upid");
-	rc = path_follow(&writer->survey, store,
-			 &(struct path_sink){ add_step, correct_step, writer }, err);
-	return rc < 0 ? rc : write_rest(writer, err);
-}
-
-static void cleanup(void *state)
-{
-	struct path_writer *writer = state;
-
-	survey_cleanup(&writer->survey);
-	rows_free(writer->steps);
+	path_packer_free(writer->steps);
 	rows_free(writer->summary);
 	rows_free(writer->links);
-	free(writer->corrections.items);
 	free(writer->totals.items);
 	idmap_cleanup(&writer->total_numbers);
 }
 
+struct slack_search {
+	const struct survey *survey;
+	struct store *store;
+	int64_t *slack_ns;
+	int rc;
+	struct error err;
+};
+
+static void find_slack(void *argument)
+{
+	struct slack_search *search = argument;
+
+	search->rc = slack_find(search->survey, search->store, search->slack_ns, &search->err);
+}
+
+static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
+{
+	const struct survey *survey = &((const struct diagnosis *)state)->survey;
+	AUTO(path_writer)
+	struct path_writer writer = {
+		survey,
+		store,
+		focus,
+		.least_link_ns = (survey->last_ts - focus->wall_start_ts) / LINK_PARTS,
+		.steps = path_packer_new(store, focus),
+		.summary = rows_new(store, "path_summary", "recording_id, utid, state, dur, steps"),
+		.links = rows_new(store, "path_link",
+				  "recording_id, ts, dur, upid, stays, running_ns, runnable_ns, "
+				  "blocked_ns, blocked_on, job_upid"),
+	};
+	AUTO(mem) int64_t *slack_ns = mem_new_apart(focus->utid_limit, sizeof(*slack_ns));
+	struct slack_search slack = { survey, store, slack_ns, .rc = 0 };
+	struct work_group work = { 0 };
+
+	workers_add(&work, find_slack, &slack);
+
+	int rc = path_follow(survey, store, &(struct path_sink){ add_step, correct_step, &writer },
+			     err);
+
+	workers_wait(&work);
+	if (rc == 0 && slack.rc < 0) {
+		*err = slack.err;
+		return slack.rc;
+	}
+	return rc < 0 ? rc : write_rest(&writer, slack_ns, err);
+}
+
 const struct derivation path_derivation = {
 	.name = "path",
-	.version = 4,
+	.version = 5,
 	.is_large = true,
-	.size = sizeof(struct path_writer),
-	.begin = begin,
-	.steps = take_steps,
-	.counting_cost = SURVEY_COST,
+	.basis = &survey_basis,
 	.finish = finish,
-	.cleanup = cleanup,
 };

@@ -19,16 +19,18 @@ static int create_all(struct deriver *deriver, struct error *err)
  */
 static int hide_unusable(struct deriver *deriver, group_set stale, struct error *err)
 {
-	for (unsigned i = 0; i < deriver->count; i++) {
-		const char *definitions = derivation_definitions(deriver->derivations[i]);
-		int rc = stale >> i & 1 ? 0 : schema_matches(deriver->store, definitions, err);
+	const char *definitions[MAX_GROUPS + 1] = { 0 };
+	group_set altered;
 
+	for (unsigned i = 0; i < deriver->count; i++)
+		definitions[i] = derivation_definitions(deriver->derivations[i]);
+
+	int rc = schema_find_altered(deriver->store, definitions, &altered, err);
+
+	EACH_IN(i, stale | altered)
 		if (rc == 0)
 			rc = deriver_shadow(deriver, i, err);
-		if (rc < 0)
-			return rc;
-	}
-	return 0;
+	return rc;
 }
 
 /* Call it with the write lock held. */
@@ -80,5 +82,9 @@ int derive_attach(struct store *store, const struct derivation *const *derivatio
 	struct deriver *deriver = deriver_new(store, derivations);
 
 	store_add_virtual_table(store, &state_change_table);
+	for (; *derivations; derivations++)
+		for (const struct virtual_table *const *table = (*derivations)->stand_ins;
+		     table && *table; table++)
+			store_add_virtual_table(store, *table);
 	return is_new ? create_all(deriver, err) : open_existing(deriver, err);
 }

@@ -70,8 +70,6 @@ static int read_stays(struct cgroup_map *map, struct store *store, struct error 
 int cgroup_map_read(struct cgroup_map *map, struct store *store, const struct focus *focus,
 		    struct error *err)
 {
-	STORE_LOCKED(store);
-
 	map->focus = focus;
 
 	int rc = read_cgroups(map, store, err);

@@ -2,14 +2,15 @@
  * A derivation fills the tables of schema/derived/NAME.sql for one focus. cli/database.c lists them
  * all, and hands the list to each store that it opens.
  *
- * It runs when a query first reads one of its tables. Those that are needed at once share one walk.
- * For the default focus the rows are kept in the database, for each recording in turn; for any
- * other they go to temporary tables of the same names, which hide those. So a view in that file may
- * read only the file's own tables and those of schema/tables/.
+ * It runs when a query first reads one of its tables. Those that are needed at once run side by
+ * side. For the default focus the rows are kept in the database, for each recording in turn; for
+ * any other they go to temporary tables of the same names, which hide those. So a view in that file
+ * may read only the file's own tables and those of schema/tables/.
  */
 #pragma once
 
 #include "analyzer/derive/focus.h"
+#include "analyzer/store/virtual_table.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/mem.h"
 
@@ -22,14 +23,19 @@ struct derivation {
 	unsigned version;
 	/* Other derivations whose tables finish() reads, from DERIVATIONS(); or NULL. */
 	const struct derivation *const *needs;
+	/* Virtual tables that can stand in for its views, ended by NULL; or NULL. */
+	const struct virtual_table *const *stand_ins;
 	bool is_large; /* `percept load` leaves it out, without --full */
 	/*
-	 * Set if steps() touches its state alone, so that it may run on another thread: roughly its
-	 * nanoseconds for a step, by which the work is shared out.
+	 * Work that several derivations begin with, or NULL. It has no name and no tables, and runs
+	 * once for all those of a pass. They have only a finish(), which gets the basis's state.
 	 */
-	unsigned counting_cost;
+	const struct derivation *basis;
+	/* Roughly the nanoseconds that steps() takes for a step, by which the work is shared out.
+	 */
+	unsigned step_cost;
 
-	/* The size of the zeroed state that the functions share. All but finish() may be NULL. */
+	/* The size of the zeroed state that the functions share. Any of them may be NULL. */
 	size_t size;
 	/* May read the tables of schema/tables/, and no derived one. `focus` outlives the state. */
 	int (*begin)(void *state, struct store *store, const struct focus *focus,

@@ -1,4 +1,4 @@
-/* Runs derivations: each once, after those that it needs, and as many as can be in one walk. */
+/* Runs derivations: each once, after those that it needs, and as many as can be in one pass. */
 #include "analyzer/derive/derive.h"
 
 #include "analyzer/derive/derive_pass.h"
@@ -203,6 +203,13 @@ static int fill_for_query(void *context, group_set read, struct error *err)
 	return rc < 0 ? rc : wanted != 0;
 }
 
+static group_set ready_groups(void *context)
+{
+	const struct deriver *deriver = context;
+
+	return deriver->filled | deriver->running;
+}
+
 static void clear_focuses(struct deriver *deriver)
 {
 	ARRAY_EACH(focus, deriver->focuses)
@@ -236,7 +243,8 @@ struct deriver *deriver_new(struct store *store, const struct derivation *const 
 	struct deriver *deriver = mem_new(1, sizeof(*deriver));
 
 	*deriver = (struct deriver){ .store = store, .derivations = derivations };
-	store_set_filler(store, (struct table_filler){ fill_for_query, deriver_free, deriver });
+	store_set_filler(store, (struct table_filler){ fill_for_query, ready_groups, deriver_free,
+						       deriver });
 	for (; derivations[deriver->count]; deriver->count++)
 		store_add_lazy_tables(store, derivation_definitions(derivations[deriver->count]),
 				      deriver->count);

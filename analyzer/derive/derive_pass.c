@@ -1,172 +1,199 @@
 /*
- * The caller's thread reads each packed chunk and decodes it for its own share of the derivations.
- * A second thread is handed the same packed chunk and decodes it again for the rest: a chunk is a
- * sixteenth of the size of its steps, so that costs less than sharing the steps between CPUs.
+ * The derivations that take steps are shared out among as many walks as there are threads. Each
+ * walk decodes the timeline for itself: a chunk is a sixteenth of the size of its steps, so that
+ * costs less than sharing the steps between CPUs. A derivation finishes on any free thread, as soon
+ * as its walk, its basis and those that it needs are done. A table has one writer, so its rows and
+ * their order do not depend on the number of threads.
  */
 #include "analyzer/derive/derive_pass.h"
 
-#include "analyzer/timeline/keyframes.h"
-#include "analyzer/timeline/step_decoder.h"
-#include "common/base/job_thread.h"
+#include <stdatomic.h>
 
-/* How many chunks the second thread may fall behind. */
-#define SLOTS 16
-/* The cost assumed for a derivation with no counting_cost, which writes rows as it goes. */
-#define WRITING_COST 100
+#include "common/base/array.h"
+#include "common/base/workers.h"
 
 /* A derivation that is running. */
 struct instance {
+	struct pass *pass;
 	const struct derivation *derivation;
 	void *state;
+	const struct instance *basis; /* or NULL */
+	bool is_basis;
+	atomic_uint awaited; /* its walk and the other instances that are not done yet */
+	int rc;
+	struct error err;
 };
 
-/* One thread's share of the derivations. */
-struct worker {
-	const struct instance *instances;
-	size_t count;
-	struct step_decoder *decoder;
-};
-
-/* A chunk that the second thread may not have taken yet. */
-struct slot {
-	const struct worker *worker;
-	uint64_t ticket;
-	struct packed_chunk chunk;
+struct walker {
+	ARRAY(struct instance *) instances;
+	unsigned cost;
 };
 
 struct pass {
-	struct chunk_reader reader;
-	struct keyframe keyframe;
-	struct job_thread *jobs;
-	struct worker own, second;
-	struct slot slots[SLOTS];
+	struct store *store;
+	const struct focus *focus;
+	struct instance *instances;
+	size_t count;
+	struct work_group work;
+	atomic_bool has_failed;
 };
 
-static void pass_cleanup(struct pass *pass)
+static bool waits_for(const struct instance *instance, const struct instance *other)
 {
-	job_thread_free(pass->jobs);
-	for (size_t i = 0; i < SLOTS; i++)
-		packed_chunk_cleanup(&pass->slots[i].chunk);
-	step_decoder_free(pass->own.decoder);
-	step_decoder_free(pass->second.decoder);
-	keyframe_cleanup(&pass->keyframe);
-	chunk_reader_cleanup(&pass->reader);
+	for (const struct derivation *const *need = instance->derivation->needs; need && *need;
+	     need++)
+		if (*need == other->derivation)
+			return true;
+	return instance->basis == other;
 }
 
-static struct worker worker_of(const struct pass *pass, const struct instance *instances,
-			       size_t count)
+static void clean_up(struct instance *instance)
 {
-	struct worker worker = { instances, count, step_decoder_new(&pass->reader.window) };
-
-	step_decoder_skip(worker.decoder, pass->keyframe.live.items, pass->keyframe.live.count);
-	return worker;
+	if (instance->state && instance->derivation->cleanup)
+		instance->derivation->cleanup(instance->state);
+	free(MOVE(instance->state));
 }
 
-static void decode_chunk(const struct worker *worker, const struct packed_chunk *chunk)
+static void count_down(struct instance *instance);
+
+static void finish(void *argument)
 {
-	step_decoder_feed(worker->decoder, chunk);
-	for (size_t count; (count = step_decoder_next(worker->decoder));)
-		for (size_t i = 0; i < worker->count; i++)
-			worker->instances[i].derivation->steps(worker->instances[i].state,
-							       worker->decoder->steps, count);
+	struct instance *instance = argument;
+	struct pass *pass = instance->pass;
+
+	if (pass->has_failed)
+		return;
+	if (instance->derivation->finish)
+		instance->rc =
+			instance->derivation->finish((instance->basis ?: instance)->state,
+						     pass->store, pass->focus, &instance->err);
+	if (instance->rc < 0)
+		pass->has_failed = true;
+	if (!instance->is_basis)
+		clean_up(instance);
+	for (size_t i = 0; i < pass->count; i++)
+		if (waits_for(&pass->instances[i], instance))
+			count_down(&pass->instances[i]);
 }
 
-static void take_slot(void *argument)
+static void count_down(struct instance *instance)
 {
-	const struct slot *slot = argument;
-
-	decode_chunk(slot->worker, &slot->chunk);
+	if (!--instance->awaited)
+		workers_add(&instance->pass->work, finish, instance);
 }
 
-static unsigned cost_of(const struct instance *instance)
+static void take_steps(void *argument, const struct step *steps, size_t count)
 {
-	unsigned cost = instance->derivation->counting_cost;
-
-	return cost ? cost : WRITING_COST;
+	ARRAY_EACH(instance, ((struct walker *)argument)->instances)
+		(*instance)->derivation->steps((*instance)->state, steps, count);
 }
 
-static int by_falling_cost(const void *left, const void *right)
+static void walk(void *argument)
 {
-	return COMPARE(cost_of(right), cost_of(left));
+	struct walker *walker = argument;
+	struct instance *first = walker->instances.items[0];
+	struct pass *pass = first->pass;
+
+	first->rc =
+		walk_all(pass->store, focus_window(pass->focus), take_steps, walker, &first->err);
+	if (first->rc < 0)
+		pass->has_failed = true;
+	ARRAY_EACH(instance, walker->instances)
+		count_down(*instance);
 }
 
-/*
- * Gives each derivation, the costliest first, to the thread that has less to do. Those of the
- * second thread move to the front. Yields their number.
- */
-static size_t split_between_threads(struct instance *instances, size_t count)
+static int costliest_first(const void *left, const void *right)
 {
-	unsigned own_cost = 0, second_cost = 0;
-	size_t shared = 0;
+	const struct instance *a = *(struct instance *const *)left,
+			      *b = *(struct instance *const *)right;
 
-	qsort(instances, count, sizeof(*instances), by_falling_cost);
-	for (size_t i = 0; i < count; i++) {
-		struct instance instance = instances[i];
+	return COMPARE(b->derivation->step_cost, a->derivation->step_cost) ?: COMPARE(a, b);
+}
 
-		if (instance.derivation->counting_cost && second_cost < own_cost) {
-			second_cost += cost_of(&instance);
-			instances[i] = instances[shared];
-			instances[shared++] = instance;
-		} else {
-			own_cost += cost_of(&instance);
-		}
+/* Gives each derivation, the costliest first, to the walker that has the least to do. */
+static void share_out(struct pass *pass, struct walker *walkers, size_t count)
+{
+	AUTO(array) ARRAY(struct instance *) walking = { 0 };
+
+	for (size_t i = 0; i < pass->count; i++)
+		if (pass->instances[i].derivation->steps)
+			*ARRAY_PUSH(walking) = &pass->instances[i];
+	ARRAY_SORT(walking, costliest_first);
+	ARRAY_EACH(instance, walking) {
+		struct walker *least = walkers;
+
+		for (struct walker *walker = walkers; walker < walkers + count; walker++)
+			least = walker->cost < least->cost ? walker : least;
+		*ARRAY_PUSH(least->instances) = *instance;
+		least->cost += (*instance)->derivation->step_cost;
+		(*instance)->awaited++;
 	}
-	return shared;
 }
 
-/* Reorders `instances`. */
-static int walk_once(struct store *store, struct window window, struct instance *instances,
-		     size_t count, struct error *err)
+static void run(struct pass *pass)
 {
-	size_t shared = job_thread_has_cpu() ? split_between_threads(instances, count) : 0;
-	AUTO(pass) struct pass pass = { .jobs = job_thread_new() };
-	int rc = chunk_reader_open(&pass.reader, store, &window, err);
+	size_t count = workers_count();
+	AUTO(mem) struct walker *walkers = mem_new(count, sizeof(*walkers));
 
-	if (rc == 0)
-		rc = keyframe_find(store, &window, &pass.keyframe, err);
-	if (rc < 0)
-		return rc;
-	pass.own = worker_of(&pass, instances + shared, count - shared);
-	if (shared)
-		pass.second = worker_of(&pass, instances, shared);
-	for (size_t done = 0; !step_decoder_has_ended(pass.own.decoder); done++) {
-		struct slot *slot = &pass.slots[done % SLOTS];
+	share_out(pass, walkers, count);
+	for (size_t i = 0; i < count && walkers[i].instances.count; i++)
+		workers_add(&pass->work, walk, &walkers[i]);
+	for (size_t i = 0; i < pass->count; i++)
+		count_down(&pass->instances[i]);
+	workers_wait(&pass->work);
+	for (size_t i = 0; i < count; i++)
+		free(walkers[i].instances.items);
+}
 
-		job_thread_wait(pass.jobs, slot->ticket);
-		rc = chunk_reader_fetch(&pass.reader, pass.keyframe.number + (int64_t)done,
-					&slot->chunk, err);
-		if (rc < 0)
-			return rc;
-		slot->worker = &pass.second;
-		if (shared)
-			slot->ticket = job_thread_post(pass.jobs, take_slot, slot);
-		decode_chunk(&pass.own, &slot->chunk);
-	}
-	return pass.own.decoder->is_damaged ? chunks_damaged(store, err) : 0;
+static struct instance *add_instance(struct pass *pass, const struct derivation *derivation,
+				     const struct instance *basis)
+{
+	struct instance *instance = &pass->instances[pass->count++];
+
+	instance->pass = pass;
+	instance->derivation = derivation;
+	instance->state = mem_new_apart(1, derivation->size);
+	instance->basis = basis;
+	instance->awaited = 1; /* until run() has started the walks */
+	for (const struct instance *other = pass->instances; other < instance; other++)
+		instance->awaited += waits_for(instance, other);
+	return instance;
+}
+
+static const struct instance *find_basis(struct pass *pass, const struct derivation *basis)
+{
+	for (size_t i = 0; i < pass->count; i++)
+		if (pass->instances[i].derivation == basis)
+			return &pass->instances[i];
+
+	struct instance *instance = add_instance(pass, basis, NULL);
+
+	instance->is_basis = true;
+	return instance;
 }
 
 int derive_pass(struct store *store, const struct focus *focus,
 		const struct derivation *const *derivations, size_t count, struct error *err)
 {
-	AUTO(mem) void **states = mem_new(count, sizeof(*states));
-	AUTO(array) ARRAY(struct instance) walking = { 0 };
+	AUTO(mem) struct instance *instances = mem_new(2 * count, sizeof(*instances));
+	struct pass pass = { store, focus, instances, .count = 0 };
 	int rc = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		states[i] = mem_new_apart(1, derivations[i]->size);
-		if (rc == 0 && derivations[i]->begin)
-			rc = derivations[i]->begin(states[i], store, focus, err);
-		if (derivations[i]->steps)
-			*ARRAY_PUSH(walking) = (struct instance){ derivations[i], states[i] };
-	}
-	if (rc == 0 && walking.count)
-		rc = walk_once(store, focus_window(focus), walking.items, walking.count, err);
-	for (size_t i = 0; i < count; i++) {
-		if (rc == 0)
-			rc = derivations[i]->finish(states[i], store, focus, err);
-		if (derivations[i]->cleanup)
-			derivations[i]->cleanup(states[i]);
-		free(states[i]);
+	for (size_t i = 0; i < count; i++)
+		add_instance(&pass, derivations[i],
+			     derivations[i]->basis ? find_basis(&pass, derivations[i]->basis)
+						   : NULL);
+	for (size_t i = 0; i < pass.count && rc == 0; i++)
+		if (instances[i].derivation->begin)
+			rc = instances[i].derivation->begin(instances[i].state, store, focus, err);
+	if (rc == 0)
+		run(&pass);
+	for (size_t i = 0; i < pass.count; i++) {
+		if (rc == 0 && instances[i].rc < 0) {
+			rc = instances[i].rc;
+			*err = instances[i].err;
+		}
+		clean_up(&instances[i]);
 	}
 	return rc;
 }

@@ -1,8 +1,9 @@
-/* Runs several derivations for one focus. They share one walk, and two threads. */
+/* Runs several derivations for one focus, on the pool of threads. */
 #pragma once
 
 #include "analyzer/derive/derivation.h"
 
-/* Their finish() functions are called in the order given. */
+/* Each comes after those that it needs. Of several failures, the first in that order is reported.
+ */
 int derive_pass(struct store *store, const struct focus *focus,
 		const struct derivation *const *derivations, size_t count, struct error *err);

@@ -8,9 +8,16 @@
 /* Arrays are sized from the database's id limits, so an untrusted file's limits need a bound. */
 #define MAX_IDS (1 << 26)
 
+const struct focus *focus_at(const struct store *store, size_t index)
+{
+	const struct deriver *deriver = deriver_of(store);
+
+	return index < deriver->focuses.count ? &deriver->focuses.items[index] : NULL;
+}
+
 const struct focus *focus_of(const struct store *store)
 {
-	return deriver_of(store)->focuses.items;
+	return focus_at(store, 0);
 }
 
 static int read_threads(struct store *store, struct focus *focus, struct error *err)

@@ -71,6 +71,8 @@ int focus_set(struct store *store, const struct focus_request *request, bool one
 void focus_index_timeline(struct store *store);
 /* Returns the focus, or NULL if none is set. Of several recordings, it is the first one's. */
 const struct focus *focus_of(const struct store *store);
+/* That of each recording in turn, from 0; NULL after the last. */
+const struct focus *focus_at(const struct store *store, size_t index);
 
 /*
  * Sets matched[utid] for each thread of the focus's recording that WHO names: a pid, a tid, a

@@ -37,7 +37,8 @@ static inline bool queue_shows_throttling(const struct change *stretch, int64_t 
 struct cpu_state {
 	uint32_t utid;	/* the thread that is running, or 0 */
 	int32_t queued; /* threads of the focus that wait for this CPU */
-	uint8_t use, vacant_use;
+	uint16_t use,
+		vacant_use; /* a store to a byte would make the compiler read all else again */
 	bool is_usable;
 };
 

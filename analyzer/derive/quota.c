@@ -8,7 +8,6 @@
 int quota_read(struct store *store, const struct focus *focus, double *cpus, double *period_ns,
 	       struct error *err)
 {
-	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, focus->recording_id,
 				embedded_text("schema/queries/quota.sql"), &query, err);
@@ -42,7 +41,6 @@ static char *phrase_of(const char *path, const char *name, double cpus)
 int named_quota_read(struct named_quota *out, struct store *store, const struct focus *focus,
 		     uint32_t utid, int64_t start_ts, int64_t end_ts, struct error *err)
 {
-	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, focus->recording_id,
 				embedded_text("schema/queries/quota_of_thread.sql"), &query, err);

@@ -25,7 +25,8 @@ struct reader {
 	int64_t running, active;
 };
 
-static int open_reader(void *cursor, struct store *store, struct error *err)
+static int open_reader(void *cursor, struct store *store,
+		       const struct virtual_bounds *bounds UNUSED, struct error *err)
 {
 	struct reader *reader = cursor;
 

@@ -59,7 +59,6 @@ static void add_cgroup_limits(struct throttling *throttling)
 static int read_readings(const struct throttling *throttling, struct store *store,
 			 reading_list *out, struct error *err)
 {
-	STORE_LOCKED(store);
 	const struct cgroup_map *map = &throttling->map;
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, map->focus->recording_id,
@@ -196,13 +195,10 @@ int throttling_find(struct throttling *throttling, struct store *store, const st
 {
 	int rc = cgroup_map_read(&throttling->map, store, focus, err);
 
-	if (rc == 0 && throttling->map.cgroups.count) {
+	if (rc == 0 && throttling->map.cgroups.count)
 		add_cgroup_limits(throttling);
-	} else if (rc == 0) {
-		STORE_LOCKED(store);
-
+	else if (rc == 0)
 		rc = add_scope_limit(throttling, store, err);
-	}
 	return rc < 0 || !throttling->limits.count ? rc : find_throttles(throttling, store, err);
 }
 

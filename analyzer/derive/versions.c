@@ -63,6 +63,19 @@ static bool is_current(const struct deriver *deriver, unsigned index, const stor
 	return owned == defined;
 }
 
+/* Whether one of its tables has rows, under whichever derivation it was stored. */
+static bool was_filled(const struct derivation *derivation, const stored_list *list)
+{
+	const char *text = derivation_definitions(derivation);
+	struct definition definition;
+
+	while (schema_next(&text, &definition))
+		ARRAY_EACH(stored, *list)
+			if (stored->is_filled && slice_equals(definition.name, stored->name))
+				return true;
+	return false;
+}
+
 static group_set with_dependants(const struct deriver *deriver, group_set set)
 {
 	for (group_set before = 0; set != before;) {
@@ -93,7 +106,8 @@ int versions_compare(const struct deriver *deriver, struct staleness *out, struc
 	for (unsigned i = 0; i < deriver->count; i++) {
 		if (!is_current(deriver, i, &list))
 			out->stale |= 1ULL << i;
-		if (!(known >> i & 1) && (was_full || !deriver->derivations[i]->is_large))
+		if (!(known >> i & 1) && (was_full || !deriver->derivations[i]->is_large ||
+					  was_filled(deriver->derivations[i], &list)))
 			filled |= 1ULL << i;
 	}
 	out->stale = with_dependants(deriver, out->stale);

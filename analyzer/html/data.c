@@ -1,5 +1,6 @@
 #include "analyzer/html/data.h"
 
+#include "analyzer/analysis/packed_path.h"
 #include "analyzer/analysis/tables.h"
 #include "analyzer/derive/buckets.h"
 #include "analyzer/derive/derive.h"
@@ -96,22 +97,24 @@ static int add_path(struct buffer *out, struct store *store, bool *is_merged, st
 	const char *sql = embedded_text("schema/page/path.sql");
 	int64_t grain_ns = focus_wall_ns(focus_of(store)) / PATH_PARTS, steps = 0;
 	AUTO(table) struct table *table = table_new("path", columns);
-	AUTO(query) struct query *query = NULL;
+	AUTO(path_reader) struct path_reader path = { 0 };
+	const struct focus *focus = focus_of(store);
+	struct cell *last = NULL;
 	int rc = query_number(store, "SELECT total(steps) FROM path_summary", &steps, err);
 
 	if (rc == 0)
-		rc = query_open(store, sql, &query, err);
-	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
-		struct cell cells[LENGTH_OF(columns)],
-			*last = table->rows.count ? table->rows.items[table->rows.count - 1] : NULL;
-
-		report_cells_of(query, cells);
-		if (last &&
-		    (cell_compare(last[2], cells[2]) == 0 ||
-		     (steps > PATH_PARTS && last[1].integer + cells[1].integer < 2 * grain_ns)))
-			last[1].integer += cells[1].integer;
-		else
-			table_add_row(table, cells);
+		rc = path_reader_open(&path, store, focus, INT64_MIN, INT64_MAX, err);
+	while (rc >= 0 && (rc = path_reader_next(&path, err)) > 0) {
+		if (last && (last[2].integer == path.step.utid ||
+			     (steps > PATH_PARTS && last[1].integer + path.dur < 2 * grain_ns))) {
+			last[1].integer += path.dur;
+			continue;
+		}
+		table_add_row(table, (struct cell[]){ cell_integer(path.step.ts - focus->origin_ts),
+						      cell_integer(path.dur),
+						      path.step.utid ? cell_integer(path.step.utid)
+								     : cell_null() });
+		last = table->rows.items[table->rows.count - 1];
 	}
 	add_table(out, "", table, sql);
 	*is_merged = steps > PATH_PARTS;
@@ -145,12 +148,14 @@ int html_add_data(struct buffer *out, struct store *store, const struct html_opt
 	bool is_path_merged = false;
 	int rc = redact(store, !options->names_outsiders, options->hides_arguments, err);
 
+	/* The last is only for a job, and a command is nearly always one. */
 	if (rc == 0)
 		rc = derive_now(store,
 				DERIVATIONS(&focus_derivation, &summary_derivation,
 					    &concurrency_derivation, &findings_derivation,
 					    &latency_derivation, &worst_derivation,
-					    &path_derivation, &code_derivation),
+					    &waits_derivation, &path_derivation, &code_derivation,
+					    focus->command_upid ? &whatif_derivation : NULL),
 				err);
 	if (rc == 0)
 		rc = store_run(store, embedded_text("schema/page/shown.sql"), err);

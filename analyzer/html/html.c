@@ -21,7 +21,10 @@ static void write_import_map(FILE *stream, bool is_live)
 			continue;
 		buffer_add_text(&url, "data:text/javascript;charset=utf-8,");
 		for (const char *at = file->text; *at; at++)
-			buffer_printf(&url, strchr("%#\n", *at) ? "%%%02X" : "%c", *at);
+			if (*at == '%' || *at == '#' || *at == '\n')
+				buffer_printf(&url, "%%%02X", *at);
+			else
+				buffer_add_char(&url, *at);
 		buffer_printf(&url, "//%%23 sourceURL=%s", file->path + strlen(PARENT));
 		buffer_printf(&map, "%s\"%s\":", map.size ? ",\n" : "",
 			      file->path + strlen(PARENT));

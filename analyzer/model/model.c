@@ -54,6 +54,7 @@ void model_free(struct model *model)
 	free(model->spare_execs.items);
 	idmap_cleanup(&model->utids);
 	idmap_cleanup(&model->upids);
+	timeline_cleanup(&model->timeline);
 	sites_cleanup(&model->sites);
 	contexts_cleanup(&model->contexts);
 	free(model);

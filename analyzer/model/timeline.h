@@ -13,7 +13,9 @@
 #include "common/base/compiler.h"
 
 #define TIMELINE_CHUNK 8192
-#define TIMELINE_RECENT (2 * (size_t)TIMELINE_CHUNK)
+/* The more threads take turns, the longer their waits stay open, so the recent changes grow. */
+#define TIMELINE_LEAST_RECENT (2 * (size_t)TIMELINE_CHUNK)
+#define TIMELINE_MOST_RECENT (64 * (size_t)TIMELINE_CHUNK)
 
 struct patch {
 	uint64_t position; /* of a change: they are numbered from 0, and insertions do not count */
@@ -46,26 +48,31 @@ struct timeline {
 	struct timeline_sink sink;
 	uint64_t count;	  /* of all changes so far */
 	uint64_t emitted; /* how many of them the sink has */
-	struct change recent[TIMELINE_RECENT];
+	struct change *recent;
+	size_t room;	    /* for recent changes; 0 or a power of two */
+	size_t near_misses; /* since the last chunk: patches that the most room would have spared */
 };
 
-/* Passes the oldest changes to the sink, up to the end of their chunk. */
-void timeline_emit_chunk(struct timeline *timeline);
+/* A timeline with a sink and zeroes for the rest is empty. */
+void timeline_cleanup(struct timeline *timeline);
+
+void timeline_make_room(struct timeline *timeline);
 /* Passes every change so far to the sink. */
 void timeline_flush(struct timeline *timeline);
 void timeline_insert(struct timeline *timeline, uint64_t position, const struct change *change);
 
 static inline void timeline_add(struct timeline *timeline, const struct change *change)
 {
-	if (unlikely(timeline->count - timeline->emitted == TIMELINE_RECENT))
-		timeline_emit_chunk(timeline);
-	timeline->recent[timeline->count++ % TIMELINE_RECENT] = *change;
+	if (unlikely(timeline->count - timeline->emitted == timeline->room))
+		timeline_make_room(timeline);
+	timeline->recent[timeline->count++ & (timeline->room - 1)] = *change;
 }
 
 /* The change at that position, which may be edited; NULL once the sink has it. */
 static inline struct change *timeline_find(struct timeline *timeline, uint64_t position)
 {
-	return position >= timeline->emitted ? &timeline->recent[position % TIMELINE_RECENT] : NULL;
+	return position >= timeline->emitted ? &timeline->recent[position & (timeline->room - 1)]
+					     : NULL;
 }
 
 static inline void timeline_replace(struct timeline *timeline, uint64_t position,
@@ -73,11 +80,13 @@ static inline void timeline_replace(struct timeline *timeline, uint64_t position
 {
 	struct change *recent = timeline_find(timeline, position);
 
-	if (recent)
+	if (recent) {
 		*recent = *change;
-	else
-		timeline->sink.patch(timeline->sink.context,
-				     &(struct patch){ .position = position, .change = *change });
+		return;
+	}
+	timeline->near_misses += timeline->count - position < TIMELINE_MOST_RECENT;
+	timeline->sink.patch(timeline->sink.context,
+			     &(struct patch){ .position = position, .change = *change });
 }
 
 static inline struct moment moment_later(struct moment a, struct moment b)

@@ -6,20 +6,19 @@
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/reports.h"
 
-#define STRIPS_SHOWN 64
 /* A bucket with more than this share unknown is drawn as unknown. */
 #define MAX_UNKNOWN_SHARE 0.5
 
 static void print_chart(const struct report *report, const struct table *active,
-			const struct table *activity)
+			const struct table *activity, size_t all_cpus)
 {
 	const size_t count = phrase_activity_buckets(report).count;
-	size_t cpus = count ? MIN(activity->rows.count / count, STRIPS_SHOWN) : 0;
+	size_t cpus = count ? MIN(activity->rows.count / count, CPU_STRIPS) : 0;
 	AUTO(mem)
 	double *busy = phrase_series(activity, "busy"), *total = phrase_series(active, "active");
-	struct series series[STRIPS_SHOWN + 1] = { { "active", total, active->rows.count, 2,
-						     .style = STYLE_GOOD } };
-	char labels[STRIPS_SHOWN][16];
+	struct series series[CPU_STRIPS + 1] = { { "active", total, active->rows.count, 2,
+						   .style = STYLE_GOOD } };
+	char labels[CPU_STRIPS][16];
 
 	for (size_t row = 0; row < activity->rows.count; row++)
 		if (table_real(activity, row, "unknown") > MAX_UNKNOWN_SHARE)
@@ -31,8 +30,7 @@ static void print_chart(const struct report *report, const struct table *active,
 						 .style = STYLE_ACCENT };
 	}
 	if (cpus && active->rows.count)
-		phrase_print_chart(report, series, cpus + 1,
-				   (double)activity->rows.count / (double)count);
+		phrase_print_chart(report, series, cpus + 1, (double)all_cpus);
 }
 
 int report_cpus(struct report *report, struct error *err)
@@ -51,17 +49,20 @@ int report_cpus(struct report *report, struct error *err)
 		{ .name = "steal_ns", .hide_if_empty = true, .expendable = 1 },
 		{ 0 },
 	};
+	bool is_chart = report_is_text(report);
 	struct table *cpus, *active, *activity;
 	struct report_part parts[] = {
 		{ "cpus", "cpus", column_styles, &cpus },
 		{ "active", "active_cpus", NULL, &active },
-		{ "activity", "cpu_activity", NULL, &activity },
+		{ "activity", is_chart ? "cpu_strips" : "cpu_activity", NULL, &activity },
 		{ 0 },
 	};
 	int rc =
 		derive_now(report->store,
 			   DERIVATIONS(&focus_derivation, &cpus_derivation, &concurrency_derivation,
-				       &activity_derivation, &stolen_derivation),
+				       &stolen_derivation,
+				       is_chart ? &cpu_strips_derivation : &cpu_activity_derivation,
+				       is_chart ? NULL : &activity_derivation),
 			   err);
 
 	if (rc >= 0)
@@ -71,7 +72,7 @@ int report_cpus(struct report *report, struct error *err)
 	if (rc < 0 || !report_is_text(report))
 		return rc < 0 ? rc : report_print(report, err);
 	report_print_warnings(report);
-	print_chart(report, active, activity);
+	print_chart(report, active, activity, cpus->rows.count + cpus->omitted);
 	report_print_table(report, cpus, NULL);
 	fputc('\n', report->terminal.stream);
 	layout_print_wrapped(

@@ -139,9 +139,11 @@ static int add_history(struct report *report, struct table *cpus,
 	const struct buckets buckets = buckets_even(focus->start_ts, focus->end_ts, width);
 	AUTO(mem) double(*sums)[HISTORY_WIDTH] = mem_new(focus->cpu_limit, sizeof(*sums));
 	AUTO(query) struct query *query = NULL;
-	int rc =
-		report_open_query(report, "schema/queries/timeslices.sql", parameters, &query, err);
+	int rc = query_open_for_one_scan(
+		report->store, embedded_text("schema/queries/timeslices.sql"), &query, err);
 
+	for (; rc == 0 && parameters->name; parameters++)
+		query_bind_integer(query, parameters->name, parameters->integer);
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
 		if ((uint64_t)query_integer(query, 0) < focus->cpu_limit)
 			buckets_spread(&buckets, query_integer(query, 1),

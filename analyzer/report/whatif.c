@@ -129,9 +129,7 @@ static int study(const struct report *report, struct question *question, struct 
 		if (rc == 0)
 			rc = adopt_daemons(report, question, err);
 	}
-	if (rc < 0 || diagnosis->graph.threads)
-		return rc;
-	return graph_build(&diagnosis->graph, &diagnosis->survey, report->store, err);
+	return rc < 0 ? rc : diagnosis_build_graph(diagnosis, report->store, err);
 }
 
 static int speed_functions_up(struct report *report, struct question *question, struct error *err)

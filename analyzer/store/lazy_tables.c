@@ -10,6 +10,7 @@
  */
 #include "analyzer/store/lazy_tables.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "analyzer/store/internal.h"
@@ -20,13 +21,6 @@ enum {
 	EXPLAIN_PAGE = 3,
 	EXPLAIN_DATABASE = 4,
 };
-
-struct table_read {
-	const struct lazy_table *table;
-	bool is_temporary;
-};
-
-typedef ARRAY(struct table_read) read_list;
 
 void store_set_filler(struct store *store, struct table_filler filler)
 {
@@ -43,15 +37,10 @@ void store_add_lazy_tables(struct store *store, const char *definitions, unsigne
 	struct definition definition;
 
 	while (schema_next(&definitions, &definition))
-		if (slice_equals(definition.kind, "TABLE"))
+		if (!slice_equals(definition.kind, "INDEX"))
 			*ARRAY_PUSH(store->lazy_tables) = (struct lazy_table){
 				mem_copy(definition.name.data, definition.name.size), group
 			};
-}
-
-static void statement_cleanup(sqlite3_stmt **statement)
-{
-	sqlite3_finalize(*statement);
 }
 
 /* A statement's text starts with any empty ones that came before it, as in "; SELECT 1". */
@@ -66,10 +55,11 @@ static const char *past_empty_statement(const char *sql)
 	return NULL;
 }
 
-static int explain(struct store *store, const char *sql, sqlite3_stmt **out, struct error *err)
+int statement_explain(struct store *store, const char *how, sqlite3_stmt *statement,
+		      sqlite3_stmt **out, struct error *err)
 {
-	for (; sql; sql = past_empty_statement(sql)) {
-		AUTO(mem) char *text = mem_printf("EXPLAIN %s", sql);
+	for (const char *sql = sqlite3_sql(statement); sql; sql = past_empty_statement(sql)) {
+		AUTO(mem) char *text = mem_printf("%s %s", how, sql);
 
 		if (sqlite3_prepare_v2(store->db, text, -1, out, NULL) == SQLITE_OK)
 			return 0;
@@ -79,7 +69,7 @@ static int explain(struct store *store, const char *sql, sqlite3_stmt **out, str
 
 /* Adds the lazy tables that start at those pages, or whose indexes do. `pages` is as ",2,37". */
 static int add_reads(struct store *store, bool is_temporary, const struct buffer *pages,
-		     read_list *out, struct error *err)
+		     table_read_list *out, struct error *err)
 {
 	if (!pages->size)
 		return 0;
@@ -102,16 +92,17 @@ static int add_reads(struct store *store, bool is_temporary, const struct buffer
 	return result == SQLITE_DONE ? 0 : store_error(store, err);
 }
 
-static int list_reads(struct store *store, sqlite3_stmt *statement, read_list *out,
-		      struct error *err)
+int lazy_tables_list_reads(struct store *store, sqlite3_stmt *statement, table_read_list *out,
+			   struct error *err)
 {
 	if (!statement || !store->lazy_tables.count || sqlite3_stmt_isexplain(statement))
 		return 0;
 
+	STORE_LOCKED(store);
 	AUTO(statement) sqlite3_stmt *program = NULL;
 	AUTO(buffer) struct buffer main_pages = { 0 };
 	AUTO(buffer) struct buffer temporary_pages = { 0 };
-	int result, rc = explain(store, sqlite3_sql(statement), &program, err);
+	int result, rc = statement_explain(store, "EXPLAIN", statement, &program, err);
 
 	if (rc < 0)
 		return rc;
@@ -131,11 +122,29 @@ static int list_reads(struct store *store, sqlite3_stmt *statement, read_list *o
 	return rc < 0 ? rc : add_reads(store, true, &temporary_pages, out, err);
 }
 
+static bool is_in_word(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
+}
+
+bool lazy_tables_are_named(const struct store *store, const char *sql)
+{
+	group_set ready = store->lazy_tables.count ? store->filler.ready(store->filler.context) : 0;
+
+	ARRAY_EACH(table, store->lazy_tables)
+		for (const char *at = sql;
+		     !(ready >> table->group & 1) && (at = strcasestr(at, table->name)); at++)
+			if ((at == sql || !is_in_word(at[-1])) &&
+			    !is_in_word(at[strlen(table->name)]))
+				return true;
+	return false;
+}
+
 int lazy_tables_fill(struct store *store, sqlite3_stmt *statement, struct error *err)
 {
-	AUTO(array) read_list reads = { 0 };
+	AUTO(array) table_read_list reads = { 0 };
 	group_set groups = 0;
-	int rc = list_reads(store, statement, &reads, err);
+	int rc = lazy_tables_list_reads(store, statement, &reads, err);
 
 	ARRAY_EACH(read, reads)
 		groups |= 1ULL << read->table->group;
@@ -164,8 +173,8 @@ static int check_filled(struct store *store, const char *name, struct error *err
 
 int lazy_tables_check(struct store *store, sqlite3_stmt *statement, struct error *err)
 {
-	AUTO(array) read_list reads = { 0 };
-	int rc = list_reads(store, statement, &reads, err);
+	AUTO(array) table_read_list reads = { 0 };
+	int rc = lazy_tables_list_reads(store, statement, &reads, err);
 
 	ARRAY_EACH(read, reads)
 		if (rc == 0 && !read->is_temporary)

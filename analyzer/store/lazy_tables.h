@@ -16,6 +16,8 @@ typedef uint64_t group_set;
 struct table_filler {
 	/* Called before a statement runs. 1: it changed the database. 0: the rows were there. */
 	int (*fill)(void *context, group_set read, struct error *err);
+	/* The groups that fill() need not be called for. */
+	group_set (*ready)(void *context);
 	/* Called by store_free(). */
 	void (*free)(void *context);
 	void *context;

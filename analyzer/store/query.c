@@ -2,11 +2,18 @@
 
 #include <strings.h>
 
-#include "analyzer/store/internal.h"
+#include "analyzer/store/stand_ins.h"
 
 struct query {
 	struct store *store;
 	sqlite3_stmt *statement;
+	stand_in_set stand_ins;
+};
+
+enum opening {
+	OPEN_PLAIN,
+	OPEN_FOR_ONE_SCAN,
+	OPEN_UNTRUSTED,
 };
 
 static bool is_describing_pragma(const char *name)
@@ -50,6 +57,7 @@ static int prepare_once(struct query *query, const char *sql, const char **tail,
 			struct error *err)
 {
 	struct store *store = query->store;
+	STORE_LOCKED(store);
 
 	sqlite3_finalize(MOVE(query->statement));
 	store->is_untrusted = is_untrusted;
@@ -64,19 +72,24 @@ static int prepare_once(struct query *query, const char *sql, const char **tail,
 	return failed ? store_error(store, err) : 0;
 }
 
-static int prepare(struct store *store, const char **sql, bool is_untrusted, struct query **out,
+static int prepare(struct store *store, const char **sql, enum opening how, struct query **out,
 		   struct error *err)
 {
 	AUTO(query) struct query *query = mem_new(1, sizeof(*query));
 	const char *tail = NULL;
+	bool is_untrusted = how == OPEN_UNTRUSTED;
 
 	query->store = store;
 
 	int rc = prepare_once(query, *sql, &tail, is_untrusted, err);
 
-	if (rc == 0)
+	if (rc == 0 && how != OPEN_PLAIN)
+		rc = stand_ins_create(store, query->statement, &query->stand_ins, err);
+	/* Our own statements spell names plainly, which spares most of them a second compilation.
+	 */
+	if (rc == 0 && (is_untrusted || lazy_tables_are_named(store, *sql)))
 		rc = lazy_tables_fill(store, query->statement, err);
-	if (rc > 0)
+	if (rc > 0 || (rc == 0 && how != OPEN_PLAIN))
 		rc = prepare_once(query, *sql, &tail, is_untrusted, err);
 	if (rc == 0 && is_untrusted)
 		rc = lazy_tables_check(store, query->statement, err);
@@ -89,7 +102,13 @@ static int prepare(struct store *store, const char **sql, bool is_untrusted, str
 
 int query_open(struct store *store, const char *sql, struct query **out, struct error *err)
 {
-	return prepare(store, &sql, false, out, err);
+	return prepare(store, &sql, OPEN_PLAIN, out, err);
+}
+
+int query_open_for_one_scan(struct store *store, const char *sql, struct query **out,
+			    struct error *err)
+{
+	return prepare(store, &sql, OPEN_FOR_ONE_SCAN, out, err);
 }
 
 int query_open_untrusted(struct store *store, const char **sql, struct query **out,
@@ -97,7 +116,7 @@ int query_open_untrusted(struct store *store, const char **sql, struct query **o
 {
 	*out = NULL;
 	while (**sql) {
-		int rc = prepare(store, sql, true, out, err);
+		int rc = prepare(store, sql, OPEN_UNTRUSTED, out, err);
 
 		if (rc < 0 || (*out)->statement)
 			return rc;
@@ -148,8 +167,10 @@ void query_list(struct store *store, int64_t recording_id, const char *sql, stru
 
 void query_free(struct query *query)
 {
-	if (query)
-		sqlite3_finalize(query->statement);
+	if (!query)
+		return;
+	sqlite3_finalize(query->statement);
+	stand_ins_drop(query->store, query->stand_ins);
 	free(query);
 }
 
@@ -185,6 +206,7 @@ void query_bind_text(struct query *query, const char *name, const char *value)
 
 int query_next(struct query *query, struct error *err)
 {
+	STORE_LOCKED(query->store);
 	int result = sqlite3_step(query->statement);
 
 	if (result == SQLITE_ROW)

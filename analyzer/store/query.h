@@ -33,9 +33,13 @@ enum sql_type {
 };
 
 int query_open(struct store *store, const char *sql, struct query **out, struct error *err);
+/* The same with stand-ins (stand_ins.h), for a statement that runs once and while no other is open.
+ */
+int query_open_for_one_scan(struct store *store, const char *sql, struct query **out,
+			    struct error *err);
 /*
- * Opens the first statement of a user's text, and moves *sql past it. Anything that would write is
- * refused. *out is NULL when only blanks and comments are left.
+ * Likewise opens the first statement of a user's text, and moves *sql past it. Anything that would
+ * write is refused. *out is NULL when only blanks and comments are left.
  */
 int query_open_untrusted(struct store *store, const char **sql, struct query **out,
 			 struct error *err);

@@ -10,7 +10,7 @@
 
 struct rows;
 
-/* `columns` has commas between its names. */
+/* `columns` has commas between its names, of which there are at most 32. */
 struct rows *rows_new(struct store *store, const char *table, const char *columns);
 void rows_free(struct rows *rows);
 DEFINE_AUTO(rows)

@@ -80,6 +80,8 @@ static char take_significant(struct slice *sql)
 
 static bool is_same_sql(struct slice a, struct slice b)
 {
+	if (a.size == b.size && memcmp(a.data, b.data, a.size) == 0)
+		return true;
 	for (char c; (c = take_significant(&a)) == take_significant(&b);)
 		if (!c)
 			return true;
@@ -93,28 +95,53 @@ enum presence {
 	OTHER_KIND,
 };
 
-static int look_up(struct query *lookup, const struct definition *definition, struct error *err)
+struct listed {
+	char *name, *sql;
+};
+
+/* What the database has, read once: sqlite_schema has no index. */
+typedef ARRAY(struct listed) listing;
+
+static void listing_cleanup(listing *list)
 {
-	AUTO(mem) char *name = mem_copy(definition->name.data, definition->name.size);
+	ARRAY_EACH(listed, *list) {
+		free(listed->name);
+		free(listed->sql);
+	}
+	free(list->items);
+}
 
-	query_reset(lookup);
-	query_bind_text(lookup, ":name", name);
+static int read_listing(struct store *store, listing *out, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open(store,
+			    "SELECT name, sql FROM main.sqlite_schema WHERE type != 'trigger'",
+			    &query, err);
 
-	int rc = query_next(lookup, err);
-
-	if (rc <= 0)
-		return rc < 0 ? rc : ABSENT;
-
-	struct slice sql = query_bytes(lookup, 0);
-
-	rc = is_same_sql(sql, definition->sql)	       ? SAME
-	     : slice_starts_with(sql, CREATE "TABLE ") ? OTHER_TABLE
-						       : OTHER_KIND;
-	query_reset(lookup);
+	while (rc >= 0 && (rc = query_next(query, err)) > 0)
+		*ARRAY_PUSH(*out) = (struct listed){ mem_string(query_text(query, 0)),
+						     mem_string(query_text(query, 1)) };
 	return rc;
 }
 
-static int check_tables(struct store *store, struct query *lookup, const char *text,
+static enum presence look_up(const listing *list, const struct definition *definition)
+{
+	ARRAY_EACH(listed, *list) {
+		if (sqlite3_strnicmp(listed->name, definition->name.data,
+				     (int)definition->name.size) != 0 ||
+		    listed->name[definition->name.size])
+			continue;
+
+		struct slice sql = slice_of(listed->sql);
+
+		return is_same_sql(sql, definition->sql)	 ? SAME
+		       : slice_starts_with(sql, CREATE "TABLE ") ? OTHER_TABLE
+								 : OTHER_KIND;
+	}
+	return ABSENT;
+}
+
+static int check_tables(struct store *store, const listing *list, const char *text,
 			struct error *err)
 {
 	struct definition definition;
@@ -123,7 +150,7 @@ static int check_tables(struct store *store, struct query *lookup, const char *t
 	while (rc >= 0 && schema_next(&text, &definition)) {
 		if (!slice_equals(definition.kind, "TABLE"))
 			continue;
-		rc = look_up(lookup, &definition, err);
+		rc = look_up(list, &definition);
 		if (rc == ABSENT) {
 			rc = create_temporary(store, &definition, err);
 		} else if (rc == OTHER_KIND) {
@@ -136,28 +163,18 @@ static int check_tables(struct store *store, struct query *lookup, const char *t
 	return MIN(rc, 0);
 }
 
-static int open_lookup(struct store *store, struct query **out, struct error *err)
+int schema_find_altered(struct store *store, const char *const *texts, uint64_t *out,
+			struct error *err)
 {
-	return query_open(store,
-			  "SELECT sql FROM main.sqlite_schema WHERE name = :name COLLATE NOCASE "
-			  "AND type != 'trigger'",
-			  out, err);
-}
-
-int schema_matches(struct store *store, const char *text, struct error *err)
-{
-	AUTO(query) struct query *lookup = NULL;
+	AUTO(listing) listing list = { 0 };
 	struct definition definition;
-	int rc = open_lookup(store, &lookup, err);
+	int rc = read_listing(store, &list, err);
 
-	if (rc < 0)
-		return rc;
-	while (schema_next(&text, &definition)) {
-		rc = look_up(lookup, &definition, err);
-		if (rc != SAME)
-			return MIN(rc, 0);
-	}
-	return 1;
+	*out = 0;
+	for (unsigned i = 0; texts[i]; i++)
+		for (const char *text = texts[i]; schema_next(&text, &definition);)
+			*out |= (uint64_t)(look_up(&list, &definition) != SAME) << i;
+	return rc;
 }
 
 /* Format 3 added process.cgroup_id. Yields 1, 0 or an error. */
@@ -185,12 +202,12 @@ static int add_cgroup_column(struct store *store, struct error *err)
 
 int schema_check(struct store *store, struct error *err)
 {
-	AUTO(query) struct query *lookup = NULL;
-	int rc = open_lookup(store, &lookup, err);
+	AUTO(listing) listing list = { 0 };
+	int rc = read_listing(store, &list, err);
 
 	for (const struct embedded_file *file = embedded_files; file->path && rc == 0; file++)
 		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
-			rc = check_tables(store, lookup, file->text, err);
+			rc = check_tables(store, &list, file->text, err);
 	if (rc < 0 || !schema_is_old(store))
 		return rc;
 	rc = lacks_cgroup_column(store, err);
@@ -245,12 +262,12 @@ bool schema_is_old(const struct store *store)
 	return store->version < STORE_VERSION;
 }
 
-static int add_missing(struct store *store, struct query *lookup,
+static int add_missing(struct store *store, const listing *list,
 		       const struct definition *definition, struct error *err)
 {
 	AUTO(mem) char *name = mem_copy(definition->name.data, definition->name.size);
 	AUTO(mem) char *sql = mem_copy(definition->sql.data, definition->sql.size);
-	int rc = look_up(lookup, definition, err);
+	int rc = look_up(list, definition);
 	bool is_absent = rc == ABSENT;
 
 	if (is_absent)
@@ -267,19 +284,19 @@ static int add_missing(struct store *store, struct query *lookup,
 
 int schema_upgrade(struct store *store, struct error *err)
 {
-	AUTO(query) struct query *lookup = NULL;
+	AUTO(listing) listing list = { 0 };
 	AUTO(mem) char *stamp = mem_printf("PRAGMA user_version = %d", STORE_VERSION);
 	struct definition definition;
 	int rc = schema_is_old(store) ? add_cgroup_column(store, err) : 0;
 
 	if (rc == 0)
-		rc = open_lookup(store, &lookup, err);
+		rc = read_listing(store, &list, err);
 	for (const struct embedded_file *file = embedded_files; file->path; file++) {
 		const char *text = file->text;
 
 		if (slice_starts_with(slice_of(file->path), TABLES_FOLDER))
 			while (rc == 0 && schema_next(&text, &definition))
-				rc = add_missing(store, lookup, &definition, err);
+				rc = add_missing(store, &list, &definition, err);
 	}
 	return rc < 0 ? rc : store_run(store, stamp, err);
 }

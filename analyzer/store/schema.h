@@ -1,6 +1,8 @@
 /* Reads the CREATE statements of a file in schema/, and compares a database with them. */
 #pragma once
 
+#include <stdint.h>
+
 #include "analyzer/store/store.h"
 #include "common/base/buffer.h"
 
@@ -14,8 +16,10 @@ struct definition {
 /* Takes the next statement off *text. False at the end. */
 bool schema_next(const char **text, struct definition *out);
 
-/* 1: the database has every definition in `text`, as it is written there. 0: it does not. */
-int schema_matches(struct store *store, const char *text, struct error *err);
+/* Sets a bit for each text with a definition that the database lacks, as written. NULL ends them.
+ */
+int schema_find_altered(struct store *store, const char *const *texts, uint64_t *out,
+			struct error *err);
 /* Hides the tables and views that `text` defines behind empty temporary ones. */
 int schema_shadow(struct store *store, const char *text, struct error *err);
 /* Drops the database's own table, view or index of that name, if there is one. */

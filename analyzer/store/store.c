@@ -3,8 +3,10 @@
 
 #include "analyzer/store/internal.h"
 #include "analyzer/store/query.h"
+#include "analyzer/store/row_source.h"
 #include "analyzer/store/vfs.h"
 #include "common/base/cursor.h"
+#include "common/base/workers.h"
 
 /* "prcp" */
 #define APPLICATION_ID 0x70726370
@@ -108,6 +110,8 @@ static int keeps_waiting(void *context, int attempts)
 
 int store_run(struct store *store, const char *sql, struct error *err)
 {
+	STORE_LOCKED(store);
+
 	return sqlite3_exec(store->db, sql, NULL, NULL, NULL) ? store_error(store, err) : 0;
 }
 
@@ -148,9 +152,10 @@ static int open_connection(const char *path, int fd, struct store **out, struct 
 	store->path = mem_string(path ? path : "the temporary database");
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	store->vfs = vfs_new(fd);
-	if (sqlite3_open_v2(name, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+	if (sqlite3_open_v2(name, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX,
 			    vfs_name(store->vfs)) != SQLITE_OK ||
-	    functions_register(store->db) != SQLITE_OK)
+	    functions_register(store->db) != SQLITE_OK ||
+	    row_source_register(store->db) != SQLITE_OK)
 		return error_set(err, -EIO, "cannot open %s: %s", store->path,
 				 sqlite3_errmsg(store->db));
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
@@ -160,6 +165,9 @@ static int open_connection(const char *path, int fd, struct store **out, struct 
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
 	sqlite3_limit(store->db, SQLITE_LIMIT_ATTACHED, 0);
 	sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
+	/* For its sorts. */
+	sqlite3_limit(store->db, SQLITE_LIMIT_WORKER_THREADS,
+		      workers_count() > 1 ? (int)workers_count() : 0);
 	sqlite3_busy_handler(store->db, keeps_waiting, store);
 	sqlite3_rollback_hook(store->db, note_rollback, store);
 	sqlite3_commit_hook(store->db, refuses_commit, store);
@@ -257,6 +265,8 @@ void store_free(struct store *store)
 	ARRAY_EACH(table, store->lazy_tables)
 		free(table->name);
 	free(store->lazy_tables.items);
+	free(store->stand_ins.items);
+	free(store->progress.context);
 	free(store->path);
 	free(store);
 }
@@ -289,11 +299,29 @@ void store_interrupt(struct store *store)
 
 struct store *store_lock(struct store *store)
 {
-	pthread_mutex_lock(&store->lock);
+	sqlite3_mutex_enter(sqlite3_db_mutex(store->db));
 	return store;
 }
 
 void store_unlock(struct store **store)
 {
-	pthread_mutex_unlock(&(*store)->lock);
+	sqlite3_mutex_leave(sqlite3_db_mutex((*store)->db));
+}
+
+void store_set_progress(struct store *store, struct store_progress progress)
+{
+	store->progress = progress;
+}
+
+void store_tell_progress(struct store *store, const void *teller, double share)
+{
+	if (!store->progress.tell)
+		return;
+
+	STORE_LOCKED(store);
+
+	if (store->progress_teller && store->progress_teller != teller)
+		return;
+	store->progress_teller = share < 0 ? NULL : teller;
+	store->progress.tell(store->progress.context, share);
 }

@@ -2,6 +2,9 @@
  * A connection to one percept database. This folder wraps SQLite and knows nothing of scheduling:
  * analyzer/load/ writes the tables of schema/tables/, and analyzer/derive/ fills the rest on
  * demand.
+ *
+ * Several threads may query it and add rows at once, each through queries and row writers of its
+ * own.
  */
 #pragma once
 
@@ -56,10 +59,21 @@ int store_set_cache_key(struct store *store, const char *key, struct error *err)
 void store_interrupt(struct store *store);
 
 /*
- * A store is for one thread at a time. Two threads can share it while each uses it only within
- * scopes that begin with STORE_LOCKED(store); walks and rewinds do that themselves.
+ * SQLite locks the connection for each call. This holds that lock to the end of the scope, so that
+ * no other thread comes between some calls.
  */
 #define STORE_LOCKED(which) \
 	__attribute__((cleanup(store_unlock), unused)) struct store *locked_ = store_lock(which)
 struct store *store_lock(struct store *store);
 void store_unlock(struct store **store);
+
+/* Hears of a long pass over the store. The share goes from 0 to 1, and is negative at its end. */
+struct store_progress {
+	void (*tell)(void *context, double share);
+	void *context; /* the store frees it */
+};
+
+void store_set_progress(struct store *store, struct store_progress progress);
+/* Of passes that run at once, only the oldest is heard. `teller` is any address of the pass's own.
+ */
+void store_tell_progress(struct store *store, const void *teller, double share);

@@ -124,7 +124,6 @@ int chunks_damaged(const struct store *store, struct error *err)
 int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct window *window,
 		      struct error *err)
 {
-	STORE_LOCKED(store);
 	reader->store = store;
 	reader->window = *window;
 
@@ -145,8 +144,6 @@ void chunk_reader_cleanup(struct chunk_reader *reader)
 {
 	if (!reader->store)
 		return;
-
-	STORE_LOCKED(reader->store);
 
 	query_free(reader->chunk);
 	query_free(reader->patches);

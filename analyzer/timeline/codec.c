@@ -7,7 +7,7 @@
  *
  * The fields are utid, other, cpu + 1, detail, a word of state, source, flags and left, and then
  * the context if that word has HAS_CONTEXT. All but the first byte are varints. Database format 1
- *is the same, with no contexts.
+ * is the same, with no contexts.
  *
  * A patch is its place in the chunk times two, plus 1 for an insertion; the fields; and the time
  * itself.
@@ -92,13 +92,18 @@ void codec_encode(const struct change *changes, size_t count, uint32_t utid_base
 	buffer_commit(out, at - start);
 }
 
-/* Most varints here have one or two bytes, and those are read without a loop. */
+/* Most varints here have up to three bytes, and those are read without a loop. */
 static inline uint64_t take_varint(struct cursor *in)
 {
 	const uint8_t *at = (const uint8_t *)in->at;
 
-	if (unlikely(in->left < 2 || (at[0] & at[1] & 0x80)))
+	if (unlikely(in->left < 3 || (at[0] & at[1] & at[2] & 0x80)))
 		return cursor_varint(in);
+	if (at[0] & at[1] & 0x80) {
+		in->at += 3;
+		in->left -= 3;
+		return (at[0] & 0x7fU) | (at[1] & 0x7fU) << 7 | (uint64_t)at[2] << 14;
+	}
 
 	size_t more = at[0] >> 7;
 
@@ -107,7 +112,8 @@ static inline uint64_t take_varint(struct cursor *in)
 	return (at[0] & 0x7fU) | ((uint64_t)at[1] << 7) * more;
 }
 
-static bool take_fields(struct cursor *in, const struct codec_limits *limits, struct change *change)
+static inline bool take_fields(struct cursor *in, const struct codec_limits *limits,
+			       struct change *change)
 {
 	uint64_t utid = take_varint(in), other = take_varint(in), cpu = take_varint(in);
 	uint64_t detail = take_varint(in), word = take_varint(in);
@@ -181,7 +187,7 @@ static NOINLINE struct change *take_repeats(struct cursor *in, const struct slot
 	return change;
 }
 
-bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_list *out)
+FLATTEN bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_list *out)
 {
 	struct slots slots;
 	struct cursor in = cursor_of(bytes, false);
@@ -209,7 +215,16 @@ bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_
 			return false;
 		*change = slots.changes[slot];
 		change->ts = (int64_t)ts;
-		change = take_repeats(&in, &slots, &ts, change + 1);
+		change++;
+		if (!in.left || (uint8_t)*in.at >= SLOTS)
+			continue;
+
+		struct cursor rest = in;
+		uint64_t last_ts = ts;
+
+		change = take_repeats(&rest, &slots, &last_ts, change);
+		in = rest;
+		ts = last_ts;
 		if (unlikely(ts - limits->start_ts > span))
 			return false;
 	}

@@ -75,28 +75,28 @@ void keyframe_cleanup(struct keyframe *keyframe)
 	free(keyframe->live.items);
 }
 
-int keyframe_find(struct store *store, const struct window *window, struct keyframe *out,
-		  struct error *err)
+int keyframe_find(struct store *store, const struct window *window, int64_t ts,
+		  struct keyframe *out, struct error *err)
 {
-	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	struct codec_limits limits = chunk_limits(window);
 
-	if (window->start_ts <= window->origin_ts)
+	if (ts <= window->origin_ts)
 		return 0;
 
 	int rc = query_open_for(store, window->recording_id,
-				"SELECT number, data FROM _keyframe WHERE recording_id = "
+				"SELECT number, data, ts FROM _keyframe WHERE recording_id = "
 				":recording_id AND ts < :ts ORDER BY ts DESC, number DESC LIMIT 1",
 				&query, err);
 
 	if (rc < 0)
 		return rc;
-	query_bind_integer(query, ":ts", window->start_ts);
+	query_bind_integer(query, ":ts", ts);
 	rc = query_next(query, err);
 	if (rc <= 0)
 		return rc;
 	out->number = MIN(query_integer(query, 0), INT32_MAX);
+	out->ts = query_integer(query, 2);
 	if (!codec_decode(query_bytes(query, 1), &limits, &out->live))
 		return chunks_damaged(store, err);
 	return 0;

@@ -10,13 +10,14 @@
 
 struct keyframe {
 	int64_t number; /* of the chunk that follows it */
+	int64_t ts;	/* of the last change before that */
 	change_list live;
 };
 
 void keyframe_cleanup(struct keyframe *keyframe);
-/* Finds the last keyframe before the window. If there is none, `out` stays zeroed: chunk 0. */
-int keyframe_find(struct store *store, const struct window *window, struct keyframe *out,
-		  struct error *err);
+/* Finds the last keyframe before `ts`. If there is none, `out` stays zeroed: chunk 0. */
+int keyframe_find(struct store *store, const struct window *window, int64_t ts,
+		  struct keyframe *out, struct error *err);
 /*
  * Writes the recording's keyframes, unless it has them or the database is temporary or read-only.
  * A failure is not reported: without keyframes a walk gives the same steps, only more slowly.

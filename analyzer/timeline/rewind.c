@@ -11,7 +11,6 @@ struct rewind {
 static int find_last_chunk(struct store *store, int64_t recording_id, int64_t ts, int64_t *out,
 			   struct error *err)
 {
-	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	/* An insertion can be earlier than the first change of its chunk: begin one chunk later. */
 	int rc = query_open_for(store, recording_id,

@@ -45,6 +45,22 @@ void step_decoder_skip(struct step_decoder *decoder, const struct change *change
 	}
 }
 
+static void cut_at(struct change *stretch, int64_t ts)
+{
+	stretch->ts = ts;
+	stretch->flags = CHANGE_CUT;
+	stretch->left = 0;
+}
+
+void step_decoder_resume(struct step_decoder *decoder)
+{
+	for (size_t i = 0; i < decoder->stretch_count; i++)
+		if (decoder->stretches[i].ts < decoder->window.start_ts)
+			cut_at(&decoder->stretches[i], decoder->window.start_ts);
+	decoder->phase = DECODER_WALKING;
+	decoder->now = decoder->window.start_ts;
+}
+
 void step_decoder_feed(struct step_decoder *decoder, const struct packed_chunk *chunk)
 {
 	decoder->at = 0;
@@ -83,11 +99,8 @@ static size_t take_edge_steps(struct step_decoder *decoder)
 
 		if (stretch->state == STATE_NONE)
 			continue;
-		if (is_opening) {
-			stretch->ts = none.ts;
-			stretch->flags = CHANGE_CUT;
-			stretch->left = 0;
-		}
+		if (is_opening)
+			cut_at(stretch, none.ts);
 		decoder->steps[count++] = is_opening ? (struct step){ none, *stretch }
 						     : (struct step){ *stretch, none };
 	}
@@ -110,6 +123,9 @@ static size_t take_steps(struct step_decoder *decoder)
 	size_t shift = utid_shift(window);
 	int64_t now = decoder->now, last_ts = window->end_ts - (window->end_ts < window->last_ts);
 
+	for (const struct change *ahead = change;
+	     ahead < end && decoder->stretch_count > CACHED_THREADS; ahead++)
+		__builtin_prefetch(&stretches[place_of(ahead, shift)]);
 	for (; change < end && change->ts <= last_ts; change++) {
 		struct change *stretch = &stretches[place_of(change, shift)];
 

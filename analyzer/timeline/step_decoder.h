@@ -30,6 +30,8 @@ DEFINE_AUTO(step_decoder)
 
 /* Passes over changes that come before the window, such as a keyframe's. */
 void step_decoder_skip(struct step_decoder *decoder, const struct change *changes, size_t count);
+/* After a skip to within the window: goes on from there, with no steps for its edge. */
+void step_decoder_resume(struct step_decoder *decoder);
 /*
  * Call it with the next chunk whenever step_decoder_next() returns 0. A chunk whose `exists` is
  * false ends the timeline.

@@ -3,6 +3,8 @@
 #include "analyzer/timeline/keyframes.h"
 #include "analyzer/timeline/step_decoder.h"
 
+#define PROGRESS_BATCHES 256
+
 struct walk {
 	struct chunk_reader reader;
 	struct step_decoder *decoder;
@@ -18,21 +20,30 @@ void walk_free(struct walk *walk)
 	free(walk);
 }
 
-int walk_open(struct store *store, struct window window, struct walk **out, struct error *err)
+int walk_open_before(struct store *store, struct window window, int64_t ts, struct walk **out,
+		     struct error *err)
 {
 	AUTO(walk) struct walk *walk = mem_new(1, sizeof(*walk));
 	AUTO(keyframe) struct keyframe keyframe = { 0 };
 	int rc = chunk_reader_open(&walk->reader, store, &window, err);
 
 	if (rc == 0)
-		rc = keyframe_find(store, &window, &keyframe, err);
+		rc = keyframe_find(store, &window, MAX(MIN(ts, window.end_ts), window.start_ts),
+				   &keyframe, err);
 	if (rc < 0)
 		return rc;
 	walk->next_chunk = keyframe.number;
 	walk->decoder = step_decoder_new(&window);
 	step_decoder_skip(walk->decoder, keyframe.live.items, keyframe.live.count);
+	if (keyframe.ts >= window.start_ts && keyframe.number)
+		step_decoder_resume(walk->decoder);
 	*out = MOVE(walk);
 	return 0;
+}
+
+int walk_open(struct store *store, struct window window, struct walk **out, struct error *err)
+{
+	return walk_open_before(store, window, window.start_ts, out, err);
 }
 
 int walk_next(struct walk *walk, const struct step **steps, struct error *err)
@@ -60,7 +71,14 @@ int walk_all(struct store *store, struct window window,
 	const struct step *steps;
 	int rc = walk_open(store, window, &walk, err);
 
-	while (walk && (rc = walk_next(walk, &steps, err)) > 0)
+	for (size_t batches = 1; walk && (rc = walk_next(walk, &steps, err)) > 0; batches++) {
 		take(state, steps, rc);
+		if (batches % PROGRESS_BATCHES == 0)
+			store_tell_progress(
+				store, walk,
+				(double)(steps->to.ts - window.start_ts) /
+					(double)MAX(window.end_ts - window.start_ts, 1));
+	}
+	store_tell_progress(store, walk, -1);
 	return rc;
 }

@@ -103,8 +103,10 @@ static int run(const struct args *args, struct error *err)
 	for (size_t i = 0; i < count && rc == 0; i++)
 		rc = add_file(store, args_operand(args, i, first),
 			      is_one_file && strcmp(path, cache) == 0, &fd, err);
-	if (rc == 0)
-		rc = derive_all(store, args_has(args, "full"), err);
+	if (rc < 0)
+		return rc;
+	input_show_passes(store);
+	rc = derive_all(store, args_has(args, "full"), err);
 	if (rc < 0)
 		return rc;
 	focus_index_timeline(store);

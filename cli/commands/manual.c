@@ -66,6 +66,8 @@ static int run(const struct args *args UNUSED, struct error *err UNUSED)
 	     "\\fBrun\\fR exits as its command did.\n"
 	     ".SH ENVIRONMENT\n.TP\n.B NO_COLOR\nTurns colour off.\n.TP\n.B COLUMNS\nThe width of "
 	     "reports.\n"
+	     ".TP\n.B PERCEPT_THREADS\nHow many threads read a recording; by default, one for each "
+	     "CPU.\n"
 	     ".TP\n.B TMPDIR\nWhere temporary files go.\n.TP\n.B TRACEPARENT\nThe parent of "
 	     "exported OTLP spans.\n"
 	     ".TP\n.BR OTEL_SERVICE_NAME \", \" OTEL_RESOURCE_ATTRIBUTES\nTheir resource.\n"

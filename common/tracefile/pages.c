@@ -4,17 +4,12 @@
 
 #define PLAIN_BATCH_BYTES (128 << 10)
 
-void page_reader_cleanup(struct page_reader *reader)
+static int next_plain(struct page_finder *finder, struct page_batch *out, struct error *err)
 {
-	buffer_cleanup(&reader->pages);
-}
-
-static int next_plain(struct page_reader *reader, struct error *err)
-{
-	const struct tracefile_stream *stream = reader->stream;
-	uint64_t left = stream->data.size - reader->bytes_read;
+	const struct tracefile_stream *stream = finder->stream;
+	uint64_t left = stream->data.size - finder->bytes_found;
 	uint64_t wanted = MIN(left, roundup(PLAIN_BATCH_BYTES, stream->page_size));
-	uint64_t there = reader->file->size - MIN(reader->offset, reader->file->size);
+	uint64_t there = finder->file->size - MIN(finder->offset, finder->file->size);
 
 	if (!left)
 		return 0;
@@ -22,106 +17,107 @@ static int next_plain(struct page_reader *reader, struct error *err)
 		wanted = there - there % stream->page_size;
 	if (!wanted)
 		return input_cut(err, "events");
-
-	int rc = input_read(reader->file, (struct extent){ reader->offset, wanted }, "events",
-			    &reader->pages, err);
-
-	reader->offset += wanted;
-	reader->bytes_read += wanted;
-	return rc < 0 ? rc : 1;
+	*out = (struct page_batch){ BATCH_PLAIN, { finder->offset, wanted }, wanted };
+	finder->offset += wanted;
+	finder->bytes_found += wanted;
+	return 1;
 }
 
-static int read_chunk(struct page_reader *reader, struct unpacker *unpacker, struct buffer *packed,
-		      struct error *err)
+static int next_chunk(struct page_finder *finder, struct page_batch *out, struct error *err)
 {
-	const struct tracefile *file = reader->file;
-	struct extent header = { reader->offset, CHUNK_HEADER_BYTES };
-
-	buffer_truncate(packed, 0);
-
-	int rc = input_read(file, header, "events", packed, err);
+	const struct tracefile *file = finder->file;
+	AUTO(buffer) struct buffer header = { 0 };
+	int rc = input_read(file, (struct extent){ finder->offset, CHUNK_HEADER_BYTES }, "events",
+			    &header, err);
 
 	if (rc < 0)
 		return rc;
-
-	struct extent body = { header.offset + header.size,
-			       load_u32(packed->data, file->big_endian) };
-	uint32_t plain_size = load_u32(packed->data + 4, file->big_endian);
-
-	if (plain_size > TRACEFILE_MAX_SECTION)
+	*out = (struct page_batch){ BATCH_PACKED,
+				    { finder->offset + header.size,
+				      load_u32(header.data, file->big_endian) },
+				    load_u32(header.data + 4, file->big_endian) };
+	if (out->plain_size > TRACEFILE_MAX_SECTION)
 		return input_too_large(err, "a chunk of events that unpacks to more than %d MB",
 				       TRACEFILE_MAX_SECTION_MB);
-	buffer_truncate(packed, 0);
-	rc = input_read(file, body, "events", packed, err);
-	if (rc < 0)
-		return rc;
-	reader->offset = body.offset + body.size;
-	reader->bytes_read += header.size + body.size;
-	if (!unpacker_run(unpacker, file->codec, buffer_slice(packed), plain_size, &reader->pages))
-		return input_damaged(err, "events");
+	finder->offset += header.size + out->extent.size;
+	finder->bytes_found += header.size + out->extent.size;
 	return 1;
 }
 
 /* Chunks are counted, since some writers leave the count's own bytes out of the data's size. */
-static int read_chunk_count(struct page_reader *reader, struct buffer *packed, struct error *err)
+static int read_chunk_count(struct page_finder *finder, struct error *err)
 {
-	buffer_truncate(packed, 0);
-
-	int rc = input_read(reader->file, (struct extent){ reader->offset, 4 }, "events", packed,
+	AUTO(buffer) struct buffer count = { 0 };
+	int rc = input_read(finder->file, (struct extent){ finder->offset, 4 }, "events", &count,
 			    err);
 
 	if (rc < 0)
 		return rc;
-	reader->chunks_left = load_u32(packed->data, reader->file->big_endian);
-	reader->offset += 4;
+	finder->chunks_left = load_u32(count.data, finder->file->big_endian);
+	finder->offset += 4;
 	return 0;
 }
 
-static int next_batch(struct page_reader *reader, struct unpacker *unpacker, struct buffer *packed,
-		      struct error *err)
+static int next_batch(struct page_finder *finder, struct page_batch *out, struct error *err)
 {
-	const struct tracefile_stream *stream = reader->stream;
-	bool is_first = !reader->has_begun;
+	const struct tracefile_stream *stream = finder->stream;
+	bool is_first = !finder->has_begun;
 
-	reader->has_begun = true;
+	finder->has_begun = true;
 	if (stream->chunks.count) {
-		if (reader->chunks_left == stream->chunks.count)
+		if (finder->chunks_left == stream->chunks.count)
 			return 0;
 
-		struct extent chunk = stream->chunks.items[reader->chunks_left++];
+		struct extent chunk = stream->chunks.items[finder->chunks_left++];
 
 		if (!chunk.size) {
-			damage_add_loss_page(reader->file, &reader->pages);
+			*out = (struct page_batch){ BATCH_LOST, chunk, stream->page_size };
 			return 1;
 		}
-		reader->offset = chunk.offset;
-		return read_chunk(reader, unpacker, packed, err);
+		finder->offset = chunk.offset;
+		return next_chunk(finder, out, err);
 	}
 	if (is_first)
-		reader->offset = stream->data.offset;
+		finder->offset = stream->data.offset;
 	if (!stream->is_packed)
-		return next_plain(reader, err);
+		return next_plain(finder, out, err);
 
-	int rc = is_first ? read_chunk_count(reader, packed, err) : 0;
+	int rc = is_first ? read_chunk_count(finder, err) : 0;
 
-	if (rc < 0 || !reader->chunks_left)
+	if (rc < 0 || !finder->chunks_left)
 		return rc;
-	if (reader->bytes_read >= stream->data.size)
+	if (finder->bytes_found >= stream->data.size)
 		return input_cut(err, "events");
-	reader->chunks_left--;
-	return read_chunk(reader, unpacker, packed, err);
+	finder->chunks_left--;
+	return next_chunk(finder, out, err);
 }
 
-int page_reader_next(struct page_reader *reader, struct unpacker *unpacker, struct buffer *packed,
-		     struct error *err)
+int page_finder_next(struct page_finder *finder, struct page_batch *out, struct error *err)
 {
-	buffer_truncate(&reader->pages, 0);
+	int rc = finder->has_ended ? 0 : next_batch(finder, out, err);
 
-	int rc = reader->has_ended ? 0 : next_batch(reader, unpacker, packed, err);
-
-	if (rc <= 0 && rc != -EBADMSG) {
-		reader->has_ended = true;
-		buffer_cleanup(&reader->pages);
-	}
+	finder->has_ended = rc <= 0;
 	return rc;
+}
+
+int page_batch_read(const struct tracefile *file, const struct page_batch *batch,
+		    struct unpacker *unpacker, struct buffer *packed, struct buffer *pages,
+		    struct error *err)
+{
+	buffer_truncate(pages, 0);
+	buffer_truncate(packed, 0);
+	if (batch->kind == BATCH_LOST) {
+		damage_add_loss_page(file, pages);
+		return 1;
+	}
+
+	int rc = input_read(file, batch->extent, "events",
+			    batch->kind == BATCH_PLAIN ? pages : packed, err);
+
+	if (rc < 0)
+		return rc;
+	if (batch->kind == BATCH_PACKED &&
+	    !unpacker_run(unpacker, file->codec, buffer_slice(packed), batch->plain_size, pages))
+		return input_damaged(err, "events");
+	return 1;
 }

@@ -1,26 +1,37 @@
-/* Reads one stream's ring-buffer pages, a batch at a time. */
+/* Finds one stream's ring-buffer pages, a batch at a time. Any thread can then read a batch. */
 #pragma once
 
 #include "common/tracefile/reader.h"
 
 /* Set `file` and `stream`, which it borrows, and zero the rest. */
-struct page_reader {
+struct page_finder {
 	const struct tracefile *file;
 	const struct tracefile_stream *stream;
 	bool has_begun, has_ended;
 	uint64_t offset;      /* of the next batch */
-	uint64_t chunks_left; /* or, in a spool, chunks read */
-	uint64_t bytes_read;  /* of the file */
-	struct buffer pages;
+	uint64_t chunks_left; /* or, in a spool, chunks found */
+	uint64_t bytes_found; /* of the file */
 };
 
-/* For AUTO(page_reader). */
-void page_reader_cleanup(struct page_reader *reader);
+struct page_batch {
+	enum {
+		BATCH_PLAIN,
+		BATCH_PACKED,
+		BATCH_LOST
+	} kind;
+	struct extent extent;
+	uint32_t plain_size;
+};
 
 /*
- * 1: reader->pages holds the next pages. 0: no more. -EBADMSG: a batch is damaged, and reading may
- * go on. -ENODATA: the file is cut short here. Any other error is final.
- * `packed` is scratch space, which readers on one thread can share, as they can the unpacker.
+ * 1: *out is the next batch. 0: no more. -ENODATA: the file is cut short here. Any error is final.
  */
-int page_reader_next(struct page_reader *reader, struct unpacker *unpacker, struct buffer *packed,
-		     struct error *err);
+int page_finder_next(struct page_finder *finder, struct page_batch *out, struct error *err);
+
+/*
+ * Replaces `pages`, and yields 1. -EBADMSG: the batch is damaged, and reading may go on. Any other
+ * error is final. `packed` is scratch space, which like the unpacker serves one thread at a time.
+ */
+int page_batch_read(const struct tracefile *file, const struct page_batch *batch,
+		    struct unpacker *unpacker, struct buffer *packed, struct buffer *pages,
+		    struct error *err);

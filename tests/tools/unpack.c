@@ -5,7 +5,7 @@
 
 #include "common/tracefile/input.h"
 #include "common/tracefile/note_queue.h"
-#include "common/tracefile/pages.h"
+#include "tests/support/page_reader.h"
 
 static int print_samples(const struct tracefile *file)
 {
@@ -25,8 +25,6 @@ int main(int argc, char **argv)
 {
 	AUTO(tracefile) struct tracefile *file = NULL;
 	AUTO(note_queue) struct note_queue notes = { 0 };
-	AUTO(unpacker) struct unpacker unpacker = { 0 };
-	AUTO(buffer) struct buffer packed = { 0 };
 	struct error error = { .text = "usage: unpack pages|notes|samples RECORDING" };
 
 	if (argc != 3 || tracefile_open(open(argv[2], O_RDONLY), &file, &error) < 0 ||
@@ -37,9 +35,10 @@ int main(int argc, char **argv)
 	if (strcmp(argv[1], "samples") == 0)
 		return print_samples(file);
 	ARRAY_EACH(stream, file->streams) {
-		AUTO(page_reader) struct page_reader reader = { .file = file, .stream = stream };
+		AUTO(page_reader)
+		struct page_reader reader = { .finder = { .file = file, .stream = stream } };
 
-		while (page_reader_next(&reader, &unpacker, &packed, &error) > 0)
+		while (page_reader_next(&reader, &error) > 0)
 			fwrite(reader.pages.data, 1, reader.pages.size, stdout);
 	}
 	return 0;

@@ -4,7 +4,6 @@
 static int count_online_cpus(struct blame *blame, const struct focus *focus, struct store *store,
 			     struct error *err)
 {
-	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, focus->recording_id,
 				"SELECT count(*) FROM cpu WHERE recording_id = :recording_id",

@@ -2,10 +2,12 @@
 
 #include "common/base/histogram.h"
 #include "common/base/idmap.h"
+#include "common/base/workers.h"
 
 struct pool_delays {
 	struct histogram lengths;
 	holder_list starvers;
+	int64_t p99_ns;
 };
 
 struct delays {
@@ -14,22 +16,14 @@ struct delays {
 	holder_list found;
 	struct pool_delays *pools;
 	struct idmap numbers; /* among a pool's starvers, from 1 */
+	struct store *store;
+	struct work_group work;
+	int rc;
+	struct error err;
 };
 
-struct delays *delays_new(const struct survey *survey)
+static void delays_free(struct delays *delays)
 {
-	struct delays *delays = mem_new(1, sizeof(*delays));
-
-	delays->survey = survey;
-	delays->holders = holders_new(survey->focus);
-	delays->pools = mem_new(survey->role_count + 1, sizeof(*delays->pools));
-	return delays;
-}
-
-void delays_free(struct delays *delays)
-{
-	if (!delays)
-		return;
 	for (uint32_t role = 0; role <= delays->survey->role_count; role++) {
 		histogram_cleanup(&delays->pools[role].lengths);
 		free(delays->pools[role].starvers.items);
@@ -62,23 +56,61 @@ static void end_delay(struct delays *delays, const struct step *step, uint32_t r
 	}
 }
 
-void delays_take_step(struct delays *delays, const struct step *step)
+static void take_steps(void *state, const struct step *steps, size_t count)
 {
-	uint32_t role = delays->survey->threads[step->to.utid].role;
+	struct delays *delays = state;
+	const struct thread_facts *threads = delays->survey->threads;
 
-	if (role && step_ends_delay(step))
-		end_delay(delays, step, role);
-	holders_take(delays->holders, step);
+	if (delays->survey->focus->utid_limit > CACHED_THREADS) {
+		STEPS_PREFETCH_FIELD(steps, count, threads, role);
+		EACH_STEP(step, steps, count)
+			__builtin_prefetch(&delays->pools[threads[step->to.utid].role]);
+	}
+	EACH_STEP(step, steps, count) {
+		if (step_ends_delay(step) && threads[step->to.utid].role)
+			end_delay(delays, step, threads[step->to.utid].role);
+		holders_take(delays->holders, step);
+	}
 }
 
-void delays_finish(struct delays *delays, struct pool *pools)
+static void walk(void *argument)
 {
+	struct delays *delays = argument;
+
+	delays->rc = walk_all(delays->store, focus_window(delays->survey->focus), take_steps,
+			      delays, &delays->err);
+	for (uint32_t role = 1; role <= delays->survey->role_count; role++)
+		delays->pools[role].p99_ns = histogram_percentile(&delays->pools[role].lengths, 99);
+}
+
+struct delays *delays_start(const struct survey *survey, struct store *store)
+{
+	struct delays *delays = mem_new_apart(1, sizeof(*delays));
+
+	delays->survey = survey;
+	delays->store = store;
+	delays->holders = holders_new(survey->focus);
+	delays->pools = mem_new_apart(survey->role_count + 1, sizeof(*delays->pools));
+	workers_add(&delays->work, walk, delays);
+	return delays;
+}
+
+int delays_finish(struct delays *delays, struct pool *pools, struct error *err)
+{
+	workers_wait(&delays->work);
 	for (uint32_t role = 1; role <= delays->survey->role_count; role++) {
 		struct pool_delays *pool = &delays->pools[role];
 
-		pools[role].delay_p99_ns = histogram_percentile(&pool->lengths, 99);
+		pools[role].delay_p99_ns = pool->p99_ns;
 		pools[role].delay_max_ns = pool->lengths.max;
 		pools[role].starvers = pool->starvers;
 		pool->starvers = (holder_list){ 0 };
 	}
+
+	int rc = delays->rc;
+
+	if (rc < 0)
+		*err = delays->err;
+	delays_free(delays);
+	return rc;
 }

@@ -5,12 +5,10 @@
 
 struct delays;
 
-struct delays *delays_new(const struct survey *survey);
-void delays_free(struct delays *delays);
-/* Takes every step. */
-void delays_take_step(struct delays *delays, const struct step *step);
-/* Fills in the pools, by role. */
-void delays_finish(struct delays *delays, struct pool *pools);
+/* Has the pool of threads walk the timeline for them. */
+struct delays *delays_start(const struct survey *survey, struct store *store);
+/* Waits for that, fills in the pools, by role, and frees `delays`. */
+int delays_finish(struct delays *delays, struct pool *pools, struct error *err);
 
 /* Whether `holder`, which may be 0, is no part of the service that `utid` belongs to. */
 static inline bool delays_is_other_work(const struct survey *survey, uint32_t holder, uint32_t utid)

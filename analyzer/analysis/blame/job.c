@@ -110,10 +110,11 @@ static void charge_until(struct job_pass *job, int64_t ts)
 {
 	struct blame_pass *pass = job->pass;
 	struct cpu_shares shares = occupancy_shares(&pass->occupancy, pass->now, ts);
-	struct cause cause = job_causes_of_path(job, shares, ts);
+	struct cause cause;
 	int64_t dur = ts - pass->now, own_ns = dur;
 	int32_t unused = shares.idle + shares.outside, denied = shares.starved + shares.throttled;
 
+	job_causes_of_path(job, &shares, ts, &cause);
 	pass->blame->ledger[entry_of(cause)] += dur * blame_pass_enter(pass, shares, ts);
 	if (unlikely(denied) && kind_is_running(cause.kind)) {
 		struct cause denier =
@@ -273,6 +274,11 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 	struct job_pass *job = state;
 	struct blame_pass *pass = job->pass;
 
+	if (pass->focus->utid_limit > CACHED_THREADS) {
+		STEPS_PREFETCH_FIELD(steps, count, job->survey->threads, team);
+		STEPS_PREFETCH_FIELD(steps, count, job->survey->threads, marks);
+		STEPS_PREFETCH(steps, count, job->threads);
+	}
 	EACH_STEP(step, steps, count) {
 		int64_t ts = MIN(step->to.ts, pass->focus->wall_end_ts);
 

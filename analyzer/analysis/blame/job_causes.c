@@ -85,7 +85,7 @@ static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
 }
 
 static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
-				     struct cpu_shares shares, int64_t ts)
+				     const struct cpu_shares *shares, int64_t ts)
 {
 	const struct thread_facts *facts = &job->survey->threads[utid];
 	const struct thread_facts *next_child =
@@ -94,7 +94,7 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 
 	if (unlikely(facts->stopper))
 		return (struct cause){ KIND_PAUSE, utid, facts->stopper };
-	if (!shares.idle && !shares.outside && !job->spinners.running)
+	if (!shares->idle && !shares->outside && !job->spinners.running)
 		return (struct cause){ KIND_BUSY, utid, 0 };
 	if ((holder = find_lock_holder(job, utid)))
 		return (struct cause){ KIND_LOCK, holder, holder == utid ? 0 : utid };
@@ -114,8 +114,8 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 			       0 };
 }
 
-static struct cause cause_of_queued(struct job_pass *job, uint32_t utid, struct cpu_shares shares,
-				    int64_t ts)
+static struct cause cause_of_queued(struct job_pass *job, uint32_t utid,
+				    const struct cpu_shares *shares, int64_t ts)
 {
 	const struct occupancy *occupancy = &job->pass->occupancy;
 	int number = occupancy->queue_cpus[utid];
@@ -132,13 +132,13 @@ static struct cause cause_of_queued(struct job_pass *job, uint32_t utid, struct 
 	if (use == USE_IDLE && number == job->threads[utid].stretch.cpu &&
 	    queue_shows_throttling(&job->threads[utid].stretch, queued_ns))
 		return (struct cause){ KIND_THROTTLED, utid, 0 };
-	if (use != USE_SCOPE && shares.idle + shares.unknown)
+	if (use != USE_SCOPE && shares->idle + shares->unknown)
 		return (struct cause){ KIND_UNKNOWN, utid, 0 };
-	if (shares.idle)
+	if (shares->idle)
 		return (struct cause){ KIND_PINNED, utid, 0 };
 	if (job->spinners.running + job->spinners.queued)
 		return (struct cause){ KIND_SPINNING, utid, 0 };
-	if (shares.starved)
+	if (shares->starved)
 		return (struct cause){ KIND_STARVED, utid, job_causes_find_outsider(job) };
 	if (occupancy->uses[false][USE_IDLE])
 		return (struct cause){ KIND_PINNED, utid, 1 };
@@ -168,7 +168,7 @@ static struct cause cause_of_blocked(const struct job_pass *job, uint32_t utid, 
 	}
 }
 
-FLATTEN struct cause job_causes_of_path(struct job_pass *job, struct cpu_shares shares, int64_t ts)
+static struct cause cause_of_path(struct job_pass *job, const struct cpu_shares *shares, int64_t ts)
 {
 	const struct hop *hop = &job->hops.current;
 	unsigned state = job->threads[hop->utid].stretch.state;
@@ -184,4 +184,10 @@ FLATTEN struct cause job_causes_of_path(struct job_pass *job, struct cpu_shares 
 	if (hop->waiter && hop->utid)
 		return (struct cause){ KIND_EXTERNAL, hop->waiter, hop->utid };
 	return (struct cause){ KIND_UNKNOWN, 0, 0 };
+}
+
+FLATTEN void job_causes_of_path(struct job_pass *job, const struct cpu_shares *shares, int64_t ts,
+				struct cause *out)
+{
+	*out = cause_of_path(job, shares, ts);
 }

@@ -43,5 +43,7 @@ struct job_pass {
 
 /* A thread beyond the scope that is on a usable CPU; if it can, one that a thread queues for. */
 uint32_t job_causes_find_outsider(struct job_pass *job);
-/* For the stretch that ends at `ts`. */
-struct cause job_causes_of_path(struct job_pass *job, struct cpu_shares shares, int64_t ts);
+/* For the stretch that ends at `ts`. Passing these structs by value would stall the CPU on each
+ * call. */
+void job_causes_of_path(struct job_pass *job, const struct cpu_shares *shares, int64_t ts,
+			struct cause *out);

@@ -24,8 +24,10 @@ void blame_pass_cleanup(struct blame_pass *pass)
 	free(pass->last_charges);
 }
 
-struct charge *blame_pass_find_charge(struct blame_pass *pass, struct cause cause)
+struct charge *blame_pass_find_charge(struct blame_pass *pass, uint32_t kind, uint32_t utid,
+				      uint32_t other)
 {
+	const struct cause cause = { kind, utid, other };
 	struct blame *blame = pass->blame;
 	uint64_t key = ((uint64_t)cause.other * pass->focus->utid_limit + cause.utid) * KIND_COUNT +
 		       cause.kind;

@@ -23,7 +23,8 @@ struct blame_pass {
 int blame_pass_begin(struct blame_pass *pass, struct blame *blame, const struct survey *survey,
 		     struct store *store, struct error *err);
 void blame_pass_cleanup(struct blame_pass *pass);
-struct charge *blame_pass_find_charge(struct blame_pass *pass, struct cause cause);
+struct charge *blame_pass_find_charge(struct blame_pass *pass, uint32_t kind, uint32_t utid,
+				      uint32_t other);
 void blame_pass_next_bucket(struct blame_pass *pass);
 
 /* The cause's charge in this bucket, which goes on until `ts`. It is valid until the next call. */
@@ -35,7 +36,7 @@ static inline struct charge *blame_pass_charge(struct blame_pass *pass, struct c
 
 	if (unlikely(!charge || charge->bucket != pass->bucket ||
 		     charge->cause.kind != cause.kind || charge->cause.other != cause.other))
-		charge = blame_pass_find_charge(pass, cause);
+		charge = blame_pass_find_charge(pass, cause.kind, cause.utid, cause.other);
 	charge->last_ts = ts;
 	return charge;
 }

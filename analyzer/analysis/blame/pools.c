@@ -40,7 +40,6 @@ struct service {
 	hold_list holds;
 	struct rhythm *rhythm;
 	struct request_sleeps *sleeps;
-	struct delays *delays;
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
 	int32_t disk_waits;
@@ -55,7 +54,6 @@ static void service_cleanup(struct service *service)
 	free(service->holds.items);
 	rhythm_free(service->rhythm);
 	request_sleeps_free(service->sleeps);
-	delays_free(service->delays);
 	spinners_cleanup(&service->spinners);
 }
 
@@ -334,11 +332,31 @@ static void take_spin_edges(struct service *service, int64_t ts)
 	}
 }
 
+static void prefetch(const struct service *service, const struct step *steps, size_t count)
+{
+	STEPS_PREFETCH_FIELD(steps, count, service->survey->threads, role);
+	STEPS_PREFETCH_FIELD(steps, count, service->survey->threads, marks);
+	STEPS_PREFETCH_FIELD(steps, count, service->survey->threads, is_main);
+	STEPS_PREFETCH(steps, count, service->threads);
+	EACH_STEP(step, steps, count) {
+		uint32_t role = service->survey->threads[step->to.utid].role;
+
+		__builtin_prefetch(
+			&service->pools[role].period.time[service->threads[step->to.utid].kind]);
+		__builtin_prefetch(&service->pools[role].period.active_ns);
+		__builtin_prefetch(&service->pass->blame->pools[role]);
+		__builtin_prefetch(&service->pass->blame->pools[role].runnable_ns);
+	}
+	rhythm_prefetch(service->rhythm, steps, count);
+}
+
 FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct service *service = state;
 	struct blame_pass *pass = service->pass;
 
+	if (pass->focus->utid_limit > CACHED_THREADS)
+		prefetch(service, steps, count);
 	EACH_STEP(step, steps, count) {
 		int64_t ts = MIN(step->to.ts, pass->focus->wall_end_ts);
 
@@ -352,7 +370,6 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 		rhythm_take_step(service->rhythm, step, kind == KIND_IDLE || kind == KIND_SLEEP);
 		if (step->to.flags & CHANGE_WOKEN)
 			request_sleeps_take_wake(service->sleeps, &step->to);
-		delays_take_step(service->delays, step);
 		if (step->from.state == STATE_RUNNING)
 			service->last_runs[step->from.cpu] =
 				(struct last_run){ step->to.utid, pass->now };
@@ -417,19 +434,19 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		.spinners = spinners_begin(pass->survey),
 		.rhythm = rhythm_new(pass->survey),
 		.sleeps = request_sleeps_new(pass->survey),
-		.delays = delays_new(pass->survey),
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};
 
 	find_pools(&service);
 
+	struct delays *delays = delays_start(pass->survey, store);
 	int rc = walk_all(store, focus_window(focus), take_steps, &service, err);
+	int delays_rc = delays_finish(delays, pass->blame->pools, err);
 
-	if (rc < 0)
-		return rc;
+	if (rc < 0 || delays_rc < 0)
+		return delays_rc ?: rc;
 	pass_time(&service, focus->wall_end_ts);
 	end_lull(&service, &(struct change){ .source = WAKE_UNKNOWN });
-	delays_finish(service.delays, pass->blame->pools);
 	rhythm_finish(service.rhythm, pass->blame);
 	rc = stalls_explain(pass->blame, pass->survey, store, err);
 	stalls_charge(pass->blame, pass->survey, &service.holds);

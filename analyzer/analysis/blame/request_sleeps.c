@@ -29,6 +29,7 @@ struct request_sleeps {
 	struct sleeper *threads;
 	struct answer *answers; /* by role */
 	struct idmap clients;	/* by pair_of(): which processes have woken which */
+	uint32_t *last_wakers;	/* by utid; those are in `clients` already */
 };
 
 struct request_sleeps *request_sleeps_new(const struct survey *survey)
@@ -38,6 +39,7 @@ struct request_sleeps *request_sleeps_new(const struct survey *survey)
 	sleeps->survey = survey;
 	sleeps->threads = mem_new(survey->focus->utid_limit, sizeof(*sleeps->threads));
 	sleeps->answers = mem_new(survey->role_count + 1, sizeof(*sleeps->answers));
+	sleeps->last_wakers = mem_new(survey->focus->utid_limit, sizeof(*sleeps->last_wakers));
 	return sleeps;
 }
 
@@ -47,6 +49,7 @@ void request_sleeps_free(struct request_sleeps *sleeps)
 		return;
 	free(sleeps->threads);
 	free(sleeps->answers);
+	free(sleeps->last_wakers);
 	idmap_cleanup(&sleeps->clients);
 	free(sleeps);
 }
@@ -69,8 +72,9 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change
 	waiter->aside_ts = 0;
 	if (!woken->other)
 		return;
-	if (survey->threads[woken->utid].role)
+	if (sleeps->last_wakers[woken->utid] != woken->other && survey->threads[woken->utid].role)
 		idmap_put(&sleeps->clients, pair_of(survey, woken->other, woken->utid), 1);
+	sleeps->last_wakers[woken->utid] = woken->other;
 	if (!waker->rounds || !rhythm_is_reply(survey, woken))
 		return;
 	waker->has_replied = true;

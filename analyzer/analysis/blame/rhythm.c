@@ -77,6 +77,19 @@ void rhythm_free(struct rhythm *rhythm)
 	free(rhythm);
 }
 
+void rhythm_prefetch(const struct rhythm *rhythm, const struct step *steps, size_t count)
+{
+	STEPS_PREFETCH(steps, count, rhythm->threads);
+	EACH_STEP(step, steps, count) {
+		const struct rhythm_pool *pool =
+			&rhythm->pools[rhythm->survey->threads[step->to.utid].role];
+
+		__builtin_prefetch(pool);
+		__builtin_prefetch(&pool->waits);
+		__builtin_prefetch(&pool->beater);
+	}
+}
+
 static uint32_t *process_replies(const struct rhythm *rhythm, uint32_t utid)
 {
 	return &rhythm->replies[rhythm->survey->focus->threads[utid].upid];

@@ -67,16 +67,25 @@ static int find_service_findings(struct diagnosis *diagnosis, struct store *stor
 	return rc;
 }
 
-int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct error *err)
+int diagnosis_build_graph(struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	pthread_mutex_lock(&diagnosis->graph_lock);
+	if (!diagnosis->graph.threads)
+		diagnosis->graph_rc = graph_build(&diagnosis->graph, &diagnosis->survey, store,
+						  &diagnosis->graph_error);
+	pthread_mutex_unlock(&diagnosis->graph_lock);
+	if (diagnosis->graph_rc < 0)
+		*err = diagnosis->graph_error;
+	return diagnosis->graph_rc;
+}
+
+int diagnosis_find(struct diagnosis *diagnosis, struct store *store, struct error *err)
 {
 	finding_list *findings = &diagnosis->findings;
-	int rc = survey_finish(&diagnosis->survey, store, err);
+	int rc = diagnosis->survey.subject == SUBJECT_JOB
+			 ? price_findings(diagnosis, store, err)
+			 : find_service_findings(diagnosis, store, err);
 
-	if (rc < 0)
-		return rc;
-	rc = diagnosis->survey.subject == SUBJECT_JOB
-		     ? price_findings(diagnosis, store, err)
-		     : find_service_findings(diagnosis, store, err);
 	if (rc == 0)
 		rc = thieves_list(diagnosis, store, err);
 	if (rc == 0)
@@ -93,12 +102,9 @@ int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct er
 int diagnosis_run(struct diagnosis *diagnosis, struct store *store, const struct focus *focus,
 		  struct error *err)
 {
-	int rc = survey_begin(&diagnosis->survey, store, focus, err);
+	int rc = survey_run(&diagnosis->survey, store, focus, err);
 
-	if (rc == 0)
-		rc = walk_all(store, focus_window(focus), survey_take_steps, &diagnosis->survey,
-			      err);
-	return rc < 0 ? rc : diagnosis_finish(diagnosis, store, err);
+	return rc < 0 ? rc : diagnosis_find(diagnosis, store, err);
 }
 
 void finding_cleanup(struct finding *finding)
@@ -123,3 +129,34 @@ void diagnosis_cleanup(struct diagnosis *diagnosis)
 	blame_cleanup(&diagnosis->blame);
 	survey_cleanup(&diagnosis->survey);
 }
+
+static int begin_survey(void *state, struct store *store, const struct focus *focus,
+			struct error *err)
+{
+	return survey_begin(&((struct diagnosis *)state)->survey, store, focus, err);
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	survey_take_steps(&((struct diagnosis *)state)->survey, steps, count);
+}
+
+static int finish_survey(void *state, struct store *store, const struct focus *focus UNUSED,
+			 struct error *err)
+{
+	return survey_finish(&((struct diagnosis *)state)->survey, store, err);
+}
+
+static void cleanup(void *state)
+{
+	diagnosis_cleanup(state);
+}
+
+const struct derivation survey_basis = {
+	.size = sizeof(struct diagnosis),
+	.begin = begin_survey,
+	.steps = take_steps,
+	.step_cost = 20,
+	.finish = finish_survey,
+	.cleanup = cleanup,
+};

@@ -5,8 +5,11 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "analyzer/analysis/blame/blame.h"
 #include "analyzer/analysis/replay/replay.h"
+#include "analyzer/derive/derivation.h"
 
 /* A whole machine can have a finding for each process. Nobody reads more than these. */
 #define MAX_FINDINGS 20
@@ -42,10 +45,19 @@ struct diagnosis {
 	struct blame blame;
 	struct graph graph;    /* built for any job that has a finding, and for some others */
 	finding_list findings; /* the costliest first */
+
+	pthread_mutex_t graph_lock; /* zeroed, which is unlocked */
+	int graph_rc;
+	struct error graph_error;
 };
 
-/* Finishes a diagnosis whose survey has taken its steps. */
-int diagnosis_finish(struct diagnosis *diagnosis, struct store *store, struct error *err);
+/* Its state is a struct diagnosis, of which it makes the survey. */
+extern const struct derivation survey_basis;
+
+/* Builds the graph, unless that has been done. Several threads may ask at once. */
+int diagnosis_build_graph(struct diagnosis *diagnosis, struct store *store, struct error *err);
+/* Finds the blame and the findings of a diagnosis that has its survey. */
+int diagnosis_find(struct diagnosis *diagnosis, struct store *store, struct error *err);
 /* The whole of it, with a walk of its own. `diagnosis` is zeroed. */
 int diagnosis_run(struct diagnosis *diagnosis, struct store *store, const struct focus *focus,
 		  struct error *err);

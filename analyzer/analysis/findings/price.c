@@ -7,9 +7,9 @@
 
 #include "analyzer/analysis/findings/cures.h"
 #include "analyzer/analysis/findings/groups.h"
-#include "common/base/job_thread.h"
+#include "common/base/workers.h"
 
-/* A pass over this many steps takes far longer than starting a thread for it. */
+/* A pass over this many steps takes far longer than handing it to another thread. */
 #define LONG_STEPS 100000
 
 /* Each kind comes before those that it can be demoted to. */
@@ -59,12 +59,9 @@ static void find_blame(void *argument)
 static void build_graph(void *argument)
 {
 	struct pricer *pricer = argument;
-	struct graph *graph = &pricer->diagnosis->graph;
 
-	if (graph->threads)
-		return;
 	pricer->graph.rc =
-		graph_build(graph, &pricer->diagnosis->survey, pricer->store, &pricer->graph.err);
+		diagnosis_build_graph(pricer->diagnosis, pricer->store, &pricer->graph.err);
 }
 
 /* One replay, with one cure or two. */
@@ -90,12 +87,11 @@ static void play_trial(void *argument)
 
 static void play_trials(struct trial *first, struct trial *second)
 {
-	if (first->pricer->is_long) {
-		job_run_pair((struct job){ play_trial, first }, (struct job){ play_trial, second });
-	} else {
-		play_trial(first);
-		play_trial(second);
-	}
+	struct work_group work = { 0 };
+
+	workers_add(&work, play_trial, second);
+	play_trial(first);
+	workers_wait(&work);
 }
 
 static double gain_of(const struct trial *trial)
@@ -296,16 +292,15 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	double cpus = diagnosis->survey.cpus;
 	struct pricer pricer = { diagnosis, store, .scenario = { cpus, .keeps_losses = true },
 				 .is_long = diagnosis->survey.steps >= LONG_STEPS &&
-					    job_thread_has_cpu(),
+					    workers_count() > 1,
 				 .has_room = has_room_to_gain(diagnosis, cpus) };
+	struct work_group work = { 0 };
 
-	/* The graph will most likely be needed, and a second thread builds it at no cost in time.
-	 */
+	/* The graph will most likely be needed, and another thread builds it at no cost in time. */
 	if (pricer.is_long && pricer.has_room)
-		job_run_pair((struct job){ find_blame, &pricer },
-			     (struct job){ build_graph, &pricer });
-	else
-		find_blame(&pricer);
+		workers_add(&work, build_graph, &pricer);
+	find_blame(&pricer);
+	workers_wait(&work);
 	if (pricer.blame.rc < 0)
 		return report_pass(&pricer.blame, err);
 	for (size_t i = 0; i < LENGTH_OF(pricing_order); i++) {
@@ -318,5 +313,5 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	absorb_symptoms(&pricer);
 	deduct_requests(&diagnosis->findings);
 	try_sooner_starts(&pricer);
-	return diagnosis->graph.spill ? spill_check(diagnosis->graph.spill, err) : 0;
+	return pricer.baseline_ns ? spill_check(diagnosis->graph.spill, err) : 0;
 }

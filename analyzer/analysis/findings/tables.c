@@ -293,16 +293,6 @@ static int write_verdict(const struct diagnosis *diagnosis, struct store *store,
 	return rc < 0 ? rc : write_findings(diagnosis, verdict.confidence, store, err);
 }
 
-static int begin(void *state, struct store *store, const struct focus *focus, struct error *err)
-{
-	return survey_begin(&((struct diagnosis *)state)->survey, store, focus, err);
-}
-
-static void take_steps(void *state, const struct step *steps, size_t count)
-{
-	survey_take_steps(&((struct diagnosis *)state)->survey, steps, count);
-}
-
 static int finish(void *state, struct store *store, const struct focus *focus UNUSED,
 		  struct error *err)
 {
@@ -310,25 +300,16 @@ static int finish(void *state, struct store *store, const struct focus *focus UN
 		write_ledger, write_ledger_parts, write_blame,	write_pools,   write_pool_members,
 		write_stalls, write_pauses,	  write_phases, write_verdict,
 	};
-	int rc = diagnosis_finish(state, store, err);
+	int rc = diagnosis_find(state, store, err);
 
 	for (size_t i = 0; i < LENGTH_OF(writers) && rc == 0; i++)
 		rc = writers[i](state, store, err);
 	return rc;
 }
 
-static void cleanup(void *state)
-{
-	diagnosis_cleanup(state);
-}
-
 const struct derivation findings_derivation = {
 	.name = "findings",
 	.version = 8,
-	.size = sizeof(struct diagnosis),
-	.begin = begin,
-	.steps = take_steps,
-	.counting_cost = SURVEY_COST,
+	.basis = &survey_basis,
 	.finish = finish,
-	.cleanup = cleanup,
 };

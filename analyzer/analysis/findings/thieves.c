@@ -141,7 +141,7 @@ static int price(struct diagnosis *diagnosis, struct finding *finding, struct st
 {
 	struct graph *graph = &diagnosis->graph;
 	struct scenario scenario = { diagnosis->survey.cpus, .keeps_losses = true };
-	int rc = graph->threads ? 0 : graph_build(graph, &diagnosis->survey, store, err);
+	int rc = diagnosis_build_graph(diagnosis, store, err);
 
 	if (rc < 0)
 		return rc;

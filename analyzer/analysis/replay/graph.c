@@ -482,6 +482,10 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 {
 	struct builder *builder = state;
 
+	if (builder->focus->utid_limit > CACHED_THREADS) {
+		STEPS_PREFETCH(steps, count, builder->threads);
+		STEPS_PREFETCH_FIELD(steps, count, builder->graph->threads, operations.tail);
+	}
 	EACH_STEP(step, steps, count) {
 		int64_t ts = MIN(step->to.ts, builder->focus->wall_end_ts);
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "common/base/workers.h"
+
 #define MAX_CURVE_CPUS 1024
 /* Making a request and sleeping on it takes up to this much CPU time, which goes with the wait. */
 #define MAX_WAIT_WORK_NS (50 * NS_PER_US)
@@ -29,16 +31,73 @@ static double total_work(const struct graph *graph, const struct scenario *scena
 	return work_ns;
 }
 
-static struct outcome play_on(const struct graph *graph, struct scenario scenario, double cpus)
+struct play {
+	const struct graph *graph; /* NULL if it need not be played */
+	struct scenario scenario;
+	struct outcome outcome;
+};
+
+/* All the replays of a curve. */
+struct plays {
+	struct play baseline, span, best, worst;
+	struct play points[MAX_CURVE_POINTS];
+	struct play in_turn[MAX_CURVE_POINTS]; /* with the recorded job slots */
+};
+
+static void play(void *argument)
 {
-	scenario.cpus = cpus;
-	return replay_play(graph, &scenario);
+	struct play *one = argument;
+
+	one->outcome = replay_play(one->graph, &one->scenario);
 }
 
-static struct outcome span_if(const struct graph *graph, struct scenario scenario, enum doubt doubt)
+static void start(struct work_group *work, struct play *one, const struct graph *graph,
+		  struct scenario scenario, double cpus, enum doubt doubt)
 {
+	scenario.cpus = cpus;
 	scenario.doubt = doubt;
-	return play_on(graph, scenario, INFINITY);
+	*one = (struct play){ .graph = graph, .scenario = scenario };
+	workers_add(work, play, one);
+}
+
+static void play_all(struct plays *plays, const struct graph *graph,
+		     const struct scenario *scenario, const struct curve *curve)
+{
+	struct scenario unchanged = { scenario->cpus, .keeps_losses = scenario->keeps_losses };
+	const struct cure *cure = scenario->cures[0];
+	struct play *widest = &plays->points[curve->count - 1];
+	struct work_group first = { 0 }, rest = { 0 };
+
+	start(&first, widest, graph, *scenario, (double)curve->points[curve->count - 1].cpus,
+	      DOUBT_LIKELY);
+	start(&rest, &plays->span, graph, *scenario, INFINITY, DOUBT_LIKELY);
+	if (graph->has_guesses || graph->has_unknown_delays)
+		start(&rest, &plays->best, graph, *scenario, INFINITY, DOUBT_BEST);
+	if (graph->has_guesses)
+		start(&rest, &plays->worst, graph, *scenario, INFINITY, DOUBT_WORST);
+	if (graph->original || scenario->speedups || scenario->slots || cure)
+		start(&rest, &plays->baseline, graph->original ?: graph, unchanged, scenario->cpus,
+		      DOUBT_LIKELY);
+	workers_wait(&first);
+	unchanged.speedups = scenario->speedups;
+	for (size_t i = 0; i < curve->count; i++) {
+		size_t cpus = curve->points[i].cpus;
+
+		/* While each thread has a CPU, more of them change nothing. */
+		if (!cure && cpus > 1 && cpus >= widest->outcome.most_working)
+			plays->points[i].outcome = widest->outcome;
+		else if (i + 1 < curve->count)
+			start(&rest, &plays->points[i], graph, *scenario, (double)cpus,
+			      DOUBT_LIKELY);
+		/* Jobs that ran one at a time may each have needed the one before. */
+		if (graph->has_one_slot && (scenario->slots || (cure && cure->slots)))
+			start(&rest, &plays->in_turn[i], graph, unchanged, (double)cpus,
+			      DOUBT_LIKELY);
+	}
+	workers_wait(&rest);
+	for (size_t i = 0; i < curve->count && !plays->baseline.graph; i++)
+		if ((double)curve->points[i].cpus == scenario->cpus)
+			plays->baseline.outcome = plays->points[i].outcome;
 }
 
 /* A time that includes the waits of that chain, if all the rest is work that takes `factor` as
@@ -53,21 +112,19 @@ static double stretch(double wall_ns, struct outcome chain, double factor)
 int predict_curve(const struct graph *graph, const struct scenario *scenario, int64_t wanted_cpus,
 		  struct curve *out, struct error *err)
 {
-	struct scenario unchanged = { scenario->cpus, .keeps_losses = scenario->keeps_losses };
-	double baseline_ns = replay_play(graph->original ?: graph, &unchanged).wall_ns;
-	double work_ns = total_work(graph, scenario);
-	struct outcome span = span_if(graph, *scenario, DOUBT_LIKELY);
-	struct outcome best = graph->has_guesses || graph->has_unknown_delays
-				      ? span_if(graph, *scenario, DOUBT_BEST)
-				      : span;
-	struct outcome worst = graph->has_guesses ? span_if(graph, *scenario, DOUBT_WORST) : span;
-	bool adds_slots = scenario->slots || (scenario->cures[0] && scenario->cures[0]->slots);
+	struct plays plays = { 0 };
 
-	unchanged.speedups = scenario->speedups;
 	plan_curve((int64_t)scenario->cpus, wanted_cpus, out);
-	for (struct prediction *one = out->points; one < out->points + out->count; one++) {
-		double cpus = (double)one->cpus,
-		       estimate_ns = play_on(graph, *scenario, cpus).wall_ns;
+	play_all(&plays, graph, scenario, out);
+
+	double work_ns = total_work(graph, scenario);
+	struct outcome span = plays.span.outcome,
+		       best = plays.best.graph ? plays.best.outcome : span;
+	struct outcome worst = plays.worst.graph ? plays.worst.outcome : span;
+
+	for (size_t i = 0; i < out->count; i++) {
+		struct prediction *one = &out->points[i];
+		double cpus = (double)one->cpus, estimate_ns = plays.points[i].outcome.wall_ns;
 		double upper_ns = (double)graph->blind_ns + worst.wall_ns +
 				  (work_ns + (double)(graph->served_ns + graph->unseen_ns) -
 				   worst.chain_work_ns) /
@@ -76,16 +133,13 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 				       stretch(best.wall_ns, best, 1 / WORK_ALLOWANCE));
 
 		lower_ns = fmax(lower_ns - (double)(span.cured_waits * MAX_WAIT_WORK_NS), 0);
-		/* Jobs that ran one at a time may each have needed the one before. */
-		if (graph->has_one_slot && adds_slots)
-			upper_ns = fmax(upper_ns, play_on(graph, unchanged, cpus).wall_ns);
-		upper_ns = fmax(upper_ns, estimate_ns);
+		upper_ns = fmax(upper_ns, fmax(plays.in_turn[i].outcome.wall_ns, estimate_ns));
 		one->work_ns = llround(work_ns);
 		one->span_ns = llround(span.wall_ns);
 		one->estimate_ns = llround(estimate_ns);
 		one->lower_ns = llround(fmin(lower_ns, estimate_ns));
 		one->upper_ns = llround(stretch(upper_ns, worst, WORK_ALLOWANCE));
-		one->baseline_ns = llround(baseline_ns);
+		one->baseline_ns = llround(plays.baseline.outcome.wall_ns);
 	}
 	return spill_check(graph->spill, err);
 }

@@ -64,6 +64,7 @@ struct replay {
 	due_heap delayed; /* by time */
 	uint32_t awaited, early_job, first_job;
 	int64_t cured_waits;
+	size_t most_working;
 	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns;
 };
 
@@ -310,6 +311,7 @@ static const struct rates *rates_now(struct replay *replay, size_t group_count)
 
 	if (unlikely(rates->counts != counts)) {
 		rates->counts = counts;
+		replay->most_working = MAX(replay->most_working, replay->groups->working.count);
 		set_rates(replay, rates);
 	}
 	return rates;
@@ -483,5 +485,5 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 		replay.now_ns = MAX(replay.now_ns,
 				    replay.work_ns / graph->quota_cpus - graph->quota_period_ns);
 	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns, replay.cured_waits,
-				 replay.request_ns };
+				 replay.most_working, replay.request_ns };
 }

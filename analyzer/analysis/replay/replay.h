@@ -44,7 +44,8 @@ struct outcome {
 	double wall_ns;
 	double chain_work_ns; /* the work on the chain that ended it */
 	int64_t cured_waits;
-	double request_ns; /* work that went with the cured waits for the disk */
+	size_t most_working; /* threads at once, of those whose work no cure splits or puts first */
+	double request_ns;   /* work that went with the cured waits for the disk */
 };
 
 /* A failure to read the graph back is left for spill_check(). */

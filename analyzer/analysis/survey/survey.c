@@ -9,7 +9,7 @@
 
 struct survey_thread {
 	int64_t running_ts; /* or -1 */
-	uint8_t state;
+	uint16_t state;
 	bool is_busy;
 	uint32_t waits;
 	int64_t peers_idle_ns;	      /* its namesakes' idle time so far, when its wait began */
@@ -351,9 +351,17 @@ static void take_step(struct survey *survey, const struct step *step)
 		take_focus_step(survey, step);
 }
 
-FLATTEN void survey_take_steps(void *survey, const struct step *steps, size_t count)
+FLATTEN void survey_take_steps(void *state, const struct step *steps, size_t count)
 {
-	((struct survey *)survey)->steps += (int64_t)count;
+	struct survey *survey = state;
+
+	survey->steps += (int64_t)count;
+	if (survey->focus->utid_limit > CACHED_THREADS) {
+		steps_prefetch(steps, count, survey->threads, sizeof(*survey->threads),
+			       offsetof(struct thread_facts, was_killed));
+		STEPS_PREFETCH(steps, count, survey->walk->threads);
+		STEPS_PREFETCH(steps, count, survey->walk->wakers.threads);
+	}
 	EACH_STEP(step, steps, count)
 		if (step->to.utid && step->to.state != STATE_MOVED)
 			take_step(survey, step);

@@ -208,9 +208,6 @@ struct survey {
 	struct survey_walk *walk; /* private to survey.c */
 };
 
-/* The counting_cost of survey_take_steps(). */
-#define SURVEY_COST 20
-
 /* The three steps of a survey that shares its walk. `survey` is zeroed, and borrows the focus. */
 int survey_begin(struct survey *survey, struct store *store, const struct focus *focus,
 		 struct error *err);

@@ -1,4 +1,4 @@
-/* Sums each process's and each CPU's activity in a few buckets of time, for bars and charts. */
+/* Sums each process's activity in a few buckets of time, for bars and charts. */
 #include "analyzer/derive/buckets.h"
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
@@ -19,8 +19,6 @@ struct activities {
 	const struct focus *focus;
 	struct buckets buckets;
 	struct process_load *processes;
-	double (*busy)[ACTIVITY_BUCKETS], (*unknown)[ACTIVITY_BUCKETS]; /* by CPU */
-	struct cpulist seen;
 	struct rows *rows;
 };
 
@@ -32,8 +30,6 @@ static int begin(void *state, struct store *store, const struct focus *focus,
 	all->focus = focus;
 	all->buckets = buckets_even(focus->wall_start_ts, focus->wall_end_ts, ACTIVITY_BUCKETS);
 	all->processes = mem_new(focus->upid_limit, sizeof(*all->processes));
-	all->busy = mem_new(focus->cpu_limit, sizeof(*all->busy));
-	all->unknown = mem_new(focus->cpu_limit, sizeof(*all->unknown));
 	all->rows = rows_new(store, "process_activity", "upid, bucket, running, runnable, io");
 	return 0;
 }
@@ -91,11 +87,6 @@ static void take_steps(void *state, const struct step *steps, size_t step_count)
 		const struct focus_thread *thread = &all->focus->threads[step->to.utid];
 		const struct change *from = &step->from;
 
-		if (from->state == STATE_RUNNING || from->state == STATE_CPU_UNKNOWN)
-			buckets_spread(&all->buckets, from->ts, step->to.ts,
-				       from->utid ? all->busy[from->cpu] : all->unknown[from->cpu]);
-		if (from->state == STATE_CPU_KNOWN || from->state == STATE_CPU_UNKNOWN)
-			cpulist_add(&all->seen, from->cpu);
 		if (!thread->selected)
 			continue;
 		accumulate_until(all, thread->upid,
@@ -110,35 +101,19 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	struct activities *all = state;
 	AUTO(rows)
 	struct rows *buckets = rows_new(store, "activity_bucket", "recording_id, bucket, ts, dur");
-	AUTO(rows)
-	struct rows *cpus =
-		rows_new(store, "cpu_activity", "recording_id, cpu, bucket, busy, unknown");
 
 	for (uint32_t upid = 1; upid < focus->upid_limit; upid++)
 		write_bucket(all, upid);
 	for (size_t bucket = 0; bucket < all->buckets.count; bucket++) {
-		int64_t length = buckets_length(&all->buckets, bucket);
-
 		rows_integer(buckets, focus->recording_id);
 		rows_integer(buckets, (int64_t)bucket);
 		rows_integer(buckets, buckets_start(&all->buckets, bucket));
-		rows_integer(buckets, length);
-		for (unsigned cpu = 0; cpu < focus->cpu_limit; cpu++) {
-			if (!cpulist_has(&all->seen, cpu))
-				continue;
-			rows_integer(cpus, focus->recording_id);
-			rows_integer(cpus, cpu);
-			rows_integer(cpus, (int64_t)bucket);
-			rows_real(cpus, all->busy[cpu][bucket] / (double)length);
-			rows_real(cpus, all->unknown[cpu][bucket] / (double)length);
-		}
+		rows_integer(buckets, buckets_length(&all->buckets, bucket));
 	}
 
 	int rc = rows_finish(all->rows, err);
 
-	if (rc == 0)
-		rc = rows_finish(buckets, err);
-	return rc < 0 ? rc : rows_finish(cpus, err);
+	return rc < 0 ? rc : rows_finish(buckets, err);
 }
 
 static void cleanup(void *state)
@@ -146,17 +121,17 @@ static void cleanup(void *state)
 	struct activities *all = state;
 
 	free(all->processes);
-	free(all->busy);
-	free(all->unknown);
 	rows_free(all->rows);
 }
 
 const struct derivation activity_derivation = {
 	.name = "activity",
+	.version = 1,
 	.is_large = true,
 	.size = sizeof(struct activities),
 	.begin = begin,
 	.steps = take_steps,
+	.step_cost = 15,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -187,7 +187,7 @@ const struct derivation concurrency_derivation = {
 	.size = sizeof(struct concurrency),
 	.begin = begin,
 	.steps = take_steps,
-	.counting_cost = 7,
+	.step_cost = 7,
 	.finish = finish,
 	.cleanup = cleanup,
 };

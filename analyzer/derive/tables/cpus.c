@@ -203,7 +203,7 @@ const struct derivation cpus_derivation = {
 	.size = sizeof(struct cpus),
 	.begin = begin,
 	.steps = take_steps,
-	.counting_cost = 15,
+	.step_cost = 15,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -61,6 +61,7 @@ const struct derivation culprits_derivation = {
 	.size = sizeof(struct culprits),
 	.begin = begin,
 	.steps = take_steps,
+	.step_cost = 100,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -123,7 +123,7 @@ const struct derivation latency_derivation = {
 	.size = sizeof(struct latency),
 	.begin = begin,
 	.steps = take_steps,
-	.counting_cost = 3,
+	.step_cost = 3,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -214,7 +214,7 @@ const struct derivation stolen_derivation = {
 	.size = sizeof(struct stolen),
 	.begin = begin,
 	.steps = take_steps,
-	.counting_cost = 2,
+	.step_cost = 2,
 	.finish = finish,
 	.cleanup = cleanup,
 };

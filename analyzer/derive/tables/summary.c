@@ -159,7 +159,7 @@ const struct derivation summary_derivation = {
 	.size = sizeof(struct summary),
 	.begin = begin,
 	.steps = take_steps,
-	.counting_cost = 5,
+	.step_cost = 5,
 	.finish = finish,
 	.cleanup = cleanup,
 };

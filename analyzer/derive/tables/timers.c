@@ -112,7 +112,7 @@ const struct derivation timers_derivation = {
 	.size = sizeof(struct timers),
 	.begin = begin,
 	.steps = take_steps,
-	.counting_cost = 1,
+	.step_cost = 1,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -242,7 +242,7 @@ const struct derivation waits_derivation = {
 	.size = sizeof(struct waits),
 	.begin = begin,
 	.steps = take_steps,
-	.counting_cost = 7,
+	.step_cost = 7,
 	.finish = finish,
 	.cleanup = cleanup,
 };

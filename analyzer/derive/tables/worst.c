@@ -132,7 +132,7 @@ const struct derivation worst_derivation = {
 	.size = sizeof(struct worst),
 	.begin = begin,
 	.steps = take_steps,
-	.counting_cost = 12,
+	.step_cost = 12,
 	.finish = finish,
 	.cleanup = cleanup,
 };

@@ -13,26 +13,29 @@ void merge_cleanup(struct merge *merge)
 	free(merge->heap.items);
 }
 
-static inline bool is_earlier(const struct merge_input *a, const struct merge_input *b)
+/* With no branch, as one would be mispredicted half of the time. */
+static inline bool is_earlier(const struct merge_entry *a, const struct merge_entry *b)
 {
-	if (a->ts != b->ts)
-		return a->ts < b->ts;
-	return a->cpu != b->cpu ? a->cpu < b->cpu : a->instance < b->instance;
+	return (a->ts < b->ts) | ((a->ts == b->ts) & (a->rank < b->rank));
 }
 
+/* Call it when the first input's time has changed. */
 static inline void sift_down(struct merge *merge)
 {
-	struct merge_input **heap = merge->heap.items, *moving = heap[0];
+	struct merge_entry *heap = merge->heap.items;
+	struct merge_entry moving = { heap->input->ts, heap->rank, heap->input };
 	size_t at = 0, count = merge->heap.count;
 
 	for (size_t child = 1; child < count; child = 2 * at + 1) {
-		child += child + 1 < count && is_earlier(heap[child + 1], heap[child]);
-		if (!is_earlier(heap[child], moving))
+		child += child + 1 < count && is_earlier(&heap[child + 1], &heap[child]);
+		if (!is_earlier(&heap[child], &moving))
 			break;
 		heap[at] = heap[child];
 		at = child;
 	}
-	heap[at] = moving;
+	heap[at].ts = moving.ts;
+	if (at)
+		heap[at] = moving;
 }
 
 static inline void set_time(struct merge *merge, struct merge_input *input)
@@ -114,14 +117,16 @@ int merge_add_input(struct merge *merge, struct merge_input *input, struct error
 	if (rc <= 0)
 		return rc;
 	input->is_queued = true;
-	*ARRAY_PUSH(merge->heap) = input;
+	(void)ARRAY_PUSH(merge->heap);
 
-	struct merge_input **heap = merge->heap.items;
+	struct merge_entry *heap = merge->heap.items;
+	struct merge_entry entry = { input->ts, (uint64_t)input->cpu << 32 | input->instance,
+				     input };
 	size_t at = merge->heap.count - 1;
 
-	for (; at && is_earlier(input, heap[(at - 1) / 2]); at = (at - 1) / 2)
+	for (; at && is_earlier(&entry, &heap[(at - 1) / 2]); at = (at - 1) / 2)
 		heap[at] = heap[(at - 1) / 2];
-	heap[at] = input;
+	heap[at] = entry;
 	return 0;
 }
 
@@ -196,7 +201,7 @@ int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, 
 	if (unlikely(rc < 0))
 		return rc;
 
-	struct merge_input *input = merge->heap.count ? merge->heap.items[0] : NULL;
+	struct merge_input *input = merge->heap.count ? merge->heap.items->input : NULL;
 	int64_t record_ts = input ? input->ts : INT64_MAX;
 
 	*out = &merge->event;
@@ -236,7 +241,7 @@ static FLATTEN size_t take_run(struct merge *merge, int64_t until_ts)
 	     event++) {
 		set_time(merge, input);
 		sift_down(merge);
-		input = merge->heap.items[0];
+		input = merge->heap.items->input;
 		if (unlikely(input->cursor.lost || input->ts >= stop_ts ||
 			     !usual_record_decode(&merge->decoder, input->instance,
 						  input->cursor.record, event))) {

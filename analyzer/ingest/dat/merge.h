@@ -29,6 +29,12 @@ struct merge_input {
 	bool has_record, is_queued;
 };
 
+struct merge_entry {
+	int64_t ts;
+	uint64_t rank; /* among equal times */
+	struct merge_input *input;
+};
+
 /* Set up the decoder and the clock, zero the rest, and add inputs. It must not move after that. */
 struct merge {
 	struct decoder decoder;
@@ -38,7 +44,7 @@ struct merge {
 	uint32_t multiplier, shift;
 	int64_t offset_ns;
 
-	ARRAY(struct merge_input *) heap;
+	ARRAY(struct merge_entry) heap;
 	struct merge_input *last; /* the input whose record was last given out */
 	struct event event, run[MERGE_MAX_RUN];
 	int64_t latest_ts;

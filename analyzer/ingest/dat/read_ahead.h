@@ -1,4 +1,4 @@
-/* Reads a file's pages, and unpacks each stream's next batch on a second thread meanwhile. */
+/* Reads a file's pages, and has the pool of threads unpack each stream's next batches meanwhile. */
 #pragma once
 
 #include "common/tracefile/pages.h"
@@ -9,7 +9,10 @@ struct read_ahead;
 struct read_ahead *read_ahead_new(const struct tracefile *file);
 void read_ahead_free(struct read_ahead *ahead);
 
-/* As page_reader_next(), for the stream of that index. *pages lasts until it is next read. */
+/*
+ * Yields 0 at the end of the stream of that index, and otherwise as page_batch_read() does. *pages
+ * lasts until that stream is next read.
+ */
 int read_ahead_next(struct read_ahead *ahead, size_t stream, struct slice *pages,
 		    struct error *err);
 /* How much of the file has been given out. */

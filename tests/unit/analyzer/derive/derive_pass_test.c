@@ -29,9 +29,9 @@ static int write_checksum(void *state, struct store *store, const struct focus *
 
 static int pass_over(struct sample *sample, struct window window, struct error *err)
 {
-	/* With a second CPU, those that have a counting_cost go to the second thread. */
 	const struct derivation own = { .size = sizeof(struct checksum),
 					.steps = add_steps,
+					.step_cost = 100,
 					.finish = write_checksum };
 	struct derivation counting = own;
 	const struct focus focus = { .recording_id = window.recording_id,
@@ -43,14 +43,13 @@ static int pass_over(struct sample *sample, struct window window, struct error *
 				     .utid_limit = window.utid_limit,
 				     .cpu_limit = window.cpu_limit };
 
-	counting.counting_cost = 5;
+	counting.step_cost = 5;
 	RUN_SQL(sample->store, "DROP TABLE IF EXISTS sums; CREATE TABLE sums (count, hash)");
 	return derive_pass(sample->store, &focus, DERIVATIONS(&counting, &own, &counting), 3, err);
 }
 
 static void each_derivation_gets_the_steps_of_a_plain_walk(void)
 {
-	/* It has more chunks than the second thread may fall behind. */
 	AUTO(sample) struct sample sample = sample_make(3, 150000);
 
 	for (uint64_t round = 0, seed = 3; round < 5; round++) {

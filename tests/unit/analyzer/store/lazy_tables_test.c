@@ -3,6 +3,11 @@
 #include "analyzer/store/query.h"
 #include "tests/unit/analyzer/store/scratch.h"
 
+static group_set none(void *context UNUSED)
+{
+	return 0;
+}
+
 static int note_groups(void *context, group_set read, struct error *err UNUSED)
 {
 	*(group_set *)context |= read;
@@ -21,7 +26,8 @@ static int64_t groups_read_by(const char *sql)
 	group_set read = 0;
 	struct error error;
 
-	store_set_filler(store, (struct table_filler){ .fill = note_groups, .context = &read });
+	store_set_filler(store, (struct table_filler){
+					.fill = note_groups, .ready = none, .context = &read });
 	for (unsigned i = 0; i < LENGTH_OF(definitions); i++) {
 		RUN_SQL(store, definitions[i]);
 		store_add_lazy_tables(store, definitions[i], i);

@@ -19,16 +19,26 @@ static void statements_are_split_with_their_comments(void)
 	ASSERT_TEXT(buffer_text(&seen), "-- A table.\nTABLE t;INDEX t_by_x;VIEW v;");
 }
 
+static int matches(struct store *store, const char *text)
+{
+	uint64_t altered = 0;
+	struct error error;
+
+	ASSERT_INT(schema_find_altered(store, (const char *[]){ "", text, NULL }, &altered, &error),
+		   0);
+	ASSERT_INT(altered & ~2, 0);
+	return !altered;
+}
+
 static void comments_and_blanks_do_not_affect_a_match(void)
 {
 	AUTO(store) struct store *store = scratch_create(NULL);
-	struct error error;
 
-	ASSERT_INT(schema_matches(store, definitions, &error), 0);
+	ASSERT_INT(matches(store, definitions), 0);
 	RUN_SQL(store, definitions);
-	ASSERT_INT(schema_matches(store, definitions, &error), 1);
-	ASSERT_INT(schema_matches(store, "CREATE TABLE t (x);\n", &error), 1);
-	ASSERT_INT(schema_matches(store, "CREATE TABLE t (x, y);\n", &error), 0);
+	ASSERT_INT(matches(store, definitions), 1);
+	ASSERT_INT(matches(store, "CREATE TABLE t (x);\n"), 1);
+	ASSERT_INT(matches(store, "CREATE TABLE t (x, y);\n"), 0);
 }
 
 static void a_shadow_hides_the_rows_and_keeps_them(void)

@@ -2,7 +2,8 @@
 
 #include "tests/unit/analyzer/store/scratch.h"
 
-static int open_counter(void *cursor UNUSED, struct store *store UNUSED, struct error *err UNUSED)
+static int open_counter(void *cursor UNUSED, struct store *store UNUSED,
+			const struct virtual_bounds *bounds UNUSED, struct error *err UNUSED)
 {
 	return 0;
 }
@@ -30,12 +31,20 @@ static void close_counter(void *cursor UNUSED)
 {
 }
 
-static const struct virtual_table counter = { "counter",    "n, kind",	    sizeof(int),
-					      open_counter, count_to_three, read_counter,
-					      close_counter };
-static const struct virtual_table failing = { "failing",    "n, kind",	      sizeof(int),
-					      open_counter, fail_after_three, read_counter,
-					      close_counter };
+static const struct virtual_table counter = { "counter",
+					      "n, kind",
+					      sizeof(int),
+					      open_counter,
+					      count_to_three,
+					      read_counter,
+					      .cleanup = close_counter };
+static const struct virtual_table failing = { "failing",
+					      "n, kind",
+					      sizeof(int),
+					      open_counter,
+					      fail_after_three,
+					      read_counter,
+					      .cleanup = close_counter };
 
 static void each_scan_begins_anew(void)
 {

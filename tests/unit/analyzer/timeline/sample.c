@@ -52,7 +52,8 @@ static void add_changes(change_list *changes, uint64_t *seed, size_t count)
 static void write_changes(struct sample *sample, uint64_t *seed, size_t patchable)
 {
 	AUTO(chunk_writer) struct chunk_writer *writer = chunk_writer_new(sample->store, 2);
-	AUTO(mem) struct timeline *timeline = mem_new(1, sizeof(*timeline));
+	AUTO(timeline) struct timeline whole = { 0 };
+	struct timeline *timeline = &whole;
 	AUTO(array) ARRAY(struct patch) corrections = { 0 };
 	struct error error;
 

@@ -1,4 +1,4 @@
-#include "common/tracefile/pages.h"
+#include "tests/support/page_reader.h"
 #include "tests/unit/common/bytes.h"
 
 /* Reads a stream of `stated_size` bytes, and writes down each batch's size or error. */
@@ -10,12 +10,12 @@ static void expect_batches(struct slice bytes, uint64_t stated_size, bool is_pac
 	struct tracefile_stream stream = { .page_size = 4096,
 					   .is_packed = is_packed,
 					   .data.size = stated_size };
-	AUTO(page_reader) struct page_reader reader = { .file = &file, .stream = &stream };
-	AUTO(unpacker) struct unpacker unpacker = { 0 };
-	AUTO(buffer) struct buffer scratch = { 0 }, story = { 0 };
+	AUTO(page_reader)
+	struct page_reader reader = { .finder = { .file = &file, .stream = &stream } };
+	AUTO(buffer) struct buffer story = { 0 };
 	struct error err;
 
-	for (int rc; (rc = page_reader_next(&reader, &unpacker, &scratch, &err));) {
+	for (int rc; (rc = page_reader_next(&reader, &err));) {
 		if (rc > 0)
 			buffer_printf(&story, "%zu ", reader.pages.size);
 		else

@@ -2,7 +2,7 @@
 
 #include "common/base/cursor.h"
 #include "common/tracefile/note_queue.h"
-#include "common/tracefile/pages.h"
+#include "tests/support/page_reader.h"
 
 #define PAGE_BYTES 512
 #define CPUS 5
@@ -113,13 +113,12 @@ static void expect_formats(const piece_list *pieces, const struct tracefile *fil
 static void add_pages(struct buffer *out, const struct tracefile *file,
 		      const struct tracefile_stream *stream)
 {
-	AUTO(page_reader) struct page_reader reader = { .file = file, .stream = stream };
-	AUTO(unpacker) struct unpacker unpacker = { 0 };
-	AUTO(buffer) struct buffer scratch = { 0 };
+	AUTO(page_reader)
+	struct page_reader reader = { .finder = { .file = file, .stream = stream } };
 	struct error err;
 	int rc;
 
-	while ((rc = page_reader_next(&reader, &unpacker, &scratch, &err)) > 0)
+	while ((rc = page_reader_next(&reader, &err)) > 0)
 		buffer_add(out, reader.pages.data, reader.pages.size);
 	ASSERT_INT(rc, 0);
 }
