@@ -1,4 +1,5 @@
-/* What a thread's steps add up to. The summary's tables and the live views both count with this. */
+/* What steps add up to, for a thread and for a CPU. The tables and the live views count with this.
+ */
 #pragma once
 
 #include "analyzer/ingest/event.h"
@@ -28,3 +29,20 @@ static inline void totals_take(struct totals *totals, const struct step *step, i
 void totals_add(struct totals *sum, const struct totals *part);
 /* Leaves them empty. */
 void totals_cleanup(struct totals *totals);
+
+/* The time that threads ran on a CPU. */
+struct cpu_totals {
+	int64_t scope_ns, outside_ns;
+};
+
+/* `cpus` is by number. `ns` is as above, and `in_scope` is about the step's thread. */
+static inline void cpu_totals_take(struct cpu_totals *cpus, const struct step *step, int64_t ns,
+				   bool in_scope)
+{
+	if (step->from.state != STATE_RUNNING)
+		return;
+	if (in_scope)
+		cpus[step->from.cpu].scope_ns += ns;
+	else
+		cpus[step->from.cpu].outside_ns += ns;
+}

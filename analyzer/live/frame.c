@@ -12,9 +12,10 @@ static struct table *cpus_table(const struct monitor *monitor, int64_t dur)
 						 { 0 } };
 	struct table *table = table_new("cpus", columns);
 
-	for (size_t cpu = 0; cpu < monitor->model->cpus.count; cpu++) {
+	for (size_t cpu = 0; cpu < monitor->cpus.count; cpu++) {
 		uint8_t state = monitor->model->cpus.items[cpu].state;
-		int64_t busy_ns = cpu < monitor->busy_ns.count ? monitor->busy_ns.items[cpu] : 0;
+		const struct cpu_totals *totals = &monitor->cpus.items[cpu];
+		int64_t busy_ns = totals->scope_ns + totals->outside_ns;
 
 		if (state == STATE_CPU_KNOWN || state == STATE_CPU_UNKNOWN)
 			table_add_row(
@@ -151,29 +152,28 @@ static struct cell integer_if(bool is_known, int64_t value)
 void live_events_add(struct table *table, const struct monitor *monitor,
 		     const struct live_event *live_event)
 {
-	const int64_t *ns = live_event->split.ns;
+	const struct call_split *split = &live_event->split;
 	bool has_status = live_event->status != EVENT_UNKNOWN,
 	     has_split = strcmp(live_event->kind, "return") == 0;
 
-	describe(table,
-		 table_add_row(
-			 table,
-			 (struct cell[]){
-				 cell_integer(live_event->ts - monitor->model->start.ts),
-				 cell_text(live_event->kind),
-				 integer_if(live_event->pid > 0, live_event->pid),
-				 cell_integer(live_event->tid), cell_text(live_event->name),
-				 cell_text(live_event->args), cell_text(live_event->result),
-				 integer_if(has_status && WIFEXITED(live_event->status),
-					    WEXITSTATUS(live_event->status)),
-				 integer_if(has_status && WIFSIGNALED(live_event->status),
-					    WTERMSIG(live_event->status)),
-				 integer_if(live_event->dur != EVENT_UNKNOWN, live_event->dur),
-				 integer_if(has_split, ns[ACTIVITY_RUNNING]),
-				 integer_if(has_split, ns[ACTIVITY_RUNNABLE]),
-				 integer_if(has_split, ns[ACTIVITY_SLEEPING] + ns[ACTIVITY_IO]),
-				 cell_null() }),
-		 live_event);
+	describe(
+		table,
+		table_add_row(table,
+			      (struct cell[]){
+				      cell_integer(live_event->ts - monitor->model->start.ts),
+				      cell_text(live_event->kind),
+				      integer_if(live_event->pid > 0, live_event->pid),
+				      cell_integer(live_event->tid), cell_text(live_event->name),
+				      cell_text(live_event->args), cell_text(live_event->result),
+				      integer_if(has_status && WIFEXITED(live_event->status),
+						 WEXITSTATUS(live_event->status)),
+				      integer_if(has_status && WIFSIGNALED(live_event->status),
+						 WTERMSIG(live_event->status)),
+				      integer_if(live_event->dur != EVENT_UNKNOWN, live_event->dur),
+				      integer_if(has_split, split->running_ns),
+				      integer_if(has_split, split->runnable_ns),
+				      integer_if(has_split, split->blocked_ns), cell_null() }),
+		live_event);
 }
 
 struct frame frame_of(const struct monitor *monitor, int64_t ts)

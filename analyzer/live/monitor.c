@@ -20,34 +20,47 @@ bool monitor_in_scope(const struct monitor *monitor, uint32_t utid)
 	return utid && role != SCOPE_SELF && (role || !monitor->model->is_scoped);
 }
 
-/* Adds a step, with the part of its time that has not been counted yet. */
-static struct live_thread *add_step(struct monitor *monitor, const struct step *step)
+static struct live_thread *live_thread_at(struct monitor *monitor, uint32_t utid)
 {
-	while (monitor->threads.count <= step->to.utid)
+	while (monitor->threads.count <= utid)
 		(void)ARRAY_PUSH(monitor->threads);
+	return &monitor->threads.items[utid];
+}
 
-	struct live_thread *own = &monitor->threads.items[step->to.utid];
+static void add_new_cpus(struct monitor *monitor)
+{
+	while (monitor->cpus.count < monitor->model->cpus.count)
+		(void)ARRAY_PUSH(monitor->cpus);
+}
+
+/* Adds a step to the second, with the part of its time that has not been counted yet. */
+static void add_step(struct monitor *monitor, const struct step *step)
+{
+	struct live_thread *own = live_thread_at(monitor, step->to.utid);
 	int64_t from_ts = MAX(own->counted_ts, MAX(step->from.ts, monitor->model->start.ts)),
 		ns = MAX(step->to.ts - from_ts, 0);
 
 	own->counted_ts = MAX(own->counted_ts, step->to.ts);
 	totals_take(&own->second, step, ns);
-	if (step->from.state == STATE_RUNNING && step->from.cpu >= 0) {
-		while (monitor->busy_ns.count <= (size_t)step->from.cpu)
-			(void)ARRAY_PUSH(monitor->busy_ns);
-		monitor->busy_ns.items[step->from.cpu] += ns;
-	}
-	return own;
+	add_new_cpus(monitor);
+	cpu_totals_take(monitor->cpus.items, step, ns, monitor_in_scope(monitor, step->to.utid));
 }
 
 static void take_step(void *context, const struct change *stretch, const struct change *next)
 {
+	call_split_list *open_calls = &live_thread_at(context, next->utid)->open_calls;
+
 	add_step(context, &(struct step){ *stretch, *next });
+	/* A goroutine's call can outlive its thread, whose utid is then used again. */
+	if (stretch->state == STATE_NONE)
+		open_calls->count = 0;
+	ARRAY_EACH(split, *open_calls)
+		call_split_take(split, stretch, next->ts);
 }
 
 /* Cuts the stretch that the thread is still in, as the edge of a window does. A switch may be
  * missing, so a thread is known to run only up to its CPU's last event. */
-static struct live_thread *account_thread(struct monitor *monitor, uint32_t utid, int64_t ts)
+static void account_thread(struct monitor *monitor, uint32_t utid, int64_t ts)
 {
 	struct step step = { monitor->model->threads.items[utid].current,
 			     { .ts = ts, .utid = utid, .flags = CHANGE_CUT } };
@@ -59,16 +72,7 @@ static struct live_thread *account_thread(struct monitor *monitor, uint32_t utid
 		step.from.state = STATE_UNKNOWN;
 		step.to.ts = ts;
 	}
-	return add_step(monitor, &step);
-}
-
-static struct time_split time_so_far(const struct live_thread *thread)
-{
-	struct time_split split = thread->earlier;
-
-	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-		split.ns[activity] += live_thread_ns(thread, activity);
-	return split;
+	add_step(monitor, &step);
 }
 
 static void live_event_cleanup(struct live_event *live_event)
@@ -121,7 +125,7 @@ static void publish_process_event(struct monitor *monitor, const char *kind, int
 }
 
 static void publish_call_event(struct monitor *monitor, const struct call *call, const char *kind,
-			       struct time_split split)
+			       struct call_split split)
 {
 	bool is_slow = call->dur > monitor->slower_than_ns && !call->is_recursive &&
 		       strcmp(kind, "return") == 0 &&
@@ -155,14 +159,35 @@ static void publish_call_event(struct monitor *monitor, const struct call *call,
 static void enter_call(void *context, const struct call *call)
 {
 	struct monitor *monitor = context;
-	struct live_thread *thread = account_thread(monitor, call->thread, call->ts);
+	struct live_thread *thread = live_thread_at(monitor, call->thread);
 	struct call entry = *call;
 
-	while (thread->at_entries.count <= call->depth)
-		(void)ARRAY_PUSH(thread->at_entries);
-	thread->at_entries.items[call->depth] = time_so_far(thread);
+	*ARRAY_PUSH(thread->open_calls) =
+		(struct call_split){ .id = call->id, .ts = call->ts, .end_ts = INT64_MAX };
 	entry.dur = EVENT_UNKNOWN;
-	publish_call_event(monitor, &entry, "call", (struct time_split){ 0 });
+	publish_call_event(monitor, &entry, "call", (struct call_split){ 0 });
+}
+
+/* Takes the call from its thread's open ones. If that thread is gone, the split is empty. */
+static struct call_split close_call(struct monitor *monitor, const struct call *call)
+{
+	call_split_list *open_calls = &live_thread_at(monitor, call->thread)->open_calls;
+
+	for (size_t at = open_calls->count; at--;) {
+		if (open_calls->items[at].id != call->id)
+			continue;
+
+		struct call_split split = open_calls->items[at];
+
+		open_calls->items[at] = open_calls->items[--open_calls->count];
+		return split;
+	}
+	return (struct call_split){ 0 };
+}
+
+static void reject_call(void *context, const struct call *call)
+{
+	close_call(context, call);
 }
 
 static struct live_function *find_function(struct monitor *monitor, struct slice name)
@@ -183,18 +208,19 @@ static struct live_function *find_function(struct monitor *monitor, struct slice
 static void end_call(void *context, const struct call *call)
 {
 	struct monitor *monitor = context;
+	struct call_split split = close_call(monitor, call);
 
 	if (call->dur == EVENT_UNKNOWN)
 		return;
 
-	const struct live_thread *thread =
-		account_thread(monitor, call->thread, monitor->model->now);
 	struct live_function *function =
 		call->is_recursive ? NULL : find_function(monitor, call->function);
-	struct time_split split = time_so_far(thread);
 
-	for (int i = 0; i < ACTIVITY_COUNT && call->depth < thread->at_entries.count; i++)
-		split.ns[i] -= thread->at_entries.items[call->depth].ns[i];
+	if (split.id) {
+		split.end_ts = call->ts + call->dur;
+		call_split_take(&split, &monitor->model->threads.items[call->thread].current,
+				split.end_ts);
+	}
 	if (function) {
 		function->counts[monitor->second % MONITOR_SECONDS]
 				[MIN(63 - __builtin_clzll(call->dur | 1), MONITOR_POWERS - 1)]++;
@@ -211,7 +237,8 @@ struct monitor *monitor_new(void)
 	monitor->model = model_new(timeline_no_sink());
 	monitor->model->stretch_ended = take_step;
 	monitor->model->context = monitor;
-	monitor->calls = calls_new((struct calls_sink){ enter_call, end_call, monitor });
+	monitor->calls =
+		calls_new((struct calls_sink){ enter_call, end_call, reject_call, monitor });
 	return monitor;
 }
 
@@ -237,7 +264,7 @@ void monitor_free(struct monitor *monitor)
 	model_free(monitor->model);
 	ARRAY_EACH(thread, monitor->threads) {
 		totals_cleanup(&thread->second);
-		free(thread->at_entries.items);
+		free(thread->open_calls.items);
 	}
 	ARRAY_EACH(function, monitor->functions) {
 		free(function->name);
@@ -250,7 +277,7 @@ void monitor_free(struct monitor *monitor)
 	forget_warnings(monitor);
 	free(monitor->threads.items);
 	free(monitor->functions.items);
-	free(monitor->busy_ns.items);
+	free(monitor->cpus.items);
 	free(monitor->warnings.items);
 	free(monitor->recent.items);
 	free(monitor->slow.items);
@@ -259,6 +286,7 @@ void monitor_free(struct monitor *monitor)
 
 static void account_all(struct monitor *monitor, int64_t ts)
 {
+	add_new_cpus(monitor);
 	for (uint32_t utid = 1; utid < monitor->model->threads.count; utid++)
 		account_thread(monitor, utid, ts);
 }
@@ -331,17 +359,15 @@ void monitor_next_second(struct monitor *monitor, int64_t ts)
 {
 	monitor->second++;
 	monitor->second_ts = ts;
-	ARRAY_EACH(thread, monitor->threads) {
-		thread->earlier = time_so_far(thread);
+	ARRAY_EACH(thread, monitor->threads)
 		totals_cleanup(&thread->second);
-	}
 	ARRAY_EACH(function, monitor->functions) {
 		memset(function->counts[monitor->second % MONITOR_SECONDS], 0,
 		       sizeof(*function->counts));
 		function->total_ns = function->max_ns = 0;
 	}
-	ARRAY_EACH(busy_ns, monitor->busy_ns)
-		*busy_ns = 0;
+	ARRAY_EACH(cpu, monitor->cpus)
+		*cpu = (struct cpu_totals){ 0 };
 	forget_warnings(monitor);
 	model_prune_dead(monitor->model, ts);
 }

@@ -1,10 +1,12 @@
 /*
- * What a live view shows. A monitor feeds events to the model, and adds the model's steps to each
- * thread's totals for the second in progress, as the summary's derivation does for a window. It
- * keeps ten minutes of history and forgets dead threads, so its memory is bounded.
+ * What a live view shows. A monitor feeds events to the model, and adds the model's steps to the
+ * totals of each thread and CPU for the second in progress, and to each open call, with the code
+ * that the derivations use for a window. It keeps ten minutes of history and forgets dead threads,
+ * so its memory is bounded.
  */
 #pragma once
 
+#include "analyzer/derive/call_split.h"
 #include "analyzer/derive/totals.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/model.h"
@@ -14,16 +16,10 @@
 #define MONITOR_MAX_FUNCTIONS 128
 #define MONITOR_RECENT 64
 
-/* A time, split by what the thread was doing. */
-struct time_split {
-	int64_t ns[ACTIVITY_COUNT];
-};
-
 struct live_thread {
 	struct totals second;
-	int64_t counted_ts;	   /* the time up to here is in `second` or in `earlier` */
-	struct time_split earlier; /* the seconds before this one */
-	ARRAY(struct time_split) at_entries; /* both, at the entry of each open call, by depth */
+	int64_t counted_ts; /* the time up to here is in `second`, or was in an earlier one */
+	call_split_list open_calls;
 };
 
 /* The thread's time in that activity during the second in progress. */
@@ -45,7 +41,7 @@ struct live_event {
 	int32_t pid, tid;
 	int32_t status; /* of an exit: as from wait(), or EVENT_UNKNOWN */
 	const char *name, *args, *result;
-	struct time_split split; /* of a return */
+	struct call_split split; /* of a return */
 };
 
 typedef ARRAY(struct live_event) live_event_list;
@@ -55,7 +51,7 @@ struct monitor {
 	struct calls *calls;
 	ARRAY(struct live_thread) threads; /* by utid */
 	ARRAY(struct live_function) functions;
-	ARRAY(int64_t) busy_ns;	   /* by CPU, in this second */
+	ARRAY(struct cpu_totals) cpus; /* by number, in this second */
 	int64_t second, second_ts; /* this second's number and start; 0 before the recording's */
 	int64_t end_ts;		   /* 0 until the recording has stopped */
 	double running[MONITOR_SECONDS],
@@ -66,6 +62,7 @@ struct monitor {
 	live_event_list slow;	/* the captured slow calls, owned likewise */
 
 	/* The caller may set these. */
+	int64_t duration_ns; /* seconds.h ends the view after this long; 0: with the recording */
 	int64_t slower_than_ns, slow_limit; /* with a limit of 0, none are captured */
 	void (*follow)(void *context, const struct live_event *live_event);
 	void *context;

@@ -2,7 +2,7 @@
  * Each thread has a stack of open calls. A return belongs to the entry with its function and its
  * stack pointer, not simply to the latest entry, because returns go missing (an exception, longjmp,
  * the kernel's limit of 64 pending return probes) and so do entries (--where, a probe added
- *mid-call):
+ * mid-call):
  *
  *	enter f sp=900, enter g sp=800, enter g sp=700, return f sp=900
  *
@@ -106,13 +106,15 @@ static void end_frame(struct calls *calls, struct stack *stack, size_t at, const
 {
 	struct frame *frames = stack->frames.items;
 	struct frame ended = frames[at];
+	void (*tell)(void *context, const struct call *call) =
+		exit && exit->call.is_rejected ? calls->sink.rejected : calls->sink.ended;
 
 	if (exit) {
 		ended.call.dur = MAX(MIN(exit->ts, ended.latest_end_ts) - ended.call.ts, 0);
 		ended.call.result = exit->call.values;
 	}
-	if (calls->sink.ended && !(exit && exit->call.is_rejected))
-		calls->sink.ended(calls->sink.context, &ended.call);
+	if (tell)
+		tell(calls->sink.context, &ended.call);
 	stack->open--;
 	memmove(&frames[at], &frames[at + 1], (stack->open - at) * sizeof(*frames));
 	frames[stack->open] = ended;

@@ -23,11 +23,13 @@ struct call {
 	struct slice function, caller, args, result;
 };
 
-/* Either function may be NULL. A call and its text are valid until the function returns. */
+/* Any function may be NULL. A call and its text are valid until the function returns. */
 struct calls_sink {
 	void (*entered)(void *context, const struct call *call);
 	/* Once for each call, returned or not, unless its result failed --where. */
 	void (*ended)(void *context, const struct call *call);
+	/* In place of ended(), for a call whose result failed --where. */
+	void (*rejected)(void *context, const struct call *call);
 	void *context;
 };
 

@@ -1,41 +1,29 @@
 /* Splits each call's time by its thread's states. It reads calls and timeline side by side. */
+#include "analyzer/derive/call_split.h"
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
-#include "common/base/array.h"
-
-struct open_call {
-	int64_t id, ts, end_ts;
-	int64_t time[ACTIVITY_COUNT];
-	struct change longest_wait;
-	int64_t longest_wait_ns;
-};
-
-typedef ARRAY(struct open_call) call_list;
 
 struct splitter {
 	const struct focus *focus;
 	struct query *calls; /* ordered by ts; its current row is the next call to open */
 	bool has_next;
 	struct thread_calls {
-		call_list open;
+		call_split_list open;
 		struct change stretch;
 	} * threads;
 	struct rows *rows;
 };
 
-static void write_call(struct splitter *splitter, const struct open_call *call, bool is_whole)
+static void write_call(struct splitter *splitter, const struct call_split *call, bool is_whole)
 {
-	const int64_t *time = call->time;
-	const int64_t known[] = { time[ACTIVITY_RUNNING], time[ACTIVITY_RUNNABLE],
-				  time[ACTIVITY_SLEEPING] + time[ACTIVITY_IO] };
 	const struct change *wait = &call->longest_wait;
 
 	rows_integer(splitter->rows, call->id);
-	for (size_t i = 0; i < LENGTH_OF(known); i++)
-		rows_integer_if(splitter->rows, is_whole, known[i]);
-	rows_integer_if(splitter->rows, is_whole,
-			call->end_ts - call->ts - known[0] - known[1] - known[2]);
+	rows_integer_if(splitter->rows, is_whole, call->running_ns);
+	rows_integer_if(splitter->rows, is_whole, call->runnable_ns);
+	rows_integer_if(splitter->rows, is_whole, call->blocked_ns);
+	rows_integer_if(splitter->rows, is_whole, call_split_unknown_ns(call));
 	rows_text(splitter->rows, call->longest_wait_ns ? wake_source_name(wait->source) : NULL);
 	rows_id(splitter->rows, wait->source == WAKE_TASK ? wait->other : 0);
 	rows_id(splitter->rows, MAX(wait->detail, 0));
@@ -48,13 +36,7 @@ static void advance(struct splitter *splitter, struct thread_calls *thread, int6
 	size_t kept = 0;
 
 	ARRAY_EACH(call, thread->open) {
-		int64_t dur = MAX(MIN(ts, call->end_ts) - MAX(stretch->ts, call->ts), 0);
-
-		call->time[change_activity(stretch)] += dur;
-		if (state_is_blocked(stretch->state) && dur > call->longest_wait_ns) {
-			call->longest_wait = *stretch;
-			call->longest_wait_ns = dur;
-		}
+		call_split_take(call, stretch, ts);
 		if (call->end_ts <= ts)
 			write_call(splitter, call, true);
 		else
@@ -72,9 +54,9 @@ static int open_calls_until(struct splitter *splitter, int64_t ts, struct error 
 
 	for (; rc > 0 && query_integer(row, 1) <= ts; rc = query_next(row, err)) {
 		uint64_t utid = query_integer(row, 3);
-		struct open_call call = { .id = query_integer(row, 0),
-					  .ts = query_integer(row, 1),
-					  .end_ts = query_integer(row, 2) };
+		struct call_split call = { .id = query_integer(row, 0),
+					   .ts = query_integer(row, 1),
+					   .end_ts = query_integer(row, 2) };
 
 		if (utid >= focus->utid_limit ||
 		    (focus->has_selection && !focus->threads[utid].selected))

@@ -1,18 +1,21 @@
 /* Each CPU's time by its use, and why the scope's threads queued. */
 #include "analyzer/derive/occupancy.h"
 #include "analyzer/derive/tables/tables.h"
+#include "analyzer/derive/totals.h"
 #include "analyzer/store/rows.h"
 
 struct cpu_account {
 	bool was_online;
 	int64_t since_ts, since_stuck_ns;
-	int64_t time[CPU_USES], idle_while_queued_ns, switches, migrations;
+	int64_t vacant_ns[CPU_USES]; /* by use, while no thread ran */
+	int64_t idle_while_queued_ns, switches, migrations;
 	int64_t queued, queued_ns, max_queued; /* of all threads, in the scope or not */
 };
 
 struct cpus {
 	struct occupancy occupancy;
 	struct cpu_account *accounts;
+	struct cpu_totals *totals;
 	int64_t *held_ns; /* by utid */
 	bool *is_queued;  /* likewise */
 	int64_t now;
@@ -27,6 +30,7 @@ static int begin(void *state, struct store *store UNUSED, const struct focus *fo
 
 	cpus->now = focus->wall_start_ts;
 	cpus->accounts = mem_new_apart(focus->cpu_limit, sizeof(*cpus->accounts));
+	cpus->totals = mem_new_apart(focus->cpu_limit, sizeof(*cpus->totals));
 	cpus->held_ns = mem_new_apart(focus->utid_limit, sizeof(*cpus->held_ns));
 	cpus->is_queued = mem_new_apart(focus->utid_limit, sizeof(*cpus->is_queued));
 	for (unsigned cpu = 0; cpu < focus->cpu_limit; cpu++)
@@ -62,7 +66,8 @@ static void settle(struct cpus *cpus, int number)
 	const struct cpu_state *cpu = &cpus->occupancy.cpus[number];
 	int64_t dur = cpus->now - account->since_ts;
 
-	account->time[cpu->use] += dur;
+	if (!cpu->utid)
+		account->vacant_ns[cpu->use] += dur;
 	account->queued_ns += account->queued * dur;
 	account->max_queued = MAX(account->max_queued, account->queued);
 	if (cpu->use == USE_IDLE)
@@ -95,10 +100,15 @@ static void move_between_queues(struct cpus *cpus, const struct step *step)
 
 static void take_step(struct cpus *cpus, const struct step *step)
 {
+	const struct focus *focus = cpus->occupancy.focus;
 	const struct change *to = &step->to;
 
-	if (step->from.state == STATE_RUNNING)
+	if (step->from.state == STATE_RUNNING) {
+		cpu_totals_take(cpus->totals, step,
+				focus_wall_overlap(focus, step->from.ts, to->ts),
+				focus->threads[to->utid].selected);
 		settle(cpus, step->from.cpu);
+	}
 	settle(cpus, cpus->occupancy.queue_cpus[to->utid]);
 	settle(cpus, to->cpu);
 	move_between_queues(cpus, step);
@@ -106,8 +116,7 @@ static void take_step(struct cpus *cpus, const struct step *step)
 	if (to->state == STATE_RUNNING)
 		cpus->accounts[to->cpu].switches += !(to->flags & CHANGE_CUT);
 	else if (to->state == STATE_MOVED && to->cpu >= 0)
-		cpus->accounts[to->cpu].migrations +=
-			cpus->occupancy.focus->threads[to->utid].selected;
+		cpus->accounts[to->cpu].migrations += focus->threads[to->utid].selected;
 	else if (to->state == STATE_CPU_KNOWN || to->state == STATE_CPU_UNKNOWN)
 		cpus->accounts[to->cpu].was_online = true;
 }
@@ -142,8 +151,10 @@ static int write_cpus(struct cpus *cpus, struct store *store, struct error *err)
 			continue;
 		rows_integer(rows, focus->recording_id);
 		rows_integer(rows, cpu);
-		for (int use = 0; use < CPU_USES; use++)
-			rows_integer(rows, account->time[use]);
+		rows_integer(rows, cpus->totals[cpu].scope_ns);
+		rows_integer(rows, cpus->totals[cpu].outside_ns);
+		for (int use = USE_IDLE; use < CPU_USES; use++)
+			rows_integer(rows, account->vacant_ns[use]);
 		rows_integer(rows, account->idle_while_queued_ns);
 		rows_integer(rows, account->switches);
 		rows_integer(rows, account->migrations);
@@ -193,6 +204,7 @@ static void cleanup(void *state)
 
 	occupancy_cleanup(&cpus->occupancy);
 	free(cpus->accounts);
+	free(cpus->totals);
 	free(cpus->held_ns);
 	free(cpus->is_queued);
 }

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "analyzer/ingest/jsonl/writer.h"
 #include "common/base/units.h"
 #include "tests/unit/analyzer/live/play.h"
 
@@ -11,15 +12,32 @@
 	"SELECT tid, running_ns, runnable_ns, voluntary + involuntary, delay_count, "            \
 	"coalesce(delay_max_ns, 0) FROM thread_summary JOIN thread USING (utid) WHERE in_scope " \
 	"ORDER BY tid"
+#define DERIVED_CPUS                                                                              \
+	"SELECT cpu, scope_ns, outside_ns FROM cpu_summary WHERE scope_ns + outside_ns ORDER BY " \
+	"cpu"
+#define DERIVED_CALLS                                                                     \
+	"SELECT id, running_ns, runnable_ns, blocked_ns FROM call WHERE dur IS NOT NULL " \
+	"ORDER BY ts + dur, id"
 
 struct sums {
 	int64_t running_ns, runnable_ns, switches, delays, max_delay_ns;
 	bool is_seen;
 };
 
-static void end_second(struct monitor *monitor, int64_t ts, struct sums *by_tid)
+/* What the seconds add up to. */
+struct tally {
+	struct sums by_tid[MAX_SIMULATED_TASKS];
+	struct cpu_totals cpus[MAX_SIMULATED_CPUS];
+};
+
+static void end_second(struct monitor *monitor, int64_t ts, struct tally *tally)
 {
 	monitor_close_second(monitor, ts);
+	CU_ASSERT_FATAL(monitor->cpus.count <= MAX_SIMULATED_CPUS);
+	for (size_t cpu = 0; cpu < monitor->cpus.count; cpu++) {
+		tally->cpus[cpu].scope_ns += monitor->cpus.items[cpu].scope_ns;
+		tally->cpus[cpu].outside_ns += monitor->cpus.items[cpu].outside_ns;
+	}
 	for (uint32_t utid = 1; utid < monitor->model->threads.count; utid++) {
 		const struct live_thread *thread = &monitor->threads.items[utid];
 		int32_t index = monitor->model->threads.items[utid].tid - FIRST_SIMULATED_TID;
@@ -28,7 +46,7 @@ static void end_second(struct monitor *monitor, int64_t ts, struct sums *by_tid)
 			continue;
 		CU_ASSERT_FATAL(index < MAX_SIMULATED_TASKS);
 
-		struct sums *sums = &by_tid[index];
+		struct sums *sums = &tally->by_tid[index];
 
 		sums->is_seen = true;
 		sums->running_ns += live_thread_ns(thread, ACTIVITY_RUNNING);
@@ -42,30 +60,94 @@ static void end_second(struct monitor *monitor, int64_t ts, struct sums *by_tid)
 
 /*
  * A busy CPU has timer interrupts, and the monitor relies on them to know that a thread still runs.
- * The simulator has none, so this adds an event to each CPU that `tids` says is busy.
+ * The simulator has none, so these add an event to each CPU that is busy.
  */
-static void tick(struct monitor *monitor, int64_t ts, const int32_t *tids)
+static struct event tick_of(int64_t ts, int32_t cpu, int32_t tid)
 {
-	for (int32_t cpu = 0; cpu < MAX_SIMULATED_CPUS; cpu++)
-		if (tids[cpu])
-			monitor_take(monitor, &(struct event){ .ts = ts,
-							       .type = EVENT_OTHER,
-							       .context = CONTEXT_TASK,
-							       .cpu = cpu,
-							       .tid = tids[cpu],
-							       .pid = EVENT_UNKNOWN });
+	return (struct event){ .ts = ts,
+			       .type = EVENT_OTHER,
+			       .context = CONTEXT_TASK,
+			       .cpu = cpu,
+			       .tid = tid,
+			       .pid = EVENT_UNKNOWN };
 }
 
-/* Each thread's sums over seconds of `length_ns`, in the form of ASSERT_ROWS(). */
-static void add_live_sums(struct buffer *out, const char *lines, int64_t length_ns)
+static void tick(struct monitor *monitor, int64_t ts, const int32_t *tids)
+{
+	for (int32_t cpu = 0; cpu < MAX_SIMULATED_CPUS; cpu++) {
+		const struct event event = tick_of(ts, cpu, tids[cpu]);
+
+		if (tids[cpu])
+			monitor_take(monitor, &event);
+	}
+}
+
+static void add_last_ticks(struct buffer *out, const struct model *model, int64_t ts)
+{
+	for (size_t cpu = 0; cpu < model->cpus.count; cpu++) {
+		const struct event event = tick_of(ts, (int32_t)cpu, model->cpus.items[cpu].tid);
+
+		if (event.tid > 0)
+			jsonl_add_event(out, 0, &event);
+	}
+}
+
+/* These write rows in the form of ASSERT_ROWS(). */
+static void add_row(struct buffer *out, const int64_t *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		buffer_printf(out, "%s%" PRId64, i ? "|" : out->size ? " " : "", values[i]);
+}
+
+static void add_return(void *out, const struct live_event *event)
+{
+	const struct call_split *split = &event->split;
+	const int64_t row[] = { split->id, split->running_ns, split->runnable_ns,
+				split->blocked_ns };
+
+	if (strcmp(event->kind, "return") == 0)
+		add_row(out, row, LENGTH_OF(row));
+}
+
+static void assert_tally_is_derived(struct store *store, const struct tally *tally)
+{
+	AUTO(buffer) struct buffer threads = { 0 }, cpus = { 0 };
+
+	for (int i = 0; i < MAX_SIMULATED_TASKS; i++) {
+		const struct sums *sums = &tally->by_tid[i];
+		const int64_t row[] = {
+			FIRST_SIMULATED_TID + i, sums->running_ns, sums->runnable_ns,
+			sums->switches,		 sums->delays,	   sums->max_delay_ns
+		};
+
+		if (sums->is_seen)
+			add_row(&threads, row, LENGTH_OF(row));
+	}
+	for (int cpu = 0; cpu < MAX_SIMULATED_CPUS; cpu++) {
+		const int64_t row[] = { cpu, tally->cpus[cpu].scope_ns,
+					tally->cpus[cpu].outside_ns };
+
+		if (row[1] || row[2])
+			add_row(&cpus, row, LENGTH_OF(row));
+	}
+	CU_ASSERT(threads.size > 0 && cpus.size > 0);
+	ASSERT_ROWS(store, DERIVED_SUMS, buffer_text(&threads));
+	ASSERT_ROWS(store, DERIVED_CPUS, buffer_text(&cpus));
+}
+
+/* Plays what the store has loaded, in seconds of `length_ns`. Yields whether any call returned. */
+static bool assert_live_is_derived(struct store *store, const char *lines, int64_t length_ns)
 {
 	AUTO(story_source) struct story_source story = story_open(lines);
-	AUTO(mem) struct sums *by_tid = mem_new(MAX_SIMULATED_TASKS, sizeof(*by_tid));
+	AUTO(mem) struct tally *tally = mem_new(1, sizeof(*tally));
+	AUTO(buffer) struct buffer calls = { 0 };
 	AUTO(monitor) struct monitor *monitor = monitor_new();
 	const struct event *event;
 	struct error err;
 	int32_t tids[MAX_SIMULATED_CPUS] = { 0 };
 
+	monitor->follow = add_return;
+	monitor->context = &calls;
 	while (source_next(story.source, &event, &err) > 0) {
 		while (monitor->second_ts && event_type_is_timed(event->type) &&
 		       event->ts > monitor->second_ts + length_ns) {
@@ -73,55 +155,106 @@ static void add_live_sums(struct buffer *out, const char *lines, int64_t length_
 			 * next. */
 			if (monitor->second % 3 == 0)
 				tick(monitor, monitor->second_ts + length_ns, tids);
-			end_second(monitor, monitor->second_ts + length_ns, by_tid);
+			end_second(monitor, monitor->second_ts + length_ns, tally);
 		}
 		monitor_take(monitor, event);
 		if (event->type == EVENT_SWITCH)
 			tids[event->cpu] = event->sched_switch.next_tid;
 	}
-	end_second(monitor, monitor->end_ts ? monitor->end_ts : monitor->model->now, by_tid);
-	for (int i = 0; i < MAX_SIMULATED_TASKS; i++)
-		if (by_tid[i].is_seen)
-			buffer_printf(out,
-				      "%s%d|%" PRId64 "|%" PRId64 "|%" PRId64 "|%" PRId64
-				      "|%" PRId64,
-				      out->size ? " " : "", FIRST_SIMULATED_TID + i,
-				      by_tid[i].running_ns, by_tid[i].runnable_ns,
-				      by_tid[i].switches, by_tid[i].delays, by_tid[i].max_delay_ns);
+	end_second(monitor, monitor->end_ts ? monitor->end_ts : monitor->model->now, tally);
+	assert_tally_is_derived(store, tally);
+	ASSERT_ROWS(store, DERIVED_CALLS, buffer_text(&calls));
+	return calls.size > 0;
+}
+
+/*
+ * A random story, in which a thread of the scope enters or leaves a function just before it leaves
+ * its CPU. The calls are two goroutines', so they overlap without nesting. --where rejects some.
+ * The story has no command, so all of it is wall time.
+ */
+static char *story_with_calls(uint64_t seed, unsigned drop_percent)
+{
+	AUTO(array) simulated_list accounts = { 0 };
+	AUTO(mem) char *lines = random_story(seed, drop_percent, &accounts);
+	AUTO(story_source) struct story_source story = story_open(lines);
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+	struct buffer out = { 0 };
+	const struct event *event;
+	struct error err;
+	bool is_open[MAX_SIMULATED_TASKS][2] = { 0 };
+	int64_t last_ts = 0;
+
+	while (source_next(story.source, &event, &err) > 0) {
+		int32_t tid = event->type == EVENT_SWITCH ? event->sched_switch.prev_tid : 0;
+		struct event copy = *event;
+
+		if (tid && event->ts > last_ts &&
+		    monitor_in_scope(monitor, model_utid(monitor->model, tid))) {
+			uint64_t goroutine = random_below(&seed, 4) == 0;
+			bool enters = is_open[tid % MAX_SIMULATED_TASKS][goroutine] ^= true;
+			struct event call = { .ts = event->ts,
+					      .type = enters ? EVENT_CALL_ENTER : EVENT_CALL_EXIT,
+					      .cpu = event->cpu,
+					      .tid = tid,
+					      .pid = EVENT_UNKNOWN };
+
+			call.call.function = slice_of("f");
+			call.call.stack_pointer = 900;
+			call.call.goroutine = 4096 * (uint64_t)tid + 16 * goroutine;
+			call.call.is_rejected = !enters && random_below(&seed, 8) == 0;
+			jsonl_add_event(&out, 0, &call);
+			last_ts = event->ts;
+		}
+		if (event->type == EVENT_STOP)
+			add_last_ticks(&out, monitor->model, event->ts);
+		if (event->type == EVENT_SCOPE && event->scope.role == SCOPE_COMMAND)
+			copy.scope.role = SCOPE_MEMBER;
+		jsonl_add_event(&out, 0, &copy);
+		monitor_take(monitor, &copy);
+	}
+	return buffer_take(&out);
 }
 
 /* The short seconds cut many stretches, and let the ids of dead threads be used again. */
 static void the_seconds_add_up_to_the_derived_totals(void)
 {
-	static const int64_t lengths_ns[] = { 700 * NS_PER_US, NS_PER_S };
+	int rounds_with_calls = 0;
 
 	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
-		AUTO(array) simulated_list accounts = { 0 };
-		AUTO(mem) char *lines = random_story(seed, 0, &accounts);
+		AUTO(mem) char *lines = story_with_calls(seed, 0);
 		AUTO(store) struct store *store = story_load(lines, NULL);
 
-		for (size_t i = 0; i < LENGTH_OF(lengths_ns); i++) {
-			AUTO(buffer) struct buffer live = { 0 };
-
-			add_live_sums(&live, lines, lengths_ns[i]);
-			CU_ASSERT(live.size > 0);
-			ASSERT_ROWS(store, DERIVED_SUMS, buffer_text(&live));
-		}
+		assert_live_is_derived(store, lines, NS_PER_S);
+		rounds_with_calls += assert_live_is_derived(store, lines, 700 * NS_PER_US);
 	}
+	CU_ASSERT(rounds_with_calls > ROUNDS / 2);
 }
 
 /* What the model takes back after a missing event must not count as running or as a wait. */
 static void with_events_missing_a_second_still_has_the_derived_totals(void)
 {
-	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
-		AUTO(array) simulated_list accounts = { 0 };
-		AUTO(mem) char *lines = random_story(seed, 5, &accounts);
-		AUTO(store) struct store *store = story_load(lines, NULL);
-		AUTO(buffer) struct buffer live = { 0 };
+	int rounds_with_calls = 0;
 
-		add_live_sums(&live, lines, 1000 * NS_PER_S);
-		ASSERT_ROWS(store, DERIVED_SUMS, buffer_text(&live));
+	for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+		AUTO(mem) char *lines = story_with_calls(seed, 5);
+		AUTO(store) struct store *store = story_load(lines, NULL);
+
+		rounds_with_calls += assert_live_is_derived(store, lines, 1000 * NS_PER_S);
 	}
+	CU_ASSERT(rounds_with_calls > ROUNDS / 2);
+}
+
+static void no_call_stays_open_once_it_is_rejected_or_unfinished(void)
+{
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+
+	play(monitor,
+	     APP_STARTS "{'ts':1010,'type':'call_enter','function':'f','stack_pointer':9}\n"
+			"{'ts':1020,'type':'call_enter','function':'g','stack_pointer':8}\n");
+	ASSERT_INT(monitor->threads.items[1].open_calls.count, 2);
+	play(monitor, "{'ts':1030,'tid':10,'type':'call_exit','function':'f','stack_pointer':9,'"
+		      "rejected':true}\n");
+	ASSERT_INT(monitor->threads.items[1].open_calls.count, 0);
 }
 
 static void a_stretch_is_shared_among_the_seconds_that_it_spans(void)
@@ -149,7 +282,7 @@ static void a_thread_is_not_taken_to_run_on_a_cpu_that_has_gone_silent(void)
 	play(monitor, APP_STARTS "{'ts':1300,'type':'other'}\n");
 	monitor_close_second(monitor, NS_PER_S);
 	ASSERT_INT(live_thread_ns(&monitor->threads.items[1], ACTIVITY_RUNNING), 300);
-	ASSERT_INT(monitor->busy_ns.items[0], 300);
+	ASSERT_INT(monitor->cpus.items[0].scope_ns, 300);
 }
 
 static void write_down(void *context, const struct live_event *event)
@@ -288,6 +421,7 @@ static void percept_itself_is_never_shown(void)
 
 SUITE("monitor", TEST(the_seconds_add_up_to_the_derived_totals),
       TEST(with_events_missing_a_second_still_has_the_derived_totals),
+      TEST(no_call_stays_open_once_it_is_rejected_or_unfinished),
       TEST(a_stretch_is_shared_among_the_seconds_that_it_spans),
       TEST(a_thread_is_not_taken_to_run_on_a_cpu_that_has_gone_silent),
       TEST(a_follower_hears_of_forks_execs_calls_and_exits),
