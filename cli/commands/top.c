@@ -188,6 +188,7 @@ static int prepare(struct top *top, const struct args *args, bool is_interactive
 	settings->ring_bytes = WINDOW_BYTES;
 	settings->profile |= PROFILE_IO;
 	settings->flush_ns = top->follows ? FOLLOW_FLUSH_NS : FRAME_FLUSH_NS;
+	top->monitor->duration_ns = settings->duration_ns;
 	if (is_interactive)
 		settings->warn = NULL;
 	if (top->follows) {

@@ -84,7 +84,8 @@ load kernel
 
 @test "top streams a line a second, about the scope and not about itself" {
 	background callee steady 1000000 1000
-	percept top --format json --duration 2s --func callee:handle --sig '(int)' --slower-than 1ns --limit 3 >lines.json
+	# The scope is this shell, which has this percept in it and nobody else's.
+	percept top --format json --duration 2s --pid $BASHPID --func callee:handle --sig '(int)' --slower-than 1ns --limit 3 >lines.json
 	equal "$(jq -s -c '[length, (.[1].functions[0] | .count > 0 and .count == ([.histogram[].count] | add)), ([.[].slow_calls[]] | length)]' lines.json)" '[2,true,3]'
 	equal "$(jq -s "[.[1].threads[] | select(.tid == $! or (.thread | startswith(\"percept-\")))] | length" lines.json)" 1
 }

@@ -2,7 +2,9 @@
 #include <poll.h>
 
 #include "analyzer/live/feed.h"
+#include "analyzer/live/seconds.h"
 #include "common/base/mem.h"
+#include "common/base/units.h"
 #include "common/tracefile/note.h"
 #include "tests/support/turns.h"
 #include "tests/unit/suite.h"
@@ -156,7 +158,44 @@ static void pages_beyond_the_backlog_are_dropped_and_read_as_a_loss(void)
 	ASSERT_INT(losses, 1);
 }
 
-SUITE("feed", TEST(cpus_are_merged_by_time_and_held_back_at_the_checkpoint),
+static void write_down_second(void *ends, int64_t ts)
+{
+	struct buffer *text = ends;
+
+	buffer_printf(text, "%s%" PRId64, text->size ? " " : "",
+		      (int64_t)((ts - START_TS) / NS_PER_MS));
+}
+
+/* The recorder has a checkpoint at 3.1 s and stops at 3.3 s. `expected` has the seconds' ends. */
+static void assert_seconds(int64_t duration_ms, const char *expected)
+{
+	AUTO(feed) struct feed *feed = feed_with_formats();
+	AUTO(monitor) struct monitor *monitor = monitor_new();
+	AUTO(buffer) struct buffer notes = { 0 }, ends = { 0 };
+	const struct seconds_sink sink = { .second = write_down_second, .context = &ends };
+	struct error err;
+
+	monitor->duration_ns = duration_ms * NS_PER_MS;
+	note_encode(&(struct note){ .kind = NOTE_START, .ts = START_TS }, &notes);
+	note_encode(&(struct note){ .kind = NOTE_STOP, .ts = START_TS + 3300 * NS_PER_MS }, &notes);
+	feed_put(feed, &(struct piece){ .kind = PIECE_NOTES, .bytes = buffer_slice(&notes) });
+	put_checkpoint(feed, 3100 * NS_PER_MS);
+	ASSERT_INT(seconds_catch_up(feed, monitor, &sink, false, &err), 0);
+	ASSERT_INT(seconds_catch_up(feed, monitor, &sink, true, &err), 0);
+	ASSERT_TEXT(buffer_text(&ends), expected);
+}
+
+static void the_seconds_end_at_the_duration_though_the_recorder_stops_late(void)
+{
+	assert_seconds(0, "1000 2000 3000 3300");
+	assert_seconds(9000, "1000 2000 3000 3300");
+	assert_seconds(3200, "1000 2000 3000 3200");
+	assert_seconds(2000, "1000 2000");
+	assert_seconds(50, "50");
+}
+
+SUITE("feed", TEST(the_seconds_end_at_the_duration_though_the_recorder_stops_late),
+      TEST(cpus_are_merged_by_time_and_held_back_at_the_checkpoint),
       TEST(a_cpu_that_ran_out_of_pages_joins_again), TEST(notes_take_their_place_among_the_events),
       TEST(only_a_checkpoint_wakes_the_reader),
       TEST(pages_beyond_the_backlog_are_dropped_and_read_as_a_loss));
