@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/socket.h>
@@ -12,7 +13,7 @@
 
 #define DIGITS "0123456789"
 #define BACKLOG 64
-/* Small, so that a reader who has stopped is soon noticed. */
+/* Small, so that a reader who is slow soon falls behind the broadcast. */
 #define SEND_BUFFER_BYTES (64 << 10)
 #define RANDOM_BYTES 16
 #define BEARER "Bearer "
@@ -54,6 +55,9 @@ static int bind_to(struct access *access, const struct addrinfo *found)
 
 	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
 	setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){ SEND_BUFFER_BYTES }, sizeof(int));
+	/* A quiet stream would take minutes to fill even that, for a peer that is stuck or gone. */
+	setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){ ACCESS_TIMEOUT_S * 1000 },
+		   sizeof(int));
 	if (fd < 0 || bind(fd, found->ai_addr, found->ai_addrlen) < 0 || listen(fd, BACKLOG) < 0 ||
 	    getsockname(fd, (struct sockaddr *)&bound, &size) < 0)
 		return -errno;

@@ -5,6 +5,8 @@
 #include "common/base/invoker.h"
 
 #define ACCESS_DEFAULT_ADDRESS "127.0.0.1:7470"
+/* A client is dropped after this long without progress, or without showing the token. */
+#define ACCESS_TIMEOUT_S 10
 
 struct access {
 	char host[256]; /* as --listen gave it, with no brackets */

@@ -8,8 +8,6 @@
 
 #define MAX_HEAD_BYTES (32 << 10)
 #define MAX_BODY_BYTES 4096
-/* A client is dropped after this long without progress, or without showing the token. */
-#define TIMEOUT_S 10
 #define STREAM_BLOCK_BYTES (32 << 10)
 #define STATUS_TOO_LARGE 413
 
@@ -55,7 +53,7 @@ void http_server_tick(struct http_server *server)
 		struct stranger *stranger = &server->strangers[i];
 
 		if (stranger->connection &&
-		    clock_now_ns() - stranger->since_ts > TIMEOUT_S * NS_PER_S) {
+		    clock_now_ns() - stranger->since_ts > ACCESS_TIMEOUT_S * NS_PER_S) {
 			shutdown(stranger->fd, SHUT_RDWR);
 			stranger->connection = NULL;
 		}
@@ -216,7 +214,7 @@ int http_server_start(struct http_server *server, int listener, struct error *er
 		    MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0,
 		    NULL, NULL, handle, server, MHD_OPTION_LISTEN_SOCKET, listener,
 		    MHD_OPTION_CONNECTION_LIMIT, (unsigned)HTTP_MAX_CLIENTS,
-		    MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)TIMEOUT_S,
+		    MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)ACCESS_TIMEOUT_S,
 		    MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MAX_HEAD_BYTES,
 		    MHD_OPTION_NOTIFY_CONNECTION, note_connection, server, MHD_OPTION_END))
 		return 0;

@@ -14,6 +14,31 @@ connect() {
 	exec {CLIENT}<>"/dev/tcp/127.0.0.1/${BASE##*:}"
 }
 
+# Whether the server admits one more viewer, whose connection is then $CLIENT.
+admits_viewer() {
+	local code
+	connect
+	printf 'GET /events?token=%s HTTP/1.1\r\nHost: localhost\r\n\r\n' "$TOKEN" >&"$CLIENT"
+	read -r -u "$CLIENT" _ code _
+	[ "$code" != 200 ] || return 0
+	exec {CLIENT}>&-
+	false
+}
+
+# A viewer with the least buffer there is, which reads its status into stuck.txt and no more.
+start_stuck_viewer() {
+	background python3 -c 'if True:
+		import signal, socket, sys
+		client = socket.socket()
+		client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
+		client.connect(("127.0.0.1", int(sys.argv[1])))
+		client.sendall(f"GET /events?token={sys.argv[2]} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+		print(client.recv(12, socket.MSG_WAITALL).decode(), flush=True)
+		signal.pause()' "${BASE##*:}" "$TOKEN" >stuck.txt
+	eventually test -s stuck.txt
+	equal "$(cat stuck.txt)" 'HTTP/1.1 200'
+}
+
 @test "every request needs the token, this Host and this Origin, and a small body" {
 	start_scope
 	serve --pid "$SCOPE"
@@ -93,19 +118,21 @@ connect() {
 	equal "$(ask "/untrace?binary=$PWD/mine&function=handle" -X POST | jq -c .traced) $(ours status --format json | jq .functions)" '[] 0'
 }
 
-@test "viewers are limited, and a client that never finishes its request is dropped" {
+# The two clients share one test, and so one wait of 10 s.
+@test "viewers are limited, and a client that stops reading or never finishes its request is dropped" {
 	start_scope
 	serve --pid "$SCOPE"
-	for _ in {1..16}; do
-		connect
-		printf 'GET /events?token=%s HTTP/1.1\r\nHost: localhost\r\n\r\n' "$TOKEN" >&"$CLIENT"
-		read -r -u "$CLIENT" _ code _
-		equal "$code" 200
+	# These execs and exits are more than the stuck viewer's buffer holds.
+	tell 'spawn 10'
+	for _ in {1..15}; do
+		admits_viewer
 	done
+	viewer=$CLIENT
 	for _ in {1..70}; do
 		connect
 		sleep 0.01
 	done
+	start_stuck_viewer
 	equal "$(status_of "/events?token=$TOKEN") $(status_of "/metrics?token=$TOKEN")" '503 200'
 	connect
 	printf 'GET / HTTP/1.1\r\nX-Slow: ' >&"$CLIENT"
@@ -116,4 +143,9 @@ connect() {
 		read -r -t 1 -u "$CLIENT" || code=$?
 	done
 	equal "$code" 1
+	eventually admits_viewer
+	# The viewers with room in their buffers have kept their places, and their stream.
+	equal "$(status_of "/events?token=$TOKEN")" 503
+	tell 'burn 1'
+	timeout 60 grep -q '"name":"burn' <&"$viewer"
 }
