@@ -100,13 +100,19 @@ snapshots() {
 	eventually is_gone "$watcher"
 }
 
-@test "the systemd unit's command records, and SIGTERM finishes its file" {
+@test "the systemd unit's command records, and SIGTERM to all its processes finishes its file" {
 	unit=$BATS_TEST_DIRNAME/../../packaging/percept.service.in
 	read -ra options <<<"$(sed -n 's/^Environment="OPTIONS=\(.*\)"$/\1/p' "$unit")"
 	contains "${options[*]}" --snapshot-if
 	ours start box.dat "${options[@]}"
 	collector=$(collector_pid)
+	mapfile -t helpers < <(pgrep -P "$collector")
+	equal "${#helpers[@]}" 2
+	kill "${helpers[@]}"
+	ours snapshot a.dat
+	equal "$(for helper in "${helpers[@]}"; do is_gone "$helper" || echo lives; done | xargs)" 'lives lives'
 	kill "$collector"
 	eventually is_gone "$collector"
 	holds box.dat "stop_reason = 'signal' FROM recording"
+	left_nothing "$collector"
 }
