@@ -232,5 +232,6 @@ const struct derivation path_derivation = {
 	.version = 5,
 	.is_large = true,
 	.basis = &survey_basis,
+	.step_cost = 25,
 	.finish = finish,
 };

@@ -36,5 +36,6 @@ const struct derivation whatif_derivation = {
 	.version = 5,
 	.is_large = true,
 	.basis = &survey_basis,
+	.step_cost = 80,
 	.finish = finish,
 };

@@ -31,7 +31,7 @@ struct derivation {
 	 * once for all those of a pass. They have only a finish(), which gets the basis's state.
 	 */
 	const struct derivation *basis;
-	/* Roughly the nanoseconds that steps() takes for a step, by which the work is shared out.
+	/* Roughly the nanoseconds that it takes for each step, by which the work is shared out.
 	 */
 	unsigned step_cost;
 

@@ -34,6 +34,7 @@ struct pass {
 	const struct focus *focus;
 	struct instance *instances;
 	size_t count;
+	ARRAY(struct instance *) by_cost; /* the costliest first */
 	struct work_group work;
 	atomic_bool has_failed;
 };
@@ -71,9 +72,9 @@ static void finish(void *argument)
 		pass->has_failed = true;
 	if (!instance->is_basis)
 		clean_up(instance);
-	for (size_t i = 0; i < pass->count; i++)
-		if (waits_for(&pass->instances[i], instance))
-			count_down(&pass->instances[i]);
+	ARRAY_EACH(other, pass->by_cost)
+		if (waits_for(*other, instance))
+			count_down(*other);
 }
 
 static void count_down(struct instance *instance)
@@ -113,15 +114,11 @@ static int costliest_first(const void *left, const void *right)
 /* Gives each derivation, the costliest first, to the walker that has the least to do. */
 static void share_out(struct pass *pass, struct walker *walkers, size_t count)
 {
-	AUTO(array) ARRAY(struct instance *) walking = { 0 };
-
-	for (size_t i = 0; i < pass->count; i++)
-		if (pass->instances[i].derivation->steps)
-			*ARRAY_PUSH(walking) = &pass->instances[i];
-	ARRAY_SORT(walking, costliest_first);
-	ARRAY_EACH(instance, walking) {
+	ARRAY_EACH(instance, pass->by_cost) {
 		struct walker *least = walkers;
 
+		if (!(*instance)->derivation->steps)
+			continue;
 		for (struct walker *walker = walkers; walker < walkers + count; walker++)
 			least = walker->cost < least->cost ? walker : least;
 		*ARRAY_PUSH(least->instances) = *instance;
@@ -135,6 +132,9 @@ static void run(struct pass *pass)
 	size_t count = workers_count();
 	AUTO(mem) struct walker *walkers = mem_new(count, sizeof(*walkers));
 
+	for (size_t i = 0; i < pass->count; i++)
+		*ARRAY_PUSH(pass->by_cost) = &pass->instances[i];
+	ARRAY_SORT(pass->by_cost, costliest_first);
 	share_out(pass, walkers, count);
 	for (size_t i = 0; i < count && walkers[i].instances.count; i++)
 		workers_add(&pass->work, walk, &walkers[i]);
@@ -143,6 +143,7 @@ static void run(struct pass *pass)
 	workers_wait(&pass->work);
 	for (size_t i = 0; i < count; i++)
 		free(walkers[i].instances.items);
+	free(pass->by_cost.items);
 }
 
 static struct instance *add_instance(struct pass *pass, const struct derivation *derivation,

@@ -15,6 +15,7 @@
 #include "analyzer/store/query.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
+#include "common/base/workers.h"
 
 #define MAX_SEGMENTS 400000
 /* A blend takes about this many times the room of a stretch. */
@@ -38,17 +39,22 @@ struct lane {
 	uint8_t idle_state;	   /* what a CPU's lane shows while no thread is on it */
 };
 
+/* The threads' lanes, or the CPUs'. Each half has walks of its own. */
 struct lanes {
+	struct store *store;
 	const struct focus *focus;
-	struct lane *threads, *cpus;
+	void (*take_steps)(void *lanes, const struct step *steps, size_t count);
+	struct lane *list;
 	bool is_counting;
 	int64_t grain_ns;
 	double counts[POWERS], sums_ns[POWERS];
 	struct buckets buckets;
 	uint32_t (*delays)[POWERS][2];
+	int rc;
+	struct error err;
 };
 
-static void add_number(struct lane *lane, int64_t number)
+NOINLINE static void add_number(struct lane *lane, int64_t number)
 {
 	buffer_add_char(&lane->numbers, ',');
 	buffer_add_integer(&lane->numbers, number);
@@ -82,7 +88,7 @@ static void end_blend(struct lane *lane)
 }
 
 static void add_stretch(struct lanes *lanes, struct lane *lane, const struct change *stretch,
-			int64_t end_ts)
+			unsigned cut, int64_t end_ts)
 {
 	int64_t dur = end_ts - stretch->ts;
 
@@ -100,13 +106,16 @@ static void add_stretch(struct lanes *lanes, struct lane *lane, const struct cha
 		buffer_add_integer(&lane->numbers, stretch->ts - lanes->focus->origin_ts);
 	if (dur >= lanes->grain_ns) {
 		end_blend(lane);
-		add_exact(lane, stretch, dur);
+		lane->last = *stretch;
+		lane->last.flags |= cut;
+		add_exact(lane, &lane->last, dur);
 		return;
 	}
 	lane->blend[change_activity(stretch)] += dur;
 	lane->blend_ns += dur;
 	lane->blend_stretches++;
 	lane->last = *stretch;
+	lane->last.flags |= cut;
 	if (lane->blend_ns >= lanes->grain_ns)
 		end_blend(lane);
 }
@@ -114,10 +123,10 @@ static void add_stretch(struct lanes *lanes, struct lane *lane, const struct cha
 /* Ends the CPU's stretch, and begins one for `utid`, which is 0 if no thread is on the CPU. */
 static void switch_cpu_to(struct lanes *lanes, int cpu, int64_t ts, uint32_t utid)
 {
-	struct lane *lane = &lanes->cpus[cpu];
+	struct lane *lane = &lanes->list[cpu];
 
 	if (lane->cpu_stretch.state)
-		add_stretch(lanes, lane, &lane->cpu_stretch, ts);
+		add_stretch(lanes, lane, &lane->cpu_stretch, 0, ts);
 	lane->cpu_stretch = (struct change){
 		.ts = ts,
 		.other = utid,
@@ -128,49 +137,63 @@ static void switch_cpu_to(struct lanes *lanes, int cpu, int64_t ts, uint32_t uti
 	};
 }
 
-static void take_step(struct lanes *lanes, const struct step *step)
+FLATTEN static void take_cpu_steps(void *state, const struct step *steps, size_t count)
 {
-	const struct change *from = &step->from, *to = &step->to;
+	struct lanes *lanes = state;
 
-	if (to->state == STATE_MOVED)
-		return;
-	if (!to->utid) {
-		lanes->cpus[to->cpu].idle_state = to->state == STATE_CPU_KNOWN ? STATE_SLEEPING
-						  : to->state == STATE_NONE    ? STATE_NONE
-									       : STATE_UNKNOWN;
-		switch_cpu_to(lanes, to->cpu, to->ts, lanes->cpus[to->cpu].cpu_stretch.other);
-		return;
-	}
+	EACH_STEP(step, steps, count) {
+		const struct change *from = &step->from, *to = &step->to;
 
-	struct change stretch = *from;
-
-	stretch.flags |= to->flags & CHANGE_CUT;
-	add_stretch(lanes, &lanes->threads[to->utid], &stretch, to->ts);
-	if (from->state == STATE_RUNNING && lanes->cpus[from->cpu].cpu_stretch.other == to->utid)
-		switch_cpu_to(lanes, from->cpu, to->ts, 0);
-	if (to->state == STATE_RUNNING)
-		switch_cpu_to(lanes, to->cpu, to->ts, to->utid);
-	if (lanes->is_counting && lanes->buckets.count && step_ends_delay(step) &&
-	    lanes->focus->threads[to->utid].selected) {
-		size_t bucket = MIN(
-			(size_t)(MAX(from->ts - lanes->buckets.start_ts, 0) / lanes->buckets.width),
-			lanes->buckets.count - 1);
-
-		lanes->delays[bucket][63 - __builtin_clzll(step_duration(step) | 1)]
-			     [!(from->flags & CHANGE_WOKEN)]++;
+		if (unlikely(!to->utid)) {
+			lanes->list[to->cpu].idle_state = to->state == STATE_CPU_KNOWN
+								  ? STATE_SLEEPING
+							  : to->state == STATE_NONE ? STATE_NONE
+										    : STATE_UNKNOWN;
+			switch_cpu_to(lanes, to->cpu, to->ts,
+				      lanes->list[to->cpu].cpu_stretch.other);
+		}
+		if (from->state == STATE_RUNNING &&
+		    lanes->list[from->cpu].cpu_stretch.other == to->utid)
+			switch_cpu_to(lanes, from->cpu, to->ts, 0);
+		if (to->state == STATE_RUNNING)
+			switch_cpu_to(lanes, to->cpu, to->ts, to->utid);
 	}
 }
 
-static int fill_lanes(struct lanes *lanes, struct store *store, struct error *err)
+static void count_delay(struct lanes *lanes, const struct step *step)
 {
-	AUTO(walk) struct walk *walk = NULL;
-	const struct step *steps;
-	int rc = walk_open(store, focus_window(lanes->focus), &walk, err);
+	size_t bucket = MIN(
+		(size_t)(MAX(step->from.ts - lanes->buckets.start_ts, 0) / lanes->buckets.width),
+		lanes->buckets.count - 1);
 
-	while (walk && (rc = walk_next(walk, &steps, err)) > 0)
-		EACH_STEP(step, steps, rc)
-			take_step(lanes, step);
-	return rc;
+	lanes->delays[bucket][63 - __builtin_clzll(step_duration(step) | 1)]
+		     [!(step->from.flags & CHANGE_WOKEN)]++;
+}
+
+FLATTEN static void take_thread_steps(void *state, const struct step *steps, size_t count)
+{
+	struct lanes *lanes = state;
+
+	EACH_STEP(step, steps, count) {
+		const struct change *to = &step->to;
+
+		if (!to->utid || to->state == STATE_MOVED)
+			continue;
+		add_stretch(lanes, &lanes->list[to->utid], &step->from, to->flags & CHANGE_CUT,
+			    to->ts);
+		if (lanes->is_counting && lanes->buckets.count && step_ends_delay(step) &&
+		    lanes->focus->threads[to->utid].selected)
+			count_delay(lanes, step);
+	}
+}
+
+static void walk(void *argument)
+{
+	struct lanes *lanes = argument;
+
+	if (lanes->rc == 0)
+		lanes->rc = walk_all(lanes->store, focus_window(lanes->focus), lanes->take_steps,
+				     lanes, &lanes->err);
 }
 
 static int64_t choose_grain(const struct lanes *lanes)
@@ -197,10 +220,12 @@ static void write_lanes(struct buffer *out, const char *name, struct lane *list,
 	buffer_printf(out, ",\n\"%s\":{", name);
 	for (size_t i = 0; i < count; i++) {
 		end_blend(&list[i]);
-		if (list[i].numbers.size)
-			buffer_printf(out, "%s\"%zu\":[%s]",
-				      out->data[out->size - 1] == '{' ? "" : ",\n", i,
-				      list[i].numbers.data);
+		if (list[i].numbers.size) {
+			buffer_printf(out, "%s\"%zu\":[",
+				      out->data[out->size - 1] == '{' ? "" : ",\n", i);
+			buffer_add(out, list[i].numbers.data, list[i].numbers.size);
+			buffer_add_char(out, ']');
+		}
 		buffer_cleanup(&list[i].numbers);
 	}
 	buffer_add_char(out, '}');
@@ -228,13 +253,12 @@ int html_add_lanes(struct buffer *out, struct store *store, struct error *err)
 		    *cpus = mem_new(focus->cpu_limit, sizeof(*cpus));
 	AUTO(mem) uint32_t(*delays)[POWERS][2] = mem_new(DELAY_BUCKETS, sizeof(*delays));
 	/* The buckets are those of the table concurrency. */
-	struct lanes lanes = { .focus = focus,
-			       .threads = threads,
-			       .cpus = cpus,
-			       .is_counting = true,
-			       .delays = delays,
-			       .buckets = buckets_round(focus->wall_start_ts, focus->wall_end_ts,
-							DELAY_BUCKETS) };
+	struct lanes halves[] = {
+		{ store, focus, take_thread_steps, threads, true, .delays = delays,
+		  .buckets =
+			  buckets_round(focus->wall_start_ts, focus->wall_end_ts, DELAY_BUCKETS) },
+		{ store, focus, take_cpu_steps, cpus, .is_counting = true },
+	};
 	AUTO(query) struct query *shown = NULL;
 	int rc = query_open(store, "SELECT utid FROM shown_thread", &shown, err);
 
@@ -245,15 +269,23 @@ int html_add_lanes(struct buffer *out, struct store *store, struct error *err)
 	}
 	for (uint32_t cpu = 0; cpu < focus->cpu_limit; cpu++)
 		cpus[cpu].is_shown = true;
-	if (rc == 0)
-		rc = fill_lanes(&lanes, store, err);
-	lanes.grain_ns = choose_grain(&lanes);
-	lanes.is_counting = false;
-	if (rc == 0)
-		rc = fill_lanes(&lanes, store, err);
-	buffer_printf(out, "\"grain_ns\":%lld", (long long)lanes.grain_ns);
+	if (rc < 0)
+		return rc;
+	workers_run_each(walk, halves, 2, sizeof(*halves));
+	for (int power = 0; power < POWERS; power++) {
+		halves[0].counts[power] += halves[1].counts[power];
+		halves[0].sums_ns[power] += halves[1].sums_ns[power];
+	}
+	halves[0].grain_ns = halves[1].grain_ns = choose_grain(halves);
+	halves[0].is_counting = halves[1].is_counting = false;
+	workers_run_each(walk, halves, 2, sizeof(*halves));
+	buffer_printf(out, "\"grain_ns\":%lld", (long long)halves->grain_ns);
 	write_lanes(out, "lanes", threads, focus->utid_limit);
 	write_lanes(out, "cpu_lanes", cpus, focus->cpu_limit);
-	write_delays(out, &lanes);
-	return rc;
+	write_delays(out, halves);
+
+	const struct lanes *failed = &halves[halves[0].rc == 0];
+
+	*err = failed->err;
+	return failed->rc;
 }

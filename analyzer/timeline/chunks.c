@@ -147,15 +147,14 @@ void chunk_reader_cleanup(struct chunk_reader *reader)
 
 	query_free(reader->chunk);
 	query_free(reader->patches);
-	packed_chunk_cleanup(&reader->packed);
+	for (size_t i = 0; i < CHUNKS_AT_ONCE; i++)
+		packed_chunk_cleanup(&reader->held[i]);
 	free(reader->changes.items);
 }
 
-int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
-		       struct error *err)
+static int fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
+		 struct error *err)
 {
-	STORE_LOCKED(reader->store);
-
 	buffer_truncate(&out->changes, 0);
 	buffer_truncate(&out->patches, 0);
 	query_bind_integer(reader->chunk, ":number", number);
@@ -181,13 +180,43 @@ int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, struct packe
 	return rc;
 }
 
+/* Fetches the chunks from `number` on, in the direction of the last two requests. */
+static int fetch_several(struct chunk_reader *reader, int64_t number, struct error *err)
+{
+	STORE_LOCKED(reader->store);
+	size_t count = MIN(2 * reader->count + 1, CHUNKS_AT_ONCE);
+
+	reader->direction = number < reader->first ? -1 : 1;
+	reader->first = number;
+	for (reader->count = 0; reader->count < count; reader->count++) {
+		int rc = fetch(reader, number + reader->direction * (int64_t)reader->count,
+			       &reader->held[reader->count], err);
+
+		/* A later chunk may never be asked for. */
+		if (rc < 0)
+			return reader->count ? 0 : rc;
+	}
+	return 0;
+}
+
+int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, const struct packed_chunk **out,
+		       struct error *err)
+{
+	uint64_t place = (number - reader->first) * reader->direction;
+	int rc = place < reader->count ? 0 : fetch_several(reader, number, err);
+
+	*out = &reader->held[(number - reader->first) * reader->direction];
+	return rc;
+}
+
 int chunk_reader_read(struct chunk_reader *reader, int64_t number, struct error *err)
 {
-	int rc = chunk_reader_fetch(reader, number, &reader->packed, err);
+	const struct packed_chunk *chunk;
+	int rc = chunk_reader_fetch(reader, number, &chunk, err);
 
 	if (rc < 0)
 		return rc;
-	if (!chunk_unpack(&reader->packed, &reader->window, &reader->changes))
+	if (!chunk_unpack(chunk, &reader->window, &reader->changes))
 		return chunks_damaged(reader->store, err);
-	return reader->packed.exists;
+	return chunk->exists;
 }

@@ -27,11 +27,16 @@ bool chunk_unpack(const struct packed_chunk *chunk, const struct window *window,
 /* Sets and returns the error for a damaged timeline. */
 int chunks_damaged(const struct store *store, struct error *err);
 
+/* A thread that inserts rows keeps the store locked most of the time, so each turn has to count. */
+#define CHUNKS_AT_ONCE 8
+
 struct chunk_reader {
 	struct store *store;
 	struct window window;
 	struct query *chunk, *patches;
-	struct packed_chunk packed;
+	struct packed_chunk held[CHUNKS_AT_ONCE];
+	size_t count;
+	int64_t first, direction; /* of their numbers */
 	change_list changes;
 };
 
@@ -39,8 +44,8 @@ int chunk_reader_open(struct chunk_reader *reader, struct store *store, const st
 		      struct error *err);
 /* The reader may be zeroed, and never opened. */
 void chunk_reader_cleanup(struct chunk_reader *reader);
-/* Reads a chunk and its patches, without unpacking them. */
-int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
+/* Reads a chunk and its patches, without unpacking them. *out is valid until the next call. */
+int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, const struct packed_chunk **out,
 		       struct error *err);
 /* Fetches and unpacks. 1: reader->changes holds that chunk. 0: there is no such chunk. */
 int chunk_reader_read(struct chunk_reader *reader, int64_t number, struct error *err);

@@ -54,11 +54,12 @@ int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 	*steps = walk->decoder->steps;
 	while (!(count = step_decoder_next(walk->decoder)) &&
 	       !step_decoder_has_ended(walk->decoder)) {
-		int rc = chunk_reader_fetch(reader, walk->next_chunk++, &reader->packed, err);
+		const struct packed_chunk *chunk;
+		int rc = chunk_reader_fetch(reader, walk->next_chunk++, &chunk, err);
 
 		if (rc < 0)
 			return rc;
-		step_decoder_feed(walk->decoder, &reader->packed);
+		step_decoder_feed(walk->decoder, chunk);
 	}
 	return walk->decoder->is_damaged ? chunks_damaged(reader->store, err) : (int)count;
 }

@@ -311,5 +311,6 @@ const struct derivation findings_derivation = {
 	.name = "findings",
 	.version = 8,
 	.basis = &survey_basis,
+	.step_cost = 50,
 	.finish = finish,
 };
