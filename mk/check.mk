@@ -2,7 +2,7 @@
 SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g -fno-omit-frame-pointer' \
 	SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
-.PHONY: test test-all-programs test-clang sanitize test-threads test-guest test-prometheus
+.PHONY: test test-all test-all-programs test-clang sanitize test-threads test-guest test-prometheus
 test-all-programs: test-programs $(BUILD)/tests/unit/unit
 
 # One suite at a time: those on the live kernel must not compete with a compiler.
@@ -13,6 +13,13 @@ test: deps
 	@$(MAKE) test-project
 	@$(MAKE) test-vacuity
 	@$(MAKE) test-kernel
+
+# CI's stages with every guest, and then what is too slow for CI. A failure does not stop the rest.
+test-all:
+	@status=0; KERNELS='$(KERNELS)' bash .ci/run || status=1; \
+		for target in test-distros test-static test-arm64; do \
+			CI=1 $(MAKE) $$target || { status=1; echo "=== $$target FAILED"; }; \
+		done; exit $$status
 
 # A status of its own keeps a sanitizer's report from passing for a failure that a test expects.
 sanitize: export ASAN_OPTIONS = exitcode=99

@@ -8,5 +8,5 @@ deps:
 	$(if $(filter all lint browser,$(DEPS)),@$(MAKE) $(NODE_TOOLS))
 
 # Every object waits for this, so that it comes before the compiler's less helpful errors.
-$(BUILD)/deps.checked: tools/packages.txt
-	@$(DEPS_TOOL) check build && mkdir -p $(@D) && touch $@
+$(BUILD)/deps.checked: tools/packages.txt tools/versions.txt
+	@$(DEPS_TOOL) check build && $(DEPS_TOOL) versions && mkdir -p $(@D) && touch $@

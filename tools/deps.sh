@@ -1,8 +1,9 @@
 #!/bin/sh
 # The system packages of the groups in tools/packages.txt; "all" is every group that
-# CI needs, which leaves out "score" and "servers".
+# CI needs, which leaves out "score", "servers", "static" and "distros".
 #   deps.sh check GROUP...     fail, naming what is missing and the command that installs it
 #   deps.sh install GROUP...   install what is missing, on Debian and Ubuntu
+#   deps.sh versions           fail, naming each library that is older than tools/versions.txt allows
 #   deps.sh update             refresh apt's lists
 set -eu
 table=$(dirname "$0")/packages.txt
@@ -21,7 +22,8 @@ identify() {
 	*fedora* | *rhel*) column=4 installer='dnf install' ;;
 	*suse*) column=6 installer='zypper install' ;;
 	*arch*) column=5 installer='pacman -S' ;;
-	*alpine*) column=7 installer='apk add' ;;
+	*alpine*) fail "percept needs glibc, so it does not build on Alpine." \
+		'Run "make static" on Debian or Ubuntu, and copy that file here.' ;;
 	*) column=3 installer= ;;
 	esac
 }
@@ -67,6 +69,17 @@ check() {
 	echo "Some packages are missing. To install them, run:" >&2
 	! uses_apt || printf '    make deps DEPS="%s"\nor:\n' "$*" >&2
 	fail "    sudo $installer $packages"
+}
+
+check_versions() {
+	old=$(grep '^[a-z]' "$(dirname "$0")/versions.txt" | while read -r module oldest; do
+		# What is found without pkg-config has no version to check.
+		found=$($PKG_CONFIG --modversion "$module" 2>/dev/null) || continue
+		$PKG_CONFIG --atleast-version="$oldest" "$module" ||
+			echo "percept needs $module $oldest or later, and this system has $found."
+	done)
+	[ -z "$old" ] || fail "$old" \
+		'Set PKG_CONFIG_PATH to a newer copy, or run "make static" on a newer system and copy that file here.'
 }
 
 as_root() {
@@ -122,10 +135,11 @@ identify
 action=${1:-}
 [ $# = 0 ] || shift
 # shellcheck disable=SC2046 # a list of names
-[ "$*" != all ] || set -- $(awk '/^[a-z]/ && $1 != "score" && $1 != "servers" && !seen[$1]++ { print $1 }' "$table")
+[ "$*" != all ] || set -- $(awk '/^[a-z]/ && $1 !~ /^(score|servers|static|distros)$/ && !seen[$1]++ { print $1 }' "$table")
 case $action in
 check) check "$@" ;;
 install) install_missing "$@" ;;
+versions) check_versions ;;
 update) apt_get update ;;
-*) fail "usage: $0 check GROUP... | install GROUP... | update" ;;
+*) fail "usage: $0 check GROUP... | install GROUP... | versions | update" ;;
 esac

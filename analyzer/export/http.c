@@ -10,6 +10,7 @@
 #include "analyzer/export/otlp_protobuf.h"
 #include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/linkage.h"
 #include "common/base/mem.h"
 
 #define ATTEMPTS 6
@@ -103,7 +104,7 @@ static void set_certificates(struct http *http)
 int http_open(const struct otlp_settings *settings, struct http **out, struct error *err)
 {
 	AUTO(http) struct http *http = mem_new(1, sizeof(*http));
-	int rc = load_library(http, err);
+	int rc = linkage_check_loading("posting spans", "libcurl", err) ?: load_library(http, err);
 
 	if (rc < 0)
 		return rc;

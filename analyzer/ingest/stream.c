@@ -1,7 +1,6 @@
 #include "analyzer/ingest/stream.h"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <poll.h>
 #include <stdint.h>
 #include <sys/stat.h>
@@ -10,10 +9,18 @@
 #include <zstd.h>
 
 #include "common/base/mem.h"
+#include "common/base/text.h"
 
 #define CHUNK_BYTES ((size_t)128 * 1024)
 /* More than any one character or header needs before a decoder can take a step. */
 #define DECODER_NEEDS 64
+
+/* Of UTF-16 text. */
+enum byte_order {
+	ORDER_NONE,
+	ORDER_LITTLE,
+	ORDER_BIG,
+};
 
 struct stream {
 	char *data;
@@ -28,7 +35,7 @@ struct stream {
 	bool started, within_frame;
 	z_stream zlib;
 	ZSTD_DStream *zstd;
-	iconv_t utf16;
+	enum byte_order utf16;
 };
 
 /* One step of a decoder. It moves both ranges past what it has used. */
@@ -64,9 +71,7 @@ void stream_free(struct stream *stream)
 		return;
 	if (stream->started && stream->wrapper == WRAPPER_ZSTD)
 		ZSTD_freeDStream(stream->zstd);
-	else if (stream->started && stream->wrapper == WRAPPER_UTF16)
-		iconv_close(stream->utf16);
-	else if (stream->started)
+	else if (stream->started && stream->wrapper != WRAPPER_UTF16)
 		inflateEnd(&stream->zlib);
 	stream_free(stream->inner);
 	free(stream->data);
@@ -82,23 +87,23 @@ static size_t atrace_offset(struct slice head)
 	return at ? (size_t)(at - head.data) + strlen("TRACE:\n") : 0;
 }
 
-/* iconv's name for the encoding, known by a byte order mark or by ASCII with NULs between. */
-static const char *utf16_encoding(struct slice head)
+/* UTF-16 is known by a byte order mark, or by ASCII with NULs between. */
+static enum byte_order utf16_order(struct slice head)
 {
 	const char *c = head.data;
 
 	if (slice_starts_with(head, "\xff\xfe"))
-		return "UTF-16LE";
+		return ORDER_LITTLE;
 	if (slice_starts_with(head, "\xfe\xff"))
-		return "UTF-16BE";
+		return ORDER_BIG;
 	if (head.size < 16)
-		return NULL;
+		return ORDER_NONE;
 	bool big_endian = !c[0];
 
 	for (size_t i = 0; i < 16; i += 2)
 		if (c[i + !big_endian] || (unsigned char)c[i + big_endian] < '\t')
-			return NULL;
-	return big_endian ? "UTF-16BE" : "UTF-16LE";
+			return ORDER_NONE;
+	return big_endian ? ORDER_BIG : ORDER_LITTLE;
 }
 
 enum wrapper stream_wrapper(struct slice head)
@@ -112,7 +117,7 @@ enum wrapper stream_wrapper(struct slice head)
 		return WRAPPER_ZSTD;
 	if (atrace_offset(head))
 		return WRAPPER_ATRACE;
-	return utf16_encoding(head) ? WRAPPER_UTF16 : WRAPPER_NONE;
+	return utf16_order(head) ? WRAPPER_UTF16 : WRAPPER_NONE;
 }
 
 static void advance(struct step *step, size_t used, size_t made)
@@ -129,8 +134,8 @@ static int start_decoder(struct stream *stream, struct step *step, struct error 
 		stream->zstd = ZSTD_createDStream();
 		stream->started = stream->zstd != NULL;
 	} else if (stream->wrapper == WRAPPER_UTF16) {
-		stream->utf16 = iconv_open("UTF-8", utf16_encoding(step->in));
-		stream->started = (intptr_t)stream->utf16 != -1;
+		stream->utf16 = utf16_order(step->in);
+		stream->started = true;
 	} else {
 		if (stream->wrapper == WRAPPER_ATRACE)
 			advance(step, atrace_offset(step->in), 0);
@@ -182,15 +187,17 @@ static int step_zstd(struct stream *stream, struct step *step, struct error *err
 	return 0;
 }
 
+/* iconv() would load a shared library, which the static program cannot do. */
 static int step_utf16(struct stream *stream, struct step *step, struct error *err)
 {
-	char *in = (char *)step->in.data;
-	size_t before = step->in.size;
+	size_t before = step->in.size, used;
+	uint32_t codepoint;
 
 	if (!before)
 		return 0;
-	iconv(stream->utf16, &in, &step->in.size, &step->out, &step->room);
-	step->in.data = in;
+	while (step->room >= TEXT_MAX_CHARACTER_BYTES &&
+	       (used = text_decode_utf16(step->in, stream->utf16 == ORDER_BIG, &codepoint)))
+		advance(step, used, text_encode(codepoint, step->out));
 	if (step->in.size == before)
 		return error_set(err, -EBADMSG, "it starts as UTF-16 text but does not go on so");
 	return 0;

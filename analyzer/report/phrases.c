@@ -1,6 +1,7 @@
 #include "analyzer/report/phrases.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdarg.h>
 
 #include "analyzer/render/layout.h"
@@ -9,14 +10,24 @@
 #define LEAST_DRAWING_WIDTH 10
 #define BAR_WIDTH 30
 
+/* The signals that can end a process. glibc names them only from 2.32. */
+static const char *const signal_names[] = {
+	[SIGHUP] = "HUP",   [SIGINT] = "INT",	[SIGQUIT] = "QUIT",	[SIGILL] = "ILL",
+	[SIGTRAP] = "TRAP", [SIGABRT] = "ABRT", [SIGBUS] = "BUS",	[SIGFPE] = "FPE",
+	[SIGKILL] = "KILL", [SIGUSR1] = "USR1", [SIGSEGV] = "SEGV",	[SIGUSR2] = "USR2",
+	[SIGPIPE] = "PIPE", [SIGALRM] = "ALRM", [SIGTERM] = "TERM",	[SIGSTKFLT] = "STKFLT",
+	[SIGXCPU] = "XCPU", [SIGXFSZ] = "XFSZ", [SIGVTALRM] = "VTALRM", [SIGPROF] = "PROF",
+	[SIGPOLL] = "POLL", [SIGPWR] = "PWR",	[SIGSYS] = "SYS",
+};
+
 struct units_text phrase_exit(const struct table *table, size_t row)
 {
 	struct cell code = table_get(table, row, "exit_code");
 	int number = (int)table_integer(table, row, "exit_signal");
 	struct units_text phrase = { "" };
 
-	if (number && sigabbrev_np(number))
-		snprintf(phrase.text, sizeof(phrase.text), "killed by SIG%s", sigabbrev_np(number));
+	if ((size_t)number < LENGTH_OF(signal_names) && signal_names[number])
+		snprintf(phrase.text, sizeof(phrase.text), "killed by SIG%s", signal_names[number]);
 	else if (number)
 		snprintf(phrase.text, sizeof(phrase.text), "killed by signal %d", number);
 	else if (code.type != CELL_NULL)

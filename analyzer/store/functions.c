@@ -192,6 +192,26 @@ static void passes(sqlite3_context *context, int count UNUSED, sqlite3_value **a
 		sqlite3_set_auxdata(context, 0, where, free_condition);
 }
 
+/* SQLite turns a result that is not a number into NULL. */
+static void square_root(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	if (is_number(arguments[0]))
+		sqlite3_result_double(context, sqrt(sqlite3_value_double(arguments[0])));
+}
+
+static void logarithm(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	if (is_number(arguments[0]) && sqlite3_value_double(arguments[0]) > 0)
+		sqlite3_result_double(context, log2(sqlite3_value_double(arguments[0])));
+}
+
+static void power(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	if (is_number(arguments[0]) && is_number(arguments[1]))
+		sqlite3_result_double(context, pow(sqlite3_value_double(arguments[0]),
+						   sqlite3_value_double(arguments[1])));
+}
+
 int functions_register(sqlite3 *db)
 {
 	static const struct {
@@ -212,6 +232,11 @@ int functions_register(sqlite3 *db)
 		{ "is_function", 2, is_function, NULL, NULL },
 		{ "without_folders", 1, without_folders, NULL, NULL },
 		{ "without_instances", 1, without_instances, NULL, NULL },
+		/* The reports need these, which SQLite has only from 3.35, and only as an option.
+		 */
+		{ "sqrt", 1, square_root, NULL, NULL },
+		{ "log2", 1, logarithm, NULL, NULL },
+		{ "pow", 2, power, NULL, NULL },
 	};
 	int rc = SQLITE_OK;
 

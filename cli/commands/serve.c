@@ -5,6 +5,7 @@
 #include "cli/recording.h"
 #include "cli/serve/backend.h"
 #include "cli/serve/server.h"
+#include "common/base/linkage.h"
 
 static const struct option_spec options[] = {
 	{ "listen", 0, "ADDRESS",
@@ -34,8 +35,10 @@ static int run(const struct args *args, struct error *err)
 	/* A look at the machine must not stand in the way of a recording. */
 	AUTO(mem) char *session = mem_printf("serve-%d", getpid());
 	struct access access = { 0 };
-	int rc = recording_settings(args, NULL, &settings, err);
+	int rc = linkage_check_loading("serving", "libmicrohttpd", err);
 
+	if (rc == 0)
+		rc = recording_settings(args, NULL, &settings, err);
 	if (rc == 0)
 		rc = access_set_token(&access, args_value(args, "token-file"), &settings.invoker,
 				      err);

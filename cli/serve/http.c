@@ -126,7 +126,7 @@ static ssize_t read_events(void *viewer, uint64_t position UNUSED, char *bytes, 
 {
 	ssize_t size = viewer_read(viewer, bytes, room);
 
-	return size < 0 ? MHD_CONTENT_READER_END_WITH_ERROR : size;
+	return size < 0 ? (ssize_t)MHD_CONTENT_READER_END_WITH_ERROR : size;
 }
 
 static void end_events(void *viewer)

@@ -22,7 +22,7 @@ static int locate(int root, const char *path)
 {
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
 				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS };
-	int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	int fd = (int)syscall(__NR_openat2, root, path, &how, sizeof(how));
 
 	return fd < 0 && errno == ENOSYS
 		       ? openat(root, path + strspn(path, "/"), O_PATH | O_NOFOLLOW | O_CLOEXEC)

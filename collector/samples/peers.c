@@ -158,7 +158,7 @@ static int copy_socket(const struct channel_end *end)
 		return -1;
 
 	AUTO(fd) int process = (int)syscall(SYS_pidfd_open, end->pid, 0);
-	AUTO(fd) int copy = (int)syscall(SYS_pidfd_getfd, process, end->fd, 0);
+	AUTO(fd) int copy = (int)syscall(__NR_pidfd_getfd, process, end->fd, 0);
 	struct stat status;
 
 	if (fstat(copy, &status) < 0 || !S_ISSOCK(status.st_mode) ||

@@ -9,7 +9,6 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/param.h>
-#include <tracefs.h>
 
 #include "collector/os/sysfile.h"
 #include "collector/os/wakeup_fd.h"
@@ -22,8 +21,7 @@
 
 struct cpu_reader {
 	atomic_bool is_wanted;
-	int fd;
-	struct tracefs_cpu *tracefs;
+	int fd; /* -1 while it is closed */
 	bool is_behind;
 	unsigned short_pages; /* in a row */
 	int64_t round_bytes;
@@ -58,19 +56,8 @@ static void open_reader(struct drain *drain, unsigned cpu)
 {
 	struct cpu_reader *reader = &drain->readers[cpu];
 
-	if (reader->tracefs || !reader->is_wanted)
-		return;
-	reader->fd = instance_open_cpu(drain->instance, cpu);
-	if (reader->fd >= 0)
-		reader->tracefs = tracefs_cpu_alloc_fd(
-			reader->fd, (int)drain->instance->header.page_size, true);
-}
-
-static void close_reader(struct cpu_reader *reader)
-{
-	if (reader->tracefs)
-		tracefs_cpu_close(MOVE(reader->tracefs));
-	reader->fd = -1;
+	if (reader->fd < 0 && reader->is_wanted)
+		reader->fd = instance_open_cpu(drain->instance, cpu);
 }
 
 /*
@@ -97,11 +84,11 @@ static void read_batch(struct drain_thread *self, unsigned cpu)
 
 	while (reader->is_behind && size < BATCH_BYTES) {
 		char *page = self->batch + size;
-		int got = tracefs_cpu_read(reader->tracefs, page, true);
+		ssize_t got = read(reader->fd, page, page_size);
 
 		/* A CPU that has never been online has no buffer. */
 		if (got < 0 && errno != EAGAIN)
-			close_reader(reader);
+			close(fd_take(&reader->fd));
 		reader->is_behind =
 			got > 0 && (drain->is_stopping || !has_caught_up(reader, page, page_size));
 		size += got > 0 ? page_size : 0;
@@ -134,7 +121,7 @@ static void leave_busy_cpu(struct drain_thread *self)
 	if (here >= self->drain->cpu_count || here % self->drain->thread_count != self->first_cpu)
 		return;
 	EACH_CPU(cpu, self)
-	if (readers[cpu].tracefs && readers[cpu].round_bytes < readers[quietest].round_bytes)
+	if (readers[cpu].fd >= 0 && readers[cpu].round_bytes < readers[quietest].round_bytes)
 		quietest = cpu;
 	if (readers[here].round_bytes < BATCH_BYTES + 4 * readers[quietest].round_bytes)
 		return;
@@ -151,7 +138,7 @@ static void read_round(struct drain_thread *self)
 		struct cpu_reader *reader = &drain->readers[cpu];
 
 		open_reader(drain, cpu);
-		reader->is_behind = reader->tracefs != NULL;
+		reader->is_behind = reader->fd >= 0;
 		reader->short_pages = reader->round_bytes = 0;
 	}
 	for (bool is_behind = true; is_behind;) {
@@ -184,7 +171,7 @@ static void *run(void *argument)
 		leave_busy_cpu(self);
 		fds[count++] = (struct pollfd){ .fd = self->wakeup_fd, .events = POLLIN };
 		EACH_CPU(cpu, self)
-		if (drain->readers[cpu].tracefs)
+		if (drain->readers[cpu].fd >= 0)
 			fds[count++] = (struct pollfd){ drain->readers[cpu].fd, POLLIN, 0 };
 		poll(fds, count, -1);
 		wakeup_fd_wait(self->wakeup_fd, 0);
@@ -204,11 +191,13 @@ int drain_start(const struct instance *instance, enum tracefile_instance kind,
 	drain->cpu_count = instance->header.cpu_count;
 	drain->thread_count = howmany(cpulist_count(&online), DRAIN_CPUS_PER_THREAD);
 	drain->readers = mem_new(drain->cpu_count, sizeof(*drain->readers));
+	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++)
+		drain->readers[cpu].fd = -1;
 	drain->threads = mem_new(drain->thread_count, sizeof(*drain->threads));
 	drain_wake(drain, &online);
 	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++) {
 		open_reader(drain, cpu);
-		if (cpulist_has(&online, cpu) && !drain->readers[cpu].tracefs)
+		if (cpulist_has(&online, cpu) && drain->readers[cpu].fd < 0)
 			return error_errno(err, "cannot read the events of CPU %u", cpu);
 	}
 	while (drain->started < drain->thread_count) {
@@ -253,7 +242,7 @@ void drain_free(struct drain *drain)
 		free(self->batch);
 	}
 	for (unsigned cpu = 0; cpu < drain->cpu_count; cpu++)
-		close_reader(&drain->readers[cpu]);
+		fd_cleanup(&drain->readers[cpu].fd);
 	free(drain->readers);
 	free(drain->threads);
 	free(drain);

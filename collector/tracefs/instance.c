@@ -7,6 +7,7 @@
 #include <tracefs.h>
 
 #include "collector/os/sysfile.h"
+#include "collector/tracefs/control_file.h"
 #include "collector/tracefs/tracing.h"
 #include "common/base/units.h"
 
@@ -32,12 +33,12 @@ int64_t instance_default_buffer_bytes(void)
 
 static int open_file(const struct instance *instance, const char *file, int flags)
 {
-	return tracefs_instance_file_open(instance->tracefs, file, flags | O_CLOEXEC);
+	return control_file_open(instance->tracefs, file, flags);
 }
 
 int instance_set(struct instance *instance, const char *file, const char *value, struct error *err)
 {
-	if (tracefs_instance_file_write(instance->tracefs, file, value) < 0)
+	if (!control_file_replace(instance->tracefs, file, value))
 		return error_errno(err, "cannot set %s in the trace instance", file);
 	return 0;
 }
@@ -49,22 +50,24 @@ int instance_set(struct instance *instance, const char *file, const char *value,
 static int use_group_instance(struct instance *instance, struct error *err)
 {
 	tracefs_instance_free(instance->tracefs);
-	instance->tracefs = tracefs_instance_alloc(NULL, GROUP_INSTANCE);
+	instance->tracefs = tracefs_instance_exists(GROUP_INSTANCE)
+				    ? tracefs_instance_create(GROUP_INSTANCE)
+				    : NULL;
 	instance->lock = instance->tracefs ? open_file(instance, "tracing_on", O_WRONLY) : -1;
 	if (instance->lock < 0) {
 		error_describe(err, false, "cannot make a trace instance: Permission denied");
 		return error_remedy(err, -EACCES, "See \"percept doctor\".");
 	}
 	if (flock(instance->lock, LOCK_EX | LOCK_NB) < 0) {
-		fd_cleanup(&instance->lock);
+		close(fd_take(&instance->lock));
 		error_describe(err, false, "the group's trace instance is in use");
 		return error_remedy(err, -EBUSY,
 				    "Wait for that recording, or run percept with sudo.");
 	}
 	instance->free_buffer = open_file(instance, "free_buffer", O_WRONLY);
 	if (instance->free_buffer < 0 ||
-	    tracefs_instance_file_clear(instance->tracefs, "set_event") ||
-	    tracefs_instance_file_clear(instance->tracefs, "trace"))
+	    !control_file_replace(instance->tracefs, "set_event", "") ||
+	    !control_file_replace(instance->tracefs, "trace", ""))
 		return error_errno(err, "cannot reset the group's trace instance");
 	return 0;
 }
@@ -72,7 +75,7 @@ static int use_group_instance(struct instance *instance, struct error *err)
 int instance_append(struct instance *instance, const char *file, const char *value,
 		    struct error *err)
 {
-	if (tracefs_instance_file_append(instance->tracefs, file, value) < 0)
+	if (!control_file_append(instance->tracefs, file, value))
 		return error_errno(err, "cannot add to %s in the trace instance", file);
 	return 0;
 }
@@ -207,7 +210,7 @@ void instance_free(struct instance *instance)
 	fd_cleanup(&instance->tracing_on);
 	fd_cleanup(&instance->free_buffer);
 	if (instance->lock >= 0)
-		tracefs_instance_file_clear(instance->tracefs, "set_event");
+		control_file_replace(instance->tracefs, "set_event", "");
 	fd_cleanup(&instance->lock);
 	tracefs_instance_free(instance->tracefs);
 	free((char *)instance->header.header_page.data);
@@ -218,8 +221,8 @@ void instance_free(struct instance *instance)
 bool instance_read_format(const struct instance *instance, const char *system, const char *event,
 			  struct buffer *out)
 {
-	AUTO(mem)
-	char *format = tracefs_event_file_read(instance->tracefs, system, event, "format", NULL);
+	AUTO(mem) char *file = control_file_of_event(system, event, "format");
+	AUTO(mem) char *format = tracefs_instance_file_read(instance->tracefs, file, NULL);
 
 	buffer_truncate(out, 0);
 	buffer_printf(out, "%s%c%s", system, '\0', format ? format : "");
@@ -229,16 +232,15 @@ bool instance_read_format(const struct instance *instance, const char *system, c
 bool instance_set_event(struct instance *instance, const char *system, const char *event,
 			const char *file, const char *value)
 {
+	AUTO(mem) char *path = control_file_of_event(system, event, file);
+
 	/* Truncating a trigger file would clear it. */
-	return tracefs_event_file_append(instance->tracefs, system, event, file, value) >= 0;
+	return control_file_append(instance->tracefs, path, value);
 }
 
 void instance_set_tracing(struct instance *instance, bool on)
 {
-	if (on)
-		tracefs_trace_on_fd(instance->tracing_on);
-	else
-		tracefs_trace_off_fd(instance->tracing_on);
+	(void)!write(instance->tracing_on, on ? "1" : "0", 1);
 }
 
 int instance_mark(struct instance *instance, const struct marker *marker, struct error *err)

@@ -6,6 +6,7 @@
 #include "collector/tracefs/tracing.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <tracefs.h>
@@ -150,12 +151,14 @@ static void remove_if_orphan(const char *text, char separator)
 
 void tracing_remove_orphans(void)
 {
-	char **names = tracefs_instances("^" NAME_PREFIX ".*");
+	AUTO(mem) char *pattern = mem_printf("%s/instances/" NAME_PREFIX "*", tracing_folder());
 	AUTO(buffer) struct buffer probes = { 0 };
+	glob_t found = { 0 };
 
-	for (char **name = names; name && *name; name++)
-		remove_if_orphan(*name, '-');
-	tracefs_list_free(names);
+	glob(pattern, GLOB_NOSORT, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		remove_if_orphan(strrchr(found.gl_pathv[i], '/') + 1, '-');
+	globfree(&found);
 
 	/* A line is "p:GROUP/EVENT ...". */
 	sysfile_read(&probes, "%s/uprobe_events", tracing_folder());

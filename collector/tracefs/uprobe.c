@@ -2,11 +2,13 @@
 
 #include <tracefs.h>
 
+#include "collector/tracefs/control_file.h"
 #include "common/base/mem.h"
 
 static int read_format(const char *group, struct uprobe_event *event, struct error *err)
 {
-	AUTO(mem) char *format = tracefs_event_file_read(NULL, group, event->name, "format", NULL);
+	AUTO(mem) char *file = control_file_of_event(group, event->name, "format");
+	AUTO(mem) char *format = tracefs_instance_file_read(NULL, file, NULL);
 	const char *id = format ? strstr(format, "\nID: ") : NULL;
 
 	if (!id)
@@ -21,22 +23,19 @@ static int define_point(const struct uprobe *uprobe, enum uprobe_side side, int 
 			const struct uprobe_point *point, const struct signature *signature,
 			struct error *err)
 {
-	/* The kernel splits a definition at spaces, which the binary's own path may hold. */
-	AUTO(mem) char *path = mem_printf("/proc/self/fd/%d", fd);
-	AUTO(buffer) struct buffer fetches = { 0 };
+	AUTO(buffer) struct buffer line = { 0 };
 	bool is_return_probe = side == UPROBE_RETURN && !point->roles;
 
-	uprobe_add_fetches(&fetches, side, point, signature);
+	/* The kernel splits a definition at spaces, which the binary's own path may hold. */
+	buffer_printf(&line, "%c:%s/%s /proc/self/fd/%d:0x%llx ", is_return_probe ? 'r' : 'p',
+		      uprobe->group, uprobe->events[side].name, fd,
+		      (unsigned long long)point->offset);
+	uprobe_add_fetches(&line, side, point, signature);
 
-	struct tracefs_dynevent *definition =
-		(is_return_probe ? tracefs_uretprobe_alloc : tracefs_uprobe_alloc)(
-			uprobe->group, uprobe->events[side].name, path, point->offset,
-			buffer_text(&fetches));
-	int rc = definition && tracefs_dynevent_create(definition) == 0
+	int rc = control_file_append(NULL, "uprobe_events", buffer_text(&line))
 			 ? 0
 			 : error_errno(err, "the kernel refused the probe");
 
-	tracefs_dynevent_free(definition);
 	if (rc == -EINVAL && point->roles)
 		return error_remedy(err, rc, "probes on return instructions need Linux 5.4");
 	return rc;
@@ -46,7 +45,7 @@ int uprobe_define(struct uprobe *uprobe, const char *group, const struct uprobe_
 		  const struct signature *signature, struct error *err)
 {
 	*uprobe = (struct uprobe){ .group = mem_string(group) };
-	if (!tracefs_file_exists(NULL, "uprobe_events")) {
+	if (!tracefs_file_exists(NULL, (char[]){ "uprobe_events" })) {
 		error_describe(err, false, "this kernel has no uprobes");
 		return error_remedy(err, -ENOTSUP, "use one built with CONFIG_UPROBE_EVENTS");
 	}
@@ -79,8 +78,11 @@ void uprobe_cleanup(struct uprobe *uprobe)
 int uprobe_filter(const struct uprobe *uprobe, struct tracefs_instance *instance,
 		  const char *filter, struct error *err)
 {
-	if (tracefs_event_file_write(instance, uprobe->group, uprobe->events[UPROBE_ENTRY].name,
-				     "filter", filter) < 0)
+	AUTO(mem)
+	char *file =
+		control_file_of_event(uprobe->group, uprobe->events[UPROBE_ENTRY].name, "filter");
+
+	if (!control_file_replace(instance, file, filter))
 		return error_errno(err, "the kernel refused the filter %s", filter);
 	return 0;
 }
@@ -89,9 +91,9 @@ int uprobe_set_enabled(struct uprobe *uprobe, struct tracefs_instance *instance,
 		       enum uprobe_side side, bool on, struct error *err)
 {
 	struct uprobe_event *event = &uprobe->events[side];
+	AUTO(mem) char *file = control_file_of_event(uprobe->group, event->name, "enable");
 
-	if (event->is_on != on && tracefs_event_file_write(instance, uprobe->group, event->name,
-							   "enable", on ? "1" : "0") < 0)
+	if (event->is_on != on && !control_file_replace(instance, file, on ? "1" : "0"))
 		return error_errno(err, "the kernel cannot turn the probe %s", on ? "on" : "off");
 	event->is_on = on;
 	return 0;
@@ -119,16 +121,20 @@ int64_t uprobe_hits(const struct uprobe *uprobe, const char *profile)
 	return most;
 }
 
+/* A line is "p:GROUP/EVENT ...", and "-:GROUP/EVENT" removes all of the event's lines. */
 int uprobe_remove_group(const char *group, struct error *err)
 {
-	struct tracefs_dynevent **all = tracefs_dynevent_get_all(
-		TRACEFS_DYNEVENT_UPROBE | TRACEFS_DYNEVENT_URETPROBE, group);
+	AUTO(mem) char *all = tracefs_instance_file_read(NULL, "uprobe_events", NULL);
+	AUTO(mem) char *start = mem_printf(":%s/", group);
 	int rc = 0;
 
-	/* ENOENT: the watchdog and a new start may both be at work. */
-	for (struct tracefs_dynevent **one = all; one && *one; one++)
-		if (tracefs_dynevent_destroy(*one, false) < 0 && errno != ENOENT)
+	for (const char *at = all; at && (at = strstr(at, start)); at++) {
+		AUTO(mem) char *line = mem_printf("-%.*s", (int)strcspn(at, " \n"), at);
+
+		/* ENOENT: an earlier line took it, or the watchdog and a new start are both at
+		 * work. */
+		if (!control_file_append(NULL, "uprobe_events", line) && errno != ENOENT)
 			rc = error_errno(err, "cannot remove the uprobes of the group %s", group);
-	tracefs_dynevent_list_free(all);
+	}
 	return rc;
 }

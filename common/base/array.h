@@ -20,7 +20,7 @@
 
 /* Declares `item`, a pointer to each item in turn. */
 #define ARRAY_EACH(item, array) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
-	for (__typeof__((array).items + 0) item = (array).items;                 \
+	for (__typeof__(*(array).items) *item = (array).items;                   \
 	     (item) && (item) != (array).items + (array).count; (item)++)
 
 #define ARRAY_SORT(array, compare)                                                            \

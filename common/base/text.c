@@ -1,5 +1,7 @@
 #include "common/base/text.h"
 
+#include "common/base/cursor.h"
+
 #define REPLACEMENT "\xef\xbf\xbd"
 
 size_t text_decode(struct slice text, uint32_t *codepoint)
@@ -43,6 +45,35 @@ static bool is_control(uint32_t c)
 {
 	return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x200e || c == 0x200f ||
 	       (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+size_t text_decode_utf16(struct slice text, bool big_endian, uint32_t *codepoint)
+{
+	if (text.size < 2)
+		return 0;
+
+	uint32_t high = load_u16(text.data, big_endian);
+	uint32_t low = text.size < 4 ? 0 : load_u16(text.data + 2, big_endian);
+
+	if (high < 0xd800 || high >= 0xe000) {
+		*codepoint = high;
+		return 2;
+	}
+	if (high >= 0xdc00 || low < 0xdc00 || low >= 0xe000)
+		return 0;
+	*codepoint = 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
+	return 4;
+}
+
+size_t text_encode(uint32_t codepoint, char out[TEXT_MAX_CHARACTER_BYTES])
+{
+	static const unsigned char first_bits[] = { 0, 0, 0xc0, 0xe0, 0xf0 };
+	size_t size = 1 + (codepoint >= 0x80) + (codepoint >= 0x800) + (codepoint >= 0x10000);
+
+	for (size_t i = size - 1; i > 0; i--, codepoint >>= 6)
+		out[i] = (char)(0x80 | (codepoint & 0x3f));
+	out[0] = (char)(first_bits[size] | codepoint);
+	return size;
 }
 
 bool text_is_utf8(struct slice text)

@@ -12,7 +12,7 @@ setup() {
 	# A derivation that is gone has left a table.
 	cp new.db aged.db
 	sqlite3 aged.db "UPDATE _definition SET version = -1 WHERE derivation IN ('summary', 'findings');
-		ALTER TABLE thread_summary DROP COLUMN running_ns; DELETE FROM scope_summary; DELETE FROM finding;
+		ALTER TABLE thread_summary RENAME COLUMN running_ns TO busy_ns; DELETE FROM scope_summary; DELETE FROM finding;
 		CREATE TABLE relic (x); INSERT INTO _definition VALUES ('relic', 'relic', 0); INSERT INTO _derived VALUES ('relic')"
 }
 

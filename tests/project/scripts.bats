@@ -50,8 +50,21 @@ bench() {
 		ubuntu apt-get install libtracefs-dev
 		fedora dnf install libtracefs-devel
 		arch pacman -S libtracefs
-		alpine apk add libtracefs-dev
 	EOF
+}
+
+@test "on Alpine, the build says that it needs glibc" {
+	echo ID=alpine >os-release
+	fails 1 'percept needs glibc' env OS_RELEASE=os-release "$ROOT/tools/deps.sh" check build
+}
+
+@test "a library that is too old stops the build, with both versions" {
+	printf '%s\n' 'Name: SQLite' 'Description: old' 'Version: 3.9.2' >sqlite3.pc
+	run -2 env PKG_CONFIG_PATH="$PWD" make -C "$ROOT" BUILD="$PWD/out" "$PWD/out/cli/main.o"
+	contains "$output" 'percept needs sqlite3 3.34 or later, and this system has 3.9.2.'
+	[ ! -e out/cli/main.o ]
+	sed -i 's/3.9.2/3.34.0/' sqlite3.pc
+	PKG_CONFIG_PATH=$PWD "$ROOT/tools/deps.sh" versions
 }
 
 @test "a benchmark takes medians and alternates its runs" {

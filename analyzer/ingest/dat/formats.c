@@ -120,9 +120,11 @@ static struct field field_of(const struct parsed *parsed, const char *name)
 		return (struct field){ 0 };
 
 	struct field field = { found->offset, found->size, FIELD_FIXED };
+	/* Older versions of libtraceevent have no flag for this. */
+	bool is_relative = slice_starts_with(slice_of(found->type), "__rel_loc");
 
-	if (found->flags & TEP_FIELD_IS_DYNAMIC) {
-		field.place = found->flags & TEP_FIELD_IS_RELATIVE ? FIELD_RELATIVE : FIELD_LOCATED;
+	if (is_relative || found->flags & TEP_FIELD_IS_DYNAMIC) {
+		field.place = is_relative ? FIELD_RELATIVE : FIELD_LOCATED;
 		field.size = 4;
 	} else if (!field.size || strcmp(name, "caller") == 0) {
 		/* A stack is declared with 8 frames, and has as many as it likes. */

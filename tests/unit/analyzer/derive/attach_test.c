@@ -43,7 +43,7 @@ static void another_version_is_refilled_at_once_with_what_needs_it(void)
 {
 	RELEASES(releases);
 	releases.new.base.version = 1;
-	load_with_old(&releases, true, "ALTER TABLE worst_delay DROP COLUMN rank");
+	load_with_old(&releases, true, "ALTER TABLE worst_delay RENAME COLUMN rank TO place");
 
 	struct store *store = open_with_new(&releases);
 

@@ -100,6 +100,10 @@ static void utf16_becomes_utf8(void)
 	expect_unwrapped(BYTES("#\0 \0t\0r\0a\0c\0e\0r\0"), slice_of("# tracer"), NULL);
 	expect_unwrapped(BYTES("\0#\0 \0t\0r\0a\0c\0e\0r"), slice_of("# tracer"), NULL);
 	expect_unwrapped(BYTES("\xff\xfez\0\0\xdcz\0"), slice_of(""), "does not go on so");
+	expect_unwrapped(BYTES("\xfe\xff\xd8\x3d\xde\0\x20\xac"), slice_of("\uFEFF\U0001F600€"),
+			 NULL);
+	expect_unwrapped(BYTES("\xfe\xff\xd8\x3d\0z"), slice_of(""), "does not go on so");
+	expect_unwrapped(BYTES("\xfe\xff\0z\0"), slice_of(""), "does not go on so");
 	ASSERT_INT(stream_wrapper(slice_of("# tracer: nop\n#\n# TASK")), WRAPPER_NONE);
 }
 
