@@ -54,7 +54,7 @@ delays() {
 
 @test "cgroups gives each one's time, its quota, and who delays whom" {
 	equal "$(report '.cgroups[] | select(.path == "'$BOX'") | [.cgroup, .cpus, .quota_cpus, .running_ns, .runnable_ns,
-		.held_by_quota_ns, .contended_ns, .throttled_ns, .throttled_share]' cgroups a.jsonl)" \
+		.held_by_quota_ns, .contended_ns, .throttled_ns, .throttled_share + 0]' cgroups a.jsonl)" \
 		'["docker 3f4e5d6c7b8a",0.3,0.3,300000000,700000000,700000000,0,700000000,1]'
 	equal "$(report '.cgroups[0] | [.path, .threads, .running_ns]' cgroups a.jsonl)" '["/system.slice",3,1300000000]'
 	equal "$(delays a.jsonl)" 'docker 3f4e5d6c7b8a/leaf quota docker 3f4e5d6c7b8a 700, nginx.service contention sshd@10.1.2.3:22.service 500, sshd@10.1.2.3:22.service contention nginx.service 500'

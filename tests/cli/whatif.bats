@@ -28,7 +28,7 @@ answer() {
 @test "a what-if that changes nothing gains nothing, even on a busy machine" {
 	story a.jsonl 'make: spawn cc; spawn cc; join' 'cc: work 200ms' 'outside backup: work 9s'
 	(($(wall_ms a.jsonl) > 280))
-	equal "$(report '.whatif[0] | [.baseline_ns / 1e6, .gain_ns, .speedup]' whatif a.jsonl)" '[200,0,1]'
+	equal "$(report '.whatif[0] | [.baseline_ns / 1e6, .gain_ns, .speedup + 0]' whatif a.jsonl)" '[200,0,1]'
 	equal "$(query a.jsonl 'SELECT DISTINCT baseline_ns / 1000000 FROM whatif')" 200
 	contains "$(percept whatif a.jsonl)" 'Gain      none'
 	contains "$(report . whatif a.jsonl --speedup backup=2 2>&1; percept whatif a.jsonl --speedup backup=2 2>&1)" \

@@ -34,7 +34,9 @@ rows() {
 @test "it traces a function and takes stacks" {
 	cp "$BUILD"/tests/workloads/{callee,coded} .
 	# Only here are there libraries: those of the programs under study.
-	ldd callee coded | grep -o '/[^ ]*\.so[^ ]*' | sort -u | xargs cp --parents -t .
+	LD_TRACE_LOADED_OBJECTS=1 ./coded >libraries
+	LD_TRACE_LOADED_OBJECTS=1 ./callee >>libraries
+	grep -o '/[^ ]*\.so[^ ]*' libraries | sort -u | xargs /usr/bin/cp --parents -t .
 	bare run --func /callee:handle --sig '(int):long' -- /callee steady 3
 	equal "$(rows 'SELECT args, result FROM call ORDER BY id' | xargs)" '0,0 1,2 2,4'
 	bare run -o code.dat --profile +code -- /coded locks

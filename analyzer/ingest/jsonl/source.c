@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/ingest/jsonl/decode.h"
+#include "analyzer/ingest/jsonl/strict_json.h"
 #include "analyzer/ingest/lines.h"
 #include "analyzer/ingest/text/pattern.h"
 #include "common/tracefile/facts.h"
@@ -71,8 +72,7 @@ static int parse_line(struct jsonl_source *jsonl, struct slice text, struct erro
 		return error_set(err, -EBADMSG, "longer than the limit of %d MB",
 				 JSONL_MAX_LINE_BYTES >> 20);
 	json_object_put(jsonl->line);
-	json_tokener_reset(jsonl->tokener);
-	jsonl->line = json_tokener_parse_ex(jsonl->tokener, text.data, (int)text.size);
+	jsonl->line = strict_json_parse(jsonl->tokener, text);
 	if (!json_object_is_type(jsonl->line, json_type_object) ||
 	    json_object_object_get_ex(jsonl->line, "traceEvents", NULL))
 		return refuse_syntax(text, json_tokener_get_error(jsonl->tokener), err);
@@ -224,7 +224,6 @@ int jsonl_source_open(struct stream *stream, const char *name, struct source **o
 	jsonl->tokener = json_tokener_new_ex(MAX_DEPTH);
 	if (!jsonl->tokener)
 		return error_set(err, -ENOMEM, "no memory to read %s", name);
-	json_tokener_set_flags(jsonl->tokener, JSON_TOKENER_STRICT);
 	int rc = read_event(jsonl, err);
 
 	if (rc < 0)

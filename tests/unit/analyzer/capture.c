@@ -1,7 +1,6 @@
 #include "tests/unit/analyzer/capture.h"
 
-#include <json-c/json.h>
-
+#include "analyzer/ingest/jsonl/strict_json.h"
 #include "common/base/mem.h"
 
 struct terminal *capture_terminal(struct capture *capture, size_t width)
@@ -46,8 +45,7 @@ void assert_json(const char *json, const char *pointer, const char *expected, co
 	struct json_object *root, *value;
 	const char *found = "absent";
 
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-	root = json_tokener_parse_ex(tokener, json, (int)strlen(json) + 1);
+	root = strict_json_parse(tokener, (struct slice){ json, strlen(json) + 1 });
 	if (!root)
 		found = "not JSON";
 	else if (json_pointer_get(root, pointer, &value) == 0)

@@ -18,6 +18,7 @@ static void other_json_is_refused_with_a_remedy(void)
 	trace_expect_error(BYTES("{\n\"type\":\"exit\"\n}"), "jq -c . FILE");
 	trace_expect_error(BYTES(EXIT "{\"type\":\"ex"), "input: line 2: not a whole JSON object");
 	trace_expect_error(BYTES("{type:1}"), "not JSON");
+	trace_expect_error(BYTES("{\"name\":\"é\",\"type\":\"exit\",}"), "not JSON");
 	trace_expect_error(BYTES("{\"v\":2,\"type\":\"exit\"}"), "unknown version 2");
 	trace_expect_error(BYTES("{}"), "it has no \"type\"");
 	trace_expect_error(BYTES("{\"type\":\"nap\"}"), "unknown type \"nap\"");
