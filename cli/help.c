@@ -111,6 +111,17 @@ void help_print_overview(FILE *stream)
 
 	layout_print_wrapped(&page, 0, "percept: find out why a program is not using your cores");
 	fputs("\nUsage: percept COMMAND [OPTIONS]\n       percept --version\n", stream);
+	print_heading(&page, "Most people need these five");
+	print_examples(&page, "# record a command, and print what held it up\n"
+			      "sudo percept run -- make -j8\n"
+			      "# or record a running service for a while\n"
+			      "sudo percept start --pid 4242 --duration 10s\n"
+			      "# each finding, and what to try\n"
+			      "percept why\n"
+			      "# what curing the first would gain\n"
+			      "percept whatif --fix 1\n"
+			      "# a page to explore, or to send on\n"
+			      "percept html\n");
 	EACH_COMMAND(c) {
 		AUTO(mem) char *label = mem_printf("  %s", c->name);
 
@@ -119,11 +130,6 @@ void help_print_overview(FILE *stream)
 		layout_print_labelled(&page, STYLE_PLAIN, label, COMMAND_INDENT, c->summary);
 		previous = c;
 	}
-	print_heading(&page, "Examples");
-	print_examples(&page, "# profile a build, and print the summary\n"
-			      "sudo percept run -- make -j8\n"
-			      "# find out what held it up\n"
-			      "percept why\n");
 	fputc('\n', stream);
 	layout_print_wrapped(&page, 0,
 			     "FILE is " DEFAULT_RECORDING " unless you name one. For a command's "

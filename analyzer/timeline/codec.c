@@ -112,33 +112,51 @@ static inline uint64_t take_varint(struct cursor *in)
 	return (at[0] & 0x7fU) | ((uint64_t)at[1] << 7) * more;
 }
 
-static inline bool take_fields(struct cursor *in, const struct codec_limits *limits,
-			       struct change *change)
-{
-	uint64_t utid = take_varint(in), other = take_varint(in), cpu = take_varint(in);
-	uint64_t detail = take_varint(in), word = take_varint(in);
-	uint64_t context = word & HAS_CONTEXT ? take_varint(in) : 0;
-	uint64_t utids = limits->utid_limit - limits->utid_base;
+struct fields {
+	uint64_t utid, other, cpu, detail, word, context;
+};
 
-	*change = (struct change){
-		.utid = utid ? utid + limits->utid_base : 0,
-		.other = other ? other + limits->utid_base : 0,
-		.cpu = (int16_t)(cpu - 1),
-		.detail = (int16_t)detail,
-		.state = word & 15,
-		.source = word >> 4 & 7,
-		.flags = word >> 7 & 15,
-		.left = word >> 11 & 15,
-		.context = context,
-	};
-	if (utid >= utids || other >= utids || cpu > limits->cpu_limit ||
-	    change->state >= STATE_COUNT || change->source >= WAKE_SOURCE_COUNT ||
-	    change->left > TASK_DEAD || context > UINT32_MAX)
+static inline struct fields take_fields(struct cursor *in)
+{
+	struct fields fields;
+
+	fields.utid = take_varint(in);
+	fields.other = take_varint(in);
+	fields.cpu = take_varint(in);
+	fields.detail = take_varint(in);
+	fields.word = take_varint(in);
+	fields.context = fields.word & HAS_CONTEXT ? take_varint(in) : 0;
+	return fields;
+}
+
+static inline bool are_valid(const struct fields *fields, const struct codec_limits *limits)
+{
+	uint64_t utids = limits->utid_limit - limits->utid_base;
+	unsigned state = fields->word & 15;
+
+	if (fields->utid >= utids || fields->other >= utids || fields->cpu > limits->cpu_limit ||
+	    state >= STATE_COUNT || (fields->word >> 4 & 7) >= WAKE_SOURCE_COUNT ||
+	    (fields->word >> 11 & 15) > TASK_DEAD || fields->context > UINT32_MAX)
 		return false;
-	if (!utid)
-		return cpu && (change->state == STATE_NONE || change->state >= STATE_CPU_KNOWN);
-	return change->state < STATE_CPU_KNOWN &&
-	       (cpu || (change->state != STATE_RUNNING && change->state != STATE_MOVED));
+	if (!fields->utid)
+		return fields->cpu && (state == STATE_NONE || state >= STATE_CPU_KNOWN);
+	return state < STATE_CPU_KNOWN &&
+	       (fields->cpu || (state != STATE_RUNNING && state != STATE_MOVED));
+}
+
+/* One by one: a whole change that is copied just after its fields were stored stalls the CPU. */
+static inline void set_fields(struct change *change, const struct fields *fields,
+			      uint32_t utid_base)
+{
+	change->utid = fields->utid ? fields->utid + utid_base : 0;
+	change->other = fields->other ? fields->other + utid_base : 0;
+	change->cpu = (int16_t)(fields->cpu - 1);
+	change->detail = (int16_t)fields->detail;
+	change->state = fields->word & 15;
+	change->source = fields->word >> 4 & 7;
+	change->flags = fields->word >> 7 & 15;
+	change->left = fields->word >> 11 & 15;
+	change->context = fields->context;
 }
 
 /* The last change that each slot was given. */
@@ -205,15 +223,21 @@ FLATTEN bool codec_decode(struct slice bytes, const struct codec_limits *limits,
 	while (in.left) {
 		unsigned first = cursor_u8(&in), slot = first % SLOTS;
 
-		if (first >= SLOTS)
-			slots.is_set[slot] = take_fields(&in, limits, &slots.changes[slot]);
+		if (first >= SLOTS) {
+			struct fields fields = take_fields(&in);
+
+			slots.is_set[slot] = are_valid(&fields, limits);
+			set_fields(&slots.changes[slot], &fields, limits->utid_base);
+			set_fields(change, &fields, limits->utid_base);
+		} else {
+			*change = slots.changes[slot];
+		}
 
 		uint64_t zigzag = take_varint(&in);
 
 		ts += zigzag >> 1 ^ -(zigzag & 1);
 		if (unlikely(!slots.is_set[slot] || ts - limits->start_ts > span))
 			return false;
-		*change = slots.changes[slot];
 		change->ts = (int64_t)ts;
 		change++;
 		if (!in.left || (uint8_t)*in.at >= SLOTS)
@@ -264,11 +288,11 @@ bool codec_apply_patches(struct slice bytes, const struct codec_limits *limits, 
 
 	while (in.left) {
 		uint64_t word = cursor_varint(&in), place = word / 2;
-		struct change change;
-		bool is_valid = take_fields(&in, limits, &change);
+		struct fields fields = take_fields(&in);
+		struct change change = { .ts = (int64_t)cursor_varint(&in) };
 
-		change.ts = (int64_t)cursor_varint(&in);
-		if (!is_valid || in.overrun || place >= from + word % 2 ||
+		set_fields(&change, &fields, limits->utid_base);
+		if (!are_valid(&fields, limits) || in.overrun || place >= from + word % 2 ||
 		    change.ts < limits->start_ts || change.ts > limits->end_ts)
 			return false;
 		if (word % 2) {

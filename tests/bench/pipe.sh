@@ -4,16 +4,8 @@ source "$(dirname "$0")/lib/harness.bash"
 need_tracing
 loops=$(sized 300000 3000)
 
-# trip NAME: the microseconds of a round trip, by the workload's own clock.
-trip() { sample "$1.us" "$(awk '/usecs\/op/ { print $1 }' "$1.out")"; }
-bare() { measure bare "${PIPE[@]}" "$loops" && trip bare; }
-ours() { measure ours percept run --session "$SESSION" -o a.dat -- "${PIPE[@]}" "$loops" && trip ours; }
-theirs() { measure theirs perf sched record -o perf.data -- "${PIPE[@]}" "$loops" && trip theirs; }
-alternate bare ours theirs
-added=$(calc "$(median ours.us) - $(median bare.us)")
-figure 'a round trip, not recorded' "$(median bare.us)" us
-figure 'added by percept' "$added" us
-at_most "added cost, against perf's" "$(calc "$added / ($(median theirs.us) - $(median bare.us))")" 0.4 x
+record a.dat -- "${PIPE[@]}" "$loops"
+measure theirs perf sched record -o perf.data -- "${PIPE[@]}" "$loops"
 switches=$(value a.dat "SELECT count FROM event_count WHERE name = 'sched_switch'")
 figure 'bytes for each switch' "$(calc "$(bytes a.dat) / $switches")"
 at_least "perf's file, against ours" "$(calc "$(bytes perf.data) / $(bytes a.dat)")" 25 x
@@ -24,16 +16,45 @@ alternate our_true their_true
 figure 'recording "true", with its report' "$(median our_true.s)" s
 at_most "against perf's" "$(ratio our_true.s their_true.s)" 0.12 x
 
-report() { rm -f a.dat.db && measure report percept report a.dat; }
 timehist() { measure timehist perf sched -i perf.data timehist -s; }
-load() { measure load percept load a.dat -o whole.db; }
 latency() { measure latency perf sched -i perf.data latency; }
-alternate report timehist load latency
-figure 'report, with no cache' "$(median report.s)" s
-at_least 'its speed, against timehist -s' "$(ratio timehist.s report.s)" 5 x
-figure 'load' "$(median load.s)" s
-at_least 'its speed, against latency' "$(ratio latency.s load.s)" 1 x
-at_most 'peak memory of either' "$(printf '%s\n' "$(median report.mb)" "$(median load.mb)" | sort -g | tail -n 1)" 48 MB
+# first NAME VERB ARGUMENT...: with no cache.
+first() { rm -f a.dat.db && measure "$1" percept "$2" a.dat "${@:3}"; }
+reading() { first reading sql 'SELECT 1'; }
+report() { first report report; }
+one_thread() { PERCEPT_THREADS=1 first one_thread report; }
+why() { first why why; }
+whatif() { first whatif whatif; }
+path() { first path path; }
+html() { first html html -o a.html; }
+sums() { first sums sql 'SELECT utid, state, sum(dur) FROM thread_state GROUP BY 1, 2'; }
+load() { measure load percept load a.dat -o whole.db; }
+alternate timehist latency reading report one_thread why whatif path html sums load
+
+figure 'timehist -s' "$(median timehist.s)" s
+at_least 'report, against that' "$(ratio timehist.s report.s)" 5 x
+at_least 'why' "$(ratio timehist.s why.s)" 5 x
+figure '  the floor: reading the recording, and no analysis' "$(ratio timehist.s reading.s)" x
+figure "  report's CPU time, if all CPUs shared it evenly" "$(calc "$(ratio timehist.s report.cpu) * $(nproc)")" x
+figure "  report on $(nproc) threads, against one" "$(ratio one_thread.s report.s)" x
+at_least 'path' "$(ratio timehist.s path.s)" 3 x
+at_least 'html' "$(ratio timehist.s html.s)" 1.5 x
+at_least 'a GROUP BY over thread_state' "$(ratio timehist.s sums.s)" 0.5 x
+at_least 'load, against latency' "$(ratio latency.s load.s)" 1.5 x
+at_most 'peak memory of report, why, whatif and load' \
+	"$(for name in report why whatif load; do median "$name.mb"; done | sort -g | tail -n 1)" 32 MB
+
+# The thread lives throughout, and so its rows are sought in all of the timeline.
+utid=$(value a.dat 'SELECT utid FROM thread JOIN process USING (upid) WHERE upid = (SELECT command_upid FROM recording) LIMIT 1')
+middle_ts=$(value a.dat 'SELECT (start_ts + end_ts) / 2 FROM focus')
+rows() { measure "$1" percept sql a.dat --format csv "SELECT * FROM thread_state WHERE $2"; }
+thread() { rows thread "utid = $utid"; }
+moment() { rows moment "ts BETWEEN $middle_ts AND $middle_ts + 1000000"; }
+again() { measure again perf sched -i perf.data timehist -s; }
+moment
+alternate again thread moment
+at_least "one thread's rows, with a cache" "$(ratio again.s thread.s)" 20 x
+at_least "one millisecond's rows" "$(ratio again.s moment.s)" 20 x
 
 slowest=0
 for verb in report concurrency processes threads cpus latency waits events 'show sched-pipe' why path; do

@@ -113,7 +113,7 @@ static bool may_be_symptom(enum kind kind)
 }
 
 /*
- * A second thread meanwhile plays the baseline; or once there is a finding, this cure with the
+ * Another thread meanwhile plays the baseline; or once there is a finding, this cure with the
  * costliest one so far, for absorb_symptoms().
  */
 static void try_cure(struct pricer *pricer, struct finding *finding)
