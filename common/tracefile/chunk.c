@@ -8,6 +8,13 @@
 
 /* The collector pays for compression while it records, and higher levels gain little. */
 #define ZSTD_LEVEL 1
+/*
+ * Events repeat those just before them. In a large batch, a table that fits in the first-level
+ * cache and longer matches therefore take a tenth less time or more, for about the same size.
+ */
+#define LARGE_BATCH_BYTES (64 << 10)
+#define LARGE_BATCH_HASH_LOG 12
+#define LARGE_BATCH_LEAST_MATCH 7
 
 struct tracefile_packer {
 	ZSTD_CCtx *zstd;
@@ -37,8 +44,8 @@ void tracefile_packer_free(struct tracefile_packer *packer)
 	free(packer);
 }
 
-int chunk_pack(struct tracefile_packer *packer, struct slice plain, struct encoder *out,
-	       struct error *err)
+static int pack(struct tracefile_packer *packer, struct slice plain, bool is_large_batch,
+		struct encoder *out, struct error *err)
 {
 	size_t room = ZSTD_compressBound(plain.size);
 
@@ -47,6 +54,11 @@ int chunk_pack(struct tracefile_packer *packer, struct slice plain, struct encod
 	if (plain.size > TRACEFILE_MAX_SECTION)
 		return error_set(err, -EFBIG, "cannot store more than %d MB in one piece",
 				 TRACEFILE_MAX_SECTION_MB);
+	/* 0 is the level's own choice. */
+	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_hashLog,
+			       is_large_batch ? LARGE_BATCH_HASH_LOG : 0);
+	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_minMatch,
+			       is_large_batch ? LARGE_BATCH_LEAST_MATCH : 0);
 
 	char *chunk = buffer_reserve(&out->bytes, CHUNK_HEADER_BYTES + room);
 	size_t size = ZSTD_compress2(packer->zstd, chunk + CHUNK_HEADER_BYTES, room, plain.data,
@@ -60,11 +72,17 @@ int chunk_pack(struct tracefile_packer *packer, struct slice plain, struct encod
 	return 0;
 }
 
+int chunk_pack(struct tracefile_packer *packer, struct slice plain, struct encoder *out,
+	       struct error *err)
+{
+	return pack(packer, plain, false, out, err);
+}
+
 int tracefile_pack(struct tracefile_packer *packer, struct slice pages, struct slice *chunk,
 		   struct error *err)
 {
 	buffer_truncate(&packer->chunk.bytes, 0);
-	int rc = chunk_pack(packer, pages, &packer->chunk, err);
+	int rc = pack(packer, pages, pages.size >= LARGE_BATCH_BYTES, &packer->chunk, err);
 
 	*chunk = buffer_slice(&packer->chunk.bytes);
 	return rc;

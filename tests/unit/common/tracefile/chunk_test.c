@@ -30,6 +30,28 @@ static void a_chunk_unpacks_to_its_stated_size_or_not_at_all(void)
 	ASSERT_SLICE(buffer_slice(&out), "some pages");
 }
 
+static void one_packer_takes_large_and_small_batches_in_turn(void)
+{
+	AUTO(tracefile_packer) struct tracefile_packer *packer = tracefile_packer_new();
+	AUTO(unpacker) struct unpacker unpacker = { 0 };
+	static const int counts[] = { 20000, 10, 20000 };
+	struct error err;
+
+	for (size_t i = 0; i < LENGTH_OF(counts); i++) {
+		AUTO(buffer) struct buffer pages = { 0 }, out = { 0 };
+		struct slice chunk;
+
+		for (int event = 0; event < counts[i]; event++)
+			buffer_printf(&pages, "switch to %d;", event % 97);
+		ASSERT_INT(tracefile_pack(packer, buffer_slice(&pages), &chunk, &err), 0);
+		CU_ASSERT(unpacker_run(&unpacker, CODEC_ZSTD,
+				       (struct slice){ chunk.data + CHUNK_HEADER_BYTES,
+						       chunk.size - CHUNK_HEADER_BYTES },
+				       pages.size, &out));
+		ASSERT_SLICE(buffer_slice(&out), pages.data);
+	}
+}
+
 static void zlib_chunks_are_read_too(void)
 {
 	AUTO(unpacker) struct unpacker unpacker = { 0 };
@@ -45,4 +67,4 @@ static void zlib_chunks_are_read_too(void)
 }
 
 SUITE("tracefile_chunk", TEST(a_chunk_unpacks_to_its_stated_size_or_not_at_all),
-      TEST(zlib_chunks_are_read_too));
+      TEST(one_packer_takes_large_and_small_batches_in_turn), TEST(zlib_chunks_are_read_too));
