@@ -10,6 +10,8 @@
 #define REST_FACTOR 100
 /* The last scan is left out of a recording so short that it would add over this part to it. */
 #define LAST_SCAN_REST_FACTOR 10
+/* With only one cgroup, a scan can tell no more than the threads whose forks were lost. */
+#define ONE_CGROUP_REST_NS NS_PER_S
 
 struct scan {
 	struct cgroup_watch *watch;
@@ -28,6 +30,7 @@ bool cgroup_watch_open(struct cgroup_watch *watch, struct instance *instance)
 	int hierarchy = cgroup_hierarchy_id(&watch->mount);
 	AUTO(mem) char *filter = mem_printf("dst_root == %d", hierarchy);
 
+	watch->sees_top = watch->mount.folder && !*watch->mount.root && cgroup_paths_are_global();
 	/* The event's paths begin at the machine's top cgroup, which a namespace hides. */
 	return hierarchy >= 0 && cgroup_paths_are_global() &&
 	       instance_set_event(instance, "cgroup", "cgroup_attach_task", "filter", filter);
@@ -150,6 +153,12 @@ static void add_folder(struct scan *scan, const char *below)
 	*ARRAY_PUSH(scan->pending) = number;
 }
 
+/* A folder with two links has no folders in it. */
+static bool is_leaf(const struct stat *folder)
+{
+	return folder->st_nlink == 2;
+}
+
 static void read_folder(struct scan *scan, uint32_t number)
 {
 	AUTO(mem) char *folder = folder_of(scan->watch, number);
@@ -161,8 +170,7 @@ static void read_folder(struct scan *scan, uint32_t number)
 	read_quota(scan, number, folder, status.st_ino);
 	read_members(scan, number, folder);
 
-	/* A folder with two links has no folders in it. */
-	DIR *listing = status.st_nlink == 2 ? NULL : opendir(folder);
+	DIR *listing = is_leaf(&status) ? NULL : opendir(folder);
 
 	if (!listing)
 		return;
@@ -229,9 +237,21 @@ static void pace(struct cgroup_watch *watch, struct note_buffer *notes, struct p
 				   clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns };
 }
 
+/* The machine's top cgroup can have no quota, and while it is alone, no thread can leave it. */
+static bool has_only_top(const struct cgroup_watch *watch)
+{
+	struct stat status;
+
+	return watch->sees_top && watch->cgroups.count == 1 &&
+	       stat(watch->mount.folder, &status) == 0 && is_leaf(&status);
+}
+
 void cgroup_watch_tick(struct cgroup_watch *watch, struct note_buffer *notes)
 {
-	if (clock_now_ns() - watch->scans.done_ts >= watch->least_scan_rest_ns)
+	int64_t rest_ns = clock_now_ns() - watch->scans.done_ts;
+
+	if (rest_ns >= watch->least_scan_rest_ns &&
+	    (rest_ns >= ONE_CGROUP_REST_NS || !has_only_top(watch)))
 		pace(watch, notes, &watch->scans, REST_FACTOR, scan_hierarchy);
 	pace(watch, notes, &watch->readings, REST_FACTOR, read_counters);
 }

@@ -28,6 +28,7 @@ struct cgroup_watch {
 	struct interner folders;	      /* below the mount, so "" is the top one */
 	ARRAY(struct watched_cgroup) cgroups; /* by a folder's number - 1 */
 	struct idmap members;		      /* by tid: a folder's number, at the last scan */
+	bool sees_top;			      /* the mount shows the whole hierarchy */
 	int64_t scan_ts;
 	struct pacing scans, readings;
 	int64_t least_scan_rest_ns; /* between the ticks' scans; the caller may set it */
