@@ -20,6 +20,11 @@
 #define KIND_AT (PAYLOAD_AT + offsetof(struct proc_event, what))
 /* BPF loads words as big-endian, so the filter computes with the low byte of the CPU alone. */
 #define CPU_LOW_BYTE_AT (PAYLOAD_AT + offsetof(struct proc_event, cpu) + (htonl(1) == 1 ? 3 : 0))
+#define EXEC_PID_AT (PAYLOAD_AT + offsetof(struct proc_event, event_data.exec.process_tgid))
+
+struct exec_filter {
+	struct sock_filter code[10];
+};
 
 static bool send_operation(int fd, uint32_t operation)
 {
@@ -90,20 +95,29 @@ static int open_for_forks_and_exits(bool *has_large_buffer)
 	return open_socket((struct sock_fprog){ LENGTH_OF(code), code }, has_large_buffer);
 }
 
-static int open_for_execs(unsigned index, unsigned count)
+/* Passes acknowledgements, and the execs on one socket's CPUs: those of `pid`, or with 0, all. */
+static struct exec_filter exec_filter_for(unsigned index, unsigned count, pid_t pid)
 {
-	struct sock_filter code[] = {
+	return (struct exec_filter){ {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, KIND_AT),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_NONE), 5, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_EXEC), 0, 3),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_NONE), 7, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_EXEC), 0, 5),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, EXEC_PID_AT),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(pid), 0, pid ? 3 : 0),
 		BPF_STMT(BPF_LD | BPF_B | BPF_ABS, CPU_LOW_BYTE_AT),
 		BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, count),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, index, 1, 0),
 		BPF_STMT(BPF_RET | BPF_K, 0),
 		BPF_STMT(BPF_RET | BPF_K, PACKET_BYTES),
-	};
+	} };
+}
 
-	return open_socket((struct sock_fprog){ LENGTH_OF(code), code }, &(bool){ false });
+static int open_for_execs(unsigned index, unsigned count)
+{
+	struct exec_filter filter = exec_filter_for(index, count, 0);
+
+	return open_socket((struct sock_fprog){ LENGTH_OF(filter.code), filter.code },
+			   &(bool){ false });
 }
 
 static unsigned count_exec_sockets(void)
@@ -141,6 +155,18 @@ bool connector_open(struct connector *connector, bool wants_execs)
 			connector->exec_fds[connector->exec_count++] = fd;
 	}
 	return connector->fork_exit_fd >= 0;
+}
+
+void connector_keep_to_execs_of(const struct connector *connector, pid_t pid)
+{
+	for (unsigned i = 0; i < connector->exec_count; i++) {
+		struct exec_filter filter = exec_filter_for(i, connector->exec_count, pid);
+		const struct sock_fprog program = { LENGTH_OF(filter.code), filter.code };
+
+		/* If this fails the old filter stays, which only costs more. */
+		setsockopt(connector->exec_fds[i], SOL_SOCKET, SO_ATTACH_FILTER, &program,
+			   sizeof(program));
+	}
 }
 
 void connector_cleanup(struct connector *connector)

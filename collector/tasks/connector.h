@@ -37,6 +37,8 @@ struct process_event {
 
 /* False, with no socket open, where the connector is refused or silent. */
 bool connector_open(struct connector *connector, bool wants_execs);
+/* From now on, other processes' execs wake nobody. */
+void connector_keep_to_execs_of(const struct connector *connector, pid_t pid);
 void connector_cleanup(struct connector *connector);
 /* Reads the next event from one of the sockets. False if none is waiting. */
 bool connector_next(int socket, struct process_event *out);

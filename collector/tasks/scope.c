@@ -333,6 +333,8 @@ static bool read_execs(void *context, int socket)
 		is_in_time &= note_arguments(scope, event.pid, &scope->pending_notes);
 		if (event.pid != scope->command_pid)
 			continue;
+		if (scope->settings->argv == ARGV_NONE)
+			connector_keep_to_execs_of(&scope->connector, event.pid);
 
 		/* taskset, cgexec and the like set limits and then exec the real command. */
 		struct cpulist allowed = thread_affinity(event.pid);

@@ -150,6 +150,15 @@ start_racing() {
 	lacks "$events" tree-secret
 }
 
+@test "with --no-argv, only the command's own execs wake a listener" {
+	# shellcheck disable=SC2016 # for the inner shell
+	record --no-argv -- sh -c 'sleep 0.1; spawn 300 -1 -1; exec taskset -c "$0" sleep 0.3' "$(allowed_cpu 0)"
+	holds a.dat "count(*) < 150 FROM sched JOIN thread USING (utid) JOIN process USING (upid)
+		WHERE thread.name = 'percept-exec' AND is_self"
+	equal "$(query a.dat 'SELECT cpu FROM cpu WHERE usable')" "$(allowed_cpu 0)"
+	holds a.dat "count(*) = 300 FROM process WHERE name = 'exe' AND in_scope AND exit_code = 0"
+}
+
 @test "the recording can go to stdout" {
 	ours run -o - -- echo hello >a.dat 2>said.txt
 	contains "$(cat said.txt)" hello
