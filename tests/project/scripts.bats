@@ -69,6 +69,33 @@ bench() {
 	[[ $output != *'went on'* ]]
 }
 
+@test "a benchmark's interval cancels drift, and decides only what all of it agrees on" {
+	# The machine slows to a twentieth. Ours adds 2 or 4, theirs 10, and idle -1 or 1.
+	local rounds='source "$ROOT/tests/bench/lib/intervals.bash"
+		for i in {1..20}; do
+			sample bare $((i * 100))
+			sample ours $((i * 100 + 2 + i % 2 * 2))
+			sample theirs $((i * 100 + 10))
+			sample idle $((i * 100 - 1 + i % 2 * 2))
+		done'
+	run -0 bench "$rounds"'
+		added theirs bare
+		cost a "$(scaled "$(added ours bare)" 2)" us
+		cost b "$(added idle bare)" us
+		ratio=$(added ours bare theirs)
+		for limit in 0.2 0.3 0.4; do surely_at_most c "$ratio" $limit x; done
+		surely_at_most d "$(added ours bare idle)" 100 x
+		sample one 1 && sample two 2 && surely_at_most e "$(added two one)" 5 x'
+	equal "${lines[0]}" '10 10 10'
+	[[ ${lines[1]} =~ ' 6 us '\ *[45][.0-9]*' to '[67][.0-9]*$ ]]
+	[[ ${lines[2]} == *' 0 us '*'cannot be told apart from 0' ]]
+	[[ ${lines[3]} == *' 0.3 x '*' MISSED' ]]
+	[[ ${lines[4]} == *' cannot be told apart' ]]
+	[[ ${lines[5]} == *' met' ]]
+	[[ ${lines[6]} == *unknown*' cannot be told apart' ]]
+	[[ ${lines[7]} == *' 1 x '*' cannot be told apart' ]]
+}
+
 @test "coverage is summed by folder, even where a subfolder sorts between its files" {
 	run -0 "$ROOT/tools/coverage-table.sh" <<-EOF
 		filename,line_total,line_covered,line_percent
