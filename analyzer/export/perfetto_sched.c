@@ -18,8 +18,8 @@
 
 #define BUNDLE_BYTES 16384
 #define NORMAL_PRIORITY 120
-/* No kernel has this state. Perfetto makes it NULL, and shows it as "Unknown". */
-#define UNKNOWN_BITS 0xffff
+#define FLAG_INTERRUPTS_OFF 0x01
+#define FLAG_IN_INTERRUPT 0x08
 
 struct cpu_stream {
 	struct buffer events;
@@ -76,7 +76,7 @@ struct open_event {
 };
 
 static struct open_event begin_event(struct schedule *schedule, int cpu, uint32_t utid,
-				     uint32_t kind)
+				     uint32_t kind, int flags)
 {
 	struct open_event open = { .out = &schedule->cpu_streams[cpu].events };
 
@@ -85,6 +85,8 @@ static struct open_event begin_event(struct schedule *schedule, int cpu, uint32_
 	open.event = protobuf_begin(open.out, BUNDLE_EVENT);
 	protobuf_integer(open.out, FTRACE_TIMESTAMP, schedule->now);
 	protobuf_integer(open.out, FTRACE_PID, schedule->names->tasks[utid].tid);
+	if (flags)
+		protobuf_integer(open.out, FTRACE_FLAGS, flags);
 	open.body = protobuf_begin(open.out, kind);
 	return open;
 }
@@ -127,7 +129,7 @@ static int state_bits(const struct schedule *schedule, const struct change *chan
 	if (!change->utid || is_last_cut(schedule, change))
 		return 0;
 	if (change->state == STATE_UNKNOWN)
-		return UNKNOWN_BITS;
+		return PREV_STATE_UNKNOWN;
 	return bits[change->left ? change->left : task_states[change->state]];
 }
 
@@ -155,7 +157,7 @@ static void add_switch(struct schedule *schedule, int cpu, const struct change *
 		cpu_stream->has_switch_out ? cpu_stream->switch_out : (struct step){ 0 };
 	const struct task_name *from = &schedule->names->tasks[prev.from.utid],
 			       *to = &schedule->names->tasks[next->utid];
-	struct open_event open = begin_event(schedule, cpu, prev.from.utid, FTRACE_SWITCH);
+	struct open_event open = begin_event(schedule, cpu, prev.from.utid, FTRACE_SWITCH, 0);
 
 	protobuf_bytes(open.out, SWITCH_PREV_COMM, slice_of(from->name));
 	protobuf_integer(open.out, SWITCH_PREV_PID, from->tid);
@@ -211,6 +213,14 @@ static void advance_time(struct schedule *schedule, int64_t ts)
 	schedule->now = ts;
 }
 
+/* The kernel's flags for a wake-up, which is made with interrupts off; 0 if they are not known. */
+static int wake_flags(const struct change *woken)
+{
+	if (woken->source == WAKE_UNKNOWN)
+		return 0;
+	return FLAG_INTERRUPTS_OFF | (woken->source == WAKE_TASK ? 0 : FLAG_IN_INTERRUPT);
+}
+
 /* A wake-up by a timer or a device is written as the idle task's, so that no thread is blamed. */
 static void add_wake(struct schedule *schedule, const struct change *woken)
 {
@@ -226,14 +236,14 @@ static void add_wake(struct schedule *schedule, const struct change *woken)
 		go_idle(schedule, cpu);
 	note_event(schedule, woken->utid, cpu);
 	if (woken->flags & CHANGE_BIRTH) {
-		open = begin_event(schedule, cpu, waker, FTRACE_NEW_TASK);
+		open = begin_event(schedule, cpu, waker, FTRACE_NEW_TASK, 0);
 		protobuf_integer(open.out, NEW_TASK_PID, task->tid);
 		protobuf_bytes(open.out, NEW_TASK_COMM, slice_of(task->name));
 		protobuf_integer(open.out, NEW_TASK_CLONE_FLAGS,
 				 task->pid != task->tid ? CLONE_THREAD : 0);
 		end_event(open);
 	}
-	open = begin_event(schedule, cpu, waker, FTRACE_WAKING);
+	open = begin_event(schedule, cpu, waker, FTRACE_WAKING, wake_flags(woken));
 	protobuf_bytes(open.out, WAKING_COMM, slice_of(task->name));
 	protobuf_integer(open.out, WAKING_PID, task->tid);
 	protobuf_integer(open.out, WAKING_SUCCESS, 1);

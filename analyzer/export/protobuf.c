@@ -2,12 +2,6 @@
 
 #define MAX_VARINT_BYTES 10
 
-enum wire_type {
-	WIRE_VARINT = 0,
-	WIRE_FIXED64 = 1,
-	WIRE_LENGTH = 2,
-};
-
 static size_t put_varint(char *at, uint64_t value)
 {
 	size_t size = 0;
@@ -62,46 +56,4 @@ void protobuf_end(struct buffer *out, size_t start)
 		buffer_commit(out, extra);
 	}
 	memcpy(out->data + start - 1, length, extra + 1);
-}
-
-static bool take_varint(struct slice *in, uint64_t *out)
-{
-	*out = 0;
-	for (int shift = 0; in->size && shift < 64; shift += 7) {
-		unsigned char byte = *in->data++;
-
-		in->size--;
-		*out |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return true;
-	}
-	return false;
-}
-
-bool protobuf_next(struct slice *message, struct protobuf_field *out)
-{
-	uint64_t tag, value;
-
-	if (!take_varint(message, &tag) || !take_varint(message, &value))
-		return false;
-	*out = (struct protobuf_field){ .number = tag >> 3 };
-	if ((tag & 7) == WIRE_VARINT) {
-		out->integer = value;
-		return true;
-	}
-	if ((tag & 7) != WIRE_LENGTH || value > message->size)
-		return false;
-	out->bytes = (struct slice){ message->data, value };
-	*message = (struct slice){ message->data + value, message->size - value };
-	return true;
-}
-
-struct protobuf_field protobuf_find(struct slice message, uint32_t number)
-{
-	struct protobuf_field field;
-
-	while (protobuf_next(&message, &field))
-		if (field.number == number)
-			return field;
-	return (struct protobuf_field){ 0 };
 }

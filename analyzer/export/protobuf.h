@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/base/protobuf_reader.h"
 
 void protobuf_integer(struct buffer *out, uint32_t field, int64_t value);
 void protobuf_fixed64(struct buffer *out, uint32_t field, uint64_t value);
@@ -10,14 +11,3 @@ void protobuf_bytes(struct buffer *out, uint32_t field, struct slice bytes);
 /* Begins a message within another. Give the result to protobuf_end(). */
 size_t protobuf_begin(struct buffer *out, uint32_t field);
 void protobuf_end(struct buffer *out, size_t start);
-
-struct protobuf_field {
-	uint32_t number;
-	uint64_t integer;
-	struct slice bytes;
-};
-
-/* Takes the next field off `message`. False at its end, and for anything but a varint or bytes. */
-bool protobuf_next(struct slice *message, struct protobuf_field *out);
-/* The first field with that number, or a zeroed one. */
-struct protobuf_field protobuf_find(struct slice message, uint32_t number);

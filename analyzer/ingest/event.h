@@ -333,6 +333,13 @@ static inline bool event_type_is_timed(enum event_type type)
 	       type != EVENT_ANOMALY;
 }
 
+/* Whether a switch tells only what runs next, as a CPU's first does in Perfetto's compact form. */
+static inline bool event_is_switch_from_unknown(const struct event *event)
+{
+	return event->sched_switch.prev_tid == EVENT_UNKNOWN &&
+	       event->sched_switch.prev_state == TASK_NOT_KNOWN;
+}
+
 /* Of signal_generate's result: 0 is delivered, and 4 is delivered without its siginfo. */
 static inline bool signal_was_delivered(int64_t result)
 {

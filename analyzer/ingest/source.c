@@ -2,6 +2,7 @@
 
 #include "analyzer/ingest/dat/source.h"
 #include "analyzer/ingest/jsonl/source.h"
+#include "analyzer/ingest/perfetto/source.h"
 #include "analyzer/ingest/text/source.h"
 #include "common/base/mem.h"
 
@@ -77,29 +78,6 @@ static int open_copy(struct stream *stream, const char *name, struct source **ou
 	return 0;
 }
 
-/* Perfetto's traces start with a packet: field 1, of a length that leads to the next packet. */
-static bool is_perfetto(struct slice head)
-{
-	size_t at = 0;
-
-	for (int packets = 0; packets < 4 && at < head.size; packets++) {
-		size_t size = 0;
-		unsigned char byte = 0x80;
-
-		if (head.data[at++] != '\n')
-			return false;
-		for (int shift = 0; shift < 28 && at < head.size && (byte & 0x80); shift += 7) {
-			byte = head.data[at++];
-			size |= (size_t)(byte & 0x7f) << shift;
-		}
-		at += size;
-	}
-	for (size_t i = 0; i < MIN(head.size, 64); i++)
-		if ((unsigned char)head.data[i] < '\t')
-			return true;
-	return false;
-}
-
 static int refuse_unsupported(struct slice head, const char *name, struct error *err)
 {
 	for (const struct unsupported_format *s = unsupported;
@@ -116,12 +94,6 @@ static int refuse_unsupported(struct slice head, const char *name, struct error 
 				    "Convert it to text, and give percept that: perf script --ns "
 				    "--header --show-lost-events -F +pid -i %s%s%s >perf.txt",
 				    quote, name, quote);
-	}
-	if (is_perfetto(head)) {
-		error_describe(err, false, "%s is a Perfetto trace", name);
-		return error_remedy(err, -EBADMSG,
-				    "Convert it to text, and give percept that: traceconv systrace "
-				    "FILE trace.txt");
 	}
 	if (head.size > 262 && memcmp(head.data + 257, "ustar", 5) == 0) {
 		error_describe(err, false, "%s is a tar archive", name);
@@ -170,6 +142,8 @@ int source_open(int fd, const char *name, struct source **out, struct error *err
 
 	if (rc < 0)
 		return rc;
+	if (perfetto_source_detect(head))
+		return perfetto_source_open(stream, name, out, err);
 	if (jsonl_source_detect(head))
 		return jsonl_source_open(MOVE(stream), name, out, err);
 	return text_source_open(MOVE(stream), name, out, err);

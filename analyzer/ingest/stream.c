@@ -9,6 +9,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "analyzer/ingest/text/systrace_json.h"
 #include "common/base/mem.h"
 
 #define CHUNK_BYTES ((size_t)128 * 1024)
@@ -29,6 +30,7 @@ struct stream {
 	z_stream zlib;
 	ZSTD_DStream *zstd;
 	iconv_t utf16;
+	struct systrace_json json;
 };
 
 /* One step of a decoder. It moves both ranges past what it has used. */
@@ -112,7 +114,14 @@ enum wrapper stream_wrapper(struct slice head)
 		return WRAPPER_ZSTD;
 	if (atrace_offset(head))
 		return WRAPPER_ATRACE;
-	return utf16_encoding(head) ? WRAPPER_UTF16 : WRAPPER_NONE;
+	if (utf16_encoding(head))
+		return WRAPPER_UTF16;
+	return systrace_json_detect(head) ? WRAPPER_JSON_TRACE : WRAPPER_NONE;
+}
+
+enum wrapper stream_last_wrapper(const struct stream *stream)
+{
+	return stream->wrapper;
 }
 
 static void advance(struct step *step, size_t used, size_t made)
@@ -232,6 +241,24 @@ static int fill_by_decoding(struct stream *stream, struct error *err)
 			    stream->wrapper == WRAPPER_ZSTD ? "zstdcat" : "zcat");
 }
 
+static int fill_from_json(struct stream *stream, struct error *err)
+{
+	struct slice in;
+	int rc = stream_peek(stream->inner, SYSTRACE_JSON_NEEDS, &in, err);
+
+	if (rc < 0)
+		return rc;
+	stream->ended = !in.size;
+	if (stream->ended)
+		return systrace_json_finish(&stream->json, err);
+	struct slice rest = in;
+
+	stream->end +=
+		systrace_json_read(&stream->json, &rest, stream->data + stream->end, CHUNK_BYTES);
+	stream_skip(stream->inner, in.size - rest.size);
+	return 0;
+}
+
 static int fill_from_file(struct stream *stream, struct error *err)
 {
 	ssize_t got = read(stream->fd, stream->data + stream->end, CHUNK_BYTES);
@@ -265,8 +292,9 @@ int stream_peek(struct stream *stream, size_t size, struct slice *out, struct er
 {
 	while (stream->end - stream->start < size && !stream->ended) {
 		make_room(stream);
-		int rc =
-			stream->inner ? fill_by_decoding(stream, err) : fill_from_file(stream, err);
+		int rc = !stream->inner				 ? fill_from_file(stream, err)
+			 : stream->wrapper == WRAPPER_JSON_TRACE ? fill_from_json(stream, err)
+								 : fill_by_decoding(stream, err);
 
 		if (rc < 0)
 			return rc;

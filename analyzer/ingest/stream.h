@@ -11,8 +11,9 @@ enum wrapper {
 	WRAPPER_NONE,
 	WRAPPER_GZIP,
 	WRAPPER_ZSTD,
-	WRAPPER_ATRACE, /* `atrace -z`: a line "TRACE:", then zlib */
-	WRAPPER_UTF16,	/* what PowerShell makes of redirected text */
+	WRAPPER_ATRACE,	    /* `atrace -z`: a line "TRACE:", then zlib */
+	WRAPPER_UTF16,	    /* what PowerShell makes of redirected text */
+	WRAPPER_JSON_TRACE, /* a Chrome trace, around the ftrace text in its systemTraceEvents */
 };
 
 struct stream;
@@ -26,6 +27,8 @@ DEFINE_AUTO(stream)
 enum wrapper stream_wrapper(struct slice head);
 /* A stream of the contents of `inner`, which it takes over. */
 struct stream *stream_unwrap(struct stream *inner, enum wrapper wrapper);
+/* The wrapper that was taken off last, to give this stream. */
+enum wrapper stream_last_wrapper(const struct stream *stream);
 
 /*
  * Reads ahead until `size` bytes are waiting or the stream has ended. *out is all that is waiting,

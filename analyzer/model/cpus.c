@@ -84,6 +84,18 @@ static void close_gap(struct model *model, struct cpu *cpu)
 		model_count_anomaly(model, ANOMALY_MISSING_SWITCH);
 }
 
+void cpu_end_unknown_run(struct model *model, int32_t number)
+{
+	struct cpu *cpu = &model->cpus.items[number];
+
+	if (cpu->state == STATE_NONE)
+		set_state(model, number, model->start, STATE_CPU_UNKNOWN);
+	else if (cpu->state == STATE_CPU_KNOWN)
+		cpu_open_gap(model, number);
+	close_gap(model, cpu);
+	set_state(model, number, model_moment(model), STATE_CPU_KNOWN);
+}
+
 void cpu_lose_events(struct model *model, int32_t number, int64_t count)
 {
 	cpu_open_gap(model, number);

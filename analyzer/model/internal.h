@@ -109,6 +109,8 @@ static inline struct cpu *cpu_at(struct model *model, int32_t number)
 void cpu_correct(struct model *model, int32_t number, int32_t tid, struct slice name);
 /* Marks what the CPU has run since its last event as unknown. */
 void cpu_open_gap(struct model *model, int32_t number);
+/* A switch takes a task that is not known off the CPU. Before a first switch, that is no gap. */
+void cpu_end_unknown_run(struct model *model, int32_t number);
 void cpu_lose_events(struct model *model, int32_t number, int64_t count);
 void cpu_set_online(struct model *model, int32_t number, bool is_online);
 void cpus_suspend(struct model *model, bool is_suspended);

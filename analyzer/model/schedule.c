@@ -110,13 +110,16 @@ void schedule_switch(struct model *model, const struct event *event)
 	int32_t prev = event->sched_switch.prev_tid, next = event->sched_switch.next_tid;
 
 	if (unlikely(prev < 0 || next < 0)) {
-		model_count_anomaly(model, ANOMALY_BAD_EVENT);
-		cpu_open_gap(model, event->cpu);
-		return;
-	}
-	if (unlikely(cpu->tid != prev))
+		if (next < 0 || !event_is_switch_from_unknown(event)) {
+			model_count_anomaly(model, ANOMALY_BAD_EVENT);
+			cpu_open_gap(model, event->cpu);
+			return;
+		}
+		cpu_end_unknown_run(model, event->cpu);
+	} else if (unlikely(cpu->tid != prev)) {
 		cpu_correct(model, event->cpu, prev, event->sched_switch.prev_name);
-	if (unlikely(event->pid > 0) && event->tid == prev && prev)
+	}
+	if (unlikely(event->pid > 0) && event->tid == prev && prev > 0)
 		task_set_pid(model, cpu->utid, event->pid);
 	cpu->just_blocked = 0;
 	if (cpu->utid)

@@ -233,6 +233,15 @@ static void resolve_ancestors(struct model *model, uint32_t upid, uint8_t *marks
 	}
 }
 
+/* A trace may name a process's parent before it shows that parent, which is then no newborn. */
+static uint32_t parent_shown_later(const struct model *model, const struct process *process)
+{
+	uint32_t upid =
+		upid_after_merges(model, idmap_get(&model->upids, (uint32_t)process->parent_pid));
+
+	return model->processes.items[upid].start_ts == NO_TS ? upid : 0;
+}
+
 void tasks_resolve_ancestry(struct model *model)
 {
 	AUTO(mem) uint8_t *marks = mem_new(model->processes.count, sizeof(*marks));
@@ -241,6 +250,8 @@ void tasks_resolve_ancestry(struct model *model)
 	for (uint32_t upid = 1; upid < model->processes.count; upid++) {
 		struct process *process = &model->processes.items[upid];
 
+		if (!process->parent_upid && process->parent_pid > 0)
+			process->parent_upid = parent_shown_later(model, process);
 		process->parent_upid = upid_after_merges(model, process->parent_upid);
 		if (!process->exec && !model->awaits_start)
 			process->is_kernel |=

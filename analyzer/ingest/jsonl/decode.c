@@ -220,7 +220,7 @@ static int complete_switch(struct line_decoder *decoder, struct json_object *lin
 {
 	struct event *event = &decoder->event;
 
-	if (event->sched_switch.prev_tid == EVENT_UNKNOWN)
+	if (event->sched_switch.prev_tid == EVENT_UNKNOWN && !event_is_switch_from_unknown(event))
 		event->sched_switch.prev_tid = 0;
 	if (event->cpu == EVENT_NO_CPU || event->sched_switch.next_tid == EVENT_UNKNOWN)
 		return error_set(err, -EBADMSG,

@@ -50,10 +50,6 @@ bool jsonl_source_detect(struct slice head)
 
 static int refuse_syntax(struct slice text, enum json_tokener_error fault, struct error *err)
 {
-	if (slice_contains(text, "\"traceEvents\"")) {
-		error_describe(err, false, "this is a Chrome trace, which percept does not read");
-		return error_remedy(err, -EBADMSG, "Give the trace that it was made from.");
-	}
 	if (fault == json_tokener_continue || fault == json_tokener_success)
 		error_describe(err, false, "not a whole JSON object");
 	else

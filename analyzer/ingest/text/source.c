@@ -97,6 +97,8 @@ static const char *format_name(const struct text_source *text)
 {
 	if (text->systrace)
 		return "systrace page";
+	if (stream_last_wrapper(text->lines.stream) == WRAPPER_JSON_TRACE)
+		return "systrace JSON";
 	if (text->notices.from_trace_cmd)
 		return "trace-cmd report text";
 	return text->from_perf ? "perf script text" : "ftrace text";
@@ -201,9 +203,9 @@ static int refuse(const struct text_source *text, struct error *err)
 {
 	const struct buffer *examples = &text->rejects.examples[REJECT_UNREADABLE];
 	const char *fault = "is not a trace that percept can read";
-	const char *remedy =
-		"It reads trace.dat, ftrace text, systrace pages, `perf script` output "
-		"and its own JSON Lines. Record one with `percept run -- COMMAND`.";
+	const char *remedy = "It reads trace.dat, ftrace text, Perfetto's traces, systrace, `perf "
+			     "script` output "
+			     "and its own JSON Lines. Record one with `percept run -- COMMAND`.";
 
 	if (text->lacks_cpus)
 		return refuse_switches(text, err);
