@@ -142,15 +142,6 @@ OUT='sched_switch: prev_comm=a [b]-1 prev_pid=7 prev_prio=120 prev_state=D ==> n
 	done
 }
 
-@test "a shared Perfetto trace is refused, with the way to convert it" {
-	need_shared_traces
-	for file in "$SHARED_TRACES"/*.pftrace; do
-		fails 1 "$file is a Perfetto trace" percept report --no-cache "$file"
-		fails 1 'traceconv systrace' percept load "$file" -o a.db
-		[ ! -e a.db ]
-	done
-}
-
 @test "a binary trace and its text have the same timeslices" {
 	need_shared_traces
 	# The text has microseconds, and so its rows' order.

@@ -33,7 +33,7 @@ fuzz() {
 failed=0
 for target; do
 	if fuzz "$target" >"$work/$target.log" 2>&1; then
-		printf '%-9s %s\n' "$target" "$(tail -n 1 "$work/$target.log")"
+		printf '%-13s %s\n' "$target" "$(tail -n 1 "$work/$target.log")"
 	else
 		tail -n 60 "$work/$target.log"
 		echo "$target FAILED" && failed=1

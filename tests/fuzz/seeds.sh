@@ -24,6 +24,18 @@ jsonl)
 	printf '%s\n' 'app: stack main@a.c:1; thread w; thread w; join' 'w: stack ... > f > libc.so.6!g; lock m; work 6ms; unlock m; on file sync /x; disk 1ms' | simulate >samples
 	percept export --no-cache "$fixtures/recording-1.dat" --format jsonl | awk -F '"' 'seen[$8]++ < 2' >kinds
 	;;
+perfetto)
+	protoc --encode Trace -I "$fixtures/../cli" perfetto.proto <"$fixtures/android.textproto" >android
+	printf '%s\n' 'make: spawn cc; thread cc; join' 'cc a.c: work 5ms; disk 1ms' | simulate | percept export --no-cache - --format perfetto >ours
+	for packer in 'compressed_packets gzip' 'zstd_compressed_packets zstd'; do
+		echo "packet { ${packer% *}: \"$("${packer#* }" -c <android | od -An -v -tx1 | tr -d '\n' | sed 's/ /\\x/g')\" }" |
+			protoc --encode Trace -I "$fixtures/../cli" perfetto.proto >"${packer#* }"
+	done
+	;;
+systrace_json)
+	trace-cmd report -N -i "$fixtures/recording-1.dat" 2>/dev/null | awk '/sched_/ && n++ < 12 { print $0 } END { print "é😀" }' |
+		jq -Rsa '{ traceEvents: [{ name: "a\"}" }], systemTraceEvents: ., metadata: {} }' >chrome
+	;;
 text)
 	for options in '' -N '-R -t' -l; do
 		# shellcheck disable=SC2086 # several words

@@ -144,6 +144,13 @@ static bool is_repeat(const struct event *last, const struct event *event)
 		       : last->wake.tid == event->wake.tid;
 }
 
+/* percept's export starts a new thread with sched_waking, which the kernel never does. */
+static bool is_first_wake(const struct event *last, const struct event *event)
+{
+	return event->type == EVENT_WAKING && last->type == EVENT_FORK && last->ts == event->ts &&
+	       last->fork.child_tid == event->wake.tid;
+}
+
 bool followed_cpus_decode(struct followed_cpus *cpus, const struct sorter_entry *entry,
 			  struct ftrace_event *out)
 {
@@ -166,7 +173,11 @@ bool followed_cpus_decode(struct followed_cpus *cpus, const struct sorter_entry 
 		ftrace_decode(entry->bytes, entry->cpu, out);
 	else
 		decode_compact(cpus, cpu, entry, out);
-	if (event->type == EVENT_SWITCH || is_wake(event)) {
+	if (is_first_wake(&cpu->last, event))
+		event->type = EVENT_WAKEUP_NEW;
+	if (event->type == EVENT_FORK) {
+		cpu->last = *event;
+	} else if (event->type == EVENT_SWITCH || is_wake(event)) {
 		if (is_repeat(&cpu->last, event)) {
 			cpus->duplicates++;
 			return false;

@@ -11,7 +11,7 @@
 struct followed_cpu {
 	int32_t tid; /* or EVENT_UNKNOWN */
 	char name[COMPACT_NAME_BYTES];
-	struct event last; /* its last switch or wake-up; the slices are stale */
+	struct event last; /* its last switch, wake-up or fork; the slices are stale */
 };
 
 /* Set the first two, and zero the rest. */
