@@ -178,12 +178,23 @@ static bool is_surely_task(const struct model *model, const struct event *event)
 	       (model->types_seen & all) == all;
 }
 
+/* Perfetto keeps the flags of wake-ups alone, so a timer or a completion before one has no context.
+ */
+static const struct cpu_work *work_of(const struct cpu *cpu, enum event_context context, int64_t ts)
+{
+	const struct cpu_work *own = &cpu->work[context], *unplaced = &cpu->work[CONTEXT_UNKNOWN];
+
+	if (context < CONTEXT_SOFTIRQ || own->source)
+		return own;
+	return unplaced->in_timer || ts < unplaced->block_until_ts ? unplaced : own;
+}
+
 static struct wake_cause find(const struct model *model, const struct event *event,
 			      const struct thread *woken)
 {
 	const struct cpu *cpu = &model->cpus.items[event->cpu];
 	enum event_context context = event_context_of(cpu, event);
-	const struct cpu_work *work = &cpu->work[context];
+	const struct cpu_work *work = work_of(cpu, context, event->ts);
 	bool has_completed = event->ts < work->block_until_ts;
 
 	if (unlikely(work->in_timer))

@@ -100,6 +100,14 @@ packed() {
 	equal "$(rows a.pftrace 'SELECT count(*) FROM gap')" 0
 }
 
+@test "a compact wake-up within a timer's events is the timer's, and one after them an interrupt's" {
+	timer() { echo "event { timestamp: $1 pid: 0 generic { event_name: \"hrtimer_expire_$2\" } }"; }
+	bundle 0 "$(switch 100 5 1 6; switch 200 6 1 0; timer 300 entry; timer 500 exit; switch 700 0 0 5)" \
+		'compact_sched { intern_table: "t" waking_timestamp: [400, 200] waking_pid: [5, 6] waking_target_cpu: [0, 0]
+		waking_comm_index: [0, 0] waking_common_flags: [9, 9] }' | encode a.pftrace
+	equal "$(report '[.sources[] | [.source, .total_ns]] | sort' waits a.pftrace | xargs | tr -d ' ')" '[[irq,400],[timer,300]]'
+}
+
 @test "task states follow the kernel's release" {
 	for expected in '4.9.1 X' '5.4.0 P'; do
 		{
