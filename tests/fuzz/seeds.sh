@@ -29,7 +29,7 @@ perfetto)
 	printf '%s\n' 'make: spawn cc; thread cc; join' 'cc a.c: work 5ms; disk 1ms' | simulate | percept export --no-cache - --format perfetto >ours
 	for packer in 'compressed_packets gzip' 'zstd_compressed_packets zstd'; do
 		echo "packet { ${packer% *}: \"$("${packer#* }" -c <android | od -An -v -tx1 | tr -d '\n' | sed 's/ /\\x/g')\" }" |
-			protoc --encode Trace -I "$fixtures/../cli" perfetto.proto >"${packer#* }"
+			protoc --encode Trace -I "$fixtures/../cli" perfetto.proto >"${packer% *}"
 	done
 	;;
 systrace_json)

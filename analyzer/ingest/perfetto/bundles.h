@@ -54,7 +54,7 @@ struct bundles {
 void bundles_cleanup(struct bundles *bundles);
 
 /* `follows_drop`: the tracing service lost packets before this one, from the same writer. */
-void bundles_add(struct bundles *bundles, struct slice bundle, bool follows_drop);
+void bundles_add(struct bundles *bundles, struct slice message, bool follows_drop);
 /* Events of any CPU may be missing here. */
 void bundles_lose_all(struct bundles *bundles);
 /* Takes whether the trace lacks its first packets, and its last. */

@@ -113,7 +113,7 @@ static size_t unescape(struct slice *in, char *out)
 	if (code >= 0)
 		return put_utf8(out, code >= 0xd800 && code <= 0xdfff ? join_surrogates(code, in)
 								      : code);
-	const char *letter = in->size > 1 ? memchr(letters, in->data[1], strlen(letters)) : NULL;
+	const char *letter = in->size > 1 && in->data[1] ? strchr(letters, in->data[1]) : NULL;
 
 	*out = (char)(letter ? meanings[letter - letters] : '\\');
 	*in = slice_after(*in, letter ? 2 : 1);
