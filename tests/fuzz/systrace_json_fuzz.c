@@ -1,4 +1,5 @@
 /* JSON traces. The text that comes out must not depend on where the reads of the file end. */
+#include "analyzer/ingest/source.h"
 #include "analyzer/ingest/text/systrace_json.h"
 #include "tests/fuzz/harness.h"
 
@@ -16,6 +17,19 @@ static void read_in_steps(struct slice file, size_t step, struct buffer *text)
 	}
 }
 
+/* The text target takes such events on, through a load and the queries. */
+static void read_events(int fd)
+{
+	AUTO(source) struct source *source = NULL;
+	const struct event *event;
+	struct error err = { 0 };
+	int rc = source_open(fd, "input", &source, &err);
+
+	while (source && (rc = source_next(source, &event, &err)) > 0)
+		REQUIRE(event->type < EVENT_TYPE_COUNT);
+	REQUIRE(rc == 0 || err.text[0]);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct slice file = { (const char *)data, size };
@@ -27,6 +41,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	read_in_steps(file, SYSTRACE_JSON_NEEDS, &pieces);
 	REQUIRE(whole.size == pieces.size &&
 		memcmp(buffer_text(&whole), buffer_text(&pieces), whole.size) == 0);
-	fuzz_trace(fd);
+	read_events(fd);
 	return 0;
 }
