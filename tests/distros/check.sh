@@ -7,4 +7,5 @@ make deps
 make -j"$(nproc)" all test-all-programs
 make test-unit
 make test-cli
-bats --print-output-on-failure tests/distros
+# With CI set, a test that cannot trace fails and does not skip.
+CI=1 bats --print-output-on-failure tests/distros

@@ -6,8 +6,8 @@ load ../kernel/kernel
 
 @test "a command's processes, arguments and marks are recorded, and tracefs is left as it was" {
 	record -- sh -c 'echo $PPID >parent; sleep 0.2; percept mark --session "$0" halfway; burn 50' "$SESSION"
-	holds a.dat "sleeping_ns + unknown_ns >= 190e6 FROM thread_summary WHERE name = 'sleep'"
-	holds a.dat "running_ns + unknown_ns >= 45e6 FROM thread_summary WHERE name = 'burn'"
+	holds a.dat "sleeping_ns + unknown_ns >= 190e6 FROM thread_summary JOIN focus_thread USING (utid) WHERE name = 'sleep'"
+	holds a.dat "running_ns + unknown_ns >= 45e6 FROM thread_summary JOIN focus_thread USING (utid) WHERE name = 'burn'"
 	equal "$(query a.dat "SELECT text FROM marker WHERE kind = 'user'")" halfway
 	contains "$(output_of percept processes a.dat)" 'sleep 0.2'
 	left_nothing "$(<parent)"

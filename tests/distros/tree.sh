@@ -41,7 +41,7 @@ enter() {
 	install -m 755 "$root/tests/distros/bats.sh" "$tree/usr/local/bin/bats"
 	install -m 755 "$root/tests/distros/trace-cmd.sh" "$tree/usr/local/bin/trace-cmd"
 	cp -L /etc/hosts /etc/resolv.conf "$tree/etc"
-	exec chroot "$tree" env -i -C /percept HOME=/root LC_ALL=C.UTF-8 BUILD=/build ${CI:+"CI=$CI"} \
+	exec chroot "$tree" env -i -C /percept HOME=/root LC_ALL=C.UTF-8 BUILD=/build \
 		PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$@"
 }
 

@@ -90,12 +90,15 @@ set_online() {
 	chmod g+rx $tracing{,/instances}
 	chmod -R g+rwX $tracing/instances/percept
 	as_nobody ./percept run -o first.dat -- true
-	fails 125 'in use' as_nobody ./percept run -o first.dat -- ./percept run --session second -- true
+	fails 125 'in use' as_nobody ./percept run -o first.dat -- \
+		sh -c './percept run --session second -- true || { sleep 0.1; exit 125; }'
 	run as_nobody ./percept run -o a.dat -- sh -c 'sleep 0.1; exit 3'
 	left=$(cat $tracing/instances/percept/set_event)
 	rmdir $tracing/instances/percept
 	chmod g-rx $tracing
 	equal "$status $left" '3 '
+	# The refused recording left the first one's events on.
+	holds first.dat "sleeping_ns >= 90e6 FROM thread_summary JOIN focus_thread USING (utid) WHERE name = 'sleep'"
 	equal "$(query a.dat 'SELECT name, exit_code FROM process WHERE in_scope' | xargs)" 'sh,3 sleep,0'
 }
 
