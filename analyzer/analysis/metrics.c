@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyzer/derive/focus.h"
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 #include "common/base/units.h"
@@ -25,6 +26,14 @@ const struct metric_spec metric_specs[METRIC_LIMIT] = {
 	[METRIC_AT_STAKE] = { "at_stake", " at_stake_ns ", true, 0.1, 10 * NS_PER_MS },
 };
 
+/* With no wake-ups, only a part of the time in the queue is seen, and no gate may go by that. */
+static void forget_queueing(struct run *run)
+{
+	run->values[METRIC_QUEUED] = NAN;
+	for (int metric = METRIC_DELAY_P50; metric <= METRIC_DELAY_MAX; metric++)
+		run->values[metric] = NAN;
+}
+
 int metrics_read(struct store *store, int64_t recording_id, struct run *out, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
@@ -38,6 +47,10 @@ int metrics_read(struct store *store, int64_t recording_id, struct run *out, str
 	for (int metric = 0; metric < METRIC_COUNT; metric++)
 		out->values[metric] =
 			!rc || query_is_null(query, metric) ? NAN : query_real(query, metric);
+	for (size_t i = 0; focus_at(store, i); i++)
+		if (focus_at(store, i)->recording_id == recording_id &&
+		    focus_at(store, i)->lacks_wakers)
+			forget_queueing(out);
 	out->unknown_exits = rc ? query_integer(query, METRIC_COUNT) : 0;
 	out->is_incomplete = !rc || query_integer(query, METRIC_COUNT + 1);
 	return 0;

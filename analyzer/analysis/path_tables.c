@@ -197,6 +197,9 @@ static void find_slack(void *argument)
 
 static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
 {
+	if (focus->lacks_wakers)
+		return 0;
+
 	const struct survey *survey = &((const struct diagnosis *)state)->survey;
 	AUTO(path_writer)
 	struct path_writer writer = {

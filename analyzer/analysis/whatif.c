@@ -14,6 +14,10 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	struct diagnosis *diagnosis = state;
 	struct scenario scenario = { .cpus = MAX(cpulist_count(&focus->usable_cpus), 1) };
 	struct curve curve;
+
+	if (focus->lacks_wakers)
+		return rows_finish(rows, err);
+
 	int rc = diagnosis_build_graph(diagnosis, store, err);
 
 	if (rc == 0)

@@ -20,6 +20,14 @@ const struct focus *focus_of(const struct store *store)
 	return focus_at(store, 0);
 }
 
+int focus_require_wakers(const struct focus *focus, const char *what, struct error *err)
+{
+	if (!focus->lacks_wakers)
+		return 0;
+	error_describe(err, false, "%s needs wakers, and this was recorded without root", what);
+	return error_remedy(err, -ENODATA, "Record again with sudo.");
+}
+
 static int read_threads(struct store *store, struct focus *focus, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
@@ -99,6 +107,8 @@ static int read_recording(struct store *store, const struct query *row, struct f
 		.utid_limit = utids,
 		.upid_limit = upids,
 		.cpu_limit = cpus,
+		.lacks_wakers = query_integer(row, 10),
+		.lacks_modes = query_integer(row, 11),
 	};
 	return 0;
 }

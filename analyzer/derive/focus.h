@@ -35,6 +35,9 @@ struct focus {
 	int64_t wall_start_ts, wall_end_ts;
 	uint32_t command_upid; /* of `percept run`, or 0 */
 	bool has_window, has_selection, has_all;
+	bool lacks_wakers; /* see FACT_SCOPE_ONLY: there is no path, replay or finding */
+	bool lacks_modes;  /* see FACT_USER_SAMPLES_ONLY: user and system time cannot be told apart
+			    */
 
 	/* Sizes for arrays indexed by utid, upid and CPU number. A walk stays below them. */
 	uint32_t utid_limit, upid_limit, cpu_limit;
@@ -67,6 +70,8 @@ static inline int64_t focus_wall_overlap(const struct focus *focus, int64_t from
  */
 int focus_set(struct store *store, const struct focus_request *request, bool one_recording,
 	      struct error *err);
+/* Fails, with the remedy, if the focus lacks wakers. `what` is the thing that needs them. */
+int focus_require_wakers(const struct focus *focus, const char *what, struct error *err);
 /* Adds keyframes, so that windows are found quickly. It does nothing to a read-only database. */
 void focus_index_timeline(struct store *store);
 /* Returns the focus, or NULL if none is set. Of several recordings, it is the first one's. */

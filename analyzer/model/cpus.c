@@ -27,7 +27,19 @@ static void set_state(struct model *model, int32_t number, struct moment when, e
 	if (model->phase != MODEL_RECORDING)
 		return;
 	cpu->was_online |= state == STATE_CPU_KNOWN || state == STATE_CPU_UNKNOWN;
+	if (model->is_scope_only && state == STATE_CPU_KNOWN && !cpu->utid)
+		change.state = STATE_CPU_UNKNOWN;
+	cpu->shown_state = change.state;
 	timeline_insert(&model->timeline, when.position, &change);
+}
+
+void cpu_show_use(struct model *model, int32_t number)
+{
+	const struct cpu *cpu = &model->cpus.items[number];
+
+	if (cpu->state == STATE_CPU_KNOWN &&
+	    cpu->shown_state != (cpu->utid ? STATE_CPU_KNOWN : STATE_CPU_UNKNOWN))
+		set_state(model, number, model_moment(model), STATE_CPU_KNOWN);
 }
 
 /* Other tools give only a number of CPUs, from which the list is a guess. */
@@ -194,6 +206,8 @@ void cpu_correct(struct model *model, int32_t number, int32_t tid, struct slice 
 		thread->cpu = (int16_t)number;
 		thread->has_early_wake = false;
 	}
+	if (model->is_scope_only)
+		cpu_show_use(model, number);
 }
 
 void cpu_set_online(struct model *model, int32_t number, bool is_online)

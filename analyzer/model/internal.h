@@ -96,6 +96,9 @@ void stretch_apply_losses(struct model *model, struct thread *thread,
  */
 void stretch_doubt_queue(struct model *model, struct thread *thread, bool may_have_moved);
 
+/* With no wake-ups to tell where a thread would run, any that waits may run in a CPU's loss. */
+void stretch_doubt_all_waits(struct model *model);
+
 /* cpus.c: what each CPU runs, and the gaps in that. */
 
 struct cpu *cpu_grow(struct model *model, int32_t number);
@@ -107,6 +110,9 @@ static inline struct cpu *cpu_at(struct model *model, int32_t number)
 
 /* Call it when an event shows that the CPU runs `tid`, and the model has another task there. */
 void cpu_correct(struct model *model, int32_t number, int32_t tid, struct slice name);
+/* Where only the scope is recorded, a CPU is known just while that runs. Call it as that changes.
+ */
+void cpu_show_use(struct model *model, int32_t number);
 /* Marks what the CPU has run since its last event as unknown. */
 void cpu_open_gap(struct model *model, int32_t number);
 void cpu_lose_events(struct model *model, int32_t number, int64_t count);

@@ -22,18 +22,21 @@ static uint32_t add_child(struct model *model, const struct event *event, uint32
 {
 	uint32_t parent_upid = parent ? model_upid(model, parent) : 0;
 	bool joins = event->fork.is_thread == 1 && parent;
+	/* Perf first sees the command as it runs, and not in its first queue. */
+	bool is_edge = model->is_scope_only && !parent;
 	uint32_t utid = task_add(model, event->fork.child_tid, joins ? parent_upid : 0);
 	struct thread *thread = thread_at(model, utid);
 
 	thread->start_ts = model->now;
 	task_rename(thread, event->fork.name.size ? event->fork.name
 						  : slice_of(thread_at(model, parent)->name));
-	stretch_begin(model, thread,
-		      (struct change){ .state = STATE_RUNNABLE,
-				       .cpu = CHANGE_NO_CPU,
-				       .other = parent,
-				       .source = parent ? WAKE_TASK : WAKE_UNKNOWN,
-				       .flags = CHANGE_WOKEN | CHANGE_BIRTH });
+	stretch_begin(
+		model, thread,
+		(struct change){ .state = STATE_RUNNABLE,
+				 .cpu = CHANGE_NO_CPU,
+				 .other = parent,
+				 .source = parent ? WAKE_TASK : WAKE_UNKNOWN,
+				 .flags = is_edge ? CHANGE_CUT : CHANGE_WOKEN | CHANGE_BIRTH });
 	if (!joins) {
 		struct process *process = process_of(model, utid);
 		struct process *origin = &model->processes.items[parent_upid];

@@ -135,6 +135,8 @@ static void take_fact(struct model *model, struct slice key, struct slice value)
 		model->awaits_start |= model->phase == MODEL_WARMING_UP;
 	} else if (slice_equals(key, FACT_SCOPED)) {
 		model->is_scoped = true;
+	} else if (slice_equals(key, FACT_SCOPE_ONLY)) {
+		model->is_scope_only = true;
 	} else if (slice_equals(key, FACT_DAMAGED)) {
 		model->is_damaged = true;
 	} else if (slice_equals(key, FACT_LOST_EVENTS)) {
@@ -156,6 +158,8 @@ static void feed_cpu_event(struct model *model, const struct event *event)
 	}
 	if (event->type == EVENT_LOST) {
 		cpu_lose_events(model, event->cpu, event->lost.count);
+		if (model->is_scope_only)
+			stretch_doubt_all_waits(model);
 		return;
 	}
 	schedule_observe_cpu(model, event);

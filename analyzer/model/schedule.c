@@ -68,7 +68,7 @@ static void repair_before_switch_in(struct model *model, struct thread *thread)
 {
 	if (thread->current.state == STATE_RUNNING) {
 		cpu_open_gap(model, thread->current.cpu);
-	} else if (!state_is_blocked(thread->current.state)) {
+	} else if (!state_is_blocked(thread->current.state) || model->is_scope_only) {
 		return;
 	} else if (thread->has_early_wake && thread->early_wake_losses == model->losses) {
 		apply_early_wake(model, thread);
@@ -126,6 +126,8 @@ void schedule_switch(struct model *model, const struct event *event)
 	cpu->tid = next;
 	cpu->utid = next ? switch_in(model, event) : 0;
 	cpu->work[CONTEXT_TASK].block_until_ts = 0;
+	if (unlikely(model->is_scope_only))
+		cpu_show_use(model, event->cpu);
 	cpu->last_seen = model_moment(model);
 }
 

@@ -78,3 +78,16 @@ void stretch_doubt_queue(struct model *model, struct thread *thread, bool may_ha
 	     (thread->cpu >= 0 && model->cpus.items[thread->cpu].state == STATE_NONE)))
 		stretch_mark_unknown(model, thread, 0);
 }
+
+void stretch_doubt_all_waits(struct model *model)
+{
+	ARRAY_EACH(thread, model->threads) {
+		unsigned state = thread->current.state;
+
+		if (!thread->is_dead && (state_is_blocked(state) || state_is_queued(state)))
+			stretch_begin(model, thread,
+				      (struct change){ .state = STATE_UNKNOWN,
+						       .cpu = thread->cpu,
+						       .flags = CHANGE_CUT });
+	}
+}

@@ -255,5 +255,6 @@ void tasks_resolve_ancestry(struct model *model)
 
 bool model_in_scope(const struct model *model, const struct process *process)
 {
-	return process->role ? process->role != SCOPE_SELF : !model->is_scoped;
+	return process->role ? process->role != SCOPE_SELF
+			     : !model->is_scoped || model->is_scope_only;
 }

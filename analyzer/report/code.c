@@ -129,7 +129,8 @@ static void print_headline(const struct code_report *code)
 		buffer_printf(&text, "The threads ran for %s, and were blocked for %s.",
 			      duration_at(code->summary, 0, "running_ns").text,
 			      duration_at(code->summary, 0, "blocked_ns").text);
-		if (!table_get(code->summary, 0, "critical_ns").type)
+		if (!table_get(code->summary, 0, "critical_ns").type &&
+		    !code->report->focus->lacks_wakers)
 			buffer_add_text(&text,
 					" This is a service, so it has no critical path, and "
 					"blocked time includes the wait for work.");
@@ -205,6 +206,8 @@ static struct table *draw_functions(const struct code_report *code)
 	code_hide_columns(drawn, total ? "critical_ns running_ns user_ns system_ns blocked_ns"
 				       : "total_critical_ns total_running_ns total_user_ns "
 					 "total_system_ns total_blocked_ns");
+	if (code->report->focus->lacks_modes)
+		code_hide_columns(drawn, "user_ns system_ns total_user_ns total_system_ns");
 	table_add_column(drawn, (struct column){ .name = total ? "own" : "total",
 						 .unit = UNIT_DURATION,
 						 .expendable = 1 });

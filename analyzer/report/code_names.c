@@ -62,6 +62,8 @@ int code_weight_check(struct store *store, enum code_weight *weight, struct erro
 
 	bool has_path = !query_is_null(query, 0);
 
+	if (*weight == WEIGHT_CRITICAL && focus_of(store)->lacks_wakers)
+		return focus_require_wakers(focus_of(store), "the critical path", err);
 	if (*weight == WEIGHT_CRITICAL && !has_path) {
 		error_describe(err, false,
 			       "this is a service, which waits for work and has no critical path");

@@ -97,9 +97,11 @@ int report_path(struct report *report, struct error *err)
 				       { "totals", "path_totals", looks, &totals },
 				       { "slack", "path_slack", looks, &slack },
 				       { 0 } };
-	int rc = report_query_all(report, parts, NULL, err);
+	int rc = focus_require_wakers(report->focus, "the critical path", err);
 	double length_ns = 0;
 
+	if (rc >= 0)
+		rc = report_query_all(report, parts, NULL, err);
 	if (rc < 0)
 		return rc;
 	for (size_t row = 0; row < chain->rows.count; row++)

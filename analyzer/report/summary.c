@@ -15,6 +15,7 @@
 
 struct tables {
 	struct table *programs, *summary, *failures, *allocs;
+	struct table *alone; /* only where there can be no findings; or NULL */
 	struct diagnosis_tables diagnosis;
 	struct service_tables service;
 };
@@ -134,13 +135,27 @@ static bool is_service(const struct tables *tables)
 	       strcmp(table_text(tables->diagnosis.verdict, 0, "subject"), "service") == 0;
 }
 
+static const char *next_command(const struct report *report, const struct tables *tables)
+{
+	if (report->focus->lacks_wakers)
+		return table_integer(tables->diagnosis.verdict, 0, "has_stacks") ? "code"
+										 : "processes";
+	return tables->allocs->rows.count ? "allocs" : "why";
+}
+
 static void print_footer(const struct report *report, const struct tables *tables)
 {
 	AUTO(buffer) struct buffer text = { 0 };
 	const struct table *summary = tables->summary;
 
 	fputc('\n', report->terminal.stream);
-	if (table_integer(summary, 0, "delay_count"))
+	if (tables->alone && tables->alone->rows.count) {
+		buffer_printf(&text, "%s, for %s from %s", table_text(tables->alone, 0, "label"),
+			      units_duration(table_integer(tables->alone, 0, "longest_ns")).text,
+			      units_duration(table_integer(tables->alone, 0, "start_ns")).text);
+		print_labelled(report, "Ran alone", &text);
+	}
+	if (table_integer(summary, 0, "delay_count") && !report->focus->lacks_wakers)
 		buffer_printf(&text, "p50 %s  p99 %s  max %s",
 			      units_duration(table_integer(summary, 0, "delay_p50_ns")).text,
 			      units_duration(table_integer(summary, 0, "delay_p99_ns")).text,
@@ -156,7 +171,7 @@ static void print_footer(const struct report *report, const struct tables *table
 		phrase_add_count(&text, table_integer(summary, 0, "gaps"), "gap", "gaps");
 		print_labelled(report, "Unknown", &text);
 	}
-	phrase_print_next(report, LABEL_WIDTH, tables->allocs->rows.count ? "allocs" : "why", "");
+	phrase_print_next(report, LABEL_WIDTH, next_command(report, tables), "");
 }
 
 static int query_tables(struct report *report, struct tables *tables, struct error *err)
@@ -196,7 +211,7 @@ static int query_tables(struct report *report, struct tables *tables, struct err
 
 int report_summary(struct report *report, struct error *err)
 {
-	struct tables tables;
+	struct tables tables = { 0 };
 	int rc = query_tables(report, &tables, err);
 
 	if (rc < 0 || !report_is_text(report) || !tables.summary->rows.count)
@@ -205,6 +220,9 @@ int report_summary(struct report *report, struct error *err)
 	if (rc >= 0)
 		rc = report_query(report, "allocs", "schema/reports/summary_allocs.sql", NULL, NULL,
 				  &tables.allocs, err);
+	if (rc >= 0 && report->focus->lacks_wakers)
+		rc = report_query(report, "alone", "schema/reports/summary_alone.sql", NULL, NULL,
+				  &tables.alone, err);
 	if (rc < 0)
 		return rc;
 	report_print_warnings(report);

@@ -285,8 +285,10 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 	buffer_add_text(&report->queries, "-- With no change but --cpus, the curve is a table.\n"
 					  "SELECT * FROM whatif;\n");
 
-	int rc = find_speedups(report, &question, err);
+	int rc = focus_require_wakers(focus, "a replay", err);
 
+	if (rc == 0)
+		rc = find_speedups(report, &question, err);
 	if (rc == 0)
 		rc = study(report, &question, err);
 	if (rc == 0 && options->function_count)

@@ -73,7 +73,9 @@ static int describe(struct store *store, const char *path, struct error *err)
 		rc = query_number(store, "SELECT count(*) FROM thread", &threads, err);
 	if (rc == 0)
 		rc = query_number(
-			store, "SELECT total(count) FROM event_count WHERE name = 'sched_switch'",
+			store,
+			"SELECT total(count / iif(name = 'perf_switch', 2, 1)) FROM event_count "
+			"WHERE name IN ('sched_switch', 'perf_switch')",
 			&switches, err);
 	if (rc == 0)
 		message_print("%s: %s switches, %s threads", path, units_count(switches).text,

@@ -25,6 +25,7 @@
 #define FACT_CPU_PERIOD "cpu_period_ns"
 #define FACT_QUOTA_CGROUP "quota_cgroup" /* the path of the cgroup that has that quota */
 #define FACT_SAMPLE_HZ "sample_hz" /* of a running thread's stack; absent: no code was recorded */
+#define FACT_USER_SAMPLES_ONLY "user_samples_only" /* no sample was taken in kernel mode */
 
 #define FACT_ALLOC_MIN "alloc_min_bytes" /* absent: allocations were not traced */
 
@@ -33,12 +34,15 @@
 #define FACT_ALLOC_MISSING "alloc_missing"    /* what they lack: see docs/allocations.md */
 
 /*
- * These two steer the model, so they come before any event that has a CPU.
+ * These three steer the model, so they come before any event that has a CPU.
  * FACT_AWAIT_START: the recording begins at its start marker, not at its first event.
  * FACT_SCOPED: the scope is what EVENT_SCOPE names, not the whole machine.
+ * FACT_SCOPE_ONLY: only the scope's own switches were recorded, and no wake-ups. Tid 0 is then
+ * idle or any other task, and a wait lasts until the thread has a CPU again.
  */
 #define FACT_AWAIT_START "await_start"
 #define FACT_SCOPED "scoped"
+#define FACT_SCOPE_ONLY "scope_only"
 
 /* "1" if the command was asked to end, by Ctrl-C or a signal to percept. It may then exit with 0.
  */

@@ -142,7 +142,7 @@ static void encode_index(const struct head *head, const struct places *places, s
 	/* This comes first, so that a newer format is refused before anything is made of it. */
 	size_t option = encoder_begin_option(out, ID_PERCEPT);
 
-	encoder_number(out, TRACEFILE_FORMAT_VERSION, 4);
+	encoder_number(out, MAX(file->format_version, TRACEFILE_FORMAT_FIRST), 4);
 	encoder_number(out, head->is_spool, 4);
 	encoder_number(out, places->records, 8);
 	encoder_number(out, head->records_size, 8);

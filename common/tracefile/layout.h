@@ -5,7 +5,10 @@
 
 #define TRACEFILE_MAGIC "\x17\x08\x44tracing"
 #define TRACEFILE_MAGIC_BYTES 10
-#define TRACEFILE_FORMAT_VERSION 1
+/* A file has the lowest version that reads it rightly. */
+#define TRACEFILE_FORMAT_FIRST 1
+#define TRACEFILE_FORMAT_SCOPE_ONLY 2 /* see FACT_SCOPE_ONLY */
+#define TRACEFILE_FORMAT_VERSION 2    /* the newest */
 #define TRACEFILE_CALLS_NAME "calls"
 
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER == __BIG_ENDIAN)

@@ -69,7 +69,10 @@ enum note_kind {
 	/* Values: pid, resident bytes, major faults since its birth. */
 	NOTE_MEMORY = 42,
 
-	/* A mark that was put there afterwards. Bytes: its text. */
+	/*
+	 * A mark that is not in the trace marker. Bytes: its text, and then its data. Values: the
+	 * tid that made it; the text's size, if there is data.
+	 */
 	NOTE_MARK = 50,
 
 	/* Allocations and frees are not traced after ts. */

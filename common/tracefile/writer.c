@@ -75,6 +75,7 @@ int tracefile_writer_new(int fd, const struct tracefile_header *header,
 	AUTO(tracefile_writer) struct tracefile_writer *writer = tracefile_writer_resume(fd, 0);
 	AUTO(tracefile) struct tracefile *file = mem_new(1, sizeof(*file));
 
+	file->format_version = header->format_version;
 	file->long_size = sizeof(long);
 	file->page_size = header->page_size;
 	file->cpu_count = header->cpu_count;

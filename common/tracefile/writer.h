@@ -21,6 +21,7 @@ struct tracefile_header {
 	const char *clock;
 	struct slice header_page;  /* events/header_page */
 	struct slice header_event; /* events/header_event */
+	uint32_t format_version;   /* 0 is the first */
 };
 
 /* The trace instances whose pages a recording can hold. */

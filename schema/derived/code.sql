@@ -38,11 +38,11 @@ CREATE TABLE function_summary (
 	is_start_up INTEGER, -- 1 for those that only start the user's code, such as `start_thread`.
 	user_caller TEXT, -- For the runtime's and for inlined code: the user's function that causes over half of its own running time.
 	running_ns INTEGER, -- On a CPU.
-	user_ns INTEGER, -- The part of that in user mode.
+	user_ns INTEGER, -- The part of that in user mode; NULL, like `system_ns`, if the user could not sample in the kernel.
 	system_ns INTEGER, -- The part in kernel mode: system calls and page faults.
 	pausing_ns INTEGER, -- The part in a tight loop on a spin hint.
 	blocked_ns INTEGER, -- Blocked.
-	critical_ns INTEGER, -- Running or blocked, on the critical path; NULL for a service.
+	critical_ns INTEGER, -- Running or blocked, on the critical path; NULL for a service, or without root.
 	running_samples INTEGER, -- How many samples `running_ns` rests on.
 	blocked_samples INTEGER, -- How many `blocked_ns` rests on.
 	waits INTEGER, -- How many waits `blocked_ns` is the sum of.
@@ -61,7 +61,7 @@ CREATE TABLE function_summary (
 CREATE TABLE thread_mode (
 	utid INTEGER PRIMARY KEY, -- The thread.
 	samples INTEGER, -- How many running samples it has.
-	user_ns INTEGER, -- In user mode.
+	user_ns INTEGER, -- In user mode; NULL, like `system_ns`, if the user could not sample in the kernel.
 	system_ns INTEGER -- In kernel mode.
 );
 

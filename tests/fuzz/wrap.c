@@ -62,9 +62,12 @@ static void add_samples(struct tracefile_writer *writer, struct slice notes)
 void fuzz_wrapped(struct slice pages, struct slice notes)
 {
 	const struct tracefile *file = model_file()->file;
-	const struct tracefile_header header = { file->page_size, 2, "mono",
+	const struct tracefile_header header = { file->page_size,
+						 2,
+						 "mono",
 						 slice_of(file->header_page),
-						 slice_of(file->header_event) };
+						 slice_of(file->header_event),
+						 0 };
 	AUTO(fd) int spool = fuzz_file(slice_of("")), finished = fuzz_file(slice_of(""));
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;
 	struct error err;

@@ -153,8 +153,8 @@ static void write_version_7(const struct turns *flood, struct slice header_page,
 static int write_recording(const struct turns *flood, struct slice header_page, int64_t pages,
 			   struct error *err)
 {
-	const struct tracefile_header header = { flood->page_size, flood->cpus, "mono", header_page,
-						 slice_of("\n") };
+	const struct tracefile_header header = { flood->page_size, flood->cpus,	   "mono",
+						 header_page,	   slice_of("\n"), 0 };
 	AUTO(tracefile_packer) struct tracefile_packer *packer = tracefile_packer_new();
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;
 	AUTO(encoder) struct encoder out = { .big_endian = HOST_IS_BIG_ENDIAN };

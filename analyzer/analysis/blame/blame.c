@@ -28,6 +28,8 @@ int blame_find(struct blame *blame, const struct survey *survey, struct store *s
 		rc = count_online_cpus(blame, survey->focus, store, err);
 	if (rc < 0)
 		return rc;
+	if (survey->focus->lacks_wakers)
+		return unexplained_blame(&pass, store, &blame->unknown_share, err);
 	rc = survey->subject == SUBJECT_JOB ? job_blame(&pass, store, &blame->unknown_share, err)
 					    : pools_blame(&pass, store, &blame->unknown_share, err);
 

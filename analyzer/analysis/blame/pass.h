@@ -86,5 +86,7 @@ static inline enum ledger_entry ledger_entry_of(unsigned source)
 /* Each walks the timeline, and leaves in *unknown_share how much of its own evidence is missing. */
 int job_blame(struct blame_pass *pass, struct store *store, double *unknown_share,
 	      struct error *err);
+int unexplained_blame(struct blame_pass *pass, struct store *store, double *unknown_share,
+		      struct error *err);
 int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_share,
 		struct error *err);

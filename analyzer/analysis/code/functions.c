@@ -116,11 +116,11 @@ static void add_sample(struct function_table *table, const struct weights *weigh
 	}
 }
 
-static void write_times(struct rows *rows, const struct times *times, bool has_path)
+static void write_times(struct rows *rows, const struct times *times, bool has_path, bool has_modes)
 {
 	rows_integer(rows, times->running_ns);
-	rows_integer(rows, times->running_ns - times->system_ns);
-	rows_integer(rows, times->system_ns);
+	rows_integer_if(rows, has_modes, times->running_ns - times->system_ns);
+	rows_integer_if(rows, has_modes, times->system_ns);
 	rows_integer(rows, times->pausing_ns);
 	rows_integer(rows, times->blocked_ns);
 	rows_integer_if(rows, has_path, times->critical_ns);
@@ -129,7 +129,8 @@ static void write_times(struct rows *rows, const struct times *times, bool has_p
 	rows_integer(rows, times->waits);
 }
 
-static void write_function(struct rows *rows, const struct function *function, bool has_path)
+static void write_function(struct rows *rows, const struct function *function, bool has_path,
+			   bool has_modes)
 {
 	bool has_chief_caller = 2 * function->user_caller_ns > function->own.running_ns;
 
@@ -140,8 +141,8 @@ static void write_function(struct rows *rows, const struct function *function, b
 	rows_integer(rows, function->calls_user && !function->is_called_by_user &&
 				   !function->own.running_ns && !function->own.blocked_ns);
 	rows_text(rows, has_chief_caller ? function->user_caller->function : NULL);
-	write_times(rows, &function->own, has_path);
-	write_times(rows, &function->total, has_path);
+	write_times(rows, &function->own, has_path, has_modes);
+	write_times(rows, &function->total, has_path, has_modes);
 }
 
 int functions_write(const struct weights *weights, struct store *store, const struct focus *focus,
@@ -171,7 +172,7 @@ int functions_write(const struct weights *weights, struct store *store, const st
 		if (!table.functions[id].frame)
 			continue;
 		rows_integer(rows, focus->recording_id);
-		write_function(rows, &table.functions[id], weights->has_path);
+		write_function(rows, &table.functions[id], weights->has_path, !focus->lacks_modes);
 	}
 	return rows_finish(rows, err);
 }

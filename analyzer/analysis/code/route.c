@@ -59,7 +59,7 @@ int route_find(struct route *route, struct store *store, const struct focus *foc
 	route->spill = spill_new(MEMORY_BYTES);
 	route->has_sample = mem_new(samples_count(samples), sizeof(*route->has_sample));
 	route->spent_ns = mem_new(focus->utid_limit, sizeof(*route->spent_ns));
-	if (rc < 0 || survey.subject != SUBJECT_JOB)
+	if (rc < 0 || survey.subject != SUBJECT_JOB || focus->lacks_wakers)
 		return rc;
 
 	struct route_builder builder = { route, focus, samples, { survey.last_ts, 0 }, passed };

@@ -108,8 +108,8 @@ static void write_thread(struct code_writer *writer, uint32_t utid)
 		return;
 	rows_integer(writer->threads, utid);
 	rows_integer(writer->threads, running_samples);
-	rows_integer(writer->threads, mode_ns[false]);
-	rows_integer(writer->threads, mode_ns[true]);
+	rows_integer_if(writer->threads, !writer->focus->lacks_modes, mode_ns[false]);
+	rows_integer_if(writer->threads, !writer->focus->lacks_modes, mode_ns[true]);
 }
 
 static int write_stacks(const struct code_writer *writer, struct store *store, struct error *err)

@@ -81,6 +81,9 @@ int diagnosis_build_graph(struct diagnosis *diagnosis, struct store *store, stru
 
 int diagnosis_find(struct diagnosis *diagnosis, struct store *store, struct error *err)
 {
+	if (diagnosis->survey.focus->lacks_wakers)
+		return blame_find(&diagnosis->blame, &diagnosis->survey, store, err);
+
 	finding_list *findings = &diagnosis->findings;
 	int rc = diagnosis->survey.subject == SUBJECT_JOB
 			 ? price_findings(diagnosis, store, err)

@@ -29,6 +29,9 @@ static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_
 		out->reason = mem_string("none of the chosen threads was seen");
 		out->remedy =
 			"Record while the program runs, or choose threads with --select or --all.";
+	} else if (survey->focus->lacks_wakers) {
+		out->reason = mem_string("without root, nothing shows who waited for whom");
+		out->remedy = "Record with sudo for the findings and the critical path.";
 	} else if (has_lost_events) {
 		out->reason =
 			mem_printf("events were lost, and %.0f%% of the time is unknown", percent);

@@ -17,6 +17,7 @@ static const struct known_event {
 	/* clang-format off */
 	{ "sched_switch", RECORD_SWITCH, EVENT_SWITCH, 3,
 	  { "prev_pid", "next_pid", "prev_state", "prev_prio", "next_prio", "prev_comm", "next_comm" } },
+	{ "perf_switch", RECORD_SWITCH, EVENT_SWITCH, 3, { "prev_pid", "next_pid", "prev_state" } },
 	{ "sched_waking", RECORD_WAKE, EVENT_WAKING, 1, { "pid", "target_cpu", "comm", "success" } },
 	{ "sched_wakeup", RECORD_WAKE, EVENT_WAKEUP, 1, { "pid", "target_cpu", "comm", "success" } },
 	{ "sched_wakeup_new", RECORD_WAKE, EVENT_WAKEUP_NEW, 1, { "pid", "target_cpu", "comm" } },
@@ -25,7 +26,7 @@ static const struct known_event {
 	{ "sched_process_fork", RECORD_FORK, EVENT_FORK, 2, { "parent_pid", "child_pid", "child_comm" } },
 	{ "sched_process_exec", RECORD_EXEC, EVENT_EXEC, 1, { "pid", "old_pid", "filename" } },
 	{ "task_rename", RECORD_NAMED, EVENT_RENAME, 1, { "newcomm", "pid" } },
-	{ "sched_process_exit", RECORD_NAMED, EVENT_EXIT, 1, { "comm", "pid" } },
+	{ "sched_process_exit", RECORD_NAMED, EVENT_EXIT, 0, { "comm", "pid" } },
 	{ "sys_enter_exit_group", RECORD_EXIT_GROUP, EVENT_EXIT_CALL, 1, { "error_code" } },
 	{ "sys_enter_exit", RECORD_EXIT_THREAD, EVENT_EXIT_CALL, 1, { "error_code" } },
 	{ "signal_generate", RECORD_SIGNAL_SENT, EVENT_SIGNAL_SENT, 2, { "sig", "pid", "result" } },

@@ -139,10 +139,10 @@ bool note_to_event(const struct note *note, struct event *event)
 		return true;
 	case NOTE_MARK:
 		event->type = EVENT_MARK;
-		event->mark.tid = EVENT_UNKNOWN;
-		event->mark.text = note->bytes;
-		event->mark.data = slice_of(NULL);
-		return true;
+		event->mark.tid = id_of(values[0]);
+		event->mark.text = values[1] < 0 ? note->bytes : cursor_bytes(&in, values[1]);
+		event->mark.data = values[1] < 0 ? slice_of(NULL) : cursor_rest(&in);
+		return !in.overrun;
 	case NOTE_LOST:
 		event->type = EVENT_LOST;
 		event->cpu = cpu_of(values[0]);

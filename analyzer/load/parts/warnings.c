@@ -119,6 +119,14 @@ static void list_missing_events(const struct model *model, sentence_list *out)
 void warnings_list(const struct model *model, int64_t lost_events, bool is_ours, sentence_list *out)
 {
 	list_losses(model, lost_events, is_ours, out);
+	if (model->is_scope_only) {
+		*ARRAY_PUSH(*out) = mem_string(
+			"Recorded without root, so wakers and other processes are unknown. Blocked "
+			"and sleeping time includes waits for the disk, and for a CPU after a "
+			"wake-up; queued time and delays leave those out. Run percept with sudo to "
+			"get them.");
+		return;
+	}
 	if (!model_has_seen(model, EVENT_SWITCH) && !is_ours) {
 		*ARRAY_PUSH(*out) =
 			mem_string("This trace has no sched_switch events, so what ran is "

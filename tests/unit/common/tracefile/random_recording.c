@@ -41,8 +41,9 @@ static void fill(struct written_piece *written, uint64_t *seed, size_t number)
 
 struct random_recording random_recording_write(uint64_t seed, size_t pieces)
 {
-	const struct tracefile_header header = { PAGE_BYTES, CPUS, "mono", slice_of("page layout"),
-						 slice_of("event layout") };
+	const struct tracefile_header header = {
+		PAGE_BYTES, CPUS, "mono", slice_of("page layout"), slice_of("event layout"), 0
+	};
 	struct random_recording recording = { .has_end = random_below(&seed, 2) };
 	AUTO(tracefile_packer) struct tracefile_packer *packer = tracefile_packer_new();
 	AUTO(tracefile_writer) struct tracefile_writer *writer = NULL;

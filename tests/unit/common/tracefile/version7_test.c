@@ -31,7 +31,7 @@ static void what_cannot_be_read_is_named(void)
 {
 	expect_refusal("lz4", ID_CPU_COUNT, 1, false, "compressed with \"lz4\"");
 	expect_refusal("zlib", ID_LATENCY, 0, false, "a latency tracer's text");
-	expect_refusal("zstd", ID_PERCEPT, 2, false, "a newer percept, in format 2");
+	expect_refusal("zstd", ID_PERCEPT, 3, false, "a newer percept, in format 3");
 }
 
 static void a_broken_index_is_refused(void)

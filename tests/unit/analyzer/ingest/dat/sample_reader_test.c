@@ -13,8 +13,9 @@ struct spool {
 
 static struct spool spool_open(void)
 {
-	const struct tracefile_header header = { 4096, 1, "mono", slice_of("page"),
-						 slice_of("event") };
+	const struct tracefile_header header = {
+		4096, 1, "mono", slice_of("page"), slice_of("event"), 0
+	};
 	struct spool spool = { .fd = memfd_create("spool", 0), .packer = tracefile_packer_new() };
 
 	ASSERT_INT(tracefile_writer_new(spool.fd, &header, &spool.file, &(struct error){ 0 }), 0);
