@@ -116,6 +116,7 @@ static int read_profile(const struct args *args, struct settings *settings, stru
 	const char *list = args_value(args, "profile");
 
 	settings->profile = PROFILE_DEFAULT;
+	settings->has_chosen_profile = list != NULL;
 
 	int rc = list ? profile_parse(list, &settings->profile, err) : 0;
 
@@ -240,6 +241,7 @@ int recording_settings(const struct args *args, const char *path, struct setting
 	settings->scope.argv = args_has(args, "all-argv")		  ? ARGV_OF_ALL
 			       : args->tail && !args_has(args, "no-argv") ? ARGV_OF_COMMAND
 									  : ARGV_NONE;
+	settings->needs_tracefs = args_has(args, "spans");
 	settings->probes.max_rate = PROBES_DEFAULT_MAX_RATE;
 	/* After a command, the summary gives the warnings. */
 	settings->warn = args->tail ? NULL : warn;

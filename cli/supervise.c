@@ -139,6 +139,9 @@ static int wait_for_command(struct supervision *run)
 			start_reporter(run);
 		}
 	}
+	recorder_note_status(run->recorder, info.si_code == CLD_EXITED
+						    ? W_EXITCODE(info.si_status, 0)
+						    : info.si_status);
 	usleep(LAST_SWITCH_US);
 	/* The terminal's Ctrl-C may have ended the command before percept heard of it. */
 	if (sigpending(&pending) == 0 && sigismember(&pending, SIGINT))

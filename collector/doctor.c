@@ -1,6 +1,7 @@
 #include "collector/doctor.h"
 
 #include "collector/os/threads.h"
+#include "collector/rootless/task_rings.h"
 #include "collector/samples/perf_events.h"
 #include "collector/tasks/connector.h"
 #include "collector/tasks/id_probe.h"
@@ -16,7 +17,7 @@ struct doctor {
 	void (*report)(void *context, const struct doctor_check *check);
 	void *context;
 	struct instance *instance;
-	bool can_record;
+	bool can_record, is_rootless;
 };
 
 static void add_check(struct doctor *doctor, struct doctor_check check)
@@ -121,7 +122,9 @@ static void check_code(struct doctor *doctor)
 
 	add_check(doctor, (struct doctor_check){
 				  "code", access == 1 && is_global, false,
-				  "functions, locks and files, through perf events",
+				  access == 0 ? "functions in system time and short waits; user "
+						"time and long waits have them"
+					      : "functions, locks and files, through perf events",
 				  is_global ? perf_events_remedy(access < 0 ? access : -EACCES)
 					    : "Record from the host's pid namespace (docker "
 					      "run --pid=host)." });
@@ -140,8 +143,9 @@ static void check_processes(struct doctor *doctor)
 	add_check(doctor,
 		  (struct doctor_check){
 			  "arguments", is_global ? has_connector : id_probes_work(), false,
-			  is_global ? "command lines, through the proc connector"
-				    : "command lines, --pid and --cgroup, through perf events",
+			  doctor->is_rootless ? "the exit statuses of a command's descendants"
+			  : is_global	      ? "command lines, through the proc connector"
+				      : "command lines, --pid and --cgroup, through perf events",
 			  "Record as root in the host's pid and network namespaces (docker run "
 			  "--pid=host --network=host), on a kernel with CONFIG_PROC_EVENTS." });
 }
@@ -184,13 +188,29 @@ static void check_cgroups(struct doctor *doctor)
 			  "Mount the cgroup hierarchy: mount -t cgroup2 none /sys/fs/cgroup" });
 }
 
-bool doctor_examine(void (*report)(void *context, const struct doctor_check *check), void *context)
+static bool check_rootless(struct doctor *doctor)
+{
+	bool works = task_rings_probe() == 0;
+
+	add_check(doctor, (struct doctor_check){
+				  "rootless", works, false,
+				  "\"percept run\" without tracefs: the command's own threads, but "
+				  "no wakers, findings or other processes",
+				  geteuid() ? "Set the sysctl kernel.perf_event_paranoid to 2 or "
+					      "less, and in a container allow perf_event_open."
+					    : perf_events_remedy(-EPERM) });
+	return works;
+}
+
+enum doctor_reach doctor_examine(void (*report)(void *context, const struct doctor_check *check),
+				 void *context)
 {
 	struct doctor doctor = { .report = report, .context = context, .can_record = true };
 	AUTO(mem) char *name = tracing_new_name();
 	struct watchdog watchdog = { 0 };
 	struct error err = { 0 };
 	int rc = tracing_check_access(&err);
+	bool is_closed = rc < 0;
 
 	if (rc == 0) {
 		tracing_remove_orphans();
@@ -208,9 +228,12 @@ bool doctor_examine(void (*report)(void *context, const struct doctor_check *che
 	}
 	instance_free(doctor.instance);
 	watchdog_wait(&watchdog);
+	doctor.is_rootless = is_closed && check_rootless(&doctor);
 	check_code(&doctor);
 	check_processes(&doctor);
 	check_priority(&doctor);
 	check_cgroups(&doctor);
-	return doctor.can_record;
+	if (doctor.can_record)
+		return DOCTOR_MACHINE;
+	return doctor.is_rootless ? DOCTOR_OWN_COMMANDS : DOCTOR_NOTHING;
 }

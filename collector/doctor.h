@@ -11,7 +11,12 @@ struct doctor_check {
 	const char *fix; /* if it does not work */
 };
 
-/*
- * Reports each check, whose strings last until `report` returns. False if nothing can be recorded.
- */
-bool doctor_examine(void (*report)(void *context, const struct doctor_check *check), void *context);
+enum doctor_reach {
+	DOCTOR_NOTHING,
+	DOCTOR_OWN_COMMANDS, /* tracefs is closed, but perf events are not */
+	DOCTOR_MACHINE,
+};
+
+/* Reports each check, whose strings last until `report` returns. Yields what can be recorded. */
+enum doctor_reach doctor_examine(void (*report)(void *context, const struct doctor_check *check),
+				 void *context);

@@ -10,6 +10,7 @@
 #include "collector/control/control.h"
 #include "collector/recorder_loop.h"
 #include "collector/recorder_requests.h"
+#include "collector/recorder_rootless.h"
 #include "collector/recorder_setup.h"
 #include "collector/tracefs/tracing.h"
 #include "common/base/outfile.h"
@@ -70,10 +71,10 @@ static int acquire_session_and_output(struct recorder *recorder, struct error *e
 {
 	const struct settings *settings = recorder->settings;
 	bool is_stream = settings->path && outfile_is_stream(settings->path);
-	int rc = tracing_check_access(err);
+	int rc = 0;
 
 	/* A signal may end the wait for a FIFO's reader, so no session is held during it. */
-	if (rc == 0 && is_stream)
+	if (is_stream)
 		rc = output_open(&recorder->output, settings->path, &settings->invoker, err);
 	if (rc == 0)
 		rc = session_acquire(&recorder->session, session_locate(settings->session),
@@ -94,14 +95,13 @@ static int start_tracing(struct recorder *recorder, struct error *err)
 	int64_t buffer_bytes =
 		settings->buffer_bytes ? settings->buffer_bytes : instance_default_buffer_bytes();
 
-	raise_descriptor_limit();
 	tracing_remove_orphans();
 
 	int rc = watchdog_start(&recorder->watchdog, recorder->instance_name, err);
 
 	if (rc == 0 && (settings->profile & PROFILE_CODE))
-		recorder->sampler =
-			sampler_new(&settings->scope, &settings->invoker, &recorder->notes);
+		recorder->sampler = sampler_new(&settings->scope, &settings->invoker,
+						sysfile_pids_are_global(), &recorder->notes);
 	if (rc == 0)
 		rc = scope_init(&recorder->scope, &settings->scope, &recorder->notes, err);
 	if (rc == 0)
@@ -135,13 +135,26 @@ int recorder_start(const struct settings *settings, struct recorder **out, struc
 	recorder->state.pid = getpid();
 
 	int rc = recorder->ended_fd < 0 ? error_errno(err, "cannot start recording")
-					: acquire_session_and_output(recorder, err);
+					: tracing_check_access(err);
+	bool is_rootless =
+		rc < 0 && recorder->ended_fd >= 0 && recorder_rootless_can_serve(settings);
 
+	/* The usual remedy, sudo, is none for root in a container. */
+	if (is_rootless && !geteuid())
+		note_buffer_warn(&recorder->notes, "Root is confined here: %s. %s", err->text,
+				 err->remedy);
+	if (is_rootless)
+		*err = (struct error){ 0 };
+	if (rc == 0 || is_rootless)
+		rc = acquire_session_and_output(recorder, err);
+	raise_descriptor_limit();
 	if (rc == 0)
-		rc = start_tracing(recorder, err);
+		rc = is_rootless ? recorder_rootless_start(recorder, err)
+				 : start_tracing(recorder, err);
 	if (rc == 0)
-		rc = thread_start(&recorder->loop_thread, "percept-loop", recorder_loop_run,
-				  recorder, err);
+		rc = thread_start(&recorder->loop_thread, "percept-loop",
+				  is_rootless ? recorder_rootless_run : recorder_loop_run, recorder,
+				  err);
 	if (rc < 0)
 		return rc;
 	recorder->has_loop_thread = true;
@@ -175,6 +188,7 @@ static void stop_tracing(struct recorder *recorder, const char *reason)
 	probes_free(MOVE(recorder->probes));
 	drain_free(MOVE(recorder->drain));
 	journal_free(MOVE(recorder->journal));
+	rootless_free(MOVE(recorder->rootless));
 	counter_watch_cleanup(&recorder->counters);
 	memory_watch_cleanup(&recorder->memory);
 	scope_cleanup(&recorder->scope);
@@ -219,7 +233,7 @@ void recorder_note_interruption(struct recorder *recorder)
 
 int recorder_marker(const struct recorder *recorder)
 {
-	return recorder->instance->marker;
+	return recorder->instance ? recorder->instance->marker : -1;
 }
 
 const char *recorder_socket(const struct recorder *recorder)
@@ -231,6 +245,12 @@ void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts)
 {
 	recorder->command_ts = ts;
 	recorder->command_pid = pid;
+}
+
+void recorder_note_status(struct recorder *recorder, int status)
+{
+	recorder->command_status = status;
+	recorder->has_command_status = true;
 }
 
 int recorder_ended(const struct recorder *recorder)

@@ -25,12 +25,14 @@ void recorder_commit(struct recorder *recorder);
 void recorder_note_interruption(struct recorder *recorder);
 /* The layout of the pages that the tap is given. Valid until recorder_finish(). */
 const struct tracefile_header *recorder_header(const struct recorder *recorder);
-/* The instance's trace_marker. */
+/* The instance's trace_marker, or -1 where tracefs is closed. */
 int recorder_marker(const struct recorder *recorder);
 /* The path of the session's socket. */
 const char *recorder_socket(const struct recorder *recorder);
 /* Notes that the command was forked by `ts`, in case its own marker is lost. */
 void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts);
+/* Notes how the command has ended, as wait() gives it. */
+void recorder_note_status(struct recorder *recorder, int status);
 /* Becomes readable when recording has stopped at a limit or on request. */
 int recorder_ended(const struct recorder *recorder);
 

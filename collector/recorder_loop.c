@@ -11,11 +11,6 @@
 #include "collector/segment.h"
 #include "common/base/clock.h"
 
-/* How often the limits, the CPUs and the cgroup's counters are checked. */
-#define TICK_NS (100 * NS_PER_MS)
-/* How often partial pages are read. A crash loses at most this much of the recording. */
-#define DEFAULT_FLUSH_NS (500 * NS_PER_MS)
-
 static void watch_cpus(struct recorder *recorder)
 {
 	struct cpulist online = sysfile_cpus("online");
@@ -47,14 +42,13 @@ static const char *journal_stop_reason(struct recorder *recorder)
 	return journal_ran_out_of_space(recorder->journal) ? STOP_DISK_FULL : STOP_WRITE_ERROR;
 }
 
-static const char *limit_reached(struct recorder *recorder)
+const char *recorder_loop_limit_reached(struct recorder *recorder)
 {
 	const struct settings *settings = recorder->settings;
 
 	if (settings->duration_ns && clock_now_ns() - recorder->start_ts >= settings->duration_ns)
 		return STOP_DURATION;
-	if (settings->max_events &&
-	    instance_count(recorder->instance).events >= settings->max_events)
+	if (settings->max_events && recorder_count(recorder).events >= settings->max_events)
 		return STOP_MAX_EVENTS;
 	if (settings->until_exit && recorder->until_exit_fd < 0 &&
 	    kill(settings->until_exit, 0) < 0 && errno == ESRCH)
@@ -107,7 +101,7 @@ static void run_until_stopped(struct recorder *recorder)
 		wait_and_dispatch(recorder, MIN(tick_ts, end_ts));
 
 		int64_t now = clock_now_ns();
-		const char *reason = limit_reached(recorder);
+		const char *reason = recorder_loop_limit_reached(recorder);
 
 		if (reason)
 			recorder_request_stop(recorder, reason);
@@ -159,7 +153,7 @@ static int64_t stop_and_drain(struct recorder *recorder)
 	return ts;
 }
 
-static void close_journal(struct recorder *recorder, int64_t ts)
+void recorder_loop_close_journal(struct recorder *recorder, int64_t ts)
 {
 	AUTO(note_buffer) struct note_buffer end_notes = { 0 };
 	struct session_state *state = &recorder->state;
@@ -197,7 +191,7 @@ void *recorder_loop_run(void *argument)
 	thread_raise_priority();
 	thread_pin(pthread_self(), -1);
 	run_until_stopped(recorder);
-	close_journal(recorder, stop_and_drain(recorder));
+	recorder_loop_close_journal(recorder, stop_and_drain(recorder));
 	wakeup_fd_signal(recorder->ended_fd);
 	return NULL;
 }

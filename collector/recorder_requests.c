@@ -3,6 +3,22 @@
 #include "collector/checkpoint.h"
 #include "collector/control/control.h"
 #include "collector/mirror.h"
+#include "common/base/clock.h"
+
+static void note_mark(struct recorder *recorder, pid_t pid, const struct marker *marker)
+{
+	AUTO(buffer) struct buffer bytes = { 0 };
+
+	buffer_add(&bytes, marker->text.data, marker->text.size);
+	if (marker->data.data)
+		buffer_add(&bytes, marker->data.data, marker->data.size);
+	note_buffer_add(&recorder->notes,
+			&(struct note){ .kind = NOTE_MARK,
+					.value_count = marker->data.data ? 2 : 1,
+					.ts = clock_now_ns(),
+					.values = { pid, (int64_t)marker->text.size },
+					.bytes = buffer_slice(&bytes) });
+}
 
 static int mark(struct recorder *recorder, const struct client_request *client, struct error *err)
 {
@@ -17,13 +33,22 @@ static int mark(struct recorder *recorder, const struct client_request *client, 
 	if (marker.text.size > MARKER_MAX_BYTES || marker.data.size > MARKER_MAX_BYTES)
 		return error_misuse(err, "a mark's text and its data may each have %d bytes",
 				    MARKER_MAX_BYTES);
-	return instance_mark(recorder->instance, &marker, err);
+	if (!recorder->rootless)
+		return instance_mark(recorder->instance, &marker, err);
+	note_mark(recorder, client->pid, &marker);
+	return 0;
 }
 
 /* Yields the time up to which the journal then has everything. */
 static int64_t catch_up(struct recorder *recorder)
 {
 	sampler_flush(recorder->sampler);
+	if (recorder->rootless) {
+		rootless_read(recorder->rootless, recorder->journal);
+		rootless_flush(recorder->rootless, recorder->journal);
+		recorder_update_counts(recorder);
+		return recorder->rootless->reached_ts;
+	}
 	scope_sample(&recorder->scope);
 	cgroup_watch_sample(&recorder->cgroups, &recorder->notes);
 
@@ -56,6 +81,11 @@ static int change_probes(struct recorder *recorder, const struct client_request 
 {
 	AUTO(probe_settings) struct probe_settings change = { 0 };
 
+	if (recorder->rootless) {
+		error_describe(err, false,
+			       "probes need tracefs, which is closed to this recording");
+		return error_remedy(err, -EPERM, "Record with sudo.");
+	}
 	if (client->uid != geteuid()) {
 		error_describe(err, false, "only the user who is recording may change its probes");
 		return error_remedy(err, -EPERM, "Use sudo.");
@@ -94,7 +124,10 @@ void recorder_requests_serve(struct recorder *recorder)
 	if (!control_accept(recorder->session.listener, recorder->settings->invoker.uid, &client))
 		return;
 	if (client.request.kind == REQUEST_MARKER) {
-		control_answer(client.connection, 0, recorder->instance->marker);
+		if (recorder->rootless)
+			control_answer(client.connection, -EACCES, -1);
+		else
+			control_answer(client.connection, 0, recorder->instance->marker);
 		return;
 	}
 	scope_note_self(&recorder->scope, client.pid);

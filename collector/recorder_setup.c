@@ -92,14 +92,14 @@ static void note_command(struct recorder *recorder)
 		note_buffer_fact(&recorder->notes, FACT_COMMAND, "%s", text.data);
 }
 
-static void note_facts(struct recorder *recorder)
+void recorder_setup_note_facts(struct recorder *recorder, unsigned profiles)
 {
 	struct note_buffer *notes = &recorder->notes;
 	AUTO(buffer) struct buffer profile = { 0 };
 	struct utsname machine;
 
 	uname(&machine);
-	profile_format(recorder->settings->profile, &profile);
+	profile_format(profiles, &profile);
 	note_buffer_fact(notes, FACT_AWAIT_START, "1");
 	note_buffer_fact(notes, FACT_RECORDER, "percept " PERCEPT_VERSION);
 	note_buffer_fact(notes, FACT_HOSTNAME, "%s", machine.nodename);
@@ -118,7 +118,7 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 	if (recorder->scope.connector.fork_exit_fd < 0)
 		profile |= PROFILE_STATUS;
 	journal_begin_segment(recorder->journal);
-	note_facts(recorder);
+	recorder_setup_note_facts(recorder, recorder->settings->profile);
 
 	int rc = enable_events(recorder, profile, err);
 

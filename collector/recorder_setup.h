@@ -9,3 +9,5 @@
  * recorder_free() releases whatever was started.
  */
 int recorder_setup_run(struct recorder *recorder, struct error *err);
+/* Notes the machine, the command, and the profiles in force. */
+void recorder_setup_note_facts(struct recorder *recorder, unsigned profiles);

@@ -11,9 +11,17 @@ void recorder_request_stop(struct recorder *recorder, const char *reason)
 	wakeup_fd_signal(recorder->wakeup_fd);
 }
 
+struct instance_counts recorder_count(const struct recorder *recorder)
+{
+	if (!recorder->rootless)
+		return instance_count(recorder->instance);
+	return (struct instance_counts){ recorder->rootless->transcriber.events,
+					 recorder->rootless->transcriber.lost };
+}
+
 void recorder_update_counts(struct recorder *recorder)
 {
-	struct instance_counts counts = instance_count(recorder->instance);
+	struct instance_counts counts = recorder_count(recorder);
 
 	recorder->state.events = counts.events;
 	recorder->state.lost = counts.lost;

@@ -2,6 +2,7 @@
  * The state that a recorder's files share. Each file calls only those below it:
  *
  *	recorder
+ *	recorder_rootless
  *	recorder_setup, recorder_loop
  *	recorder_requests
  *	checkpoint, mirror, segment
@@ -18,6 +19,7 @@
 #include "collector/memory_watch.h"
 #include "collector/os/wakeup_fd.h"
 #include "collector/probes/probes.h"
+#include "collector/rootless/rootless.h"
 #include "collector/samples/sampler.h"
 #include "collector/settings.h"
 #include "collector/spool/output.h"
@@ -40,6 +42,8 @@ struct recorder {
 	struct drain *drain;
 	struct probes *probes;
 	struct sampler *sampler; /* or NULL */
+	/* If not NULL, there is no instance, drain or probes, and the scope is left zeroed. */
+	struct rootless *rootless;
 	struct cpulist online;
 	struct counter_watch counters;
 	struct memory_watch memory;
@@ -55,6 +59,8 @@ struct recorder {
 	_Atomic bool was_interrupted;
 	_Atomic pid_t command_pid; /* from recorder_note_command(); 0 once it is noted */
 	_Atomic int64_t command_ts;
+	_Atomic int command_status;
+	_Atomic bool has_command_status;
 	int64_t start_ts, checkpoint_ts;
 	int64_t end_ts; /* 0 until tracing has stopped */
 	struct session_state state;
@@ -62,6 +68,8 @@ struct recorder {
 
 /* Tells the loop to stop. Any thread may call it, and the first reason given is kept. */
 void recorder_request_stop(struct recorder *recorder, const char *reason);
+/* The totals so far. */
+struct instance_counts recorder_count(const struct recorder *recorder);
 /* Brings the counts in recorder->state up to date. */
 void recorder_update_counts(struct recorder *recorder);
 /* Calls thread_rescue() for every drain thread and exec listener. */

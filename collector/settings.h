@@ -12,6 +12,8 @@ struct settings {
 	const char *path; /* "-" is stdout; NULL keeps no file */
 	struct invoker invoker;
 	unsigned profile; /* enum profile */
+	bool has_chosen_profile;
+	bool needs_tracefs; /* for more than the other settings show */
 	struct scope_settings scope;
 	int64_t buffer_bytes; /* for each CPU; 0 suits the machine */
 	int64_t flush_ns;     /* how often what is pending is written; 0 is the default */

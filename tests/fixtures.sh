@@ -14,6 +14,8 @@ trap 'rm -rf "$work"' EXIT
 	percept run -o small.dat --func callee:handle -- callee steady 3 2000
 	percept load small.dat -o database.db --full
 	percept run -o code.dat --profile +code -- /in/coded locks light
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	setpriv --reuid 65534 --regid 65534 --clear-groups percept run -o - -- pool phases 2 20 >rootless.dat
 	percept start spool.dat --pid $$
 	sleep 1
 	kill -KILL "$(percept status --format json | jq .pid)"

@@ -18,8 +18,16 @@ static void add_row(void *table, const struct doctor_check *check)
 					      cell_text(check->works ? NULL : check->fix) });
 }
 
-static void print_text(const struct terminal *terminal, const struct table *table, bool can_record)
+static void print_text(const struct terminal *terminal, const struct table *table,
+		       enum doctor_reach reach)
 {
+	static const char *const conclusions[] = {
+		[DOCTOR_NOTHING] = "This user cannot record. Reports need no privilege.",
+		[DOCTOR_OWN_COMMANDS] = "This user can record only their own commands, with "
+					"\"percept run\". Findings need tracefs.",
+		[DOCTOR_MACHINE] = "This user can record.",
+	};
+
 	for (size_t row = 0; row < table->rows.count; row++) {
 		bool works = table_integer(table, row, "works");
 		AUTO(mem)
@@ -32,8 +40,8 @@ static void print_text(const struct terminal *terminal, const struct table *tabl
 			layout_print_labelled(terminal, STYLE_BOLD, "     fix:", LABEL_WIDTH,
 					      table_text(table, row, "fix"));
 	}
-	puts(can_record ? "\nThis user can record."
-			: "\nThis user cannot record. Reports need no privilege.");
+	putchar('\n');
+	layout_print_wrapped(terminal, 0, conclusions[reach]);
 }
 
 static int run(const struct args *args, struct error *err)
@@ -53,15 +61,15 @@ static int run(const struct args *args, struct error *err)
 	if (rc < 0)
 		return rc;
 
-	bool can_record = doctor_examine(add_row, table);
+	enum doctor_reach reach = doctor_examine(add_row, table);
 
 	if (format == FORMAT_JSON)
 		output_json_report(stdout, (const struct table *const[]){ table }, 1, NULL, 0);
 	else if (format == FORMAT_CSV)
 		output_table(&terminal, format, table);
 	else
-		print_text(&terminal, table, can_record);
-	return can_record ? STATUS_OK : STATUS_FAILURE;
+		print_text(&terminal, table, reach);
+	return reach == DOCTOR_NOTHING ? STATUS_FAILURE : STATUS_OK;
 }
 
 const struct command doctor_command = {

@@ -31,6 +31,8 @@ const struct command run_command = {
 		"signals and priority; under sudo it runs as the invoking user. An earlier FILE is "
 		"kept as FILE.old. If a limit such as --duration ends the recording, the summary "
 		"comes at once, and COMMAND goes on.\n\n"
+		"Where tracefs is closed but perf events are not, it records COMMAND's own threads "
+		"and their stacks. There are then no wakers, and so no findings.\n\n"
 		"The exit status is COMMAND's, or 128+N if signal N killed it; 125 if percept "
 		"failed, 126 if COMMAND cannot be run, and 127 if it was not found.",
 	.examples = "# why is this build not using my cores?\npercept run -- make -j8\n"

@@ -116,3 +116,11 @@ struct task_ids perf_record_task(const struct perf_record *record)
 	ids.tid = (int32_t)cursor_u32(&in);
 	return ids;
 }
+
+int64_t perf_record_lost(const struct perf_record *record)
+{
+	struct cursor in = cursor_of(record->body, HOST_IS_BIG_ENDIAN);
+
+	cursor_u64(&in); /* the event's id */
+	return (int64_t)cursor_u64(&in);
+}

@@ -47,3 +47,5 @@ struct task_ids {
 };
 
 struct task_ids perf_record_task(const struct perf_record *record);
+/* How many records a PERF_RECORD_LOST stands for. */
+int64_t perf_record_lost(const struct perf_record *record);

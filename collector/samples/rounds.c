@@ -8,8 +8,6 @@
 #include "collector/samples/rounds.h"
 
 #include "common/base/clock.h"
-#include "common/base/cursor.h"
-#include "common/tracefile/layout.h"
 
 static bool is_switch(const struct perf_record *record)
 {
@@ -76,14 +74,6 @@ static bool take_switch_sample(struct sampling *sampling, struct perf_ring *ring
 	return true;
 }
 
-static int64_t count_lost(const struct perf_record *record)
-{
-	struct cursor in = cursor_of(record->body, HOST_IS_BIG_ENDIAN);
-
-	cursor_u64(&in); /* the event's id */
-	return (int64_t)cursor_u64(&in);
-}
-
 static bool read_ring(struct sampling *sampling, struct perf_ring *ring)
 {
 	uint64_t head = perf_ring_head(ring);
@@ -103,7 +93,7 @@ static bool read_ring(struct sampling *sampling, struct perf_ring *ring)
 		if (record.ts >= sampling->round_ts || (is_at_switch && place == head))
 			break;
 		if (record.type == PERF_RECORD_LOST)
-			sampling->lost_records += count_lost(&record);
+			sampling->lost_records += perf_record_lost(&record);
 		if (record.tid <= 0 || sampling_ignores(sampling, record.pid))
 			continue;
 		if (is_at_switch) {

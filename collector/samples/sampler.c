@@ -26,12 +26,12 @@ static void warn_of_refusal(struct note_buffer *notes, int refusal)
 }
 
 struct sampler *sampler_new(const struct scope_settings *scope, const struct invoker *invoker,
-			    struct note_buffer *notes)
+			    bool has_same_pids, struct note_buffer *notes)
 {
 	const struct unwinder_user user = unwinder_user_choose(scope, invoker);
 	int rc = perf_events_probe(), socket;
 
-	if (!sysfile_pids_are_global()) {
+	if (!has_same_pids) {
 		note_buffer_warn(notes,
 				 "In a pid namespace, stacks cannot be matched with threads, so "
 				 "functions, locks and files are unknown. Record from the host "
@@ -120,11 +120,13 @@ void sampler_start(struct sampler *sampler, struct scope *scope, struct journal 
 	}
 	sampler->has_thread = true;
 	note_buffer_fact(notes, FACT_SAMPLE_HZ, "%d", SAMPLE_HZ);
-	if (!perf->sees_kernel)
-		note_buffer_warn(notes,
-				 "This user may not sample in the kernel, so system time and short "
-				 "waits have no functions. %s",
-				 perf_events_remedy(-EACCES));
+	if (perf->sees_kernel)
+		return;
+	note_buffer_fact(notes, FACT_USER_SAMPLES_ONLY, "1");
+	note_buffer_warn(notes,
+			 "This user may not sample in the kernel, so system time and short "
+			 "waits have no functions. %s",
+			 perf_events_remedy(-EACCES));
 }
 
 void sampler_admit(struct sampler *sampler, struct scope *scope)

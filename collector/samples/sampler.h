@@ -16,9 +16,10 @@ struct sampler;
 /*
  * Forks the unwinder, so call it before any thread is started, and before scope_init(). Borrows
  * `scope`. Yields NULL, with a warning in `notes`, if no stacks can be taken here.
+ * `has_same_pids` says that perf, /proc and the recording's events agree on pids.
  */
 struct sampler *sampler_new(const struct scope_settings *scope, const struct invoker *invoker,
-			    struct note_buffer *notes);
+			    bool has_same_pids, struct note_buffer *notes);
 /* Stops sampling, and waits until the samples are in the journal. */
 void sampler_free(struct sampler *sampler);
 

@@ -15,7 +15,7 @@ agrees() {
 	(($(wc -l <kernel.txt) >= 2))
 	cat kernel.txt
 	percept threads a.dat
-	while read -r pid run wait voluntary involuntary; do
+	while read -r pid run wait voluntary involuntary _; do
 		holds a.dat "abs(running_ns - $run) <= 0.02 * $run + $run_slack * switches + $steal + unknown_ns
 			AND abs(runnable_ns - $wait) <= 0.02 * $wait + $wait_slack * switches + $steal + unknown_ns
 			AND abs(voluntary - $voluntary) + abs(involuntary - $involuntary) <= 2 * gaps

@@ -10,11 +10,28 @@ under_sudo() {
 @test "without permission there is one message, and doctor has the fix" {
 	become_open
 	as_nobody test -w /sys/kernel/tracing/instances && skip 'everyone may trace here'
-	fails 125 sudo as_nobody ./percept run -- true
+	fails 125 sudo no_perf setpriv --reuid 65534 --regid 65534 --clear-groups ./percept run -- true
+	for option in --spans --all-argv --ring=1M --profile=stacks --func=./percept:main; do
+		fails 125 sudo as_nobody ./percept run "$option" -- true
+	done
 	fails 1 sudo as_nobody ./percept start a.dat
-	run -1 as_nobody ./percept doctor
+	run -1 no_perf setpriv --reuid 65534 --regid 65534 --clear-groups ./percept doctor
 	contains "$output" 'Run percept with sudo'
 	equal "$(ls)" percept
+}
+
+@test "without tracefs a user's command takes marks and snapshots, but no probes" {
+	become_open
+	as_nobody test -w /sys/kernel/tracing/instances && skip 'everyone may trace here'
+	(($(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip 'users have no perf events here'
+	as_nobody ./percept run -o a.dat --session "$SESSION" --profile -code -- sh -ec "
+		./percept mark --session $SESSION here --data bytes
+		./percept snapshot --session $SESSION b.dat
+		! ./percept probe --session $SESSION add ./percept:main 2>probe.txt" 3>&-
+	contains "$(<probe.txt)" 'probes need tracefs'
+	for file in a.dat b.dat; do
+		equal "$(query "$file" "SELECT text, CAST(data AS TEXT) FROM marker WHERE kind = 'user'")" here,bytes
+	done
 }
 
 @test "another user cannot reach the collector" {
