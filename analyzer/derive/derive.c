@@ -32,8 +32,7 @@ group_set deriver_named(const struct deriver *deriver, const char *name)
 	return 0;
 }
 
-/* Notes which derivations the database holds the rows of. Those are for the default focus only. */
-static int read_filled(struct deriver *deriver, struct error *err)
+int deriver_read_filled(struct deriver *deriver, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
 
@@ -118,7 +117,7 @@ static int derive_in_transaction(struct deriver *deriver, group_set wanted, bool
 	struct store *store = deriver->store;
 	group_set shadowed = deriver->shadowed;
 	/* Another process may have done the work while we waited for the lock. */
-	int rc = is_stored ? read_filled(deriver, err) : store_run(store, "BEGIN", err);
+	int rc = is_stored ? deriver_read_filled(deriver, err) : store_run(store, "BEGIN", err);
 
 	wanted = with_needs(deriver, wanted);
 	if (rc == 0)
@@ -142,7 +141,7 @@ static int derive(struct deriver *deriver, group_set wanted, struct error *err)
 			 : focus_set(store, &(struct focus_request){ 0 }, false, err);
 
 	if (rc == 0)
-		rc = read_filled(deriver, err);
+		rc = deriver_read_filled(deriver, err);
 	if (rc < 0 || !with_needs(deriver, wanted))
 		return rc;
 	if (deriver->running)
@@ -221,8 +220,6 @@ int deriver_refill(struct deriver *deriver, group_set wanted, struct error *err)
 {
 	int rc = focus_set(deriver->store, &(struct focus_request){ 0 }, false, err);
 
-	if (rc == 0)
-		rc = read_filled(deriver, err);
 	if (rc == 0)
 		rc = fill(deriver, with_needs(deriver, wanted), true, err);
 	clear_focuses(deriver);

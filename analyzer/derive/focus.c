@@ -191,5 +191,5 @@ int focus_set(struct store *store, const struct focus_request *request, bool one
 					      !request->all;
 	if (rc == 0 && request->from)
 		focus_index_timeline(store);
-	return rc;
+	return rc < 0 ? rc : deriver_read_filled(deriver_of(store), err);
 }

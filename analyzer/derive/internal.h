@@ -46,6 +46,8 @@ group_set deriver_set_of(const struct deriver *deriver, const struct derivation 
 /* The set of the one derivation with that name; 0 if there is none. */
 group_set deriver_named(const struct deriver *deriver, const char *name);
 
+/* Notes which derivations the database holds the rows of. Those are for the default focus only. */
+int deriver_read_filled(struct deriver *deriver, struct error *err);
 /* Hides a derivation's tables and views behind empty temporary ones, unless that has been done. */
 int deriver_shadow(struct deriver *deriver, unsigned index, struct error *err);
 /* Fills the database's own tables, in the caller's transaction. No focus is set before or after. */

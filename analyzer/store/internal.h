@@ -54,8 +54,10 @@ int schema_check(struct store *store, struct error *err);
 
 /* The name of a stand-in's module, for its own name. */
 #define STAND_IN_MODULE "_computed_%s"
-/* What a statement's plan says of each scan of a table that can be narrowed. */
-#define NARROWED_SCAN "narrowed"
+/* What a statement's plan says of each scan of a stand-in, and of one that is narrowed or ordered.
+ */
+#define STAND_IN_SCAN "computed"
+#define NARROWED_SCAN STAND_IN_SCAN "-narrowly"
 
 /* lazy_tables.c */
 

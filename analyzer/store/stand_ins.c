@@ -1,8 +1,8 @@
 /*
  * A statement's plan is a tree, in which the loops with one parent lie within each other:
  *
- *	SCAN s VIRTUAL TABLE INDEX 0:narrowed		once
- *	SCAN w VIRTUAL TABLE INDEX 0:narrowed		for each row of s
+ *	SCAN s VIRTUAL TABLE INDEX 0:computed		once
+ *	SCAN w VIRTUAL TABLE INDEX 0:computed		for each row of s
  */
 #include "analyzer/store/stand_ins.h"
 
@@ -19,7 +19,7 @@ struct plan_node {
 };
 
 /* Anything after a loop is taken to lie within it. */
-static bool scans_once(sqlite3_stmt *plan)
+static bool scans_once(sqlite3_stmt *plan, bool must_narrow)
 {
 	AUTO(array) ARRAY(struct plan_node) ancestors = { 0 };
 	int result;
@@ -37,7 +37,8 @@ static bool scans_once(sqlite3_stmt *plan)
 		bool repeats = parent->repeats || parent->has_loop || is_union ||
 			       strstr(text, "CORRELATED") || strstr(text, "RECURSIVE");
 
-		if (repeats && strstr(text, ":" NARROWED_SCAN))
+		if (strstr(text, ":" STAND_IN_SCAN) &&
+		    (repeats || (must_narrow && !strstr(text, ":" NARROWED_SCAN))))
 			return false;
 		parent->has_loop |= is_union || slice_starts_with(slice_of(text), "SCAN") ||
 				    slice_starts_with(slice_of(text), "SEARCH");
@@ -47,19 +48,25 @@ static bool scans_once(sqlite3_stmt *plan)
 	return result == SQLITE_DONE;
 }
 
-/* Those whose lazy tables the statement reads. */
+/* Finds those whose lazy tables the statement reads, and whether those all have their rows. */
 static int find_read(struct store *store, sqlite3_stmt *statement, stand_in_set *out,
-		     struct error *err)
+		     bool *are_filled, struct error *err)
 {
 	AUTO(array) table_read_list reads = { 0 };
 	int rc = lazy_tables_list_reads(store, statement, &reads, err);
 
 	*out = 0;
-	ARRAY_EACH(read, reads)
-		for (size_t i = 0; i < store->stand_ins.count; i++)
-			*out |= (strcmp(read->table->name, store->stand_ins.items[i]->lazy_table) ==
-				 0)
-				<< i;
+	*are_filled = true;
+	ARRAY_EACH(read, reads) {
+		for (size_t i = 0; i < store->stand_ins.count; i++) {
+			if (strcmp(read->table->name, store->stand_ins.items[i]->lazy_table) != 0)
+				continue;
+			*out |= 1U << i;
+			*are_filled &=
+				store->filler.ready(store->filler.context) >> read->table->group &
+				1;
+		}
+	}
 	return rc;
 }
 
@@ -85,22 +92,25 @@ void stand_ins_drop(struct store *store, stand_in_set set)
 	}
 }
 
-static bool do_pay(struct store *store, sqlite3_stmt *statement, stand_in_set set)
+static bool do_pay(struct store *store, sqlite3_stmt *statement, stand_in_set set, bool are_filled)
 {
 	AUTO(statement) sqlite3_stmt *plan = NULL;
 	struct error ignored;
 	stand_in_set still_read;
+	bool unused;
 
-	return find_read(store, statement, &still_read, &ignored) == 0 && !(still_read & set) &&
+	return find_read(store, statement, &still_read, &unused, &ignored) == 0 &&
+	       !(still_read & set) &&
 	       statement_explain(store, "EXPLAIN QUERY PLAN", statement, &plan, &ignored) == 0 &&
-	       scans_once(plan);
+	       scans_once(plan, are_filled);
 }
 
 int stand_ins_create(struct store *store, sqlite3_stmt *statement, stand_in_set *out,
 		     struct error *err)
 {
 	stand_in_set wanted, created = 0;
-	int rc = find_read(store, statement, &wanted, err);
+	bool are_filled;
+	int rc = find_read(store, statement, &wanted, &are_filled, err);
 
 	*out = 0;
 	if (rc < 0 || !wanted)
@@ -108,7 +118,7 @@ int stand_ins_create(struct store *store, sqlite3_stmt *statement, stand_in_set 
 	for (size_t i = 0; wanted >> i; i++)
 		if (wanted >> i & 1 && create(store, store->stand_ins.items[i]))
 			created |= 1U << i;
-	if (!created || !do_pay(store, statement, created)) {
+	if (!created || !do_pay(store, statement, created, are_filled)) {
 		stand_ins_drop(store, created);
 		return 0;
 	}

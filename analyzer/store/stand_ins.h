@@ -1,7 +1,8 @@
 /*
  * Filling a lazy table of millions of rows costs far more than computing them once. So for one
  * statement, temporary virtual tables may stand in for the views over it. SQLite builds no index on
- * a virtual table, though: a statement that would scan one again and again gets the real rows.
+ * a virtual table, though: a statement that would scan one again and again gets the real rows. So
+ * does one that cannot narrow its scan, once those are there.
  */
 #pragma once
 

@@ -69,12 +69,16 @@ static int use_of(const struct virtual_table *table, sqlite3_index_info *info, i
 	if (!info->aConstraint[index].usable || !column)
 		return -1;
 #if CAN_TAKE_KEYS
-	if (op == SQLITE_INDEX_CONSTRAINT_EQ && column == table->key_column) {
-		sqlite3_vtab_in(info, index, true);
+	sqlite3_value *constant;
+
+	/* A value that is not known yet may be one of a list of rows, with a scan for each. */
+	if (op == SQLITE_INDEX_CONSTRAINT_EQ && column == table->key_column &&
+	    (sqlite3_vtab_in(info, index, true) ||
+	     sqlite3_vtab_rhs_value(info, index, &constant) == SQLITE_OK))
 		return ARGUMENT_KEYS;
-	}
 	if (op == SQLITE_INDEX_CONSTRAINT_EQ && column == table->range_column)
-		return sqlite3_vtab_in(info, index, -1) ? -1 : ARGUMENT_EQUAL;
+		return sqlite3_vtab_rhs_value(info, index, &constant) == SQLITE_OK ? ARGUMENT_EQUAL
+										   : -1;
 #endif
 	if (column != table->range_column)
 		return -1;
@@ -117,7 +121,9 @@ static int plan(sqlite3_vtab *base, sqlite3_index_info *info)
 		info->idxNum |= use << 2 * count;
 		info->aConstraintUsage[i].argvIndex = ++count;
 	}
-	info->idxStr = table->range_column ? (char *)NARROWED_SCAN : NULL;
+	info->idxStr = !table->lazy_table ? NULL
+		       : count || order	  ? (char *)NARROWED_SCAN
+					  : (char *)STAND_IN_SCAN;
 	info->estimatedCost = 1e12 * (1 - 0.1 * count);
 	info->estimatedRows = 1000000;
 	return SQLITE_OK;

@@ -50,12 +50,14 @@ CREATE VIEW thread_state (
 	cpu, -- On a `Running` row.
 	waker_utid -- On an `R` row that a task's wake-up began.
 ) AS
-SELECT ts - coalesce(queued, 0) - waited, waited, utid, wait_state, NULL, NULL
+SELECT CAST(ts - coalesce(queued, 0) - waited AS INTEGER), waited, utid, wait_state, CAST(NULL AS INTEGER), CAST(NULL AS INTEGER)
 FROM _waking WHERE waited IS NOT NULL
 UNION ALL
-SELECT ts - queued, queued, utid, queued_state, NULL, waker FROM _waking WHERE queued IS NOT NULL
+SELECT CAST(ts - queued AS INTEGER), queued, utid, queued_state, CAST(NULL AS INTEGER), waker
+FROM _waking WHERE queued IS NOT NULL
 UNION ALL
-SELECT ts, dur, utid, 'Running', CAST(code >> 16 & 8191 AS INTEGER), NULL FROM _timeslice WHERE dur IS NOT NULL;
+SELECT ts, dur, utid, 'Running', CAST(code >> 16 & 8191 AS INTEGER), CAST(NULL AS INTEGER)
+FROM _timeslice WHERE dur IS NOT NULL;
 
 -- From woken to running. A new thread is woken by the one that made it.
 CREATE VIEW wakeup (
@@ -66,7 +68,7 @@ CREATE VIEW wakeup (
 	waker_utid, -- Set for the source `task` alone.
 	wake_source -- `task`, `timer`, `disk`, `network`, `irq` or `unknown`.
 ) AS
-SELECT ts - coalesce(queued, 0), iif(woken = 1, queued, NULL), utid, cpu, waker, wake_source
+SELECT CAST(ts - coalesce(queued, 0) AS INTEGER), CAST(iif(woken = 1, queued, NULL) AS INTEGER), utid, cpu, waker, wake_source
 FROM _waking WHERE woken;
 
 -- One whole wait for a CPU. Those that an edge or a gap cuts are left out.
@@ -77,7 +79,7 @@ CREATE VIEW delay (
 	cpu, -- Where it then ran.
 	kind -- `wakeup` or `preemption`.
 ) AS
-SELECT ts - queued, queued, utid, CAST(code >> 16 & 8191 AS INTEGER),
+SELECT CAST(ts - queued AS INTEGER), queued, utid, CAST(code >> 16 & 8191 AS INTEGER),
 	iif(code >> 10 & 3, 'wakeup', 'preemption')
 FROM _timeslice WHERE code >> 15 & 1;
 
@@ -92,7 +94,7 @@ CREATE VIEW wait (
 	site, -- Where it blocked, as in `wait_site`. Needs `--profile stacks`.
 	function -- The kernel function that blocked.
 ) AS
-SELECT ts - coalesce(queued, 0) - waited, waited, utid, wait_state, waker, wake_source,
+SELECT CAST(ts - coalesce(queued, 0) - waited AS INTEGER), waited, utid, wait_state, waker, wake_source,
 	(SELECT site FROM thread t JOIN wait_site s USING (recording_id)
 		WHERE w.site_id AND t.utid = w.utid AND s.site_id = w.site_id),
 	(SELECT function FROM thread t JOIN wait_site s USING (recording_id)

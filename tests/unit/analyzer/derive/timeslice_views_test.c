@@ -42,7 +42,7 @@ static char *draw_condition(uint64_t *seed, const struct focus *focus, int64_t l
 	long long to = from + (int64_t)draw(seed, length_ns + 1);
 	unsigned utid = draw(seed, focus->utid_limit + 1);
 
-	switch (draw(seed, 6)) {
+	switch (draw(seed, 7)) {
 	case 0:
 		return mem_printf("ts BETWEEN %lld AND %lld", from, to);
 	case 1:
@@ -52,6 +52,8 @@ static char *draw_condition(uint64_t *seed, const struct focus *focus, int64_t l
 	case 3:
 		return mem_printf("utid IN (%u, %u.0, NULL, 'x') AND ts >= %lld AND ts <= %lld",
 				  utid, utid + 1, from, to);
+	case 5:
+		return mem_printf("ts >= '%lld' AND ts <= '%lld' AND dur > '0'", from, to);
 	case 4:
 		return mem_printf("ts = %lld", (long long)focus->start_ts);
 	default:
@@ -154,6 +156,32 @@ static void a_statement_that_would_scan_again_and_again_gets_filled_tables(void)
 	CU_ASSERT(!is_computed("SELECT count(*) FROM main.sched"));
 }
 
+static void expect_plan(struct store *store, const char *sql, const char *scan)
+{
+	AUTO(query) struct query *query = NULL;
+	AUTO(mem) char *explained = mem_printf("EXPLAIN QUERY PLAN %s", sql), *plan = NULL;
+	struct error error;
+
+	/* The stand-ins are there while the statement is open. */
+	ASSERT_INT(query_open_for_one_scan(store, sql, &query, &error), 0);
+	plan = rows_of(store, explained, false);
+	ASSERT_TEXT(strstr(plan, scan) ? scan : plan, scan);
+}
+
+static void only_what_narrows_one_scan_is_pushed_down_and_filled_tables_serve_the_rest(void)
+{
+	AUTO(store) struct store *store = story_load(build_story, NULL);
+
+	expect_plan(store, "SELECT dur FROM sched WHERE ts > 5", ":computed-narrowly");
+	expect_plan(
+		store,
+		"SELECT dur FROM sched WHERE (utid, ts) IN (SELECT utid, ts FROM marker)",
+		":computed ");
+	ASSERT_ROWS(store, "SELECT count(*) FROM sched", "6");
+	expect_plan(store, "SELECT dur FROM sched WHERE ts > 5", ":computed-narrowly");
+	expect_plan(store, "SELECT dur FROM sched WHERE id = 3", "INTEGER PRIMARY KEY");
+}
+
 static void a_scan_from_a_keyframe_gives_the_same_rows(void)
 {
 	AUTO(mem) char *lines = simulated_story(long_script);
@@ -162,6 +190,8 @@ static void a_scan_from_a_keyframe_gives_the_same_rows(void)
 	compare(lines, BETWEEN("100ms", "950ms"), 6, 3000000);
 }
 
-SUITE("timeslice_views", TEST(random_recordings_give_the_same_rows_whole_and_damaged),
+SUITE("timeslice_views",
+      TEST(only_what_narrows_one_scan_is_pushed_down_and_filled_tables_serve_the_rest),
+      TEST(random_recordings_give_the_same_rows_whole_and_damaged),
       TEST(a_statement_that_would_scan_again_and_again_gets_filled_tables),
       TEST(a_scan_from_a_keyframe_gives_the_same_rows));
