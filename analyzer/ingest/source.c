@@ -2,6 +2,7 @@
 
 #include "analyzer/ingest/dat/source.h"
 #include "analyzer/ingest/jsonl/source.h"
+#include "analyzer/ingest/perf/source.h"
 #include "analyzer/ingest/text/source.h"
 #include "common/base/mem.h"
 
@@ -19,8 +20,6 @@ static const struct unsupported_format {
 	struct slice magic;
 	const char *what, *remedy;
 } unsupported[] = {
-	{ MAGIC("PERFILE2"), "a perf.data", NULL },
-	{ MAGIC("2ELIFREP"), "a perf.data", NULL },
 	{ MAGIC("\xfd"
 		"7zXZ\0"),
 	  "compressed with xz", "Unpack it first: xz -dk FILE" },
@@ -32,7 +31,9 @@ static const struct unsupported_format {
 	{ MAGIC("\177ELF"), "a program, not a trace", "To record it: percept run -- PROGRAM" },
 };
 
-/* A trace.dat that came packed or through a pipe, and so is read from a copy. */
+typedef int file_opener(int fd, const char *name, struct source **out, struct error *err);
+
+/* A file that is not read in order, but came packed or through a pipe. It is read from a copy. */
 struct copied_source {
 	struct source source;
 	struct source *inner;
@@ -58,8 +59,8 @@ static void copied_free(struct source *source)
 	free(copied);
 }
 
-static int open_copy(struct stream *stream, const char *name, struct source **out,
-		     struct error *err)
+static int open_copy(struct stream *stream, file_opener *open_file, const char *name,
+		     struct source **out, struct error *err)
 {
 	static const struct source_format format = { copied_next, copied_progress, copied_free };
 	struct copied_source *copied = mem_new(1, sizeof(*copied));
@@ -69,7 +70,7 @@ static int open_copy(struct stream *stream, const char *name, struct source **ou
 	copied->fd = stream_save(stream, err);
 	if (copied->fd < 0)
 		return error_wrap(err, copied->fd, "cannot read %s", name);
-	int rc = dat_source_open(copied->fd, name, &copied->inner, err);
+	int rc = open_file(copied->fd, name, &copied->inner, err);
 
 	if (rc < 0)
 		return rc;
@@ -108,14 +109,7 @@ static int refuse_unsupported(struct slice head, const char *name, struct error 
 		    memcmp(head.data, s->magic.data, s->magic.size) != 0)
 			continue;
 		error_describe(err, false, "%s is %s", name, s->what);
-		if (s->remedy)
-			return error_remedy(err, -EBADMSG, "%s", s->remedy);
-		const char *quote = strpbrk(name, " \t\"$&();<>|*?") ? "'" : "";
-
-		return error_remedy(err, -EBADMSG,
-				    "Convert it to text, and give percept that: perf script --ns "
-				    "--header --show-lost-events -F +pid -i %s%s%s >perf.txt",
-				    quote, name, quote);
+		return error_remedy(err, -EBADMSG, "%s", s->remedy);
 	}
 	if (is_perfetto(head)) {
 		error_describe(err, false, "%s is a Perfetto trace", name);
@@ -161,10 +155,13 @@ int source_open(int fd, const char *name, struct source **out, struct error *err
 
 	if (wrappers < 0)
 		return error_wrap(err, wrappers, "cannot read %s", name);
-	if (dat_source_detect(head)) {
+	if (dat_source_detect(head) || perfdata_source_detect(head)) {
+		file_opener *open_file =
+			dat_source_detect(head) ? dat_source_open : perfdata_source_open;
+
 		if (!wrappers && seekable && lseek(fd, 0, SEEK_SET) == 0)
-			return dat_source_open(fd, name, out, err);
-		return open_copy(stream, name, out, err);
+			return open_file(fd, name, out, err);
+		return open_copy(stream, open_file, name, out, err);
 	}
 	int rc = refuse_unsupported(head, name, err);
 

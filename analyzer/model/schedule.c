@@ -109,6 +109,11 @@ void schedule_switch(struct model *model, const struct event *event)
 	struct cpu *cpu = &model->cpus.items[event->cpu];
 	int32_t prev = event->sched_switch.prev_tid, next = event->sched_switch.next_tid;
 
+	/* What ran since the CPU's last event is not known, but what runs from now on is. */
+	if (unlikely(prev == EVENT_UNKNOWN)) {
+		cpu_open_gap(model, event->cpu);
+		prev = 0;
+	}
 	if (unlikely(prev < 0 || next < 0)) {
 		model_count_anomaly(model, ANOMALY_BAD_EVENT);
 		cpu_open_gap(model, event->cpu);

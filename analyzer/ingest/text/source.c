@@ -202,7 +202,7 @@ static int refuse(const struct text_source *text, struct error *err)
 	const struct buffer *examples = &text->rejects.examples[REJECT_UNREADABLE];
 	const char *fault = "is not a trace that percept can read";
 	const char *remedy =
-		"It reads trace.dat, ftrace text, systrace pages, `perf script` output "
+		"It reads trace.dat, perf.data, ftrace text, systrace pages, `perf script` output "
 		"and its own JSON Lines. Record one with `percept run -- COMMAND`.";
 
 	if (text->lacks_cpus)

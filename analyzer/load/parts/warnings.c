@@ -46,7 +46,8 @@ static void list_losses(const struct model *model, int64_t lost_events, bool is_
 				   lost_events > 0 ? units_count(lost_events).text : "Some",
 				   100 * gap_share(model, GAP_LOST_EVENTS),
 				   is_ours ? "--buffer-size"
-					   : "buffer (buffer_size_kb, or trace-cmd record -b)");
+					   : "buffer (buffer_size_kb, trace-cmd record -b, or perf "
+					     "record -m)");
 	if (unflagged >= NOTABLE_GAP_SHARE)
 		*ARRAY_PUSH(*out) = mem_printf(
 			"The kernel left out some switches, so %.1f%% of CPU time is unknown (see "
