@@ -14,7 +14,7 @@
 
 struct mapped_file {
 	char *path;
-	struct perfdata_build_id build_id;
+	struct perfdata_file_id id;
 	bool was_sought;
 	struct code_module *code; /* or NULL */
 	struct idmap site_at;	  /* by offset: the index, plus 1 */
@@ -31,14 +31,14 @@ typedef ARRAY(struct mapping) mapping_list;
 struct perfdata_chains {
 	const struct perfdata_header *header;
 
-	struct perfdata_mapping kernel; /* its slices are copies */
+	struct perfdata_mapping kernel; /* its path is a copy */
 	bool sought_kernel, has_kernel;
 	struct kallsyms kallsyms;
 	uint64_t kernel_shift;
 	struct slice functions[MAX_FRAMES];
 
 	ARRAY(struct mapped_file) files;
-	struct idmap file_of; /* by the hash of its path and build id */
+	struct idmap file_of; /* by the hash of its path and id */
 	ARRAY(mapping_list) processes;
 	struct idmap process_of;
 	ARRAY(source_frame_list) sites;
@@ -60,7 +60,7 @@ void perfdata_chains_free(struct perfdata_chains *chains)
 	if (!chains)
 		return;
 	free((void *)chains->kernel.path.data);
-	free((void *)chains->kernel.build_id.data);
+
 	kallsyms_cleanup(&chains->kallsyms);
 	ARRAY_EACH(file, chains->files) {
 		free(file->path);
@@ -86,7 +86,6 @@ void perfdata_chains_map_kernel(struct perfdata_chains *chains,
 		return;
 	chains->kernel = *mapping;
 	chains->kernel.path.data = mem_copy(mapping->path.data, mapping->path.size);
-	chains->kernel.build_id.data = mem_copy(mapping->build_id.data, mapping->build_id.size);
 }
 
 static mapping_list *find_process(const struct perfdata_chains *chains, int32_t pid)
@@ -115,9 +114,8 @@ void perfdata_chains_map(struct perfdata_chains *chains, int32_t pid,
 			 const struct perfdata_mapping *mapping)
 {
 	struct slice path = mapping->path;
-	struct slice id = mapping->build_id.size ? mapping->build_id
-						 : perfdata_header_build_id(chains->header, path);
-	uint64_t key = hash_add(hash_bytes(path.data, path.size), id.data, id.size);
+	struct perfdata_file_id id = perfdata_header_file_id(chains->header, path, &mapping->id);
+	uint64_t key = hash_add(hash_bytes(path.data, path.size), &id, sizeof(id));
 
 	if (!idmap_get(&chains->file_of, key)) {
 		if (chains->files.count == MAX_FILES)
@@ -126,8 +124,7 @@ void perfdata_chains_map(struct perfdata_chains *chains, int32_t pid,
 		struct mapped_file *file = ARRAY_PUSH(chains->files);
 
 		file->path = mem_copy(path.data, MIN(path.size, PATH_MAX));
-		file->build_id.size = id.size;
-		memcpy(file->build_id.bytes, id.data, id.size);
+		file->id = id;
 		idmap_put(&chains->file_of, key, chains->files.count);
 	}
 	add_mapping(chains, pid,
@@ -198,8 +195,7 @@ static void seek_code(struct perfdata_chains *chains, struct mapped_file *file)
 {
 	file->was_sought = true;
 	if (chains->opened_files < MAX_OPENED_FILES)
-		file->code = symbol_files_open_module(
-			file->path, (struct slice){ file->build_id.bytes, file->build_id.size });
+		file->code = symbol_files_open_module(chains->header, file->path, &file->id);
 	chains->opened_files += file->code != NULL;
 	/* Code that was made at run time is in "//anon". */
 	if (!file->code && file->path[0] == '/' && file->path[1] != '/' && !chains->missing_files++)
@@ -306,7 +302,7 @@ void perfdata_chains_report(const struct perfdata_chains *chains, struct reorder
 	AUTO(mem)
 	char *text = mem_printf(
 		"Functions are unnamed in %zu %s %s: no file here is known to be the one that ran. "
-		"Bring them with `perf archive`; with -z or -o -, record with --buildid-mmap.",
+		"Record with --buildid-mmap, and bring other machines' files with `perf archive`.",
 		chains->missing_files, chains->missing_files > 1 ? "files, such as" : "file,",
 		chains->first_missing);
 

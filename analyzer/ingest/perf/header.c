@@ -100,11 +100,11 @@ static void read_build_id(struct perfdata_header *header, struct cursor *in)
 		return;
 
 	struct slice path = slice_until_nul(cursor_rest(&body));
-	struct perfdata_build_id *added = ARRAY_PUSH(header->build_ids);
+	struct perfdata_file_id *added = ARRAY_PUSH(header->build_ids);
 
 	idmap_put(&header->build_id_of, hash_bytes(path.data, path.size), header->build_ids.count);
-	memcpy(added->bytes, id.data, id.size);
-	added->size = misc & MISC_BUILD_ID_SIZE ? MIN(id_size, id.size) : id.size;
+	memcpy(added->build_id, id.data, id.size);
+	added->build_id_size = misc & MISC_BUILD_ID_SIZE ? MIN(id_size, id.size) : id.size;
 }
 
 static void read_text(struct cursor *in, char **out)
@@ -292,6 +292,8 @@ int perfdata_header_read(struct perfdata_header *header, int fd, struct error *e
 
 	struct file file = { fd, status.st_size };
 
+	if (status.st_nlink)
+		header->written = status.st_mtim;
 	load(&file, (struct section){ 0, MIN(file.size, FILE_HEADER_BYTES) }, &bytes);
 	header->attrs.big_endian = buffer_text(&bytes)[0] == '2';
 
@@ -324,16 +326,13 @@ int perfdata_header_read(struct perfdata_header *header, int fd, struct error *e
 	return 0;
 }
 
-struct slice perfdata_header_build_id(const struct perfdata_header *header, struct slice path)
+struct perfdata_file_id perfdata_header_file_id(const struct perfdata_header *header,
+						struct slice path,
+						const struct perfdata_file_id *mapped)
 {
 	uint32_t number = idmap_get(&header->build_id_of, hash_bytes(path.data, path.size));
 
-	if (!number)
-		return slice_of("");
-
-	const struct perfdata_build_id *id = &header->build_ids.items[number - 1];
-
-	return (struct slice){ id->bytes, id->size };
+	return number && !mapped->build_id_size ? header->build_ids.items[number - 1] : *mapped;
 }
 
 const struct record_format *perfdata_header_format(const struct perfdata_header *header,

@@ -4,15 +4,12 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "analyzer/ingest/dat/formats.h"
 #include "analyzer/ingest/perf/record.h"
 
 #define PERF_MAX_SECTION_BYTES (64 << 20)
-
-struct perfdata_build_id {
-	char bytes[20];
-	uint8_t size;
-};
 
 /* Set `formats`, and zero the rest. */
 struct perfdata_header {
@@ -26,9 +23,10 @@ struct perfdata_header {
 	uint8_t word_size;    /* the kernel's; 0 if there are no formats */
 	char *hostname, *release, *arch; /* each may be NULL */
 	uint32_t online_cpus;
+	struct timespec written; /* when the file was; 0 for a copy of ours */
 	int64_t unix_offset_ns;	 /* or 0 */
 	ARRAY(char *) arguments; /* perf's own */
-	ARRAY(struct perfdata_build_id) build_ids;
+	ARRAY(struct perfdata_file_id) build_ids;
 	struct idmap build_id_of; /* by the hash of a path: the index, plus 1 */
 };
 
@@ -38,8 +36,10 @@ int perfdata_header_read(struct perfdata_header *header, int fd, struct error *e
 /* Takes one of the tool's own records, with the bytes that follow it. False if it is damaged. */
 bool perfdata_header_take(struct perfdata_header *header, struct slice record);
 
-/* Empty if the file's build id is not known. */
-struct slice perfdata_header_build_id(const struct perfdata_header *header, struct slice path);
+/* What is known of a mapping's file. perf lists build ids only for files in which a sample fell. */
+struct perfdata_file_id perfdata_header_file_id(const struct perfdata_header *header,
+						struct slice path,
+						const struct perfdata_file_id *mapped);
 /* The format of the tracepoint that `attr` records, or NULL. */
 const struct record_format *perfdata_header_format(const struct perfdata_header *header,
 						   const struct perfdata_attr *attr);

@@ -6,7 +6,6 @@
 #define READ_FORMAT_LOST (1 << 4)
 #define MISC_MMAP_BUILD_ID (1 << 14)
 
-#define MAX_BUILD_ID_BYTES 20
 #define TRAILER_FIELDS                                                                 \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
@@ -184,6 +183,22 @@ bool perfdata_record_parse(const struct perfdata_attrs *attrs, struct slice byte
 	return !in.overrun && read_time_and_place(&in, fields, out);
 }
 
+static void read_file_id(struct cursor *in, bool has_build_id, struct perfdata_file_id *out)
+{
+	if (has_build_id) {
+		size_t size = (uint8_t)*cursor_bytes(in, 4).data;
+		struct slice id = cursor_bytes(in, sizeof(out->build_id));
+
+		out->build_id_size = MIN(size, id.size);
+		memcpy(out->build_id, id.data, out->build_id_size);
+		return;
+	}
+	out->major = cursor_u32(in);
+	out->minor = cursor_u32(in);
+	out->inode = cursor_u64(in);
+	out->generation = cursor_u64(in);
+}
+
 bool perfdata_record_mapping(const struct perfdata_record *record, struct perfdata_mapping *out)
 {
 	struct cursor in = record->body;
@@ -192,13 +207,9 @@ bool perfdata_record_mapping(const struct perfdata_record *record, struct perfda
 	out->start = cursor_u64(&in);
 	out->length = cursor_u64(&in);
 	out->offset = cursor_u64(&in);
-	out->build_id = slice_of("");
+	out->id = (struct perfdata_file_id){ 0 };
 	if (record->type == PERF_RECORD_MMAP2) {
-		size_t size = (uint8_t)*cursor_bytes(&in, 4).data;
-		struct slice id = cursor_bytes(&in, MAX_BUILD_ID_BYTES);
-
-		if (record->misc & MISC_MMAP_BUILD_ID)
-			out->build_id = (struct slice){ id.data, MIN(size, id.size) };
+		read_file_id(&in, record->misc & MISC_MMAP_BUILD_ID, &out->id);
 		cursor_u64(&in); /* its protection and flags */
 	}
 	out->path = slice_until_nul(cursor_rest(&in));

@@ -61,11 +61,19 @@ struct perfdata_record {
 	struct slice raw;    /* a tracepoint's record */
 };
 
+/* What a mapping tells of its file: a build id, or else an inode. The rest is 0. */
+struct perfdata_file_id {
+	uint64_t inode, generation;
+	uint32_t major, minor;
+	uint32_t build_id_size;
+	char build_id[20];
+};
+
 /* A PERF_RECORD_MMAP or PERF_RECORD_MMAP2. */
 struct perfdata_mapping {
 	uint64_t start, length, offset;
 	struct slice path;
-	struct slice build_id; /* may be empty */
+	struct perfdata_file_id id;
 };
 
 void perfdata_attrs_cleanup(struct perfdata_attrs *attrs);

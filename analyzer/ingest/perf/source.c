@@ -241,19 +241,16 @@ static void report_damage(struct perfdata_source *perf)
 		if (cpulist_has(&perf->translator.seen_cpus, cpu) &&
 		    (is_cut || has_untold_loss || cpulist_has(&perf->has_late, cpu)))
 			perfdata_translator_lose(&perf->translator, cpu, EVENT_UNKNOWN);
-	if (has_untold_loss)
-		add_number_fact(perf, FACT_LOST_EVENTS, perf->lost_by_counters);
+	if ((perf->lost || has_untold_loss) && !perf->late && !perf->translator.is_overwritten)
+		add_number_fact(perf, FACT_LOST_EVENTS, MAX(perf->lost, perf->lost_by_counters));
 }
 
 static void report_limits(struct perfdata_source *perf)
 {
 	const struct perfdata_translator *translator = &perf->translator;
 	AUTO(buffer) struct buffer text = { 0 };
-	bool has_switch_records = false;
 
-	ARRAY_EACH(attr, perf->header.attrs.list)
-		has_switch_records |= attr->reports_switches;
-	warn_if(perf, translator->output.follows_tasks && !has_switch_records,
+	warn_if(perf, translator->output.follows_tasks && !translator->switches.has_records,
 		"perf followed only some tasks, and saw them leave a CPU but seldom reach one, so "
 		"much of their running time is unknown. Record with -a, or add --switch-events.");
 	warn_if(perf, translator->switches.hides_tasks,

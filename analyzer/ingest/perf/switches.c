@@ -77,6 +77,7 @@ static void take_followed(struct perfdata_switches *switches, const struct perfd
 
 	if (record->tid <= 0)
 		return;
+	perfdata_tasks_notice(switches->tasks, record);
 	if (!is_exit && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT)) {
 		if (switches->current[record->cpu] != record->tid)
 			add_switch(switches, record, EVENT_UNKNOWN, TASK_NOT_KNOWN, record->tid);

@@ -9,10 +9,10 @@
 #include "analyzer/ingest/perf/tasks.h"
 #include "common/base/cpulist.h"
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct perfdata_switches {
 	struct perfdata_tasks *tasks;
-	bool has_tracepoint;
+	bool has_tracepoint, has_records;
 
 	int32_t current[MAX_CPUS]; /* the task on each CPU; 0 or less if idle or not known */
 	int64_t count;		   /* of those that were made from perf's own records */

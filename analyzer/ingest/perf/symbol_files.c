@@ -1,7 +1,10 @@
 #include "analyzer/ingest/perf/symbol_files.h"
 
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/utsname.h>
 
 #include "common/base/hash.h"
@@ -43,10 +46,42 @@ static struct code_module *read_module(int fd, struct slice build_id)
 	return code_module_new(own);
 }
 
-struct code_module *symbol_files_open_module(const char *path, struct slice build_id)
+static bool is_this_machine(const struct perfdata_header *header)
 {
-	if (!build_id.size)
-		return NULL;
+	struct utsname machine;
+
+	return uname(&machine) == 0 && slice_equals(slice_of(header->hostname), machine.nodename) &&
+	       slice_equals(slice_of(header->release), machine.release);
+}
+
+/* A linker's new output often gets the inode of the old, and `cp` writes over a file in its place.
+ */
+static bool is_unchanged(int fd, const struct perfdata_file_id *id, struct timespec since)
+{
+	struct stat status;
+	long generation = 0;
+
+	if (fstat(fd, &status) < 0 || status.st_ino != id->inode ||
+	    status.st_dev != makedev(id->major, id->minor))
+		return false;
+	if (id->generation && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 &&
+	    (uint32_t)generation != (uint32_t)id->generation)
+		return false;
+	return status.st_ctim.tv_sec != since.tv_sec ? status.st_ctim.tv_sec < since.tv_sec
+						     : status.st_ctim.tv_nsec < since.tv_nsec;
+}
+
+struct code_module *symbol_files_open_module(const struct perfdata_header *header, const char *path,
+					     const struct perfdata_file_id *id)
+{
+	struct slice build_id = { id->build_id, id->build_id_size };
+
+	if (!build_id.size) {
+		AUTO(fd) int fd = id->inode && is_this_machine(header) ? open_regular(path) : -1;
+
+		return fd >= 0 && is_unchanged(fd, id, header->written) ? code_module_new(fd)
+									: NULL;
+	}
 
 	bool is_vdso = strcmp(path, "[vdso]") == 0;
 	struct code_module *module =
@@ -76,14 +111,6 @@ static bool runs_kernel_with(struct slice build_id)
 	return memmem(buffer_text(&notes), notes.size, build_id.data, build_id.size);
 }
 
-static bool is_this_machine(const struct perfdata_header *header)
-{
-	struct utsname machine;
-
-	return uname(&machine) == 0 && slice_equals(slice_of(header->hostname), machine.nodename) &&
-	       slice_equals(slice_of(header->release), machine.release);
-}
-
 /* The mapping's name ends with a symbol, and its offset is that symbol's address. */
 static bool read_table(int fd, const struct perfdata_mapping *kernel, struct kallsyms *table,
 		       uint64_t *shift)
@@ -106,9 +133,9 @@ bool symbol_files_read_kernel(const struct perfdata_header *header,
 			      const struct perfdata_mapping *kernel, struct kallsyms *table,
 			      uint64_t *shift)
 {
-	struct slice id = kernel->build_id.size
-				  ? kernel->build_id
-				  : perfdata_header_build_id(header, slice_of(KERNEL_NAME));
+	struct perfdata_file_id file =
+		perfdata_header_file_id(header, slice_of(KERNEL_NAME), &kernel->id);
+	struct slice id = { file.build_id, file.build_id_size };
 	bool may_be_running = id.size ? runs_kernel_with(id) : is_this_machine(header);
 
 	/* With no build id, only the same address shows that it is the same kernel. */

@@ -8,8 +8,9 @@
 #include "analyzer/ingest/perf/header.h"
 #include "common/symbols/code_module.h"
 
-/* NULL if no file has that build id. */
-struct code_module *symbol_files_open_module(const char *path, struct slice build_id);
+/* NULL if no file is known to be the one that was mapped. */
+struct code_module *symbol_files_open_module(const struct perfdata_header *header, const char *path,
+					     const struct perfdata_file_id *id);
 
 /*
  * Fills `table` for the kernel whose code perf saw as `kernel`. *shift is to be added to a recorded

@@ -34,6 +34,12 @@ static struct perfdata_task *find_or_add(struct perfdata_tasks *tasks, int32_t t
 	return perfdata_tasks_find(tasks, tid);
 }
 
+void perfdata_tasks_notice(struct perfdata_tasks *tasks, const struct perfdata_record *record)
+{
+	if (record->tid > 0)
+		find_or_add(tasks, record->tid, record->pid);
+}
+
 /* Whether the record tells of something that happened within the recording. */
 static bool is_event(const struct perfdata_tasks *tasks, const struct perfdata_record *record)
 {

@@ -36,6 +36,8 @@ void perfdata_tasks_cleanup(struct perfdata_tasks *tasks);
 void perfdata_tasks_prepare(struct perfdata_tasks *tasks);
 /* Takes a record of a name, a fork, an exit or a mapping. It ignores any other. */
 void perfdata_tasks_take(struct perfdata_tasks *tasks, const struct perfdata_record *record);
+/* Lists the record's task. One that was born while perf was starting has no record of its own. */
+void perfdata_tasks_notice(struct perfdata_tasks *tasks, const struct perfdata_record *record);
 /* Call it after each event of a switch or a tracepoint, to add what is known of its tasks. */
 void perfdata_tasks_annotate(struct perfdata_tasks *tasks, const struct event *event);
 

@@ -63,7 +63,9 @@ static int check(const struct perfdata_header *header, const struct perfdata_att
 
 	if (header->is_folder_index)
 		return refuse("it is only a part of what `perf record --threads` wrote",
-			      "Join the parts first: perf inject -i FOLDER -o joined.data", err);
+			      "Give percept the text of `perf script --ns -i FOLDER`, or record "
+			      "without --threads.",
+			      err);
 	if (!switches)
 		return refuse_without_switches(header, err);
 	if ((switches->sample_type & needed) != needed)
@@ -94,6 +96,7 @@ int perfdata_translator_prepare(struct perfdata_translator *translator,
 		has_stacks |=
 			samples_running_time(attr) || (attr->sample_type & PERF_SAMPLE_CALLCHAIN);
 		translator->output.follows_tasks |= attr->starts_at_exec;
+		translator->switches.has_records |= attr->reports_switches;
 		translator->is_overwritten |= attr->is_overwritten;
 	}
 	translator->decoder.big_endian = header->attrs.big_endian;
@@ -197,6 +200,8 @@ static void add_tracepoint(struct perfdata_translator *translator,
 		       event);
 	if (event->tid == record->tid && record->pid > 0)
 		event->pid = record->pid;
+	if (output->follows_tasks && event->type == EVENT_SWITCH)
+		perfdata_tasks_notice(&translator->tasks, record);
 	if (output->follows_tasks)
 		perfdata_switches_confine(&translator->switches, event);
 	perfdata_output_add(output);
@@ -205,6 +210,11 @@ static void add_tracepoint(struct perfdata_translator *translator,
 	    event->sched_switch.prev_state < TASK_ZOMBIE)
 		add_blocked_stacks(translator, record);
 	perfdata_tasks_annotate(&translator->tasks, event);
+	/* The task's next event shows that it is back. It must not pass for the end of this switch.
+	 */
+	if (output->follows_tasks && !translator->switches.has_records &&
+	    event->type == EVENT_SWITCH && !event->sched_switch.next_tid)
+		perfdata_switches_forget(&translator->switches, record->cpu);
 }
 
 static bool take_sample(struct perfdata_translator *translator,
