@@ -57,7 +57,7 @@ setup() {
 	fails 1 'percept run' percept report missing
 	fails 1 empty percept report empty
 	fails 1 'not a trace' percept load numbers
-	fails 1 'perf script' percept report perf.data
+	fails 1 'ends within its header' percept report perf.data
 	sqlite3 foreign.db 'CREATE TABLE t (x)'
 	fails 1 percept percept report foreign.db
 	equal "$(echo ./*.db*)" ./foreign.db

@@ -14,6 +14,7 @@ dat)
 	flood -7 none -p 512 2 4 12 >plain
 	head -c 16000 "$fixtures/unfinished-1.part" >unfinished
 	;;
+perf) for options in -p -z -B -f -s -pfs; do perfify "$options" >"story$options"; done ;;
 pages) unpack pages "$fixtures/recording-1.dat" | split -b 16384 - pages- ;;
 notes)
 	unpack notes "$fixtures/recording-1.dat" | split -b 16384 - notes-

@@ -193,8 +193,7 @@ static void read_file_id(struct cursor *in, bool has_build_id, struct perfdata_f
 		memcpy(out->build_id, id.data, out->build_id_size);
 		return;
 	}
-	out->major = cursor_u32(in);
-	out->minor = cursor_u32(in);
+	cursor_u64(in); /* its device, which on btrfs and overlayfs is not that of stat() */
 	out->inode = cursor_u64(in);
 	out->generation = cursor_u64(in);
 }

@@ -64,7 +64,6 @@ struct perfdata_record {
 /* What a mapping tells of its file: a build id, or else an inode. The rest is 0. */
 struct perfdata_file_id {
 	uint64_t inode, generation;
-	uint32_t major, minor;
 	uint32_t build_id_size;
 	char build_id[20];
 };

@@ -4,7 +4,6 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <sys/utsname.h>
 
 #include "common/base/hash.h"
@@ -61,8 +60,7 @@ static bool is_unchanged(int fd, const struct perfdata_file_id *id, struct times
 	struct stat status;
 	long generation = 0;
 
-	if (fstat(fd, &status) < 0 || status.st_ino != id->inode ||
-	    status.st_dev != makedev(id->major, id->minor))
+	if (fstat(fd, &status) < 0 || status.st_ino != id->inode)
 		return false;
 	if (id->generation && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 &&
 	    (uint32_t)generation != (uint32_t)id->generation)

@@ -8,7 +8,8 @@ static void files_that_are_no_trace_are_named_with_a_remedy(void)
 
 	strcpy(tar + 257, "ustar");
 	trace_expect_error(BYTES(""), "input is empty");
-	trace_expect_error(BYTES("PERFILE2\x68\0"), "input is a perf.data; Convert it to text");
+	trace_expect_error(BYTES("PERFILE2\x68\0"),
+			   "it is a perf.data that ends within its header");
 	trace_expect_error(BYTES("\3757zXZ\0"),
 			   "input is compressed with xz; Unpack it first: xz -dk");
 	trace_expect_error(BYTES("\177ELF\2\1"), "input is a program, not a trace");
