@@ -13,6 +13,7 @@ export UBSAN_OPTIONS=print_stacktrace=1 FUZZ_RECORDING=$folder/../fixtures/recor
 short_runs() {
 	case $1 in
 	units | function | gate) echo 100000 ;;
+	perf) echo 3000 ;;
 	*) echo 400 ;;
 	esac
 }

@@ -9,6 +9,7 @@
 #include "common/base/hash.h"
 
 #define READ_BYTES 65536
+#define MIN_BUILD_ID_BYTES 16 /* a shorter one might be found by chance */
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 /* The path comes from the recording, and merely opening a device may act on it. */
@@ -106,7 +107,8 @@ static bool runs_kernel_with(struct slice build_id)
 	AUTO(buffer) struct buffer notes = { 0 };
 
 	read_all(open_regular("/sys/kernel/notes"), &notes);
-	return memmem(buffer_text(&notes), notes.size, build_id.data, build_id.size);
+	return build_id.size >= MIN_BUILD_ID_BYTES &&
+	       memmem(buffer_text(&notes), notes.size, build_id.data, build_id.size);
 }
 
 /* The mapping's name ends with a symbol, and its offset is that symbol's address. */

@@ -27,11 +27,14 @@ static int32_t take_id(const struct perfdata_tasks *tasks, struct cursor *in)
 
 static struct perfdata_task *find_or_add(struct perfdata_tasks *tasks, int32_t tid, int32_t pid)
 {
-	if (!perfdata_tasks_find(tasks, tid)) {
-		*ARRAY_PUSH(tasks->list) = (struct perfdata_task){ .tid = tid, .pid = pid };
-		idmap_put(&tasks->by_tid, (uint32_t)tid, tasks->list.count);
-	}
-	return perfdata_tasks_find(tasks, tid);
+	struct perfdata_task *task = perfdata_tasks_find(tasks, tid);
+
+	if (task)
+		return task;
+	task = ARRAY_PUSH(tasks->list);
+	*task = (struct perfdata_task){ .tid = tid, .pid = pid };
+	idmap_put(&tasks->by_tid, (uint32_t)tid, tasks->list.count);
+	return task;
 }
 
 void perfdata_tasks_notice(struct perfdata_tasks *tasks, const struct perfdata_record *record)
