@@ -68,7 +68,7 @@ static void repair_before_switch_in(struct model *model, struct thread *thread)
 {
 	if (thread->current.state == STATE_RUNNING) {
 		cpu_open_gap(model, thread->current.cpu);
-	} else if (!state_is_blocked(thread->current.state)) {
+	} else if (!state_is_blocked(thread->current.state) || model->is_scope_only) {
 		return;
 	} else if (thread->has_early_wake && thread->early_wake_losses == model->losses) {
 		apply_early_wake(model, thread);
@@ -109,19 +109,17 @@ void schedule_switch(struct model *model, const struct event *event)
 	struct cpu *cpu = &model->cpus.items[event->cpu];
 	int32_t prev = event->sched_switch.prev_tid, next = event->sched_switch.next_tid;
 
-	/* What ran since the CPU's last event is not known, but what runs from now on is. */
-	if (unlikely(prev == EVENT_UNKNOWN)) {
-		cpu_open_gap(model, event->cpu);
-		prev = 0;
-	}
 	if (unlikely(prev < 0 || next < 0)) {
-		model_count_anomaly(model, ANOMALY_BAD_EVENT);
-		cpu_open_gap(model, event->cpu);
-		return;
-	}
-	if (unlikely(cpu->tid != prev))
+		if (next < 0 || !event_is_switch_from_unknown(event)) {
+			model_count_anomaly(model, ANOMALY_BAD_EVENT);
+			cpu_open_gap(model, event->cpu);
+			return;
+		}
+		cpu_end_unknown_run(model, event->cpu);
+	} else if (unlikely(cpu->tid != prev)) {
 		cpu_correct(model, event->cpu, prev, event->sched_switch.prev_name);
-	if (unlikely(event->pid > 0) && event->tid == prev && prev)
+	}
+	if (unlikely(event->pid > 0) && event->tid == prev && prev > 0)
 		task_set_pid(model, cpu->utid, event->pid);
 	cpu->just_blocked = 0;
 	if (cpu->utid)
@@ -131,6 +129,8 @@ void schedule_switch(struct model *model, const struct event *event)
 	cpu->tid = next;
 	cpu->utid = next ? switch_in(model, event) : 0;
 	cpu->work[CONTEXT_TASK].block_until_ts = 0;
+	if (unlikely(model->is_scope_only))
+		cpu_show_use(model, event->cpu);
 	cpu->last_seen = model_moment(model);
 }
 

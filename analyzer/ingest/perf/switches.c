@@ -21,7 +21,7 @@ static void add_switch(struct perfdata_switches *switches, const struct perfdata
 		event->pid = EVENT_UNKNOWN;
 	event->tid = event->sched_switch.prev_tid = prev;
 	event->sched_switch.next_tid = MAX(next, 0);
-	event->sched_switch.prev_state = state;
+	event->sched_switch.prev_state = prev == EVENT_UNKNOWN ? TASK_NOT_KNOWN : state;
 	event->sched_switch.prev_priority = event->sched_switch.next_priority = EVENT_NO_PRIORITY;
 	perfdata_output_add(output);
 	note_switch(switches, event);
