@@ -129,9 +129,9 @@ throttled_ns() {
 # Stops the recording of a.dat, which must have all that $CGROUP's cpu.stat has counted beyond $1, and
 # sets $counted to that. An empty group stays throttled until its debt is paid, so the counter may still grow.
 stop_and_count_throttling() {
-	counted=$(($(throttled_ns) - ${1:-0}))
+	counted=$(($(throttled_ns) - $1))
 	ours stop
-	holds a.dat "$counted > 0 AND throttled_ns BETWEEN $counted AND $(throttled_ns) - ${1:-0}
+	holds a.dat "$counted > 0 AND throttled_ns BETWEEN $counted AND $(throttled_ns) - $1
 		FROM cgroup WHERE path = '/percept-$SESSION'"
 }
 
@@ -145,7 +145,7 @@ throttles_under_a_parent() {
 	background burn 60000
 	sh -c "echo \$\$ >$CGROUP/web.service/cgroup.procs; exec burn 150"
 	sleep 0.3
-	stop_and_count_throttling
+	stop_and_count_throttling 0
 	kill $!
 
 	holds a.dat "abs(held_by_quota_ns - $counted) < 0.05 * $counted + 1e8 FROM cgroup_summary JOIN cgroup USING (cgroup_id)

@@ -211,7 +211,7 @@ struct survey {
 /* The three steps of a survey that shares its walk. `survey` is zeroed, and borrows the focus. */
 int survey_begin(struct survey *survey, struct store *store, const struct focus *focus,
 		 struct error *err);
-void survey_take_steps(void *survey, const struct step *steps, size_t count);
+void survey_take_steps(void *state, const struct step *steps, size_t count);
 int survey_finish(struct survey *survey, struct store *store, struct error *err);
 /* All three, with a walk of its own. */
 int survey_run(struct survey *survey, struct store *store, const struct focus *focus,

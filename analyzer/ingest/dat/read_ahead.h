@@ -13,7 +13,6 @@ void read_ahead_free(struct read_ahead *ahead);
  * Yields 0 at the end of the stream of that index, and otherwise as page_batch_read() does. *pages
  * lasts until that stream is next read.
  */
-int read_ahead_next(struct read_ahead *ahead, size_t stream, struct slice *pages,
-		    struct error *err);
+int read_ahead_next(struct read_ahead *ahead, size_t index, struct slice *pages, struct error *err);
 /* How much of the file has been given out. */
 uint64_t read_ahead_bytes(const struct read_ahead *ahead);

@@ -173,10 +173,9 @@ static void only_what_narrows_one_scan_is_pushed_down_and_filled_tables_serve_th
 	AUTO(store) struct store *store = story_load(build_story, NULL);
 
 	expect_plan(store, "SELECT dur FROM sched WHERE ts > 5", ":computed-narrowly");
-	expect_plan(
-		store,
-		"SELECT dur FROM sched WHERE (utid, ts) IN (SELECT utid, ts FROM marker)",
-		":computed ");
+	expect_plan(store,
+		    "SELECT dur FROM sched WHERE (utid, ts) IN (SELECT utid, ts FROM marker)",
+		    ":computed ");
 	ASSERT_ROWS(store, "SELECT count(*) FROM sched", "6");
 	expect_plan(store, "SELECT dur FROM sched WHERE ts > 5", ":computed-narrowly");
 	expect_plan(store, "SELECT dur FROM sched WHERE id = 3", "INTEGER PRIMARY KEY");
