@@ -39,7 +39,8 @@ enter() {
 	[ ! -d "$root/../shared/traces" ] || share "$root/../shared/traces" /shared/traces ro
 	share /usr /host/usr ro
 	install -m 755 "$root/tests/distros/bats.sh" "$tree/usr/local/bin/bats"
-	install -m 755 "$root/tests/distros/trace-cmd.sh" "$tree/usr/local/bin/trace-cmd"
+	install -m 755 "$root/tests/distros/outer.sh" "$tree/usr/local/bin/trace-cmd"
+	install -m 755 "$root/tests/distros/outer.sh" "$tree/usr/local/bin/perf"
 	cp -L /etc/hosts /etc/resolv.conf "$tree/etc"
 	exec chroot "$tree" env -i -C /percept HOME=/root LC_ALL=C.UTF-8 BUILD=/build \
 		PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$@"

@@ -46,7 +46,8 @@ static void list_losses(const struct model *model, int64_t lost_events, bool is_
 				   lost_events > 0 ? units_count(lost_events).text : "Some",
 				   100 * gap_share(model, GAP_LOST_EVENTS),
 				   is_ours ? "--buffer-size"
-					   : "buffer (buffer_size_kb, or trace-cmd record -b)");
+					   : "buffer (buffer_size_kb, trace-cmd record -b, or perf "
+					     "record -m)");
 	if (unflagged >= NOTABLE_GAP_SHARE)
 		*ARRAY_PUSH(*out) = mem_printf(
 			"The kernel left out some switches, so %.1f%% of CPU time is unknown (see "
@@ -119,6 +120,14 @@ static void list_missing_events(const struct model *model, sentence_list *out)
 void warnings_list(const struct model *model, int64_t lost_events, bool is_ours, sentence_list *out)
 {
 	list_losses(model, lost_events, is_ours, out);
+	if (model->is_scope_only) {
+		*ARRAY_PUSH(*out) = mem_string(
+			"Recorded without root, so wakers and other processes are unknown. Blocked "
+			"and sleeping time includes waits for the disk, and for a CPU after a "
+			"wake-up; queued time and delays leave those out. Run percept with sudo to "
+			"get them.");
+		return;
+	}
 	if (!model_has_seen(model, EVENT_SWITCH) && !is_ours) {
 		*ARRAY_PUSH(*out) =
 			mem_string("This trace has no sched_switch events, so what ran is "
