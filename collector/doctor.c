@@ -1,5 +1,8 @@
 #include "collector/doctor.h"
 
+#include <sys/utsname.h>
+
+#include "collector/os/kernel_release.h"
 #include "collector/os/threads.h"
 #include "collector/samples/perf_events.h"
 #include "collector/tasks/connector.h"
@@ -25,9 +28,26 @@ static void add_check(struct doctor *doctor, struct doctor_check check)
 	doctor->report(doctor->context, &check);
 }
 
+/* An older kernel may have what is needed as backports, so the other checks decide. */
+static void check_kernel(struct doctor *doctor)
+{
+	struct utsname system;
+
+	uname(&system);
+
+	bool is_supported =
+		kernel_release_is_at_least(system.release, OLDEST_LINUX_MAJOR, OLDEST_LINUX_MINOR);
+	AUTO(mem)
+	char *detail = mem_printf("Linux %s; the oldest supported is %d.%d", system.release,
+				  OLDEST_LINUX_MAJOR, OLDEST_LINUX_MINOR);
+
+	add_check(doctor, (struct doctor_check){ "kernel", is_supported, false, detail,
+						 OLDEST_LINUX_REMEDY });
+}
+
 static const char *access_fix(const struct error *err)
 {
-	if (!geteuid())
+	if (!geteuid() || tracing_is_locked_down())
 		return err->remedy;
 	return "Run percept with sudo. Or let a group record, until the next boot: "
 	       "sudo groupadd -f tracing; sudo usermod -aG tracing $USER; "
@@ -83,7 +103,8 @@ static void check_profiles(struct doctor *doctor)
 static void check_stacks(struct doctor *doctor)
 {
 	AUTO(buffer) struct buffer text = { 0 };
-	bool has_trigger = instance_set_event(doctor->instance, "sched", "sched_switch", "trigger",
+	bool has_trigger = instance_takes_stacks(doctor->instance) &&
+			   instance_set_event(doctor->instance, "sched", "sched_switch", "trigger",
 					      "stacktrace:1");
 	bool has_addresses = false;
 
@@ -98,7 +119,8 @@ static void check_stacks(struct doctor *doctor)
 				  "where in the kernel threads block",
 				  has_trigger ? "Run percept with sudo: kernel addresses are "
 						"hidden from this user."
-					      : "Use a kernel built with CONFIG_STACKTRACE." });
+					      : "Use Linux 5.17 or later, or an updated 5.10 or "
+						"5.15, built with CONFIG_STACKTRACE." });
 }
 
 static void check_functions(struct doctor *doctor)
@@ -212,5 +234,6 @@ bool doctor_examine(void (*report)(void *context, const struct doctor_check *che
 	check_processes(&doctor);
 	check_priority(&doctor);
 	check_cgroups(&doctor);
+	check_kernel(&doctor);
 	return doctor.can_record;
 }

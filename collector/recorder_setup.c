@@ -64,13 +64,13 @@ static bool add_kernel_symbols(struct recorder *recorder)
 	return code.size;
 }
 
-static void enable_stacks(struct recorder *recorder)
+static void enable_stacks(struct recorder *recorder, bool takes_stacks)
 {
 	if (!add_kernel_symbols(recorder))
 		note_buffer_warn(&recorder->notes,
 				 "The kernel hides its addresses from this user, so wait "
 				 "sites are unknown. Record as root.");
-	else if (!add_format(recorder, "ftrace", "kernel_stack") ||
+	else if (!takes_stacks || !add_format(recorder, "ftrace", "kernel_stack") ||
 		 !instance_set_event(recorder->instance, "sched", "sched_switch", "trigger",
 				     STACK_TRIGGER))
 		note_buffer_warn(&recorder->notes,
@@ -114,6 +114,7 @@ static void note_facts(struct recorder *recorder)
 int recorder_setup_run(struct recorder *recorder, struct error *err)
 {
 	unsigned profile = recorder->settings->profile;
+	bool takes_stacks = (profile & PROFILE_STACKS) && instance_takes_stacks(recorder->instance);
 
 	if (recorder->scope.connector.fork_exit_fd < 0)
 		profile |= PROFILE_STATUS;
@@ -130,7 +131,7 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 	if (rc < 0)
 		return rc;
 	if (profile & PROFILE_STACKS)
-		enable_stacks(recorder);
+		enable_stacks(recorder, takes_stacks);
 	/* See find_host_pid() in pid_bridge.c. */
 	if (recorder->scope.is_bridged &&
 	    (recorder->settings->scope.pids.count || recorder->settings->scope.cgroup))

@@ -2,7 +2,7 @@
 SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g -fno-omit-frame-pointer' \
 	SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
-.PHONY: test test-all-programs test-clang sanitize test-threads test-guest test-prometheus
+.PHONY: test test-all-programs test-clang sanitize test-threads test-prometheus
 test-all-programs: test-programs $(BUILD)/tests/unit/unit
 
 # One suite at a time: those on the live kernel must not compete with a compiler.
@@ -41,17 +41,3 @@ test-prometheus:
 	@$(DEPS_TOOL) install build test prometheus
 	@$(MAKE) $(PARALLEL) test-programs
 	$(BATS) tests/prometheus
-
-KERNELS ?= 6.1 6.12
-GUEST_TESTS ?= tests/guest tests/kernel/accuracy.bats
-GUEST_RUNS := $(KERNELS:%=test-guest-%)
-
-test-guest:
-	@$(DEPS_TOOL) install build test guest
-	@$(MAKE) $(PARALLEL) test-programs
-	@$(MAKE) -j1 $(GUEST_RUNS)
-
-.PHONY: $(GUEST_RUNS)
-$(GUEST_RUNS): test-guest-%:
-	BUILD=$(BUILD) tests/guest/boot.sh -k $* -o $(BUILD)/guest/$* -- \
-		bats --print-output-on-failure $(GUEST_TESTS:%=/percept/%)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The system packages of the groups in tools/packages.txt; "all" is every group that
-# CI needs, which leaves out "score" and "servers".
+# CI needs, which leaves out "score", "servers" and "arm64".
 #   deps.sh check GROUP...     fail, naming what is missing and the command that installs it
 #   deps.sh install GROUP...   install what is missing, on Debian and Ubuntu
 #   deps.sh update             refresh apt's lists
@@ -122,7 +122,7 @@ identify
 action=${1:-}
 [ $# = 0 ] || shift
 # shellcheck disable=SC2046 # a list of names
-[ "$*" != all ] || set -- $(awk '/^[a-z]/ && $1 != "score" && $1 != "servers" && !seen[$1]++ { print $1 }' "$table")
+[ "$*" != all ] || set -- $(awk '/^[a-z]/ && $1 != "score" && $1 != "servers" && $1 != "arm64" && !seen[$1]++ { print $1 }' "$table")
 case $action in
 check) check "$@" ;;
 install) install_missing "$@" ;;

@@ -1,6 +1,6 @@
 #include "collector/probes/return_probe.h"
 
-#include <stdlib.h>
+#include "collector/os/kernel_release.h"
 
 /*
  * From 6.11, a return probe on x86-64 makes the process issue a system call, which a seccomp filter
@@ -10,11 +10,8 @@
 static bool trips_seccomp(UNUSED const char *release)
 {
 #ifdef __x86_64__
-	char *rest;
-	long major = strtol(release, &rest, 10);
-	long minor = *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
-
-	return major == 6 && minor >= 11 && minor <= 13;
+	return kernel_release_is_at_least(release, 6, 11) &&
+	       !kernel_release_is_at_least(release, 6, 14);
 #else
 	return false;
 #endif

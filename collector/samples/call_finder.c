@@ -26,8 +26,8 @@ void call_finder_cleanup(struct call_finder *finder)
 /* A handler that ends by jumping to a helper leaves only the helper on the stack. */
 static const struct system_call *call_handled_by(const char *function)
 {
-	static const char *const prefixes[] = { "__x64_sys_", "__se_sys_", "__do_sys_", "ksys_",
-						"__sys_" };
+	static const char *const prefixes[] = { "__x64_sys_", "__arm64_sys_", "__se_sys_",
+						"__do_sys_",  "ksys_",	      "__sys_" };
 	static const char *const helpers[] = { "do_readv", "do_writev", "do_preadv", "do_pwritev" };
 
 	for (size_t i = 0; i < LENGTH_OF(prefixes); i++)

@@ -19,6 +19,9 @@
 /* A page's header is a time and then a word with the length of its data, below two flags. */
 #define PAGE_LENGTH_AT 8
 #define PAGE_LENGTH_MASK 0x3fffffff
+/* The most that a CPU writes, and the longest rest: see rest_if_woken_early(). */
+#define PEAK_BYTES_PER_MS (24 << 10)
+#define MAX_REST_MS 50
 
 struct cpu_reader {
 	atomic_bool is_wanted;
@@ -166,6 +169,23 @@ static void read_round(struct drain_thread *self)
 	wakeup_fd_signal(drain->wakeup_fd);
 }
 
+/*
+ * Before Linux 6.1 and its backports, poll ignores buffer_percent and returns at any event, so the
+ * events of this thread's own sleep would wake it again. After a poll that found little, it rests
+ * for as long as a buffer would take to fill to the mark.
+ */
+static void rest_if_woken_early(struct drain_thread *self)
+{
+	const struct instance *instance = self->drain->instance;
+	int64_t most_bytes = 0, rest_ms = instance->wake_bytes / PEAK_BYTES_PER_MS;
+
+	EACH_CPU(cpu, self)
+	most_bytes = MAX(most_bytes, self->drain->readers[cpu].round_bytes);
+	if (most_bytes < instance->wake_bytes / 2)
+		poll(&(struct pollfd){ self->wakeup_fd, POLLIN, 0 }, 1,
+		     (int)MIN(MAX(rest_ms, 1), MAX_REST_MS));
+}
+
 static void *run(void *argument)
 {
 	struct drain_thread *self = argument;
@@ -174,7 +194,7 @@ static void *run(void *argument)
 
 	thread_raise_priority();
 	thread_pin(pthread_self(), -1);
-	for (;;) {
+	for (bool was_asked = true;;) {
 		bool is_last = drain->is_stopping;
 		size_t count = 0;
 
@@ -182,12 +202,14 @@ static void *run(void *argument)
 		if (is_last)
 			return NULL;
 		leave_busy_cpu(self);
+		if (!was_asked)
+			rest_if_woken_early(self);
 		fds[count++] = (struct pollfd){ .fd = self->wakeup_fd, .events = POLLIN };
 		EACH_CPU(cpu, self)
 		if (drain->readers[cpu].tracefs)
 			fds[count++] = (struct pollfd){ drain->readers[cpu].fd, POLLIN, 0 };
 		poll(fds, count, -1);
-		wakeup_fd_wait(self->wakeup_fd, 0);
+		was_asked = wakeup_fd_wait(self->wakeup_fd, 0);
 	}
 }
 

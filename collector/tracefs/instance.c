@@ -4,8 +4,10 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/param.h>
+#include <sys/utsname.h>
 #include <tracefs.h>
 
+#include "collector/os/kernel_release.h"
 #include "collector/os/sysfile.h"
 #include "collector/tracefs/tracing.h"
 #include "common/base/units.h"
@@ -107,9 +109,8 @@ static int set_buffer(struct instance *instance, int64_t wake_bytes, struct erro
 	int64_t bytes = instance->buffer_bytes, cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	AUTO(mem) char *kilobytes = mem_printf("%lld", (long long)MAX(bytes >> 10, 1));
 	/* It is never 0, or the events of the reader's own wake-ups would wake it again. */
-	AUTO(mem)
-	char *percent = mem_printf(
-		"%d", (int)MAX(MIN(wake_bytes / (bytes / 100 + 1), MAX_WAKE_PERCENT), 1));
+	int64_t wake_percent = MAX(MIN(wake_bytes / (bytes / 100 + 1), MAX_WAKE_PERCENT), 1);
+	AUTO(mem) char *percent = mem_printf("%d", (int)wake_percent);
 
 	if (bytes > memory_bytes() / 2 / cpus) {
 		error_describe(err, false, "%s for each of %lld CPUs is over half of the memory",
@@ -121,8 +122,9 @@ static int set_buffer(struct instance *instance, int64_t wake_bytes, struct erro
 
 	if (rc < 0)
 		return error_remedy(err, rc, "Give a smaller --buffer-size.");
+	instance->wake_bytes = bytes / 100 * wake_percent;
 	rc = instance_set(instance, "buffer_percent", percent, err);
-	return rc < 0 ? error_remedy(err, rc, "percept needs Linux 5.0 or later.") : 0;
+	return rc < 0 ? error_remedy(err, rc, OLDEST_LINUX_REMEDY) : 0;
 }
 
 /*
@@ -231,6 +233,30 @@ bool instance_set_event(struct instance *instance, const char *system, const cha
 {
 	/* Truncating a trigger file would clear it. */
 	return tracefs_event_file_append(instance->tracefs, system, event, file, value) >= 0;
+}
+
+/*
+ * Before Linux 5.17 and its backports, the trigger writes to the top-level buffer. Only a trial
+ * tells: one marker with one stack must leave two entries here.
+ */
+bool instance_takes_stacks(struct instance *instance)
+{
+	struct utsname system;
+
+	uname(&system);
+	if (kernel_release_is_at_least(system.release, 5, 17))
+		return true;
+	if (!instance_set_event(instance, "ftrace", "print", "trigger", "stacktrace:1"))
+		return false;
+	instance_set_tracing(instance, true);
+
+	bool has_stack =
+		write(instance->marker, "\n", 1) == 1 && instance_count(instance).events == 2;
+
+	instance_set_tracing(instance, false);
+	instance_set_event(instance, "ftrace", "print", "trigger", "!stacktrace:1");
+	tracefs_instance_file_clear(instance->tracefs, "trace");
+	return has_stack;
 }
 
 void instance_set_tracing(struct instance *instance, bool on)

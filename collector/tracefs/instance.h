@@ -4,11 +4,17 @@
 #include "common/tracefile/marker.h"
 #include "common/tracefile/writer.h"
 
+/* The oldest kernel that the tests boot. */
+#define OLDEST_LINUX_MAJOR 5
+#define OLDEST_LINUX_MINOR 10
+#define OLDEST_LINUX_REMEDY "Use Linux 5.10 or later."
+
 struct instance {
 	struct tracefs_instance *tracefs;
 	int free_buffer, tracing_on, marker; /* descriptors */
 	int lock;	      /* held while this is GROUP_INSTANCE, which outlives the recording */
 	int64_t buffer_bytes; /* for each CPU */
+	int64_t wake_bytes;   /* at which a poll on a CPU should return */
 	struct tracefile_header header;
 };
 
@@ -38,6 +44,11 @@ bool instance_read_format(const struct instance *instance, const char *system, c
 /* Writes one of an event's files, such as `enable`. */
 bool instance_set_event(struct instance *instance, const char *system, const char *event,
 			const char *file, const char *value);
+/*
+ * Whether a `stacktrace` trigger would write to this instance. Call it before any event is
+ * enabled, as it may empty the buffer.
+ */
+bool instance_takes_stacks(struct instance *instance);
 void instance_set_tracing(struct instance *instance, bool on);
 int instance_mark(struct instance *instance, const struct marker *marker, struct error *err);
 /* A non-blocking descriptor for one CPU's pages, or -1. */

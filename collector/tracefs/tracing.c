@@ -42,8 +42,24 @@ static int explain_absence(struct error *err)
 			    "/sys/kernel/tracing into it.");
 }
 
+bool tracing_is_locked_down(void)
+{
+	AUTO(buffer) struct buffer modes = { 0 };
+
+	/* The lower mode, "integrity", leaves tracefs alone. */
+	return sysfile_read(&modes, "/sys/kernel/security/lockdown") &&
+	       strstr(buffer_text(&modes), "[confidentiality]");
+}
+
 int tracing_check_access(struct error *err)
 {
+	if (tracing_is_locked_down()) {
+		error_describe(err, false,
+			       "the kernel is in lockdown (confidentiality), which closes tracefs "
+			       "even to root");
+		return error_remedy(err, -EPERM,
+				    "Boot with lockdown=integrity, which allows tracing.");
+	}
 	if (!tracefs_tracing_dir())
 		return explain_absence(err);
 

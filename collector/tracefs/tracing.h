@@ -11,6 +11,8 @@
 
 #define CALLS_INSTANCE_SUFFIX "-calls"
 
+/* Whether the kernel's lockdown forbids tracing. False if securityfs is not mounted to say. */
+bool tracing_is_locked_down(void);
 /* Mounts tracefs if it must, and checks that this user can make an instance. */
 int tracing_check_access(struct error *err);
 /* After tracing_check_access(): where it is mounted. */

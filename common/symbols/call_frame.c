@@ -136,6 +136,27 @@ static void recover_register(struct evaluation *state, Dwarf_Frame *rules, int n
 		registers_set(caller, number, state->registers->values[number]);
 }
 
+/*
+ * On arm64, following a frame pointer does not give the caller's stack pointer. But the caller's
+ * frame pointer is where it saved the previous one, and the rules say how far below the CFA that
+ * is.
+ */
+static bool find_cfa_from_record(struct evaluation *state, Dwarf_Frame *rules)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+	uint64_t offset;
+
+	state->cfa = 0;
+	if (CALLS_PUSH_RETURN_ADDRESS || !registers_have(state->registers, REGISTER_FP) ||
+	    dwarf_frame_register(rules, REGISTER_FP, room, &ops, &count) < 0 || !count ||
+	    ops->atom != DW_OP_call_frame_cfa || !evaluate(state, ops, count, &offset) ||
+	    state->is_value)
+		return false;
+	state->cfa = state->registers->values[REGISTER_FP] - offset;
+	return true;
+}
+
 enum unwind_step call_frame_step(Dwarf_Frame *rules, const struct stack_copy *stack,
 				 struct registers *registers)
 {
@@ -149,18 +170,20 @@ enum unwind_step call_frame_step(Dwarf_Frame *rules, const struct stack_copy *st
 
 	if (return_column < 0 || dwarf_frame_cfa(rules, &ops, &count) < 0)
 		return UNWIND_FAILED;
-	if (!evaluate(&state, ops, count, &state.cfa))
+	if (!evaluate(&state, ops, count, &state.cfa) && !find_cfa_from_record(&state, rules))
 		return state.lacks_fp ? UNWIND_NEEDS_FP : UNWIND_FAILED;
 
 	enum recovery recovery = recover(&state, rules, return_column, &return_address);
 
 	if (recovery == UNDEFINED)
 		return UNWIND_ROOT;
-	if (recovery == UNCHANGED && return_column != REGISTER_PC &&
-	    registers_have(registers, return_column))
+	if (recovery == UNCHANGED && return_column != REGISTER_PC) {
+		if (!registers_have(registers, return_column))
+			return UNWIND_NEEDS_LINK;
 		return_address = registers->values[return_column];
-	else if (recovery != RECOVERED)
+	} else if (recovery != RECOVERED) {
 		return UNWIND_FAILED;
+	}
 	if (!return_address)
 		return UNWIND_ROOT;
 	for (int number = 0; number < REGISTER_PC; number++)

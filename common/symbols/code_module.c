@@ -36,6 +36,7 @@ struct code_module {
 	elf_segment_list segments;
 	ARRAY(struct function_start) starts;
 	struct symbol_table symbols;
+	struct symbol_table imports; /* by the slots that the PLT jumps through */
 	Dwarf *dwarf;
 	Dwarf_CFI *eh_frame;
 	struct source_lines *lines;
@@ -155,6 +156,27 @@ static void read_symbols(struct code_module *module, int fd)
 	symbol_table_sort(symbols);
 }
 
+static void read_imports(struct code_module *module)
+{
+	Elf_Data *slots = elf_getdata(find_section(module->elf, ".rela.plt"), NULL);
+	Elf_Scn *section = find_section(module->elf, ".dynsym");
+	Elf_Data *symbols = elf_getdata(section, NULL);
+	GElf_Shdr header;
+	GElf_Rela slot;
+	GElf_Sym symbol;
+
+	if (!gelf_getshdr(section, &header))
+		return;
+	for (int i = 0; gelf_getrela(slots, i, &slot); i++)
+		if (gelf_getsym(symbols, (int)GELF_R_SYM(slot.r_info), &symbol))
+			symbol_table_add(&module->imports,
+					 elf_strptr(module->elf, header.sh_link, symbol.st_name),
+					 &(GElf_Sym){ .st_info = STT_OBJECT,
+						      .st_shndx = SHN_ABS,
+						      .st_value = slot.r_offset });
+	symbol_table_sort(&module->imports);
+}
+
 static Dwarf *read_dwarf(Elf *elf, int fd)
 {
 	struct stat status;
@@ -203,6 +225,8 @@ struct code_module *code_module_new(int fd)
 	module->debug_elf = open_elf(debug_fd);
 	read_segments(module);
 	read_symbols(module, fd);
+	if (header.e_machine == EM_AARCH64)
+		read_imports(module);
 	module->eh_frame = dwarf_getcfi_elf(module->elf);
 	if (!module->debug_elf)
 		module->dwarf = read_dwarf(module->elf, fd);
@@ -232,6 +256,7 @@ void code_module_free(struct code_module *module)
 		dwarf_cfi_end(module->eh_frame);
 	dwarf_end(module->dwarf);
 	symbol_table_cleanup(&module->symbols);
+	symbol_table_cleanup(&module->imports);
 	free(module->starts.items);
 	free(module->segments.items);
 	elf_end(module->debug_elf);
@@ -254,6 +279,11 @@ bool code_module_bias(const struct code_module *module, uint64_t start, uint64_t
 		      uint64_t offset, uint64_t *bias)
 {
 	return elf_segments_bias(&module->segments, start, length, offset, bias);
+}
+
+const char *code_module_import(const struct code_module *module, uint64_t slot)
+{
+	return symbol_table_find(&module->imports, slot, &slot);
 }
 
 bool code_module_is_go(const struct code_module *module)

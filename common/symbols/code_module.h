@@ -28,6 +28,8 @@ bool code_module_bias(const struct code_module *module, uint64_t start, uint64_t
 		      uint64_t offset, uint64_t *bias);
 /* Where the function that holds `address` begins, named or not; or 0. */
 uint64_t code_module_function_start(const struct code_module *module, uint64_t address);
+/* On arm64: the function that a PLT entry reaches through that slot; or NULL. */
+const char *code_module_import(const struct code_module *module, uint64_t slot);
 bool code_module_is_go(const struct code_module *module);
 
 /* As call_frame_step(), for a thread that is at `address`. */

@@ -32,6 +32,8 @@ enum {
 	REGISTER_R9,
 	REGISTER_R10,
 	REGISTER_PC = 16,
+	REGISTER_LINK =
+		REGISTER_PC, /* there is none; the rules give the return address this number */
 	REGISTER_COUNT,
 };
 /* Those that a function preserves for its caller: rbx, rbp, and r12 to r15. */

@@ -7,5 +7,6 @@ enum unwind_step {
 	UNWIND_ROOT,	    /* there is no caller */
 	UNWIND_NO_RULES,    /* the file does not describe this code */
 	UNWIND_NEEDS_FP,    /* the rules start from the frame pointer, which is not known */
+	UNWIND_NEEDS_LINK,  /* the return address is in the link register, which is not known */
 	UNWIND_FAILED,	    /* they lead beyond the copy of the stack, or cannot be followed */
 };

@@ -1,24 +1,28 @@
 #!/bin/bash
 # Runs a command as root in a QEMU guest, prints its output and exits with its status.
 #
-#   boot.sh [-k SERIES] [-c CPUS] [-t SECONDS] [-o FOLDER] [-a FILE]... [-p PROGRAM]... -- COMMAND...
+#   boot.sh [-k SERIES] [-c CPUS] [-t SECONDS] [-o FOLDER] [-a FILE]... [-p PROGRAM]...
+#           [-b PARAMETER]... [-A TREE] -- COMMAND...
 #
-#   -k  the kernel: 6.1 (the default) or 6.12
+#   -k  the kernel: 5.10, 6.1 (the default) or 6.12
 #   -c  the number of CPUs (4)
 #   -t  the time limit (900)
 #   -o  receives the files that COMMAND leaves in /out, its working folder
 #   -a  a file or folder to add, under /in
 #   -p  a program of this machine to add, with its libraries
+#   -b  a boot parameter for the kernel
+#   -A  makes the guest arm64: it has this tree's programs (arm64.sh) instead, and BUILD is for arm64
 #
 # The guest has no network. It has percept, the test programs and tests/ under /percept, the
 # programs listed below, busybox for the rest, and an empty NVMe disk, /dev/scratch.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(realpath "${BUILD:-$root/build}")
-series=6.1 cpus=4 limit=900 results='' additions=()
+series=6.1 cpus=4 limit=900 results='' additions=() arch=amd64 tree=''
+parameters=(quiet panic=-1 mitigations=off cryptomgr.notests no_timer_check)
 programs=(awk bash bats cat chmod chrt cp cut date dd env grep head jq ls make mktemp mv nice nproc
-	pgrep ps readlink rm sed seq setpriv setsid sh sleep sort sqlite3 stat tail taskset timeout tr
-	trace-cmd true false unshare wc)
+	pgrep ps readlink rm sed seq setarch setpriv setsid sh sleep sort sqlite3 stat tail taskset timeout
+	tr trace-cmd true false unshare wc)
 
 fail() {
 	echo "boot.sh: $*" >&2
@@ -34,7 +38,6 @@ add_programs() {
 	done
 	cp -L "${paths[@]}" "$stage/usr/bin"
 	cp -L "$(type -P busybox)" "$stage/busybox"
-	ln -s busybox "$stage/busybox/sh"
 	for path in /usr/lib{,exec}/bats-core /usr/lib/locale/C.utf8; do
 		[ ! -d "$path" ] || cp -rL --parents "$path" "$stage"
 	done
@@ -57,29 +60,47 @@ add_libraries() {
 		xargs cp -L --parents -t "$stage"
 }
 
+# The kernel unpacks one archive after another, so the tree needs no copy.
+add_tree() {
+	cp "$tree/usr/bin/busybox" "$stage/busybox"
+	(cd "$tree" && find . \( -path ./usr/share -o -name 'lto*' -o -name '*-lto-dump*' -o -name 'lib*san.*' \) -prune -o -print |
+		cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"
+}
+
 make_initramfs() {
 	mkdir -p "$stage"/{busybox,dev,etc,in,mnt,out,percept/build,proc,root,run,sys,tmp,usr/bin}
 	chmod 1777 "$stage/tmp"
 	ln -s usr/bin "$stage/bin"
 	printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh >"$stage/etc/passwd"
 	printf '%s\n' root:x:0: nogroup:x:65534: >"$stage/etc/group"
-	add_programs
+	ln -s busybox "$stage/busybox/sh"
 	add_project
-	add_libraries
+	if [ -n "$tree" ]; then
+		add_tree
+	else
+		add_programs
+		add_libraries
+	fi
 	install -m 755 "$root/tests/guest/init.sh" "$stage/init"
 	printf '%q ' "$@" >"$stage/job"
-	(cd "$stage" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"
+	(cd "$stage" && find . | cpio --quiet -o -H newc -R 0:0) >>"$work/initramfs"
 }
 
 # One host thread runs all the CPUs: with one each, QEMU can crash a guest that patches its own
 # code, as enabling a tracepoint does.
 boot() {
+	local machine=(qemu-system-x86_64 -m 1536 -serial "file:$work/console" -serial stdio) console=ttyS0 port=ttyS1
+	if [ $arch = arm64 ]; then
+		# This board has one serial port of its own. QEMU's own signing of pointers is the fast one.
+		# Its clock counts instructions, or a busy host would leave it time for little but timer ticks.
+		machine=(qemu-system-aarch64 -m 3072 -machine virt -cpu 'max,pauth-impdef=on,sve=off' -icount 'shift=2,sleep=off'
+			-serial "file:$work/console" -chardev 'stdio,id=job' -device 'pci-serial,chardev=job') console=ttyAMA0 port=ttyS0
+	fi
 	truncate -s 1G "$work/results" "$work/scratch"
-	timeout --foreground "$limit" qemu-system-x86_64 -accel tcg,thread=single -smp "$cpus" -m 1536 \
+	timeout --foreground "$limit" "${machine[@]}" -accel tcg,thread=single -smp "$cpus" \
 		-nodefaults -nic none -display none -no-reboot \
 		-kernel "$kernel" -initrd "$work/initramfs" \
-		-append 'console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests no_timer_check' \
-		-serial "file:$work/console" -serial stdio \
+		-append "console=$console ${parameters[*]} JOB_PORT=$port" \
 		-drive "file=$work/results,format=raw,if=none,id=results" \
 		-drive "file=$work/scratch,format=raw,if=none,id=scratch" \
 		-device nvme,serial=percept \
@@ -87,7 +108,7 @@ boot() {
 		</dev/null
 }
 
-while getopts k:c:t:o:a:p: option; do
+while getopts k:c:t:o:a:p:b:A: option; do
 	case $option in
 	k) series=$OPTARG ;;
 	c) cpus=$OPTARG ;;
@@ -95,13 +116,15 @@ while getopts k:c:t:o:a:p: option; do
 	o) results=$OPTARG ;;
 	a) additions+=("$OPTARG") ;;
 	p) programs+=("$OPTARG") ;;
+	b) parameters+=("$OPTARG") ;;
+	A) arch=arm64 tree=$(realpath "$OPTARG") ;;
 	*) exit 125 ;;
 	esac
 done
 shift $((OPTIND - 1))
 [ $# -gt 0 ] || fail "no command was given"
-[ "$(uname -m)" = x86_64 ] || fail "the guest runs this machine's programs, which must be for x86-64"
-kernel=$("$root/tests/guest/kernel.sh" "$series")
+[[ -n $tree || $(uname -m) = x86_64 ]] || fail "the guest runs this machine's programs, which must be for x86-64"
+kernel=$("$root/tests/guest/kernel.sh" "$series" $arch)
 work=$(mktemp -d)
 stage=$work/stage
 trap 'rm -rf "$work"' EXIT

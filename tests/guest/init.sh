@@ -1,6 +1,7 @@
 #!/busybox/sh
 # shellcheck shell=sh
 # A guest's first process: runs /job, and leaves /out and the job's status as a tar on the disk.
+# JOB_PORT, from the kernel's command line, names the serial port for the job's output.
 /busybox/busybox --install -s /busybox
 export PATH=/percept/build:/percept/build/tests/workloads:/percept/build/tests/tools:/usr/bin:/busybox
 export HOME=/root LC_ALL=C.UTF-8 PERCEPT_GUEST=1 CI=true
@@ -12,6 +13,7 @@ mkdir /dev/pts /dev/shm
 mount -t devpts devpts /dev/pts
 mount -t tmpfs tmpfs /dev/shm
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
+mount -t securityfs securityfs /sys/kernel/security
 mount -t tracefs tracefs /sys/kernel/tracing
 ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin
@@ -32,7 +34,7 @@ name_disk 1 results
 name_disk 2 scratch
 
 # The second serial port carries the job's output, apart from the kernel's.
-exec 3<>/dev/ttyS1
+exec 3<>"/dev/$JOB_PORT"
 stty raw -echo <&3
 cd /out || exit
 {

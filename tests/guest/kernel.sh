@@ -1,9 +1,12 @@
 #!/bin/bash
-# kernel.sh SERIES: prints the path of Debian's cloud kernel of that series, fetching it once.
+# kernel.sh SERIES [ARCHITECTURE]: prints the path of Debian's cloud kernel of that series, fetching
+# it once. The architecture is amd64 (the default) or arm64.
 set -euo pipefail
-series=$1
+here=$(dirname "$0")
+series=$1 arch=${2:-amd64}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/percept
 image=$cache/vmlinuz-$series
+[ "$arch" = amd64 ] || image+=-$arch
 
 # The release's own kernel has no series in its metapackage's name.
 package() {
@@ -11,22 +14,32 @@ package() {
 		grep -o "linux-image-${series//./\\.}\.[0-9][^ ]*-cloud-amd64" | sed -n 1p
 }
 
-download() {
+unpack_from_own_release() {
 	local name
-	name=$(package) && (cd "$work" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$name")
+	name=$(package) && (cd "$work" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$name") &&
+		dpkg-deb --fsys-tarfile "$work"/*.deb | tar -x -C "$work" --wildcards '*/vmlinuz*'
+}
+
+unpack() {
+	case $series-$arch in
+	5.10-*) "$here/debian.sh" bullseye "$arch" "$work" kernel ;;
+	6.1-arm64) "$here/debian.sh" bookworm "$arch" "$work" kernel ;;
+	6.12-arm64) "$here/debian.sh" trixie "$arch" "$work" kernel ;;
+	# Stale lists name a version that the archive no longer has.
+	*-amd64) unpack_from_own_release || { "$here/../../tools/deps.sh" update && unpack_from_own_release; } ;;
+	*) false ;;
+	esac
 }
 
 if [ ! -s "$image" ]; then
 	mkdir -p "$cache"
 	work=$(mktemp -d "$cache/fetch.XXXXXX")
 	trap 'rm -rf "$work"' EXIT
-	echo "Fetching Debian's $series kernel into $cache" >&2
-	# Stale lists name a version that the archive no longer has.
-	if ! { download || { "$(dirname "$0")/../../tools/deps.sh" update && download; }; } >&2; then
-		echo "apt has no Debian $series cloud kernel; put a kernel image at $image" >&2
+	echo "Fetching Debian's $series kernel for $arch into $cache" >&2
+	if ! unpack >&2; then
+		echo "apt has no Debian $series cloud kernel for $arch; put a kernel image at $image" >&2
 		exit 1
 	fi
-	dpkg-deb --fsys-tarfile "$work"/*.deb | tar -xO --wildcards '*/vmlinuz*' >"$work/vmlinuz"
-	mv "$work/vmlinuz" "$image"
+	mv "$work"/boot/vmlinuz-* "$image"
 fi
 echo "$image"

@@ -41,7 +41,8 @@ unwinder_pid() {
 	equal "$(waits_in wait_for_file)" "flock,lock,file,$(pwd -P)/held"
 	equal "$(waits_in wait_for_pipe)" "read,read,pipe,helper (pid $child)"
 	equal "$(waits_in wait_for_client)" "accept,accept,socket,127.0.0.1:$server"
-	equal "$(waits_in wait_for_socket)" "poll,read,socket,127.0.0.1:$client"
+	[ "$(uname -m)" = aarch64 ] && call=ppoll || call=poll
+	equal "$(waits_in wait_for_socket)" "$call,read,socket,127.0.0.1:$client"
 	equal "$(waits_in wait_for_child)" "wait4,wait,child,$child"
 }
 
@@ -69,7 +70,9 @@ unwinder_pid() {
 	holds a.dat "sum(is_pausing) = 0 FROM sample WHERE $(samples_in light)"
 	holds a.dat "sum(in_kernel AND call = 'sched_yield') > 0 FROM sample WHERE $(samples_in spin_on_yield)"
 	equal "$(usual_stack on_signal)" 'on_signal signalled main _start'
-	equal "$(usual_stack deep)" deep
+	# On arm64 the return address is at the bottom of the large frame, and so within the copy.
+	[ "$(uname -m)" = aarch64 ] && frames='deep main' || frames=deep
+	equal "$(usual_stack deep)" "$frames"
 	holds a.dat "avg(is_cut) > 0.8 FROM sample JOIN stack USING (stack_id) WHERE $(samples_in deep)"
 }
 

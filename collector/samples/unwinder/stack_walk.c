@@ -1,8 +1,10 @@
 #include "collector/samples/unwinder/stack_walk.h"
 
+#include "collector/samples/unwinder/arm64_frames.h"
 #include "collector/samples/unwinder/frame_search.h"
 
 #define JIT_NAME "[jit]"
+#define UNKNOWN_NAME "[unknown]"
 /* The code on each side of an instruction in which a spin loop is looked for. */
 #define SPIN_REACH_BYTES 96
 #define WORD_BYTES sizeof(uint64_t)
@@ -66,6 +68,9 @@ static enum unwind_step follow_frame_pointer(const struct stack_copy *stack,
 	registers->known = 0;
 	registers_set(registers, REGISTER_FP, caller_fp);
 	registers_set(registers, REGISTER_SP, fp + 2 * WORD_BYTES);
+	/* On arm64 a frame may go on above those two words, so that is only a lower bound. */
+	if (!CALLS_PUSH_RETURN_ADDRESS)
+		registers->known &= ~(1ULL << REGISTER_SP);
 	registers_set(registers, REGISTER_PC, return_address & CODE_ADDRESS_MASK);
 	return UNWIND_CALLER;
 }
@@ -100,6 +105,20 @@ static bool is_go_root(const struct code_place *place)
 	return false;
 }
 
+/* The caller of the function at `place` has a frame, but no address to name it by. */
+static enum unwind_step pass_unknown_caller(struct stack_walk *walk, const struct code_place *place,
+					    const struct stack_copy *stack,
+					    struct registers *registers)
+{
+	struct sample_frame frame = { .function = UNKNOWN_NAME,
+				      .module = place->mapping->file->path };
+
+	if (!arm64_frames_find_caller_record(place, stack, registers))
+		return UNWIND_FAILED;
+	*ARRAY_PUSH(walk->frames) = sample_writer_frame(walk->writer, &frame);
+	return follow_frame_pointer(stack, registers);
+}
+
 static enum unwind_step step(struct stack_walk *walk, const struct code_space *space,
 			     const struct code_place *place, const struct stack_copy *stack,
 			     struct registers *registers)
@@ -117,6 +136,16 @@ static enum unwind_step step(struct stack_walk *walk, const struct code_space *s
 		return frame_search_run(walk->modules, space, place, stack, registers)
 			       ? code_module_step(place->code, place->address, stack, registers)
 			       : UNWIND_FAILED;
+	if (outcome == UNWIND_NEEDS_LINK)
+		return arm64_frames_find_link(walk->modules, space, place, stack, registers)
+			       ? code_module_step(place->code, place->address, stack, registers)
+			       : pass_unknown_caller(walk, place, stack, registers);
+	if (outcome == UNWIND_NO_RULES && MACHINE_NATIVE == MACHINE_ARM64) {
+		outcome = arm64_frames_step(walk->modules, space, place, stack, registers);
+		/* A signal's trampoline has no name, and is no function of the program's. */
+		if (outcome == UNWIND_INTERRUPTED)
+			walk->frames.count -= place->site->frames.count;
+	}
 	return outcome == UNWIND_NO_RULES ? follow_frame_pointer(stack, registers) : outcome;
 }
 
@@ -138,6 +167,8 @@ void stack_walk_run(struct stack_walk *walk, struct code_space *space,
 		uint64_t sp = registers.values[REGISTER_SP];
 		const struct code_mapping *mapping = code_space_find(space, pc);
 		bool is_innermost = !walk->frames.count;
+		/* A function that calls no other may have no frame. */
+		bool may_be_leaf = is_innermost || outcome == UNWIND_INTERRUPTED;
 
 		if (!mapping)
 			break;
@@ -149,7 +180,7 @@ void stack_walk_run(struct stack_walk *walk, struct code_space *space,
 		else
 			add_other_frame(walk, space, &place, pc);
 		outcome = step(walk, space, &place, &stack, &registers);
-		if (outcome == UNWIND_CALLER && registers.values[REGISTER_SP] < sp + !is_innermost)
+		if (outcome == UNWIND_CALLER && registers.values[REGISTER_SP] < sp + !may_be_leaf)
 			outcome = UNWIND_FAILED;
 	}
 	walk->is_cut = outcome != UNWIND_ROOT;
