@@ -139,8 +139,8 @@ int recorder_start(const struct settings *settings, struct recorder **out, struc
 	bool is_rootless =
 		rc < 0 && recorder->ended_fd >= 0 && recorder_rootless_can_serve(settings);
 
-	/* The usual remedy, sudo, is none for root in a container. */
-	if (is_rootless && !geteuid())
+	/* The usual remedy, sudo, is none for root in a container, or under lockdown. */
+	if (is_rootless && (!geteuid() || tracing_is_locked_down()))
 		note_buffer_warn(&recorder->notes, "Root is confined here: %s. %s", err->text,
 				 err->remedy);
 	if (is_rootless)

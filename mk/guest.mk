@@ -13,6 +13,7 @@ guest-programs:
 test-guest: guest-programs
 	@$(MAKE) -j1 $(GUEST_RUNS)
 
+test-guest-5.10: GUEST_TESTS += tests/guest/old
 $(GUEST_RUNS): test-guest-%:
 	$(BOOT) -k $* -o $(BUILD)/guest/$* -- $(GUEST_BATS) $(GUEST_TESTS:%=/percept/%)
 
@@ -34,7 +35,7 @@ arm64:
 		$(MAKE) $(PARALLEL) BUILD=$(ARM64_BUILD) AR=aarch64-linux-gnu-ar \
 		CC="aarch64-linux-gnu-gcc --sysroot=$$tree -mbranch-protection=standard" test-programs
 
-# Without CI, a test skips if it needs a program that this guest lacks: Go, Rust, Node or tmux.
+# Emulation is slow, so only the tests with the tag arm64 run.
 test-arm64: arm64
 	tree=$$(tests/guest/arm64.sh) && BUILD=$(ARM64_BUILD) tests/guest/boot.sh -A "$$tree" -k $(ARM64_KERNEL) \
-		-t 1800 -o $(ARM64_BUILD)/guest -- env -u CI $(GUEST_BATS) $(ARM64_TESTS:%=/percept/%)
+		-t 1800 -o $(ARM64_BUILD)/guest -- $(GUEST_BATS) --filter-tags arm64 $(ARM64_TESTS:%=/percept/%)

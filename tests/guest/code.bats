@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --profile code on older kernels, and for the whole machine.
+# bats file_tags=arm64
 load ../common
 load ../kernel/kernel
 load ../kernel/code

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The probes that older kernels get.
 # shellcheck disable=SC2016 # single quotes are for the inner shell
+# bats file_tags=arm64
 load ../common
 load ../kernel/kernel
 

@@ -6,7 +6,10 @@ load noise
 
 # The bounds: the kernel bills a wake-up's first microseconds differently, and leaves out steal.
 agrees() {
-	local before steal run_slack=20000 wait_slack=30000 pid run wait voluntary involuntary
+	local before steal run_slack=20000 wait_slack=30000 pid run wait voluntary involuntary misread=0
+	# Before 5.18, sched_switch says R for a thread that another CPU wakes as it blocks.
+	[[ ! $(uname -r) =~ ^5\.1[0-7]\. ]] ||
+		misread="(SELECT count(*) FROM sched s WHERE s.utid = thread.utid AND end_state = 'R')"
 	[ -z "${PERCEPT_GUEST:-}" ] || run_slack=250000 wait_slack=250000
 	before=$(stolen_ns)
 	record -- "$@" >kernel.txt
@@ -18,24 +21,29 @@ agrees() {
 	while read -r pid run wait voluntary involuntary _; do
 		holds a.dat "abs(running_ns - $run) <= 0.02 * $run + $run_slack * switches + $steal + unknown_ns
 			AND abs(runnable_ns - $wait) <= 0.02 * $wait + $wait_slack * switches + $steal + unknown_ns
-			AND abs(voluntary - $voluntary) + abs(involuntary - $involuntary) <= 2 * gaps
-			FROM (SELECT *, voluntary + involuntary AS switches, (SELECT count(*) FROM gap) AS gaps
+			AND abs(voluntary + moved - $voluntary) + abs(involuntary - moved - $involuntary) <= 2 * gaps
+			FROM (SELECT *, voluntary + involuntary AS switches, (SELECT count(*) FROM gap) AS gaps,
+				max(0, min($misread, $voluntary - voluntary)) AS moved
 				FROM thread_summary JOIN thread USING (utid) WHERE tid = $pid)"
 	done <kernel.txt
 }
 
+# bats test_tags=arm64
 @test "hogs on one CPU agree with schedstat and getrusage" {
 	agrees taskset -c "$(allowed_cpu 0)" accounted hogs
 }
 
+# bats test_tags=arm64
 @test "sleepers agree with schedstat and getrusage" {
 	agrees accounted sleepers
 }
 
+# bats test_tags=arm64
 @test "a ping-pong on one CPU agrees with schedstat and getrusage" {
 	agrees taskset -c "$(allowed_cpu 0)" accounted pingpong
 }
 
+# bats test_tags=arm64
 @test "a ping-pong across CPUs agrees with schedstat and getrusage" {
 	agrees accounted pingpong
 }
@@ -48,6 +56,7 @@ agrees() {
 			WHERE parent_upid = (SELECT command_upid FROM recording))")" 500,500,1,0
 }
 
+# bats test_tags=arm64
 @test "trace-cmd reads the file, and finds the same events" {
 	record -- accounted pingpong
 	trace-cmd report -N -i a.dat >report.txt
@@ -57,6 +66,7 @@ agrees() {
 	grep -q 'percept: start' report.txt
 }
 
+# bats test_tags=arm64
 @test "timer, network and task waits are told apart" {
 	record -- sh -c 'waiter sleep 20; waiter socket 20' >own.txt
 	holds a.dat "count(*) >= 17 AND sum(dur) <= 1000 * $(head -n 1 own.txt) FROM wait JOIN thread USING (utid)

@@ -16,6 +16,7 @@ load kernel
 	equal "$(report '.counts[0] | [.value, .count]' calls a.dat --by arg2)" '["quick",4997]'
 }
 
+# bats test_tags=arm64
 @test "recursion and two threads pair rightly" {
 	record --func fib --sig '(int):int' -- callee recursion
 	# fib(10) makes 177 calls.
@@ -24,6 +25,7 @@ load kernel
 	contains "$(percept calls a.dat --tree)" '  fib(9) = 34'
 }
 
+# bats test_tags=arm64
 @test "after a longjmp the calls left behind are marked, and the next is whole" {
 	record --func leap -- callee jump
 	equal "$(query a.dat 'SELECT dur IS NOT NULL, depth FROM call ORDER BY id' | xargs)" '0,0 0,1 1,0'
@@ -42,6 +44,7 @@ load kernel
 	equal "$(query a.dat 'SELECT function, dur FROM call')" shop::price,
 }
 
+# bats test_tags=arm64
 @test "--where and --max-calls keep fewer calls, and strangers' calls are not stored" {
 	background callee steady 1000000 1000
 	record --func handle --sig '(int):long' --where 'arg1 >= 10 && result < 30' -- callee steady 100 100

@@ -35,6 +35,7 @@ unwinder_pid() {
 		(SELECT stack_id FROM sample WHERE is_blocked AND call = 'futex')")" "$(line_of take_lock),1"
 }
 
+# bats test_tags=arm64
 @test "a file, a pipe, a socket and a child are named" {
 	names=$(record_code coded objects)
 	read -r child server client <<<"$names"
@@ -64,6 +65,7 @@ unwinder_pid() {
 		AND dur > 2.5e8 AND sample.ts BETWEEN wait.ts AND wait.ts + dur"
 }
 
+# bats test_tags=arm64
 @test "spinning, a signal's handler and a cut stack are seen for what they are" {
 	record_code coded spins signalled deep
 	holds a.dat "avg(is_pausing) > 0.8 FROM sample WHERE NOT is_blocked AND $(samples_in spin_on_pause)"
@@ -76,6 +78,7 @@ unwinder_pid() {
 	holds a.dat "avg(is_cut) > 0.8 FROM sample JOIN stack USING (stack_id) WHERE $(samples_in deep)"
 }
 
+# bats test_tags=arm64
 @test "a thread that slept before the recording has a stack, though its program is deleted" {
 	cp "$(command -v coded)" gone
 	start_asleep ./gone

@@ -19,6 +19,7 @@ ends() {
 	query a.dat "SELECT '(' || args || ')' || iif(dur IS NULL, '?', result) FROM call WHERE function = '$1' ORDER BY id" | xargs
 }
 
+# bats test_tags=arm64
 @test "an exception passes through a traced function, whose call has no duration" {
 	build_throws
 	record --func odd_only --sig '(long):long' -- ./throws alternate
@@ -44,6 +45,7 @@ ends() {
 	equal "$(query a.dat 'SELECT count(*), count(dur) FROM call')" 2,1
 }
 
+# bats test_tags=arm64
 @test "a tail call is followed, and a call that was left does not take another's return" {
 	build_throws
 	objdump -d --disassemble=forwards throws | grep -qE '(jmp|b)\s.*<odd_only>'
@@ -116,6 +118,7 @@ ends() {
 	equal "$(query a.dat 'SELECT function, result FROM call ORDER BY id' | xargs)" 'visit, back, visit,6 back,5'
 }
 
+# bats test_tags=arm64
 @test "coroutines that switch inside a traced function go on" {
 	echo '#include <ucontext.h>
 		static ucontext_t contexts[2];

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# What the other tests would skip without.
+# What the other tests take for granted.
+# bats file_tags=arm64
 load ../../common
 
 @test "the guest is arm64, signs its pointers, and can trace and compile" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Stacks whose return address is in the link register.
+# bats file_tags=arm64
 load ../../common
 load ../../kernel/kernel
 load ../../kernel/code

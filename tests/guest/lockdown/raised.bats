@@ -10,5 +10,5 @@ load ../../kernel/kernel
 	holds a.dat "count(*) > 0 FROM wait JOIN thread USING (utid) WHERE in_scope AND site = 'sleep'"
 	holds a.dat 'count(*) > 0 FROM sample'
 	echo confidentiality >/sys/kernel/security/lockdown
-	fails 125 'the kernel is in lockdown' ours run -o b.dat -- true
+	fails 1 'the kernel is in lockdown' ours start b.dat
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What kernels before 6.1 do differently.
-load ../common
-load ../kernel/kernel
+load ../../common
+load ../../kernel/kernel
 
 # With buffer_percent at 0, any kernel's poll returns at the first event, as theirs always does.
 @test "a poll that returns at any event does not keep the reader awake" {
