@@ -35,13 +35,15 @@ unwinder_pid() {
 		(SELECT stack_id FROM sample WHERE is_blocked AND call = 'futex')")" "$(line_of take_lock),1"
 }
 
+# bats test_tags=arm64
 @test "a file, a pipe, a socket and a child are named" {
 	names=$(record_code coded objects)
 	read -r child server client <<<"$names"
 	equal "$(waits_in wait_for_file)" "flock,lock,file,$(pwd -P)/held"
 	equal "$(waits_in wait_for_pipe)" "read,read,pipe,helper (pid $child)"
 	equal "$(waits_in wait_for_client)" "accept,accept,socket,127.0.0.1:$server"
-	equal "$(waits_in wait_for_socket)" "poll,read,socket,127.0.0.1:$client"
+	[ "$(uname -m)" = aarch64 ] && call=ppoll || call=poll
+	equal "$(waits_in wait_for_socket)" "$call,read,socket,127.0.0.1:$client"
 	equal "$(waits_in wait_for_child)" "wait4,wait,child,$child"
 }
 
@@ -63,16 +65,20 @@ unwinder_pid() {
 		AND dur > 2.5e8 AND sample.ts BETWEEN wait.ts AND wait.ts + dur"
 }
 
+# bats test_tags=arm64
 @test "spinning, a signal's handler and a cut stack are seen for what they are" {
 	record_code coded spins signalled deep
 	holds a.dat "avg(is_pausing) > 0.8 FROM sample WHERE NOT is_blocked AND $(samples_in spin_on_pause)"
 	holds a.dat "sum(is_pausing) = 0 FROM sample WHERE $(samples_in light)"
 	holds a.dat "sum(in_kernel AND call = 'sched_yield') > 0 FROM sample WHERE $(samples_in spin_on_yield)"
 	equal "$(usual_stack on_signal)" 'on_signal signalled main _start'
-	equal "$(usual_stack deep)" deep
+	# On arm64 the return address is at the bottom of the large frame, and so within the copy.
+	[ "$(uname -m)" = aarch64 ] && frames='deep main' || frames=deep
+	equal "$(usual_stack deep)" "$frames"
 	holds a.dat "avg(is_cut) > 0.8 FROM sample JOIN stack USING (stack_id) WHERE $(samples_in deep)"
 }
 
+# bats test_tags=arm64
 @test "a thread that slept before the recording has a stack, though its program is deleted" {
 	cp "$(command -v coded)" gone
 	start_asleep ./gone
