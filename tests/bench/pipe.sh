@@ -44,16 +44,19 @@ at_least 'load, against latency' "$(ratio latency.s load.s)" 1.5 x
 at_most 'peak memory of report, why, whatif and load' \
 	"$(for name in report why whatif load; do median "$name.mb"; done | sort -g | tail -n 1)" 32 MB
 
-# The thread lives throughout, and so its rows are sought in all of the timeline.
-utid=$(value a.dat 'SELECT utid FROM thread JOIN process USING (upid) WHERE upid = (SELECT command_upid FROM recording) LIMIT 1')
+# The recorder's main thread lives throughout, so its few rows are sought in all of the timeline.
+utid=$(value a.dat 'SELECT min(utid) FROM thread JOIN process USING (upid) WHERE is_self AND tid = pid AND thread.end_ts IS NULL')
+busy_utid=$(value a.dat 'SELECT utid FROM thread_summary ORDER BY voluntary DESC LIMIT 1')
 middle_ts=$(value a.dat 'SELECT (start_ts + end_ts) / 2 FROM focus')
 rows() { measure "$1" percept sql a.dat --format csv "SELECT * FROM thread_state WHERE $2"; }
 thread() { rows thread "utid = $utid"; }
+busy() { rows busy "utid = $busy_utid"; }
 moment() { rows moment "ts BETWEEN $middle_ts AND $middle_ts + 1000000"; }
 again() { measure again perf sched -i perf.data timehist -s; }
 moment
-alternate again thread moment
+alternate again thread busy moment
 at_least "one thread's rows, with a cache" "$(ratio again.s thread.s)" 20 x
+figure "  a ping-pong thread's, which are half of all" "$(ratio again.s busy.s)" x
 at_least "one millisecond's rows" "$(ratio again.s moment.s)" 20 x
 
 slowest=0

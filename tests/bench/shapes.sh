@@ -14,11 +14,12 @@ as {}.s: work 5ms~50%; disk 200us
 ld: repeat 500; disk 100us~50%; work 2ms; end
 EOF
 record pipe.dat -- "${PIPE[@]}" "$(sized 300000 3000)"
+rm pipe.dat.db
 for file in build.jsonl pipe.dat; do
 	sample "switches-$file" "$(value $file "SELECT count FROM event_count WHERE name = 'sched_switch'")"
 done
-build() { measure build percept why build.jsonl --from 1ns; }
-pipe() { measure pipe percept why pipe.dat --from 1ns; }
+build() { cp build.jsonl.db copy.db && measure build percept why copy.db; }
+pipe() { cp pipe.dat.db copy.db && measure pipe percept why copy.db; }
 alternate build pipe
 figure "the build's switches" "$(median switches-build.jsonl)"
 figure 'why, on its cache' "$(median build.s)" s

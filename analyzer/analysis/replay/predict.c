@@ -5,6 +5,9 @@
 #include "common/base/workers.h"
 
 #define MAX_CURVE_CPUS 1024
+/* A replay may hold a block for each thread. If that could come to more than this, they take turns.
+ */
+#define SIDE_BY_SIDE_BYTES ((size_t)128 << 20)
 /* Making a request and sleeping on it takes up to this much CPU time, which goes with the wait. */
 #define MAX_WAIT_WORK_NS (50 * NS_PER_US)
 
@@ -57,7 +60,11 @@ static void start(struct work_group *work, struct play *one, const struct graph 
 	scenario.cpus = cpus;
 	scenario.doubt = doubt;
 	*one = (struct play){ .graph = graph, .scenario = scenario };
-	workers_add(work, play, one);
+	if ((size_t)graph->utid_limit * SPILL_BLOCK_BYTES * MIN(workers_count(), MAX_CURVE_POINTS) >
+	    SIDE_BY_SIDE_BYTES)
+		play(one);
+	else
+		workers_add(work, play, one);
 }
 
 static void play_all(struct plays *plays, const struct graph *graph,
