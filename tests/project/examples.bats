@@ -34,7 +34,7 @@ is_recording() {
 	cp "$BUILD/tests/workloads/callee" app
 	while read -r line; do
 		! is_recording "$line" || continue
-		for name in percept.dat $(grep -oE '[a-z0-9]+\.(dat|jsonl)' <<<"$line"); do
+		for name in percept.dat $(grep -oE '[a-z0-9]+\.(data?|jsonl?|pftrace|perfetto-trace)\b' <<<"$line"); do
 			sed "s/\"simulator\"/\"${name%.*}\"/" sample >"$name"
 		done
 		status=0
