@@ -27,12 +27,11 @@ sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 sanitize: export PERCEPT_SANITIZED = 1
 sanitize:
 	@$(MAKE) $(PARALLEL) $(SANITIZED) test-all-programs
-	@$(MAKE) $(SANITIZED) test-unit
-	@$(MAKE) $(SANITIZED) test-cli
+	@$(MAKE) $(PARALLEL) --keep-going $(SANITIZED) test-unit test-cli
 
 # Without setarch, the sanitizer of older compilers cannot map its memory on newer kernels.
 test-threads: export TSAN_OPTIONS = exitcode=99:halt_on_error=1
-test-threads: THREADED = BUILD=$(BUILD)/threads CFLAGS='-O1 -g' SANITIZERS=-fsanitize=thread
+test-threads: THREADED = BUILD=$(BUILD)/threads CFLAGS='-O1 -g1' SANITIZERS=-fsanitize=thread
 test-threads:
 	@$(MAKE) $(PARALLEL) $(THREADED) test-programs
 	@setarch -R $(MAKE) $(THREADED) test-cli-threads
