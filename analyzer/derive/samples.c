@@ -1,5 +1,7 @@
 #include "analyzer/derive/samples.h"
 
+#include <fnmatch.h>
+
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 #include "common/base/interner.h"
@@ -18,6 +20,7 @@ struct samples {
 	ARRAY(struct wait_object) objects;
 	int64_t first_frame_id, first_stack_id, first_object_id;
 	struct interner texts, functions;
+	ARRAY(const char *) sources; /* by function_id: the first translation unit with that name */
 };
 
 void samples_free(struct samples *samples)
@@ -31,6 +34,7 @@ void samples_free(struct samples *samples)
 	free(samples->frames.items);
 	free(samples->stacks.items);
 	free(samples->objects.items);
+	free(samples->sources.items);
 	interner_cleanup(&samples->texts);
 	interner_cleanup(&samples->functions);
 	free(samples);
@@ -109,21 +113,52 @@ static int load_threads(struct samples *samples, struct store *store, const stru
 	return rc;
 }
 
+/* A static function is known only within its own source, as opposed to a header or a grammar. */
+static bool is_translation_unit(const char *file)
+{
+	return file && fnmatch("*.@(c|cc|cpp|cxx)", file, FNM_EXTMATCH) == 0;
+}
+
+static uint32_t number_function(struct samples *samples, const char *function, const char *module,
+				const char *file)
+{
+	const char *key[] = { function, module, file };
+
+	return interner_add(&samples->functions, (struct slice){ (const char *)key, sizeof(key) });
+}
+
+/* An inlined lambda has no name but "operator()", so any file tells it from others. */
+static uint32_t identify_function(struct samples *samples, const char *function, const char *module,
+				  const char *file)
+{
+	if (strcmp(function, "operator()") == 0)
+		return number_function(samples, function, module, file);
+
+	uint32_t id = number_function(samples, function, module, NULL);
+
+	if (!is_translation_unit(file))
+		return id;
+	while (samples->sources.count <= id)
+		(void)ARRAY_PUSH(samples->sources);
+	if (!samples->sources.items[id])
+		samples->sources.items[id] = file;
+	return samples->sources.items[id] == file
+		       ? id
+		       : number_function(samples, function, module, file);
+}
+
 static void add_frame(struct samples *samples, const struct query *query)
 {
 	const char *function = interner_keep(&samples->texts, slice_of(query_text(query, 1)));
 	const char *file = keep_text(samples, query, 3);
-	/* An inlined lambda has no name but "operator()", so its file tells it from others. */
-	const char *name[] = { function, keep_text(samples, query, 2),
-			       strcmp(function, "operator()") == 0 ? file : NULL };
+	const char *module = keep_text(samples, query, 2);
 
 	*ARRAY_PUSH(samples->frames) = (struct frame){
 		.function = function,
-		.module = name[1],
+		.module = module,
 		.file = file,
 		.line = (int32_t)query_integer(query, 4),
-		.function_id = interner_add(&samples->functions,
-					    (struct slice){ (const char *)name, sizeof(name) }),
+		.function_id = identify_function(samples, function, module, file),
 		.is_inlined = query_integer(query, 5),
 		.is_runtime = query_integer(query, 6),
 	};

@@ -55,7 +55,21 @@ static void one_name_in_two_modules_is_two_functions(void)
 		    "a|20000000 b|30000000");
 }
 
+static void one_name_in_two_sources_is_two_functions(void)
+{
+	SAMPLED(run, "a: stack f@a.c:1; work 200ms; stack f@b.c:1; work 300ms; stack g@g.h:1; work "
+		     "50ms; "
+		     "stack g@g.c:9; work 50ms\n");
+
+	ASSERT_ROWS(run.store,
+		    "SELECT function, round(running_ns / 1e8) * 100 FROM function_summary WHERE "
+		    "function IN ('f', "
+		    "'g') ORDER BY 1, 2",
+		    "f|200.0 f|300.0 g|100.0");
+}
+
 SUITE("code_functions", TEST(own_and_total_times_are_the_simulators),
       TEST(the_runtime_keeps_its_running_time_unless_it_is_inlined),
       TEST(inlined_code_names_its_caller_and_start_up_code_is_marked),
-      TEST(one_name_in_two_modules_is_two_functions));
+      TEST(one_name_in_two_modules_is_two_functions),
+      TEST(one_name_in_two_sources_is_two_functions));
