@@ -448,7 +448,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 	pass_time(&service, focus->wall_end_ts);
 	end_lull(&service, &(struct change){ .source = WAKE_UNKNOWN });
 	rhythm_finish(service.rhythm, pass->blame);
-	rc = stalls_explain(pass->blame, pass->survey, store, err);
+	rc = stalls_explain(pass, store, err);
 	stalls_charge(pass->blame, pass->survey, &service.holds);
 	holds_charge(&service.holds, pass->survey, pass->blame);
 	*unknown_share = find_unknown_share(&service);

@@ -14,9 +14,8 @@
 const char *stall_cause_name(enum stall_cause cause)
 {
 	static const char *const names[STALL_CAUSES] = {
-		"unknown",	   "cpu",    "disk",  "sleep",
-		"network",	   "device", "queue", "stopped",
-		"outside_process", "pause",  "lock",
+		"unknown", "cpu",	"disk",	   "sleep",	      "network", "device",
+		"queue",   "throttled", "stopped", "outside_process", "pause",	 "lock",
 	};
 
 	return names[cause];
@@ -31,6 +30,7 @@ struct deed {
 
 struct trail {
 	const struct survey *survey;
+	const struct throttling *throttling;
 	ARRAY(struct deed) deeds;
 };
 
@@ -60,6 +60,9 @@ static void add_step(void *state, const struct change *stretch, uint32_t waiter,
 	struct deed step = { waiter ?: stretch->utid, cause_of(trail->survey, stretch, waiter), dur,
 			     ts, dur };
 
+	if (step.cause == STALL_QUEUE &&
+	    2 * throttling_held_ns(trail->throttling, step.utid, ts, ts + dur) > dur)
+		step.cause = STALL_THROTTLED;
 	ARRAY_EACH(deed, trail->deeds) {
 		if (deed->utid != step.utid || deed->cause != step.cause)
 			continue;
@@ -123,10 +126,11 @@ static bool is_sure(const struct survey *survey, const struct stall *stall, cons
 
 /* Finds the main deed on the path back from its end. Yields 1, or 0 if it may be no stall at all.
  */
-static int explain(struct stall *stall, const struct survey *survey, struct store *store,
+static int explain(struct stall *stall, const struct blame_pass *pass, struct store *store,
 		   struct error *err)
 {
-	struct trail trail = { survey, .deeds = { 0 } };
+	const struct survey *survey = pass->survey;
+	struct trail trail = { survey, &pass->occupancy.throttling, .deeds = { 0 } };
 	struct deed most = { .utid = stall->waiter };
 	int64_t cause_ns[STALL_CAUSES] = { 0 };
 	int rc = path_follow_thread(survey, store, stall->waiter, stall->start_ts, stall->end_ts,
@@ -144,10 +148,13 @@ static int explain(struct stall *stall, const struct survey *survey, struct stor
 	if (most.cause == STALL_CPU)
 		stall->place =
 			place_between(survey, most.utid, stall->start_ts, stall->end_ts, false);
-	else if (most.cause != STALL_QUEUE && most.cause != STALL_PAUSE)
+	else if (most.cause != STALL_QUEUE && most.cause != STALL_THROTTLED &&
+		 most.cause != STALL_PAUSE)
 		stall->place = place_between(survey, most.utid, stall->start_ts - NS_PER_MS,
 					     stall->end_ts, true);
-	if (stall->utid != stall->waiter && most.cause != STALL_PAUSE) {
+	/* A pause or a quota stops the waiter and whom it waits for alike. */
+	if (stall->utid != stall->waiter && most.cause != STALL_PAUSE &&
+	    most.cause != STALL_THROTTLED) {
 		stall->cause = STALL_LOCK;
 		stall->wait = place_between(survey, stall->waiter, stall->start_ts - NS_PER_MS,
 					    stall->end_ts, true);
@@ -170,9 +177,10 @@ static uint32_t unit_of(const struct survey *survey, uint32_t utid)
 	return survey->subject == SUBJECT_MACHINE ? survey->focus->threads[utid].upid : 0;
 }
 
-int stalls_explain(struct blame *blame, const struct survey *survey, struct store *store,
-		   struct error *err)
+int stalls_explain(const struct blame_pass *pass, struct store *store, struct error *err)
 {
+	const struct survey *survey = pass->survey;
+	struct blame *blame = pass->blame;
 	struct stall *stalls = blame->stalls.items;
 	size_t kept = 0;
 	int rc = 0;
@@ -190,9 +198,8 @@ int stalls_explain(struct blame *blame, const struct survey *survey, struct stor
 			continue;
 		stalls[kept] = stalls[i];
 		stalls[kept].utid = stalls[kept].waiter;
-		rc = stalls[kept].cause == STALL_STOPPED
-			     ? 1
-			     : explain(&stalls[kept], survey, store, err);
+		rc = stalls[kept].cause == STALL_STOPPED ? 1
+							 : explain(&stalls[kept], pass, store, err);
 		kept += rc > 0;
 	}
 	blame->stalls.count = kept;

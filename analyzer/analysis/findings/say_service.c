@@ -87,8 +87,10 @@ static const struct {
 	[STALL_NETWORK] = { "waited for the network",
 			    "Do not wait for that reply in a thread that serves, or time it out." },
 	[STALL_DEVICE] = { "waited for a device", "Move that request to another thread." },
-	[STALL_QUEUE] = { "waited for a CPU", "See what had the CPU (percept latency --worst 10), "
-					      "and look for a quota." },
+	[STALL_QUEUE] = { "waited for a CPU", "See what had the CPU: percept latency --worst 10." },
+	[STALL_THROTTLED] = { "was held back by a cgroup's CPU quota",
+			      "Raise the quota, or shorten its period. percept cgroups names the "
+			      "cgroup." },
 	[STALL_STOPPED] = { "was stopped by a signal or a debugger",
 			    "Look for what sends SIGSTOP, or attaches to it." },
 	[STALL_OUTSIDE] = { "waited for a process beyond the scope",

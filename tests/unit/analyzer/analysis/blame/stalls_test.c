@@ -85,6 +85,19 @@ static void the_processes_of_a_pool_stall_together_at_a_lock(void)
 	ASSERT_ROWS(store, "SELECT dur BETWEEN 190e6 AND 210e6, cause FROM stall", "1|lock");
 }
 
+/* Serving takes 100 ms of each second. In the third, a batch spends the rest of the 300 ms by 2.3
+ * s. */
+static void a_stall_under_a_spent_quota_is_the_quota_s(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("attach 10s\nquota 300ms 1s\nrequests in 2ms\nqueue in 4096\n"
+			       "server: thread batch; forever; receive in; work 200us; end\n"
+			       "batch: sleep 2200ms; work 280ms\n");
+
+	ASSERT_ROWS(store, "SELECT dur BETWEEN 680e6 AND 830e6, cause FROM stall", "1|throttled");
+}
+
 static void a_lull_is_no_stall(void)
 {
 	AUTO(store)
@@ -170,7 +183,7 @@ SUITE("stalls", TEST(lighter_starvation_does_not_hide_one_long_stall),
       TEST(a_short_stall_is_listed_and_is_no_finding),
       TEST(there_is_no_stall_while_the_process_s_other_threads_reply),
       TEST(the_processes_of_a_pool_stall_together_at_a_lock), TEST(a_lull_is_no_stall),
-      TEST(a_backlog_of_usual_work_is_no_stall),
+      TEST(a_stall_under_a_spent_quota_is_the_quota_s), TEST(a_backlog_of_usual_work_is_no_stall),
       TEST(a_stall_at_a_lock_names_its_holder_and_what_that_did),
       TEST(a_starved_pool_is_told_each_program_s_true_share),
       TEST(namesakes_that_began_in_other_functions_are_another_pool));
