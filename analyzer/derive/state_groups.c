@@ -23,8 +23,8 @@ struct state_groups *state_groups_new(uint32_t utid_limit, bool by_state)
 	for (unsigned state = STATE_RUNNING; state < STATES && by_state; state++)
 		for (unsigned other = STATE_RUNNING; other < STATES; other++)
 			groups->ranks[state] += strcmp(state_name(other), state_name(state)) < 0;
-	groups->spill = spill_new(BUDGET_BYTES);
 	groups->count = (size_t)utid_limit * STATES;
+	groups->spill = spill_new(BUDGET_BYTES, groups->count);
 	groups->lists = mem_new(groups->count, sizeof(*groups->lists));
 	return groups;
 }

@@ -11,25 +11,22 @@
 #include "common/base/error.h"
 
 #define SPILL_RECORD_BYTES 16
-#define SPILL_BLOCK_RECORDS 256
-#define SPILL_BLOCK_BYTES ((size_t)SPILL_RECORD_BYTES * SPILL_BLOCK_RECORDS)
 
 struct spill;
 
-struct spill_block {
-	void *records; /* or NULL: they are in the file */
-	int64_t offset;
-};
-
 /* A zeroed one is empty. */
 struct spill_list {
-	ARRAY(struct spill_block) blocks; /* the full ones */
+	ARRAY(uint32_t) blocks; /* the full ones, as the spill numbers them */
 	char *tail;
 	uint32_t tail_count, tail_capacity;
 };
 
-/* If the file cannot be written, the blocks stay in memory. */
-struct spill *spill_new(size_t budget_bytes);
+/*
+ * Each list holds one block in memory, so blocks are smaller if `list_count` is large. If the file
+ * cannot be written, the blocks stay in memory.
+ */
+struct spill *spill_new(size_t budget_bytes, size_t list_count);
+size_t spill_block_bytes(const struct spill *spill);
 void spill_free(struct spill *spill);
 DEFINE_AUTO(spill)
 /* Reports a failure of any spill_read() so far. */

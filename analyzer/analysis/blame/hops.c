@@ -27,7 +27,7 @@ static void find_next(struct hops *hops)
 int hops_find(struct hops *hops, const struct survey *survey, struct store *store,
 	      struct error *err)
 {
-	hops->spill = spill_new(BUDGET_BYTES);
+	hops->spill = spill_new(BUDGET_BYTES, 1);
 	hops->current.ts = survey->last_ts;
 
 	int rc = path_follow(survey, store, &(struct path_sink){ add_step, NULL, hops }, err);

@@ -56,7 +56,7 @@ int route_find(struct route *route, struct store *store, const struct focus *foc
 	AUTO(mem) size_t *passed = mem_new(focus->utid_limit, sizeof(*passed));
 	int rc = survey_run(&survey, store, focus, err);
 
-	route->spill = spill_new(MEMORY_BYTES);
+	route->spill = spill_new(MEMORY_BYTES, 1);
 	route->has_sample = mem_new(samples_count(samples), sizeof(*route->has_sample));
 	route->spent_ns = mem_new(focus->utid_limit, sizeof(*route->spent_ns));
 	if (rc < 0 || survey.subject != SUBJECT_JOB || focus->lacks_wakers)

@@ -220,7 +220,7 @@ void faster_build(struct graph *out, const struct graph *graph, const struct sur
 	take_threads(&changer);
 	*out = *graph;
 	out->original = graph;
-	out->spill = spill_new(GRAPH_BUDGET_BYTES);
+	out->spill = spill_new(GRAPH_BUDGET_BYTES, graph->utid_limit);
 	out->threads = mem_copy(graph->threads, graph->utid_limit * sizeof(*graph->threads));
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		out->threads[utid].operations = (struct spill_list){ 0 };

@@ -1,8 +1,7 @@
 #include "analyzer/analysis/replay/graph.h"
 
+#include "analyzer/analysis/replay/losses.h"
 #include "analyzer/analysis/replay/served.h"
-#include "analyzer/analysis/survey/spinners.h"
-#include "analyzer/derive/occupancy.h"
 #include "analyzer/derive/quota.h"
 
 /* Losses are added up until they are worth an operation of their own. */
@@ -18,14 +17,12 @@ struct builder_thread {
 	uint32_t signals, next_child, bucket, samples;
 	bool is_alive;
 	bool is_blocked; /* its wait cannot be interrupted, as in vfork() */
-	int first_cpu;	 /* that it queued for */
 	struct wait wait;
 	struct wait_cursor cursor;
 	uint32_t server;	      /* the thread of a daemon that it waits for, or 0 */
 	int64_t served_ns;	      /* that daemon's clock, as the wait began */
 	const struct long_wait *poll; /* that is still to be ended */
-	double clocks[LOSSES];	      /* as they stood when it joined the queue */
-	double lost_ns[LOSSES];
+	struct thread_losses losses;
 	ARRAY(uint32_t) joins; /* its children that have ended, still to be waited for */
 };
 
@@ -40,8 +37,7 @@ struct builder {
 	struct buckets buckets;
 	uint32_t bucket;
 	int64_t now, bucket_end_ts;
-	/* Each counts what a thread that was queued all along would have lost to that. */
-	double clocks[LOSSES];
+	struct loss_clocks clocks;
 };
 
 static void builder_cleanup(struct builder *builder)
@@ -127,7 +123,7 @@ static void add_delay(struct builder *builder, uint32_t utid, unsigned source, i
 
 static void add_losses(struct builder *builder, uint32_t utid, double least_ns)
 {
-	double *lost_ns = builder->threads[utid].lost_ns;
+	double *lost_ns = builder->threads[utid].losses.lost_ns;
 
 	for (unsigned loss = 0; loss < LOSSES; loss++) {
 		if (unlikely(lost_ns[loss] >= least_ns)) {
@@ -334,23 +330,8 @@ static void end_thread(struct builder *builder, const struct change *end)
 
 static void end_queueing(struct builder *builder, const struct step *step)
 {
-	struct builder_thread *thread = &builder->threads[step->to.utid];
-	int64_t dur = step_duration(step);
-	const uint8_t causes[LOSSES] = { LOSS_OUTSIDE, LOSS_QUOTA,
-					 dur < BRIEF_QUEUE_NS ? LOSS_LATENCY : LOSS_PINNING,
-					 step->from.cpu == thread->first_cpu &&
-							 queue_shows_throttling(&step->from, dur)
-						 ? LOSS_QUOTA
-						 : LOSS_LATENCY,
-					 LOSS_SPINNING };
-	int64_t held_ns = throttling_held_ns(&builder->occupancy.throttling, step->to.utid,
-					     step->from.ts, step->to.ts);
-
-	/* The quotas' clock runs for any cgroup, and a thread loses only what its own took. */
-	thread->clocks[LOSS_QUOTA] =
-		MAX(thread->clocks[LOSS_QUOTA], builder->clocks[LOSS_QUOTA] - (double)held_ns);
-	for (unsigned loss = 0; loss < LOSSES; loss++)
-		thread->lost_ns[causes[loss]] += builder->clocks[loss] - thread->clocks[loss];
+	losses_end_queueing(&builder->threads[step->to.utid].losses, &builder->clocks,
+			    &builder->occupancy, step);
 	add_losses(builder, step->to.utid, LEAST_LOSS_NS);
 }
 
@@ -386,8 +367,8 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	else if (from->state > STATE_PREEMPTED)
 		end_wait(builder, step);
 	if (state_is_queued(to->state)) {
-		thread->first_cpu = to->cpu;
-		memcpy(thread->clocks, builder->clocks, sizeof(thread->clocks));
+		thread->losses.first_cpu = to->cpu;
+		thread->losses.joined = builder->clocks;
 	} else if (state_is_blocked(to->state)) {
 		thread->wait = survey_next_wait(builder->survey, &thread->cursor, to);
 		thread->is_blocked = to->state == STATE_BLOCKED;
@@ -421,48 +402,23 @@ static void take_spin_edge(struct builder *builder)
 			       edge->is_for_lock ? WAIT_LOCK : WAIT_SPIN);
 	} else if (edge->kind == SPIN_ENDS) {
 		add_delay(builder, edge->utid, DELAY_SPIN, thread->spin_ts);
-		memcpy(thread->clocks, builder->clocks, sizeof(thread->clocks));
+		thread->losses.joined = builder->clocks;
 		if (builder->spinners.threads[edge->utid].state == STATE_RUNNING)
 			thread->running_ts = builder->now;
 	}
 	thread->spin_ts = builder->now;
 }
 
-/* What each queued thread that has work loses to those that spin, if `left` have no other cause. */
-static double spinning_share(const struct builder *builder, int32_t left)
-{
-	int32_t working = builder->occupancy.queued - builder->spinners.queued;
-
-	return (double)MIN(MIN(working, left), builder->spinners.running) / MAX(working, 1);
-}
-
-/* Shares the CPUs that queued threads could have used, and did not, evenly among them. */
 static void pass_time(struct builder *builder, int64_t ts)
 {
-	struct occupancy *occupancy = &builder->occupancy;
-	int32_t unseen = occupancy->uses[true][USE_UNKNOWN];
+	int32_t unseen = builder->occupancy.uses[true][USE_UNKNOWN];
 
 	if (unlikely(unseen)) {
 		builder->graph->blind_ns += ts - builder->now;
 		builder->graph->unseen_ns += unseen * (ts - builder->now);
 	}
-	if (occupancy->queued) {
-		struct cpu_shares shares = occupancy_shares(occupancy, builder->now, ts);
-		double each_ns = (double)(ts - builder->now) / occupancy->queued;
-		int32_t left = occupancy->queued - shares.starved - shares.throttled;
-		int32_t spare = shares.throttled ? 0 : MIN(left, shares.idle + shares.unknown);
-		int32_t pinned = MIN(spare, occupancy->waiting_on[USE_SCOPE]);
-
-		builder->clocks[LOSS_OUTSIDE] += each_ns * shares.starved;
-		if (unlikely(shares.throttled))
-			builder->clocks[LOSS_QUOTA] +=
-				(double)(ts - builder->now) * shares.throttled / occupancy->held;
-		builder->clocks[LOSS_PINNING] += each_ns * pinned;
-		builder->clocks[LOSS_LATENCY] += each_ns * (spare - pinned);
-		if (unlikely(builder->spinners.running))
-			builder->clocks[LOSS_SPINNING] +=
-				(double)(ts - builder->now) * spinning_share(builder, left - spare);
-	}
+	losses_pass_time(&builder->clocks, &builder->occupancy, &builder->spinners, builder->now,
+			 ts);
 	builder->now = ts;
 	while (unlikely(ts > builder->bucket_end_ts))
 		builder->bucket_end_ts = buckets_start(&builder->buckets, ++builder->bucket + 1);
@@ -541,7 +497,7 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 		!survey->tells_parents && survey->outsider_ns;
 	graph->utid_limit = focus->utid_limit;
 	graph->threads = mem_new(focus->utid_limit, sizeof(*graph->threads));
-	graph->spill = spill_new(GRAPH_BUDGET_BYTES);
+	graph->spill = spill_new(GRAPH_BUDGET_BYTES, graph->utid_limit);
 	if (rc == 0)
 		rc = quota_read(store, focus, &graph->quota_cpus, &graph->quota_period_ns, err);
 	if (rc == 0)

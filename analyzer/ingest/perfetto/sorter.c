@@ -43,7 +43,7 @@ struct sorter *sorter_new(size_t batch_bytes)
 	struct sorter *sorter = mem_new(1, sizeof(*sorter));
 
 	sorter->batch_bytes = batch_bytes;
-	sorter->spill = spill_new(batch_bytes);
+	sorter->spill = spill_new(batch_bytes, 1);
 	return sorter;
 }
 

@@ -5,13 +5,14 @@ struct record {
 	int64_t list, number;
 };
 
-static void lists_read_back_whole_from_memory_and_from_the_file(void)
+/* The records come to 320,000 bytes. */
+static void read_back(size_t list_count)
 {
-	for (size_t budget_blocks = 0; budget_blocks <= 100; budget_blocks += 50) {
-		AUTO(spill) struct spill *spill = spill_new(budget_blocks * SPILL_BLOCK_BYTES);
+	for (size_t budget = 0; budget <= 400000; budget += 200000) {
+		AUTO(spill) struct spill *spill = spill_new(budget, list_count);
 		struct spill_list lists[3] = { 0 };
 		int64_t counts[3] = { 0 };
-		uint64_t seed = budget_blocks;
+		uint64_t seed = budget;
 		struct error err;
 
 		for (int i = 0; i < 20000; i++) {
@@ -34,11 +35,25 @@ static void lists_read_back_whole_from_memory_and_from_the_file(void)
 						 records[i].number == right;
 			}
 			ASSERT_INT(right, counts[list]);
-			ASSERT_INT(buffer != NULL, budget_blocks < 100);
+			ASSERT_INT(buffer != NULL, budget < 400000);
 			spill_list_cleanup(&lists[list]);
 		}
 		ASSERT_INT(spill_check(spill, &err), 0);
 	}
 }
 
-SUITE("spill", TEST(lists_read_back_whole_from_memory_and_from_the_file));
+static void lists_read_back_whole_from_memory_and_from_the_file(void)
+{
+	read_back(3);
+}
+
+static void many_lists_have_smaller_blocks_and_read_back_whole(void)
+{
+	AUTO(spill) struct spill *spill = spill_new(0, 100000);
+
+	CU_ASSERT(spill_block_bytes(spill) * 100000 <= 64 << 20);
+	read_back(100000);
+}
+
+SUITE("spill", TEST(lists_read_back_whole_from_memory_and_from_the_file),
+      TEST(many_lists_have_smaller_blocks_and_read_back_whole));

@@ -69,7 +69,7 @@ static void waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_t
 {
 	AUTO(graph)
 	struct graph graph = { mem_new(2, sizeof(*graph.threads)), 2,
-			       .spill = spill_new(GRAPH_BUDGET_BYTES) };
+			       .spill = spill_new(GRAPH_BUDGET_BYTES, 1) };
 	const struct operation operations[] = { { 100, OPERATION_LOSS, LOSS_LATENCY, .ns = 20 },
 						{ 0, OPERATION_LOSS, LOSS_OUTSIDE, .ns = 3 },
 						{ 0, OPERATION_END, 0, .ns = 0 } };

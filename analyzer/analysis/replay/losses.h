@@ -1,0 +1,76 @@
+/*
+ * What queued threads lose to causes beyond the scope's own work. Each cause has a clock, which
+ * counts what a thread that was queued all along would have lost to it.
+ */
+#pragma once
+
+#include "analyzer/analysis/replay/graph.h"
+#include "analyzer/analysis/survey/spinners.h"
+#include "analyzer/derive/occupancy.h"
+
+struct loss_clocks {
+	double ns[LOSSES];
+};
+
+struct thread_losses {
+	struct loss_clocks joined; /* as they stood when it joined the queue */
+	double lost_ns[LOSSES];
+	int first_cpu; /* that it queued for */
+};
+
+/* What each queued thread that has work loses to those that spin, if `left` have no other cause. */
+static inline double losses_spinning_share(const struct occupancy *occupancy,
+					   const struct spinners *spinners, int32_t left)
+{
+	int32_t working = occupancy->queued - spinners->queued;
+
+	return (double)MIN(MIN(working, left), spinners->running) / MAX(working, 1);
+}
+
+/* Shares the CPUs that queued threads could have used, and did not, evenly among them. */
+static inline void losses_pass_time(struct loss_clocks *clocks, struct occupancy *occupancy,
+				    const struct spinners *spinners, int64_t from_ts, int64_t to_ts)
+{
+	if (!occupancy->queued)
+		return;
+
+	struct cpu_shares shares = occupancy_shares(occupancy, from_ts, to_ts);
+	double dur = (double)(to_ts - from_ts), each_ns = dur / occupancy->queued;
+	int32_t left = occupancy->queued - shares.starved - shares.throttled;
+	int32_t spare = shares.throttled ? 0 : MIN(left, shares.idle + shares.unknown);
+	int32_t pinned = MIN(spare, occupancy->waiting_on[USE_SCOPE]);
+
+	clocks->ns[LOSS_OUTSIDE] += each_ns * shares.starved;
+	if (unlikely(shares.throttled))
+		clocks->ns[LOSS_QUOTA] += dur * shares.throttled / occupancy->held;
+	clocks->ns[LOSS_PINNING] += each_ns * pinned;
+	clocks->ns[LOSS_LATENCY] += each_ns * (spare - pinned);
+	if (unlikely(spinners->running))
+		clocks->ns[LOSS_SPINNING] +=
+			dur * losses_spinning_share(occupancy, spinners, left - spare);
+}
+
+/* `step` ends the thread's time in the queue. */
+static inline void losses_end_queueing(struct thread_losses *thread,
+				       const struct loss_clocks *clocks,
+				       const struct occupancy *occupancy, const struct step *step)
+{
+	int64_t dur = step_duration(step);
+	bool shows_throttling =
+		step->from.cpu == thread->first_cpu && queue_shows_throttling(&step->from, dur);
+	const uint8_t causes[LOSSES] = {
+		[LOSS_OUTSIDE] = LOSS_OUTSIDE,
+		[LOSS_QUOTA] = LOSS_QUOTA,
+		[LOSS_PINNING] = dur < BRIEF_QUEUE_NS ? LOSS_LATENCY : LOSS_PINNING,
+		[LOSS_LATENCY] = shows_throttling ? LOSS_QUOTA : LOSS_LATENCY,
+		[LOSS_SPINNING] = LOSS_SPINNING,
+	};
+	int64_t held_ns = throttling_held_ns(&occupancy->throttling, step->to.utid, step->from.ts,
+					     step->to.ts);
+
+	/* The quotas' clock runs for any cgroup, and a thread loses only what its own took. */
+	thread->joined.ns[LOSS_QUOTA] =
+		MAX(thread->joined.ns[LOSS_QUOTA], clocks->ns[LOSS_QUOTA] - (double)held_ns);
+	for (unsigned loss = 0; loss < LOSSES; loss++)
+		thread->lost_ns[causes[loss]] += clocks->ns[loss] - thread->joined.ns[loss];
+}
