@@ -69,7 +69,13 @@ static int begin_recording(struct timeslice_scan *scan, struct error *err)
 		rc = walk_open_before(scan->store, focus_window(scan->focus),
 				      scan->counts ? 0 : MIN(scan->from_ts, scan->to_ts),
 				      &scan->walk, err);
-	return rc < 0 ? rc : 1;
+	if (rc < 0)
+		return rc;
+	for (uint32_t utid = scan->focus->first_utid;
+	     scan->bounds->has_keys && !scan->counts && utid < scan->focus->utid_limit; utid++)
+		if (scan->threads[utid].is_key)
+			walk_follow(scan->walk, utid);
+	return 1;
 }
 
 static unsigned part_of(unsigned state)

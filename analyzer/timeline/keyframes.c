@@ -75,24 +75,15 @@ void keyframe_cleanup(struct keyframe *keyframe)
 	free(keyframe->live.items);
 }
 
-int keyframe_find(struct store *store, const struct window *window, int64_t ts,
-		  struct keyframe *out, struct error *err)
+#define SELECT_KEYFRAME \
+	"SELECT number, data, ts FROM _keyframe WHERE recording_id = :recording_id AND "
+
+static int read_keyframe(struct store *store, const struct window *window, struct query *query,
+			 struct keyframe *out, struct error *err)
 {
-	AUTO(query) struct query *query = NULL;
 	struct codec_limits limits = chunk_limits(window);
+	int rc = query_next(query, err);
 
-	if (ts <= window->origin_ts)
-		return 0;
-
-	int rc = query_open_for(store, window->recording_id,
-				"SELECT number, data, ts FROM _keyframe WHERE recording_id = "
-				":recording_id AND ts < :ts ORDER BY ts DESC, number DESC LIMIT 1",
-				&query, err);
-
-	if (rc < 0)
-		return rc;
-	query_bind_integer(query, ":ts", ts);
-	rc = query_next(query, err);
 	if (rc <= 0)
 		return rc;
 	out->number = MIN(query_integer(query, 0), INT32_MAX);
@@ -100,4 +91,38 @@ int keyframe_find(struct store *store, const struct window *window, int64_t ts,
 	if (!codec_decode(query_bytes(query, 1), &limits, &out->live))
 		return chunks_damaged(store, err);
 	return 0;
+}
+
+int keyframe_find(struct store *store, const struct window *window, int64_t ts,
+		  struct keyframe *out, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+
+	if (ts <= window->origin_ts)
+		return 0;
+
+	int rc = query_open_for(store, window->recording_id,
+				SELECT_KEYFRAME "ts < :ts ORDER BY ts DESC, number DESC LIMIT 1",
+				&query, err);
+
+	if (rc < 0)
+		return rc;
+	query_bind_integer(query, ":ts", ts);
+	return read_keyframe(store, window, query, out, err);
+}
+
+int keyframe_find_next(struct store *store, const struct window *window, int64_t ts, int64_t number,
+		       struct keyframe *out, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open_for(store, window->recording_id,
+				SELECT_KEYFRAME
+				"ts >= :ts AND number > :number ORDER BY ts, number LIMIT 1",
+				&query, err);
+
+	if (rc < 0)
+		return rc;
+	query_bind_integer(query, ":ts", ts);
+	query_bind_integer(query, ":number", number);
+	return read_keyframe(store, window, query, out, err);
 }

@@ -18,6 +18,9 @@ void keyframe_cleanup(struct keyframe *keyframe);
 /* Finds the last keyframe before `ts`. If there is none, `out` stays zeroed: chunk 0. */
 int keyframe_find(struct store *store, const struct window *window, int64_t ts,
 		  struct keyframe *out, struct error *err);
+/* Likewise, the first keyframe after the start of chunk `number`, which is at `ts` or later. */
+int keyframe_find_next(struct store *store, const struct window *window, int64_t ts, int64_t number,
+		       struct keyframe *out, struct error *err);
 /*
  * Writes the recording's keyframes, unless it has them or the database is temporary or read-only.
  * A failure is not reported: without keyframes a walk gives the same steps, only more slowly.

@@ -31,6 +31,11 @@ static inline size_t place_of(const struct change *change, size_t shift)
 	return change->utid ? change->utid + shift : (size_t)change->cpu;
 }
 
+const struct change *step_decoder_stretch(const struct step_decoder *decoder, uint32_t utid)
+{
+	return &decoder->stretches[utid + utid_shift(&decoder->window)];
+}
+
 void step_decoder_skip(struct step_decoder *decoder, const struct change *changes, size_t count)
 {
 	size_t shift = utid_shift(&decoder->window);

@@ -40,6 +40,8 @@ void step_decoder_feed(struct step_decoder *decoder, const struct packed_chunk *
 /* The number of steps now in decoder->steps. 0: it has ended, or needs a chunk. */
 size_t step_decoder_next(struct step_decoder *decoder);
 
+const struct change *step_decoder_stretch(const struct step_decoder *decoder, uint32_t utid);
+
 static inline bool step_decoder_has_ended(const struct step_decoder *decoder)
 {
 	return decoder->phase == DECODER_DONE || decoder->is_damaged;

@@ -9,6 +9,8 @@ struct walk {
 	struct chunk_reader reader;
 	struct step_decoder *decoder;
 	int64_t next_chunk;
+	ARRAY(uint32_t) followed;
+	int64_t busy_until; /* the chunks before this one cannot be passed over */
 };
 
 void walk_free(struct walk *walk)
@@ -17,6 +19,7 @@ void walk_free(struct walk *walk)
 		return;
 	chunk_reader_cleanup(&walk->reader);
 	step_decoder_free(walk->decoder);
+	free(walk->followed.items);
 	free(walk);
 }
 
@@ -46,6 +49,52 @@ int walk_open(struct store *store, struct window window, struct walk **out, stru
 	return walk_open_before(store, window, window.start_ts, out, err);
 }
 
+void walk_follow(struct walk *walk, uint32_t utid)
+{
+	*ARRAY_PUSH(walk->followed) = utid;
+}
+
+static int by_utid(const void *utid, const void *change)
+{
+	return COMPARE(*(const uint32_t *)utid, ((const struct change *)change)->utid);
+}
+
+/* Whether the stretch that each followed thread is in lasts until that later keyframe. */
+static bool is_quiet_until(const struct walk *walk, const struct keyframe *keyframe)
+{
+	ARRAY_EACH(utid, walk->followed) {
+		const struct change *stretch =
+			bsearch(utid, keyframe->live.items, keyframe->live.count, sizeof(*stretch),
+				by_utid);
+
+		if (!stretch || stretch->ts >= walk->decoder->now ||
+		    stretch->cpu != step_decoder_stretch(walk->decoder, *utid)->cpu)
+			return false;
+	}
+	return true;
+}
+
+static int pass_quiet_chunks(struct walk *walk, struct error *err)
+{
+	struct step_decoder *decoder = walk->decoder;
+
+	while (decoder->phase == DECODER_WALKING && walk->next_chunk >= walk->busy_until) {
+		AUTO(keyframe) struct keyframe keyframe = { 0 };
+		int rc = keyframe_find_next(walk->reader.store, &decoder->window, decoder->now,
+					    walk->next_chunk, &keyframe, err);
+
+		if (rc < 0)
+			return rc;
+		if (keyframe.number <= walk->next_chunk || !keyframe.live.count)
+			walk->busy_until = INT64_MAX;
+		else if (is_quiet_until(walk, &keyframe))
+			walk->next_chunk = keyframe.number;
+		else
+			walk->busy_until = keyframe.number;
+	}
+	return 0;
+}
+
 int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 {
 	struct chunk_reader *reader = &walk->reader;
@@ -55,8 +104,10 @@ int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 	while (!(count = step_decoder_next(walk->decoder)) &&
 	       !step_decoder_has_ended(walk->decoder)) {
 		const struct packed_chunk *chunk;
-		int rc = chunk_reader_fetch(reader, walk->next_chunk++, &chunk, err);
+		int rc = walk->followed.count ? pass_quiet_chunks(walk, err) : 0;
 
+		if (rc == 0)
+			rc = chunk_reader_fetch(reader, walk->next_chunk++, &chunk, err);
 		if (rc < 0)
 			return rc;
 		step_decoder_feed(walk->decoder, chunk);

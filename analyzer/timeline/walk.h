@@ -84,6 +84,11 @@ int walk_open(struct store *store, struct window window, struct walk **out, stru
  */
 int walk_open_before(struct store *store, struct window window, int64_t ts, struct walk **out,
 		     struct error *err);
+/*
+ * Once a walk follows some threads, it passes over the chunks in which they all stay as they are.
+ * The steps of other threads and of CPUs then mean nothing, and a migration may be left out.
+ */
+void walk_follow(struct walk *walk, uint32_t utid);
 void walk_free(struct walk *walk);
 DEFINE_AUTO(walk)
 

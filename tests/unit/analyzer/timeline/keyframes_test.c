@@ -5,9 +5,8 @@
 
 #define CHANGES 150000 /* enough for two keyframes after the first */
 
-static void assert_same_walk(const struct sample *a, const struct sample *b, struct window window)
+static void assert_same_steps(step_list left, step_list right)
 {
-	AUTO(array) step_list left = sample_walk(a, window), right = sample_walk(b, window);
 	size_t same = 0;
 
 	while (same < MIN(left.count, right.count) &&
@@ -16,6 +15,13 @@ static void assert_same_walk(const struct sample *a, const struct sample *b, str
 		same++;
 	ASSERT_INT(same, left.count);
 	ASSERT_INT(same, right.count);
+}
+
+static void assert_same_walk(const struct sample *a, const struct sample *b, struct window window)
+{
+	AUTO(array) step_list left = sample_walk(a, window), right = sample_walk(b, window);
+
+	assert_same_steps(left, right);
 }
 
 static void any_window_is_the_same_with_keyframes_and_without(void)
@@ -56,6 +62,56 @@ static void a_late_window_reads_no_early_chunk(void)
 	assert_same_walk(&plain, &indexed, window);
 }
 
+static step_list steps_of(const struct sample *sample, struct window window, uint32_t utid,
+			  bool follows)
+{
+	AUTO(walk) struct walk *walk = NULL;
+	step_list kept = { 0 };
+	const struct step *steps;
+	struct error error;
+	int count;
+
+	ASSERT_INT(walk_open(sample->store, window, &walk, &error), 0);
+	if (follows)
+		walk_follow(walk, utid);
+	while ((count = walk_next(walk, &steps, &error)) > 0)
+		EACH_STEP(step, steps, count)
+			if (step->to.utid == utid && step->to.state != STATE_MOVED)
+				*ARRAY_PUSH(kept) = *step;
+	ASSERT_INT(count, 0);
+	return kept;
+}
+
+static void assert_same_steps_of(const struct sample *plain, const struct sample *indexed,
+				 struct window window, uint32_t utid)
+{
+	AUTO(array)
+	step_list all = steps_of(plain, window, utid, false),
+		  followed = steps_of(indexed, window, utid, true);
+
+	assert_same_steps(all, followed);
+}
+
+static void a_followed_thread_has_all_its_steps_and_its_quiet_chunks_are_not_read(void)
+{
+	AUTO(sample)
+	struct sample plain = sample_make(10, 2 * (size_t)CHANGES),
+		      indexed = sample_make(10, 2 * (size_t)CHANGES);
+	uint32_t last = plain.window.utid_limit - 1;
+	uint64_t seed = 10;
+
+	keyframes_ensure(indexed.store, &indexed.window);
+	for (uint32_t utid = last - SAMPLE_QUIET_THREADS; utid <= last; utid++) {
+		struct window late = sample_window(&plain, &seed);
+
+		late.end_ts = (late.start_ts + 3 * late.last_ts + 3) / 4;
+		assert_same_steps_of(&plain, &indexed, plain.window, utid);
+		assert_same_steps_of(&plain, &indexed, late, utid);
+	}
+	RUN_SQL(indexed.store, "UPDATE _chunk SET data = x'05' WHERE number BETWEEN 1 AND 31");
+	assert_same_steps_of(&plain, &indexed, plain.window, last);
+}
+
 static void keyframes_are_written_once_and_never_for_a_damaged_timeline(void)
 {
 	AUTO(sample) struct sample whole = sample_make(9, 100), damaged = sample_make(9, 100);
@@ -70,4 +126,5 @@ static void keyframes_are_written_once_and_never_for_a_damaged_timeline(void)
 
 SUITE("keyframes", TEST(any_window_is_the_same_with_keyframes_and_without),
       TEST(a_late_window_reads_no_early_chunk),
+      TEST(a_followed_thread_has_all_its_steps_and_its_quiet_chunks_are_not_read),
       TEST(keyframes_are_written_once_and_never_for_a_damaged_timeline));

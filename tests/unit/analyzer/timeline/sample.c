@@ -12,6 +12,11 @@
 static struct change random_change(uint64_t *seed, int64_t ts, uint8_t *states)
 {
 	uint32_t place = random_below(seed, random_below(seed, 5) ? CPUS + THREADS : CPUS + 10);
+
+	if (place >= CPUS + THREADS - SAMPLE_QUIET_THREADS && states[place] &&
+	    (place == CPUS + THREADS - 1 || random_below(seed, 400)))
+		place = CPUS;
+
 	struct change change = { .ts = ts, .cpu = (int16_t)place };
 
 	if (place < CPUS) {

@@ -5,6 +5,9 @@
 #include "analyzer/timeline/walk.h"
 #include "tests/unit/analyzer/store/scratch.h"
 
+/* So many of the last threads seldom change once they live, and the very last never does. */
+#define SAMPLE_QUIET_THREADS 20
+
 struct sample {
 	struct scratch scratch;
 	struct store *store;
