@@ -102,7 +102,9 @@ void code_add_place(struct buffer *out, const struct table *table, size_t row)
 		buffer_printf(out, ":%lld", (long long)table_integer(table, row, "line"));
 }
 
-void code_add_object(struct buffer *out, const struct table *table, size_t row)
+/* Appends "futex cache_lock" or "fdatasync /db/wal", for its object_kind, object, operation and
+ * call. */
+static void add_object(struct buffer *out, const struct table *table, size_t row)
 {
 	const char *kind = table_text(table, row, "object_kind"),
 		   *object = table_text(table, row, "object"),
@@ -153,7 +155,7 @@ void code_draw_objects(struct table *objects)
 {
 	struct column *object = table_column(objects, "object");
 
-	code_fill_column(objects, "object", code_add_object);
+	code_fill_column(objects, "object", add_object);
 	object->heading = "WAITED ON";
 	object->shrinks = true;
 	table_column(objects, "critical_ns")->hide_if_empty = true;

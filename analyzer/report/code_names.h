@@ -25,9 +25,6 @@ void code_add_function(struct buffer *out, const struct table *table, size_t row
 /* Appends "cache.c:88" for a row's file and line, if it has those columns; else its module's name.
  */
 void code_add_place(struct buffer *out, const struct table *table, size_t row);
-/* Appends "futex cache_lock" or "fdatasync /db/wal", for its object_kind, object, operation and
- * call. */
-void code_add_object(struct buffer *out, const struct table *table, size_t row);
 /* Fills the column `name`, which must exist, with what `add` gives for each row. */
 void code_fill_column(struct table *table, const char *name,
 		      void (*add)(struct buffer *out, const struct table *table, size_t row));

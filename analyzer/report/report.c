@@ -88,7 +88,7 @@ void report_cells_of(const struct query *query, struct cell *cells)
 	}
 }
 
-int report_open_query(struct report *report, const char *path, const struct parameter *parameters,
+static int open_query(struct report *report, const char *path, const struct parameter *parameters,
 		      struct query **out, struct error *err)
 {
 	int rc = query_open(report->store, embedded_text(path), out, err);
@@ -117,7 +117,7 @@ int report_query(struct report *report, const char *name, const char *path,
 {
 	static const struct column no_styles[] = { { 0 } };
 	AUTO(query) struct query *query = NULL;
-	int rc = report_open_query(report, path, parameters, &query, err);
+	int rc = open_query(report, path, parameters, &query, err);
 
 	if (rc < 0)
 		return rc;

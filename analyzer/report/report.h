@@ -69,9 +69,6 @@ int report_query_all(struct report *report, struct report_part *parts,
 void report_add(struct report *report, struct table *table);
 /* Makes a table the first, which is the one that CSV has. */
 void report_lead_with(struct report *report, const struct table *table);
-/* Opens such a query, for a caller that reads the rows itself. */
-int report_open_query(struct report *report, const char *path, const struct parameter *parameters,
-		      struct query **out, struct error *err);
 PRINTF_LIKE(2) void report_warn(struct report *report, const char *format, ...);
 
 /*

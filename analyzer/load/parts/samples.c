@@ -25,7 +25,7 @@ static const struct {
 	[OBJECTS] = { "wait_object", "object_id, recording_id, kind, name" },
 };
 
-struct sample_writer {
+struct sample_loader {
 	int64_t recording_id;
 	struct rows *rows[TABLE_COUNT];
 	struct interner known[TABLE_COUNT];
@@ -42,7 +42,7 @@ static struct slice or_null(struct slice text)
 
 static void begin(void *state, struct load *load)
 {
-	struct sample_writer *writer = state;
+	struct sample_loader *writer = state;
 
 	writer->recording_id = load_recording_id(load);
 	for (enum table table = 0; table < TABLE_COUNT; table++) {
@@ -56,7 +56,7 @@ static void begin(void *state, struct load *load)
 }
 
 /* Numbers what writer->key describes. If that is new, it begins its row, and yields true. */
-static bool begin_if_new(struct sample_writer *writer, enum table table, uint32_t *number)
+static bool begin_if_new(struct sample_loader *writer, enum table table, uint32_t *number)
 {
 	size_t count = writer->known[table].texts.count;
 
@@ -69,7 +69,7 @@ static bool begin_if_new(struct sample_writer *writer, enum table table, uint32_
 	return true;
 }
 
-static uint32_t add_frame(struct sample_writer *writer, const struct event_frame *frame)
+static uint32_t add_frame(struct sample_loader *writer, const struct event_frame *frame)
 {
 	const size_t head[] = { frame->function.size, frame->module.size,
 				2 * (size_t)MAX(frame->line, 0) + frame->is_inlined };
@@ -92,12 +92,12 @@ static uint32_t add_frame(struct sample_writer *writer, const struct event_frame
 	return number;
 }
 
-static bool is_runtime_at(const struct sample_writer *writer, size_t depth)
+static bool is_runtime_at(const struct sample_loader *writer, size_t depth)
 {
 	return writer->is_runtime.items[writer->numbers.items[depth] - 1];
 }
 
-static void write_stack(struct sample_writer *writer, const struct event_sample *sample)
+static void write_stack(struct sample_loader *writer, const struct event_sample *sample)
 {
 	struct rows *rows = writer->rows[STACKS];
 	AUTO(buffer) struct buffer frames = { 0 };
@@ -125,7 +125,7 @@ static void write_stack(struct sample_writer *writer, const struct event_sample 
 }
 
 /* This and add_object() yield an id, or 0 for none. */
-static int64_t add_stack(struct sample_writer *writer, const struct event_sample *sample)
+static int64_t add_stack(struct sample_loader *writer, const struct event_sample *sample)
 {
 	uint32_t number;
 
@@ -141,7 +141,7 @@ static int64_t add_stack(struct sample_writer *writer, const struct event_sample
 	return writer->id_bases[STACKS] + number;
 }
 
-static int64_t add_object(struct sample_writer *writer, const struct event_sample *sample)
+static int64_t add_object(struct sample_loader *writer, const struct event_sample *sample)
 {
 	const char *kind = wait_object_kind_name(sample->object_kind);
 	uint32_t number;
@@ -160,7 +160,7 @@ static int64_t add_object(struct sample_writer *writer, const struct event_sampl
 static void take(void *state, struct load *load, const struct event *event)
 {
 	const struct event_sample *sample = &event->sample;
-	struct sample_writer *writer = state;
+	struct sample_loader *writer = state;
 	struct rows *rows = writer->rows[SAMPLES];
 	uint32_t utid = load_utid(load, event->tid);
 	/* A wait that was sampled before the start may last into the recording. */
@@ -185,7 +185,7 @@ static void take(void *state, struct load *load, const struct event *event)
 
 static int finish(void *state, struct load *load UNUSED, struct error *err)
 {
-	const struct sample_writer *writer = state;
+	const struct sample_loader *writer = state;
 	int rc = 0;
 
 	for (enum table table = 0; table < TABLE_COUNT && rc == 0; table++)
@@ -195,7 +195,7 @@ static int finish(void *state, struct load *load UNUSED, struct error *err)
 
 static void cleanup(void *state)
 {
-	struct sample_writer *writer = state;
+	struct sample_loader *writer = state;
 
 	for (enum table table = 0; table < TABLE_COUNT; table++) {
 		rows_free(writer->rows[table]);
@@ -208,7 +208,7 @@ static void cleanup(void *state)
 
 const struct load_part samples_load_part = {
 	.events = EVENT_BIT(EVENT_SAMPLE),
-	.size = sizeof(struct sample_writer),
+	.size = sizeof(struct sample_loader),
 	.begin = begin,
 	.event = take,
 	.finish = finish,

@@ -26,17 +26,6 @@ static void file_free(struct modules *modules, struct mapped_file *file)
 	free(file);
 }
 
-void modules_cleanup(struct modules *modules)
-{
-	ARRAY_EACH(file, modules->files)
-		file_free(modules, *file);
-	ARRAY_EACH(module, modules->parsed)
-		module_free(*module);
-	free(modules->files.items);
-	free(modules->parsed.items);
-	idmap_cleanup(&modules->file_with_key);
-}
-
 static uint64_t hash_version(const struct stat *status)
 {
 	const uint64_t facts[] = { status->st_dev, status->st_ino, status->st_size,

@@ -49,8 +49,6 @@ struct modules {
 	uint64_t batch;
 };
 
-void modules_cleanup(struct modules *modules);
-
 /* Takes `fd`, which may be -1. The file lasts until a batch ends with no map that refers to it. */
 struct mapped_file *modules_add_file(struct modules *modules, const struct map_message *map,
 				     const char *path, int fd);
