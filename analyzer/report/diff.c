@@ -58,6 +58,15 @@ static const char *direction(struct estimate change, double old)
 	return fabs(change.value) <= change.margin ? "same" : change.value > 0 ? "higher" : "lower";
 }
 
+/* With unknown exits, the count of failures is only a lower bound. */
+static double mean_of(const run_list *runs, enum metric metric)
+{
+	ARRAY_EACH(run, *runs)
+		if (metric == METRIC_FAILED && run->unknown_exits)
+			return NAN;
+	return metrics_mean(runs, metric);
+}
+
 static struct table *summary_table(const struct comparison *comparison)
 {
 	static const struct column columns[] = {
@@ -77,11 +86,13 @@ static struct table *summary_table(const struct comparison *comparison)
 	struct table *table = table_new("summary", columns);
 
 	for (enum metric metric = 0; metric < METRIC_HEADLINES; metric++) {
-		double old = metrics_mean(&comparison->runs[SIDE_OLD], metric),
-		       new = metrics_mean(&comparison->runs[SIDE_NEW], metric);
+		double old = mean_of(&comparison->runs[SIDE_OLD], metric),
+		       new = mean_of(&comparison->runs[SIDE_NEW], metric);
 		struct estimate change = metrics_change(&comparison->runs[SIDE_OLD],
 							&comparison->runs[SIDE_NEW], metric);
 
+		if (isnan(new - old))
+			change.value = NAN;
 		table_add_row(
 			table,
 			(struct cell[]){
