@@ -42,7 +42,9 @@ int input_open_file(const char *path, char **name, struct error *err)
 	if (fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)) {
 		close(fd);
 		error_describe(err, false, "%s is a folder", path);
-		return error_remedy(err, -EISDIR, "Name a recording in it.");
+		return error_remedy(err, -EISDIR,
+				    "Name a recording in it. If `perf record --threads` wrote it, "
+				    "give percept the text of `perf script --ns -i FOLDER`.");
 	}
 
 	int rc = overwrite_check_input(is_part ? part : path, "-", err);

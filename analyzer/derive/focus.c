@@ -24,8 +24,8 @@ int focus_require_wakers(const struct focus *focus, const char *what, struct err
 {
 	if (!focus->lacks_wakers)
 		return 0;
-	error_describe(err, false, "%s needs wakers, and this was recorded without root", what);
-	return error_remedy(err, -ENODATA, "Record again with sudo.");
+	error_describe(err, false, "%s needs wakers, and this recording has none", what);
+	return error_remedy(err, -ENODATA, "Record again with sudo percept run.");
 }
 
 static int read_threads(struct store *store, struct focus *focus, struct error *err)

@@ -35,7 +35,7 @@ struct focus {
 	int64_t wall_start_ts, wall_end_ts;
 	uint32_t command_upid; /* of `percept run`, or 0 */
 	bool has_window, has_selection, has_all;
-	bool lacks_wakers; /* see FACT_SCOPE_ONLY: there is no path, replay or finding */
+	bool lacks_wakers; /* see FACT_NO_WAKERS: there is no path, replay or finding */
 	bool lacks_modes;  /* see FACT_USER_SAMPLES_ONLY: user and system time cannot be told apart
 			    */
 

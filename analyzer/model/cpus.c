@@ -280,6 +280,23 @@ bool cpus_has_silent(const struct model *model)
 	return false;
 }
 
+bool cpus_may_have_hidden(const struct model *model, int32_t except, int64_t ts)
+{
+	/* Where only the scope is recorded, its threads are seen on any CPU. */
+	if (model->is_scope_only)
+		return false;
+	ARRAY_EACH(cpu, model->cpus) {
+		if (!cpu->losses.count || cpu == &model->cpus.items[except])
+			continue;
+
+		int64_t end_ts = model->gaps.items[cpu->losses.items[cpu->losses.count - 1]].to.ts;
+
+		if (end_ts == NO_TS || end_ts > ts)
+			return true;
+	}
+	return cpus_has_silent(model);
+}
+
 void cpus_start(struct model *model)
 {
 	model->gaps.count = model->losses = 0;

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "analyzer/model/model.h"
+#include "common/base/units.h"
+
+/* A wake-up names the thread's last CPU, from which it may move on within this time. */
+#define MAX_PLACING_NS NS_PER_MS
 
 static inline struct thread *thread_at(const struct model *model, uint32_t utid)
 {
@@ -122,6 +126,8 @@ void cpu_set_online(struct model *model, int32_t number, bool is_online);
 void cpus_suspend(struct model *model, bool is_suspended);
 /* Whether an online CPU has had no event. */
 bool cpus_has_silent(const struct model *model);
+/* Whether a CPU other than `except` may have run a thread unseen since `ts`. */
+bool cpus_may_have_hidden(const struct model *model, int32_t except, int64_t ts);
 void cpus_start(struct model *model);
 void cpus_finish(struct model *model);
 

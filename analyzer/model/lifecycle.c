@@ -201,8 +201,16 @@ static void on_scope(struct model *model, const struct event *event)
 		return;
 	model->processes.items[upid].role = event->scope.role;
 	model->is_scoped |= event->scope.role != SCOPE_SELF;
-	if (event->scope.role == SCOPE_COMMAND)
-		model->command_upid = upid;
+	if (event->scope.role != SCOPE_COMMAND)
+		return;
+	model->command_upid = upid;
+
+	struct process *command = &model->processes.items[upid];
+	const struct exec *exec = &model->execs.items[command->exec];
+
+	/* perf forks its command before it records, and holds it back until the exec. */
+	if (command->start_ts == NO_TS && exec->upid == upid)
+		command->start_ts = exec->ts;
 }
 
 /* Each thread reports a status. One that merely returned reports 0, whatever the process does. */

@@ -136,7 +136,9 @@ static void take_fact(struct model *model, struct slice key, struct slice value)
 	} else if (slice_equals(key, FACT_SCOPED)) {
 		model->is_scoped = true;
 	} else if (slice_equals(key, FACT_SCOPE_ONLY)) {
-		model->is_scope_only = true;
+		model->is_scope_only = model->lacks_wakers = true;
+	} else if (slice_equals(key, FACT_NO_WAKERS)) {
+		model->lacks_wakers = true;
 	} else if (slice_equals(key, FACT_DAMAGED)) {
 		model->is_damaged = true;
 	} else if (slice_equals(key, FACT_LOST_EVENTS)) {
@@ -158,7 +160,7 @@ static void feed_cpu_event(struct model *model, const struct event *event)
 	}
 	if (event->type == EVENT_LOST) {
 		cpu_lose_events(model, event->cpu, event->lost.count);
-		if (model->is_scope_only)
+		if (model->lacks_wakers)
 			stretch_doubt_all_waits(model);
 		return;
 	}

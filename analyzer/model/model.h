@@ -100,10 +100,11 @@ struct cpu {
 	int32_t previous_tid;
 	uint32_t just_blocked;	 /* the thread whose stack may come next */
 	struct moment last_seen; /* the last time that `tid` was seen here */
-	uint32_t open_gap;	 /* an index into the model's gaps, plus 1 */
-	ARRAY(uint32_t) losses;	 /* its gaps of lost events */
-	int32_t first_tid;	 /* the task seen here before the trace's first switch */
-	uint8_t shown_state;	 /* the last in the timeline: see cpu_show_use() */
+	int64_t left_idle_ts;
+	uint32_t open_gap;	/* an index into the model's gaps, plus 1 */
+	ARRAY(uint32_t) losses; /* its gaps of lost events */
+	int32_t first_tid;	/* the task seen here before the trace's first switch */
+	uint8_t shown_state;	/* the last in the timeline: see cpu_show_use() */
 	bool has_several_tids;
 	bool was_online;
 	bool is_suspended; /* it is offline only until the machine resumes */
@@ -133,6 +134,7 @@ struct model {
 		MODEL_STOPPED,
 	} phase;
 	bool awaits_start, is_scoped; /* see FACT_AWAIT_START and FACT_SCOPED */
+	bool lacks_wakers;	      /* see FACT_NO_WAKERS */
 	bool is_scope_only;	      /* see FACT_SCOPE_ONLY */
 	bool began_with_loss;	      /* the kernel overwrote the oldest events */
 	bool is_damaged;	      /* see FACT_DAMAGED */

@@ -68,7 +68,7 @@ static void repair_before_switch_in(struct model *model, struct thread *thread)
 {
 	if (thread->current.state == STATE_RUNNING) {
 		cpu_open_gap(model, thread->current.cpu);
-	} else if (!state_is_blocked(thread->current.state) || model->is_scope_only) {
+	} else if (!state_is_blocked(thread->current.state) || model->lacks_wakers) {
 		return;
 	} else if (thread->has_early_wake && thread->early_wake_losses == model->losses) {
 		apply_early_wake(model, thread);
@@ -89,6 +89,11 @@ static inline uint32_t switch_in(struct model *model, const struct event *event)
 		stretch_apply_losses(model, thread, NULL);
 	if (unlikely(!state_is_queued(thread->current.state)))
 		repair_before_switch_in(model, thread);
+	/* If this CPU idled while the thread was queued here, another may have had it meanwhile. */
+	if (unlikely(model->cpus.items[event->cpu].left_idle_ts - thread->since.ts >
+		     MAX_PLACING_NS))
+		stretch_doubt_queue(model, thread,
+				    cpus_may_have_hidden(model, event->cpu, thread->since.ts));
 	if (unlikely(thread->cpu != event->cpu)) {
 		stretch_doubt_queue(model, thread, false);
 		if (thread->cpu == CHANGE_NO_CPU)
@@ -126,6 +131,7 @@ void schedule_switch(struct model *model, const struct event *event)
 		switch_out(model, cpu, event);
 	cpu->utid = 0;
 	cpu->previous_tid = prev;
+	cpu->left_idle_ts = prev ? cpu->left_idle_ts : model->now;
 	cpu->tid = next;
 	cpu->utid = next ? switch_in(model, event) : 0;
 	cpu->work[CONTEXT_TASK].block_until_ts = 0;

@@ -1,8 +1,4 @@
 #include "analyzer/model/internal.h"
-#include "common/base/units.h"
-
-/* A wake-up names the thread's last CPU, from which it may move on within this time. */
-#define MAX_PLACING_NS NS_PER_MS
 
 void stretch_insert(struct model *model, struct thread *thread, struct moment when,
 		    struct change change)

@@ -34,14 +34,16 @@
 #define FACT_ALLOC_MISSING "alloc_missing"    /* what they lack: see docs/allocations.md */
 
 /*
- * These three steer the model, so they come before any event that has a CPU.
+ * These steer the model, so they come before any event that has a CPU.
  * FACT_AWAIT_START: the recording begins at its start marker, not at its first event.
  * FACT_SCOPED: the scope is what EVENT_SCOPE names, not the whole machine.
- * FACT_SCOPE_ONLY: only the scope's own switches were recorded, and no wake-ups. Tid 0 is then
- * idle or any other task, and a wait lasts until the thread has a CPU again.
+ * FACT_NO_WAKERS: wake-ups were not recorded. A wait then lasts until the thread has a CPU again.
+ * FACT_SCOPE_ONLY: that too, and only the scope's own switches were. Tid 0 is then idle or any
+ * other task.
  */
 #define FACT_AWAIT_START "await_start"
 #define FACT_SCOPED "scoped"
+#define FACT_NO_WAKERS "no_wakers"
 #define FACT_SCOPE_ONLY "scope_only"
 
 /* "1" if the command was asked to end, by Ctrl-C or a signal to percept. It may then exit with 0.

@@ -42,7 +42,7 @@ CREATE TABLE function_summary (
 	system_ns INTEGER, -- The part in kernel mode: system calls and page faults.
 	pausing_ns INTEGER, -- The part in a tight loop on a spin hint.
 	blocked_ns INTEGER, -- Blocked.
-	critical_ns INTEGER, -- Running or blocked, on the critical path; NULL for a service, or without root.
+	critical_ns INTEGER, -- Running or blocked, on the critical path; NULL for a service, or with no wakers.
 	running_samples INTEGER, -- How many samples `running_ns` rests on.
 	blocked_samples INTEGER, -- How many `blocked_ns` rests on.
 	waits INTEGER, -- How many waits `blocked_ns` is the sum of.

@@ -49,7 +49,7 @@ build() {
 	run -3 percept check bad --fail-if 'failed>0'
 	grep -v exit_status good >unknown
 	run -4 percept check unknown --fail-if 'failed>0'
-	contains "$(percept diff bad unknown --format csv)" 'failed,1,,,0,unknown'
+	contains "$(percept diff bad unknown --format csv)" 'failed,1,,,0,,unknown'
 	fails 2 'It can test: wall' percept check good --fail-if 'speed>1'
 	fails 2 'percept diff' percept check good --fail-if 'wall>+1%'
 	fails 2 'in quotes' percept check good --fail-if wall

@@ -19,26 +19,36 @@ static double guessed_share(const struct survey *survey)
 	       (double)MAX(focus_wall_ns(survey->focus), 1);
 }
 
-static void explain_what_is_missing(const struct diagnosis *diagnosis, bool has_lost_events,
-				    bool has_wakeups, struct verdict_text *out)
+/* The row of completeness.sql. */
+struct completeness {
+	bool has_lost_events;
+	double lost_ns;
+	bool has_wakeups, is_ours, is_rootless, is_damaged;
+};
+
+static void explain_what_is_missing(const struct diagnosis *diagnosis, struct completeness trace,
+				    struct verdict_text *out)
 {
 	const struct survey *survey = &diagnosis->survey;
 	double percent = 100 * fmin(fmax(diagnosis->blame.unknown_share, guessed_share(survey)), 1);
+	double lost_percent = 100 * trace.lost_ns / (double)MAX(focus_wall_ns(survey->focus), 1);
 
 	if (!survey->role_count) {
 		out->reason = mem_string("none of the chosen threads was seen");
 		out->remedy =
 			"Record while the program runs, or choose threads with --select or --all.";
-	} else if (survey->focus->lacks_wakers) {
+	} else if (trace.is_rootless) {
 		out->reason = mem_string("without root, nothing shows who waited for whom");
 		out->remedy = "Record with sudo for the findings and the critical path.";
-	} else if (has_lost_events) {
+	} else if (trace.has_lost_events && 2 * lost_percent >= percent) {
 		out->reason =
 			mem_printf("events were lost, and %.0f%% of the time is unknown", percent);
-		out->remedy = "Record again with a larger --buffer-size.";
-	} else if (!has_wakeups) {
-		out->reason = mem_printf(
-			"the trace has no wake-ups, so %.0f%% of the time is unknown", percent);
+		out->remedy = trace.is_damaged ? "Copy the file again, or record again."
+			      : trace.is_ours  ? "Record again with a larger --buffer-size."
+					       : "Record again with a larger buffer.";
+	} else if (!trace.has_wakeups) {
+		out->reason = mem_string(
+			"the trace has no wake-ups, so nothing shows who waited for whom");
 		out->remedy = "Record with percept run, or add the event sched_waking.";
 	} else if (survey->guessed_ns && guessed_share(survey) > diagnosis->blame.unknown_share) {
 		out->reason =
@@ -81,17 +91,20 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 	if (rc < 0)
 		return rc;
 
-	bool has_lost_events = query_integer(query, 0);
+	struct completeness trace = { query_integer(query, 0), query_real(query, 1),
+				      query_integer(query, 2), query_integer(query, 3),
+				      query_integer(query, 4), query_integer(query, 5) };
 	bool is_blind = unknown_share >= LOW_CONFIDENCE_SHARE || !diagnosis->survey.role_count;
 
-	out->confidence = is_blind							? "low"
-			  : unknown_share >= MEDIUM_CONFIDENCE_SHARE || has_lost_events ? "medium"
-											: "high";
+	out->confidence = is_blind ? "low"
+			  : unknown_share >= MEDIUM_CONFIDENCE_SHARE || trace.has_lost_events
+				  ? "medium"
+				  : "high";
 	out->verdict = diagnosis->findings.count ? "findings"
 		       : is_blind		 ? "cannot_tell"
 						 : "healthy";
 	if (is_blind && !diagnosis->findings.count)
-		explain_what_is_missing(diagnosis, has_lost_events, query_integer(query, 1), out);
+		explain_what_is_missing(diagnosis, trace, out);
 	if (!is_blind && !diagnosis->findings.count && selects_separate_jobs(&diagnosis->survey)) {
 		out->verdict = "cannot_tell";
 		out->reason = mem_string(

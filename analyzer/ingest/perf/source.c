@@ -120,6 +120,11 @@ static int prepare(struct perfdata_source *perf, struct error *err)
 		add_number_fact(perf, FACT_UNIX_OFFSET, header->unix_offset_ns);
 	if (perf->translator.output.follows_tasks)
 		add_fact(perf, FACT_SCOPED, "1");
+	/* Switch records alone are what a recording without root has. */
+	if (!perf->translator.switches.has_tracepoint &&
+	    !perfdata_header_tracepoint(header, "sched_waking") &&
+	    !perfdata_header_tracepoint(header, "sched_wakeup"))
+		add_fact(perf, FACT_NO_WAKERS, "1");
 	add_online_cpus(perf);
 	return 0;
 }
@@ -173,6 +178,19 @@ static void sort_record(struct perfdata_source *perf, struct slice bytes)
 			    (struct slice){ bytes.data, record.used_bytes });
 }
 
+static bool is_cut(const struct perfdata_source *perf)
+{
+	return perf->header.is_cut || perfdata_reader_ended_early(perf->reader);
+}
+
+/* perf writes one CPU's records after another's, so a cut ends each CPU at a time of its own. */
+static void lose_after_cut(struct perfdata_source *perf, int32_t cpu)
+{
+	if (cpulist_has(&perf->translator.seen_cpus, cpu) &&
+	    perf->last_read_ts[cpu] <= perf->sorter.released_ts && is_cut(perf))
+		perfdata_translator_lose(&perf->translator, cpu, EVENT_UNKNOWN);
+}
+
 static int read_record(struct perfdata_source *perf, struct error *err)
 {
 	struct slice bytes;
@@ -180,6 +198,8 @@ static int read_record(struct perfdata_source *perf, struct error *err)
 
 	if (rc <= 0) {
 		perf->has_read_all = true;
+		for (int32_t cpu = 0; cpu < MAX_CPUS; cpu++)
+			lose_after_cut(perf, cpu);
 		perfdata_sorter_finish(&perf->sorter);
 		return rc;
 	}
@@ -210,19 +230,20 @@ static void translate(struct perfdata_source *perf, struct slice bytes)
 		perf->may_give = true;
 		perf->reached_ts = perf->sorter.released_ts;
 	}
+	if (perf->has_read_all)
+		lose_after_cut(perf, record.cpu);
 }
 
 static void report_damage(struct perfdata_source *perf)
 {
 	const struct decoder *decoder = &perf->translator.decoder;
-	bool is_cut = perf->header.is_cut || perfdata_reader_ended_early(perf->reader);
 	int64_t damaged = perf->damaged + decoder->damaged;
 
 	add_count(perf, EVENT_ANOMALY, "damaged_record", damaged);
 	add_count(perf, EVENT_ANOMALY, "record_without_format", decoder->unknown);
 	add_count(perf, EVENT_ANOMALY, "duplicate_in_other_instance", decoder->duplicates);
 	add_count(perf, EVENT_ANOMALY, "time_went_backwards", perf->late);
-	warn_if(perf, is_cut,
+	warn_if(perf, is_cut(perf),
 		"The file is cut short or damaged, and what follows that place is unknown. Copy it "
 		"again if you can.");
 	warn_if(perf, damaged,
@@ -231,7 +252,7 @@ static void report_damage(struct perfdata_source *perf)
 	warn_if(perf, perf->late,
 		"Some records were too far out of order and were left out; the table anomaly "
 		"counts them. Record again with a smaller buffer (perf record -m).");
-	if (is_cut || damaged)
+	if (is_cut(perf) || damaged)
 		add_fact(perf, FACT_DAMAGED, "1");
 
 	/* The kernel tells of a loss with the next record, so of the last it may never tell. */
@@ -239,7 +260,7 @@ static void report_damage(struct perfdata_source *perf)
 
 	for (int32_t cpu = 0; cpu < MAX_CPUS; cpu++)
 		if (cpulist_has(&perf->translator.seen_cpus, cpu) &&
-		    (is_cut || has_untold_loss || cpulist_has(&perf->has_late, cpu)))
+		    (is_cut(perf) || has_untold_loss || cpulist_has(&perf->has_late, cpu)))
 			perfdata_translator_lose(&perf->translator, cpu, EVENT_UNKNOWN);
 	if ((perf->lost || has_untold_loss) && !perf->late && !perf->translator.is_overwritten)
 		add_number_fact(perf, FACT_LOST_EVENTS, MAX(perf->lost, perf->lost_by_counters));
@@ -253,6 +274,9 @@ static void report_limits(struct perfdata_source *perf)
 	warn_if(perf, translator->output.follows_tasks && !translator->switches.has_records,
 		"perf followed only some tasks, and saw them leave a CPU but seldom reach one, so "
 		"much of their running time is unknown. Record with -a, or add --switch-events.");
+	warn_if(perf, translator->tasks.awaits_command && !translator->output.follows_tasks,
+		"perf did not record the start of its command, so reports are about the whole "
+		"machine. Choose a program with --select.");
 	warn_if(perf, translator->switches.hides_tasks,
 		"perf ran in a container, so the time of tasks outside it counts as idle. Record "
 		"with `perf sched record`, which sees them.");

@@ -86,6 +86,7 @@ static void start_command(struct perfdata_tasks *tasks, const struct perfdata_ta
 	size_t first = find_command(header, task->name);
 
 	tasks->command_pid = 0;
+	tasks->awaits_command = false;
 	/* `perf sched record sleep 10` is the usual way to record the machine for a while. */
 	if (!output->follows_tasks && (!first || strcmp(task->name, "sleep") == 0))
 		return;
@@ -150,6 +151,7 @@ static void take_name(struct perfdata_tasks *tasks, const struct perfdata_record
 	/* The last name that perf makes up is its command's. Older versions call it "perf". */
 	if (!record->ts && (slice_equals(name, "perf-exec") || slice_equals(name, "perf"))) {
 		tasks->command_pid = (int32_t)cursor_u32(&unchanged);
+		tasks->awaits_command |= slice_equals(name, "perf-exec");
 		/* With -p, the command only says for how long to record. */
 		if (tasks->output->follows_tasks && slice_equals(name, "perf-exec"))
 			return;

@@ -28,6 +28,7 @@ struct perfdata_tasks {
 	ARRAY(struct perfdata_task) list;
 	struct idmap by_tid;
 	int32_t command_pid; /* in perf's numbers: the child that is about to exec the command */
+	bool awaits_command; /* perf is known to have forked one, and its exec has not been seen */
 	bool has_command, has_exec_events, has_exit_events, has_mappings;
 };
 

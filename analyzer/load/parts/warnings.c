@@ -77,7 +77,8 @@ static bool lacks_pids(const struct model *model)
 	for (size_t upid = 1; upid < model->processes.count; upid++) {
 		const struct process *process = &model->processes.items[upid];
 
-		if (process->pid == EVENT_UNKNOWN && !process->merged_into && !process->is_kernel)
+		if (process->pid == EVENT_UNKNOWN && !process->merged_into && !process->is_kernel &&
+		    (process->role || !model->is_scoped))
 			return true;
 	}
 	return false;
@@ -98,7 +99,7 @@ static void list_missing_events(const struct model *model, sentence_list *out)
 		  "softirq_entry, softirq_exit, hrtimer_expire_entry, hrtimer_expire_exit, "
 		  "block_rq_complete" },
 		{ lacks_pids(model), "which threads share a process",
-		  "tgids (the option record-tgid)" },
+		  "tgids (ftrace's option record-tgid)" },
 		{ !model_has_seen(model, EVENT_FORK), "parents",
 		  "task_newtask, sched_process_exec" },
 		{ !model_has_seen(model, EVENT_EXIT), "exits", "sched_process_exit" },
@@ -135,6 +136,9 @@ void warnings_list(const struct model *model, int64_t lost_events, bool is_ours,
 		return;
 	}
 	list_silent_cpus(model, out);
+	if (model->lacks_wakers)
+		*ARRAY_PUSH(*out) = mem_string("Blocked time includes the wait for a CPU after a "
+					       "wake-up; queued time and delays leave that out.");
 	if (model->suspended_ns)
 		*ARRAY_PUSH(*out) = mem_printf("The machine was suspended for %s. That counts as "
 					       "wall time, in which its CPUs were offline.",

@@ -43,7 +43,15 @@ static void the_remedy_follows_from_what_is_missing(void)
 	/* Nothing in this story is ever woken. */
 	expect_verdict(&run, 0.5, "cannot_tell", "low", "sched_waking");
 	RUN_SQL(run.store, "UPDATE main.recording SET lost_events = 1");
+	/* A loss of 1 ms does not explain 50 ms, and one of 41 ms does. */
+	RUN_SQL(run.store, "INSERT INTO main.gap VALUES (1, 0, 0, 1e6, 'lost_events', 1)");
+	expect_verdict(&run, 0.5, "cannot_tell", "low", "sched_waking");
+	RUN_SQL(run.store, "UPDATE main.gap SET dur = 41e6");
 	expect_verdict(&run, 0.5, "cannot_tell", "low", "--buffer-size");
+	RUN_SQL(run.store, "DELETE FROM main.recording_fact WHERE key = 'recorder'");
+	expect_verdict(&run, 0.5, "cannot_tell", "low", "a larger buffer");
+	RUN_SQL(run.store, "INSERT INTO main.recording_fact VALUES (1, 'damaged', 1)");
+	expect_verdict(&run, 0.5, "cannot_tell", "low", "Copy the file again");
 	expect_verdict(&run, 0, "healthy", "medium", NULL);
 }
 

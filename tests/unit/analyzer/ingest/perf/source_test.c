@@ -12,6 +12,8 @@
 	"SELECT tid, running_ns, runnable_ns, unknown_ns FROM thread_summary JOIN thread USING " \
 	"(utid) ORDER BY tid"
 
+#define MISSED_COMMAND "SELECT count(*) FROM warning WHERE text LIKE '%whole machine%--select%'"
+
 static struct store *load_bytes(struct slice bytes)
 {
 	AUTO(fd) int fd = memory_file(bytes);
@@ -108,7 +110,23 @@ static void the_command_and_its_descendants_are_the_scope(void)
 		    "10:10:1 11:10:1 12:12:1 4:4:0");
 	ASSERT_ROWS(store, "SELECT program, start_ts, end_ts FROM process WHERE pid = 12",
 		    "sh|130|170");
-	ASSERT_ROWS(store, "SELECT cmdline FROM process WHERE pid = 10", "make -j2");
+	ASSERT_ROWS(store, "SELECT cmdline, start_ts FROM process WHERE pid = 10", "make -j2|111");
+	ASSERT_ROWS(store, "SELECT wall_ns FROM focus", "59");
+	ASSERT_ROWS(store, MISSED_COMMAND, "0");
+}
+
+static void a_command_whose_exec_was_missed_has_a_warning(void)
+{
+	AUTO(perf_writer)
+	struct perf_writer writer = { .arguments = "perf sched record -D 50 -- make" };
+
+	perf_writer_sched(&writer, 0);
+	perf_writer_comm(&writer, AT(0, 0, 10, 10), 0, "perf-exec");
+	perf_writer_switch(&writer, AT(100, 0, 0, 0), 0, 10, NULL);
+
+	AUTO(store) struct store *store = load(&writer);
+
+	ASSERT_ROWS(store, MISSED_COMMAND, "1");
 }
 
 static void a_command_that_only_sleeps_is_no_scope(void)
@@ -138,8 +156,10 @@ static void switch_records_stand_in_for_tracepoints(void)
 	AUTO(store) struct store *store = load(&writer);
 
 	ASSERT_ROWS(store, TIMES " LIMIT 1", "7|40|20|0");
-	ASSERT_ROWS(store, TIMES " LIMIT 1, 1", "8|60|0|10");
+	ASSERT_ROWS(store, TIMES " LIMIT 1, 1", "8|60|0|0");
+	ASSERT_ROWS(store, "SELECT ts, dur FROM wait", "150|10 200|0");
 	ASSERT_ROWS(store, "SELECT end_ts FROM thread WHERE tid = 7", "160");
+	ASSERT_INT(focus_of(store)->lacks_wakers, true);
 }
 
 static void between_followed_tasks_a_cpu_is_unknown_and_not_idle(void)
@@ -160,6 +180,7 @@ static void between_followed_tasks_a_cpu_is_unknown_and_not_idle(void)
 		AUTO(store) struct store *store = load(&writer);
 
 		ASSERT_ROWS(store, TIMES, "7|50|50|0");
+		ASSERT_INT(focus_of(store)->lacks_wakers, !has_tracepoints);
 		ASSERT_ROWS(store, "SELECT sum(idle_ns), sum(unknown_ns) FROM cpu_summary",
 			    "0|150");
 	}
@@ -308,8 +329,29 @@ static void a_file_that_is_cut_short_says_so(void)
 			     "The file is cut short");
 }
 
-SUITE("perf_source", TEST(every_form_of_the_file_has_the_same_story),
+/* Thread 7 moves to CPU 1 and back, in records that are cut off. */
+static void a_thread_may_have_run_on_a_cpu_whose_records_are_cut_off(void)
+{
+	AUTO(perf_writer) struct perf_writer writer = { .is_piped = true };
+
+	perf_writer_sched(&writer, 0);
+	perf_writer_switch(&writer, AT(1000000, 1, 9, 9), 1, 0, NULL);
+	perf_writer_end_round(&writer);
+	perf_writer_switch(&writer, AT(1000000, 0, 7, 7), 0, 8, NULL);
+	perf_writer_switch(&writer, AT(2000000, 0, 8, 8), 1, 0, NULL);
+	perf_writer_switch(&writer, AT(9000000, 0, 0, 0), 0, 7, NULL);
+	perf_writer_switch(&writer, AT(1500000, 1, 0, 0), 0, 7, NULL);
+
+	AUTO(buffer) struct buffer file = perf_writer_finish(&writer);
+	AUTO(store) struct store *store = load_bytes((struct slice){ file.data, file.size - 20 });
+
+	ASSERT_ROWS(store, TIMES " LIMIT 1", "7|0|0|8000000");
+}
+
+SUITE("perf_source", TEST(a_thread_may_have_run_on_a_cpu_whose_records_are_cut_off),
+      TEST(every_form_of_the_file_has_the_same_story),
       TEST(the_command_and_its_descendants_are_the_scope),
+      TEST(a_command_whose_exec_was_missed_has_a_warning),
       TEST(a_command_that_only_sleeps_is_no_scope), TEST(switch_records_stand_in_for_tracepoints),
       TEST(between_followed_tasks_a_cpu_is_unknown_and_not_idle),
       TEST(with_no_switch_records_the_return_of_a_followed_task_is_not_guessed),
