@@ -8,10 +8,14 @@ FUZZ_BUILD = BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CFLAGS='-O1 -gline-tables-only'
 	SANITIZERS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 FUZZERS := $(FUZZ:%=$(BUILD)/tests/fuzz/%_fuzz)
 FUZZ_RUN = BUILD=$(abspath $(BUILD)) tests/fuzz/run.sh
+SHORT_RUNS := $(FUZZ:%=test-fuzz-%)
 
-.PHONY: test-fuzz fuzz fuzz-programs fuzzers
+.PHONY: test-fuzz $(SHORT_RUNS) fuzz fuzz-programs fuzzers
 test-fuzz: fuzz-programs
-	@$(FUZZ_RUN) short $(FUZZ)
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync $(SHORT_RUNS)
+
+$(SHORT_RUNS): test-fuzz-%:
+	@$(FUZZ_RUN) short $*
 
 fuzz: fuzz-programs
 	@$(FUZZ_RUN) $(FUZZ_SECONDS) $(FUZZ)

@@ -23,8 +23,8 @@ static void print_text(const struct terminal *terminal, const struct table *tabl
 {
 	static const char *const conclusions[] = {
 		[DOCTOR_NOTHING] = "This user cannot record. Reports need no privilege.",
-		[DOCTOR_OWN_COMMANDS] = "This user can record only their own commands, with "
-					"\"percept run\". Findings need tracefs.",
+		[DOCTOR_OWN_COMMANDS] = ("This user can record only their own commands, with "
+					 "\"percept run\". Findings need tracefs."),
 		[DOCTOR_MACHINE] = "This user can record.",
 	};
 

@@ -41,6 +41,10 @@ at_least 'path' "$(ratio timehist.s path.s)" 3 x
 at_least 'html' "$(ratio timehist.s html.s)" 1.5 x
 at_least 'a GROUP BY over thread_state' "$(ratio timehist.s sums.s)" 0.5 x
 at_least 'load, against latency' "$(ratio latency.s load.s)" 1.5 x
+floor() { rm -f rows.db && measure rows_alone sqlite3 rows.db "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+	ATTACH 'whole.db' AS whole; CREATE TABLE copy AS SELECT * FROM whole._timeslice"; }
+alternate latency floor
+figure "  the floor: sqlite3 copying load's row for each switch" "$(ratio latency.s rows_alone.s)" x
 at_most 'peak memory of report, why, whatif and load' \
 	"$(for name in report why whatif load; do median "$name.mb"; done | sort -g | tail -n 1)" 32 MB
 
