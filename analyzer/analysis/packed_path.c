@@ -21,6 +21,15 @@ struct path_packer {
 	struct change changes[CHUNK_STEPS + 1]; /* filled from the back */
 };
 
+/* A step has no CPU, which is written as 0 even if the recording has none. */
+static struct codec_limits path_limits(const struct window *window)
+{
+	struct codec_limits limits = chunk_limits(window);
+
+	limits.cpu_limit = 1;
+	return limits;
+}
+
 struct path_packer *path_packer_new(struct store *store, const struct focus *focus)
 {
 	struct path_packer *packer = mem_new(1, sizeof(*packer));
@@ -82,7 +91,7 @@ static int take_chunk(struct path_packer *packer, int64_t number, change_list *o
 		      struct error *err)
 {
 	static const char *const statements[] = { "SELECT data", "DELETE" };
-	struct codec_limits limits = chunk_limits(&packer->window);
+	struct codec_limits limits = path_limits(&packer->window);
 	int rc = 0;
 
 	out->count = 0;
@@ -148,7 +157,7 @@ int path_reader_open(struct path_reader *reader, struct store *store, const stru
 	if (rc < 0)
 		return rc;
 	reader->store = store;
-	reader->limits = chunk_limits(&window);
+	reader->limits = path_limits(&window);
 	query_bind_integer(reader->chunks, ":from_ts", from_ts);
 	query_bind_integer(reader->chunks, ":to_ts", to_ts);
 	return 0;
