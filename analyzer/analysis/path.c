@@ -6,7 +6,7 @@
  *	cc1        R run   D(disk)  R run ... exit, wakes make      make, cc1, the disk, cc1, make
  *
  * A waker beyond the scope may have been busy with other things for hours, so it is followed only
- * back to where the wait for it began.
+ * back to where the wait for it began. So is one that the waiter only collided with.
  *
  * The survey adds the turns that no wake-up shows: from a killed thread to the one that killed it,
  * and from a polling or spinning thread to the one that it waited for.
@@ -24,6 +24,12 @@ struct open_step {
 	uint8_t state;
 };
 
+/* While the path is within a collision: whose that is, or 0; and the path's fields before it. */
+struct detour {
+	uint32_t utid, waiter;
+	int64_t start_ts, wait_start_ts;
+};
+
 struct path {
 	const struct survey *survey;
 	const struct focus *focus;
@@ -34,8 +40,9 @@ struct path {
 	struct change expected;	      /* what that thread was doing just before `ts` */
 	const struct path_turn *turn; /* its next, or NULL */
 	unsigned turns_at_once;
-	uint32_t waiter;	      /* the one to come back to, while an outsider is followed */
-	int64_t wait_start_ts;	      /* no later than which its wait began */
+	uint32_t waiter;       /* the one to come back to, while an outsider is followed */
+	int64_t wait_start_ts; /* no later than which its wait began */
+	struct detour detour;
 	struct open_step *open_steps; /* by utid */
 	size_t open_count;
 };
@@ -145,7 +152,17 @@ static void take_change(struct path *path, const struct change *change)
 	if (unlikely(change->utid == path->waiter) && change->ts <= path->wait_start_ts) {
 		cut_stretch(path, change->ts);
 		follow(path, path->waiter);
+		/* A collision of its own ends here too, and one of the outsider's. */
+		if (path->detour.utid == path->waiter || path->detour.waiter)
+			path->detour.utid = 0;
 		path->waiter = 0;
+	} else if (unlikely(change->utid == path->detour.utid) &&
+		   change->ts <= path->detour.start_ts) {
+		cut_stretch(path, change->ts);
+		follow(path, path->detour.utid);
+		path->detour.utid = 0;
+		path->waiter = path->detour.waiter;
+		path->wait_start_ts = path->detour.wait_start_ts;
 	} else if (change->utid == path->utid) {
 		go_back_to(path, change->ts,
 			   change->state == STATE_NONE ? &(struct change){ 0 } : change);
@@ -156,9 +173,17 @@ static void take_change(struct path *path, const struct change *change)
 					  .state = state_before(change),
 					  .source = change->source };
 	/* A wake-up that came before the thread had left its CPU held nothing up. */
-	if ((change->flags & CHANGE_WOKEN) && change->other && change->other != change->utid &&
-	    !change->left)
-		turn_to(path, change->other, change->flags & CHANGE_BIRTH);
+	if (!(change->flags & CHANGE_WOKEN) || !change->other || change->other == change->utid ||
+	    change->left)
+		return;
+
+	const struct collision *collision =
+		survey_find_collision(path->survey, change->utid, change->ts);
+
+	if (unlikely(collision) && !path->detour.utid)
+		path->detour = (struct detour){ change->utid, path->waiter, collision->start_ts,
+						path->wait_start_ts };
+	turn_to(path, change->other, change->flags & CHANGE_BIRTH);
 }
 
 FLATTEN static int scan(struct path *path, struct store *store, struct error *err)

@@ -251,8 +251,12 @@ static void end_wait(struct builder *builder, const struct step *step)
 	const struct long_wait *whole = state_is_blocked(from->state) ? thread->wait.whole : NULL;
 	uint32_t waker = to->flags & CHANGE_WOKEN && to->other != to->utid ? to->other : 0;
 	int64_t served_ns = unlikely(thread->server) ? add_served(builder, to->utid) : 0;
+	const struct collision *collision =
+		survey_find_collision(builder->survey, to->utid, to->ts);
 
-	if (unlikely(whole) && (whole->is_poll || is_in_graph(builder, whole->other))) {
+	if (unlikely(collision) && is_in_graph(builder, waker) && !(whole && whole->is_poll)) {
+		add_delay(builder, to->utid, WAKE_TASK, collision->start_ts);
+	} else if (unlikely(whole) && (whole->is_poll || is_in_graph(builder, whole->other))) {
 		if (whole->is_poll)
 			add_delay(builder, to->utid, WAKE_TIMER, MAX(whole->end_ts, from->ts));
 	} else if (unlikely(change_has_guessed_waker(to)) && waker &&

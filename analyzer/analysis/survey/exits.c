@@ -31,6 +31,8 @@ static bool was_joined(const struct survey *survey, uint32_t utid, const struct 
 	const struct thread_facts *thread = &survey->threads[utid],
 				  *joined = &survey->threads[ender->last_waker];
 
+	if (survey_find_collision(survey, ender - survey->threads, ender->last_woken_ts))
+		return false;
 	return ender->last_waker == utid ||
 	       (joined->end_ts <= ender->end_ts && joined->name_id == thread->name_id &&
 		(thread->has_own_name || thread->rounds >= REPEATED_WAKES) &&

@@ -1,3 +1,4 @@
+#include "analyzer/analysis/survey/collisions.h"
 #include "analyzer/analysis/survey/internal.h"
 #include "analyzer/analysis/survey/sleep_run.h"
 #include "analyzer/analysis/survey/wakes.h"
@@ -17,6 +18,7 @@ struct survey_thread {
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
 	struct sleep_run run;
 	struct ticks ticks;
+	struct collider collider;
 };
 
 /* Counts the time in which none of some threads is running, queued, or waiting for the disk or a
@@ -241,7 +243,10 @@ static void end_wait(struct survey *survey, const struct step *step)
 	wakes_take(&survey->walk->wakers, survey, wait->other,
 		   &(struct wake){ wait->utid, progress->waits - 1, waited_ns,
 				   running_at(survey, wait->other, ts),
-				   progress->work_ns * HELPER_PARTS >= waited_ns,
+				   progress->work_ns * HELPER_PARTS >= waited_ns &&
+					   !(unlikely(progress->collider.errand.sleep_ns) &&
+					     errand_includes_wait(&progress->collider.errand, ts,
+								  waited_ns)),
 				   peers_were_idle(process_idle_at(survey, wait->utid, ts) -
 							   progress->process_idle_ns,
 						   step_duration(step)) },
@@ -314,6 +319,22 @@ static void take_focus_step(struct survey *survey, const struct step *step)
 		end_thread(survey, to->utid, to->ts);
 }
 
+static void take_wake(struct survey *survey, const struct step *step)
+{
+	const struct change *wait = &step->from;
+	struct survey_thread *own = &survey->walk->threads[wait->utid],
+			     *waker = &survey->walk->threads[wait->other];
+
+	if (unlikely(wait->source == WAKE_TIMER || own->collider.errand.sleep_ns ||
+		     waker->collider.errand.sleep_ns))
+		collisions_take_wait(&own->collider, survey, step, &waker->collider.errand);
+	/* A thread that has waited long for it depends on its ticks. */
+	if (unlikely(waker->ticks.count) && step->to.flags & CHANGE_WOKEN &&
+	    step_duration(step) > NS_PER_MS && survey->focus->threads[wait->utid].selected &&
+	    !survey_find_collision(survey, wait->utid, step->to.ts))
+		waker->ticks.count = 0;
+}
+
 static void take_step(struct survey *survey, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
@@ -340,15 +361,11 @@ static void take_step(struct survey *survey, const struct step *step)
 		survey->threads[to->other].wakes++;
 		survey->threads[to->other].wakes_focus |= survey->focus->threads[to->utid].selected;
 		end_sleep_run(survey, to->other);
-		/* A thread that has waited long for it depends on its ticks. */
-		struct ticks *ticks = &survey->walk->threads[to->other].ticks;
-
-		if (unlikely(ticks->count) && step_duration(step) > NS_PER_MS &&
-		    survey->focus->threads[to->utid].selected)
-			ticks->count = 0;
 	}
 	if (survey->focus->threads[to->utid].selected)
 		take_focus_step(survey, step);
+	if (state_is_blocked(from->state))
+		take_wake(survey, step);
 }
 
 FLATTEN void survey_take_steps(void *state, const struct step *steps, size_t count)
@@ -395,6 +412,8 @@ static void list_children(struct survey *survey)
 
 int survey_finish(struct survey *survey, struct store *store, struct error *err)
 {
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		collisions_settle(&survey->walk->threads[utid].collider, &survey->threads[utid]);
 	free_walk(survey);
 
 	int rc = samples_load(store, survey->focus, &survey->samples, err);
@@ -431,6 +450,7 @@ void survey_cleanup(struct survey *survey)
 	for (uint32_t utid = 0; survey->threads && utid < survey->focus->utid_limit; utid++) {
 		free(survey->threads[utid].marks.items);
 		free(survey->threads[utid].long_waits.items);
+		free(survey->threads[utid].collisions.items);
 		free(survey->threads[utid].inputs.items);
 	}
 	free_walk(survey);

@@ -2,10 +2,10 @@
  * The first pass of a diagnosis: what each thread is, and what its waits were really for. The path,
  * the blame and the replay all read the timeline through this survey, so they cannot disagree.
  *
- * survey.c walks the timeline, with wakes.c for barriers and sleep_run.c for polls. Afterwards
- * exits.c finds who ended each process, roles.c which threads are alike, slots.c which children
- * waited for a job slot, sharing.c which threads shared their work, spins.c which of them waited on
- * a CPU, and pauses.c which stopped the rest.
+ * survey.c walks the timeline, with wakes.c for barriers, sleep_run.c for polls and collisions.c
+ * for chance meetings. Afterwards exits.c finds who ended each process, roles.c which threads are
+ * alike, slots.c which children waited for a job slot, sharing.c which threads shared their work,
+ * spins.c which of them waited on a CPU, and pauses.c which stopped the rest.
  */
 #pragma once
 
@@ -41,6 +41,11 @@ struct long_wait {
 	uint8_t marks, source;
 	bool is_poll;
 	int64_t last_piece_ns; /* of timeouts */
+};
+
+/* A short wait for a thread that the clock had just woken: see collisions.h. */
+struct collision {
+	int64_t start_ts, end_ts;
 };
 
 /* Wake-ups of one thread by another, outside barriers. */
@@ -88,6 +93,7 @@ struct thread_facts {
 	int64_t start_ts, end_ts, last_active_ts, last_sleep_ts;
 	uint32_t end_order; /* among deaths, for those at one timestamp */
 	struct change last; /* its stretch at the end of wall time, or its death */
+	ARRAY(struct collision) collisions;
 
 	/* The rest is kept for the focus's threads alone. */
 	int64_t running_ns, blocked_ns, wakes;
@@ -246,6 +252,17 @@ const struct path_turn *survey_find_turn(const struct survey *survey, uint32_t u
 /* The thread's timed wait that was ended at `ts`, or NULL. */
 const struct long_wait *survey_find_long_wait(const struct survey *survey, uint32_t utid,
 					      int64_t ts);
+
+const struct collision *survey_search_collision(const struct thread_facts *thread, int64_t ts);
+
+/* The thread's collision that ended at `ts`, or NULL. */
+static inline const struct collision *survey_find_collision(const struct survey *survey,
+							    uint32_t utid, int64_t ts)
+{
+	const struct thread_facts *thread = &survey->threads[utid];
+
+	return unlikely(thread->collisions.count) ? survey_search_collision(thread, ts) : NULL;
+}
 
 /* A later pass's place among one thread's waits. It starts zeroed. */
 struct wait_cursor {
