@@ -12,6 +12,7 @@ static const struct runner runners[] = {
 	{ "samu", "-j", "--jobs", .default_slots = 0 },
 	{ "cargo", "-j", "--jobs", .default_slots = 0 },
 	{ "ctest", "-j", "--parallel", .default_slots = 1 },
+	{ "prove", "-j", "--jobs", .default_slots = 1, .interpreter = "perl" },
 	{ "xargs", "-P", "--max-procs", 1, .valued_letters = "adEILnPs" },
 	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs", .interpreter = "perl" },
 };

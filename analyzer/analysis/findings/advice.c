@@ -4,6 +4,13 @@
 #include "analyzer/analysis/runners.h"
 #include "analyzer/timeline/context.h"
 
+/* A thread that is woken this often, for at most this much work, spends much on the handoffs. */
+#define MANY_HANDOFFS 1000
+#define TINY_WORK_NS (200 * NS_PER_US)
+/* The kernel's TCP_DELACK_MIN. Its timer fires up to two ticks later. */
+#define DELAYED_ACK_NS (40 * NS_PER_MS)
+#define SEVERAL_WAITS 5
+
 struct command {
 	const struct runner *runner;
 	uint32_t stated;    /* the slots that its flags ask for; 0 if they say nothing */
@@ -75,7 +82,7 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 			 struct store *store, char **out, struct error *err)
 {
 	AUTO(name) struct name job = { 0 };
-	struct command above;
+	struct command above, parent = { 0 };
 	int rc;
 
 	if (finding->late_job) {
@@ -98,7 +105,13 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		rc = find_runner_above(survey, store, finding->cause.utid, &above, err);
 	if (rc != 0 || above.stated <= 1 || finding->kind != KIND_SERIAL)
 		return rc;
-	if (finding->jobs > above.stated)
+	if (finding->parent && finding->jobs > above.stated)
+		rc = read_command(survey, store, finding->parent, &parent, err);
+	if (finding->parent && finding->jobs > above.stated && !parent.runner)
+		*out = mem_printf("%s saw them all as one job, so its free job slots could not "
+				  "help. Make each a job of its own, in place of the loop.",
+				  above.runner->program);
+	else if (finding->jobs > above.stated)
 		*out = mem_printf(
 			"%s had free job slots, yet started each job only when the last had "
 			"ended. Look for dependencies that chain them%s.",
@@ -159,6 +172,48 @@ static void advise_more_slots(const struct survey *survey, const struct finding 
 				  job->slots);
 }
 
+static bool has_tiny_work(const struct thread_facts *thread)
+{
+	return thread->requests >= MANY_HANDOFFS &&
+	       thread->running_ns / thread->requests <= TINY_WORK_NS;
+}
+
+/* Passing on a piece of work takes several microseconds, which count as work in a replay. */
+static bool advise_batches(const struct survey *survey, const struct finding *finding, char **out)
+{
+	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
+	int64_t lead_ns = 0; /* of such threads' CPU time over the others' */
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		lead_ns += (has_tiny_work(&survey->threads[utid]) ? 1 : -1) *
+			   survey->threads[utid].running_ns;
+	if (survey->subject != SUBJECT_JOB || !has_tiny_work(thread) || lead_ns <= 0)
+		return false;
+	*out = mem_printf("It was woken %s times, for %s of work each. Pass the work on in larger "
+			  "batches: that saves CPU time too, so it may gain far more than this.",
+			  units_count(thread->requests).text,
+			  units_duration(thread->running_ns / thread->requests).text);
+	return true;
+}
+
+static void advise_external(const struct survey *survey, const struct finding *finding, char **out)
+{
+	int64_t mean_ns = finding->kind_ns / MAX(finding->waits, 1);
+
+	advise_more_slots(survey, finding, out);
+	if (!*out && finding->cause.other)
+		*out = mem_string("The time is spent in that process: percept path shows "
+				  "what it did, and a recording with --all-argv has its "
+				  "arguments. Or have more requests under way at once.");
+	else if (!*out && finding->waits >= SEVERAL_WAITS &&
+		 mean_ns >= DELAYED_ACK_NS - DELAYED_ACK_NS / 20 &&
+		 mean_ns <= DELAYED_ACK_NS + DELAYED_ACK_NS / 5)
+		*out = mem_string(
+			"Waits of about 40ms are typical of Nagle's algorithm meeting a delayed "
+			"ACK: set TCP_NODELAY, or write each message in one piece. If the peer is "
+			"really that far, have more requests under way at once.");
+}
+
 int advice_find(const struct diagnosis *diagnosis, const struct finding *finding,
 		struct store *store, char **out, struct error *err)
 {
@@ -167,16 +222,19 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 		return advise_job_limit(&diagnosis->survey, finding, store, out, err);
 	case KIND_SERIAL:
 	case KIND_STRAGGLER:
+		if (advise_batches(&diagnosis->survey, finding, out))
+			return 0;
 		return advise_serial(&diagnosis->survey, finding, store, out, err);
+	case KIND_PIPELINE:
+		advise_batches(&diagnosis->survey, finding, out);
+		return 0;
 	case KIND_IO:
 		return advise_disk(finding, store, out, err);
 	case KIND_SLEEP:
-	case KIND_EXTERNAL:
 		advise_more_slots(&diagnosis->survey, finding, out);
-		if (!*out && finding->kind == KIND_EXTERNAL && finding->cause.other)
-			*out = mem_string("The time is spent in that process: percept path shows "
-					  "what it did, and a recording with --all-argv has its "
-					  "arguments. Or have more requests under way at once.");
+		return 0;
+	case KIND_EXTERNAL:
+		advise_external(&diagnosis->survey, finding, out);
 		return 0;
 	default:
 		return 0;

@@ -2,6 +2,9 @@
 
 #include "common/base/idmap.h"
 
+/* Jobs ran together if each, on average, lived for this share of the time that they all span. */
+#define TOGETHER_SHARE 0.6
+
 struct culprit {
 	struct cause cause; /* of its heaviest charge */
 	double weight, heaviest;
@@ -38,6 +41,34 @@ static void list_culprits(const struct diagnosis *diagnosis, const struct findin
 	}
 }
 
+/* The culprits' jobs below `parent`; or 0 if most of them were alive together. */
+static uint32_t count_jobs(const struct survey *survey, const culprit_list *culprits,
+			   uint32_t parent)
+{
+	AUTO(mem) bool *is_counted = mem_new(survey->focus->upid_limit, sizeof(*is_counted));
+	int64_t start_ts = INT64_MAX, end_ts = 0;
+	double lives_ns = 0;
+	uint32_t jobs = 0;
+
+	for (uint32_t at = parent; at; at = survey->threads[at].creator)
+		is_counted[survey->threads[at].job_upid] = true;
+	ARRAY_EACH(culprit, *culprits) {
+		const struct thread_facts *thread = &survey->threads[culprit->cause.utid];
+
+		if (is_counted[thread->job_upid])
+			continue;
+		is_counted[thread->job_upid] = true;
+		jobs++;
+		lives_ns += (double)survey_life_ns(survey, thread);
+		start_ts = MIN(start_ts, thread->start_ts);
+		end_ts = MAX(end_ts, thread->end_ts);
+	}
+	return lives_ns <= TOGETHER_SHARE * jobs *
+				       (double)focus_wall_overlap(survey->focus, start_ts, end_ts)
+		       ? jobs
+		       : 0;
+}
+
 /*
  * Of serial work in several jobs: finds the nearest process that ran nearly all of them. If no one
  * program stands out among them, that process is the culprit.
@@ -47,7 +78,6 @@ static void find_parent(const struct survey *survey, const culprit_list *culprit
 {
 	const struct focus *focus = survey->focus;
 	AUTO(mem) double *below = mem_new(focus->utid_limit, sizeof(*below));
-	AUTO(mem) bool *is_counted = mem_new(focus->upid_limit, sizeof(*is_counted));
 	uint32_t parent = finding->cause.utid, job = survey->threads[parent].job_upid;
 	double total = 0, job_weight = 0;
 
@@ -64,14 +94,7 @@ static void find_parent(const struct survey *survey, const culprit_list *culprit
 	while (parent && (below[parent] < SOLE_SHARE * total || !survey->threads[parent].is_main))
 		parent = survey->threads[parent].creator;
 	finding->parent = focus->threads[parent].selected ? parent : 0;
-	for (uint32_t at = finding->parent; at; at = survey->threads[at].creator)
-		is_counted[survey->threads[at].job_upid] = true;
-	ARRAY_EACH(culprit, *culprits) {
-		bool *was_counted = &is_counted[survey->threads[culprit->cause.utid].job_upid];
-
-		finding->jobs += !*was_counted;
-		*was_counted = true;
-	}
+	finding->jobs = count_jobs(survey, culprits, finding->parent);
 	if (role_weight < SOLE_SHARE * total)
 		finding->cause.other = finding->parent;
 }

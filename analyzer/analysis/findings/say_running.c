@@ -76,9 +76,11 @@ void say_pipeline(const struct facts *facts, struct sentences *out)
 {
 	bool sleeps = facts->finding->cause.other;
 	AUTO(mem)
-	char *stage = facts->peers > 1 ? mem_printf("the stage of %u \"%s\" %s", facts->peers,
-						    facts->culprit.role, plural(&facts->culprit))
-				       : mem_string(facts->culprit.title);
+	char *stage = facts->peers > 1	 ? mem_printf("the stage of %u \"%s\" %s", facts->peers,
+						      facts->culprit.role, plural(&facts->culprit))
+		      : facts->is_shared ? mem_printf("%s, with others before or after it,",
+						      facts->culprit.title)
+					 : mem_string(facts->culprit.title);
 
 	say(out, "waits FILE",
 	    facts->finding->is_widened ? "Run several copies of each slow stage: another is nearly "

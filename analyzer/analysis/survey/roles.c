@@ -22,6 +22,8 @@
 #define PACE_LEAD 4
 /* The stage that limits a pipeline ends at least this many waits for each of its own. */
 #define STAGE_LEAD 2
+/* A stage lives for at least this part of the life of the one that it feeds. */
+#define JOB_PARTS 4
 /* Processes share no locks in the C library, so a wait for each other says more than threads' does.
  */
 #define PROCESS_WEIGHT 4
@@ -212,6 +214,10 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 
 		if (!feeding->count || fed->role == thread->role ||
 		    (fed->team == thread->team && !fed->has_own_name && !thread->has_own_name))
+			continue;
+		/* A process that comes and goes is a job, whose output its runner collects. */
+		if (thread->is_main &&
+		    survey_life_ns(survey, thread) < survey_life_ns(survey, fed) / JOB_PARTS)
 			continue;
 		count += feeding->count;
 		/* A greeting at the start does not make a neighbour. */

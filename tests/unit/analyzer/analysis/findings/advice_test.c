@@ -80,7 +80,41 @@ static void a_make_with_free_slots_and_one_job_at_a_time_is_asked_about_notparal
 	expect_advice(&run, KIND_SERIAL, ".NOTPARALLEL");
 }
 
-SUITE("advice", TEST(a_make_with_free_slots_and_one_job_at_a_time_is_asked_about_notparallel),
+static void a_loop_in_a_recipe_is_told_from_a_chain_of_targets(void)
+{
+	DIAGNOSE(run, "cpus 4\nmake -j4: spawn sh; join\nsh: repeat 8; spawn gzip; join; "
+		      "end\ngzip: work 30ms\n");
+
+	expect_advice(&run, KIND_SERIAL, "a job of its own");
+}
+
+static void waits_as_long_as_a_delayed_ack_are_pointed_out(void)
+{
+	DIAGNOSE(nagle, "client: repeat 10; work 1ms; net 42ms; end\n");
+	DIAGNOSE(far, "client: repeat 10; work 1ms; net 80ms; end\n");
+
+	expect_advice(&nagle, KIND_EXTERNAL, "TCP_NODELAY");
+	expect_advice(&far, KIND_EXTERNAL, NULL);
+}
+
+#define PASSING(rounds, work)                                        \
+	"cpus 4\nmain: thread helper; repeat " rounds "; work " work \
+	"; send q; receive r; end; join\n"                           \
+	"helper: repeat " rounds "; receive q; work 1us; send r; end\n"
+
+static void tiny_pieces_of_work_are_to_be_batched(void)
+{
+	DIAGNOSE(tiny, PASSING("2000", "50us"));
+	DIAGNOSE(large, PASSING("2000", "1ms"));
+
+	expect_advice(&tiny, KIND_SERIAL, "batches");
+	expect_advice(&large, KIND_SERIAL, NULL);
+}
+
+SUITE("advice", TEST(a_loop_in_a_recipe_is_told_from_a_chain_of_targets),
+      TEST(waits_as_long_as_a_delayed_ack_are_pointed_out),
+      TEST(tiny_pieces_of_work_are_to_be_batched),
+      TEST(a_make_with_free_slots_and_one_job_at_a_time_is_asked_about_notparallel),
       TEST(a_known_runner_is_told_its_own_flag_for_a_slot_on_each_cpu),
       TEST(a_make_with_one_slot_under_one_with_enough_has_lost_the_jobserver),
       TEST(a_long_job_that_waited_only_for_a_slot_is_named_with_the_gain),

@@ -41,6 +41,27 @@ static void the_parent_s_own_parent_is_none_of_its_jobs(void)
 	ASSERT_INT(loop->parent, 2);
 }
 
-SUITE("culprits", TEST(the_parent_is_the_culprit_of_unlike_jobs),
+/* Twelve jobs of 100 ms would take 300 ms on four CPUs. */
+static void jobs_whose_output_their_runner_reads_are_no_pipeline(void)
+{
+	DIAGNOSE(run, "cpus 4\nrunner: repeat 12; spawn test; repeat 20; receive out; work 200us; "
+		      "end; join; end\n"
+		      "test: repeat 20; work 5ms; send out; end\n");
+
+	ASSERT_INT(run.diagnosis.findings.count, 1);
+	ASSERT_INT(finding_of(&run, KIND_SERIAL)->jobs, 12);
+}
+
+static void workers_that_live_side_by_side_were_not_run_one_at_a_time(void)
+{
+	DIAGNOSE(run, "pool: work 100ms; spawn a; spawn b; join\n"
+		      "a: work 60ms; send q; receive r\nb: receive q; work 60ms; send r\n");
+
+	ASSERT_INT(finding_of(&run, KIND_SERIAL)->jobs, 0);
+}
+
+SUITE("culprits", TEST(jobs_whose_output_their_runner_reads_are_no_pipeline),
+      TEST(workers_that_live_side_by_side_were_not_run_one_at_a_time),
+      TEST(the_parent_is_the_culprit_of_unlike_jobs),
       TEST(the_parent_s_own_parent_is_none_of_its_jobs),
       TEST(the_heaviest_program_counts_for_more_than_the_heaviest_process));
