@@ -209,9 +209,11 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 		if (thread->wait.marks & WAIT_BARRIER || !thread->is_at_work)
 			team->round = (struct round){ to->ts, team->done_ns };
 	} else if (unlikely(step->from.state == STATE_NONE)) {
+		team->ended = 0;
 		thread->next_child = facts->first_child;
 		job->threads[facts->creator].next_child = facts->next_sibling;
 	}
+	team->ended += to->state == STATE_NONE;
 	thread->stretch = *to;
 	if (state_is_queued(to->state))
 		job->last_queued = to->utid;
@@ -240,7 +242,8 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 		other->creator == to->utid && (other->is_main || other->team != facts->team);
 
 	/* It has not finished its share while it waits for a lock, a device or a helper. */
-	if (!thread->waits_for_lock && thread->wait.other && !waits_for_helper)
+	if (!thread->waits_for_lock && thread->wait.other && !waits_for_helper &&
+	    !survey_begins_collision(facts, to->ts))
 		set_at_work(job, to->utid, false, to->ts);
 }
 

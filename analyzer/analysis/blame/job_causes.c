@@ -108,7 +108,10 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 		return (struct cause){ KIND_FORK_STORM, utid, facts->storm_parent };
 	if (unlikely(next_child->storm_parent) && next_child->start_ts - ts < BRIEF_PROCESS_NS)
 		return (struct cause){ KIND_FORK_STORM, utid, utid };
-	if (is_feeding(facts, ts))
+	/* More copies of a stage do not help once most of them have ended. */
+	if (is_feeding(facts, ts) &&
+	    !(job->teams[facts->team].ended >= job->teams[facts->team].at_work &&
+	      is_straggling(job, utid, ts)))
 		return (struct cause){ KIND_PIPELINE, utid, 0 };
 	return (struct cause){ is_straggling(job, utid, ts) ? KIND_STRAGGLER : KIND_SERIAL, utid,
 			       0 };

@@ -23,6 +23,7 @@ struct path_thread {
 
 struct team {
 	uint32_t at_work, lock_waiters;
+	uint32_t ended;	    /* since its last birth */
 	uint32_t spinners;  /* for anything but a lock */
 	int64_t done_ns;    /* the work of all the shares that its threads have finished */
 	struct round round; /* since one of its threads last got more work */

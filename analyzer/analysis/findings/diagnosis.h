@@ -45,6 +45,7 @@ struct diagnosis {
 	struct blame blame;
 	struct graph graph;    /* built for any job that has a finding, and for some others */
 	finding_list findings; /* the costliest first */
+	double baseline_ns;    /* of a replay with nothing changed; 0 if no cure was tried */
 
 	pthread_mutex_t graph_lock; /* zeroed, which is unlocked */
 	int graph_rc;

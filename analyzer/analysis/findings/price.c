@@ -310,6 +310,7 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	}
 	if (pricer.graph.rc < 0)
 		return report_pass(&pricer.graph, err);
+	diagnosis->baseline_ns = pricer.baseline_ns;
 	absorb_symptoms(&pricer);
 	deduct_requests(&diagnosis->findings);
 	try_sooner_starts(&pricer);

@@ -11,7 +11,12 @@ void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
 
-	if (facts->used >= ALONE_CPUS)
+	if (facts->used >= ALONE_CPUS && finding->parent && finding->jobs > 1)
+		say(out, "processes FILE", "Let it run more jobs at once.",
+		    mem_printf("%s ran %s jobs with only %.1f of the %u CPUs in use, for %s",
+			       facts->parent.title, units_count(finding->jobs).text, facts->used,
+			       facts->cpus, facts->time));
+	else if (facts->used >= ALONE_CPUS)
 		say(out, "processes FILE",
 		    "Give it more to do at once: raise the number of jobs or threads, or split the "
 		    "ones that were running.",

@@ -19,6 +19,18 @@ static double guessed_share(const struct survey *survey)
 	       (double)MAX(focus_wall_ns(survey->focus), 1);
 }
 
+/* A replay that is this many times as long or as short as the job cannot price its cures. */
+#define REPLAY_MISFIT 1.5
+
+static bool replay_misfits(const struct diagnosis *diagnosis)
+{
+	const struct survey *survey = &diagnosis->survey;
+	double ratio = diagnosis->baseline_ns /
+		       (double)MAX(survey->last_ts - survey->focus->wall_start_ts, 1);
+
+	return ratio > 0 && fmax(ratio, 1 / ratio) > REPLAY_MISFIT;
+}
+
 /* The row of completeness.sql. */
 struct completeness {
 	bool has_lost_events;
@@ -105,7 +117,17 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 						 : "healthy";
 	if (is_blind && !diagnosis->findings.count)
 		explain_what_is_missing(diagnosis, trace, out);
-	if (!is_blind && !diagnosis->findings.count && selects_separate_jobs(&diagnosis->survey)) {
+	if (!is_blind && replay_misfits(diagnosis)) {
+		out->confidence = "low";
+		if (!diagnosis->findings.count) {
+			out->verdict = "cannot_tell";
+			out->reason = mem_printf(
+				"a replay with nothing changed takes %s, so no cure can be priced",
+				units_duration((int64_t)diagnosis->baseline_ns).text);
+			out->remedy = "percept path shows where the time went.";
+		}
+	} else if (!is_blind && !diagnosis->findings.count &&
+		   selects_separate_jobs(&diagnosis->survey)) {
 		out->verdict = "cannot_tell";
 		out->reason = mem_string(
 			"a process that is not selected chose when each of these started");

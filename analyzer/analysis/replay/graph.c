@@ -9,6 +9,8 @@
 
 _Static_assert(sizeof(struct operation) == SPILL_RECORD_BYTES, "an operation is a record");
 
+typedef ARRAY(uint32_t) utid_list;
+
 struct builder_thread {
 	int64_t work_ns;       /* since its last operation */
 	int64_t running_ts;    /* from when that is still to be counted; -1 off a CPU */
@@ -16,14 +18,16 @@ struct builder_thread {
 	int64_t brief_spin_ns; /* that is still to be taken off its work */
 	uint32_t signals, next_child, bucket, samples;
 	bool is_alive;
-	bool is_blocked; /* its wait cannot be interrupted, as in vfork() */
+	bool is_blocked;   /* its wait cannot be interrupted, as in vfork() */
+	bool awaits_input; /* from the network, the disk or a device */
 	struct wait wait;
 	struct wait_cursor cursor;
 	uint32_t server;	      /* the thread of a daemon that it waits for, or 0 */
 	int64_t served_ns;	      /* that daemon's clock, as the wait began */
 	const struct long_wait *poll; /* that is still to be ended */
 	struct thread_losses losses;
-	ARRAY(uint32_t) joins; /* its children that have ended, still to be waited for */
+	utid_list joins;      /* its children that have ended, still to be waited for */
+	utid_list late_joins; /* those that ended while it waited for input */
 };
 
 struct builder {
@@ -42,8 +46,10 @@ struct builder {
 
 static void builder_cleanup(struct builder *builder)
 {
-	for (uint32_t utid = 0; utid < builder->focus->utid_limit; utid++)
+	for (uint32_t utid = 0; utid < builder->focus->utid_limit; utid++) {
 		free(builder->threads[utid].joins.items);
+		free(builder->threads[utid].late_joins.items);
+	}
 	free(builder->threads);
 	occupancy_cleanup(&builder->occupancy);
 	served_cleanup(&builder->served);
@@ -137,12 +143,19 @@ static void add_losses(struct builder *builder, uint32_t utid, double least_ns)
 /*
  * Joining a child that has already ended leaves no wake-up, yet in a replay the child may be the
  * later. So its creator is taken to have joined it when it next waits for a child, forks, or ends.
+ * One that was busy with its input as the child ended is a dispatcher, whose forks need no join.
  */
+static void add_joins(struct builder *builder, uint32_t utid, utid_list *children)
+{
+	ARRAY_EACH(child, *children)
+		add(builder, utid, OPERATION_JOIN, 0)->utid = *child;
+	children->count = 0;
+}
+
 static void join_children(struct builder *builder, uint32_t utid)
 {
-	ARRAY_EACH(child, builder->threads[utid].joins)
-		add(builder, utid, OPERATION_JOIN, 0)->utid = *child;
-	builder->threads[utid].joins.count = 0;
+	add_joins(builder, utid, &builder->threads[utid].joins);
+	add_joins(builder, utid, &builder->threads[utid].late_joins);
 }
 
 static bool is_in_graph(const struct builder *builder, uint32_t utid)
@@ -255,7 +268,10 @@ static void end_wait(struct builder *builder, const struct step *step)
 		survey_find_collision(builder->survey, to->utid, to->ts);
 
 	if (unlikely(collision) && is_in_graph(builder, waker) && !(whole && whole->is_poll)) {
-		add_delay(builder, to->utid, WAKE_TASK, collision->start_ts);
+		add_delay(builder, to->utid,
+			  survey_is_lock_wait(builder->survey, to->utid, thread->wait) ? DELAY_SPIN
+										       : WAKE_TASK,
+			  collision->start_ts);
 	} else if (unlikely(whole) && (whole->is_poll || is_in_graph(builder, whole->other))) {
 		if (whole->is_poll)
 			add_delay(builder, to->utid, WAKE_TIMER, MAX(whole->end_ts, from->ts));
@@ -281,7 +297,7 @@ static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 	const struct thread_facts *facts = &builder->survey->threads[child];
 
 	if (facts->launch != LAUNCH_SLOT)
-		join_children(builder, utid);
+		add_joins(builder, utid, &builder->threads[utid].joins);
 	ARRAY_EACH(input, facts->inputs)
 		add(builder, utid, OPERATION_JOIN, 0)->utid = *input;
 	if (facts->launch != LAUNCH_PLAIN) {
@@ -329,7 +345,10 @@ static void end_thread(struct builder *builder, const struct change *end)
 	builder->threads[end->utid].is_alive = false;
 	if (end->flags & CHANGE_CUT || facts->was_killed || !creator->is_alive)
 		return;
-	*ARRAY_PUSH(creator->joins) = end->utid;
+
+	utid_list *joins = creator->awaits_input ? &creator->late_joins : &creator->joins;
+
+	*ARRAY_PUSH(*joins) = end->utid;
 }
 
 static void end_queueing(struct builder *builder, const struct step *step)
@@ -370,6 +389,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		end_queueing(builder, step);
 	else if (from->state > STATE_PREEMPTED)
 		end_wait(builder, step);
+	thread->awaits_input = state_is_blocked(to->state) && to->source > WAKE_TIMER && !to->other;
 	if (state_is_queued(to->state)) {
 		thread->losses.first_cpu = to->cpu;
 		thread->losses.joined = builder->clocks;

@@ -34,7 +34,7 @@ enum wait_kind {
 /* A delay's detail, beside the wake sources: the recorded length of a wait whose waker is guessed.
  */
 #define DELAY_GUESSED WAKE_SOURCE_COUNT
-/* Another: spinning while no partner was seen at work. */
+/* Another: spinning while no partner was seen at work, or a collision at a like thread's lock. */
 #define DELAY_SPIN (DELAY_GUESSED + 1)
 
 /* Why a thread queued, other than because the scope had filled its CPUs. */

@@ -1,6 +1,6 @@
 /*
- * A thread that wakes by the clock for a short errand, such as a heartbeat or a flush, may hold a
- * lock that a busy thread then waits for:
+ * A timer, the network or another process wakes a thread for a short errand, such as a heartbeat or
+ * a flush. It may hold a lock that a busy thread then waits for:
  *
  *	ticker  S..................t run.....  S........
  *	worker  run .................... S.. R run .....
@@ -12,7 +12,7 @@
 
 #include "analyzer/analysis/survey/survey.h"
 
-/* What a thread does after a timer's sleep, for as long again at most. */
+/* What a thread does after such a sleep, for a few times the sleep's length at most. */
 struct errand {
 	int64_t start_ts, sleep_ns;
 };
@@ -22,6 +22,7 @@ struct collider {
 	struct errand errand;
 	uint32_t needed_utid;	       /* the last thread whose errand it did depend on, */
 	int64_t needed_ts;	       /* and that errand's start */
+	int64_t met_sleep_ns;	       /* before the last errand that it met */
 	int64_t waited_ns, spanned_ns; /* in its collisions; and those with the time before each */
 };
 
@@ -31,4 +32,4 @@ bool errand_includes_wait(const struct errand *errand, int64_t ts, int64_t dur);
 void collisions_take_wait(struct collider *own, struct survey *survey, const struct step *step,
 			  const struct errand *wakers);
 /* After the walk: drops those of a thread that waited so much that the errands set its pace. */
-void collisions_settle(const struct collider *own, struct thread_facts *thread);
+void collisions_settle(struct collider *own, struct thread_facts *thread);

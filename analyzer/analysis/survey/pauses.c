@@ -197,13 +197,26 @@ static void keep_stoppers(struct finder *finder)
 {
 	struct survey *survey = finder->survey;
 	struct thread_facts *facts = survey->threads;
+	AUTO(mem) uint32_t *last_upids = mem_new(survey->role_count + 1, sizeof(*last_upids));
+	AUTO(mem) bool *is_pool = mem_new(survey->role_count + 1, sizeof(*is_pool));
 	size_t kept = 0;
 
+	/* Like threads that do it in turn are a pool at a lock, with its feeder and its collector.
+	 */
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		uint32_t role = facts[utid].role, upid = survey->focus->threads[utid].upid;
+
+		if (finder->threads[utid].episodes < SURE_PAUSES || facts[utid].keeps_house)
+			continue;
+		is_pool[role] |= last_upids[role] == upid;
+		last_upids[role] = upid;
+	}
 	ARRAY_EACH(pause, survey->pauses) {
 		const struct pause_thread *thread = &finder->threads[pause->utid];
 
 		if (!facts[pause->utid].is_vm_thread &&
-		    (thread->crowded < SURE_PAUSES || 2 * thread->crowded < thread->episodes))
+		    (thread->crowded < SURE_PAUSES || 2 * thread->crowded < thread->episodes ||
+		     is_pool[facts[pause->utid].role]))
 			continue;
 		facts[pause->utid].stopper = pause->utid;
 		survey->pauses.items[kept++] = *pause;

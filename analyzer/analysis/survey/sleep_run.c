@@ -51,10 +51,15 @@ bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t w
 	return admits;
 }
 
-bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step)
+bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,
+			 const struct errand *wakers)
 {
 	const struct change *wait = &step->from;
 
+	/* Its waker had only just woken when the wait began, so the two met at a lock. */
+	if (errand_includes_wait(wakers, step->to.ts, step_duration(step)) &&
+	    wakers->start_ts <= wait->ts && wait->ts - wakers->start_ts < run->last_ns)
+		return false;
 	/* A piece that is longer than the timeout belongs to another wait. */
 	return wait->state == STATE_SLEEPING &&
 	       (run->pieces >= 2

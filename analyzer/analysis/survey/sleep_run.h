@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "analyzer/analysis/survey/survey.h"
+#include "analyzer/analysis/survey/collisions.h"
 
 /* A lock is held all through a wait for it. This part of the wait may pass in handing it over. */
 #define QUIET_PARTS 4
@@ -55,8 +55,10 @@ void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t
 bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns);
 /* Takes a wait that follows `work_ns` of work. Yields whether it can belong to the run. */
 bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t work_ns);
-/* Whether the wait that ends in this step is the run's last piece. */
-bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step);
+/* Whether the wait that ends in this step is the run's last piece. `wakers` is its waker's errand.
+ */
+bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,
+			 const struct errand *wakers);
 /* `polled_utid` did something that the thread may be polling for. */
 void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_t ts,
 			     int64_t peers_idle_ns);

@@ -105,8 +105,11 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 
 	for (const struct child *child = first; child < end; child++)
 		limit = MAX(limit, child->alive);
+
 	/* Beside its jobs, a runner may start helpers, which take no slot. */
-	limit = MIN(limit, most);
+	uint32_t helpers = limit - MIN(limit, most);
+
+	limit -= helpers;
 	for (const struct child *child = first + limit; child < end; child++)
 		waits += child->level >= limit;
 
@@ -118,6 +121,11 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 	for (const struct child *child = first; child < end; child++) {
 		struct thread_facts *job = &survey->threads[child->utid];
 
+		if (helpers && child < first + limit &&
+		    job->end_ts > survey->threads[end[-1].utid].start_ts) {
+			helpers--;
+			continue;
+		}
 		job->launch = is_limited && child >= first + limit && child->level >= limit
 				      ? LAUNCH_SLOT
 				      : LAUNCH_INPUTS;

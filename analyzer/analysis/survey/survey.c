@@ -43,6 +43,7 @@ struct survey_walk {
 	struct idle_clock *processes; /* by upid */
 	struct wakers wakers;
 	uint32_t deaths;
+	bool may_be_job;
 };
 
 int survey_begin(struct survey *survey, struct store *store, const struct focus *focus,
@@ -53,6 +54,7 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 	survey->threads = mem_new_apart(focus->utid_limit, sizeof(*survey->threads));
 	survey->is_final = mem_new(focus->utid_limit, sizeof(*survey->is_final));
 	survey->walk = mem_new_apart(1, sizeof(*survey->walk));
+	survey->walk->may_be_job = focus->command_upid || focus->has_selection;
 	survey->walk->threads = mem_new_apart(focus->utid_limit, sizeof(*survey->walk->threads));
 	survey->walk->wakers.threads = mem_new_apart(focus->utid_limit, sizeof(struct waker));
 	survey->walk->processes = mem_new_apart(focus->upid_limit, sizeof(struct idle_clock));
@@ -206,7 +208,9 @@ static void end_wait(struct survey *survey, const struct step *step)
 		return;
 	}
 
-	bool is_last_piece = unlikely(run->pieces) && sleep_run_ends_with(run, step);
+	bool is_last_piece =
+		unlikely(run->pieces) &&
+		sleep_run_ends_with(run, step, &survey->walk->threads[wait->other].collider.errand);
 
 	waited_ns = is_last_piece ? ts - run->start_ts : waited_ns;
 
@@ -325,8 +329,9 @@ static void take_wake(struct survey *survey, const struct step *step)
 	struct survey_thread *own = &survey->walk->threads[wait->utid],
 			     *waker = &survey->walk->threads[wait->other];
 
-	if (unlikely(wait->source == WAKE_TIMER || own->collider.errand.sleep_ns ||
-		     waker->collider.errand.sleep_ns))
+	if (survey->walk->may_be_job &&
+	    unlikely(!survey->focus->threads[wait->other].selected ||
+		     own->collider.errand.sleep_ns || waker->collider.errand.sleep_ns))
 		collisions_take_wait(&own->collider, survey, step, &waker->collider.errand);
 	/* A thread that has waited long for it depends on its ticks. */
 	if (unlikely(waker->ticks.count) && step->to.flags & CHANGE_WOKEN &&

@@ -43,7 +43,7 @@ struct long_wait {
 	int64_t last_piece_ns; /* of timeouts */
 };
 
-/* A short wait for a thread that the clock had just woken: see collisions.h. */
+/* A short wait for a thread that was on an errand of its own: see collisions.h. */
 struct collision {
 	int64_t start_ts, end_ts;
 };
@@ -253,6 +253,7 @@ const struct path_turn *survey_find_turn(const struct survey *survey, uint32_t u
 const struct long_wait *survey_find_long_wait(const struct survey *survey, uint32_t utid,
 					      int64_t ts);
 
+bool survey_begins_collision(const struct thread_facts *thread, int64_t ts);
 const struct collision *survey_search_collision(const struct thread_facts *thread, int64_t ts);
 
 /* The thread's collision that ended at `ts`, or NULL. */

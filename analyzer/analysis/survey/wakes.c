@@ -69,6 +69,15 @@ static bool extends_burst(struct wakers *wakers, uint32_t utid, const struct wak
 	return extends;
 }
 
+static bool has_namesakes(const struct survey *survey, const struct waker *waker,
+			  const struct thread_facts *third)
+{
+	uint32_t first = survey->threads[waker->burst_start[0].waiter].name_id,
+		 second = survey->threads[waker->burst_start[1].waiter].name_id;
+
+	return first == second || third->name_id == first || third->name_id == second;
+}
+
 FLATTEN void wakes_take(struct wakers *wakers, struct survey *survey, uint32_t utid,
 			const struct wake *wake, int64_t ts)
 {
@@ -89,6 +98,9 @@ FLATTEN void wakes_take(struct wakers *wakers, struct survey *survey, uint32_t u
 	bool pairs = waker->burst_size == 1 && waiter->has_own_name &&
 		     waiter->name_id == survey->threads[waker->burst_start[0].waiter].name_id;
 
+	/* Three unlike threads are a lock's next holder and the stages on both sides. */
+	if (waker->burst_size == SURE_BURST - 1 && !has_namesakes(survey, waker, waiter))
+		waker->burst_size = 0;
 	if (waker->burst_size < SURE_BURST - 1 && !pairs) {
 		waker->burst_start[waker->burst_size++] = *wake;
 		count_handoff(survey, utid, wake, 1);

@@ -28,6 +28,16 @@ static void an_all_clear_needs_nine_tenths_of_the_story(void)
 	expect_verdict(&run, 0.1, "cannot_tell", "low", "percept run");
 }
 
+static void a_replay_that_is_unlike_the_job_gives_no_all_clear(void)
+{
+	DIAGNOSE(run, "cpus 1\napp: work 100ms; sleep 1ms\n");
+
+	run.diagnosis.baseline_ns = 90 * NS_PER_MS;
+	expect_verdict(&run, 0, "healthy", "high", NULL);
+	run.diagnosis.baseline_ns = 10 * NS_PER_MS;
+	expect_verdict(&run, 0, "cannot_tell", "low", "percept path");
+}
+
 static void a_finding_stands_however_little_is_known(void)
 {
 	DIAGNOSE(run, "cpus 1\napp: disk 100ms\n");
@@ -67,6 +77,7 @@ static void selected_jobs_that_another_process_started_in_turn_get_no_all_clear(
 	expect_verdict(&together, 0, "healthy", "high", NULL);
 }
 
-SUITE("verdict", TEST(an_all_clear_needs_nine_tenths_of_the_story),
+SUITE("verdict", TEST(a_replay_that_is_unlike_the_job_gives_no_all_clear),
+      TEST(an_all_clear_needs_nine_tenths_of_the_story),
       TEST(a_finding_stands_however_little_is_known), TEST(the_remedy_follows_from_what_is_missing),
       TEST(selected_jobs_that_another_process_started_in_turn_get_no_all_clear));

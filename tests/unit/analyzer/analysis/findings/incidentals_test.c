@@ -1,0 +1,92 @@
+/*
+ * Plain faults beside what real programs also have: side threads, loggers, collectors, dispatchers.
+ * A true gain is the simulator's wall time, less that of the cured script.
+ */
+#include "tests/support/simulator.h"
+#include "tests/unit/analyzer/analysis/diagnosed.h"
+
+static double wall_of(const char *script)
+{
+	AUTO(array) simulated_list accounts = { 0 };
+
+	return (double)simulate(script, NULL, NULL, &accounts);
+}
+
+/* `format` has a %s for the fault, or for its cure. */
+static void expect_top(const char *format, const char *fault, const char *cure, enum kind kind)
+{
+	AUTO(mem) char *sick = mem_printf(format, fault);
+	AUTO(mem) char *cured = mem_printf(format, cure);
+	double gain_ns = wall_of(sick) - wall_of(cured);
+	DIAGNOSE(run, sick);
+
+	CU_ASSERT_FATAL(run.diagnosis.findings.count > 0);
+	ASSERT_TEXT(kind_name(run.diagnosis.findings.items->kind), kind_name(kind));
+	CU_ASSERT_DOUBLE_EQUAL((double)run.diagnosis.findings.items->cost_ns, gain_ns,
+			       0.15 * gain_ns);
+}
+
+#define AT_LOCK "lock p; work 20us; unlock p"
+#define SIDE(wait, hold) "side: forever; " wait "; lock p; work " hold "; unlock p; end\n"
+#define SERIAL_APP \
+	"cpus 8\napp: background side; repeat 400; work %s; " AT_LOCK "; end; exit_group\n"
+
+static void serial_work_is_found_whatever_wakes_the_side_thread(void)
+{
+	expect_top(SERIAL_APP SIDE("net 40ms~30%%", "500us"), "2ms", "250us", KIND_SERIAL);
+	expect_top(SERIAL_APP SIDE("disk 40ms~30%%", "3ms"), "2ms", "250us", KIND_SERIAL);
+	expect_top(SERIAL_APP SIDE("sleep 10ms; work 30ms~30%%", "500us"), "2ms", "250us",
+		   KIND_SERIAL);
+}
+
+static void a_loop_of_sleeps_that_meets_a_lock_did_not_time_out(void)
+{
+	expect_top("cpus 8\napp: background side; repeat 50; work 400us; %s" AT_LOCK
+		   "; end; exit_group\n" SIDE("sleep 20ms", "1ms"),
+		   "sleep 10ms; ", "", KIND_SLEEP);
+}
+
+#define PIECES "; work 5ms~20%%; "
+#define STRAGGLERS(step)                                                                        \
+	"cpus 8\napp: background side; repeat 7; thread w; end; thread big; join; exit_group\n" \
+	"[w] worker-{}: repeat 20" PIECES step "; end\n[big] worker-{}: repeat %s" PIECES step  \
+	"; end\n"
+
+static void a_straggler_is_one_beside_a_logger_or_a_lock(void)
+{
+	expect_top("queue log 1000\n" STRAGGLERS(
+			   "send log") "side: forever; receive log; work 50us; end\n",
+		   "100", "30", KIND_STRAGGLER);
+	expect_top(STRAGGLERS(AT_LOCK) SIDE("sleep 20ms", "1ms"), "100", "30", KIND_STRAGGLER);
+}
+
+static void a_lock_in_a_pool_between_a_feeder_and_a_collector_is_no_pause(void)
+{
+	expect_top("cpus 8\napp: repeat 8; thread worker; end; thread collect; repeat 200; work "
+		   "50us; send q; end; join\n"
+		   "worker-{}: share s 200; receive q; work 1ms; %s; send r; end\ncollect: repeat "
+		   "200; receive r; work 50us; end\n",
+		   "lock L; work 4ms~40%; unlock L", "work 4ms~40%", KIND_LOCK);
+}
+
+static void a_dispatcher_does_not_wait_for_the_jobs_that_it_has_started(void)
+{
+	expect_top(
+		"cpus 8\napp: repeat 32; %swork 200us; spawn job; end; join\njob: work 15ms~20%%\n",
+		"net 20ms~20%; ", "", KIND_EXTERNAL);
+}
+
+static void a_runner_s_helper_takes_no_job_slot(void)
+{
+	expect_top("cpus 8\nmake %s; spawn cc; end; slots 2; send stop; join\nmon: receive "
+		   "stop\ncc: work 50ms~40%%\n",
+		   "-j2: spawn mon; repeat 48; slots 3", "-j8: spawn mon; repeat 48; slots 9",
+		   KIND_JOB_LIMIT);
+}
+
+SUITE("incidentals", TEST(serial_work_is_found_whatever_wakes_the_side_thread),
+      TEST(a_loop_of_sleeps_that_meets_a_lock_did_not_time_out),
+      TEST(a_straggler_is_one_beside_a_logger_or_a_lock),
+      TEST(a_lock_in_a_pool_between_a_feeder_and_a_collector_is_no_pause),
+      TEST(a_dispatcher_does_not_wait_for_the_jobs_that_it_has_started),
+      TEST(a_runner_s_helper_takes_no_job_slot));
