@@ -5,6 +5,8 @@
  */
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <sched.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,7 +40,20 @@ static void sync_file(const char *path, long count)
 	close(fd);
 }
 
-/* A child sends each packet over loopback, after some work. */
+static bool is_asleep(pid_t pid)
+{
+	char path[32], state = 0;
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+
+	FILE *file = fopen(path, "r");
+
+	must(file && fscanf(file, "%*d (%*[^)]) %c", &state) == 1, path);
+	fclose(file);
+	return state == 'S';
+}
+
+/* A child sends each packet over loopback, after some work, once its parent is waiting. */
 static void receive_packets(long count)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET,
@@ -59,6 +74,8 @@ static void receive_packets(long count)
 			continue;
 		}
 		burn_us(5000);
+		while (!is_asleep(getppid()))
+			sched_yield();
 		sendto(fd, &byte, 1, 0, (struct sockaddr *)&address, size);
 	}
 	if (!sender)
