@@ -67,8 +67,16 @@ struct sample_charge {
 };
 
 /* A role's threads in a service, and their time by what it would be blamed on. */
+enum duty {
+	DUTY_NONE, /* no work comes to it from elsewhere */
+	DUTY_SERVES,
+	DUTY_UNSEEN, /* others serve; it may be full from the start, or work in the background */
+	DUTY_BEHIND, /* as a logger does, it takes a little work from the rest and never answers */
+};
+
 struct pool {
-	uint32_t utid, threads;	  /* its busiest, and how many */
+	uint32_t utid, threads; /* its busiest, and how many */
+	uint8_t duty;
 	int64_t time[KIND_COUNT]; /* running is KIND_SATURATED */
 	int64_t doubtful_ns;	  /* of the idle time, sleeps that may be a part of requests */
 	int64_t runnable_ns, delay_p99_ns, delay_max_ns;

@@ -20,7 +20,7 @@ static enum kind largest_of(const int64_t *time, enum kind a, enum kind b, enum 
 	return time[c] > time[larger] ? c : larger;
 }
 
-struct hold holds_judge(const struct period *period, const struct pool *pool, bool serves,
+struct hold holds_judge(const struct period *period, const struct pool *pool,
 			const struct period_frame *frame)
 {
 	int64_t time[KIND_COUNT], total_ns = 0, length_ns = frame->length_ns;
@@ -40,9 +40,12 @@ struct hold holds_judge(const struct period *period, const struct pool *pool, bo
 			     frame->number,
 			     .running_ns = period->time[KIND_SATURATED],
 			     .is_machine_full = frame->used_share >= FILLED_SHARE,
+			     .may_be_background = pool->duty == DUTY_UNSEEN,
 			     .is_full = total_ns >= length_ns &&
 					(time[KIND_IDLE] + time[KIND_UNKNOWN]) * FULL_PARTS <
 						total_ns };
+	/* Nothing waits for a logger or a background thread, unless it cannot keep up. */
+	bool serves = pool->duty == DUTY_SERVES || (pool->duty != DUTY_NONE && hold.is_full);
 	enum kind obstruction = largest_of(time, KIND_LOCK, KIND_IO, KIND_DEVICE);
 	enum kind queueing = largest_of(time, KIND_STARVED, KIND_THROTTLED, KIND_PINNED);
 	/* Threads that queue behind each other for the last CPU are as good as working. */
@@ -68,7 +71,8 @@ struct hold holds_judge(const struct period *period, const struct pool *pool, bo
 		hold.held_ns = MIN(time[hold.cause.kind], length_ns);
 	} else if (serves && hold.is_full) {
 		hold.held_ns = length_ns;
-	} else if (serves && (length_ns - period->hottest_ns) * FULL_PARTS < length_ns &&
+	} else if (pool->duty != DUTY_NONE &&
+		   (length_ns - period->hottest_ns) * FULL_PARTS < length_ns &&
 		   (period->active_ns - period->hottest_ns) * STRAGGLER_PARTS < length_ns) {
 		hold.cause = (struct cause){ KIND_STRAGGLER, period->hottest, 0 };
 		hold.held_ns = length_ns;
@@ -119,7 +123,7 @@ void holds_charge(hold_list *holds, const struct survey *survey, struct blame *b
 	const struct focus *focus = survey->focus;
 	AUTO(mem)
 	uint32_t *charged_periods =
-		mem_new(2 * (size_t)focus->upid_limit, sizeof(*charged_periods));
+		mem_new(3 * (size_t)focus->upid_limit, sizeof(*charged_periods));
 	int64_t idle_ns[BLAME_BUCKETS] = { 0 };
 	bool is_taken[BLAME_BUCKETS] = { 0 };
 	size_t idle_count = blame->charges.count;
@@ -134,8 +138,10 @@ void holds_charge(hold_list *holds, const struct survey *survey, struct blame *b
 					? focus->threads[hold->cause.utid].upid
 					: 0;
 		/* A quota holds back its own cgroup, whatever the other pools do meanwhile. */
-		uint32_t *charged =
-			&charged_periods[2 * upid + (hold->cause.kind == KIND_THROTTLED)];
+		bool is_throttled = hold->cause.kind == KIND_THROTTLED;
+		/* What may be background work hides no fault of the pools that serve. */
+		bool is_apart = !is_throttled && hold->may_be_background;
+		uint32_t *charged = &charged_periods[3 * upid + (is_apart ? 2 : is_throttled)];
 		size_t first = (size_t)hold->period * PERIOD_BUCKETS,
 		       end = MIN(first + PERIOD_BUCKETS, blame->buckets.count);
 		int64_t length_ns =
@@ -143,7 +149,9 @@ void holds_charge(hold_list *holds, const struct survey *survey, struct blame *b
 
 		if (!hold->is_repeated || *charged == hold->period + 1)
 			continue;
-		charged_periods[2 * upid] = *charged = hold->period + 1;
+		*charged = hold->period + 1;
+		if (is_throttled)
+			charged_periods[3 * upid] = *charged;
 		for (size_t at = first; at < end; at++) {
 			double part =
 				(double)buckets_length(&blame->buckets, at) / (double)length_ns;

@@ -49,13 +49,13 @@ struct hold {
 	struct cause cause;
 	uint32_t period;
 	int64_t held_ns, running_ns;
-	bool is_full, is_repeated, is_machine_full;
+	bool is_full, is_repeated, is_machine_full, may_be_background;
 };
 
 typedef ARRAY(struct hold) hold_list;
 
-/* `serves`: work comes to the pool from elsewhere. held_ns is 0 if nothing held it back. */
-struct hold holds_judge(const struct period *period, const struct pool *pool, bool serves,
+/* held_ns is 0 if nothing held it back. */
+struct hold holds_judge(const struct period *period, const struct pool *pool,
 			const struct period_frame *frame);
 /* Gives each period's idle CPUs to the pool that was held back longest. It reorders `holds`. */
 void holds_charge(hold_list *holds, const struct survey *survey, struct blame *blame);

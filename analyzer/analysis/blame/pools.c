@@ -4,6 +4,7 @@
  */
 #include "analyzer/analysis/blame/delays.h"
 #include "analyzer/analysis/blame/pass.h"
+#include "analyzer/analysis/blame/pool_list.h"
 #include "analyzer/analysis/blame/request_sleeps.h"
 #include "analyzer/analysis/blame/rhythm.h"
 #include "analyzer/analysis/blame/stalls.h"
@@ -22,7 +23,6 @@ struct pool_thread {
 
 struct pool_state {
 	struct period period;
-	bool serves;	  /* work comes to it from elsewhere */
 	size_t last_hold; /* from 1 */
 };
 
@@ -185,7 +185,7 @@ static void end_period(struct service *service)
 	for (uint32_t role = 1; role <= service->survey->role_count; role++) {
 		struct pool_state *state = &service->pools[role];
 		struct pool *pool = &pass->blame->pools[role];
-		struct hold hold = holds_judge(&state->period, pool, state->serves, &frame);
+		struct hold hold = holds_judge(&state->period, pool, &frame);
 		struct hold *last =
 			state->last_hold ? &service->holds.items[state->last_hold - 1] : NULL;
 
@@ -377,34 +377,6 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 	}
 }
 
-static void find_pools(struct service *service)
-{
-	const struct survey *survey = service->survey;
-	struct pool *pools = mem_new(survey->role_count + 1, sizeof(*pools));
-	AUTO(mem) int64_t *exchanges = mem_new(survey->role_count + 1, sizeof(*exchanges));
-	bool has_server = false;
-
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
-		const struct thread_facts *thread = &survey->threads[utid];
-		struct pool *pool = &pools[thread->role];
-
-		if (!thread->role)
-			continue;
-		if (!pool->threads++ || thread->running_ns > survey->threads[pool->utid].running_ns)
-			pool->utid = utid;
-		/* Any thread is woken, and wakes another, a few times as it starts and ends. */
-		exchanges[thread->role] += MAX(thread->requests + thread->wakes - 2, 0);
-		service->pools[thread->role].serves = exchanges[thread->role] >= REPEATED_WAKES;
-		has_server |= service->pools[thread->role].serves;
-	}
-	/* A pool that is full from the start never waits for a request. */
-	for (uint32_t role = 1; role <= survey->role_count; role++)
-		service->pools[role].serves |= survey->subject == SUBJECT_SERVICE &&
-					       (!has_server || pools[role].threads > 1);
-	service->pass->blame->pools = pools;
-	service->pass->blame->pool_limit = survey->role_count + 1;
-}
-
 /* Of the time of pools that did anything: a thread that never stirs holds nothing back. */
 static double find_unknown_share(const struct service *service)
 {
@@ -437,7 +409,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};
 
-	find_pools(&service);
+	pool_list_find(pass->survey, pass->blame);
 
 	struct delays *delays = delays_start(pass->survey, store);
 	int rc = walk_all(store, focus_window(focus), take_steps, &service, err);

@@ -113,8 +113,12 @@ static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 	int64_t start_ts = MAX(pool->beat_ts, thread->engaged_ts);
 
 	/* A session that comes only to take a lock is no part of the rhythm. */
-	if (!thread->engaged_ts || ++thread->beats < REPEATED_WAKES)
+	if (!thread->engaged_ts)
 		return;
+	if (++thread->beats < REPEATED_WAKES) {
+		thread->engaged_ts = ts;
+		return;
+	}
 	histogram_add(&pool->gaps, ts - start_ts);
 	pool->beat_ts = ts;
 	if (++pool->beats_since == BACKLOG_BEATS &&

@@ -11,6 +11,9 @@
 /* A process's pauses are a finding of their own from this part of the wall time. */
 #define PAUSE_PARTS 20
 
+/* A wait made a backlog if it took this part of the gap, at its start and in one piece. */
+#define BACKLOG_PARTS 10
+
 const char *stall_cause_name(enum stall_cause cause)
 {
 	static const char *const names[STALL_CAUSES] = {
@@ -124,6 +127,28 @@ static bool is_sure(const struct survey *survey, const struct stall *stall, cons
 					: 2 * deed->longest_ns >= stall->end_ts - stall->start_ts;
 }
 
+/* With no replies to see, the gap lasts until the thread has worked off what piled up in its wait.
+ */
+static void leave_out_backlog(struct stall *stall, const struct trail *trail, struct deed *most)
+{
+	const struct deed *wait = NULL;
+
+	ARRAY_EACH(deed, trail->deeds)
+		if ((deed->cause != STALL_CPU || deed->utid != stall->waiter) &&
+		    (!wait || deed->longest_ns > wait->longest_ns))
+			wait = deed;
+	if (!wait || wait->longest_ns < (stall->end_ts - stall->start_ts) / BACKLOG_PARTS ||
+	    wait->longest_ns < wait->ns - wait->ns / BACKLOG_PARTS ||
+	    wait->longest_ts - stall->start_ts > wait->longest_ns / BACKLOG_PARTS)
+		return;
+	/* The rest must be its own work. */
+	if (most->longest_ts != wait->longest_ts &&
+	    (most->utid != stall->waiter || most->cause != STALL_CPU))
+		return;
+	*most = *wait;
+	stall->end_ts = wait->longest_ts + wait->longest_ns;
+}
+
 /* Finds the main deed on the path back from its end. Yields 1, or 0 if it may be no stall at all.
  */
 static int explain(struct stall *stall, const struct blame_pass *pass, struct store *store,
@@ -142,6 +167,8 @@ static int explain(struct stall *stall, const struct blame_pass *pass, struct st
 		if ((COMPARE(cause_ns[deed->cause], cause_ns[most.cause])
 			     ?: COMPARE(deed->ns, most.ns)) > 0)
 			most = *deed;
+	if (!stall->has_replies)
+		leave_out_backlog(stall, &trail, &most);
 	free(trail.deeds.items);
 	stall->utid = survey->threads[most.utid].stopper ?: most.utid ?: stall->waiter;
 	stall->cause = stall->deed = most.cause;

@@ -33,6 +33,13 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 			  "CPUs.",
 	    mem_printf("%s had no idle time for %s, and used %.1f of %u CPU%s", facts->who,
 		       facts->time, facts->used, facts->cpus, facts->cpus > 1 ? "s" : ""));
+	if (pool->duty == DUTY_UNSEEN) {
+		AUTO(mem) char *advice = out->suggestion;
+
+		out->suggestion = mem_printf("%s It never waited for a request, though: if this is "
+					     "background work, leave it.",
+					     advice);
+	}
 }
 
 static void add_time(struct buffer *text, const struct facts *facts, int64_t ts)

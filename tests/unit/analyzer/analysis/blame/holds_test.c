@@ -9,8 +9,10 @@
 /* A pool of four threads, on a machine with CPUs to spare. */
 static struct hold judge(struct period period, bool serves)
 {
-	return holds_judge(&period, &(struct pool){ BUSIEST, .threads = 4 }, serves,
-			   &(struct period_frame){ .length_ns = PERIOD_NS, .used_share = 0.5 });
+	return holds_judge(
+		&period,
+		&(struct pool){ BUSIEST, .threads = 4, .duty = serves ? DUTY_SERVES : DUTY_NONE },
+		&(struct period_frame){ .length_ns = PERIOD_NS, .used_share = 0.5 });
 }
 
 static void a_pool_is_full_when_it_is_idle_for_under_a_twentieth(void)

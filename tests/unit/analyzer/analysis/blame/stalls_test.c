@@ -98,6 +98,31 @@ static void a_stall_under_a_spent_quota_is_the_quota_s(void)
 	ASSERT_ROWS(store, "SELECT dur BETWEEN 680e6 AND 830e6, cause FROM stall", "1|throttled");
 }
 
+static void a_pool_s_first_replies_are_no_stall(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 8\nattach 2s\nqueue q 99\nqueue a 99\nsrv: repeat 4; thread "
+			       "worker; end; join\n"
+			       "worker: forever; receive q; work 8ms~30%; send a; end\n"
+			       "outside client: repeat 16; thread user; end; join\nuser: forever; "
+			       "send q; receive a; work 20us; end\n");
+
+	ASSERT_ROWS(store, "SELECT count(*) FROM stall", "0");
+}
+
+/* The loop is half busy, so it needs as long again to catch up. */
+static void the_backlog_after_a_long_wait_is_no_part_of_the_stall(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("attach 2s\nqueue q 4096\nrequests q 2ms\nsrv: thread saver; "
+			       "forever; receive q; work 1050us~30%; lock; work 20us; unlock; end\n"
+			       "saver: sleep 800ms; lock; work 400ms; unlock; sleep 9s\n");
+
+	ASSERT_ROWS(store, "SELECT dur BETWEEN 390e6 AND 410e6, cause FROM stall", "1|lock");
+}
+
 static void a_lull_is_no_stall(void)
 {
 	AUTO(store)
@@ -183,6 +208,8 @@ SUITE("stalls", TEST(lighter_starvation_does_not_hide_one_long_stall),
       TEST(a_short_stall_is_listed_and_is_no_finding),
       TEST(there_is_no_stall_while_the_process_s_other_threads_reply),
       TEST(the_processes_of_a_pool_stall_together_at_a_lock), TEST(a_lull_is_no_stall),
+      TEST(a_pool_s_first_replies_are_no_stall),
+      TEST(the_backlog_after_a_long_wait_is_no_part_of_the_stall),
       TEST(a_stall_under_a_spent_quota_is_the_quota_s), TEST(a_backlog_of_usual_work_is_no_stall),
       TEST(a_stall_at_a_lock_names_its_holder_and_what_that_did),
       TEST(a_starved_pool_is_told_each_program_s_true_share),
