@@ -25,7 +25,7 @@ static uint32_t find_limiter(const struct job_pass *job, uint32_t utid)
 
 	for (; utid; utid = facts[facts[utid].slot_holder].creator)
 		if (facts[job->threads[utid].next_child].launch == LAUNCH_SLOT)
-			return utid;
+			return facts[utid].jobserver ?: utid;
 	return 0;
 }
 

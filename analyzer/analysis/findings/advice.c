@@ -111,6 +111,12 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		*out = mem_printf("%s saw them all as one job, so its free job slots could not "
 				  "help. Make each a job of its own, in place of the loop.",
 				  above.runner->program);
+	else if (finding->jobs > 2 &&
+		 (double)finding->used_ns >= ALONE_CPUS * (double)finding->kind_ns)
+		*out = mem_printf(
+			"%s had free job slots, yet ran only a few of these at once. Look for a "
+			"narrower pool or limit, or for dependencies among them.",
+			above.runner->program);
 	else if (finding->jobs > above.stated)
 		*out = mem_printf(
 			"%s had free job slots, yet started each job only when the last had "

@@ -1,9 +1,8 @@
 /* The sentences for a path that runs beside idle CPUs. */
+#include "analyzer/analysis/findings/advice.h"
 #include "analyzer/analysis/findings/code_phrases.h"
 #include "analyzer/analysis/findings/say.h"
 
-/* With fewer CPUs in use than this, the path is said to have run alone. */
-#define ALONE_CPUS 1.25
 #define SPLIT_ADVICE \
 	"Split that job, make it faster, or start it earlier, while other work is left."
 
@@ -13,9 +12,8 @@ void say_serial(const struct facts *facts, struct sentences *out)
 
 	if (facts->used >= ALONE_CPUS && finding->parent && finding->jobs > 1)
 		say(out, "processes FILE", "Let it run more jobs at once.",
-		    mem_printf("%s ran %s jobs with only %.1f of the %u CPUs in use, for %s",
-			       facts->parent.title, units_count(finding->jobs).text, facts->used,
-			       facts->cpus, facts->time));
+		    mem_printf("%s ran its jobs with only %.1f of the %u CPUs in use, for %s",
+			       facts->parent.title, facts->used, facts->cpus, facts->time));
 	else if (facts->used >= ALONE_CPUS)
 		say(out, "processes FILE",
 		    "Give it more to do at once: raise the number of jobs or threads, or split the "
@@ -131,12 +129,16 @@ void say_job_limit(const struct facts *facts, struct sentences *out)
 	while (child && (threads[child].launch != LAUNCH_SLOT ||
 			 threads[child].start_ts < facts->finding->start_ts))
 		child = threads[child].next_sibling;
+
+	uint32_t slots =
+		threads[facts->finding->cause.other].jobserver_slots ?: threads[child].slots;
+
 	say(out, "processes FILE", suggestion,
-	    threads[child].slots > 1
+	    slots > 1
 		    ? mem_printf(
 			      "%s ran only %u jobs at once for %s, though it had more to start and "
 			      "%u CPUs",
-			      facts->culprit.title, threads[child].slots, facts->time, facts->cpus)
+			      facts->culprit.title, slots, facts->time, facts->cpus)
 		    : mem_printf(
 			      "%s ran one job at a time for %s, on %u CPUs; the gain assumes that "
 			      "a job needs only those whose output it names",

@@ -160,6 +160,13 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 		free(out->suggestion);
 		out->suggestion = advice;
 	}
+	if (finding->is_widened && finding->kind == KIND_SERIAL) {
+		AUTO(mem) char *alone = out->suggestion;
+
+		out->suggestion = mem_printf("%s What ran beside it is nearly as slow, so the gain "
+					     "needs the same for that.",
+					     alone);
+	}
 	return rc;
 }
 

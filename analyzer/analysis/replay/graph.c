@@ -19,7 +19,7 @@ struct builder_thread {
 	uint32_t signals, next_child, bucket, samples;
 	bool is_alive;
 	bool is_blocked;   /* its wait cannot be interrupted, as in vfork() */
-	bool awaits_input; /* from the network, the disk or a device */
+	bool awaits_input; /* from a device, or a thread older than its children */
 	struct wait wait;
 	struct wait_cursor cursor;
 	uint32_t server;	      /* the thread of a daemon that it waits for, or 0 */
@@ -194,12 +194,19 @@ static bool tells_of_end(const struct builder *builder, uint32_t utid, uint32_t 
 	return facts[waker].ender && facts[facts[waker].ender].creator == utid;
 }
 
-/* Whether `waker` is a part of a job that has one of the slots of `utid`. */
+static uint32_t slots_owner(const struct thread_facts *facts, uint32_t utid)
+{
+	return facts[utid].jobserver ?: utid;
+}
+
+/* Whether `waker` shares the slots of `utid`, or is a part of a job that has one of them. */
 static bool has_slot_of(const struct thread_facts *facts, uint32_t waker, uint32_t utid)
 {
 	uint32_t job = facts[waker].slot_holder;
 
-	while (job && facts[job].creator != utid)
+	if (facts[utid].jobserver && facts[waker].jobserver == facts[utid].jobserver)
+		return true;
+	while (job && slots_owner(facts, facts[job].creator) != slots_owner(facts, utid))
 		job = facts[facts[job].creator].slot_holder;
 	return job;
 }
@@ -218,6 +225,10 @@ static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int
 	    has_slot_of(facts, waker, utid))
 		return;
 	if (!unlikely(facts[utid].first_child) || !tells_of_end(builder, utid, waker)) {
+		/* One make wakes another only to offer it a slot. */
+		if (unlikely(facts[utid].jobserver) &&
+		    facts[waker].jobserver == facts[utid].jobserver)
+			return;
 		add_dependency(builder, utid, waker,
 			       survey_is_lock_wait(builder->survey, utid, thread->wait)
 				       ? WAIT_LOCK
@@ -323,6 +334,7 @@ static void begin_thread(struct builder *builder, uint32_t utid)
 	thread->running_ts = -1;
 	thread->next_child = facts->first_child;
 	builder->graph->threads[utid].first_sharer = facts->first_sharer;
+	builder->graph->threads[utid].jobserver = facts->jobserver;
 	/* In a damaged timeline a thread can come back from the dead. It must not start twice. */
 	if (builder->graph->threads[utid].operations.tail_count)
 		return;
@@ -389,7 +401,10 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		end_queueing(builder, step);
 	else if (from->state > STATE_PREEMPTED)
 		end_wait(builder, step);
-	thread->awaits_input = state_is_blocked(to->state) && to->source > WAKE_TIMER && !to->other;
+	thread->awaits_input =
+		state_is_blocked(to->state) &&
+		(to->other ? to->other < builder->survey->threads[to->utid].first_child
+			   : to->source > WAKE_TIMER);
 	if (state_is_queued(to->state)) {
 		thread->losses.first_cpu = to->cpu;
 		thread->losses.joined = builder->clocks;

@@ -63,6 +63,7 @@ struct graph_thread {
 	struct spill_list operations; /* none for a thread that is not in the graph */
 	int64_t work_ns, lost_ns[LOSSES];
 	uint32_t first_sharer; /* as in the survey */
+	uint32_t jobserver;    /* likewise */
 	bool takes_slot;
 	bool is_root;	 /* no FORK starts it */
 	bool is_awaited; /* a replay ends when all such threads have */

@@ -49,6 +49,9 @@ struct player {
 	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
 	uint32_t parent, jobs;		  /* its children that are alive and take a slot */
 	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
+	uint32_t tokens; /* the slots in use beyond each parent's first, if they are its own */
+	uint32_t first_slot_waiter, next_slot_waiter; /* at a jobserver */
+	bool is_slot_waiter;
 	uint32_t first_joiner, next_joiner;
 	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
 	bool has_ended, is_awaited;
@@ -171,27 +174,69 @@ static void release(struct replay *replay, uint32_t utid, const struct player *b
 	start_work(replay, utid);
 }
 
+static struct player *slots_owner(struct replay *replay, uint32_t utid)
+{
+	return &replay->players[replay->graph->threads[utid].jobserver ?: utid];
+}
+
+/* Yields whether it has to wait. */
+static bool await_slot(struct replay *replay, uint32_t utid, uint32_t recorded_slots)
+{
+	struct player *player = &replay->players[utid], *owner = slots_owner(replay, utid);
+	uint32_t slots = owner->slots ?: recorded_slots;
+
+	if (!player->jobs || owner->tokens + 1 < slots)
+		return false;
+	player->slots_awaited = slots;
+	if (!player->is_slot_waiter) {
+		player->is_slot_waiter = true;
+		player->next_slot_waiter = owner->first_slot_waiter;
+		owner->first_slot_waiter = utid;
+	}
+	return true;
+}
+
+/* The slot of a job that has ended goes to its parent, or else to any that shares the slots. */
+static void free_slot(struct replay *replay, const struct player *job)
+{
+	uint32_t utid = job->parent;
+	struct player *taker = &replay->players[utid], *owner = slots_owner(replay, utid);
+
+	owner->tokens -= --taker->jobs > 0;
+	while (!taker->slots_awaited && owner->first_slot_waiter) {
+		utid = owner->first_slot_waiter;
+		taker = &replay->players[utid];
+		if (taker->slots_awaited)
+			break;
+		taker->is_slot_waiter = false;
+		owner->first_slot_waiter = taker->next_slot_waiter;
+	}
+	if (taker->slots_awaited && (!taker->jobs || owner->tokens + 1 < taker->slots_awaited)) {
+		taker->slots_awaited = 0;
+		release(replay, utid, job);
+	}
+}
+
 static void start_child(struct replay *replay, uint32_t utid, uint32_t child)
 {
 	if (replay->players[child].parent)
 		return;
-	replay->players[utid].jobs += replay->graph->threads[child].takes_slot;
+	if (replay->graph->threads[child].takes_slot)
+		slots_owner(replay, utid)->tokens += replay->players[utid].jobs++ > 0;
 	replay->players[child].parent = utid;
 	release(replay, child, &replay->players[utid]);
 }
 
 static void end_player(struct replay *replay, uint32_t utid)
 {
-	struct player *player = &replay->players[utid], *parent = &replay->players[player->parent];
+	struct player *player = &replay->players[utid];
 
 	player->has_ended = true;
 	free(MOVE(player->buffer));
 	for (uint32_t at = player->first_joiner; at; at = replay->players[at].next_joiner)
 		release(replay, at, player);
-	if (replay->graph->threads[utid].takes_slot && --parent->jobs < parent->slots_awaited) {
-		parent->slots_awaited = 0;
-		release(replay, player->parent, player);
-	}
+	if (replay->graph->threads[utid].takes_slot)
+		free_slot(replay, player);
 	if (player->is_awaited) {
 		replay->awaited--;
 		replay->last_chain_work_ns = player->chain_work_ns;
@@ -239,11 +284,8 @@ static bool perform(struct replay *replay, uint32_t utid)
 	case OPERATION_SLOT:
 		if (operation->utid == replay->first_job)
 			start_child(replay, utid, replay->early_job);
-		if (replay->players[operation->utid].parent ||
-		    player->jobs < (player->slots ?: operation->number))
-			return true;
-		player->slots_awaited = player->slots ?: operation->number;
-		return false;
+		return replay->players[operation->utid].parent ||
+		       !await_slot(replay, utid, operation->number);
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
 			replay->cured_waits += operation->detail < DELAY_GUESSED;

@@ -19,6 +19,8 @@ void sharing_find(struct survey *survey);
 
 /* Takes a parent's jobs in turn. `makers` maps their outputs to them. It cuts `cmdline` up. */
 void inputs_find(struct survey *survey, uint32_t utid, char *cmdline, struct idmap *makers);
+struct command_reader;
+int jobservers_find(struct survey *survey, struct command_reader *reader);
 int slots_find(struct survey *survey, struct store *store, struct error *err);
 int spins_find(struct survey *survey, struct store *store, struct error *err);
 int pauses_find(struct survey *survey, struct store *store, struct error *err);

@@ -10,14 +10,17 @@
  * has slots, and the files that the jobs name are their only dependencies.
  */
 #include "analyzer/analysis/runners.h"
+#include "analyzer/analysis/survey/command_line.h"
 #include "analyzer/analysis/survey/internal.h"
-#include "analyzer/store/query.h"
 #include "common/base/idmap.h"
 
 /* One child that follows another proves no limit. */
 #define LEAST_SLOT_WAITS 2
 /* With one slot the evidence is weaker still. */
 #define LEAST_ONE_SLOT_WAITS 4
+
+/* An idle companion runs for less than this part of its life. */
+#define COMPANION_PARTS 10
 
 struct child {
 	uint32_t utid;
@@ -29,35 +32,14 @@ typedef ARRAY(struct child) child_list;
 
 struct finder {
 	struct survey *survey;
-	struct query *command; /* a process's program and command line */
-	struct error *err;
+	struct command_reader commands;
+	uint32_t *live_children; /* by utid; all 0 between two parents */
+	int64_t *tree_ns;	 /* by utid: its CPU time with that of its descendants */
 };
-
-struct command_line {
-	char *program, *words; /* `words` is NULL if it is not known */
-};
-
-static void command_line_cleanup(struct command_line *line)
-{
-	free(line->program);
-	free(line->words);
-}
-
-static int read_command_line(struct finder *finder, uint32_t utid, struct command_line *out)
-{
-	query_bind_integer(finder->command, ":upid", finder->survey->focus->threads[utid].upid);
-
-	int rc = query_next(finder->command, finder->err);
-
-	out->program = mem_string(rc > 0 ? query_text(finder->command, 0) : "");
-	if (rc > 0 && !query_is_null(finder->command, 1))
-		out->words = mem_string(query_text(finder->command, 1));
-	query_reset(finder->command);
-	return MIN(rc, 0);
-}
 
 struct child_end {
 	int64_t ts;
+	uint32_t creator;
 	bool creator_slept;
 };
 
@@ -66,18 +48,20 @@ static int by_time(const void *left, const void *right)
 	return COMPARE(((const struct child_end *)left)->ts, ((const struct child_end *)right)->ts);
 }
 
-static void find_levels(const struct survey *survey, child_list *children)
+/* Each parent's first child runs in that parent's own slot. */
+static void find_levels(struct finder *finder, child_list *children)
 {
+	const struct survey *survey = finder->survey;
 	AUTO(array) ARRAY(struct child_end) ends = { 0 };
-	uint32_t level = 0;
+	uint32_t level = 0, taken = 1, *live = finder->live_children;
 	size_t ended = 0;
 
 	ARRAY_EACH(child, *children) {
 		const struct thread_facts *facts = &survey->threads[child->utid];
 
 		if (facts->end_ts != STILL_ALIVE)
-			*ARRAY_PUSH(ends) =
-				(struct child_end){ facts->done_ts, facts->creator_slept };
+			*ARRAY_PUSH(ends) = (struct child_end){ facts->done_ts, facts->creator,
+								facts->creator_slept };
 	}
 	ARRAY_SORT(ends, by_time);
 	for (size_t i = 0; i < children->count; i++) {
@@ -86,13 +70,18 @@ static void find_levels(const struct survey *survey, child_list *children)
 		/* Children that end at one moment end one sleep. */
 		for (; ended < MIN(ends.count, i) && ends.items[ended].ts <= start_ts; ended++) {
 			if (ends.items[ended].creator_slept && ends.items[ended].ts != sleep_ts) {
-				level = i - ended;
+				level = taken;
 				sleep_ts = ends.items[ended].ts;
 			}
+			taken -= live[ends.items[ended].creator] > 1;
+			live[ends.items[ended].creator] -= live[ends.items[ended].creator] > 0;
 		}
+		taken += live[survey->threads[children->items[i].utid].creator]++ > 0;
 		children->items[i].level = level;
-		children->items[i].alive = i + 1 - ended;
+		children->items[i].alive = taken;
 	}
+	ARRAY_EACH(child, *children)
+		live[survey->threads[child->utid].creator] = 0;
 }
 
 /* Marks the children from `first` up to `end`, which share one limit. Yields whether they have
@@ -159,17 +148,40 @@ static size_t keep_jobs(const struct survey *survey, child_list *children)
 	return children->count = kept;
 }
 
+/* A script may keep a server or a logger beside its steps. It is mostly idle, or killed in the end.
+ */
+static void drop_companions(const struct finder *finder, child_list *children)
+{
+	const struct thread_facts *threads = finder->survey->threads;
+	int64_t last_start_ts = threads[children->items[children->count - 1].utid].start_ts;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < children->count; i++) {
+		const struct thread_facts *child = &threads[children->items[i].utid];
+
+		if (!child->is_main || i + LEAST_SLOT_WAITS >= children->count ||
+		    child->end_ts <= last_start_ts ||
+		    (!child->was_killed && child->end_ts != STILL_ALIVE &&
+		     finder->tree_ns[children->items[i].utid] >=
+			     survey_life_ns(finder->survey, child) / COMPANION_PARTS))
+			children->items[kept++] = children->items[i];
+	}
+	children->count = kept;
+}
+
 static int study_parent(struct finder *finder, uint32_t utid, child_list *children)
 {
 	struct survey *survey = finder->survey;
 	AUTO(command_line) struct command_line line = { 0 };
 	AUTO(idmap) struct idmap makers = { 0 };
 	bool has_slots = false;
-	int rc = read_command_line(finder, utid, &line);
+	int rc = command_line_read(&finder->commands, utid, &line);
 	const struct runner *runner = runner_of(line.program, line.words ?: "");
 
 	if (runner && keep_jobs(survey, children) <= LEAST_SLOT_WAITS)
 		return rc;
+	if (!runner)
+		drop_companions(finder, children);
 
 	uint32_t stated = runner && line.words
 				  ? runner_stated_slots(runner, line.words, runner->default_slots)
@@ -178,7 +190,7 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 	uint32_t most =
 		stated ? runner_stated_slots(runner, line.words, UNLIMITED_SLOTS) : UNLIMITED_SLOTS;
 
-	find_levels(survey, children);
+	find_levels(finder, children);
 	/* Each batch may have a limit of its own. With one slot, every job looks like a batch. */
 	for (size_t first = 0, end; first < children->count; first = end) {
 		for (end = first + 1; end < children->count &&
@@ -193,21 +205,53 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 
 		if (!process)
 			continue;
-		rc = read_command_line(finder, process, &job);
+		rc = command_line_read(&finder->commands, process, &job);
 		inputs_find(survey, children->items[i].utid, job.words, &makers);
 	}
 	return rc;
 }
 
+/* Its processes or its threads; for a jobserver, the processes of every make that shares it. */
+static void list_children(const struct survey *survey, uint32_t utid, bool is_main, child_list *out)
+{
+	const struct thread_facts *threads = survey->threads;
+
+	out->count = 0;
+	if (!threads[utid].jobserver) {
+		for (uint32_t at = threads[utid].first_child; at; at = threads[at].next_sibling)
+			if (threads[at].is_main == is_main)
+				ARRAY_PUSH(*out)->utid = at;
+	} else if (is_main && threads[utid].jobserver == utid) {
+		for (uint32_t at = utid + 1; at < survey->focus->utid_limit; at++)
+			if (threads[at].is_main && threads[threads[at].creator].jobserver == utid)
+				ARRAY_PUSH(*out)->utid = at;
+	}
+}
+
+static void finder_cleanup(struct finder *finder)
+{
+	command_reader_cleanup(&finder->commands);
+	free(finder->live_children);
+	free(finder->tree_ns);
+}
+
 int slots_find(struct survey *survey, struct store *store, struct error *err)
 {
 	const struct focus *focus = survey->focus;
-	AUTO(query) struct query *command = NULL;
 	AUTO(array) child_list children = { 0 };
-	int rc = query_open(store, "SELECT program, cmdline FROM main.process WHERE upid = :upid",
-			    &command, err);
-	struct finder finder = { survey, command, err };
+	AUTO(finder)
+	struct finder finder = { survey,
+				 .live_children = mem_new(focus->utid_limit, sizeof(uint32_t)),
+				 .tree_ns = mem_new(focus->utid_limit, sizeof(int64_t)) };
+	int rc = command_reader_open(&finder.commands, focus, store, err);
 
+	for (uint32_t utid = focus->utid_limit; utid-- > focus->first_utid;) {
+		finder.tree_ns[utid] += survey->threads[utid].running_ns;
+		if (survey->threads[utid].creator)
+			finder.tree_ns[survey->threads[utid].creator] += finder.tree_ns[utid];
+	}
+	if (rc == 0)
+		rc = jobservers_find(survey, &finder.commands);
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit && rc == 0; utid++) {
 		struct thread_facts *thread = &survey->threads[utid];
 
@@ -216,11 +260,7 @@ int slots_find(struct survey *survey, struct store *store, struct error *err)
 					      : survey->threads[thread->creator].slot_holder;
 		/* Its processes and its threads do not take each other's slots. */
 		for (int is_main = 0; is_main < 2 && rc == 0; is_main++) {
-			children.count = 0;
-			for (uint32_t at = thread->first_child; at;
-			     at = survey->threads[at].next_sibling)
-				if (survey->threads[at].is_main == is_main)
-					ARRAY_PUSH(children)->utid = at;
+			list_children(survey, utid, is_main, &children);
 			if (children.count > LEAST_SLOT_WAITS)
 				rc = study_parent(&finder, utid, &children);
 		}

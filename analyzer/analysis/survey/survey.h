@@ -145,6 +145,10 @@ struct thread_facts {
 	uint32_t storm_parent;	/* whose very many brief children it is one of, or descends from; or
 				   0 */
 
+	/* jobservers.c */
+	uint32_t jobserver;	  /* the make whose slots it shares, which has itself here; or 0 */
+	uint32_t jobserver_slots; /* of that one */
+
 	/* spins.c */
 	int64_t spin_ns;	 /* of running_ns, between its spin edges */
 	int64_t sampled_spin_ns; /* what its samples say, with the spins too short to have edges */
@@ -311,7 +315,7 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 	const struct thread_facts *other = &survey->threads[wait.other];
 
 	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
-	       other->role == survey->threads[utid].role &&
+	       other->role == survey->threads[utid].role && !other->jobserver &&
 	       (other->handoffs >= REPEATED_WAKES ||
 		(wait.whole && wait.whole->is_poll && wait.whole->end_ts == other->end_ts)) &&
 	       !(other->is_main && other->creator == utid && other->creator_wakes < REPEATED_WAKES);

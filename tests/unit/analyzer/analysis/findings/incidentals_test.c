@@ -84,7 +84,38 @@ static void a_runner_s_helper_takes_no_job_slot(void)
 		   KIND_JOB_LIMIT);
 }
 
-SUITE("incidentals", TEST(serial_work_is_found_whatever_wakes_the_side_thread),
+static void a_server_in_the_background_gives_a_script_no_job_slots(void)
+{
+	expect_top("cpus 16\nbash ci.sh: spawn Xvfb; spawn migrate; slots 2; spawn pytest; slots "
+		   "2; spawn report; slots 2; send k; join\n"
+		   "Xvfb: receive k\nmigrate: work 100ms\npytest: work %s\nreport: work 100ms\n",
+		   "2s", "125ms", KIND_SERIAL);
+}
+
+static void a_runner_that_waits_for_a_pipe_does_not_wait_for_its_jobs(void)
+{
+	expect_top("cpus 16\nqueue q 99\nsh: spawn find; spawn xargs; join\nfind: repeat 40; %s; "
+		   "send q; end\n"
+		   "xargs -P16: repeat 40; receive q; slots 16; spawn cc; end; join\ncc: work "
+		   "100ms~30%%\n",
+		   "disk 40ms", "work 1us", KIND_IO);
+}
+
+/* A sub-make begins in its own slot, and each job frees one as it ends. */
+static void sub_makes_share_the_limit_of_the_make_above(void)
+{
+	expect_top("cpus 16\nqueue t 16\nmake %s; send t; end; spawn sub; spawn sub; join\n"
+		   "[sub] make -C d{}: spawn own; repeat 24; receive t; spawn cc; end; send done; "
+		   "join\n"
+		   "[own] cc -c own{}.c: work 200ms; send t\n[cc] cc -c f{}.c: work 100ms~50%%; "
+		   "send t\n",
+		   "-j4: repeat 2", "-j16: repeat 14", KIND_JOB_LIMIT);
+}
+
+SUITE("incidentals", TEST(a_server_in_the_background_gives_a_script_no_job_slots),
+      TEST(a_runner_that_waits_for_a_pipe_does_not_wait_for_its_jobs),
+      TEST(sub_makes_share_the_limit_of_the_make_above),
+      TEST(serial_work_is_found_whatever_wakes_the_side_thread),
       TEST(a_loop_of_sleeps_that_meets_a_lock_did_not_time_out),
       TEST(a_straggler_is_one_beside_a_logger_or_a_lock),
       TEST(a_lock_in_a_pool_between_a_feeder_and_a_collector_is_no_pause),
