@@ -84,21 +84,24 @@ static void find_levels(struct finder *finder, child_list *children)
 		live[survey->threads[child->utid].creator] = 0;
 }
 
+static uint32_t most_alive(const struct child *first, const struct child *end)
+{
+	uint32_t most = 0;
+
+	for (const struct child *child = first; child < end; child++)
+		most = MAX(most, child->alive);
+	return most;
+}
+
 /* Marks the children from `first` up to `end`, which share one limit. Yields whether they have
  * slots. */
 static bool mark_launches(struct survey *survey, const struct child *first, const struct child *end,
 			  const struct runner *runner, uint32_t stated, uint32_t most)
 {
-	uint32_t limit = 0;
+	/* Beside its jobs, a runner may start helpers, which take no slot. */
+	uint32_t limit = MIN(most_alive(first, end), most);
 	size_t waits = 0;
 
-	for (const struct child *child = first; child < end; child++)
-		limit = MAX(limit, child->alive);
-
-	/* Beside its jobs, a runner may start helpers, which take no slot. */
-	uint32_t helpers = limit - MIN(limit, most);
-
-	limit -= helpers;
 	for (const struct child *child = first + limit; child < end; child++)
 		waits += child->level >= limit;
 
@@ -110,11 +113,6 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 	for (const struct child *child = first; child < end; child++) {
 		struct thread_facts *job = &survey->threads[child->utid];
 
-		if (helpers && child < first + limit &&
-		    job->end_ts > survey->threads[end[-1].utid].start_ts) {
-			helpers--;
-			continue;
-		}
 		job->launch = is_limited && child >= first + limit && child->level >= limit
 				      ? LAUNCH_SLOT
 				      : LAUNCH_INPUTS;
@@ -180,8 +178,6 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 
 	if (runner && keep_jobs(survey, children) <= LEAST_SLOT_WAITS)
 		return rc;
-	if (!runner)
-		drop_companions(finder, children);
 
 	uint32_t stated = runner && line.words
 				  ? runner_stated_slots(runner, line.words, runner->default_slots)
@@ -191,6 +187,10 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 		stated ? runner_stated_slots(runner, line.words, UNLIMITED_SLOTS) : UNLIMITED_SLOTS;
 
 	find_levels(finder, children);
+	if (!runner || most_alive(children->items, children->items + children->count) > most) {
+		drop_companions(finder, children);
+		find_levels(finder, children);
+	}
 	/* Each batch may have a limit of its own. With one slot, every job looks like a batch. */
 	for (size_t first = 0, end; first < children->count; first = end) {
 		for (end = first + 1; end < children->count &&
