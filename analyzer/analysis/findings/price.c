@@ -64,6 +64,17 @@ static void build_graph(void *argument)
 		diagnosis_build_graph(pricer->diagnosis, pricer->store, &pricer->graph.err);
 }
 
+/* The graph is built sooner than the blame is found, which leaves time for this. */
+static void build_graph_and_baseline(void *argument)
+{
+	struct pricer *pricer = argument;
+
+	build_graph(pricer);
+	if (pricer->graph.rc == 0)
+		pricer->baseline_ns =
+			replay_play(&pricer->diagnosis->graph, &pricer->scenario).wall_ns;
+}
+
 /* One replay, with one cure or two. */
 struct trial {
 	const struct pricer *pricer;
@@ -298,7 +309,7 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 
 	/* The graph will most likely be needed, and another thread builds it at no cost in time. */
 	if (pricer.is_long && pricer.has_room)
-		workers_add(&work, build_graph, &pricer);
+		workers_add(&work, build_graph_and_baseline, &pricer);
 	find_blame(&pricer);
 	workers_wait(&work);
 	if (pricer.blame.rc < 0)
