@@ -103,10 +103,13 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 	}
 	if (rc == 0)
 		rc = find_runner_above(survey, store, finding->cause.utid, &above, err);
+	if (rc == 0 && finding->parent)
+		rc = read_command(survey, store, finding->parent, &parent, err);
+	/* Some runners have a slot for each CPU unless they are told otherwise. */
+	if (parent.runner && !parent.runner->default_slots && !parent.stated)
+		above = (struct command){ parent.runner, .stated = survey->cpus };
 	if (rc != 0 || above.stated <= 1 || finding->kind != KIND_SERIAL)
 		return rc;
-	if (finding->parent && finding->jobs > above.stated)
-		rc = read_command(survey, store, finding->parent, &parent, err);
 	if (finding->parent && finding->jobs > above.stated && !parent.runner)
 		*out = mem_printf("%s saw them all as one job, so its free job slots could not "
 				  "help. Make each a job of its own, in place of the loop.",
@@ -122,7 +125,8 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 			"%s had free job slots, yet started each job only when the last had "
 			"ended. Look for dependencies that chain them%s.",
 			above.runner->program,
-			above.runner->has_jobserver ? ", or for .NOTPARALLEL" : "");
+			above.runner->has_jobserver ? ", or for .NOTPARALLEL"
+						    : ", or for a pool of one");
 	else
 		*out = mem_printf(
 			"%s had free job slots and nothing that it could start. Split that work, "

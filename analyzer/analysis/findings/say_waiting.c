@@ -48,8 +48,8 @@ void say_wait(const struct facts *facts, struct sentences *out)
 		return;
 	case KIND_SLEEP:
 		say(out, "path FILE",
-		    "Wait for the event itself (a pipe, a condition variable, inotify, wait), or "
-		    "shorten the sleep.",
+		    "Wait for the event itself (a pipe, a condition variable, inotify, wait), "
+		    "shorten the sleep, or raise the rate limit that it keeps to.",
 		    waited_for(facts, "slept on a timer"));
 		return;
 	case KIND_DEVICE:

@@ -173,7 +173,9 @@ static void add_dependency(struct builder *builder, uint32_t utid, uint32_t wake
 	}
 
 	uint32_t number = ++builder->threads[waker].signals;
-	struct operation *operation = add(builder, waker, OPERATION_SIGNAL, 0);
+	struct operation *operation =
+		add(builder, waker, OPERATION_SIGNAL,
+		    builder->survey->threads[utid].stopped_ts == builder->now);
 
 	operation->utid = utid;
 	operation->number = number;

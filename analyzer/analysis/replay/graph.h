@@ -11,7 +11,8 @@
 #include "common/base/spill.h"
 
 enum operation_kind {
-	OPERATION_SIGNAL, /* its signal `number`, counted from 1, which `utid` waits for */
+	OPERATION_SIGNAL, /* its signal `number`, counted from 1, which `utid` waits for; `detail`
+			     is 1 if it stops that thread's ticks */
 	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is an enum wait_kind */
 	OPERATION_JOIN,	  /* until `utid` has ended; `detail` likewise */
 	OPERATION_FORK,	  /* `utid` starts */

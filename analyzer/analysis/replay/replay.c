@@ -42,6 +42,7 @@ struct player {
 	void *buffer;
 	double scale; /* of its work */
 	double chain_work_ns;
+	double tick_end_ns; /* of the timer's delay that it is in, or was in when it was stopped */
 	struct group *group;
 	uint8_t groups; /* a bit for each cure's group that it can be in */
 	bool is_served; /* what it has in the heap is a daemon's work */
@@ -54,7 +55,7 @@ struct player {
 	bool is_slot_waiter;
 	uint32_t first_joiner, next_joiner;
 	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
-	bool has_ended, is_awaited;
+	bool has_ended, is_awaited, is_in_tick, is_stopped;
 	bool has_skipped_disk; /* in its last operation */
 };
 
@@ -125,6 +126,9 @@ static void start_work(struct replay *replay, uint32_t utid)
 		work_ns += (double)player->next->work_ns;
 		if ((player->next->kind == OPERATION_BUCKET && !player->groups) ||
 		    player->next->kind == OPERATION_SAMPLE)
+			continue;
+		if (player->next->kind == OPERATION_WAIT &&
+		    player->skipped_waits >> player->next->detail & 1 && !player->has_skipped_disk)
 			continue;
 		if (player->next->kind != OPERATION_LOSS)
 			break;
@@ -243,6 +247,25 @@ static void end_player(struct replay *replay, uint32_t utid)
 	}
 }
 
+/* Its sleep ends at once, though the heap keeps the old end; and it sleeps no more. */
+static void stop_ticks(struct replay *replay, uint32_t utid, const struct player *by)
+{
+	struct player *ticker = &replay->players[utid];
+
+	ticker->is_stopped = true;
+	if (ticker->is_in_tick)
+		release(replay, utid, by);
+}
+
+/* Yields whether the delay that is due is still in force. */
+static bool end_delay(struct player *player, double due_ns)
+{
+	if (!player->is_in_tick || due_ns != player->tick_end_ns)
+		return true;
+	player->is_in_tick = false;
+	return !player->is_stopped;
+}
+
 /* Does the thread's next operation. Yields whether it goes straight on. */
 static bool perform(struct replay *replay, uint32_t utid)
 {
@@ -262,6 +285,8 @@ static bool perform(struct replay *replay, uint32_t utid)
 		if (other->awaited == utid && other->awaited_number == operation->number) {
 			other->awaited = 0;
 			release(replay, operation->utid, player);
+		} else if (unlikely(operation->detail)) {
+			stop_ticks(replay, operation->utid, player);
 		}
 		return true;
 	case OPERATION_WAIT:
@@ -291,6 +316,12 @@ static bool perform(struct replay *replay, uint32_t utid)
 			replay->cured_waits += operation->detail < DELAY_GUESSED;
 			player->has_skipped_disk = operation->detail == WAKE_DISK;
 			return true;
+		}
+		if (operation->detail == WAKE_TIMER) {
+			if (player->is_stopped)
+				return true;
+			player->is_in_tick = true;
+			player->tick_end_ns = replay->now_ns + (double)operation->ns;
 		}
 		heap_push(&replay->delayed,
 			  (struct due){ replay->now_ns + (double)operation->ns, utid });
@@ -406,9 +437,11 @@ static bool advance(struct replay *replay, size_t group_count)
 	for (size_t i = 0; i < group_count; i++)
 		groups[i].done_ns += dur * rates->rate[i];
 
+	double due = soonest->items->when;
 	uint32_t utid = heap_pop(soonest);
 
-	if (soonest == &replay->delayed || perform(replay, utid))
+	if (soonest == &replay->delayed ? end_delay(&replay->players[utid], due)
+					: perform(replay, utid))
 		start_work(replay, utid);
 	return true;
 }

@@ -193,34 +193,44 @@ static bool may_have_pauses(const struct survey *survey)
 	return false;
 }
 
+/* One of a pool that holds a lock also stops the pool's feeder and its collector. */
+static bool has_working_peers(const struct finder *finder, uint32_t utid)
+{
+	const struct survey *survey = finder->survey;
+	const struct focus_thread *threads = survey->focus->threads;
+	int64_t peers_ns = 0;
+
+	for (uint32_t peer = 0; peer < survey->focus->utid_limit; peer++)
+		if (peer != utid && survey->threads[peer].role == survey->threads[utid].role &&
+		    threads[peer].upid == threads[utid].upid &&
+		    (finder->threads[peer].boss != utid || finder->threads[peer].episodes))
+			peers_ns += survey->threads[peer].running_ns;
+	return peers_ns > survey->threads[utid].running_ns / STOPPED_PARTS;
+}
+
+static bool is_stopper(const struct finder *finder, uint32_t utid)
+{
+	const struct thread_facts *facts = &finder->survey->threads[utid];
+	const struct pause_thread *thread = &finder->threads[utid];
+
+	if (facts->is_vm_thread)
+		return thread->episodes;
+	return thread->crowded >= SURE_PAUSES && 2 * thread->crowded >= thread->episodes &&
+	       (facts->keeps_house || !has_working_peers(finder, utid));
+}
+
 static void keep_stoppers(struct finder *finder)
 {
 	struct survey *survey = finder->survey;
 	struct thread_facts *facts = survey->threads;
-	AUTO(mem) uint32_t *last_upids = mem_new(survey->role_count + 1, sizeof(*last_upids));
-	AUTO(mem) bool *is_pool = mem_new(survey->role_count + 1, sizeof(*is_pool));
 	size_t kept = 0;
 
-	/* Like threads that do it in turn are a pool at a lock, with its feeder and its collector.
-	 */
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
-		uint32_t role = facts[utid].role, upid = survey->focus->threads[utid].upid;
-
-		if (finder->threads[utid].episodes < SURE_PAUSES || facts[utid].keeps_house)
-			continue;
-		is_pool[role] |= last_upids[role] == upid;
-		last_upids[role] = upid;
-	}
-	ARRAY_EACH(pause, survey->pauses) {
-		const struct pause_thread *thread = &finder->threads[pause->utid];
-
-		if (!facts[pause->utid].is_vm_thread &&
-		    (thread->crowded < SURE_PAUSES || 2 * thread->crowded < thread->episodes ||
-		     is_pool[facts[pause->utid].role]))
-			continue;
-		facts[pause->utid].stopper = pause->utid;
-		survey->pauses.items[kept++] = *pause;
-	}
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		if (is_stopper(finder, utid))
+			facts[utid].stopper = utid;
+	ARRAY_EACH(pause, survey->pauses)
+		if (facts[pause->utid].stopper)
+			survey->pauses.items[kept++] = *pause;
 	survey->pauses.count = kept;
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		const struct pause_thread *thread = &finder->threads[utid];

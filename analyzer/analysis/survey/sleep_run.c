@@ -99,36 +99,27 @@ void ticks_take_wait(struct ticks *ticks, const struct survey *survey, const str
 {
 	const struct change *wait = &step->from;
 	const struct thread_facts *thread = &survey->threads[wait->utid];
+	int64_t dur = step_duration(step);
 
 	if (wait->source == WAKE_TIMER) {
-		ticks->start_ts = ticks->count++ ? ticks->start_ts : wait->ts;
-		ticks->longest_ns = MAX(ticks->longest_ns, step_duration(step));
-		ticks->until_stopped.pieces = 0;
+		ticks->longest_ns = MAX(ticks->longest_ns, dur);
+		/* A much shorter sleep is a timed wait for a lock. */
+		if (dur >= ticks->longest_ns / RETRY_PARTS)
+			ticks->stopped_ts = 0;
 		return;
 	}
 	/* A tick may meet another thread at a mutex, or wait for the disk. */
-	if (!wait->other || step_duration(step) * MUTEX_PARTS < ticks->longest_ns)
+	if (ticks->stopped_ts || !wait->other || dur < ticks->longest_ns / MUTEX_PARTS ||
+	    (survey->threads[wait->other].name_id == thread->name_id && thread->has_own_name))
 		return;
-	ticks->until_stopped =
-		(struct long_wait){ ticks->start_ts, step->to.ts,     wait->other,
-				    ticks->count,    WAIT_PEERS_IDLE, .source = wait->source };
-	if (survey->threads[wait->other].name_id == thread->name_id && thread->has_own_name)
-		ticks->until_stopped.pieces = 0;
+	ticks->stopped_ts = step->to.ts;
 	ticks->running_ns = thread->running_ns;
-	ticks->count = 0;
 }
 
 void ticks_end_thread(const struct ticks *ticks, struct thread_facts *thread)
 {
-	const struct long_wait *whole = &ticks->until_stopped;
-
-	if (!whole->pieces ||
-	    thread->running_ns - ticks->running_ns > ticks->longest_ns / RETRY_PARTS)
-		return;
-	while (thread->long_waits.count &&
-	       thread->long_waits.items[thread->long_waits.count - 1].end_ts >= whole->start_ts)
-		thread->long_waits.count--;
-	*ARRAY_PUSH(thread->long_waits) = *whole;
+	if (thread->running_ns - ticks->running_ns <= ticks->longest_ns / RETRY_PARTS)
+		thread->stopped_ts = ticks->stopped_ts;
 }
 
 static int by_thread_and_time(const void *left, const void *right)

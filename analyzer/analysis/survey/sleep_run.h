@@ -28,15 +28,13 @@ struct sleep_run {
 };
 
 /*
- * A thread's timer sleeps since it last had to do with another thread, whatever work lay between.
- * If a wake-up cuts the next one short and the thread then ends, it only ticked until it was
- * stopped.
+ * A thread's timer sleeps, whatever work lay between. If a wake-up cuts the next one short and the
+ * thread then ends, it only ticked until it was stopped.
  */
 struct ticks {
-	uint32_t count;
-	int64_t start_ts, longest_ns;
-	struct long_wait until_stopped; /* it has no pieces, unless that may have happened */
-	int64_t running_ns;		/* the thread's CPU time by then */
+	int64_t longest_ns;
+	int64_t stopped_ts; /* when that may have happened, or 0 */
+	int64_t running_ns; /* the thread's CPU time by then */
 };
 
 /* Takes the end of each wait of a thread that is not a main one. */

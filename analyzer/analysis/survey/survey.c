@@ -193,7 +193,7 @@ static void end_wait(struct survey *survey, const struct step *step)
 	struct sleep_run *run = &progress->run;
 	int64_t ts = step->to.ts, waited_ns = step_duration(step);
 
-	if (unlikely(wait->source == WAKE_TIMER || progress->ticks.count) && !thread->is_main)
+	if (unlikely(wait->source == WAKE_TIMER || progress->ticks.longest_ns) && !thread->is_main)
 		ticks_take_wait(&progress->ticks, survey, step);
 	thread->blocked_ns += waited_ns;
 	if (wait->source == WAKE_TASK && !survey->focus->threads[wait->other].selected)
@@ -333,11 +333,6 @@ static void take_wake(struct survey *survey, const struct step *step)
 	    unlikely(!survey->focus->threads[wait->other].selected ||
 		     own->collider.errand.sleep_ns || waker->collider.errand.sleep_ns))
 		collisions_take_wait(&own->collider, survey, step, &waker->collider.errand);
-	/* A thread that has waited long for it depends on its ticks. */
-	if (unlikely(waker->ticks.count) && step->to.flags & CHANGE_WOKEN &&
-	    step_duration(step) > NS_PER_MS && survey->focus->threads[wait->utid].selected &&
-	    !survey_find_collision(survey, wait->utid, step->to.ts))
-		waker->ticks.count = 0;
 }
 
 static void take_step(struct survey *survey, const struct step *step)

@@ -114,6 +114,7 @@ struct thread_facts {
 	ARRAY(uint8_t) marks; /* two bits for each wait */
 	ARRAY(struct long_wait) long_waits;
 	struct prompt_waits prompt_waits;
+	int64_t stopped_ts; /* if it only ticked until a wake-up at that time; or 0 */
 
 	/* exits.c */
 	bool was_killed; /* it did not end of its own accord, so nothing waited for its work */

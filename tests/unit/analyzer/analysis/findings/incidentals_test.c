@@ -112,7 +112,31 @@ static void sub_makes_share_the_limit_of_the_make_above(void)
 		   "-j4: repeat 2", "-j16: repeat 14", KIND_JOB_LIMIT);
 }
 
-SUITE("incidentals", TEST(a_server_in_the_background_gives_a_script_no_job_slots),
+/* The progress thread's ticks wake a logger, yet the end waits for neither. */
+static void a_progress_thread_that_is_stopped_and_joined_bounds_nothing(void)
+{
+	DIAGNOSE(run, "cpus 8\napp: background logger; thread progress; work 2050ms; send stop; "
+		      "join; exit_group\n"
+		      "progress: repeat 8; sleep 250ms; work 1ms; send log; end; receive "
+		      "stop\nlogger: forever; receive log; work 1ms; end\n");
+
+	CU_ASSERT_DOUBLE_EQUAL((double)finding_of(&run, KIND_SERIAL)->cost_ns, 2050e6 * 7 / 8,
+			       20e6);
+}
+
+/* Here the work comes with the ticks, so the stop can come no sooner than they do. */
+static void ticks_that_the_stop_depends_on_take_their_time(void)
+{
+	DIAGNOSE(run,
+		 "cpus 8\napp: thread clock; repeat 8; receive go; work 5ms; end; send stop; join\n"
+		 "clock: repeat 8; sleep 250ms; send go; end; receive stop\n");
+
+	CU_ASSERT_DOUBLE_EQUAL(run.diagnosis.baseline_ns, 2005e6, 1e6);
+}
+
+SUITE("incidentals", TEST(a_progress_thread_that_is_stopped_and_joined_bounds_nothing),
+      TEST(ticks_that_the_stop_depends_on_take_their_time),
+      TEST(a_server_in_the_background_gives_a_script_no_job_slots),
       TEST(a_runner_that_waits_for_a_pipe_does_not_wait_for_its_jobs),
       TEST(sub_makes_share_the_limit_of_the_make_above),
       TEST(serial_work_is_found_whatever_wakes_the_side_thread),

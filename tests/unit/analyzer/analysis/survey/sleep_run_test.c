@@ -78,18 +78,13 @@ static void a_poll_has_two_sleeps_and_none_after_what_it_polled_for(void)
 	ASSERT_INT(count_turns(2, 1), 0);
 }
 
-static void the_ticks_of_a_thread_that_is_then_stopped_are_one_wait(void)
+static void a_thread_that_ends_as_a_sleep_is_cut_short_was_stopped(void)
 {
 	/* Three ticks of 30 ms and 2 ms of work end at 96 ms, and the fourth is cut short. */
 	DIAGNOSE(run, "app: thread ticker; work 110ms; send stop; join\n"
 		      "ticker: repeat 3; sleep 30ms; work 2ms; end; receive stop\n");
-	int64_t origin_ts = focus_of(run.store)->origin_ts;
-	const struct long_wait *wait =
-		survey_find_long_wait(&run.diagnosis.survey, 2, origin_ts + 110 * NS_PER_MS);
 
-	ASSERT_INT(wait ? wait->pieces : 0, 3);
-	ASSERT_INT(wait ? wait->start_ts : 0, origin_ts);
-	ASSERT_INT(wait ? wait->other : 0, 1);
+	ASSERT_INT(run.threads[2].stopped_ts, NS_PER_S + 110 * NS_PER_MS);
 }
 
 static void a_thread_that_works_on_after_its_wake_up_was_no_ticker(void)
@@ -97,6 +92,7 @@ static void a_thread_that_works_on_after_its_wake_up_was_no_ticker(void)
 	DIAGNOSE(run, "app: thread worker; work 110ms; send go; join\n"
 		      "worker: repeat 3; sleep 30ms; work 2ms; end; receive go; work 20ms\n");
 
+	ASSERT_INT(run.threads[2].stopped_ts, 0);
 	ASSERT_INT(run.threads[2].long_waits.count, 0);
 }
 
@@ -113,5 +109,5 @@ SUITE("sleep_run", TEST(a_brief_wait_after_one_sleep_is_no_retry_of_it),
       TEST(a_retry_takes_a_tenth_of_the_sleep_but_from_50_us_to_1_ms),
       TEST(the_last_piece_is_ended_by_something_else_and_within_the_timeout),
       TEST(a_poll_has_two_sleeps_and_none_after_what_it_polled_for),
-      TEST(the_ticks_of_a_thread_that_is_then_stopped_are_one_wait),
+      TEST(a_thread_that_ends_as_a_sleep_is_cut_short_was_stopped),
       TEST(a_thread_that_works_on_after_its_wake_up_was_no_ticker));
