@@ -20,9 +20,8 @@
 
 /* These fields are as in struct change. */
 struct wake_cause {
-	uint32_t other;
-	uint8_t source;
-	uint32_t context;
+	_Alignas(8) uint32_t other; /* so that it is returned in registers, with no stall */
+	uint32_t source, context;
 };
 
 struct thread {

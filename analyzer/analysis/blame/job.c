@@ -228,8 +228,11 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 			set_at_work(job, to->utid, to->state != STATE_NONE, to->ts);
 		return;
 	}
-	thread->wait = survey_next_wait(job->survey, &thread->cursor, to);
-	thread->waits_for_lock = survey_is_lock_wait(job->survey, to->utid, thread->wait);
+
+	struct wait wait = survey_next_wait(job->survey, &thread->cursor, to);
+
+	thread->waits_for_lock = survey_is_lock_wait(job->survey, to->utid, wait);
+	thread->wait = wait;
 	team->lock_waiters += thread->waits_for_lock;
 	job->lock_waiters += thread->waits_for_lock;
 	if (thread->waits_for_lock) {

@@ -58,19 +58,19 @@ static inline void losses_end_queueing(struct thread_losses *thread,
 	int64_t dur = step_duration(step);
 	bool shows_throttling =
 		step->from.cpu == thread->first_cpu && queue_shows_throttling(&step->from, dur);
-	const uint8_t causes[LOSSES] = {
-		[LOSS_OUTSIDE] = LOSS_OUTSIDE,
-		[LOSS_QUOTA] = LOSS_QUOTA,
-		[LOSS_PINNING] = dur < BRIEF_QUEUE_NS ? LOSS_LATENCY : LOSS_PINNING,
-		[LOSS_LATENCY] = shows_throttling ? LOSS_QUOTA : LOSS_LATENCY,
-		[LOSS_SPINNING] = LOSS_SPINNING,
-	};
-	int64_t held_ns = throttling_held_ns(&occupancy->throttling, step->to.utid, step->from.ts,
-					     step->to.ts);
+	const double *now = clocks->ns, *then = thread->joined.ns;
+	double *lost_ns = thread->lost_ns;
 
+	lost_ns[LOSS_OUTSIDE] += now[LOSS_OUTSIDE] - then[LOSS_OUTSIDE];
+	lost_ns[LOSS_SPINNING] += now[LOSS_SPINNING] - then[LOSS_SPINNING];
+	lost_ns[dur < BRIEF_QUEUE_NS ? LOSS_LATENCY : LOSS_PINNING] +=
+		now[LOSS_PINNING] - then[LOSS_PINNING];
+	lost_ns[shows_throttling ? LOSS_QUOTA : LOSS_LATENCY] +=
+		now[LOSS_LATENCY] - then[LOSS_LATENCY];
 	/* The quotas' clock runs for any cgroup, and a thread loses only what its own took. */
-	thread->joined.ns[LOSS_QUOTA] =
-		MAX(thread->joined.ns[LOSS_QUOTA], clocks->ns[LOSS_QUOTA] - (double)held_ns);
-	for (unsigned loss = 0; loss < LOSSES; loss++)
-		thread->lost_ns[causes[loss]] += clocks->ns[loss] - thread->joined.ns[loss];
+	if (unlikely(now[LOSS_QUOTA] > then[LOSS_QUOTA]))
+		lost_ns[LOSS_QUOTA] +=
+			MIN(now[LOSS_QUOTA] - then[LOSS_QUOTA],
+			    (double)throttling_held_ns(&occupancy->throttling, step->to.utid,
+						       step->from.ts, step->to.ts));
 }

@@ -80,7 +80,9 @@ static int64_t idle_at(const struct idle_clock *clock, int64_t ts)
 
 static void add_busy(struct idle_clock *clock, int by, int64_t ts)
 {
-	*clock = (struct idle_clock){ clock->busy + by, idle_at(clock, ts), ts };
+	clock->idle_ns = idle_at(clock, ts);
+	clock->since_ts = ts;
+	clock->busy += by;
 }
 
 static int64_t peers_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
