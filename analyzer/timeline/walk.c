@@ -106,7 +106,7 @@ int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 		const struct packed_chunk *chunk;
 		int rc = walk->followed.count ? pass_quiet_chunks(walk, err) : 0;
 
-		if (rc == 0)
+		if (rc >= 0)
 			rc = chunk_reader_fetch(reader, walk->next_chunk++, &chunk, err);
 		if (rc < 0)
 			return rc;

@@ -140,7 +140,7 @@ void holds_charge(hold_list *holds, const struct survey *survey, struct blame *b
 		/* A quota holds back its own cgroup, whatever the other pools do meanwhile. */
 		bool is_throttled = hold->cause.kind == KIND_THROTTLED;
 		/* What may be background work hides no fault of the pools that serve. */
-		bool is_apart = !is_throttled && hold->may_be_background;
+		bool is_apart = !kind_is_queued(hold->cause.kind) && hold->may_be_background;
 		uint32_t *charged = &charged_periods[3 * upid + (is_apart ? 2 : is_throttled)];
 		size_t first = (size_t)hold->period * PERIOD_BUCKETS,
 		       end = MIN(first + PERIOD_BUCKETS, blame->buckets.count);
