@@ -56,7 +56,7 @@ by_percept() {
 		-e irq:softirq_entry,irq:softirq_exit,timer:hrtimer_expire_entry,timer:hrtimer_expire_exit -- \
 		sh -c 'pool even 2 10; waiter sleep 10; burn 10; true' >/dev/null
 	ours stop
-	pids=$(query perf.data 'SELECT group_concat(pid) FROM process WHERE in_scope AND start_ts IS NOT NULL' | tr -d '"')
+	pids=$(query perf.data 'SELECT group_concat(pid) FROM process, recording WHERE in_scope AND upid <> command_upid' | tr -d '"')
 	tree="SELECT p.program, p.pid, q.pid, count(*), p.end_ts IS NOT NULL FROM process p JOIN process q ON q.upid = p.parent_upid
 		JOIN thread t ON t.upid = p.upid WHERE p.pid IN ($pids) GROUP BY p.upid ORDER BY p.start_ts"
 	equal "$(query perf.data "$tree" | cut -d , -f 1,4,5 | paste -sd ' ')" 'pool,3,1 waiter,1,1 burn,1,1'
