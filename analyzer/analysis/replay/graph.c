@@ -184,35 +184,6 @@ static void add_dependency(struct builder *builder, uint32_t utid, uint32_t wake
 	operation->number = number;
 }
 
-/* Whether `waker` belongs to a child of `utid`, and tells it now that the child has ended. */
-static bool tells_of_end(const struct builder *builder, uint32_t utid, uint32_t waker)
-{
-	const struct thread_facts *facts = builder->survey->threads;
-
-	if (facts[waker].end_ts == STILL_ALIVE)
-		return false;
-	if (facts[waker].creator == utid)
-		return builder->now >= facts[waker].done_ts;
-	return facts[waker].ender && facts[facts[waker].ender].creator == utid;
-}
-
-static uint32_t slots_owner(const struct thread_facts *facts, uint32_t utid)
-{
-	return facts[utid].jobserver ?: utid;
-}
-
-/* Whether `waker` shares the slots of `utid`, or is a part of a job that has one of them. */
-static bool has_slot_of(const struct thread_facts *facts, uint32_t waker, uint32_t utid)
-{
-	uint32_t job = facts[waker].slot_holder;
-
-	if (facts[utid].jobserver && facts[waker].jobserver == facts[utid].jobserver)
-		return true;
-	while (job && slots_owner(facts, facts[job].creator) != slots_owner(facts, utid))
-		job = facts[facts[job].creator].slot_holder;
-	return job;
-}
-
 /* The thread's wait since `from_ts` is over, and `waker` of the graph ended it. */
 static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int64_t from_ts)
 {
@@ -224,9 +195,10 @@ static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int
 	 * end would do, and what a job writes to its pipe meanwhile holds nothing up.
 	 */
 	if (unlikely(facts[thread->next_child].launch == LAUNCH_SLOT) && !thread->is_blocked &&
-	    has_slot_of(facts, waker, utid))
+	    survey_has_slot_of(builder->survey, waker, utid))
 		return;
-	if (!unlikely(facts[utid].first_child) || !tells_of_end(builder, utid, waker)) {
+	if (!unlikely(facts[utid].first_child) ||
+	    !survey_tells_of_end(builder->survey, utid, waker, builder->now)) {
 		/* One make wakes another only to offer it a slot. */
 		if (unlikely(facts[utid].jobserver) &&
 		    facts[waker].jobserver == facts[utid].jobserver)
@@ -289,7 +261,8 @@ static void end_wait(struct builder *builder, const struct step *step)
 		if (whole->is_poll)
 			add_delay(builder, to->utid, WAKE_TIMER, MAX(whole->end_ts, from->ts));
 	} else if (unlikely(change_has_guessed_waker(to)) && waker &&
-		   builder->threads[waker].is_alive && !tells_of_end(builder, to->utid, waker)) {
+		   builder->threads[waker].is_alive &&
+		   !survey_tells_of_end(builder->survey, to->utid, waker, builder->now)) {
 		add_delay(builder, to->utid, DELAY_GUESSED, from->ts);
 		add_dependency(builder, to->utid, waker, WAIT_GUESSED);
 		builder->graph->has_guesses = true;

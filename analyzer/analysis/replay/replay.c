@@ -10,19 +10,14 @@
 
 #include <math.h>
 
+#include "analyzer/analysis/replay/due_heap.h"
+
 #define GROUPS (1 + MAX_CURES)
 #define COUNT_BITS (64 / GROUPS)
 /* The same few numbers of threads keep coming back, and division is slow. */
 #define CACHED_RATES_BITS 6
 /* Not 0, since threads that share their work divide by it. */
 #define SKIPPED_WORK_SCALE 1e-9
-
-struct due {
-	double when;
-	uint32_t utid;
-};
-
-typedef ARRAY(struct due) due_heap;
 
 struct group {
 	due_heap working; /* by work done */
@@ -71,35 +66,6 @@ struct replay {
 	size_t most_working;
 	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns;
 };
-
-static void heap_push(due_heap *heap, struct due due)
-{
-	size_t at = heap->count;
-
-	if (unlikely(at == heap->capacity))
-		(void)ARRAY_PUSH(*heap);
-	else
-		heap->count++;
-	for (; at && heap->items[(at - 1) / 2].when > due.when; at = (at - 1) / 2)
-		heap->items[at] = heap->items[(at - 1) / 2];
-	heap->items[at] = due;
-}
-
-static uint32_t heap_pop(due_heap *heap)
-{
-	struct due *items = heap->items, last = items[--heap->count];
-	uint32_t utid = items[0].utid;
-	size_t at = 0;
-
-	for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
-		child += child + 1 < heap->count && items[child + 1].when < items[child].when;
-		if (items[child].when >= last.when)
-			break;
-		items[at] = items[child];
-	}
-	items[at] = last;
-	return utid;
-}
 
 static bool has_next(struct replay *replay, uint32_t utid)
 {

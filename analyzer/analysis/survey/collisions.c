@@ -36,7 +36,7 @@ static void meet_errand(struct collider *own, struct survey *survey, const struc
 	struct collision collision = { whole ? whole->start_ts : wait->ts, step->to.ts };
 	size_t count = thread->collisions.count;
 
-	/* One that was waiting before the timer fired depends on all that this errand does. */
+	/* One that was waiting before the errand began depends on all that it does. */
 	if (collision.start_ts < wakers->start_ts) {
 		own->needed_utid = wait->other;
 		own->needed_ts = wakers->start_ts;

@@ -192,3 +192,14 @@ int exits_settle(struct survey *survey, struct store *store, struct error *err)
 		survey->first_ts = MAX(survey->first_ts, first_start(survey));
 	return rc;
 }
+
+bool survey_tells_of_end(const struct survey *survey, uint32_t utid, uint32_t waker, int64_t ts)
+{
+	const struct thread_facts *facts = survey->threads;
+
+	if (facts[waker].end_ts == STILL_ALIVE)
+		return false;
+	if (facts[waker].creator == utid)
+		return ts >= facts[waker].done_ts;
+	return facts[waker].ender && facts[facts[waker].ender].creator == utid;
+}

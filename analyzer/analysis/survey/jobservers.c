@@ -47,3 +47,20 @@ int jobservers_find(struct survey *survey, struct command_reader *reader)
 	}
 	return 0;
 }
+
+static uint32_t slots_owner(const struct thread_facts *facts, uint32_t utid)
+{
+	return facts[utid].jobserver ?: utid;
+}
+
+bool survey_has_slot_of(const struct survey *survey, uint32_t waker, uint32_t utid)
+{
+	const struct thread_facts *facts = survey->threads;
+	uint32_t job = facts[waker].slot_holder;
+
+	if (facts[utid].jobserver && facts[waker].jobserver == facts[utid].jobserver)
+		return true;
+	while (job && slots_owner(facts, facts[job].creator) != slots_owner(facts, utid))
+		job = facts[facts[job].creator].slot_holder;
+	return job;
+}

@@ -187,6 +187,15 @@ static void offer_ended_holder(struct survey *survey, const struct step *step)
 					name->idle_at_end_ns);
 }
 
+/* Whether the wait was for work: a helper has next to none, and an errand needs none. */
+static bool is_fed(const struct survey_thread *progress, int64_t ts, int64_t waited_ns)
+{
+	const struct errand *errand = &progress->collider.errand;
+
+	return progress->work_ns * HELPER_PARTS >= waited_ns &&
+	       !(unlikely(errand->sleep_ns) && errand_includes_wait(errand, ts, waited_ns));
+}
+
 static void end_wait(struct survey *survey, const struct step *step)
 {
 	const struct change *wait = &step->from;
@@ -249,10 +258,7 @@ static void end_wait(struct survey *survey, const struct step *step)
 	wakes_take(&survey->walk->wakers, survey, wait->other,
 		   &(struct wake){ wait->utid, progress->waits - 1, waited_ns,
 				   running_at(survey, wait->other, ts),
-				   progress->work_ns * HELPER_PARTS >= waited_ns &&
-					   !(unlikely(progress->collider.errand.sleep_ns) &&
-					     errand_includes_wait(&progress->collider.errand, ts,
-								  waited_ns)),
+				   is_fed(progress, ts, waited_ns),
 				   peers_were_idle(process_idle_at(survey, wait->utid, ts) -
 							   progress->process_idle_ns,
 						   step_duration(step)) },

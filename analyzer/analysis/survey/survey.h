@@ -252,6 +252,10 @@ static inline int64_t survey_life_ns(const struct survey *survey, const struct t
 /* For how much of that time the thread's process was paused; 0 for those that pause it. */
 int64_t survey_paused_ns(const struct survey *survey, uint32_t utid, int64_t from_ts,
 			 int64_t to_ts);
+/* Whether `waker` belongs to a child of `utid`, and tells it at `ts` that the child has ended. */
+bool survey_tells_of_end(const struct survey *survey, uint32_t utid, uint32_t waker, int64_t ts);
+/* Whether `waker` shares the slots of `utid`, or is a part of a job that has one of them. */
+bool survey_has_slot_of(const struct survey *survey, uint32_t waker, uint32_t utid);
 /* The thread's last turn at or before `ts`, or NULL. */
 const struct path_turn *survey_find_turn(const struct survey *survey, uint32_t utid, int64_t ts);
 /* The thread's timed wait that was ended at `ts`, or NULL. */
