@@ -1,6 +1,6 @@
 /*
  * Most changes repeat an earlier one but for the time. So the last changes are remembered in 128
- * slots, chosen by a hash, and a change is:
+ * slots, and a change is:
  *
  *	the slot's number, if the slot holds it; or 128 plus that, and then its fields
  *	the time since the change before it, in zigzag
@@ -18,6 +18,7 @@
 #include "common/base/cursor.h"
 
 #define SLOTS 128
+#define HASH_BITS 12
 #define MAX_CHANGE_BYTES 40
 #define HAS_CONTEXT (1U << 15)
 
@@ -39,11 +40,26 @@ static inline struct key key_of(const struct change *change)
 	return key;
 }
 
-static inline size_t slot_of(struct key key)
+static inline bool keys_are_equal(const struct key *a, const struct key *b)
+{
+	return a->ids == b->ids && a->rest == b->rest && a->context == b->context;
+}
+
+/*
+ * Which slots hold what. A hash finds a key's slot, and a new key takes the oldest. So two frequent
+ * keys do not evict each other, as they would if the hash chose the slot itself.
+ */
+struct dictionary {
+	struct key keys[SLOTS];
+	uint8_t slots[1 << HASH_BITS];
+	unsigned added;
+};
+
+static inline size_t hash_of(struct key key)
 {
 	return (key.ids * 0x9e3779b97f4a7c15ULL +
 		(key.rest + key.context) * 0xc2b2ae3d27d4eb4fULL) >>
-	       57;
+	       (64 - HASH_BITS);
 }
 
 static inline char *put_varint(char *at, uint64_t value)
@@ -68,22 +84,22 @@ static char *put_fields(char *at, const struct change *change, uint32_t utid_bas
 void codec_encode(const struct change *changes, size_t count, uint32_t utid_base,
 		  struct buffer *out)
 {
-	struct key slots[SLOTS];
+	struct dictionary dictionary = { .added = 0 };
 	char *start = buffer_reserve(out, count * MAX_CHANGE_BYTES), *at = start;
 	int64_t ts = 0;
 
-	memset(slots, 0xff, sizeof(slots));
+	memset(dictionary.keys, 0xff, sizeof(dictionary.keys));
 	for (const struct change *change = changes; change < changes + count; change++) {
 		struct key key = key_of(change);
-		size_t slot = slot_of(key);
+		uint8_t *slot = &dictionary.slots[hash_of(key)];
 		int64_t delta = change->ts - ts;
 
-		if (slots[slot].ids == key.ids && slots[slot].rest == key.rest &&
-		    slots[slot].context == key.context) {
-			*at++ = (char)slot;
+		if (keys_are_equal(&dictionary.keys[*slot], &key)) {
+			*at++ = (char)*slot;
 		} else {
-			slots[slot] = key;
-			*at++ = (char)(SLOTS + slot);
+			*slot = dictionary.added++ % SLOTS;
+			dictionary.keys[*slot] = key;
+			*at++ = (char)(SLOTS + *slot);
 			at = put_fields(at, change, utid_base);
 		}
 		at = put_varint(at, (uint64_t)delta << 1 ^ (delta < 0 ? UINT64_MAX : 0));

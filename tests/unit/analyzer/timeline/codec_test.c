@@ -117,6 +117,24 @@ static void a_context_costs_bytes_only_where_it_first_appears(void)
 	ASSERT_INT(with.size, 7 + 2 + 1 + 2);
 }
 
+/* Of eight changes in 128 slots, two would share one in a fifth of all recordings. */
+static void a_few_changes_that_take_turns_stay_in_their_slots(void)
+{
+	int evicting = 0;
+
+	for (uint64_t seed = 0; seed < 200; seed++) {
+		struct change changes[800];
+		AUTO(buffer) struct buffer bytes = { 0 };
+		uint64_t state = seed;
+
+		for (size_t i = 0; i < LENGTH_OF(changes); i++)
+			changes[i] = i < 8 ? random_change(&state) : changes[i - 8];
+		codec_encode(changes, LENGTH_OF(changes), 0, &bytes);
+		evicting += bytes.size > 2 * LENGTH_OF(changes) + 8 * sizeof(*changes);
+	}
+	CU_ASSERT(evicting <= 5);
+}
+
 static void what_is_out_of_range_is_refused(void)
 {
 	const struct codec_limits limits = { 0, 8, 2, 0, 50 };
@@ -169,5 +187,6 @@ static void patches_replace_and_insert_by_time_and_then_by_arrival(void)
 SUITE("codec", TEST(changes_come_back_as_they_were), TEST(the_bytes_of_both_formats_decode),
       TEST(a_repeat_may_be_any_time_later_or_earlier_up_to_the_limit),
       TEST(a_context_costs_bytes_only_where_it_first_appears),
+      TEST(a_few_changes_that_take_turns_stay_in_their_slots),
       TEST(what_is_out_of_range_is_refused),
       TEST(patches_replace_and_insert_by_time_and_then_by_arrival));
