@@ -228,3 +228,45 @@ lto_build() {
 	story a.jsonl 'sh: spawn small; join; spawn big; join' '[small] gzip a: work 100ms' '[big] gzip b: work 900ms'
 	contains "$(finding text)" '"gzip b" ran alone for 900ms; with shorter steps like it, that makes 1.00s'
 }
+
+executor() {
+	story a.jsonl "cpus $1" '[main] python3 convert.py: repeat 2; thread worker; end; join; work 100ms' \
+		'[worker] python3 convert.py: share files 24; work 100us; spawn gzip; join; end' "gzip part{}: $2"
+}
+
+@test "the threads of an executor are job slots" {
+	executor 8 'work 100ms'
+	equal "$(findings)" 'job_limit,python3 serial,python3'
+	contains "$(finding text)" 'ran only 2 jobs at once'
+	contains "$(finding suggestion)" '8 threads, in place of 2'
+	# 24 jobs take 12 turns with two slots, 3 with eight, 6 with four and 24 with one.
+	holds a.jsonl 'cost_ns BETWEEN 890e6 AND 910e6 FROM finding WHERE rank = 1'
+	equal "$(report '.whatif[0].estimate_ns / 1e8 | round' whatif a.jsonl --jobs 4)" 7
+	equal "$(report '.whatif[0].estimate_ns / 1e8 | round' whatif a.jsonl --jobs 1)" 25
+}
+
+@test "an executor with a thread for each CPU is no limit, but more would overlap its jobs' waits" {
+	executor 2 'work 100ms'
+	equal "$(findings)" none
+	executor 2 'work 1ms; net 99ms'
+	equal "$(report '.whatif[0].estimate_ns / 1e8 | round' whatif a.jsonl --jobs 12)" 3
+}
+
+@test "a runner that is not known keeps its limit though it once starts a helper beyond it" {
+	story a.jsonl 'cpus 8' 'runner: repeat 12; slots 2; spawn cc; end; spawn probe; repeat 12; slots 2; spawn cc; end; join' \
+		'cc: work 100ms~10%' 'probe: work 1ms'
+	equal "$(findings)" job_limit,runner
+	contains "$(finding text)" 'ran only 2 jobs at once'
+}
+
+@test "a shell that works on after its subshell is no straggler" {
+	story a.jsonl '[outer] bash: repeat 10; spawn inner; join; end' '[inner] bash: work 5ms; spawn deepest; join; work 20ms' \
+		'[deepest] bash: work 10ms'
+	equal "$(findings)" serial,bash
+}
+
+@test "a worker that goes on reporting while its peer has nothing left is a straggler, and no stage" {
+	story a.jsonl 'queue reports 100' '[main] pytest: spawn long; spawn short; repeat 72; receive reports; work 500us; end; send stop; join' \
+		'[long] python3: repeat 60; work 15ms; send reports; end' '[short] python3: repeat 12; work 15ms; send reports; end; receive stop; work 5ms'
+	equal "$(findings)" straggler,python3
+}

@@ -10,6 +10,9 @@
  */
 #include "analyzer/analysis/blame/job_causes.h"
 
+/* A thread has run out of work if one wait for more takes this part of its life. */
+#define REST_PARTS 10
+
 static void job_pass_cleanup(struct job_pass *job)
 {
 	hops_cleanup(&job->hops);
@@ -163,7 +166,17 @@ static void pass_time(struct job_pass *job, int64_t ts)
 	}
 }
 
-/* A thread is at work from when it is given some until it waits for more, or ends. */
+static void count_together(struct team *team, int64_t ts)
+{
+	if (team->at_work > team->delegating + 1)
+		team->together_ns += ts - team->counted_ts;
+	team->counted_ts = ts;
+}
+
+/*
+ * A thread is at work from when it is given some until it waits for more, or ends. That work is a
+ * share of its team's only as far as another worked beside it: a subshell's is not.
+ */
 static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, int64_t ts)
 {
 	struct path_thread *thread = &job->threads[utid];
@@ -174,14 +187,17 @@ static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, in
 	if (thread->is_at_work == is_at_work)
 		return;
 	thread->is_at_work = is_at_work;
+	count_together(team, ts);
 	if (is_at_work) {
 		team->at_work++;
 		*peak = MAX(*peak, team->at_work);
 		thread->work_ns = 0;
+		thread->together_ns = team->together_ns;
 		thread->round = (struct round){ ts, team->done_ns };
 	} else {
 		team->at_work--;
-		team->done_ns += MIN(thread->work_ns, ts - team->round.start_ts);
+		team->done_ns += MIN(MIN(thread->work_ns, ts - team->round.start_ts),
+				     team->together_ns - thread->together_ns);
 	}
 }
 
@@ -190,6 +206,64 @@ static void count_locker(struct job_pass *job, uint32_t utid)
 	job->pass->blame->team_lockers[job->survey->threads[utid].team] +=
 		!job->threads[utid].is_locker;
 	job->threads[utid].is_locker = true;
+}
+
+/* A process that it started, or that one of those did; or an unlike thread of its own. */
+static bool is_helper_of(const struct thread_facts *threads, uint32_t helper, uint32_t utid)
+{
+	return threads[helper].is_main ? thread_descends_from(threads, helper, utid)
+				       : threads[helper].creator == utid &&
+						 threads[helper].team != threads[utid].team;
+}
+
+/* Whether the thread's longest wait says that it has run out of work. */
+static bool is_rest(const struct survey *survey, const struct thread_facts *thread,
+		    const struct thread_facts *helper)
+{
+	int64_t ns = thread->longest_wait_ns;
+
+	/* A helper that did next to nothing only passed on word from elsewhere. */
+	return ns * REST_PARTS >= survey_life_ns(survey, thread) &&
+	       (!helper ||
+		(!helper->is_main && !helper->first_child &&
+		 (helper->running_ns + helper->prompt_waits.total_ns) * REST_PARTS < ns));
+}
+
+static void begin_wait(struct job_pass *job, const struct change *stretch)
+{
+	const struct survey *survey = job->survey;
+	uint32_t utid = stretch->utid;
+	struct path_thread *thread = &job->threads[utid];
+	struct wait wait = survey_next_wait(survey, &thread->cursor, stretch);
+	const struct thread_facts *facts = &survey->threads[utid],
+				  *other = &survey->threads[wait.other];
+	struct team *team = &job->teams[facts->team];
+
+	thread->wait = wait;
+	thread->waits_for_lock = survey_is_lock_wait(survey, utid, wait);
+	/* It has not finished its share while it waits for a lock, a device or a helper. */
+	if (thread->waits_for_lock) {
+		team->lock_waiters++;
+		job->lock_waiters++;
+		count_locker(job, utid);
+		count_locker(job, wait.other);
+		return;
+	}
+	if (!wait.other || survey_begins_collision(facts, stretch->ts))
+		return;
+
+	bool is_helped = wait.other > utid && is_helper_of(survey->threads, wait.other, utid);
+
+	thread->is_resting = unlikely(stretch->ts == facts->longest_wait_ts) &&
+			     is_rest(survey, facts, is_helped ? other : NULL);
+	team->resting += thread->is_resting;
+	if (!is_helped || thread->is_resting) {
+		set_at_work(job, utid, false, stretch->ts);
+	} else if (other->team == facts->team && thread->is_at_work) {
+		count_together(team, stretch->ts);
+		thread->is_delegating = true;
+		team->delegating++;
+	}
 }
 
 static void take_thread_step(struct job_pass *job, const struct step *step)
@@ -215,6 +289,12 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	}
 	team->ended += to->state == STATE_NONE;
 	thread->stretch = *to;
+	if (unlikely(thread->is_delegating | thread->is_resting)) {
+		count_together(team, to->ts);
+		team->delegating -= thread->is_delegating;
+		team->resting -= thread->is_resting;
+		thread->is_delegating = thread->is_resting = false;
+	}
 	if (state_is_queued(to->state))
 		job->last_queued = to->utid;
 	/* A lock is still being handed over while the thread that got it waits for a CPU. */
@@ -223,31 +303,10 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 		team->lock_waiters--;
 		job->lock_waiters--;
 	}
-	if (!state_is_blocked(to->state)) {
-		if (to->state != STATE_UNKNOWN)
-			set_at_work(job, to->utid, to->state != STATE_NONE, to->ts);
-		return;
-	}
-
-	struct wait wait = survey_next_wait(job->survey, &thread->cursor, to);
-
-	thread->waits_for_lock = survey_is_lock_wait(job->survey, to->utid, wait);
-	thread->wait = wait;
-	team->lock_waiters += thread->waits_for_lock;
-	job->lock_waiters += thread->waits_for_lock;
-	if (thread->waits_for_lock) {
-		count_locker(job, to->utid);
-		count_locker(job, thread->wait.other);
-	}
-
-	const struct thread_facts *other = &job->survey->threads[thread->wait.other];
-	bool waits_for_helper =
-		other->creator == to->utid && (other->is_main || other->team != facts->team);
-
-	/* It has not finished its share while it waits for a lock, a device or a helper. */
-	if (!thread->waits_for_lock && thread->wait.other && !waits_for_helper &&
-	    !survey_begins_collision(facts, to->ts))
-		set_at_work(job, to->utid, false, to->ts);
+	if (state_is_blocked(to->state))
+		begin_wait(job, to);
+	else if (to->state != STATE_UNKNOWN)
+		set_at_work(job, to->utid, to->state != STATE_NONE, to->ts);
 }
 
 static void take_spin_edge(struct job_pass *job)

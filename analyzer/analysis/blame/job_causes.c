@@ -1,8 +1,5 @@
 #include "analyzer/analysis/blame/job_causes.h"
 
-/* As in flock, sh, make, gcc and cc1. */
-#define MAX_HOLDER_DEPTH 8
-
 uint32_t job_causes_find_outsider(struct job_pass *job)
 {
 	const struct occupancy *occupancy = &job->pass->occupancy;
@@ -35,7 +32,7 @@ static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
 {
 	const struct thread_facts *facts = job->survey->threads;
 
-	for (unsigned depth = 0; job->lock_waiters && depth < MAX_HOLDER_DEPTH; depth++) {
+	for (unsigned depth = 0; job->lock_waiters && depth < MAX_DESCENT; depth++) {
 		uint32_t creator = facts[utid].creator;
 
 		if (job->teams[facts[utid].team].lock_waiters)
@@ -108,9 +105,10 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 		return (struct cause){ KIND_FORK_STORM, utid, facts->storm_parent };
 	if (unlikely(next_child->storm_parent) && next_child->start_ts - ts < BRIEF_PROCESS_NS)
 		return (struct cause){ KIND_FORK_STORM, utid, utid };
-	/* More copies of a stage do not help once most of them have ended. */
+	/* More copies of a stage do not help once most of them have no more to do. */
 	if (is_feeding(facts, ts) &&
-	    !(job->teams[facts->team].ended >= job->teams[facts->team].at_work &&
+	    !(job->teams[facts->team].ended + job->teams[facts->team].resting >=
+		      job->teams[facts->team].at_work &&
 	      is_straggling(job, utid, ts)))
 		return (struct cause){ KIND_PIPELINE, utid, 0 };
 	return (struct cause){ is_straggling(job, utid, ts) ? KIND_STRAGGLER : KIND_SERIAL, utid,

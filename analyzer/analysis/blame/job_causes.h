@@ -14,6 +14,9 @@ struct path_thread {
 	struct wait wait;
 	struct wait_cursor cursor;
 	bool waits_for_lock, is_at_work, is_locker;
+	bool is_delegating; /* it waits for a child of its own team */
+	bool is_resting;
+	int64_t together_ns;		  /* its team's, as it got work to do */
 	bool is_serving;		  /* it is beyond the scope, and on a CPU */
 	struct round round;		  /* since it last got work to do */
 	int64_t work_ns;		  /* in that */
@@ -23,8 +26,11 @@ struct path_thread {
 
 struct team {
 	uint32_t at_work, lock_waiters;
-	uint32_t ended;	    /* since its last birth */
-	uint32_t spinners;  /* for anything but a lock */
+	uint32_t delegating; /* of those at work */
+	uint32_t ended;	     /* since its last birth */
+	uint32_t resting;    /* in one wait for work that takes a good part of their lives */
+	int64_t together_ns, counted_ts; /* the time in which several worked, up to then */
+	uint32_t spinners;		 /* for anything but a lock */
 	int64_t done_ns;    /* the work of all the shares that its threads have finished */
 	struct round round; /* since one of its threads last got more work */
 };

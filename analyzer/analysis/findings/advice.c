@@ -58,7 +58,12 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 
 	if (rc == 0)
 		rc = find_runner_above(survey, store, finding->cause.other, &above, err);
-	if (rc != 0 || !own.runner)
+	if (!own.stated && !survey->threads[finding->cause.other].is_main &&
+	    survey->threads[finding->cause.other].jobserver)
+		*out = mem_printf("Give the pool that runs them %u threads, in place of %u.",
+				  survey->cpus,
+				  survey->threads[finding->cause.other].jobserver_slots);
+	if (rc != 0 || !own.runner || *out)
 		return rc;
 	if (own.stated)
 		*out = mem_printf("Raise its %s%u to %s%u.", own.runner->short_flag, own.stated,

@@ -294,7 +294,8 @@ static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 		builder->graph->has_slots = builder->graph->threads[child].takes_slot = true;
 		if (facts->launch == LAUNCH_SLOT)
 			builder->graph->most_slots = MAX(builder->graph->most_slots, facts->slots);
-		builder->graph->has_one_slot |= facts->slots == 1;
+		builder->graph->has_one_slot |=
+			facts->slots == 1 || !builder->graph->threads[utid].has_own_slot;
 	}
 	add(builder, utid, OPERATION_FORK, 0)->utid = child;
 	builder->threads[utid].next_child = facts->next_sibling;
@@ -310,6 +311,7 @@ static void begin_thread(struct builder *builder, uint32_t utid)
 	thread->next_child = facts->first_child;
 	builder->graph->threads[utid].first_sharer = facts->first_sharer;
 	builder->graph->threads[utid].jobserver = facts->jobserver;
+	builder->graph->threads[utid].has_own_slot = facts->is_main || !facts->jobserver;
 	/* In a damaged timeline a thread can come back from the dead. It must not start twice. */
 	if (builder->graph->threads[utid].operations.tail_count)
 		return;

@@ -66,8 +66,9 @@ struct graph_thread {
 	uint32_t first_sharer; /* as in the survey */
 	uint32_t jobserver;    /* likewise */
 	bool takes_slot;
-	bool is_root;	 /* no FORK starts it */
-	bool is_awaited; /* a replay ends when all such threads have */
+	bool has_own_slot; /* for its first job: so has a make, and an executor's worker has none */
+	bool is_root;	   /* no FORK starts it */
+	bool is_awaited;   /* a replay ends when all such threads have */
 };
 
 struct graph {

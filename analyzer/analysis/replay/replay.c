@@ -45,8 +45,9 @@ struct player {
 	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
 	uint32_t parent, jobs;		  /* its children that are alive and take a slot */
 	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
-	uint32_t tokens; /* the slots in use beyond each parent's first, if they are its own */
+	uint32_t tokens; /* the slots in use beyond each parent's own, if it keeps the count */
 	uint32_t first_slot_waiter, next_slot_waiter; /* at a jobserver */
+	uint32_t next_job;			      /* for which it awaits a slot */
 	bool is_slot_waiter;
 	uint32_t first_joiner, next_joiner;
 	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
@@ -149,14 +150,35 @@ static struct player *slots_owner(struct replay *replay, uint32_t utid)
 	return &replay->players[replay->graph->threads[utid].jobserver ?: utid];
 }
 
-/* Yields whether it has to wait. */
-static bool await_slot(struct replay *replay, uint32_t utid, uint32_t recorded_slots)
+static void start_child(struct replay *replay, uint32_t utid, uint32_t child)
+{
+	if (replay->players[child].parent)
+		return;
+	if (replay->graph->threads[child].takes_slot)
+		slots_owner(replay, utid)->tokens +=
+			replay->players[utid].jobs++ >= replay->graph->threads[utid].has_own_slot;
+	replay->players[child].parent = utid;
+	release(replay, child, &replay->players[utid]);
+}
+
+static bool has_free_slot(struct replay *replay, uint32_t utid, uint32_t slots)
+{
+	uint32_t own = replay->graph->threads[utid].has_own_slot;
+
+	return replay->players[utid].jobs < own || slots_owner(replay, utid)->tokens + own < slots;
+}
+
+/* Starts the job, or yields that it has to wait. */
+static bool await_slot(struct replay *replay, uint32_t utid, uint32_t job, uint32_t recorded_slots)
 {
 	struct player *player = &replay->players[utid], *owner = slots_owner(replay, utid);
 	uint32_t slots = owner->slots ?: recorded_slots;
 
-	if (!player->jobs || owner->tokens + 1 < slots)
+	if (has_free_slot(replay, utid, slots)) {
+		start_child(replay, utid, job);
 		return false;
+	}
+	player->next_job = job;
 	player->slots_awaited = slots;
 	if (!player->is_slot_waiter) {
 		player->is_slot_waiter = true;
@@ -172,7 +194,7 @@ static void free_slot(struct replay *replay, const struct player *job)
 	uint32_t utid = job->parent;
 	struct player *taker = &replay->players[utid], *owner = slots_owner(replay, utid);
 
-	owner->tokens -= --taker->jobs > 0;
+	owner->tokens -= --taker->jobs >= replay->graph->threads[utid].has_own_slot;
 	while (!taker->slots_awaited && owner->first_slot_waiter) {
 		utid = owner->first_slot_waiter;
 		taker = &replay->players[utid];
@@ -181,20 +203,11 @@ static void free_slot(struct replay *replay, const struct player *job)
 		taker->is_slot_waiter = false;
 		owner->first_slot_waiter = taker->next_slot_waiter;
 	}
-	if (taker->slots_awaited && (!taker->jobs || owner->tokens + 1 < taker->slots_awaited)) {
+	if (taker->slots_awaited && has_free_slot(replay, utid, taker->slots_awaited)) {
 		taker->slots_awaited = 0;
 		release(replay, utid, job);
+		start_child(replay, utid, taker->next_job);
 	}
-}
-
-static void start_child(struct replay *replay, uint32_t utid, uint32_t child)
-{
-	if (replay->players[child].parent)
-		return;
-	if (replay->graph->threads[child].takes_slot)
-		slots_owner(replay, utid)->tokens += replay->players[utid].jobs++ > 0;
-	replay->players[child].parent = utid;
-	release(replay, child, &replay->players[utid]);
 }
 
 static void end_player(struct replay *replay, uint32_t utid)
@@ -276,7 +289,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		if (operation->utid == replay->first_job)
 			start_child(replay, utid, replay->early_job);
 		return replay->players[operation->utid].parent ||
-		       !await_slot(replay, utid, operation->number);
+		       !await_slot(replay, utid, operation->utid, operation->number);
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
 			replay->cured_waits += operation->detail < DELAY_GUESSED;

@@ -14,6 +14,10 @@ int exits_settle(struct survey *survey, struct store *store, struct error *err);
 /* After the rest, since it follows a path. */
 int sequel_follow(struct survey *survey, struct store *store, struct error *err);
 
+/* One child that follows another proves no limit. */
+#define LEAST_SLOT_WAITS 2
+
+void executors_find(struct survey *survey);
 void storms_find(struct survey *survey);
 void sharing_find(struct survey *survey);
 

@@ -14,10 +14,10 @@
 #include "analyzer/analysis/survey/internal.h"
 #include "common/base/idmap.h"
 
-/* One child that follows another proves no limit. */
-#define LEAST_SLOT_WAITS 2
-/* With one slot the evidence is weaker still. */
+/* With one slot the evidence is weaker than with several. */
 #define LEAST_ONE_SLOT_WAITS 4
+/* A limit holds though this part of the children were started beyond it, if most waited at it. */
+#define EXCESS_PARTS 8
 
 /* An idle companion runs for less than this part of its life. */
 #define COMPANION_PARTS 10
@@ -93,13 +93,26 @@ static uint32_t most_alive(const struct child *first, const struct child *end)
 	return most;
 }
 
+/* A parent may once start a helper beside its jobs, or a job just before it learns of an end. */
+static uint32_t usual_limit(const struct child *first, const struct child *end)
+{
+	uint32_t most = most_alive(first, end);
+	size_t beyond = 0, waits = 0, count = end - first;
+
+	for (const struct child *child = first; child < end; child++) {
+		beyond += child->alive == most;
+		waits += child->level + 1 == most && child->alive + 1 == most;
+	}
+	return most > 2 && beyond * EXCESS_PARTS <= count && 2 * waits > count ? most - 1 : most;
+}
+
 /* Marks the children from `first` up to `end`, which share one limit. Yields whether they have
  * slots. */
 static bool mark_launches(struct survey *survey, const struct child *first, const struct child *end,
 			  const struct runner *runner, uint32_t stated, uint32_t most)
 {
 	/* Beside its jobs, a runner may start helpers, which take no slot. */
-	uint32_t limit = MIN(most_alive(first, end), most);
+	uint32_t limit = MIN(runner ? most_alive(first, end) : usual_limit(first, end), most);
 	size_t waits = 0;
 
 	for (const struct child *child = first + limit; child < end; child++)
@@ -221,7 +234,7 @@ static void list_children(const struct survey *survey, uint32_t utid, bool is_ma
 		for (uint32_t at = threads[utid].first_child; at; at = threads[at].next_sibling)
 			if (threads[at].is_main == is_main)
 				ARRAY_PUSH(*out)->utid = at;
-	} else if (is_main && threads[utid].jobserver == utid) {
+	} else if (is_main && threads[utid].jobserver == utid && threads[utid].is_main) {
 		for (uint32_t at = utid + 1; at < survey->focus->utid_limit; at++)
 			if (threads[at].is_main && threads[threads[at].creator].jobserver == utid)
 				ARRAY_PUSH(*out)->utid = at;
@@ -252,6 +265,7 @@ int slots_find(struct survey *survey, struct store *store, struct error *err)
 	}
 	if (rc == 0)
 		rc = jobservers_find(survey, &finder.commands);
+	executors_find(survey);
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit && rc == 0; utid++) {
 		struct thread_facts *thread = &survey->threads[utid];
 

@@ -207,6 +207,10 @@ static void end_wait(struct survey *survey, const struct step *step)
 	if (unlikely(wait->source == WAKE_TIMER || progress->ticks.longest_ns) && !thread->is_main)
 		ticks_take_wait(&progress->ticks, survey, step);
 	thread->blocked_ns += waited_ns;
+	if (unlikely(waited_ns > thread->longest_wait_ns)) {
+		thread->longest_wait_ts = wait->ts;
+		thread->longest_wait_ns = waited_ns;
+	}
 	if (wait->source == WAKE_TASK && !survey->focus->threads[wait->other].selected)
 		survey->outsider_ns += waited_ns;
 	survey->guessed_ns += unlikely(change_has_guessed_waker(wait)) ? waited_ns : 0;

@@ -26,6 +26,9 @@
 /* With no more work than this between two waits for the disk, a thread only made the request. */
 #define MAX_REQUEST_NS (100 * NS_PER_US)
 
+/* Generations, as in flock, sh, make, gcc and cc1. */
+#define MAX_DESCENT 8
+
 enum wait_mark {
 	WAIT_BARRIER = 1,    /* one waker ended it and several others at once */
 	WAIT_PEERS_IDLE = 2, /* for a good part of it, no like thread had anything to do */
@@ -114,6 +117,7 @@ struct thread_facts {
 	ARRAY(uint8_t) marks; /* two bits for each wait */
 	ARRAY(struct long_wait) long_waits;
 	struct prompt_waits prompt_waits;
+	int64_t longest_wait_ts, longest_wait_ns;
 	int64_t stopped_ts; /* if it only ticked until a wake-up at that time; or 0 */
 
 	/* exits.c */
@@ -146,8 +150,9 @@ struct thread_facts {
 	uint32_t storm_parent;	/* whose very many brief children it is one of, or descends from; or
 				   0 */
 
-	/* jobservers.c */
-	uint32_t jobserver;	  /* the make whose slots it shares, which has itself here; or 0 */
+	/* jobservers.c and executors.c */
+	uint32_t jobserver; /* the make or first worker whose slots it shares, which has itself; or
+			       0 */
 	uint32_t jobserver_slots; /* of that one */
 
 	/* spins.c */
@@ -311,6 +316,17 @@ static inline struct wait survey_next_wait(const struct survey *survey, struct w
 	return wait;
 }
 
+/* Within MAX_DESCENT generations. */
+static inline bool thread_descends_from(const struct thread_facts *threads, uint32_t utid,
+					uint32_t ancestor)
+{
+	uint32_t at = threads[utid].creator;
+
+	for (unsigned depth = 1; at > ancestor && depth < MAX_DESCENT; depth++)
+		at = threads[at].creator;
+	return at == ancestor;
+}
+
 /*
  * Whether a like thread ended the wait by handing a lock over, or by ending while this one polled.
  * A shell that waits for a subshell's output or its end takes no turns with it.
@@ -323,5 +339,7 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 	       other->role == survey->threads[utid].role && !other->jobserver &&
 	       (other->handoffs >= REPEATED_WAKES ||
 		(wait.whole && wait.whole->is_poll && wait.whole->end_ts == other->end_ts)) &&
-	       !(other->is_main && other->creator == utid && other->creator_wakes < REPEATED_WAKES);
+	       !(other->is_main &&
+		 (other->creator == utid ? other->creator_wakes : other->wakes) < REPEATED_WAKES &&
+		 thread_descends_from(survey->threads, wait.other, utid));
 }
