@@ -151,3 +151,10 @@ store;main;pack 11000000'
 	percept html a.jsonl --baseline b.jsonl -o a.html
 	lacks "$(cat a.html)" ']0;\n</script>'
 }
+
+@test "a goroutine that moves between Go's threads is one serial finding, and their parking is no lock" {
+	local park='stack runtime.stopm > runtime.notesleep > runtime.futexsleep' run='stack main.main > main.render; work 20ms'
+	story go.jsonl "[main] shop: thread one; thread two; repeat 20; $run; send a; $park; receive c; end; join" \
+		"[one] shop: repeat 20; $park; receive a; $run; send b; end" "[two] shop: repeat 20; $park; receive b; $run; send c; end"
+	equal "$(query go.jsonl 'SELECT kind, function, (cost_ns + 5e6) / 10000000 >= 59 FROM finding')" serial,main.render,1
+}

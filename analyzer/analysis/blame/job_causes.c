@@ -69,7 +69,7 @@ static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
 	const struct round *round = &job->threads[utid].round;
 	uint32_t peak = job->pass->blame->team_peaks[number];
 
-	if (unlikely(job->survey->threads[utid].only_leads))
+	if (unlikely(job->survey->threads[utid].only_leads | job->survey->threads[utid].is_carrier))
 		return false;
 	/* Samples are too far apart to show the rounds of a team that spins. */
 	if (unlikely(team->spinners))

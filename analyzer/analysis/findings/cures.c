@@ -172,6 +172,9 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 		break;
 	case KIND_OVERSUBSCRIBED:
 		cure->goes_first = true;
+		/* The path would be slower without a runtime's compiler and collector. */
+		for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+			cure->members[utid] = survey->threads[utid].keeps_house;
 		ARRAY_EACH(charge, finding->charges)
 			cure->members[(*charge)->cause.utid] = true;
 		break;

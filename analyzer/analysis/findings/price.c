@@ -149,6 +149,13 @@ static void try_cure(struct pricer *pricer, struct finding *finding)
 		play_trial(&alone);
 	}
 	finding->gain_ns = gain_of(&alone);
+	/* The kernel may have put the path first already, where the baseline shares the CPUs
+	 * fairly. */
+	if (finding->kind == KIND_OVERSUBSCRIBED)
+		finding->gain_ns = MIN(finding->gain_ns,
+				       (double)(pricer->diagnosis->survey.last_ts -
+						pricer->diagnosis->survey.focus->wall_start_ts) -
+					       alone.wall_ns);
 	finding->request_ns =
 		(int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0), alone.request_ns);
 	set_cost(finding);

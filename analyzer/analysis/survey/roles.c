@@ -144,12 +144,24 @@ static enum pattern pattern_of(const struct survey *survey, const struct thread_
 	return PATTERN_PLAIN;
 }
 
+/* Or the oldest ancestor, if its creator is not known. */
+static uint32_t main_thread_of(const struct survey *survey, uint32_t utid)
+{
+	while (!survey->threads[utid].is_main && survey->threads[utid].creator)
+		utid = survey->threads[utid].creator;
+	return utid;
+}
+
 static uint64_t role_key(const struct survey *survey, uint32_t utid)
 {
 	const struct thread_facts *thread = &survey->threads[utid];
 	uint32_t upid = survey->focus->threads[utid].upid;
 	uint64_t key = (FNV_START ^ thread->name_id) * FNV_PRIME ^ pattern_of(survey, thread);
 
+	if (thread->is_carrier)
+		return (FNV_START ^ survey->threads[main_thread_of(survey, utid)].name_id) *
+			       FNV_PRIME * FNV_PRIME +
+		       1;
 	if (!thread->is_main && !thread->has_own_name)
 		key = key * FNV_PRIME ^ survey->threads[thread->creator].name_id;
 	/* A service's pool is one process's threads, or one parent's processes. */

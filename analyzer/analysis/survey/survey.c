@@ -437,6 +437,7 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	sleep_run_settle(survey);
 	list_children(survey);
 	trades_find(survey);
+	carriers_find(survey);
 	roles_assign(survey);
 	storms_find(survey);
 	if (rc == 0)

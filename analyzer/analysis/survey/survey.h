@@ -126,6 +126,9 @@ struct thread_facts {
 	bool has_turns;
 	bool is_bystander; /* sequel.c: the end of a window does not wait for it */
 
+	/* carriers.c */
+	bool is_carrier; /* of goroutines */
+
 	/* trades.c */
 	uint32_t trade; /* in a service, namesakes share it if their stacks are alike */
 	const char
@@ -337,6 +340,7 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 
 	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
 	       other->role == survey->threads[utid].role && !other->jobserver &&
+	       !other->is_carrier &&
 	       (other->handoffs >= REPEATED_WAKES ||
 		(wait.whole && wait.whole->is_poll && wait.whole->end_ts == other->end_ts)) &&
 	       !(other->is_main &&
