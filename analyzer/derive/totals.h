@@ -14,14 +14,20 @@ struct totals {
 	struct histogram delays;
 };
 
-/* `ns` is the part of the step's time that belongs here. A delay counts whole, where it ends. */
-static inline void totals_take(struct totals *totals, const struct step *step, int64_t ns)
+/* All but the delays. `ns` is the part of the step's time that belongs here. */
+static inline void totals_count(struct totals *totals, const struct step *step, int64_t ns)
 {
 	totals->threads = 1;
 	totals->time[change_activity(&step->from)] += ns;
 	totals->migrations += step->to.state == STATE_MOVED;
 	totals->voluntary += step->to.left > TASK_PREEMPTED;
 	totals->involuntary += step->to.left == TASK_RUNNABLE || step->to.left == TASK_PREEMPTED;
+}
+
+/* A delay counts whole, where it ends. */
+static inline void totals_take(struct totals *totals, const struct step *step, int64_t ns)
+{
+	totals_count(totals, step, ns);
 	if (step_ends_delay(step))
 		histogram_add(&totals->delays, step_duration(step));
 }

@@ -1,13 +1,12 @@
 #include "analyzer/analysis/blame/delays.h"
 
-#include "common/base/histogram.h"
+#include "common/base/histogram_set.h"
 #include "common/base/idmap.h"
 #include "common/base/workers.h"
 
 struct pool_delays {
-	struct histogram lengths;
 	holder_list starvers;
-	int64_t p99_ns;
+	int64_t p99_ns, max_ns;
 };
 
 struct delays {
@@ -15,7 +14,8 @@ struct delays {
 	struct holders *holders;
 	holder_list found;
 	struct pool_delays *pools;
-	struct idmap numbers; /* among a pool's starvers, from 1 */
+	struct histogram_set *lengths; /* by role */
+	struct idmap numbers;	       /* among a pool's starvers, from 1 */
 	struct store *store;
 	struct work_group work;
 	int rc;
@@ -24,10 +24,9 @@ struct delays {
 
 static void delays_free(struct delays *delays)
 {
-	for (uint32_t role = 0; role <= delays->survey->role_count; role++) {
-		histogram_cleanup(&delays->pools[role].lengths);
+	for (uint32_t role = 0; role <= delays->survey->role_count; role++)
 		free(delays->pools[role].starvers.items);
-	}
+	histogram_set_free(delays->lengths);
 	holders_free(delays->holders);
 	free(delays->found.items);
 	free(delays->pools);
@@ -39,7 +38,7 @@ static void end_delay(struct delays *delays, const struct step *step, uint32_t r
 {
 	struct pool_delays *pool = &delays->pools[role];
 
-	histogram_add(&pool->lengths, step_duration(step));
+	histogram_set_add(delays->lengths, role, step_duration(step));
 	holders_find(delays->holders, step, &delays->found);
 	ARRAY_EACH(holder, delays->found) {
 		if (!delays_is_other_work(delays->survey, holder->utid, step->to.utid))
@@ -79,8 +78,14 @@ static void walk(void *argument)
 
 	delays->rc = walk_all(delays->store, focus_window(delays->survey->focus), take_steps,
 			      delays, &delays->err);
-	for (uint32_t role = 1; role <= delays->survey->role_count; role++)
-		delays->pools[role].p99_ns = histogram_percentile(&delays->pools[role].lengths, 99);
+	for (uint32_t role = 1; role <= delays->survey->role_count; role++) {
+		AUTO(histogram)
+		struct histogram lengths = histogram_set_take(delays->lengths, role);
+
+		delays->pools[role].p99_ns = histogram_percentile(&lengths, 99);
+		delays->pools[role].max_ns = lengths.max;
+	}
+	delays->rc = delays->rc ?: histogram_set_check(delays->lengths, &delays->err);
 }
 
 struct delays *delays_start(const struct survey *survey, struct store *store)
@@ -91,6 +96,7 @@ struct delays *delays_start(const struct survey *survey, struct store *store)
 	delays->store = store;
 	delays->holders = holders_new(survey->focus);
 	delays->pools = mem_new_apart(survey->role_count + 1, sizeof(*delays->pools));
+	delays->lengths = histogram_set_new(survey->role_count + 1);
 	workers_add(&delays->work, walk, delays);
 	return delays;
 }
@@ -102,7 +108,7 @@ int delays_finish(struct delays *delays, struct pool *pools, struct error *err)
 		struct pool_delays *pool = &delays->pools[role];
 
 		pools[role].delay_p99_ns = pool->p99_ns;
-		pools[role].delay_max_ns = pool->lengths.max;
+		pools[role].delay_max_ns = pool->max_ns;
 		pools[role].starvers = pool->starvers;
 		pool->starvers = (holder_list){ 0 };
 	}

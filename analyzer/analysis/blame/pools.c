@@ -419,8 +419,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		return delays_rc ?: rc;
 	pass_time(&service, focus->wall_end_ts);
 	end_lull(&service, &(struct change){ .source = WAKE_UNKNOWN });
-	rhythm_finish(service.rhythm, pass->blame);
-	rc = stalls_explain(pass, store, err);
+	rc = rhythm_finish(service.rhythm, pass->blame, err) ?: stalls_explain(pass, store, err);
 	stalls_charge(pass->blame, pass->survey, &service.holds);
 	holds_charge(&service.holds, pass->survey, pass->blame);
 	*unknown_share = find_unknown_share(&service);

@@ -1,6 +1,6 @@
 #include "analyzer/analysis/blame/rhythm.h"
 
-#include "common/base/histogram.h"
+#include "common/base/histogram_set.h"
 #include "common/base/idmap.h"
 
 /* A stall is at least this long, and this many times as long as nine tenths of the work. */
@@ -28,7 +28,6 @@ struct rhythm_thread {
 
 struct rhythm_pool {
 	int64_t beat_ts;
-	struct histogram gaps;
 	uint32_t waits, sampled_waits, replies;
 	struct stall gap; /* the latest long one */
 	uint32_t beats_since;
@@ -40,8 +39,9 @@ struct rhythm {
 	const struct survey *survey;
 	struct rhythm_thread *threads;
 	struct rhythm_pool *pools;
-	uint32_t *replies;  /* by upid: those of threads with no name of their own */
-	struct idmap sorts; /* how many waits there were of each */
+	uint32_t *replies;	       /* by upid: those of threads with no name of their own */
+	struct idmap sorts;	       /* how many waits there were of each */
+	struct histogram_set *lengths; /* of the work before each beat, by role */
 	ARRAY(struct stall) gaps;
 };
 
@@ -52,6 +52,7 @@ struct rhythm *rhythm_new(const struct survey *survey)
 	rhythm->survey = survey;
 	rhythm->threads = mem_new(survey->focus->utid_limit, sizeof(*rhythm->threads));
 	rhythm->pools = mem_new(survey->role_count + 1, sizeof(*rhythm->pools));
+	rhythm->lengths = histogram_set_new(survey->role_count + 1);
 	rhythm->replies = mem_new(survey->focus->upid_limit, sizeof(*rhythm->replies));
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		struct rhythm_thread *thread = &rhythm->threads[utid];
@@ -67,8 +68,7 @@ void rhythm_free(struct rhythm *rhythm)
 {
 	if (!rhythm)
 		return;
-	for (uint32_t role = 0; role <= rhythm->survey->role_count; role++)
-		histogram_cleanup(&rhythm->pools[role].gaps);
+	histogram_set_free(rhythm->lengths);
 	free(rhythm->threads);
 	free(rhythm->pools);
 	free(rhythm->replies);
@@ -85,7 +85,6 @@ void rhythm_prefetch(const struct rhythm *rhythm, const struct step *steps, size
 			&rhythm->pools[rhythm->survey->threads[step->to.utid].role];
 
 		__builtin_prefetch(pool);
-		__builtin_prefetch(&pool->waits);
 		__builtin_prefetch(&pool->beater);
 	}
 }
@@ -119,7 +118,7 @@ static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 		thread->engaged_ts = ts;
 		return;
 	}
-	histogram_add(&pool->gaps, ts - start_ts);
+	histogram_set_add(rhythm->lengths, pool - rhythm->pools, ts - start_ts);
 	pool->beat_ts = ts;
 	if (++pool->beats_since == BACKLOG_BEATS &&
 	    ts - pool->gap.end_ts < pool->gap.end_ts - pool->gap.start_ts)
@@ -229,19 +228,36 @@ void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_b
 	}
 }
 
-void rhythm_finish(struct rhythm *rhythm, struct blame *blame)
+int rhythm_finish(struct rhythm *rhythm, struct blame *blame, struct error *err)
 {
 	const struct survey *survey = rhythm->survey;
+	AUTO(mem) struct {
+		bool has_gap;
+		int64_t beats, usual_ns;
+	} *pools = mem_new(survey->role_count + 1, sizeof(*pools));
 
+	ARRAY_EACH(gap, rhythm->gaps)
+		pools[survey->threads[gap->waiter].role].has_gap = true;
+	for (uint32_t role = 0; role <= survey->role_count; role++) {
+		if (!pools[role].has_gap)
+			continue;
+
+		AUTO(histogram)
+		struct histogram lengths = histogram_set_take(rhythm->lengths, role);
+
+		pools[role].beats = lengths.count;
+		pools[role].usual_ns = histogram_percentile(&lengths, 90);
+	}
 	ARRAY_EACH(gap, rhythm->gaps) {
 		const struct thread_facts *waiter = &survey->threads[gap->waiter];
-		struct histogram *gaps = &rhythm->pools[waiter->role].gaps;
 
 		gap->has_replies = rhythm->pools[waiter->role].replies >= LEAST_BEATS;
-		gap->usual_ns = histogram_percentile(gaps, 90);
-		if (gaps->count >= LEAST_BEATS && !waiter->is_kernel && !waiter->stopper &&
-		    !waiter->keeps_house && !survey->focus->threads[gap->waiter].is_self &&
+		gap->usual_ns = pools[waiter->role].usual_ns;
+		if (pools[waiter->role].beats >= LEAST_BEATS && !waiter->is_kernel &&
+		    !waiter->stopper && !waiter->keeps_house &&
+		    !survey->focus->threads[gap->waiter].is_self &&
 		    gap->end_ts - gap->start_ts >= STALL_LEAD * gap->usual_ns)
 			*ARRAY_PUSH(blame->stalls) = *gap;
 	}
+	return histogram_set_check(rhythm->lengths, err);
 }

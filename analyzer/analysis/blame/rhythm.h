@@ -22,4 +22,4 @@ bool rhythm_is_reply(const struct survey *survey, const struct change *woken);
 /* Takes every step. `may_be_idle`: it begins a wait of the focus that no obstruction explains. */
 void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_be_idle);
 /* Lists the stalls, with no cause yet but STALL_STOPPED. */
-void rhythm_finish(struct rhythm *rhythm, struct blame *blame);
+int rhythm_finish(struct rhythm *rhythm, struct blame *blame, struct error *err);

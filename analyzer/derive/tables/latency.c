@@ -2,7 +2,7 @@
 #include "analyzer/derive/tables/tables.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
-#include "common/base/histogram.h"
+#include "common/base/histogram_set.h"
 
 #define KINDS 2
 #define POWERS 63
@@ -10,7 +10,7 @@
 struct latency {
 	const struct focus *focus;
 	size_t count;
-	struct histogram (*delays)[KINDS]; /* [utid - first_utid][was_preempted] */
+	struct histogram_set *delays; /* by was_preempted, and then by utid - first_utid */
 	int64_t powers[POWERS][KINDS];
 };
 
@@ -21,7 +21,7 @@ static int begin(void *state, struct store *store UNUSED, const struct focus *fo
 
 	latency->focus = focus;
 	latency->count = focus->utid_limit - focus->first_utid;
-	latency->delays = mem_new_apart(latency->count, sizeof(*latency->delays));
+	latency->delays = histogram_set_new(KINDS * latency->count);
 	return 0;
 }
 
@@ -37,8 +37,9 @@ static void take_steps(void *state, const struct step *steps, size_t count)
 		int64_t dur = step_duration(step);
 		bool was_preempted = !(step->from.flags & CHANGE_WOKEN);
 
-		histogram_add(&latency->delays[step->to.utid - focus->first_utid][was_preempted],
-			      dur);
+		histogram_set_add(
+			latency->delays,
+			was_preempted * latency->count + step->to.utid - focus->first_utid, dur);
 		latency->powers[MIN(63 - __builtin_clzll(dur | 1), POWERS - 2)][was_preempted]++;
 	}
 }
@@ -97,25 +98,24 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 		AUTO(histogram) struct histogram all = { 0 };
 
 		for (size_t i = 0; i < latency->count; i++) {
-			add_summary(rows, focus, focus->first_utid + i, kind,
-				    &latency->delays[i][kind]);
-			histogram_merge(&all, &latency->delays[i][kind]);
+			AUTO(histogram)
+			struct histogram own =
+				histogram_set_take(latency->delays, kind * latency->count + i);
+
+			add_summary(rows, focus, focus->first_utid + i, kind, &own);
+			histogram_merge(&all, &own);
 		}
 		add_summary(rows, focus, 0, kind, &all);
 	}
 
-	int rc = rows_finish(rows, err);
+	int rc = histogram_set_check(latency->delays, err) ?: rows_finish(rows, err);
 
 	return rc < 0 ? rc : write_histogram(latency, store, err);
 }
 
 static void cleanup(void *state)
 {
-	struct latency *latency = state;
-
-	for (size_t i = 0; i < latency->count * KINDS; i++)
-		histogram_cleanup(&latency->delays[i / KINDS][i % KINDS]);
-	free(latency->delays);
+	histogram_set_free(((struct latency *)state)->delays);
 }
 
 const struct derivation latency_derivation = {

@@ -3,6 +3,7 @@
 #include "analyzer/derive/totals.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
+#include "common/base/histogram_set.h"
 
 #define TOTALS                                                                              \
 	"running_ns, runnable_ns, sleeping_ns, io_ns, unknown_ns, voluntary, involuntary, " \
@@ -11,7 +12,22 @@
 struct summary {
 	uint32_t first_utid, count;
 	struct totals *threads;
+	struct histogram_set *delays; /* by place */
+	uint32_t *places;	      /* of the threads, in the order of their processes */
 };
+
+static void find_places(struct summary *summary, const struct focus *focus)
+{
+	const struct focus_thread *threads = focus->threads + focus->first_utid;
+	AUTO(mem) uint32_t *starts = mem_new(focus->upid_limit + 1, sizeof(*starts));
+
+	for (uint32_t i = 0; i < summary->count; i++)
+		starts[threads[i].upid + 1]++;
+	for (uint32_t upid = 1; upid < focus->upid_limit; upid++)
+		starts[upid] += starts[upid - 1];
+	for (uint32_t i = 0; i < summary->count; i++)
+		summary->places[i] = starts[threads[i].upid]++;
+}
 
 static int begin(void *state, struct store *store UNUSED, const struct focus *focus,
 		 struct error *err UNUSED)
@@ -21,6 +37,9 @@ static int begin(void *state, struct store *store UNUSED, const struct focus *fo
 	summary->first_utid = focus->first_utid;
 	summary->count = focus->utid_limit - focus->first_utid;
 	summary->threads = mem_new_apart(summary->count, sizeof(*summary->threads));
+	summary->delays = histogram_set_new(summary->count);
+	summary->places = mem_new(summary->count, sizeof(*summary->places));
+	find_places(summary, focus);
 	return 0;
 }
 
@@ -28,10 +47,16 @@ static void take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct summary *summary = state;
 
-	EACH_STEP(step, steps, count)
-		if (step->to.utid)
-			totals_take(&summary->threads[step->to.utid - summary->first_utid], step,
-				    step_duration(step));
+	EACH_STEP(step, steps, count) {
+		uint32_t index = step->to.utid - summary->first_utid;
+
+		if (!step->to.utid)
+			continue;
+		totals_count(&summary->threads[index], step, step_duration(step));
+		if (step_ends_delay(step))
+			histogram_set_add(summary->delays, summary->places[index],
+					  step_duration(step));
+	}
 }
 
 static void add_totals(struct rows *rows, struct totals *totals)
@@ -101,6 +126,8 @@ static void add_thread(struct writer *writer, struct summary *summary, const str
 
 	if (!totals->threads)
 		return;
+	totals->delays =
+		histogram_set_take(summary->delays, summary->places[utid - summary->first_utid]);
 	rows_integer(writer->threads, (int64_t)utid);
 	rows_text(writer->threads, query_is_null(row, 2) ? NULL : query_text(row, 2));
 	add_totals(writer->threads, totals);
@@ -123,7 +150,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	int rc = query_open_for(
 		store, focus->recording_id,
 		"SELECT utid, upid, t.name, p.name FROM thread t JOIN process p USING "
-		"(upid) WHERE t.recording_id = :recording_id ORDER BY upid",
+		"(upid) WHERE t.recording_id = :recording_id ORDER BY upid, utid",
 		&query, err);
 
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
@@ -138,6 +165,8 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	rows_integer_if(writer.scope, delays->count, histogram_percentile(delays, 90));
 	rows_integer_if(writer.scope, delays->count, histogram_percentile(delays, 99.9));
 	if (rc == 0)
+		rc = histogram_set_check(((struct summary *)state)->delays, err);
+	if (rc == 0)
 		rc = rows_finish(writer.threads, err);
 	if (rc == 0)
 		rc = rows_finish(writer.processes, err);
@@ -148,9 +177,8 @@ static void cleanup(void *state)
 {
 	struct summary *summary = state;
 
-	for (uint32_t i = 0; i < summary->count; i++)
-		if (summary->threads[i].delays.count)
-			totals_cleanup(&summary->threads[i]);
+	histogram_set_free(summary->delays);
+	free(summary->places);
 	free(summary->threads);
 }
 
