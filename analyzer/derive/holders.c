@@ -1,6 +1,6 @@
 #include "analyzer/derive/holders.h"
 
-#define LEAST_TRIM_INTERVAL 65536
+#define LEAST_TRIM_INTERVAL 8192
 
 /* From `ts` on: in a CPU's log, who holds it; in a thread's, which CPU it queues for. */
 struct entry {
@@ -13,8 +13,12 @@ typedef ARRAY(struct entry) entry_log;
 struct holders {
 	const struct focus *focus;
 	size_t thread_count;
-	entry_log *cpus, *queues; /* a thread's is empty unless it is queued */
-	uint32_t *places;	  /* by utid: where it is in the list being made, plus 1 */
+	entry_log *cpus;
+	uint32_t *queue_numbers; /* by utid - first_utid: an index into the queues, or 0 unless it
+				    is queued */
+	ARRAY(entry_log) queues; /* the first stays empty */
+	ARRAY(uint32_t) spare_queues;
+	uint32_t *places; /* by utid: where it is in the list being made, plus 1 */
 	size_t until_trim;
 };
 
@@ -25,7 +29,8 @@ struct holders *holders_new(const struct focus *focus)
 	holders->focus = focus;
 	holders->thread_count = focus->utid_limit - focus->first_utid;
 	holders->cpus = mem_new(focus->cpu_limit, sizeof(*holders->cpus));
-	holders->queues = mem_new(holders->thread_count, sizeof(*holders->queues));
+	holders->queue_numbers = mem_new(holders->thread_count, sizeof(*holders->queue_numbers));
+	(void)ARRAY_PUSH(holders->queues);
 	holders->places = mem_new(focus->utid_limit + 1, sizeof(*holders->places));
 	holders->until_trim = LEAST_TRIM_INTERVAL;
 	return holders;
@@ -37,19 +42,28 @@ void holders_free(struct holders *holders)
 		return;
 	for (size_t cpu = 0; cpu < holders->focus->cpu_limit; cpu++)
 		free(holders->cpus[cpu].items);
-	for (size_t i = 0; i < holders->thread_count; i++)
-		free(holders->queues[i].items);
+	ARRAY_EACH(queue, holders->queues)
+		free(queue->items);
 	free(holders->cpus);
-	free(holders->queues);
+	free(holders->queue_numbers);
+	free(holders->queues.items);
+	free(holders->spare_queues.items);
 	free(holders->places);
 	free(holders);
 }
 
-/* How many entries begin at or before `ts`. */
+/* How many entries begin at or before `ts`. Most waits are short, so it searches from the end. */
 static size_t count_until(const entry_log *log, int64_t ts)
 {
 	size_t low = 0, high = log->count;
 
+	for (size_t back = 1; back <= high; back *= 2) {
+		if (log->items[high - back].ts <= ts) {
+			low = high - back + 1;
+			break;
+		}
+		high -= back;
+	}
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
@@ -63,10 +77,11 @@ static size_t count_until(const entry_log *log, int64_t ts)
 
 static void trim(struct holders *holders, int64_t ts)
 {
-	for (size_t i = 0; i < holders->thread_count; i++)
-		if (holders->queues[i].count)
-			ts = MIN(ts, holders->queues[i].items[0].ts);
-	holders->until_trim = LEAST_TRIM_INTERVAL + holders->thread_count;
+	ARRAY_EACH(queue, holders->queues)
+		if (queue->count)
+			ts = MIN(ts, queue->items[0].ts);
+	holders->until_trim =
+		LEAST_TRIM_INTERVAL + holders->queues.count + holders->focus->cpu_limit;
 	for (size_t cpu = 0; cpu < holders->focus->cpu_limit; cpu++) {
 		entry_log *log = &holders->cpus[cpu];
 		size_t passed = count_until(log, ts);
@@ -107,7 +122,9 @@ static void credit_wait(struct holders *holders, int64_t cpu, int64_t ts, int64_
 
 void holders_find(struct holders *holders, const struct step *step, holder_list *out)
 {
-	const entry_log *queue = &holders->queues[step->to.utid - holders->focus->first_utid];
+	const entry_log *queue =
+		&holders->queues
+			 .items[holders->queue_numbers[step->to.utid - holders->focus->first_utid]];
 
 	out->count = 0;
 	for (size_t i = 0; i < queue->count; i++)
@@ -128,6 +145,14 @@ static void log_holder(struct holders *holders, int cpu, int64_t ts, uint32_t ut
 		trim(holders, ts);
 }
 
+static uint32_t take_spare_queue(struct holders *holders)
+{
+	if (holders->spare_queues.count)
+		return holders->spare_queues.items[--holders->spare_queues.count];
+	(void)ARRAY_PUSH(holders->queues);
+	return holders->queues.count - 1;
+}
+
 void holders_take(struct holders *holders, const struct step *step)
 {
 	const struct change *to = &step->to;
@@ -135,7 +160,7 @@ void holders_take(struct holders *holders, const struct step *step)
 	if (!to->utid)
 		return;
 
-	entry_log *queue = &holders->queues[to->utid - holders->focus->first_utid];
+	uint32_t *number = &holders->queue_numbers[to->utid - holders->focus->first_utid];
 
 	if (step->from.state == STATE_RUNNING) {
 		const entry_log *log = &holders->cpus[step->from.cpu];
@@ -145,8 +170,13 @@ void holders_take(struct holders *holders, const struct step *step)
 	}
 	if (to->state == STATE_RUNNING)
 		log_holder(holders, to->cpu, to->ts, to->utid);
-	if (to->state != STATE_MOVED)
-		queue->count = 0;
-	if (state_is_queued(to->state) || queue->count)
-		*ARRAY_PUSH(*queue) = (struct entry){ to->ts, to->cpu };
+	if (*number && to->state != STATE_MOVED) {
+		holders->queues.items[*number].count = 0;
+		*ARRAY_PUSH(holders->spare_queues) = *number;
+		*number = 0;
+	}
+	if (state_is_queued(to->state))
+		*number = take_spare_queue(holders);
+	if (*number)
+		*ARRAY_PUSH(holders->queues.items[*number]) = (struct entry){ to->ts, to->cpu };
 }

@@ -60,6 +60,8 @@ enum change_flag {
 };
 
 #define CHANGE_NO_CPU (-1)
+/* Up to this many threads, all that a pass keeps for them stays in the CPU's caches. */
+#define CACHED_THREADS 1024
 
 struct change {
 	int64_t ts;

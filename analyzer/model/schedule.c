@@ -225,11 +225,31 @@ void schedule_observe_cpu(struct model *model, const struct event *event)
 		cpu->last_seen = model_moment(model);
 }
 
+/* A thread that is woken has been away for long, so it has left the CPU's caches. */
+static void prefetch_woken(struct model *model, const struct event *first, const struct event *end)
+{
+	for (const struct event *event = first; event < end; event++)
+		if (event->type == EVENT_WAKING)
+			idmap_prefetch(&model->utids, (uint32_t)event->wake.tid);
+	for (const struct event *event = first; event < end; event++) {
+		if (event->type != EVENT_WAKING)
+			continue;
+
+		const struct thread *thread = thread_at(model, model_utid(model, event->wake.tid));
+
+		__builtin_prefetch(thread);
+		__builtin_prefetch(thread->comm);
+		__builtin_prefetch(&thread->name);
+	}
+}
+
 FLATTEN const struct event *schedule_feed_usual(struct model *model, const struct event *event,
 						const struct event *end)
 {
 	if (model->phase != MODEL_RECORDING)
 		return event;
+	if (model->threads.count > CACHED_THREADS)
+		prefetch_woken(model, event, end);
 	for (; event < end; event++) {
 		if (unlikely((size_t)event->cpu >= model->cpus.count || event->ts < model->now))
 			break;

@@ -48,9 +48,6 @@ static inline bool step_ends_delay(const struct step *step)
 	       !((step->from.flags | step->to.flags) & CHANGE_CUT);
 }
 
-/* Up to this many threads, all that a pass keeps for them stays in the CPU's caches. */
-#define CACHED_THREADS 1024
-
 /*
  * With many threads, each step misses the caches. This asks for the threads' items in an array by
  * utid, for a whole batch, so that the misses overlap. `bytes` of each are fetched, from `first`

@@ -29,6 +29,12 @@ static inline size_t idmap_home(const struct idmap *map, uint64_t key)
 	return ((key ^ key >> 29) * 0x9e3779b97f4a7c15ULL >> 32) & map->mask;
 }
 
+static inline void idmap_prefetch(const struct idmap *map, uint64_t key)
+{
+	if (map->slots)
+		__builtin_prefetch(&map->slots[idmap_home(map, key)]);
+}
+
 /* 0 when the key is absent. */
 static inline uint32_t idmap_get(const struct idmap *map, uint64_t key)
 {

@@ -1,13 +1,16 @@
 #include "common/base/mem.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Two lines, as CPUs fetch them in pairs. */
 #define CACHE_LINE_BYTES 128
 /* A block this large shares few lines anyway, and calloc() can leave its pages untouched. */
 #define LARGE_BYTES (1 << 20)
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 static void *checked(void *memory)
 {
@@ -18,9 +21,20 @@ static void *checked(void *memory)
 	return memory;
 }
 
+/* A table with an item for each of very many threads is read at random, and would miss the TLB. */
+static void *with_huge_pages(char *memory, size_t bytes)
+{
+	size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+
+	if (bytes >= 2 * HUGE_PAGE_BYTES)
+		madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+			MADV_HUGEPAGE);
+	return memory;
+}
+
 void *mem_new(size_t count, size_t size)
 {
-	return checked(calloc(MAX(count, 1), MAX(size, 1)));
+	return with_huge_pages(checked(calloc(MAX(count, 1), MAX(size, 1))), count * size);
 }
 
 void *mem_new_apart(size_t count, size_t size)

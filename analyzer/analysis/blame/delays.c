@@ -5,6 +5,7 @@
 #include "common/base/workers.h"
 
 struct pool_delays {
+	struct holder last; /* what its latest starver has held since the list last had it added */
 	holder_list starvers;
 	int64_t p99_ns, max_ns;
 };
@@ -34,6 +35,23 @@ static void delays_free(struct delays *delays)
 	free(delays);
 }
 
+static void list_last_starver(struct delays *delays, uint32_t role)
+{
+	struct pool_delays *pool = &delays->pools[role];
+	uint64_t key = (uint64_t)role << 32 | pool->last.utid;
+
+	if (!pool->last.utid)
+		return;
+
+	uint32_t number = idmap_get(&delays->numbers, key);
+
+	if (!number) {
+		ARRAY_PUSH(pool->starvers)->utid = pool->last.utid;
+		idmap_put(&delays->numbers, key, number = pool->starvers.count);
+	}
+	pool->starvers.items[number - 1].held_ns += pool->last.held_ns;
+}
+
 static void end_delay(struct delays *delays, const struct step *step, uint32_t role)
 {
 	struct pool_delays *pool = &delays->pools[role];
@@ -43,15 +61,11 @@ static void end_delay(struct delays *delays, const struct step *step, uint32_t r
 	ARRAY_EACH(holder, delays->found) {
 		if (!delays_is_other_work(delays->survey, holder->utid, step->to.utid))
 			continue;
-
-		uint64_t key = (uint64_t)role << 32 | holder->utid;
-		uint32_t number = idmap_get(&delays->numbers, key);
-
-		if (!number) {
-			ARRAY_PUSH(pool->starvers)->utid = holder->utid;
-			idmap_put(&delays->numbers, key, number = pool->starvers.count);
+		if (pool->last.utid != holder->utid) {
+			list_last_starver(delays, role);
+			pool->last = (struct holder){ .utid = holder->utid };
 		}
-		pool->starvers.items[number - 1].held_ns += holder->held_ns;
+		pool->last.held_ns += holder->held_ns;
 	}
 }
 
@@ -82,6 +96,7 @@ static void walk(void *argument)
 		AUTO(histogram)
 		struct histogram lengths = histogram_set_take(delays->lengths, role);
 
+		list_last_starver(delays, role);
 		delays->pools[role].p99_ns = histogram_percentile(&lengths, 99);
 		delays->pools[role].max_ns = lengths.max;
 	}

@@ -340,8 +340,7 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 	struct blame_pass *pass = job->pass;
 
 	if (pass->focus->utid_limit > CACHED_THREADS) {
-		STEPS_PREFETCH_FIELD(steps, count, job->survey->threads, team);
-		STEPS_PREFETCH_FIELD(steps, count, job->survey->threads, marks);
+		survey_prefetch(job->survey, steps, count);
 		STEPS_PREFETCH(steps, count, job->threads);
 	}
 	EACH_STEP(step, steps, count) {

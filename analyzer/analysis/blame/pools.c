@@ -334,15 +334,20 @@ static void take_spin_edges(struct service *service, int64_t ts)
 
 static void prefetch(const struct service *service, const struct step *steps, size_t count)
 {
-	STEPS_PREFETCH_FIELD(steps, count, service->survey->threads, role);
-	STEPS_PREFETCH_FIELD(steps, count, service->survey->threads, marks);
-	STEPS_PREFETCH_FIELD(steps, count, service->survey->threads, is_main);
+	survey_prefetch(service->survey, steps, count);
 	STEPS_PREFETCH(steps, count, service->threads);
 	EACH_STEP(step, steps, count) {
 		uint32_t role = service->survey->threads[step->to.utid].role;
+		const struct thread_facts *facts = &service->survey->threads[step->to.utid];
+		const struct pool_thread *thread = &service->threads[step->to.utid];
+		const int64_t *time = service->pools[role].period.time;
 
-		__builtin_prefetch(
-			&service->pools[role].period.time[service->threads[step->to.utid].kind]);
+		if (thread->cursor.waits / 4 < facts->marks.count)
+			__builtin_prefetch(&facts->marks.items[thread->cursor.waits / 4]);
+		__builtin_prefetch(&time[KIND_STARVED]);
+		__builtin_prefetch(&time[KIND_SATURATED]);
+		__builtin_prefetch(&time[KIND_IDLE]);
+		__builtin_prefetch(&service->pools[role].period.starver);
 		__builtin_prefetch(&service->pools[role].period.active_ns);
 		__builtin_prefetch(&service->pass->blame->pools[role]);
 		__builtin_prefetch(&service->pass->blame->pools[role].runnable_ns);

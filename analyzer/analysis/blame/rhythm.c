@@ -29,16 +29,25 @@ struct rhythm_thread {
 struct rhythm_pool {
 	int64_t beat_ts;
 	uint32_t waits, sampled_waits, replies;
-	struct stall gap; /* the latest long one */
-	uint32_t beats_since;
-	const uint32_t *beater;	 /* the replies of the process that had the last beat */
-	uint32_t replies_before; /* their count at that time */
+	uint32_t beats_since; /* its latest long gap */
+	uint64_t
+		sort; /* of its last wait; `sorts` has that one's count only once another follows */
+	uint32_t sort_count;
+	uint32_t replies_before; /* the count of `beater`, at its last beat */
+	const uint32_t *beater;	 /* the replies of the process that had that beat */
+};
+
+struct long_gap {
+	int64_t start_ts, end_ts;
+	uint32_t waiter;
+	bool was_stopped;
 };
 
 struct rhythm {
 	const struct survey *survey;
 	struct rhythm_thread *threads;
 	struct rhythm_pool *pools;
+	struct long_gap *last_gaps;    /* by role */
 	uint32_t *replies;	       /* by upid: those of threads with no name of their own */
 	struct idmap sorts;	       /* how many waits there were of each */
 	struct histogram_set *lengths; /* of the work before each beat, by role */
@@ -52,6 +61,7 @@ struct rhythm *rhythm_new(const struct survey *survey)
 	rhythm->survey = survey;
 	rhythm->threads = mem_new(survey->focus->utid_limit, sizeof(*rhythm->threads));
 	rhythm->pools = mem_new(survey->role_count + 1, sizeof(*rhythm->pools));
+	rhythm->last_gaps = mem_new(survey->role_count + 1, sizeof(*rhythm->last_gaps));
 	rhythm->lengths = histogram_set_new(survey->role_count + 1);
 	rhythm->replies = mem_new(survey->focus->upid_limit, sizeof(*rhythm->replies));
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
@@ -71,6 +81,7 @@ void rhythm_free(struct rhythm *rhythm)
 	histogram_set_free(rhythm->lengths);
 	free(rhythm->threads);
 	free(rhythm->pools);
+	free(rhythm->last_gaps);
 	free(rhythm->replies);
 	idmap_cleanup(&rhythm->sorts);
 	free(rhythm->gaps.items);
@@ -109,6 +120,7 @@ static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 {
 	struct rhythm_thread *thread = &rhythm->threads[utid];
 	struct rhythm_pool *pool = &rhythm->pools[rhythm->survey->threads[utid].role];
+	struct long_gap *gap = &rhythm->last_gaps[pool - rhythm->pools];
 	int64_t start_ts = MAX(pool->beat_ts, thread->engaged_ts);
 
 	/* A session that comes only to take a lock is no part of the rhythm. */
@@ -121,12 +133,16 @@ static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 	histogram_set_add(rhythm->lengths, pool - rhythm->pools, ts - start_ts);
 	pool->beat_ts = ts;
 	if (++pool->beats_since == BACKLOG_BEATS &&
-	    ts - pool->gap.end_ts < pool->gap.end_ts - pool->gap.start_ts)
-		*ARRAY_PUSH(rhythm->gaps) = pool->gap;
+	    ts - gap->end_ts < gap->end_ts - gap->start_ts) {
+		enum stall_cause cause = gap->was_stopped ? STALL_STOPPED : STALL_UNKNOWN;
+
+		*ARRAY_PUSH(rhythm->gaps) =
+			(struct stall){ gap->start_ts, gap->end_ts, .waiter = gap->waiter,
+					.cause = cause, .deed = cause };
+	}
 	if (unlikely(ts - start_ts >= LEAST_STALL_NS) && !have_others_replied(rhythm, utid, pool)) {
-		pool->gap = (struct stall){ start_ts, ts, .waiter = utid };
-		if (2 * thread->stopped_ns > ts - start_ts)
-			pool->gap.cause = pool->gap.deed = STALL_STOPPED;
+		*gap = (struct long_gap){ start_ts, ts, utid,
+					  2 * thread->stopped_ns > ts - start_ts };
 		pool->beats_since = 0;
 	}
 	thread->stopped_ns = 0;
@@ -142,6 +158,17 @@ static uint32_t count_sort(struct rhythm *rhythm, uint64_t key, uint32_t by)
 	if (by)
 		idmap_put(&rhythm->sorts, key, count);
 	return count;
+}
+
+static uint32_t count_wait(struct rhythm *rhythm, struct rhythm_pool *pool, uint64_t sort)
+{
+	if (pool->sort != sort) {
+		if (pool->sort_count)
+			idmap_put(&rhythm->sorts, pool->sort, pool->sort_count);
+		pool->sort = sort;
+		pool->sort_count = idmap_get(&rhythm->sorts, sort);
+	}
+	return ++pool->sort_count;
 }
 
 /* A JIT compiler keeps changing its frames, so only those within them count. */
@@ -172,7 +199,7 @@ static bool is_usual_wait(struct rhythm *rhythm, const struct change *wait)
 	struct rhythm_pool *pool = &rhythm->pools[role];
 	uint64_t key = 1ULL << 63 | (uint64_t)role << 35 |
 		       (uint64_t)survey->threads[wait->other].role << 3 | wait->source;
-	bool is_usual = count_sort(rhythm, key, 1) * USUAL_PARTS >= ++pool->waits ||
+	bool is_usual = count_wait(rhythm, pool, key) * USUAL_PARTS >= ++pool->waits ||
 			wait->source == WAKE_TIMER || wait->source == WAKE_UNKNOWN;
 
 	for (; thread->next != thread->end && thread->next->ts < wait->ts - SAMPLE_LEAD_NS;

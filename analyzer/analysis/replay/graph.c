@@ -455,6 +455,7 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 	struct builder *builder = state;
 
 	if (builder->focus->utid_limit > CACHED_THREADS) {
+		survey_prefetch(builder->survey, steps, count);
 		STEPS_PREFETCH(steps, count, builder->threads);
 		STEPS_PREFETCH_FIELD(steps, count, builder->graph->threads, operations.tail);
 	}

@@ -83,6 +83,13 @@ enum launch {
 };
 
 struct thread_facts {
+	/* The passes read these at most steps, so they share two lines of the CPU's caches. */
+	ARRAY(uint8_t) marks; /* two bits for each wait */
+	ARRAY(struct collision) collisions;
+	uint32_t role; /* like threads share it; 0 beyond the focus */
+	uint32_t team; /* its role; for a main thread that works as they do, that of its workers */
+	uint32_t stopper; /* itself if it pauses its process; or the one in whose pauses it works */
+	bool is_carrier;  /* of goroutines */
 	bool is_main, is_kernel;
 	bool has_own_name; /* it is not a main thread, and is not named after its process */
 	bool has_driver;   /* its job is a compiler's */
@@ -92,11 +99,11 @@ struct thread_facts {
 	bool was_signalled; /* a signal ended its process */
 	uint32_t name_id;   /* namesakes share it */
 	uint32_t parent_upid, creator;
+
 	uint32_t job_upid; /* the first process of its job, as in jobs.h */
 	int64_t start_ts, end_ts, last_active_ts, last_sleep_ts;
 	uint32_t end_order; /* among deaths, for those at one timestamp */
 	struct change last; /* its stretch at the end of wall time, or its death */
-	ARRAY(struct collision) collisions;
 
 	/* The rest is kept for the focus's threads alone. */
 	int64_t running_ns, blocked_ns, wakes;
@@ -113,8 +120,7 @@ struct thread_facts {
 	int64_t last_woken_ts, resumed_ts; /* the second is when it then got a CPU */
 	int64_t done_ts;		   /* when its creator could know that it had ended */
 	bool creator_slept;		   /* its creator was asleep then */
-	int64_t awaited_ts;   /* when the last wait of its creator that it ended began, or 0 */
-	ARRAY(uint8_t) marks; /* two bits for each wait */
+	int64_t awaited_ts; /* when the last wait of its creator that it ended began, or 0 */
 	ARRAY(struct long_wait) long_waits;
 	struct prompt_waits prompt_waits;
 	int64_t longest_wait_ts, longest_wait_ns;
@@ -126,17 +132,12 @@ struct thread_facts {
 	bool has_turns;
 	bool is_bystander; /* sequel.c: the end of a window does not wait for it */
 
-	/* carriers.c */
-	bool is_carrier; /* of goroutines */
-
 	/* trades.c */
 	uint32_t trade; /* in a service, namesakes share it if their stacks are alike */
 	const char
 		*entry; /* the function that it began in, if a namesake began in another; or NULL */
 
 	/* roles.c */
-	uint32_t role; /* like threads share it; 0 beyond the focus */
-	uint32_t team; /* its role; for a main thread that works as they do, that of its workers */
 	int64_t handoffs; /* wake-ups among the threads of its role */
 	bool is_stage;	  /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
 	bool is_inner_stage;
@@ -162,9 +163,6 @@ struct thread_facts {
 	int64_t spin_ns;	 /* of running_ns, between its spin edges */
 	int64_t sampled_spin_ns; /* what its samples say, with the spins too short to have edges */
 	uint32_t code_peer;	 /* of a main thread: a worker whose functions it runs too */
-
-	/* pauses.c */
-	uint32_t stopper; /* itself if it pauses its process; or the one in whose pauses it works */
 
 	/* sharing.c */
 	uint32_t first_sharer; /* of the threads that took their work from one queue, or 0 */
@@ -280,6 +278,14 @@ static inline const struct collision *survey_find_collision(const struct survey 
 	const struct thread_facts *thread = &survey->threads[utid];
 
 	return unlikely(thread->collisions.count) ? survey_search_collision(thread, ts) : NULL;
+}
+
+/* For a later pass, if there are more than CACHED_THREADS. */
+static inline void survey_prefetch(const struct survey *survey, const struct step *steps,
+				   size_t count)
+{
+	steps_prefetch(steps, count, survey->threads, sizeof(*survey->threads),
+		       offsetof(struct thread_facts, job_upid));
 }
 
 /* A later pass's place among one thread's waits. It starts zeroed. */

@@ -10,32 +10,44 @@ void merge_cleanup(struct merge *merge)
 	decoder_cleanup(&merge->decoder);
 	note_queue_cleanup(&merge->notes);
 	sample_reader_cleanup(&merge->samples);
-	free(merge->heap.items);
+	free(merge->inputs.items);
+	free(merge->tournament.nodes);
 }
 
-/* With no branch, as one would be mispredicted half of the time. */
-static inline bool is_earlier(const struct merge_entry *a, const struct merge_entry *b)
+static int by_cpu(const void *left, const void *right)
 {
-	return (a->ts < b->ts) | ((a->ts == b->ts) & (a->rank < b->rank));
+	const struct merge_input *a = *(struct merge_input *const *)left,
+				 *b = *(struct merge_input *const *)right;
+
+	return COMPARE(a->cpu, b->cpu) ?: COMPARE(a->instance, b->instance);
 }
 
-/* Call it when the first input's time has changed. */
-static inline void sift_down(struct merge *merge)
+static inline int64_t time_of(const struct merge_input *input)
 {
-	struct merge_entry *heap = merge->heap.items;
-	struct merge_entry moving = { heap->input->ts, heap->rank, heap->input };
-	size_t at = 0, count = merge->heap.count;
+	return input->is_queued ? input->ts : TOURNAMENT_NEVER;
+}
 
-	for (size_t child = 1; child < count; child = 2 * at + 1) {
-		child += child + 1 < count && is_earlier(&heap[child + 1], &heap[child]);
-		if (!is_earlier(&heap[child], &moving))
-			break;
-		heap[at] = heap[child];
-		at = child;
+static void begin_tournament(struct merge *merge)
+{
+	ARRAY_SORT(merge->inputs, by_cpu);
+	tournament_reset(&merge->tournament, merge->inputs.count);
+	ARRAY_EACH(input, merge->inputs) {
+		(*input)->player = input - merge->inputs.items;
+		tournament_enter(&merge->tournament, (*input)->player, time_of(*input));
 	}
-	heap[at].ts = moving.ts;
-	if (at)
-		heap[at] = moving;
+	tournament_start(&merge->tournament);
+	merge->has_begun = true;
+}
+
+/* The input with the earliest record, or NULL. */
+static struct merge_input *first_input(struct merge *merge)
+{
+	if (unlikely(!merge->has_begun))
+		begin_tournament(merge);
+
+	const struct entrant *winner = merge->tournament.nodes;
+
+	return winner->ts == TOURNAMENT_NEVER ? NULL : merge->inputs.items[winner->player];
 }
 
 static inline void set_time(struct merge *merge, struct merge_input *input)
@@ -85,7 +97,7 @@ static int refill(struct merge *merge, struct merge_input *input, struct error *
 	}
 }
 
-/* Moves on from the record that was last given out; its input is the heap's first. */
+/* Moves on from the record that was last given out; its input is the tournament's winner. */
 static inline int advance(struct merge *merge, struct error *err)
 {
 	struct merge_input *input = MOVE(merge->last);
@@ -98,10 +110,8 @@ static inline int advance(struct merge *merge, struct error *err)
 		if (rc < 0)
 			return rc;
 		input->is_queued = rc > 0;
-		if (!input->is_queued)
-			merge->heap.items[0] = merge->heap.items[--merge->heap.count];
 	}
-	sift_down(merge);
+	tournament_replay(&merge->tournament, input->player, time_of(input));
 	return 0;
 }
 
@@ -117,16 +127,10 @@ int merge_add_input(struct merge *merge, struct merge_input *input, struct error
 	if (rc <= 0)
 		return rc;
 	input->is_queued = true;
-	(void)ARRAY_PUSH(merge->heap);
-
-	struct merge_entry *heap = merge->heap.items;
-	struct merge_entry entry = { input->ts, (uint64_t)input->cpu << 32 | input->instance,
-				     input };
-	size_t at = merge->heap.count - 1;
-
-	for (; at && is_earlier(&entry, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	heap[at] = entry;
+	if (!input->is_listed)
+		*ARRAY_PUSH(merge->inputs) = input;
+	input->is_listed = true;
+	merge->has_begun = false;
 	return 0;
 }
 
@@ -149,7 +153,7 @@ static void report_loss(struct merge *merge, struct merge_input *input)
 	input->cursor.lost = 0;
 	if (input->has_record) {
 		set_time(merge, input);
-		sift_down(merge);
+		tournament_replay(&merge->tournament, input->player, input->ts);
 	} else {
 		merge->last = input;
 	}
@@ -201,7 +205,7 @@ int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, 
 	if (unlikely(rc < 0))
 		return rc;
 
-	struct merge_input *input = merge->heap.count ? merge->heap.items->input : NULL;
+	struct merge_input *input = first_input(merge);
 	int64_t record_ts = input ? input->ts : INT64_MAX;
 
 	*out = &merge->event;
@@ -240,8 +244,12 @@ static FLATTEN size_t take_run(struct merge *merge, int64_t until_ts)
 	for (; event < merge->run + MERGE_MAX_RUN && page_cursor_next_quickly(&input->cursor);
 	     event++) {
 		set_time(merge, input);
-		sift_down(merge);
-		input = merge->heap.items->input;
+
+		size_t winner = tournament_replay(&merge->tournament, input->player, input->ts);
+
+		/* With a branch, the CPU can go on along one input before it knows the winner. */
+		if (unlikely(winner != input->player))
+			input = merge->inputs.items[winner];
 		if (unlikely(input->cursor.lost || input->ts >= stop_ts ||
 			     !usual_record_decode(&merge->decoder, input->instance,
 						  input->cursor.record, event))) {

@@ -1,13 +1,14 @@
 /*
  * Joins the CPUs' ring-buffer pages, notes and samples into one stream of events: by time, then by
- * CPU. Of equal times a note comes first, and then a sample. A heap of inputs keeps the cost of an
- * event at the logarithm of their number.
+ * CPU. Of equal times a note comes first, and then a sample. A tournament of the inputs keeps the
+ * cost of an event at the logarithm of their number.
  */
 #pragma once
 
 #include "analyzer/ingest/dat/decoder.h"
 #include "analyzer/ingest/dat/page_cursor.h"
 #include "analyzer/ingest/dat/sample_reader.h"
+#include "analyzer/ingest/dat/tournament.h"
 #include "common/tracefile/note_queue.h"
 
 /* Enough to spread the cost of a call, and few enough to stay in the first-level cache. */
@@ -26,13 +27,8 @@ struct merge_input {
 	struct page_cursor cursor; /* set its page_size */
 
 	int64_t ts;
-	bool has_record, is_queued;
-};
-
-struct merge_entry {
-	int64_t ts;
-	uint64_t rank; /* among equal times */
-	struct merge_input *input;
+	bool has_record, is_queued, is_listed;
+	size_t player;
 };
 
 /* Set up the decoder and the clock, zero the rest, and add inputs. It must not move after that. */
@@ -44,7 +40,9 @@ struct merge {
 	uint32_t multiplier, shift;
 	int64_t offset_ns;
 
-	ARRAY(struct merge_entry) heap;
+	ARRAY(struct merge_input *) inputs; /* the tournament's players */
+	struct tournament tournament;
+	bool has_begun;		  /* it has, since an input was last added */
 	struct merge_input *last; /* the input whose record was last given out */
 	struct event event, run[MERGE_MAX_RUN];
 	int64_t latest_ts;
