@@ -1,5 +1,5 @@
 # The tests as a whole, and again in other builds, each of which has a folder of its own.
-SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g -fno-omit-frame-pointer' \
+SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 -fno-omit-frame-pointer' \
 	SANITIZERS='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
 .PHONY: test test-all test-all-programs test-clang sanitize test-threads test-prometheus

@@ -145,7 +145,7 @@ struct model {
 	int64_t end_ts;
 	uint32_t command_upid;
 	int64_t suspended_ts, suspended_ns; /* since when, or 0; and for how long before that */
-	bool has_guessed_wakers;
+	bool has_guessed_wakers, has_switch_pids;
 
 	ARRAY(struct thread) threads;
 	ARRAY(struct process) processes;

@@ -124,8 +124,10 @@ void schedule_switch(struct model *model, const struct event *event)
 	} else if (unlikely(cpu->tid != prev)) {
 		cpu_correct(model, event->cpu, prev, event->sched_switch.prev_name);
 	}
-	if (unlikely(event->pid > 0) && event->tid == prev && prev > 0)
+	if (unlikely(event->pid > 0) && event->tid == prev && prev > 0) {
 		task_set_pid(model, cpu->utid, event->pid);
+		model->has_switch_pids = true;
+	}
 	cpu->just_blocked = 0;
 	if (cpu->utid)
 		switch_out(model, cpu, event);

@@ -72,9 +72,10 @@ static void list_silent_cpus(const struct model *model, sentence_list *out)
 					       text.data);
 }
 
+/* Where switches have pids, only a thread that never left a CPU lacks one, and no option helps. */
 static bool lacks_pids(const struct model *model)
 {
-	for (size_t upid = 1; upid < model->processes.count; upid++) {
+	for (size_t upid = 1; !model->has_switch_pids && upid < model->processes.count; upid++) {
 		const struct process *process = &model->processes.items[upid];
 
 		if (process->pid == EVENT_UNKNOWN && !process->merged_into && !process->is_kernel &&
