@@ -3,13 +3,28 @@
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
 #include "analyzer/store/store.h"
+#include "common/base/workers.h"
 
 #define MAX_WAITING_BYTES (4 << 20)
+
+/* Packed chunks go to another thread in batches of this size, to be inserted. */
+#define BATCH_BYTES (256 << 10)
+
+struct batched {
+	int64_t number, ts;
+	size_t end; /* in the bytes */
+};
+
+struct batch {
+	struct buffer bytes;
+	ARRAY(struct batched) chunks;
+};
 
 struct chunk_writer {
 	int64_t recording_id;
 	struct rows *chunks, *patches;
-	struct buffer bytes;
+	struct batch filling, full;
+	struct work_group work;
 	ARRAY(struct buffer) waiting; /* patches, by chunk */
 	size_t waiting_bytes;
 };
@@ -28,26 +43,59 @@ void chunk_writer_free(struct chunk_writer *writer)
 {
 	if (!writer)
 		return;
+	workers_wait(&writer->work);
 	rows_free(writer->chunks);
 	rows_free(writer->patches);
-	buffer_cleanup(&writer->bytes);
+	buffer_cleanup(&writer->filling.bytes);
+	buffer_cleanup(&writer->full.bytes);
+	free(writer->filling.chunks.items);
+	free(writer->full.chunks.items);
 	ARRAY_EACH(patches, writer->waiting)
 		buffer_cleanup(patches);
 	free(writer->waiting.items);
 	free(writer);
 }
 
+static void insert_batch(void *argument)
+{
+	struct chunk_writer *writer = argument;
+	struct batch *batch = &writer->full;
+	size_t start = 0;
+
+	ARRAY_EACH(chunk, batch->chunks) {
+		rows_integer(writer->chunks, writer->recording_id);
+		rows_integer(writer->chunks, chunk->number);
+		rows_integer(writer->chunks, chunk->ts);
+		rows_blob(writer->chunks,
+			  (struct slice){ batch->bytes.data + start, chunk->end - start });
+		start = chunk->end;
+	}
+	batch->chunks.count = 0;
+	buffer_truncate(&batch->bytes, 0);
+}
+
+static void hand_over(struct chunk_writer *writer)
+{
+	workers_wait(&writer->work);
+
+	struct batch empty = writer->full;
+
+	writer->full = writer->filling;
+	writer->filling = empty;
+	workers_add(&writer->work, insert_batch, writer);
+}
+
 static void write_chunk(void *context, uint64_t position, const struct change *changes,
 			size_t count)
 {
 	struct chunk_writer *writer = context;
+	struct batch *batch = &writer->filling;
 
-	buffer_truncate(&writer->bytes, 0);
-	codec_encode(changes, count, 0, &writer->bytes);
-	rows_integer(writer->chunks, writer->recording_id);
-	rows_integer(writer->chunks, (int64_t)(position / TIMELINE_CHUNK));
-	rows_integer(writer->chunks, changes->ts);
-	rows_blob(writer->chunks, buffer_slice(&writer->bytes));
+	codec_encode(changes, count, 0, &batch->bytes);
+	*ARRAY_PUSH(batch->chunks) = (struct batched){ (int64_t)(position / TIMELINE_CHUNK),
+						       changes->ts, batch->bytes.size };
+	if (batch->bytes.size >= BATCH_BYTES)
+		hand_over(writer);
 }
 
 static void write_patches(struct chunk_writer *writer)
@@ -87,7 +135,9 @@ struct timeline_sink chunk_writer_sink(struct chunk_writer *writer)
 
 int chunk_writer_finish(struct chunk_writer *writer, struct error *err)
 {
+	hand_over(writer);
 	write_patches(writer);
+	workers_wait(&writer->work);
 
 	int rc = rows_finish(writer->chunks, err);
 
