@@ -147,16 +147,15 @@ static void end_piece(struct changer *changer, uint32_t utid)
 		last->ns = llround((double)last->ns * scale_of(changer, utid, sort_of(last),
 							       last->ns, piece->blocked, true));
 	for (size_t i = 0; changer->out && i < piece->operations.count; i++) {
-		struct graph_thread *thread = &changer->out->threads[utid];
-		struct operation *operation =
-			spill_append(changer->out->spill, &thread->operations);
+		struct operation operation = piece->operations.items[i];
 
-		*operation = piece->operations.items[i];
-		operation->work_ns = llround((double)operation->work_ns * scale);
-		thread->work_ns += operation->work_ns;
 		/* Time lost to other work goes with the work that it interrupted. */
-		if (operation->kind == OPERATION_LOSS)
-			operation->ns = llround((double)operation->ns * scale);
+		if (operation.kind == OPERATION_WORK ||
+		    (operation.kind == OPERATION_LOSS && operation.detail != LOSS_LATENCY))
+			operation.ns = llround((double)operation.ns * scale);
+		changer->out->threads[utid].work_ns +=
+			operation.kind == OPERATION_WORK ? operation.ns : 0;
+		graph_append(changer->out, utid, operation, llround(operation.work_ns * scale));
 	}
 	/* A daemon's work and the delay after it are one wait. */
 	*piece = (struct piece){ piece->operations, *last,
@@ -172,7 +171,7 @@ static void take_operation(struct changer *changer, uint32_t utid,
 	struct piece *piece = &changer->piece;
 
 	*ARRAY_PUSH(piece->operations) = *operation;
-	piece->work_ns += operation->work_ns;
+	piece->work_ns += operation->kind == OPERATION_WORK ? operation->ns : operation->work_ns;
 	if (operation->kind == OPERATION_SAMPLE) {
 		const struct sample *sample =
 			samples_of(samples, utid, &(size_t){ 0 }) + operation->number;
@@ -182,7 +181,8 @@ static void take_operation(struct changer *changer, uint32_t utid,
 			return;
 		tally->count++;
 		tally->left += changer->left[samples_index(samples, sample)];
-	} else if (operation->kind != OPERATION_LOSS && operation->kind != OPERATION_BUCKET) {
+	} else if (operation->kind != OPERATION_LOSS && operation->kind != OPERATION_BUCKET &&
+		   operation->kind != OPERATION_WORK) {
 		end_piece(changer, utid);
 	}
 }

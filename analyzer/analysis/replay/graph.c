@@ -16,6 +16,7 @@ struct builder_thread {
 	int64_t running_ts;    /* from when that is still to be counted; -1 off a CPU */
 	int64_t spin_ts;       /* from when its spinning is still to be counted */
 	int64_t brief_spin_ns; /* that is still to be taken off its work */
+	uint32_t latency_ns;   /* of its wake-ups since its last operation */
 	uint32_t signals, next_child, bucket, samples;
 	bool is_alive;
 	bool is_blocked;   /* its wait cannot be interrupted, as in vfork() */
@@ -60,13 +61,11 @@ static struct operation *append(struct builder *builder, uint32_t utid, enum ope
 				unsigned detail)
 {
 	struct builder_thread *thread = &builder->threads[utid];
-	struct graph_thread *out = &builder->graph->threads[utid];
-	struct operation *operation = spill_append(builder->graph->spill, &out->operations);
+	struct operation operation = { 0, thread->latency_ns, kind, detail, .ns = 0 };
+	int64_t work_ns = thread->work_ns;
 
-	*operation = (struct operation){ thread->work_ns, kind, detail, .ns = 0 };
-	out->work_ns += thread->work_ns;
-	thread->work_ns = 0;
-	return operation;
+	thread->work_ns = thread->latency_ns = 0;
+	return graph_append(builder->graph, utid, operation, work_ns);
 }
 
 /* Cuts a running thread's work at each edge between buckets that it has passed. */
@@ -175,7 +174,8 @@ static void add_dependency(struct builder *builder, uint32_t utid, uint32_t wake
 	uint32_t number = ++builder->threads[waker].signals;
 	struct operation *operation =
 		add(builder, waker, OPERATION_SIGNAL,
-		    builder->survey->threads[utid].stopped_ts == builder->now);
+		    builder->survey->threads[utid].stopped_ts == builder->now ? SIGNAL_STOPS_TICKS
+									      : kind);
 
 	operation->utid = utid;
 	operation->number = number;
@@ -342,8 +342,16 @@ static void end_thread(struct builder *builder, const struct change *end)
 
 static void end_queueing(struct builder *builder, const struct step *step)
 {
-	losses_end_queueing(&builder->threads[step->to.utid].losses, &builder->clocks,
-			    &builder->occupancy, step);
+	struct builder_thread *thread = &builder->threads[step->to.utid];
+	double *latency_ns = &thread->losses.lost_ns[LOSS_LATENCY];
+
+	losses_end_queueing(&thread->losses, &builder->clocks, &builder->occupancy, step);
+	if (*latency_ns > 0 && *latency_ns + thread->latency_ns < 1 << LATENCY_BITS) {
+		thread->latency_ns += (uint32_t)*latency_ns;
+		builder->graph->threads[step->to.utid].lost_ns[LOSS_LATENCY] +=
+			(uint32_t)*latency_ns;
+		*latency_ns = 0;
+	}
 	add_losses(builder, step->to.utid, LEAST_LOSS_NS);
 }
 

@@ -12,7 +12,7 @@
 
 enum operation_kind {
 	OPERATION_SIGNAL, /* its signal `number`, counted from 1, which `utid` waits for; `detail`
-			     is 1 if it stops that thread's ticks */
+			     is that wait's, or SIGNAL_STOPS_TICKS */
 	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is an enum wait_kind */
 	OPERATION_JOIN,	  /* until `utid` has ended; `detail` likewise */
 	OPERATION_FORK,	  /* `utid` starts */
@@ -22,6 +22,7 @@ enum operation_kind {
 	OPERATION_SERVED, /* `ns` of a daemon's work for it; `detail` is the wake source */
 	OPERATION_BUCKET, /* what follows was done in the bucket `number` of the recording */
 	OPERATION_SAMPLE, /* its sample `number`, from 0, was taken since the last operation */
+	OPERATION_WORK,	  /* `ns` of work, which is too long for the next one's work_ns */
 	OPERATION_END,
 };
 
@@ -31,6 +32,9 @@ enum wait_kind {
 	WAIT_SPIN,    /* it spun, and not for a lock */
 	WAIT_GUESSED, /* an interrupt may have ended it instead; a DELAY_GUESSED comes before it */
 };
+
+/* A signal's detail, beside the kinds of wait: it ends the sleeps of a thread that only ticked. */
+#define SIGNAL_STOPS_TICKS (WAIT_GUESSED + 1)
 
 /* A delay's detail, beside the wake sources: the recorded length of a wait whose waker is guessed.
  */
@@ -48,10 +52,15 @@ enum loss {
 	LOSSES
 };
 
+#define LATENCY_BITS 24
+
 struct operation {
-	uint64_t work_ns : 56; /* before it */
-	uint64_t kind : 4;
-	uint64_t detail : 4;
+	uint32_t work_ns; /* before it */
+	/* Before that work. Added up and lost later, it would delay what it did not in a quick
+	 * exchange. */
+	uint32_t latency_ns : LATENCY_BITS;
+	uint32_t kind : 4;
+	uint32_t detail : 4;
 	union {
 		int64_t ns;
 		struct {
@@ -90,6 +99,26 @@ struct graph {
 
 /* A graph's operations go to a temporary file beyond this. */
 #define GRAPH_BUDGET_BYTES (12 << 20)
+
+/* Adds `operation` to the thread's, after that much work. */
+static inline struct operation *graph_append(struct graph *graph, uint32_t utid,
+					     struct operation operation, int64_t work_ns)
+{
+	struct graph_thread *thread = &graph->threads[utid];
+
+	thread->work_ns += work_ns;
+	if (unlikely(work_ns > UINT32_MAX)) {
+		*(struct operation *)spill_append(graph->spill, &thread->operations) =
+			(struct operation){ .kind = OPERATION_WORK, .ns = work_ns };
+		work_ns = 0;
+	}
+
+	struct operation *added = spill_append(graph->spill, &thread->operations);
+
+	operation.work_ns = work_ns;
+	*added = operation;
+	return added;
+}
 
 /* `graph` is zeroed, but for has_samples. */
 int graph_build(struct graph *graph, const struct survey *survey, struct store *store,

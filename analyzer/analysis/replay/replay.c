@@ -12,6 +12,7 @@
 
 #include "analyzer/analysis/replay/due_heap.h"
 
+#define PREFETCH_OPERATIONS 16
 #define GROUPS (1 + MAX_CURES)
 #define COUNT_BITS (64 / GROUPS)
 /* The same few numbers of threads keep coming back, and division is slow. */
@@ -60,6 +61,7 @@ struct replay {
 	struct player *players;
 	struct group groups[GROUPS];
 	unsigned group_count, kept_losses;
+	bool skips_waits; /* some player does */
 	struct rates rates[1 << CACHED_RATES_BITS];
 	due_heap delayed; /* by time */
 	uint32_t awaited, early_job, first_job;
@@ -81,27 +83,46 @@ static bool has_next(struct replay *replay, uint32_t utid)
 	return count;
 }
 
+/* Whether it is a wait that a cure takes away, or the signal for one. */
+static bool is_skipped(const struct replay *replay, const struct player *player,
+		       const struct operation *operation)
+{
+	if (!replay->skips_waits ||
+	    (operation->kind != OPERATION_SIGNAL && operation->kind != OPERATION_WAIT))
+		return false;
+	if (operation->kind == OPERATION_SIGNAL)
+		player = &replay->players[operation->utid];
+	return player->skipped_waits >> operation->detail & 1;
+}
+
 /* Begins the work before the thread's next operation. A loss takes up a CPU as work does. */
 static void start_work(struct replay *replay, uint32_t utid)
 {
 	struct player *player = &replay->players[utid];
+	unsigned losses = replay->kept_losses & ~player->skipped_losses;
 	double work_ns = 0, lost_ns = 0;
+	int64_t latency_ns = 0;
 
 	for (;; player->next++) {
 		if (!has_next(replay, utid))
 			return;
 		work_ns += (double)player->next->work_ns;
+		latency_ns += player->next->latency_ns;
 		if ((player->next->kind == OPERATION_BUCKET && !player->groups) ||
 		    player->next->kind == OPERATION_SAMPLE)
 			continue;
-		if (player->next->kind == OPERATION_WAIT &&
-		    player->skipped_waits >> player->next->detail & 1 && !player->has_skipped_disk)
+		if (is_skipped(replay, player, player->next) && !player->has_skipped_disk)
 			continue;
-		if (player->next->kind != OPERATION_LOSS)
+		if (player->next->kind == OPERATION_WORK)
+			work_ns += (double)player->next->ns;
+		else if (player->next->kind != OPERATION_LOSS)
 			break;
-		if ((replay->kept_losses & ~player->skipped_losses) >> player->next->detail & 1)
+		else if (losses >> player->next->detail & 1)
 			lost_ns += (double)player->next->ns;
 	}
+	/* Other work takes less from faster work, but a CPU wakes no sooner for it. */
+	lost_ns = lost_ns * player->scale + (losses >> LOSS_LATENCY & 1 ? (double)latency_ns : 0);
+	__builtin_prefetch(player->next + PREFETCH_OPERATIONS);
 	if (unlikely(player->has_skipped_disk)) {
 		player->has_skipped_disk = false;
 		if (player->next->kind == OPERATION_DELAY && player->next->detail == WAKE_DISK &&
@@ -114,7 +135,7 @@ static void start_work(struct replay *replay, uint32_t utid)
 	replay->work_ns += work_ns;
 	player->chain_work_ns += work_ns;
 	heap_push(&player->group->working,
-		  (struct due){ player->group->done_ns + work_ns + lost_ns * player->scale, utid });
+		  (struct due){ player->group->done_ns + work_ns + lost_ns, utid });
 }
 
 /* A daemon's work takes up a CPU too, but no cure of the waiter's splits it. */
@@ -264,7 +285,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		if (other->awaited == utid && other->awaited_number == operation->number) {
 			other->awaited = 0;
 			release(replay, operation->utid, player);
-		} else if (unlikely(operation->detail)) {
+		} else if (unlikely(operation->detail == SIGNAL_STOPS_TICKS)) {
 			stop_ticks(replay, operation->utid, player);
 		}
 		return true;
@@ -522,6 +543,9 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	share_work(&replay);
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		replay.awaited += players[utid].is_awaited;
+		replay.skips_waits |= players[utid].skipped_waits;
+	}
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		if (graph->threads[utid].is_root)
 			start_work(&replay, utid);
 	}

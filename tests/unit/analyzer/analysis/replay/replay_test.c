@@ -70,9 +70,9 @@ static void waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_t
 	AUTO(graph)
 	struct graph graph = { mem_new(2, sizeof(*graph.threads)), 2,
 			       .spill = spill_new(GRAPH_BUDGET_BYTES, 1) };
-	const struct operation operations[] = { { 100, OPERATION_LOSS, LOSS_LATENCY, .ns = 20 },
-						{ 0, OPERATION_LOSS, LOSS_OUTSIDE, .ns = 3 },
-						{ 0, OPERATION_END, 0, .ns = 0 } };
+	const struct operation operations[] = { { 100, 5, OPERATION_LOSS, LOSS_LATENCY, .ns = 15 },
+						{ 0, 0, OPERATION_LOSS, LOSS_OUTSIDE, .ns = 3 },
+						{ 0, 0, OPERATION_END, 0, .ns = 0 } };
 
 	graph.threads[1].is_root = graph.threads[1].is_awaited = true;
 	for (size_t i = 0; i < LENGTH_OF(operations); i++)
@@ -83,7 +83,27 @@ static void waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_t
 	ASSERT_INT(replay_play(&graph, &(struct scenario){ .cpus = INFINITY }).wall_ns, 100);
 }
 
-SUITE("replay", TEST(waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_them),
+static void a_piece_of_work_may_be_longer_than_an_operation_holds(void)
+{
+	DIAGNOSE(run, "app: work 1h\n");
+
+	ASSERT_INT(play_ms(&run, (struct scenario){ .cpus = 2 }), 3600000);
+	ASSERT_INT(play_ms(&run, (struct scenario){ 2, .speedups = (double[]){ 1, 4 } }), 900000);
+}
+
+/* Each works on for 30 us after it has woken the other, which takes as long to get the CPU. */
+static void a_quick_exchange_takes_as_long_as_it_did(void)
+{
+	DIAGNOSE(run, "[a] app: pin 0; spawn b; repeat 2000; work 20us; send 1; work 30us; receive "
+		      "2; end; join\n"
+		      "[b] app: repeat 2000; receive 1; work 20us; send 2; work 30us; end\n");
+
+	CU_ASSERT(llabs(play_ms(&run, (struct scenario){ 2, .keeps_losses = true }) - 200) <= 1);
+}
+
+SUITE("replay", TEST(a_piece_of_work_may_be_longer_than_an_operation_holds),
+      TEST(a_quick_exchange_takes_as_long_as_it_did),
+      TEST(waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_them),
       TEST(split_work_gets_the_cpus_that_are_left_over),
       TEST(a_replay_ends_with_the_command_and_not_with_its_bystanders),
       TEST(with_its_losses_a_replay_takes_as_long_as_the_run_did),
