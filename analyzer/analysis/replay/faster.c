@@ -28,6 +28,7 @@ struct tally {
 struct piece {
 	ARRAY(struct operation) operations; /* the last one ends it */
 	struct operation before;
+	double saved_share; /* of the delay before it, and so of the wake-up from that */
 	int64_t work_ns;
 	struct tally running, blocked;
 };
@@ -142,13 +143,17 @@ static void end_piece(struct changer *changer, uint32_t utid)
 	bool is_delay = last->kind == OPERATION_DELAY || last->kind == OPERATION_SERVED;
 	double scale = scale_of(changer, utid, sort_of(&piece->before) << 8 | sort_of(last),
 				piece->work_ns, piece->running, false);
+	double delay_scale =
+		is_delay ? scale_of(changer, utid, sort_of(last), last->ns, piece->blocked, true)
+			 : 1;
 
 	if (is_delay)
-		last->ns = llround((double)last->ns * scale_of(changer, utid, sort_of(last),
-							       last->ns, piece->blocked, true));
+		last->ns = llround((double)last->ns * delay_scale);
 	for (size_t i = 0; changer->out && i < piece->operations.count; i++) {
 		struct operation operation = piece->operations.items[i];
+		double latency_ns = operation.latency_ns * (1 - piece->saved_share);
 
+		operation.latency_ns = (uint32_t)MIN(latency_ns, (1 << LATENCY_BITS) - 1);
 		/* Time lost to other work goes with the work that it interrupted. */
 		if (operation.kind == OPERATION_WORK ||
 		    (operation.kind == OPERATION_LOSS && operation.detail != LOSS_LATENCY))
@@ -158,7 +163,7 @@ static void end_piece(struct changer *changer, uint32_t utid)
 		graph_append(changer->out, utid, operation, llround(operation.work_ns * scale));
 	}
 	/* A daemon's work and the delay after it are one wait. */
-	*piece = (struct piece){ piece->operations, *last,
+	*piece = (struct piece){ piece->operations, *last, 1 - delay_scale,
 				 .blocked = last->kind == OPERATION_SERVED ? piece->blocked
 									   : (struct tally){ 0 } };
 	piece->operations.count = 0;
