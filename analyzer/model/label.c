@@ -11,6 +11,8 @@
 #define WHOLE_LABEL_BYTES 80
 #define SHORT_LABEL_BYTES 64
 #define MAX_KEPT_WORDS 3
+/* Another run of the same program is sought among this many execs on either side. */
+#define NEAR_EXECS 8
 
 static const char *base_name(const char *path)
 {
@@ -116,18 +118,46 @@ static const char *next_word(const char *word)
 	return word + strlen(word) + 1;
 }
 
-static void add_best_words(struct buffer *out, const char *program, const char *end)
+/* The nearest other run of the program with other arguments, or NULL. */
+static const struct exec *find_like_exec(const struct model *model, const struct exec *exec)
+{
+	size_t index = exec - model->execs.items;
+
+	for (size_t i = 2; i < 2 * (size_t)(NEAR_EXECS + 1); i++) {
+		size_t at = i % 2 ? index + i / 2 : index - i / 2;
+		const struct exec *other = at < model->execs.count ? &model->execs.items[at] : exec;
+
+		if (other->arguments && strcmp(other->arguments, exec->arguments) == 0 &&
+		    (other->arguments_size != exec->arguments_size ||
+		     memcmp(other->arguments, exec->arguments, exec->arguments_size) != 0))
+			return other;
+	}
+	return NULL;
+}
+
+/* Of the words that say nothing by their form, those that tell it from its like say most. */
+static int score_among(const struct exec *like, const char *program, const char *word,
+		       const char *previous)
+{
+	int score = word_score(program, word, previous);
+
+	return score + (score == 2 && like &&
+			!memmem(like->arguments, like->arguments_size, word - 1, strlen(word) + 2));
+}
+
+static void add_best_words(struct buffer *out, const struct exec *like, const char *program,
+			   const char *end)
 {
 	size_t limit = out->size + SHORT_LABEL_BYTES, kept = 0;
 	bool has_skipped = false;
 	int best = 1;
 
 	for (const char *before = program, *word; (word = next_word(before)) < end; before = word)
-		best = MAX(best, word_score(program, word, before));
+		best = MAX(best, score_among(like, program, word, before));
 	for (const char *before = program, *word; (word = next_word(before)) < end; before = word) {
 		bool fits = !kept || (kept < MAX_KEPT_WORDS && out->size + strlen(word) < limit);
 
-		if (word_score(program, word, before) != best || !fits) {
+		if (score_among(like, program, word, before) != best || !fits) {
 			has_skipped = true;
 			continue;
 		}
@@ -144,7 +174,7 @@ static void add_best_words(struct buffer *out, const char *program, const char *
 		buffer_add_text(out, " ...");
 }
 
-static void add_command_line(struct buffer *out, const struct exec *exec)
+static void add_command_line(struct buffer *out, const struct model *model, const struct exec *exec)
 {
 	const char *first = exec->arguments, *end = first + exec->arguments_size;
 	/* A program that has rewritten its arguments has put them all in the first. */
@@ -154,7 +184,7 @@ static void add_command_line(struct buffer *out, const struct exec *exec)
 		end--;
 	add_cut(out, program, WHOLE_LABEL_BYTES);
 	if (end - program > WHOLE_LABEL_BYTES)
-		add_best_words(out, program, end);
+		add_best_words(out, find_like_exec(model, exec), program, end);
 	else
 		for (const char *word = next_word(program); word < end; word = next_word(word))
 			buffer_printf(out, " %s", word);
@@ -167,7 +197,7 @@ void label_add_process(struct buffer *out, const struct model *model, const stru
 	size_t start = out->size;
 
 	if (exec->arguments && *exec->arguments) {
-		add_command_line(out, exec);
+		add_command_line(out, model, exec);
 		if (name && !is_named_after(name, exec->path) &&
 		    !is_named_after(name, exec->arguments))
 			buffer_printf(out, " [%s]", name);

@@ -270,3 +270,45 @@ executor() {
 		'[long] python3: repeat 60; work 15ms; send reports; end' '[short] python3: repeat 12; work 15ms; send reports; end; receive stop; work 5ms'
 	equal "$(findings)" straggler,python3
 }
+
+# batches N: two workers get three batches of N jobs, each after the last has ended.
+batches() {
+	story a.jsonl 'cpus 8' 'queue jobs 100' 'queue results 100' \
+		"run.py: repeat 2; background w; end; repeat 3; repeat $1; send jobs; end; repeat $1; receive results; end; end; exit_group" \
+		'[w] worker-{}: forever; receive jobs; spawn cc; join; send results; end' 'cc: work 100ms'
+}
+
+@test "more threads in an executor do not overlap its batches" {
+	batches 2
+	holds a.jsonl "count(*) = 0 FROM finding WHERE kind = 'job_limit'"
+	batches 8
+	equal "$(findings)" job_limit,worker-0
+	holds a.jsonl 'cost_ns BETWEEN 890e6 AND 910e6 FROM finding'
+	story a.jsonl 'cpus 8' 'run.py: repeat 2; thread w; end; join' 'cc: work 100ms' \
+		'[w] worker-{}: share a 8; spawn cc; join; end; barrier b 2; share b 8; spawn cc; join; end'
+	equal "$(report '.whatif[0].estimate_ns / 1e7 | round' whatif a.jsonl --cpus 16 --jobs 16)" 20
+}
+
+@test "a dispatcher that keeps an executor waiting sets the pace" {
+	story a.jsonl 'cpus 8' 'run.py: repeat 6; background w; end; thread dispatcher; repeat 40; receive results; end; exit_group' \
+		'dispatcher: repeat 40; work 10ms; send jobs; end' '[w] exec-{}: forever; receive jobs; spawn cc; join; send results; end' 'cc: work 20ms'
+	equal "$(findings | cut -d ' ' -f 1)" pipeline_bottleneck,dispatcher
+}
+
+@test "jobs that a pool's thread runs one at a time get advice about the pool" {
+	story a.jsonl 'python3 run.py: thread worker; join' 'worker: repeat 6; spawn gzip; join; end' 'gzip part{}: work 100ms'
+	contains "$(finding suggestion)" 'submit all the jobs before waiting'
+}
+
+@test "a parent whose own start and end are serial is not said to run its jobs one at a time" {
+	story a.jsonl '[main] python3: work 90ms; spawn a; spawn b; join; spawn a; spawn b; join; work 20ms' \
+		'[a] python3: work 200ms; sleep 1ms; work 20ms' '[b] python3: work 200ms'
+	holds a.jsonl "total(text LIKE '%jobs one at a time%') = 0 AND total(kind = 'serial') = 1 FROM finding"
+}
+
+@test "a long command line is named by the word that tells it from its like" {
+	story a.jsonl 'sh: repeat 3; spawn kdf; join; end' \
+		'[kdf] openssl kdf -keylen 32 -kdfopt digest=SHA256 -kdfopt pass=u{} -kdfopt salt=b -kdfopt iter=350000 PBKDF2: work 10ms'
+	equal "$(query a.jsonl "SELECT label FROM job WHERE label LIKE 'openssl%' ORDER BY start_ts" | xargs)" \
+		'openssl ... pass=u0 openssl ... pass=u1 openssl ... pass=u2'
+}

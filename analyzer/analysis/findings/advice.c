@@ -83,6 +83,16 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 	return 0;
 }
 
+static bool is_run_by_thread(const struct survey *survey, const struct finding *finding)
+{
+	const struct focus_thread *threads = survey->focus->threads;
+	uint32_t utid = finding->cause.utid;
+
+	while (utid && threads[utid].upid != threads[finding->parent].upid)
+		utid = survey->threads[utid].creator;
+	return utid && utid != finding->cause.utid && !survey->threads[utid].is_main;
+}
+
 static int advise_serial(const struct survey *survey, const struct finding *finding,
 			 struct store *store, char **out, struct error *err)
 {
@@ -113,7 +123,12 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 	/* Some runners have a slot for each CPU unless they are told otherwise. */
 	if (parent.runner && !parent.runner->default_slots && !parent.stated)
 		above = (struct command){ parent.runner, .stated = survey->cpus };
-	if (rc != 0 || above.stated <= 1 || finding->kind != KIND_SERIAL)
+	if (!parent.runner && finding->parent && finding->jobs > 2 &&
+	    is_run_by_thread(survey, finding))
+		*out = mem_string(
+			"A thread of its own ran them. If that is a pool's, submit all the jobs "
+			"before waiting for any result, and give the pool a thread for each CPU.");
+	if (rc != 0 || *out || above.stated <= 1 || finding->kind != KIND_SERIAL)
 		return rc;
 	if (finding->parent && finding->jobs > above.stated && !parent.runner)
 		*out = mem_printf("%s saw them all as one job, so its free job slots could not "

@@ -79,7 +79,7 @@ static void find_parent(const struct survey *survey, const culprit_list *culprit
 	const struct focus *focus = survey->focus;
 	AUTO(mem) double *below = mem_new(focus->utid_limit, sizeof(*below));
 	uint32_t parent = finding->cause.utid, job = survey->threads[parent].job_upid;
-	double total = 0, job_weight = 0;
+	double total = 0, job_weight = 0, own_weight = 0;
 
 	ARRAY_EACH(culprit, *culprits) {
 		below[culprit->cause.utid] = culprit->weight;
@@ -94,7 +94,13 @@ static void find_parent(const struct survey *survey, const culprit_list *culprit
 	while (parent && (below[parent] < SOLE_SHARE * total || !survey->threads[parent].is_main))
 		parent = survey->threads[parent].creator;
 	finding->parent = focus->threads[parent].selected ? parent : 0;
-	finding->jobs = count_jobs(survey, culprits, finding->parent);
+	ARRAY_EACH(culprit, *culprits)
+		own_weight +=
+			focus->threads[culprit->cause.utid].upid == focus->threads[parent].upid
+				? culprit->weight
+				: 0;
+	/* Where most of the work was the parent's own, the order of its jobs is not the cause. */
+	finding->jobs = 2 * own_weight > total ? 0 : count_jobs(survey, culprits, finding->parent);
 	if (role_weight < SOLE_SHARE * total)
 		finding->cause.other = finding->parent;
 }

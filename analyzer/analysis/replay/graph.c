@@ -200,7 +200,7 @@ static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int
 	if (!unlikely(facts[utid].first_child) ||
 	    !survey_tells_of_end(builder->survey, utid, waker, builder->now)) {
 		/* One make wakes another only to offer it a slot. */
-		if (unlikely(facts[utid].jobserver) &&
+		if (unlikely(facts[utid].jobserver) && facts[utid].is_main &&
 		    facts[waker].jobserver == facts[utid].jobserver)
 			return;
 		add_dependency(builder, utid, waker,

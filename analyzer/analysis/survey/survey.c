@@ -12,10 +12,12 @@ struct survey_thread {
 	int64_t running_ts; /* or -1 */
 	uint16_t state;
 	bool is_busy;
+	bool has_word; /* a thread of its process has woken it since a child last did */
 	uint32_t waits;
 	int64_t peers_idle_ns;	      /* its namesakes' idle time so far, when its wait began */
 	int64_t process_idle_ns;      /* likewise, its process's */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
+	int64_t delegated_ns;	      /* its last wait, if that was for a process of its own */
 	struct sleep_run run;
 	struct ticks ticks;
 	struct collider collider;
@@ -188,11 +190,12 @@ static void offer_ended_holder(struct survey *survey, const struct step *step)
 }
 
 /* Whether the wait was for work: a helper has next to none, and an errand needs none. */
-static bool is_fed(const struct survey_thread *progress, int64_t ts, int64_t waited_ns)
+static bool is_fed(const struct survey_thread *progress, int64_t work_ns, int64_t ts,
+		   int64_t waited_ns)
 {
 	const struct errand *errand = &progress->collider.errand;
 
-	return progress->work_ns * HELPER_PARTS >= waited_ns &&
+	return work_ns * HELPER_PARTS >= waited_ns &&
 	       !(unlikely(errand->sleep_ns) && errand_includes_wait(errand, ts, waited_ns));
 }
 
@@ -253,6 +256,15 @@ static void end_wait(struct survey *survey, const struct step *step)
 	end_sleep_run(survey, wait->utid);
 	if (were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)
 		wakes_mark_wait(thread, progress->waits - 1, WAIT_PEERS_IDLE);
+
+	bool is_for_child = survey->threads[wait->other].is_main &&
+			    survey->threads[wait->other].creator == wait->utid;
+	int64_t work_ns = progress->work_ns + (is_for_child ? 0 : progress->delegated_ns);
+
+	progress->delegated_ns = is_for_child && !thread->is_main ? waited_ns : 0;
+	progress->has_word = survey->focus->threads[wait->other].upid ==
+				     survey->focus->threads[wait->utid].upid ||
+			     (progress->has_word && !is_for_child);
 	thread->last_waker = wait->other;
 	thread->last_woken_ts = ts;
 	thread->requests += wait->other || wait->source == WAKE_NETWORK;
@@ -262,7 +274,7 @@ static void end_wait(struct survey *survey, const struct step *step)
 	wakes_take(&survey->walk->wakers, survey, wait->other,
 		   &(struct wake){ wait->utid, progress->waits - 1, waited_ns,
 				   running_at(survey, wait->other, ts),
-				   is_fed(progress, ts, waited_ns),
+				   is_fed(progress, work_ns, ts, waited_ns),
 				   peers_were_idle(process_idle_at(survey, wait->utid, ts) -
 							   progress->process_idle_ns,
 						   step_duration(step)) },
@@ -357,6 +369,8 @@ static void take_step(struct survey *survey, const struct step *step)
 		thread->start_ts = to->ts;
 		thread->end_ts = STILL_ALIVE;
 		thread->creator = to->flags & CHANGE_BIRTH && to->other < to->utid ? to->other : 0;
+		thread->was_handed_out = survey->walk->threads[thread->creator].has_word;
+		survey->walk->threads[thread->creator].has_word = false;
 	} else if (from->ts < wall_end_ts) {
 		if (unlikely(to->ts >= wall_end_ts || to->state == STATE_NONE))
 			thread->last = to->ts < wall_end_ts ? *to : *from;

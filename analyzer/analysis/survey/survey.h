@@ -119,8 +119,10 @@ struct thread_facts {
 	uint32_t last_waker, barrier_peer;
 	int64_t last_woken_ts, resumed_ts; /* the second is when it then got a CPU */
 	int64_t done_ts;		   /* when its creator could know that it had ended */
-	bool creator_slept;		   /* its creator was asleep then */
-	int64_t awaited_ts; /* when the last wait of its creator that it ended began, or 0 */
+	bool was_handed_out; /* just before its creator started it, a thread of that one's process
+				woke it */
+	bool creator_slept;  /* its creator was asleep then */
+	int64_t awaited_ts;  /* when the last wait of its creator that it ended began, or 0 */
 	ARRAY(struct long_wait) long_waits;
 	struct prompt_waits prompt_waits;
 	int64_t longest_wait_ts, longest_wait_ns;
