@@ -2,7 +2,7 @@
 # Prints a line for each answer, and at the end the score. Every recording's diagnosis counts. A
 # prediction is the median of those from each recording, against the median of the real runs.
 
-tops=0 right_tops=0 healthy_runs=0 false_alarms=0 within_bounds=0 errors=() steady_errors=()
+tops=0 right_tops=0 healthy_runs=0 false_alarms=0 within_bounds=0 errors=() steady_errors=() spreads=()
 
 # Whether the name matches one of PATTERNS.
 is_wanted() {
@@ -54,6 +54,17 @@ median_of() {
 	for file in "${@:2}"; do query "$file" "$1" 2>/dev/null; done | median
 }
 
+# note_spread FILE...: the floor of any prediction, which is how well each real run's like foretell it.
+note_spread() {
+	local times run others
+	(($# > 1)) || return 0
+	times=$(for run; do median_of 'SELECT wall_ns FROM focus' "$run"; done)
+	for ((run = 1; run <= $#; run++)); do
+		others=$(sed "${run}d" <<<"$times" | median)
+		spreads+=("$(sed -n "${run}p" <<<"$times" | awk "{ error = 100 * ($others / \$1 - 1); print error < 0 ? -error : error }")")
+	done
+}
+
 # judge_prediction NAME BEFORE AFTER OPTIONS
 judge_prediction() {
 	local file answers real column said=() error is_within work
@@ -63,6 +74,7 @@ judge_prediction() {
 			jq -r '.tables.whatif[0] | "\(.estimate_ns) \(.lower_ns) \(.upper_ns) \(.work_ns)"'
 	done)
 	real=$(median_of 'SELECT wall_ns FROM focus' "$CASES/$1.$3".*.dat)
+	note_spread "$CASES/$1.$3".*.dat
 	for column in 1 2 3 4; do
 		said+=("$(cut -d ' ' -f "$column" <<<"$answers" | median)")
 	done
@@ -95,4 +107,7 @@ print_score() {
 	figure 'Real time within the bounds' "$within_bounds" ${#errors[@]} 95%
 	((${#errors[@]} == 0)) ||
 		printf '%-56s %5.1f%%   target 5%%\n' 'Median error' "$(printf '%s\n' "${errors[@]}" | median)"
+	((${#spreads[@]} == 0)) ||
+		printf 'The floor, a real run foretold by the other real runs: median error %.1f%%; %d of %d within 15%%\n' \
+			"$(printf '%s\n' "${spreads[@]}" | median)" "$(count_close "${spreads[@]}")" ${#spreads[@]}
 }
