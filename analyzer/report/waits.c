@@ -80,8 +80,9 @@ int report_waits(struct report *report, struct error *err)
 	print_code(report, objects, stacks);
 	report_print_table(report, sites, "By where it was spent");
 	table_column(wakers, "source")->audience = AUDIENCE_MACHINE;
-	report_print_table(report, wakers,
-			   "Who holds up whom (waits for one's own children come later)");
+	report_print_table(
+		report, wakers,
+		"Who holds up whom (idle helpers, and waits for one's own children, come later)");
 	if (!sites->rows.count && !objects->rows.count) {
 		fputc('\n', report->terminal.stream);
 		layout_print_wrapped(

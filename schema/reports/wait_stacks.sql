@@ -1,6 +1,6 @@
 -- Blocked time, by the user's stack and what was waited on. The stack runs outward from the user's
 -- frame, or from the innermost if it has none; `callers` leaves out the runtime's frames, and
--- `callee` is the function of the runtime that the user's called.
+-- `callee` is the function of the runtime that the user's called. The order is that of wait_objects.sql.
 WITH waited AS MATERIALIZED (
 	SELECT stack_id, object_kind, object, operation, call, ts IS NOT NULL AS sampled, sum(dur) AS dur,
 		sum(critical_ns) AS critical_ns, sum(waits) AS waits, max(max_ns) AS max_ns
@@ -19,4 +19,5 @@ SELECT function, module, file, line, is_runtime, callers, callee, object_kind, o
 	sum(critical_ns) AS critical_ns, sum(waits) AS count, sum(dur) / sum(waits) AS mean_ns,
 	max(max_ns) AS max_ns
 FROM waited LEFT JOIN placed USING (stack_id)
-GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12 ORDER BY total_ns DESC, function, file, line, callers, object
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
+ORDER BY sum(waits) < 16 AND NOT total(critical_ns) AND is_runtime IS NOT 0, total_ns DESC, function, file, line, callers, object

@@ -4,10 +4,6 @@
 load ../common
 load diagnosis
 
-finding() {
-	report ".findings[0].$1" why a.jsonl
-}
-
 # Two compiles side by side, and then a link that takes long in lto1.
 lto_build() {
 	story a.jsonl 'make -j2: spawn big; spawn small; join; spawn link; join' \

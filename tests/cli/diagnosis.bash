@@ -7,6 +7,11 @@ findings() {
 		UNION ALL SELECT 0, 'none', NULL WHERE NOT EXISTS (SELECT 1 FROM finding)) ORDER BY rank" | xargs | sed 's/^none,$/none/'
 }
 
+# A field of the top finding.
+finding() {
+	report ".findings[0].$1" why a.jsonl
+}
+
 ledger() {
 	query a.jsonl 'SELECT bucket, core_ns / 1000000 FROM core_ledger WHERE core_ns >= 1e6' | xargs
 }

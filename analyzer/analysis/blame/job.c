@@ -12,6 +12,8 @@
 
 /* A thread has run out of work if one wait for more takes this part of its life. */
 #define REST_PARTS 10
+/* A wait is a hitch if it is shorter than this part of the round so far. */
+#define HITCH_PARTS 100
 
 static void job_pass_cleanup(struct job_pass *job)
 {
@@ -184,7 +186,7 @@ static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, in
 	struct team *team = &job->teams[number];
 	uint32_t *peak = &job->pass->blame->team_peaks[number];
 
-	if (thread->is_at_work == is_at_work)
+	if (thread->is_at_work == is_at_work || unlikely(job->survey->threads[utid].is_minor))
 		return;
 	thread->is_at_work = is_at_work;
 	count_together(team, ts);
@@ -193,7 +195,6 @@ static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, in
 		*peak = MAX(*peak, team->at_work);
 		thread->work_ns = 0;
 		thread->together_ns = team->together_ns;
-		thread->round = (struct round){ ts, team->done_ns };
 	} else {
 		team->at_work--;
 		team->done_ns += MIN(MIN(thread->work_ns, ts - team->round.start_ts),
@@ -266,6 +267,22 @@ static void begin_wait(struct job_pass *job, const struct change *stretch)
 	}
 }
 
+/* A barrier begins a round. So does more work, unless the wait for it was only a hitch. */
+static void end_wait(struct job_pass *job, const struct step *step)
+{
+	const struct thread_facts *facts = &job->survey->threads[step->to.utid];
+	struct path_thread *thread = &job->threads[step->to.utid];
+	struct team *team = &job->teams[facts->team];
+	struct round round = { step->to.ts, team->done_ns };
+
+	if (unlikely(facts->is_minor))
+		return;
+	if (thread->wait.marks & WAIT_BARRIER ||
+	    (!thread->is_at_work &&
+	     step_duration(step) * HITCH_PARTS >= step->from.ts - thread->round.start_ts))
+		team->round = thread->round = round;
+}
+
 static void take_thread_step(struct job_pass *job, const struct step *step)
 {
 	const struct change *to = &step->to;
@@ -278,12 +295,10 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	} else if (state_is_blocked(step->from.state)) {
 		if (job->pass->code.threads)
 			charge_wait_code(job, step);
-		/* A barrier begins a round; and a team that still gets new work has not finished.
-		 */
-		if (thread->wait.marks & WAIT_BARRIER || !thread->is_at_work)
-			team->round = (struct round){ to->ts, team->done_ns };
+		end_wait(job, step);
 	} else if (unlikely(step->from.state == STATE_NONE)) {
 		team->ended = 0;
+		thread->round = (struct round){ to->ts, team->done_ns };
 		thread->next_child = facts->first_child;
 		job->threads[facts->creator].next_child = facts->next_sibling;
 	}

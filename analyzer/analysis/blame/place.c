@@ -4,8 +4,9 @@
 
 /* With a smaller share, a function is one among many, and naming it would mislead. */
 #define LEAST_FUNCTION_SHARE 0.2
-/* An object is named if most of the waiting was for it. */
+/* An object or a caller is named if it has most of the weight. */
 #define LEAST_OBJECT_SHARE 0.5
+#define LEAST_CALLER_SHARE 0.5
 
 /* The witnesses that share a key. */
 struct faction {
@@ -26,6 +27,22 @@ static uint64_t function_key(const struct witness *witness)
 
 	/* Code that a JIT compiler has not named is no one function. */
 	return user && strcmp(user->function, "[jit]") != 0 ? user->function_id : 0;
+}
+
+const struct frame *place_caller_in(const struct stack *stack)
+{
+	for (uint32_t depth = 0; stack->user && depth < stack->count; depth++)
+		if (!stack->frames[depth]->is_runtime &&
+		    stack->frames[depth]->function_id != stack->user->function_id)
+			return stack->frames[depth];
+	return NULL;
+}
+
+static uint64_t caller_key(const struct witness *witness)
+{
+	const struct frame *caller = place_caller_in(witness->stack);
+
+	return caller ? caller->function_id : 0;
 }
 
 static uint64_t line_key(const struct witness *witness)
@@ -82,8 +99,16 @@ struct place place_of(const struct samples *samples, witness_list *witnesses)
 	}
 	heaviest = elect(witnesses, function_key, LEAST_FUNCTION_SHARE);
 	place.share = heaviest.weight;
-	if (heaviest.sample)
+	if (heaviest.sample) {
+		AUTO(array)
+		witness_list all = { mem_copy(witnesses->items,
+					      witnesses->count * sizeof(*witnesses->items)),
+				     witnesses->count, witnesses->count };
+		struct witness called = elect(&all, caller_key, LEAST_CALLER_SHARE);
+
+		place.caller = called.sample ? place_caller_in(called.stack) : NULL;
 		heaviest = elect(witnesses, line_key, 0);
+	}
 	if (heaviest.sample) {
 		place.frame = heaviest.stack->user;
 		place.leaf = heaviest.stack->leaf;

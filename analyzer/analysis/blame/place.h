@@ -17,13 +17,18 @@ struct witness {
 typedef ARRAY(struct witness) witness_list;
 
 struct place {
-	const struct frame *frame;	  /* the user's; NULL if none stands out */
-	double share;			  /* that function's */
-	const struct frame *leaf;	  /* the innermost frame under it, in the heaviest sample */
+	const struct frame *frame; /* the user's; NULL if none stands out */
+	const struct frame
+		*caller;	  /* the user's function that called it for most of that; or NULL */
+	double share;		  /* that function's */
+	const struct frame *leaf; /* the innermost frame under it, in the heaviest sample */
 	const struct wait_object *object; /* of a wait, if one stands out and has a name; or NULL */
 	const char *call;		  /* the system call that waited for it, or NULL */
 	uint32_t stack_id;		  /* of the heaviest sample there, or 0 */
 };
+
+/* The next function of the user's, outward from the user's frame; or NULL. */
+const struct frame *place_caller_in(const struct stack *stack);
 
 /* All is borrowed from the samples. It drops the witnesses of other places. */
 struct place place_of(const struct samples *samples, witness_list *witnesses);

@@ -83,6 +83,13 @@ static void note_user_caller(struct function_table *table, const struct stack *s
 	}
 }
 
+/* Rust's compiler writes a main() with no source, which has the library call the user's. */
+static bool only_starts(const struct stack *stack, const struct frame *frame)
+{
+	return frame->is_runtime ||
+	       (!frame->file && stack->user->file && strcmp(frame->function, "main") == 0);
+}
+
 static void add_sample(struct function_table *table, const struct weights *weights,
 		       const struct sample *sample)
 {
@@ -101,7 +108,7 @@ static void add_sample(struct function_table *table, const struct weights *weigh
 
 	uint32_t working = stack->count; /* the frames beyond these only started the user's code */
 
-	while (stack->user && working && stack->frames[working - 1]->is_runtime)
+	while (stack->user && working && only_starts(stack, stack->frames[working - 1]))
 		working--;
 	for (uint32_t depth = 0; depth < stack->count; depth++) {
 		struct function *function = &table->functions[stack->frames[depth]->function_id];

@@ -3,9 +3,6 @@
 
 #include "analyzer/analysis/findings/diagnosis.h"
 
-/* With fewer CPUs in use than this, the path is said to have run alone. */
-#define ALONE_CPUS 1.25
-
 /* Sets *out, which the caller frees, or leaves it NULL where the kind's general advice stands. */
 int advice_find(const struct diagnosis *diagnosis, const struct finding *finding,
 		struct store *store, char **out, struct error *err);

@@ -11,6 +11,13 @@ static void add_function(struct buffer *out, const char *before, const struct fr
 		buffer_printf(out, " (%s:%d)", basename(frame->file), frame->line);
 }
 
+static void add_work(struct buffer *out, const struct place *work)
+{
+	add_function(out, " in ", work->frame);
+	if (work->caller)
+		add_function(out, ", mostly for ", work->caller);
+}
+
 static const char *short_name(const struct wait_object *object)
 {
 	return object->kind == OBJECT_FILE ? basename(object->name) : object->name;
@@ -68,11 +75,11 @@ void code_phrase_complete(char **text, const struct places *places, enum kind ki
 		if (work->frame) {
 			buffer_printf(&out, ". The holder spent %.0f%% of its time",
 				      100 * work->share);
-			add_function(&out, " in ", work->frame);
+			add_work(&out, work);
 		}
 	} else if (work->frame && places_main(places, kind) == work) {
 		buffer_printf(&out, ". %.0f%% of that was", 100 * work->share);
-		add_function(&out, " in ", work->frame);
+		add_work(&out, work);
 	} else if (wait->frame && (kind == KIND_PIPELINE || kind == KIND_SATURATED)) {
 		add_function(&out, ", in ", wait->frame);
 	}

@@ -127,6 +127,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 			diagnosis->blame.team_peaks[survey->threads[finding->cause.utid].team];
 		break;
 	case KIND_LOCK:
+		cure->width = finding->sharers;
 		cure->skips_locks = cure->skips_latency = true;
 		cure->delays = 1 << DELAY_SPIN;
 		break;

@@ -93,6 +93,28 @@ static void drop_helpers(witness_list *waits)
 	waits->count = kept;
 }
 
+/* A function with only one caller says enough by itself. */
+static bool has_other_callers(const struct survey *survey, const struct place *place)
+{
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		size_t count;
+		const struct sample *samples = samples_of(survey->samples, utid, &count);
+
+		for (size_t i = 0; i < count; i++) {
+			const struct stack *stack =
+				samples_stack(survey->samples, samples[i].stack_id);
+			const struct frame *caller =
+				stack->user && stack->user->function_id == place->frame->function_id
+					? place_caller_in(stack)
+					: NULL;
+
+			if (caller && caller->function_id != place->caller->function_id)
+				return true;
+		}
+	}
+	return false;
+}
+
 /* The witnesses are in the order of their threads. */
 static uint32_t count_threads(const witness_list *witnesses)
 {
@@ -126,6 +148,8 @@ struct places places_find(const struct diagnosis *diagnosis, const struct findin
 	      pool_mostly_sleeps(
 		      &diagnosis->blame.pools[survey->threads[finding->cause.utid].role])))
 		places.work = place_of(survey->samples, &inquiry.work);
+	if (places.work.caller && !has_other_callers(survey, &places.work))
+		places.work.caller = NULL;
 	if (kind == KIND_LOCK)
 		drop_helpers(&inquiry.waits);
 

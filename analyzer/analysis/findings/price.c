@@ -170,6 +170,13 @@ static void price(struct pricer *pricer, struct finding *finding)
 		finding->is_widened = true;
 		try_cure(pricer, finding);
 	}
+	/* An unfair lock gives one thread most of a queue's work. Only a true lock has gained so
+	 * far. */
+	if (finding->kind == KIND_LOCK &&
+	    finding->cost_ns >= diagnosis_least_cost_ns(pricer->diagnosis) &&
+	    (finding->sharers =
+		     survey_count_sharers(&pricer->diagnosis->survey, finding->cure.members)))
+		try_cure(pricer, finding);
 }
 
 static void price_kind(struct pricer *pricer, enum kind kind)

@@ -1,5 +1,6 @@
 /* The sentences for a path that runs beside idle CPUs. */
-#include "analyzer/analysis/findings/advice.h"
+#include <fnmatch.h>
+
 #include "analyzer/analysis/findings/code_phrases.h"
 #include "analyzer/analysis/findings/say.h"
 
@@ -9,13 +10,14 @@
 void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
+	const char *listing = facts->subject.is_main ? "processes FILE" : "threads FILE";
 
 	if (facts->used >= ALONE_CPUS && finding->parent && finding->jobs > 1)
 		say(out, "processes FILE", "Let it run more jobs at once.",
 		    mem_printf("%s ran its jobs with only %.1f of the %u CPUs in use, for %s",
 			       facts->parent.title, facts->used, facts->cpus, facts->time));
 	else if (facts->used >= ALONE_CPUS)
-		say(out, "processes FILE",
+		say(out, listing,
 		    "Give it more to do at once: raise the number of jobs or threads, or split the "
 		    "ones that were running.",
 		    mem_printf("%s ran with only %.1f of the %u CPUs in use, for %s",
@@ -40,12 +42,12 @@ void say_serial(const struct facts *facts, struct sentences *out)
 			       facts->time, facts->subject.title,
 			       units_duration(finding->culprit_ns).text));
 	else if (finding->culprit_ns < finding->kind_ns - finding->kind_ns / 100)
-		say(out, "processes FILE", SPLIT_ADVICE,
+		say(out, listing, SPLIT_ADVICE,
 		    mem_printf("%s ran alone for %s; with shorter steps like it, that makes %s",
 			       facts->subject.title, units_duration(finding->culprit_ns).text,
 			       facts->time));
 	else
-		say(out, "processes FILE", SPLIT_ADVICE,
+		say(out, listing, SPLIT_ADVICE,
 		    mem_printf("%s ran alone for %s", facts->subject.title, facts->time));
 }
 
@@ -95,28 +97,42 @@ void say_pipeline(const struct facts *facts, struct sentences *out)
 		       facts->time, sleeps ? "slept on a timer" : "computed"));
 }
 
+/* Only stacks, or a holder that runs a child as flock(1) does, prove that there is a lock. */
+static char *advise_lock(const struct facts *facts)
+{
+	const struct place *wait = &facts->places.wait;
+	bool is_proved =
+		facts->finding->cause.other || (wait->object && wait->object->kind == OBJECT_FILE);
+	bool may_be_barrier = facts->peers == 2 && facts->is_job && !wait->leaf && !is_proved;
+	bool is_interpreted =
+		fnmatch("*@(python|ruby|pytest)*", facts->subject.label, FNM_EXTMATCH) == 0;
+
+	return mem_printf(
+		"%s%s",
+		is_proved ? "Hold the lock for less time, or split it. More processes or threads "
+			    "will not help."
+		: facts->subject.is_main ? "They share a lock, or trade requests one at a time: "
+					   "hold it for less time, or send more at once."
+		: is_interpreted
+			? "Hold the lock for less time, or split it; under an interpreter's global "
+			  "lock, use processes. More threads will not help."
+			: "Hold the lock for less time, or split it. More threads will not help.",
+		may_be_barrier ? " Two threads that meet at a barrier look the same: then even out "
+				 "each round."
+			       : "");
+}
+
 void say_lock(const struct facts *facts, struct sentences *out)
 {
 	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
+	AUTO(mem) char *advice = advise_lock(facts);
 	bool is_named = facts->places.wait.frame && !facts->subject.is_main;
 
-	say(out, "waits FILE",
-	    facts->subject.is_main
-		    ? "They share a lock, or trade requests one at a time: hold it for less time, "
-		      "or send more at once."
-		    : "Hold the lock for less time, or split it; under an interpreter's global "
-		      "lock, use processes. More threads will not help.",
+	say(out, "waits FILE", advice,
 	    mem_printf("%u \"%s\" %s took turns%s for %s and used %.1f CPUs%s%s", facts->peers,
 		       facts->subject.role, plural(&facts->subject), lock, facts->time, facts->used,
 		       is_named ? "" : "; the others waited most for ",
 		       is_named ? "" : facts->subject.title));
-	if (facts->peers == 2 && facts->is_job && !facts->places.wait.leaf) {
-		AUTO(mem) char *advice = out->suggestion;
-
-		out->suggestion = mem_printf("%s Two threads that meet at a barrier look the same: "
-					     "then even out each round.",
-					     advice);
-	}
 }
 
 void say_job_limit(const struct facts *facts, struct sentences *out)

@@ -35,12 +35,33 @@ static uint32_t busiest_helper(const struct survey *survey, uint32_t stopper)
 	return best;
 }
 
+/* A limit or a slow stage also held while the CPUs happened to be full, and nothing was charged. */
+static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+	const struct thread_facts *threads = diagnosis->survey.threads;
+	int64_t ns = finding->kind_ns;
+
+	ARRAY_EACH(charge, diagnosis->blame.charges) {
+		const struct thread_facts *thread = &threads[charge->cause.utid];
+
+		if (charge->cause.kind == KIND_BUSY && charge->first_ts >= finding->start_ts &&
+		    charge->last_ts <= finding->end_ts &&
+		    (finding->kind == KIND_JOB_LIMIT
+			     ? thread->slot_holder != 0
+			     : finding->kind == KIND_PIPELINE &&
+				       thread->role == threads[finding->cause.utid].role))
+			ns += charge->own_ns;
+	}
+	return ns;
+}
+
 static int gather(struct facts *facts, struct store *store, struct error *err)
 {
 	const struct diagnosis *diagnosis = facts->diagnosis;
 	const struct focus *focus = diagnosis->survey.focus;
 	const struct finding *finding = facts->finding;
 	double own_ns = (double)MAX(finding->kind_ns, 1);
+	int64_t elapsed_ns = elapsed_ns_of(diagnosis, finding);
 	int rc = name_read(&facts->subject, &diagnosis->survey, store, finding->cause.utid, err);
 
 	if (rc == 0)
@@ -79,8 +100,9 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	/* Stacks tell the threads at this lock from their like at another. */
 	if (facts->is_job && finding->kind == KIND_LOCK && facts->places.waiters)
 		facts->peers = MIN(facts->peers, MAX(facts->places.waiters, 2));
-	facts->time = mem_printf("%s (%.0f%% of wall time)", units_duration(finding->kind_ns).text,
-				 fmin(100 * own_ns / (double)focus_wall_ns(focus), 100));
+	facts->time =
+		mem_printf("%s (%.0f%% of wall time)", units_duration(elapsed_ns).text,
+			   fmin(100 * (double)elapsed_ns / (double)focus_wall_ns(focus), 100));
 	facts->who = facts->is_job || facts->peers < 2
 			     ? mem_string(facts->subject.title)
 			     : mem_printf("the pool of %u \"%s\" %s", facts->peers,

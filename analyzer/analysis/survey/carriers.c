@@ -1,9 +1,4 @@
-/*
- * Go's runtime moves goroutines among a process's threads, and parks a thread that has none. Such a
- * wait looks like one for a lock or for a stage, and is neither. Stacks tell which threads those
- * are.
- */
-#include "analyzer/analysis/survey/internal.h"
+#include "analyzer/analysis/survey/carriers.h"
 
 #define PARKING_FUNCTION "runtime.futexsleep"
 #define PARKING_DEPTH 3
@@ -24,18 +19,33 @@ static bool has_parked(const struct samples *samples, uint32_t utid)
 	return false;
 }
 
+static bool is_monitor(const struct thread_facts *threads, uint32_t utid)
+{
+	const struct thread_facts *thread = &threads[utid];
+	uint32_t first = threads[thread->creator].first_child;
+
+	if (!thread->has_backed_off || thread->is_main || thread->has_own_name ||
+	    !threads[thread->creator].is_main)
+		return false;
+	/* A shell may have started processes before it made way for the program. */
+	while (first && threads[first].is_main)
+		first = threads[first].next_sibling;
+	return first == utid;
+}
+
 void carriers_find(struct survey *survey)
 {
 	const struct focus *focus = survey->focus;
 
-	if (survey->subject != SUBJECT_JOB || !samples_count(survey->samples))
+	if (survey->subject != SUBJECT_JOB)
 		return;
 
 	AUTO(mem) bool *parks = mem_new(focus->upid_limit, sizeof(*parks));
 
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
-		parks[focus->threads[utid].upid] =
-			parks[focus->threads[utid].upid] || has_parked(survey->samples, utid);
+		parks[focus->threads[utid].upid] = parks[focus->threads[utid].upid] ||
+						   is_monitor(survey->threads, utid) ||
+						   has_parked(survey->samples, utid);
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		survey->threads[utid].is_carrier =
 			parks[focus->threads[utid].upid] && !survey->threads[utid].has_own_name;

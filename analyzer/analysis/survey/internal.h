@@ -17,7 +17,6 @@ int sequel_follow(struct survey *survey, struct store *store, struct error *err)
 /* One child that follows another proves no limit. */
 #define LEAST_SLOT_WAITS 2
 
-void carriers_find(struct survey *survey);
 void executors_find(struct survey *survey);
 void storms_find(struct survey *survey);
 void sharing_find(struct survey *survey);

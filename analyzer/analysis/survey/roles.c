@@ -32,6 +32,8 @@
 #define TURN_PARTS 4
 /* A helper that only ever wakes by the clock runs for less than this part of its life. */
 #define HELPER_PARTS 100
+/* One that has few tasks runs for less than this part. */
+#define MINOR_PARTS 20
 /* Two threads may wake each other this often just to start and to end. */
 #define GREETINGS 4
 /* A main thread is one of its workers if its CPU time is at most this part more than theirs. */
@@ -177,14 +179,20 @@ static uint64_t role_key(const struct survey *survey, uint32_t utid)
 
 struct role_sums {
 	uint32_t upid, merged_into;
-	double life_ns, waited_ns, ended_ns;
+	double life_ns, longest_life_ns, waited_ns, ended_ns;
 	int64_t waits, ends;
 };
 
-static bool takes_turns(const struct role_sums *role)
+/* An unfair lock lets one side wait little. But unlike stages, its threads never run side by side.
+ */
+static bool takes_turns(const struct role_sums *role, double process_ns)
 {
+	double least_ns = MIN(role->waited_ns, role->ended_ns);
+
 	return MIN(role->waits, role->ends) >= REPEATED_WAKES &&
-	       MIN(role->waited_ns, role->ended_ns) * TURN_PARTS >= role->life_ns;
+	       (least_ns * TURN_PARTS >= role->life_ns ||
+		(least_ns * PACE_PARTS >= role->longest_life_ns &&
+		 process_ns < ALONE_CPUS * role->longest_life_ns));
 }
 
 static void merge_turn_takers(struct survey *survey)
@@ -192,6 +200,7 @@ static void merge_turn_takers(struct survey *survey)
 	const struct focus *focus = survey->focus;
 	AUTO(mem) struct role_sums *roles = mem_new(survey->role_count + 1, sizeof(*roles));
 	AUTO(mem) uint32_t *first_takers = mem_new(focus->upid_limit, sizeof(*first_takers));
+	AUTO(mem) double *process_ns = mem_new(focus->upid_limit, sizeof(*process_ns));
 
 	for (uint32_t utid = 0; utid < focus->utid_limit; utid++) {
 		const struct thread_facts *thread = &survey->threads[utid];
@@ -199,6 +208,9 @@ static void merge_turn_takers(struct survey *survey)
 
 		role->upid = focus->threads[utid].upid;
 		role->life_ns += (double)survey_life_ns(survey, thread);
+		role->longest_life_ns =
+			MAX(role->longest_life_ns, (double)survey_life_ns(survey, thread));
+		process_ns[role->upid] += (double)thread->running_ns;
 		role->waited_ns += (double)thread->waited_in_process.waited_ns;
 		role->ended_ns += (double)thread->ended_in_process.waited_ns;
 		role->waits += thread->waited_in_process.count;
@@ -208,7 +220,7 @@ static void merge_turn_takers(struct survey *survey)
 		uint32_t *first = &first_takers[roles[role].upid];
 
 		roles[role].merged_into = role;
-		if (takes_turns(&roles[role]))
+		if (takes_turns(&roles[role], process_ns[roles[role].upid]))
 			roles[role].merged_into = *first = *first ?: role;
 	}
 	for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
@@ -281,6 +293,29 @@ static void count_handoffs(struct survey *survey)
 		survey->threads[utid].handoffs = counts[survey->threads[utid].role];
 }
 
+/* A runtime's helpers may have the same name as the program's workers, but they take no share. */
+static void find_minors(struct survey *survey)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(idmap) struct idmap busy = { 0 }; /* processes and their roles */
+
+	for (int is_marking = 0; is_marking < 2; is_marking++) {
+		for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
+			struct thread_facts *thread = &survey->threads[utid];
+			uint64_t key = (uint64_t)focus->threads[utid].upid << 32 | thread->role;
+			int64_t life_ns = survey_life_ns(survey, thread);
+
+			if (thread->is_main || thread->has_own_name)
+				continue;
+			if (is_marking)
+				thread->is_minor = thread->running_ns < life_ns / MINOR_PARTS &&
+						   idmap_get(&busy, key);
+			else if (2 * thread->running_ns > life_ns)
+				idmap_put(&busy, key, 1);
+		}
+	}
+}
+
 void roles_assign(struct survey *survey)
 {
 	const struct focus *focus = survey->focus;
@@ -290,8 +325,10 @@ void roles_assign(struct survey *survey)
 		if (focus->threads[utid].selected && survey->threads[utid].end_ts)
 			survey->threads[utid].role = number_of(&roles, role_key(survey, utid));
 	survey->role_count = roles.count;
-	if (survey->subject == SUBJECT_JOB)
+	if (survey->subject == SUBJECT_JOB) {
 		merge_turn_takers(survey);
+		find_minors(survey);
+	}
 	count_handoffs(survey);
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		survey->threads[utid].team = team_of(survey, &survey->threads[utid]);

@@ -23,6 +23,31 @@ static void widen(struct range *range, int64_t value)
 	*range = (struct range){ MIN(range->least, value), MAX(range->most, value) };
 }
 
+static bool were_evened_out(struct range starts, struct range ends, struct range work)
+{
+	return (work.most - work.least) / WORK_SPREAD >
+	       starts.most - starts.least + ends.most - ends.least;
+}
+
+uint32_t survey_count_sharers(const struct survey *survey, const bool *members)
+{
+	struct range starts = { INT64_MAX, 0 }, ends = starts, work = starts;
+	uint32_t count = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+
+		/* Two processes that trade requests end together too. */
+		if (!members[utid] || thread->is_main || thread->is_minor)
+			continue;
+		widen(&starts, thread->start_ts);
+		widen(&ends, thread->last_active_ts);
+		widen(&work, thread->running_ns);
+		count++;
+	}
+	return count && were_evened_out(starts, ends, work) ? count : 0;
+}
+
 /* Judges the siblings from `first` that are like it and alive with it. Yields the next sibling. */
 static uint32_t judge_batch(struct survey *survey, uint32_t first)
 {
@@ -42,8 +67,7 @@ static uint32_t judge_batch(struct survey *survey, uint32_t first)
 			   threads[end].blocked_ns <
 				   survey_life_ns(survey, &threads[end]) / BLOCKED_PARTS;
 	}
-	if (is_busy && (work.most - work.least) / WORK_SPREAD >
-			       starts.most - starts.least + ends.most - ends.least)
+	if (is_busy && were_evened_out(starts, ends, work))
 		for (uint32_t at = first; at != end; at = threads[at].next_sibling)
 			threads[at].first_sharer = first;
 	return end;

@@ -1,3 +1,4 @@
+#include "analyzer/analysis/survey/carriers.h"
 #include "analyzer/analysis/survey/collisions.h"
 #include "analyzer/analysis/survey/internal.h"
 #include "analyzer/analysis/survey/sleep_run.h"
@@ -220,6 +221,7 @@ static void end_wait(struct survey *survey, const struct step *step)
 	progress->run_at_wake = thread->running_ns;
 	progress->run.is_asleep = false;
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {
+		carriers_take_sleep(thread, progress->waits, waited_ns);
 		sleep_run_add_piece(run, step, progress->peers_idle_ns);
 		offer_lock_holder(survey, step);
 		offer_ended_holder(survey, step);

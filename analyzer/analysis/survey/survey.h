@@ -26,6 +26,8 @@
 /* With no more work than this between two waits for the disk, a thread only made the request. */
 #define MAX_REQUEST_NS (100 * NS_PER_US)
 
+/* With fewer CPUs in use than this, threads are said to run alone. */
+#define ALONE_CPUS 1.25
 /* Generations, as in flock, sh, make, gcc and cc1. */
 #define MAX_DESCENT 8
 
@@ -125,6 +127,8 @@ struct thread_facts {
 	int64_t awaited_ts;  /* when the last wait of its creator that it ended began, or 0 */
 	ARRAY(struct long_wait) long_waits;
 	struct prompt_waits prompt_waits;
+	uint8_t first_naps; /* see carriers.h */
+	bool has_backed_off;
 	int64_t longest_wait_ts, longest_wait_ns;
 	int64_t stopped_ts; /* if it only ticked until a wake-up at that time; or 0 */
 
@@ -143,6 +147,7 @@ struct thread_facts {
 	int64_t handoffs; /* wake-ups among the threads of its role */
 	bool is_stage;	  /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
 	bool is_inner_stage;
+	bool is_minor;	 /* it is nearly always idle, beside a busy namesake of its process */
 	bool only_leads; /* a process that forked its like, and left the work to them */
 	int64_t feed_start_ts, feed_end_ts;
 
@@ -264,6 +269,8 @@ int64_t survey_paused_ns(const struct survey *survey, uint32_t utid, int64_t fro
 bool survey_tells_of_end(const struct survey *survey, uint32_t utid, uint32_t waker, int64_t ts);
 /* Whether `waker` shares the slots of `utid`, or is a part of a job that has one of them. */
 bool survey_has_slot_of(const struct survey *survey, uint32_t waker, uint32_t utid);
+/* How many of those threads, by utid, seem to take their work from one queue; or 0. */
+uint32_t survey_count_sharers(const struct survey *survey, const bool *members);
 /* The thread's last turn at or before `ts`, or NULL. */
 const struct path_turn *survey_find_turn(const struct survey *survey, uint32_t utid, int64_t ts);
 /* The thread's timed wait that was ended at `ts`, or NULL. */

@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# The helper threads of languages' runtimes, beside the work. Each expected time is in the script.
+load ../common
+load diagnosis
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "idle namesakes and a hitch do not hide a straggler" {
+	story a.jsonl 'queue tasks 100' \
+		'[main] node: repeat 4; background helper; end; thread long; thread short; background server; join; work 1ms; exit_group' \
+		'[helper] node: forever; receive tasks; work 1ms; end' 'server: forever; receive ask; work 50us; send answer; end' \
+		'[long] node: repeat 4; work 250ms; send tasks; send ask; receive answer; end' '[short] node: work 400ms'
+	equal "$(findings)" straggler,node
+	holds a.jsonl 'cost_ns BETWEEN 290e6 AND 310e6 FROM finding'
+}
+
+@test "Go's monitor tells that its threads take no turns at a lock, with no stacks" {
+	turns() {
+		story a.jsonl "[main] shop: background monitor; thread one; thread two; send a; join; exit_group" \
+			"[monitor] shop: $1; forever; sleep 10ms; work 5us; end" \
+			'[one] shop: repeat 30; receive a; work 15ms; send b; end' '[two] shop: repeat 30; receive b; work 15ms; send a; end'
+	}
+	turns 'repeat 50; sleep 75us; work 2us; end'
+	equal "$(findings)" serial,shop
+	holds a.jsonl 'cost_ns BETWEEN 440e6 AND 455e6 FROM finding'
+	turns 'work 1ms'
+	equal "$(findings)" lock_contention,shop
+}
+
+@test "without a lock that gave one thread most of a queue's work, all share it" {
+	story a.jsonl '[main] java: thread caller; thread pool; join' \
+		'caller: repeat 40; lock; work 20ms; unlock; work 10us; end' '[pool] pool-1: repeat 40; lock; work 4ms; unlock; work 10us; end'
+	equal "$(findings)" lock_contention,caller
+	holds a.jsonl 'cost_ns BETWEEN 470e6 AND 480e6 FROM finding'
+}
+
+@test "in waits, idle helpers come after the threads that were held up" {
+	story a.jsonl '[main] java: background gc; background tick; thread w; thread w; join; send stop; work 1ms; exit_group' \
+		'[gc] GC Thread: receive stop' '[tick] VM Periodic: forever; sleep 20ms; work 10us; end' \
+		'[w] worker-{}: repeat 20; lock; work 10ms; unlock; end'
+	equal "$(report '.wakers[:2][].thread' waits a.jsonl | sort | xargs)" 'worker-0 (java) worker-1 (java)'
+}
+
+@test "only an interpreter is told of its global lock, and flock's lock is no guess" {
+	for program in python3 java; do
+		story a.jsonl "[main] $program: thread w; thread w; thread w; join" "[w] $program: repeat 20; lock; work 10ms; unlock; end"
+		holds a.jsonl "(suggestion LIKE '%global lock%') = ('$program' = 'python3') FROM finding"
+	done
+	story a.jsonl 'xargs -P2: repeat 12; slots 2; spawn flock; end; join' 'flock: lock; spawn gzip; join; unlock' 'gzip: work 50ms'
+	equal "$(finding suggestion)" 'Hold the lock for less time, or split it. More processes or threads will not help.'
+}
+
+@test "a stage sets the pace while its neighbour happens to fill the other CPU too" {
+	story a.jsonl 'sh: spawn cat; spawn gzip; join' 'cat: repeat 100; work 3ms; send q; end' 'gzip: repeat 100; receive q; work 10ms; end'
+	[[ $(finding text) =~ set\ the\ pace\ for\ 9[5-9][0-9]ms ]]
+}
+
+@test "a finding in a function with several callers names the one that matters" {
+	story a.jsonl 'app: stack main > link_all@app.c:5 > burn@app.c:1; work 400ms; thread w; thread w; join' \
+		'w: stack run > scan@app.c:9 > burn@app.c:1; work 500ms'
+	contains "$(finding text)" 'in burn (app.c:1), mostly for link_all (app.c:5)'
+	story a.jsonl 'app: stack main > link_all@app.c:5 > burn@app.c:1; work 400ms'
+	[[ $(finding text) == *'in burn (app.c:1)' ]]
+}
+
+@test "the frames between Rust's main and the user's only start it" {
+	story a.jsonl 'app: stack main > std::rt::lang_start > app::main@app.rs:2 > app::link@app.rs:5; work 100ms'
+	equal "$(query a.jsonl 'SELECT function FROM function_summary WHERE is_start_up ORDER BY 1' | xargs)" 'main std::rt::lang_start'
+}
