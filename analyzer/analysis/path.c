@@ -40,6 +40,9 @@ struct path {
 	struct change expected;	      /* what that thread was doing just before `ts` */
 	const struct path_turn *turn; /* its next, or NULL */
 	unsigned turns_at_once;
+	uint32_t last_woken; /* the first that the path left for its waker at woken_ts, victims
+				aside */
+	int64_t woken_ts;
 	uint32_t waiter;       /* the one to come back to, while an outsider is followed */
 	int64_t wait_start_ts; /* no later than which its wait began */
 	struct detour detour;
@@ -51,9 +54,17 @@ static void follow(struct path *path, uint32_t utid)
 {
 	path->utid = utid;
 	path->turn = NULL;
-	if (unlikely(path->survey->threads[utid].has_turns))
-		path->turn = survey_find_turn(
-			path->survey, utid, path->ts - (path->turns_at_once >= MAX_TURNS_AT_ONCE));
+	if (!unlikely(path->survey->threads[utid].has_turns))
+		return;
+
+	const struct path_turn *turn = survey_find_turn(path->survey, utid, path->ts);
+
+	/* Where the path came from an ender at this very instant, its victim had not been killed
+	 * yet. */
+	if (turn && (path->turns_at_once >= MAX_TURNS_AT_ONCE ||
+		     (turn->other == path->last_woken && turn->ts == path->woken_ts)))
+		turn = survey_find_turn(path->survey, utid, path->ts - 1);
+	path->turn = turn;
 }
 
 static void turn_to(struct path *path, uint32_t utid, bool is_birth)
@@ -183,6 +194,10 @@ static void take_change(struct path *path, const struct change *change)
 	if (unlikely(collision) && !path->detour.utid)
 		path->detour = (struct detour){ change->utid, path->waiter, collision->start_ts,
 						path->wait_start_ts };
+	if (path->woken_ts != change->ts || path->survey->threads[path->last_woken].was_killed) {
+		path->last_woken = change->utid;
+		path->woken_ts = change->ts;
+	}
 	turn_to(path, change->other, change->flags & CHANGE_BIRTH);
 }
 

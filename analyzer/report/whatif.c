@@ -70,7 +70,6 @@ static int choose_finding(struct question *question, struct error *err)
 	if (cpus && question->cure.slots)
 		question->cure.slots = cpus;
 	question->scenario.cures[0] = &question->cure;
-	question->scenario.keeps_losses = true;
 	return 0;
 }
 
@@ -230,8 +229,8 @@ static void print_assumptions(const struct report *report, const struct question
 		"Work, sleeps and I/O last as long as they did, %s. A lock goes to its threads in "
 		"the recorded order. The bounds allow for work that is %g times as fast or as "
 		"slow.%s%s",
-		question->finding ? "and so do the waits behind other work"
-				  : "with nothing else running",
+		question->scenario.keeps_losses ? "and so do the waits behind other work or a quota"
+						: "with nothing else running",
 		WORK_ALLOWANCE,
 		question->options->function_count
 			? " A faster function also waits less for the disk, timers and replies."
@@ -284,6 +283,11 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 	report_add(report, points);
 	buffer_add_text(&report->queries, "-- With no change but --cpus, the curve is a table.\n"
 					  "SELECT * FROM whatif;\n");
+
+	/* A change to the program alone leaves it on the same machine, beside the same work. */
+	question.scenario.keeps_losses =
+		options->fix || (!options->cpus && (options->speedup_count ||
+						    options->function_count || options->jobs));
 
 	int rc = focus_require_wakers(focus, "a replay", err);
 

@@ -308,3 +308,12 @@ batches() {
 	equal "$(query a.jsonl "SELECT label FROM job WHERE label LIKE 'openssl%' ORDER BY start_ts" | xargs)" \
 		'openssl ... pass=u0 openssl ... pass=u1 openssl ... pass=u2'
 }
+
+@test "more slots overlap the jobs' waits too, and that time counts once" {
+	story a.jsonl 'cpus 32' 'make -j4: repeat 128; slots 4; spawn cc; end; join' 'cc: sleep 30ms; work 10ms'
+	equal "$(findings)" 'job_limit,make sleep_polling,cc'
+	# 32 turns of 40 ms become 4, or 32 turns of 10 ms.
+	holds a.jsonl 'cost_ns BETWEEN 1100e6 AND 1120e6 FROM finding WHERE rank = 1'
+	holds a.jsonl 'sum(cost_ns) <= 1280e6 FROM finding'
+	contains "$(report '.findings[1].text' why a.jsonl)" 'there is 960ms to gain here'
+}

@@ -191,3 +191,15 @@ pipeline() {
 	story a.jsonl 'app: work 100ms'
 	fails 2 at_stake percept check a.jsonl --fail-if 'at_stake>10'
 }
+
+@test "a thread that is killed at the instant of its last wake-up is still on the path before that" {
+	story a.jsonl 'cpus 8' '[main] app: background logger; repeat 8; thread w; end; join; exit_group' \
+		'logger: forever; receive lines; disk 2ms; end' '[w] app: repeat 50; work 5ms; send lines; end'
+	equal "$(findings)" io_bound,logger
+}
+
+@test "many short rounds with a finding are one phase" {
+	story a.jsonl 'cpus 64' 'sim: repeat 62; thread w; end; thread z; repeat 40; work 5ms; barrier a 64; work 10ms~3%; barrier b 64; end; join' \
+		'[w] sim: repeat 40; barrier a 64; work 10ms~3%; barrier b 64; end' '[z] sim: repeat 40; barrier a 64; work 22ms~3%; barrier b 64; end'
+	equal "$(query a.jsonl 'SELECT kind FROM phase')" straggler
+}

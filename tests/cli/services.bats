@@ -66,3 +66,11 @@ culprit() {
 		'outside elk: work 1h' 'outside fox: work 1h'
 	equal "$(query a.jsonl 'SELECT kind FROM finding')" oversubscribed
 }
+
+@test "a pool whose requests wait for a device is held back, and a lone reader of one is idle" {
+	story a.jsonl 'cpus 16' 'attach 2s' 'queue q 999' 'requests q 2ms' 'srv: repeat 4; thread worker; end; join' \
+		'worker: forever; receive q; work 500us; device nvidia 9ms~50%; end'
+	equal "$(query a.jsonl 'SELECT kind FROM finding')" device_wait
+	story a.jsonl 'attach 2s' 'camera: forever; device uvcvideo 30ms; work 2ms; end'
+	equal "$(query a.jsonl 'SELECT verdict FROM verdict')" healthy
+}

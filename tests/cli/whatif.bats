@@ -73,3 +73,9 @@ answer() {
 	fails 1 'no finding 3' percept whatif a.jsonl --fix 3
 	fails 2 'rank' percept whatif a.jsonl --fix 0
 }
+
+@test "a faster step stays beside the same neighbour, unless it gets other CPUs too" {
+	story a.jsonl 'app: pin 0; work 500ms' 'outside hog: pin 0; work 1h'
+	equal "$(report '.whatif[0].estimate_ns / 1e8 | round' whatif a.jsonl --speedup app=5)" 2
+	equal "$(report '.whatif[0].estimate_ns / 1e8 | round' whatif a.jsonl --speedup app=5 --cpus 2)" 1
+}

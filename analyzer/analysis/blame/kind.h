@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-/* kind_is_running() and kind_is_queued() rely on these groups. */
+/* The functions below rely on these groups. */
 enum kind {
 	/* The path is running. */
 	KIND_SERIAL,
@@ -49,6 +49,11 @@ const char *kind_cure(enum kind kind);
 static inline bool kind_is_running(enum kind kind)
 {
 	return kind <= KIND_FORK_STORM;
+}
+
+static inline bool kind_is_blocked(enum kind kind)
+{
+	return kind >= KIND_IO && kind <= KIND_DEVICE;
 }
 
 static inline bool kind_is_queued(enum kind kind)

@@ -257,6 +257,16 @@ static enum kind kind_of_rest(struct service *service, const struct change *stre
 	return sleep->use == SLEEP_IN_REQUEST ? KIND_SLEEP : KIND_IDLE;
 }
 
+/* A lone thread that gets few requests takes its work from the device, as a reader of input does.
+ */
+static bool uses_device(const struct service *service, uint32_t utid)
+{
+	const struct thread_facts *thread = &service->survey->threads[utid];
+
+	return service->pass->blame->pools[thread->role].threads > 1 ||
+	       2 * thread->requests >= thread->prompt_waits.count + REPEATED_WAKES;
+}
+
 static enum kind kind_of_stretch(struct service *service, const struct change *stretch)
 {
 	if (stretch->state == STATE_RUNNING)
@@ -274,7 +284,8 @@ static enum kind kind_of_stretch(struct service *service, const struct change *s
 		return KIND_LOCK;
 	if (wait.source == WAKE_DISK)
 		return KIND_IO;
-	return wait.source == WAKE_IRQ && stretch->state == STATE_BLOCKED
+	return wait.source == WAKE_IRQ && (stretch->state == STATE_BLOCKED ||
+					   uses_device(service, stretch->utid))
 		       ? KIND_DEVICE
 		       : kind_of_rest(service, stretch);
 }

@@ -30,6 +30,7 @@ struct finding {
 	struct cure cure;
 	double gain_ns;	    /* of the cure, which may mend more than this finding */
 	int64_t request_ns; /* of that beyond own_ns, the work of asking the disk */
+	int64_t overlap_ns; /* of a wait's gain, what counts for a job limit instead */
 	uint32_t late_job;  /* one that waited for a slot, and that would gain this if it started
 			       first */
 	int64_t sooner_gain_ns;

@@ -1,6 +1,6 @@
 #include "analyzer/analysis/findings/phases.h"
 
-/* A finding tells a bucket's story if it has this part of it. A straggler never has it all. */
+/* A finding tells a stretch's story if it has this part of it. A straggler never has it all. */
 #define STORY_PARTS 5
 /* A shorter phase would not show under a chart, so it joins a neighbour. */
 #define LEAST_BUCKETS 5
@@ -30,7 +30,9 @@ static unsigned find_finding(const struct phase_builder *builder, const struct p
 	     i < builder->first_charges[phase->end]; i++)
 		weights[blame->charges.items[i].finding] +=
 			diagnosis_weight(builder->diagnosis, &blame->charges.items[i]);
-	weights[0] = (double)buckets_length(&blame->buckets, phase->first) / STORY_PARTS;
+	weights[0] = (double)(buckets_start(&blame->buckets, phase->end) -
+			      buckets_start(&blame->buckets, phase->first)) /
+		     STORY_PARTS;
 	for (unsigned rank = 1; rank <= MAX_FINDINGS; rank++)
 		best = weights[rank] > weights[best] ? rank : best;
 	return best;
@@ -157,8 +159,11 @@ void phases_find(const struct diagnosis *diagnosis, phase_list *out)
 	do
 		merge_alike(survey, out);
 	while (dissolve_shortest(out));
-	ARRAY_EACH(phase, *out)
+	ARRAY_EACH(phase, *out) {
+		/* Many short rounds with a finding may have joined the stretches between them. */
+		phase->finding = phase->finding ?: find_finding(&builder, phase);
 		phase->utid = find_thread(&builder, phase);
+	}
 	merge_alike(survey, out);
 	ARRAY_EACH(phase, *out) {
 		for (size_t bucket = phase->first; bucket < phase->end; bucket++)

@@ -149,13 +149,6 @@ static void try_cure(struct pricer *pricer, struct finding *finding)
 		play_trial(&alone);
 	}
 	finding->gain_ns = gain_of(&alone);
-	/* The kernel may have put the path first already, where the baseline shares the CPUs
-	 * fairly. */
-	if (finding->kind == KIND_OVERSUBSCRIBED)
-		finding->gain_ns = MIN(finding->gain_ns,
-				       (double)(pricer->diagnosis->survey.last_ts -
-						pricer->diagnosis->survey.focus->wall_start_ts) -
-					       alone.wall_ns);
 	finding->request_ns =
 		(int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0), alone.request_ns);
 	set_cost(finding);
@@ -289,6 +282,42 @@ static void deduct_requests(finding_list *findings)
 						    MAX(work->own_ns - waits->request_ns, 0));
 }
 
+/* How much of the finding's time is the waits of jobs that a limit kept from overlapping. */
+static int64_t limited_waits_ns(const struct survey *survey, const struct finding *waits,
+				const struct finding *limit)
+{
+	int64_t ns = 0;
+
+	ARRAY_EACH(charge, waits->charges)
+		if (kind_is_blocked((*charge)->cause.kind) &&
+		    survey->threads[(*charge)->cause.utid].slot_holder &&
+		    (*charge)->last_ts >= limit->start_ts && (*charge)->first_ts <= limit->end_ts)
+			ns += (*charge)->own_ns;
+	return ns;
+}
+
+/* More slots overlap the jobs' waits too. That time may count only once: for the better cure. */
+static void credit_overlap(struct diagnosis *diagnosis)
+{
+	ARRAY_EACH(limit, diagnosis->findings) {
+		ARRAY_EACH(waits, diagnosis->findings) {
+			if (limit->kind != KIND_JOB_LIMIT || !kind_is_blocked(waits->kind) ||
+			    limit->gain_ns <= (double)waits->cost_ns)
+				continue;
+
+			int64_t taken_ns = MIN((int64_t)limit->gain_ns - limit->cost_ns,
+					       limited_waits_ns(&diagnosis->survey, waits, limit));
+
+			taken_ns = MAX(
+				MIN(taken_ns, waits->cost_ns - diagnosis_least_cost_ns(diagnosis)),
+				0);
+			limit->cost_ns += taken_ns;
+			waits->cost_ns -= taken_ns;
+			waits->overlap_ns += taken_ns;
+		}
+	}
+}
+
 static void try_sooner_starts(const struct pricer *pricer)
 {
 	ARRAY_EACH(finding, pricer->diagnosis->findings) {
@@ -338,6 +367,7 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	diagnosis->baseline_ns = pricer.baseline_ns;
 	absorb_symptoms(&pricer);
 	deduct_requests(&diagnosis->findings);
+	credit_overlap(diagnosis);
 	try_sooner_starts(&pricer);
 	return pricer.baseline_ns ? spill_check(diagnosis->graph.spill, err) : 0;
 }

@@ -35,7 +35,7 @@ static uint32_t busiest_helper(const struct survey *survey, uint32_t stopper)
 	return best;
 }
 
-/* A limit or a slow stage also held while the CPUs happened to be full, and nothing was charged. */
+/* A limit or a slow stage also held while the CPUs happened to be full, or a job waited. */
 static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct finding *finding)
 {
 	const struct thread_facts *threads = diagnosis->survey.threads;
@@ -43,13 +43,15 @@ static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct fin
 
 	ARRAY_EACH(charge, diagnosis->blame.charges) {
 		const struct thread_facts *thread = &threads[charge->cause.utid];
+		bool is_busy = charge->cause.kind == KIND_BUSY;
+		bool is_held = finding->kind == KIND_JOB_LIMIT
+				       ? thread->slot_holder &&
+						 (is_busy || kind_is_blocked(charge->cause.kind))
+				       : finding->kind == KIND_PIPELINE && is_busy &&
+						 thread->role == threads[finding->cause.utid].role;
 
-		if (charge->cause.kind == KIND_BUSY && charge->first_ts >= finding->start_ts &&
-		    charge->last_ts <= finding->end_ts &&
-		    (finding->kind == KIND_JOB_LIMIT
-			     ? thread->slot_holder != 0
-			     : finding->kind == KIND_PIPELINE &&
-				       thread->role == threads[finding->cause.utid].role))
+		if (is_held && charge->first_ts >= finding->start_ts &&
+		    charge->last_ts <= finding->end_ts)
 			ns += charge->own_ns;
 	}
 	return ns;
@@ -165,6 +167,14 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 		return rc;
 	writers[finding->kind](&facts, out);
 	code_phrase_complete(&out->text, &facts.places, finding->kind);
+	if (finding->overlap_ns * SHARE_PARTS > finding->cost_ns) {
+		AUTO(mem) char *waits = out->text;
+
+		out->text = mem_printf("%s. Without more job slots, which overlap these waits, "
+				       "there is %s to gain here",
+				       waits,
+				       units_duration(finding->cost_ns + finding->overlap_ns).text);
+	}
 	out->place = *places_main(&facts.places, finding->kind);
 	out->cgroup = MOVE(facts.quota.path);
 	if (out->place.frame && !out->place.object) {
