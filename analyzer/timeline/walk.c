@@ -9,6 +9,8 @@ struct walk {
 	struct chunk_reader reader;
 	struct step_decoder *decoder;
 	int64_t next_chunk;
+	const struct step *rest; /* of a batch, that walk_until() stopped in */
+	size_t left;
 	ARRAY(uint32_t) followed;
 	int64_t busy_until; /* the chunks before this one cannot be passed over */
 };
@@ -115,22 +117,42 @@ int walk_next(struct walk *walk, const struct step **steps, struct error *err)
 	return walk->decoder->is_damaged ? chunks_damaged(reader->store, err) : (int)count;
 }
 
+int walk_until(struct walk *walk, int64_t ts,
+	       void (*take)(void *state, const struct step *steps, size_t count), void *state,
+	       struct error *err)
+{
+	const struct window *window = &walk->decoder->window;
+	struct store *store = walk->reader.store;
+	int rc = (int)walk->left;
+
+	for (size_t batches = 1; rc || (rc = walk_next(walk, &walk->rest, err)) > 0; batches++) {
+		size_t count = rc;
+
+		while (count && walk->rest[count - 1].to.ts >= ts)
+			count--;
+		if (count)
+			take(state, walk->rest, count);
+		if (batches % PROGRESS_BATCHES == 0)
+			store_tell_progress(
+				store, walk,
+				(double)(walk->rest->to.ts - window->start_ts) /
+					(double)MAX(window->end_ts - window->start_ts, 1));
+		walk->rest += count;
+		walk->left = rc - count;
+		rc = 0;
+		if (walk->left)
+			break;
+	}
+	store_tell_progress(store, walk, -1);
+	return rc;
+}
+
 int walk_all(struct store *store, struct window window,
 	     void (*take)(void *state, const struct step *steps, size_t count), void *state,
 	     struct error *err)
 {
 	AUTO(walk) struct walk *walk = NULL;
-	const struct step *steps;
 	int rc = walk_open(store, window, &walk, err);
 
-	for (size_t batches = 1; walk && (rc = walk_next(walk, &steps, err)) > 0; batches++) {
-		take(state, steps, rc);
-		if (batches % PROGRESS_BATCHES == 0)
-			store_tell_progress(
-				store, walk,
-				(double)(steps->to.ts - window.start_ts) /
-					(double)MAX(window.end_ts - window.start_ts, 1));
-	}
-	store_tell_progress(store, walk, -1);
-	return rc;
+	return walk ? walk_until(walk, INT64_MAX, take, state, err) : rc;
 }

@@ -92,6 +92,13 @@ DEFINE_AUTO(walk)
 /* The number of steps in *steps, valid until the next call. 0: no more. Negative: see err. */
 int walk_next(struct walk *walk, const struct step **steps, struct error *err);
 
+/*
+ * Calls `take` with each batch of the steps before `ts` in turn. A later call goes on from there.
+ * It does not mix with walk_next().
+ */
+int walk_until(struct walk *walk, int64_t ts,
+	       void (*take)(void *state, const struct step *steps, size_t count), void *state,
+	       struct error *err);
 /* Opens a walk, and calls `take` with each batch of its steps in turn. */
 int walk_all(struct store *store, struct window window,
 	     void (*take)(void *state, const struct step *steps, size_t count), void *state,

@@ -48,6 +48,19 @@ unsigned workers_count(void)
 	return pool.count;
 }
 
+unsigned workers_spare(void)
+{
+	unsigned count = workers_count();
+
+	pthread_mutex_lock(&pool.lock);
+
+	size_t free_count = count - 1 - MIN(pool.started, count - 1) + pool.idle + pool.waiting,
+	       queued = pool.queue.count;
+
+	pthread_mutex_unlock(&pool.lock);
+	return free_count > queued ? free_count - queued : 0;
+}
+
 void workers_set_count(unsigned count)
 {
 	workers_count();

@@ -15,6 +15,8 @@ struct work_group {
 };
 
 unsigned workers_count(void);
+/* How many threads have nothing to do at this moment. Only speed may depend on it. */
+unsigned workers_spare(void);
 /* From 1 to MAX_WORKERS. Call it while no work is queued. */
 void workers_set_count(unsigned count);
 

@@ -12,6 +12,7 @@ answers() {
 	sqlite3 all.db .dump | grep -v '^INSERT INTO _\(chunk\|path_chunk\) ' | cksum
 	percept html "$1" --no-cache -o page.html 2>/dev/null
 	cksum <page.html
+	percept sql "$1" --no-cache 'SELECT * FROM finding; SELECT * FROM blame; SELECT * FROM _ledger_part; SELECT * FROM phase' 2>/dev/null
 	percept whatif "$1" --no-cache --cpus 6 --format json 2>/dev/null
 	percept sql "$1" --no-cache --from 1ms 'SELECT state, utid % 7, sum(dur) FROM thread_state GROUP BY 1, 2' 2>/dev/null
 }
@@ -26,7 +27,8 @@ same_for_any_number() {
 }
 
 @test "a job with findings has the same tables and page for any number of threads" {
-	story a.jsonl 'cpus 4' 'main: work 30ms; repeat 4; thread worker; end; join; disk 40ms' \
+	story a.jsonl 'cpus 4' 'main: work 30ms; repeat 4; thread worker; end; join; repeat 3; disk 170ms; end' \
+		'outside hog: forever; work 3ms; sleep 5ms; end' \
 		'worker: repeat 9000; work 5us~50%; lock; work 10us~50%; unlock; end'
 	same_for_any_number a.jsonl
 	holds all.db 'count(*) > 1 FROM finding'

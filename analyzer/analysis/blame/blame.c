@@ -22,8 +22,6 @@ int blame_find(struct blame *blame, const struct survey *survey, struct store *s
 	AUTO(blame_pass) struct blame_pass pass = { 0 };
 	int rc = blame_pass_begin(&pass, blame, survey, store, err);
 
-	blame->team_peaks = mem_new(survey->role_count + 1, sizeof(*blame->team_peaks));
-	blame->team_lockers = mem_new(survey->role_count + 1, sizeof(*blame->team_lockers));
 	if (rc == 0)
 		rc = count_online_cpus(blame, survey->focus, store, err);
 	if (rc < 0)

@@ -13,6 +13,9 @@
 /* A straggler's peers have done their share if each did at least this part of what it has. */
 #define SHARE_PARTS 20
 
+/* A pass over this many steps takes far longer than handing it to another thread. */
+#define LONG_STEPS 100000
+
 /* The rows of core_ledger. */
 enum ledger_entry {
 	LEDGER_USED,

@@ -37,6 +37,13 @@ int hops_find(struct hops *hops, const struct survey *survey, struct store *stor
 	return rc;
 }
 
+void hops_share(struct hops *hops, const struct hops *first)
+{
+	*hops = (struct hops){ first->current, .spill = first->spill, .list = first->list,
+			       .block = spill_block_count(&first->list), .is_shared = true };
+	find_next(hops);
+}
+
 void hops_advance(struct hops *hops)
 {
 	hops->current = hops->records[--hops->left];
@@ -45,7 +52,9 @@ void hops_advance(struct hops *hops)
 
 void hops_cleanup(struct hops *hops)
 {
-	spill_list_cleanup(&hops->list);
-	spill_free(hops->spill);
+	if (!hops->is_shared) {
+		spill_list_cleanup(&hops->list);
+		spill_free(hops->spill);
+	}
 	free(hops->buffer);
 }

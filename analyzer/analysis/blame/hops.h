@@ -19,11 +19,14 @@ struct hops {
 	size_t block, left;
 	const struct hop *records;
 	void *buffer;
+	bool is_shared; /* the spill and the list are another's */
 };
 
 /* Follows the path, and leaves `current` at its start. `hops` is zeroed. */
 int hops_find(struct hops *hops, const struct survey *survey, struct store *store,
 	      struct error *err);
+/* A second reader of the same path, before the first has moved on. */
+void hops_share(struct hops *hops, const struct hops *first);
 void hops_cleanup(struct hops *hops);
 /* Moves on to the hop at next_ts. */
 void hops_advance(struct hops *hops);

@@ -15,7 +15,16 @@
 /* A wait is a hitch if it is shorter than this part of the round so far. */
 #define HITCH_PARTS 100
 
-static void job_pass_cleanup(struct job_pass *job)
+void job_pass_begin(struct job_pass *job, struct blame_pass *pass)
+{
+	*job = (struct job_pass){
+		pass, pass->survey, .spinners = spinners_begin(pass->survey),
+		.threads = mem_new_apart(pass->focus->utid_limit, sizeof(*job->threads)),
+		.teams = mem_new_apart(pass->survey->role_count + 1, sizeof(*job->teams))
+	};
+}
+
+void job_pass_cleanup(struct job_pass *job)
 {
 	hops_cleanup(&job->hops);
 	spinners_cleanup(&job->spinners);
@@ -144,6 +153,10 @@ static void charge_until(struct job_pass *job, int64_t ts)
 	if (pass->code.threads)
 		charge_code(job, last, unused + spinning, ts);
 	if (unlikely(stretch->state > STATE_PREEMPTED) && stretch->ts != job->counted_wait_ts) {
+		if (!job->first_wait_ts) {
+			job->first_wait_ts = stretch->ts;
+			job->first_wait_charge = last - pass->blame->charges.items;
+		}
 		job->counted_wait_ts = stretch->ts;
 		last->waits++;
 	}
@@ -153,7 +166,7 @@ static void charge_until(struct job_pass *job, int64_t ts)
 		job->unknown_ns += dur;
 }
 
-static void pass_time(struct job_pass *job, int64_t ts)
+void job_pass_time(struct job_pass *job, int64_t ts)
 {
 	struct blame_pass *pass = job->pass;
 
@@ -342,14 +355,14 @@ static void take_spin_edge(struct job_pass *job)
 static void take_spins(struct job_pass *job, const struct step *step, int64_t ts)
 {
 	while (spinners_have_edge(&job->spinners, ts)) {
-		pass_time(job, job->spinners.next->ts);
+		job_pass_time(job, job->spinners.next->ts);
 		take_spin_edge(job);
 	}
-	pass_time(job, ts);
+	job_pass_time(job, ts);
 	spinners_take_step(&job->spinners, step);
 }
 
-FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
+FLATTEN void job_take_steps(void *state, const struct step *steps, size_t count)
 {
 	struct job_pass *job = state;
 	struct blame_pass *pass = job->pass;
@@ -363,7 +376,7 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 
 		if (unlikely(job->spinners.has_any))
 			take_spins(job, step, ts);
-		pass_time(job, ts);
+		job_pass_time(job, ts);
 		occupancy_take(&pass->occupancy, step);
 		if (step->to.state == STATE_MOVED)
 			continue;
@@ -372,25 +385,4 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 		else
 			job->threads[step->to.utid].is_serving = step->to.state == STATE_RUNNING;
 	}
-}
-
-int job_blame(struct blame_pass *pass, struct store *store, double *unknown_share,
-	      struct error *err)
-{
-	const struct survey *survey = pass->survey;
-	const struct focus *focus = pass->focus;
-	AUTO(job_pass)
-	struct job_pass job = { pass, survey, .spinners = spinners_begin(survey),
-				.threads = mem_new(focus->utid_limit, sizeof(*job.threads)),
-				.teams = mem_new(survey->role_count + 1, sizeof(*job.teams)) };
-	int rc = hops_find(&job.hops, survey, store, err);
-
-	if (rc == 0)
-		rc = walk_all(store, focus_window(focus), take_steps, &job, err);
-	if (rc < 0)
-		return rc;
-	pass_time(&job, focus->wall_end_ts);
-	*unknown_share =
-		(double)job.unknown_ns / (double)MAX(survey->last_ts - survey->first_ts, 1);
-	return spill_check(job.hops.spill, err);
 }

@@ -4,6 +4,10 @@ uint32_t job_causes_find_outsider(struct job_pass *job)
 {
 	const struct occupancy *occupancy = &job->pass->occupancy;
 
+	/* The search goes on where it left off, but no shard knows where the one before it did. */
+	if (job->outsider_bucket != job->pass->bucket)
+		job->outsider_cpu = 0;
+	job->outsider_bucket = job->pass->bucket;
 	for (unsigned tried = 0; tried < occupancy->focus->cpu_limit; tried++) {
 		const struct cpu_state *cpu = &occupancy->cpus[job->outsider_cpu];
 

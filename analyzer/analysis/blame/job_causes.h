@@ -44,9 +44,18 @@ struct job_pass {
 	struct team *teams;
 	uint32_t lock_waiters, last_queued;
 	uint32_t last_charge; /* the path's, if there are samples: an index into the charges */
-	unsigned outsider_cpu;
-	int64_t unknown_ns, counted_wait_ts;
+	unsigned outsider_cpu, outsider_bucket;
+	int64_t unknown_ns;
+	int64_t first_wait_ts,
+		counted_wait_ts; /* when the first and the last wait that it counted began */
+	size_t first_wait_charge;
 };
+
+/* job.c. Steps before the pass's `now` change the state, and are charged to nothing. */
+void job_pass_begin(struct job_pass *job, struct blame_pass *pass);
+void job_pass_cleanup(struct job_pass *job);
+void job_take_steps(void *state, const struct step *steps, size_t count);
+void job_pass_time(struct job_pass *job, int64_t ts);
 
 /* A thread beyond the scope that is on a usable CPU; if it can, one that a thread queues for. */
 uint32_t job_causes_find_outsider(struct job_pass *job);

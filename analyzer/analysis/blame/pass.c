@@ -6,12 +6,14 @@ int blame_pass_begin(struct blame_pass *pass, struct blame *blame, const struct 
 	const struct focus *focus = survey->focus;
 
 	blame->buckets = survey_buckets(survey);
+	blame->team_peaks = mem_new_apart(survey->role_count + 1, sizeof(*blame->team_peaks));
+	blame->team_lockers = mem_new_apart(survey->role_count + 1, sizeof(*blame->team_lockers));
 	pass->survey = survey;
 	pass->focus = focus;
 	pass->blame = blame;
 	pass->now = focus->wall_start_ts;
 	pass->bucket_end_ts = buckets_start(&blame->buckets, 1);
-	pass->last_charges = mem_new(focus->utid_limit, sizeof(*pass->last_charges));
+	pass->last_charges = mem_new_apart(focus->utid_limit, sizeof(*pass->last_charges));
 	code_pass_begin(&pass->code, survey, blame);
 	return occupancy_begin_with_quotas(&pass->occupancy, store, focus, err);
 }
@@ -40,6 +42,13 @@ struct charge *blame_pass_find_charge(struct blame_pass *pass, uint32_t kind, ui
 	}
 	pass->last_charges[cause.utid] = number;
 	return &blame->charges.items[number - 1];
+}
+
+void blame_pass_skip_to(struct blame_pass *pass, size_t bucket)
+{
+	pass->bucket = bucket;
+	pass->now = buckets_start(&pass->blame->buckets, bucket);
+	pass->bucket_end_ts = buckets_start(&pass->blame->buckets, bucket + 1);
 }
 
 void blame_pass_next_bucket(struct blame_pass *pass)

@@ -25,6 +25,8 @@ int blame_pass_begin(struct blame_pass *pass, struct blame *blame, const struct 
 void blame_pass_cleanup(struct blame_pass *pass);
 struct charge *blame_pass_find_charge(struct blame_pass *pass, uint32_t kind, uint32_t utid,
 				      uint32_t other);
+/* For a pass that has charged nothing yet. */
+void blame_pass_skip_to(struct blame_pass *pass, size_t bucket);
 void blame_pass_next_bucket(struct blame_pass *pass);
 
 /* The cause's charge in this bucket, which goes on until `ts`. It is valid until the next call. */

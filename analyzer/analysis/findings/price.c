@@ -9,9 +9,6 @@
 #include "analyzer/analysis/findings/groups.h"
 #include "common/base/workers.h"
 
-/* A pass over this many steps takes far longer than handing it to another thread. */
-#define LONG_STEPS 100000
-
 /* Each kind comes before those that it can be demoted to. */
 static const enum kind pricing_order[] = {
 	KIND_PAUSE,	 KIND_STARVED,	KIND_THROTTLED, KIND_PINNED,	     KIND_SPINNING,
