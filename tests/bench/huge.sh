@@ -9,6 +9,7 @@ pipe_switches=$(value pipe.dat "SELECT count FROM event_count WHERE name = 'sche
 
 for name in pipe huge; do
 	measure "load-$name" percept load $name.dat -o $name.db
+	measure "reading-$name" percept sql $name.dat --no-cache 'SELECT 1'
 	measure "why-$name" percept why $name.dat --no-cache
 done
 measure whatif-huge percept whatif huge.db
@@ -18,6 +19,8 @@ for verb in load why; do
 	at_most "  its time for a switch, against the ping-pong's" \
 		"$(calc "$(ratio "$verb-huge.s" "$verb-pipe.s") * $pipe_switches / $switches")" 1.5 x
 done
+figure "  the floor: reading alone, against all of the ping-pong's why" \
+	"$(calc "$(ratio reading-huge.s why-pipe.s) * $pipe_switches / $switches")" x
 for verb in load why whatif; do
 	at_most "peak memory of $verb" "$(median "$verb-huge.mb")" 256 MB
 done
