@@ -10,65 +10,10 @@
 
 #include <math.h>
 
-#include "analyzer/analysis/replay/due_heap.h"
+#include "analyzer/analysis/replay/players.h"
 
 #define PREFETCH_OPERATIONS 16
-#define GROUPS (1 + MAX_CURES)
 #define COUNT_BITS (64 / GROUPS)
-/* The same few numbers of threads keep coming back, and division is slow. */
-#define CACHED_RATES_BITS 6
-/* Not 0, since threads that share their work divide by it. */
-#define SKIPPED_WORK_SCALE 1e-9
-
-struct group {
-	due_heap working; /* by work done */
-	double done_ns;
-	const struct cure *cure;
-};
-
-/* How fast each group advances, while they have certain numbers of threads at work. */
-struct rates {
-	uint64_t counts; /* COUNT_BITS for each group; 0 before the first use */
-	double rate[GROUPS], slowness[GROUPS]; /* each is 1 over the other */
-};
-
-struct player {
-	const struct operation *next, *end;
-	size_t block;
-	void *buffer;
-	double scale; /* of its work */
-	double chain_work_ns;
-	double tick_end_ns; /* of the timer's delay that it is in, or was in when it was stopped */
-	struct group *group;
-	uint8_t groups; /* a bit for each cure's group that it can be in */
-	bool is_served; /* what it has in the heap is a daemon's work */
-	uint32_t signals;
-	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
-	uint32_t parent, jobs;		  /* its children that are alive and take a slot */
-	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
-	uint32_t tokens; /* the slots in use beyond each parent's own, if it keeps the count */
-	uint32_t first_slot_waiter, next_slot_waiter; /* at a jobserver */
-	uint32_t next_job;			      /* for which it awaits a slot */
-	bool is_slot_waiter;
-	uint32_t first_joiner, next_joiner;
-	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
-	bool has_ended, is_awaited, is_in_tick, is_stopped;
-	bool has_skipped_disk; /* in its last operation */
-};
-
-struct replay {
-	const struct graph *graph;
-	struct player *players;
-	struct group groups[GROUPS];
-	unsigned group_count, kept_losses;
-	bool skips_waits; /* some player does */
-	struct rates rates[1 << CACHED_RATES_BITS];
-	due_heap delayed; /* by time */
-	uint32_t awaited, early_job, first_job;
-	int64_t cured_waits;
-	size_t most_working;
-	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns;
-};
 
 static bool has_next(struct replay *replay, uint32_t utid)
 {
@@ -145,19 +90,6 @@ static void start_served(struct replay *replay, uint32_t utid, double work_ns)
 	replay->players[utid].chain_work_ns += work_ns;
 	heap_push(&replay->groups->working,
 		  (struct due){ replay->groups->done_ns + work_ns, utid });
-}
-
-/* Of the cures that reach its work in that bucket, the widest counts. */
-static void choose_group(struct replay *replay, struct player *player, uint32_t bucket)
-{
-	player->group = replay->groups;
-	for (unsigned i = 1; i < replay->group_count; i++) {
-		const struct cure *cure = replay->groups[i].cure;
-
-		if (player->groups >> i & 1 && !cure->spared_buckets[bucket] &&
-		    (!player->group->cure || player->group->cure->width < cure->width))
-			player->group = &replay->groups[i];
-	}
 }
 
 static void release(struct replay *replay, uint32_t utid, const struct player *by)
@@ -332,7 +264,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		start_served(replay, utid, (double)operation->ns);
 		return false;
 	case OPERATION_BUCKET:
-		choose_group(replay, player, operation->number);
+		player_choose_group(replay, player, operation->number);
 		return true;
 	default:
 		end_player(replay, utid);
@@ -446,105 +378,12 @@ static bool advance(struct replay *replay, size_t group_count)
 	return true;
 }
 
-static void apply_cure(struct replay *replay, const struct cure *cure)
-{
-	struct group *group = NULL;
-
-	replay->cpus += cure->added_cpus;
-	replay->kept_losses &= ~cure->losses;
-	if (cure->early_job) {
-		replay->early_job = cure->early_job;
-		replay->first_job = cure->first_job;
-	}
-	if (cure->width || cure->goes_first) {
-		group = &replay->groups[replay->group_count++];
-		group->cure = cure;
-	}
-	for (uint32_t utid = 0; cure->stolen_shares && utid < replay->graph->utid_limit; utid++)
-		replay->players[utid].scale *= 1 - cure->stolen_shares[utid];
-	for (uint32_t utid = 0; cure->members && utid < replay->graph->utid_limit; utid++) {
-		struct player *player = &replay->players[utid];
-
-		if (!cure->members[utid])
-			continue;
-		if (group) {
-			player->groups |= 1 << (group - replay->groups);
-			choose_group(replay, player, 0);
-		}
-		player->scale *= cure->skips_work ? SKIPPED_WORK_SCALE : 1;
-		player->skipped_delays |= cure->delays;
-		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
-		player->skipped_waits |= cure->skips_locks << WAIT_LOCK | cure->skips_spins
-										  << WAIT_SPIN;
-		player->slots = player->slots ?: cure->slots;
-		/* Nothing waits for it any more, but its work still has to be done. */
-		player->is_awaited |= cure->skips_spins;
-	}
-}
-
-static double load_of(const struct replay *replay, uint32_t utid)
-{
-	const struct graph_thread *thread = &replay->graph->threads[utid];
-	double load_ns = (double)thread->work_ns;
-
-	for (unsigned loss = 0; loss < LOSSES; loss++)
-		load_ns += replay->kept_losses >> loss & 1 ? (double)thread->lost_ns[loss] : 0;
-	return MAX(load_ns, 1);
-}
-
-/* Threads that take their work from one queue end together, however fast each of them is. */
-static void share_work(struct replay *replay)
-{
-	const struct graph *graph = replay->graph;
-	AUTO(mem) struct {
-		double load_ns, speed;
-	} *sums = mem_new(graph->utid_limit, sizeof(*sums));
-
-	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
-		sums[graph->threads[utid].first_sharer].load_ns += load_of(replay, utid);
-		sums[graph->threads[utid].first_sharer].speed += 1 / replay->players[utid].scale;
-	}
-	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
-		uint32_t first = graph->threads[utid].first_sharer;
-
-		if (first)
-			replay->players[utid].scale =
-				sums[first].load_ns / sums[first].speed / load_of(replay, utid);
-	}
-}
-
-/* Waking an idle CPU takes time on any real machine. A span, on endless CPUs, is an ideal. */
-static unsigned kept_losses_of(const struct scenario *scenario)
-{
-	if (scenario->keeps_losses)
-		return ~0U;
-	return scenario->cpus > 1 && isfinite(scenario->cpus) ? 1U << LOSS_LATENCY : 0;
-}
-
 FLATTEN struct outcome replay_play(const struct graph *graph, const struct scenario *scenario)
 {
 	AUTO(mem) struct player *players = mem_new(graph->utid_limit, sizeof(*players));
-	struct replay replay = { graph, players, .group_count = 1, .cpus = scenario->cpus,
-				 .kept_losses = kept_losses_of(scenario) };
+	struct replay replay = { graph, players, .group_count = 1 };
 
-	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
-		players[utid].scale = scenario->speedups ? 1 / scenario->speedups[utid] : 1;
-		players[utid].group = replay.groups;
-		players[utid].slots = scenario->slots;
-		players[utid].skipped_delays =
-			(scenario->doubt != DOUBT_WORST) << DELAY_GUESSED |
-			(scenario->doubt == DOUBT_BEST) *
-				(1 << WAKE_UNKNOWN | graph->may_lack_children << WAKE_TASK);
-		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;
-		players[utid].is_awaited = graph->threads[utid].is_awaited;
-	}
-	for (size_t i = 0; i < MAX_CURES && scenario->cures[i]; i++)
-		apply_cure(&replay, scenario->cures[i]);
-	share_work(&replay);
-	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
-		replay.awaited += players[utid].is_awaited;
-		replay.skips_waits |= players[utid].skipped_waits;
-	}
+	players_cast(&replay, scenario);
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		if (graph->threads[utid].is_root)
 			start_work(&replay, utid);

@@ -1,0 +1,108 @@
+#include "analyzer/analysis/replay/players.h"
+
+#include <math.h>
+
+/* Not 0, since threads that share their work divide by it. */
+#define SKIPPED_WORK_SCALE 1e-9
+
+static void apply_cure(struct replay *replay, const struct cure *cure)
+{
+	struct group *group = NULL;
+
+	replay->cpus += cure->added_cpus;
+	replay->kept_losses &= ~cure->losses;
+	if (cure->early_job) {
+		replay->early_job = cure->early_job;
+		replay->first_job = cure->first_job;
+	}
+	if (cure->width || cure->goes_first) {
+		group = &replay->groups[replay->group_count++];
+		group->cure = cure;
+	}
+	for (uint32_t utid = 0; cure->stolen_shares && utid < replay->graph->utid_limit; utid++)
+		replay->players[utid].scale *= 1 - cure->stolen_shares[utid];
+	for (uint32_t utid = 0; cure->members && utid < replay->graph->utid_limit; utid++) {
+		struct player *player = &replay->players[utid];
+
+		if (!cure->members[utid])
+			continue;
+		if (group) {
+			player->groups |= 1 << (group - replay->groups);
+			player_choose_group(replay, player, 0);
+		}
+		player->scale *= cure->skips_work ? SKIPPED_WORK_SCALE : 1;
+		player->skipped_delays |= cure->delays;
+		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
+		player->skipped_waits |= cure->skips_locks << WAIT_LOCK | cure->skips_spins
+										  << WAIT_SPIN;
+		player->slots = player->slots ?: cure->slots;
+		/* Nothing waits for it any more, but its work still has to be done. */
+		player->is_awaited |= cure->skips_spins;
+	}
+}
+
+static double load_of(const struct replay *replay, uint32_t utid)
+{
+	const struct graph_thread *thread = &replay->graph->threads[utid];
+	double load_ns = (double)thread->work_ns;
+
+	for (unsigned loss = 0; loss < LOSSES; loss++)
+		load_ns += replay->kept_losses >> loss & 1 ? (double)thread->lost_ns[loss] : 0;
+	return MAX(load_ns, 1);
+}
+
+/* Threads that take their work from one queue end together, however fast each of them is. */
+static void share_work(struct replay *replay)
+{
+	const struct graph *graph = replay->graph;
+	AUTO(mem) struct {
+		double load_ns, speed;
+	} *sums = mem_new(graph->utid_limit, sizeof(*sums));
+
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		sums[graph->threads[utid].first_sharer].load_ns += load_of(replay, utid);
+		sums[graph->threads[utid].first_sharer].speed += 1 / replay->players[utid].scale;
+	}
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		uint32_t first = graph->threads[utid].first_sharer;
+
+		if (first)
+			replay->players[utid].scale =
+				sums[first].load_ns / sums[first].speed / load_of(replay, utid);
+	}
+}
+
+/* Waking an idle CPU takes time on any real machine. A span, on endless CPUs, is an ideal. */
+static unsigned kept_losses_of(const struct scenario *scenario)
+{
+	if (scenario->keeps_losses)
+		return ~0U;
+	return scenario->cpus > 1 && isfinite(scenario->cpus) ? 1U << LOSS_LATENCY : 0;
+}
+
+void players_cast(struct replay *replay, const struct scenario *scenario)
+{
+	const struct graph *graph = replay->graph;
+	struct player *players = replay->players;
+
+	replay->cpus = scenario->cpus;
+	replay->kept_losses = kept_losses_of(scenario);
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		players[utid].scale = scenario->speedups ? 1 / scenario->speedups[utid] : 1;
+		players[utid].group = replay->groups;
+		players[utid].slots = scenario->slots;
+		players[utid].skipped_delays =
+			(scenario->doubt != DOUBT_WORST) << DELAY_GUESSED |
+			(scenario->doubt == DOUBT_BEST) *
+				(1 << WAKE_UNKNOWN | graph->may_lack_children << WAKE_TASK);
+		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;
+		players[utid].is_awaited = graph->threads[utid].is_awaited;
+	}
+	for (size_t i = 0; i < MAX_CURES && scenario->cures[i]; i++)
+		apply_cure(replay, scenario->cures[i]);
+	share_work(replay);
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		replay->awaited += players[utid].is_awaited;
+		replay->skips_waits |= players[utid].skipped_waits;
+	}
+}
