@@ -203,3 +203,8 @@ pipeline() {
 		'[w] sim: repeat 40; barrier a 64; work 10ms~3%; barrier b 64; end' '[z] sim: repeat 40; barrier a 64; work 22ms~3%; barrier b 64; end'
 	equal "$(query a.jsonl 'SELECT kind FROM phase')" straggler
 }
+
+@test "split work gets no more CPUs than the quota pays for" {
+	story a.jsonl 'cpus 8' 'quota 200ms 100ms' 'make: sleep 2s; spawn ld; join' 'ld: work 2s'
+	holds a.jsonl "cost_ns BETWEEN 950e6 AND 1100e6 FROM finding WHERE kind = 'serial'"
+}

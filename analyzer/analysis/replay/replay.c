@@ -288,6 +288,9 @@ static void set_rates(const struct replay *replay, struct rates *rates)
 
 	double left = MAX(replay->cpus - (double)first, 0), spare = MAX(left - (double)rest, 0);
 
+	/* Split work soon spends a quota that it did not reach before. */
+	if (replay->graph->quota_cpus && replay->kept_losses >> LOSS_QUOTA & 1)
+		spare = MIN(spare, MAX(replay->graph->quota_cpus - (double)(first + rest), 0));
 	for (size_t i = 0; i < GROUPS; i++) {
 		const struct cure *cure = groups[i].cure;
 		double count = (double)groups[i].working.count;
