@@ -317,3 +317,11 @@ batches() {
 	holds a.jsonl 'sum(cost_ns) <= 1280e6 FROM finding'
 	contains "$(report '.findings[1].text' why a.jsonl)" 'there is 960ms to gain here'
 }
+
+@test "a later runner with a slot for each CPU adds nothing to the times of a limit" {
+	story a.jsonl 'sh: spawn one; join; spawn two; join; spawn brief; join' 'gzip: work 200ms' '[brief] gzip: work 20ms' \
+		'[one] xargs -P1: repeat 6; slots 1; spawn gzip; end; join' '[two] xargs -P2: repeat 4; slots 2; spawn gzip; end; join'
+	# The first runner holds a job back for 1 s, and ends at 1.2 s.
+	holds a.jsonl 'f.end_ts - origin_ts BETWEEN 1000e6 AND 1210e6 FROM finding f, focus WHERE rank = 1'
+	contains "$(finding text)" 'one job at a time for 1.00s'
+}

@@ -19,14 +19,14 @@ uint32_t job_causes_find_outsider(struct job_pass *job)
 	return 0;
 }
 
-/* The thread or its nearest ancestor that holds a job back for want of a slot, or 0. */
-static uint32_t find_limiter(const struct job_pass *job, uint32_t utid)
+/* The next job that the thread or its nearest ancestor holds back for want of a slot, or 0. */
+static uint32_t find_held_job(const struct job_pass *job, uint32_t utid)
 {
 	const struct thread_facts *facts = job->survey->threads;
 
 	for (; utid; utid = facts[facts[utid].slot_holder].creator)
 		if (facts[job->threads[utid].next_child].launch == LAUNCH_SLOT)
-			return facts[utid].jobserver ?: utid;
+			return job->threads[utid].next_child;
 	return 0;
 }
 
@@ -47,6 +47,16 @@ static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
 		utid = creator;
 	}
 	return 0;
+}
+
+/* A parent with a slot for each CPU leaves none idle by its limit. */
+static struct cause cause_of_limit(const struct survey *survey, uint32_t utid, uint32_t held)
+{
+	uint32_t parent = survey->threads[held].creator;
+
+	if (survey->threads[held].slots >= survey->cpus)
+		return (struct cause){ KIND_SERIAL, utid, 0 };
+	return (struct cause){ KIND_JOB_LIMIT, utid, survey->threads[parent].jobserver ?: parent };
 }
 
 static bool is_feeding(const struct thread_facts *facts, int64_t ts)
@@ -91,7 +101,7 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 	const struct thread_facts *facts = &job->survey->threads[utid];
 	const struct thread_facts *next_child =
 		&job->survey->threads[job->threads[utid].next_child];
-	uint32_t holder, limiter;
+	uint32_t holder, held;
 
 	if (unlikely(facts->stopper))
 		return (struct cause){ KIND_PAUSE, utid, facts->stopper };
@@ -102,9 +112,8 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 	if (unlikely(job->spinners.threads[utid].is_spinning))
 		return (struct cause){ job->pass->occupancy.queued ? KIND_SPINNING : KIND_BUSY,
 				       utid, 0 };
-	if (unlikely(facts->slot_holder || facts->first_child) &&
-	    (limiter = find_limiter(job, utid)))
-		return (struct cause){ KIND_JOB_LIMIT, utid, limiter };
+	if (unlikely(facts->slot_holder || facts->first_child) && (held = find_held_job(job, utid)))
+		return cause_of_limit(job->survey, utid, held);
 	if (unlikely(facts->storm_parent))
 		return (struct cause){ KIND_FORK_STORM, utid, facts->storm_parent };
 	if (unlikely(next_child->storm_parent) && next_child->start_ts - ts < BRIEF_PROCESS_NS)

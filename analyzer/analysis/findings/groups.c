@@ -127,6 +127,27 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 	keep_if_worth_it(diagnosis, &rest, out);
 }
 
+/* A symptom counts toward a finding's times only where it joins on to the finding's own kind. */
+static void drop_far_symptoms(const struct finding *finding, double *weights, double least)
+{
+	size_t first = BLAME_BUCKETS, end = 0;
+
+	ARRAY_EACH(charge, finding->charges) {
+		if ((*charge)->cause.kind == finding->kind && weights[(*charge)->bucket] >= least) {
+			first = MIN(first, (*charge)->bucket);
+			end = MAX(end, (*charge)->bucket + 1);
+		}
+	}
+	if (!end)
+		return;
+	while (first && weights[first - 1] >= least)
+		first--;
+	while (end < BLAME_BUCKETS && weights[end] >= least)
+		end++;
+	for (size_t bucket = 0; bucket < BLAME_BUCKETS; bucket++)
+		weights[bucket] = bucket >= first && bucket < end ? weights[bucket] : 0;
+}
+
 void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	double weights[BLAME_BUCKETS] = { 0 }, heaviest = 0;
@@ -144,6 +165,7 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 		weights[(*charge)->bucket] += diagnosis_weight(diagnosis, *charge);
 		heaviest = MAX(heaviest, weights[(*charge)->bucket]);
 	}
+	drop_far_symptoms(finding, weights, heaviest / EDGE_PARTS);
 	finding->start_ts = INT64_MAX;
 	finding->end_ts = INT64_MIN;
 	ARRAY_EACH(charge, finding->charges) {

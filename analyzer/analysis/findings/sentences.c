@@ -46,6 +46,8 @@ static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct fin
 		bool is_busy = charge->cause.kind == KIND_BUSY;
 		bool is_held = finding->kind == KIND_JOB_LIMIT
 				       ? thread->slot_holder &&
+						 threads[thread->slot_holder].slots <
+							 diagnosis->survey.cpus &&
 						 (is_busy || kind_is_blocked(charge->cause.kind))
 				       : finding->kind == KIND_PIPELINE && is_busy &&
 						 thread->role == threads[finding->cause.utid].role;
