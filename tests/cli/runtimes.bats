@@ -69,3 +69,12 @@ setup() {
 	story a.jsonl 'app: stack main > std::rt::lang_start > app::main@app.rs:2 > app::link@app.rs:5; work 100ms'
 	equal "$(query a.jsonl 'SELECT function FROM function_summary WHERE is_start_up ORDER BY 1' | xargs)" 'main std::rt::lang_start'
 }
+
+@test "a timed wait for a lock is no sleep, however quickly the holder then hands it over" {
+	# Each thread sleeps through the other's turn, asks for the lock, and has it 10 us later.
+	story a.jsonl '[main] python3: thread one; thread two; join' \
+		'[one] python3: work 5010us; repeat 50; send b; sleep 5ms; receive a; work 5010us; end; send b' \
+		'[two] python3: repeat 50; sleep 5ms; receive b; work 5010us; send a; end; sleep 5ms; receive b'
+	equal "$(query a.jsonl "SELECT group_concat(DISTINCT state) FROM path_summary WHERE dur > 6e6")" running
+	holds a.jsonl "count(*) = 0 FROM finding WHERE kind = 'sleep_polling'"
+}

@@ -52,9 +52,11 @@ bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t w
 }
 
 bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,
-			 const struct errand *wakers)
+			 const struct errand *wakers, int64_t peers_timeout_ns)
 {
 	const struct change *wait = &step->from;
+	/* Threads that take turns at one lock have one timeout, and may hand it over at once. */
+	bool shares_timeout = llabs(peers_timeout_ns - run->last_ns) <= run->last_ns / RETRY_PARTS;
 
 	/* Its waker had only just woken when the wait began, so the two met at a lock. */
 	if (errand_includes_wait(wakers, step->to.ts, step_duration(step)) &&
@@ -64,7 +66,8 @@ bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,
 	return wait->state == STATE_SLEEPING &&
 	       (run->pieces >= 2
 			? wait->other || wait->source > WAKE_TIMER
-			: wait->other && step_duration(step) * LOCK_PARTS >= run->longest_ns) &&
+			: wait->other && (shares_timeout ||
+					  step_duration(step) * LOCK_PARTS >= run->longest_ns)) &&
 	       step_duration(step) <= run->longest_ns + run->longest_ns / RETRY_PARTS;
 }
 

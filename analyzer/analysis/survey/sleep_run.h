@@ -53,10 +53,13 @@ void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t
 bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns);
 /* Takes a wait that follows `work_ns` of work. Yields whether it can belong to the run. */
 bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t work_ns);
-/* Whether the wait that ends in this step is the run's last piece. `wakers` is its waker's errand.
+/*
+ * Whether the wait that ends in this step is the run's last piece. `wakers` is its waker's errand.
+ * If that is a namesake that was at work meanwhile, `peers_timeout_ns` is its longest sleep; else
+ * 0.
  */
 bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,
-			 const struct errand *wakers);
+			 const struct errand *wakers, int64_t peers_timeout_ns);
 /* `polled_utid` did something that the thread may be polling for. */
 void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_t ts,
 			     int64_t peers_idle_ns);

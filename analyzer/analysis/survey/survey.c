@@ -36,8 +36,10 @@ struct namesakes {
 	struct idle_clock clock;
 	int64_t lock_timeout_ns; /* of their last timed wait for each other, or 0 */
 	uint32_t workers[2];	 /* the last to start work, and the one before */
-	uint32_t last_ended;	 /* of those that are processes */
-	int64_t idle_at_end_ns;	 /* the clock's, as that one ended */
+	int32_t running;
+	uint32_t running_utids; /* their exclusive or: of one, its utid */
+	uint32_t last_ended;	/* of those that are processes */
+	int64_t idle_at_end_ns; /* the clock's, as that one ended */
 };
 
 struct survey_walk {
@@ -158,13 +160,18 @@ static void offer_lock_holder(struct survey *survey, const struct step *step)
 	if (step_duration(step) > 2 * name->lock_timeout_ns ||
 	    2 * step_duration(step) < name->lock_timeout_ns)
 		return;
-	for (size_t i = 0; i < LENGTH_OF(name->workers); i++) {
-		const struct survey_thread *worker = &survey->walk->threads[name->workers[i]];
 
-		if (name->workers[i] != utid && state_is_active(worker->state)) {
+	/* A holder that got the lock as its own timer ended was never seen to start work. */
+	const uint32_t holders[] = { name->workers[0], name->workers[1],
+				     name->running == 1 ? name->running_utids : 0 };
+
+	for (size_t i = 0; i < LENGTH_OF(holders); i++) {
+		const struct survey_thread *worker = &survey->walk->threads[holders[i]];
+
+		if (holders[i] != utid && state_is_active(worker->state)) {
 			struct sleep_run *run = &survey->walk->threads[utid].run;
 
-			sleep_run_offer_release(run, name->workers[i], step->to.ts,
+			sleep_run_offer_release(run, holders[i], step->to.ts,
 						peers_idle_at(survey, utid, step->to.ts));
 			run->one_sleep_suffices = true;
 			return;
@@ -200,6 +207,18 @@ static bool is_fed(const struct survey_thread *progress, int64_t work_ns, int64_
 	       !(unlikely(errand->sleep_ns) && errand_includes_wait(errand, ts, waited_ns));
 }
 
+static int64_t peers_timeout_of(const struct survey *survey, const struct step *step)
+{
+	const struct change *wait = &step->from;
+	const struct sleep_run *run = &survey->walk->threads[wait->utid].run;
+	int64_t idle_ns = peers_idle_at(survey, wait->utid, step->to.ts) - run->peers_idle_ns;
+
+	if (survey->threads[wait->other].name_id != survey->threads[wait->utid].name_id ||
+	    peers_were_idle(idle_ns, step->to.ts - run->start_ts))
+		return 0;
+	return survey->walk->threads[wait->other].ticks.longest_ns;
+}
+
 static void end_wait(struct survey *survey, const struct step *step)
 {
 	const struct change *wait = &step->from;
@@ -230,7 +249,8 @@ static void end_wait(struct survey *survey, const struct step *step)
 
 	bool is_last_piece =
 		unlikely(run->pieces) &&
-		sleep_run_ends_with(run, step, &survey->walk->threads[wait->other].collider.errand);
+		sleep_run_ends_with(run, step, &survey->walk->threads[wait->other].collider.errand,
+				    peers_timeout_of(survey, step));
 
 	waited_ns = is_last_piece ? ts - run->start_ts : waited_ns;
 
@@ -332,6 +352,8 @@ static void take_focus_step(struct survey *survey, const struct step *step)
 		survey->threads[to->utid].running_ns += step_duration(step);
 	else if (from->flags & CHANGE_WOKEN && to->state == STATE_RUNNING)
 		survey->threads[to->utid].resumed_ts = to->ts;
+	name->running += step_change_in(step, STATE_RUNNING);
+	name->running_utids ^= step_change_in(step, STATE_RUNNING) ? to->utid : 0;
 	progress->state = to->state;
 	progress->running_ts = to->ts;
 	if (state_is_blocked(from->state))

@@ -40,7 +40,7 @@ static bool ends_with(unsigned timeouts, int64_t dur, enum wake_source source)
 	struct sleep_run run = run_of(timeouts, 1000);
 	struct step last = sleep_of(dur, source);
 
-	return sleep_run_ends_with(&run, &last, &(struct errand){ 0 });
+	return sleep_run_ends_with(&run, &last, &(struct errand){ 0 }, 0);
 }
 
 static void the_last_piece_is_ended_by_something_else_and_within_the_timeout(void)
