@@ -84,7 +84,15 @@ void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_
 void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid)
 {
 	if (has_polled(run)) {
-		*ARRAY_PUSH(survey->threads[utid].long_waits) =
+		struct thread_facts *poller = &survey->threads[utid],
+				    *polled = &survey->threads[run->polled_utid];
+
+		/* It waited for its like, as much as if that one had woken it. */
+		if (poller->name_id == polled->name_id) {
+			poller->waited[SAME_NAME].waited_ns += run->release_ts - run->start_ts;
+			polled->ended[SAME_NAME].waited_ns += run->release_ts - run->start_ts;
+		}
+		*ARRAY_PUSH(poller->long_waits) =
 			(struct long_wait){ run->start_ts,
 					    run->release_ts,
 					    run->polled_utid,

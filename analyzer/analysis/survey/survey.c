@@ -2,6 +2,7 @@
 #include "analyzer/analysis/survey/collisions.h"
 #include "analyzer/analysis/survey/internal.h"
 #include "analyzer/analysis/survey/sleep_run.h"
+#include "analyzer/analysis/survey/timed_lock.h"
 #include "analyzer/analysis/survey/wakes.h"
 
 /* A thread that works for less than this part of its time is a helper, and no stage. */
@@ -19,6 +20,7 @@ struct survey_thread {
 	int64_t process_idle_ns;      /* likewise, its process's */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
 	int64_t delegated_ns;	      /* its last wait, if that was for a process of its own */
+	int64_t idle_since_ts;	      /* when it last worked, or a timer woke it */
 	struct sleep_run run;
 	struct ticks ticks;
 	struct collider collider;
@@ -34,10 +36,7 @@ struct idle_clock {
 /* The threads of one name. */
 struct namesakes {
 	struct idle_clock clock;
-	int64_t lock_timeout_ns; /* of their last timed wait for each other, or 0 */
-	uint32_t workers[2];	 /* the last to start work, and the one before */
-	int32_t running;
-	uint32_t running_utids; /* their exclusive or: of one, its utid */
+	struct timed_lock lock;
 	uint32_t last_ended;	/* of those that are processes */
 	int64_t idle_at_end_ns; /* the clock's, as that one ended */
 };
@@ -148,35 +147,31 @@ static void begin_wait(struct survey *survey, const struct change *wait)
 		offer_release(survey, wait->other, wait->utid, wait->ts, true);
 }
 
-/*
- * Threads that wait for a lock with a timeout, as under Python's, sometimes find it free when the
- * timer ends. That sleep was a wait for the like thread that worked through it.
+/* The sleep that ends in this step may have been a wait for the like thread that worked through it.
  */
 static void offer_lock_holder(struct survey *survey, const struct step *step)
 {
 	uint32_t utid = step->to.utid;
-	const struct namesakes *name = &survey->walk->names[survey->threads[utid].name_id];
+	struct survey_thread *threads = survey->walk->threads;
+	const struct timed_lock *lock = &survey->walk->names[survey->threads[utid].name_id].lock;
+	uint32_t candidates[TIMED_LOCK_CANDIDATES], holder = 0;
+	int64_t ts = step->to.ts;
 
-	if (step_duration(step) > 2 * name->lock_timeout_ns ||
-	    2 * step_duration(step) < name->lock_timeout_ns)
+	if (!timed_lock_explains(lock, step, threads[utid].idle_since_ts))
 		return;
-
-	/* A holder that got the lock as its own timer ended was never seen to start work. */
-	const uint32_t holders[] = { name->workers[0], name->workers[1],
-				     name->running == 1 ? name->running_utids : 0 };
-
-	for (size_t i = 0; i < LENGTH_OF(holders); i++) {
-		const struct survey_thread *worker = &survey->walk->threads[holders[i]];
-
-		if (holders[i] != utid && state_is_active(worker->state)) {
-			struct sleep_run *run = &survey->walk->threads[utid].run;
-
-			sleep_run_offer_release(run, holders[i], step->to.ts,
-						peers_idle_at(survey, utid, step->to.ts));
-			run->one_sleep_suffices = true;
-			return;
-		}
+	timed_lock_list_candidates(lock, candidates);
+	for (size_t i = 0; !holder && i < LENGTH_OF(candidates); i++)
+		if (candidates[i] != utid && state_is_active(threads[candidates[i]].state))
+			holder = candidates[i];
+	if (!holder && timed_lock_is_changing_hands(lock, step)) {
+		holder = lock->last_holder;
+		ts = lock->released_ts;
 	}
+	if (!holder)
+		return;
+	sleep_run_offer_release(&threads[utid].run, holder, ts,
+				peers_idle_at(survey, utid, step->to.ts));
+	threads[utid].run.one_sleep_suffices = true;
 }
 
 /*
@@ -269,7 +264,7 @@ static void end_wait(struct survey *survey, const struct step *step)
 					    wait->source,
 					    .last_piece_ns = step_duration(step) };
 		if (!were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)
-			survey->walk->names[thread->name_id].lock_timeout_ns = run->last_ns;
+			survey->walk->names[thread->name_id].lock.timeout_ns = run->last_ns;
 		*run = (struct sleep_run){ 0 };
 	} else if (unlikely(wait->source > WAKE_TIMER) && !wait->other) {
 		thread->prompt_waits.count++;
@@ -352,19 +347,16 @@ static void take_focus_step(struct survey *survey, const struct step *step)
 		survey->threads[to->utid].running_ns += step_duration(step);
 	else if (from->flags & CHANGE_WOKEN && to->state == STATE_RUNNING)
 		survey->threads[to->utid].resumed_ts = to->ts;
-	name->running += step_change_in(step, STATE_RUNNING);
-	name->running_utids ^= step_change_in(step, STATE_RUNNING) ? to->utid : 0;
+	timed_lock_count_running(&name->lock, step);
 	progress->state = to->state;
 	progress->running_ts = to->ts;
 	if (state_is_blocked(from->state))
 		end_wait(survey, step);
 	count_busy(survey, step);
-	if (unlikely(name->lock_timeout_ns) && name->workers[0] != to->utid &&
-	    (state_is_active(from->state) && state_is_active(to->state)) &&
-	    (from->state == STATE_RUNNING || !progress->run.pieces)) {
-		name->workers[1] = name->workers[0];
-		name->workers[0] = to->utid;
-	}
+	if (unlikely(name->lock.timeout_ns))
+		timed_lock_take_step(&name->lock, step, progress->run.pieces,
+				     survey->threads[to->utid].running_ns - progress->run_at_wake,
+				     &progress->idle_since_ts);
 	if (state_is_blocked(to->state))
 		begin_wait(survey, to);
 	else if (unlikely(to->state == STATE_NONE) && !(to->flags & CHANGE_CUT))

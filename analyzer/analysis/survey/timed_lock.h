@@ -1,0 +1,39 @@
+/*
+ * A lock that like threads wait for with a timeout, such as Python's global one. A waiter may find
+ * it free as its timer ends, so no wake-up tells whom it waited for.
+ */
+#pragma once
+
+#include "analyzer/analysis/survey/internal.h"
+
+#define TIMED_LOCK_CANDIDATES 3
+
+/* What is known of the threads of one name. A zeroed one has seen no such lock. */
+struct timed_lock {
+	int64_t timeout_ns;  /* of their last timed wait for each other, or 0 */
+	uint32_t workers[2]; /* the last to start work, and the one before */
+	int32_t running;
+	uint32_t running_utids; /* their exclusive or: of one, its utid */
+	uint32_t last_holder;	/* the last to block after a turn's work, */
+	int64_t released_ts;	/* and when */
+};
+
+static inline void timed_lock_count_running(struct timed_lock *lock, const struct step *step)
+{
+	lock->running += step_change_in(step, STATE_RUNNING);
+	lock->running_utids ^= step_change_in(step, STATE_RUNNING) ? step->to.utid : 0;
+}
+
+/*
+ * Takes each step, once the timeout is known. `work_ns` is the thread's CPU time since it woke.
+ * Keeps `idle_since_ts` at the last time that it ended some work, or a timer woke it.
+ */
+void timed_lock_take_step(struct timed_lock *lock, const struct step *step, bool has_timed_out,
+			  int64_t work_ns, int64_t *idle_since_ts);
+/* Whether the timer that ends this sleep is the lock's. */
+bool timed_lock_explains(const struct timed_lock *lock, const struct step *sleep,
+			 int64_t idle_since_ts);
+/* Who may hold it, likeliest first. Some may be 0. */
+void timed_lock_list_candidates(const struct timed_lock *lock, uint32_t out[TIMED_LOCK_CANDIDATES]);
+/* Whether `last_holder` let it go just before this sleep's end. */
+bool timed_lock_is_changing_hands(const struct timed_lock *lock, const struct step *sleep);
