@@ -78,3 +78,13 @@ setup() {
 	equal "$(query a.jsonl "SELECT group_concat(DISTINCT state) FROM path_summary WHERE dur > 6e6")" running
 	holds a.jsonl "count(*) = 0 FROM finding WHERE kind = 'sleep_polling'"
 }
+
+@test "a thread that always finds a timed lock free as its timer ends still takes turns with the others" {
+	# Each works for a third of 15 ms. Nobody ever wakes the third thread, which wakes the first.
+	story a.jsonl '[main] python3: thread one; thread two; thread three; join' \
+		'[one] python3: repeat 40; work 5ms; send b; sleep 5ms; sleep 4990us; receive a; end' \
+		'[two] python3: sleep 4990us; repeat 39; receive b; work 5ms; sleep 5ms; sleep 4990us; end; receive b; work 5ms' \
+		'[three] python3: repeat 40; sleep 5ms; sleep 4995us; work 5005us; send a; end'
+	equal "$(query a.jsonl 'SELECT group_concat(kind) FROM finding')" lock_contention
+	contains "$(percept why a.jsonl)" '3 "python3" threads took turns'
+}

@@ -29,14 +29,14 @@ static bool has_polled(const struct sleep_run *run)
 	       (run->pieces >= 2 || run->one_sleep_suffices);
 }
 
-static bool is_brief(const struct sleep_run *run, int64_t work_ns)
+bool sleep_run_is_brief(const struct sleep_run *run, int64_t work_ns)
 {
 	return work_ns <= MIN(MAX(run->last_ns / RETRY_PARTS, SYSTEM_CALL_NS), MAX_RETRY_NS);
 }
 
 bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns)
 {
-	return is_brief(run, work_ns) ||
+	return sleep_run_is_brief(run, work_ns) ||
 	       (!has_polled(run) && work_ns < run->longest_ns / LONG_RETRY_PARTS &&
 		(run->long_retries + 1) * LONG_RETRY_PARTS <= run->pieces);
 }
@@ -45,9 +45,9 @@ bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t w
 {
 	bool admits = wait->state == STATE_SLEEPING && !(has_polled(run) && wait->other) &&
 		      (wait->source == WAKE_TIMER ? sleep_run_is_retry(run, work_ns)
-						  : is_brief(run, work_ns));
+						  : sleep_run_is_brief(run, work_ns));
 
-	run->long_retries += !is_brief(run, work_ns);
+	run->long_retries += !sleep_run_is_brief(run, work_ns);
 	return admits;
 }
 

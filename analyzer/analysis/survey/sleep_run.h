@@ -50,6 +50,8 @@ static inline bool peers_were_idle(int64_t peers_idle_ns, int64_t waited_ns)
 /* A timer ended the thread's sleep, at whose start its peers had been idle for `peers_idle_ns`. */
 void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t peers_idle_ns);
 /* Whether that much work since the last piece is still almost none. */
+bool sleep_run_is_brief(const struct sleep_run *run, int64_t work_ns);
+/* Likewise, but now and then it may look longer. */
 bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns);
 /* Takes a wait that follows `work_ns` of work. Yields whether it can belong to the run. */
 bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t work_ns);

@@ -147,6 +147,17 @@ static void begin_wait(struct survey *survey, const struct change *wait)
 		offer_release(survey, wait->other, wait->utid, wait->ts, true);
 }
 
+/* A thread that has timed out, and is about to sleep again, is not. */
+static bool is_at_work(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	const struct survey_thread *progress = &survey->walk->threads[utid];
+
+	return state_is_active(progress->state) &&
+	       !(progress->run.pieces &&
+		 sleep_run_is_brief(&progress->run,
+				    running_at(survey, utid, ts) - progress->run_at_wake));
+}
+
 /* The sleep that ends in this step may have been a wait for the like thread that worked through it.
  */
 static void offer_lock_holder(struct survey *survey, const struct step *step)
@@ -161,7 +172,7 @@ static void offer_lock_holder(struct survey *survey, const struct step *step)
 		return;
 	timed_lock_list_candidates(lock, candidates);
 	for (size_t i = 0; !holder && i < LENGTH_OF(candidates); i++)
-		if (candidates[i] != utid && state_is_active(threads[candidates[i]].state))
+		if (candidates[i] != utid && is_at_work(survey, candidates[i], ts))
 			holder = candidates[i];
 	if (!holder && timed_lock_is_changing_hands(lock, step)) {
 		holder = lock->last_holder;

@@ -36,7 +36,7 @@ void timed_lock_list_candidates(const struct timed_lock *lock, uint32_t out[TIME
 	out[0] = lock->workers[0];
 	out[1] = lock->workers[1];
 	/* A holder that got the lock as its own timer ended was never seen to start work. */
-	out[2] = lock->running == 1 ? lock->running_utids : 0;
+	out[2] = lock->last_alone;
 }
 
 bool timed_lock_is_changing_hands(const struct timed_lock *lock, const struct step *sleep)

@@ -14,6 +14,7 @@ struct timed_lock {
 	uint32_t workers[2]; /* the last to start work, and the one before */
 	int32_t running;
 	uint32_t running_utids; /* their exclusive or: of one, its utid */
+	uint32_t last_alone;	/* the last to be the only one running */
 	uint32_t last_holder;	/* the last to block after a turn's work, */
 	int64_t released_ts;	/* and when */
 };
@@ -22,6 +23,7 @@ static inline void timed_lock_count_running(struct timed_lock *lock, const struc
 {
 	lock->running += step_change_in(step, STATE_RUNNING);
 	lock->running_utids ^= step_change_in(step, STATE_RUNNING) ? step->to.utid : 0;
+	lock->last_alone = lock->running == 1 ? lock->running_utids : lock->last_alone;
 }
 
 /*
