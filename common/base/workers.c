@@ -16,12 +16,28 @@ struct work {
 static struct pool {
 	pthread_mutex_t lock;
 	pthread_cond_t has_work; /* for the started threads */
-	pthread_cond_t
-		has_moved; /* for those in workers_wait(): there is work, or a group is done */
-	unsigned count, started, idle, waiting;
+	/* For all others: there is work, a group is done, or the last new thread is under way. */
+	pthread_cond_t has_moved;
+	unsigned count, started, starting, idle, waiting;
 	ARRAY(struct work) queue;
 } pool = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
 	   .count = 0 };
+
+/*
+ * A child has none of the threads, so it must get no lock that one of them holds: neither the
+ * pool's, nor one that a runtime, such as a sanitizer's, takes while it sets a thread up.
+ */
+static void settle_threads(void)
+{
+	pthread_mutex_lock(&pool.lock);
+	while (pool.starting)
+		pthread_cond_wait(&pool.has_moved, &pool.lock);
+}
+
+static void release_threads(void)
+{
+	pthread_mutex_unlock(&pool.lock);
+}
 
 static void forget_threads(void)
 {
@@ -37,7 +53,7 @@ static void set_up(void)
 	pool.count = sched_getaffinity(0, sizeof(cpus), &cpus) < 0
 			     ? MAX_WORKERS
 			     : MIN(CPU_COUNT(&cpus), MAX_WORKERS);
-	pthread_atfork(NULL, NULL, forget_threads);
+	pthread_atfork(settle_threads, release_threads, forget_threads);
 }
 
 unsigned workers_count(void)
@@ -90,6 +106,8 @@ static void run_next(const struct work_group *preferred)
 static void *serve(void *argument UNUSED)
 {
 	pthread_mutex_lock(&pool.lock);
+	if (!--pool.starting)
+		pthread_cond_broadcast(&pool.has_moved);
 	for (;;) {
 		while (pool.queue.count)
 			run_next(NULL);
@@ -111,6 +129,7 @@ static void start_thread(void)
 	if (pthread_create(&thread, NULL, serve, NULL) == 0) {
 		pthread_detach(thread);
 		pool.started++;
+		pool.starting++;
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
