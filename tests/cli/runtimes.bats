@@ -88,3 +88,19 @@ setup() {
 	equal "$(query a.jsonl 'SELECT group_concat(kind) FROM finding')" lock_contention
 	contains "$(percept why a.jsonl)" '3 "python3" threads took turns'
 }
+
+@test "idle time that only the replay has is no gain" {
+	# The main thread keeps one CPU, and two workers share the other. Splitting the 160 us between
+	# rounds would gain 3.6%. Shared fairly, each round would take 500 us longer.
+	story a.jsonl '[main] java: sleep 25ms; thread one; thread two; repeat 300; work 160us; send a; send b; work 2ms; receive done; receive done; end' \
+		'[one] pool: repeat 300; receive a; work 1ms; send done; end' '[two] pool: repeat 300; receive b; work 1ms; send done; end'
+	holds a.jsonl 'wall_ns BETWEEN 670e6 AND 680e6 FROM focus'
+	equal "$(query a.jsonl 'SELECT verdict FROM verdict')" healthy
+}
+
+@test "the work of Go's threads is needed, though their process's exit kills them" {
+	local monitor='repeat 50; sleep 75us; work 2us; end; forever; sleep 10ms; work 5us; end'
+	story a.jsonl '[main] compile: background monitor; background carrier; background carrier; background carrier; work 300ms; exit_group' \
+		"[monitor] compile: $monitor" '[carrier] compile: forever; work 10ms; end'
+	equal "$(query a.jsonl 'SELECT verdict FROM verdict')" healthy
+}

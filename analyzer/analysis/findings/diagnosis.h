@@ -29,6 +29,7 @@ struct finding {
 	bool is_widened;  /* the cure has to reach the threads that ran beside it too */
 	struct cure cure;
 	double gain_ns;	    /* of the cure, which may mend more than this finding */
+	double excess_ns;   /* by how much the replay with nothing changed is too slow */
 	int64_t request_ns; /* of that beyond own_ns, the work of asking the disk */
 	int64_t overlap_ns; /* of a wait's gain, what counts for a job limit instead */
 	uint32_t late_job;  /* one that waited for a slot, and that would gain this if it started

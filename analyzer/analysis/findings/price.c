@@ -36,11 +36,15 @@ static bool has_room_to_gain(const struct diagnosis *diagnosis, double cpus)
 	const struct survey *survey = &diagnosis->survey;
 	double needed_ns = 0;
 
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
-		if (survey->threads[utid].end_ts <= survey->last_ts &&
-		    !survey->threads[utid].was_killed)
-			needed_ns += (double)(survey->threads[utid].running_ns -
-					      survey->threads[utid].spin_ns);
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+
+		/* A runtime's carriers pass work among themselves unseen, and all but one are
+		 * killed. */
+		if (thread->end_ts <= survey->last_ts &&
+		    (!thread->was_killed || thread->is_carrier))
+			needed_ns += (double)(thread->running_ns - thread->spin_ns);
+	}
 	return (double)(survey->last_ts - survey->first_ts) - needed_ns / cpus >=
 	       (double)diagnosis_least_cost_ns(diagnosis);
 }
@@ -107,10 +111,26 @@ static double gain_of(const struct trial *trial)
 	return trial->pricer->baseline_ns - trial->wall_ns;
 }
 
+/*
+ * Where threads steal work from each other, a fair replay leaves CPUs idle that the recording did
+ * not, and split work fills those too. So as much of a gain as the replay is too slow counts only
+ * as far as the recording had idle CPUs: work that gets u more of them is done in 1 / (u + 1) of
+ * its time.
+ */
+static double sure_gain_of(const struct finding *finding)
+{
+	double own_ns = (double)finding->own_ns, core_ns = (double)finding->core_ns;
+
+	if (!finding->cure.width || finding->excess_ns <= 0)
+		return finding->gain_ns;
+	return MAX(finding->gain_ns - finding->excess_ns,
+		   MIN(finding->gain_ns, core_ns * MIN(own_ns / (own_ns + core_ns), 0.5)));
+}
+
 static void set_cost(struct finding *finding)
 {
 	finding->cost_ns =
-		MIN((int64_t)(finding->gain_ns + 0.5), finding->own_ns + finding->request_ns);
+		MIN((int64_t)(sure_gain_of(finding) + 0.5), finding->own_ns + finding->request_ns);
 }
 
 /* These kinds can be side effects of another finding. */
@@ -126,6 +146,7 @@ static bool may_be_symptom(enum kind kind)
  */
 static void try_cure(struct pricer *pricer, struct finding *finding)
 {
+	const struct survey *survey = &pricer->diagnosis->survey;
 	const struct finding *root = NULL;
 	struct trial alone = { pricer, .cure = &finding->cure },
 		     baseline = { pricer, .cure = NULL };
@@ -146,6 +167,7 @@ static void try_cure(struct pricer *pricer, struct finding *finding)
 		play_trial(&alone);
 	}
 	finding->gain_ns = gain_of(&alone);
+	finding->excess_ns = pricer->baseline_ns - (double)(survey->last_ts - survey->first_ts);
 	finding->request_ns =
 		(int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0), alone.request_ns);
 	set_cost(finding);

@@ -16,7 +16,8 @@ sick python-asyncio sleep_polling '*tasks.py*' '--fix 1' "$tasks coroutines poll
 
 NEEDS=Streams.class
 sick java-sequential serial '*java*' '--fix 1' 'java Streams sequential' 'java Streams parallel'
-healthy java-parallel 'java -Djava.util.concurrent.ForkJoinPool.common.parallelism=2 Streams parallel 16'
+# With fewer rounds, the JVM's start is a true finding.
+healthy java-parallel 'java -Djava.util.concurrent.ForkJoinPool.common.parallelism=2 Streams parallel 40'
 
 NEEDS=hashes
 sick go-one-worker '@(serial|pipeline_bottleneck)' '*hashes*' '--fix 1' './hashes 1' './hashes 2'

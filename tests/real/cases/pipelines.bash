@@ -32,7 +32,9 @@ NEEDS='shards small-text'
 count='gawk -f $PROGRAMS/count.awk'
 sick skewed-shards straggler 'gawk*' '--fix 1' "for shard in shards/key-*; do $count \$shard \$shard & done; wait" \
 	"for shard in shards/even-*; do $count \$shard \$shard & done; wait"
-healthy split-filter "cat small-text small-text | split -n r/4 --filter='$count'"
+# split waits for each filter in turn, so with less input their last steps are a true finding.
+NEEDS=text
+healthy split-filter "cat text | split -n r/4 --filter='$count'"
 
 NEEDS='small-text parts'
 healthy lbzip2 'cat small-text small-text | lbzip2 -2 -n2'
