@@ -7,6 +7,9 @@
 #define OTHER_JOBS_SHOWN 5
 /* A run of short steps that is less than this share of the path is not worth a line. */
 #define LEAST_SHARE 0.005
+/* A step is not said to wait for what takes less than this share of it. */
+#define LEAST_BLOCKED_SHARE 0.05
+#define THREADS_SHOWN 5
 
 static const struct column looks[] = {
 	{ .name = "time_ns", .heading = "AT" },
@@ -15,6 +18,7 @@ static const struct column looks[] = {
 	{ .name = "command", .heading = "JOB", .shrinks = true },
 	{ .name = "job", .shrinks = true },
 	{ .name = "program", .shrinks = true },
+	{ .name = "thread", .shrinks = true },
 	{ .name = "stays", .audience = AUDIENCE_MACHINE },
 	{ .name = "outside", .audience = AUDIENCE_MACHINE },
 	{ .name = "running_ns", .heading = "CPU" },
@@ -77,6 +81,10 @@ static struct table *retell(const struct table *chain, double length_ns)
 				      : "");
 		table_set(told, row, "command", cell_text(text.data));
 	}
+	for (size_t row = 0; row < told->rows.count; row++)
+		if (table_real(told, row, "blocked_ns") <
+		    LEAST_BLOCKED_SHARE * table_real(told, row, "dur"))
+			table_set(told, row, "blocked_on", cell_null());
 	return told;
 }
 
@@ -92,10 +100,11 @@ static int keep_longest(struct report *report, struct table *chain, struct error
 
 int report_path(struct report *report, struct error *err)
 {
-	struct table *chain, *totals, *slack;
+	struct table *chain, *totals, *slack, *threads;
 	struct report_part parts[] = { { "chain", "path_chain", looks, &chain },
 				       { "totals", "path_totals", looks, &totals },
 				       { "slack", "path_slack", looks, &slack },
+				       { "threads", "path_threads", looks, &threads },
 				       { 0 } };
 	int rc = focus_require_wakers(report->focus, "the critical path", err);
 	double length_ns = 0;
@@ -122,6 +131,9 @@ int report_path(struct report *report, struct error *err)
 	report_print_table(report, told, NULL);
 	table_limit(slack, OTHER_JOBS_SHOWN);
 	report_print_table(report, slack, "Off the path; each could have taken its slack longer");
+	table_limit(threads, THREADS_SHOWN);
+	phrase_add_bars(report, threads, "share", 1);
+	report_print_table(report, threads, "By thread");
 	table_limit(totals, TOTALS_SHOWN);
 	phrase_add_bars(report, totals, "share", 1);
 	report_print_table(report, totals, "By program and state");

@@ -325,3 +325,10 @@ batches() {
 	holds a.jsonl 'f.end_ts - origin_ts BETWEEN 1000e6 AND 1210e6 FROM finding f, focus WHERE rank = 1'
 	contains "$(finding text)" 'one job at a time for 1.00s'
 }
+
+@test "path leaves out a shell that only waits for its job, and a wait that is a sliver of a step" {
+	story a.jsonl 'ninja: spawn long; spawn shell; join' '[long] gen: work 150ms; disk 1ms; work 150ms' \
+		'[shell] sh -c tool: work 1ms; spawn tool; join' 'tool: work 200ms'
+	equal "$(report '[.slack[].job] | join(",")' path a.jsonl)" tool
+	equal "$(percept path a.jsonl | grep -c 'gen .* 1.00ms *$')" 1
+}

@@ -104,3 +104,59 @@ setup() {
 		"[monitor] compile: $monitor" '[carrier] compile: forever; work 10ms; end'
 	equal "$(query a.jsonl 'SELECT verdict FROM verdict')" healthy
 }
+
+@test "a main thread takes turns at a timed lock too, from the first turn" {
+	# After each turn of 5 ms, the holder waits until the other has taken over.
+	story a.jsonl '[main] python3: thread other; repeat 40; work 5ms; receive a; sleep 5ms; work 10us; send b; end; join' \
+		'[other] python3: repeat 40; sleep 5ms; work 10us; send a; work 5ms; receive b; end'
+	equal "$(findings)" lock_contention,python3
+	holds a.jsonl 'cost_ns BETWEEN 190e6 AND 201e6 FROM finding'
+	contains "$(finding text)" '2 "python3" threads took turns'
+	contains "$(finding suggestion)" 'global lock'
+	holds a.jsonl "total(dur) < 2e6 FROM path_summary WHERE state = 'timer'"
+}
+
+@test "two threads that sleep as long as they work, and never meet, have no lock" {
+	story a.jsonl '[main] python3: thread other; repeat 40; work 5ms; sleep 5ms; end; join' \
+		'[other] python3: repeat 40; sleep 5ms; work 5ms; end'
+	holds a.jsonl "count(*) = 0 FROM finding WHERE kind = 'lock_contention'"
+	equal "$(finding kind)" sleep_polling
+}
+
+@test "a parent that merges its pool's results is serial, whoever its idle workers wait for" {
+	# One idle worker holds the queue's lock, and the other waits for it.
+	story a.jsonl '[main] python3: spawn one; spawn two; thread manager; receive results; work 600ms; send stop; join' \
+		'[manager] python3: receive done; receive done; work 100us; send results; receive stop; send end' \
+		'[one] python3: repeat 10; work 30ms; send a; receive b; end; send done; receive end; send last' \
+		'[two] python3: repeat 10; work 29ms; receive a; send b; end; send done; receive last'
+	equal "$(findings)" serial,python3
+	holds a.jsonl 'cost_ns BETWEEN 295e6 AND 305e6 FROM finding'
+}
+
+@test "a parent that waits for its helper had no share of its children's work" {
+	story a.jsonl '[main] python3: spawn one; spawn one; thread manager; repeat 10; receive result; end; work 600ms; send stop; send stop; join' \
+		'[manager] python3: repeat 10; receive done; receive done; work 3ms; send result; end' \
+		'[one] python3: repeat 10; work 30ms; send done; end; receive stop'
+	equal "$(findings)" serial,python3
+}
+
+@test "a thread that keeps waking its idle like may hold their lock" {
+	story a.jsonl '[main] app: thread holder; repeat 3; thread idle; end; join' \
+		'[holder] worker-0: repeat 150; work 5ms; send free; end' '[idle] worker-1: repeat 50; receive free; work 10us; end'
+	equal "$(findings)" serial,worker-0
+	contains "$(finding text)" 'it woke threads like it 150 times'
+	contains "$(finding suggestion)" 'holds a lock'
+}
+
+@test "a stage of one thread is one thread, and path names it" {
+	story a.jsonl 'queue item 8' '[main] app: thread encoder; repeat 100; work 1ms; send item; end; join' \
+		'encoder: repeat 100; receive item; work 8ms; end'
+	equal "$(findings)" pipeline_bottleneck,encoder
+	[[ $(finding text) == '"encoder (app)"'* ]]
+	equal "$(report '.threads[0] | "\(.thread) \(.dur / 1e8 | round)"' path a.jsonl)" 'encoder (app) 8'
+}
+
+@test "a short exit does not stretch the times of a serial start" {
+	story a.jsonl '[main] node: work 100ms; thread worker; thread worker; join; work 6ms' 'worker: work 700ms'
+	holds a.jsonl 'f.end_ts - wall_start_ts BETWEEN 99e6 AND 105e6 FROM finding f, focus'
+}

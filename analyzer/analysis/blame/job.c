@@ -206,7 +206,7 @@ static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, in
 	if (is_at_work) {
 		team->at_work++;
 		*peak = MAX(*peak, team->at_work);
-		thread->work_ns = 0;
+		thread->work_ns = thread->blocked_ns = 0;
 		thread->together_ns = team->together_ns;
 	} else {
 		team->at_work--;
@@ -306,6 +306,7 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	if (step->from.state == STATE_RUNNING) {
 		thread->work_ns += step_duration(step);
 	} else if (state_is_blocked(step->from.state)) {
+		thread->blocked_ns += step_duration(step);
 		if (job->pass->code.threads)
 			charge_wait_code(job, step);
 		end_wait(job, step);

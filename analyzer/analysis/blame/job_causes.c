@@ -39,7 +39,7 @@ static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
 	for (unsigned depth = 0; job->lock_waiters && depth < MAX_DESCENT; depth++) {
 		uint32_t creator = facts[utid].creator;
 
-		if (job->teams[facts[utid].team].lock_waiters)
+		if (job->teams[facts[utid].team].lock_waiters && job->threads[utid].is_locker)
 			return utid;
 		if (!state_is_blocked(job->threads[creator].stretch.state) ||
 		    job->threads[creator].wait.other != utid)
@@ -91,8 +91,14 @@ static bool is_straggling(const struct job_pass *job, uint32_t utid, int64_t ts)
 	if (unlikely(job->survey->threads[utid].code_peer) && !does_a_share(job->survey, utid, ts))
 		return false;
 	round = team->round.start_ts > round->start_ts ? &team->round : round;
-	return team->at_work < peak && (team->done_ns - round->done_ns) * SHARE_PARTS >=
-					       (ts - round->start_ts) * (peak - 1);
+
+	int64_t done_ns = team->done_ns - round->done_ns;
+
+	/* A parent that slept through its children's work had no share of it. */
+	if (unlikely(job->survey->threads[utid].forks_like) &&
+	    2 * job->threads[utid].blocked_ns * (peak - 1) >= done_ns)
+		return false;
+	return team->at_work < peak && done_ns * SHARE_PARTS >= (ts - round->start_ts) * (peak - 1);
 }
 
 static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,

@@ -19,7 +19,7 @@ struct path_thread {
 	int64_t together_ns;		  /* its team's, as it got work to do */
 	bool is_serving;		  /* it is beyond the scope, and on a CPU */
 	struct round round;		  /* since it last got work to do */
-	int64_t work_ns;		  /* in that */
+	int64_t work_ns, blocked_ns;	  /* in that */
 	struct sample_charge wait_charge; /* of the wait that it is in */
 	uint32_t next_child;		  /* the first that is still to be born */
 };

@@ -148,6 +148,36 @@ static void drop_far_symptoms(const struct finding *finding, double *weights, do
 		weights[bucket] = bucket >= first && bucket < end ? weights[bucket] : 0;
 }
 
+/* A job's exit may be serial as its start is. So little, so far away, does not stretch its times.
+ */
+static void drop_far_ends(double *weights, double least)
+{
+	double total = 0, before = 0;
+	size_t first = BLAME_BUCKETS, last = 0;
+
+	for (size_t bucket = 0; bucket < BLAME_BUCKETS; bucket++) {
+		if (weights[bucket] < least)
+			continue;
+		total += weights[bucket];
+		first = MIN(first, bucket);
+		last = bucket;
+	}
+	for (size_t bucket = first, previous = first; bucket <= last; bucket++) {
+		if (weights[bucket] < least)
+			continue;
+		if (bucket > previous + 1 && 2 * (bucket - previous) > last - first &&
+		    MIN(before, total - before) * EDGE_PARTS < total) {
+			bool is_start = before < total - before;
+
+			memset(&weights[is_start ? 0 : bucket], 0,
+			       (is_start ? bucket : BLAME_BUCKETS - bucket) * sizeof(*weights));
+			return;
+		}
+		before += weights[bucket];
+		previous = bucket;
+	}
+}
+
 void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	double weights[BLAME_BUCKETS] = { 0 }, heaviest = 0;
@@ -166,6 +196,8 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 		heaviest = MAX(heaviest, weights[(*charge)->bucket]);
 	}
 	drop_far_symptoms(finding, weights, heaviest / EDGE_PARTS);
+	if (diagnosis->survey.subject == SUBJECT_JOB)
+		drop_far_ends(weights, heaviest / EDGE_PARTS);
 	finding->start_ts = INT64_MAX;
 	finding->end_ts = INT64_MIN;
 	ARRAY_EACH(charge, finding->charges) {

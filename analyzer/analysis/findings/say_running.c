@@ -7,6 +7,17 @@
 #define SPLIT_ADVICE \
 	"Split that job, make it faster, or start it earlier, while other work is left."
 
+/* An unfair lock looks like this, and so does a pool that is woken for tasks too small to matter.
+ */
+static bool keeps_waking_idle_peers(const struct facts *facts)
+{
+	const struct handoffs *ended = &facts->thread->ended[SAME_NAME];
+
+	return !facts->subject.is_main && facts->peers > 1 && ended->count >= REPEATED_WAKES &&
+	       2 * ended->waited_ns >= facts->finding->culprit_ns &&
+	       facts->diagnosis->blame.team_lockers[facts->thread->team];
+}
+
 void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
@@ -41,6 +52,14 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
 			       facts->time, facts->subject.title,
 			       units_duration(finding->culprit_ns).text));
+	else if (keeps_waking_idle_peers(facts))
+		say(out, "waits FILE",
+		    "If it holds a lock that they want while it works, release that sooner. "
+		    "Otherwise split its work into tasks that they can take.",
+		    mem_printf("%s ran alone for %s; it woke threads like it %s times, but they "
+			       "got next to no work",
+			       facts->subject.title, facts->time,
+			       units_count(facts->thread->ended[SAME_NAME].count).text));
 	else if (finding->culprit_ns < finding->kind_ns - finding->kind_ns / 100)
 		say(out, listing, SPLIT_ADVICE,
 		    mem_printf("%s ran alone for %s; with shorter steps like it, that makes %s",
@@ -103,7 +122,8 @@ static char *advise_lock(const struct facts *facts)
 	const struct place *wait = &facts->places.wait;
 	bool is_proved =
 		facts->finding->cause.other || (wait->object && wait->object->kind == OBJECT_FILE);
-	bool may_be_barrier = facts->peers == 2 && facts->is_job && !wait->leaf && !is_proved;
+	bool may_be_barrier = facts->peers == 2 && facts->is_job && !wait->leaf && !is_proved &&
+			      !facts->thread->has_timed_lock;
 	bool is_interpreted =
 		fnmatch("*@(python|ruby|pytest)*", facts->subject.label, FNM_EXTMATCH) == 0;
 

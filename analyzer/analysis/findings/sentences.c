@@ -59,6 +59,15 @@ static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct fin
 	return ns;
 }
 
+static uint32_t count_like(const struct survey *survey, const struct thread_facts *thread)
+{
+	uint32_t count = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		count += survey->threads[utid].role == thread->role;
+	return count;
+}
+
 static int gather(struct facts *facts, struct store *store, struct error *err)
 {
 	const struct diagnosis *diagnosis = facts->diagnosis;
@@ -101,6 +110,12 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	if (facts->is_job && finding->kind == KIND_LOCK)
 		facts->peers =
 			MIN(facts->peers, diagnosis->blame.team_lockers[facts->thread->team]);
+	/* A team may include the main thread, which is another stage. */
+	if (facts->is_job && finding->kind == KIND_PIPELINE)
+		facts->peers = MIN(facts->peers, count_like(&diagnosis->survey, facts->thread));
+	/* A main thread takes its turns at a timed lock as one thread among others. */
+	if (finding->kind == KIND_LOCK && facts->thread->has_timed_lock)
+		facts->subject.is_main = false;
 	/* Stacks tell the threads at this lock from their like at another. */
 	if (facts->is_job && finding->kind == KIND_LOCK && facts->places.waiters)
 		facts->peers = MIN(facts->peers, MAX(facts->places.waiters, 2));

@@ -337,8 +337,9 @@ void roles_assign(struct survey *survey)
 				    *creator = &survey->threads[thread->creator];
 
 		find_feeding(survey, thread);
-		creator->only_leads |= thread->is_main && thread->role &&
-				       thread->role == creator->role &&
-				       2 * creator->running_ns < thread->running_ns;
+		if (!thread->is_main || !thread->role || thread->role != creator->role)
+			continue;
+		creator->forks_like = true;
+		creator->only_leads |= 2 * creator->running_ns < thread->running_ns;
 	}
 }

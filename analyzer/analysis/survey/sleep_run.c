@@ -75,10 +75,28 @@ void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_
 			     int64_t peers_idle_ns)
 {
 	run->polled_utid = polled_utid;
+	run->is_for_lock = false;
 	run->release_ts = ts;
 	run->release_piece = run->pieces + run->is_asleep;
 	run->were_peers_idle =
 		peers_were_idle(peers_idle_ns - run->peers_idle_ns, ts - run->start_ts);
+}
+
+/* It waited for the other, as much as if that one had woken it. */
+static void count_poll(const struct sleep_run *run, struct thread_facts *poller,
+		       struct thread_facts *polled)
+{
+	int64_t waited_ns = run->release_ts - run->start_ts;
+
+	if (poller->name_id == polled->name_id) {
+		poller->waited[SAME_NAME].waited_ns += waited_ns;
+		polled->ended[SAME_NAME].waited_ns += waited_ns;
+	} else if (run->is_for_lock) {
+		poller->waited_in_process.count++;
+		poller->waited_in_process.waited_ns += waited_ns;
+		polled->ended_in_process.count++;
+		polled->ended_in_process.waited_ns += waited_ns;
+	}
 }
 
 void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid)
@@ -87,11 +105,7 @@ void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid)
 		struct thread_facts *poller = &survey->threads[utid],
 				    *polled = &survey->threads[run->polled_utid];
 
-		/* It waited for its like, as much as if that one had woken it. */
-		if (poller->name_id == polled->name_id) {
-			poller->waited[SAME_NAME].waited_ns += run->release_ts - run->start_ts;
-			polled->ended[SAME_NAME].waited_ns += run->release_ts - run->start_ts;
-		}
+		count_poll(run, poller, polled);
 		*ARRAY_PUSH(poller->long_waits) =
 			(struct long_wait){ run->start_ts,
 					    run->release_ts,

@@ -24,6 +24,7 @@ struct sleep_run {
 	uint32_t release_piece;
 	int64_t release_ts;
 	bool were_peers_idle;	 /* until then */
+	bool is_for_lock;	 /* polled_utid held a timed lock */
 	bool one_sleep_suffices; /* as a sign of polling */
 };
 
@@ -57,7 +58,7 @@ bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns);
 bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t work_ns);
 /*
  * Whether the wait that ends in this step is the run's last piece. `wakers` is its waker's errand.
- * If that is a namesake that was at work meanwhile, `peers_timeout_ns` is its longest sleep; else
+ * If that is a peer that was at work meanwhile, `peers_timeout_ns` is its last sleep; else
  * 0.
  */
 bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,

@@ -1,54 +1,11 @@
 #include "analyzer/analysis/survey/carriers.h"
-#include "analyzer/analysis/survey/collisions.h"
 #include "analyzer/analysis/survey/internal.h"
-#include "analyzer/analysis/survey/sleep_run.h"
-#include "analyzer/analysis/survey/timed_lock.h"
-#include "analyzer/analysis/survey/wakes.h"
+#include "analyzer/analysis/survey/polls.h"
 
 /* A thread that works for less than this part of its time is a helper, and no stage. */
 #define HELPER_PARTS 100
 /* From telling its parent to its last switch, an exiting process works for at most this. */
 #define MAX_LAST_WORK_NS NS_PER_MS
-
-struct survey_thread {
-	int64_t running_ts; /* or -1 */
-	uint16_t state;
-	bool is_busy;
-	bool has_word; /* a thread of its process has woken it since a child last did */
-	uint32_t waits;
-	int64_t peers_idle_ns;	      /* its namesakes' idle time so far, when its wait began */
-	int64_t process_idle_ns;      /* likewise, its process's */
-	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
-	int64_t delegated_ns;	      /* its last wait, if that was for a process of its own */
-	int64_t idle_since_ts;	      /* when it last worked, or a timer woke it */
-	struct sleep_run run;
-	struct ticks ticks;
-	struct collider collider;
-};
-
-/* Counts the time in which none of some threads is running, queued, or waiting for the disk or a
- * child. */
-struct idle_clock {
-	int32_t busy;
-	int64_t idle_ns, since_ts;
-};
-
-/* The threads of one name. */
-struct namesakes {
-	struct idle_clock clock;
-	struct timed_lock lock;
-	uint32_t last_ended;	/* of those that are processes */
-	int64_t idle_at_end_ns; /* the clock's, as that one ended */
-};
-
-struct survey_walk {
-	struct survey_thread *threads;
-	struct namesakes *names;      /* by name_id */
-	struct idle_clock *processes; /* by upid */
-	struct wakers wakers;
-	uint32_t deaths;
-	bool may_be_job;
-};
 
 int survey_begin(struct survey *survey, struct store *store, const struct focus *focus,
 		 struct error *err)
@@ -65,21 +22,10 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 
 	int rc = roles_read_names(survey, store, err);
 
-	survey->walk->names = mem_new_apart(survey->name_count + 1, sizeof(struct namesakes));
+	survey->walk->peers = mem_new_apart(survey->name_count + 1, sizeof(struct peers));
+	for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
+		survey->walk->threads[utid].peers_id = survey->threads[utid].name_id;
 	return rc;
-}
-
-static int64_t running_at(const struct survey *survey, uint32_t utid, int64_t ts)
-{
-	const struct survey_thread *progress = &survey->walk->threads[utid];
-
-	return survey->threads[utid].running_ns +
-	       (progress->state == STATE_RUNNING ? ts - progress->running_ts : 0);
-}
-
-static int64_t idle_at(const struct idle_clock *clock, int64_t ts)
-{
-	return clock->idle_ns + (clock->busy ? 0 : ts - clock->since_ts);
 }
 
 static void add_busy(struct idle_clock *clock, int by, int64_t ts)
@@ -87,11 +33,6 @@ static void add_busy(struct idle_clock *clock, int by, int64_t ts)
 	clock->idle_ns = idle_at(clock, ts);
 	clock->since_ts = ts;
 	clock->busy += by;
-}
-
-static int64_t peers_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
-{
-	return idle_at(&survey->walk->names[survey->threads[utid].name_id].clock, ts);
 }
 
 static int64_t process_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
@@ -108,21 +49,8 @@ static void end_sleep_run(struct survey *survey, uint32_t utid)
 static void offer_release(struct survey *survey, uint32_t utid, uint32_t polled_utid, int64_t ts,
 			  bool waits_for_it)
 {
-	struct survey_thread *poller = &survey->walk->threads[utid];
-
-	if (!unlikely(poller->run.pieces))
-		return;
-	if (state_is_active(poller->state) &&
-	    !sleep_run_is_retry(&poller->run, running_at(survey, utid, ts) - poller->run_at_wake)) {
-		end_sleep_run(survey, utid);
-		return;
-	}
-	if (poller->run.one_sleep_suffices && state_is_active(poller->state))
-		return;
-	sleep_run_offer_release(&poller->run, polled_utid, ts, peers_idle_at(survey, utid, ts));
-	/* The poller is awake and the other waits for it, as at a mutex. Then one sleep is a poll.
-	 */
-	poller->run.one_sleep_suffices = waits_for_it && state_is_active(poller->state);
+	if (unlikely(survey->walk->threads[utid].run.pieces))
+		polls_offer_release(survey, utid, polled_utid, ts, waits_for_it);
 }
 
 static void begin_wait(struct survey *survey, const struct change *wait)
@@ -147,62 +75,6 @@ static void begin_wait(struct survey *survey, const struct change *wait)
 		offer_release(survey, wait->other, wait->utid, wait->ts, true);
 }
 
-/* A thread that has timed out, and is about to sleep again, is not. */
-static bool is_at_work(const struct survey *survey, uint32_t utid, int64_t ts)
-{
-	const struct survey_thread *progress = &survey->walk->threads[utid];
-
-	return state_is_active(progress->state) &&
-	       !(progress->run.pieces &&
-		 sleep_run_is_brief(&progress->run,
-				    running_at(survey, utid, ts) - progress->run_at_wake));
-}
-
-/* The sleep that ends in this step may have been a wait for the like thread that worked through it.
- */
-static void offer_lock_holder(struct survey *survey, const struct step *step)
-{
-	uint32_t utid = step->to.utid;
-	struct survey_thread *threads = survey->walk->threads;
-	const struct timed_lock *lock = &survey->walk->names[survey->threads[utid].name_id].lock;
-	uint32_t candidates[TIMED_LOCK_CANDIDATES], holder = 0;
-	int64_t ts = step->to.ts;
-
-	if (!timed_lock_explains(lock, step, threads[utid].idle_since_ts))
-		return;
-	timed_lock_list_candidates(lock, candidates);
-	for (size_t i = 0; !holder && i < LENGTH_OF(candidates); i++)
-		if (candidates[i] != utid && is_at_work(survey, candidates[i], ts))
-			holder = candidates[i];
-	if (!holder && timed_lock_is_changing_hands(lock, step)) {
-		holder = lock->last_holder;
-		ts = lock->released_ts;
-	}
-	if (!holder)
-		return;
-	sleep_run_offer_release(&threads[utid].run, holder, ts,
-				peers_idle_at(survey, utid, step->to.ts));
-	threads[utid].run.one_sleep_suffices = true;
-}
-
-/*
- * A process that finds a file locked may try again and again, as SQLite does. If a like process
- * worked all that time, and the first try after its end succeeds, that one held the lock.
- */
-static void offer_ended_holder(struct survey *survey, const struct step *step)
-{
-	const struct namesakes *name = &survey->walk->names[survey->threads[step->to.utid].name_id];
-	const struct thread_facts *holder = &survey->threads[name->last_ended];
-	struct sleep_run *run = &survey->walk->threads[step->to.utid].run;
-
-	if (name->last_ended && holder->end_ts > step->from.ts &&
-	    holder->start_ts < run->start_ts &&
-	    !peers_were_idle(name->idle_at_end_ns - run->peers_idle_ns,
-			     holder->end_ts - run->start_ts))
-		sleep_run_offer_release(run, name->last_ended, holder->end_ts,
-					name->idle_at_end_ns);
-}
-
 /* Whether the wait was for work: a helper has next to none, and an errand needs none. */
 static bool is_fed(const struct survey_thread *progress, int64_t work_ns, int64_t ts,
 		   int64_t waited_ns)
@@ -211,18 +83,6 @@ static bool is_fed(const struct survey_thread *progress, int64_t work_ns, int64_
 
 	return work_ns * HELPER_PARTS >= waited_ns &&
 	       !(unlikely(errand->sleep_ns) && errand_includes_wait(errand, ts, waited_ns));
-}
-
-static int64_t peers_timeout_of(const struct survey *survey, const struct step *step)
-{
-	const struct change *wait = &step->from;
-	const struct sleep_run *run = &survey->walk->threads[wait->utid].run;
-	int64_t idle_ns = peers_idle_at(survey, wait->utid, step->to.ts) - run->peers_idle_ns;
-
-	if (survey->threads[wait->other].name_id != survey->threads[wait->utid].name_id ||
-	    peers_were_idle(idle_ns, step->to.ts - run->start_ts))
-		return 0;
-	return survey->walk->threads[wait->other].ticks.longest_ns;
 }
 
 static void end_wait(struct survey *survey, const struct step *step)
@@ -248,15 +108,18 @@ static void end_wait(struct survey *survey, const struct step *step)
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {
 		carriers_take_sleep(thread, progress->waits, waited_ns);
 		sleep_run_add_piece(run, step, progress->peers_idle_ns);
-		offer_lock_holder(survey, step);
-		offer_ended_holder(survey, step);
+		polls_take_timeout(survey, step);
 		return;
 	}
 
+	if (unlikely(progress->timed.timeout_ns) && wait->other)
+		timed_locks_take_wake(survey, step);
+
+	bool is_peer = survey->walk->threads[wait->other].peers_id == progress->peers_id;
 	bool is_last_piece =
 		unlikely(run->pieces) &&
 		sleep_run_ends_with(run, step, &survey->walk->threads[wait->other].collider.errand,
-				    peers_timeout_of(survey, step));
+				    polls_peers_timeout(survey, step));
 
 	waited_ns = is_last_piece ? ts - run->start_ts : waited_ns;
 
@@ -274,15 +137,15 @@ static void end_wait(struct survey *survey, const struct step *step)
 					    were_peers_idle ? WAIT_PEERS_IDLE : 0,
 					    wait->source,
 					    .last_piece_ns = step_duration(step) };
-		if (!were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)
-			survey->walk->names[thread->name_id].lock.timeout_ns = run->last_ns;
+		if (!were_peers_idle && is_peer)
+			timed_lock_learn(&peers_of(survey, wait->utid)->lock, run->last_ns);
 		*run = (struct sleep_run){ 0 };
 	} else if (unlikely(wait->source > WAKE_TIMER) && !wait->other) {
 		thread->prompt_waits.count++;
 		thread->prompt_waits.total_ns += waited_ns;
 	}
 	end_sleep_run(survey, wait->utid);
-	if (were_peers_idle && survey->threads[wait->other].name_id == thread->name_id)
+	if (were_peers_idle && is_peer)
 		wakes_mark_wait(thread, progress->waits - 1, WAIT_PEERS_IDLE);
 
 	bool is_for_child = survey->threads[wait->other].is_main &&
@@ -326,9 +189,8 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	}
 	offer_release(survey, thread->creator, utid, ts, false);
 	if (thread->is_main && thread->end_ts == ts) {
-		survey->walk->names[thread->name_id].last_ended = utid;
-		survey->walk->names[thread->name_id].idle_at_end_ns =
-			peers_idle_at(survey, utid, ts);
+		peers_of(survey, utid)->last_ended = utid;
+		peers_of(survey, utid)->idle_at_end_ns = peers_idle_at(survey, utid, ts);
 	}
 }
 
@@ -343,7 +205,7 @@ static void count_busy(struct survey *survey, const struct step *step)
 
 	if (!by)
 		return;
-	add_busy(&survey->walk->names[survey->threads[to->utid].name_id].clock, by, to->ts);
+	add_busy(&peers_of(survey, to->utid)->clock, by, to->ts);
 	add_busy(&survey->walk->processes[survey->focus->threads[to->utid].upid], by, to->ts);
 	progress->is_busy = is_busy;
 }
@@ -352,22 +214,22 @@ static void take_focus_step(struct survey *survey, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
 	struct survey_thread *progress = &survey->walk->threads[to->utid];
-	struct namesakes *name = &survey->walk->names[survey->threads[to->utid].name_id];
+	struct peers *peers = peers_of(survey, to->utid);
 
 	if (from->state == STATE_RUNNING)
 		survey->threads[to->utid].running_ns += step_duration(step);
 	else if (from->flags & CHANGE_WOKEN && to->state == STATE_RUNNING)
 		survey->threads[to->utid].resumed_ts = to->ts;
-	timed_lock_count_running(&name->lock, step);
+	timed_lock_count_running(&peers->lock, step);
 	progress->state = to->state;
 	progress->running_ts = to->ts;
 	if (state_is_blocked(from->state))
 		end_wait(survey, step);
 	count_busy(survey, step);
-	if (unlikely(name->lock.timeout_ns))
-		timed_lock_take_step(&name->lock, step, progress->run.pieces,
+	if (unlikely(peers->lock.timeout_ns))
+		timed_lock_take_step(&peers->lock, step, progress->run.pieces,
 				     survey->threads[to->utid].running_ns - progress->run_at_wake,
-				     &progress->idle_since_ts);
+				     &progress->timed.idle_since_ts);
 	if (state_is_blocked(to->state))
 		begin_wait(survey, to);
 	else if (unlikely(to->state == STATE_NONE) && !(to->flags & CHANGE_CUT))
@@ -442,7 +304,7 @@ static void free_walk(struct survey *survey)
 	if (survey->walk) {
 		free(survey->walk->threads);
 		free(survey->walk->wakers.threads);
-		free(survey->walk->names);
+		free(survey->walk->peers);
 		free(survey->walk->processes);
 	}
 	free(MOVE(survey->walk));
@@ -463,14 +325,34 @@ static void list_children(struct survey *survey)
 	}
 }
 
+/* The first turns at a timed lock come before anything proves that there is one. */
+static int walk_again_if_locked(struct survey *survey, struct store *store, struct error *err)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(mem) int64_t *timeouts_ns = timed_locks_find(survey);
+
+	if (!timeouts_ns)
+		return 0;
+	survey_cleanup(survey);
+	*survey = (struct survey){ 0 };
+
+	int rc = survey_begin(survey, store, focus, err);
+
+	if (rc < 0)
+		return rc;
+	timed_locks_seat(survey, timeouts_ns);
+	return walk_all(store, focus_window(focus), survey_take_steps, survey, err);
+}
+
 int survey_finish(struct survey *survey, struct store *store, struct error *err)
 {
+	int rc = walk_again_if_locked(survey, store, err);
+
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
 		collisions_settle(&survey->walk->threads[utid].collider, &survey->threads[utid]);
 	free_walk(survey);
-
-	int rc = samples_load(store, survey->focus, &survey->samples, err);
-
+	if (rc == 0)
+		rc = samples_load(store, survey->focus, &survey->samples, err);
 	if (rc == 0)
 		rc = exits_settle(survey, store, err);
 	if (rc == 0)

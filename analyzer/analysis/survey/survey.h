@@ -2,10 +2,10 @@
  * The first pass of a diagnosis: what each thread is, and what its waits were really for. The path,
  * the blame and the replay all read the timeline through this survey, so they cannot disagree.
  *
- * survey.c walks the timeline, with wakes.c for barriers, sleep_run.c for polls and collisions.c
- * for chance meetings. Afterwards exits.c finds who ended each process, roles.c which threads are
- * alike, slots.c which children waited for a job slot, sharing.c which threads shared their work,
- * spins.c which of them waited on a CPU, and pauses.c which stopped the rest.
+ * survey.c walks the timeline, with wakes.c for barriers, polls.c and sleep_run.c for timeouts, and
+ * collisions.c for chance meetings. Afterwards exits.c finds who ended each process, roles.c which
+ * threads are alike, slots.c which children waited for a job slot, sharing.c which threads shared
+ * their work, spins.c which of them waited on a CPU, and pauses.c which stopped the rest.
  */
 #pragma once
 
@@ -129,6 +129,7 @@ struct thread_facts {
 	struct prompt_waits prompt_waits;
 	uint8_t first_naps; /* see carriers.h */
 	bool has_backed_off;
+	bool has_timed_lock; /* see timed_lock.h */
 	int64_t longest_wait_ts, longest_wait_ns;
 	int64_t stopped_ts; /* if it only ticked until a wake-up at that time; or 0 */
 
@@ -148,7 +149,8 @@ struct thread_facts {
 	bool is_stage;	  /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
 	bool is_inner_stage;
 	bool is_minor;	 /* it is nearly always idle, beside a busy namesake of its process */
-	bool only_leads; /* a process that forked its like, and left the work to them */
+	bool forks_like; /* a process that forked its like */
+	bool only_leads; /* and left the work to them */
 	int64_t feed_start_ts, feed_end_ts;
 
 	/* slots.c, inputs.c and storms.c */

@@ -1,0 +1,97 @@
+#include "analyzer/analysis/survey/polls.h"
+
+void polls_offer_release(struct survey *survey, uint32_t utid, uint32_t polled_utid, int64_t ts,
+			 bool waits_for_it)
+{
+	struct survey_thread *poller = &survey->walk->threads[utid];
+
+	if (state_is_active(poller->state) &&
+	    !sleep_run_is_retry(&poller->run, running_at(survey, utid, ts) - poller->run_at_wake)) {
+		sleep_run_end(&poller->run, survey, utid);
+		return;
+	}
+	if (poller->run.one_sleep_suffices && state_is_active(poller->state))
+		return;
+	sleep_run_offer_release(&poller->run, polled_utid, ts, peers_idle_at(survey, utid, ts));
+	/* The poller is awake and the other waits for it, as at a mutex. Then one sleep is a poll.
+	 */
+	poller->run.one_sleep_suffices = waits_for_it && state_is_active(poller->state);
+}
+
+/* A thread that has timed out, and is about to sleep again, is not. */
+static bool is_at_work(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	const struct survey_thread *progress = &survey->walk->threads[utid];
+
+	return state_is_active(progress->state) &&
+	       !(progress->run.pieces &&
+		 sleep_run_is_brief(&progress->run,
+				    running_at(survey, utid, ts) - progress->run_at_wake));
+}
+
+/* The sleep that ends in this step may have been a wait for the like thread that worked through it.
+ */
+static void offer_lock_holder(struct survey *survey, const struct step *step)
+{
+	uint32_t utid = step->to.utid;
+	struct survey_thread *threads = survey->walk->threads;
+	const struct timed_lock *lock = &peers_of(survey, utid)->lock;
+	uint32_t candidates[TIMED_LOCK_CANDIDATES], holder = 0;
+	int64_t ts = step->to.ts;
+
+	if (!timed_lock_explains(lock, step, threads[utid].timed.idle_since_ts))
+		return;
+	timed_lock_list_candidates(lock, candidates);
+	for (size_t i = 0; !holder && i < LENGTH_OF(candidates); i++)
+		if (candidates[i] != utid && is_at_work(survey, candidates[i], ts))
+			holder = candidates[i];
+	if (!holder && timed_lock_is_changing_hands(lock, step)) {
+		holder = lock->last_holder;
+		ts = lock->released_ts;
+	}
+	if (!holder)
+		return;
+	sleep_run_offer_release(&threads[utid].run, holder, ts,
+				peers_idle_at(survey, utid, step->to.ts));
+	threads[utid].run.one_sleep_suffices = threads[utid].run.is_for_lock = true;
+}
+
+/*
+ * A process that finds a file locked may try again and again, as SQLite does. If a like process
+ * worked all that time, and the first try after its end succeeds, that one held the lock.
+ */
+static void offer_ended_holder(struct survey *survey, const struct step *step)
+{
+	const struct peers *peers = peers_of(survey, step->to.utid);
+	const struct thread_facts *holder = &survey->threads[peers->last_ended];
+	struct sleep_run *run = &survey->walk->threads[step->to.utid].run;
+
+	if (peers->last_ended && holder->end_ts > step->from.ts &&
+	    holder->start_ts < run->start_ts &&
+	    !peers_were_idle(peers->idle_at_end_ns - run->peers_idle_ns,
+			     holder->end_ts - run->start_ts))
+		sleep_run_offer_release(run, peers->last_ended, holder->end_ts,
+					peers->idle_at_end_ns);
+}
+
+void polls_take_timeout(struct survey *survey, const struct step *step)
+{
+	struct survey_thread *progress = &survey->walk->threads[step->to.utid];
+
+	offer_lock_holder(survey, step);
+	offer_ended_holder(survey, step);
+	progress->timed.timeout_ns = step_duration(step);
+	progress->timed.run_at_timeout = progress->run_at_wake;
+}
+
+int64_t polls_peers_timeout(const struct survey *survey, const struct step *step)
+{
+	const struct change *wait = &step->from;
+	const struct sleep_run *run = &survey->walk->threads[wait->utid].run;
+	int64_t idle_ns = peers_idle_at(survey, wait->utid, step->to.ts) - run->peers_idle_ns;
+
+	if (peers_of(survey, wait->other) != peers_of(survey, wait->utid) ||
+	    peers_were_idle(idle_ns, step->to.ts - run->start_ts))
+		return 0;
+	return survey->walk->threads[wait->other].timed.timeout_ns;
+}

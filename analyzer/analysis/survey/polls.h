@@ -1,0 +1,13 @@
+/* Tells each thread's sleep_run who may have done what it polls for, or held the lock that it
+ * tries. */
+#pragma once
+
+#include "analyzer/analysis/survey/walk.h"
+
+/* To a thread that has a run of sleeps. `waits_for_it`: the polled one now waits for the poller. */
+void polls_offer_release(struct survey *survey, uint32_t utid, uint32_t polled_utid, int64_t ts,
+			 bool waits_for_it);
+/* A timer ended the sleep, which is the run's latest piece. */
+void polls_take_timeout(struct survey *survey, const struct step *step);
+/* For sleep_run_ends_with(), of the wait that ends in this step. */
+int64_t polls_peers_timeout(const struct survey *survey, const struct step *step);

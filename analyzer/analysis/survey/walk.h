@@ -1,0 +1,71 @@
+/* What a survey keeps while it walks the timeline. */
+#pragma once
+
+#include "analyzer/analysis/survey/collisions.h"
+#include "analyzer/analysis/survey/sleep_run.h"
+#include "analyzer/analysis/survey/timed_lock.h"
+#include "analyzer/analysis/survey/wakes.h"
+
+struct survey_thread {
+	int64_t running_ts; /* or -1 */
+	uint16_t state;
+	bool is_busy;
+	bool has_word; /* a thread of its process has woken it since a child last did */
+	uint32_t waits, peers_id;
+	int64_t peers_idle_ns;	      /* its peers' idle time so far, when its wait began */
+	int64_t process_idle_ns;      /* likewise, its process's */
+	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
+	int64_t delegated_ns;	      /* its last wait, if that was for a process of its own */
+	struct sleep_run run;
+	struct ticks ticks;
+	struct collider collider;
+	struct timed_waiter timed;
+};
+
+/* Counts the time in which none of some threads is running, queued, or waiting for the disk or a
+ * child. */
+struct idle_clock {
+	int32_t busy;
+	int64_t idle_ns, since_ts;
+};
+
+/* The threads of one name; or those of one process that take turns at a timed lock. */
+struct peers {
+	struct idle_clock clock;
+	struct timed_lock lock;
+	uint32_t last_ended;	/* of those that are processes */
+	int64_t idle_at_end_ns; /* the clock's, as that one ended */
+};
+
+struct survey_walk {
+	struct survey_thread *threads;
+	struct peers *peers;
+	struct idle_clock *processes; /* by upid */
+	struct wakers wakers;
+	int64_t timed_handoffs;
+	uint32_t deaths;
+	bool may_be_job;
+};
+
+static inline int64_t running_at(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	const struct survey_thread *progress = &survey->walk->threads[utid];
+
+	return survey->threads[utid].running_ns +
+	       (progress->state == STATE_RUNNING ? ts - progress->running_ts : 0);
+}
+
+static inline int64_t idle_at(const struct idle_clock *clock, int64_t ts)
+{
+	return clock->idle_ns + (clock->busy ? 0 : ts - clock->since_ts);
+}
+
+static inline struct peers *peers_of(const struct survey *survey, uint32_t utid)
+{
+	return &survey->walk->peers[survey->walk->threads[utid].peers_id];
+}
+
+static inline int64_t peers_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	return idle_at(&peers_of(survey, utid)->clock, ts);
+}
