@@ -6,12 +6,13 @@
 #include "common/base/mem.h"
 
 static const struct runner runners[] = {
-	{ "make", "-j", "--jobs", 1, .has_jobserver = true },
-	{ "gmake", "-j", "--jobs", 1, .has_jobserver = true },
-	{ "ninja", "-j", "--jobs", .default_slots = 0 },
-	{ "samu", "-j", "--jobs", .default_slots = 0 },
+	{ "make", "-j", "--jobs", 1, .serializer = ".NOTPARALLEL", .has_jobserver = true },
+	{ "gmake", "-j", "--jobs", 1, .serializer = ".NOTPARALLEL", .has_jobserver = true },
+	{ "ninja", "-j", "--jobs", .default_slots = 0, .serializer = "a pool of one" },
+	{ "samu", "-j", "--jobs", .default_slots = 0, .serializer = "a pool of one" },
 	{ "cargo", "-j", "--jobs", .default_slots = 0 },
-	{ "ctest", "-j", "--parallel", .default_slots = 1 },
+	{ "ctest", "-j", "--parallel", .default_slots = 1,
+	  .serializer = "RESOURCE_LOCK or RUN_SERIAL" },
 	{ "prove", "-j", "--jobs", .default_slots = 1, .interpreter = "perl" },
 	{ "xargs", "-P", "--max-procs", 1, .valued_letters = "adEILnPs" },
 	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs", .interpreter = "perl" },

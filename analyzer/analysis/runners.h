@@ -13,6 +13,7 @@ struct runner {
 	 */
 	const char *valued_letters;
 	const char *interpreter; /* if it is a script */
+	const char *serializer;	 /* what keeps its jobs apart though it has slots, or NULL */
 	bool has_jobserver;	 /* one that it starts can share its slots */
 };
 

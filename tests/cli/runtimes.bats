@@ -160,3 +160,41 @@ setup() {
 	story a.jsonl '[main] node: work 100ms; thread worker; thread worker; join; work 6ms' 'worker: work 700ms'
 	holds a.jsonl 'f.end_ts - wall_start_ts BETWEEN 99e6 AND 105e6 FROM finding f, focus'
 }
+
+@test "clients take turns at a lock that a server's threads keep for them" {
+	local n script=('[main] app: spawn server; spawn c1; spawn c2; spawn c3; join' 'server: thread s1; thread s2; thread s3; join')
+	for n in 1 2 3; do
+		script+=("[c$n] client: repeat 30; send ask$n; receive go$n; work 10ms; send done$n; work 50us; end"
+			"[s$n] server: repeat 30; receive ask$n; lock; work 20us; send go$n; receive done$n; work 20us; unlock; end")
+	done
+	story a.jsonl "${script[@]}"
+	equal "$(findings)" lock_contention,client
+	holds a.jsonl 'cost_ns BETWEEN 430e6 AND 455e6 FROM finding'
+	contains "$(finding text)" '3 "client" processes took turns'
+}
+
+@test "threads of unlike names at one lock are not called by one name" {
+	story a.jsonl '[main] app: thread writer; thread reader; join' \
+		'writer: repeat 40; lock; work 12ms; unlock; work 100us; end' 'reader: repeat 40; lock; work 10ms; unlock; work 100us; end'
+	contains "$(finding text)" '2 threads, "writer" among them, took turns'
+}
+
+@test "threads that are started one after another's end should be started together" {
+	story a.jsonl '[main] app: repeat 12; thread task; join; end' '[task] app: work 40ms'
+	contains "$(finding text)" '12 threads like "app"'
+	contains "$(finding suggestion)" 'Start them all before waiting'
+}
+
+@test "the advice on a sleep tells one timeout, and a wait that holds others up" {
+	story a.jsonl 'app: work 100ms; sleep 1s'
+	contains "$(finding suggestion)" 'one timeout that ran out'
+	story a.jsonl '[main] app: repeat 4; thread worker; end; join' 'worker: repeat 20; lock; sleep 10ms; work 20us; unlock; work 20us; end'
+	equal "$(finding kind)" sleep_polling
+	contains "$(finding suggestion)" 'On average, 2.9 other threads waited for their turn'
+}
+
+@test "a main thread that feeds its own workers is called that" {
+	story a.jsonl 'queue item 8' '[main] node: thread worker; thread worker; repeat 100; work 8ms; send item; end; join' \
+		'[worker] node: repeat 50; receive item; work 1ms; end'
+	contains "$(finding text)" 'the main thread of "node" set the pace'
+}

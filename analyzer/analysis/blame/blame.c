@@ -43,6 +43,7 @@ void blame_cleanup(struct blame *blame)
 	free(blame->charges.items);
 	free(blame->team_peaks);
 	free(blame->team_lockers);
+	free(blame->team_has_broker);
 	free(blame->sample_charges);
 	for (uint32_t role = 0; role < blame->pool_limit; role++)
 		free(blame->pools[role].starvers.items);

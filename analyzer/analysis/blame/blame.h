@@ -129,6 +129,7 @@ struct blame {
 			     [LEDGER_ENTRIES]; /* as it stood when each bucket began */
 	ARRAY(struct charge) charges;	       /* in the order of their buckets */
 	uint32_t *team_peaks;		       /* by team: the most threads at work at once */
+	bool *team_has_broker;	/* by team: other threads waited at a lock on its behalf */
 	uint32_t *team_lockers; /* by team: how many threads gave or were given a lock */
 	struct sample_charge *sample_charges; /* by samples_index(); NULL if there are none */
 	struct pool *pools;		      /* by role; NULL for a job */

@@ -255,6 +255,9 @@ static void begin_wait(struct job_pass *job, const struct change *stretch)
 
 	thread->wait = wait;
 	thread->waits_for_lock = survey_is_lock_wait(survey, utid, wait);
+	thread->waits_for_like = other->role == facts->role && other->handoffs >= REPEATED_WAKES &&
+				 !(wait.marks & WAIT_BARRIER) && !other->is_carrier;
+	team->like_waiters += thread->waits_for_like;
 	/* It has not finished its share while it waits for a lock, a device or a helper. */
 	if (thread->waits_for_lock) {
 		team->lock_waiters++;
@@ -317,6 +320,8 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 		job->threads[facts->creator].next_child = facts->next_sibling;
 	}
 	team->ended += to->state == STATE_NONE;
+	team->like_waiters -= thread->waits_for_like;
+	thread->waits_for_like = false;
 	thread->stretch = *to;
 	if (unlikely(thread->is_delegating | thread->is_resting)) {
 		count_together(team, to->ts);

@@ -49,6 +49,25 @@ static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
 	return 0;
 }
 
+/*
+ * A server may keep the lock, with a thread for each client. The thread that let this client go on
+ * now waits for it, and for each of that one's like that waits its turn, a like client is not at
+ * work.
+ */
+static bool holds_through_broker(const struct job_pass *job, uint32_t utid)
+{
+	const struct thread_facts *facts = job->survey->threads;
+	uint32_t broker = job->threads[utid].wait.other, team = facts[utid].team;
+	uint32_t waiters = job->teams[facts[broker].team].like_waiters;
+
+	if (!waiters || facts[broker].team == team || job->threads[broker].wait.other != utid ||
+	    !state_is_blocked(job->threads[broker].stretch.state) ||
+	    job->teams[team].at_work + waiters > job->pass->blame->team_peaks[team])
+		return false;
+	job->pass->blame->team_has_broker[team] = true;
+	return true;
+}
+
 /* A parent with a slot for each CPU leaves none idle by its limit. */
 static struct cause cause_of_limit(const struct survey *survey, uint32_t utid, uint32_t held)
 {
@@ -115,6 +134,8 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 		return (struct cause){ KIND_BUSY, utid, 0 };
 	if ((holder = find_lock_holder(job, utid)))
 		return (struct cause){ KIND_LOCK, holder, holder == utid ? 0 : utid };
+	if (holds_through_broker(job, utid))
+		return (struct cause){ KIND_LOCK, utid, 0 };
 	if (unlikely(job->spinners.threads[utid].is_spinning))
 		return (struct cause){ job->pass->occupancy.queued ? KIND_SPINNING : KIND_BUSY,
 				       utid, 0 };

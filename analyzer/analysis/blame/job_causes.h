@@ -15,7 +15,7 @@ struct path_thread {
 	struct wait_cursor cursor;
 	bool waits_for_lock, is_at_work, is_locker;
 	bool is_delegating; /* it waits for a child of its own team */
-	bool is_resting;
+	bool is_resting, waits_for_like;
 	int64_t together_ns;		  /* its team's, as it got work to do */
 	bool is_serving;		  /* it is beyond the scope, and on a CPU */
 	struct round round;		  /* since it last got work to do */
@@ -26,9 +26,10 @@ struct path_thread {
 
 struct team {
 	uint32_t at_work, lock_waiters;
-	uint32_t delegating; /* of those at work */
-	uint32_t ended;	     /* since its last birth */
-	uint32_t resting;    /* in one wait for work that takes a good part of their lives */
+	uint32_t like_waiters; /* for one of their like, at a lock or not */
+	uint32_t delegating;   /* of those at work */
+	uint32_t ended;	       /* since its last birth */
+	uint32_t resting;      /* in one wait for work that takes a good part of their lives */
 	int64_t together_ns, counted_ts; /* the time in which several worked, up to then */
 	uint32_t spinners;		 /* for anything but a lock */
 	int64_t done_ns;    /* the work of all the shares that its threads have finished */

@@ -7,6 +7,8 @@ int blame_pass_begin(struct blame_pass *pass, struct blame *blame, const struct 
 
 	blame->buckets = survey_buckets(survey);
 	blame->team_peaks = mem_new_apart(survey->role_count + 1, sizeof(*blame->team_peaks));
+	blame->team_has_broker =
+		mem_new_apart(survey->role_count + 1, sizeof(*blame->team_has_broker));
 	blame->team_lockers = mem_new_apart(survey->role_count + 1, sizeof(*blame->team_lockers));
 	pass->survey = survey;
 	pass->focus = focus;

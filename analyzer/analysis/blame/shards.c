@@ -81,6 +81,8 @@ static void merge(struct job_pass *into, const struct shard *shard)
 		blame->ledger[entry] += part->ledger[entry];
 	memcpy(blame->team_peaks, part->team_peaks, teams_bytes);
 	memcpy(blame->team_lockers, part->team_lockers, teams_bytes);
+	for (size_t team = 0; team <= job->survey->role_count; team++)
+		blame->team_has_broker[team] |= part->team_has_broker[team];
 	into->pass->unknown_core_ns += shard->pass.unknown_core_ns;
 	into->unknown_ns += job->unknown_ns;
 }

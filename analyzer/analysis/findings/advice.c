@@ -10,6 +10,8 @@
 /* The kernel's TCP_DELACK_MIN. Its timer fires up to two ticks later. */
 #define DELAYED_ACK_NS (40 * NS_PER_MS)
 #define SEVERAL_WAITS 5
+/* Of two threads at a lock, one waits nearly all the time. */
+#define LEAST_WAITING 0.75
 
 struct command {
 	const struct runner *runner;
@@ -143,10 +145,9 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 	else if (finding->jobs > above.stated)
 		*out = mem_printf(
 			"%s had free job slots, yet started each job only when the last had "
-			"ended. Look for dependencies that chain them%s.",
-			above.runner->program,
-			above.runner->has_jobserver ? ", or for .NOTPARALLEL"
-						    : ", or for a pool of one");
+			"ended. Look for dependencies that chain them%s%s.",
+			above.runner->program, above.runner->serializer ? ", or for " : "",
+			above.runner->serializer ?: "");
 	else
 		*out = mem_printf(
 			"%s had free job slots and nothing that it could start. Split that work, "
@@ -202,6 +203,45 @@ static void advise_more_slots(const struct survey *survey, const struct finding 
 				  job->slots);
 }
 
+/* How many of the role's threads, on average over that time, waited for one of their like. */
+static double count_waiting_in_turn(const struct survey *survey, uint32_t role, int64_t ns)
+{
+	struct handoffs sum = { 0 };
+
+	for (uint32_t utid = 0; role && utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+
+		if (thread->role != role || thread->is_carrier || thread->keeps_house ||
+		    thread->first_child)
+			continue;
+		sum.count += thread->waited[SAME_NAME].count;
+		sum.waited_ns += thread->waited[SAME_NAME].waited_ns;
+	}
+	return sum.count >= REPEATED_WAKES ? (double)sum.waited_ns / (double)ns : 0;
+}
+
+/* The waiter may hold a lock or a connection; or it answers the requests of those that do. */
+static void advise_wider_pool(const struct survey *survey, const struct finding *finding,
+			      char **out)
+{
+	const struct thread_facts *waiter = &survey->threads[finding->cause.utid];
+	uint32_t client = waiter->requests >= REPEATED_WAKES ? waiter->usual_waker : 0;
+
+	if (*out || survey->subject != SUBJECT_JOB || finding->waits < REPEATED_WAKES)
+		return;
+
+	int64_t wall_ns = survey->last_ts - survey->first_ts;
+	double waiting = MAX(count_waiting_in_turn(survey, waiter->role, wall_ns),
+			     count_waiting_in_turn(survey, survey->threads[client].role, wall_ns));
+
+	if (waiting >= LEAST_WAITING)
+		*out = mem_printf("On average, %.1f other threads waited for their turn. If a lock "
+				  "or a small pool of connections "
+				  "keeps these waits from overlapping, release it sooner or "
+				  "enlarge it. Or shorten the waits.",
+				  waiting);
+}
+
 static bool has_tiny_work(const struct thread_facts *thread)
 {
 	return thread->requests >= MANY_HANDOFFS &&
@@ -226,11 +266,22 @@ static bool advise_batches(const struct survey *survey, const struct finding *fi
 	return true;
 }
 
+static void advise_sleep(const struct survey *survey, const struct finding *finding, char **out)
+{
+	advise_more_slots(survey, finding, out);
+	advise_wider_pool(survey, finding, out);
+	if (!*out && finding->waits == 1)
+		*out = mem_string("That is one fixed sleep, or one timeout that ran out. Wait for "
+				  "the event itself; or if it does, "
+				  "find out why the event never came.");
+}
+
 static void advise_external(const struct survey *survey, const struct finding *finding, char **out)
 {
 	int64_t mean_ns = finding->kind_ns / MAX(finding->waits, 1);
 
 	advise_more_slots(survey, finding, out);
+	advise_wider_pool(survey, finding, out);
 	if (!*out && finding->cause.other)
 		*out = mem_string("The time is spent in that process: percept path shows "
 				  "what it did, and a recording with --all-argv has its "
@@ -261,7 +312,7 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 	case KIND_IO:
 		return advise_disk(finding, store, out, err);
 	case KIND_SLEEP:
-		advise_more_slots(&diagnosis->survey, finding, out);
+		advise_sleep(&diagnosis->survey, finding, out);
 		return 0;
 	case KIND_EXTERNAL:
 		advise_external(&diagnosis->survey, finding, out);

@@ -105,7 +105,7 @@ static double fair_width(const struct finding *finding, double cpus)
 void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	const struct survey *survey = &diagnosis->survey;
-	uint32_t cpus = survey->cpus;
+	uint32_t cpus = survey->cpus, team = survey->threads[finding->cause.utid].team;
 	struct cure *cure = &finding->cure;
 
 	free(cure->members);
@@ -123,11 +123,13 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 	case KIND_STRAGGLER:
 		drop_serial_threads(diagnosis, finding);
 		cure->delays = 1 << DELAY_SPIN;
-		cure->width =
-			diagnosis->blame.team_peaks[survey->threads[finding->cause.utid].team];
+		cure->width = diagnosis->blame.team_peaks[team];
 		break;
 	case KIND_LOCK:
-		cure->width = finding->sharers;
+		/* A broker's waits are no handoffs, but without them each client has a CPU. */
+		cure->width = diagnosis->blame.team_has_broker[team]
+				      ? diagnosis->blame.team_peaks[team]
+				      : finding->sharers;
 		cure->skips_locks = cure->skips_latency = true;
 		cure->delays = 1 << DELAY_SPIN;
 		break;

@@ -18,6 +18,25 @@ static bool keeps_waking_idle_peers(const struct facts *facts)
 	       facts->diagnosis->blame.team_lockers[facts->thread->team];
 }
 
+/* How many threads like it its creator started, if each had ended before the next began; or 0. */
+static uint32_t count_threads_in_turn(const struct facts *facts)
+{
+	const struct thread_facts *threads = facts->diagnosis->survey.threads;
+	uint32_t count = 0;
+	int64_t done_ts = 0;
+
+	for (uint32_t at = threads[facts->thread->creator].first_child; at;
+	     at = threads[at].next_sibling) {
+		if (threads[at].role != facts->thread->role)
+			continue;
+		if (threads[at].is_main || threads[at].start_ts < done_ts)
+			return 0;
+		done_ts = threads[at].done_ts ?: STILL_ALIVE;
+		count++;
+	}
+	return count;
+}
+
 void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
@@ -47,6 +66,12 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    mem_printf("\"%s\" ran alone for %s, in steps that followed each other; %s "
 			       "took the most",
 			       facts->subject.label, facts->time, facts->subject.role));
+	else if (facts->is_shared && count_threads_in_turn(facts) > 2)
+		say(out, "threads FILE", "Start them all before waiting for any.",
+		    mem_printf("%s threads like %s ran one at a time for %s: each was started only "
+			       "when the last had ended",
+			       units_count(count_threads_in_turn(facts)).text, facts->subject.title,
+			       facts->time));
 	else if (facts->is_shared)
 		say(out, "path FILE", "Let those steps overlap, or split the longest.",
 		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
@@ -81,47 +106,66 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 			    facts->culprit.title, facts->time, facts->who));
 		return;
 	}
+
+	bool has_rounds = facts->thread->rounds >= REPEATED_WAKES;
+
 	say(out, facts->culprit.is_main ? "processes FILE --expand" : "threads FILE",
-	    facts->is_shared ? "Each round waits for its slowest. Take the pieces from one queue, "
-			       "in place of batches or barriers, or even them out."
-			     : "Share the work out more evenly: use smaller pieces from one queue, "
-			       "and start the "
-			       "largest first.",
+	    facts->is_shared || has_rounds
+		    ? "Each round waits for its slowest. Take the pieces from one queue, "
+		      "in place of batches or barriers, or even them out."
+		    : "Share the work out more evenly: use smaller pieces from one queue, "
+		      "and start the "
+		      "largest first.",
 	    facts->is_shared
 		    ? mem_printf("%u \"%s\" %s ran on for %s in all after their peers had "
 				 "finished, most of all %s",
 				 facts->finding->culprits, facts->culprit.role,
 				 plural(&facts->culprit), facts->time, facts->culprit.title)
-		    : mem_printf("%s ran on for %s after %s had finished", facts->culprit.title,
-				 facts->time, facts->peers > 2 ? "others like it" : "its peer"));
+		    : mem_printf("%s ran on for %s after %s had finished%s", facts->culprit.title,
+				 facts->time, facts->peers > 2 ? "others like it" : "its peer",
+				 has_rounds ? ", round after round" : ""));
 }
 
 void say_pipeline(const struct facts *facts, struct sentences *out)
 {
+	const struct focus_thread *threads = facts->diagnosis->survey.focus->threads;
 	bool sleeps = facts->finding->cause.other;
+	bool feeds_own_threads = facts->thread->is_main && facts->peers < 2 && !facts->is_shared &&
+				 threads[facts->thread->feeding[OTHER_NAME].last_utid].upid ==
+					 threads[facts->finding->cause.utid].upid;
 	AUTO(mem)
-	char *stage = facts->peers > 1	 ? mem_printf("the stage of %u \"%s\" %s", facts->peers,
-						      facts->culprit.role, plural(&facts->culprit))
-		      : facts->is_shared ? mem_printf("%s, with others before or after it,",
-						      facts->culprit.title)
-					 : mem_string(facts->culprit.title);
+	char *stage =
+		facts->peers > 1    ? mem_printf("the stage of %u \"%s\" %s", facts->peers,
+						 facts->culprit.role, plural(&facts->culprit))
+		: feeds_own_threads ? mem_printf("the main thread of %s", facts->culprit.title)
+		: facts->is_shared
+			? mem_printf("%s, with others before or after it,", facts->culprit.title)
+			: mem_string(facts->culprit.title);
 
 	say(out, "waits FILE",
 	    facts->finding->is_widened ? "Run several copies of each slow stage: another is nearly "
 					 "as slow as this one."
 	    : sleeps ? "Remove that stage's sleeps, or let several copies of it overlap them."
-		     : "Make that stage faster, or run more copies of it; the other stages do not "
-		       "matter yet.",
+	    : feeds_own_threads
+		    ? "Make its work faster, or move some of it to the threads that wait for it."
+		    : "Make that stage faster, or run more copies of it; the other stages do not "
+		      "matter yet.",
 	    mem_printf("%s set the pace for %s: the other stages waited while it %s", stage,
 		       facts->time, sleeps ? "slept on a timer" : "computed"));
 }
 
-/* Only stacks, or a holder that runs a child as flock(1) does, prove that there is a lock. */
+static bool has_broker(const struct facts *facts)
+{
+	return facts->is_job && facts->diagnosis->blame.team_has_broker[facts->thread->team];
+}
+
+/* Only stacks, a broker, or a holder that runs a child as flock(1) does, prove that there is a
+ * lock. */
 static char *advise_lock(const struct facts *facts)
 {
 	const struct place *wait = &facts->places.wait;
-	bool is_proved =
-		facts->finding->cause.other || (wait->object && wait->object->kind == OBJECT_FILE);
+	bool is_proved = facts->finding->cause.other || has_broker(facts) ||
+			 (wait->object && wait->object->kind == OBJECT_FILE);
 	bool may_be_barrier = facts->peers == 2 && facts->is_job && !wait->leaf && !is_proved &&
 			      !facts->thread->has_timed_lock;
 	bool is_interpreted =
@@ -142,16 +186,37 @@ static char *advise_lock(const struct facts *facts)
 			       : "");
 }
 
+/* Threads that take turns share a role, whatever their names. */
+static bool has_unlike_names(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *other = &survey->threads[utid];
+
+		if (other->role == facts->thread->role &&
+		    other->name_id != facts->thread->name_id &&
+		    (other->has_own_name || facts->thread->has_own_name))
+			return true;
+	}
+	return false;
+}
+
 void say_lock(const struct facts *facts, struct sentences *out)
 {
 	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
 	AUTO(mem) char *advice = advise_lock(facts);
 	bool is_named = facts->places.wait.frame && !facts->subject.is_main;
+	AUTO(mem)
+	char *who = has_unlike_names(facts)
+			    ? mem_printf("%u threads, \"%s\" among them,", facts->peers,
+					 facts->subject.role)
+			    : mem_printf("%u \"%s\" %s", facts->peers, facts->subject.role,
+					 plural(&facts->subject));
 
 	say(out, "waits FILE", advice,
-	    mem_printf("%u \"%s\" %s took turns%s for %s and used %.1f CPUs%s%s", facts->peers,
-		       facts->subject.role, plural(&facts->subject), lock, facts->time, facts->used,
-		       is_named ? "" : "; the others waited most for ",
+	    mem_printf("%s took turns%s for %s and used %.1f CPUs%s%s", who, lock, facts->time,
+		       facts->used, is_named ? "" : "; the others waited most for ",
 		       is_named ? "" : facts->subject.title));
 }
 

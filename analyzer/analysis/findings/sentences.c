@@ -64,7 +64,8 @@ static uint32_t count_like(const struct survey *survey, const struct thread_fact
 	uint32_t count = 0;
 
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
-		count += survey->threads[utid].role == thread->role;
+		count += survey->threads[utid].role == thread->role &&
+			 survey->threads[utid].forks_like == thread->forks_like;
 	return count;
 }
 
@@ -107,17 +108,20 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	facts->used = (double)finding->used_ns / own_ns;
 	facts->peers = facts->is_job ? diagnosis->blame.team_peaks[facts->thread->team]
 				     : diagnosis->blame.pools[facts->thread->role].threads;
-	if (facts->is_job && finding->kind == KIND_LOCK)
+	bool is_lock = facts->is_job && finding->kind == KIND_LOCK;
+
+	/* A team may include its leader, which is another stage, or no client of the broker. */
+	if ((facts->is_job && finding->kind == KIND_PIPELINE) ||
+	    (is_lock && diagnosis->blame.team_has_broker[facts->thread->team]))
+		facts->peers = MIN(facts->peers, count_like(&diagnosis->survey, facts->thread));
+	else if (is_lock)
 		facts->peers =
 			MIN(facts->peers, diagnosis->blame.team_lockers[facts->thread->team]);
-	/* A team may include the main thread, which is another stage. */
-	if (facts->is_job && finding->kind == KIND_PIPELINE)
-		facts->peers = MIN(facts->peers, count_like(&diagnosis->survey, facts->thread));
 	/* A main thread takes its turns at a timed lock as one thread among others. */
 	if (finding->kind == KIND_LOCK && facts->thread->has_timed_lock)
 		facts->subject.is_main = false;
 	/* Stacks tell the threads at this lock from their like at another. */
-	if (facts->is_job && finding->kind == KIND_LOCK && facts->places.waiters)
+	if (is_lock && facts->places.waiters)
 		facts->peers = MIN(facts->peers, MAX(facts->places.waiters, 2));
 	facts->time =
 		mem_printf("%s (%.0f%% of wall time)", units_duration(elapsed_ns).text,

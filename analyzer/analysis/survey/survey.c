@@ -156,6 +156,11 @@ static void end_wait(struct survey *survey, const struct step *step)
 	progress->has_word = survey->focus->threads[wait->other].upid ==
 				     survey->focus->threads[wait->utid].upid ||
 			     (progress->has_word && !is_for_child);
+	if (wait->other) {
+		thread->usual_waker =
+			progress->asker == wait->other ? wait->other : thread->usual_waker;
+		progress->asker = wait->other;
+	}
 	thread->last_waker = wait->other;
 	thread->last_woken_ts = ts;
 	thread->requests += wait->other || wait->source == WAKE_NETWORK;

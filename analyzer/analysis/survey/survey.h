@@ -119,6 +119,7 @@ struct thread_facts {
 		ended_in_process; /* with threads of other names there, while any was busy */
 	struct feeding feeding[NAME_MATCHES];
 	uint32_t last_waker, barrier_peer;
+	uint32_t usual_waker;		   /* one that woke it at least twice running */
 	int64_t last_woken_ts, resumed_ts; /* the second is when it then got a CPU */
 	int64_t done_ts;		   /* when its creator could know that it had ended */
 	bool was_handed_out; /* just before its creator started it, a thread of that one's process
