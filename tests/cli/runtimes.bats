@@ -162,7 +162,7 @@ setup() {
 }
 
 @test "clients take turns at a lock that a server's threads keep for them" {
-	local n script=('[main] app: spawn server; spawn c1; spawn c2; spawn c3; join' 'server: thread s1; thread s2; thread s3; join')
+	local n script=('[main] client: spawn server; spawn c1; spawn c2; spawn c3; work 1ms; join' '[server] client: work 1ms; thread s1; thread s2; thread s3; join')
 	for n in 1 2 3; do
 		script+=("[c$n] client: repeat 30; send ask$n; receive go$n; work 10ms; send done$n; work 50us; end"
 			"[s$n] server: repeat 30; receive ask$n; lock; work 20us; send go$n; receive done$n; work 20us; unlock; end")

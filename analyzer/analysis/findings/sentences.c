@@ -59,13 +59,17 @@ static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct fin
 	return ns;
 }
 
-static uint32_t count_like(const struct survey *survey, const struct thread_facts *thread)
+static uint32_t count_like(const struct survey *survey, const struct thread_facts *thread,
+			   int64_t least_requests)
 {
 	uint32_t count = 0;
 
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
-		count += survey->threads[utid].role == thread->role &&
-			 survey->threads[utid].forks_like == thread->forks_like;
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *other = &survey->threads[utid];
+
+		count += other->role == thread->role && other->forks_like == thread->forks_like &&
+			 other->requests >= least_requests;
+	}
 	return count;
 }
 
@@ -113,7 +117,10 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	/* A team may include its leader, which is another stage, or no client of the broker. */
 	if ((facts->is_job && finding->kind == KIND_PIPELINE) ||
 	    (is_lock && diagnosis->blame.team_has_broker[facts->thread->team]))
-		facts->peers = MIN(facts->peers, count_like(&diagnosis->survey, facts->thread));
+		facts->peers =
+			MIN(facts->peers,
+			    count_like(&diagnosis->survey, facts->thread,
+				       is_lock ? MIN(facts->thread->requests, REPEATED_WAKES) : 0));
 	else if (is_lock)
 		facts->peers =
 			MIN(facts->peers, diagnosis->blame.team_lockers[facts->thread->team]);
