@@ -42,7 +42,10 @@ static const struct rule {
 	/* The JVM. */
 	{ .module = "java libjvm.so libjava.so libjli.so libnio.so libnet.so" },
 	{ .module = "\\[jit\\]",
-	  .function = "Interpreter StubRoutines* call_stub *Blob I2C/C2I* [iv]table?stub*" },
+	  .function = "Interpreter StubRoutines* call_stub *Blob I2C/C2I* [iv]table?stub* "
+		      "*Runtime1?stub _*_Java" },
+	/* Ruby. */
+	{ .module = "ruby ruby[23].* libruby*" },
 	/* CPython. */
 	{ .module = "python python[23] python[23].* libpython[23]*" },
 	{ .module = "_*.cpython-*.so select.cpython-*.so" },

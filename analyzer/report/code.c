@@ -53,7 +53,9 @@ static void add_function(struct buffer *out, const struct table *table, size_t r
 	const char *caller = table_text(table, row, "user_caller");
 
 	code_add_function(out, table, row);
-	if (!*caller)
+	/* The caller is that of its running time, and says nothing of its waits. */
+	if (!*caller ||
+	    table_integer(table, row, "blocked_ns") > table_integer(table, row, "running_ns"))
 		return;
 	buffer_add_text(out, " (for ");
 	function_name_add_short(out, slice_of(caller));

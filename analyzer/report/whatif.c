@@ -233,7 +233,8 @@ static void print_assumptions(const struct report *report, const struct question
 						: "with nothing else running",
 		WORK_ALLOWANCE,
 		question->options->function_count
-			? " A faster function also waits less for the disk, timers and replies."
+			? " A faster function also waits less for the disk, timers and replies, "
+			  "but not where it awaits them in an event loop."
 			: "",
 		question->diagnosis.graph.has_one_slot
 			? " Of jobs that ran one at a time, each needs only those whose output it "

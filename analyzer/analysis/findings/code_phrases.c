@@ -39,7 +39,10 @@ char *code_phrase_lock(const struct place *wait)
 void code_phrase_add_wait(struct buffer *out, const struct place *wait, bool is_for_disk,
 			  const char *plain)
 {
-	const struct wait_object *object = wait->object;
+	/* An eventfd or the like is a runtime's way to be woken, and no file of the user's. */
+	const struct wait_object *object =
+		wait->object && strncmp(wait->object->name, "anon_inode:", 11) != 0 ? wait->object
+										    : NULL;
 
 	if (object && object->kind == OBJECT_FILE && is_for_disk && wait->call)
 		buffer_printf(out, "waited for %s of %s", wait->call, short_name(object));

@@ -66,6 +66,13 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    mem_printf("\"%s\" ran alone for %s, in steps that followed each other; %s "
 			       "took the most",
 			       facts->subject.label, facts->time, facts->subject.role));
+	else if (facts->thread->is_carrier)
+		say(out, listing,
+		    "Spread that work over more goroutines. If it has several, look for a mutex or "
+		    "a channel that lets only one go on: "
+		    "the kernel does not see those, but Go's mutex and block profiles do.",
+		    mem_printf("\"%s\" ran one goroutine at a time for %s", facts->subject.label,
+			       facts->time));
 	else if (facts->is_shared && count_threads_in_turn(facts) > 2)
 		say(out, "threads FILE", "Start them all before waiting for any.",
 		    mem_printf("%s threads like %s ran one at a time for %s: each was started only "

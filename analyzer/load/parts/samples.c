@@ -1,5 +1,6 @@
 /* Writes the samples, and once each, the frames, the stacks and the objects that they name. */
 #include "analyzer/load/load_part.h"
+#include "analyzer/model/futex_owner.h"
 #include "analyzer/model/runtime.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
@@ -144,15 +145,21 @@ static int64_t add_stack(struct sample_loader *writer, const struct event_sample
 static int64_t add_object(struct sample_loader *writer, const struct event_sample *sample)
 {
 	const char *kind = wait_object_kind_name(sample->object_kind);
+	AUTO(buffer) struct buffer lock = { 0 };
+	struct slice name = sample->object;
 	uint32_t number;
 
 	if (!kind)
 		return 0;
+	if (sample->object_kind == OBJECT_FUTEX) {
+		futex_owner_add_name(&lock, sample);
+		name = buffer_slice(&lock);
+	}
 	buffer_add_char(&writer->key, (char)sample->object_kind);
-	buffer_add(&writer->key, sample->object.data, sample->object.size);
+	buffer_add(&writer->key, name.data, name.size);
 	if (begin_if_new(writer, OBJECTS, &number)) {
 		rows_text(writer->rows[OBJECTS], kind);
-		rows_slice(writer->rows[OBJECTS], or_null(sample->object));
+		rows_slice(writer->rows[OBJECTS], or_null(name));
 	}
 	return writer->id_bases[OBJECTS] + number;
 }

@@ -23,6 +23,9 @@ static void libraries_and_runtimes_are_known(void)
 	expect(true, "/app", "internal/poll.(*FD).Fsync", NULL);
 	expect(true, "/usr/bin/node", "uv_run", NULL);
 	expect(true, "[jit]", "JS:*readFileSync node:fs:441:22", NULL);
+	expect(true, "[jit]", "monitorenter_nofpu Runtime1 stub", NULL);
+	expect(true, "[jit]", "_complete_monitor_locking_Java", NULL);
+	expect(true, "/usr/lib/libruby-3.1.so.3.1.2", "rb_thread_sleep", NULL);
 	expect(true, "[jit]", "int java.lang.String.hashCode()", NULL);
 	expect(true, "/usr/bin/python3.12", "_PyEval_EvalFrameDefault", NULL);
 }
