@@ -21,7 +21,8 @@ struct load {
 	struct cgroups cgroups;
 	bool is_recording;
 	void *states[LENGTH_OF(parts)];
-	uint64_t wanted; /* by any part */
+	uint64_t wanted;     /* by any part */
+	uint32_t takers[64]; /* by type of event: a bit for each part that takes it */
 };
 
 struct store *load_store(const struct load *load)
@@ -119,6 +120,8 @@ static int begin(struct load *load, struct error *err)
 	for (size_t i = 0; i < LENGTH_OF(parts); i++) {
 		load->states[i] = mem_new(1, parts[i]->size);
 		load->wanted |= parts[i]->events;
+		for (unsigned type = 0; type < LENGTH_OF(load->takers); type++)
+			load->takers[type] |= (uint32_t)(parts[i]->events >> type & 1) << i;
 		if (parts[i]->begin)
 			parts[i]->begin(load->states[i], load);
 	}
@@ -131,9 +134,11 @@ static void feed_parts(struct load *load, const struct event *event)
 
 	model_feed(load->model, event);
 	load->is_recording = was_recording || load->model->phase == MODEL_RECORDING;
-	for (size_t i = 0; i < LENGTH_OF(parts); i++)
-		if (parts[i]->events & EVENT_BIT(event->type))
-			parts[i]->event(load->states[i], load, event);
+	for (uint32_t left = load->takers[event->type]; left; left &= left - 1) {
+		int i = __builtin_ctz(left);
+
+		parts[i]->event(load->states[i], load, event);
+	}
 }
 
 static void feed_run(struct load *load, const struct event *events, size_t count)

@@ -1,8 +1,8 @@
 /*
- * A short cut past the decoder for switches and wake-ups, which are nearly all of a recording.
- * Their fields have the same sizes in most kernels. That is checked once for each format, and the
- * fields are then read with no test of size or byte order. The events are the same as
- * decoder_decode()'s.
+ * A short cut past the decoder for switches, wake-ups and softirqs, which are nearly all of a
+ * recording. Their fields have the same sizes in most kernels. That is checked once for each
+ * format, and the fields are then read with no test of size or byte order. The events are the same
+ * as decoder_decode()'s.
  */
 #pragma once
 
@@ -34,10 +34,14 @@ static inline bool usual_record_fits(const struct decoder *decoder,
 		4, 4, 8, 4, 4, USUAL_NAME_BYTES, USUAL_NAME_BYTES
 	};
 	static const uint8_t wake_sizes[FORMAT_MAX_FIELDS] = { 4, 4, USUAL_NAME_BYTES };
-	const uint8_t *sizes = format->kind == RECORD_SWITCH ? switch_sizes : wake_sizes;
+	static const uint8_t nameless_irq_sizes[FORMAT_MAX_FIELDS] = { 4 };
+	const uint8_t *sizes = format->kind == RECORD_SWITCH ? switch_sizes
+			       : format->kind == RECORD_WAKE ? wake_sizes
+			       : format->kind == RECORD_IRQ  ? nameless_irq_sizes
+							     : NULL;
 	struct field pid = decoder->formats.common_pid, flags = decoder->formats.common_flags;
 
-	if (decoder->big_endian || (format->kind != RECORD_SWITCH && format->kind != RECORD_WAKE))
+	if (decoder->big_endian || !sizes)
 		return false;
 	for (size_t i = 0; i < FORMAT_MAX_FIELDS; i++)
 		if (format->fields[i].size != sizes[i] ||
@@ -89,6 +93,9 @@ static inline bool usual_record_decode(const struct decoder *decoder, uint32_t i
 		event->sched_switch.next_priority = (int16_t)usual_number(raw.data, &fields[4]);
 		event->sched_switch.prev_name = usual_name(raw.data, &fields[5]);
 		event->sched_switch.next_name = usual_name(raw.data, &fields[6]);
+	} else if (format->kind == RECORD_IRQ) {
+		event->irq.number = usual_number(raw.data, &fields[0]);
+		event->irq.name = (struct slice){ "", 0 };
 	} else {
 		event->wake.tid = usual_number(raw.data, &fields[0]);
 		event->wake.cpu = usual_number(raw.data, &fields[1]);

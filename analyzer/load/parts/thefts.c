@@ -7,6 +7,8 @@
 
 /* More than a large machine has interrupts. It bounds what a damaged trace can cost. */
 #define MAX_THIEVES 65536
+/* More than have names, so the last stands for all the rest. */
+#define KNOWN_SOFTIRQS 16
 #define MAX_NAME_BYTES 255
 
 /* Each can interrupt those before it. */
@@ -34,6 +36,8 @@ struct theft_tracker {
 	thief_list thieves;
 	struct idmap by_name; /* an index into the thieves, plus 1 */
 	uint32_t timer_thief;
+	uint32_t softirq_thieves[2]
+				[KNOWN_SOFTIRQS]; /* by whether it is for loopback, and by vector */
 	ARRAY(struct cpu_entries) cpus;
 	ARRAY(struct entry) reclaims; /* by the model's utid */
 	int64_t lost_ts;	      /* of the last loss of events, on any CPU */
@@ -64,6 +68,17 @@ static uint32_t thief_named(struct theft_tracker *tracker, enum thief_kind kind,
 		idmap_put(&tracker->by_name, hash, number = tracker->thieves.count);
 	}
 	return number;
+}
+
+static uint32_t softirq_thief(struct theft_tracker *tracker, bool is_loopback, int32_t vector)
+{
+	uint32_t *known =
+		&tracker->softirq_thieves[is_loopback][MIN((uint32_t)vector, KNOWN_SOFTIRQS - 1)];
+
+	if (!*known)
+		*known = thief_named(tracker, is_loopback ? THIEF_LOOPBACK : THIEF_SOFTIRQ,
+				     model_softirq_name(vector));
+	return *known;
 }
 
 static void enter(struct cpu_entries *cpu, enum level level, struct entry entry)
@@ -157,10 +172,8 @@ static void take(void *state, struct load *load, const struct event *event)
 	switch (event->type) {
 	case EVENT_SOFTIRQ_ENTER:
 		now.number = event->irq.number;
-		now.thief = thief_named(tracker,
-					now.utid && known->net_sender == now.utid ? THIEF_LOOPBACK
-										  : THIEF_SOFTIRQ,
-					model_softirq_name(now.number));
+		now.thief = softirq_thief(tracker, now.utid && known->net_sender == now.utid,
+					  now.number);
 		enter(cpu, LEVEL_SOFT, now);
 		break;
 	case EVENT_VECTOR_ENTER:

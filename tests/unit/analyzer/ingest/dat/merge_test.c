@@ -140,6 +140,7 @@ static const char *const scheduler_formats[] = {
 	FIELD("int success", 32, 4),
 	"name: sched_wakeup_new\nID: 5\nformat:\n" COMMON_FIELDS
 	FIELD("char comm[16]", 8, 16) FIELD("short pid", 24, 2) FIELD("int target_cpu", 28, 4),
+	"name: softirq_entry\nID: 7\nformat:\n" COMMON_FIELDS FIELD("unsigned int vec", 8, 4),
 };
 /* clang-format on */
 
@@ -147,7 +148,7 @@ static const char *const scheduler_formats[] = {
 static void add_random_record(struct encoder *out, uint64_t *seed)
 {
 	uint64_t words = random_below(seed, 20) ? 16 : 1 + random_below(seed, 16);
-	uint64_t id = random_below(seed, 8) ? 2 + random_below(seed, 2) : random_below(seed, 7);
+	uint64_t id = random_below(seed, 8) ? 2 + random_below(seed, 2) : random_below(seed, 8);
 
 	encoder_number(out, words | random_below(seed, 4) << 5, 4);
 	encoder_number(out, id | random_below(seed, 256) << 16, 4);
