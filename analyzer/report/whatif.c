@@ -50,7 +50,7 @@ static void question_cleanup(struct question *question)
 static int choose_finding(struct question *question, struct error *err)
 {
 	const struct diagnosis *diagnosis = &question->diagnosis;
-	int64_t rank = question->options->fix, cpus = question->options->cpus;
+	int64_t rank = question->options->fix;
 
 	if (diagnosis->survey.subject != SUBJECT_JOB) {
 		error_describe(err, false, "a service has no wall time that a cure would shorten");
@@ -65,10 +65,6 @@ static int choose_finding(struct question *question, struct error *err)
 	}
 	question->finding = &diagnosis->findings.items[rank - 1];
 	question->cure = question->finding->cure;
-	if (cpus && question->cure.fills_cpus)
-		question->cure.width *= (double)cpus / question->scenario.cpus;
-	if (cpus && question->cure.slots)
-		question->cure.slots = cpus;
 	question->scenario.cures[0] = &question->cure;
 	return 0;
 }
@@ -262,7 +258,9 @@ static void print_text(const struct report *report, const struct question *quest
 		report, LABEL_WIDTH, "Span",
 		"%s: the longest chain, which no number of CPUs shortens%s; it can keep %.1f busy",
 		units_duration((int64_t)span_ns).text,
-		question->diagnosis.graph.most_slots ? " without more job slots" : "",
+		question->diagnosis.graph.most_slots && !question->cure.slots
+			? " without more job slots"
+			: "",
 		span_ns > 0 ? work_ns / span_ns : 0);
 	phrase_add_bars(report, curve, "speedup", 0);
 	report_print_table(report, curve, NULL);

@@ -198,3 +198,23 @@ setup() {
 		'[worker] node: repeat 50; receive item; work 1ms; end'
 	contains "$(finding text)" 'the main thread of "node" set the pace'
 }
+
+@test "a collector that takes most of the time has all its pauses counted" {
+	story a.jsonl '[main] java: background vm; thread parser; join; exit_group' \
+		'[vm] VM_Thread: forever; receive full; work 40ms; send go; end' \
+		'parser: repeat 30; work 15ms; send full; work 20us; receive go; end'
+	sed -i 's/VM_Thread/VM Thread/g' a.jsonl
+	equal "$(finding kind)" pause
+	contains "$(finding text)" '30 times, for 1.20s in all'
+}
+
+@test "each row of a cure's table splits the work over its own CPUs" {
+	story a.jsonl 'app: work 800ms'
+	equal "$(report '[.curve[] | select(.cpus <= 8) | .estimate_ns / 1e6 | round] | join(" ")' whatif a.jsonl --fix 1)" '800 400 200 100'
+	equal "$(report '.whatif[0] | .span_ns < 1e6 and .lower_ns <= 400e6 and .upper_ns >= 499e6' whatif a.jsonl --fix 1)" true
+}
+
+@test "threads that each take a lock once are told of it" {
+	story a.jsonl '[main] app: repeat 4; thread shard; end; join' 'shard: lock; work 200ms; unlock'
+	contains "$(finding suggestion)" 'If that was for a lock'
+}

@@ -291,7 +291,8 @@ static void advise_external(const struct survey *survey, const struct finding *f
 		 mean_ns <= DELAYED_ACK_NS + DELAYED_ACK_NS / 5)
 		*out = mem_string(
 			"Waits of about 40ms are typical of Nagle's algorithm meeting a delayed "
-			"ACK: set TCP_NODELAY, or write each message in one piece. If the peer is "
+			"ACK: set TCP_NODELAY at both ends, or have each write a message in one "
+			"piece. If the peer is "
 			"really that far, have more requests under way at once.");
 }
 

@@ -37,6 +37,20 @@ static uint32_t count_threads_in_turn(const struct facts *facts)
 	return count;
 }
 
+/* A lock that each thread takes only once has too few handoffs to be told from a chain of steps. */
+static bool wait_for_their_like(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	int64_t waited_ns = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		if (survey->threads[utid].role == facts->thread->role &&
+		    !survey->threads[utid].first_child)
+			waited_ns += survey->threads[utid].waited[SAME_NAME].waited_ns;
+	return !facts->thread->is_main &&
+	       2 * waited_ns >= facts->finding->kind_ns - facts->finding->culprit_ns;
+}
+
 void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
@@ -68,7 +82,8 @@ void say_serial(const struct facts *facts, struct sentences *out)
 			       facts->subject.label, facts->time, facts->subject.role));
 	else if (facts->thread->is_carrier)
 		say(out, listing,
-		    "Spread that work over more goroutines. If it has several, look for a mutex or "
+		    "Spread that work over more goroutines. If it has several, check GOMAXPROCS, "
+		    "and look for a mutex or "
 		    "a channel that lets only one go on: "
 		    "the kernel does not see those, but Go's mutex and block profiles do.",
 		    mem_printf("\"%s\" ran one goroutine at a time for %s", facts->subject.label,
@@ -80,10 +95,14 @@ void say_serial(const struct facts *facts, struct sentences *out)
 			       units_count(count_threads_in_turn(facts)).text, facts->subject.title,
 			       facts->time));
 	else if (facts->is_shared)
-		say(out, "path FILE", "Let those steps overlap, or split the longest.",
-		    mem_printf("its threads ran one at a time for %s; %s ran longest, for %s",
-			       facts->time, facts->subject.title,
-			       units_duration(finding->culprit_ns).text));
+		say(out, "path FILE",
+		    wait_for_their_like(facts) ? "They were alive together, and each waited for "
+						 "the one before. If that was for a lock, hold it "
+						 "for less time; otherwise let those steps overlap."
+					       : "Let those steps overlap, or split the longest.",
+		    mem_printf("its %s ran one at a time for %s; %s ran longest, for %s",
+			       finding->parent ? "processes" : "threads", facts->time,
+			       facts->subject.title, units_duration(finding->culprit_ns).text));
 	else if (keeps_waking_idle_peers(facts))
 		say(out, "waits FILE",
 		    "If it holds a lock that they want while it works, release that sooner. "

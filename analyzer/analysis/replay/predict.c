@@ -44,7 +44,9 @@ struct play {
 struct plays {
 	struct play baseline, span, best, worst;
 	struct play points[MAX_CURVE_POINTS];
-	struct play in_turn[MAX_CURVE_POINTS]; /* with the recorded job slots */
+	struct play spans[MAX_CURVE_POINTS]; /* if the cure grows with the CPUs: each point's own */
+	struct cure cures[MAX_CURVE_POINTS + 1]; /* likewise; the last is for endless CPUs */
+	struct play in_turn[MAX_CURVE_POINTS];	 /* with the recorded job slots */
 };
 
 static void play(void *argument)
@@ -68,6 +70,26 @@ static void start(struct work_group *work, struct play *one, const struct graph 
 		workers_add(work, play, one);
 }
 
+/* A cure that fills the CPUs that were usable, with split work or with jobs, fills any number. */
+static bool grows(const struct cure *cure)
+{
+	return cure && (cure->fills_cpus || cure->slots);
+}
+
+/* The result borrows `cure`. */
+static struct scenario fit(const struct scenario *scenario, int64_t cpus, struct cure *cure)
+{
+	struct scenario fitted = *scenario;
+
+	if (!grows(scenario->cures[0]))
+		return fitted;
+	*cure = *scenario->cures[0];
+	cure->width *= cure->fills_cpus ? (double)cpus / scenario->cpus : 1;
+	cure->slots = cure->slots ? cpus : 0;
+	fitted.cures[0] = cure;
+	return fitted;
+}
+
 static void play_all(struct plays *plays, const struct graph *graph,
 		     const struct scenario *scenario, const struct curve *curve)
 {
@@ -75,14 +97,18 @@ static void play_all(struct plays *plays, const struct graph *graph,
 	const struct cure *cure = scenario->cures[0];
 	struct play *widest = &plays->points[curve->count - 1];
 	struct work_group first = { 0 }, rest = { 0 };
+	struct scenario endless = fit(scenario, MAX_CPUS, &plays->cures[MAX_CURVE_POINTS]);
+	struct scenario fitted[MAX_CURVE_POINTS];
 
-	start(&first, widest, graph, *scenario, (double)curve->points[curve->count - 1].cpus,
-	      DOUBT_LIKELY);
-	start(&rest, &plays->span, graph, *scenario, INFINITY, DOUBT_LIKELY);
+	for (size_t i = 0; i < curve->count; i++)
+		fitted[i] = fit(scenario, curve->points[i].cpus, &plays->cures[i]);
+	start(&first, widest, graph, fitted[curve->count - 1],
+	      (double)curve->points[curve->count - 1].cpus, DOUBT_LIKELY);
+	start(&rest, &plays->span, graph, endless, INFINITY, DOUBT_LIKELY);
 	if (graph->has_guesses || graph->has_unknown_delays)
-		start(&rest, &plays->best, graph, *scenario, INFINITY, DOUBT_BEST);
+		start(&rest, &plays->best, graph, endless, INFINITY, DOUBT_BEST);
 	if (graph->has_guesses)
-		start(&rest, &plays->worst, graph, *scenario, INFINITY, DOUBT_WORST);
+		start(&rest, &plays->worst, graph, endless, INFINITY, DOUBT_WORST);
 	if (graph->original || scenario->speedups || scenario->slots || cure)
 		start(&rest, &plays->baseline, graph->original ?: graph, unchanged, scenario->cpus,
 		      DOUBT_LIKELY);
@@ -95,8 +121,11 @@ static void play_all(struct plays *plays, const struct graph *graph,
 		if (!cure && cpus > 1 && cpus >= widest->outcome.most_working)
 			plays->points[i].outcome = widest->outcome;
 		else if (i + 1 < curve->count)
-			start(&rest, &plays->points[i], graph, *scenario, (double)cpus,
+			start(&rest, &plays->points[i], graph, fitted[i], (double)cpus,
 			      DOUBT_LIKELY);
+		if (grows(cure))
+			start(&rest, &plays->spans[i], graph, fitted[i], INFINITY,
+			      graph->has_guesses ? DOUBT_WORST : DOUBT_LIKELY);
 		/* Jobs that ran one at a time may each have needed the one before. */
 		if (graph->has_one_slot && (scenario->slots || (cure && cure->slots)))
 			start(&rest, &plays->in_turn[i], graph, unchanged, (double)cpus,
@@ -132,6 +161,9 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 
 	for (size_t i = 0; i < out->count; i++) {
 		struct prediction *one = &out->points[i];
+
+		worst = plays.spans[i].graph ? plays.spans[i].outcome : worst;
+
 		double cpus = (double)one->cpus, estimate_ns = plays.points[i].outcome.wall_ns;
 		double upper_ns = (double)graph->blind_ns + worst.wall_ns +
 				  (work_ns + (double)(graph->served_ns + graph->unseen_ns) -

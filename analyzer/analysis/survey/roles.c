@@ -179,6 +179,8 @@ static uint64_t role_key(const struct survey *survey, uint32_t utid)
 
 struct role_sums {
 	uint32_t upid, merged_into;
+	bool keeps_house; /* the program waits for a collector, and it for the program, with no lock
+			   */
 	double life_ns, longest_life_ns, waited_ns, ended_ns;
 	int64_t waits, ends;
 };
@@ -189,7 +191,7 @@ static bool takes_turns(const struct role_sums *role, double process_ns)
 {
 	double least_ns = MIN(role->waited_ns, role->ended_ns);
 
-	return MIN(role->waits, role->ends) >= REPEATED_WAKES &&
+	return !role->keeps_house && MIN(role->waits, role->ends) >= REPEATED_WAKES &&
 	       (least_ns * TURN_PARTS >= role->life_ns ||
 		(least_ns * PACE_PARTS >= role->longest_life_ns &&
 		 process_ns < ALONE_CPUS * role->longest_life_ns));
@@ -207,6 +209,7 @@ static void merge_turn_takers(struct survey *survey)
 		struct role_sums *role = &roles[thread->role];
 
 		role->upid = focus->threads[utid].upid;
+		role->keeps_house = thread->keeps_house;
 		role->life_ns += (double)survey_life_ns(survey, thread);
 		role->longest_life_ns =
 			MAX(role->longest_life_ns, (double)survey_life_ns(survey, thread));
