@@ -26,6 +26,7 @@ struct builder_thread {
 	uint32_t server;	      /* the thread of a daemon that it waits for, or 0 */
 	int64_t served_ns;	      /* that daemon's clock, as the wait began */
 	const struct long_wait *poll; /* that is still to be ended */
+	bool polls_for_end;	      /* its last poll is replayed sleep by sleep */
 	struct thread_losses losses;
 	utid_list joins;      /* its children that have ended, still to be waited for */
 	utid_list late_joins; /* those that ended while it waited for input */
@@ -184,6 +185,12 @@ static void add_dependency(struct builder *builder, uint32_t utid, uint32_t wake
 	operation->number = number;
 }
 
+static enum wait_kind kind_of_wait(const struct builder *builder, uint32_t utid)
+{
+	return survey_is_lock_wait(builder->survey, utid, builder->threads[utid].wait) ? WAIT_LOCK
+										       : WAIT_PLAIN;
+}
+
 /* The thread's wait since `from_ts` is over, and `waker` of the graph ended it. */
 static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int64_t from_ts)
 {
@@ -203,10 +210,7 @@ static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int
 		if (unlikely(facts[utid].jobserver) && facts[utid].is_main &&
 		    facts[waker].jobserver == facts[utid].jobserver)
 			return;
-		add_dependency(builder, utid, waker,
-			       survey_is_lock_wait(builder->survey, utid, thread->wait)
-				       ? WAIT_LOCK
-				       : WAIT_PLAIN);
+		add_dependency(builder, utid, waker, kind_of_wait(builder, utid));
 		return;
 	}
 	if (facts[thread->next_child].launch == LAUNCH_SLOT)
@@ -219,10 +223,34 @@ static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int
 			  MAX(from_ts, facts[waker].ender ? facts[facts[waker].ender].end_ts : 0));
 }
 
-static void end_poll(struct builder *builder, uint32_t utid)
+/* A thread that ends sooner is seen at an earlier try. For a job slot, any job's end would do. */
+static void begin_poll(struct builder *builder, uint32_t utid)
 {
-	const struct long_wait *poll = MOVE(builder->threads[utid].poll);
+	const struct thread_facts *facts = builder->survey->threads;
+	struct builder_thread *thread = &builder->threads[utid];
+	const struct long_wait *poll = thread->poll = thread->wait.whole;
 
+	thread->polls_for_end =
+		is_in_graph(builder, poll->other) && facts[poll->other].end_ts <= poll->end_ts &&
+		!facts[poll->other].was_killed && facts[thread->next_child].launch != LAUNCH_SLOT;
+}
+
+static void continue_poll(struct builder *builder, const struct step *step)
+{
+	uint32_t utid = step->to.utid;
+	struct builder_thread *thread = &builder->threads[utid];
+	const struct long_wait *poll = thread->poll;
+
+	if (thread->polls_for_end && state_is_blocked(step->from.state)) {
+		struct operation *sleep =
+			add(builder, utid, OPERATION_POLL, kind_of_wait(builder, utid));
+
+		sleep->utid = poll->other;
+		sleep->number = MIN(step_duration(step) / NS_PER_US, UINT32_MAX);
+	}
+	if (step->to.ts < poll->end_ts)
+		return;
+	thread->poll = NULL;
 	if (is_in_graph(builder, poll->other))
 		add_wake(builder, utid, poll->other, poll->start_ts);
 	else
@@ -254,11 +282,10 @@ static void end_wait(struct builder *builder, const struct step *step)
 
 	if (unlikely(collision) && is_in_graph(builder, waker) && !(whole && whole->is_poll)) {
 		add_delay(builder, to->utid,
-			  survey_is_lock_wait(builder->survey, to->utid, thread->wait) ? DELAY_SPIN
-										       : WAKE_TASK,
+			  kind_of_wait(builder, to->utid) == WAIT_LOCK ? DELAY_SPIN : WAKE_TASK,
 			  collision->start_ts);
 	} else if (unlikely(whole) && (whole->is_poll || is_in_graph(builder, whole->other))) {
-		if (whole->is_poll)
+		if (whole->is_poll && !thread->polls_for_end)
 			add_delay(builder, to->utid, WAKE_TIMER, MAX(whole->end_ts, from->ts));
 	} else if (unlikely(change_has_guessed_waker(to)) && waker &&
 		   builder->threads[waker].is_alive &&
@@ -380,8 +407,8 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	bool spins = builder->spinners.threads[to->utid].is_spinning;
 
 	thread->running_ts = to->state == STATE_RUNNING && !spins ? builder->now : -1;
-	if (unlikely(thread->poll) && to->ts >= thread->poll->end_ts)
-		end_poll(builder, to->utid);
+	if (unlikely(thread->poll))
+		continue_poll(builder, step);
 	if (state_is_queued(from->state) && !spins)
 		end_queueing(builder, step);
 	else if (from->state > STATE_PREEMPTED)
@@ -407,7 +434,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		if (unlikely(thread->wait.whole) && thread->wait.whole->is_poll &&
 		    (to->ts == thread->wait.whole->start_ts ||
 		     (to->flags & CHANGE_CUT && to->ts < thread->wait.whole->end_ts)))
-			thread->poll = thread->wait.whole;
+			begin_poll(builder, to->utid);
 	} else if (unlikely(to->state == STATE_NONE)) {
 		end_thread(builder, to);
 	}

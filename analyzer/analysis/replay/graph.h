@@ -15,6 +15,7 @@ enum operation_kind {
 			     is that wait's, or SIGNAL_STOPS_TICKS */
 	OPERATION_WAIT,	  /* for that signal of `utid`; `detail` is an enum wait_kind */
 	OPERATION_JOIN,	  /* until `utid` has ended; `detail` likewise */
+	OPERATION_POLL,	  /* a sleep of `number` us, unless `utid` has ended; `detail` likewise */
 	OPERATION_FORK,	  /* `utid` starts */
 	OPERATION_SLOT,	  /* until fewer than `number` of its jobs are alive, to start `utid` */
 	OPERATION_DELAY,  /* for `ns`, until a wake-up from the source `detail` beyond the scope */

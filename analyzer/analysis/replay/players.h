@@ -18,6 +18,7 @@ struct group {
 struct rates {
 	uint64_t counts; /* COUNT_BITS for each group; 0 before the first use */
 	double rate[GROUPS], slowness[GROUPS]; /* each is 1 over the other */
+	bool is_full;			       /* no CPU is idle */
 };
 
 struct player {
@@ -50,6 +51,7 @@ struct replay {
 	struct group groups[GROUPS];
 	unsigned group_count, kept_losses;
 	bool skips_waits; /* some player does */
+	bool is_full;	  /* no CPU was idle up to now_ns */
 	struct rates rates[1 << CACHED_RATES_BITS];
 	due_heap delayed; /* by time */
 	uint32_t awaited, early_job, first_job;

@@ -40,8 +40,12 @@ static bool is_skipped(const struct replay *replay, const struct player *player,
 	return player->skipped_waits >> operation->detail & 1;
 }
 
-/* Begins the work before the thread's next operation. A loss takes up a CPU as work does. */
-static void start_work(struct replay *replay, uint32_t utid)
+/*
+ * Begins the work before the thread's next operation. A loss takes up a CPU as work does. A
+ * wake-up's latency is lost only if the thread has slept in this replay too, and an idle CPU has to
+ * wake.
+ */
+static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 {
 	struct player *player = &replay->players[utid];
 	unsigned losses = replay->kept_losses & ~player->skipped_losses;
@@ -66,7 +70,9 @@ static void start_work(struct replay *replay, uint32_t utid)
 			lost_ns += (double)player->next->ns;
 	}
 	/* Other work takes less from faster work, but a CPU wakes no sooner for it. */
-	lost_ns = lost_ns * player->scale + (losses >> LOSS_LATENCY & 1 ? (double)latency_ns : 0);
+	lost_ns *= player->scale;
+	if (has_slept && !replay->is_full && losses >> LOSS_LATENCY & 1)
+		lost_ns += (double)latency_ns;
 	__builtin_prefetch(player->next + PREFETCH_OPERATIONS);
 	if (unlikely(player->has_skipped_disk)) {
 		player->has_skipped_disk = false;
@@ -95,7 +101,7 @@ static void start_served(struct replay *replay, uint32_t utid, double work_ns)
 static void release(struct replay *replay, uint32_t utid, const struct player *by)
 {
 	replay->players[utid].chain_work_ns = by->chain_work_ns;
-	start_work(replay, utid);
+	start_work(replay, utid, true);
 }
 
 static struct player *slots_owner(struct replay *replay, uint32_t utid)
@@ -238,6 +244,15 @@ static bool perform(struct replay *replay, uint32_t utid)
 		player->next_joiner = other->first_joiner;
 		other->first_joiner = utid;
 		return false;
+	case OPERATION_POLL:
+		if (replay->players[operation->utid].has_ended ||
+		    player->skipped_waits >> operation->detail & 1 ||
+		    player->skipped_delays >> WAKE_TIMER & 1)
+			return true;
+		heap_push(&replay->delayed,
+			  (struct due){ replay->now_ns + (double)operation->number * NS_PER_US,
+					utid });
+		return false;
 	case OPERATION_SLOT:
 		if (operation->utid == replay->first_job)
 			start_child(replay, utid, replay->early_job);
@@ -287,6 +302,7 @@ static void set_rates(const struct replay *replay, struct rates *rates)
 			groups[i].working.count;
 
 	double left = MAX(replay->cpus - (double)first, 0), spare = MAX(left - (double)rest, 0);
+	double idle = spare;
 
 	/* Split work soon spends a quota that it did not reach before. */
 	if (replay->graph->quota_cpus && replay->kept_losses >> LOSS_QUOTA & 1)
@@ -302,9 +318,11 @@ static void set_rates(const struct replay *replay, struct rates *rates)
 
 			rates->rate[i] += extra / count;
 			spare -= extra;
+			idle -= extra;
 		}
 		rates->slowness[i] = 1 / rates->rate[i];
 	}
+	rates->is_full = idle < 0.5;
 }
 
 static const struct rates *rates_now(struct replay *replay, size_t group_count)
@@ -338,7 +356,7 @@ static bool break_deadlock(struct replay *replay)
 
 			if (*awaited) {
 				*awaited = 0;
-				start_work(replay, utid);
+				start_work(replay, utid, true);
 				return true;
 			}
 		}
@@ -369,6 +387,7 @@ static bool advance(struct replay *replay, size_t group_count)
 	if (unlikely(!soonest->count))
 		return break_deadlock(replay);
 	replay->now_ns += dur;
+	replay->is_full = rates->is_full;
 	for (size_t i = 0; i < group_count; i++)
 		groups[i].done_ns += dur * rates->rate[i];
 
@@ -377,7 +396,7 @@ static bool advance(struct replay *replay, size_t group_count)
 
 	if (soonest == &replay->delayed ? end_delay(&replay->players[utid], due)
 					: perform(replay, utid))
-		start_work(replay, utid);
+		start_work(replay, utid, soonest == &replay->delayed);
 	return true;
 }
 
@@ -389,7 +408,7 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	players_cast(&replay, scenario);
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		if (graph->threads[utid].is_root)
-			start_work(&replay, utid);
+			start_work(&replay, utid, true);
 	}
 	/* With a constant for the common case, the compiler drops the loops over the groups. */
 	while (replay.awaited &&
