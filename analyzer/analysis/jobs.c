@@ -57,6 +57,38 @@ char *jobs_label(const char *program, const char *cmdline, const char *label)
 	return output ? mem_printf("%s -o %s", program, output) : mem_string(label);
 }
 
+/* What parts the words of a shell's command. */
+#define SEPARATORS " \t\n<>|&;()'\""
+#define MAX_PURPOSE_BYTES 64
+
+static bool has_word(const char *cmdline, const char *wanted)
+{
+	AUTO(mem) char *words = mem_string(cmdline);
+
+	for (char *rest = words, *word; (word = strsep(&rest, SEPARATORS));)
+		if (strcmp(word, wanted) == 0)
+			return true;
+	return false;
+}
+
+/* "gzip -6" becomes "gzip -6 for a.gz", by the last word that only its own ancestor has. */
+static void add_purpose(char **label, const char *ours, const char *theirs)
+{
+	AUTO(mem) char *words = mem_string(*theirs ? ours : "");
+	const char *purpose = NULL;
+
+	for (char *rest = words, *word; (word = strsep(&rest, SEPARATORS));)
+		if (*word && *word != '-' && strlen(word) <= MAX_PURPOSE_BYTES &&
+		    !has_word(theirs, word))
+			purpose = word;
+	if (!purpose)
+		return;
+
+	AUTO(mem) char *plain = *label;
+
+	*label = mem_printf("%s for %s", plain, purpose);
+}
+
 int jobs_read_label(struct store *store, struct query **query, uint32_t upid, char **out,
 		    struct error *err)
 {
@@ -70,6 +102,8 @@ int jobs_read_label(struct store *store, struct query **query, uint32_t upid, ch
 	*out = rc > 0 ? jobs_label(query_text(*query, 0), query_text(*query, 1),
 				   query_text(*query, 2))
 		      : mem_string("unknown");
+	if (rc > 0)
+		add_purpose(out, query_text(*query, 3), query_text(*query, 4));
 	query_reset(*query);
 	return MIN(rc, 0);
 }

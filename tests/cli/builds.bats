@@ -20,6 +20,21 @@ lto_build() {
 	equal "$(query a.jsonl 'SELECT label FROM phase WHERE rank')" 'gcc -o app'
 }
 
+@test "jobs with one command line are named by the ancestors that tell them apart" {
+	story a.jsonl 'make: spawn a; join; spawn b; join; spawn c; join' '[z] gzip -6: work 100ms' \
+		'[a] sh -c gzip -6 <a.css >a.gz: spawn z; join' '[b] sh -c gzip -6 <b.css >b.gz: spawn z; join' \
+		'[c] sh -c tar c . | xz: spawn xz; join' 'xz: work 100ms'
+	equal "$(query a.jsonl 'SELECT label FROM job WHERE path_ns ORDER BY upid' | paste -sd ';')" 'gzip -6 for a.gz;gzip -6 for b.gz;xz'
+}
+
+@test "a faster child is seen at its parent's next poll" {
+	story a.jsonl 'python3 run.py: repeat 4; spawn gzip; sleep 10ms; sleep 20ms; poll 50ms; end' 'gzip: work 84ms'
+	# The parent looks at 10, 30, 80 and 130 ms.
+	for speedup in 1:520 2:320 4:120 10:40; do
+		equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --speedup "gzip=${speedup%:*}")" "${speedup#*:}"
+	done
+}
+
 @test "path lists jobs, keeps the longest when cut, and gives the slack of the others" {
 	lto_build
 	said=$(percept path a.jsonl)

@@ -1,6 +1,7 @@
 #include "analyzer/analysis/replay/graph.h"
 
 #include "analyzer/analysis/replay/losses.h"
+#include "analyzer/analysis/replay/requests.h"
 #include "analyzer/analysis/replay/served.h"
 #include "analyzer/derive/quota.h"
 
@@ -28,6 +29,7 @@ struct builder_thread {
 	const struct long_wait *poll; /* that is still to be ended */
 	bool polls_for_end;	      /* its last poll is replayed sleep by sleep */
 	struct thread_losses losses;
+	struct thread_requests requests;
 	utid_list joins;      /* its children that have ended, still to be waited for */
 	utid_list late_joins; /* those that ended while it waited for input */
 };
@@ -44,6 +46,7 @@ struct builder {
 	uint32_t bucket;
 	int64_t now, bucket_end_ts;
 	struct loss_clocks clocks;
+	struct requests requests;
 };
 
 static void builder_cleanup(struct builder *builder)
@@ -125,6 +128,9 @@ static void add_delay(struct builder *builder, uint32_t utid, unsigned source, i
 		return;
 	add(builder, utid, OPERATION_DELAY, source)->ns = ns;
 	builder->graph->has_unknown_delays |= source == WAKE_UNKNOWN;
+	if (source == WAKE_DISK)
+		requests_take_wait(&builder->requests, &builder->threads[utid].requests,
+				   builder->graph->threads[utid].work_ns);
 }
 
 static void add_losses(struct builder *builder, uint32_t utid, double least_ns)
@@ -356,6 +362,7 @@ static void end_thread(struct builder *builder, const struct change *end)
 	struct builder_thread *creator = &builder->threads[facts->creator];
 
 	add_losses(builder, end->utid, 1);
+	requests_end_row(&builder->requests, &builder->threads[end->utid].requests);
 	join_children(builder, end->utid);
 	add(builder, end->utid, OPERATION_END, 0);
 	builder->threads[end->utid].is_alive = false;
@@ -555,6 +562,8 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 	if (rc == 0)
 		rc = walk_all(store, focus_window(focus), take_steps, &builder, err);
 	choose_awaited(graph, survey);
+	graph->request_ns =
+		(double)builder.requests.work_ns / (double)MAX(builder.requests.waits, 1);
 	return rc;
 }
 

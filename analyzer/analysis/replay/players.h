@@ -27,6 +27,7 @@ struct player {
 	void *buffer;
 	double scale; /* of its work */
 	double chain_work_ns;
+	double request_ns;  /* of its cured waits for the disk, still to be taken off its work */
 	double tick_end_ns; /* of the timer's delay that it is in, or was in when it was stopped */
 	struct group *group;
 	uint8_t groups; /* a bit for each cure's group that it can be in */
@@ -42,7 +43,6 @@ struct player {
 	uint32_t first_joiner, next_joiner;
 	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
 	bool has_ended, is_awaited, is_in_tick, is_stopped;
-	bool has_skipped_disk; /* in its last operation */
 };
 
 struct replay {

@@ -154,7 +154,8 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 	plan_curve((int64_t)scenario->cpus, wanted_cpus, out);
 	play_all(&plays, graph, scenario, out);
 
-	double work_ns = total_work(graph, scenario);
+	double request_ns = plays.span.outcome.request_ns,
+	       work_ns = total_work(graph, scenario) - request_ns;
 	struct outcome span = plays.span.outcome,
 		       best = plays.best.graph ? plays.best.outcome : span;
 	struct outcome worst = plays.worst.graph ? plays.worst.outcome : span;
@@ -165,14 +166,15 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 		worst = plays.spans[i].graph ? plays.spans[i].outcome : worst;
 
 		double cpus = (double)one->cpus, estimate_ns = plays.points[i].outcome.wall_ns;
-		double upper_ns = (double)graph->blind_ns + worst.wall_ns +
+		double upper_ns = (double)graph->blind_ns + request_ns + worst.wall_ns +
 				  (work_ns + (double)(graph->served_ns + graph->unseen_ns) -
 				   worst.chain_work_ns) /
 					  cpus;
 		double lower_ns = fmax(work_ns / cpus / WORK_ALLOWANCE,
 				       stretch(best.wall_ns, best, 1 / WORK_ALLOWANCE));
 
-		lower_ns = fmax(lower_ns - (double)(span.cured_waits * MAX_WAIT_WORK_NS), 0);
+		lower_ns = fmax(
+			lower_ns + request_ns - (double)(span.cured_waits * MAX_WAIT_WORK_NS), 0);
 		upper_ns = fmax(upper_ns, fmax(plays.in_turn[i].outcome.wall_ns, estimate_ns));
 		one->work_ns = llround(work_ns);
 		one->span_ns = llround(span.wall_ns);

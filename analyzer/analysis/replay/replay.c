@@ -60,7 +60,7 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 		if ((player->next->kind == OPERATION_BUCKET && !player->groups) ||
 		    player->next->kind == OPERATION_SAMPLE)
 			continue;
-		if (is_skipped(replay, player, player->next) && !player->has_skipped_disk)
+		if (is_skipped(replay, player, player->next))
 			continue;
 		if (player->next->kind == OPERATION_WORK)
 			work_ns += (double)player->next->ns;
@@ -74,13 +74,12 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 	if (has_slept && !replay->is_full && losses >> LOSS_LATENCY & 1)
 		lost_ns += (double)latency_ns;
 	__builtin_prefetch(player->next + PREFETCH_OPERATIONS);
-	if (unlikely(player->has_skipped_disk)) {
-		player->has_skipped_disk = false;
-		if (player->next->kind == OPERATION_DELAY && player->next->detail == WAKE_DISK &&
-		    work_ns <= MAX_REQUEST_NS) {
-			replay->request_ns += work_ns;
-			work_ns = 0;
-		}
+	if (unlikely(player->request_ns)) {
+		double saved_ns = MIN(player->request_ns, work_ns);
+
+		player->request_ns -= saved_ns;
+		replay->request_ns += saved_ns;
+		work_ns -= saved_ns;
 	}
 	work_ns *= player->scale;
 	replay->work_ns += work_ns;
@@ -261,7 +260,8 @@ static bool perform(struct replay *replay, uint32_t utid)
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
 			replay->cured_waits += operation->detail < DELAY_GUESSED;
-			player->has_skipped_disk = operation->detail == WAKE_DISK;
+			player->request_ns +=
+				operation->detail == WAKE_DISK ? replay->graph->request_ns : 0;
 			return true;
 		}
 		if (operation->detail == WAKE_TIMER) {

@@ -86,7 +86,7 @@ static void a_process_that_retries_until_its_like_has_ended_waited_for_a_lock(vo
 {
 	expect("cpus 2\nsh: spawn first; spawn second; join\n[first] db: work 200ms\n"
 	       "[second] db: work 1ms; repeat 20; sleep 10ms; end; work 200ms\n",
-	       "lock_contention|db|199");
+	       "lock_contention|db|200");
 	expect("cpus 1\nsh: spawn first; spawn second; join\n[first] db: sleep 200ms\n"
 	       "[second] db: work 1ms; repeat 20; sleep 10ms; end; work 200ms\n",
 	       "sleep_polling|db|200");
@@ -104,6 +104,12 @@ static void a_cure_for_the_disk_takes_the_work_of_the_requests_with_it(void)
 	       "io_bound|app|120 serial|app|100");
 }
 
+/* The waits take 1000 x 200 us, and their requests 18 ms of the 80 ms of work. */
+static void a_cure_for_reads_leaves_the_work_that_the_program_does_on_each(void)
+{
+	expect("cpus 1\napp: repeat 1000; work 80us; disk 200us; end\n", "io_bound|app|218");
+}
+
 static void a_parent_that_goes_on_after_its_like_children_is_no_straggler(void)
 {
 	expect("cpus 2\npython: spawn w; spawn w; join; work 100ms\n[w] python: work 300ms\n",
@@ -112,6 +118,7 @@ static void a_parent_that_goes_on_after_its_like_children_is_no_straggler(void)
 
 SUITE("price", TEST(a_parent_that_goes_on_after_its_like_children_is_no_straggler),
       TEST(a_process_that_retries_until_its_like_has_ended_waited_for_a_lock),
+      TEST(a_cure_for_reads_leaves_the_work_that_the_program_does_on_each),
       TEST(a_cure_for_the_disk_takes_the_work_of_the_requests_with_it),
       TEST(sleeps_are_no_polls_for_a_ticker_that_is_then_killed),
       TEST(even_shares_leave_a_serial_step_between_the_rounds),

@@ -83,6 +83,34 @@ static void waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_t
 	ASSERT_INT(replay_play(&graph, &(struct scenario){ .cpus = INFINITY }).wall_ns, 100);
 }
 
+/* Thread 1 works for 100 ns and wakes thread 2, whose 10 ns of work had to wait 50 ns for a CPU. */
+static void a_wake_up_is_late_only_after_a_sleep_and_on_an_idle_cpu(void)
+{
+	AUTO(graph)
+	struct graph graph = { mem_new(3, sizeof(*graph.threads)), 3,
+			       .spill = spill_new(GRAPH_BUDGET_BYTES, 3) };
+	struct cure split = { .members = (bool[]){ 0, 1, 0 }, .width = 2 };
+
+	graph.threads[1].is_root = graph.threads[2].is_root = graph.threads[2].is_awaited = true;
+	graph_append(
+		&graph, 1,
+		(struct operation){ .kind = OPERATION_SIGNAL, WAIT_PLAIN, .utid = 2, .number = 1 },
+		100);
+	graph_append(&graph, 1, (struct operation){ .kind = OPERATION_END }, 0);
+	graph_append(
+		&graph, 2,
+		(struct operation){ .kind = OPERATION_WAIT, WAIT_PLAIN, .utid = 1, .number = 1 },
+		20);
+	graph_append(&graph, 2, (struct operation){ .latency_ns = 50, OPERATION_END }, 10);
+	ASSERT_INT(replay_play(&graph, &(struct scenario){ .cpus = 2 }).wall_ns, 160);
+	/* From 20 ns on, the split work has both CPUs. */
+	ASSERT_INT(replay_play(&graph, &(struct scenario){ 2, .cures = { &split } }).wall_ns, 70);
+	/* The signal comes at 10 ns, before the wait. */
+	ASSERT_INT(replay_play(&graph, &(struct scenario){ 2, .speedups = (double[]){ 1, 10, 1 } })
+			   .wall_ns,
+		   30);
+}
+
 static void a_piece_of_work_may_be_longer_than_an_operation_holds(void)
 {
 	DIAGNOSE(run, "app: work 1h\n");
@@ -101,7 +129,8 @@ static void a_quick_exchange_takes_as_long_as_it_did(void)
 	CU_ASSERT(llabs(play_ms(&run, (struct scenario){ 2, .keeps_losses = true }) - 200) <= 1);
 }
 
-SUITE("replay", TEST(a_piece_of_work_may_be_longer_than_an_operation_holds),
+SUITE("replay", TEST(a_wake_up_is_late_only_after_a_sleep_and_on_an_idle_cpu),
+      TEST(a_piece_of_work_may_be_longer_than_an_operation_holds),
       TEST(a_quick_exchange_takes_as_long_as_it_did),
       TEST(waking_an_idle_cpu_takes_time_unless_there_is_one_cpu_or_no_end_of_them),
       TEST(split_work_gets_the_cpus_that_are_left_over),
