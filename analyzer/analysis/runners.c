@@ -1,6 +1,7 @@
 #include "analyzer/analysis/runners.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "common/base/mem.h"
@@ -10,6 +11,7 @@ static const struct runner runners[] = {
 	{ "gmake", "-j", "--jobs", 1, .serializer = ".NOTPARALLEL", .has_jobserver = true },
 	{ "ninja", "-j", "--jobs", .default_slots = 0, .serializer = "a pool of one" },
 	{ "samu", "-j", "--jobs", .default_slots = 0, .serializer = "a pool of one" },
+	{ "scons", "-j", "--jobs", .default_slots = 1 },
 	{ "cargo", "-j", "--jobs", .default_slots = 0 },
 	{ "ctest", "-j", "--parallel", .default_slots = 1,
 	  .serializer = "RESOURCE_LOCK or RUN_SERIAL" },
@@ -17,6 +19,42 @@ static const struct runner runners[] = {
 	{ "xargs", "-P", "--max-procs", 1, .valued_letters = "adEILnPs" },
 	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs", .interpreter = "perl" },
 };
+
+/* A shell's flags may be those of a command that it runs, and join's -j is a field. */
+#define ANY_PROGRAM "!(sh|bash|dash|zsh|join)"
+
+static const struct width_flag {
+	const char *programs, *flag;
+} width_flags[] = {
+	{ "@(xz|zstd)", "-T" },
+	{ "@(pigz|pbzip2|pixz|pzstd)", "-p" },
+	{ "@(lbzip2|plzip|pytest|doit)", "-n" },
+	{ ANY_PROGRAM, "-j" },
+	{ ANY_PROGRAM, "--jobs" },
+	{ ANY_PROGRAM, "--parallel" },
+	{ ANY_PROGRAM, "--concurrency" },
+	{ ANY_PROGRAM, "--cores" },
+	{ ANY_PROGRAM, "--threads" },
+	{ ANY_PROGRAM, "-threads" },
+	{ ANY_PROGRAM, "--workers" },
+	{ ANY_PROGRAM, "--max-workers" },
+	{ ANY_PROGRAM, "--processes" },
+	{ ANY_PROGRAM, "--num-processes" },
+};
+
+const char *runner_flag_of_one(const char *program, const char *cmdline)
+{
+	for (const struct width_flag *one = width_flags; one < width_flags + LENGTH_OF(width_flags);
+	     one++) {
+		for (const char *at = cmdline; (at = strstr(at, one->flag)); at++) {
+			if (at > cmdline && at[-1] == ' ' &&
+			    fnmatch("?([ =])1?( *)", at + strlen(one->flag), FNM_EXTMATCH) == 0 &&
+			    fnmatch(one->programs, program, FNM_EXTMATCH) == 0)
+				return one->flag;
+		}
+	}
+	return NULL;
+}
 
 static bool runs_script(const struct runner *runner, const char *program, const char *cmdline)
 {

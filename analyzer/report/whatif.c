@@ -26,6 +26,7 @@ static const struct column columns[] = {
 /* What is being asked, and of what. */
 struct question {
 	const struct whatif_options *options;
+	int64_t cpus;
 	struct diagnosis diagnosis; /* without --fix, only its survey and its graph */
 	const struct finding *finding;
 	struct cure cure;   /* the finding's, for the CPUs that were asked about */
@@ -66,6 +67,8 @@ static int choose_finding(struct question *question, struct error *err)
 	question->finding = &diagnosis->findings.items[rank - 1];
 	question->cure = question->finding->cure;
 	question->scenario.cures[0] = &question->cure;
+	question->cpus = question->options->cpus ?: question->cpus + question->cure.added_cpus;
+	question->cure.added_cpus = 0;
 	return 0;
 }
 
@@ -105,7 +108,7 @@ static int adopt_daemons(const struct report *report, struct question *question,
 	if (!daemons_adopt(survey, question->matches, wider->threads))
 		return 0;
 	survey_cleanup(survey);
-	*survey = (struct survey){ 0 };
+	*survey = (struct survey){ .wants_slots = question->options->jobs };
 	return survey_run(survey, report->store, wider, err);
 }
 
@@ -120,6 +123,7 @@ static int study(const struct report *report, struct question *question, struct 
 		if (rc == 0)
 			rc = choose_finding(question, err);
 	} else {
+		diagnosis->survey.wants_slots = question->options->jobs;
 		rc = survey_run(&diagnosis->survey, report->store, report->focus, err);
 		if (rc == 0)
 			rc = adopt_daemons(report, question, err);
@@ -177,6 +181,9 @@ static void warn_of_idle_options(struct report *report, const struct question *q
 		report_warn(report,
 			    "--jobs changes nothing: no process was seen to run jobs from a "
 			    "limited number of slots.");
+	if (question->diagnosis.survey.assumes_slots)
+		report_warn(report, "No job slots were seen, so --jobs takes the processes that a "
+				    "loop ran one at a time for independent jobs.");
 	if (!options->jobs && !options->fix && options->cpus > graph->most_slots &&
 	    graph->most_slots)
 		report_warn(report,
@@ -273,7 +280,7 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 	const struct focus *focus = report->focus;
 	int64_t usable = MAX(cpulist_count(&focus->usable_cpus), 1);
 	AUTO(question)
-	struct question question = { options,
+	struct question question = { options, options->cpus ?: usable,
 				     .scenario = { (double)usable, .slots = options->jobs } };
 	struct table *answer = table_new("whatif", columns), *points = table_new("curve", columns);
 	struct curve curve;
@@ -299,13 +306,13 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 	if (rc == 0)
 		rc = predict_curve(options->function_count ? &question.faster
 							   : &question.diagnosis.graph,
-				   &question.scenario, options->cpus, &curve, err);
+				   &question.scenario, question.cpus, &curve, err);
 	if (rc != 0)
 		return rc;
 	warn_of_idle_options(report, &question);
 	for (const struct prediction *one = curve.points; one < curve.points + curve.count; one++) {
 		add_row(points, one, focus_wall_ns(focus));
-		if (one->cpus == (options->cpus ?: usable))
+		if (one->cpus == question.cpus)
 			add_row(answer, one, focus_wall_ns(focus));
 	}
 	if (report->sort || report->limit != REPORT_NO_LIMIT)

@@ -10,12 +10,15 @@
 /* The kernel's TCP_DELACK_MIN. Its timer fires up to two ticks later. */
 #define DELAYED_ACK_NS (40 * NS_PER_MS)
 #define SEVERAL_WAITS 5
+/* Waits for the disk are called reads or writes if this part of their time tells which. */
+#define TOLD_PARTS 4
 /* Of two threads at a lock, one waits nearly all the time. */
 #define LEAST_WAITING 0.75
 
 struct command {
 	const struct runner *runner;
-	uint32_t stated;    /* the slots that its flags ask for; 0 if they say nothing */
+	uint32_t stated; /* the slots that its flags ask for; 0 if they say nothing */
+	const char *flag_of_one;
 	bool is_under_make; /* of find_runner_above(): it met one with a jobserver */
 };
 
@@ -31,6 +34,8 @@ static int read_command(const struct survey *survey, struct store *store, uint32
 		return rc;
 	query_bind_integer(query, ":upid", survey->focus->threads[utid].upid);
 	rc = query_next(query, err);
+	if (rc > 0)
+		out->flag_of_one = runner_flag_of_one(query_text(query, 0), query_text(query, 1));
 	if (rc > 0 && (out->runner = runner_of(query_text(query, 0), query_text(query, 1))))
 		out->stated = runner_stated_slots(out->runner, query_text(query, 1), 0);
 	return MIN(rc, 0);
@@ -52,6 +57,25 @@ static int find_runner_above(const struct survey *survey, struct store *store, u
 	return rc;
 }
 
+static char *advise_flag(const struct survey *survey, const struct command *command)
+{
+	return mem_printf("Raise its %s from 1 to %u.", command->flag_of_one, survey->cpus);
+}
+
+/* The culprit may have been told to use one thread. If it starts processes, its flag is about
+ * those. */
+static int advise_threads(const struct survey *survey, const struct finding *finding,
+			  struct store *store, char **out, struct error *err)
+{
+	struct command own;
+	int rc = read_command(survey, store, finding->cause.utid, &own, err);
+
+	if (own.flag_of_one &&
+	    !survey->threads[survey->threads[finding->cause.utid].first_child].is_main)
+		*out = advise_flag(survey, &own);
+	return rc;
+}
+
 static int advise_job_limit(const struct survey *survey, const struct finding *finding,
 			    struct store *store, char **out, struct error *err)
 {
@@ -65,6 +89,8 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 		*out = mem_printf("Give the pool that runs them %u threads, in place of %u.",
 				  survey->cpus,
 				  survey->threads[finding->cause.other].jobserver_slots);
+	if (!own.runner && own.flag_of_one && !*out)
+		*out = advise_flag(survey, &own);
 	if (rc != 0 || !own.runner || *out)
 		return rc;
 	if (own.stated)
@@ -100,8 +126,12 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 {
 	AUTO(name) struct name job = { 0 };
 	struct command above, parent = { 0 };
-	int rc;
+	int rc = finding->jobs > 1 || finding->late_job
+			 ? 0
+			 : advise_threads(survey, finding, store, out, err);
 
+	if (rc < 0 || *out)
+		return rc;
 	if (finding->late_job) {
 		rc = name_read(&job, survey, store, finding->late_job, err);
 		if (rc == 0)
@@ -178,11 +208,14 @@ static int advise_disk(const struct finding *finding, struct store *store, char 
 		if (request)
 			*(strcmp(request, "read") == 0 ? &read_ns : &write_ns) += (*charge)->own_ns;
 	}
-	if (2 * read_ns > finding->own_ns)
+	/* A wait for the journal or a worker thread tells neither. */
+	if ((read_ns + write_ns) * TOLD_PARTS < finding->kind_ns)
+		return 0;
+	if (read_ns > 2 * write_ns)
 		*out = mem_string(
 			"It waited for reads. Read from several threads or read ahead, read less, "
 			"or keep the files in the page cache.");
-	else if (2 * write_ns > finding->own_ns)
+	else if (write_ns > 2 * read_ns)
 		*out = mem_string(
 			"It waited for writes. Sync less often, write more between two syncs, or "
 			"put temporary files on tmpfs.");
@@ -266,7 +299,28 @@ static bool advise_batches(const struct survey *survey, const struct finding *fi
 	return true;
 }
 
-static void advise_sleep(const struct survey *survey, const struct finding *finding, char **out)
+/* For sleep(1), the script is what has to change. */
+static int advise_script(const struct survey *survey, const struct finding *finding,
+			 struct store *store, char **out, struct error *err)
+{
+	uint32_t parent = survey->threads[finding->cause.utid].creator;
+	AUTO(name) struct name sleeper = { 0 };
+	AUTO(name) struct name script = { 0 };
+	int rc = name_read(&sleeper, survey, store, finding->cause.utid, err);
+
+	if (rc < 0 || strcmp(sleeper.role, "sleep") != 0 ||
+	    !survey->focus->threads[parent].selected)
+		return rc;
+	rc = name_read(&script, survey, store, parent, err);
+	if (rc == 0)
+		*out = mem_printf("%s runs that sleep. Have it wait for the event itself (wait, a "
+				  "pipe, inotifywait), or shorten the sleep.",
+				  script.title);
+	return rc;
+}
+
+static int advise_sleep(const struct survey *survey, const struct finding *finding,
+			struct store *store, char **out, struct error *err)
 {
 	advise_more_slots(survey, finding, out);
 	advise_wider_pool(survey, finding, out);
@@ -274,6 +328,7 @@ static void advise_sleep(const struct survey *survey, const struct finding *find
 		*out = mem_string("That is one fixed sleep, or one timeout that ran out. Wait for "
 				  "the event itself; or if it does, "
 				  "find out why the event never came.");
+	return *out ? 0 : advise_script(survey, finding, store, out, err);
 }
 
 static void advise_external(const struct survey *survey, const struct finding *finding, char **out)
@@ -308,13 +363,13 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 			return 0;
 		return advise_serial(&diagnosis->survey, finding, store, out, err);
 	case KIND_PIPELINE:
-		advise_batches(&diagnosis->survey, finding, out);
-		return 0;
+		if (advise_batches(&diagnosis->survey, finding, out))
+			return 0;
+		return advise_threads(&diagnosis->survey, finding, store, out, err);
 	case KIND_IO:
 		return advise_disk(finding, store, out, err);
 	case KIND_SLEEP:
-		advise_sleep(&diagnosis->survey, finding, out);
-		return 0;
+		return advise_sleep(&diagnosis->survey, finding, store, out, err);
 	case KIND_EXTERNAL:
 		advise_external(&diagnosis->survey, finding, out);
 		return 0;

@@ -121,6 +121,9 @@ static double sure_gain_of(const struct finding *finding)
 {
 	double own_ns = (double)finding->own_ns, core_ns = (double)finding->core_ns;
 
+	/* A widened cure also splits other findings' work in the same buckets. */
+	if (finding->is_widened && finding->kind == KIND_SERIAL)
+		return MIN(finding->gain_ns, own_ns - own_ns / finding->cure.width);
 	if (!finding->cure.width || finding->excess_ns <= 0)
 		return finding->gain_ns;
 	return MAX(finding->gain_ns - finding->excess_ns,

@@ -17,9 +17,9 @@ static char *waited_for(const struct facts *facts, const char *what)
 		buffer_printf(&text, ", in %s waits of %s on average",
 			      units_count(finding->waits).text,
 			      units_duration(finding->kind_ns / finding->waits).text);
-	if (finding->request_ns)
-		buffer_printf(&text, ". Making the requests took %s more",
-			      units_duration(finding->request_ns).text);
+	if (finding->request_ns && finding->cost_ns > finding->kind_ns)
+		buffer_printf(&text, ". Making the requests and waking from them took %s more",
+			      units_duration(finding->cost_ns - finding->kind_ns).text);
 	return buffer_take(&text);
 }
 
@@ -100,9 +100,9 @@ void say_queue(const struct facts *facts, struct sentences *out)
 			    "Widen the affinity (taskset, cpuset.cpus, docker --cpuset-cpus).",
 			    mem_printf("%s queued for %s while CPUs were idle: the affinity allows "
 				       "%u of "
-				       "the %u",
+				       "the %u; %s queued most",
 				       who, facts->time, facts->cpus,
-				       facts->diagnosis->blame.online_cpus));
+				       facts->diagnosis->blame.online_cpus, facts->subject.title));
 		else
 			say(out, "cpus FILE",
 			    "Look for threads that set their own affinity (taskset -ap PID); "

@@ -208,7 +208,7 @@ static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int
 	 * end would do, and what a job writes to its pipe meanwhile holds nothing up.
 	 */
 	if (unlikely(facts[thread->next_child].launch == LAUNCH_SLOT) && !thread->is_blocked &&
-	    survey_has_slot_of(builder->survey, waker, utid))
+	    (facts[waker].is_reaper || survey_has_slot_of(builder->survey, waker, utid)))
 		return;
 	if (!unlikely(facts[utid].first_child) ||
 	    !survey_tells_of_end(builder->survey, utid, waker, builder->now)) {
@@ -315,7 +315,7 @@ static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 {
 	const struct thread_facts *facts = &builder->survey->threads[child];
 
-	if (facts->launch != LAUNCH_SLOT)
+	if (facts->launch != LAUNCH_SLOT && !facts->is_reaper)
 		add_joins(builder, utid, &builder->threads[utid].joins);
 	ARRAY_EACH(input, facts->inputs)
 		add(builder, utid, OPERATION_JOIN, 0)->utid = *input;

@@ -18,6 +18,10 @@ int sequel_follow(struct survey *survey, struct store *store, struct error *err)
 #define LEAST_SLOT_WAITS 2
 
 void executors_find(struct survey *survey);
+/* An idle companion runs for less than this part of its life. */
+#define COMPANION_PARTS 10
+/* Once the slots are known. */
+void reapers_find(struct survey *survey);
 void storms_find(struct survey *survey);
 void sharing_find(struct survey *survey);
 

@@ -6,8 +6,9 @@
  *	alive   1 2 3 2 3 2 3 2 1 0 1       limit 3
  *	starts  a b c   d   e       ld      d and e waited for a slot; ld waited for inputs
  *
- * With one slot the counts say nothing. Then only a program that is known to run independent jobs
- * has slots, and the files that the jobs name are their only dependencies.
+ * With one slot the counts say nothing. Then only a program that is known to run independent jobs,
+ * or whose flags ask for one at a time, has slots. The files that the jobs name are their only
+ *dependencies.
  */
 #include "analyzer/analysis/runners.h"
 #include "analyzer/analysis/survey/command_line.h"
@@ -18,9 +19,6 @@
 #define LEAST_ONE_SLOT_WAITS 4
 /* A limit holds though this part of the children were started beyond it, if most waited at it. */
 #define EXCESS_PARTS 8
-
-/* An idle companion runs for less than this part of its life. */
-#define COMPANION_PARTS 10
 
 struct child {
 	uint32_t utid;
@@ -35,6 +33,8 @@ struct finder {
 	struct command_reader commands;
 	uint32_t *live_children; /* by utid; all 0 between two parents */
 	int64_t *tree_ns;	 /* by utid: its CPU time with that of its descendants */
+	bool takes_loops;	 /* for runners with one slot */
+	bool has_slots;
 };
 
 struct child_end {
@@ -180,6 +180,48 @@ static void drop_companions(const struct finder *finder, child_list *children)
 	children->count = kept;
 }
 
+/* Whether most of the children's CPU time is in those of one role. */
+static bool is_loop(const struct finder *finder, const child_list *children)
+{
+	const struct thread_facts *threads = finder->survey->threads;
+	AUTO(idmap) struct idmap counts = { 0 };
+	int64_t lead_ns = 0;
+
+	ARRAY_EACH(child, *children)
+		idmap_put(&counts, threads[child->utid].role,
+			  idmap_get(&counts, threads[child->utid].role) + 1);
+	ARRAY_EACH(child, *children)
+		lead_ns += (idmap_get(&counts, threads[child->utid].role) > LEAST_ONE_SLOT_WAITS
+				    ? 1
+				    : -1) *
+			   finder->tree_ns[child->utid];
+	return lead_ns > 0;
+}
+
+/* Of a program that is no known runner. Yields 1 or 0. A script may only pass its flag on to a
+ * step. */
+static int has_one_slot(struct finder *finder, uint32_t utid, const struct command_line *line,
+			const child_list *children)
+{
+	const struct thread_facts *threads = finder->survey->threads;
+
+	if (!threads[children->items->utid].is_main)
+		return 0;
+	if (finder->takes_loops)
+		return !threads[utid].slot_holder && is_loop(finder, children);
+	if (!runner_flag_of_one(line->program, line->words ?: ""))
+		return 0;
+	ARRAY_EACH(child, *children) {
+		AUTO(command_line) struct command_line job = { 0 };
+		int rc = command_line_read(&finder->commands, child->utid, &job);
+
+		if (rc < 0 || runner_of(job.program, job.words ?: "") ||
+		    runner_flag_of_one(job.program, job.words ?: ""))
+			return rc;
+	}
+	return 1;
+}
+
 static int study_parent(struct finder *finder, uint32_t utid, child_list *children)
 {
 	struct survey *survey = finder->survey;
@@ -199,6 +241,11 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 	uint32_t most =
 		stated ? runner_stated_slots(runner, line.words, UNLIMITED_SLOTS) : UNLIMITED_SLOTS;
 
+	if (!runner && rc == 0) {
+		rc = has_one_slot(finder, utid, &line, children);
+		stated = rc > 0;
+		rc = MIN(rc, 0);
+	}
 	find_levels(finder, children);
 	if (!runner || most_alive(children->items, children->items + children->count) > most) {
 		drop_companions(finder, children);
@@ -212,6 +259,7 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 		has_slots |= mark_launches(survey, children->items + first, children->items + end,
 					   runner, stated, most);
 	}
+	finder->has_slots |= has_slots;
 	for (size_t i = 0; i < children->count && has_slots && rc == 0; i++) {
 		AUTO(command_line) struct command_line job = { 0 };
 		uint32_t process = job_process(survey, children->items[i].utid);
@@ -241,6 +289,30 @@ static void list_children(const struct survey *survey, uint32_t utid, bool is_ma
 	}
 }
 
+static int study_parents(struct finder *finder)
+{
+	struct survey *survey = finder->survey;
+	const struct focus *focus = survey->focus;
+	AUTO(array) child_list children = { 0 };
+	int rc = 0;
+
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit && rc == 0; utid++) {
+		struct thread_facts *thread = &survey->threads[utid];
+
+		thread->slot_holder = thread->launch && thread->slots != UNLIMITED_SLOTS
+					      ? utid
+					      : survey->threads[thread->creator].slot_holder;
+		finder->has_slots |= thread->slot_holder;
+		/* Its processes and its threads do not take each other's slots. */
+		for (int is_main = 0; is_main < 2 && rc == 0; is_main++) {
+			list_children(survey, utid, is_main, &children);
+			if (children.count > LEAST_SLOT_WAITS)
+				rc = study_parent(finder, utid, &children);
+		}
+	}
+	return rc;
+}
+
 static void finder_cleanup(struct finder *finder)
 {
 	command_reader_cleanup(&finder->commands);
@@ -251,7 +323,6 @@ static void finder_cleanup(struct finder *finder)
 int slots_find(struct survey *survey, struct store *store, struct error *err)
 {
 	const struct focus *focus = survey->focus;
-	AUTO(array) child_list children = { 0 };
 	AUTO(finder)
 	struct finder finder = { survey,
 				 .live_children = mem_new(focus->utid_limit, sizeof(uint32_t)),
@@ -266,18 +337,14 @@ int slots_find(struct survey *survey, struct store *store, struct error *err)
 	if (rc == 0)
 		rc = jobservers_find(survey, &finder.commands);
 	executors_find(survey);
-	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit && rc == 0; utid++) {
-		struct thread_facts *thread = &survey->threads[utid];
-
-		thread->slot_holder = thread->launch && thread->slots != UNLIMITED_SLOTS
-					      ? utid
-					      : survey->threads[thread->creator].slot_holder;
-		/* Its processes and its threads do not take each other's slots. */
-		for (int is_main = 0; is_main < 2 && rc == 0; is_main++) {
-			list_children(survey, utid, is_main, &children);
-			if (children.count > LEAST_SLOT_WAITS)
-				rc = study_parent(&finder, utid, &children);
-		}
+	if (rc == 0)
+		rc = study_parents(&finder);
+	if (rc == 0 && survey->wants_slots && !finder.has_slots) {
+		finder.takes_loops = true;
+		rc = study_parents(&finder);
+		survey->assumes_slots = finder.has_slots;
 	}
+	if (finder.has_slots)
+		reapers_find(survey);
 	return rc;
 }

@@ -339,7 +339,7 @@ static int walk_again_if_locked(struct survey *survey, struct store *store, stru
 	if (!timeouts_ns)
 		return 0;
 	survey_cleanup(survey);
-	*survey = (struct survey){ 0 };
+	*survey = (struct survey){ .wants_slots = survey->wants_slots };
 
 	int rc = survey_begin(survey, store, focus, err);
 

@@ -96,6 +96,7 @@ struct thread_facts {
 	bool has_own_name; /* it is not a main thread, and is not named after its process */
 	bool has_driver;   /* its job is a compiler's */
 	bool is_vm_thread; /* the one that brings a JVM to its safepoints */
+	bool is_reaper;	   /* an idle thread of a runner, such as one that waits for a job to end */
 	bool keeps_house;  /* for its runtime: it compiles or collects, and serves no request */
 	bool wakes_focus;
 	bool was_signalled; /* a signal ended its process */
@@ -219,6 +220,9 @@ struct survey {
 	uint32_t cpus;	    /* usable ones; at least 1 */
 	bool tells_timers;  /* without their events, an interrupt with no name may be a timer's */
 	bool tells_parents; /* without them, a waker beyond the focus may be its own child */
+	bool wants_slots; /* set beforehand: if no parent has job slots, a loop is taken to have one
+			   */
+	bool assumes_slots; /* and one was */
 	int64_t steps;
 	int64_t outsider_ns;	   /* the waits of the focus that threads beyond it ended */
 	int64_t guessed_ns;	   /* the waits of the focus whose wakers are guessed */

@@ -1,0 +1,27 @@
+/*
+ * Python's asyncio and the JVM wait for each job in a thread, which passes the news on. A parent's
+ * wait for such a reaper is a wait for a job slot, and the reaper itself takes none.
+ */
+#include "analyzer/analysis/survey/internal.h"
+
+void reapers_find(struct survey *survey)
+{
+	struct thread_facts *threads = survey->threads;
+	AUTO(mem) bool *runs_jobs = mem_new(survey->focus->utid_limit, sizeof(*runs_jobs));
+
+	for (uint32_t utid = 1; utid < survey->focus->utid_limit; utid++)
+		runs_jobs[threads[utid].creator] |=
+			threads[utid].is_main && threads[utid].launch == LAUNCH_SLOT;
+	for (uint32_t utid = 1; utid < survey->focus->utid_limit; utid++) {
+		struct thread_facts *thread = &threads[utid];
+
+		if (thread->is_main || threads[thread->first_child].is_main ||
+		    !(runs_jobs[thread->creator] || threads[thread->creator].is_reaper) ||
+		    thread->running_ns >=
+			    MAX(survey_life_ns(survey, thread) / COMPANION_PARTS, BRIEF_PROCESS_NS))
+			continue;
+		thread->is_reaper = true;
+		thread->launch = LAUNCH_PLAIN;
+		thread->slot_holder = threads[thread->creator].slot_holder;
+	}
+}

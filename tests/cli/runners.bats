@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# Programs that run jobs, or threads, one at a time: what their flags say, and what --jobs makes of them.
+load ../common
+load diagnosis
+
+shopt -s extglob
+
+estimate_ms() {
+	report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl "$@"
+}
+
+@test "any program that is asked for one job at a time has a job limit" {
+	for flag in '--num-processes 1' --workers=1 -j1; do
+		story a.jsonl "tester $flag: repeat 8; spawn php; join; end" 'php: work 100ms'
+		equal "$(findings) $(costs)" 'job_limit,tester job_limit,400,0,800'
+		equal "$(finding suggestion)" "Raise its ${flag%%?([ =])1} from 1 to 2."
+		equal "$(estimate_ms --jobs 2)" 400
+	done
+	story a.jsonl 'tester --workers 12: repeat 8; spawn php; join; end' 'php: work 100ms'
+	equal "$(findings)" serial,php
+}
+
+@test "a script that passes its flag on to a step has no job limit of its own" {
+	story a.jsonl 'build.sh -j1: repeat 6; spawn cp; join; end; spawn make; join' 'cp: work 100ms' 'make -j1: work 10ms'
+	equal "$(findings)" serial,cp
+}
+
+@test "a program that is asked for one thread is told to raise that flag" {
+	story a.jsonl 'pbzip2 -k -p1 big: work 100ms'
+	equal "$(finding suggestion)" 'Raise its -p from 1 to 2.'
+	story a.jsonl 'patch -p1: work 100ms'
+	contains "$(finding suggestion)" 'Split that job'
+}
+
+@test "--jobs takes a loop's processes for jobs, and says so, but not a script's unlike steps" {
+	story a.jsonl 'bash pool.sh: repeat 8; spawn optipng; join; end' 'optipng: work 100ms'
+	equal "$(estimate_ms --jobs 2)" 400
+	contains "$(percept whatif a.jsonl --jobs 2 2>&1)" 'for independent jobs'
+	[ "$(report '.whatif[0].upper_ns' whatif a.jsonl --jobs 2)" -ge 800000000 ]
+	story a.jsonl "bash release.sh: $(printf 'spawn %s; join; ' wget tar cc strip zip)spawn scp; join" {wget,tar,cc,strip,zip,scp}': work 100ms'
+	equal "$(estimate_ms --jobs 2)" 600
+	contains "$(percept whatif a.jsonl --jobs 2 2>&1)" '--jobs changes nothing'
+}
+
+@test "a thread that waits for a job on its parent's behalf holds no later job back" {
+	story a.jsonl '[main] tester --jobs 1: repeat 8; spawn php; background reaper; receive reaped; end' \
+		'php: work 100ms; send ended' '[reaper] tester --jobs 1: receive ended; work 10us; send reaped'
+	equal "$(findings)" job_limit,tester
+	equal "$(estimate_ms --jobs 2)" 400
+}
+
+@test "a wider affinity is predicted on the CPUs that it brings" {
+	story a.jsonl 'cpus 2' 'taskset 0' 'sh: spawn gm; spawn gm; join' 'gm: work 300ms'
+	contains "$(finding text)" '"gm" (pid'
+	equal "$(report '[.whatif[0], .curve[0]] | map("\(.cpus) \(.estimate_ns / 1e6 | round)") | join(",")' whatif a.jsonl --fix 1)" '2 300,1 600'
+}
+
+@test "the advice on sleep(1) names the script that runs it" {
+	story a.jsonl 'bash poll.sh: repeat 3; spawn sleep; join; end' 'sleep 0.7: sleep 700ms'
+	contains "$(finding suggestion)" '"bash poll.sh" runs that sleep.'
+}
