@@ -27,10 +27,15 @@ struct total {
 };
 
 struct link {
-	int64_t ts, dur, parts;
+	int64_t ts, end_ts, dur, parts;
 	uint32_t upid, job_upid, name_id;
-	int64_t lead_ns; /* of that name over the others, for a majority vote */
+	int64_t lead_ns; /* of short links: the time of that name, which has the most */
 	int64_t time[KINDS];
+};
+
+/* A name's time among the short links that end at `end_ts`. */
+struct name_time {
+	int64_t end_ts, ns;
 };
 
 struct path_writer {
@@ -43,6 +48,7 @@ struct path_writer {
 	struct idmap total_numbers;
 	int64_t least_link_ns;
 	struct link current, short_links;
+	struct name_time *names; /* by name_id */
 };
 
 static const char *name_of(int kind)
@@ -88,11 +94,16 @@ static void end_link(struct path_writer *writer)
 		write_link(writer, current);
 		return;
 	}
-	sum->lead_ns += sum->name_id == current->name_id ? current->dur : -current->dur;
-	if (sum->lead_ns < 0) {
-		sum->lead_ns = -sum->lead_ns;
+
+	struct name_time *name = &writer->names[current->name_id];
+	int64_t end_ts = sum->parts ? sum->end_ts : current->ts + current->dur;
+
+	*name = (struct name_time){ end_ts,
+				    (name->end_ts == end_ts ? name->ns : 0) + current->dur };
+	sum->end_ts = end_ts;
+	if (name->ns > sum->lead_ns) {
+		sum->lead_ns = name->ns;
 		sum->upid = current->upid;
-		sum->name_id = current->name_id;
 		sum->job_upid = current->job_upid;
 	}
 	sum->ts = current->ts;
@@ -177,6 +188,7 @@ static void path_writer_cleanup(struct path_writer *writer)
 	rows_free(writer->summary);
 	rows_free(writer->links);
 	free(writer->totals.items);
+	free(writer->names);
 	idmap_cleanup(&writer->total_numbers);
 }
 
@@ -207,6 +219,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 		store,
 		focus,
 		.least_link_ns = (survey->last_ts - focus->wall_start_ts) / LINK_PARTS,
+		.names = mem_new(survey->name_count + 1, sizeof(*writer.names)),
 		.steps = path_packer_new(store, focus),
 		.summary = rows_new(store, "path_summary", "recording_id, utid, state, dur, steps"),
 		.links = rows_new(store, "path_link",
@@ -232,7 +245,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 
 const struct derivation path_derivation = {
 	.name = "path",
-	.version = 7,
+	.version = 8,
 	.is_large = true,
 	.basis = &survey_basis,
 	.step_cost = 25,

@@ -18,9 +18,10 @@
 
 struct scan {
 	const struct survey *survey;
-	int64_t *least_ns; /* by utid: the least that it has had so far */
-	int64_t *slack_ns; /* by utid: what it has now */
-	int64_t *woken_ts; /* by utid: the end of the wait that it is in, or 0 */
+	int64_t *least_ns;   /* by utid: the least that it has had so far */
+	int64_t *slack_ns;   /* by utid: what it has now */
+	int64_t *woken_ts;   /* by utid: the end of the wait that it is in, or 0 */
+	int64_t *resumed_ts; /* likewise, if a timer or a device ends it */
 };
 
 static int64_t slack_at(const struct scan *scan, uint32_t utid, int64_t ts)
@@ -51,7 +52,11 @@ static void take_change(struct scan *scan, const struct change *change)
 	scan->woken_ts[change->utid] = 0;
 	if (change->state == STATE_NONE && !(change->flags & CHANGE_CUT) && !thread->was_killed &&
 	    thread->creator)
-		limit(scan, change->utid, change->ts, slack_at(scan, thread->creator, change->ts));
+		limit(scan, change->utid, change->ts,
+		      slack_at(scan, thread->creator, change->ts) +
+			      MAX(scan->resumed_ts[thread->creator] - change->ts, 0));
+	scan->resumed_ts[change->utid] =
+		change->flags & CHANGE_WOKEN && !change->other ? change->ts : 0;
 	if (!(change->flags & CHANGE_WOKEN) || !change->other || change->other == change->utid)
 		return;
 	limit(scan, survey->threads[change->other].ender ?: change->other, change->ts,
@@ -65,9 +70,10 @@ int slack_find(const struct survey *survey, struct store *store, int64_t *slack_
 {
 	const struct focus *focus = survey->focus;
 	AUTO(mem) int64_t *woken_ts = mem_new(focus->utid_limit, sizeof(*woken_ts));
+	AUTO(mem) int64_t *resumed_ts = mem_new(focus->utid_limit, sizeof(*resumed_ts));
 	AUTO(rewind) struct rewind *rewind = NULL;
 	AUTO(mem) int64_t *now_ns = mem_new(focus->utid_limit, sizeof(*now_ns));
-	struct scan scan = { survey, slack_ns, now_ns, woken_ts };
+	struct scan scan = { survey, slack_ns, now_ns, woken_ts, resumed_ts };
 	const struct change *changes;
 	int rc = rewind_open(store, focus_window(focus), survey->last_ts, &rewind, err);
 

@@ -85,7 +85,10 @@ static int word_score(const char *program, const char *word, const char *previou
 	const char *dot = strrchr(base_name(word), '.');
 	bool has_extension = dot && isalpha((unsigned char)dot[1]) && strlen(dot) <= 6;
 
-	if (*word == '-' || !*word || is_one_of(previous, incidental))
+	bool is_setting = !has_extension && slice_starts_with(slice_of(previous), "--") &&
+			  strpbrk(word, "@:=,") && !strchr(word, '/');
+
+	if (*word == '-' || !*word || is_setting || is_one_of(previous, incidental))
 		return 0;
 	if (is_interpreter(program) && (previous == program || strcmp(previous, "-m") == 0))
 		return 4;

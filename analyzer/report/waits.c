@@ -17,6 +17,8 @@ static const struct column column_styles[] = {
 	{ .name = "thread", .shrinks = true },
 	{ .name = "waker_tid", .heading = "TID", .null_text = "", .expendable = 2 },
 	{ .name = "waker", .heading = "WAITED FOR", .shrinks = true },
+	{ .name = "waker_program", .heading = "WAITED FOR", .shrinks = true },
+	{ .name = "processes", .unit = UNIT_COUNT },
 	{ 0 },
 };
 
@@ -51,13 +53,14 @@ static void print_code(const struct report *report, struct table *objects, struc
 
 int report_waits(struct report *report, struct error *err)
 {
-	struct table *sources, *sites, *wakers, *objects, *stacks;
+	struct table *sources, *sites, *wakers, *objects, *stacks, *programs;
 	struct report_part parts[] = {
 		{ "sources", "wait_sources", column_styles, &sources },
 		{ "sites", "wait_sites", column_styles, &sites },
 		{ "wakers", "wait_wakers", column_styles, &wakers },
 		{ "objects", "wait_objects", column_styles, &objects },
 		{ "stacks", "wait_stacks", column_styles, &stacks },
+		{ "programs", "wait_programs", column_styles, &programs },
 		{ 0 },
 	};
 	int rc = report_query_all(report, parts, NULL, err);
@@ -65,7 +68,8 @@ int report_waits(struct report *report, struct error *err)
 	if (rc < 0)
 		return rc;
 
-	struct table *const tables[] = { stacks, objects, wakers, sites, sources };
+	bool has_many_wakers = wakers->rows.count > ROWS_SHOWN;
+	struct table *const tables[] = { programs, stacks, objects, wakers, sites, sources };
 
 	rc = report_order_each(report, tables, LENGTH_OF(tables), ROWS_SHOWN, err);
 	if (rc < 0 || !report_is_text(report))
@@ -79,6 +83,8 @@ int report_waits(struct report *report, struct error *err)
 	output_text(&report->terminal, sources);
 	print_code(report, objects, stacks);
 	report_print_table(report, sites, "By where it was spent");
+	if (has_many_wakers)
+		report_print_table(report, programs, "Between programs");
 	table_column(wakers, "source")->audience = AUDIENCE_MACHINE;
 	report_print_table(
 		report, wakers,

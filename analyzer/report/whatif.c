@@ -231,10 +231,14 @@ static void print_assumptions(const struct report *report, const struct question
 		report, LABEL_WIDTH, "Assumes",
 		"Work, sleeps and I/O last as long as they did, %s. A lock goes to its threads in "
 		"the recorded order. The bounds allow for work that is %g times as fast or as "
-		"slow.%s%s",
+		"slow.%s%s%s",
 		question->scenario.keeps_losses ? "and so do the waits behind other work or a quota"
 						: "with nothing else running",
 		WORK_ALLOWANCE,
+		question->cure.delays >> WAKE_DISK & 1
+			? " The trace does not tell a request's CPU time from the program's own, "
+			  "so the lower bound can be far too low."
+			: "",
 		question->options->function_count
 			? " A faster function also waits less for the disk, timers and replies, "
 			  "but not where it awaits them in an event loop."

@@ -13,7 +13,8 @@ const struct command waits_command = {
 	.summary = "what threads blocked on, and who holds up whom",
 	.usage = "[FILE] [OPTIONS]",
 	.description = "Splits blocked time by what ended it: another task, a timer, the disk or "
-		       "the network. With user stacks (--profile code) it also splits it by the "
+		       "the network. Where there are many wakers, it sums them by program. With "
+		       "user stacks (--profile code) it also splits it by the "
 		       "lock, file, pipe or socket, and by stack. --profile io,stacks tells the "
 		       "place of each wait in the kernel.",
 	.examples = "# what is the server waiting for?\npercept waits --select server",

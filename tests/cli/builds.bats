@@ -222,6 +222,8 @@ lto_build() {
 @test "many short steps are named after the program with most of their time" {
 	story a.jsonl 'find: repeat 400; work 200us; spawn sum; join; end' 'sum: work 1ms'
 	contains "$(percept path a.jsonl)" 'mostly like sum'
+	story a.jsonl 'sh: repeat 400; work 300us; spawn stat; join; spawn sum; join; spawn cut; join; end' 'stat: work 1ms' 'sum: work 1100us' 'cut: work 1ms'
+	contains "$(percept path a.jsonl)" 'mostly like sum'
 }
 
 @test "in waits, a trifle does not come before a long wait for a child" {
@@ -346,4 +348,27 @@ batches() {
 		'[shell] sh -c tool: work 1ms; spawn tool; join' 'tool: work 200ms'
 	equal "$(report '[.slack[].job] | join(",")' path a.jsonl)" tool
 	equal "$(percept path a.jsonl | grep -c 'gen .* 1.00ms *$')" 1
+}
+
+@test "of two threads at a barrier, the slower is a straggler; of two stages, it is the bottleneck" {
+	team='[main] nbody: thread a; thread b; join'
+	story a.jsonl "$team" '[a] nbody: repeat 40; work 6ms; barrier b 2; end' '[b] nbody: repeat 40; work 18ms; barrier b 2; end'
+	equal "$(findings) $(costs)" 'straggler,nbody straggler,240,6,720'
+	story a.jsonl "$team" '[a] nbody: repeat 40; receive q; work 6ms; end' '[b] nbody: repeat 40; work 18ms; send q; end'
+	equal "$(findings)" pipeline_bottleneck,nbody
+}
+
+@test "a job that ends while its parent sleeps has the rest of that sleep as slack" {
+	story a.jsonl 'deploy: repeat 2; spawn lame; sleep 800ms; work 10ms; end' 'lame: work 350ms'
+	equal "$(query a.jsonl "SELECT slack_ns / 1000000 FROM job WHERE label = 'lame'" | xargs)" '450 450'
+}
+
+@test "waits sums up a storm's waits by program" {
+	story a.jsonl 'bash: repeat 50; spawn stat; join; spawn md5sum; join; end' 'stat: work 1ms' 'md5sum: work 2ms'
+	[[ $(percept waits a.jsonl) =~ bash\ +md5sum\ +50\ +100ms.*bash\ +stat\ +50\ +50.0ms ]]
+}
+
+@test "a long command line is not named by the values of its settings" {
+	story a.jsonl 'tar -cf - --format=gnu --mtime @1798748855 --clamp-mtime --mode u+rw,go=rX --no-recursion -T -: work 1ms'
+	equal "$(query a.jsonl "SELECT label FROM process WHERE program = 'tar'")" 'tar ...'
 }

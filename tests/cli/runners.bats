@@ -29,7 +29,7 @@ estimate_ms() {
 	story a.jsonl 'pbzip2 -k -p1 big: work 100ms'
 	equal "$(finding suggestion)" 'Raise its -p from 1 to 2.'
 	story a.jsonl 'patch -p1: work 100ms'
-	contains "$(finding suggestion)" 'Split that job'
+	contains "$(finding suggestion)" 'Split its work'
 }
 
 @test "--jobs takes a loop's processes for jobs, and says so, but not a script's unlike steps" {

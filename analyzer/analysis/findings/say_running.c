@@ -117,7 +117,10 @@ void say_serial(const struct facts *facts, struct sentences *out)
 			       facts->subject.title, units_duration(finding->culprit_ns).text,
 			       facts->time));
 	else
-		say(out, listing, SPLIT_ADVICE,
+		say(out, listing,
+		    facts->thread->creator
+			    ? SPLIT_ADVICE
+			    : "Split its work among threads or processes, or make it faster.",
 		    mem_printf("%s ran alone for %s", facts->subject.title, facts->time));
 }
 

@@ -18,7 +18,8 @@ static char *waited_for(const struct facts *facts, const char *what)
 			      units_count(finding->waits).text,
 			      units_duration(finding->kind_ns / finding->waits).text);
 	if (finding->request_ns && finding->cost_ns > finding->kind_ns)
-		buffer_printf(&text, ". Making the requests and waking from them took %s more",
+		buffer_printf(&text,
+			      ". Making the requests and waking from them took about %s more",
 			      units_duration(finding->cost_ns - finding->kind_ns).text);
 	return buffer_take(&text);
 }
@@ -83,8 +84,9 @@ void say_queue(const struct facts *facts, struct sentences *out)
 	case KIND_STARVED:
 		say(out, "latency FILE --worst 10",
 		    "Stop or renice the other work, or keep the two on different CPUs.",
-		    mem_printf("%s waited for CPUs that other work held, for %s; %s", who,
-			       facts->time, facts->shares));
+		    mem_printf("%s waited for CPUs that other work held, for %s; %s",
+			       facts->is_job ? "one or more of its threads" : who, facts->time,
+			       facts->shares));
 		return;
 	case KIND_THROTTLED:
 		say(out, facts->quota.is_listed ? "cgroups FILE" : "cpus FILE",

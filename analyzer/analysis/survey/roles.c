@@ -20,6 +20,8 @@
 #define PACE_PARTS 10
 /* and they wait for it at least this many times as long. */
 #define PACE_LEAD 4
+/* Less than this part of a round's work is only the way in or out. */
+#define ROUND_PARTS 4
 /* The stage that limits a pipeline ends at least this many waits for each of its own. */
 #define STAGE_LEAD 2
 /* A stage lives for at least this part of the life of the one that it feeds. */
@@ -126,6 +128,20 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 	return rc;
 }
 
+/*
+ * Of two threads at a barrier, the slower ends each wait, as the slower of two stages does. But the
+ * other has work before their first meeting, and neither has any after their last.
+ */
+static bool shares_rounds(const struct thread_facts *thread, const struct thread_facts *fed)
+{
+	const struct feeding *feeding = &thread->feeding[SAME_NAME];
+	int64_t part_ns = fed->running_ns / MAX(feeding->count, 1) / ROUND_PARTS;
+
+	return !thread->is_main && thread->creator == fed->creator && feeding->turns <= GREETINGS &&
+	       fed->first_round_ns > part_ns &&
+	       MAX(thread->last_active_ts, fed->last_active_ts) - feeding->last_ts < part_ns;
+}
+
 static enum pattern pattern_of(const struct survey *survey, const struct thread_facts *thread)
 {
 	const struct handoffs *ended = &thread->ended[SAME_NAME],
@@ -138,7 +154,8 @@ static enum pattern pattern_of(const struct survey *survey, const struct thread_
 	/* Under an unfair lock the first holder never waits either, but it is done long before. */
 	if (ended->count >= REPEATED_WAKES && waited->waited_ns < life_ns / PACE_PARTS &&
 	    ended->waited_ns / PACE_LEAD >= waited->waited_ns &&
-	    fed->last_active_ts - thread->last_active_ts < life_ns / PACE_PARTS)
+	    fed->last_active_ts - thread->last_active_ts < life_ns / PACE_PARTS &&
+	    !shares_rounds(thread, fed))
 		return PATTERN_PACER;
 	if (!thread->is_main && thread->requests <= 1 &&
 	    thread->running_ns < life_ns / HELPER_PARTS && !thread->ended[OTHER_NAME].count)

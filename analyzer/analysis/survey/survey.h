@@ -110,10 +110,11 @@ struct thread_facts {
 
 	/* The rest is kept for the focus's threads alone. */
 	int64_t running_ns, blocked_ns, wakes;
-	int64_t creator_wakes; /* times that it woke its creator */
-	int64_t requests;      /* times that the network or another thread woke it */
-	int64_t rounds;	       /* times that it met its namesakes, as the waker or the woken */
-	int64_t barrier_waits; /* waits that were marked WAIT_BARRIER */
+	int64_t creator_wakes;	/* times that it woke its creator */
+	int64_t requests;	/* times that the network or another thread woke it */
+	int64_t rounds;		/* times that it met its namesakes, as the waker or the woken */
+	int64_t barrier_waits;	/* waits that were marked WAIT_BARRIER */
+	int64_t first_round_ns; /* its work before it first met a namesake */
 	struct handoffs waited[NAME_MATCHES],
 		ended[NAME_MATCHES]; /* its own waits, and those of others */
 	struct handoffs waited_in_process,

@@ -87,6 +87,8 @@ FLATTEN void wakes_take(struct wakers *wakers, struct survey *survey, uint32_t u
 	bool is_namesake = thread->name_id == waiter->name_id;
 
 	thread->rounds += !extends_burst(wakers, utid, wake) && is_namesake;
+	if (unlikely(!waiter->rounds))
+		waiter->first_round_ns = waiter->running_ns;
 	waiter->rounds += is_namesake;
 	if (wake->waiter == thread->creator) {
 		thread->creator_wakes++;
