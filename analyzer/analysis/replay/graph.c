@@ -58,6 +58,7 @@ static void builder_cleanup(struct builder *builder)
 	free(builder->threads);
 	occupancy_cleanup(&builder->occupancy);
 	served_cleanup(&builder->served);
+	histogram_cleanup(&builder->requests.pieces);
 	spinners_cleanup(&builder->spinners);
 }
 
@@ -562,8 +563,7 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 	if (rc == 0)
 		rc = walk_all(store, focus_window(focus), take_steps, &builder, err);
 	choose_awaited(graph, survey);
-	graph->request_ns =
-		(double)builder.requests.work_ns / (double)MAX(builder.requests.waits, 1);
+	graph->request_ns = requests_mean_ns(&builder.requests);
 	return rc;
 }
 

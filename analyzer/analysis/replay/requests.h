@@ -1,22 +1,25 @@
 /*
  * The CPU time that goes with a wait for the disk: making the request, and sleeping on it. No event
  * tells it from the program's own work, so it is read from the short pieces of work between two
- *waits.
+ * waits.
  *
  *	a sync   own work, D r D r D r D, own work    a burst: its pieces are requests and no more
- *	reads    D r+own D r+own D r+own D ...        each piece has the program's work too
+ *	syncs    D r D r D r+own D r D r D r+own ...  the median piece is a request
+ *	reads    D r+own D r+own D r+own D ...        the median piece is more than a request
  */
 #pragma once
 
 #include "analyzer/analysis/survey/survey.h"
+#include "common/base/histogram.h"
 
 /* More short pieces in a row than this are a loop of the program's, and no burst. */
 #define MAX_BURST_PIECES 16
-/* What a request takes of such a piece. docs/findings.md has the measurement. */
-#define USUAL_REQUEST_NS (18 * NS_PER_US)
+/* What a read's request takes. docs/findings.md has the measurement. */
+#define READ_REQUEST_NS (20 * NS_PER_US)
 
 struct requests {
-	int64_t waits, work_ns;
+	int64_t waits, burst_ns, loop_pieces;
+	struct histogram pieces;
 };
 
 struct thread_requests {
@@ -26,9 +29,10 @@ struct thread_requests {
 
 static inline void requests_end_row(struct requests *all, struct thread_requests *thread)
 {
-	all->work_ns += thread->pieces <= MAX_BURST_PIECES
-				? thread->pieces_ns
-				: MIN(thread->pieces_ns, thread->pieces * USUAL_REQUEST_NS);
+	if (thread->pieces <= MAX_BURST_PIECES)
+		all->burst_ns += thread->pieces_ns;
+	else
+		all->loop_pieces += thread->pieces;
 	thread->pieces = thread->pieces_ns = 0;
 }
 
@@ -41,9 +45,18 @@ static inline void requests_take_wait(struct requests *all, struct thread_reques
 	if (thread->work_at_wait_ns && piece_ns <= MAX_REQUEST_NS) {
 		thread->pieces++;
 		thread->pieces_ns += piece_ns;
+		histogram_add(&all->pieces, piece_ns);
 	} else {
 		requests_end_row(all, thread);
 	}
 	thread->work_at_wait_ns = work_ns;
 	all->waits++;
+}
+
+static inline double requests_mean_ns(struct requests *all)
+{
+	int64_t median_ns = histogram_percentile(&all->pieces, 50);
+
+	return (double)(all->burst_ns + all->loop_pieces * MIN(median_ns, READ_REQUEST_NS)) /
+	       (double)MAX(all->waits, 1);
 }

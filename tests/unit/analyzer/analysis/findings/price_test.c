@@ -104,10 +104,13 @@ static void a_cure_for_the_disk_takes_the_work_of_the_requests_with_it(void)
 	       "io_bound|app|120 serial|app|100");
 }
 
-/* The waits take 1000 x 200 us, and their requests 18 ms of the 80 ms of work. */
+/* The waits take 1000 x 200 us, and their requests 20 ms of the 80 ms of work. */
 static void a_cure_for_reads_leaves_the_work_that_the_program_does_on_each(void)
 {
-	expect("cpus 1\napp: repeat 1000; work 80us; disk 200us; end\n", "io_bound|app|218");
+	expect("cpus 1\napp: repeat 1000; work 80us; disk 200us; end\n", "io_bound|app|220");
+	/* Here each round of 60 us has four requests of 10 us, and 20 us of its own. */
+	expect("cpus 1\napp: repeat 1000; work 20us; repeat 4; work 10us; disk 50us; end; end\n",
+	       "io_bound|app|240");
 }
 
 static void a_parent_that_goes_on_after_its_like_children_is_no_straggler(void)
