@@ -109,6 +109,8 @@ static void add_path_sentences(struct buffer *out, const struct code_report *cod
 	buffer_add_char(out, '.');
 	if (busiest == SIZE_MAX || busiest == critical ||
 	    2 * table_integer(functions, busiest, "critical_ns") >
+		    table_integer(functions, busiest, "running_ns") ||
+	    2 * table_integer(functions, busiest, "critical_ns") >
 		    table_integer(functions, critical, "critical_ns"))
 		return;
 	buffer_printf(out, " The most CPU time, %s, goes to ",

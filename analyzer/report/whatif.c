@@ -131,6 +131,26 @@ static int study(const struct report *report, struct question *question, struct 
 	return rc < 0 ? rc : diagnosis_build_graph(diagnosis, report->store, err);
 }
 
+/* A replay follows threads, and these change what they wait for, or what they run, with no event.
+ */
+static void warn_of_unseen_turns(struct report *report, const struct survey *survey)
+{
+	bool spins_for_lock = false, has_carriers = false;
+
+	ARRAY_EACH(edge, survey->spin_edges)
+		spins_for_lock |= edge->is_for_lock && !survey->threads[edge->utid].is_carrier;
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		has_carriers |= survey->threads[utid].is_carrier;
+	if (spins_for_lock)
+		report_warn(report, "Threads spun for a lock, and samples do not show each turn. A "
+				    "function under that lock may gain more than the bounds say, "
+				    "and one outside it nothing.");
+	if (has_carriers)
+		report_warn(report,
+			    "Go moves goroutines between threads unseen, so a function that runs "
+			    "beside others may seem to be on the path, and gain less than this.");
+}
+
 static int speed_functions_up(struct report *report, struct question *question, struct error *err)
 {
 	const struct whatif_options *options = question->options;
@@ -157,6 +177,7 @@ static int speed_functions_up(struct report *report, struct question *question, 
 			report_warn(report, "Only %zu sample%s %s, so its gain is rough.", count,
 				    count > 1 ? "s have" : " has", options->functions[i].who);
 	}
+	warn_of_unseen_turns(report, &diagnosis->survey);
 	return spill_check(diagnosis->graph.spill, err);
 }
 
@@ -241,7 +262,8 @@ static void print_assumptions(const struct report *report, const struct question
 			: "",
 		question->options->function_count
 			? " A faster function also waits less for the disk, timers and replies, "
-			  "but not where it awaits them in an event loop."
+			  "but not where it awaits them in an event loop, nor for the job's own "
+			  "threads and children."
 			: "",
 		question->diagnosis.graph.has_one_slot
 			? " Of jobs that ran one at a time, each needs only those whose output it "

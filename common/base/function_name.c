@@ -49,6 +49,24 @@ void function_name_add_short(struct buffer *out, struct slice name)
 	}
 }
 
+void function_name_add_untiered(struct buffer *out, struct slice name)
+{
+	static const char *const prefixes[] = { "JS:", "LazyCompile:", "InterpretedFunction:",
+						"Function:" };
+
+	for (size_t i = 0; i < LENGTH_OF(prefixes); i++) {
+		size_t size = strlen(prefixes[i]);
+
+		if (!slice_starts_with(name, prefixes[i]) || name.size == size)
+			continue;
+		size += strchr("*~^+", name.data[size]) != NULL;
+		buffer_add_text(out, "JS:");
+		name = (struct slice){ name.data + size, name.size - size };
+		break;
+	}
+	buffer_add(out, name.data, name.size);
+}
+
 static bool ends_name(const char *rest)
 {
 	return !*rest || *rest == '(' || *rest == '<' || *rest == '[' || *rest == ' ' ||

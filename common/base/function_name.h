@@ -8,6 +8,8 @@
  * "Cache<std::string, std::vector<int> >::get(int)" becomes "Cache<>::get(int)".
  */
 void function_name_add_short(struct buffer *out, struct slice name);
+/* Appends the name without V8's mark for its tier: "JS:*f" and "JS:~f" are one function, "JS:f". */
+void function_name_add_untiered(struct buffer *out, struct slice name);
 /*
  * Whether a user means that function by `name`: in full, shortened, or without its parameters, its
  * namespace or what a compiler adds. So "insert" is Table::insert(int), main.insert and

@@ -158,3 +158,32 @@ store;main;pack 11000000'
 		"[one] shop: repeat 20; $park; receive a; $run; send b; end" "[two] shop: repeat 20; $park; receive b; $run; send c; end"
 	equal "$(query go.jsonl 'SELECT kind, function, (cost_ns + 5e6) / 10000000 >= 59 FROM finding')" serial,main.render,1
 }
+
+@test "V8's tiers of a function are one function" {
+	story a.jsonl 'node: stack [jit]!JS:~build /a.js; work 100ms; stack [jit]!JS:^build /a.js; work 100ms; stack [jit]!JS:*build /a.js; work 100ms'
+	equal "$(report '[.functions[] | select(.function) | [.function, .running_ns / 1e6]]' code a.jsonl)" '[["JS:build /a.js",300]]'
+	contains "$(percept code a.jsonl --func build)" 300ms
+}
+
+@test "a finding says when its function's time is the kernel's" {
+	story a.jsonl 'app: stack main > fill; repeat 10; system 40ms; work 10ms; end'
+	contains "$(report '.findings[0].text' why a.jsonl)" 'in fill, and most of it in the kernel'
+	contains "$(report '.findings[0].suggestion' why a.jsonl)" 'page faults'
+	story a.jsonl 'app: stack main > fill; repeat 10; system 10ms; work 40ms; end'
+	[[ $(report '.findings[0].text' why a.jsonl) == *'in fill' ]]
+}
+
+@test "the busiest function is said to be off the path only if most of it is" {
+	story a.jsonl 'app: repeat 10; stack main > fetch; net 80ms; stack main > render; work 20ms; end'
+	said=$(output_of percept code a.jsonl)
+	contains "$said" 'is in fetch.'
+	[[ $said != *'The most CPU time'* ]]
+}
+
+# The lock is always held, so the run takes 4,000 times as long as one hold.
+@test "a faster function under a spin lock shortens the spinning too, with a warning" {
+	story a.jsonl 'app: thread t; thread t; join' \
+		't: spinning pause; repeat 2000; stack run > check; work 80us~20%; stack run > lock_book; lock; stack run > match; work 400us~20%; unlock; end'
+	equal "$(report '.whatif[0] | .lower_ns <= 8.1e8 and .estimate_ns < 1e9' whatif a.jsonl --speedup-func match=2)" true
+	contains "$(percept whatif a.jsonl --speedup-func match=2 2>&1)" 'Threads spun for a lock'
+}

@@ -45,6 +45,15 @@ static uint64_t caller_key(const struct witness *witness)
 	return caller ? caller->function_id : 0;
 }
 
+static bool are_mostly_in_kernel(const witness_list *witnesses)
+{
+	double lead = 0;
+
+	ARRAY_EACH(witness, *witnesses)
+		lead += witness->sample->in_kernel ? witness->weight : -witness->weight;
+	return lead > 0;
+}
+
 static uint64_t line_key(const struct witness *witness)
 {
 	return (uint64_t)(uint32_t)witness->stack->user->line + 1;
@@ -106,6 +115,7 @@ struct place place_of(const struct samples *samples, witness_list *witnesses)
 				     witnesses->count, witnesses->count };
 		struct witness called = elect(&all, caller_key, LEAST_CALLER_SHARE);
 
+		place.is_in_kernel = are_mostly_in_kernel(witnesses);
 		place.caller = called.sample ? place_caller_in(called.stack) : NULL;
 		heaviest = elect(witnesses, line_key, 0);
 	}

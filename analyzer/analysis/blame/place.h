@@ -21,6 +21,7 @@ struct place {
 	const struct frame
 		*caller;	  /* the user's function that called it for most of that; or NULL */
 	double share;		  /* that function's */
+	bool is_in_kernel;	  /* for most of that */
 	const struct frame *leaf; /* the innermost frame under it, in the heaviest sample */
 	const struct wait_object *object; /* of a wait, if one stands out and has a name; or NULL */
 	const char *call;		  /* the system call that waited for it, or NULL */

@@ -118,7 +118,8 @@ static bool is_run_by_thread(const struct survey *survey, const struct finding *
 
 	while (utid && threads[utid].upid != threads[finding->parent].upid)
 		utid = survey->threads[utid].creator;
-	return utid && utid != finding->cause.utid && !survey->threads[utid].is_main;
+	return utid && utid != finding->cause.utid && !survey->threads[utid].is_main &&
+	       !survey->threads[utid].is_carrier;
 }
 
 static int advise_serial(const struct survey *survey, const struct finding *finding,

@@ -16,6 +16,8 @@ static void add_work(struct buffer *out, const struct place *work)
 	add_function(out, " in ", work->frame);
 	if (work->caller)
 		add_function(out, ", mostly for ", work->caller);
+	if (work->is_in_kernel)
+		buffer_add_text(out, ", and most of it in the kernel");
 }
 
 static const char *short_name(const struct wait_object *object)

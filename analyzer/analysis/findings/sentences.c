@@ -219,6 +219,13 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 	if (advice) {
 		free(out->suggestion);
 		out->suggestion = advice;
+	} else if (rc == 0 && facts.places.work.is_in_kernel &&
+		   (finding->kind == KIND_SERIAL || finding->kind == KIND_PIPELINE)) {
+		AUTO(mem) char *usual = out->suggestion;
+
+		out->suggestion = mem_printf("%s The kernel's part is system calls or page faults: "
+					     "make fewer and larger calls, or reuse memory.",
+					     usual);
 	}
 	if (finding->is_widened && finding->kind == KIND_SERIAL) {
 		AUTO(mem) char *alone = out->suggestion;

@@ -147,6 +147,10 @@ static void end_piece(struct changer *changer, uint32_t utid)
 		is_delay ? scale_of(changer, utid, sort_of(last), last->ns, piece->blocked, true)
 			 : 1;
 
+	/* Spinning that no one partner explains stands for the work of its like, between samples.
+	 */
+	if (last->kind == OPERATION_DELAY && last->detail == DELAY_SPIN && changer->out)
+		delay_scale = scale_of(changer, utid, sort_of(last), 0, (struct tally){ 0 }, false);
 	if (is_delay)
 		last->ns = llround((double)last->ns * delay_scale);
 	for (size_t i = 0; changer->out && i < piece->operations.count; i++) {

@@ -4,6 +4,7 @@
 #include "analyzer/model/runtime.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
+#include "common/base/function_name.h"
 #include "common/base/interner.h"
 
 enum table {
@@ -84,7 +85,12 @@ static uint32_t add_frame(struct sample_loader *writer, const struct event_frame
 	if (!begin_if_new(writer, FRAMES, &number))
 		return number;
 	*ARRAY_PUSH(writer->is_runtime) = runtime_has_frame(frame);
-	rows_slice(rows, frame->function.size ? frame->function : slice_of("[unknown]"));
+
+	AUTO(buffer) struct buffer name = { 0 };
+
+	function_name_add_untiered(&name,
+				   frame->function.size ? frame->function : slice_of("[unknown]"));
+	rows_slice(rows, buffer_slice(&name));
 	rows_slice(rows, or_null(frame->module));
 	rows_slice(rows, or_null(frame->file));
 	rows_integer_if(rows, frame->line > 0, frame->line);
