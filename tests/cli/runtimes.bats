@@ -218,3 +218,11 @@ setup() {
 	story a.jsonl '[main] app: repeat 4; thread shard; end; join' 'shard: lock; work 200ms; unlock'
 	contains "$(finding suggestion)" 'If that was for a lock'
 }
+
+@test "a thread that others wait for in a few short rounds, and that then works on beside them, makes no pause" {
+	story a.jsonl \
+		'java: thread pool; thread jit; sleep 3ms; repeat 4; send go; send compile; work 100us; receive done; sleep 3ms; end; send go; work 490ms; join' \
+		'[pool] pool: repeat 4; receive go; work 20ms; send compiled; send done; end; receive go; work 500ms' \
+		'[jit] compiler: repeat 4; receive compile; work 50us; receive compiled; end'
+	holds a.jsonl "count(*) = 0 FROM finding WHERE kind = 'pause'"
+}

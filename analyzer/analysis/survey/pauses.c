@@ -39,7 +39,8 @@ struct pause_thread {
 	int64_t step_ts;
 	int64_t role_ns; /* its role's clock, as its wait began */
 	int64_t running_ns, helped_ns;
-	uint32_t master;	    /* the one thread of another role that has woken it, or 0 */
+	int64_t paused_ns; /* the length of its pauses, in which a stopper does most of its work */
+	uint32_t master;   /* the one thread of another role that has woken it, or 0 */
 	bool has_own_errands;	    /* something else has woken it too */
 	uint32_t episodes, crowded; /* that stopped any thread; and several */
 };
@@ -114,6 +115,7 @@ static void take_release(struct finder *finder, const struct step *step, uint32_
 					survey->focus->threads[boss].upid, 0 };
 		episode->pause = survey->pauses.count;
 		stopper->episodes++;
+		stopper->paused_ns += ts - episode->start_ts;
 	}
 	stopper->crowded += ++survey->pauses.items[episode->pause - 1].stopped == 2;
 }
@@ -216,7 +218,8 @@ static bool is_stopper(const struct finder *finder, uint32_t utid)
 	if (facts->is_vm_thread)
 		return thread->episodes;
 	return thread->crowded >= SURE_PAUSES && 2 * thread->crowded >= thread->episodes &&
-	       (facts->keeps_house || !has_working_peers(finder, utid));
+	       (facts->keeps_house ||
+		(2 * thread->paused_ns >= facts->running_ns && !has_working_peers(finder, utid)));
 }
 
 static void keep_stoppers(struct finder *finder)
