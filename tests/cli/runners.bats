@@ -59,3 +59,8 @@ estimate_ms() {
 	story a.jsonl 'bash poll.sh: repeat 3; spawn sleep; join; end' 'sleep 0.7: sleep 700ms'
 	contains "$(finding suggestion)" '"bash poll.sh" runs that sleep.'
 }
+
+@test "a job that is slow to exit, once it has told its parent, takes no second slot" {
+	story a.jsonl 'make: repeat 8; spawn cc; receive ended; end; join' 'cc: work 95ms; send ended; work 5ms'
+	equal "$(findings)" job_limit,make
+}

@@ -6,6 +6,9 @@
 #define HELPER_PARTS 100
 /* From telling its parent to its last switch, an exiting process works for at most this. */
 #define MAX_LAST_WORK_NS NS_PER_MS
+/* A process's exit may take longer, if it is large or the machine slow: this part of its CPU time.
+ */
+#define EXIT_PARTS 10
 
 int survey_begin(struct survey *survey, struct store *store, const struct focus *focus,
 		 struct error *err)
@@ -186,7 +189,7 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	thread->creator_slept =
 		thread->done_ts &&
 		thread->running_ns - survey->walk->wakers.threads[utid].run_at_telling <=
-			MAX_LAST_WORK_NS;
+			MAX(MAX_LAST_WORK_NS, thread->is_main * thread->running_ns / EXIT_PARTS);
 	if (!thread->creator_slept) {
 		thread->done_ts = ts;
 		thread->creator_slept =
