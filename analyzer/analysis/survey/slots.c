@@ -7,8 +7,7 @@
  *	starts  a b c   d   e       ld      d and e waited for a slot; ld waited for inputs
  *
  * With one slot the counts say nothing. Then only a program that is known to run independent jobs,
- * or whose flags ask for one at a time, has slots. The files that the jobs name are their only
- *dependencies.
+ * or whose flags ask for one at a time, has slots. Its jobs depend only on the files they name.
  */
 #include "analyzer/analysis/runners.h"
 #include "analyzer/analysis/survey/command_line.h"
