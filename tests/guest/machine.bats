@@ -109,11 +109,15 @@ set_online() {
 }
 
 @test "a file from trace-cmd record loads, as does its text" {
-	trace-cmd record -o theirs.dat -e sched_switch -e sched_waking -e task_newtask pingpong 200 >/dev/null 2>&1
+	# Only on one CPU must a round trip take two switches: on two, a reply can come before its reader sleeps.
+	trace-cmd record -o theirs.dat -e sched_switch -e sched_waking -e task_newtask taskset -c 0 pingpong 200 >/dev/null 2>&1
 	trace-cmd report -t -R -i theirs.dat >theirs.txt
 	equal "$(query theirs.dat "SELECT count FROM event_count WHERE name = 'sched_switch'" 2>/dev/null)" "$(grep -c ' sched_switch: ' theirs.txt)"
 	stays='SELECT ts, dur, cpu, tid, end_state FROM sched JOIN thread USING (utid) ORDER BY 1, 3'
-	holds theirs.dat 'count(*) >= 400 FROM sched' 2>/dev/null
+	child=$(sed -En 's/^ *pingpong-.* task_newtask: +pid=([0-9]+) .*/\1/p' theirs.txt)
+	turns=$(grep -c " sched_switch: .* next_pid=$child " theirs.txt)
+	((turns >= 200))
+	equal "$(query theirs.dat "SELECT count(*) FROM sched JOIN thread USING (utid) WHERE tid = $child" 2>/dev/null)" "$turns"
 	equal "$(query theirs.txt "$stays" 2>/dev/null | md5sum)" "$(query theirs.dat "$stays" 2>/dev/null | md5sum)"
 }
 
