@@ -217,8 +217,9 @@ static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, in
 
 static void count_locker(struct job_pass *job, uint32_t utid)
 {
-	job->pass->blame->team_lockers[job->survey->threads[utid].team] +=
-		!job->threads[utid].is_locker;
+	if (job->threads[utid].is_locker)
+		return;
+	job->pass->blame->team_lockers[job->survey->threads[utid].team]++;
 	job->threads[utid].is_locker = true;
 }
 

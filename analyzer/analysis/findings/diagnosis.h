@@ -35,9 +35,6 @@ struct finding {
 	uint32_t late_job;  /* one that waited for a slot, and that would gain this if it started
 			       first */
 	int64_t sooner_gain_ns;
-	const bool
-		*joint_members; /* those of another cure that was played with this one, or NULL */
-	double joint_gain_ns;
 	ARRAY(struct charge *) charges;
 };
 

@@ -5,8 +5,11 @@
  */
 #include "analyzer/analysis/findings/price.h"
 
+#include <math.h>
+
 #include "analyzer/analysis/findings/cures.h"
 #include "analyzer/analysis/findings/groups.h"
+#include "analyzer/analysis/replay/trials.h"
 #include "common/base/workers.h"
 
 /* Each kind comes before those that it can be demoted to. */
@@ -20,14 +23,18 @@ static const enum kind pricing_order[] = {
 struct pricer {
 	struct diagnosis *diagnosis;
 	struct store *store;
-	struct scenario scenario;
-	double baseline_ns; /* 0 until the first cure is tried */
-	bool is_long, has_room;
+	struct trials trials;
+	bool has_room;
 	struct pass {
 		int rc;
 		struct error err;
 	} blame, graph;
 };
+
+static void pricer_cleanup(struct pricer *pricer)
+{
+	trials_cleanup(&pricer->trials);
+}
 
 /* The work that the end waits for has to be done, so no cure gains more than the rest of the time.
  */
@@ -72,43 +79,15 @@ static void build_graph_and_baseline(void *argument)
 
 	build_graph(pricer);
 	if (pricer->graph.rc == 0)
-		pricer->baseline_ns =
-			replay_play(&pricer->diagnosis->graph, &pricer->scenario).wall_ns;
+		trials_expect(&pricer->trials, NULL, NULL);
 }
 
-/* One replay, with one cure or two. */
-struct trial {
-	const struct pricer *pricer;
-	const struct cure *cure, *second;
-	double wall_ns, request_ns;
-};
-
-static void play_trial(void *argument)
+static double gain_of(struct pricer *pricer, const struct cure *cure, const struct cure *second)
 {
-	struct trial *trial = argument;
-	struct scenario scenario = trial->pricer->scenario;
+	double wall_ns = trials_play(&pricer->trials, cure, second).wall_ns;
 
-	scenario.cures[0] = trial->cure;
-	scenario.cures[1] = trial->second;
-
-	struct outcome outcome = replay_play(&trial->pricer->diagnosis->graph, &scenario);
-
-	trial->wall_ns = outcome.wall_ns;
-	trial->request_ns = outcome.request_ns;
-}
-
-static void play_trials(struct trial *first, struct trial *second)
-{
-	struct work_group work = { 0 };
-
-	workers_add(&work, play_trial, second);
-	play_trial(first);
-	workers_wait(&work);
-}
-
-static double gain_of(const struct trial *trial)
-{
-	return trial->pricer->baseline_ns - trial->wall_ns;
+	pricer->diagnosis->baseline_ns = trials_play(&pricer->trials, NULL, NULL).wall_ns;
+	return pricer->diagnosis->baseline_ns - wall_ns;
 }
 
 /*
@@ -143,36 +122,21 @@ static bool may_be_symptom(enum kind kind)
 	       kind == KIND_OVERSUBSCRIBED || kind == KIND_PINNED;
 }
 
-/*
- * Another thread meanwhile plays the baseline; or once there is a finding, this cure with the
- * costliest one so far, for absorb_symptoms().
- */
 static void try_cure(struct pricer *pricer, struct finding *finding)
 {
-	const struct survey *survey = &pricer->diagnosis->survey;
-	const struct finding *root = NULL;
-	struct trial alone = { pricer, .cure = &finding->cure },
-		     baseline = { pricer, .cure = NULL };
+	struct diagnosis *diagnosis = pricer->diagnosis;
 
-	cures_prescribe(pricer->diagnosis, finding);
-	ARRAY_EACH(other, pricer->diagnosis->findings)
-		root = !root || other->cost_ns > root->cost_ns ? other : root;
-	if (!pricer->baseline_ns) {
-		play_trials(&alone, &baseline);
-		pricer->baseline_ns = baseline.wall_ns;
-	} else if (root && pricer->is_long && may_be_symptom(finding->kind)) {
-		struct trial joint = { pricer, &root->cure, .second = &finding->cure };
-
-		play_trials(&alone, &joint);
-		finding->joint_members = root->cure.members;
-		finding->joint_gain_ns = gain_of(&joint);
-	} else {
-		play_trial(&alone);
-	}
-	finding->gain_ns = gain_of(&alone);
-	finding->excess_ns = pricer->baseline_ns - (double)(survey->last_ts - survey->first_ts);
+	cures_prescribe(diagnosis, finding);
+	/* No replay is needed where no gain at all would pass the threshold. */
+	finding->gain_ns = INFINITY;
+	if (sure_gain_of(finding) + 1 < (double)diagnosis_least_cost_ns(diagnosis))
+		return;
+	finding->gain_ns = gain_of(pricer, &finding->cure, NULL);
+	finding->excess_ns = diagnosis->baseline_ns -
+			     (double)(diagnosis->survey.last_ts - diagnosis->survey.first_ts);
 	finding->request_ns =
-		(int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0), alone.request_ns);
+		(int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0),
+			     trials_play(&pricer->trials, &finding->cure, NULL).request_ns);
 	set_cost(finding);
 }
 
@@ -194,18 +158,39 @@ static void price(struct pricer *pricer, struct finding *finding)
 		try_cure(pricer, finding);
 }
 
+/* Yields false if there are nominees, and no graph to price them with. */
+static bool nominate(struct pricer *pricer, enum kind kind, finding_list *nominees)
+{
+	/* Only a wider affinity brings more CPUs, and only a pause's cure takes work away. */
+	if (pricer->has_room || kind == KIND_PINNED || kind == KIND_PAUSE)
+		groups_find(pricer->diagnosis, kind, nominees);
+	if (nominees->count)
+		build_graph(pricer);
+	return pricer->graph.rc == 0;
+}
+
+/* Kinds are priced in turn, but few nominees change meanwhile: so their replays can begin now. */
+static void expect_nominees(struct pricer *pricer, enum kind kind)
+{
+	AUTO(finding_list) finding_list nominees = { 0 };
+
+	if (!nominate(pricer, kind, &nominees))
+		return;
+	ARRAY_EACH(finding, nominees) {
+		cures_prescribe(pricer->diagnosis, finding);
+		trials_expect(&pricer->trials, NULL, NULL);
+		trials_expect(&pricer->trials, &finding->cure, NULL);
+	}
+}
+
 static void price_kind(struct pricer *pricer, enum kind kind)
 {
 	struct diagnosis *diagnosis = pricer->diagnosis;
 	AUTO(finding_list) finding_list nominees = { 0 };
 
-	/* Only a wider affinity brings more CPUs, and only a pause's cure takes work away. */
-	if (pricer->has_room || kind == KIND_PINNED || kind == KIND_PAUSE)
-		groups_find(diagnosis, kind, &nominees);
+	if (!nominate(pricer, kind, &nominees))
+		return;
 	ARRAY_EACH(finding, nominees) {
-		build_graph(pricer);
-		if (pricer->graph.rc < 0)
-			return;
 		price(pricer, finding);
 		if (finding->cost_ns < diagnosis_least_cost_ns(diagnosis))
 			continue;
@@ -246,7 +231,7 @@ static void demote(struct diagnosis *diagnosis, enum kind kind)
 }
 
 /* Whether most of what curing `symptom` would gain is gained by curing `root` anyway. */
-static bool explains(const struct pricer *pricer, const struct finding *root,
+static bool explains(struct pricer *pricer, const struct finding *root,
 		     const struct finding *symptom)
 {
 	/* A widened cure mends the other findings of its kind too. */
@@ -260,16 +245,11 @@ static bool explains(const struct pricer *pricer, const struct finding *root,
 	    (!may_be_symptom(symptom->kind) && !is_same_kind) ||
 	    ((may_be_symptom(root->kind) || is_same_kind) && root->cost_ns < symptom->cost_ns))
 		return false;
-
-	struct trial joint = { pricer, &root->cure, &symptom->cure,
-			       .wall_ns = pricer->baseline_ns - symptom->joint_gain_ns };
-
-	if (symptom->joint_members != root->cure.members)
-		play_trial(&joint);
-	return 2 * (gain_of(&joint) - root->gain_ns) < (double)symptom->cost_ns;
+	return 2 * (gain_of(pricer, &root->cure, &symptom->cure) - root->gain_ns) <
+	       (double)symptom->cost_ns;
 }
 
-static void absorb_symptoms(const struct pricer *pricer)
+static void absorb_symptoms(struct pricer *pricer)
 {
 	finding_list *findings = &pricer->diagnosis->findings;
 	size_t kept = 0;
@@ -340,19 +320,20 @@ static void credit_overlap(struct diagnosis *diagnosis)
 	}
 }
 
-static void try_sooner_starts(const struct pricer *pricer)
+static void try_sooner_starts(struct pricer *pricer)
 {
 	ARRAY_EACH(finding, pricer->diagnosis->findings) {
 		struct cure cure = cures_start_sooner(pricer->diagnosis, finding);
-		struct trial trial = { pricer, .cure = &cure };
 
 		if ((finding->kind != KIND_SERIAL && finding->kind != KIND_STRAGGLER) ||
 		    !cure.early_job)
 			continue;
-		play_trial(&trial);
-		if (gain_of(&trial) >= (double)diagnosis_least_cost_ns(pricer->diagnosis)) {
+
+		double gain_ns = gain_of(pricer, &cure, NULL);
+
+		if (gain_ns >= (double)diagnosis_least_cost_ns(pricer->diagnosis)) {
 			finding->late_job = cure.early_job;
-			finding->sooner_gain_ns = (int64_t)gain_of(&trial);
+			finding->sooner_gain_ns = (int64_t)gain_ns;
 		}
 	}
 }
@@ -366,19 +347,23 @@ static int report_pass(const struct pass *pass, struct error *err)
 int price_findings(struct diagnosis *diagnosis, struct store *store, struct error *err)
 {
 	double cpus = diagnosis->survey.cpus;
-	struct pricer pricer = { diagnosis, store, .scenario = { cpus, .keeps_losses = true },
-				 .is_long = diagnosis->survey.steps >= LONG_STEPS &&
-					    workers_count() > 1,
+	bool is_long = diagnosis->survey.steps >= LONG_STEPS && workers_count() > 1;
+	AUTO(pricer)
+	struct pricer pricer = { diagnosis,
+				 store,
+				 { &diagnosis->graph, .scenario = { cpus, .keeps_losses = true } },
 				 .has_room = has_room_to_gain(diagnosis, cpus) };
 	struct work_group work = { 0 };
 
 	/* The graph will most likely be needed, and another thread builds it at no cost in time. */
-	if (pricer.is_long && pricer.has_room)
+	if (is_long && pricer.has_room)
 		workers_add(&work, build_graph_and_baseline, &pricer);
 	find_blame(&pricer);
 	workers_wait(&work);
 	if (pricer.blame.rc < 0)
 		return report_pass(&pricer.blame, err);
+	for (size_t i = 0; is_long && i < LENGTH_OF(pricing_order); i++)
+		expect_nominees(&pricer, pricing_order[i]);
 	for (size_t i = 0; i < LENGTH_OF(pricing_order); i++) {
 		price_kind(&pricer, pricing_order[i]);
 		if (kind_is_running(pricing_order[i]))
@@ -386,10 +371,9 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	}
 	if (pricer.graph.rc < 0)
 		return report_pass(&pricer.graph, err);
-	diagnosis->baseline_ns = pricer.baseline_ns;
 	absorb_symptoms(&pricer);
 	deduct_requests(&diagnosis->findings);
 	credit_overlap(diagnosis);
 	try_sooner_starts(&pricer);
-	return pricer.baseline_ns ? spill_check(diagnosis->graph.spill, err) : 0;
+	return diagnosis->baseline_ns ? spill_check(diagnosis->graph.spill, err) : 0;
 }

@@ -2,8 +2,20 @@
 
 #include <math.h>
 
+#include "common/base/workers.h"
+
 /* Not 0, since threads that share their work divide by it. */
 #define SKIPPED_WORK_SCALE 1e-9
+#define SIDE_BY_SIDE_BYTES ((size_t)64 << 20)
+/* A curve or a diagnosis seldom has more replays than this to play at once. */
+#define USUAL_REPLAYS 16
+
+bool replay_fits_beside_others(const struct graph *graph)
+{
+	return graph->utid_limit * spill_block_bytes(graph->spill) *
+		       MIN(workers_count(), USUAL_REPLAYS) <=
+	       SIDE_BY_SIDE_BYTES;
+}
 
 static void apply_cure(struct replay *replay, const struct cure *cure)
 {

@@ -5,9 +5,6 @@
 #include "common/base/workers.h"
 
 #define MAX_CURVE_CPUS 1024
-/* A replay may hold a block for each thread. If that could come to more than this, they take turns.
- */
-#define SIDE_BY_SIDE_BYTES ((size_t)64 << 20)
 /* Making a request and sleeping on it takes up to this much CPU time, which goes with the wait. */
 #define MAX_WAIT_WORK_NS (50 * NS_PER_US)
 
@@ -62,12 +59,10 @@ static void start(struct work_group *work, struct play *one, const struct graph 
 	scenario.cpus = cpus;
 	scenario.doubt = doubt;
 	*one = (struct play){ .graph = graph, .scenario = scenario };
-	if (graph->utid_limit * spill_block_bytes(graph->spill) *
-		    MIN(workers_count(), MAX_CURVE_POINTS) >
-	    SIDE_BY_SIDE_BYTES)
-		play(one);
-	else
+	if (replay_fits_beside_others(graph))
 		workers_add(work, play, one);
+	else
+		play(one);
 }
 
 /* A cure that fills the CPUs that were usable, with split work or with jobs, fills any number. */

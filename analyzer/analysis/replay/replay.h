@@ -48,5 +48,7 @@ struct outcome {
 	double request_ns;   /* work that went with the cured waits for the disk */
 };
 
+/* A replay may hold a block for each thread. Where that would be too much, replays take turns. */
+bool replay_fits_beside_others(const struct graph *graph);
 /* A failure to read the graph back is left for spill_check(). */
 struct outcome replay_play(const struct graph *graph, const struct scenario *scenario);

@@ -1,0 +1,20 @@
+/*
+ * Replays of one graph and scenario, with up to two cures each. None is played twice, and one that
+ * is expected is played by a thread that has nothing else to do. One thread at a time calls these.
+ */
+#pragma once
+
+#include "analyzer/analysis/replay/replay.h"
+
+struct trials {
+	const struct graph *graph;
+	struct scenario scenario; /* with no cure */
+	ARRAY(struct trial *) list;
+};
+
+/* The cures are copied, and may be NULL. Only speed depends on this call. */
+void trials_expect(struct trials *trials, const struct cure *cure, const struct cure *second);
+struct outcome trials_play(struct trials *trials, const struct cure *cure,
+			   const struct cure *second);
+/* Those that were expected and have not begun are never played. */
+void trials_cleanup(struct trials *trials);
