@@ -1,12 +1,12 @@
 # Unit tests (CUnit), the bats tests, and the programs that they run.
 UNIT_SOURCES := $(call find_files,tests/unit,-name '*.c')
 SUPPORT_ARCHIVE := $(BUILD)/tests/libsupport.a
-WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
+TEST_WORKLOADS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 BATS = BUILD=$(abspath $(BUILD)) bats --print-output-on-failure
 
 .PHONY: test-programs test-unit test-cli test-kernel test-project test-vacuity
-test-programs: $(BUILD)/percept $(WORKLOADS) $(TEST_TOOLS)
+test-programs: $(BUILD)/percept $(TEST_WORKLOADS) $(TEST_TOOLS)
 
 test-unit: $(BUILD)/tests/unit/unit
 	$< $(SUITES)
@@ -37,5 +37,5 @@ $(BUILD)/tests/unit/unit: $(UNIT_SOURCES:%.c=$(BUILD)/%.o) $(SUPPORT_ARCHIVE) $(
 $(TEST_TOOLS): %: %.o $(SUPPORT_ARCHIVE) $(ARCHIVE)
 	$(LINK)
 
-$(WORKLOADS): %: %.o
+$(TEST_WORKLOADS): %: %.o
 	$(LINK)
