@@ -4,6 +4,7 @@
 
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
+#include "common/base/function_name.h"
 #include "common/base/interner.h"
 
 /* For a sample that gives no period: the collector's. */
@@ -127,11 +128,12 @@ static uint32_t number_function(struct samples *samples, const char *function, c
 	return interner_add(&samples->functions, (struct slice){ (const char *)key, sizeof(key) });
 }
 
-/* An inlined lambda has no name but "operator()", so any file tells it from others. */
+/* An inlined lambda may be named only by its line, or "operator()": its file tells it apart. */
 static uint32_t identify_function(struct samples *samples, const char *function, const char *module,
 				  const char *file)
 {
-	if (strcmp(function, "operator()") == 0)
+	if (slice_starts_with(slice_of(function), LAMBDA_PREFIX) ||
+	    strcmp(function, "operator()") == 0)
 		return number_function(samples, function, module, file);
 
 	uint32_t id = number_function(samples, function, module, NULL);

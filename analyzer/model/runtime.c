@@ -56,6 +56,10 @@ static const struct rule {
 /* The packages of the JVM's own classes. A method's name there may follow its result's type. */
 static const char jvm_packages[] = "java.* jdk.* sun.* Ljava/* Ljdk/* Lsun/*";
 
+/* A program's copy of these has a lambda's code inlined, which only debug data could tell apart. */
+static const char callers_of_lambdas[] =
+	"std::thread::_State_impl<*::_M_run* std::_Function_handler<*::_M_invoke*";
+
 static bool matches(const char *globs, const char *text)
 {
 	char glob[64];
@@ -101,6 +105,8 @@ bool runtime_has_frame(const struct event_frame *frame)
 	bool is_jit = strcmp(module, "[jit]") == 0;
 	const char *name = is_jit ? function : without_result(function);
 
+	if (!*file && matches(callers_of_lambdas, name) && !matches(rules->module, module))
+		return false;
 	for (size_t i = 0; i < LENGTH_OF(rules); i++)
 		if (matches(rules[i].module, module) && matches(rules[i].function, name) &&
 		    matches(rules[i].file, file))

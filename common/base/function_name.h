@@ -3,6 +3,9 @@
 
 #include "common/base/buffer.h"
 
+/* How the name of a lambda begins, if the compiler gave it none. */
+#define LAMBDA_PREFIX "{lambda at line "
+
 /*
  * Appends a function's name without the long lists of its templates' arguments and its parameters:
  * "Cache<std::string, std::vector<int> >::get(int)" becomes "Cache<>::get(int)".

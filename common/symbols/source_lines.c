@@ -7,6 +7,7 @@
 
 #include <dwarf.h>
 
+#include "common/base/function_name.h"
 #include "common/base/idmap.h"
 #include "common/symbols/symbol_name.h"
 
@@ -140,6 +141,36 @@ static const char *text_of(Dwarf_Die *die, unsigned name)
 	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
+static bool follow(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), die);
+}
+
+/* From a method to the class that its `this` points to. */
+static bool move_to_class(Dwarf_Die *die)
+{
+	return follow(die, DW_AT_object_pointer) && follow(die, DW_AT_type) &&
+	       dwarf_peel_type(die, die) == 0 && follow(die, DW_AT_type) &&
+	       dwarf_peel_type(die, die) == 0;
+}
+
+/* gcc mangles no name for an inlined method of a local class, and a lambda's class has none. */
+static char *local_name(Dwarf_Die *function, const char *plain)
+{
+	Dwarf_Die class = *function;
+	int line;
+
+	if (!move_to_class(&class))
+		return mem_string(plain);
+	if (dwarf_diename(&class))
+		return mem_printf("%s::%s", dwarf_diename(&class), plain);
+	if (slice_starts_with(slice_of(plain), "operator()") && dwarf_decl_line(&class, &line) == 0)
+		return mem_printf(LAMBDA_PREFIX "%d}", line);
+	return mem_string(plain);
+}
+
 /* A mangled name has the namespace and the class. In C, it is only an alias for the linker. */
 static char *name_of(Dwarf_Die *function)
 {
@@ -148,7 +179,7 @@ static char *name_of(Dwarf_Die *function)
 
 	if (linked && linked[0] == '_' && (linked[1] == 'Z' || linked[1] == 'R'))
 		return symbol_source_name(linked);
-	return plain ? mem_string(plain) : NULL;
+	return plain ? local_name(function, plain) : NULL;
 }
 
 static char *full_path(Dwarf_Die *unit, const char *file)

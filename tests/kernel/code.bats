@@ -27,6 +27,17 @@ unwinder_pid() {
 	equal "$(query a.dat "SELECT value FROM recording_fact WHERE key IN ('profile', 'sample_hz') ORDER BY key" | xargs)" 'procs,io,code 199'
 }
 
+@test "inlined lambdas are told apart by their lines, and a local method has its class" {
+	need_program g++
+	g++ -O2 -g -o lambdas "$PROGRAMS/lambdas.cc"
+	record_code ./lambdas
+	for name in first second; do
+		names+=("{lambda at line $(grep -n "auto $name =" "$PROGRAMS/lambdas.cc" | cut -d : -f 1)}")
+	done
+	equal "$(output_of percept code a.dat --by running --format json | jq -c '.tables.functions[:3] | map(.function) | [.[0], (.[1:] | sort)]')" \
+		"[\"${names[0]}\",[\"Table::fill\",\"${names[1]}\"]]"
+}
+
 @test "a futex is named by its symbol, or else by its address" {
 	heap_lock=$(record_code coded locks)
 	equal "$(waits_in take_lock)" "futex,wait,futex,$heap_lock futex,wait,futex,cache_lock futex,wait,futex,table+0x40"

@@ -17,6 +17,8 @@ static void libraries_and_runtimes_are_known(void)
 	expect(true, "[vdso]", "__vdso_clock_gettime", NULL);
 	expect(true, "/app", "lock", "/usr/include/c++/12/bits/std_mutex.h");
 	expect(true, "/app", "void std::sort<a b>(int*, int*)", NULL);
+	expect(true, "/app", "std::thread::_State_impl<A>::_M_run",
+	       "/usr/include/c++/12/bits/std_thread.h");
 	expect(true, "/app", "std::sys::unix::futex::futex_wait", NULL);
 	expect(true, "/app", "<alloc::vec::Vec<T> as core::ops::drop::Drop>::drop", NULL);
 	expect(true, "/app", "sync.(*Mutex).Lock", NULL);
@@ -41,6 +43,7 @@ static void a_users_code_is_not_taken_for_them(void)
 	expect(false, "[jit]", "JS:*hash /srv/app.js:3:14", NULL);
 	expect(false, "[jit]", "java.lang.String Shop.price(int)", NULL);
 	expect(false, "[jit]", "py::work:/srv/app.py", NULL);
+	expect(false, "/app", "std::thread::_State_impl<std::thread::_Invoker<A> >::_M_run", NULL);
 	expect(false, NULL, "", NULL);
 }
 
