@@ -142,6 +142,11 @@ static void print_headline(const struct code_report *code)
 	layout_print_wrapped(&code->report->terminal, 0, text.data);
 }
 
+static bool is_unnamed_jit(const struct code_report *code, size_t row)
+{
+	return strcmp(table_text(code->functions, row, "function"), "[jit]") == 0;
+}
+
 static void print_doubts(const struct code_report *code, double stripped_ns)
 {
 	double running_ns = whole(code, "running_ns"), least_ns = NOTABLE_SHARE * running_ns;
@@ -171,6 +176,16 @@ static void print_doubts(const struct code_report *code, double stripped_ns)
 			" %.0f%% is in code with no symbols: install its debug symbols, or do "
 			"not strip it, and record again.",
 			100 * stripped_ns / running_ns);
+	for (size_t row = 0; row < code->functions->rows.count; row++)
+		if (is_unnamed_jit(code, row) &&
+		    table_real(code->functions, row, "running_ns") > least_ns)
+			buffer_printf(&text,
+				      " %.0f%% is in code that a JIT compiler has not named: "
+				      "record again with node --perf-basic-prof, or java "
+				      "-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
+				      "-XX:+DumpPerfMapAtExit.",
+				      100 * table_real(code->functions, row, "running_ns") /
+					      running_ns);
 	phrase_print_fact(code->report, LABEL_WIDTH, "Samples", "%s", text.data);
 }
 
@@ -226,12 +241,12 @@ static void print_next(const struct code_report *code)
 	AUTO(mem) char *column = mem_printf("%s_ns", code_weight_name(code->by));
 	size_t leader = find_leader(code->functions, column);
 
-	if (leader == SIZE_MAX)
+	if (leader == SIZE_MAX || is_unnamed_jit(code, leader))
 		return;
 
 	const char *caller = table_text(code->functions, leader, "user_caller");
 
-	if (*caller)
+	if (*caller && table_integer(code->functions, leader, "is_runtime"))
 		function_name_add_short(&name, slice_of(caller));
 	else
 		code_add_function(&name, code->functions, leader);

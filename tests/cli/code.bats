@@ -26,6 +26,13 @@ job() {
 	contains "$(output_of percept code a.jsonl)" 'The recording lost 7 more.'
 }
 
+@test "code that a JIT compiler has not named gets the flags that would name it" {
+	story b.jsonl 'node: stack main > [jit]![jit]; work 900ms; stack main; work 100ms'
+	text=$(output_of percept code b.jsonl | xargs -0 echo | tr -s ' \n' ' ')
+	contains "$text" '90% is in code that a JIT compiler has not named: record again with node --perf-basic-prof'
+	[[ $text != *--func* ]]
+}
+
 @test "one function has callers, callees, lines and waits" {
 	equal "$(report '[.callees[] | [.function, .running_ns / 1e6, .blocked_ns / 1e6]]' code a.jsonl --func run)" \
 		'[["fetch /s3cret/a.js",0,600],["ns::parse(int)",300,0],["hash",800,0]]'

@@ -67,6 +67,8 @@ struct sample_charge {
 	double weight;
 	uint32_t charge; /* in a job: an index into the charges */
 	uint8_t kind;
+	bool may_lack_lock; /* of KIND_LOCK: its thread ran while others waited, perhaps outside the
+			       lock */
 };
 
 /* A role's threads in a service, and their time by what it would be blamed on. */

@@ -19,7 +19,7 @@ void code_pass_begin(struct code_pass *code, const struct survey *survey, struct
 
 		if (count)
 			code->threads[utid] =
-				(struct code_thread){ first, first, first + count, NULL };
+				(struct code_thread){ first, first, first, first + count, NULL };
 	}
 }
 
@@ -48,12 +48,21 @@ void code_pass_charge_work(struct code_pass *code, uint32_t utid, int64_t from_t
 	for (; thread->next_run != thread->end && thread->next_run->ts < to_ts;
 	     thread->next_run++) {
 		const struct sample *sample = thread->next_run;
+		struct sample_charge its = weight;
 
+		its.weight *= (double)sample->period_ns;
 		if (sample->ts >= from_ts && !sample->is_blocked)
-			add(code, sample,
-			    (struct sample_charge){ weight.weight * (double)sample->period_ns,
-						    weight.charge, weight.kind });
+			add(code, sample, its);
 	}
+}
+
+void code_pass_confirm_hold(struct code_pass *code, uint32_t utid, int64_t from_ts)
+{
+	const struct code_thread *thread = &code->threads[utid];
+
+	for (const struct sample *at = thread->next_run;
+	     at != thread->first && at[-1].ts >= from_ts; at--)
+		code->charges[samples_index(code->survey->samples, at - 1)].may_lack_lock = false;
 }
 
 static unsigned length_of(int64_t ns)

@@ -11,7 +11,7 @@
 #define WAIT_LENGTHS 16
 
 struct code_thread {
-	const struct sample *next_run, *next_wait, *end;
+	const struct sample *first, *next_run, *next_wait, *end;
 	/* The latest sampled wait of each sort; NULL before the first. */
 	const struct sample *(*like)[WAIT_LENGTHS];
 };
@@ -29,6 +29,8 @@ void code_pass_cleanup(struct code_pass *code);
 /* Charges the thread's running samples in that time, each with its period times `weight`. */
 void code_pass_charge_work(struct code_pass *code, uint32_t utid, int64_t from_ts, int64_t to_ts,
 			   struct sample_charge weight);
+/* The thread has held a lock from then until the last of its work that was charged. */
+void code_pass_confirm_hold(struct code_pass *code, uint32_t utid, int64_t from_ts);
 /*
  * Takes the end of each wait of the focus. Its charge, if that has any weight, goes to the wait's
  * own sample, or else to that of the thread's last wait like it.

@@ -91,8 +91,11 @@ static void charge_code(struct job_pass *job, const struct charge *last, int32_t
 {
 	struct blame_pass *pass = job->pass;
 	struct path_thread *thread = &job->threads[last->cause.utid];
-	struct sample_charge charge = { unused, last - pass->blame->charges.items,
-					last->cause.kind };
+	/* A child works under its parent's lock, and spinners and brokers leave no handoff. */
+	bool may_lack_lock = last->cause.kind == KIND_LOCK && !last->cause.other &&
+			     job->lock_waiters && !job->spinners.running;
+	struct sample_charge charge = { unused, last - pass->blame->charges.items, last->cause.kind,
+					may_lack_lock };
 
 	job->last_charge = charge.charge;
 	if (state_is_blocked(thread->stretch.state) && last->cause.kind != KIND_LOCK) {
@@ -113,11 +116,27 @@ static void charge_wait_code(struct job_pass *job, const struct step *step)
 		const struct cause *cause = &blame->charges.items[job->last_charge].cause;
 
 		if (cause->kind == KIND_LOCK && cause->utid == thread->wait.other)
-			thread->wait_charge = (struct sample_charge){ (double)step_duration(step),
-								      job->last_charge, KIND_LOCK };
+			thread->wait_charge =
+				(struct sample_charge){ (double)step_duration(step),
+							job->last_charge, KIND_LOCK, false };
 	}
 	code_pass_charge_wait(&job->pass->code, step, thread->wait_charge);
 	thread->wait_charge.weight = 0;
+}
+
+/*
+ * Takes the steps of a thread that waits for a lock. Whoever lets go of a lock wakes a waiter. So
+ * the waker has held it for as long as this one slept, and no other was on its way to take it.
+ */
+static void follow_handoff(struct job_pass *job, struct team *team, const struct step *step)
+{
+	bool was_queued = state_is_queued(step->from.state);
+
+	if (!was_queued && !team->handovers)
+		code_pass_confirm_hold(&job->pass->code, job->threads[step->to.utid].wait.other,
+				       MAX(step->from.ts, team->handed_ts));
+	team->handovers += state_is_queued(step->to.state) - was_queued;
+	team->handed_ts = step->to.ts;
 }
 
 static void charge_until(struct job_pass *job, int64_t ts)
@@ -320,6 +339,8 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 		thread->next_child = facts->first_child;
 		job->threads[facts->creator].next_child = facts->next_sibling;
 	}
+	if (job->pass->code.threads && thread->waits_for_lock)
+		follow_handoff(job, team, step);
 	team->ended += to->state == STATE_NONE;
 	team->like_waiters -= thread->waits_for_like;
 	thread->waits_for_like = false;

@@ -26,6 +26,8 @@ struct path_thread {
 
 struct team {
 	uint32_t at_work, lock_waiters;
+	uint32_t handovers; /* with samples: lock waiters that have been woken, and still queue */
+	int64_t handed_ts;  /* likewise: when one of those last began or ended */
 	uint32_t like_waiters; /* for one of their like, at a lock or not */
 	uint32_t delegating;   /* of those at work */
 	uint32_t ended;	       /* since its last birth */

@@ -34,7 +34,7 @@ static double weight_of(const struct inquiry *inquiry, uint32_t utid, const stru
 	if (survey->subject == SUBJECT_JOB) {
 		const struct charge *charge = &blame->charges.items[its->charge];
 
-		return its->weight && charge->cause.kind == finding->kind &&
+		return its->weight && !its->may_lack_lock && charge->cause.kind == finding->kind &&
 				       charge->finding ==
 					       finding - inquiry->diagnosis->findings.items + 1
 			       ? its->weight

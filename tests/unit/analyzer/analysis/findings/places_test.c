@@ -85,6 +85,23 @@ static void the_sentences_name_the_lock_its_holder_and_the_file(void)
 		"1|0 0|1");
 }
 
+/* The path runs apply while the quick threads take turns, but only append is under the lock. */
+static void work_outside_the_lock_is_not_the_holder_s(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 8\napp: repeat 3; thread slow; thread quick; end; join\n"
+		"[slow] w: repeat 10; stack apply@j.c:9; work 100ms; stack append@j.c:5; repeat "
+		"20; lock; work 1ms; unlock; work 10us; end; barrier b 6; end\n"
+		"[quick] w: repeat 10; stack append@j.c:5; repeat 30; lock; work 1ms; unlock; work "
+		"10us; end; barrier b 6; end\n");
+
+	ASSERT_ROWS(store,
+		    "SELECT text GLOB '*The holder spent 100% of its time in append (j.c:5)' FROM "
+		    "finding WHERE rank = 1",
+		    "1");
+}
+
 static void a_service_names_what_obstructs_it_and_not_where_it_idles(void)
 {
 	expect("cpus 4\nattach 2s\nrequests in 10ms\nserver: forever; stack next_request; receive "
@@ -104,4 +121,5 @@ SUITE("places", TEST(a_serial_finding_names_what_ran_alone_and_not_the_hottest),
       TEST(only_the_threads_at_that_lock_are_counted),
       TEST(waits_count_by_their_time_and_not_by_their_samples),
       TEST(the_sentences_name_the_lock_its_holder_and_the_file),
+      TEST(work_outside_the_lock_is_not_the_holder_s),
       TEST(a_service_names_what_obstructs_it_and_not_where_it_idles));
