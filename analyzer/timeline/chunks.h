@@ -28,7 +28,7 @@ bool chunk_unpack(const struct packed_chunk *chunk, const struct window *window,
 int chunks_damaged(const struct store *store, struct error *err);
 
 /* A thread that inserts rows keeps the store locked most of the time, so each turn has to count. */
-#define CHUNKS_AT_ONCE 8
+#define CHUNKS_AT_ONCE 32
 
 struct chunk_reader {
 	struct store *store;
