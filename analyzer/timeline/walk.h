@@ -48,28 +48,6 @@ static inline bool step_ends_delay(const struct step *step)
 	       !((step->from.flags | step->to.flags) & CHANGE_CUT);
 }
 
-/*
- * With many threads, each step misses the caches. This asks for the threads' items in an array by
- * utid, for a whole batch, so that the misses overlap. `bytes` of each are fetched, from `first`
- * on.
- */
-static inline void steps_prefetch(const struct step *steps, size_t count, const void *first,
-				  size_t stride, size_t bytes)
-{
-	EACH_STEP(step, steps, count) {
-		const char *item = (const char *)first + step->to.utid * stride;
-
-		for (size_t at = 0; at < bytes - 1; at += 64)
-			__builtin_prefetch(item + at);
-		__builtin_prefetch(item + bytes - 1);
-	}
-}
-
-#define STEPS_PREFETCH(steps, count, array) \
-	steps_prefetch(steps, count, array, sizeof(*(array)), sizeof(*(array)))
-#define STEPS_PREFETCH_FIELD(steps, count, array, field) \
-	steps_prefetch(steps, count, &(array)->field, sizeof(*(array)), 1)
-
 #define WALK_MAX_STEPS 256 /* in a batch, which then fits in the first-level cache */
 
 struct walk;

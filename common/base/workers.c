@@ -83,15 +83,18 @@ void workers_set_count(unsigned count)
 	pool.count = count;
 }
 
-/* Call it with the lock held. It takes the group's oldest work, or else the oldest of all. */
-static void run_next(const struct work_group *preferred)
+/* Call these with the lock held. The group's oldest work, or NULL. */
+static struct work *find_work(const struct work_group *group)
 {
-	struct work *next = pool.queue.items, *end = next + pool.queue.count;
+	ARRAY_EACH(work, pool.queue)
+		if (work->group == group)
+			return work;
+	return NULL;
+}
 
-	while (preferred && next < end && next->group != preferred)
-		next++;
-	next = next < end ? next : pool.queue.items;
-
+static void run_work(struct work *next)
+{
+	const struct work *end = pool.queue.items + pool.queue.count;
 	struct work work = *next;
 
 	memmove(next, next + 1, (end - next - 1) * sizeof(*next));
@@ -99,7 +102,7 @@ static void run_next(const struct work_group *preferred)
 	pthread_mutex_unlock(&pool.lock);
 	work.run(work.argument);
 	pthread_mutex_lock(&pool.lock);
-	if (!--work.group->unfinished && pool.waiting)
+	if (!--work.group->unfinished)
 		pthread_cond_broadcast(&pool.has_moved);
 }
 
@@ -110,7 +113,7 @@ static void *serve(void *argument UNUSED)
 		pthread_cond_broadcast(&pool.has_moved);
 	for (;;) {
 		while (pool.queue.count)
-			run_next(NULL);
+			run_work(pool.queue.items);
 		pool.idle++;
 		pthread_cond_wait(&pool.has_work, &pool.lock);
 		pool.idle--;
@@ -155,12 +158,26 @@ void workers_wait(struct work_group *group)
 	pthread_mutex_lock(&pool.lock);
 	while (group->unfinished) {
 		if (pool.queue.count) {
-			run_next(group);
+			run_work(find_work(group) ?: pool.queue.items);
 			continue;
 		}
 		pool.waiting++;
 		pthread_cond_wait(&pool.has_moved, &pool.lock);
 		pool.waiting--;
+	}
+	pthread_mutex_unlock(&pool.lock);
+}
+
+void workers_wait_only(struct work_group *group)
+{
+	pthread_mutex_lock(&pool.lock);
+	while (group->unfinished) {
+		struct work *work = find_work(group);
+
+		if (work)
+			run_work(work);
+		else
+			pthread_cond_wait(&pool.has_moved, &pool.lock);
 	}
 	pthread_mutex_unlock(&pool.lock);
 }

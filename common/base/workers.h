@@ -24,6 +24,8 @@ void workers_set_count(unsigned count);
 void workers_add(struct work_group *group, void (*run)(void *argument), void *argument);
 /* The caller must hold no lock, as it may run any group's work. */
 void workers_wait(struct work_group *group);
+/* It runs no other group's work meanwhile: for a short wait, or a caller that holds a lock. */
+void workers_wait_only(struct work_group *group);
 
 /* Runs a function on each item of an array, and waits for all. */
 void workers_run_each(void (*run)(void *item), void *items, size_t count, size_t size);

@@ -69,21 +69,38 @@ static void end_delay(struct delays *delays, const struct step *step, uint32_t r
 	}
 }
 
-static void take_steps(void *state, const struct step *steps, size_t count)
+FLATTEN static void take_slice(void *state, const struct step *steps, size_t count)
 {
 	struct delays *delays = state;
 	const struct thread_facts *threads = delays->survey->threads;
 
-	if (delays->survey->focus->utid_limit > CACHED_THREADS) {
-		STEPS_PREFETCH_FIELD(steps, count, threads, role);
-		EACH_STEP(step, steps, count)
-			__builtin_prefetch(&delays->pools[threads[step->to.utid].role]);
-	}
 	EACH_STEP(step, steps, count) {
 		if (step_ends_delay(step) && threads[step->to.utid].role)
 			end_delay(delays, step, threads[step->to.utid].role);
 		holders_take(delays->holders, step);
 	}
+}
+
+static void prefetch(const void *state, uint32_t utid)
+{
+	const struct delays *delays = state;
+
+	PREFETCH(&delays->survey->threads[utid].role);
+}
+
+static void prefetch_pool(const void *state, uint32_t utid)
+{
+	const struct delays *delays = state;
+
+	PREFETCH(&delays->pools[delays->survey->threads[utid].role]);
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	static const struct lookahead pass = { take_slice, prefetch, prefetch_pool };
+	const struct delays *delays = state;
+
+	lookahead_take(&pass, state, delays->survey->focus->utid_limit, steps, count);
 }
 
 static void walk(void *argument)

@@ -390,15 +390,11 @@ static void take_spins(struct job_pass *job, const struct step *step, int64_t ts
 	spinners_take_step(&job->spinners, step);
 }
 
-FLATTEN void job_take_steps(void *state, const struct step *steps, size_t count)
+FLATTEN static void take_slice(void *state, const struct step *steps, size_t count)
 {
 	struct job_pass *job = state;
 	struct blame_pass *pass = job->pass;
 
-	if (pass->focus->utid_limit > CACHED_THREADS) {
-		survey_prefetch(job->survey, steps, count);
-		STEPS_PREFETCH(steps, count, job->threads);
-	}
 	EACH_STEP(step, steps, count) {
 		int64_t ts = MIN(step->to.ts, pass->focus->wall_end_ts);
 
@@ -413,4 +409,20 @@ FLATTEN void job_take_steps(void *state, const struct step *steps, size_t count)
 		else
 			job->threads[step->to.utid].is_serving = step->to.state == STATE_RUNNING;
 	}
+}
+
+static void prefetch(const void *state, uint32_t utid)
+{
+	const struct job_pass *job = state;
+
+	survey_prefetch(job->survey, utid);
+	PREFETCH(&job->threads[utid]);
+}
+
+void job_take_steps(void *state, const struct step *steps, size_t count)
+{
+	static const struct lookahead pass = { take_slice, prefetch, NULL };
+	const struct job_pass *job = state;
+
+	lookahead_take(&pass, state, job->pass->focus->utid_limit, steps, count);
 }

@@ -343,36 +343,11 @@ static void take_spin_edges(struct service *service, int64_t ts)
 	}
 }
 
-static void prefetch(const struct service *service, const struct step *steps, size_t count)
-{
-	survey_prefetch(service->survey, steps, count);
-	STEPS_PREFETCH(steps, count, service->threads);
-	EACH_STEP(step, steps, count) {
-		uint32_t role = service->survey->threads[step->to.utid].role;
-		const struct thread_facts *facts = &service->survey->threads[step->to.utid];
-		const struct pool_thread *thread = &service->threads[step->to.utid];
-		const int64_t *time = service->pools[role].period.time;
-
-		if (thread->cursor.waits / 4 < facts->marks.count)
-			__builtin_prefetch(&facts->marks.items[thread->cursor.waits / 4]);
-		__builtin_prefetch(&time[KIND_STARVED]);
-		__builtin_prefetch(&time[KIND_SATURATED]);
-		__builtin_prefetch(&time[KIND_IDLE]);
-		__builtin_prefetch(&service->pools[role].period.starver);
-		__builtin_prefetch(&service->pools[role].period.active_ns);
-		__builtin_prefetch(&service->pass->blame->pools[role]);
-		__builtin_prefetch(&service->pass->blame->pools[role].runnable_ns);
-	}
-	rhythm_prefetch(service->rhythm, steps, count);
-}
-
-FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
+FLATTEN static void take_slice(void *state, const struct step *steps, size_t count)
 {
 	struct service *service = state;
 	struct blame_pass *pass = service->pass;
 
-	if (pass->focus->utid_limit > CACHED_THREADS)
-		prefetch(service, steps, count);
 	EACH_STEP(step, steps, count) {
 		int64_t ts = MIN(step->to.ts, pass->focus->wall_end_ts);
 
@@ -391,6 +366,36 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 				(struct last_run){ step->to.utid, pass->now };
 		occupancy_take(&pass->occupancy, step);
 	}
+}
+
+static void prefetch(const void *state, uint32_t utid)
+{
+	const struct service *service = state;
+
+	survey_prefetch(service->survey, utid);
+	PREFETCH(&service->threads[utid]);
+}
+
+static void prefetch_pool(const void *state, uint32_t utid)
+{
+	const struct service *service = state;
+	const struct thread_facts *facts = &service->survey->threads[utid];
+	uint32_t role = facts->role, mark = service->threads[utid].cursor.waits / 4;
+
+	if (mark < facts->marks.count)
+		__builtin_prefetch(&facts->marks.items[mark]);
+	PREFETCH(&service->pools[role].period);
+	__builtin_prefetch(&service->pass->blame->pools[role]);
+	__builtin_prefetch(&service->pass->blame->pools[role].runnable_ns);
+	rhythm_prefetch(service->rhythm, utid);
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	static const struct lookahead pass = { take_slice, prefetch, prefetch_pool };
+	const struct service *service = state;
+
+	lookahead_take(&pass, state, service->pass->focus->utid_limit, steps, count);
 }
 
 /* Of the time of pools that did anything: a thread that never stirs holds nothing back. */

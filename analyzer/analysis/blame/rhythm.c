@@ -88,16 +88,13 @@ void rhythm_free(struct rhythm *rhythm)
 	free(rhythm);
 }
 
-void rhythm_prefetch(const struct rhythm *rhythm, const struct step *steps, size_t count)
+void rhythm_prefetch(const struct rhythm *rhythm, uint32_t utid)
 {
-	STEPS_PREFETCH(steps, count, rhythm->threads);
-	EACH_STEP(step, steps, count) {
-		const struct rhythm_pool *pool =
-			&rhythm->pools[rhythm->survey->threads[step->to.utid].role];
+	const struct rhythm_pool *pool = &rhythm->pools[rhythm->survey->threads[utid].role];
 
-		__builtin_prefetch(pool);
-		__builtin_prefetch(&pool->beater);
-	}
+	PREFETCH(&rhythm->threads[utid]);
+	__builtin_prefetch(pool);
+	__builtin_prefetch(&pool->beater);
 }
 
 static uint32_t *process_replies(const struct rhythm *rhythm, uint32_t utid)

@@ -15,7 +15,7 @@ struct rhythm;
 
 struct rhythm *rhythm_new(const struct survey *survey);
 void rhythm_free(struct rhythm *rhythm);
-void rhythm_prefetch(const struct rhythm *rhythm, const struct step *steps, size_t count);
+void rhythm_prefetch(const struct rhythm *rhythm, uint32_t utid);
 
 /* Whether a thread of the focus woke that one, which is of another process and unlike it. */
 bool rhythm_is_reply(const struct survey *survey, const struct change *woken);

@@ -493,15 +493,10 @@ static void take_spins(struct builder *builder, const struct step *step, int64_t
 	spinners_take_step(&builder->spinners, step);
 }
 
-FLATTEN static void take_steps(void *state, const struct step *steps, size_t count)
+FLATTEN static void take_slice(void *state, const struct step *steps, size_t count)
 {
 	struct builder *builder = state;
 
-	if (builder->focus->utid_limit > CACHED_THREADS) {
-		survey_prefetch(builder->survey, steps, count);
-		STEPS_PREFETCH(steps, count, builder->threads);
-		STEPS_PREFETCH_FIELD(steps, count, builder->graph->threads, operations.tail);
-	}
 	EACH_STEP(step, steps, count) {
 		int64_t ts = MIN(step->to.ts, builder->focus->wall_end_ts);
 
@@ -517,6 +512,23 @@ FLATTEN static void take_steps(void *state, const struct step *steps, size_t cou
 		else if (builder->served.daemons[step->to.utid])
 			served_take_step(&builder->served, step, builder->now);
 	}
+}
+
+static void prefetch(const void *state, uint32_t utid)
+{
+	const struct builder *builder = state;
+
+	survey_prefetch(builder->survey, utid);
+	PREFETCH(&builder->threads[utid]);
+	PREFETCH(&builder->graph->threads[utid]);
+}
+
+static void take_steps(void *state, const struct step *steps, size_t count)
+{
+	static const struct lookahead pass = { take_slice, prefetch, NULL };
+	const struct builder *builder = state;
+
+	lookahead_take(&pass, state, builder->focus->utid_limit, steps, count);
 }
 
 /* A replay ends when the job does. Without an end in the window, it waits for every thread. */

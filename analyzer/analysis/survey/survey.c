@@ -291,20 +291,31 @@ static void take_step(struct survey *survey, const struct step *step)
 		take_wake(survey, step);
 }
 
-FLATTEN void survey_take_steps(void *state, const struct step *steps, size_t count)
+FLATTEN static void take_slice(void *state, const struct step *steps, size_t count)
 {
 	struct survey *survey = state;
 
 	survey->steps += (int64_t)count;
-	if (survey->focus->utid_limit > CACHED_THREADS) {
-		steps_prefetch(steps, count, survey->threads, sizeof(*survey->threads),
-			       offsetof(struct thread_facts, was_killed));
-		STEPS_PREFETCH(steps, count, survey->walk->threads);
-		STEPS_PREFETCH(steps, count, survey->walk->wakers.threads);
-	}
 	EACH_STEP(step, steps, count)
 		if (step->to.utid && step->to.state != STATE_MOVED)
 			take_step(survey, step);
+}
+
+static void prefetch(const void *state, uint32_t utid)
+{
+	const struct survey *survey = state;
+
+	prefetch_bytes(&survey->threads[utid], offsetof(struct thread_facts, was_killed));
+	PREFETCH(&survey->walk->threads[utid]);
+	PREFETCH(&survey->walk->wakers.threads[utid]);
+}
+
+void survey_take_steps(void *state, const struct step *steps, size_t count)
+{
+	static const struct lookahead pass = { take_slice, prefetch, NULL };
+	const struct survey *survey = state;
+
+	lookahead_take(&pass, state, survey->focus->utid_limit, steps, count);
 }
 
 static void free_walk(struct survey *survey)

@@ -13,7 +13,7 @@
 #include "analyzer/derive/buckets.h"
 #include "analyzer/derive/focus.h"
 #include "analyzer/derive/samples.h"
-#include "analyzer/timeline/walk.h"
+#include "analyzer/timeline/lookahead.h"
 #include "common/base/array.h"
 #include "common/base/units.h"
 
@@ -297,12 +297,10 @@ static inline const struct collision *survey_find_collision(const struct survey 
 	return unlikely(thread->collisions.count) ? survey_search_collision(thread, ts) : NULL;
 }
 
-/* For a later pass, if there are more than CACHED_THREADS. */
-static inline void survey_prefetch(const struct survey *survey, const struct step *steps,
-				   size_t count)
+/* What a later pass reads at most steps. */
+static inline void survey_prefetch(const struct survey *survey, uint32_t utid)
 {
-	steps_prefetch(steps, count, survey->threads, sizeof(*survey->threads),
-		       offsetof(struct thread_facts, job_upid));
+	prefetch_bytes(&survey->threads[utid], offsetof(struct thread_facts, job_upid));
 }
 
 /* A later pass's place among one thread's waits. It starts zeroed. */

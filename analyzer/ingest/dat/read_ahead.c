@@ -1,5 +1,6 @@
 #include "analyzer/ingest/dat/read_ahead.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include "common/base/workers.h"
@@ -7,7 +8,7 @@
 /* What all streams together may hold unpacked. Real chunks are 40 to 256 KB for each CPU. */
 #define MAX_HELD_MB 1024
 /* The batches that have not been asked for yet take up to this much, and so many of one stream. */
-#define AHEAD_BYTES ((size_t)16 << 20)
+#define AHEAD_BYTES ((size_t)64 << 20)
 #define AHEAD_BATCHES 6
 
 struct slot {
@@ -37,6 +38,7 @@ struct read_ahead {
 	struct stream_state *streams;
 	struct slot *spare;
 	size_t given_bytes, ahead_bytes; /* unpacked */
+	size_t most_bytes;		 /* of both together */
 	uint64_t file_bytes;
 	pthread_mutex_t lock; /* of the spare tools */
 	ARRAY(struct tools) tools;
@@ -82,6 +84,10 @@ void read_ahead_free(struct read_ahead *ahead)
 	pthread_mutex_destroy(&ahead->lock);
 	free(ahead->tools.items);
 	free(ahead->streams);
+	/* malloc would keep the batches' memory, though the arrays of the analysis cannot use it.
+	 */
+	if (ahead->most_bytes > AHEAD_BYTES / 2)
+		malloc_trim(0);
 	free(ahead);
 }
 
@@ -133,7 +139,11 @@ static void add_slot(struct read_ahead *ahead, struct stream_state *stream)
 	/* A spare buffer that is far too large would be held beyond the limits. */
 	if (slot->pages.capacity / 4 > slot->batch.plain_size)
 		buffer_cleanup(&slot->pages);
+	/* Here, because malloc_trim() cannot give back all of another thread's heap. */
+	buffer_truncate(&slot->pages, 0);
+	buffer_reserve(&slot->pages, slot->batch.plain_size);
 	ahead->ahead_bytes += slot->batch.plain_size;
+	ahead->most_bytes = MAX(ahead->most_bytes, ahead->given_bytes + ahead->ahead_bytes);
 	workers_add(&slot->work, read_batch, slot);
 }
 
