@@ -20,6 +20,8 @@
 #define SLOTS 128
 #define HASH_BITS 12
 #define MAX_CHANGE_BYTES 40
+/* A slot, and seven varints of three bytes. */
+#define MAX_USUAL_BYTES 22
 #define HAS_CONTEXT (1U << 15)
 
 /* All of a change but its time, as words that are quick to hash and to compare. */
@@ -108,26 +110,6 @@ void codec_encode(const struct change *changes, size_t count, uint32_t utid_base
 	buffer_commit(out, at - start);
 }
 
-/* Most varints here have up to three bytes, and those are read without a loop. */
-static inline uint64_t take_varint(struct cursor *in)
-{
-	const uint8_t *at = (const uint8_t *)in->at;
-
-	if (unlikely(in->left < 3 || (at[0] & at[1] & at[2] & 0x80)))
-		return cursor_varint(in);
-	if (at[0] & at[1] & 0x80) {
-		in->at += 3;
-		in->left -= 3;
-		return (at[0] & 0x7fU) | (at[1] & 0x7fU) << 7 | (uint64_t)at[2] << 14;
-	}
-
-	size_t more = at[0] >> 7;
-
-	in->at += 1 + more;
-	in->left -= 1 + more;
-	return (at[0] & 0x7fU) | ((uint64_t)at[1] << 7) * more;
-}
-
 struct fields {
 	uint64_t utid, other, cpu, detail, word, context;
 };
@@ -136,12 +118,12 @@ static inline struct fields take_fields(struct cursor *in)
 {
 	struct fields fields;
 
-	fields.utid = take_varint(in);
-	fields.other = take_varint(in);
-	fields.cpu = take_varint(in);
-	fields.detail = take_varint(in);
-	fields.word = take_varint(in);
-	fields.context = fields.word & HAS_CONTEXT ? take_varint(in) : 0;
+	fields.utid = cursor_varint(in);
+	fields.other = cursor_varint(in);
+	fields.cpu = cursor_varint(in);
+	fields.detail = cursor_varint(in);
+	fields.word = cursor_varint(in);
+	fields.context = fields.word & HAS_CONTEXT ? cursor_varint(in) : 0;
 	return fields;
 }
 
@@ -178,50 +160,88 @@ static inline void set_fields(struct change *change, const struct fields *fields
 /* The last change that each slot was given. */
 struct slots {
 	struct change changes[SLOTS];
-	bool is_set[UINT8_MAX + 1]; /* by a change's first byte, so false from SLOTS on */
+	bool is_set[SLOTS];
 };
 
 /*
- * Takes changes for as long as they repeat a slot and move on in time by a varint of one to three
- * bytes, as nearly all do. Returns the end of those that it wrote. Their times only grow, so the
- * caller need check only the last against the limits.
+ * A varint of up to three bytes; a longer one sets a bit in *excess. It branches on the length, so
+ * that the CPU can go on to the next before it has this one.
  */
-static NOINLINE struct change *take_repeats(struct cursor *in, const struct slots *slots,
-					    uint64_t *last_ts, struct change *change)
+static inline uint32_t take_short(const uint8_t **place, uint32_t *excess)
 {
-	if (in->left < 4)
+	const uint8_t *at = *place;
+	uint32_t value = at[0];
+
+	if (value < 0x80) {
+		*place += 1;
+		return value;
+	}
+	value += (at[1] << 7) - 0x80;
+	if (at[1] < 0x80) {
+		*place += 2;
+		return value;
+	}
+	*excess |= at[2] & 0x80;
+	*place += 3;
+	return value + (at[2] << 14) - (0x80 << 7);
+}
+
+/*
+ * Takes changes for as long as they move on in time and have only short varints, as nearly all do.
+ * Returns the end of those that it wrote. Their times only grow, so the caller need check only the
+ * last against the limits.
+ */
+static FLATTEN struct change *take_usual(struct cursor *in, struct slots *slots,
+					 const struct codec_limits *limits, uint64_t *last_ts,
+					 struct change *change)
+{
+	if (in->left < MAX_USUAL_BYTES)
 		return change;
 
-	const char *at = in->at, *last = at + in->left - 4;
+	const uint8_t *at = (const uint8_t *)in->at, *last = at + in->left - MAX_USUAL_BYTES;
 	uint64_t ts = *last_ts;
+	const struct codec_limits own = *limits;
 
-	do {
-		/* The slot is in the low byte. Bit 8 is the sign; bits 15, 23 and 31 say "more". */
-		uint32_t word = load_u32(at, false), slot = word & UINT8_MAX;
+	while (at <= last) {
+		const uint8_t *next = at + 1;
+		unsigned slot = *at % SLOTS;
+		uint32_t excess = 0;
 
-		if (unlikely(!slots->is_set[slot]))
-			break;
-		if ((word & 0x808100) == 0x8000) {
-			ts += (word >> 9 & 0x3f) | (word >> 10 & 0x1fc0);
-			at += 3;
-		} else if (!(word & 0x8100)) {
-			ts += word >> 9 & 0x3f;
-			at += 2;
-		} else if (!(word & 0x80000100)) {
-			ts += (word >> 9 & 0x3f) | (word >> 10 & 0x1fc0) | (word >> 11 & 0xfe000);
-			at += 4;
+		if (*at < SLOTS) {
+			uint32_t zigzag = take_short(&next, &excess);
+
+			if (unlikely(excess | (zigzag & 1) || !slots->is_set[slot]))
+				break;
+			*change = slots->changes[slot];
+			ts += zigzag >> 1;
 		} else {
-			break;
+			struct fields fields;
+
+			fields.utid = take_short(&next, &excess);
+			fields.other = take_short(&next, &excess);
+			fields.cpu = take_short(&next, &excess);
+			fields.detail = take_short(&next, &excess);
+			fields.word = take_short(&next, &excess);
+			fields.context = fields.word & HAS_CONTEXT ? take_short(&next, &excess) : 0;
+
+			uint32_t zigzag = take_short(&next, &excess);
+
+			if (unlikely(excess | (zigzag & 1) || !are_valid(&fields, &own)))
+				break;
+			slots->is_set[slot] = true;
+			set_fields(&slots->changes[slot], &fields, own.utid_base);
+			set_fields(change, &fields, own.utid_base);
+			ts += zigzag >> 1;
 		}
-		*change = slots->changes[slot];
 		change++->ts = (int64_t)ts;
-	} while (at <= last);
-	cursor_bytes(in, at - in->at);
+		at = next;
+	}
+	cursor_bytes(in, (const char *)at - in->at);
 	*last_ts = ts;
 	return change;
 }
 
-FLATTEN bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_list *out)
+bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_list *out)
 {
 	struct slots slots;
 	struct cursor in = cursor_of(bytes, false);
@@ -249,22 +269,14 @@ FLATTEN bool codec_decode(struct slice bytes, const struct codec_limits *limits,
 			*change = slots.changes[slot];
 		}
 
-		uint64_t zigzag = take_varint(&in);
+		uint64_t zigzag = cursor_varint(&in);
 
 		ts += zigzag >> 1 ^ -(zigzag & 1);
 		if (unlikely(!slots.is_set[slot] || ts - limits->start_ts > span))
 			return false;
 		change->ts = (int64_t)ts;
 		change++;
-		if (!in.left || (uint8_t)*in.at >= SLOTS)
-			continue;
-
-		struct cursor rest = in;
-		uint64_t last_ts = ts;
-
-		change = take_repeats(&rest, &slots, &last_ts, change);
-		in = rest;
-		ts = last_ts;
+		change = take_usual(&in, &slots, limits, &ts, change);
 		if (unlikely(ts - limits->start_ts > span))
 			return false;
 	}

@@ -33,9 +33,11 @@ struct spill *spill_new(size_t budget_bytes, size_t list_count)
 	return spill;
 }
 
-size_t spill_block_bytes(const struct spill *spill)
+size_t spill_reading_bytes(const struct spill *spill, size_t list_count)
 {
-	return spill->block_bytes;
+	size_t bytes = spill->block_count * spill->block_bytes;
+
+	return MIN(list_count * spill->block_bytes, bytes - MIN(bytes, spill->budget_bytes));
 }
 
 void spill_free(struct spill *spill)

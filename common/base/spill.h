@@ -26,7 +26,8 @@ struct spill_list {
  * cannot be written, the blocks stay in memory.
  */
 struct spill *spill_new(size_t budget_bytes, size_t list_count);
-size_t spill_block_bytes(const struct spill *spill);
+/* The most memory that the buffers take, if one reader reads all the lists at once. */
+size_t spill_reading_bytes(const struct spill *spill, size_t list_count);
 void spill_free(struct spill *spill);
 DEFINE_AUTO(spill)
 /* Reports a failure of any spill_read() so far. */

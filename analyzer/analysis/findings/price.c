@@ -78,8 +78,12 @@ static void build_graph_and_baseline(void *argument)
 	struct pricer *pricer = argument;
 
 	build_graph(pricer);
-	if (pricer->graph.rc == 0)
+	if (pricer->graph.rc < 0)
+		return;
+	if (replay_fits_beside_others(&pricer->diagnosis->graph))
 		trials_expect(&pricer->trials, NULL, NULL);
+	else
+		trials_play(&pricer->trials, NULL, NULL);
 }
 
 static double gain_of(struct pricer *pricer, const struct cure *cure, const struct cure *second)

@@ -12,9 +12,10 @@
 
 bool replay_fits_beside_others(const struct graph *graph)
 {
-	return graph->utid_limit * spill_block_bytes(graph->spill) *
-		       MIN(workers_count(), USUAL_REPLAYS) <=
-	       SIDE_BY_SIDE_BYTES;
+	size_t bytes = graph->utid_limit * sizeof(struct player) +
+		       spill_reading_bytes(graph->spill, graph->utid_limit);
+
+	return bytes * MIN(workers_count(), USUAL_REPLAYS) <= SIDE_BY_SIDE_BYTES;
 }
 
 static void apply_cure(struct replay *replay, const struct cure *cure)

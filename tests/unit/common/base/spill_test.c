@@ -50,8 +50,13 @@ static void lists_read_back_whole_from_memory_and_from_the_file(void)
 static void many_lists_have_smaller_blocks_and_read_back_whole(void)
 {
 	AUTO(spill) struct spill *spill = spill_new(0, 100000);
+	AUTO(spill_list) struct spill_list list = { 0 };
 
-	CU_ASSERT(spill_block_bytes(spill) * 100000 <= 64 << 20);
+	ASSERT_INT(spill_reading_bytes(spill, 100000), 0);
+	for (int i = 0; i < 1000; i++)
+		memset(spill_append(spill, &list), 0, SPILL_RECORD_BYTES);
+	CU_ASSERT(spill_reading_bytes(spill, 1) > 0);
+	CU_ASSERT(spill_reading_bytes(spill, 1) * 100000 <= 64 << 20);
 	read_back(100000);
 }
 
