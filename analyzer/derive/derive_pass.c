@@ -7,10 +7,14 @@
  */
 #include "analyzer/derive/derive_pass.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 
 #include "common/base/array.h"
 #include "common/base/workers.h"
+
+/* From here on, a derivation's items for the threads take megabytes. */
+#define MANY_THREADS 20000
 
 /* A derivation that is running. */
 struct instance {
@@ -72,6 +76,9 @@ static void finish(void *argument)
 		pass->has_failed = true;
 	if (!instance->is_basis)
 		clean_up(instance);
+	/* What is free in one thread's heap is of no use to a derivation on another. */
+	if (pass->focus->utid_limit >= MANY_THREADS)
+		malloc_trim(0);
 	ARRAY_EACH(other, pass->by_cost)
 		if (waits_for(*other, instance))
 			count_down(*other);
