@@ -83,18 +83,19 @@ void workers_set_count(unsigned count)
 	pool.count = count;
 }
 
-/* Call these with the lock held. The group's oldest work, or NULL. */
-static struct work *find_work(const struct work_group *group)
+/* Call these with the lock held. The place of the group's oldest work, or the queue's length. */
+static size_t find_work(const struct work_group *group)
 {
-	ARRAY_EACH(work, pool.queue)
-		if (work->group == group)
-			return work;
-	return NULL;
+	size_t at = 0;
+
+	while (at < pool.queue.count && pool.queue.items[at].group != group)
+		at++;
+	return at;
 }
 
-static void run_work(struct work *next)
+static void run_work(size_t at)
 {
-	const struct work *end = pool.queue.items + pool.queue.count;
+	struct work *next = pool.queue.items + at, *end = pool.queue.items + pool.queue.count;
 	struct work work = *next;
 
 	memmove(next, next + 1, (end - next - 1) * sizeof(*next));
@@ -113,7 +114,7 @@ static void *serve(void *argument UNUSED)
 		pthread_cond_broadcast(&pool.has_moved);
 	for (;;) {
 		while (pool.queue.count)
-			run_work(pool.queue.items);
+			run_work(0);
 		pool.idle++;
 		pthread_cond_wait(&pool.has_work, &pool.lock);
 		pool.idle--;
@@ -158,7 +159,8 @@ void workers_wait(struct work_group *group)
 	pthread_mutex_lock(&pool.lock);
 	while (group->unfinished) {
 		if (pool.queue.count) {
-			run_work(find_work(group) ?: pool.queue.items);
+			/* If the group has none, the oldest of all. */
+			run_work(find_work(group) % pool.queue.count);
 			continue;
 		}
 		pool.waiting++;
@@ -172,10 +174,10 @@ void workers_wait_only(struct work_group *group)
 {
 	pthread_mutex_lock(&pool.lock);
 	while (group->unfinished) {
-		struct work *work = find_work(group);
+		size_t at = find_work(group);
 
-		if (work)
-			run_work(work);
+		if (at < pool.queue.count)
+			run_work(at);
 		else
 			pthread_cond_wait(&pool.has_moved, &pool.lock);
 	}

@@ -110,7 +110,9 @@ set_online() {
 
 @test "a file from trace-cmd record loads, as does its text" {
 	# Only on one CPU must a round trip take two switches: on two, a reply can come before its reader sleeps.
-	trace-cmd record -o theirs.dat -e sched_switch -e sched_waking -e task_newtask taskset -c 0 pingpong 200 >/dev/null 2>&1
+	# Once any instance has been sized, an older kernel leaves its top-level buffer at 7 KB, which overflows.
+	trace-cmd record -b 1024 -o theirs.dat -e sched_switch -e sched_waking -e task_newtask taskset -c 0 pingpong 200 >log 2>&1
+	equal "$(grep 'events lost' log)" ''
 	trace-cmd report -t -R -i theirs.dat >theirs.txt
 	equal "$(query theirs.dat "SELECT count FROM event_count WHERE name = 'sched_switch'" 2>/dev/null)" "$(grep -c ' sched_switch: ' theirs.txt)"
 	stays='SELECT ts, dur, cpu, tid, end_state FROM sched JOIN thread USING (utid) ORDER BY 1, 3'
