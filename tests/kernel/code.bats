@@ -32,10 +32,10 @@ unwinder_pid() {
 	g++ -O2 -g -o lambdas "$PROGRAMS/lambdas.cc"
 	record_code ./lambdas
 	for name in first second; do
-		names+=("{lambda at line $(grep -n "auto $name =" "$PROGRAMS/lambdas.cc" | cut -d : -f 1)}")
+		lambdas+=("{lambda at line $(grep -n "auto $name =" "$PROGRAMS/lambdas.cc" | cut -d : -f 1)}")
 	done
 	equal "$(output_of percept code a.dat --by running --format json | jq -c '.tables.functions[:3] | map(.function) | [.[0], (.[1:] | sort)]')" \
-		"[\"${names[0]}\",[\"Table::fill\",\"${names[1]}\"]]"
+		"[\"${lambdas[0]}\",[\"Table::fill\",\"${lambdas[1]}\"]]"
 }
 
 @test "a futex is named by its symbol, or else by its address" {
