@@ -56,8 +56,8 @@ struct occupancy {
 	int16_t *queue_cpus;		   /* by utid: a CPU, CHANGE_NO_CPU or NOT_QUEUED */
 	int32_t usable, uses[2][CPU_USES]; /* CPUs, by is_usable and use */
 	int32_t queued;
-	int32_t waiting_on[CPU_USES]; /* queued threads, by the use of their CPU */
-	int32_t contested; /* CPUs that other work holds while a thread queues for them */
+	int32_t behind_scope; /* queued threads whose CPU runs a thread of the focus */
+	int32_t contested;    /* CPUs that other work holds while a thread queues for them */
 
 	struct throttling throttling;
 	struct limit_state *limits; /* NULL if no quota ran out */
@@ -140,11 +140,9 @@ static inline void occupancy_set_use(struct occupancy *occupancy, struct cpu_sta
 {
 	occupancy->uses[cpu->is_usable][cpu->use]--;
 	occupancy->uses[cpu->is_usable][use]++;
-	if (cpu->queued) {
-		occupancy->waiting_on[cpu->use] -= cpu->queued;
-		occupancy->waiting_on[use] += cpu->queued;
+	occupancy->behind_scope += cpu->queued * ((use == USE_SCOPE) - (cpu->use == USE_SCOPE));
+	if (unlikely(use == USE_OUTSIDE || cpu->use == USE_OUTSIDE) && cpu->queued)
 		occupancy->contested += (use == USE_OUTSIDE) - (cpu->use == USE_OUTSIDE);
-	}
 	cpu->use = use;
 }
 
@@ -157,7 +155,7 @@ static inline void occupancy_count_queued(struct occupancy *occupancy, int numbe
 
 	struct cpu_state *cpu = &occupancy->cpus[number];
 
-	occupancy->waiting_on[cpu->use] += by;
+	occupancy->behind_scope += by * (cpu->use == USE_SCOPE);
 	if (cpu->use == USE_OUTSIDE)
 		occupancy->contested += (cpu->queued + by > 0) - (cpu->queued > 0);
 	cpu->queued += by;

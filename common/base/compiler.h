@@ -6,6 +6,7 @@
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define UNUSED __attribute__((unused))
+#define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 /* For a hot loop: all that it calls is inlined. */
 #define FLATTEN __attribute__((flatten))

@@ -30,6 +30,13 @@ static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *ca
 	return kind_is_queued(cause->kind) ? 0 : threads[cause_culprit(cause)].role;
 }
 
+double groups_split_gain_ns(const struct finding *finding)
+{
+	double own_ns = (double)finding->own_ns, core_ns = (double)finding->core_ns;
+
+	return core_ns * MIN(own_ns / (own_ns + core_ns), 0.5);
+}
+
 /* A cure gains at most the path's own time; and if the path was running, the idle CPU time. */
 static bool may_be_worth_it(const struct diagnosis *diagnosis, const struct finding *finding)
 {
@@ -40,7 +47,10 @@ static bool may_be_worth_it(const struct diagnosis *diagnosis, const struct find
 	/* A stall that a client notices counts, however long the recording. */
 	if (finding->kind == KIND_STALL)
 		return finding->own_ns > 0;
-	return finding->own_ns >= least_ns && (!needs_cpus || finding->core_ns >= least_ns);
+	if (finding->own_ns < least_ns || (needs_cpus && finding->core_ns < least_ns))
+		return false;
+	return !needs_cpus || finding->kind != KIND_SERIAL ||
+	       groups_split_gain_ns(finding) >= (double)least_ns;
 }
 
 static void add_charge(struct finding *finding, struct charge *charge)

@@ -10,3 +10,5 @@
 void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out);
 /* Sets a finding's sums, culprit and times from its charges. */
 void groups_describe(const struct diagnosis *diagnosis, struct finding *finding);
+/* The most that splitting its work gains: with u idle CPUs, that takes 1 / (u + 1) of its time. */
+double groups_split_gain_ns(const struct finding *finding);

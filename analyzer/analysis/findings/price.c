@@ -97,12 +97,11 @@ static double gain_of(struct pricer *pricer, const struct cure *cure, const stru
 /*
  * Where threads steal work from each other, a fair replay leaves CPUs idle that the recording did
  * not, and split work fills those too. So as much of a gain as the replay is too slow counts only
- * as far as the recording had idle CPUs: work that gets u more of them is done in 1 / (u + 1) of
- * its time.
+ * as far as the recording had idle CPUs.
  */
 static double sure_gain_of(const struct finding *finding)
 {
-	double own_ns = (double)finding->own_ns, core_ns = (double)finding->core_ns;
+	double own_ns = (double)finding->own_ns;
 
 	/* A widened cure also splits other findings' work in the same buckets. */
 	if (finding->is_widened && finding->kind == KIND_SERIAL)
@@ -110,7 +109,7 @@ static double sure_gain_of(const struct finding *finding)
 	if (!finding->cure.width || finding->excess_ns <= 0)
 		return finding->gain_ns;
 	return MAX(finding->gain_ns - finding->excess_ns,
-		   MIN(finding->gain_ns, core_ns * MIN(own_ns / (own_ns + core_ns), 0.5)));
+		   MIN(finding->gain_ns, groups_split_gain_ns(finding)));
 }
 
 static void set_cost(struct finding *finding)

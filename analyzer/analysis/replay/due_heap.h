@@ -12,6 +12,13 @@ struct due {
 
 typedef ARRAY(struct due) due_heap;
 
+/* Field by field: a whole one that is copied just after its fields were stored stalls the CPU. */
+static inline void due_copy(struct due *to, const struct due *from)
+{
+	to->when = from->when;
+	to->utid = from->utid;
+}
+
 static inline void heap_push(due_heap *heap, struct due due)
 {
 	size_t at = heap->count;
@@ -21,7 +28,7 @@ static inline void heap_push(due_heap *heap, struct due due)
 	else
 		heap->count++;
 	for (; at && heap->items[(at - 1) / 2].when > due.when; at = (at - 1) / 2)
-		heap->items[at] = heap->items[(at - 1) / 2];
+		due_copy(&heap->items[at], &heap->items[(at - 1) / 2]);
 	heap->items[at] = due;
 }
 
@@ -35,7 +42,7 @@ static inline uint32_t heap_pop(due_heap *heap)
 		child += child + 1 < heap->count && items[child + 1].when < items[child].when;
 		if (items[child].when >= last.when)
 			break;
-		items[at] = items[child];
+		due_copy(&items[at], &items[child]);
 	}
 	items[at] = last;
 	return utid;

@@ -378,14 +378,14 @@ static void end_thread(struct builder *builder, const struct change *end)
 static void end_queueing(struct builder *builder, const struct step *step)
 {
 	struct builder_thread *thread = &builder->threads[step->to.utid];
-	double *latency_ns = &thread->losses.lost_ns[LOSS_LATENCY];
+	int64_t latency_ns = (int64_t)losses_end_queueing(&thread->losses, &builder->clocks,
+							  &builder->occupancy, step);
 
-	losses_end_queueing(&thread->losses, &builder->clocks, &builder->occupancy, step);
-	if (*latency_ns > 0 && *latency_ns + thread->latency_ns < 1 << LATENCY_BITS) {
-		thread->latency_ns += (uint32_t)*latency_ns;
-		builder->graph->threads[step->to.utid].lost_ns[LOSS_LATENCY] +=
-			(uint32_t)*latency_ns;
-		*latency_ns = 0;
+	if (likely(latency_ns + thread->latency_ns < 1 << LATENCY_BITS)) {
+		thread->latency_ns += latency_ns;
+		builder->graph->threads[step->to.utid].lost_ns[LOSS_LATENCY] += latency_ns;
+	} else {
+		thread->losses.lost_ns[LOSS_LATENCY] += (double)latency_ns;
 	}
 	add_losses(builder, step->to.utid, LEAST_LOSS_NS);
 }

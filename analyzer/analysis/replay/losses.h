@@ -38,7 +38,7 @@ static inline void losses_pass_time(struct loss_clocks *clocks, struct occupancy
 	double dur = (double)(to_ts - from_ts), each_ns = dur / occupancy->queued;
 	int32_t left = occupancy->queued - shares.starved - shares.throttled;
 	int32_t spare = shares.throttled ? 0 : MIN(left, shares.idle + shares.unknown);
-	int32_t pinned = MIN(spare, occupancy->waiting_on[USE_SCOPE]);
+	int32_t pinned = MIN(spare, occupancy->behind_scope);
 
 	clocks->ns[LOSS_OUTSIDE] += each_ns * shares.starved;
 	if (unlikely(shares.throttled))
@@ -50,27 +50,30 @@ static inline void losses_pass_time(struct loss_clocks *clocks, struct occupancy
 			dur * losses_spinning_share(occupancy, spinners, left - spare);
 }
 
-/* `step` ends the thread's time in the queue. */
-static inline void losses_end_queueing(struct thread_losses *thread,
-				       const struct loss_clocks *clocks,
-				       const struct occupancy *occupancy, const struct step *step)
+/* `step` ends the thread's time in the queue. Yields its latency, and adds up the other losses. */
+static inline double losses_end_queueing(struct thread_losses *thread,
+					 const struct loss_clocks *clocks,
+					 const struct occupancy *occupancy, const struct step *step)
 {
 	int64_t dur = step_duration(step);
-	bool shows_throttling =
-		step->from.cpu == thread->first_cpu && queue_shows_throttling(&step->from, dur);
 	const double *now = clocks->ns, *then = thread->joined.ns;
 	double *lost_ns = thread->lost_ns;
+	double pinned_ns = now[LOSS_PINNING] - then[LOSS_PINNING];
+	double latency_ns = now[LOSS_LATENCY] - then[LOSS_LATENCY];
 
 	lost_ns[LOSS_OUTSIDE] += now[LOSS_OUTSIDE] - then[LOSS_OUTSIDE];
 	lost_ns[LOSS_SPINNING] += now[LOSS_SPINNING] - then[LOSS_SPINNING];
-	lost_ns[dur < BRIEF_QUEUE_NS ? LOSS_LATENCY : LOSS_PINNING] +=
-		now[LOSS_PINNING] - then[LOSS_PINNING];
-	lost_ns[shows_throttling ? LOSS_QUOTA : LOSS_LATENCY] +=
-		now[LOSS_LATENCY] - then[LOSS_LATENCY];
 	/* The quotas' clock runs for any cgroup, and a thread loses only what its own took. */
 	if (unlikely(now[LOSS_QUOTA] > then[LOSS_QUOTA]))
 		lost_ns[LOSS_QUOTA] +=
 			MIN(now[LOSS_QUOTA] - then[LOSS_QUOTA],
 			    (double)throttling_held_ns(&occupancy->throttling, step->to.utid,
 						       step->from.ts, step->to.ts));
+	if (likely(dur < BRIEF_QUEUE_NS))
+		return latency_ns + pinned_ns;
+	lost_ns[LOSS_PINNING] += pinned_ns;
+	if (step->from.cpu != thread->first_cpu || !queue_shows_throttling(&step->from, dur))
+		return latency_ns;
+	lost_ns[LOSS_QUOTA] += latency_ns;
+	return 0;
 }

@@ -57,6 +57,8 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 			return;
 		work_ns += (double)player->next->work_ns;
 		latency_ns += player->next->latency_ns;
+		if (likely(player->next->kind <= OPERATION_WAIT && !replay->skips_waits))
+			break;
 		if ((player->next->kind == OPERATION_BUCKET && !player->groups) ||
 		    player->next->kind == OPERATION_SAMPLE)
 			continue;
@@ -215,8 +217,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 
 	const struct operation *operation = player->next++;
 
-	switch (operation->kind) {
-	case OPERATION_SIGNAL:
+	if (operation->kind == OPERATION_SIGNAL) {
 		other = &replay->players[operation->utid];
 		player->signals = operation->number;
 		if (other->awaited == utid && other->awaited_number == operation->number) {
@@ -226,13 +227,16 @@ static bool perform(struct replay *replay, uint32_t utid)
 			stop_ticks(replay, operation->utid, player);
 		}
 		return true;
-	case OPERATION_WAIT:
+	}
+	if (likely(operation->kind == OPERATION_WAIT)) {
 		if (replay->players[operation->utid].signals >= operation->number ||
 		    player->skipped_waits >> operation->detail & 1)
 			return true;
 		player->awaited = operation->utid;
 		player->awaited_number = operation->number;
 		return false;
+	}
+	switch (operation->kind) {
 	case OPERATION_FORK:
 		start_child(replay, utid, operation->utid);
 		return true;
@@ -364,40 +368,63 @@ static bool break_deadlock(struct replay *replay)
 	return false;
 }
 
+static void pass_time(struct replay *replay, const struct rates *rates, size_t group_count,
+		      double dur)
+{
+	replay->now_ns += dur;
+	replay->is_full = rates->is_full;
+	for (size_t i = 0; i < group_count; i++)
+		replay->groups[i].done_ns += dur * rates->rate[i];
+}
+
 /* Moves on to the next thing that happens, and does it. Yields false if there is none. */
 static bool advance(struct replay *replay, size_t group_count)
 {
 	const struct rates *rates = rates_now(replay, group_count);
-	struct group *groups = replay->groups;
-	due_heap *soonest = &replay->delayed;
-	double dur = soonest->count ? soonest->items->when - replay->now_ns : INFINITY;
+	struct group *groups = replay->groups, *soonest = groups;
+	due_heap *delayed = &replay->delayed;
+	double dur = INFINITY;
 
 	for (size_t i = 0; i < group_count; i++) {
 		if (!groups[i].working.count)
 			continue;
 
-		double left_ns = groups[i].working.items->when - groups[i].done_ns;
-		double needed_ns = left_ns > 0 ? left_ns * rates->slowness[i] : 0;
+		double needed_ns =
+			(groups[i].working.items->when - groups[i].done_ns) * rates->slowness[i];
 
-		if (needed_ns < dur) {
+		/* With no work left and no CPU either, it is not a number. */
+		needed_ns = needed_ns > 0 ? needed_ns : 0;
+		if (!i || needed_ns < dur) {
 			dur = needed_ns;
-			soonest = &groups[i].working;
+			soonest = &groups[i];
 		}
 	}
-	if (unlikely(!soonest->count))
+	if (unlikely(delayed->count && delayed->items->when - replay->now_ns <= dur)) {
+		double due = delayed->items->when;
+		uint32_t utid = heap_pop(delayed);
+
+		pass_time(replay, rates, group_count, due - replay->now_ns);
+		if (end_delay(&replay->players[utid], due))
+			start_work(replay, utid, true);
+		return true;
+	}
+	if (unlikely(!soonest->working.count))
 		return break_deadlock(replay);
-	replay->now_ns += dur;
-	replay->is_full = rates->is_full;
-	for (size_t i = 0; i < group_count; i++)
-		groups[i].done_ns += dur * rates->rate[i];
+	pass_time(replay, rates, group_count, dur);
+	/* That is so but for rounding, and the next step need not wait for the sum. */
+	soonest->done_ns = soonest->working.items->when;
 
-	double due = soonest->items->when;
-	uint32_t utid = heap_pop(soonest);
+	uint32_t utid = heap_pop(&soonest->working);
 
-	if (soonest == &replay->delayed ? end_delay(&replay->players[utid], due)
-					: perform(replay, utid))
-		start_work(replay, utid, soonest == &replay->delayed);
+	if (perform(replay, utid))
+		start_work(replay, utid, false);
 	return true;
+}
+
+static void play_out(struct replay *replay, size_t group_count)
+{
+	while (replay->awaited && advance(replay, group_count))
+		continue;
 }
 
 FLATTEN struct outcome replay_play(const struct graph *graph, const struct scenario *scenario)
@@ -410,10 +437,13 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 		if (graph->threads[utid].is_root)
 			start_work(&replay, utid, true);
 	}
-	/* With a constant for the common case, the compiler drops the loops over the groups. */
-	while (replay.awaited &&
-	       (replay.group_count == 1 ? advance(&replay, 1) : advance(&replay, GROUPS)))
-		continue;
+	/* With a constant, the compiler drops the loops over the groups. */
+	if (replay.group_count == 1)
+		play_out(&replay, 1);
+	else if (replay.group_count == 2)
+		play_out(&replay, 2);
+	else
+		play_out(&replay, GROUPS);
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
 		free(players[utid].buffer);
 	for (size_t i = 0; i < GROUPS; i++)

@@ -46,7 +46,7 @@ static void pass_time(struct cpus *cpus, int64_t ts)
 
 	if (occupancy->queued) {
 		int32_t idle = occupancy_shares(occupancy, cpus->now, ts).idle;
-		int32_t stuck = occupancy->waiting_on[USE_SCOPE];
+		int32_t stuck = occupancy->behind_scope;
 
 		cpus->stuck_ns += stuck || occupancy->contested ? dur : 0;
 		cpus->behind_outside_ns += dur * occupancy_behind_outside(occupancy, idle);
