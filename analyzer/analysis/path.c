@@ -201,6 +201,18 @@ static void take_change(struct path *path, const struct change *change)
 	turn_to(path, change->other, change->flags & CHANGE_BIRTH);
 }
 
+/* The last change before `end` that can matter to the path, or NULL. */
+static const struct change *next_of_note(const struct path *path, const struct change *first,
+					 const struct change *end)
+{
+	bool takes_all = path->turn || (path->open_count | path->waiter | path->detour.utid);
+
+	while (end-- > first)
+		if (takes_all || end->utid == path->utid)
+			return end;
+	return NULL;
+}
+
 FLATTEN static int scan(struct path *path, struct store *store, struct error *err)
 {
 	AUTO(rewind) struct rewind *rewind = NULL;
@@ -210,7 +222,8 @@ FLATTEN static int scan(struct path *path, struct store *store, struct error *er
 
 	while (rc >= 0 && (path->ts > path->start_ts || path->open_count) &&
 	       (rc = rewind_next(rewind, &changes, err)) > 0)
-		for (const struct change *change = changes + rc; change-- > changes;)
+		for (const struct change *change = changes + rc;
+		     (change = next_of_note(path, changes, change));)
 			if (change->utid && change->state != STATE_MOVED && change->ts < end_ts)
 				take_change(path, change);
 	return MIN(rc, 0);

@@ -6,11 +6,13 @@ void occupancy_begin(struct occupancy *occupancy, const struct focus *focus)
 	occupancy->cpus = mem_new_apart(focus->cpu_limit, sizeof(*occupancy->cpus));
 	occupancy->queue_cpus = mem_new_apart(focus->utid_limit, sizeof(*occupancy->queue_cpus));
 	for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
-		occupancy->queue_cpus[utid] = NOT_QUEUED;
+		occupancy->queue_cpus[utid] =
+			focus->threads[utid].selected ? NOT_QUEUED : NOT_SELECTED;
 	for (unsigned cpu = 0; cpu < focus->cpu_limit; cpu++) {
 		bool is_usable = cpulist_has(&focus->usable_cpus, cpu);
 
-		occupancy->cpus[cpu] = (struct cpu_state){ .use = USE_UNKNOWN,
+		occupancy->cpus[cpu] = (struct cpu_state){ .uses = occupancy->uses[is_usable],
+							   .use = USE_UNKNOWN,
 							   .vacant_use = USE_UNKNOWN,
 							   .is_usable = is_usable };
 		occupancy->uses[is_usable][USE_UNKNOWN]++;

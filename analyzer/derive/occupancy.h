@@ -20,6 +20,7 @@ enum cpu_use {
 };
 
 #define NOT_QUEUED (-2)
+#define NOT_SELECTED (-3)
 /* A woken thread queues for about this long while its waker finishes, on any machine. */
 #define BRIEF_QUEUE_NS (100 * NS_PER_US)
 /* An idle CPU takes a thread within this time, unless something that was not recorded stops it. */
@@ -35,6 +36,7 @@ static inline bool queue_shows_throttling(const struct change *stretch, int64_t 
 }
 
 struct cpu_state {
+	int32_t *uses;	/* the row of the occupancy's that counts it */
 	uint32_t utid;	/* the thread that is running, or 0 */
 	int32_t queued; /* threads of the focus that wait for this CPU */
 	uint16_t use,
@@ -53,7 +55,7 @@ struct limit_state {
 struct occupancy {
 	const struct focus *focus;
 	struct cpu_state *cpus;
-	int16_t *queue_cpus;		   /* by utid: a CPU, CHANGE_NO_CPU or NOT_QUEUED */
+	int16_t *queue_cpus; /* by utid: a CPU, CHANGE_NO_CPU or one of the NOT_ above */
 	int32_t usable, uses[2][CPU_USES]; /* CPUs, by is_usable and use */
 	int32_t queued;
 	int32_t behind_scope; /* queued threads whose CPU runs a thread of the focus */
@@ -66,7 +68,7 @@ struct occupancy {
 	uint32_t last_held;	    /* one that was */
 };
 
-/* `occupancy` is zeroed, and borrows the focus. Its shares know of no quota. */
+/* `occupancy` is zeroed, must not move, and borrows the focus. Its shares know of no quota. */
 void occupancy_begin(struct occupancy *occupancy, const struct focus *focus);
 int occupancy_begin_with_quotas(struct occupancy *occupancy, struct store *store,
 				const struct focus *focus, struct error *err);
@@ -111,8 +113,12 @@ static inline struct cpu_shares occupancy_shares(struct occupancy *occupancy, in
 						 int64_t until_ts)
 {
 	const int32_t *usable = occupancy->uses[true];
-	struct cpu_shares shares = { .idle = occupancy->usable };
+	struct cpu_shares shares = { .used = usable[USE_SCOPE], .idle = usable[USE_IDLE] };
 
+	if (likely(shares.used + shares.idle == occupancy->usable &&
+		   !occupancy->uses[false][USE_SCOPE] && !occupancy->limits))
+		return shares;
+	shares.idle = occupancy->usable;
 	shares.used = occupancy_claim(&shares.idle,
 				      usable[USE_SCOPE] + occupancy->uses[false][USE_SCOPE]);
 	shares.outside = occupancy_claim(&shares.idle, usable[USE_OUTSIDE]);
@@ -135,15 +141,34 @@ static inline struct cpu_shares occupancy_shares(struct occupancy *occupancy, in
 	return shares;
 }
 
-static inline void occupancy_set_use(struct occupancy *occupancy, struct cpu_state *cpu,
-				     unsigned use)
+/* Adds the CPU to the counts of its use, or takes it from them; `by` is 1 or -1. */
+static inline void occupancy_count_cpu(struct occupancy *occupancy, const struct cpu_state *cpu,
+				       unsigned use, int by)
 {
-	occupancy->uses[cpu->is_usable][cpu->use]--;
-	occupancy->uses[cpu->is_usable][use]++;
-	occupancy->behind_scope += cpu->queued * ((use == USE_SCOPE) - (cpu->use == USE_SCOPE));
-	if (unlikely(use == USE_OUTSIDE || cpu->use == USE_OUTSIDE) && cpu->queued)
-		occupancy->contested += (use == USE_OUTSIDE) - (cpu->use == USE_OUTSIDE);
-	cpu->use = use;
+	cpu->uses[use] += by;
+	if (likely(use == USE_SCOPE))
+		occupancy->behind_scope += by * cpu->queued;
+	else if (use == USE_OUTSIDE)
+		occupancy->contested += by * (cpu->queued > 0);
+}
+
+static inline void occupancy_vacate(struct occupancy *occupancy, struct cpu_state *cpu)
+{
+	occupancy_count_cpu(occupancy, cpu, cpu->use, -1);
+	cpu->utid = 0;
+	cpu->uses[cpu->use = cpu->vacant_use]++;
+}
+
+static inline void occupancy_occupy(struct occupancy *occupancy, const struct change *to,
+				    unsigned use)
+{
+	struct cpu_state *cpu = &occupancy->cpus[to->cpu];
+
+	if (unlikely(cpu->utid))
+		occupancy_vacate(occupancy, cpu);
+	cpu->uses[cpu->use]--;
+	cpu->utid = to->utid;
+	occupancy_count_cpu(occupancy, cpu, cpu->use = use, 1);
 }
 
 /* A thread joins or leaves the queue of CPU `number`; `by` is 1 or -1. */
@@ -155,8 +180,9 @@ static inline void occupancy_count_queued(struct occupancy *occupancy, int numbe
 
 	struct cpu_state *cpu = &occupancy->cpus[number];
 
-	occupancy->behind_scope += by * (cpu->use == USE_SCOPE);
-	if (cpu->use == USE_OUTSIDE)
+	if (cpu->use == USE_SCOPE)
+		occupancy->behind_scope += by;
+	else if (unlikely(cpu->use == USE_OUTSIDE))
 		occupancy->contested += (cpu->queued + by > 0) - (cpu->queued > 0);
 	cpu->queued += by;
 }
@@ -169,42 +195,36 @@ static inline void occupancy_take_cpu_step(struct occupancy *occupancy, const st
 			  : to->state == STATE_CPU_OFFLINE ? USE_OFFLINE
 							   : USE_UNKNOWN;
 	if (!cpu->utid)
-		occupancy_set_use(occupancy, cpu, cpu->vacant_use);
+		occupancy_vacate(occupancy, cpu);
 }
 
-/* Takes every step. */
-static inline void occupancy_take(struct occupancy *occupancy, const struct step *step)
+/* Takes every step. Yields whether it is one of a thread of the focus. */
+static inline bool occupancy_take(struct occupancy *occupancy, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
+	const uint32_t utid = to->utid;
+	const unsigned state = to->state;
+	int16_t *queue_cpu = &occupancy->queue_cpus[utid];
+	const int queued_for = *queue_cpu;
 
-	if (unlikely(!to->utid)) {
-		occupancy_take_cpu_step(occupancy, to);
-		return;
+	if (from->state == STATE_RUNNING && likely(occupancy->cpus[from->cpu].utid == utid))
+		occupancy_vacate(occupancy, &occupancy->cpus[from->cpu]);
+	if (unlikely(queued_for == NOT_SELECTED)) {
+		if (!utid)
+			occupancy_take_cpu_step(occupancy, to);
+		else if (state == STATE_RUNNING)
+			occupancy_occupy(occupancy, to, USE_OUTSIDE);
+		return false;
 	}
-	if (from->state == STATE_RUNNING && occupancy->cpus[from->cpu].utid == to->utid) {
-		struct cpu_state *cpu = &occupancy->cpus[from->cpu];
-
-		cpu->utid = 0;
-		occupancy_set_use(occupancy, cpu, cpu->vacant_use);
-	}
-
-	bool is_selected = occupancy->focus->threads[to->utid].selected;
-
-	if (is_selected) {
-		int16_t *queue_cpu = &occupancy->queue_cpus[to->utid];
-		bool was_queued = *queue_cpu != NOT_QUEUED;
-
-		if (was_queued)
-			occupancy_count_queued(occupancy, *queue_cpu, -1);
+	if (queued_for != NOT_QUEUED) {
+		occupancy_count_queued(occupancy, queued_for, -1);
 		*queue_cpu = NOT_QUEUED;
-		if (to->state == STATE_MOVED ? was_queued : state_is_queued(to->state))
-			occupancy_count_queued(occupancy, *queue_cpu = to->cpu, 1);
-		if (unlikely(occupancy->limits != NULL))
-			occupancy_count_limited(occupancy, to);
 	}
-	if (to->state == STATE_RUNNING) {
-		occupancy->cpus[to->cpu].utid = to->utid;
-		occupancy_set_use(occupancy, &occupancy->cpus[to->cpu],
-				  is_selected ? USE_SCOPE : USE_OUTSIDE);
-	}
+	if (state == STATE_RUNNING)
+		occupancy_occupy(occupancy, to, USE_SCOPE);
+	else if (state_is_queued(state) || (state == STATE_MOVED && queued_for != NOT_QUEUED))
+		occupancy_count_queued(occupancy, *queue_cpu = to->cpu, 1);
+	if (unlikely(occupancy->limits != NULL))
+		occupancy_count_limited(occupancy, to);
+	return true;
 }

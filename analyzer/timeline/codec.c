@@ -204,17 +204,17 @@ static FLATTEN struct change *take_usual(struct cursor *in, struct slots *slots,
 
 	while (at <= last) {
 		const uint8_t *next = at + 1;
-		unsigned slot = *at % SLOTS;
 		uint32_t excess = 0;
 
 		if (*at < SLOTS) {
 			uint32_t zigzag = take_short(&next, &excess);
 
-			if (unlikely(excess | (zigzag & 1) || !slots->is_set[slot]))
+			if (unlikely(excess || (zigzag & 1) || !slots->is_set[*at]))
 				break;
-			*change = slots->changes[slot];
+			*change = slots->changes[*at];
 			ts += zigzag >> 1;
 		} else {
+			unsigned slot = *at - SLOTS;
 			struct fields fields;
 
 			fields.utid = take_short(&next, &excess);

@@ -11,9 +11,19 @@ static void add_step(void *state, const struct change *stretch, uint32_t waiter,
 {
 	struct hops *hops = state;
 
-	if (stretch->utid != hops->current.utid || waiter != hops->current.waiter)
-		*(struct hop *)spill_append(hops->spill, &hops->list) = hops->current;
-	hops->current = (struct hop){ ts, stretch->utid, waiter };
+	struct hop *last = &hops->current;
+
+	if (stretch->utid != last->utid || waiter != last->waiter) {
+		struct hop *added = spill_append(hops->spill, &hops->list);
+
+		/* Not as a whole: that would wait for the stores of the step before. */
+		added->ts = last->ts;
+		added->utid = last->utid;
+		added->waiter = last->waiter;
+		last->utid = stretch->utid;
+		last->waiter = waiter;
+	}
+	last->ts = ts;
 }
 
 static void find_next(struct hops *hops)

@@ -15,6 +15,13 @@
 /* A wait is a hitch if it is shorter than this part of the round so far. */
 #define HITCH_PARTS 100
 
+/* All that the pass has about one thread. */
+struct member {
+	const struct thread_facts *facts;
+	struct path_thread *thread;
+	struct team *team;
+};
+
 void job_pass_begin(struct job_pass *job, struct blame_pass *pass)
 {
 	*job = (struct job_pass){
@@ -139,15 +146,13 @@ static void follow_handoff(struct job_pass *job, struct team *team, const struct
 	team->handed_ts = step->to.ts;
 }
 
-static void charge_until(struct job_pass *job, int64_t ts)
+static void charge_shares(struct job_pass *job, struct cause cause, struct cpu_shares shares,
+			  int64_t ts)
 {
 	struct blame_pass *pass = job->pass;
-	struct cpu_shares shares = occupancy_shares(&pass->occupancy, pass->now, ts);
-	struct cause cause;
 	int64_t dur = ts - pass->now, own_ns = dur;
 	int32_t unused = shares.idle + shares.outside, denied = shares.starved + shares.throttled;
 
-	job_causes_of_path(job, &shares, ts, &cause);
 	pass->blame->ledger[entry_of(cause)] += dur * blame_pass_enter(pass, shares, ts);
 	if (unlikely(denied) && kind_is_running(cause.kind)) {
 		struct cause denier =
@@ -185,6 +190,20 @@ static void charge_until(struct job_pass *job, int64_t ts)
 		job->unknown_ns += dur;
 }
 
+static void charge_until(struct job_pass *job, int64_t ts)
+{
+	struct cpu_shares shares = occupancy_shares(&job->pass->occupancy, job->pass->now, ts);
+	struct cause cause;
+
+	job_causes_of_path(job, &shares, ts, &cause);
+	/* The same either way, but most of the work falls away where the compiler sees zeroes. */
+	if (likely(shares.used + shares.idle == job->pass->occupancy.usable && !shares.throttled))
+		charge_shares(job, cause,
+			      (struct cpu_shares){ .used = shares.used, .idle = shares.idle }, ts);
+	else
+		charge_shares(job, cause, shares, ts);
+}
+
 void job_pass_time(struct job_pass *job, int64_t ts)
 {
 	struct blame_pass *pass = job->pass;
@@ -211,18 +230,18 @@ static void count_together(struct team *team, int64_t ts)
  * A thread is at work from when it is given some until it waits for more, or ends. That work is a
  * share of its team's only as far as another worked beside it: a subshell's is not.
  */
-static void set_at_work(struct job_pass *job, uint32_t utid, bool is_at_work, int64_t ts)
+static void set_at_work(struct job_pass *job, struct member member, bool is_at_work, int64_t ts)
 {
-	struct path_thread *thread = &job->threads[utid];
-	uint32_t number = job->survey->threads[utid].team;
-	struct team *team = &job->teams[number];
-	uint32_t *peak = &job->pass->blame->team_peaks[number];
+	struct path_thread *thread = member.thread;
+	struct team *team = member.team;
 
-	if (thread->is_at_work == is_at_work || unlikely(job->survey->threads[utid].is_minor))
+	if (thread->is_at_work == is_at_work || unlikely(member.facts->is_minor))
 		return;
 	thread->is_at_work = is_at_work;
 	count_together(team, ts);
 	if (is_at_work) {
+		uint32_t *peak = &job->pass->blame->team_peaks[member.facts->team];
+
 		team->at_work++;
 		*peak = MAX(*peak, team->at_work);
 		thread->work_ns = thread->blocked_ns = 0;
@@ -263,21 +282,22 @@ static bool is_rest(const struct survey *survey, const struct thread_facts *thre
 		 (helper->running_ns + helper->prompt_waits.total_ns) * REST_PARTS < ns));
 }
 
-static void begin_wait(struct job_pass *job, const struct change *stretch)
+static void begin_wait(struct job_pass *job, struct member member, const struct change *stretch)
 {
 	const struct survey *survey = job->survey;
 	uint32_t utid = stretch->utid;
-	struct path_thread *thread = &job->threads[utid];
+	struct path_thread *thread = member.thread;
 	struct wait wait = survey_next_wait(survey, &thread->cursor, stretch);
-	const struct thread_facts *facts = &survey->threads[utid],
-				  *other = &survey->threads[wait.other];
-	struct team *team = &job->teams[facts->team];
+	const struct thread_facts *facts = member.facts, *other = &survey->threads[wait.other];
+	struct team *team = member.team;
 
 	thread->wait = wait;
-	thread->waits_for_lock = survey_is_lock_wait(survey, utid, wait);
-	thread->waits_for_like = other->role == facts->role && other->handoffs >= REPEATED_WAKES &&
-				 !(wait.marks & WAIT_BARRIER) && !other->is_carrier;
-	team->like_waiters += thread->waits_for_like;
+	if (other->role == facts->role) {
+		thread->waits_for_lock = survey_is_lock_wait(survey, utid, wait);
+		thread->waits_for_like = other->handoffs >= REPEATED_WAKES &&
+					 !(wait.marks & WAIT_BARRIER) && !other->is_carrier;
+		team->like_waiters += thread->waits_for_like;
+	}
 	/* It has not finished its share while it waits for a lock, a device or a helper. */
 	if (thread->waits_for_lock) {
 		team->lock_waiters++;
@@ -295,7 +315,7 @@ static void begin_wait(struct job_pass *job, const struct change *stretch)
 			     is_rest(survey, facts, is_helped ? other : NULL);
 	team->resting += thread->is_resting;
 	if (!is_helped || thread->is_resting) {
-		set_at_work(job, utid, false, stretch->ts);
+		set_at_work(job, member, false, stretch->ts);
 	} else if (other->team == facts->team && thread->is_at_work) {
 		count_together(team, stretch->ts);
 		thread->is_delegating = true;
@@ -304,19 +324,39 @@ static void begin_wait(struct job_pass *job, const struct change *stretch)
 }
 
 /* A barrier begins a round. So does more work, unless the wait for it was only a hitch. */
-static void end_wait(struct job_pass *job, const struct step *step)
+static void end_wait(struct member member, const struct step *step)
 {
-	const struct thread_facts *facts = &job->survey->threads[step->to.utid];
-	struct path_thread *thread = &job->threads[step->to.utid];
-	struct team *team = &job->teams[facts->team];
+	struct path_thread *thread = member.thread;
+	struct team *team = member.team;
 	struct round round = { step->to.ts, team->done_ns };
 
-	if (unlikely(facts->is_minor))
+	thread->blocked_ns += step_duration(step);
+	team->like_waiters -= thread->waits_for_like;
+	thread->waits_for_like = false;
+	if (unlikely(thread->is_delegating | thread->is_resting)) {
+		count_together(team, step->to.ts);
+		team->delegating -= thread->is_delegating;
+		team->resting -= thread->is_resting;
+		thread->is_delegating = thread->is_resting = false;
+	}
+	if (unlikely(member.facts->is_minor))
 		return;
 	if (thread->wait.marks & WAIT_BARRIER ||
 	    (!thread->is_at_work &&
 	     step_duration(step) * HITCH_PARTS >= step->from.ts - thread->round.start_ts))
 		team->round = thread->round = round;
+}
+
+/* A lock is still being handed over while the thread that got it waits for a CPU. */
+static void follow_lock_wait(struct job_pass *job, struct member member, const struct step *step)
+{
+	if (job->pass->code.threads)
+		follow_handoff(job, member.team, step);
+	if (state_is_queued(step->to.state))
+		return;
+	member.thread->waits_for_lock = false;
+	member.team->lock_waiters--;
+	job->lock_waiters--;
 }
 
 static void take_thread_step(struct job_pass *job, const struct step *step)
@@ -325,44 +365,33 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	const struct thread_facts *facts = &job->survey->threads[to->utid];
 	struct path_thread *thread = &job->threads[to->utid];
 	struct team *team = &job->teams[facts->team];
+	const struct member member = { facts, thread, team };
+	const unsigned state = to->state;
 
 	if (step->from.state == STATE_RUNNING) {
 		thread->work_ns += step_duration(step);
 	} else if (state_is_blocked(step->from.state)) {
-		thread->blocked_ns += step_duration(step);
 		if (job->pass->code.threads)
 			charge_wait_code(job, step);
-		end_wait(job, step);
+		end_wait(member, step);
 	} else if (unlikely(step->from.state == STATE_NONE)) {
 		team->ended = 0;
 		thread->round = (struct round){ to->ts, team->done_ns };
 		thread->next_child = facts->first_child;
 		job->threads[facts->creator].next_child = facts->next_sibling;
 	}
-	if (job->pass->code.threads && thread->waits_for_lock)
-		follow_handoff(job, team, step);
-	team->ended += to->state == STATE_NONE;
-	team->like_waiters -= thread->waits_for_like;
-	thread->waits_for_like = false;
+	if (thread->waits_for_lock)
+		follow_lock_wait(job, member, step);
 	thread->stretch = *to;
-	if (unlikely(thread->is_delegating | thread->is_resting)) {
-		count_together(team, to->ts);
-		team->delegating -= thread->is_delegating;
-		team->resting -= thread->is_resting;
-		thread->is_delegating = thread->is_resting = false;
+	if (state_is_active(state)) {
+		job->last_queued = state == STATE_RUNNING ? job->last_queued : to->utid;
+		set_at_work(job, member, true, to->ts);
+	} else if (state_is_blocked(state)) {
+		begin_wait(job, member, to);
+	} else if (state == STATE_NONE) {
+		team->ended++;
+		set_at_work(job, member, false, to->ts);
 	}
-	if (state_is_queued(to->state))
-		job->last_queued = to->utid;
-	/* A lock is still being handed over while the thread that got it waits for a CPU. */
-	if (thread->waits_for_lock && !state_is_queued(to->state)) {
-		thread->waits_for_lock = false;
-		team->lock_waiters--;
-		job->lock_waiters--;
-	}
-	if (state_is_blocked(to->state))
-		begin_wait(job, to);
-	else if (to->state != STATE_UNKNOWN)
-		set_at_work(job, to->utid, to->state != STATE_NONE, to->ts);
 }
 
 static void take_spin_edge(struct job_pass *job)
@@ -394,17 +423,21 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 {
 	struct job_pass *job = state;
 	struct blame_pass *pass = job->pass;
+	const int64_t wall_end_ts = pass->focus->wall_end_ts;
 
 	EACH_STEP(step, steps, count) {
-		int64_t ts = MIN(step->to.ts, pass->focus->wall_end_ts);
+		int64_t ts = MIN(step->to.ts, wall_end_ts);
 
 		if (unlikely(job->spinners.has_any))
 			take_spins(job, step, ts);
-		job_pass_time(job, ts);
-		occupancy_take(&pass->occupancy, step);
+		if (pass->now < ts)
+			job_pass_time(job, ts);
+
+		bool is_selected = occupancy_take(&pass->occupancy, step);
+
 		if (step->to.state == STATE_MOVED)
 			continue;
-		if (pass->focus->threads[step->to.utid].selected)
+		if (is_selected)
 			take_thread_step(job, step);
 		else
 			job->threads[step->to.utid].is_serving = step->to.state == STATE_RUNNING;

@@ -387,7 +387,8 @@ static void end_queueing(struct builder *builder, const struct step *step)
 	} else {
 		thread->losses.lost_ns[LOSS_LATENCY] += (double)latency_ns;
 	}
-	add_losses(builder, step->to.utid, LEAST_LOSS_NS);
+	if (unlikely(losses_total_ns(&thread->losses) >= LEAST_LOSS_NS))
+		add_losses(builder, step->to.utid, LEAST_LOSS_NS);
 }
 
 /* Spinning that is too short to have edges comes just before a thread gives up and sleeps. */
@@ -496,18 +497,21 @@ static void take_spins(struct builder *builder, const struct step *step, int64_t
 FLATTEN static void take_slice(void *state, const struct step *steps, size_t count)
 {
 	struct builder *builder = state;
+	const int64_t wall_end_ts = builder->focus->wall_end_ts;
 
 	EACH_STEP(step, steps, count) {
-		int64_t ts = MIN(step->to.ts, builder->focus->wall_end_ts);
+		int64_t ts = MIN(step->to.ts, wall_end_ts);
 
 		if (unlikely(builder->spinners.has_any))
 			take_spins(builder, step, ts);
 		if (ts > builder->now)
 			pass_time(builder, ts);
-		occupancy_take(&builder->occupancy, step);
+
+		bool is_selected = occupancy_take(&builder->occupancy, step);
+
 		if (step->to.state == STATE_MOVED)
 			continue;
-		if (builder->focus->threads[step->to.utid].selected)
+		if (is_selected)
 			take_thread_step(builder, step);
 		else if (builder->served.daemons[step->to.utid])
 			served_take_step(&builder->served, step, builder->now);

@@ -18,6 +18,14 @@ struct thread_losses {
 	int first_cpu; /* that it queued for */
 };
 
+static inline double losses_total_ns(const struct thread_losses *thread)
+{
+	const double *ns = thread->lost_ns;
+
+	return ns[LOSS_OUTSIDE] + ns[LOSS_QUOTA] + ns[LOSS_PINNING] + ns[LOSS_LATENCY] +
+	       ns[LOSS_SPINNING];
+}
+
 /* What each queued thread that has work loses to those that spin, if `left` have no other cause. */
 static inline double losses_spinning_share(const struct occupancy *occupancy,
 					   const struct spinners *spinners, int32_t left)

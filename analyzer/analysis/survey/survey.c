@@ -10,6 +10,14 @@
  */
 #define EXIT_PARTS 10
 
+/* All that the walk has about one thread of the focus. */
+struct member {
+	struct thread_facts *thread;
+	struct survey_thread *progress;
+	struct peers *peers;
+	struct idle_clock *process;
+};
+
 int survey_begin(struct survey *survey, struct store *store, const struct focus *focus,
 		 struct error *err)
 {
@@ -26,8 +34,11 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 	int rc = roles_read_names(survey, store, err);
 
 	survey->walk->peers = mem_new_apart(survey->name_count + 1, sizeof(struct peers));
-	for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
+	for (uint32_t utid = 0; utid < focus->utid_limit; utid++) {
 		survey->walk->threads[utid].peers_id = survey->threads[utid].name_id;
+		survey->walk->threads[utid].process =
+			&survey->walk->processes[focus->threads[utid].upid];
+	}
 	return rc;
 }
 
@@ -36,11 +47,6 @@ static void add_busy(struct idle_clock *clock, int by, int64_t ts)
 	clock->idle_ns = idle_at(clock, ts);
 	clock->since_ts = ts;
 	clock->busy += by;
-}
-
-static int64_t process_idle_at(const struct survey *survey, uint32_t utid, int64_t ts)
-{
-	return idle_at(&survey->walk->processes[survey->focus->threads[utid].upid], ts);
 }
 
 static void end_sleep_run(struct survey *survey, uint32_t utid)
@@ -56,15 +62,15 @@ static void offer_release(struct survey *survey, uint32_t utid, uint32_t polled_
 		polls_offer_release(survey, utid, polled_utid, ts, waits_for_it);
 }
 
-static void begin_wait(struct survey *survey, const struct change *wait)
+static void begin_wait(struct survey *survey, struct member member, const struct change *wait)
 {
-	struct thread_facts *thread = &survey->threads[wait->utid];
-	struct survey_thread *progress = &survey->walk->threads[wait->utid];
+	struct thread_facts *thread = member.thread;
+	struct survey_thread *progress = member.progress;
 	struct sleep_run *run = &progress->run;
 
 	progress->work_ns = thread->running_ns - progress->run_at_wake;
-	progress->peers_idle_ns = peers_idle_at(survey, wait->utid, wait->ts);
-	progress->process_idle_ns = process_idle_at(survey, wait->utid, wait->ts);
+	progress->peers_idle_ns = idle_at(&member.peers->clock, wait->ts);
+	progress->process_idle_ns = idle_at(member.process, wait->ts);
 	progress->run.is_asleep = wait->source == WAKE_TIMER;
 	survey->walk->wakers.threads[wait->utid].burst_size = 0;
 	progress->waits++;
@@ -88,11 +94,11 @@ static bool is_fed(const struct survey_thread *progress, int64_t work_ns, int64_
 	       !(unlikely(errand->sleep_ns) && errand_includes_wait(errand, ts, waited_ns));
 }
 
-static void end_wait(struct survey *survey, const struct step *step)
+static void end_wait(struct survey *survey, struct member member, const struct step *step)
 {
 	const struct change *wait = &step->from;
-	struct thread_facts *thread = &survey->threads[wait->utid];
-	struct survey_thread *progress = &survey->walk->threads[wait->utid];
+	struct thread_facts *thread = member.thread;
+	struct survey_thread *progress = member.progress;
 	struct sleep_run *run = &progress->run;
 	int64_t ts = step->to.ts, waited_ns = step_duration(step);
 
@@ -127,7 +133,7 @@ static void end_wait(struct survey *survey, const struct step *step)
 	waited_ns = is_last_piece ? ts - run->start_ts : waited_ns;
 
 	bool were_peers_idle = peers_were_idle(
-		peers_idle_at(survey, wait->utid, ts) -
+		idle_at(&member.peers->clock, ts) -
 			(is_last_piece ? run->peers_idle_ns : progress->peers_idle_ns),
 		waited_ns);
 
@@ -141,7 +147,7 @@ static void end_wait(struct survey *survey, const struct step *step)
 					    wait->source,
 					    .last_piece_ns = step_duration(step) };
 		if (!were_peers_idle && is_peer)
-			timed_lock_learn(&peers_of(survey, wait->utid)->lock, run->last_ns);
+			timed_lock_learn(&member.peers->lock, run->last_ns);
 		*run = (struct sleep_run){ 0 };
 	} else if (unlikely(wait->source > WAKE_TIMER) && !wait->other) {
 		thread->prompt_waits.count++;
@@ -171,12 +177,12 @@ static void end_wait(struct survey *survey, const struct step *step)
 	    !survey->focus->threads[wait->other].selected)
 		return;
 	wakes_take(&survey->walk->wakers, survey, wait->other,
-		   &(struct wake){ wait->utid, progress->waits - 1, waited_ns,
-				   running_at(survey, wait->other, ts),
-				   is_fed(progress, work_ns, ts, waited_ns),
-				   peers_were_idle(process_idle_at(survey, wait->utid, ts) -
-							   progress->process_idle_ns,
-						   step_duration(step)) },
+		   &(struct wake){
+			   wait->utid, progress->waits - 1, waited_ns,
+			   running_at(survey, wait->other, ts),
+			   is_fed(progress, work_ns, ts, waited_ns),
+			   peers_were_idle(idle_at(member.process, ts) - progress->process_idle_ns,
+					   step_duration(step)) },
 		   ts);
 }
 
@@ -202,45 +208,55 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	}
 }
 
-static void count_busy(struct survey *survey, const struct step *step)
+static void set_busy(struct member member, bool is_busy, int64_t ts)
 {
-	struct survey_thread *progress = &survey->walk->threads[step->to.utid];
-	const struct change *to = &step->to;
-	bool is_busy = state_is_active(to->state) || to->state == STATE_BLOCKED ||
-		       (to->state == STATE_SLEEPING && survey->threads[to->other].is_main &&
-			survey->threads[to->other].creator == to->utid);
-	int by = is_busy - progress->is_busy;
-
-	if (!by)
+	if (member.progress->is_busy == is_busy)
 		return;
-	add_busy(&peers_of(survey, to->utid)->clock, by, to->ts);
-	add_busy(&survey->walk->processes[survey->focus->threads[to->utid].upid], by, to->ts);
-	progress->is_busy = is_busy;
+	member.progress->is_busy = is_busy;
+	add_busy(&member.peers->clock, is_busy ? 1 : -1, ts);
+	add_busy(member.process, is_busy ? 1 : -1, ts);
 }
 
-static void take_focus_step(struct survey *survey, const struct step *step)
+static bool is_busy_wait(const struct survey *survey, const struct change *wait)
+{
+	const struct thread_facts *other = &survey->threads[wait->other];
+
+	return wait->state == STATE_BLOCKED ||
+	       (other->creator == wait->utid && other->is_main && wait->state == STATE_SLEEPING);
+}
+
+static void take_focus_step(struct survey *survey, struct thread_facts *thread,
+			    const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
+	const unsigned state = to->state;
 	struct survey_thread *progress = &survey->walk->threads[to->utid];
-	struct peers *peers = peers_of(survey, to->utid);
+	struct peers *peers = &survey->walk->peers[progress->peers_id];
+	const struct member member = { thread, progress, peers, progress->process };
 
-	if (from->state == STATE_RUNNING)
-		survey->threads[to->utid].running_ns += step_duration(step);
-	else if (from->flags & CHANGE_WOKEN && to->state == STATE_RUNNING)
-		survey->threads[to->utid].resumed_ts = to->ts;
-	timed_lock_count_running(&peers->lock, step);
-	progress->state = to->state;
+	progress->state = state;
 	progress->running_ts = to->ts;
+	if (from->state == STATE_RUNNING) {
+		thread->running_ns += step_duration(step);
+		if (likely(state != STATE_RUNNING))
+			timed_lock_count_running(&peers->lock, to->utid, -1);
+	} else if (state == STATE_RUNNING) {
+		thread->resumed_ts = from->flags & CHANGE_WOKEN ? to->ts : thread->resumed_ts;
+		timed_lock_count_running(&peers->lock, to->utid, 1);
+	}
 	if (state_is_blocked(from->state))
-		end_wait(survey, step);
-	count_busy(survey, step);
+		end_wait(survey, member, step);
+	if (state_is_active(state))
+		set_busy(member, true, to->ts);
+	else
+		set_busy(member, is_busy_wait(survey, to), to->ts);
 	if (unlikely(peers->lock.timeout_ns))
 		timed_lock_take_step(&peers->lock, step, progress->run.pieces,
-				     survey->threads[to->utid].running_ns - progress->run_at_wake,
+				     thread->running_ns - progress->run_at_wake,
 				     &progress->timed.idle_since_ts);
-	if (state_is_blocked(to->state))
-		begin_wait(survey, to);
-	else if (unlikely(to->state == STATE_NONE) && !(to->flags & CHANGE_CUT))
+	if (state_is_blocked(state))
+		begin_wait(survey, member, to);
+	else if (unlikely(state == STATE_NONE) && !(to->flags & CHANGE_CUT))
 		end_thread(survey, to->utid, to->ts);
 }
 
@@ -268,17 +284,23 @@ static void take_step(struct survey *survey, const struct step *step)
 		thread->creator = to->flags & CHANGE_BIRTH && to->other < to->utid ? to->other : 0;
 		thread->was_handed_out = survey->walk->threads[thread->creator].has_word;
 		survey->walk->threads[thread->creator].has_word = false;
-	} else if (from->ts < wall_end_ts) {
-		if (unlikely(to->ts >= wall_end_ts || to->state == STATE_NONE))
-			thread->last = to->ts < wall_end_ts ? *to : *from;
+	} else if (likely(to->ts < wall_end_ts)) {
 		if (state_is_active(from->state))
-			thread->last_active_ts = MIN(to->ts, wall_end_ts);
+			thread->last_active_ts = to->ts;
+	} else if (from->ts < wall_end_ts) {
+		thread->last = *from;
+		if (state_is_active(from->state))
+			thread->last_active_ts = wall_end_ts;
 	}
-	if (to->state == STATE_SLEEPING)
+	if (to->state == STATE_SLEEPING) {
 		thread->last_sleep_ts = to->ts;
-	if (unlikely(to->state == STATE_NONE) && !(to->flags & CHANGE_CUT)) {
-		thread->end_ts = to->ts;
-		thread->end_order = ++survey->walk->deaths;
+	} else if (unlikely(to->state == STATE_NONE)) {
+		if (to->ts < wall_end_ts)
+			thread->last = *to;
+		if (!(to->flags & CHANGE_CUT)) {
+			thread->end_ts = to->ts;
+			thread->end_order = ++survey->walk->deaths;
+		}
 	}
 	if (to->flags & CHANGE_WOKEN && to->other) {
 		survey->threads[to->other].wakes++;
@@ -286,7 +308,7 @@ static void take_step(struct survey *survey, const struct step *step)
 		end_sleep_run(survey, to->other);
 	}
 	if (survey->focus->threads[to->utid].selected)
-		take_focus_step(survey, step);
+		take_focus_step(survey, thread, step);
 	if (state_is_blocked(from->state))
 		take_wake(survey, step);
 }

@@ -34,10 +34,11 @@ static inline void timed_lock_learn(struct timed_lock *lock, int64_t timeout_ns)
 		lock->timeout_ns = timeout_ns;
 }
 
-static inline void timed_lock_count_running(struct timed_lock *lock, const struct step *step)
+/* The thread gets a CPU or leaves it; `by` is 1 or -1. */
+static inline void timed_lock_count_running(struct timed_lock *lock, uint32_t utid, int by)
 {
-	lock->running += step_change_in(step, STATE_RUNNING);
-	lock->running_utids ^= step_change_in(step, STATE_RUNNING) ? step->to.utid : 0;
+	lock->running += by;
+	lock->running_utids ^= utid;
 	lock->last_alone = lock->running == 1 ? lock->running_utids : lock->last_alone;
 }
 

@@ -12,6 +12,7 @@ struct survey_thread {
 	bool is_busy;
 	bool has_word; /* a thread of its process has woken it since a child last did */
 	uint32_t waits, peers_id;
+	struct idle_clock *process;
 	uint32_t asker;		      /* the last thread that woke it */
 	int64_t peers_idle_ns;	      /* its peers' idle time so far, when its wait began */
 	int64_t process_idle_ns;      /* likewise, its process's */

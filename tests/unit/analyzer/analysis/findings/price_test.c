@@ -24,6 +24,14 @@ static void small_steps_of_one_kind_are_priced_together(void)
 	       "io_bound|a|80");
 }
 
+/* On two CPUs a split gains half of each step: 40 and 30 ms, where the threshold is 50. */
+static void steps_are_small_by_what_their_split_gains(void)
+{
+	expect("cpus 2\nsh: spawn a; join; spawn w; spawn w; join; spawn b; join\n"
+	       "a: work 80ms\nw: work 860ms\nb: work 60ms\n",
+	       "serial|sh|70");
+}
+
 static void a_cure_is_widened_to_a_chain_that_is_as_long(void)
 {
 	expect("cpus 8\nsh: spawn a; spawn b; join\na: work 400ms\nb: work 399ms\n",
@@ -130,5 +138,6 @@ SUITE("price", TEST(a_parent_that_goes_on_after_its_like_children_is_no_straggle
       TEST(sleeps_before_a_loop_of_device_waits_are_no_timeouts),
       TEST(the_threshold_is_a_twentieth_of_the_wall_time_and_ten_milliseconds),
       TEST(small_steps_of_one_kind_are_priced_together),
+      TEST(steps_are_small_by_what_their_split_gains),
       TEST(a_cure_is_widened_to_a_chain_that_is_as_long),
       TEST(a_lock_whose_cure_gains_nothing_leaves_too_few_threads));
