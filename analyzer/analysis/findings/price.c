@@ -6,6 +6,7 @@
 #include "analyzer/analysis/findings/price.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 #include "analyzer/analysis/findings/cures.h"
 #include "analyzer/analysis/findings/groups.h"
@@ -25,6 +26,7 @@ struct pricer {
 	struct store *store;
 	struct trials trials;
 	bool has_room;
+	atomic_bool has_replayed;
 	struct pass {
 		int rc;
 		struct error err;
@@ -86,12 +88,17 @@ static void build_graph_and_baseline(void *argument)
 		trials_play(&pricer->trials, NULL, NULL);
 }
 
+static double baseline_of(struct pricer *pricer)
+{
+	pricer->has_replayed = true;
+	return trials_play(&pricer->trials, NULL, NULL).wall_ns;
+}
+
 static double gain_of(struct pricer *pricer, const struct cure *cure, const struct cure *second)
 {
 	double wall_ns = trials_play(&pricer->trials, cure, second).wall_ns;
 
-	pricer->diagnosis->baseline_ns = trials_play(&pricer->trials, NULL, NULL).wall_ns;
-	return pricer->diagnosis->baseline_ns - wall_ns;
+	return baseline_of(pricer) - wall_ns;
 }
 
 /*
@@ -135,7 +142,7 @@ static void try_cure(struct pricer *pricer, struct finding *finding)
 	if (sure_gain_of(finding) + 1 < (double)diagnosis_least_cost_ns(diagnosis))
 		return;
 	finding->gain_ns = gain_of(pricer, &finding->cure, NULL);
-	finding->excess_ns = diagnosis->baseline_ns -
+	finding->excess_ns = baseline_of(pricer) -
 			     (double)(diagnosis->survey.last_ts - diagnosis->survey.first_ts);
 	finding->request_ns =
 		(int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0),
@@ -172,18 +179,33 @@ static bool nominate(struct pricer *pricer, enum kind kind, finding_list *nomine
 	return pricer->graph.rc == 0;
 }
 
-/* Kinds are priced in turn, but few nominees change meanwhile: so their replays can begin now. */
-static void expect_nominees(struct pricer *pricer, enum kind kind)
+struct rehearsal {
+	struct pricer *pricer;
+	struct finding *finding;
+};
+
+static void rehearse(void *argument)
+{
+	struct rehearsal *rehearsal = argument;
+
+	price(rehearsal->pricer, rehearsal->finding);
+}
+
+/* Kinds are priced in turn, but few nominees change meanwhile: so all can be replayed at once. */
+static void rehearse_nominees(struct pricer *pricer)
 {
 	AUTO(finding_list) finding_list nominees = { 0 };
+	AUTO(array) ARRAY(struct rehearsal) rehearsals = { 0 };
 
-	if (!nominate(pricer, kind, &nominees))
+	for (size_t i = 0; i < LENGTH_OF(pricing_order); i++)
+		if (!nominate(pricer, pricing_order[i], &nominees))
+			return;
+	if (!nominees.count || !replay_fits_beside_others(&pricer->diagnosis->graph))
 		return;
-	ARRAY_EACH(finding, nominees) {
-		cures_prescribe(pricer->diagnosis, finding);
-		trials_expect(&pricer->trials, NULL, NULL);
-		trials_expect(&pricer->trials, &finding->cure, NULL);
-	}
+	ARRAY_EACH(finding, nominees)
+		*ARRAY_PUSH(rehearsals) = (struct rehearsal){ pricer, finding };
+	trials_expect(&pricer->trials, NULL, NULL);
+	workers_run_each(rehearse, rehearsals.items, rehearsals.count, sizeof(*rehearsals.items));
 }
 
 static void price_kind(struct pricer *pricer, enum kind kind)
@@ -233,9 +255,7 @@ static void demote(struct diagnosis *diagnosis, enum kind kind)
 	}
 }
 
-/* Whether most of what curing `symptom` would gain is gained by curing `root` anyway. */
-static bool explains(struct pricer *pricer, const struct finding *root,
-		     const struct finding *symptom)
+static bool may_explain(const struct finding *root, const struct finding *symptom)
 {
 	/* A widened cure mends the other findings of its kind too. */
 	bool is_same_kind = root->kind == symptom->kind;
@@ -244,12 +264,27 @@ static bool explains(struct pricer *pricer, const struct finding *root,
 	if (symptom->kind == KIND_PINNED &&
 	    (root->kind == KIND_SERIAL || root->kind == KIND_STRAGGLER))
 		return false;
-	if (root == symptom || !root->cost_ns || !symptom->cost_ns ||
-	    (!may_be_symptom(symptom->kind) && !is_same_kind) ||
-	    ((may_be_symptom(root->kind) || is_same_kind) && root->cost_ns < symptom->cost_ns))
+	if (root == symptom || !root->cost_ns || !symptom->cost_ns)
 		return false;
-	return 2 * (gain_of(pricer, &root->cure, &symptom->cure) - root->gain_ns) <
-	       (double)symptom->cost_ns;
+	return (may_be_symptom(symptom->kind) || is_same_kind) &&
+	       (root->cost_ns >= symptom->cost_ns || !(may_be_symptom(root->kind) || is_same_kind));
+}
+
+static void expect_pairs(struct pricer *pricer)
+{
+	ARRAY_EACH(symptom, pricer->diagnosis->findings)
+		ARRAY_EACH(root, pricer->diagnosis->findings)
+			if (may_explain(root, symptom))
+				trials_expect(&pricer->trials, &root->cure, &symptom->cure);
+}
+
+/* Whether most of what curing `symptom` would gain is gained by curing `root` anyway. */
+static bool explains(struct pricer *pricer, const struct finding *root,
+		     const struct finding *symptom)
+{
+	return may_explain(root, symptom) &&
+	       2 * (gain_of(pricer, &root->cure, &symptom->cure) - root->gain_ns) <
+		       (double)symptom->cost_ns;
 }
 
 static void absorb_symptoms(struct pricer *pricer)
@@ -365,8 +400,8 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	workers_wait(&work);
 	if (pricer.blame.rc < 0)
 		return report_pass(&pricer.blame, err);
-	for (size_t i = 0; is_long && i < LENGTH_OF(pricing_order); i++)
-		expect_nominees(&pricer, pricing_order[i]);
+	if (is_long)
+		rehearse_nominees(&pricer);
 	for (size_t i = 0; i < LENGTH_OF(pricing_order); i++) {
 		price_kind(&pricer, pricing_order[i]);
 		if (kind_is_running(pricing_order[i]))
@@ -374,9 +409,14 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	}
 	if (pricer.graph.rc < 0)
 		return report_pass(&pricer.graph, err);
+	if (is_long)
+		expect_pairs(&pricer);
 	absorb_symptoms(&pricer);
 	deduct_requests(&diagnosis->findings);
 	credit_overlap(diagnosis);
 	try_sooner_starts(&pricer);
-	return diagnosis->baseline_ns ? spill_check(diagnosis->graph.spill, err) : 0;
+	if (!pricer.has_replayed)
+		return 0;
+	diagnosis->baseline_ns = baseline_of(&pricer);
+	return spill_check(diagnosis->graph.spill, err);
 }

@@ -8,7 +8,6 @@ struct trial {
 	const struct trials *trials;
 	struct cure cures[MAX_CURES]; /* a zeroed one for none */
 	struct work_group work;
-	bool is_queued;
 	atomic_bool is_unwanted;
 	struct outcome outcome;
 };
@@ -44,6 +43,17 @@ static void make_copy(struct cure *copy, const struct cure *cure, size_t threads
 			mem_copy(cure->stolen_shares, threads * sizeof(*cure->stolen_shares));
 }
 
+static void play(void *argument)
+{
+	struct trial *trial = argument;
+	struct scenario scenario = trial->trials->scenario;
+
+	for (size_t i = 0; i < MAX_CURES; i++)
+		scenario.cures[i] = &trial->cures[i];
+	if (!trial->is_unwanted)
+		trial->outcome = replay_play(trial->trials->graph, &scenario);
+}
+
 static struct trial *find_or_add(struct trials *trials, const struct cure *cure,
 				 const struct cure *second)
 {
@@ -61,39 +71,32 @@ static struct trial *find_or_add(struct trials *trials, const struct cure *cure,
 	trial->trials = trials;
 	make_copy(&trial->cures[0], cure, threads);
 	make_copy(&trial->cures[1], second, threads);
+	workers_add(&trial->work, play, trial);
 	return trial;
 }
 
-static void play(void *argument)
+static struct trial *ask_for(struct trials *trials, const struct cure *cure,
+			     const struct cure *second)
 {
-	struct trial *trial = argument;
-	struct scenario scenario = trial->trials->scenario;
+	pthread_mutex_lock(&trials->lock);
 
-	for (size_t i = 0; i < MAX_CURES; i++)
-		scenario.cures[i] = &trial->cures[i];
-	if (!trial->is_unwanted)
-		trial->outcome = replay_play(trial->trials->graph, &scenario);
-}
+	struct trial *trial = find_or_add(trials, cure, second);
 
-static void queue(struct trial *trial)
-{
-	if (!trial->is_queued)
-		workers_add(&trial->work, play, trial);
-	trial->is_queued = true;
+	pthread_mutex_unlock(&trials->lock);
+	return trial;
 }
 
 void trials_expect(struct trials *trials, const struct cure *cure, const struct cure *second)
 {
 	if (replay_fits_beside_others(trials->graph))
-		queue(find_or_add(trials, cure, second));
+		ask_for(trials, cure, second);
 }
 
 struct outcome trials_play(struct trials *trials, const struct cure *cure,
 			   const struct cure *second)
 {
-	struct trial *trial = find_or_add(trials, cure, second);
+	struct trial *trial = ask_for(trials, cure, second);
 
-	queue(trial);
 	workers_wait(&trial->work);
 	return trial->outcome;
 }

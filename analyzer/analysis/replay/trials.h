@@ -1,8 +1,10 @@
 /*
  * Replays of one graph and scenario, with up to two cures each. None is played twice, and one that
- * is expected is played by a thread that has nothing else to do. One thread at a time calls these.
+ * is expected is played by a thread that has nothing else to do. Any thread may ask for one.
  */
 #pragma once
+
+#include <pthread.h>
 
 #include "analyzer/analysis/replay/replay.h"
 
@@ -10,6 +12,7 @@ struct trials {
 	const struct graph *graph;
 	struct scenario scenario; /* with no cure */
 	ARRAY(struct trial *) list;
+	pthread_mutex_t lock; /* of the list */
 };
 
 /* The cures are copied, and may be NULL. Only speed depends on this call. */
