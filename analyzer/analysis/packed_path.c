@@ -69,10 +69,14 @@ void path_packer_add(struct path_packer *packer, const struct change *stretch, i
 
 	if (!filled)
 		packer->changes[CHUNK_STEPS].ts = ts + dur;
-	packer->changes[CHUNK_STEPS - 1 - filled] =
-		(struct change){ ts, stretch->utid,
-				 .state = stretch->utid ? stretch->state : STATE_NONE,
-				 .source = state_is_blocked(stretch->state) ? stretch->source : 0 };
+
+	/* Its other fields are always zero. */
+	struct change *step = &packer->changes[CHUNK_STEPS - 1 - filled];
+
+	step->ts = ts;
+	step->utid = stretch->utid;
+	step->state = stretch->utid ? stretch->state : STATE_NONE;
+	step->source = state_is_blocked(stretch->state) ? stretch->source : 0;
 	if (filled + 1 == CHUNK_STEPS)
 		write_chunk(packer, packer->steps / CHUNK_STEPS - 1, packer->changes,
 			    CHUNK_STEPS + 1);

@@ -7,7 +7,6 @@
 #include "analyzer/analysis/tables.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
-#include "common/base/idmap.h"
 #include "common/base/workers.h"
 
 #define LINK_PARTS 200
@@ -45,7 +44,7 @@ struct path_writer {
 	struct path_packer *steps;
 	struct rows *summary, *links;
 	ARRAY(struct total) totals;
-	struct idmap total_numbers;
+	uint32_t (*total_numbers)[KINDS]; /* by utid: places among the totals, from 1 */
 	int64_t least_link_ns;
 	struct link current, short_links;
 	struct name_time *names; /* by name_id */
@@ -116,16 +115,14 @@ static void end_link(struct path_writer *writer)
 
 static void add_to_total(struct path_writer *writer, uint32_t utid, int kind, int64_t dur)
 {
-	uint64_t key = (uint64_t)utid * KINDS + kind;
-	uint32_t number = idmap_get(&writer->total_numbers, key);
+	uint32_t *number = &writer->total_numbers[utid][kind];
 
-	if (!number) {
+	if (unlikely(!*number)) {
 		*ARRAY_PUSH(writer->totals) = (struct total){ .utid = utid, .kind = kind };
-		number = writer->totals.count;
-		idmap_put(&writer->total_numbers, key, number);
+		*number = writer->totals.count;
 	}
-	writer->totals.items[number - 1].dur += dur;
-	writer->totals.items[number - 1].steps++;
+	writer->totals.items[*number - 1].dur += dur;
+	writer->totals.items[*number - 1].steps++;
 }
 
 static void add_step(void *state, const struct change *stretch, uint32_t waiter UNUSED, int64_t ts,
@@ -189,7 +186,7 @@ static void path_writer_cleanup(struct path_writer *writer)
 	rows_free(writer->links);
 	free(writer->totals.items);
 	free(writer->names);
-	idmap_cleanup(&writer->total_numbers);
+	free(writer->total_numbers);
 }
 
 struct slack_search {
@@ -220,6 +217,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 		focus,
 		.least_link_ns = (survey->last_ts - focus->wall_start_ts) / LINK_PARTS,
 		.names = mem_new(survey->name_count + 1, sizeof(*writer.names)),
+		.total_numbers = mem_new(focus->utid_limit, sizeof(*writer.total_numbers)),
 		.steps = path_packer_new(store, focus),
 		.summary = rows_new(store, "path_summary", "recording_id, utid, state, dur, steps"),
 		.links = rows_new(store, "path_link",

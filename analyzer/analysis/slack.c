@@ -16,80 +16,98 @@
  * rest. */
 #define START_UP_PARTS 20
 
-struct scan {
-	const struct survey *survey;
-	int64_t *least_ns;   /* by utid: the least that it has had so far */
-	int64_t *slack_ns;   /* by utid: what it has now */
-	int64_t *woken_ts;   /* by utid: the end of the wait that it is in, or 0 */
-	int64_t *resumed_ts; /* likewise, if a timer or a device ends it */
+struct scanned {
+	int64_t slack_ns;   /* what it has now */
+	int64_t woken_ts;   /* the end of the wait that it is in, or 0 */
+	int64_t resumed_ts; /* likewise, if a timer or a device ends it */
+	int64_t started_ts; /* the end of its start-up */
 };
 
-static int64_t slack_at(const struct scan *scan, uint32_t utid, int64_t ts)
-{
-	int64_t waiting_ns = scan->woken_ts[utid] ? scan->woken_ts[utid] - ts : 0;
+struct scan {
+	const struct survey *survey;
+	int64_t *least_ns; /* by utid: the least that it has had so far */
+	struct scanned *threads;
+};
 
-	return MIN(scan->slack_ns[utid] + waiting_ns, SLACK_UNLIMITED);
+static int64_t slack_at(const struct scanned *thread, int64_t ts)
+{
+	return thread->woken_ts ? MIN(thread->slack_ns + thread->woken_ts - ts, SLACK_UNLIMITED)
+				: thread->slack_ns;
 }
 
-static void limit(struct scan *scan, uint32_t utid, int64_t ts, int64_t slack_ns)
+static void limit(struct scan scan, uint32_t utid, int64_t ts, int64_t slack_ns)
 {
-	const struct thread_facts *thread = &scan->survey->threads[utid];
-	int64_t start_up_ns =
-		MIN(survey_life_ns(scan->survey, thread) / START_UP_PARTS, BRIEF_PROCESS_NS);
+	struct scanned *thread = &scan.threads[utid];
 
-	scan->slack_ns[utid] = MIN(scan->slack_ns[utid], slack_ns);
-	if (!thread->creator || ts - thread->start_ts >= start_up_ns ||
-	    scan->least_ns[utid] == SLACK_UNLIMITED)
-		scan->least_ns[utid] = MIN(scan->least_ns[utid], slack_ns);
+	thread->slack_ns = MIN(thread->slack_ns, slack_ns);
+	if (ts >= thread->started_ts || scan.least_ns[utid] == SLACK_UNLIMITED)
+		scan.least_ns[utid] = MIN(scan.least_ns[utid], slack_ns);
 }
 
-static void take_change(struct scan *scan, const struct change *change)
+static void take_end(struct scan scan, const struct change *end)
 {
-	const struct survey *survey = scan->survey;
-	const struct thread_facts *thread = &survey->threads[change->utid];
+	const struct thread_facts *facts = &scan.survey->threads[end->utid];
+	const struct scanned *creator = &scan.threads[facts->creator];
 
-	scan->slack_ns[change->utid] = slack_at(scan, change->utid, change->ts);
-	scan->woken_ts[change->utid] = 0;
-	if (change->state == STATE_NONE && !(change->flags & CHANGE_CUT) && !thread->was_killed &&
-	    thread->creator)
-		limit(scan, change->utid, change->ts,
-		      slack_at(scan, thread->creator, change->ts) +
-			      MAX(scan->resumed_ts[thread->creator] - change->ts, 0));
-	scan->resumed_ts[change->utid] =
-		change->flags & CHANGE_WOKEN && !change->other ? change->ts : 0;
-	if (!(change->flags & CHANGE_WOKEN) || !change->other || change->other == change->utid)
+	if (!(end->flags & CHANGE_CUT) && !facts->was_killed && facts->creator)
+		limit(scan, end->utid, end->ts,
+		      slack_at(creator, end->ts) + MAX(creator->resumed_ts - end->ts, 0));
+}
+
+static void take_change(struct scan scan, const struct change *change)
+{
+	struct scanned *thread = &scan.threads[change->utid];
+
+	thread->slack_ns = slack_at(thread, change->ts);
+	thread->woken_ts = thread->resumed_ts = 0;
+	if (unlikely(change->state == STATE_NONE))
+		take_end(scan, change);
+	if (!(change->flags & CHANGE_WOKEN) || change->other == change->utid)
 		return;
-	limit(scan, survey->threads[change->other].ender ?: change->other, change->ts,
-	      scan->slack_ns[change->utid]);
+	if (!change->other) {
+		thread->resumed_ts = change->ts;
+		return;
+	}
+	limit(scan, scan.survey->threads[change->other].ender ?: change->other, change->ts,
+	      thread->slack_ns);
 	if (!(change->flags & CHANGE_BIRTH))
-		scan->woken_ts[change->utid] = change->ts;
+		thread->woken_ts = change->ts;
 }
 
-int slack_find(const struct survey *survey, struct store *store, int64_t *slack_ns,
-	       struct error *err)
+static struct scanned scanned_at_end(const struct survey *survey, uint32_t utid)
+{
+	const struct thread_facts *thread = &survey->threads[utid];
+	int64_t start_up_ns =
+		MIN(survey_life_ns(survey, thread) / START_UP_PARTS, BRIEF_PROCESS_NS);
+
+	return (struct scanned){ .slack_ns = survey->is_final[utid] && !thread->was_killed
+						     ? MAX(survey->last_ts - thread->end_ts, 0)
+						     : SLACK_UNLIMITED,
+				 .started_ts = thread->creator ? thread->start_ts + start_up_ns
+							       : INT64_MIN };
+}
+
+FLATTEN int slack_find(const struct survey *survey, struct store *store, int64_t *slack_ns,
+		       struct error *err)
 {
 	const struct focus *focus = survey->focus;
-	AUTO(mem) int64_t *woken_ts = mem_new(focus->utid_limit, sizeof(*woken_ts));
-	AUTO(mem) int64_t *resumed_ts = mem_new(focus->utid_limit, sizeof(*resumed_ts));
+	const int64_t start_ts = focus->wall_start_ts, end_ts = survey->last_ts;
+	AUTO(mem) struct scanned *threads = mem_new(focus->utid_limit, sizeof(*threads));
 	AUTO(rewind) struct rewind *rewind = NULL;
-	AUTO(mem) int64_t *now_ns = mem_new(focus->utid_limit, sizeof(*now_ns));
-	struct scan scan = { survey, slack_ns, now_ns, woken_ts, resumed_ts };
+	const struct scan scan = { survey, slack_ns, threads };
 	const struct change *changes;
-	int rc = rewind_open(store, focus_window(focus), survey->last_ts, &rewind, err);
+	int rc = rewind_open(store, focus_window(focus), end_ts, &rewind, err);
 
 	for (uint32_t utid = 0; utid < focus->utid_limit; utid++) {
-		const struct thread_facts *thread = &survey->threads[utid];
-
-		slack_ns[utid] = now_ns[utid] = survey->is_final[utid] && !thread->was_killed
-							? MAX(survey->last_ts - thread->end_ts, 0)
-							: SLACK_UNLIMITED;
+		threads[utid] = scanned_at_end(survey, utid);
+		slack_ns[utid] = threads[utid].slack_ns;
 	}
 	while (rc >= 0 && (rc = rewind_next(rewind, &changes, err)) > 0) {
 		for (const struct change *change = changes + rc; change-- > changes;)
-			if (change->utid && change->state != STATE_MOVED &&
-			    change->ts <= survey->last_ts && change->ts >= focus->wall_start_ts)
-				take_change(&scan, change);
-		if (changes->ts < focus->wall_start_ts)
+			if (change->utid && change->state != STATE_MOVED && change->ts <= end_ts &&
+			    change->ts >= start_ts)
+				take_change(scan, change);
+		if (changes->ts < start_ts)
 			break;
 	}
 	return MIN(rc, 0);

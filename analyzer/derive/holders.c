@@ -75,7 +75,7 @@ static size_t count_until(const entry_log *log, int64_t ts)
 	return low;
 }
 
-static void trim(struct holders *holders, int64_t ts)
+static NOINLINE void trim(struct holders *holders, int64_t ts)
 {
 	ARRAY_EACH(queue, holders->queues)
 		if (queue->count)
@@ -153,7 +153,7 @@ static uint32_t take_spare_queue(struct holders *holders)
 	return holders->queues.count - 1;
 }
 
-void holders_take(struct holders *holders, const struct step *step)
+FLATTEN void holders_take(struct holders *holders, const struct step *step)
 {
 	const struct change *to = &step->to;
 

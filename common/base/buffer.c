@@ -46,7 +46,8 @@ void buffer_add(struct buffer *buffer, const void *data, size_t size)
 
 void buffer_add_char(struct buffer *buffer, char c)
 {
-	buffer_add(buffer, &c, 1);
+	*buffer_reserve(buffer, 1) = c;
+	buffer_commit(buffer, 1);
 }
 
 void buffer_add_text(struct buffer *buffer, const char *text)
