@@ -35,6 +35,8 @@ struct link {
 /* A name's time among the short links that end at `end_ts`. */
 struct name_time {
 	int64_t end_ts, ns;
+	int64_t example_ns; /* that time, as this example of them was taken */
+	uint32_t upid, job_upid;
 };
 
 struct path_writer {
@@ -97,13 +99,20 @@ static void end_link(struct path_writer *writer)
 	struct name_time *name = &writer->names[current->name_id];
 	int64_t end_ts = sum->parts ? sum->end_ts : current->ts + current->dur;
 
-	*name = (struct name_time){ end_ts,
-				    (name->end_ts == end_ts ? name->ns : 0) + current->dur };
+	if (name->end_ts != end_ts)
+		*name = (struct name_time){ .end_ts = end_ts };
+	name->ns += current->dur;
+	/* So it is one from their midst, and not the parent of that name which began them all. */
+	if (name->ns >= 2 * name->example_ns) {
+		name->example_ns = name->ns;
+		name->upid = current->upid;
+		name->job_upid = current->job_upid;
+	}
 	sum->end_ts = end_ts;
 	if (name->ns > sum->lead_ns) {
 		sum->lead_ns = name->ns;
-		sum->upid = current->upid;
-		sum->job_upid = current->job_upid;
+		sum->upid = name->upid;
+		sum->job_upid = name->job_upid;
 	}
 	sum->ts = current->ts;
 	sum->dur += current->dur;
@@ -243,7 +252,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 
 const struct derivation path_derivation = {
 	.name = "path",
-	.version = 8,
+	.version = 9,
 	.is_large = true,
 	.basis = &survey_basis,
 	.step_cost = 25,

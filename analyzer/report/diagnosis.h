@@ -11,8 +11,9 @@ struct whatif_options {
 	int64_t cpus; /* 0: as many as were usable */
 	const struct speedup *speedups;
 	size_t speedup_count;
-	int64_t jobs; /* 0: each parent has the job slots that it had */
-	int64_t fix;  /* the rank of a finding to cure, or 0 */
+	int64_t jobs;	      /* 0: each parent has the job slots that it had */
+	const int64_t *fixes; /* the ranks of the findings to cure, each once */
+	size_t fix_count;
 	const struct speedup *functions;
 	size_t function_count;
 };

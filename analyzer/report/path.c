@@ -7,6 +7,8 @@
 #define OTHER_JOBS_SHOWN 5
 /* A run of short steps that is less than this share of the path is not worth a line. */
 #define LEAST_SHARE 0.005
+/* Beyond this share, all such together are. */
+#define SLIVERS_SHARE 0.03
 /* A step is not said to wait for what takes less than this share of it. */
 #define LEAST_BLOCKED_SHARE 0.05
 #define THREADS_SHOWN 5
@@ -29,58 +31,106 @@ static const struct column looks[] = {
 	{ 0 },
 };
 
+static void add_times(struct table *told, size_t row, const struct table *chain, size_t link)
+{
+	static const char *const sums[] = { "dur", "running_ns", "runnable_ns", "blocked_ns" };
+
+	if (table_integer(chain, link, "blocked_ns") > table_integer(told, row, "blocked_ns"))
+		table_set(told, row, "blocked_on", table_get(chain, link, "blocked_on"));
+	for (size_t i = 0; i < LENGTH_OF(sums); i++)
+		table_set(told, row, sums[i],
+			  cell_integer(table_integer(told, row, sums[i]) +
+				       table_integer(chain, link, sums[i])));
+}
+
+static struct table *table_like(const struct table *chain)
+{
+	struct table *table = table_new(chain->name, NULL);
+
+	ARRAY_EACH(column, chain->columns)
+		table_add_column(table, *column);
+	return table;
+}
+
 /* A job's processes follow each other, and with a sliver left out a process may follow itself. */
 static bool extend(struct table *told, const struct table *chain, size_t link)
 {
-	static const char *const sums[] = { "running_ns", "runnable_ns", "blocked_ns" };
 	size_t last = told->rows.count - 1;
 
 	if (!told->rows.count ||
 	    table_integer(told, last, "job_upid") != table_integer(chain, link, "job_upid") ||
 	    table_integer(told, last, "stays") > 1 || table_integer(chain, link, "stays") > 1)
 		return false;
-	if (table_integer(chain, link, "blocked_ns") > table_integer(told, last, "blocked_ns"))
-		table_set(told, last, "blocked_on", table_get(chain, link, "blocked_on"));
-	for (size_t i = 0; i < LENGTH_OF(sums); i++)
-		table_set(told, last, sums[i],
-			  cell_integer(table_integer(told, last, sums[i]) +
-				       table_integer(chain, link, sums[i])));
-	table_set(told, last, "dur",
-		  cell_integer(table_integer(chain, link, "ts") +
-			       table_integer(chain, link, "dur") -
-			       table_integer(told, last, "ts")));
+	add_times(told, last, chain, link);
 	return true;
+}
+
+static void name_link(struct table *told, size_t row, const char *prefix)
+{
+	const char *command = table_text(told, row, "job");
+	AUTO(mem)
+	char *text = mem_printf(
+		"%s%s%s", prefix, *command ? command : "(unknown)",
+		table_integer(told, row, "outside") ? " (not started by the command)" : "");
+
+	table_set(told, row, "command", cell_text(text));
+	if (*prefix)
+		table_set(told, row, "pid", cell_null());
+}
+
+static bool is_sliver(const struct table *chain, size_t link, double length_ns)
+{
+	return table_real(chain, link, "dur") < LEAST_SHARE * length_ns;
+}
+
+/* Slivers that add up get one row, which is named after the middle one. */
+static void add_slivers(struct table *told, const struct table *chain, double length_ns)
+{
+	AUTO(table) struct table *slivers = table_like(chain);
+	double total_ns = 0;
+	int64_t stays = 0;
+
+	for (size_t link = 0; link < chain->rows.count; link++) {
+		if (!is_sliver(chain, link, length_ns))
+			continue;
+		table_add_row(slivers, chain->rows.items[link]);
+		total_ns += table_real(chain, link, "dur");
+		stays += table_integer(chain, link, "stays");
+	}
+	if (total_ns <= SLIVERS_SHARE * length_ns)
+		return;
+
+	size_t middle = slivers->rows.count / 2,
+	       row = table_add_row(told, slivers->rows.items[middle]);
+	AUTO(mem)
+	char *prefix =
+		mem_printf("(%s short steps between these) such as ", units_count(stays).text);
+
+	for (size_t link = 0; link < slivers->rows.count; link++)
+		if (link != middle)
+			add_times(told, row, slivers, link);
+	table_set(told, row, "time_ns", table_get(slivers, 0, "time_ns"));
+	name_link(told, row, prefix);
 }
 
 /* The chain for people: without slivers, and with what each link stands for spelt out. */
 static struct table *retell(const struct table *chain, double length_ns)
 {
-	struct table *told = table_new(chain->name, NULL);
+	struct table *told = table_like(chain);
 
-	ARRAY_EACH(column, chain->columns)
-		table_add_column(told, *column);
 	table_column(told, "job")->audience = AUDIENCE_MACHINE;
 	for (size_t link = 0; link < chain->rows.count; link++) {
-		if (table_real(chain, link, "dur") < LEAST_SHARE * length_ns ||
-		    extend(told, chain, link))
+		if (is_sliver(chain, link, length_ns) || extend(told, chain, link))
 			continue;
 
 		size_t row = table_add_row(told, chain->rows.items[link]);
 		int64_t stays = table_integer(chain, link, "stays");
-		const char *command = table_text(chain, link, "job");
-		AUTO(buffer) struct buffer text = { 0 };
+		AUTO(mem)
+		char *prefix = mem_printf("(%s short steps) mostly like ", units_count(stays).text);
 
-		if (stays > 1) {
-			buffer_printf(&text, "(%s short steps) mostly like ",
-				      units_count(stays).text);
-			table_set(told, row, "pid", cell_null());
-		}
-		buffer_printf(&text, "%s%s", *command ? command : "(unknown)",
-			      table_integer(chain, link, "outside")
-				      ? " (not started by the command)"
-				      : "");
-		table_set(told, row, "command", cell_text(text.data));
+		name_link(told, row, stays > 1 ? prefix : "");
 	}
+	add_slivers(told, chain, length_ns);
 	for (size_t row = 0; row < told->rows.count; row++)
 		if (table_real(told, row, "blocked_ns") <
 		    LEAST_BLOCKED_SHARE * table_real(told, row, "dur"))

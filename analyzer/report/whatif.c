@@ -27,9 +27,9 @@ static const struct column columns[] = {
 struct question {
 	const struct whatif_options *options;
 	int64_t cpus;
-	struct diagnosis diagnosis; /* without --fix, only its survey and its graph */
-	const struct finding *finding;
-	struct cure cure;   /* the finding's, for the CPUs that were asked about */
+	struct diagnosis diagnosis;   /* without --fix, only its survey and its graph */
+	struct cure cures[MAX_CURES]; /* the findings', for the CPUs that were asked about */
+	bool saves_work, cures_slots;
 	struct focus wider; /* with the daemons that --speedup names */
 	double *speedups;
 	bool *matches;		  /* by utid: for any --speedup, and then for each in turn */
@@ -48,10 +48,11 @@ static void question_cleanup(struct question *question)
 	free(question->function_samples);
 }
 
-static int choose_finding(struct question *question, struct error *err)
+static int choose_finding(struct question *question, size_t number, struct error *err)
 {
 	const struct diagnosis *diagnosis = &question->diagnosis;
-	int64_t rank = question->options->fix;
+	int64_t rank = question->options->fixes[number];
+	struct cure *cure = &question->cures[number];
 
 	if (diagnosis->survey.subject != SUBJECT_JOB) {
 		error_describe(err, false, "a service has no wall time that a cure would shorten");
@@ -64,11 +65,12 @@ static int choose_finding(struct question *question, struct error *err)
 		return error_remedy(err, -ENOENT, "\"percept why\" lists %zu.",
 				    diagnosis->findings.count);
 	}
-	question->finding = &diagnosis->findings.items[rank - 1];
-	question->cure = question->finding->cure;
-	question->scenario.cures[0] = &question->cure;
-	question->cpus = question->options->cpus ?: question->cpus + question->cure.added_cpus;
-	question->cure.added_cpus = 0;
+	*cure = diagnosis->findings.items[rank - 1].cure;
+	question->scenario.cures[number] = cure;
+	question->cpus = question->options->cpus ?: question->cpus + cure->added_cpus;
+	question->saves_work |= cure->delays >> WAKE_DISK & 1 || cure->skips_locks;
+	question->cures_slots |= cure->slots > 0;
+	cure->added_cpus = 0;
 	return 0;
 }
 
@@ -118,10 +120,10 @@ static int study(const struct report *report, struct question *question, struct 
 	int rc;
 
 	diagnosis->graph.has_samples = question->options->function_count;
-	if (question->options->fix) {
+	if (question->options->fix_count) {
 		rc = diagnosis_run(diagnosis, report->store, report->focus, err);
-		if (rc == 0)
-			rc = choose_finding(question, err);
+		for (size_t i = 0; i < question->options->fix_count && rc == 0; i++)
+			rc = choose_finding(question, i, err);
 	} else {
 		diagnosis->survey.wants_slots = question->options->jobs;
 		rc = survey_run(&diagnosis->survey, report->store, report->focus, err);
@@ -202,10 +204,15 @@ static void warn_of_idle_options(struct report *report, const struct question *q
 		report_warn(report,
 			    "--jobs changes nothing: no process was seen to run jobs from a "
 			    "limited number of slots.");
+	else if (options->jobs && !graph->most_slots)
+		report_warn(report,
+			    "No job was seen to wait for a slot, so more slots change nothing. "
+			    "A pool or a rule that keeps jobs apart looks like a chain of "
+			    "dependencies: --fix prices its removal.");
 	if (question->diagnosis.survey.assumes_slots)
 		report_warn(report, "No job slots were seen, so --jobs takes the processes that a "
 				    "loop ran one at a time for independent jobs.");
-	if (!options->jobs && !options->fix && options->cpus > graph->most_slots &&
+	if (!options->jobs && !options->fix_count && options->cpus > graph->most_slots &&
 	    graph->most_slots)
 		report_warn(report,
 			    "This keeps the recorded limit of %u job%s at once. To lift it, add "
@@ -238,12 +245,15 @@ static void print_gain(const struct report *report, const struct question *quest
 		units_duration(table_integer(answer, 0, "wall_ns")).text,
 		cpulist_count(&report->focus->usable_cpus),
 		cpulist_count(&report->focus->usable_cpus) == 1 ? "" : "s");
-	if (question->finding)
+	for (size_t i = 0; i < question->options->fix_count; i++) {
+		int64_t rank = question->options->fixes[i];
+		const struct finding *finding = &question->diagnosis.findings.items[rank - 1];
+
 		phrase_print_fact(
-			report, LABEL_WIDTH, "Cure", "for %s: %s%s",
-			kind_name(question->finding->kind), kind_cure(question->finding->kind),
-			question->finding->is_widened ? ", and likewise for all that ran beside it"
-						      : "");
+			report, LABEL_WIDTH, "Cure", "for %s (finding %lld): %s%s",
+			kind_name(finding->kind), (long long)rank, kind_cure(finding->kind),
+			finding->is_widened ? ", and likewise for all that ran beside it" : "");
+	}
 }
 
 static void print_assumptions(const struct report *report, const struct question *question)
@@ -256,10 +266,10 @@ static void print_assumptions(const struct report *report, const struct question
 		question->scenario.keeps_losses ? "and so do the waits behind other work or a quota"
 						: "with nothing else running",
 		WORK_ALLOWANCE,
-		question->cure.delays >> WAKE_DISK & 1
-			? " The trace does not tell a request's CPU time from the program's own, "
-			  "so the lower bound can be far too low."
-			: "",
+		question->saves_work ? " The trace does not tell the CPU time that goes with a "
+				       "wait from the program's own, "
+				       "so the lower bound can be far too low."
+				     : "",
 		question->options->function_count
 			? " A faster function also waits less for the disk, timers and replies, "
 			  "but not where it awaits them in an event loop, nor for the job's own "
@@ -291,7 +301,7 @@ static void print_text(const struct report *report, const struct question *quest
 		report, LABEL_WIDTH, "Span",
 		"%s: the longest chain, which no number of CPUs shortens%s; it can keep %.1f busy",
 		units_duration((int64_t)span_ns).text,
-		question->diagnosis.graph.most_slots && !question->cure.slots
+		question->diagnosis.graph.most_slots && !question->cures_slots
 			? " without more job slots"
 			: "",
 		span_ns > 0 ? work_ns / span_ns : 0);
@@ -318,8 +328,9 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 
 	/* A change to the program alone leaves it on the same machine, beside the same work. */
 	question.scenario.keeps_losses =
-		options->fix || (!options->cpus && (options->speedup_count ||
-						    options->function_count || options->jobs));
+		options->fix_count ||
+		(!options->cpus &&
+		 (options->speedup_count || options->function_count || options->jobs));
 
 	int rc = focus_require_wakers(focus, "a replay", err);
 

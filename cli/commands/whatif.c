@@ -1,3 +1,4 @@
+#include "analyzer/analysis/replay/replay.h"
 #include "analyzer/report/diagnosis.h"
 #include "cli/command.h"
 #include "cli/reading.h"
@@ -7,7 +8,7 @@ static const struct option_spec options[] = {
 	{ "speedup", 0, "WHO=FACTOR", "with these threads this many times as fast; repeatable" },
 	{ "speedup-func", 0, "NAME=FACTOR", "likewise with a function, and all that it calls" },
 	{ "jobs", 0, "N", "with this many job slots, as with make -jN" },
-	{ "fix", 0, "RANK", "with that finding of \"percept why\" cured" },
+	{ "fix", 0, "RANK", "with that finding of \"percept why\" cured; repeatable" },
 	{ 0 },
 };
 
@@ -37,12 +38,33 @@ static int parse_speedup(const char *text, const char *usage, struct speedup *ou
 	return 0;
 }
 
+struct ranks {
+	int64_t items[MAX_CURES];
+	size_t count;
+};
+
+static int add_rank(struct ranks *ranks, const char *text, struct error *err)
+{
+	int64_t rank;
+
+	if (!units_parse_count(text, &rank) || rank < 1)
+		return error_misuse(err, "--fix takes the rank of a finding, from 1");
+	ARRAY_EACH(given, *ranks)
+		if (*given == rank)
+			return 0;
+	if (ranks->count == MAX_CURES)
+		return error_misuse(err, "--fix cures at most %d findings at once", MAX_CURES);
+	ranks->items[ranks->count++] = rank;
+	return 0;
+}
+
 static int run(const struct args *args, struct error *err)
 {
 	AUTO(speedup_list) speedup_list speedups = { 0 };
 	AUTO(speedup_list) speedup_list functions = { 0 };
 	AUTO(reading) struct reading reading = { 0 };
-	int64_t cpus = 0, jobs = 0, fix = 0;
+	int64_t cpus = 0, jobs = 0;
+	struct ranks fixes = { 0 };
 	int rc = args_count(args, "cpus", &cpus, err);
 
 	if (rc == 0 && args_has(args, "cpus") && (cpus < 1 || cpus > MAX_CPUS))
@@ -51,12 +73,10 @@ static int run(const struct args *args, struct error *err)
 		rc = args_count(args, "jobs", &jobs, err);
 	if (rc == 0 && args_has(args, "jobs") && (jobs < 1 || jobs > MOST_JOBS))
 		return error_misuse(err, "--jobs takes a number from 1 to %d", MOST_JOBS);
-	if (rc == 0)
-		rc = args_count(args, "fix", &fix, err);
-	if (rc == 0 && args_has(args, "fix") && fix < 1)
-		return error_misuse(err, "--fix takes the rank of a finding, from 1");
 	ARRAY_EACH(option, args->options)
-		if (rc == 0 && strcmp(option->name, "speedup") == 0)
+		if (rc == 0 && strcmp(option->name, "fix") == 0)
+			rc = add_rank(&fixes, option->value, err);
+		else if (rc == 0 && strcmp(option->name, "speedup") == 0)
 			rc = parse_speedup(option->value,
 					   "--speedup takes WHO=FACTOR, such as cc1=2",
 					   ARRAY_PUSH(speedups), err);
@@ -69,8 +89,9 @@ static int run(const struct args *args, struct error *err)
 	return rc < 0 ? rc
 		      : report_whatif(&reading.report,
 				      &(struct whatif_options){ cpus, speedups.items,
-								speedups.count, jobs, fix,
-								functions.items, functions.count },
+								speedups.count, jobs, fixes.items,
+								fixes.count, functions.items,
+								functions.count },
 				      err);
 }
 
@@ -78,7 +99,7 @@ const struct command whatif_command = {
 	.name = "whatif",
 	.group = GROUP_DIAGNOSE,
 	.summary = "predict the wall time with a finding cured, other CPUs or a faster step",
-	.usage = "[FILE] [--fix RANK] [--cpus N] [--jobs N] [--speedup WHO=FACTOR]... "
+	.usage = "[FILE] [--fix RANK]... [--cpus N] [--jobs N] [--speedup WHO=FACTOR]... "
 		 "[--speedup-func NAME=FACTOR]... [OPTIONS]",
 	.description =
 		"Replays the recorded dependencies. WHO is as for --select, and its CPU time is "

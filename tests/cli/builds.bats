@@ -224,6 +224,24 @@ lto_build() {
 	contains "$(percept path a.jsonl)" 'mostly like sum'
 	story a.jsonl 'sh: repeat 400; work 300us; spawn stat; join; spawn sum; join; spawn cut; join; end' 'stat: work 1ms' 'sum: work 1100us' 'cut: work 1ms'
 	contains "$(percept path a.jsonl)" 'mostly like sum'
+	story a.jsonl 'sh build: work 1ms; repeat 400; spawn page; join; end; work 1ms' '[page] sh page: work 1ms'
+	contains "$(percept path a.jsonl)" 'mostly like sh page'
+}
+
+@test "short steps between a job's long ones get a row of the path, and not that job's" {
+	story a.jsonl 'sh: repeat 100; work 3ms; spawn xz; join; end' 'xz: work 12ms'
+	percept path a.jsonl -n 200 >out
+	grep -Eq '300ms +\(100 short steps between these\) such as sh +300ms' out
+	story a.jsonl 'client: repeat 100; work 3ms; send ask; receive reply; end' \
+		'outside server: forever; receive ask; work 12ms; send reply; end'
+	grep -Eq ' 1.20s +[0-9]+ +server .* 1.20s' <(percept path a.jsonl)
+}
+
+@test "serial steps between parallel phases are counted without the phases' last jobs, and are to be split" {
+	story a.jsonl 'sh: repeat 3; spawn a; spawn b; join; spawn step; join; end' \
+		'[a] xz a: work 300ms' '[b] bzip2 b: work 310ms' 'step: work 100ms'
+	contains "$(finding text)" 'ran 3 steps alone between parallel phases'
+	contains "$(finding suggestion)" 'Split those steps'
 }
 
 @test "in waits, a trifle does not come before a long wait for a child" {
@@ -338,9 +356,9 @@ batches() {
 @test "a later runner with a slot for each CPU adds nothing to the times of a limit" {
 	story a.jsonl 'sh: spawn one; join; spawn two; join; spawn brief; join' 'gzip: work 200ms' '[brief] gzip: work 20ms' \
 		'[one] xargs -P1: repeat 6; slots 1; spawn gzip; end; join' '[two] xargs -P2: repeat 4; slots 2; spawn gzip; end; join'
-	# The first runner holds a job back for 1 s, and ends at 1.2 s.
-	holds a.jsonl 'f.end_ts - origin_ts BETWEEN 1000e6 AND 1210e6 FROM finding f, focus WHERE rank = 1'
-	contains "$(finding text)" 'one job at a time for 1.00s'
+	# The first runner's six jobs end at 1.2 s.
+	holds a.jsonl 'f.end_ts - origin_ts BETWEEN 1190e6 AND 1210e6 FROM finding f, focus WHERE rank = 1'
+	contains "$(finding text)" 'one job at a time for 1.20s'
 }
 
 @test "path leaves out a shell that only waits for its job, and a wait that is a sliver of a step" {

@@ -79,3 +79,31 @@ answer() {
 	equal "$(report '.whatif[0].estimate_ns / 1e8 | round' whatif a.jsonl --speedup app=5)" 2
 	equal "$(report '.whatif[0].estimate_ns / 1e8 | round' whatif a.jsonl --speedup app=5 --cpus 2)" 1
 }
+
+@test "--fix may be repeated, and gives the time of the program with all those cures" {
+	story a.jsonl 'cpus 4' 'sh: spawn a; join; sleep 250ms; spawn b; join; disk 100ms; spawn c; join' \
+		'a: work 800ms' 'b: work 400ms' 'c: work 200ms'
+	equal "$(answer gain_ns --fix 1 --fix 1)" 600
+	equal "$(answer gain_ns --fix 2 --fix 1)" $((600 + 300))
+	equal "$(answer estimate_ns --fix 1 --fix 2 --fix 3 --fix 4 --fix 5)" $((1400 / 4))
+	equal "$(answer estimate_ns --fix 1 --fix 2 --fix 3 --fix 4 --fix 5 --cpus 8)" $((1400 / 8))
+	contains "$(percept whatif a.jsonl --fix 1 --fix 3)" 'for sleep_polling (finding 3)'
+	fails 1 'no finding 6' percept whatif a.jsonl --fix 6 --fix 1
+	fails 2 'at most 7' percept whatif a.jsonl --fix={1..8}
+}
+
+@test "even shares among forked workers leave out the parent, on any number of CPUs" {
+	story a.jsonl 'cpus 8' 'app: work 5ms; spawn x; spawn y; work 1ms; join' '[x] app: work 200ms' '[y] app: work 600ms'
+	equal "$(answer estimate_ns --fix 1)" $((5 + 800 / 2))
+}
+
+@test "a lock's handoffs may take their CPU time with them, which the lower bound allows for" {
+	story a.jsonl 'cpus 4' 'app: repeat 4; thread w; end; join' 'w: repeat 500; lock; work 400us; unlock; end'
+	equal "$(answer estimate_ns --fix 1)" 200
+	equal "$(answer lower_ns --fix 1)" $((200 * 100 / 125 - 2000 * 50 / 1000))
+}
+
+@test "--jobs says so where no job waited for a slot" {
+	story a.jsonl 'ninja -j4: repeat 8; spawn cc; join; end' 'cc: work 50ms'
+	contains "$(percept whatif a.jsonl --jobs 2 2>&1)" 'No job was seen to wait for a slot'
+}

@@ -78,6 +78,15 @@ static struct cause cause_of_limit(const struct survey *survey, uint32_t utid, u
 	return (struct cause){ KIND_JOB_LIMIT, utid, survey->threads[parent].jobserver ?: parent };
 }
 
+/* The last jobs hold none back, but with more slots they would have run beside the others. */
+static bool is_late_for_slot(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	const struct thread_facts *last = &survey->threads[utid];
+
+	return last->slots < survey->cpus && !last->inputs.count &&
+	       ts - last->start_ts <= last->usual_ns;
+}
+
 static bool is_feeding(const struct thread_facts *facts, int64_t ts)
 {
 	return facts->is_stage && ts >= facts->feed_start_ts && ts <= facts->feed_end_ts;
@@ -141,6 +150,8 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 				       utid, 0 };
 	if (unlikely(facts->slot_holder || facts->first_child) && (held = find_held_job(job, utid)))
 		return cause_of_limit(job->survey, utid, held);
+	if (unlikely(facts->slot_holder) && is_late_for_slot(job->survey, facts->slot_holder, ts))
+		return cause_of_limit(job->survey, utid, facts->slot_holder);
 	if (unlikely(facts->storm_parent))
 		return (struct cause){ KIND_FORK_STORM, utid, facts->storm_parent };
 	if (unlikely(next_child->storm_parent) && next_child->start_ts - ts < BRIEF_PROCESS_NS)

@@ -7,6 +7,8 @@
 /* A thread that is woken this often, for at most this much work, spends much on the handoffs. */
 #define MANY_HANDOFFS 1000
 #define TINY_WORK_NS (200 * NS_PER_US)
+/* Handing a lock over takes a good part of a turn that is this short. */
+#define BRIEF_TURN_NS (50 * NS_PER_US)
 /* The kernel's TCP_DELACK_MIN. Its timer fires up to two ticks later. */
 #define DELAYED_ACK_NS (40 * NS_PER_MS)
 #define SEVERAL_WAITS 5
@@ -300,6 +302,23 @@ static bool advise_batches(const struct survey *survey, const struct finding *fi
 	return true;
 }
 
+/* Each handoff takes a system call, a wake-up and a switch, beside which a brief hold is nothing.
+ */
+static void advise_fewer_handoffs(const struct survey *survey, const struct finding *finding,
+				  char **out)
+{
+	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
+
+	if (survey->subject == SUBJECT_JOB && thread->handoffs >= MANY_HANDOFFS &&
+	    finding->kind_ns / thread->handoffs <= BRIEF_TURN_NS)
+		*out = mem_printf(
+			"They woke each other %s times, once in %s. Take the lock less often: do "
+			"more in each turn, or keep data for each thread and merge it at the "
+			"end. That saves CPU time too, so it may gain far more than this.",
+			units_count(thread->handoffs).text,
+			units_duration(finding->kind_ns / thread->handoffs).text);
+}
+
 /* For sleep(1), the script is what has to change. */
 static int advise_script(const struct survey *survey, const struct finding *finding,
 			 struct store *store, char **out, struct error *err)
@@ -367,6 +386,9 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 		if (advise_batches(&diagnosis->survey, finding, out))
 			return 0;
 		return advise_threads(&diagnosis->survey, finding, store, out, err);
+	case KIND_LOCK:
+		advise_fewer_handoffs(&diagnosis->survey, finding, out);
+		return 0;
 	case KIND_IO:
 		return advise_disk(finding, store, out, err);
 	case KIND_SLEEP:

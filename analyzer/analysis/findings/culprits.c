@@ -4,6 +4,8 @@
 
 /* Jobs ran together if each, on average, lived for this share of the time that they all span. */
 #define TOGETHER_SHARE 0.6
+/* A job ran alone if it did for this part of its life. */
+#define LONE_PARTS 4
 
 struct culprit {
 	struct cause cause; /* of its heaviest charge */
@@ -41,41 +43,99 @@ static void list_culprits(const struct diagnosis *diagnosis, const struct findin
 	}
 }
 
-/* The culprits' jobs below `parent`; or 0 if most of them were alive together. */
-static uint32_t count_jobs(const struct survey *survey, const culprit_list *culprits,
-			   uint32_t parent)
+struct job_time {
+	int64_t start_ts, end_ts, own_ns;
+};
+
+static int by_start(const void *left, const void *right)
 {
-	AUTO(mem) bool *is_counted = mem_new(survey->focus->upid_limit, sizeof(*is_counted));
-	int64_t start_ts = INT64_MAX, end_ts = 0;
-	double lives_ns = 0;
-	uint32_t jobs = 0;
+	return COMPARE(((const struct job_time *)left)->start_ts,
+		       ((const struct job_time *)right)->start_ts);
+}
+
+typedef ARRAY(struct job_time) job_list;
+
+/* The culprits' jobs below `parent`, in order. */
+static void list_jobs(const struct survey *survey, const culprit_list *culprits, uint32_t parent,
+		      job_list *out)
+{
+	AUTO(idmap) struct idmap numbers = { 0 };
+	AUTO(mem) bool *is_above = mem_new(survey->focus->upid_limit, sizeof(*is_above));
 
 	for (uint32_t at = parent; at; at = survey->threads[at].creator)
-		is_counted[survey->threads[at].job_upid] = true;
+		is_above[survey->threads[at].job_upid] = true;
 	ARRAY_EACH(culprit, *culprits) {
 		const struct thread_facts *thread = &survey->threads[culprit->cause.utid];
+		uint32_t number = idmap_get(&numbers, thread->job_upid);
 
-		if (is_counted[thread->job_upid])
+		if (is_above[thread->job_upid])
 			continue;
-		is_counted[thread->job_upid] = true;
-		jobs++;
-		lives_ns += (double)survey_life_ns(survey, thread);
-		start_ts = MIN(start_ts, thread->start_ts);
-		end_ts = MAX(end_ts, thread->end_ts);
+		if (!number) {
+			ARRAY_PUSH(*out)->start_ts = INT64_MAX;
+			idmap_put(&numbers, thread->job_upid, number = out->count);
+		}
+
+		struct job_time *job = &out->items[number - 1];
+
+		job->start_ts = MIN(job->start_ts, MAX(thread->start_ts, survey->first_ts));
+		job->end_ts = MAX(job->end_ts, MIN(thread->end_ts, survey->last_ts));
+		job->own_ns += culprit->own_ns;
 	}
-	return lives_ns <= TOGETHER_SHARE * jobs *
-				       (double)focus_wall_overlap(survey->focus, start_ts, end_ts)
-		       ? jobs
-		       : 0;
+	ARRAY_SORT(*out, by_start);
+}
+
+/* Whether the scope ran side by side in any bucket between those times. */
+static bool has_parallel_phase(const struct diagnosis *diagnosis, int64_t from_ts, int64_t to_ts)
+{
+	const struct buckets *buckets = &diagnosis->blame.buckets;
+
+	for (size_t bucket = howmany(from_ts - buckets->start_ts, buckets->width);
+	     bucket < buckets->count && buckets_start(buckets, bucket + 1) <= to_ts; bucket++)
+		if ((double)diagnosis->blame.used_ns[bucket] >= ALONE_CPUS * (double)buckets->width)
+			return true;
+	return false;
+}
+
+/* Counts none if most of them were alive together. */
+static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *culprits,
+		       struct finding *finding)
+{
+	const struct survey *survey = &diagnosis->survey;
+	AUTO(array) job_list jobs = { 0 };
+	const struct job_time *before = NULL;
+	int64_t end_ts = 0;
+	double lives_ns = 0;
+
+	list_jobs(survey, culprits, finding->parent, &jobs);
+	ARRAY_EACH(job, jobs) {
+		lives_ns += (double)(job->end_ts - job->start_ts);
+		end_ts = MAX(end_ts, job->end_ts);
+	}
+	if (!jobs.count || lives_ns > TOGETHER_SHARE * (double)jobs.count *
+					      (double)(end_ts - jobs.items->start_ts))
+		return;
+	finding->jobs = jobs.count;
+	ARRAY_EACH(job, jobs) {
+		int64_t life_ns = job->end_ts - job->start_ts;
+
+		/* One that only outlasted those beside it is no step of its own. */
+		if (job->own_ns * LONE_PARTS < life_ns)
+			continue;
+		finding->lone_jobs++;
+		finding->breaks +=
+			before && has_parallel_phase(diagnosis, before->end_ts, job->start_ts);
+		before = job;
+	}
 }
 
 /*
  * Of serial work in several jobs: finds the nearest process that ran nearly all of them. If no one
  * program stands out among them, that process is the culprit.
  */
-static void find_parent(const struct survey *survey, const culprit_list *culprits,
+static void find_parent(const struct diagnosis *diagnosis, const culprit_list *culprits,
 			struct finding *finding, double role_weight)
 {
+	const struct survey *survey = &diagnosis->survey;
 	const struct focus *focus = survey->focus;
 	AUTO(mem) double *below = mem_new(focus->utid_limit, sizeof(*below));
 	uint32_t parent = finding->cause.utid, job = survey->threads[parent].job_upid;
@@ -100,7 +160,8 @@ static void find_parent(const struct survey *survey, const culprit_list *culprit
 				? culprit->weight
 				: 0;
 	/* Where most of the work was the parent's own, the order of its jobs is not the cause. */
-	finding->jobs = 2 * own_weight > total ? 0 : count_jobs(survey, culprits, finding->parent);
+	if (2 * own_weight <= total)
+		count_jobs(diagnosis, culprits, finding);
 	if (role_weight < SOLE_SHARE * total)
 		finding->cause.other = finding->parent;
 }
@@ -127,7 +188,7 @@ void culprits_find(const struct diagnosis *diagnosis, struct finding *finding)
 		finding->culprit_ns = culprit->own_ns;
 	}
 	finding->culprits = culprits.count;
-	finding->jobs = finding->parent = 0;
+	finding->jobs = finding->lone_jobs = finding->breaks = finding->parent = 0;
 	if (finding->kind == KIND_SERIAL && culprits.count > 1)
-		find_parent(survey, &culprits, finding, role_weight);
+		find_parent(diagnosis, &culprits, finding, role_weight);
 }

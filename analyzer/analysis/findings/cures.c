@@ -83,6 +83,17 @@ static void drop_serial_threads(const struct diagnosis *diagnosis, struct findin
 		finding->cure.members[utid] &= lead_ns[utid] < diagnosis_least_cost_ns(diagnosis);
 }
 
+/* A parent is at work beside the children that it has just forked, but takes no share. */
+static uint32_t count_sharers(const struct diagnosis *diagnosis, uint32_t team)
+{
+	const struct survey *survey = &diagnosis->survey;
+	uint32_t workers = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		workers += survey->threads[utid].team == team && !survey->threads[utid].only_leads;
+	return MIN(diagnosis->blame.team_peaks[team], MAX(workers, 2));
+}
+
 static bool is_mostly_barred(const struct finding *finding)
 {
 	int64_t barred_ns = 0;
@@ -123,7 +134,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 	case KIND_STRAGGLER:
 		drop_serial_threads(diagnosis, finding);
 		cure->delays = 1 << DELAY_SPIN;
-		cure->width = diagnosis->blame.team_peaks[team];
+		cure->width = count_sharers(diagnosis, team);
 		break;
 	case KIND_LOCK:
 		/* A broker's waits are no handoffs, but without them each client has a CPU. */

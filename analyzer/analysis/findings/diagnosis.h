@@ -25,6 +25,7 @@ struct finding {
 	int64_t culprit_ns;		 /* the own_ns of the culprit's charges */
 	uint32_t culprits;		 /* how many threads or processes have a share */
 	uint32_t jobs, parent; /* of serial work in several jobs: how many, and who ran them or 0 */
+	uint32_t lone_jobs, breaks; /* those that ran alone, and the parallel phases between them */
 	uint32_t sharers; /* of a lock: the threads among which its cure evens the work out, or 0 */
 	bool is_widened;  /* the cure has to reach the threads that ran beside it too */
 	struct cure cure;

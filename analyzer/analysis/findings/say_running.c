@@ -66,15 +66,26 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    "ones that were running.",
 		    mem_printf("%s ran with only %.1f of the %u CPUs in use, for %s",
 			       facts->subject.title, facts->used, facts->cpus, facts->time));
-	else if (finding->jobs > 1)
+	else if (finding->breaks && 2 * finding->breaks >= finding->lone_jobs)
+		say(out, "path FILE",
+		    "Split those steps, make them faster, or let them overlap the parallel phases.",
+		    mem_printf("%s ran %s steps alone between parallel phases, for %s; %s took the "
+			       "most, "
+			       "up to %s in %s",
+			       finding->parent ? facts->parent.title : "it",
+			       units_count(finding->lone_jobs).text, facts->time,
+			       facts->subject.role, units_duration(finding->culprit_ns).text,
+			       facts->subject.title));
+	else if (finding->lone_jobs > 1)
 		say(out, "path FILE",
 		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
 		    "them.",
 		    mem_printf("%s ran %s jobs one at a time for %s; %s took the most, "
 			       "up to %s in %s",
 			       finding->parent ? facts->parent.title : "it",
-			       units_count(finding->jobs).text, facts->time, facts->subject.role,
-			       units_duration(finding->culprit_ns).text, facts->subject.title));
+			       units_count(finding->lone_jobs).text, facts->time,
+			       facts->subject.role, units_duration(finding->culprit_ns).text,
+			       facts->subject.title));
 	else if (facts->is_shared && facts->thread->has_driver)
 		say(out, "path FILE", "Let those steps overlap, or split the job.",
 		    mem_printf("\"%s\" ran alone for %s, in steps that followed each other; %s "

@@ -111,8 +111,8 @@ void players_cast(struct replay *replay, const struct scenario *scenario)
 		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;
 		players[utid].is_awaited = graph->threads[utid].is_awaited;
 	}
-	for (size_t i = 0; i < MAX_CURES && scenario->cures[i]; i++)
-		apply_cure(replay, scenario->cures[i]);
+	EACH_CURE(cure, scenario)
+		apply_cure(replay, *cure);
 	share_work(replay);
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		replay->awaited += players[utid].is_awaited;

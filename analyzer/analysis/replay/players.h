@@ -16,7 +16,7 @@ struct group {
 
 /* How fast each group advances, while they have certain numbers of threads at work. */
 struct rates {
-	uint64_t counts; /* COUNT_BITS for each group; 0 before the first use */
+	uint64_t counts;		       /* a digit for each group; 0 before the first use */
 	double rate[GROUPS], slowness[GROUPS]; /* each is 1 over the other */
 	bool is_full;			       /* no CPU is idle */
 };

@@ -18,14 +18,21 @@ static void plan_curve(int64_t usable, int64_t wanted, struct curve *curve)
 			curve->points[curve->count++] = (struct prediction){ .cpus = cpus };
 }
 
+static bool skips_work_of(const struct scenario *scenario, uint32_t utid)
+{
+	EACH_CURE(cure, scenario)
+		if ((*cure)->skips_work && (*cure)->members[utid])
+			return true;
+	return false;
+}
+
 static double total_work(const struct graph *graph, const struct scenario *scenario)
 {
-	const struct cure *cure = scenario->cures[0];
 	const double *speedups = scenario->speedups;
 	double work_ns = 0;
 
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
-		if (!cure || !cure->skips_work || !cure->members[utid])
+		if (!skips_work_of(scenario, utid))
 			work_ns += (double)graph->threads[utid].work_ns /
 				   (speedups ? speedups[utid] : 1);
 	return work_ns;
@@ -42,8 +49,9 @@ struct plays {
 	struct play baseline, span, best, worst;
 	struct play points[MAX_CURVE_POINTS];
 	struct play spans[MAX_CURVE_POINTS]; /* if the cure grows with the CPUs: each point's own */
-	struct cure cures[MAX_CURVE_POINTS + 1]; /* likewise; the last is for endless CPUs */
-	struct play in_turn[MAX_CURVE_POINTS];	 /* with the recorded job slots */
+	struct cure cures[MAX_CURVE_POINTS + 1]
+			 [MAX_CURES];	       /* likewise; the last is for endless CPUs */
+	struct play in_turn[MAX_CURVE_POINTS]; /* with the recorded job slots */
 };
 
 static void play(void *argument)
@@ -65,23 +73,36 @@ static void start(struct work_group *work, struct play *one, const struct graph 
 		play(one);
 }
 
-/* A cure that fills the CPUs that were usable, with split work or with jobs, fills any number. */
-static bool grows(const struct cure *cure)
+static bool has_slots_cure(const struct scenario *scenario)
 {
-	return cure && (cure->fills_cpus || cure->slots);
+	EACH_CURE(cure, scenario)
+		if ((*cure)->slots)
+			return true;
+	return false;
 }
 
-/* The result borrows `cure`. */
-static struct scenario fit(const struct scenario *scenario, int64_t cpus, struct cure *cure)
+/* A cure that fills the CPUs that were usable, with split work or with jobs, fills any number. */
+static bool grows(const struct scenario *scenario)
+{
+	EACH_CURE(cure, scenario)
+		if ((*cure)->fills_cpus)
+			return true;
+	return has_slots_cure(scenario);
+}
+
+/* The result borrows `cures`. */
+static struct scenario fit(const struct scenario *scenario, int64_t cpus, struct cure *cures)
 {
 	struct scenario fitted = *scenario;
 
-	if (!grows(scenario->cures[0]))
-		return fitted;
-	*cure = *scenario->cures[0];
-	cure->width *= cure->fills_cpus ? (double)cpus / scenario->cpus : 1;
-	cure->slots = cure->slots ? cpus : 0;
-	fitted.cures[0] = cure;
+	EACH_CURE(given, scenario) {
+		struct cure *cure = &cures[given - scenario->cures];
+
+		*cure = **given;
+		cure->width *= cure->fills_cpus ? (double)cpus / scenario->cpus : 1;
+		cure->slots = cure->slots ? cpus : 0;
+		fitted.cures[cure - cures] = cure;
+	}
 	return fitted;
 }
 
@@ -92,11 +113,11 @@ static void play_all(struct plays *plays, const struct graph *graph,
 	const struct cure *cure = scenario->cures[0];
 	struct play *widest = &plays->points[curve->count - 1];
 	struct work_group first = { 0 }, rest = { 0 };
-	struct scenario endless = fit(scenario, MAX_CPUS, &plays->cures[MAX_CURVE_POINTS]);
+	struct scenario endless = fit(scenario, MAX_CPUS, plays->cures[MAX_CURVE_POINTS]);
 	struct scenario fitted[MAX_CURVE_POINTS];
 
 	for (size_t i = 0; i < curve->count; i++)
-		fitted[i] = fit(scenario, curve->points[i].cpus, &plays->cures[i]);
+		fitted[i] = fit(scenario, curve->points[i].cpus, plays->cures[i]);
 	start(&first, widest, graph, fitted[curve->count - 1],
 	      (double)curve->points[curve->count - 1].cpus, DOUBT_LIKELY);
 	start(&rest, &plays->span, graph, endless, INFINITY, DOUBT_LIKELY);
@@ -118,11 +139,11 @@ static void play_all(struct plays *plays, const struct graph *graph,
 		else if (i + 1 < curve->count)
 			start(&rest, &plays->points[i], graph, fitted[i], (double)cpus,
 			      DOUBT_LIKELY);
-		if (grows(cure))
+		if (grows(scenario))
 			start(&rest, &plays->spans[i], graph, fitted[i], INFINITY,
 			      graph->has_guesses ? DOUBT_WORST : DOUBT_LIKELY);
 		/* Jobs that ran one at a time may each have needed the one before. */
-		if (graph->has_one_slot && (scenario->slots || (cure && cure->slots)))
+		if (graph->has_one_slot && (scenario->slots || has_slots_cure(scenario)))
 			start(&rest, &plays->in_turn[i], graph, unchanged, (double)cpus,
 			      DOUBT_LIKELY);
 	}

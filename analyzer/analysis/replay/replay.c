@@ -13,7 +13,8 @@
 #include "analyzer/analysis/replay/players.h"
 
 #define PREFETCH_OPERATIONS 16
-#define COUNT_BITS (64 / GROUPS)
+/* Up to two counts are exact in this base. More wrap around, as in any hash of 64 bits. */
+#define COUNTS_BASE 0x100000001b3ULL
 
 static bool has_next(struct replay *replay, uint32_t utid)
 {
@@ -62,8 +63,11 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 		if ((player->next->kind == OPERATION_BUCKET && !player->groups) ||
 		    player->next->kind == OPERATION_SAMPLE)
 			continue;
-		if (is_skipped(replay, player, player->next))
+		if (is_skipped(replay, player, player->next)) {
+			replay->cured_waits += player->next->kind == OPERATION_WAIT &&
+					       player->next->detail == WAIT_LOCK;
 			continue;
+		}
 		if (player->next->kind == OPERATION_WORK)
 			work_ns += (double)player->next->ns;
 		else if (player->next->kind != OPERATION_LOSS)
@@ -334,7 +338,7 @@ static const struct rates *rates_now(struct replay *replay, size_t group_count)
 	uint64_t counts = 0;
 
 	for (size_t i = 0; i < group_count; i++)
-		counts |= (uint64_t)replay->groups[i].working.count << i * COUNT_BITS;
+		counts = counts * COUNTS_BASE + replay->groups[i].working.count;
 
 	struct rates *rates =
 		&replay->rates[counts * 0x9e3779b97f4a7c15ULL >> (64 - CACHED_RATES_BITS)];
@@ -443,7 +447,7 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	else if (replay.group_count == 2)
 		play_out(&replay, 2);
 	else
-		play_out(&replay, GROUPS);
+		play_out(&replay, replay.group_count);
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
 		free(players[utid].buffer);
 	for (size_t i = 0; i < GROUPS; i++)

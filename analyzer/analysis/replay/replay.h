@@ -21,7 +21,7 @@ struct cure {
 		first_job; /* if set, the one starts just before the other, its sibling */
 };
 
-#define MAX_CURES 2
+#define MAX_CURES 7
 
 /* What a replay makes of the waits that the trace does not explain. */
 enum doubt {
@@ -39,6 +39,11 @@ struct scenario {
 	const struct cure *cures[MAX_CURES]; /* those not used are NULL */
 	enum doubt doubt;
 };
+
+/* Declares `at`, a pointer to each of its cures in turn. */
+#define EACH_CURE(at, scenario) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
+	for (const struct cure *const *at = (scenario)->cures;                   \
+	     (at) < (scenario)->cures + MAX_CURES && *(at); (at)++)
 
 struct outcome {
 	double wall_ns;

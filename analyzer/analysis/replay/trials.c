@@ -4,9 +4,11 @@
 
 #include "common/base/workers.h"
 
+#define TRIAL_CURES 2
+
 struct trial {
 	const struct trials *trials;
-	struct cure cures[MAX_CURES]; /* a zeroed one for none */
+	struct cure cures[TRIAL_CURES]; /* a zeroed one for none */
 	struct work_group work;
 	atomic_bool is_unwanted;
 	struct outcome outcome;
@@ -48,7 +50,7 @@ static void play(void *argument)
 	struct trial *trial = argument;
 	struct scenario scenario = trial->trials->scenario;
 
-	for (size_t i = 0; i < MAX_CURES; i++)
+	for (size_t i = 0; i < TRIAL_CURES; i++)
 		scenario.cures[i] = &trial->cures[i];
 	if (!trial->is_unwanted)
 		trial->outcome = replay_play(trial->trials->graph, &scenario);
@@ -107,7 +109,7 @@ void trials_cleanup(struct trials *trials)
 		(*trial)->is_unwanted = true;
 	ARRAY_EACH(trial, trials->list) {
 		workers_wait(&(*trial)->work);
-		for (size_t i = 0; i < MAX_CURES; i++) {
+		for (size_t i = 0; i < TRIAL_CURES; i++) {
 			free((*trial)->cures[i].members);
 			free((*trial)->cures[i].stolen_shares);
 		}

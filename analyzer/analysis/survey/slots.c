@@ -64,18 +64,24 @@ static void find_levels(struct finder *finder, child_list *children)
 	}
 	ARRAY_SORT(ends, by_time);
 	for (size_t i = 0; i < children->count; i++) {
-		int64_t start_ts = survey->threads[children->items[i].utid].start_ts, sleep_ts = -1;
+		const struct thread_facts *job = &survey->threads[children->items[i].utid];
+		int64_t sleep_ts = -1;
 
 		/* Children that end at one moment end one sleep. */
-		for (; ended < MIN(ends.count, i) && ends.items[ended].ts <= start_ts; ended++) {
-			if (ends.items[ended].creator_slept && ends.items[ended].ts != sleep_ts) {
+		for (; ended < MIN(ends.count, i) && ends.items[ended].ts <= job->start_ts;
+		     ended++) {
+			/* A parent that sleeps on with a slot free has no job waiting for it. */
+			bool slept = ends.items[ended].creator_slept ||
+				     ends.items[ended].ts <= job->creator_timer_ts;
+
+			if (slept && ends.items[ended].ts != sleep_ts) {
 				level = taken;
 				sleep_ts = ends.items[ended].ts;
 			}
 			taken -= live[ends.items[ended].creator] > 1;
 			live[ends.items[ended].creator] -= live[ends.items[ended].creator] > 0;
 		}
-		taken += live[survey->threads[children->items[i].utid].creator]++ > 0;
+		taken += live[job->creator]++ > 0;
 		children->items[i].level = level;
 		children->items[i].alive = taken;
 	}
@@ -122,6 +128,11 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 
 	if (!is_limited && !runner)
 		return false;
+
+	int64_t usual_ns = 0;
+
+	for (const struct child *child = first; child < end; child++)
+		usual_ns += survey_life_ns(survey, &survey->threads[child->utid]) / (end - first);
 	for (const struct child *child = first; child < end; child++) {
 		struct thread_facts *job = &survey->threads[child->utid];
 
@@ -129,6 +140,7 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 				      ? LAUNCH_SLOT
 				      : LAUNCH_INPUTS;
 		job->slots = is_limited ? limit : UNLIMITED_SLOTS;
+		job->usual_ns = job->launch == LAUNCH_SLOT ? usual_ns : 0;
 	}
 	return is_limited;
 }

@@ -115,6 +115,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 	progress->run_at_wake = thread->running_ns;
 	progress->run.is_asleep = false;
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {
+		progress->timer_ts = wait->ts;
 		carriers_take_sleep(thread, progress->waits, waited_ns);
 		sleep_run_add_piece(run, step, progress->peers_idle_ns);
 		polls_take_timeout(survey, step);
@@ -284,6 +285,7 @@ static void take_step(struct survey *survey, const struct step *step)
 		thread->creator = to->flags & CHANGE_BIRTH && to->other < to->utid ? to->other : 0;
 		thread->was_handed_out = survey->walk->threads[thread->creator].has_word;
 		survey->walk->threads[thread->creator].has_word = false;
+		thread->creator_timer_ts = survey->walk->threads[thread->creator].timer_ts;
 	} else if (likely(to->ts < wall_end_ts)) {
 		if (state_is_active(from->state))
 			thread->last_active_ts = to->ts;

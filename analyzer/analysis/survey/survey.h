@@ -127,7 +127,8 @@ struct thread_facts {
 	bool was_handed_out; /* just before its creator started it, a thread of that one's process
 				woke it */
 	bool creator_slept;  /* its creator was asleep then */
-	int64_t awaited_ts;  /* when the last wait of its creator that it ended began, or 0 */
+	int64_t creator_timer_ts; /* when its creator last began a timer's sleep before its start */
+	int64_t awaited_ts;	  /* when the last wait of its creator that it ended began, or 0 */
 	ARRAY(struct long_wait) long_waits;
 	struct prompt_waits prompt_waits;
 	uint8_t first_naps; /* see carriers.h */
@@ -160,6 +161,7 @@ struct thread_facts {
 	uint32_t first_child, next_sibling; /* in the order of their births */
 	uint8_t launch;			    /* enum launch */
 	uint32_t slots;			    /* how many its creator had, unless LAUNCH_PLAIN */
+	int64_t usual_ns;     /* of LAUNCH_SLOT: the mean life of the jobs under its limit */
 	uint32_t slot_holder; /* itself or its nearest ancestor whose creator had a limit on slots,
 				 or 0 */
 	ARRAY(uint32_t) inputs; /* earlier jobs whose output it names */

@@ -51,13 +51,17 @@ static void a_lock_is_charged_while_a_thread_waits_for_it(void)
 		   3 * 79 * 2);
 }
 
-static void a_job_limit_is_charged_to_the_parent_while_it_has_more_to_start(void)
+static void a_job_limit_is_charged_to_the_parent_until_a_usual_last_job_has_ended(void)
 {
-	/* That is in the first three of four waves. */
+	/* The first three waves hold jobs back. The mean job of the second case takes 125 ms. */
 	ASSERT_INT(charged_ms("cpus 8\nmake -j2: repeat 8; slots 2; spawn cc; end; join\n"
 			      "cc: work 100ms\n",
 			      KIND_JOB_LIMIT, 1),
-		   6 * 300);
+		   6 * 400);
+	ASSERT_INT(charged_ms("cpus 8\nmake: repeat 7; spawn cc; join; end; spawn big; join\n"
+			      "cc: work 80ms\nbig: work 440ms\n",
+			      KIND_JOB_LIMIT, 1),
+		   7 * (560 + 125));
 }
 
 static void other_work_is_charged_for_the_time_that_the_path_queues_behind_it(void)
@@ -72,5 +76,5 @@ static void other_work_is_charged_for_the_time_that_the_path_queues_behind_it(vo
 SUITE("blame/job", TEST(each_wait_on_the_path_is_charged_the_cpus_that_a_bystander_leaves),
       TEST(a_thread_straggles_only_once_its_like_have_finished),
       TEST(a_lock_is_charged_while_a_thread_waits_for_it),
-      TEST(a_job_limit_is_charged_to_the_parent_while_it_has_more_to_start),
+      TEST(a_job_limit_is_charged_to_the_parent_until_a_usual_last_job_has_ended),
       TEST(other_work_is_charged_for_the_time_that_the_path_queues_behind_it));

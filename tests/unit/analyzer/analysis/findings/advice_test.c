@@ -41,6 +41,17 @@ static void a_make_with_one_slot_under_one_with_enough_has_lost_the_jobserver(vo
 	expect_advice(&none, KIND_JOB_LIMIT, "-j4");
 }
 
+static void a_lock_with_many_brief_turns_should_be_taken_less_often(void)
+{
+	DIAGNOSE(brief, "cpus 4\napp: repeat 4; thread w; end; join\n"
+			"w: repeat 1000; lock; work 20us; unlock; end\n");
+	DIAGNOSE(lasting, "cpus 4\napp: repeat 4; thread w; end; join\n"
+			  "w: repeat 1000; lock; work 500us; unlock; end\n");
+
+	expect_advice(&brief, KIND_LOCK, "once in 20.0us");
+	expect_advice(&lasting, KIND_LOCK, NULL);
+}
+
 static void a_long_job_that_waited_only_for_a_slot_is_named_with_the_gain(void)
 {
 	/* It starts at 150 ms. Started first, it would outlast the 300 ms of the others. */
@@ -118,5 +129,6 @@ SUITE("advice", TEST(a_loop_in_a_recipe_is_told_from_a_chain_of_targets),
       TEST(a_known_runner_is_told_its_own_flag_for_a_slot_on_each_cpu),
       TEST(a_make_with_one_slot_under_one_with_enough_has_lost_the_jobserver),
       TEST(a_long_job_that_waited_only_for_a_slot_is_named_with_the_gain),
+      TEST(a_lock_with_many_brief_turns_should_be_taken_less_often),
       TEST(the_disk_s_advice_tells_reads_from_writes),
       TEST(jobs_that_wait_are_pointed_to_more_slots));

@@ -25,6 +25,15 @@ static void batches_that_are_joined_have_no_slots(void)
 	expect_launches("cpus 8\nsh: repeat 3; spawn cc; spawn cc; join; end" JOBS, "PPPPPP");
 }
 
+/* The second of each pair ends while the parent is awake. */
+static void a_parent_that_sleeps_on_with_free_slots_begins_a_new_batch(void)
+{
+	expect_launches(
+		"cpus 8\nsh: repeat 4; spawn a; spawn b; slots 2; work 2ms; sleep 50ms; end\n"
+		"a: work 20ms\nb: work 21ms\n",
+		"PPPPPPPP");
+}
+
 static void one_slot_is_believed_only_of_a_known_runner(void)
 {
 	expect_launches("sh: repeat 6; spawn cc; join; end" JOBS, "PPPPPP");
@@ -47,5 +56,6 @@ static void a_file_that_one_job_writes_and_another_names_is_an_input(void)
 
 SUITE("slots", TEST(a_child_that_follows_an_end_at_the_limit_waited_for_a_slot),
       TEST(batches_that_are_joined_have_no_slots),
+      TEST(a_parent_that_sleeps_on_with_free_slots_begins_a_new_batch),
       TEST(one_slot_is_believed_only_of_a_known_runner),
       TEST(a_file_that_one_job_writes_and_another_names_is_an_input));
