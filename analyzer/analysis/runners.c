@@ -23,37 +23,46 @@ static const struct runner runners[] = {
 /* A shell's flags may be those of a command that it runs, and join's -j is a field. */
 #define ANY_PROGRAM "!(sh|bash|dash|zsh|join)"
 
+/* Such as --jobs, -threads, --test-concurrency and --maxWorkers, but not --io-threads. */
+#define LONG_WIDTH_FLAG                                                                         \
+	"-?(-)?(@(max|n|num|test)?([-_]))@(jobs|parallel?(ism)|concurrency|cores|cpus|threads|" \
+	"workers|procs|processes)"
+
 static const struct width_flag {
 	const char *programs, *flag;
+	int case_flag;
 } width_flags[] = {
-	{ "@(xz|zstd)", "-T" },
-	{ "@(pigz|pbzip2|pixz|pzstd)", "-p" },
-	{ "@(lbzip2|plzip|pytest|doit)", "-n" },
-	{ ANY_PROGRAM, "-j" },
-	{ ANY_PROGRAM, "--jobs" },
-	{ ANY_PROGRAM, "--parallel" },
-	{ ANY_PROGRAM, "--concurrency" },
-	{ ANY_PROGRAM, "--cores" },
-	{ ANY_PROGRAM, "--threads" },
-	{ ANY_PROGRAM, "-threads" },
-	{ ANY_PROGRAM, "--workers" },
-	{ ANY_PROGRAM, "--max-workers" },
-	{ ANY_PROGRAM, "--processes" },
-	{ ANY_PROGRAM, "--num-processes" },
+	{ "@(xz|zstd)", "-T", 0 },
+	{ "@(pigz|pbzip2|pixz|pzstd)", "-p", 0 },
+	{ "@(lbzip2|plzip|pytest|doit)", "-n", 0 },
+	{ ANY_PROGRAM, "-j", 0 },
+	{ ANY_PROGRAM, LONG_WIDTH_FLAG, FNM_CASEFOLD },
 };
 
-const char *runner_flag_of_one(const char *program, const char *cmdline)
+static bool is_width_flag(const char *program, const char *flag)
 {
 	for (const struct width_flag *one = width_flags; one < width_flags + LENGTH_OF(width_flags);
-	     one++) {
-		for (const char *at = cmdline; (at = strstr(at, one->flag)); at++) {
-			if (at > cmdline && at[-1] == ' ' &&
-			    fnmatch("?([ =])1?( *)", at + strlen(one->flag), FNM_EXTMATCH) == 0 &&
-			    fnmatch(one->programs, program, FNM_EXTMATCH) == 0)
-				return one->flag;
-		}
+	     one++)
+		if (fnmatch(one->flag, flag, FNM_EXTMATCH | one->case_flag) == 0 &&
+		    fnmatch(one->programs, program, FNM_EXTMATCH) == 0)
+			return true;
+	return false;
+}
+
+struct flag runner_flag_of_one(const char *program, const char *cmdline)
+{
+	for (const char *word = cmdline; (word = strstr(word, " -"));) {
+		struct flag flag = { "" };
+		size_t size = strcspn(++word, " =1");
+		const char *value = word + size + (word[size] == ' ' || word[size] == '=');
+
+		if (size >= sizeof(flag.text) || value[0] != '1' || (value[1] && value[1] != ' '))
+			continue;
+		memcpy(flag.text, word, size);
+		if (is_width_flag(program, flag.text))
+			return flag;
 	}
-	return NULL;
+	return (struct flag){ "" };
 }
 
 static bool runs_script(const struct runner *runner, const char *program, const char *cmdline)

@@ -17,9 +17,13 @@ struct runner {
 	bool has_jobserver;	 /* one that it starts can share its slots */
 };
 
+struct flag {
+	char text[32];
+};
+
 /* NULL for any other program. `cmdline` is "" if it is not known. */
 const struct runner *runner_of(const char *program, const char *cmdline);
-/* The flag by which any program was asked for one job or thread, as in -T1 or --jobs=1; or NULL. */
-const char *runner_flag_of_one(const char *program, const char *cmdline);
+/* The flag by which any program was asked for one job or thread, as in -T1 or --jobs=1; or "". */
+struct flag runner_flag_of_one(const char *program, const char *cmdline);
 /* The limit that a runner's command line states; `fallback` if it states none. */
 uint32_t runner_stated_slots(const struct runner *runner, const char *cmdline, uint32_t fallback);

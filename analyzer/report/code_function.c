@@ -49,8 +49,9 @@ static int find_function(struct store *store, const char *name, char **out, stru
 	if (!count)
 		return error_remedy(
 			err, -ENOENT,
-			"It may have been too quick to sample, or inlined with no debug "
-			"data. `percept code --total --limit 0` lists them all.");
+			"It may have been too quick to sample, inlined with no debug data, or "
+			"waiting as a goroutine or a coroutine, which has no thread. `percept code "
+			"--total --limit 0` lists them all.");
 	return error_remedy(err, -ENOENT, "Give one of: %s%s", buffer_text(&choices),
 			    count > CHOICES_NAMED ? "; ..." : "");
 }

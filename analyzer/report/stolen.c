@@ -31,8 +31,9 @@ static const struct hint {
 	const char *profile, *includer; /* the second, if any, records all that the first does */
 	const char *before, *after, *gives;
 } hints[] = {
-	{ COUNTER_INTERRUPTS, HIGH_SHARE, "irq", NULL, "Interrupts, with loopback traffic, took",
-	  "of a CPU", "all of them by name" },
+	{ COUNTER_INTERRUPTS, HIGH_SHARE, "irq", NULL,
+	  "Interrupts, which include any loopback traffic, took", "of a CPU",
+	  "all of them by name" },
 	{ COUNTER_STEAL, HIGH_SHARE, "timers", "irq", "The hypervisor took", "of a CPU",
 	  "how late that makes timers" },
 	{ COUNTER_MEMORY, HIGH_SHARE, "memory", NULL, "This machine's tasks waited for memory for",

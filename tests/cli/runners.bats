@@ -10,13 +10,15 @@ estimate_ms() {
 }
 
 @test "any program that is asked for one job at a time has a job limit" {
-	for flag in '--num-processes 1' --workers=1 -j1; do
+	for flag in '--num-processes 1' --workers=1 -j1 --test-concurrency=1 '--maxWorkers 1' -nprocs=1; do
 		story a.jsonl "tester $flag: repeat 8; spawn php; join; end" 'php: work 100ms'
 		equal "$(findings) $(costs)" 'job_limit,tester job_limit,400,0,800'
 		equal "$(finding suggestion)" "Raise its ${flag%%?([ =])1} from 1 to 2."
 		equal "$(estimate_ms --jobs 2)" 400
 	done
-	story a.jsonl 'tester --workers 12: repeat 8; spawn php; join; end' 'php: work 100ms'
+	story a.jsonl 'node --test-concurrency=1: repeat 8; spawn one; join; end' '[one] node --test-concurrency=1 a.js: work 100ms'
+	equal "$(findings)" job_limit,node
+	story a.jsonl 'tester --workers 12 --io-threads 1 --min-workers=1 -J1: repeat 8; spawn php; join; end' 'php: work 100ms'
 	equal "$(findings)" serial,php
 }
 
@@ -63,4 +65,19 @@ estimate_ms() {
 @test "a job that is slow to exit, once it has told its parent, takes no second slot" {
 	story a.jsonl 'make: repeat 8; spawn cc; receive ended; end; join' 'cc: work 95ms; send ended; work 5ms'
 	equal "$(findings)" job_limit,make
+}
+
+@test "a pool's only worker is told to get company, and a lone job is not told to start earlier" {
+	story a.jsonl 'pool: spawn worker; repeat 4; send task; receive done; sleep 1ms; end; join' \
+		'[worker] pool: repeat 4; receive task; work 200ms; send done; end'
+	contains "$(finding suggestion)" 'start one for each CPU'
+	story a.jsonl 'sh: work 1ms; spawn sort; join' 'sort: work 200ms'
+	equal "$(finding suggestion)" 'Split its work among threads or processes, or make it faster.'
+}
+
+@test "one long sleep beside a trifle is one sleep, and not two of half its length" {
+	story a.jsonl 'cpus 1' 'app: sleep 1ms; work 50ms; sleep 450ms; work 50ms'
+	contains "$(finding suggestion)" 'one fixed sleep'
+	story a.jsonl 'cpus 1' 'app: sleep 250ms; work 50ms; sleep 350ms; work 50ms'
+	contains "$(finding text)" '2 waits of 300ms'
 }

@@ -20,7 +20,7 @@
 struct command {
 	const struct runner *runner;
 	uint32_t stated; /* the slots that its flags ask for; 0 if they say nothing */
-	const char *flag_of_one;
+	struct flag flag_of_one;
 	bool is_under_make; /* of find_runner_above(): it met one with a jobserver */
 };
 
@@ -61,7 +61,7 @@ static int find_runner_above(const struct survey *survey, struct store *store, u
 
 static char *advise_flag(const struct survey *survey, const struct command *command)
 {
-	return mem_printf("Raise its %s from 1 to %u.", command->flag_of_one, survey->cpus);
+	return mem_printf("Raise its %s from 1 to %u.", command->flag_of_one.text, survey->cpus);
 }
 
 /* The culprit may have been told to use one thread. If it starts processes, its flag is about
@@ -72,7 +72,7 @@ static int advise_threads(const struct survey *survey, const struct finding *fin
 	struct command own;
 	int rc = read_command(survey, store, finding->cause.utid, &own, err);
 
-	if (own.flag_of_one &&
+	if (own.flag_of_one.text[0] &&
 	    !survey->threads[survey->threads[finding->cause.utid].first_child].is_main)
 		*out = advise_flag(survey, &own);
 	return rc;
@@ -91,7 +91,7 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 		*out = mem_printf("Give the pool that runs them %u threads, in place of %u.",
 				  survey->cpus,
 				  survey->threads[finding->cause.other].jobserver_slots);
-	if (!own.runner && own.flag_of_one && !*out)
+	if (!own.runner && own.flag_of_one.text[0] && !*out)
 		*out = advise_flag(survey, &own);
 	if (rc != 0 || !own.runner || *out)
 		return rc;

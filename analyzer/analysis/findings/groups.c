@@ -188,6 +188,15 @@ static void drop_far_ends(double *weights, double least)
 	}
 }
 
+/* A few trifles beside one long wait would make its mean a length that no wait had. */
+static bool is_one_wait(const struct thread_facts *waiter, const struct finding *finding)
+{
+	int64_t ns = MIN(waiter->longest_wait_ts + waiter->longest_wait_ns, finding->end_ts) -
+		     MAX(waiter->longest_wait_ts, finding->start_ts);
+
+	return finding->waits && llabs(ns - finding->kind_ns) * SHARE_PARTS <= finding->kind_ns;
+}
+
 void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	double weights[BLAME_BUCKETS] = { 0 }, heaviest = 0;
@@ -217,4 +226,6 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 		finding->end_ts = MAX(finding->end_ts, (*charge)->last_ts);
 	}
 	culprits_find(diagnosis, finding);
+	if (is_one_wait(&diagnosis->survey.threads[finding->cause.utid], finding))
+		finding->waits = 1;
 }

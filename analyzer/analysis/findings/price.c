@@ -132,6 +132,17 @@ static bool may_be_symptom(enum kind kind)
 	       kind == KIND_OVERSUBSCRIBED || kind == KIND_PINNED;
 }
 
+/* Making the requests, and waking from them. The blame has that time with the thread's work. */
+static double overhead_of_requests(struct pricer *pricer, const struct cure *cure)
+{
+	const struct graph *graph = &pricer->diagnosis->graph;
+	double ns = trials_play(&pricer->trials, cure, NULL).request_ns;
+
+	for (uint32_t utid = 0; cure->delays >> WAKE_DISK & 1 && utid < graph->utid_limit; utid++)
+		ns += cure->members[utid] ? (double)graph->threads[utid].lost_ns[LOSS_LATENCY] : 0;
+	return ns;
+}
+
 static void try_cure(struct pricer *pricer, struct finding *finding)
 {
 	struct diagnosis *diagnosis = pricer->diagnosis;
@@ -144,9 +155,8 @@ static void try_cure(struct pricer *pricer, struct finding *finding)
 	finding->gain_ns = gain_of(pricer, &finding->cure, NULL);
 	finding->excess_ns = baseline_of(pricer) -
 			     (double)(diagnosis->survey.last_ts - diagnosis->survey.first_ts);
-	finding->request_ns =
-		(int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0),
-			     trials_play(&pricer->trials, &finding->cure, NULL).request_ns);
+	finding->request_ns = (int64_t)MIN(MAX(finding->gain_ns - (double)finding->own_ns, 0),
+					   overhead_of_requests(pricer, &finding->cure));
 	set_cost(finding);
 }
 

@@ -4,9 +4,6 @@
 #include "analyzer/analysis/findings/code_phrases.h"
 #include "analyzer/analysis/findings/say.h"
 
-#define SPLIT_ADVICE \
-	"Split that job, make it faster, or start it earlier, while other work is left."
-
 /* An unfair lock looks like this, and so does a pool that is woken for tasks too small to matter.
  */
 static bool keeps_waking_idle_peers(const struct facts *facts)
@@ -49,6 +46,26 @@ static bool wait_for_their_like(const struct facts *facts)
 			waited_ns += survey->threads[utid].waited[SAME_NAME].waited_ns;
 	return !facts->thread->is_main &&
 	       2 * waited_ns >= facts->finding->kind_ns - facts->finding->culprit_ns;
+}
+
+static const char *advise_split(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	const struct thread_facts *thread = facts->thread,
+				  *creator = &survey->threads[thread->creator];
+	int64_t others_ns = -thread->running_ns;
+	uint32_t like = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		others_ns += survey->threads[utid].running_ns;
+		like += survey->threads[utid].role == thread->role && survey->threads[utid].is_main;
+	}
+	if (thread->is_main && creator->only_leads && like == 2 && thread->requests > 1)
+		return "It is the only worker that its parent hands work to: start one for each "
+		       "CPU.";
+	if (!thread->creator || others_ns * SHARE_PARTS < thread->running_ns)
+		return "Split its work among threads or processes, or make it faster.";
+	return "Split that job, make it faster, or start it earlier, while other work is left.";
 }
 
 void say_serial(const struct facts *facts, struct sentences *out)
@@ -123,15 +140,12 @@ void say_serial(const struct facts *facts, struct sentences *out)
 			       facts->subject.title, facts->time,
 			       units_count(facts->thread->ended[SAME_NAME].count).text));
 	else if (finding->culprit_ns < finding->kind_ns - finding->kind_ns / 100)
-		say(out, listing, SPLIT_ADVICE,
+		say(out, listing, advise_split(facts),
 		    mem_printf("%s ran alone for %s; with shorter steps like it, that makes %s",
 			       facts->subject.title, units_duration(finding->culprit_ns).text,
 			       facts->time));
 	else
-		say(out, listing,
-		    facts->thread->creator
-			    ? SPLIT_ADVICE
-			    : "Split its work among threads or processes, or make it faster.",
+		say(out, listing, advise_split(facts),
 		    mem_printf("%s ran alone for %s", facts->subject.title, facts->time));
 }
 

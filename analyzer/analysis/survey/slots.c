@@ -210,7 +210,8 @@ static bool is_loop(const struct finder *finder, const child_list *children)
 }
 
 /* Of a program that is no known runner. Yields 1 or 0. A script may only pass its flag on to a
- * step. */
+ * step. A program that runs itself for each job, as Node's test runner does, passes on all its
+ * flags. */
 static int has_one_slot(struct finder *finder, uint32_t utid, const struct command_line *line,
 			const child_list *children)
 {
@@ -220,14 +221,15 @@ static int has_one_slot(struct finder *finder, uint32_t utid, const struct comma
 		return 0;
 	if (finder->takes_loops)
 		return !threads[utid].slot_holder && is_loop(finder, children);
-	if (!runner_flag_of_one(line->program, line->words ?: ""))
+	if (!runner_flag_of_one(line->program, line->words ?: "").text[0])
 		return 0;
 	ARRAY_EACH(child, *children) {
 		AUTO(command_line) struct command_line job = { 0 };
 		int rc = command_line_read(&finder->commands, child->utid, &job);
 
 		if (rc < 0 || runner_of(job.program, job.words ?: "") ||
-		    runner_flag_of_one(job.program, job.words ?: ""))
+		    (runner_flag_of_one(job.program, job.words ?: "").text[0] &&
+		     strcmp(job.program, line->program) != 0))
 			return rc;
 	}
 	return 1;

@@ -121,6 +121,35 @@ static void a_cure_for_reads_leaves_the_work_that_the_program_does_on_each(void)
 	       "io_bound|app|240");
 }
 
+/* Each of 100 waits takes 1 ms, and the idle CPU then takes 300 us to run the thread. */
+static void a_cure_for_the_disk_takes_the_wake_ups_with_it(void)
+{
+	AUTO(buffer) struct buffer story = { 0 };
+
+	buffer_add_text(&story, "{'type':'fact','key':'scoped','value':'1'}\n"
+				"{'type':'fact','key':'await_start','value':'1'}\n"
+				"{'ts':1000,'type':'task','tid':10,'pid':10,'name':'app','state':'"
+				"R','last_cpu':0}\n"
+				"{'type':'scope','pid':10}\n{'type':'other','cpu':0,'tid':10}\n"
+				"{'type':'start'}\n");
+	for (int round = 0; round < 100; round++)
+		buffer_add_text(
+			&story,
+			"{'ts':'+1ms','type':'switch','prev_tid':10,'prev_state':'D','next_tid':0}"
+			"\n"
+			"{'ts':'+1ms','type':'softirq_enter','vector':4,'context':'softirq'}\n"
+			"{'type':'waking','target_tid':10,'target_cpu':0,'context':'softirq'}\n"
+			"{'type':'softirq_exit','vector':4,'context':'softirq'}\n"
+			"{'ts':'+300us','type':'switch','next_tid':10}\n");
+	buffer_add_text(
+		&story,
+		"{'ts':'+1ms','type':'exit'}\n{'type':'switch','prev_state':'Z','next_tid':0}\n");
+
+	AUTO(store) struct store *store = story_load(story.data, SELECTING("app"));
+
+	ASSERT_ROWS(store, FINDINGS, "io_bound|app|130");
+}
+
 static void a_parent_that_goes_on_after_its_like_children_is_no_straggler(void)
 {
 	expect("cpus 2\npython: spawn w; spawn w; join; work 100ms\n[w] python: work 300ms\n",
@@ -130,6 +159,7 @@ static void a_parent_that_goes_on_after_its_like_children_is_no_straggler(void)
 SUITE("price", TEST(a_parent_that_goes_on_after_its_like_children_is_no_straggler),
       TEST(a_process_that_retries_until_its_like_has_ended_waited_for_a_lock),
       TEST(a_cure_for_reads_leaves_the_work_that_the_program_does_on_each),
+      TEST(a_cure_for_the_disk_takes_the_wake_ups_with_it),
       TEST(a_cure_for_the_disk_takes_the_work_of_the_requests_with_it),
       TEST(sleeps_are_no_polls_for_a_ticker_that_is_then_killed),
       TEST(even_shares_leave_a_serial_step_between_the_rounds),
