@@ -47,7 +47,8 @@ static void print_no_findings(const struct report *report, const struct diagnosi
 			: mem_printf("No findings: %s.",
 				     is_job(tables) ? "no one change would save 5% of the wall time"
 				     : table_integer(verdict, 0, "has_stacks")
-					     ? "nothing held back the work that arrived"
+					     ? "nothing held back the work that arrived. A wait "
+					       "for a reply from another machine counts as idle"
 					     : "nothing held back the work that arrived. Without "
 					       "--profile +code, a stall in a sleep or in a wait "
 					       "for a reply counts as idle");

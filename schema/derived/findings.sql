@@ -127,7 +127,7 @@ CREATE VIEW pool (
 	obstructed_ns, -- Waiting for the disk, a device, a lock that a peer held, the end of a pause, or a timer within a request.
 	idle_ns, -- Waiting for work.
 	unknown_ns, -- In a state that the recording does not tell.
-	obstruction, -- The largest part of obstructed_ns: `lock`, `disk`, `device`, `pause` or `sleep`.
+	obstruction, -- The largest part of obstructed_ns: `lock`, `disk`, `device`, `pause`, `sleep` or `call`.
 	delay_p99_ns, -- Of its waits for a CPU.
 	delay_max_ns, -- The longest of them.
 	doubtful_ns, -- The part of idle_ns in sleeps between two replies, which may belong to requests.

@@ -74,3 +74,24 @@ culprit() {
 	story a.jsonl 'attach 2s' 'camera: forever; device uvcvideo 30ms; work 2ms; end'
 	equal "$(query a.jsonl 'SELECT verdict FROM verdict')" healthy
 }
+
+@test "a full pool that its affinity keeps off idle CPUs is told so" {
+	serve 200us 'work 1ms' 'taskset 0'
+	equal "$(culprit)" saturated,worker
+	contains "$(finding suggestion)" 'Its affinity keeps it off CPUs that were idle'
+}
+
+@test "a lock's finding tells of the waits for the disk that may be its holder's" {
+	serve 500us 'work 100us; lock; work 200us; disk 800us; unlock'
+	equal "$(culprit)" lock_contention,worker
+	contains "$(finding text)" 'They also waited for the disk, for 1.60s'
+	serve 500us 'work 100us; lock; work 1ms; unlock'
+	[[ $(finding text) != *disk* ]]
+}
+
+@test "one full shard is a straggler beside many that each have a little work" {
+	story a.jsonl 'cpus 8' 'attach 2s' 'queue 1 9999' 'queue 2 9999' 'requests 1 800us' 'requests 2 3ms' \
+		'server: thread hot; repeat 5; thread cool; end; join' \
+		'[hot] shard-9: forever; receive 1; work 1ms; end' '[cool] shard-{}: forever; receive 2; work 1ms; end'
+	equal "$(query a.jsonl 'SELECT kind, name FROM finding JOIN thread USING (utid)')" straggler,shard-9
+}

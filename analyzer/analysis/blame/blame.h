@@ -88,10 +88,10 @@ struct pool {
 	holder_list starvers; /* the threads of other work that it queued behind */
 };
 
-/* Whether its requests sleep for longer than they compute. */
+/* Whether its requests sleep, or wait for their calls, for longer than they compute. */
 static inline bool pool_mostly_sleeps(const struct pool *pool)
 {
-	return pool->time[KIND_SLEEP] > pool->time[KIND_SATURATED];
+	return pool->time[KIND_SLEEP] + pool->time[KIND_EXTERNAL] > pool->time[KIND_SATURATED];
 }
 
 enum stall_cause {
@@ -138,7 +138,8 @@ struct blame {
 	uint32_t pool_limit;
 	ARRAY(struct stall) stalls; /* of a service, the longest first */
 	uint32_t online_cpus;
-	double unknown_share; /* how much of the story the recording does not tell */
+	int64_t barred_core_ns; /* of a service: idle CPUs beyond its affinity x time */
+	double unknown_share;	/* how much of the story the recording does not tell */
 };
 
 /* `blame` is zeroed. */

@@ -6,8 +6,11 @@
 #define FILLED_SHARE 0.9
 /* From this share of the CPUs, other work is why a pool's threads queue behind each other too. */
 #define CROWDING_SHARE 0.25
-/* Beside a straggler, the rest of its pool has less than this part of its work. */
-#define STRAGGLER_PARTS 10
+/*
+ * Beside a straggler, each other thread has less than this part of its work. A queue that always
+ * wakes the same thread first keeps the second nearly as busy.
+ */
+#define STRAGGLER_PARTS 4
 /* Two starved processes may be a victim and a hog. This many are a crowd. */
 #define LEAST_CROWD 3
 /* A quota stops a pool for whole stretches, so it counts from this part of the pool's work. */
@@ -73,7 +76,7 @@ struct hold holds_judge(const struct period *period, const struct pool *pool,
 		hold.held_ns = length_ns;
 	} else if (pool->duty != DUTY_NONE &&
 		   (length_ns - period->hottest_ns) * FULL_PARTS < length_ns &&
-		   (period->active_ns - period->hottest_ns) * STRAGGLER_PARTS < length_ns) {
+		   period->runner_up_ns * STRAGGLER_PARTS < length_ns) {
 		hold.cause = (struct cause){ KIND_STRAGGLER, period->hottest, 0 };
 		hold.held_ns = length_ns;
 	}

@@ -3,7 +3,7 @@
  *
  * - A pool with almost no idle time is full, and its largest share names the kind.
  * - Before it is full, an obstruction counts once it takes as long as the work itself.
- * - One thread with no idle time, beside others with next to no work, is a straggler.
+ * - One thread with no idle time, beside others that are mostly idle, is a straggler.
  */
 #pragma once
 
@@ -34,7 +34,7 @@ struct period {
 			    */
 	struct vote starver, interrupt, request;
 	uint32_t hottest; /* the thread with the most time running or queued */
-	int64_t hottest_ns, active_ns;
+	int64_t hottest_ns, runner_up_ns;
 };
 
 /* What the pools of a period have in common. */

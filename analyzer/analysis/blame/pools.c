@@ -110,12 +110,7 @@ static void settle(struct service *service, uint32_t utid)
 	if (unlikely(spinner->is_spinning)) {
 		kind = spinner->is_for_lock ? KIND_LOCK : KIND_IDLE;
 	} else if (state_is_active(thread->stretch.state)) {
-		period->active_ns += dur;
 		thread->active_ns += dur;
-		if (thread->active_ns > period->hottest_ns) {
-			period->hottest = utid;
-			period->hottest_ns = thread->active_ns;
-		}
 	}
 	/* A thread that a pause has stopped keeps its locks, and that is no fault of the lock. */
 	if (unlikely(service->survey->pauses.count) && kind == KIND_LOCK) {
@@ -173,6 +168,15 @@ static bool repeats(const struct hold *hold, const struct hold *last)
 	return last->cause.kind == hold->cause.kind || last->period + 1 == hold->period;
 }
 
+static void rank_thread(struct period *period, uint32_t utid, int64_t active_ns)
+{
+	period->runner_up_ns = MAX(period->runner_up_ns, MIN(active_ns, period->hottest_ns));
+	if (active_ns > period->hottest_ns) {
+		period->hottest = utid;
+		period->hottest_ns = active_ns;
+	}
+}
+
 static void end_period(struct service *service)
 {
 	struct blame_pass *pass = service->pass;
@@ -180,6 +184,8 @@ static void end_period(struct service *service)
 
 	for (uint32_t utid = pass->focus->first_utid; utid < pass->focus->utid_limit; utid++) {
 		settle(service, utid);
+		rank_thread(&service->pools[service->survey->threads[utid].role].period, utid,
+			    service->threads[utid].active_ns);
 		service->threads[utid].active_ns = 0;
 	}
 	for (uint32_t role = 1; role <= service->survey->role_count; role++) {
@@ -214,6 +220,7 @@ static void pass_time(struct service *service, int64_t ts)
 		int64_t idle_ns = dur * blame_pass_enter(pass, shares, until);
 		uint32_t bucket = pass->bucket;
 
+		pass->blame->barred_core_ns += dur * pass->occupancy.uses[false][USE_IDLE];
 		if (shares.used || pass->occupancy.queued)
 			pass->blame->ledger[LEDGER_SERIAL] += idle_ns;
 		else if (service->disk_waits)
@@ -254,7 +261,9 @@ static enum kind kind_of_rest(struct service *service, const struct change *stre
 
 	if (service->pass->blame->pools[role].threads > 1)
 		*sleep = request_sleeps_judge(service->sleeps, stretch);
-	return sleep->use == SLEEP_IN_REQUEST ? KIND_SLEEP : KIND_IDLE;
+	return sleep->use != SLEEP_IN_REQUEST ? KIND_IDLE
+	       : sleep->is_call		      ? KIND_EXTERNAL
+					      : KIND_SLEEP;
 }
 
 /* A lone thread that gets few requests takes its work from the device, as a reader of input does.
@@ -358,7 +367,8 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 
 		enum kind kind = service->threads[step->to.utid].kind;
 
-		rhythm_take_step(service->rhythm, step, kind == KIND_IDLE || kind == KIND_SLEEP);
+		rhythm_take_step(service->rhythm, step,
+				 kind == KIND_IDLE || kind == KIND_SLEEP || kind == KIND_EXTERNAL);
 		if (step->to.flags & CHANGE_WOKEN)
 			request_sleeps_take_wake(service->sleeps, &step->to);
 		if (step->from.state == STATE_RUNNING)

@@ -5,6 +5,8 @@
 
 /* An event loop's timers give a few such rounds in a row, between its requests. */
 #define LEAST_ROUNDS 4
+/* One request makes up to this many calls. */
+#define MOST_CALLS 4
 
 /* A wait for a lock or a queue of its own process ends no run, if it is under this part of a round.
  */
@@ -16,20 +18,25 @@ struct sleeper {
 	int64_t aside_ts; /* when its present wait for a thread of its process began, or 0 */
 	bool has_replied; /* since its last sleep began, at sleep_ts */
 	int64_t sleep_ts, longest_ns; /* the second is of the rounds */
+	uint32_t callee; /* if it waits for calls and not for timers: the upid that answers them */
+	uint32_t silent_calls; /* since its last reply */
 };
 
 /* The last round of a pool whose reply was seen. */
 struct answer {
 	enum sleep_use use;
 	int64_t ts, round_ns;
+	uint32_t callee;
 };
 
 struct request_sleeps {
 	const struct survey *survey;
 	struct sleeper *threads;
 	struct answer *answers; /* by role */
-	struct idmap clients;	/* by pair_of(): which processes have woken which */
-	uint32_t *last_wakers;	/* by utid; those are in `clients` already */
+	struct idmap clients;	/* by pair_of(): how often one process has woken another */
+	uint32_t *last_wakers; /* by utid; those of the focus are in `clients` already, just once */
+	uint32_t *last_woken; /* by utid: the upid of the last process beyond the focus that it woke
+			       */
 };
 
 struct request_sleeps *request_sleeps_new(const struct survey *survey)
@@ -40,6 +47,7 @@ struct request_sleeps *request_sleeps_new(const struct survey *survey)
 	sleeps->threads = mem_new(survey->focus->utid_limit, sizeof(*sleeps->threads));
 	sleeps->answers = mem_new(survey->role_count + 1, sizeof(*sleeps->answers));
 	sleeps->last_wakers = mem_new(survey->focus->utid_limit, sizeof(*sleeps->last_wakers));
+	sleeps->last_woken = mem_new(survey->focus->utid_limit, sizeof(*sleeps->last_woken));
 	return sleeps;
 }
 
@@ -50,6 +58,7 @@ void request_sleeps_free(struct request_sleeps *sleeps)
 	free(sleeps->threads);
 	free(sleeps->answers);
 	free(sleeps->last_wakers);
+	free(sleeps->last_woken);
 	idmap_cleanup(&sleeps->clients);
 	free(sleeps);
 }
@@ -58,6 +67,33 @@ static uint64_t pair_of(const struct survey *survey, uint32_t client, uint32_t s
 {
 	return (uint64_t)survey->focus->threads[client].upid << 32 |
 	       survey->focus->threads[server].upid;
+}
+
+static void count_request(struct request_sleeps *sleeps, const struct change *woken)
+{
+	const struct survey *survey = sleeps->survey;
+	bool is_known = sleeps->last_wakers[woken->utid] == woken->other;
+
+	sleeps->last_wakers[woken->utid] = woken->other;
+	if (!survey->threads[woken->utid].role || (is_known && survey->threads[woken->other].role))
+		return;
+
+	uint64_t pair = pair_of(survey, woken->other, woken->utid);
+	uint32_t count = idmap_get(&sleeps->clients, pair);
+
+	if (count < REPEATED_WAKES)
+		idmap_put(&sleeps->clients, pair, count + 1);
+}
+
+/* A wait for a client looks like a call too. What is sent to a log or a helper then is no reply. */
+static bool answers_client(const struct request_sleeps *sleeps, const struct change *woken)
+{
+	const struct survey *survey = sleeps->survey;
+
+	return !survey->threads[woken->utid].role &&
+	       survey->focus->threads[woken->utid].upid != sleeps->threads[woken->other].callee &&
+	       idmap_get(&sleeps->clients, pair_of(survey, woken->utid, woken->other)) >=
+		       REPEATED_WAKES;
 }
 
 void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change *woken)
@@ -72,10 +108,11 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change
 	waiter->aside_ts = 0;
 	if (!woken->other)
 		return;
-	if (sleeps->last_wakers[woken->utid] != woken->other && survey->threads[woken->utid].role)
-		idmap_put(&sleeps->clients, pair_of(survey, woken->other, woken->utid), 1);
-	sleeps->last_wakers[woken->utid] = woken->other;
-	if (!waker->rounds || !rhythm_is_reply(survey, woken))
+	count_request(sleeps, woken);
+	if (!survey->threads[woken->utid].role && !survey->threads[woken->utid].is_kernel)
+		sleeps->last_woken[woken->other] = survey->focus->threads[woken->utid].upid;
+	if (!waker->rounds || !rhythm_is_reply(survey, woken) ||
+	    (waker->callee && !answers_client(sleeps, woken)))
 		return;
 	waker->has_replied = true;
 	waker->longest_ns = MAX(waker->longest_ns, woken->ts - waker->sleep_ts);
@@ -84,7 +121,8 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change
 				     ? SLEEP_IN_REQUEST
 				     : SLEEP_DOUBTFUL;
 	sleeps->answers[survey->threads[woken->other].role] =
-		(struct answer){ waker->use, woken->ts, woken->ts - waker->sleep_ts };
+		(struct answer){ waker->use, woken->ts, woken->ts - waker->sleep_ts,
+				 waker->callee };
 }
 
 /* Of workers that answer together, only the first wakes the client. */
@@ -92,7 +130,8 @@ static void share_answer(struct sleeper *thread, const struct answer *answer, in
 {
 	int64_t round_ns = ts - thread->sleep_ts;
 
-	if (!thread->rounds || (ts - answer->ts) * BRIEF_WAIT_PARTS > answer->round_ns ||
+	if (!thread->rounds || thread->callee != answer->callee ||
+	    (ts - answer->ts) * BRIEF_WAIT_PARTS > answer->round_ns ||
 	    round_ns > 2 * answer->round_ns || 2 * round_ns < answer->round_ns)
 		return;
 	thread->has_replied = true;
@@ -118,32 +157,54 @@ static int64_t until_ts_of(const struct sleeper *thread)
 	return thread->sleep_ts + 2 * thread->longest_ns;
 }
 
+/* The upid beyond the focus that ends this wait, if the thread has called it; or else 0. */
+static uint32_t callee_of(const struct request_sleeps *sleeps, const struct change *wait)
+{
+	uint32_t upid = sleeps->survey->focus->threads[wait->other].upid;
+
+	return wait->other && (upid == sleeps->last_woken[wait->utid] ||
+			       upid == sleeps->threads[wait->utid].callee)
+		       ? upid
+		       : 0;
+}
+
+static void count_round(struct sleeper *thread, uint32_t callee, bool may_be_sleep, int64_t ts)
+{
+	/* A reply leaves no event if the client is awake, so a silent round only weakens the case.
+	 */
+	if (!may_be_sleep || callee != thread->callee ||
+	    (!thread->has_replied && (thread->rounds <= 1 || ts > until_ts_of(thread)))) {
+		*thread = (struct sleeper){ .rounds = may_be_sleep, .callee = callee };
+	} else if (thread->has_replied) {
+		thread->rounds = MIN(thread->rounds + 1, 2 * LEAST_ROUNDS);
+		thread->silent_calls = 0;
+	} else if (!callee || ++thread->silent_calls >= MOST_CALLS) {
+		thread->rounds--;
+	}
+}
+
 struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 					  const struct change *stretch)
 {
 	struct sleeper *thread = &sleeps->threads[stretch->utid];
 	const struct focus_thread *threads = sleeps->survey->focus->threads;
 	/* The recording's end cuts the last one short. */
-	bool may_be_sleep = stretch->source == WAKE_TIMER || stretch->source == WAKE_UNKNOWN;
+	uint32_t callee =
+		stretch->source == WAKE_UNKNOWN ? thread->callee : callee_of(sleeps, stretch);
+	bool may_be_sleep =
+		callee || stretch->source == WAKE_TIMER || stretch->source == WAKE_UNKNOWN;
 
 	if (stretch->source == WAKE_TASK && stretch->other &&
 	    threads[stretch->other].upid == threads[stretch->utid].upid) {
 		thread->aside_ts = stretch->ts;
-		return (struct sleep_verdict){ SLEEP_IDLE, 0 };
+		return (struct sleep_verdict){ .use = SLEEP_IDLE };
 	}
 	share_answer(thread, &sleeps->answers[sleeps->survey->threads[stretch->utid].role],
 		     stretch->ts);
-	/* A reply leaves no event if the client is awake, so a silent round only weakens the case.
-	 */
-	if (!may_be_sleep ||
-	    (!thread->has_replied && (thread->rounds <= 1 || stretch->ts > until_ts_of(thread))))
-		*thread = (struct sleeper){ .rounds = may_be_sleep };
-	else
-		thread->rounds = thread->has_replied ? MIN(thread->rounds + 1, 2 * LEAST_ROUNDS)
-						     : thread->rounds - 1;
+	count_round(thread, callee, may_be_sleep, stretch->ts);
 	thread->has_replied = false;
 	thread->sleep_ts = stretch->ts;
 	if (thread->rounds <= LEAST_ROUNDS || is_in_event_loop(sleeps->survey, stretch))
-		return (struct sleep_verdict){ SLEEP_IDLE, 0 };
-	return (struct sleep_verdict){ thread->use, until_ts_of(thread) };
+		return (struct sleep_verdict){ .use = SLEEP_IDLE };
+	return (struct sleep_verdict){ thread->use, until_ts_of(thread), callee };
 }

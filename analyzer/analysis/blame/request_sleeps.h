@@ -5,7 +5,7 @@
  *	worker  sleep, reply, sleep, reply, sleep, reply ...
  *
  * Threads that only write a log line at each tick do the same. So the replies must go to a process
- * that has sent requests.
+ * that has sent requests. A wait for a process that the thread has just called is judged likewise.
  */
 #pragma once
 
@@ -21,6 +21,7 @@ struct sleep_verdict {
 	enum sleep_use use;
 	int64_t until_ts; /* a sleep that outlasts the others by far is a timeout, and idle from
 			     then */
+	bool is_call;
 };
 
 struct request_sleeps;

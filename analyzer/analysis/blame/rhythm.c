@@ -12,6 +12,8 @@
 #define BACKLOG_BEATS 3
 /* A sort of wait is a pool's usual one from this part of its waits for work. */
 #define USUAL_PARTS 20
+/* Two stretches of time coincide if they differ by less than this part. */
+#define COINCIDENCE_PARTS 10
 /* A wait is known by this many of its innermost frames. */
 #define SITE_DEPTH 10
 /* A switch is sampled this long before it happens, at most. */
@@ -21,8 +23,7 @@ struct rhythm_thread {
 	int64_t engaged_ts; /* since when it has had work in hand; 0 while it waits for some */
 	bool has_request;   /* it was not just the clock that woke it */
 	uint32_t beats;
-	int64_t stopped_ns;	 /* by a signal, since it had work in hand */
-	uint32_t replies_before; /* its process's, at that time or at its last beat */
+	int64_t stopped_ns; /* by a signal, since it had work in hand */
 	const struct sample *next, *end;
 };
 
@@ -33,8 +34,13 @@ struct rhythm_pool {
 	uint64_t
 		sort; /* of its last wait; `sorts` has that one's count only once another follows */
 	uint32_t sort_count;
-	uint32_t replies_before; /* the count of `beater`, at its last beat */
-	const uint32_t *beater;	 /* the replies of the process that had that beat */
+};
+
+/* Those of a process's threads that have no name of their own. */
+struct replies {
+	int64_t last_ts;
+	int64_t silence_end_ts, silence_ns; /* of the last long time with none */
+	uint32_t stalled_role;		    /* that of the last of them to have a long gap */
 };
 
 struct long_gap {
@@ -48,7 +54,7 @@ struct rhythm {
 	struct rhythm_thread *threads;
 	struct rhythm_pool *pools;
 	struct long_gap *last_gaps;    /* by role */
-	uint32_t *replies;	       /* by upid: those of threads with no name of their own */
+	struct replies *replies;       /* by upid */
 	struct idmap sorts;	       /* how many waits there were of each */
 	struct histogram_set *lengths; /* of the work before each beat, by role */
 	ARRAY(struct stall) gaps;
@@ -94,30 +100,73 @@ void rhythm_prefetch(const struct rhythm *rhythm, uint32_t utid)
 
 	PREFETCH(&rhythm->threads[utid]);
 	__builtin_prefetch(pool);
-	__builtin_prefetch(&pool->beater);
 }
 
-static uint32_t *process_replies(const struct rhythm *rhythm, uint32_t utid)
+static struct replies *process_replies(const struct rhythm *rhythm, uint32_t utid)
 {
 	return &rhythm->replies[rhythm->survey->focus->threads[utid].upid];
 }
 
-/* A runtime such as Go's moves the work among its threads, so another pool may give the replies. */
-static bool have_others_replied(const struct rhythm *rhythm, uint32_t utid,
-				const struct rhythm_pool *pool)
+static void count_reply(struct replies *replies, int64_t ts)
 {
-	const uint32_t *replies = process_replies(rhythm, utid);
-	uint32_t before = MAX(rhythm->threads[utid].replies_before,
-			      pool->beater == replies ? pool->replies_before : 0);
+	if (unlikely(ts - replies->last_ts >= LEAST_STALL_NS / 2)) {
+		replies->silence_ns = ts - replies->last_ts;
+		replies->silence_end_ts = ts;
+	}
+	replies->last_ts = ts;
+}
 
-	return !rhythm->survey->threads[utid].has_own_name && *replies - before >= REPEATED_WAKES;
+/* The longest part of that time, which ends now, in which they gave no reply. */
+static int64_t silence_of(const struct replies *replies, int64_t from_ts, int64_t to_ts)
+{
+	return MAX(to_ts - MAX(replies->last_ts, from_ts),
+		   MIN(replies->silence_ns, replies->silence_end_ts - from_ts));
+}
+
+/* A runtime such as Go's moves the work among its threads, so another pool may give the replies. */
+static bool have_others_replied(const struct rhythm *rhythm, uint32_t utid, int64_t from_ts,
+				int64_t to_ts)
+{
+	return !rhythm->survey->threads[utid].has_own_name &&
+	       2 * silence_of(process_replies(rhythm, utid), from_ts, to_ts) < to_ts - from_ts;
+}
+
+/* Work that a timer began is no request's. It counts if all replies stopped for just that time. */
+static bool has_stopped_replies(const struct rhythm *rhythm, uint32_t utid, int64_t ts)
+{
+	const struct replies *replies = process_replies(rhythm, utid);
+	int64_t from_ts = rhythm->threads[utid].engaged_ts, dur = ts - from_ts;
+
+	if (!from_ts || dur < LEAST_STALL_NS || rhythm->survey->threads[utid].has_own_name)
+		return false;
+
+	int64_t silent_ns =
+		replies->last_ts < from_ts + dur / 2 ? ts - replies->last_ts : replies->silence_ns;
+
+	return llabs(silent_ns - dur) * COINCIDENCE_PARTS < dur &&
+	       (dur - silence_of(replies, from_ts, ts)) * COINCIDENCE_PARTS < dur;
+}
+
+/* Counts a beat after the pool's last long gap. */
+static void count_backlog(struct rhythm *rhythm, uint32_t role, int64_t ts)
+{
+	const struct long_gap *gap = &rhythm->last_gaps[role];
+
+	if (++rhythm->pools[role].beats_since != BACKLOG_BEATS ||
+	    ts - gap->end_ts >= gap->end_ts - gap->start_ts)
+		return;
+
+	enum stall_cause cause = gap->was_stopped ? STALL_STOPPED : STALL_UNKNOWN;
+
+	*ARRAY_PUSH(rhythm->gaps) =
+		(struct stall){ gap->start_ts, gap->end_ts, .waiter = gap->waiter, .cause = cause,
+				.deed = cause };
 }
 
 static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 {
 	struct rhythm_thread *thread = &rhythm->threads[utid];
 	struct rhythm_pool *pool = &rhythm->pools[rhythm->survey->threads[utid].role];
-	struct long_gap *gap = &rhythm->last_gaps[pool - rhythm->pools];
 	int64_t start_ts = MAX(pool->beat_ts, thread->engaged_ts);
 
 	/* A session that comes only to take a lock is no part of the rhythm. */
@@ -129,23 +178,17 @@ static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 	}
 	histogram_set_add(rhythm->lengths, pool - rhythm->pools, ts - start_ts);
 	pool->beat_ts = ts;
-	if (++pool->beats_since == BACKLOG_BEATS &&
-	    ts - gap->end_ts < gap->end_ts - gap->start_ts) {
-		enum stall_cause cause = gap->was_stopped ? STALL_STOPPED : STALL_UNKNOWN;
-
-		*ARRAY_PUSH(rhythm->gaps) =
-			(struct stall){ gap->start_ts, gap->end_ts, .waiter = gap->waiter,
-					.cause = cause, .deed = cause };
-	}
-	if (unlikely(ts - start_ts >= LEAST_STALL_NS) && !have_others_replied(rhythm, utid, pool)) {
-		*gap = (struct long_gap){ start_ts, ts, utid,
-					  2 * thread->stopped_ns > ts - start_ts };
+	count_backlog(rhythm, pool - rhythm->pools, ts);
+	if (unlikely(ts - start_ts >= LEAST_STALL_NS) &&
+	    !have_others_replied(rhythm, utid, start_ts, ts)) {
+		rhythm->last_gaps[pool - rhythm->pools] =
+			(struct long_gap){ start_ts, ts, utid,
+					   2 * thread->stopped_ns > ts - start_ts };
 		pool->beats_since = 0;
+		if (!rhythm->survey->threads[utid].has_own_name)
+			process_replies(rhythm, utid)->stalled_role = pool - rhythm->pools;
 	}
 	thread->stopped_ns = 0;
-	pool->beater = process_replies(rhythm, utid);
-	pool->replies_before = *pool->beater;
-	thread->replies_before = *pool->beater;
 }
 
 static uint32_t count_sort(struct rhythm *rhythm, uint64_t key, uint32_t by)
@@ -221,6 +264,21 @@ bool rhythm_is_reply(const struct survey *survey, const struct change *woken)
 	       survey->threads[woken->other].role != survey->threads[woken->utid].role;
 }
 
+static void take_reply(struct rhythm *rhythm, uint32_t utid, int64_t ts)
+{
+	const struct thread_facts *thread = &rhythm->survey->threads[utid];
+	struct replies *replies = process_replies(rhythm, utid);
+
+	rhythm->pools[thread->role].replies++;
+	if (!thread->has_own_name) {
+		count_reply(replies, ts);
+		/* The thread that stalled may never serve again. */
+		if (unlikely(replies->stalled_role) && replies->stalled_role != thread->role)
+			count_backlog(rhythm, replies->stalled_role, ts);
+	}
+	beat(rhythm, utid, ts);
+}
+
 void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_be_idle)
 {
 	const struct change *to = &step->to;
@@ -228,19 +286,15 @@ void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_b
 
 	if (to->state == STATE_MOVED)
 		return;
-	if (rhythm_is_reply(rhythm->survey, to)) {
-		rhythm->pools[rhythm->survey->threads[to->other].role].replies++;
-		*process_replies(rhythm, to->other) +=
-			!rhythm->survey->threads[to->other].has_own_name;
-		beat(rhythm, to->other, to->ts);
-	}
+	if (rhythm_is_reply(rhythm->survey, to))
+		take_reply(rhythm, to->other, to->ts);
 	if (!rhythm->survey->threads[to->utid].role)
 		return;
 	if (unlikely(step->from.state == STATE_STOPPED || step->from.state == STATE_TRACED))
 		thread->stopped_ns += step_duration(step);
 	if (may_be_idle && to->state != STATE_STOPPED && to->state != STATE_TRACED &&
 	    is_usual_wait(rhythm, to)) {
-		if (thread->has_request)
+		if (thread->has_request || has_stopped_replies(rhythm, to->utid, to->ts))
 			beat(rhythm, to->utid, to->ts);
 		thread->engaged_ts = 0;
 		thread->has_request = to->source != WAKE_TIMER;
@@ -248,7 +302,6 @@ void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_b
 		thread->engaged_ts = 0;
 	} else if (!thread->engaged_ts) {
 		thread->engaged_ts = MAX(to->ts, 1);
-		thread->replies_before = *process_replies(rhythm, to->utid);
 	}
 }
 

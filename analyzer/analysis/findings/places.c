@@ -45,9 +45,9 @@ static double weight_of(const struct inquiry *inquiry, uint32_t utid, const stru
 		return 0;
 	if (!sample->is_blocked)
 		return (double)sample->period_ns;
-	return its->kind == (finding->kind == KIND_SATURATED ? KIND_SLEEP : finding->kind)
-		       ? its->weight
-		       : 0;
+	if (finding->kind == KIND_SATURATED)
+		return its->kind == KIND_SLEEP || its->kind == KIND_EXTERNAL ? its->weight : 0;
+	return its->kind == finding->kind ? its->weight : 0;
 }
 
 static void hear_thread(struct inquiry *inquiry, uint32_t utid)

@@ -4,6 +4,9 @@
 #include "analyzer/analysis/findings/code_phrases.h"
 #include "analyzer/analysis/findings/say.h"
 
+/* From this part of the time at a lock, waits for the disk are worth a word. */
+#define DISK_PARTS 4
+
 /* An unfair lock looks like this, and so does a pool that is woken for tasks too small to matter.
  */
 static bool keeps_waking_idle_peers(const struct facts *facts)
@@ -155,9 +158,8 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 		say(out, "threads FILE",
 		    "Spread the requests: more connections, SO_REUSEPORT, or one queue that all "
 		    "take from.",
-		    mem_printf(
-			    "%s had no idle time for %s, while the rest of %s had next to no work",
-			    facts->culprit.title, facts->time, facts->who));
+		    mem_printf("%s had no idle time for %s, while the rest of %s were mostly idle",
+			       facts->culprit.title, facts->time, facts->who));
 		return;
 	}
 
@@ -256,6 +258,25 @@ static bool has_unlike_names(const struct facts *facts)
 	return false;
 }
 
+/* While the others wait at the lock, the one that waits for the disk is most likely its holder. */
+static void add_holder_s_disk(const struct facts *facts, struct sentences *out)
+{
+	const struct pool *pool = &facts->diagnosis->blame.pools[facts->thread->role];
+	int64_t disk_ns = pool->time[KIND_IO];
+
+	if (disk_ns * DISK_PARTS < facts->finding->kind_ns)
+		return;
+
+	AUTO(mem) char *text = out->text;
+	AUTO(mem) char *advice = out->suggestion;
+
+	out->text = mem_printf("%s. They also waited for the disk, for %s", text,
+			       units_duration(disk_ns).text);
+	out->suggestion = mem_printf("If the holder syncs or reads, do that outside the lock, or "
+				     "once for many requests. %s",
+				     advice);
+}
+
 void say_lock(const struct facts *facts, struct sentences *out)
 {
 	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
@@ -272,6 +293,8 @@ void say_lock(const struct facts *facts, struct sentences *out)
 	    mem_printf("%s took turns%s for %s and used %.1f CPUs%s%s", who, lock, facts->time,
 		       facts->used, is_named ? "" : "; the others waited most for ",
 		       is_named ? "" : facts->subject.title));
+	if (!facts->is_job)
+		add_holder_s_disk(facts, out);
 }
 
 void say_job_limit(const struct facts *facts, struct sentences *out)

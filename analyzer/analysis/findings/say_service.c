@@ -14,17 +14,27 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 		(double)(blame->ledger[LEDGER_USED] + blame->ledger[LEDGER_OUTSIDE]);
 	bool has_spare =
 		facts->peers < facts->cpus && 2 * idle_ns > (double)facts->finding->kind_ns;
+	bool is_barred = !has_spare &&
+			 2 * blame->barred_core_ns > focus_wall_ns(facts->diagnosis->survey.focus);
 
 	if (pool_mostly_sleeps(pool)) {
+		bool calls = pool->time[KIND_EXTERNAL] > pool->time[KIND_SLEEP];
+
 		say(out, "waits FILE",
-		    "Give it more workers, or take the sleep out of each request.",
+		    calls ? "Give it more workers, or make the calls faster or asynchronous."
+			  : "Give it more workers, or take the sleep out of each request.",
 		    mem_printf("%s had no idle time for %s, though it used only %.2f CPUs: "
-			       "requests were waiting, and each one slept on a timer",
-			       facts->who, facts->time, facts->used));
+			       "requests were waiting, and each one %s",
+			       facts->who, facts->time, facts->used,
+			       calls ? "waited for a call to another process"
+				     : "slept on a timer"));
 		return;
 	}
-	say(out, "threads FILE",
-	    has_spare && pool->runnable_ns * QUEUED_PARTS > pool->time[KIND_SATURATED]
+	say(out, is_barred ? "cpus FILE" : "threads FILE",
+	    is_barred ? "Its affinity keeps it off CPUs that were idle. Widen that (taskset, "
+			"cpuset.cpus, docker --cpuset-cpus), with a thread for each CPU; or make "
+			"each request cheaper."
+	    : has_spare && pool->runnable_ns * QUEUED_PARTS > pool->time[KIND_SATURATED]
 		    ? "It queued for CPUs while others were idle: look at its affinity, or make "
 		      "each request cheaper."
 	    : has_spare ? "Give it more threads, as there are CPUs to spare, or make each request "

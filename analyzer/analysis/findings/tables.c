@@ -76,11 +76,10 @@ static int write_blame(const struct diagnosis *diagnosis, struct store *store, s
 
 static const char *obstruction_of(const struct pool *pool)
 {
-	static const char *const names[KIND_COUNT] = { [KIND_LOCK] = "lock",
-						       [KIND_IO] = "disk",
-						       [KIND_DEVICE] = "device",
-						       [KIND_PAUSE] = "pause",
-						       [KIND_SLEEP] = "sleep" };
+	static const char *const names[KIND_COUNT] = {
+		[KIND_LOCK] = "lock",	[KIND_IO] = "disk",	[KIND_DEVICE] = "device",
+		[KIND_PAUSE] = "pause", [KIND_SLEEP] = "sleep", [KIND_EXTERNAL] = "call"
+	};
 	const char *name = NULL;
 	int64_t most_ns = 0;
 
@@ -153,7 +152,8 @@ static int write_pools(const struct diagnosis *diagnosis, struct store *store, s
 		rows_integer(rows, time[KIND_SATURATED]);
 		rows_integer(rows, pool->runnable_ns);
 		rows_integer(rows, time[KIND_LOCK] + time[KIND_IO] + time[KIND_DEVICE] +
-					   time[KIND_PAUSE] + time[KIND_SLEEP]);
+					   time[KIND_PAUSE] + time[KIND_SLEEP] +
+					   time[KIND_EXTERNAL]);
 		rows_integer(rows, time[KIND_IDLE]);
 		rows_integer(rows, time[KIND_UNKNOWN] + time[KIND_STARVED] + time[KIND_THROTTLED] +
 					   time[KIND_PINNED] + time[KIND_OVERSUBSCRIBED] -

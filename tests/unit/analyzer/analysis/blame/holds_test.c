@@ -61,17 +61,17 @@ static void a_starved_pool_names_the_thread_that_took_most_of_its_time(void)
 	ASSERT_INT(judge(period, false).held_ns, 700);
 }
 
-static void a_thread_with_no_idle_time_straggles_if_the_rest_have_next_to_no_work(void)
+static void a_thread_with_no_idle_time_straggles_if_each_other_is_mostly_idle(void)
 {
 	struct period period = { .time = { [KIND_SATURATED] = 1099, [KIND_IDLE] = 2901 },
 				 .hottest = 9,
 				 .hottest_ns = PERIOD_NS,
-				 .active_ns = 1099 };
+				 .runner_up_ns = PERIOD_NS / 4 - 1 };
 
 	ASSERT_INT(judge(period, true).cause.kind, KIND_STRAGGLER);
 	ASSERT_INT(judge(period, true).cause.utid, 9);
 	ASSERT_INT(judge(period, true).held_ns, PERIOD_NS);
-	period.active_ns++;
+	period.runner_up_ns++;
 	ASSERT_INT(judge(period, true).held_ns, 0);
 }
 
@@ -139,5 +139,5 @@ SUITE("holds", TEST(a_quota_is_charged_beside_a_longer_hold),
       TEST(a_pool_is_full_when_it_is_idle_for_under_a_twentieth),
       TEST(the_largest_obstruction_counts_once_it_takes_as_long_as_the_work),
       TEST(a_starved_pool_names_the_thread_that_took_most_of_its_time),
-      TEST(a_thread_with_no_idle_time_straggles_if_the_rest_have_next_to_no_work),
+      TEST(a_thread_with_no_idle_time_straggles_if_each_other_is_mostly_idle),
       TEST(a_period_goes_to_the_longest_hold_of_each_service_or_of_a_crowd));

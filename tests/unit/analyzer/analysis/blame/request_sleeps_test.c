@@ -86,7 +86,63 @@ static void ticks_to_a_process_that_never_asks_are_in_doubt_and_no_finding(void)
 	ASSERT_ROWS(store, "SELECT obstructed_ns, 2 * doubtful_ns > idle_ns " WORKERS, "0|1");
 }
 
-SUITE("request_sleeps", TEST(a_pool_that_sleeps_in_each_request_of_a_backlog_is_full),
+/* A listener queues the requests for two workers, each of whose calls takes 10 ms. */
+static struct store *proxy(const char *calls, const char *client)
+{
+	AUTO(mem)
+	char *script = mem_printf(
+		"cpus 4\nattach 2s\nqueue in 99\nqueue job 99\nqueue out 99\n"
+		"server: thread one; thread two; forever; receive in; work 5us; send job; end\n"
+		"[one] worker-1: forever; receive job; repeat %s; send ask1; receive said1; work "
+		"20us; end; send out; end\n"
+		"[two] worker-2: forever; receive job; repeat %s; send ask2; receive said2; work "
+		"20us; end; send out; end\n"
+		"outside db1: forever; receive ask1; sleep 10ms~10%%; send said1; end\n"
+		"outside db2: forever; receive ask2; sleep 10ms~10%%; send said2; end\n"
+		"outside client: repeat %s; send in; end; forever; receive out; work 1us; send in; "
+		"end\n",
+		calls, calls, client);
+
+	return simulated_load(script);
+}
+
+static void a_pool_that_waits_for_its_calls_with_a_backlog_is_full(void)
+{
+	AUTO(store) struct store *one_call = proxy("1", "8");
+	AUTO(store) struct store *two_calls = proxy("2", "8");
+	AUTO(store) struct store *one_client = proxy("1", "1");
+
+	ASSERT_ROWS(one_call, FINDINGS, "saturated|1");
+	ASSERT_ROWS(one_call, "SELECT obstruction, obstructed_ns > 3.4e9 " WORKERS, "call|1");
+	ASSERT_ROWS(two_calls, FINDINGS, "saturated|1");
+	ASSERT_ROWS(one_client, FINDINGS, "");
+}
+
+/* Each wait of these is for its own client, whom it has just answered. */
+static void a_wait_for_a_client_is_no_call_whatever_else_the_thread_does(void)
+{
+	static const char *const deeds[] = { "send log", "send log; receive logged" };
+
+	for (size_t i = 0; i < LENGTH_OF(deeds); i++) {
+		AUTO(mem)
+		char *script = mem_printf(
+			"cpus 4\nattach 2s\nqueue logged 9999\nserver: thread one; thread two; "
+			"join\n"
+			"[one] worker-1: forever; receive in1; work 50us; %s; send out1; end\n"
+			"[two] worker-2: forever; receive in2; work 50us; %s; send out2; end\n"
+			"outside client1: forever; send in1; receive out1; sleep 10ms~10%%; end\n"
+			"outside client2: forever; send in2; receive out2; sleep 10ms~10%%; end\n"
+			"outside logger: forever; receive log; work 100us; send logged; end\n",
+			deeds[i], deeds[i]);
+		AUTO(store) struct store *store = simulated_load(script);
+
+		ASSERT_ROWS(store, "SELECT obstructed_ns, doubtful_ns " WORKERS, "0|0");
+	}
+}
+
+SUITE("request_sleeps", TEST(a_pool_that_waits_for_its_calls_with_a_backlog_is_full),
+      TEST(a_wait_for_a_client_is_no_call_whatever_else_the_thread_does),
+      TEST(a_pool_that_sleeps_in_each_request_of_a_backlog_is_full),
       TEST(a_far_longer_sleep_after_the_backlog_is_idle),
       TEST(a_brief_wait_for_its_own_process_does_not_make_a_worker_free),
       TEST(workers_that_answer_together_are_all_full),

@@ -68,6 +68,43 @@ static void there_is_no_stall_while_the_process_s_other_threads_reply(void)
 	ASSERT_ROWS(apart, "SELECT cause FROM stall", "cpu");
 }
 
+/* However few its replies are: ten of them fall in the main thread's turn. */
+static void there_is_no_stall_while_a_light_load_is_answered(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"attach 5s\nqueue a 99\nqueue b 99\nqueue out 99\n"
+		"[main] server: background other; repeat 100; receive a; work 200us; send out; "
+		"end; "
+		"work 200ms; forever; receive a; work 200us; send out; end\n"
+		"[other] server: forever; receive b; work 200us; send out; end\n"
+		"outside client: forever; sleep 20ms; send a; sleep 1ms; send b; end\n"
+		"outside reader: forever; receive out; work 1us; end\n");
+
+	ASSERT_ROWS(store, "SELECT count(*) FROM stall", "0");
+}
+
+/* As in Go: a timer's work holds a lock that no event shows, and another thread serves after it. */
+static void a_timer_s_work_is_a_stall_if_the_replies_stop_for_just_that_time(void)
+{
+	static const char script[] =
+		"attach 3s\nqueue a 999\nqueue b 999\nqueue out 999\n"
+		"[main] server: background other; repeat 500; receive a; work 200us; send out; "
+		"end; "
+		"sleep %s; work 200ms; receive never\n"
+		"[other] server: forever; receive b; work 200us; send out; end\n"
+		"outside client: repeat 500; sleep 2ms; send a; end; sleep %s; forever; send b; "
+		"sleep 2ms; end\n"
+		"outside reader: forever; receive out; work 1us; end\n";
+	AUTO(mem) char *during = mem_printf(script, "1ms", "203ms");
+	AUTO(mem) char *in_a_lull = mem_printf(script, "300ms", "502ms");
+	AUTO(store) struct store *stalled = simulated_load(during);
+	AUTO(store) struct store *idle = simulated_load(in_a_lull);
+
+	ASSERT_ROWS(stalled, "SELECT dur / 1000000, cause FROM stall", "200|cpu");
+	ASSERT_ROWS(idle, "SELECT count(*) FROM stall", "0");
+}
+
 /* The quick one has answered far more requests than the slow one, which gets the lock first. */
 static void the_processes_of_a_pool_stall_together_at_a_lock(void)
 {
@@ -208,6 +245,8 @@ SUITE("stalls", TEST(lighter_starvation_does_not_hide_one_long_stall),
       TEST(a_short_stall_is_listed_and_is_no_finding),
       TEST(there_is_no_stall_while_the_process_s_other_threads_reply),
       TEST(the_processes_of_a_pool_stall_together_at_a_lock), TEST(a_lull_is_no_stall),
+      TEST(there_is_no_stall_while_a_light_load_is_answered),
+      TEST(a_timer_s_work_is_a_stall_if_the_replies_stop_for_just_that_time),
       TEST(a_pool_s_first_replies_are_no_stall),
       TEST(the_backlog_after_a_long_wait_is_no_part_of_the_stall),
       TEST(a_stall_under_a_spent_quota_is_the_quota_s), TEST(a_backlog_of_usual_work_is_no_stall),
