@@ -18,6 +18,23 @@ void polls_offer_release(struct survey *survey, uint32_t utid, uint32_t polled_u
 	poller->run.one_sleep_suffices = waits_for_it && state_is_active(poller->state);
 }
 
+void polls_take_late_end(struct survey *survey, uint32_t utid, int64_t ts)
+{
+	uint32_t main_utid = utid;
+
+	while (main_utid && !survey->threads[main_utid].is_main)
+		main_utid = survey->threads[main_utid].creator;
+
+	const struct thread_facts *leader = &survey->threads[main_utid];
+	const struct sleep_run *run = &survey->walk->threads[leader->creator].run;
+
+	/* Within the same sleep, the main thread's end stands for the process's. */
+	if (run->pieces && run->polled_utid && leader->end_ts != STILL_ALIVE &&
+	    survey->focus->threads[run->polled_utid].upid == survey->focus->threads[utid].upid &&
+	    run->release_piece != run->pieces + run->is_asleep)
+		polls_offer_release(survey, leader->creator, utid, ts, false);
+}
+
 /* A thread that has timed out, and is about to sleep again, is not. */
 static bool is_at_work(const struct survey *survey, uint32_t utid, int64_t ts)
 {

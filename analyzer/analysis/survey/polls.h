@@ -11,3 +11,5 @@ void polls_offer_release(struct survey *survey, uint32_t utid, uint32_t polled_u
 void polls_take_timeout(struct survey *survey, const struct step *step);
 /* For sleep_run_ends_with(), of the wait that ends in this step. */
 int64_t polls_peers_timeout(const struct survey *survey, const struct step *step);
+/* A process is not seen to have ended until its last thread has, which may take another try. */
+void polls_take_late_end(struct survey *survey, uint32_t utid, int64_t ts);

@@ -203,6 +203,8 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 			survey->walk->threads[thread->creator].state == STATE_SLEEPING;
 	}
 	offer_release(survey, thread->creator, utid, ts, false);
+	if (!thread->is_main)
+		polls_take_late_end(survey, utid, ts);
 	if (thread->is_main && thread->end_ts == ts) {
 		peers_of(survey, utid)->last_ended = utid;
 		peers_of(survey, utid)->idle_at_end_ns = peers_idle_at(survey, utid, ts);

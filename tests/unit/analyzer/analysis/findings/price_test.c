@@ -150,6 +150,15 @@ static void a_cure_for_the_disk_takes_the_wake_ups_with_it(void)
 	ASSERT_ROWS(store, FINDINGS, "io_bound|app|130");
 }
 
+/* The child's main thread ends during one sleep, just before the 40th try, and its other thread in
+ * the next. */
+static void a_poll_for_a_process_lasts_until_its_last_thread_has_ended(void)
+{
+	expect("cpus 2\nrunner: spawn app; poll 10ms\n"
+	       "app: background idle; work 400350us; exit_group\nidle: receive never\n",
+	       "serial|app|200");
+}
+
 static void a_parent_that_goes_on_after_its_like_children_is_no_straggler(void)
 {
 	expect("cpus 2\npython: spawn w; spawn w; join; work 100ms\n[w] python: work 300ms\n",
@@ -160,6 +169,7 @@ SUITE("price", TEST(a_parent_that_goes_on_after_its_like_children_is_no_straggle
       TEST(a_process_that_retries_until_its_like_has_ended_waited_for_a_lock),
       TEST(a_cure_for_reads_leaves_the_work_that_the_program_does_on_each),
       TEST(a_cure_for_the_disk_takes_the_wake_ups_with_it),
+      TEST(a_poll_for_a_process_lasts_until_its_last_thread_has_ended),
       TEST(a_cure_for_the_disk_takes_the_work_of_the_requests_with_it),
       TEST(sleeps_are_no_polls_for_a_ticker_that_is_then_killed),
       TEST(even_shares_leave_a_serial_step_between_the_rounds),
