@@ -120,8 +120,11 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 	uint32_t limit = MIN(runner ? most_alive(first, end) : usual_limit(first, end), most);
 	size_t waits = 0;
 
+	/* A team that ends at once may be followed by other work, which fills few of its places. */
 	for (const struct child *child = first + limit; child < end; child++)
-		waits += child->level >= limit;
+		waits += child->level >= limit &&
+			 (runner || child->alive >= limit ||
+			  survey->threads[child->utid].role == survey->threads[first->utid].role);
 
 	bool is_limited = limit > 1 ? waits >= LEAST_SLOT_WAITS && stated <= limit
 				    : stated == 1 && waits >= LEAST_ONE_SLOT_WAITS;

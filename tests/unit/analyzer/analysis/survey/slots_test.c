@@ -34,6 +34,14 @@ static void a_parent_that_sleeps_on_with_free_slots_begins_a_new_batch(void)
 		"PPPPPPPP");
 }
 
+static void unlike_children_after_a_team_that_ended_at_once_waited_for_no_slot(void)
+{
+	expect_launches(
+		"cpus 8\napp: repeat 5; thread w; end; join; thread x; thread y; thread z; join\n"
+		"w: work 20ms\nx: work 30ms\ny: work 30ms\nz: work 30ms\n",
+		"PPPPPPPP");
+}
+
 static void one_slot_is_believed_only_of_a_known_runner(void)
 {
 	expect_launches("sh: repeat 6; spawn cc; join; end" JOBS, "PPPPPP");
@@ -57,5 +65,6 @@ static void a_file_that_one_job_writes_and_another_names_is_an_input(void)
 SUITE("slots", TEST(a_child_that_follows_an_end_at_the_limit_waited_for_a_slot),
       TEST(batches_that_are_joined_have_no_slots),
       TEST(a_parent_that_sleeps_on_with_free_slots_begins_a_new_batch),
+      TEST(unlike_children_after_a_team_that_ended_at_once_waited_for_no_slot),
       TEST(one_slot_is_believed_only_of_a_known_runner),
       TEST(a_file_that_one_job_writes_and_another_names_is_an_input));
