@@ -1,4 +1,5 @@
 #include "analyzer/report/code.h"
+#include "analyzer/analysis/blame/place.h"
 
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
@@ -178,14 +179,13 @@ static void print_doubts(const struct code_report *code, double stripped_ns)
 			100 * stripped_ns / running_ns);
 	for (size_t row = 0; row < code->functions->rows.count; row++)
 		if (is_unnamed_jit(code, row) &&
-		    table_real(code->functions, row, "running_ns") > least_ns)
+		    table_real(code->functions, row, "total_running_ns") > least_ns)
 			buffer_printf(&text,
-				      " %.0f%% is in code that a JIT compiler has not named: "
-				      "record again with node --perf-basic-prof, or java "
-				      "-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
-				      "-XX:+DumpPerfMapAtExit.",
-				      100 * table_real(code->functions, row, "running_ns") /
-					      running_ns);
+				      " With what it calls, %.0f%% is in code that a JIT compiler "
+				      "has not named: %s.",
+				      100 * table_real(code->functions, row, "total_running_ns") /
+					      running_ns,
+				      JIT_REMEDY);
 	phrase_print_fact(code->report, LABEL_WIDTH, "Samples", "%s", text.data);
 }
 
@@ -246,7 +246,8 @@ static void print_next(const struct code_report *code)
 
 	const char *caller = table_text(code->functions, leader, "user_caller");
 
-	if (*caller && table_integer(code->functions, leader, "is_runtime"))
+	if (*caller && strcmp(caller, "[jit]") != 0 &&
+	    table_integer(code->functions, leader, "is_runtime"))
 		function_name_add_short(&name, slice_of(caller));
 	else
 		code_add_function(&name, code->functions, leader);

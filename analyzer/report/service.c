@@ -1,5 +1,7 @@
 #include "analyzer/report/service.h"
 
+#include "analyzer/render/layout.h"
+
 #define POOLS_SHOWN 8
 #define STALLS_SHOWN 3
 /* Less obstruction than this share of a pool's CPU time is not worth a word. */
@@ -40,11 +42,12 @@ int service_query(struct report *report, struct service_tables *tables, struct e
 
 void service_print(const struct report *report, const struct service_tables *tables)
 {
-	bool has_entries = false;
+	bool has_entries = false, has_doubt = false;
 
 	table_limit(tables->pools, POOLS_SHOWN);
 	for (size_t row = 0; row < tables->pools->rows.count; row++) {
 		has_entries |= *table_text(tables->pools, row, "entry") != '\0';
+		has_doubt |= table_get(tables->pools, row, "headroom").type == CELL_NULL;
 		if (table_real(tables->pools, row, "obstructed_ns") <
 		    LEAST_OBSTRUCTION * table_real(tables->pools, row, "running_ns"))
 			table_set(tables->pools, row, "obstruction", cell_null());
@@ -52,6 +55,10 @@ void service_print(const struct report *report, const struct service_tables *tab
 	if (!has_entries)
 		table_column(tables->pools, "entry")->audience = AUDIENCE_MACHINE;
 	report_print_table(report, tables->pools, NULL);
+	if (has_doubt)
+		layout_print_wrapped(&report->terminal, 0,
+				     "An unknown headroom is in waits that may be for work or "
+				     "within requests: percept waits shows what ended them.");
 	table_limit(tables->stalls, STALLS_SHOWN);
 	report_print_table(report, tables->stalls, "The longest stalls");
 }

@@ -64,7 +64,7 @@ CREATE TABLE phase (
 	end_ts INTEGER, -- Its end.
 	running REAL, -- The mean number of the scope's threads on a CPU.
 	kind TEXT, -- Of the finding that held it up; NULL if none did.
-	utid INTEGER, -- That finding's culprit there, or else the thread that the critical path was mostly on.
+	utid INTEGER, -- That finding's culprit there, or else the thread that a job's critical path was mostly on.
 	label TEXT, -- A short name for that thread and its like.
 	rank INTEGER -- Of the finding.
 );
@@ -124,13 +124,13 @@ CREATE VIEW pool (
 	threads, -- How many it has.
 	running_ns, -- On a CPU.
 	runnable_ns, -- Waiting for a CPU.
-	obstructed_ns, -- Waiting for the disk, a device, a lock that a peer held, the end of a pause, or a timer within a request.
+	obstructed_ns, -- Waiting for the disk, a device, a lock that a peer held, the end of a pause, or a timer or a call within a request.
 	idle_ns, -- Waiting for work.
 	unknown_ns, -- In a state that the recording does not tell.
 	obstruction, -- The largest part of obstructed_ns: `lock`, `disk`, `device`, `pause`, `sleep` or `call`.
 	delay_p99_ns, -- Of its waits for a CPU.
 	delay_max_ns, -- The longest of them.
-	doubtful_ns, -- The part of idle_ns in sleeps between two replies, which may belong to requests.
+	doubtful_ns, -- The part of idle_ns in sleeps between two replies, or in waits for two processes in turn, which may belong to requests.
 	entry -- With stacks: the function that its threads began in, if others of that name began in another.
 ) AS
 SELECT o.recording_id,

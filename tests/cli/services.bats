@@ -95,3 +95,29 @@ culprit() {
 		'[hot] shard-9: forever; receive 1; work 1ms; end' '[cool] shard-{}: forever; receive 2; work 1ms; end'
 	equal "$(query a.jsonl 'SELECT kind, name FROM finding JOIN thread USING (utid)')" straggler,shard-9
 }
+
+@test "a stall's heading has its exact start, and its next step fits its cause" {
+	stall() {
+		story a.jsonl 'attach 3s' \
+			"server: stack main > serve; repeat 700; receive 1; work 50us; send 2; end; receive 1; $1; stack main > serve; forever; send 2; receive 1; work 50us; end" \
+			'outside client: forever; send 1; receive 2; sleep 2ms; end'
+	}
+	stall 'stack main > [jit]![jit]; work 350ms'
+	equal "$(query a.jsonl 'SELECT start_ts = (SELECT ts FROM stall) FROM finding')" 1
+	contains "$(finding evidence)" 'percept code FILE'
+	contains "$(finding suggestion)" 'node --perf-basic-prof'
+	stall 'stack main > save; disk 350ms'
+	contains "$(finding evidence)" 'percept waits FILE'
+}
+
+@test "a healthy stretch of a service has no name" {
+	story a.jsonl 'attach 2s' 'queue 1 9999' 'requests 1 2ms' \
+		'server: repeat 500; receive 1; work 50us; end; receive 1; disk 40ms; forever; receive 1; work 50us; end'
+	equal "$(query a.jsonl 'SELECT count(*), count(kind), count(label) FROM phase')" 1,0,0
+}
+
+@test "a finding for the disk says how much of its time is not in the waits" {
+	story a.jsonl 'attach 2s' 'queue 1 9999' 'requests 1 1ms' \
+		'server: forever; receive 1; repeat 10; work 50us; disk 150us; end; end'
+	contains "$(finding text)" 'which took 500ms beside the 1.50s of waits'
+}

@@ -84,6 +84,8 @@ struct pool {
 	uint8_t duty;
 	int64_t time[KIND_COUNT]; /* running is KIND_SATURATED */
 	int64_t doubtful_ns;	  /* of the idle time, sleeps that may be a part of requests */
+	int64_t disk_work_ns; /* running or queued, to make requests to the disk and wake from them
+			       */
 	int64_t runnable_ns, delay_p99_ns, delay_max_ns;
 	holder_list starvers; /* the threads of other work that it queued behind */
 };

@@ -73,6 +73,7 @@ struct hold holds_judge(const struct period *period, const struct pool *pool,
 								    : 0;
 		hold.held_ns = MIN(time[hold.cause.kind], length_ns);
 	} else if (serves && hold.is_full) {
+		hold.cause.kind = period->has_inner_lock ? KIND_LOCK : KIND_SATURATED;
 		hold.held_ns = length_ns;
 	} else if (pool->duty != DUTY_NONE &&
 		   (length_ns - period->hottest_ns) * FULL_PARTS < length_ns &&

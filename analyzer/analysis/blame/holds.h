@@ -35,6 +35,7 @@ struct period {
 	struct vote starver, interrupt, request;
 	uint32_t hottest; /* the thread with the most time running or queued */
 	int64_t hottest_ns, runner_up_ns;
+	bool has_inner_lock; /* that its runtime keeps from the kernel's sight */
 };
 
 /* What the pools of a period have in common. */

@@ -21,12 +21,17 @@ static uint64_t object_key(const struct witness *witness)
 	return witness->sample->object_id;
 }
 
+static uint64_t unnamed_jit_key(const struct witness *witness)
+{
+	return witness->stack->user && strcmp(witness->stack->user->function, "[jit]") == 0;
+}
+
+/* Code that a JIT compiler has not named is no one function. */
 static uint64_t function_key(const struct witness *witness)
 {
 	const struct frame *user = witness->stack->user;
 
-	/* Code that a JIT compiler has not named is no one function. */
-	return user && strcmp(user->function, "[jit]") != 0 ? user->function_id : 0;
+	return user && !unnamed_jit_key(witness) ? user->function_id : 0;
 }
 
 const struct frame *place_caller_in(const struct stack *stack)
@@ -125,6 +130,7 @@ struct place place_of(const struct samples *samples, witness_list *witnesses)
 		place.call = heaviest.sample->call;
 		place.stack_id = heaviest.sample->stack_id;
 	} else if (witnesses->count) {
+		place.is_unnamed_jit = elect(witnesses, unnamed_jit_key, LEAST_CALLER_SHARE).sample;
 		place.stack_id = witnesses->items->sample->stack_id;
 		place.leaf = witnesses->items->stack->leaf;
 	}

@@ -7,6 +7,10 @@
 /* Fewer running samples than this could all be chance. */
 #define LEAST_WORK_SAMPLES 5
 
+#define JIT_REMEDY                                                                     \
+	"record again with node --perf-basic-prof, or java -XX:+PreserveFramePointer " \
+	"-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
+
 struct witness {
 	const struct sample *sample;
 	const struct stack *stack;
@@ -19,10 +23,12 @@ typedef ARRAY(struct witness) witness_list;
 struct place {
 	const struct frame *frame; /* the user's; NULL if none stands out */
 	const struct frame
-		*caller;	  /* the user's function that called it for most of that; or NULL */
-	double share;		  /* that function's */
-	bool is_in_kernel;	  /* for most of that */
-	const struct frame *leaf; /* the innermost frame under it, in the heaviest sample */
+		*caller;     /* the user's function that called it for most of that; or NULL */
+	double share;	     /* that function's */
+	bool is_in_kernel;   /* for most of that */
+	bool is_unnamed_jit; /* no function stands out, as most are a JIT compiler's and have no
+				name */
+	const struct frame *leaf;	  /* the innermost frame under it, in the heaviest sample */
 	const struct wait_object *object; /* of a wait, if one stands out and has a name; or NULL */
 	const char *call;		  /* the system call that waited for it, or NULL */
 	uint32_t stack_id;		  /* of the heaviest sample there, or 0 */

@@ -3,6 +3,7 @@
  * time is split by what it would be blamed on, and holds.c judges it in each period.
  */
 #include "analyzer/analysis/blame/delays.h"
+#include "analyzer/analysis/blame/goroutines.h"
 #include "analyzer/analysis/blame/pass.h"
 #include "analyzer/analysis/blame/pool_list.h"
 #include "analyzer/analysis/blame/request_sleeps.h"
@@ -40,6 +41,7 @@ struct service {
 	hold_list holds;
 	struct rhythm *rhythm;
 	struct request_sleeps *sleeps;
+	struct goroutines *goroutines; /* or NULL */
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
 	int32_t disk_waits;
@@ -54,6 +56,7 @@ static void service_cleanup(struct service *service)
 	free(service->holds.items);
 	rhythm_free(service->rhythm);
 	request_sleeps_free(service->sleeps);
+	goroutines_free(service->goroutines);
 	spinners_cleanup(&service->spinners);
 }
 
@@ -188,6 +191,9 @@ static void end_period(struct service *service)
 			    service->threads[utid].active_ns);
 		service->threads[utid].active_ns = 0;
 	}
+	for (uint32_t role = 1; service->goroutines && role <= service->survey->role_count; role++)
+		goroutines_close(service->goroutines, role, pass->now,
+				 &service->pools[role].period);
 	for (uint32_t role = 1; role <= service->survey->role_count; role++) {
 		struct pool_state *state = &service->pools[role];
 		struct pool *pool = &pass->blame->pools[role];
@@ -197,6 +203,7 @@ static void end_period(struct service *service)
 
 		for (unsigned kind = 0; kind < KIND_COUNT; kind++)
 			pool->time[kind] += state->period.time[kind];
+		pool->disk_work_ns += state->period.request_ns + state->period.wake_ns;
 		state->period = (struct period){ 0 };
 		if (!hold.held_ns || service->survey->threads[pool->utid].is_kernel ||
 		    service->survey->threads[pool->utid].keeps_house ||
@@ -259,7 +266,8 @@ static enum kind kind_of_rest(struct service *service, const struct change *stre
 	uint32_t role = service->survey->threads[stretch->utid].role;
 	struct sleep_verdict *sleep = &service->threads[stretch->utid].sleep;
 
-	if (service->pass->blame->pools[role].threads > 1)
+	if (service->pass->blame->pools[role].threads > 1 &&
+	    !service->survey->threads[stretch->utid].is_carrier)
 		*sleep = request_sleeps_judge(service->sleeps, stretch);
 	return sleep->use != SLEEP_IN_REQUEST ? KIND_IDLE
 	       : sleep->is_call		      ? KIND_EXTERNAL
@@ -369,6 +377,8 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 
 		rhythm_take_step(service->rhythm, step,
 				 kind == KIND_IDLE || kind == KIND_SLEEP || kind == KIND_EXTERNAL);
+		if (unlikely(service->goroutines))
+			goroutines_take_step(service->goroutines, step, pass->now);
 		if (step->to.flags & CHANGE_WOKEN)
 			request_sleeps_take_wake(service->sleeps, &step->to);
 		if (step->from.state == STATE_RUNNING)
@@ -441,6 +451,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 	};
 
 	pool_list_find(pass->survey, pass->blame);
+	service.goroutines = goroutines_new(pass->survey, pass->blame);
 
 	struct delays *delays = delays_start(pass->survey, store);
 	int rc = walk_all(store, focus_window(focus), take_steps, &service, err);

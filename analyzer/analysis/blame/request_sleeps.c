@@ -22,16 +22,24 @@ struct sleeper {
 	uint32_t silent_calls; /* since its last reply */
 };
 
+/* A thread that passes word between two processes beyond the focus. */
+struct relay {
+	uint32_t last_waker; /* the upid that ended its last wait */
+	uint32_t turns;
+};
+
 /* The last round of a pool whose reply was seen. */
 struct answer {
 	enum sleep_use use;
 	int64_t ts, round_ns;
 	uint32_t callee;
+	uint32_t calls; /* such rounds in a row with that callee, in any of the threads */
 };
 
 struct request_sleeps {
 	const struct survey *survey;
 	struct sleeper *threads;
+	struct relay *relays;	/* by utid */
 	struct answer *answers; /* by role */
 	struct idmap clients;	/* by pair_of(): how often one process has woken another */
 	uint32_t *last_wakers; /* by utid; those of the focus are in `clients` already, just once */
@@ -45,6 +53,7 @@ struct request_sleeps *request_sleeps_new(const struct survey *survey)
 
 	sleeps->survey = survey;
 	sleeps->threads = mem_new(survey->focus->utid_limit, sizeof(*sleeps->threads));
+	sleeps->relays = mem_new(survey->focus->utid_limit, sizeof(*sleeps->relays));
 	sleeps->answers = mem_new(survey->role_count + 1, sizeof(*sleeps->answers));
 	sleeps->last_wakers = mem_new(survey->focus->utid_limit, sizeof(*sleeps->last_wakers));
 	sleeps->last_woken = mem_new(survey->focus->utid_limit, sizeof(*sleeps->last_woken));
@@ -56,6 +65,7 @@ void request_sleeps_free(struct request_sleeps *sleeps)
 	if (!sleeps)
 		return;
 	free(sleeps->threads);
+	free(sleeps->relays);
 	free(sleeps->answers);
 	free(sleeps->last_wakers);
 	free(sleeps->last_woken);
@@ -102,7 +112,8 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change
 	struct sleeper *waker = &sleeps->threads[woken->other],
 		       *waiter = &sleeps->threads[woken->utid];
 
-	if (waiter->aside_ts &&
+	/* A call is told from a wait for work by who ends it, and so needs no backlog. */
+	if (waiter->aside_ts && !waiter->callee &&
 	    (woken->ts - waiter->aside_ts) * BRIEF_WAIT_PARTS > waiter->aside_ts - waiter->sleep_ts)
 		*waiter = (struct sleeper){ 0 };
 	waiter->aside_ts = 0;
@@ -120,9 +131,12 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change
 		waker->use = idmap_get(&sleeps->clients, pair_of(survey, woken->utid, woken->other))
 				     ? SLEEP_IN_REQUEST
 				     : SLEEP_DOUBTFUL;
-	sleeps->answers[survey->threads[woken->other].role] =
-		(struct answer){ waker->use, woken->ts, woken->ts - waker->sleep_ts,
-				 waker->callee };
+
+	struct answer *last = &sleeps->answers[survey->threads[woken->other].role];
+	uint32_t calls = last->callee == waker->callee ? MIN(last->calls + 1, REPEATED_WAKES) : 1;
+
+	*last = (struct answer){ waker->use, woken->ts, woken->ts - waker->sleep_ts, waker->callee,
+				 calls };
 }
 
 /* Of workers that answer together, only the first wakes the client. */
@@ -183,6 +197,20 @@ static void count_round(struct sleeper *thread, uint32_t callee, bool may_be_sle
 	}
 }
 
+/* One of the two is a client and the other a callee, and the wake-ups do not tell which. */
+static bool is_relayed(struct request_sleeps *sleeps, const struct change *wait)
+{
+	struct relay *relay = &sleeps->relays[wait->utid];
+	uint32_t upid = wait->other ? sleeps->survey->focus->threads[wait->other].upid : 0;
+
+	if (upid && upid == sleeps->last_woken[wait->utid] && upid != relay->last_waker)
+		relay->turns = MIN(relay->turns + 1, 2 * LEAST_ROUNDS);
+	else if (relay->turns)
+		relay->turns--;
+	relay->last_waker = upid;
+	return relay->turns > LEAST_ROUNDS;
+}
+
 struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 					  const struct change *stretch)
 {
@@ -199,12 +227,27 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 		thread->aside_ts = stretch->ts;
 		return (struct sleep_verdict){ .use = SLEEP_IDLE };
 	}
-	share_answer(thread, &sleeps->answers[sleeps->survey->threads[stretch->utid].role],
-		     stretch->ts);
+
+	const struct answer *answer = &sleeps->answers[sleeps->survey->threads[stretch->utid].role];
+
+	share_answer(thread, answer, stretch->ts);
 	count_round(thread, callee, may_be_sleep, stretch->ts);
 	thread->has_replied = false;
 	thread->sleep_ts = stretch->ts;
-	if (thread->rounds <= LEAST_ROUNDS || is_in_event_loop(sleeps->survey, stretch))
+
+	bool is_in_doubt = is_relayed(sleeps, stretch);
+
+	/* In a large pool each thread has few rounds, and its peers have shown who the callee is.
+	 */
+	if (callee && callee == answer->callee && answer->calls == REPEATED_WAKES && !is_in_doubt &&
+	    stretch->other && thread->rounds <= LEAST_ROUNDS &&
+	    !is_in_event_loop(sleeps->survey, stretch))
+		return (struct sleep_verdict){ SLEEP_IN_REQUEST, INT64_MAX, true };
+
+	if ((thread->rounds <= LEAST_ROUNDS && !is_in_doubt) ||
+	    is_in_event_loop(sleeps->survey, stretch))
 		return (struct sleep_verdict){ .use = SLEEP_IDLE };
+	if (thread->rounds <= LEAST_ROUNDS)
+		return (struct sleep_verdict){ SLEEP_DOUBTFUL, INT64_MAX, true };
 	return (struct sleep_verdict){ thread->use, until_ts_of(thread), callee };
 }

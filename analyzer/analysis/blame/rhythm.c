@@ -288,7 +288,7 @@ void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_b
 		return;
 	if (rhythm_is_reply(rhythm->survey, to))
 		take_reply(rhythm, to->other, to->ts);
-	if (!rhythm->survey->threads[to->utid].role)
+	if (!rhythm->survey->threads[to->utid].role || rhythm->survey->threads[to->utid].is_monitor)
 		return;
 	if (unlikely(step->from.state == STATE_STOPPED || step->from.state == STATE_TRACED))
 		thread->stopped_ns += step_duration(step);

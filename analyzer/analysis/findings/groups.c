@@ -220,7 +220,8 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 	finding->start_ts = INT64_MAX;
 	finding->end_ts = INT64_MIN;
 	ARRAY_EACH(charge, finding->charges) {
-		if (weights[(*charge)->bucket] * EDGE_PARTS < heaviest)
+		if (weights[(*charge)->bucket] * EDGE_PARTS < heaviest &&
+		    finding->kind != KIND_STALL)
 			continue;
 		finding->start_ts = MIN(finding->start_ts, (*charge)->first_ts);
 		finding->end_ts = MAX(finding->end_ts, (*charge)->last_ts);

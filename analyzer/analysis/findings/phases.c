@@ -48,6 +48,9 @@ static uint32_t find_thread(const struct phase_builder *builder, const struct ph
 	double *by_utid = builder->weights, *by_role = by_utid + survey->focus->utid_limit;
 	uint32_t best = 0;
 
+	/* A service has no path, and its charges that made no finding are hiccups. */
+	if (!phase->finding && survey->subject != SUBJECT_JOB)
+		return 0;
 	for (size_t i = first; i < end; i++) {
 		uint32_t utid = thread_of(&charges[i], phase->finding);
 

@@ -50,5 +50,6 @@ void say_spinning(const struct facts *facts, struct sentences *out);
 
 /* say_service.c */
 void say_saturated(const struct facts *facts, struct sentences *out);
+void say_goroutines(const struct facts *facts, struct sentences *out);
 void say_stall(const struct facts *facts, struct sentences *out);
 void say_pause(const struct facts *facts, struct sentences *out);

@@ -52,6 +52,35 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 	}
 }
 
+/* Of a Go service that is `saturated`, or whose goroutines wait at a lock. */
+void say_goroutines(const struct facts *facts, struct sentences *out)
+{
+	const struct blame *blame = &facts->diagnosis->blame;
+	int64_t wall_ns = focus_wall_ns(facts->diagnosis->survey.focus);
+	int64_t idle_ns =
+		facts->cpus * wall_ns - blame->ledger[LEDGER_USED] - blame->ledger[LEDGER_OUTSIDE];
+
+	if (facts->finding->kind == KIND_LOCK)
+		say(out, "threads FILE",
+		    "Look for a mutex or a channel that lets only one go on: the kernel does not "
+		    "see "
+		    "those, but Go's mutex and block profiles do.",
+		    mem_printf(
+			    "%s ran one goroutine at a time for %s, while it took more requests in "
+			    "and left them waiting",
+			    facts->who, facts->time));
+	else if (facts->used + 0.5 < facts->cpus && 2 * idle_ns > facts->finding->kind_ns)
+		say(out, "threads FILE",
+		    "Raise GOMAXPROCS, as there are CPUs to spare, or make each request cheaper. "
+		    "If "
+		    "this is background work and no requests came, leave it.",
+		    mem_printf("%s kept %.1f of %u CPUs busy for %s, and no further thread took a "
+			       "request",
+			       facts->who, facts->used, facts->cpus, facts->time));
+	else
+		say_saturated(facts, out);
+}
+
 static void add_time(struct buffer *text, const struct facts *facts, int64_t ts)
 {
 	buffer_printf(text, ", at %s",
@@ -140,5 +169,10 @@ void say_stall(const struct facts *facts, struct sentences *out)
 		buffer_printf(&text, ". There were %lld such stalls, of %s in all",
 			      (long long)facts->finding->waits,
 			      units_duration(facts->finding->kind_ns).text);
-	say(out, "threads FILE", stall_words[stall->cause].advice, buffer_take(&text));
+	say(out,
+	    stall->deed == STALL_QUEUE || stall->deed == STALL_THROTTLED ? "latency FILE --worst 10"
+	    : stall->deed != STALL_CPU					 ? "waits FILE"
+	    : stall->place.stack_id					 ? "code FILE"
+									 : "threads FILE",
+	    stall_words[stall->cause].advice, buffer_take(&text));
 }

@@ -3,6 +3,18 @@
 #include "analyzer/analysis/findings/say.h"
 #include "analyzer/analysis/findings/spinning.h"
 
+/* The table of pools has the waits alone as obstructed, and the rest as running or queued. */
+static void add_disk_work(struct buffer *text, const struct pool *pool)
+{
+	if (pool->disk_work_ns * SHARE_PARTS > pool->time[KIND_IO])
+		buffer_printf(text,
+			      ". That includes making the requests and waking from them, which "
+			      "took %s beside the %s of waits%s",
+			      units_duration(pool->disk_work_ns).text,
+			      units_duration(pool->time[KIND_IO]).text,
+			      pool->threads > 1 ? ", over all the threads" : "");
+}
+
 /* "X waited for the disk for 2s (40% of wall time), in 200 waits of 10ms". */
 static char *waited_for(const struct facts *facts, const char *what)
 {
@@ -21,6 +33,8 @@ static char *waited_for(const struct facts *facts, const char *what)
 		buffer_printf(&text,
 			      ". Making the requests and waking from them took about %s more",
 			      units_duration(finding->cost_ns - finding->kind_ns).text);
+	if (!facts->is_job && finding->kind == KIND_IO)
+		add_disk_work(&text, &facts->diagnosis->blame.pools[facts->thread->role]);
 	return buffer_take(&text);
 }
 

@@ -133,8 +133,9 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	facts->time =
 		mem_printf("%s (%.0f%% of wall time)", units_duration(elapsed_ns).text,
 			   fmin(100 * (double)elapsed_ns / (double)focus_wall_ns(focus), 100));
-	facts->who = facts->is_job || facts->peers < 2
-			     ? mem_string(facts->subject.title)
+	facts->who = facts->is_job || facts->peers < 2 ? mem_string(facts->subject.title)
+		     : facts->thread->is_carrier
+			     ? mem_printf("the Go program \"%s\"", facts->subject.role)
 			     : mem_printf("the pool of %u \"%s\" %s", facts->peers,
 					  facts->subject.role, plural(&facts->subject));
 	if (facts->thread->entry) {
@@ -193,7 +194,11 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 		add_window(diagnosis->survey.focus, finding, &out->evidence);
 	if (rc != 0 || kind_is_theft(finding->kind))
 		return rc;
-	writers[finding->kind](&facts, out);
+	if (!facts.is_job && facts.thread->is_carrier &&
+	    (finding->kind == KIND_LOCK || finding->kind == KIND_SATURATED))
+		say_goroutines(&facts, out);
+	else
+		writers[finding->kind](&facts, out);
 	code_phrase_complete(&out->text, &facts.places, finding->kind);
 	if (finding->overlap_ns * SHARE_PARTS > finding->cost_ns) {
 		AUTO(mem) char *waits = out->text;
@@ -205,7 +210,9 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 	}
 	out->place = *places_main(&facts.places, finding->kind);
 	out->cgroup = MOVE(facts.quota.path);
-	if (out->place.frame && !out->place.object) {
+	/* In a service, `code` has a wait among all the waits for work. */
+	if (facts.is_job ? out->place.frame && !out->place.object
+			 : facts.places.work.stack_id && !facts.places.wait.stack_id) {
 		free(out->evidence);
 		out->evidence = mem_string("percept code FILE");
 	}
@@ -226,6 +233,12 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 		out->suggestion = mem_printf("%s The kernel's part is system calls or page faults: "
 					     "make fewer and larger calls, or reuse memory.",
 					     usual);
+	}
+	if (out->place.is_unnamed_jit || facts.places.work.is_unnamed_jit) {
+		AUTO(mem) char *usual = out->suggestion;
+
+		out->suggestion = mem_printf("%s A JIT compiler has not named that code: %s.",
+					     usual, JIT_REMEDY);
 	}
 	if (finding->is_widened && finding->kind == KIND_SERIAL) {
 		AUTO(mem) char *alone = out->suggestion;

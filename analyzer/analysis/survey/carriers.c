@@ -2,6 +2,14 @@
 
 #define PARKING_FUNCTION "runtime.futexsleep"
 #define PARKING_DEPTH 3
+/* Under a light load, at most this part of the monitor's naps are long. */
+#define LONG_NAP_PARTS 10
+
+struct go_process {
+	uint32_t first;	  /* its first thread after the main one */
+	uint32_t nappers; /* its threads that nap as the monitor does */
+	bool has_parked;
+};
 
 static bool has_parked(const struct samples *samples, uint32_t utid)
 {
@@ -19,34 +27,50 @@ static bool has_parked(const struct samples *samples, uint32_t utid)
 	return false;
 }
 
-static bool is_monitor(const struct thread_facts *threads, uint32_t utid)
+/* A service's monitor began long ago. */
+static bool naps_like_monitor(const struct survey *survey, const struct thread_facts *thread)
 {
-	const struct thread_facts *thread = &threads[utid];
-	uint32_t first = threads[thread->creator].first_child;
+	const struct naps *naps = &thread->naps;
 
-	if (!thread->has_backed_off || thread->is_main || thread->has_own_name ||
-	    !threads[thread->creator].is_main)
+	if (thread->is_main || thread->has_own_name)
 		return false;
-	/* A shell may have started processes before it made way for the program. */
-	while (first && threads[first].is_main)
-		first = threads[first].next_sibling;
-	return first == utid;
+	if (survey->subject == SUBJECT_JOB)
+		return naps->began_so && survey->threads[thread->creator].is_main;
+	return naps->has_doubled ||
+	       (thread->requests >= REPEATED_WAKES && 2 * naps->short_count >= thread->requests &&
+		naps->long_count < naps->short_count / LONG_NAP_PARTS);
+}
+
+static bool is_older(const struct thread_facts *a, const struct thread_facts *b)
+{
+	/* Ids wrap around, and those of one process begin at its own. */
+	return a->creator && b->creator	  ? a->start_ts < b->start_ts
+	       : a->creator || b->creator ? !a->creator
+					  : a->tid_offset < b->tid_offset;
 }
 
 void carriers_find(struct survey *survey)
 {
 	const struct focus *focus = survey->focus;
+	AUTO(mem) struct go_process *processes = mem_new(focus->upid_limit, sizeof(*processes));
 
-	if (survey->subject != SUBJECT_JOB)
-		return;
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+		struct go_process *process = &processes[focus->threads[utid].upid];
 
-	AUTO(mem) bool *parks = mem_new(focus->upid_limit, sizeof(*parks));
+		if (!thread->is_main &&
+		    (!process->first || is_older(thread, &survey->threads[process->first])))
+			process->first = utid;
+		process->nappers += naps_like_monitor(survey, thread);
+		process->has_parked = process->has_parked || has_parked(survey->samples, utid);
+	}
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
+		struct thread_facts *thread = &survey->threads[utid];
+		const struct go_process *process = &processes[focus->threads[utid].upid];
+		bool has_monitor = process->nappers == 1 &&
+				   naps_like_monitor(survey, &survey->threads[process->first]);
 
-	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
-		parks[focus->threads[utid].upid] = parks[focus->threads[utid].upid] ||
-						   is_monitor(survey->threads, utid) ||
-						   has_parked(survey->samples, utid);
-	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
-		survey->threads[utid].is_carrier =
-			parks[focus->threads[utid].upid] && !survey->threads[utid].has_own_name;
+		thread->is_carrier = (process->has_parked || has_monitor) && !thread->has_own_name;
+		thread->is_monitor = thread->is_carrier && has_monitor && utid == process->first;
+	}
 }

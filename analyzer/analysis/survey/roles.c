@@ -111,6 +111,7 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		thread->was_signalled = query_integer(query, 3);
 		thread->has_own_name = !thread->is_main && !query_integer(query, 6);
 		thread->parent_upid = parent < focus->upid_limit ? parent : 0;
+		thread->tid_offset = query_integer(query, 9);
 		thread->name_id = number_of(&names, key + thread->is_main);
 		if (thread->name_id > is_driver.count)
 			*ARRAY_PUSH(is_driver) = jobs_is_driver(query_text(query, 4));
@@ -177,6 +178,8 @@ static uint64_t role_key(const struct survey *survey, uint32_t utid)
 	uint32_t upid = survey->focus->threads[utid].upid;
 	uint64_t key = (FNV_START ^ thread->name_id) * FNV_PRIME ^ pattern_of(survey, thread);
 
+	if (thread->is_carrier && survey->subject != SUBJECT_JOB)
+		return (FNV_START ^ upid) * FNV_PRIME * FNV_PRIME + 1;
 	if (thread->is_carrier)
 		return (FNV_START ^ survey->threads[main_thread_of(survey, utid)].name_id) *
 			       FNV_PRIME * FNV_PRIME +

@@ -116,7 +116,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 	progress->run.is_asleep = false;
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {
 		progress->timer_ts = wait->ts;
-		carriers_take_sleep(thread, progress->waits, waited_ns);
+		carriers_take_sleep(&thread->naps, progress->waits, waited_ns);
 		sleep_run_add_piece(run, step, progress->peers_idle_ns);
 		polls_take_timeout(survey, step);
 		return;
@@ -404,8 +404,8 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 		rc = spins_find(survey, store, err);
 	sleep_run_settle(survey);
 	list_children(survey);
-	trades_find(survey);
 	carriers_find(survey);
+	trades_find(survey);
 	roles_assign(survey);
 	storms_find(survey);
 	if (rc == 0)

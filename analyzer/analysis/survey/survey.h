@@ -70,6 +70,14 @@ struct prompt_waits {
 	int64_t count, total_ns;
 };
 
+/* A thread's sleeps that a timer ended: see carriers.h. */
+struct naps {
+	int64_t last_ns; /* if it was a long one */
+	uint32_t short_count, long_count;
+	uint8_t first, in_row; /* of the short ones */
+	bool began_so, has_doubled;
+};
+
 /* Threads with the same program and name, numbers aside, are namesakes. */
 enum name_match {
 	OTHER_NAME,
@@ -92,6 +100,7 @@ struct thread_facts {
 	uint32_t team; /* its role; for a main thread that works as they do, that of its workers */
 	uint32_t stopper; /* itself if it pauses its process; or the one in whose pauses it works */
 	bool is_carrier;  /* of goroutines */
+	bool is_monitor;  /* of Go's runtime; it counts among the carriers */
 	bool is_main, is_kernel;
 	bool has_own_name; /* it is not a main thread, and is not named after its process */
 	bool has_driver;   /* its job is a compiler's */
@@ -103,7 +112,8 @@ struct thread_facts {
 	uint32_t name_id;   /* namesakes share it */
 	uint32_t parent_upid, creator;
 
-	uint32_t job_upid; /* the first process of its job, as in jobs.h */
+	uint32_t job_upid;   /* the first process of its job, as in jobs.h */
+	uint32_t tid_offset; /* from its pid */
 	int64_t start_ts, end_ts, last_active_ts, last_sleep_ts;
 	uint32_t end_order; /* among deaths, for those at one timestamp */
 	struct change last; /* its stretch at the end of wall time, or its death */
@@ -131,8 +141,7 @@ struct thread_facts {
 	int64_t awaited_ts;	  /* when the last wait of its creator that it ended began, or 0 */
 	ARRAY(struct long_wait) long_waits;
 	struct prompt_waits prompt_waits;
-	uint8_t first_naps; /* see carriers.h */
-	bool has_backed_off;
+	struct naps naps;
 	bool has_timed_lock; /* see timed_lock.h */
 	int64_t longest_wait_ts, longest_wait_ns;
 	int64_t stopped_ts; /* if it only ticked until a wake-up at that time; or 0 */

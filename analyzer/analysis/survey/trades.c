@@ -76,7 +76,8 @@ void trades_find(struct survey *survey)
 		uint32_t *its_busiest = &busiest[threads[utid].name_id];
 
 		likes[utid] = utid;
-		if (threads[utid].has_own_name || !join_likes(survey, utid, &owners, likes))
+		if (threads[utid].has_own_name || threads[utid].is_carrier ||
+		    !join_likes(survey, utid, &owners, likes))
 			likes[utid] = 0;
 		else if (!*its_busiest ||
 			 threads[utid].running_ns > threads[*its_busiest].running_ns)

@@ -50,4 +50,6 @@ stop_logger() {
 service memcached 'no finding' memcached_on 'client python3 "$HERE/programs/cache_load.py" "$PORT"'
 service gunicorn-workers 'saturated *gunicorn*' gunicorn_on 'web_load order 16 0'
 service go-mutex 'lock_contention ledger*' ledger_on 'web_load entry 16 0'
+service go-maxprocs 'saturated ledger*' 'GOMAXPROCS=1 ledger_on' 'web_load entry 16 0'
+service go 'no finding' ledger_on 'web_load entry 2 20'
 service apache-log-pipe 'stall cat*' apache_on 'web_load page 4 2' stop_logger agree_with_client

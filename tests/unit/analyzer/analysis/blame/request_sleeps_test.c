@@ -118,7 +118,36 @@ static void a_pool_that_waits_for_its_calls_with_a_backlog_is_full(void)
 	ASSERT_ROWS(one_client, FINDINGS, "");
 }
 
-/* Each wait of these is for its own client, whom it has just answered. */
+/* One call is under way throughout. Up to 16 tell who the client is, and 4 of each worker the
+ * callee. */
+static void a_call_is_no_headroom_in_a_pool_that_is_not_full(void)
+{
+	AUTO(store) struct store *store = proxy("1", "1");
+
+	ASSERT_ROWS(store, "SELECT obstruction, obstructed_ns BETWEEN 1.75e9 AND 2e9 " WORKERS,
+		    "call|1");
+}
+
+static void waits_for_a_client_and_a_callee_in_turn_are_in_doubt(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 4\nattach 2s\nserver: thread one; thread two; join\n"
+		"[one] worker-1: forever; receive in1; send ask1; receive said1; send out1; end\n"
+		"[two] worker-2: forever; receive in2; send ask2; receive said2; send out2; end\n"
+		"outside db1: forever; receive ask1; sleep 10ms~10%; send said1; end\n"
+		"outside db2: forever; receive ask2; sleep 10ms~10%; send said2; end\n"
+		"outside client1: forever; send in1; receive out1; sleep 3ms~10%; end\n"
+		"outside client2: forever; send in2; receive out2; sleep 3ms~10%; end\n");
+
+	ASSERT_ROWS(store, FINDINGS, "");
+	ASSERT_ROWS(store, "SELECT obstructed_ns, 2 * doubtful_ns > idle_ns " WORKERS, "0|1");
+}
+
+/*
+ * Each long wait of these is for its own client, whom it has just answered. With a logger that
+ * answers, the story is the mirror image of the one above, and as much in doubt.
+ */
 static void a_wait_for_a_client_is_no_call_whatever_else_the_thread_does(void)
 {
 	static const char *const deeds[] = { "send log", "send log; receive logged" };
@@ -136,11 +165,14 @@ static void a_wait_for_a_client_is_no_call_whatever_else_the_thread_does(void)
 			deeds[i], deeds[i]);
 		AUTO(store) struct store *store = simulated_load(script);
 
-		ASSERT_ROWS(store, "SELECT obstructed_ns, doubtful_ns " WORKERS, "0|0");
+		ASSERT_ROWS(store, "SELECT obstructed_ns, doubtful_ns > 0 " WORKERS,
+			    i ? "0|1" : "0|0");
 	}
 }
 
 SUITE("request_sleeps", TEST(a_pool_that_waits_for_its_calls_with_a_backlog_is_full),
+      TEST(a_call_is_no_headroom_in_a_pool_that_is_not_full),
+      TEST(waits_for_a_client_and_a_callee_in_turn_are_in_doubt),
       TEST(a_wait_for_a_client_is_no_call_whatever_else_the_thread_does),
       TEST(a_pool_that_sleeps_in_each_request_of_a_backlog_is_full),
       TEST(a_far_longer_sleep_after_the_backlog_is_idle),

@@ -1,0 +1,91 @@
+#include "tests/unit/analyzer/stories.h"
+
+#define FINDINGS "SELECT kind, cost_ns > 1.7e9 FROM finding"
+#define POOLS                                                                                     \
+	"SELECT threads, obstructed_ns, CAST(round(20.0 * idle_ns / (idle_ns + running_ns)) * 5 " \
+	"AS INTEGER) FROM pool"
+
+#define MONITOR                                                                         \
+	"sleep 250ms; repeat 50; sleep 75us; work 2us; end; sleep 300us; sleep 600us; " \
+	"sleep 1200us; sleep 2400us; forever; sleep 10ms; work 5us; end"
+#define CLIENT "forever; receive out; work 1us; send in; end"
+
+/* Two seconds on four CPUs of a monitor and two more threads, beside a main one that is parked. */
+static struct store *serve(const char *monitor, const char *one, const char *two,
+			   const char *client)
+{
+	AUTO(mem)
+	char *script = mem_printf(
+		"cpus 4\nattach 2s\nqueue in 99\nqueue out 9999\nqueue held 99\n"
+		"[main] shop: thread monitor; thread one; thread two; join\n[monitor] shop: %s\n"
+		"[one] shop: %s\n[two] shop: %s\noutside client: %s\n",
+		monitor, one, two, client);
+
+	return simulated_load(script);
+}
+
+/* Each of the two works for 2 ms in turn, and one of them is active for two fifths of the time. */
+static void parked_threads_wait_for_no_lock_and_the_headroom_is_that_of_the_cpus(void)
+{
+	static const char one[] = "forever; receive in; work 2ms; send held; receive back; end",
+			  two[] = "forever; receive held; work 2ms; send out; send back; end",
+			  client[] = "forever; send in; receive out; sleep 6ms; end";
+	AUTO(store) struct store *store = serve(MONITOR, one, two, client);
+
+	ASSERT_ROWS(store, FINDINGS, "");
+	ASSERT_ROWS(store, POOLS, "4|0|90");
+}
+
+static void requests_that_are_taken_in_while_one_goroutine_runs_wait_at_a_lock(void)
+{
+	AUTO(store)
+	struct store *store = serve(MONITOR, "forever; receive in; work 20us; send held; end",
+				    "forever; receive held; work 2ms; send out; end",
+				    "repeat 8; send in; end; " CLIENT);
+
+	ASSERT_ROWS(store, FINDINGS, "lock_contention|1");
+	ASSERT_ROWS(store, "SELECT text GLOB '*one goroutine at a time*' FROM finding", "1");
+}
+
+static void a_steady_number_of_threads_that_no_request_wakes_is_the_limit(void)
+{
+	static const char serving[] = "forever; receive in; work 2ms; send out; end";
+	AUTO(store)
+	struct store *store = serve(MONITOR, serving, serving, "repeat 8; send in; end; " CLIENT);
+
+	ASSERT_ROWS(store, FINDINGS, "saturated|1");
+	ASSERT_ROWS(store, "SELECT suggestion GLOB '*GOMAXPROCS*' FROM finding", "1");
+	ASSERT_ROWS(store, POOLS, "4|0|0");
+}
+
+/* In the second story the replies go to another machine, and leave no event. */
+static void a_busy_goroutine_beside_requests_that_are_served_is_no_fault(void)
+{
+	static const char *const servings[] = { "forever; receive in; work 100us; send out; end",
+						"forever; receive in; work 100us; end" };
+
+	for (size_t i = 0; i < LENGTH_OF(servings); i++) {
+		AUTO(store)
+		struct store *store = serve(MONITOR, servings[i], "forever; work 10ms; end",
+					    i ? "forever; send in; sleep 2ms; end"
+					      : "forever; send in; receive out; sleep 2ms; end");
+
+		ASSERT_ROWS(store, FINDINGS, "");
+	}
+}
+
+static void a_first_thread_that_only_ticks_is_no_monitor(void)
+{
+	static const char locking[] = "forever; lock; work 2ms; unlock; end";
+	AUTO(store)
+	struct store *store = serve("forever; sleep 10ms; work 5us; end", locking, locking, CLIENT);
+
+	ASSERT_ROWS(store, "SELECT kind, text GLOB '*took turns*' FROM finding",
+		    "lock_contention|1");
+}
+
+SUITE("goroutines", TEST(parked_threads_wait_for_no_lock_and_the_headroom_is_that_of_the_cpus),
+      TEST(requests_that_are_taken_in_while_one_goroutine_runs_wait_at_a_lock),
+      TEST(a_steady_number_of_threads_that_no_request_wakes_is_the_limit),
+      TEST(a_busy_goroutine_beside_requests_that_are_served_is_no_fault),
+      TEST(a_first_thread_that_only_ticks_is_no_monitor));
