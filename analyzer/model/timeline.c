@@ -29,7 +29,7 @@ static void ignore_chunk(UNUSED void *context, UNUSED uint64_t position,
 static void grow(struct timeline *timeline)
 {
 	size_t room = MAX(2 * timeline->room, TIMELINE_LEAST_RECENT);
-	struct change *recent = mem_new(room, sizeof(*recent));
+	struct change *recent = mem_resize(NULL, room, sizeof(*recent));
 
 	for (uint64_t at = timeline->emitted; at < timeline->count; at++)
 		recent[at & (room - 1)] = timeline->recent[at & (timeline->room - 1)];

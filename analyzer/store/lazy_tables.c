@@ -131,12 +131,17 @@ bool lazy_tables_are_named(const struct store *store, const char *sql)
 {
 	group_set ready = store->lazy_tables.count ? store->filler.ready(store->filler.context) : 0;
 
-	ARRAY_EACH(table, store->lazy_tables)
-		for (const char *at = sql;
-		     !(ready >> table->group & 1) && (at = strcasestr(at, table->name)); at++)
-			if ((at == sql || !is_in_word(at[-1])) &&
-			    !is_in_word(at[strlen(table->name)]))
+	for (size_t length; *sql; sql += length ?: 1) {
+		for (length = 0; is_in_word(sql[length]);)
+			length++;
+		if (!length)
+			continue;
+		ARRAY_EACH(table, store->lazy_tables)
+			if (!((*sql ^ *table->name) & ~('a' ^ 'A')) &&
+			    !(ready >> table->group & 1) &&
+			    strncasecmp(sql, table->name, length) == 0 && !table->name[length])
 				return true;
+	}
 	return false;
 }
 
