@@ -107,3 +107,8 @@ answer() {
 	story a.jsonl 'ninja -j4: repeat 8; spawn cc; join; end' 'cc: work 50ms'
 	contains "$(percept whatif a.jsonl --jobs 2 2>&1)" 'No job was seen to wait for a slot'
 }
+
+@test "a loop's own work between its jobs does not overlap them in a replay" {
+	story a.jsonl 'bash loop.sh: repeat 20; work 10ms; spawn date; join; end' 'date -d {}: work 30ms'
+	equal "$(report '.whatif[0] | [.baseline_ns, .estimate_ns] | map(. / 1e7 | round)' whatif a.jsonl --jobs 1 2>/dev/null)" '[80,80]'
+}

@@ -310,17 +310,17 @@ void say_job_limit(const struct facts *facts, struct sentences *out)
 
 	uint32_t slots =
 		threads[facts->finding->cause.other].jobserver_slots ?: threads[child].slots;
+	const char *others = facts->is_shared ? " and others" : "";
 
 	say(out, "processes FILE", suggestion,
-	    slots > 1
-		    ? mem_printf(
-			      "%s ran only %u jobs at once for %s, though it had more to start and "
-			      "%u CPUs",
-			      facts->culprit.title, slots, facts->time, facts->cpus)
-		    : mem_printf(
-			      "%s ran one job at a time for %s, on %u CPUs; the gain assumes that "
-			      "a job needs only those whose output it names",
-			      facts->culprit.title, facts->time, facts->cpus));
+	    slots > 1 ? mem_printf("%s%s ran only %u jobs at once for %s, though it had more to "
+				   "start and "
+				   "%u CPUs",
+				   facts->culprit.title, others, slots, facts->time, facts->cpus)
+		      : mem_printf("%s%s ran one job at a time for %s, on %u CPUs; the gain "
+				   "assumes that "
+				   "a job needs only those whose output it names",
+				   facts->culprit.title, others, facts->time, facts->cpus));
 }
 
 void say_fork_storm(const struct facts *facts, struct sentences *out)

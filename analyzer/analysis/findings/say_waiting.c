@@ -1,5 +1,6 @@
 /* The sentences for threads that block, queue or spin. */
 #include "analyzer/analysis/findings/code_phrases.h"
+#include "analyzer/analysis/findings/culprits.h"
 #include "analyzer/analysis/findings/say.h"
 #include "analyzer/analysis/findings/spinning.h"
 
@@ -15,6 +16,17 @@ static void add_disk_work(struct buffer *text, const struct pool *pool)
 			      pool->threads > 1 ? ", over all the threads" : "");
 }
 
+/* For one process beyond the scope, which is then the only culprit. */
+static bool has_other_waiters(const struct finding *finding)
+{
+	int64_t its_ns = 0;
+
+	ARRAY_EACH(charge, finding->charges)
+		its_ns += (*charge)->cause.utid == finding->cause.utid ? (*charge)->own_ns : 0;
+	return finding->kind == KIND_EXTERNAL &&
+	       (double)its_ns < SOLE_SHARE * (double)finding->kind_ns;
+}
+
 /* "X waited for the disk for 2s (40% of wall time), in 200 waits of 10ms". */
 static char *waited_for(const struct facts *facts, const char *what)
 {
@@ -22,7 +34,9 @@ static char *waited_for(const struct facts *facts, const char *what)
 	struct buffer text = { 0 };
 
 	buffer_printf(&text, "%s%s ", facts->who,
-		      facts->is_job && facts->is_shared ? " and others" : "");
+		      facts->is_job && (facts->is_shared || has_other_waiters(finding))
+			      ? " and others"
+			      : "");
 	code_phrase_add_wait(&text, &facts->places.wait, finding->kind == KIND_IO, what);
 	buffer_printf(&text, " for %s", facts->time);
 	if (finding->waits > 1)
@@ -121,9 +135,8 @@ void say_queue(const struct facts *facts, struct sentences *out)
 				       facts->diagnosis->blame.online_cpus, facts->subject.title));
 		else
 			say(out, "cpus FILE",
-			    "Look for threads that set their own affinity (taskset -ap PID); "
-			    "without "
-			    "any, the kernel was slow to spread them.",
+			    "Look for a narrow affinity, which they inherited or set themselves "
+			    "(taskset -ap PID); without one, the kernel was slow to spread them.",
 			    mem_printf("%s queued behind each other for %s while other CPUs were "
 				       "idle; "
 				       "%s queued most",

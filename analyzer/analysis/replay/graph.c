@@ -1,53 +1,12 @@
 #include "analyzer/analysis/replay/graph.h"
 
-#include "analyzer/analysis/replay/losses.h"
-#include "analyzer/analysis/replay/requests.h"
-#include "analyzer/analysis/replay/served.h"
+#include "analyzer/analysis/replay/builder.h"
 #include "analyzer/derive/quota.h"
 
 /* Losses are added up until they are worth an operation of their own. */
 #define LEAST_LOSS_NS (200 * NS_PER_US)
 
 _Static_assert(sizeof(struct operation) == SPILL_RECORD_BYTES, "an operation is a record");
-
-typedef ARRAY(uint32_t) utid_list;
-
-struct builder_thread {
-	int64_t work_ns;       /* since its last operation */
-	int64_t running_ts;    /* from when that is still to be counted; -1 off a CPU */
-	int64_t spin_ts;       /* from when its spinning is still to be counted */
-	int64_t brief_spin_ns; /* that is still to be taken off its work */
-	uint32_t latency_ns;   /* of its wake-ups since its last operation */
-	uint32_t signals, next_child, bucket, samples;
-	bool is_alive;
-	bool is_blocked;   /* its wait cannot be interrupted, as in vfork() */
-	bool awaits_input; /* from a device, or a thread older than its children */
-	struct wait wait;
-	struct wait_cursor cursor;
-	uint32_t server;	      /* the thread of a daemon that it waits for, or 0 */
-	int64_t served_ns;	      /* that daemon's clock, as the wait began */
-	const struct long_wait *poll; /* that is still to be ended */
-	bool polls_for_end;	      /* its last poll is replayed sleep by sleep */
-	struct thread_losses losses;
-	struct thread_requests requests;
-	utid_list joins;      /* its children that have ended, still to be waited for */
-	utid_list late_joins; /* those that ended while it waited for input */
-};
-
-struct builder {
-	const struct survey *survey;
-	const struct focus *focus;
-	struct graph *graph;
-	struct builder_thread *threads;
-	struct occupancy occupancy;
-	struct served served;
-	struct spinners spinners;
-	struct buckets buckets;
-	uint32_t bucket;
-	int64_t now, bucket_end_ts;
-	struct loss_clocks clocks;
-	struct requests requests;
-};
 
 static void builder_cleanup(struct builder *builder)
 {
@@ -62,172 +21,18 @@ static void builder_cleanup(struct builder *builder)
 	spinners_cleanup(&builder->spinners);
 }
 
-static struct operation *append(struct builder *builder, uint32_t utid, enum operation_kind kind,
-				unsigned detail)
-{
-	struct builder_thread *thread = &builder->threads[utid];
-	struct operation operation = { 0, thread->latency_ns, kind, detail, .ns = 0 };
-	int64_t work_ns = thread->work_ns;
-
-	thread->work_ns = thread->latency_ns = 0;
-	return graph_append(builder->graph, utid, operation, work_ns);
-}
-
-/* Cuts a running thread's work at each edge between buckets that it has passed. */
-static void catch_up(struct builder *builder, uint32_t utid)
-{
-	struct builder_thread *thread = &builder->threads[utid];
-
-	while (thread->bucket < builder->bucket) {
-		int64_t edge_ts = buckets_start(&builder->buckets, ++thread->bucket);
-
-		if (thread->bucket < builder->bucket &&
-		    buckets_start(&builder->buckets, thread->bucket + 1) <= thread->running_ts)
-			continue;
-		thread->work_ns += MAX(edge_ts - thread->running_ts, 0);
-		thread->running_ts = MAX(edge_ts, thread->running_ts);
-		append(builder, utid, OPERATION_BUCKET, 0)->number = thread->bucket;
-	}
-}
-
-static void count_work(struct builder *builder, uint32_t utid)
-{
-	struct builder_thread *thread = &builder->threads[utid];
-
-	if (thread->running_ts < 0)
-		return;
-	if (unlikely(thread->bucket != builder->bucket))
-		catch_up(builder, utid);
-	thread->work_ns += builder->now - thread->running_ts;
-	thread->running_ts = builder->now;
-}
-
-static void add_samples(struct builder *builder, uint32_t utid)
-{
-	uint32_t *number = &builder->threads[utid].samples;
-	size_t count;
-	const struct sample *samples = samples_of(builder->survey->samples, utid, &count);
-
-	for (; *number < count && samples[*number].ts < builder->now; ++*number)
-		append(builder, utid, OPERATION_SAMPLE, 0)->number = *number;
-}
-
-static struct operation *add(struct builder *builder, uint32_t utid, enum operation_kind kind,
-			     unsigned detail)
-{
-	count_work(builder, utid);
-	if (unlikely(builder->graph->has_samples))
-		add_samples(builder, utid);
-	return append(builder, utid, kind, detail);
-}
-
-static void add_delay(struct builder *builder, uint32_t utid, unsigned source, int64_t from_ts)
-{
-	int64_t ns = builder->now - MAX(from_ts, builder->focus->wall_start_ts);
-
-	if (ns <= 0)
-		return;
-	add(builder, utid, OPERATION_DELAY, source)->ns = ns;
-	builder->graph->has_unknown_delays |= source == WAKE_UNKNOWN;
-	if (source == WAKE_DISK)
-		requests_take_wait(&builder->requests, &builder->threads[utid].requests,
-				   builder->graph->threads[utid].work_ns);
-}
-
-static void add_losses(struct builder *builder, uint32_t utid, double least_ns)
-{
-	double *lost_ns = builder->threads[utid].losses.lost_ns;
-
-	for (unsigned loss = 0; loss < LOSSES; loss++) {
-		if (unlikely(lost_ns[loss] >= least_ns)) {
-			add(builder, utid, OPERATION_LOSS, loss)->ns = (int64_t)lost_ns[loss];
-			builder->graph->threads[utid].lost_ns[loss] += (int64_t)lost_ns[loss];
-			lost_ns[loss] = 0;
-		}
-	}
-}
-
-/*
- * Joining a child that has already ended leaves no wake-up, yet in a replay the child may be the
- * later. So its creator is taken to have joined it when it next waits for a child, forks, or ends.
- * One that was busy with its input as the child ended is a dispatcher, whose forks need no join.
- */
-static void add_joins(struct builder *builder, uint32_t utid, utid_list *children)
-{
-	ARRAY_EACH(child, *children)
-		add(builder, utid, OPERATION_JOIN, 0)->utid = *child;
-	children->count = 0;
-}
-
-static void join_children(struct builder *builder, uint32_t utid)
-{
-	add_joins(builder, utid, &builder->threads[utid].joins);
-	add_joins(builder, utid, &builder->threads[utid].late_joins);
-}
-
-static bool is_in_graph(const struct builder *builder, uint32_t utid)
-{
-	return builder->threads[utid].is_alive ||
-	       builder->graph->threads[utid].operations.tail_count;
-}
-
-static void add_dependency(struct builder *builder, uint32_t utid, uint32_t waker,
-			   enum wait_kind kind)
-{
-	if (unlikely(!builder->threads[waker].is_alive)) {
-		add(builder, utid, OPERATION_JOIN, kind)->utid = waker;
-		return;
-	}
-
-	uint32_t number = ++builder->threads[waker].signals;
-	struct operation *operation =
-		add(builder, waker, OPERATION_SIGNAL,
-		    builder->survey->threads[utid].stopped_ts == builder->now ? SIGNAL_STOPS_TICKS
-									      : kind);
-
-	operation->utid = utid;
-	operation->number = number;
-	operation = add(builder, utid, OPERATION_WAIT, kind);
-	operation->utid = waker;
-	operation->number = number;
-}
-
-static enum wait_kind kind_of_wait(const struct builder *builder, uint32_t utid)
-{
-	return survey_is_lock_wait(builder->survey, utid, builder->threads[utid].wait) ? WAIT_LOCK
-										       : WAIT_PLAIN;
-}
-
 /* The thread's wait since `from_ts` is over, and `waker` of the graph ended it. */
 static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int64_t from_ts)
 {
 	const struct thread_facts *facts = builder->survey->threads;
-	struct builder_thread *thread = &builder->threads[utid];
 
-	/*
-	 * It sleeps for want of a slot, which the SLOT before its next fork stands for. Any job's
-	 * end would do, and what a job writes to its pipe meanwhile holds nothing up.
-	 */
-	if (unlikely(facts[thread->next_child].launch == LAUNCH_SLOT) && !thread->is_blocked &&
-	    (facts[waker].is_reaper || survey_has_slot_of(builder->survey, waker, utid)))
+	if (unlikely(facts[utid].first_child) && children_take_wake(builder, utid, waker, from_ts))
 		return;
-	if (!unlikely(facts[utid].first_child) ||
-	    !survey_tells_of_end(builder->survey, utid, waker, builder->now)) {
-		/* One make wakes another only to offer it a slot. */
-		if (unlikely(facts[utid].jobserver) && facts[utid].is_main &&
-		    facts[waker].jobserver == facts[utid].jobserver)
-			return;
-		add_dependency(builder, utid, waker, kind_of_wait(builder, utid));
+	/* One make wakes another only to offer it a slot. */
+	if (unlikely(facts[utid].jobserver) && facts[utid].is_main &&
+	    facts[waker].jobserver == facts[utid].jobserver)
 		return;
-	}
-	if (facts[thread->next_child].launch == LAUNCH_SLOT)
-		return;
-	join_children(builder, utid);
-	if (!facts[waker].was_killed)
-		add_dependency(builder, utid, waker, WAIT_PLAIN);
-	else
-		add_delay(builder, utid, WAKE_UNKNOWN,
-			  MAX(from_ts, facts[waker].ender ? facts[facts[waker].ender].end_ts : 0));
+	add_dependency(builder, utid, waker, kind_of_wait(builder, utid));
 }
 
 /* A thread that ends sooner is seen at an earlier try. For a job slot, any job's end would do. */
@@ -312,69 +117,6 @@ static void end_wait(struct builder *builder, const struct step *step)
 	}
 }
 
-static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
-{
-	const struct thread_facts *facts = &builder->survey->threads[child];
-
-	if (facts->launch != LAUNCH_SLOT && !facts->is_reaper)
-		add_joins(builder, utid, &builder->threads[utid].joins);
-	ARRAY_EACH(input, facts->inputs)
-		add(builder, utid, OPERATION_JOIN, 0)->utid = *input;
-	if (facts->launch != LAUNCH_PLAIN) {
-		struct operation *slot = add(builder, utid, OPERATION_SLOT, 0);
-
-		slot->utid = child;
-		slot->number = facts->slots;
-		builder->graph->has_slots = builder->graph->threads[child].takes_slot = true;
-		if (facts->launch == LAUNCH_SLOT)
-			builder->graph->most_slots = MAX(builder->graph->most_slots, facts->slots);
-		builder->graph->has_one_slot |=
-			facts->slots == 1 || !builder->graph->threads[utid].has_own_slot;
-	}
-	add(builder, utid, OPERATION_FORK, 0)->utid = child;
-	builder->threads[utid].next_child = facts->next_sibling;
-}
-
-static void begin_thread(struct builder *builder, uint32_t utid)
-{
-	const struct thread_facts *facts = &builder->survey->threads[utid];
-	struct builder_thread *thread = &builder->threads[utid];
-
-	thread->is_alive = true;
-	thread->running_ts = -1;
-	thread->next_child = facts->first_child;
-	builder->graph->threads[utid].first_sharer = facts->first_sharer;
-	builder->graph->threads[utid].jobserver = facts->jobserver;
-	builder->graph->threads[utid].has_own_slot = facts->is_main || !facts->jobserver;
-	/* In a damaged timeline a thread can come back from the dead. It must not start twice. */
-	if (builder->graph->threads[utid].operations.tail_count)
-		return;
-	if (builder->threads[facts->creator].is_alive) {
-		add_fork(builder, facts->creator, utid);
-		return;
-	}
-	builder->graph->threads[utid].is_root = true;
-	add_delay(builder, utid, WAKE_UNKNOWN, builder->focus->wall_start_ts);
-}
-
-static void end_thread(struct builder *builder, const struct change *end)
-{
-	const struct thread_facts *facts = &builder->survey->threads[end->utid];
-	struct builder_thread *creator = &builder->threads[facts->creator];
-
-	add_losses(builder, end->utid, 1);
-	requests_end_row(&builder->requests, &builder->threads[end->utid].requests);
-	join_children(builder, end->utid);
-	add(builder, end->utid, OPERATION_END, 0);
-	builder->threads[end->utid].is_alive = false;
-	if (end->flags & CHANGE_CUT || facts->was_killed || !creator->is_alive)
-		return;
-
-	utid_list *joins = creator->awaits_input ? &creator->late_joins : &creator->joins;
-
-	*ARRAY_PUSH(*joins) = end->utid;
-}
-
 static void end_queueing(struct builder *builder, const struct step *step)
 {
 	struct builder_thread *thread = &builder->threads[step->to.utid];
@@ -410,7 +152,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	struct builder_thread *thread = &builder->threads[to->utid];
 
 	if (unlikely(from->state == STATE_NONE))
-		begin_thread(builder, to->utid);
+		children_begin_thread(builder, to->utid);
 	count_work(builder, to->utid);
 
 	bool spins = builder->spinners.threads[to->utid].is_spinning;
@@ -445,7 +187,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		     (to->flags & CHANGE_CUT && to->ts < thread->wait.whole->end_ts)))
 			begin_poll(builder, to->utid);
 	} else if (unlikely(to->state == STATE_NONE)) {
-		end_thread(builder, to);
+		children_end_thread(builder, to);
 	}
 }
 

@@ -116,7 +116,7 @@ static struct player *slots_owner(struct replay *replay, uint32_t utid)
 
 static void start_child(struct replay *replay, uint32_t utid, uint32_t child)
 {
-	if (replay->players[child].parent)
+	if (!child || replay->players[child].parent)
 		return;
 	if (replay->graph->threads[child].takes_slot)
 		slots_owner(replay, utid)->tokens +=
@@ -132,7 +132,7 @@ static bool has_free_slot(struct replay *replay, uint32_t utid, uint32_t slots)
 	return replay->players[utid].jobs < own || slots_owner(replay, utid)->tokens + own < slots;
 }
 
-/* Starts the job, or yields that it has to wait. */
+/* Starts the job, if there is one, or yields that it has to wait. */
 static bool await_slot(struct replay *replay, uint32_t utid, uint32_t job, uint32_t recorded_slots)
 {
 	struct player *player = &replay->players[utid], *owner = slots_owner(replay, utid);
@@ -265,6 +265,9 @@ static bool perform(struct replay *replay, uint32_t utid)
 			start_child(replay, utid, replay->early_job);
 		return replay->players[operation->utid].parent ||
 		       !await_slot(replay, utid, operation->utid, operation->number);
+	case OPERATION_VACANCY:
+		/* A job that was started early has its slot already. */
+		return replay->early_job || !await_slot(replay, utid, 0, operation->number);
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
 			replay->cured_waits += operation->detail < DELAY_GUESSED;

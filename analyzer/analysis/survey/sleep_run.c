@@ -221,7 +221,8 @@ void sleep_run_settle(struct survey *survey)
 		struct thread_facts *thread = &survey->threads[utid];
 
 		if (thread->is_main && thread->long_waits.count == 1 &&
-		    thread->long_waits.items->pieces == 1 && !thread->long_waits.items->is_poll)
+		    thread->long_waits.items->pieces == 1 && !thread->long_waits.items->is_poll &&
+		    !thread->long_waits.items->is_call)
 			thread->long_waits.count = 0;
 		drop_lone_timeouts(thread);
 	}

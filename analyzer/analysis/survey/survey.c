@@ -126,11 +126,16 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 		timed_locks_take_wake(survey, step);
 
 	bool is_peer = survey->walk->threads[wait->other].peers_id == progress->peers_id;
+	/* However long the last piece is: the reply to a call came no later for the sleeps. */
+	bool is_call = unlikely(run->pieces) && progress->callee && wait->other &&
+		       survey->focus->threads[wait->other].upid == progress->callee;
 	bool is_last_piece =
 		unlikely(run->pieces) &&
-		sleep_run_ends_with(run, step, &survey->walk->threads[wait->other].collider.errand,
-				    polls_peers_timeout(survey, step));
+		(is_call ||
+		 sleep_run_ends_with(run, step, &survey->walk->threads[wait->other].collider.errand,
+				     polls_peers_timeout(survey, step)));
 
+	progress->callee = 0;
 	waited_ns = is_last_piece ? ts - run->start_ts : waited_ns;
 
 	bool were_peers_idle = peers_were_idle(
@@ -146,6 +151,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 					    run->pieces,
 					    were_peers_idle ? WAIT_PEERS_IDLE : 0,
 					    wait->source,
+					    .is_call = is_call,
 					    .last_piece_ns = step_duration(step) };
 		if (!were_peers_idle && is_peer)
 			timed_lock_learn(&member.peers->lock, run->last_ns);
@@ -310,6 +316,9 @@ static void take_step(struct survey *survey, const struct step *step)
 		survey->threads[to->other].wakes++;
 		survey->threads[to->other].wakes_focus |= survey->focus->threads[to->utid].selected;
 		end_sleep_run(survey, to->other);
+		if (unlikely(!survey->focus->threads[to->utid].selected) && !thread->is_kernel)
+			survey->walk->threads[to->other].callee =
+				survey->focus->threads[to->utid].upid;
 	}
 	if (survey->focus->threads[to->utid].selected)
 		take_focus_step(survey, thread, step);

@@ -45,6 +45,7 @@ struct long_wait {
 	uint32_t other, pieces;
 	uint8_t marks, source;
 	bool is_poll;
+	bool is_call; /* `other` is of a process beyond the focus, which it had called before */
 	int64_t last_piece_ns; /* of timeouts */
 };
 

@@ -13,7 +13,9 @@ struct survey_thread {
 	bool has_word; /* a thread of its process has woken it since a child last did */
 	uint32_t waits, peers_id;
 	struct idle_clock *process;
-	uint32_t asker;		      /* the last thread that woke it */
+	uint32_t asker;	 /* the last thread that woke it */
+	uint32_t callee; /* the upid beyond the focus that it has woken since its last wait for no
+			    timer, or 0 */
 	int64_t peers_idle_ns;	      /* its peers' idle time so far, when its wait began */
 	int64_t process_idle_ns;      /* likewise, its process's */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */

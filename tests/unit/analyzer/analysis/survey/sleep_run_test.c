@@ -105,7 +105,25 @@ static void a_brief_wait_after_one_sleep_is_no_retry_of_it(void)
 	ASSERT_INT(run.threads[2].long_waits.count, 0);
 }
 
-SUITE("sleep_run", TEST(a_brief_wait_after_one_sleep_is_no_retry_of_it),
+/* As curl does, whose timer for another address runs out while it waits for the reply. */
+static void sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait(void)
+{
+	static const char script[] = "curl: work 10ms; %s; receive reply; work 10ms\n"
+				     "outside server: receive ask; sleep 450ms; send reply\n";
+	AUTO(mem) char *asks_first = mem_printf(script, "send ask; sleep 200ms; work 20us");
+	AUTO(mem) char *sleeps_first = mem_printf(script, "sleep 200ms; work 20us; send ask");
+	AUTO(store) struct store *waiting = simulated_load(asks_first);
+	AUTO(store) struct store *sleeping = simulated_load(sleeps_first);
+
+	ASSERT_ROWS(waiting, "SELECT kind, (cost_ns + 500000) / 1000000 FROM finding ORDER BY rank",
+		    "external_wait|450");
+	ASSERT_ROWS(sleeping,
+		    "SELECT kind, (cost_ns + 500000) / 1000000 FROM finding ORDER BY rank",
+		    "external_wait|450 sleep_polling|200");
+}
+
+SUITE("sleep_run", TEST(sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait),
+      TEST(a_brief_wait_after_one_sleep_is_no_retry_of_it),
       TEST(a_retry_takes_a_tenth_of_the_sleep_but_from_50_us_to_1_ms),
       TEST(the_last_piece_is_ended_by_something_else_and_within_the_timeout),
       TEST(a_poll_has_two_sleeps_and_none_after_what_it_polled_for),
