@@ -75,7 +75,7 @@ CREATE TABLE stall (
 	ts INTEGER, -- Its start.
 	dur INTEGER, -- Its length.
 	upid INTEGER, -- The process that stood still.
-	cause TEXT, -- `cpu`, `disk`, `sleep`, `network`, `device`, `queue`, `throttled` (queued under a spent quota), `stopped`, `outside_process`, `pause`, `lock` (another thread of the scope) or `unknown`.
+	cause TEXT, -- `cpu`, `disk`, `sleep`, `network`, `device`, `queue`, `throttled` (queued under a spent quota), `stopped`, `outside_process`, `pause`, `lock` (another thread of the scope), `child` (a process that it had just started) or `unknown`.
 	utid INTEGER, -- The thread that was doing that; for `lock`, the one that was waited for.
 	waiter_utid INTEGER, -- The thread that first completed some work again.
 	stack_id INTEGER, -- Where utid was, as in `stack`.

@@ -108,7 +108,8 @@ enum stall_cause {
 	STALL_STOPPED,
 	STALL_OUTSIDE,
 	STALL_PAUSE,
-	STALL_LOCK, /* it waited for another thread of the scope */
+	STALL_LOCK,  /* it waited for another thread of the scope */
+	STALL_CHILD, /* or for a process that it had started */
 	STALL_CAUSES
 };
 
@@ -118,6 +119,7 @@ struct stall {
 	int64_t usual_ns; /* nine tenths of its pieces of work take no longer */
 	uint32_t waiter;  /* the thread that first completed one again */
 	uint32_t utid;	  /* the one that it was waiting for, or itself */
+	uint32_t child;	  /* of STALL_CHILD: the descendant that took the most time */
 	uint8_t cause;
 	uint8_t deed;		  /* what `utid` was doing: the cause, unless that is a lock */
 	struct place place, wait; /* where `utid` was; and the waiter, at a lock */

@@ -68,14 +68,6 @@ static void pass_time(struct crew *crew, uint32_t cpus, int64_t now)
 	crew->since_ts = now;
 }
 
-static bool is_request(const struct survey *survey, const struct change *wait)
-{
-	const struct focus_thread *threads = survey->focus->threads;
-
-	return wait->source == WAKE_NETWORK ||
-	       (wait->other && threads[wait->other].upid != threads[wait->utid].upid);
-}
-
 void goroutines_take_step(struct goroutines *goroutines, const struct step *step, int64_t now)
 {
 	const struct survey *survey = goroutines->survey;
@@ -93,7 +85,7 @@ void goroutines_take_step(struct goroutines *goroutines, const struct step *step
 		return;
 	pass_time(crew, survey->cpus, now);
 	thread->work_ns += step->from.state == STATE_RUNNING ? step_duration(step) : 0;
-	if (state_is_blocked(step->from.state) && is_request(survey, &step->from)) {
+	if (rhythm_is_request(survey, &step->from)) {
 		crew->requests++;
 		*thread = (struct carrier){ .has_request = crew->active };
 	} else if (state_is_blocked(step->to.state) && thread->has_request) {

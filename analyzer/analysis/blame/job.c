@@ -146,6 +146,23 @@ static void follow_handoff(struct job_pass *job, struct team *team, const struct
 	team->handed_ts = step->to.ts;
 }
 
+/* Timeouts that were taken up again count as one. */
+static void count_wait(struct job_pass *job, uint32_t utid, struct charge *charge)
+{
+	const struct change *stretch = &job->threads[utid].stretch;
+	const struct long_wait *whole = survey_find_timeouts(job->survey, utid, stretch->ts);
+	int64_t ts = whole ? whole->start_ts : stretch->ts;
+
+	if (ts == job->counted_wait_ts)
+		return;
+	if (!job->first_wait_ts) {
+		job->first_wait_ts = ts;
+		job->first_wait_charge = charge - job->pass->blame->charges.items;
+	}
+	job->counted_wait_ts = ts;
+	charge->waits++;
+}
+
 static void charge_shares(struct job_pass *job, struct cause cause, struct cpu_shares shares,
 			  int64_t ts)
 {
@@ -176,14 +193,8 @@ static void charge_shares(struct job_pass *job, struct cause cause, struct cpu_s
 	last->spin_ns += spinning * dur;
 	if (pass->code.threads)
 		charge_code(job, last, unused + spinning, ts);
-	if (unlikely(stretch->state > STATE_PREEMPTED) && stretch->ts != job->counted_wait_ts) {
-		if (!job->first_wait_ts) {
-			job->first_wait_ts = stretch->ts;
-			job->first_wait_charge = last - pass->blame->charges.items;
-		}
-		job->counted_wait_ts = stretch->ts;
-		last->waits++;
-	}
+	if (unlikely(stretch->state > STATE_PREEMPTED))
+		count_wait(job, cause.utid, last);
 	if (unlikely(cause.kind == KIND_EXTERNAL) && job->threads[cause.other].is_serving)
 		last->served_ns += dur;
 	if (unlikely(cause.kind == KIND_UNKNOWN))

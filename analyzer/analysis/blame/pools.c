@@ -5,6 +5,7 @@
 #include "analyzer/analysis/blame/delays.h"
 #include "analyzer/analysis/blame/goroutines.h"
 #include "analyzer/analysis/blame/pass.h"
+#include "analyzer/analysis/blame/permits.h"
 #include "analyzer/analysis/blame/pool_list.h"
 #include "analyzer/analysis/blame/request_sleeps.h"
 #include "analyzer/analysis/blame/rhythm.h"
@@ -41,6 +42,7 @@ struct service {
 	hold_list holds;
 	struct rhythm *rhythm;
 	struct request_sleeps *sleeps;
+	struct permits *permits;
 	struct goroutines *goroutines; /* or NULL */
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
@@ -56,6 +58,7 @@ static void service_cleanup(struct service *service)
 	free(service->holds.items);
 	rhythm_free(service->rhythm);
 	request_sleeps_free(service->sleeps);
+	permits_free(service->permits);
 	goroutines_free(service->goroutines);
 	spinners_cleanup(&service->spinners);
 }
@@ -266,10 +269,16 @@ static enum kind kind_of_rest(struct service *service, const struct change *stre
 	uint32_t role = service->survey->threads[stretch->utid].role;
 	struct sleep_verdict *sleep = &service->threads[stretch->utid].sleep;
 
-	if (service->pass->blame->pools[role].threads > 1 &&
-	    !service->survey->threads[stretch->utid].is_carrier)
-		*sleep = request_sleeps_judge(service->sleeps, stretch);
+	if (service->pass->blame->pools[role].threads < 2 ||
+	    service->survey->threads[stretch->utid].is_carrier)
+		return KIND_IDLE;
+	*sleep = request_sleeps_judge(service->sleeps, stretch);
+
+	struct sleep_verdict permit = permits_judge(service->permits, stretch);
+
+	*sleep = permit.use > sleep->use ? permit : *sleep;
 	return sleep->use != SLEEP_IN_REQUEST ? KIND_IDLE
+	       : sleep->is_for_permit	      ? KIND_LOCK
 	       : sleep->is_call		      ? KIND_EXTERNAL
 					      : KIND_SLEEP;
 }
@@ -370,6 +379,9 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 
 		take_spin_edges(service, ts);
 		pass_time(service, ts);
+		if (state_is_blocked(step->from.state))
+			permits_take_step(service->permits, step,
+					  service->threads[step->to.utid].kind == KIND_EXTERNAL);
 		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
 
@@ -447,6 +459,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		.spinners = spinners_begin(pass->survey),
 		.rhythm = rhythm_new(pass->survey),
 		.sleeps = request_sleeps_new(pass->survey),
+		.permits = permits_new(pass->survey),
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};
 

@@ -242,12 +242,12 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 	if (callee && callee == answer->callee && answer->calls == REPEATED_WAKES && !is_in_doubt &&
 	    stretch->other && thread->rounds <= LEAST_ROUNDS &&
 	    !is_in_event_loop(sleeps->survey, stretch))
-		return (struct sleep_verdict){ SLEEP_IN_REQUEST, INT64_MAX, true };
+		return (struct sleep_verdict){ SLEEP_IN_REQUEST, INT64_MAX, .is_call = true };
 
 	if ((thread->rounds <= LEAST_ROUNDS && !is_in_doubt) ||
 	    is_in_event_loop(sleeps->survey, stretch))
 		return (struct sleep_verdict){ .use = SLEEP_IDLE };
 	if (thread->rounds <= LEAST_ROUNDS)
-		return (struct sleep_verdict){ SLEEP_DOUBTFUL, INT64_MAX, true };
-	return (struct sleep_verdict){ thread->use, until_ts_of(thread), callee };
+		return (struct sleep_verdict){ SLEEP_DOUBTFUL, INT64_MAX, .is_call = true };
+	return (struct sleep_verdict){ thread->use, until_ts_of(thread), .is_call = callee };
 }

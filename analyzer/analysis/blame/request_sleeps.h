@@ -22,6 +22,7 @@ struct sleep_verdict {
 	int64_t until_ts; /* a sleep that outlasts the others by far is a timeout, and idle from
 			     then */
 	bool is_call;
+	bool is_for_permit; /* see permits.h */
 };
 
 struct request_sleeps;

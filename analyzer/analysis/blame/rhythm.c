@@ -16,12 +16,15 @@
 #define COINCIDENCE_PARTS 10
 /* A wait is known by this many of its innermost frames. */
 #define SITE_DEPTH 10
+/* A wait that lasts this long has a sample of its own. */
+#define SAMPLED_WAIT_NS (40 * NS_PER_MS)
 /* A switch is sampled this long before it happens, at most. */
 #define SAMPLE_LEAD_NS (100 * NS_PER_US)
 
 struct rhythm_thread {
 	int64_t engaged_ts; /* since when it has had work in hand; 0 while it waits for some */
 	bool has_request;   /* it was not just the clock that woke it */
+	bool is_presumed; /* its wait would be usual, but for a sample that may be of a later one */
 	uint32_t beats;
 	int64_t stopped_ns; /* by a signal, since it had work in hand */
 	const struct sample *next, *end;
@@ -34,6 +37,9 @@ struct rhythm_pool {
 	uint64_t
 		sort; /* of its last wait; `sorts` has that one's count only once another follows */
 	uint32_t sort_count;
+	/* Of Go's threads: how many are active; and since when a request has waited beside one. */
+	uint32_t active;
+	int64_t asked_ts;
 };
 
 /* Those of a process's threads that have no name of their own. */
@@ -172,7 +178,10 @@ static void beat(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 	/* A session that comes only to take a lock is no part of the rhythm. */
 	if (!thread->engaged_ts)
 		return;
-	if (++thread->beats < REPEATED_WAKES) {
+	if (unlikely(pool->asked_ts)) {
+		start_ts = MAX(pool->beat_ts, MIN(pool->asked_ts, thread->engaged_ts));
+		pool->asked_ts = 0;
+	} else if (++thread->beats < REPEATED_WAKES) {
 		thread->engaged_ts = ts;
 		return;
 	}
@@ -229,7 +238,8 @@ static uint64_t site_key(const struct survey *survey, uint32_t role, const struc
 
 /*
  * By its stack, if there is one: a long wait always has its own, and a short one does no harm by
- * taking the next wait's. Otherwise by what ends it, where a timer may be any wait's timeout.
+ * taking that of one that soon follows. Otherwise by what ends it, where a timer may be any wait's
+ * timeout.
  */
 static bool is_usual_wait(struct rhythm *rhythm, const struct change *wait)
 {
@@ -239,8 +249,8 @@ static bool is_usual_wait(struct rhythm *rhythm, const struct change *wait)
 	struct rhythm_pool *pool = &rhythm->pools[role];
 	uint64_t key = 1ULL << 63 | (uint64_t)role << 35 |
 		       (uint64_t)survey->threads[wait->other].role << 3 | wait->source;
-	bool is_usual = count_wait(rhythm, pool, key) * USUAL_PARTS >= ++pool->waits ||
-			wait->source == WAKE_TIMER || wait->source == WAKE_UNKNOWN;
+	bool is_common = count_wait(rhythm, pool, key) * USUAL_PARTS >= ++pool->waits;
+	bool is_usual = is_common || wait->source == WAKE_TIMER || wait->source == WAKE_UNKNOWN;
 
 	for (; thread->next != thread->end && thread->next->ts < wait->ts - SAMPLE_LEAD_NS;
 	     thread->next++) {
@@ -248,10 +258,12 @@ static bool is_usual_wait(struct rhythm *rhythm, const struct change *wait)
 		count_sort(rhythm, site_key(survey, role, thread->next), thread->next->is_blocked);
 	}
 	if (thread->next == thread->end || !thread->next->is_blocked ||
-	    pool->sampled_waits < USUAL_PARTS)
+	    thread->next->ts - wait->ts > SAMPLED_WAIT_NS || pool->sampled_waits < USUAL_PARTS)
 		return is_usual;
-	return count_sort(rhythm, site_key(survey, role, thread->next), 0) * USUAL_PARTS >=
-	       pool->sampled_waits;
+	is_usual = count_sort(rhythm, site_key(survey, role, thread->next), 0) * USUAL_PARTS >=
+		   pool->sampled_waits;
+	thread->is_presumed = !is_usual && is_common && wait->source != WAKE_TIMER;
+	return is_usual;
 }
 
 bool rhythm_is_reply(const struct survey *survey, const struct change *woken)
@@ -262,6 +274,15 @@ bool rhythm_is_reply(const struct survey *survey, const struct change *woken)
 	       !survey->threads[woken->utid].is_kernel &&
 	       threads[woken->other].upid != threads[woken->utid].upid &&
 	       survey->threads[woken->other].role != survey->threads[woken->utid].role;
+}
+
+bool rhythm_is_request(const struct survey *survey, const struct change *wait)
+{
+	const struct focus_thread *threads = survey->focus->threads;
+
+	return state_is_blocked(wait->state) &&
+	       (wait->source == WAKE_NETWORK ||
+		(wait->other && threads[wait->other].upid != threads[wait->utid].upid));
 }
 
 static void take_reply(struct rhythm *rhythm, uint32_t utid, int64_t ts)
@@ -279,6 +300,22 @@ static void take_reply(struct rhythm *rhythm, uint32_t utid, int64_t ts)
 	beat(rhythm, utid, ts);
 }
 
+/*
+ * A goroutine that waits at a lock leaves its thread, so the pool has its request in hand, and no
+ * thread does. That holds while any of them is active, and can be told only by replies.
+ */
+static void take_carrier_step(struct rhythm *rhythm, const struct step *step)
+{
+	struct rhythm_pool *pool = &rhythm->pools[rhythm->survey->threads[step->to.utid].role];
+
+	if (pool->active && !pool->asked_ts && pool->replies >= LEAST_BEATS &&
+	    rhythm_is_request(rhythm->survey, &step->from))
+		pool->asked_ts = step->to.ts;
+	pool->active += state_is_active(step->to.state) - state_is_active(step->from.state);
+	if (!pool->active)
+		pool->asked_ts = 0;
+}
+
 void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_be_idle)
 {
 	const struct change *to = &step->to;
@@ -290,11 +327,17 @@ void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_b
 		take_reply(rhythm, to->other, to->ts);
 	if (!rhythm->survey->threads[to->utid].role || rhythm->survey->threads[to->utid].is_monitor)
 		return;
+	if (unlikely(rhythm->survey->threads[to->utid].is_carrier))
+		take_carrier_step(rhythm, step);
+	if (unlikely(thread->is_presumed) && thread->next->ts > to->ts)
+		thread->engaged_ts = 0;
+	thread->is_presumed = false;
 	if (unlikely(step->from.state == STATE_STOPPED || step->from.state == STATE_TRACED))
 		thread->stopped_ns += step_duration(step);
 	if (may_be_idle && to->state != STATE_STOPPED && to->state != STATE_TRACED &&
 	    is_usual_wait(rhythm, to)) {
-		if (thread->has_request || has_stopped_replies(rhythm, to->utid, to->ts))
+		if ((thread->has_request || has_stopped_replies(rhythm, to->utid, to->ts)) &&
+		    !rhythm->pools[rhythm->survey->threads[to->utid].role].asked_ts)
 			beat(rhythm, to->utid, to->ts);
 		thread->engaged_ts = 0;
 		thread->has_request = to->source != WAKE_TIMER;

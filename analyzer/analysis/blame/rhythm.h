@@ -19,6 +19,8 @@ void rhythm_prefetch(const struct rhythm *rhythm, uint32_t utid);
 
 /* Whether a thread of the focus woke that one, which is of another process and unlike it. */
 bool rhythm_is_reply(const struct survey *survey, const struct change *woken);
+/* Whether the stretch is a wait that the network or another process ends. */
+bool rhythm_is_request(const struct survey *survey, const struct change *wait);
 /* Takes every step. `may_be_idle`: it begins a wait of the focus that no obstruction explains. */
 void rhythm_take_step(struct rhythm *rhythm, const struct step *step, bool may_be_idle);
 /* Lists the stalls, with no cause yet but STALL_STOPPED. */

@@ -17,8 +17,9 @@
 const char *stall_cause_name(enum stall_cause cause)
 {
 	static const char *const names[STALL_CAUSES] = {
-		"unknown", "cpu",	"disk",	   "sleep",	      "network", "device",
-		"queue",   "throttled", "stopped", "outside_process", "pause",	 "lock",
+		"unknown", "cpu",   "disk",	 "sleep",   "network",
+		"device",  "queue", "throttled", "stopped", "outside_process",
+		"pause",   "lock",  "child",
 	};
 
 	return names[cause];
@@ -149,6 +150,40 @@ static void leave_out_backlog(struct stall *stall, const struct trail *trail, st
 	stall->end_ts = wait->longest_ts + wait->longest_ns;
 }
 
+static bool is_fresh_child(const struct survey *survey, const struct stall *stall, uint32_t utid)
+{
+	return survey->focus->threads[utid].upid != survey->focus->threads[stall->waiter].upid &&
+	       survey->threads[utid].start_ts >= stall->start_ts &&
+	       thread_descends_from(survey->threads, utid, stall->waiter);
+}
+
+/* Whatever the children did, the waiter's deed was to wait for them. */
+static struct deed blame_on_child(struct stall *stall, const struct trail *trail, uint32_t child)
+{
+	struct deed wait = { stall->waiter, STALL_CHILD, .ns = 0 };
+
+	stall->child = child;
+	ARRAY_EACH(deed, trail->deeds)
+		wait.ns += deed->utid != stall->waiter ? deed->ns : 0;
+	wait.longest_ns = wait.ns;
+	return wait;
+}
+
+/* Until it proved to be a stall, such a wait passed for one for work. */
+static void count_as_obstructed(struct blame *blame, const struct survey *survey,
+				const struct stall *stall, int64_t ns)
+{
+	const struct thread_facts *waiter = &survey->threads[stall->waiter];
+	int64_t *time = blame->pools[waiter->role].time;
+
+	if (waiter->is_carrier || (stall->cause != STALL_SLEEP && stall->cause != STALL_NETWORK &&
+				   stall->cause != STALL_OUTSIDE && stall->cause != STALL_CHILD))
+		return;
+	ns = MIN(ns, time[KIND_IDLE]);
+	time[KIND_IDLE] -= ns;
+	time[stall->cause == STALL_SLEEP ? KIND_SLEEP : KIND_EXTERNAL] += ns;
+}
+
 /* Finds the main deed on the path back from its end. Yields 1, or 0 if it may be no stall at all.
  */
 static int explain(struct stall *stall, const struct blame_pass *pass, struct store *store,
@@ -169,6 +204,12 @@ static int explain(struct stall *stall, const struct blame_pass *pass, struct st
 			most = *deed;
 	if (!stall->has_replies)
 		leave_out_backlog(stall, &trail, &most);
+	/* Which of Go's threads happens to give the next reply says nothing. */
+	if (survey->threads[most.utid].is_carrier &&
+	    survey->threads[most.utid].role == survey->threads[stall->waiter].role)
+		stall->waiter = most.utid;
+	if (is_fresh_child(survey, stall, most.utid))
+		most = blame_on_child(stall, &trail, most.utid);
 	free(trail.deeds.items);
 	stall->utid = survey->threads[most.utid].stopper ?: most.utid ?: stall->waiter;
 	stall->cause = stall->deed = most.cause;
@@ -186,7 +227,10 @@ static int explain(struct stall *stall, const struct blame_pass *pass, struct st
 		stall->wait = place_between(survey, stall->waiter, stall->start_ts - NS_PER_MS,
 					    stall->end_ts, true);
 	}
-	return rc < 0 ? rc : is_sure(survey, stall, &most);
+	if (rc < 0 || !is_sure(survey, stall, &most))
+		return rc;
+	count_as_obstructed(pass->blame, survey, stall, most.ns);
+	return 1;
 }
 
 static int longest_first(const void *left, const void *right)

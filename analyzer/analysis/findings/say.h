@@ -17,6 +17,7 @@ struct facts {
 	char *device;	    /* the interrupt's name, or NULL */
 	char *shares;	    /* of starved time: "\"a\" had 40% of that, and \"b\" 30%" */
 	struct name waiter; /* the thread that a stall held up; or one that a pause set to work */
+	struct name child;  /* that a stall waited for */
 	struct named_quota quota;
 	double used;
 	unsigned cpus, peers;

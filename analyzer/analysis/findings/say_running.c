@@ -156,8 +156,8 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 {
 	if (!facts->is_job) {
 		say(out, "threads FILE",
-		    "Spread the requests: more connections, SO_REUSEPORT, or one queue that all "
-		    "take from.",
+		    "Spread the requests: split a hot key or shard, or let all take from one "
+		    "queue. If they go by connection, open more, or use SO_REUSEPORT.",
 		    mem_printf("%s had no idle time for %s, while the rest of %s were mostly idle",
 			       facts->culprit.title, facts->time, facts->who));
 		return;
@@ -277,6 +277,25 @@ static void add_holder_s_disk(const struct facts *facts, struct sentences *out)
 				     advice);
 }
 
+static void add_holder_s_sleep(const struct facts *facts, struct sentences *out)
+{
+	const struct pool *pool = &facts->diagnosis->blame.pools[facts->thread->role];
+
+	if (!pool_mostly_sleeps(pool))
+		return;
+
+	AUTO(mem) char *text = out->text;
+
+	out->text = mem_printf("%s. Those whose turn it was mostly %s", text,
+			       pool->time[KIND_EXTERNAL] > pool->time[KIND_SLEEP]
+				       ? "waited for a call to another process"
+				       : "slept on a timer");
+	free(out->suggestion);
+	out->suggestion =
+		mem_string("If that is a semaphore or a pool of connections, enlarge it; if a "
+			   "lock, do not hold it through the wait. More threads will not help.");
+}
+
 void say_lock(const struct facts *facts, struct sentences *out)
 {
 	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
@@ -293,8 +312,10 @@ void say_lock(const struct facts *facts, struct sentences *out)
 	    mem_printf("%s took turns%s for %s and used %.1f CPUs%s%s", who, lock, facts->time,
 		       facts->used, is_named ? "" : "; the others waited most for ",
 		       is_named ? "" : facts->subject.title));
-	if (!facts->is_job)
+	if (!facts->is_job) {
 		add_holder_s_disk(facts, out);
+		add_holder_s_sleep(facts, out);
+	}
 }
 
 void say_job_limit(const struct facts *facts, struct sentences *out)

@@ -146,6 +146,9 @@ static const struct {
 			  "If that is a garbage collector: give it a heap that it need not "
 			  "compact, "
 			  "or use one that runs beside the program." },
+	[STALL_CHILD] = { "waited for a process that it had started",
+			  "Do not wait for a child in a thread that serves: start it "
+			  "asynchronously, or from another thread." },
 	[STALL_LOCK] = { "", "Do that work without the lock, or let the others go on without it." },
 };
 
@@ -165,14 +168,21 @@ void say_stall(const struct facts *facts, struct sentences *out)
 	}
 	code_phrase_add_wait(&text, &stall->place, stall->deed == STALL_DISK,
 			     stall_words[stall->deed].deed);
+	if (stall->child)
+		buffer_printf(&text, "; %s took the most time", facts->child.title);
 	if (facts->finding->waits > 1)
 		buffer_printf(&text, ". There were %lld such stalls, of %s in all",
 			      (long long)facts->finding->waits,
 			      units_duration(facts->finding->kind_ns).text);
 	say(out,
 	    stall->deed == STALL_QUEUE || stall->deed == STALL_THROTTLED ? "latency FILE --worst 10"
+	    : stall->child						 ? "processes FILE"
 	    : stall->deed != STALL_CPU					 ? "waits FILE"
 	    : stall->place.stack_id					 ? "code FILE"
 									 : "threads FILE",
-	    stall_words[stall->cause].advice, buffer_take(&text));
+	    facts->thread->is_carrier && stall->cause == STALL_CPU
+		    ? "If that goroutine holds a mutex, do the work without it. Otherwise check "
+		      "GOMAXPROCS."
+		    : stall_words[stall->cause].advice,
+	    buffer_take(&text));
 }

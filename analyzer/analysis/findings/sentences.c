@@ -17,6 +17,7 @@ static void facts_cleanup(struct facts *facts)
 	name_cleanup(&facts->culprit);
 	name_cleanup(&facts->parent);
 	name_cleanup(&facts->waiter);
+	name_cleanup(&facts->child);
 	free(facts->shares);
 	free(facts->who);
 	free(facts->time);
@@ -73,6 +74,16 @@ static uint32_t count_like(const struct survey *survey, const struct thread_fact
 	return count;
 }
 
+static int name_stall(struct facts *facts, struct store *store, struct error *err)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	const struct stall *stall = stalls_longest(facts->diagnosis, facts->finding);
+	int rc = name_read(&facts->waiter, survey, store, stall->waiter, err);
+
+	return rc == 0 && stall->child ? name_read(&facts->child, survey, store, stall->child, err)
+				       : rc;
+}
+
 static int gather(struct facts *facts, struct store *store, struct error *err)
 {
 	const struct diagnosis *diagnosis = facts->diagnosis;
@@ -88,8 +99,7 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	if (rc == 0 && finding->parent)
 		rc = name_read(&facts->parent, &diagnosis->survey, store, finding->parent, err);
 	if (rc == 0 && finding->kind == KIND_STALL)
-		rc = name_read(&facts->waiter, &diagnosis->survey, store,
-			       stalls_longest(diagnosis, finding)->waiter, err);
+		rc = name_stall(facts, store, err);
 	if (rc == 0 && finding->kind == KIND_PAUSE)
 		rc = name_read(&facts->waiter, &diagnosis->survey, store,
 			       busiest_helper(&diagnosis->survey, cause_culprit(&finding->cause)),
@@ -135,7 +145,10 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 			   fmin(100 * (double)elapsed_ns / (double)focus_wall_ns(focus), 100));
 	facts->who = facts->is_job || facts->peers < 2 ? mem_string(facts->subject.title)
 		     : facts->thread->is_carrier
-			     ? mem_printf("the Go program \"%s\"", facts->subject.role)
+			     ? mem_printf(samples_count(diagnosis->survey.samples)
+						  ? "the Go program \"%s\""
+						  : "\"%s\", which looks like a Go program,",
+					  facts->subject.role)
 			     : mem_printf("the pool of %u \"%s\" %s", facts->peers,
 					  facts->subject.role, plural(&facts->subject));
 	if (facts->thread->entry) {

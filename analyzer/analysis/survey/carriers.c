@@ -4,11 +4,17 @@
 #define PARKING_DEPTH 3
 /* Under a light load, at most this part of the monitor's naps are long. */
 #define LONG_NAP_PARTS 10
+/* A process that is never idle lacks a thread on a CPU for under this part of the time. */
+#define IDLE_PARTS 5
+/* The main one, the monitor, and two that run goroutines. */
+#define LEAST_THREADS 4
 
 struct go_process {
 	uint32_t first;	  /* its first thread after the main one */
 	uint32_t nappers; /* its threads that nap as the monitor does */
-	bool has_parked;
+	uint32_t threads;
+	int64_t running_ns;
+	bool has_parked, has_names;
 };
 
 static bool has_parked(const struct samples *samples, uint32_t utid)
@@ -41,6 +47,21 @@ static bool naps_like_monitor(const struct survey *survey, const struct thread_f
 		naps->long_count < naps->short_count / LONG_NAP_PARTS);
 }
 
+/*
+ * While some goroutine always runs, the monitor is never roused, and only takes its longest naps.
+ * A timer's thread does so too, so this counts only where there are no stacks to ask.
+ */
+static bool ticks_like_monitor(const struct survey *survey, const struct go_process *process)
+{
+	const struct thread_facts *first = &survey->threads[process->first];
+	int64_t life_ns = survey_life_ns(survey, first);
+
+	return survey->subject != SUBJECT_JOB && !samples_count(survey->samples) &&
+	       process->threads >= LEAST_THREADS && !process->has_names &&
+	       (life_ns - process->running_ns) * IDLE_PARTS < life_ns &&
+	       (life_ns - first->naps.longest_count * LONGEST_NAP_NS) * IDLE_PARTS < life_ns;
+}
+
 static bool is_older(const struct thread_facts *a, const struct thread_facts *b)
 {
 	/* Ids wrap around, and those of one process begin at its own. */
@@ -61,14 +82,18 @@ void carriers_find(struct survey *survey)
 		if (!thread->is_main &&
 		    (!process->first || is_older(thread, &survey->threads[process->first])))
 			process->first = utid;
+		process->threads++;
+		process->running_ns += thread->running_ns;
+		process->has_names |= thread->has_own_name;
 		process->nappers += naps_like_monitor(survey, thread);
 		process->has_parked = process->has_parked || has_parked(survey->samples, utid);
 	}
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
 		struct thread_facts *thread = &survey->threads[utid];
 		const struct go_process *process = &processes[focus->threads[utid].upid];
-		bool has_monitor = process->nappers == 1 &&
-				   naps_like_monitor(survey, &survey->threads[process->first]);
+		bool has_monitor = (process->nappers == 1 &&
+				    naps_like_monitor(survey, &survey->threads[process->first])) ||
+				   ticks_like_monitor(survey, process);
 
 		thread->is_carrier = (process->has_parked || has_monitor) && !thread->has_own_name;
 		thread->is_monitor = thread->is_carrier && has_monitor && utid == process->first;

@@ -2,7 +2,7 @@
  * Go's runtime moves goroutines among a process's threads, and parks a thread that has none. Such a
  * wait looks like one for a lock or for a stage, and is neither. Stacks tell which threads those
  * are. So does the runtime's monitor, which is a process's first thread. Each time that it is
- * roused, it takes naps of 20 us, and after fifty it doubles them.
+ * roused, it takes naps of 20 us, and after fifty it doubles them, up to 10 ms.
  */
 #pragma once
 
@@ -10,6 +10,7 @@
 
 /* With the timer's slack, and the wake-up. */
 #define SHORT_NAP_NS (200 * NS_PER_US)
+#define LONGEST_NAP_NS (10 * NS_PER_MS)
 /* Of the fifty, a busy machine makes some longer. */
 #define LEAST_NAPS 40
 /* The first naps are counted in a thread's first so many waits. */
@@ -26,6 +27,7 @@ static inline void carriers_take_sleep(struct naps *naps, uint32_t number, int64
 		return;
 	}
 	naps->long_count++;
+	naps->longest_count += dur >= LONGEST_NAP_NS && dur < LONGEST_NAP_NS + NS_PER_MS;
 	naps->began_so |=
 		dur >= NS_PER_MS && number <= 2 * MONITOR_WAITS && naps->first >= LEAST_NAPS;
 	if (naps->last_ns && (2 * dur < 3 * naps->last_ns || 2 * dur > 5 * naps->last_ns))

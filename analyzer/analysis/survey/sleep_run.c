@@ -186,6 +186,25 @@ const struct long_wait *survey_find_long_wait(const struct survey *survey, uint3
 		       sizeof(struct long_wait), by_end);
 }
 
+static int by_time_within(const void *ts, const void *wait)
+{
+	const struct long_wait *whole = wait;
+
+	return *(const int64_t *)ts < whole->start_ts ? -1 : *(const int64_t *)ts >= whole->end_ts;
+}
+
+const struct long_wait *survey_find_timeouts(const struct survey *survey, uint32_t utid, int64_t ts)
+{
+	const struct thread_facts *thread = &survey->threads[utid];
+	const struct long_wait *whole =
+		thread->long_waits.count
+			? bsearch(&ts, thread->long_waits.items, thread->long_waits.count,
+				  sizeof(*whole), by_time_within)
+			: NULL;
+
+	return whole && !whole->is_poll ? whole : NULL;
+}
+
 /*
  * A thread may sleep for a while, and then begin a loop of waits for a device. The first of those
  * cut no timeout short, if it is like the many others and none of them ever timed out.

@@ -75,7 +75,8 @@ struct prompt_waits {
 struct naps {
 	int64_t last_ns; /* if it was a long one */
 	uint32_t short_count, long_count;
-	uint8_t first, in_row; /* of the short ones */
+	uint32_t longest_count; /* of the long ones, those as long as the monitor's longest */
+	uint8_t first, in_row;	/* of the short ones */
 	bool began_so, has_doubled;
 };
 
@@ -296,6 +297,10 @@ const struct path_turn *survey_find_turn(const struct survey *survey, uint32_t u
 /* The thread's timed wait that was ended at `ts`, or NULL. */
 const struct long_wait *survey_find_long_wait(const struct survey *survey, uint32_t utid,
 					      int64_t ts);
+
+/* The thread's run of timeouts that is under way at `ts`, or NULL. */
+const struct long_wait *survey_find_timeouts(const struct survey *survey, uint32_t utid,
+					     int64_t ts);
 
 bool survey_begins_collision(const struct thread_facts *thread, int64_t ts);
 const struct collision *survey_search_collision(const struct thread_facts *thread, int64_t ts);

@@ -78,13 +78,46 @@ static void a_first_thread_that_only_ticks_is_no_monitor(void)
 {
 	static const char locking[] = "forever; lock; work 2ms; unlock; end";
 	AUTO(store)
-	struct store *store = serve("forever; sleep 10ms; work 5us; end", locking, locking, CLIENT);
+	struct store *store = serve("forever; sleep 5ms; work 5us; end", locking, locking, CLIENT);
 
 	ASSERT_ROWS(store, "SELECT kind, text GLOB '*took turns*' FROM finding",
 		    "lock_contention|1");
 }
 
-SUITE("goroutines", TEST(parked_threads_wait_for_no_lock_and_the_headroom_is_that_of_the_cpus),
+static void a_monitor_that_is_never_roused_is_known_by_its_longest_naps(void)
+{
+	AUTO(store)
+	struct store *store = serve("forever; sleep 10060us; work 5us; end",
+				    "forever; receive in; work 20us; send held; end",
+				    "forever; receive held; work 2ms; send out; end",
+				    "repeat 8; send in; end; " CLIENT);
+
+	ASSERT_ROWS(store, "SELECT kind, text GLOB '*looks like a Go program*' FROM finding",
+		    "lock_contention|1");
+}
+
+/* At 1 s, a timer's goroutine computes for 250 ms. In the first story it holds a lock that requests
+ * need. */
+static void a_request_that_is_taken_in_and_not_answered_shows_a_stall(void)
+{
+	static const char client[] = "forever; send in; receive out; sleep 2ms; end";
+	AUTO(store)
+	struct store *locked =
+		serve(MONITOR,
+		      "repeat 480; receive in; work 100us; send out; end; receive in; work 20us; "
+		      "receive held; forever; work 100us; send out; receive in; end",
+		      "sleep 1s; work 250ms; send held; sleep 9s", client);
+	AUTO(store)
+	struct store *unlocked = serve(MONITOR, "forever; receive in; work 100us; send out; end",
+				       "sleep 1s; work 250ms; sleep 9s", client);
+
+	ASSERT_ROWS(locked, "SELECT kind, cost_ns BETWEEN 235e6 AND 252e6 FROM finding", "stall|1");
+	ASSERT_ROWS(unlocked, FINDINGS, "");
+}
+
+SUITE("goroutines", TEST(a_monitor_that_is_never_roused_is_known_by_its_longest_naps),
+      TEST(a_request_that_is_taken_in_and_not_answered_shows_a_stall),
+      TEST(parked_threads_wait_for_no_lock_and_the_headroom_is_that_of_the_cpus),
       TEST(requests_that_are_taken_in_while_one_goroutine_runs_wait_at_a_lock),
       TEST(a_steady_number_of_threads_that_no_request_wakes_is_the_limit),
       TEST(a_busy_goroutine_beside_requests_that_are_served_is_no_fault),

@@ -170,7 +170,9 @@ static void a_wait_for_a_client_is_no_call_whatever_else_the_thread_does(void)
 	}
 }
 
-SUITE("request_sleeps", TEST(a_pool_that_waits_for_its_calls_with_a_backlog_is_full),
+SUITE("request_sleeps",
+
+      TEST(a_pool_that_waits_for_its_calls_with_a_backlog_is_full),
       TEST(a_call_is_no_headroom_in_a_pool_that_is_not_full),
       TEST(waits_for_a_client_and_a_callee_in_turn_are_in_doubt),
       TEST(a_wait_for_a_client_is_no_call_whatever_else_the_thread_does),

@@ -240,7 +240,25 @@ static void lighter_starvation_does_not_hide_one_long_stall(void)
 	ASSERT_ROWS(store, "SELECT kind FROM finding ORDER BY rank", "stall starved");
 }
 
-SUITE("stalls", TEST(lighter_starvation_does_not_hide_one_long_stall),
+static void waits_for_children_are_one_finding_and_no_headroom(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"attach 4s\nserver: forever; repeat 500; receive in; work 200us; "
+		"send out; end; receive in; spawn sh; join; work 10us; send out; end\n"
+		"sh: spawn convert; join\nconvert: work 200ms\n"
+		"outside client: forever; send in; receive out; sleep 2ms; end\n");
+
+	ASSERT_ROWS(store, "SELECT cause, count(*) FROM stall GROUP BY 1", "child|3");
+	ASSERT_ROWS(store,
+		    "SELECT kind, cost_ns / 10000000, text GLOB '*\"convert\"*took the most*' FROM "
+		    "finding",
+		    "stall|60|1");
+	ASSERT_ROWS(store, "SELECT obstructed_ns / 10000000 FROM pool WHERE name = 'server'", "60");
+}
+
+SUITE("stalls", TEST(waits_for_children_are_one_finding_and_no_headroom),
+      TEST(lighter_starvation_does_not_hide_one_long_stall),
       TEST(one_stall_in_a_long_run_has_its_time_cause_and_function),
       TEST(a_short_stall_is_listed_and_is_no_finding),
       TEST(there_is_no_stall_while_the_process_s_other_threads_reply),

@@ -117,6 +117,7 @@ static void sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait(void)
 
 	ASSERT_ROWS(waiting, "SELECT kind, (cost_ns + 500000) / 1000000 FROM finding ORDER BY rank",
 		    "external_wait|450");
+	ASSERT_ROWS(waiting, "SELECT text GLOB '* waits of *' FROM finding", "0");
 	ASSERT_ROWS(sleeping,
 		    "SELECT kind, (cost_ns + 500000) / 1000000 FROM finding ORDER BY rank",
 		    "external_wait|450 sleep_polling|200");
