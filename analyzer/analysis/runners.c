@@ -33,7 +33,7 @@ static const struct width_flag {
 	int case_flag;
 } width_flags[] = {
 	{ "@(xz|zstd)", "-T", 0 },
-	{ "@(pigz|pbzip2|pixz|pzstd)", "-p", 0 },
+	{ "@(go|pigz|pbzip2|pixz|pzstd)", "-p", 0 },
 	{ "@(lbzip2|plzip|pytest|doit)", "-n", 0 },
 	{ ANY_PROGRAM, "-j", 0 },
 	{ ANY_PROGRAM, LONG_WIDTH_FLAG, FNM_CASEFOLD },

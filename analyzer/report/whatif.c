@@ -203,7 +203,8 @@ static void warn_of_idle_options(struct report *report, const struct question *q
 	if (options->jobs && !graph->has_slots)
 		report_warn(report,
 			    "--jobs changes nothing: no process was seen to run jobs from a "
-			    "limited number of slots.");
+			    "limited number of slots. If some ran one at a time, --fix prices "
+			    "running them side by side.");
 	else if (options->jobs && !graph->most_slots)
 		report_warn(report,
 			    "No job was seen to wait for a slot, so more slots change nothing. "
@@ -253,6 +254,14 @@ static void print_gain(const struct report *report, const struct question *quest
 			report, LABEL_WIDTH, "Cure", "for %s (finding %lld): %s%s",
 			kind_name(finding->kind), (long long)rank, kind_cure(finding->kind),
 			finding->is_widened ? ", and likewise for all that ran beside it" : "");
+		if (question->options->fix_count == 1 && !question->options->cpus &&
+		    !question->options->jobs && !question->options->speedup_count &&
+		    !question->options->function_count &&
+		    (gain_ns - finding->cost_ns) * SHARE_PARTS > gain_ns)
+			phrase_print_fact(report, LABEL_WIDTH, "",
+					  "The finding has %s, as it counts no time that another "
+					  "finding could claim.",
+					  units_duration(finding->cost_ns).text);
 	}
 }
 

@@ -155,7 +155,7 @@ lto_build() {
 @test "the unlike tools of a script's loop are one finding, which names the script" {
 	story a.jsonl 'sh probe.sh: repeat 10; spawn awk; join; spawn sort; join; end' 'awk: work 60ms' 'sort: work 40ms'
 	equal "$(findings)" serial,sh
-	contains "$(finding text)" '"sh probe.sh" ran 20 jobs one at a time for 1.00s (100% of wall time); awk took the most'
+	contains "$(finding text)" '"sh probe.sh" ran 20 jobs one at a time, and left CPUs idle for 1.00s (100% of wall time); awk took the most'
 	holds a.jsonl 'cost_ns = 500e6 FROM finding'
 }
 

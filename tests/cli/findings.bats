@@ -22,7 +22,7 @@ load diagnosis
 
 @test "serial: many jobs, one at a time; and too few for a large machine" {
 	story a.jsonl 'sh: repeat 20; spawn cc; join; end' 'cc: work 20ms'
-	contains "$(query a.jsonl 'SELECT text FROM finding')" 'one at a time for 400ms'
+	contains "$(query a.jsonl 'SELECT text FROM finding')" 'one at a time, and left CPUs idle for 400ms'
 	contains "$(query a.jsonl 'SELECT text FROM finding')" '(pid 101)'
 	story a.jsonl 'cpus 16' 'make: spawn cc; spawn cc; spawn cc; join' 'cc: work 100ms'
 	contains "$(query a.jsonl 'SELECT text FROM finding')" 'only 3.0 of the 16 CPUs'

@@ -226,3 +226,15 @@ setup() {
 		'[jit] compiler: repeat 4; receive compile; work 50us; receive compiled; end'
 	holds a.jsonl "count(*) = 0 FROM finding WHERE kind = 'pause'"
 }
+
+@test "a runner written in Go is serial, and the advice names its flag" {
+	story a.jsonl '[main] go build -p 1: background monitor; repeat 6; spawn compile; join; end; exit_group' \
+		'[monitor] go build -p 1: repeat 50; sleep 75us; work 2us; end; forever; sleep 10ms; work 5us; end' 'compile p{}.go: work 100ms'
+	equal "$(query a.jsonl 'SELECT kind FROM finding')" serial
+	contains "$(finding suggestion)" 'Raise its -p from 1 to 2'
+}
+
+@test "a sleep that outlasts each child is said to be a poll" {
+	story a.jsonl 'ruby poll.rb: repeat 5; spawn pigz; sleep 400ms; work 1ms; end' 'pigz: work 100ms'
+	contains "$(finding suggestion)" 'If it polls for them'
+}

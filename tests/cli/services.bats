@@ -121,3 +121,10 @@ culprit() {
 		'server: forever; receive 1; repeat 10; work 50us; disk 150us; end; end'
 	contains "$(finding text)" 'which took 500ms beside the 1.50s of waits'
 }
+
+@test "a straggler that never waited for a request may be background work" {
+	story a.jsonl 'attach 2s' 'requests 1 2ms' '[main] node: thread busy; repeat 3; thread helper; end; forever; receive 1; work 50us; end' \
+		'[busy] helper-9: forever; work 10ms; end' '[helper] helper-{}: forever; receive 1; work 50us; end'
+	equal "$(query a.jsonl 'SELECT kind FROM finding')" straggler
+	contains "$(finding suggestion)" 'if this is background work, leave it'
+}

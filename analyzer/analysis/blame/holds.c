@@ -55,10 +55,14 @@ struct hold holds_judge(const struct period *period, const struct pool *pool,
 	int64_t working_ns = time[KIND_SATURATED] +
 			     (hold.is_full && hold.is_machine_full ? time[KIND_OVERSUBSCRIBED] : 0);
 
+	/* With room to spare, what holds a request back is measured against its sleeps and calls
+	 * too. */
+	int64_t waiting_ns = hold.is_full ? 0 : time[KIND_SLEEP] + time[KIND_EXTERNAL];
+
 	/* Other work only slows the spending of a quota that runs out anyway. */
 	if (time[KIND_THROTTLED] && time[KIND_THROTTLED] >= working_ns)
 		queueing = KIND_THROTTLED;
-	if (serves && time[obstruction] && time[obstruction] >= working_ns &&
+	if (serves && time[obstruction] && time[obstruction] >= working_ns + waiting_ns &&
 	    (queueing != KIND_THROTTLED || time[obstruction] > time[queueing]))
 		hold.cause.kind = obstruction;
 	else if (time[queueing] &&

@@ -7,15 +7,23 @@
 /* A reply or a request leaves no event if its reader is awake, but one in this many does. */
 #define SEEN_PARTS 8
 
+/* What a thread has done since its last wait began. Each upid is of another process. */
 struct bearer {
-	int64_t slept_ns; /* if its last wait was a sleep or a call, and it has not replied since */
-	bool is_asked;	  /* it has been given a request, and has neither slept nor replied since */
+	int64_t held_ns; /* that wait's length, if it was a sleep or a call and no reply has
+			    followed */
+	uint32_t callee; /* the upid that ended it, if it was such a call */
+	uint32_t called; /* the upid that it has woken */
+	bool was_handed; /* a peer ended it */
+	bool passes_on;	 /* as a holder, or as one whom a holder woke */
+	bool is_asked;	 /* it has been given a request, and has only waited for peers since */
 };
 
 struct permit_pool {
 	uint32_t handovers, asked, replies; /* the second is of the first */
 	int64_t handed_ns, other_ns;	    /* the waits that its threads ended for each other */
 	int64_t longest_ns;		    /* of the holders' sleeps */
+	uint32_t callee;		    /* of the last holder that replied to another process */
+	uint32_t sure_callee;		    /* likewise, while its permits were contended */
 };
 
 struct permits {
@@ -46,60 +54,106 @@ void permits_free(struct permits *permits)
 static void take_peer_s_wake(struct permit_pool *pool, const struct bearer *waker,
 			     const struct bearer *waiter, int64_t waited_ns)
 {
-	if (!waker->slept_ns) {
+	if (!waker->passes_on) {
 		pool->other_ns += waited_ns;
 		return;
 	}
 	pool->handed_ns += waited_ns;
 	pool->asked += waiter->is_asked;
-	pool->longest_ns = MAX(pool->longest_ns, waker->slept_ns);
-	if (++pool->handovers == REMEMBERED_HANDOVERS)
-		*pool = (struct permit_pool){ pool->handovers / 2, pool->asked / 2,
-					      pool->replies / 2,   pool->handed_ns / 2,
-					      pool->other_ns / 2,  pool->longest_ns };
+	pool->longest_ns = MAX(pool->longest_ns, waker->held_ns);
+	if (++pool->handovers < REMEMBERED_HANDOVERS)
+		return;
+	pool->handovers /= 2;
+	pool->asked /= 2;
+	pool->replies /= 2;
+	pool->handed_ns /= 2;
+	pool->other_ns /= 2;
 }
 
-void permits_take_step(struct permits *permits, const struct step *step, bool was_call)
+static bool is_contended(const struct permit_pool *pool)
 {
-	const struct thread_facts *facts = permits->survey->threads;
+	return pool->handovers >= REPEATED_WAKES && pool->handed_ns >= pool->other_ns &&
+	       pool->replies * SEEN_PARTS >= pool->handovers;
+}
+
+/* One that answers the process that it has waited for was waiting for its client. */
+static void take_word(struct permit_pool *pool, struct bearer *sender, uint32_t upid)
+{
+	if (sender->held_ns && sender->callee != upid) {
+		pool->replies++;
+		pool->callee = sender->callee;
+		pool->sure_callee = is_contended(pool) ? pool->callee : pool->sure_callee;
+	}
+	*sender = (struct bearer){ .called = upid, .was_handed = sender->was_handed };
+}
+
+/* The upid that ends the wait, if the thread has just woken that process; or 0. */
+static uint32_t callee_of(const struct permits *permits, const struct change *wait)
+{
+	uint32_t upid = permits->survey->focus->threads[wait->other].upid;
+
+	return wait->other && upid == permits->threads[wait->utid].called ? upid : 0;
+}
+
+void permits_take_step(struct permits *permits, const struct step *step)
+{
+	const struct survey *survey = permits->survey;
 	const struct change *wait = &step->from;
 	struct bearer *thread = &permits->threads[step->to.utid];
-	uint32_t role = facts[step->to.utid].role;
+	uint32_t role = survey->threads[step->to.utid].role;
+	struct permit_pool *pool = &permits->pools[role];
 
-	if (rhythm_is_reply(permits->survey, &step->to)) {
-		permits->threads[step->to.other] = (struct bearer){ 0 };
-		permits->pools[facts[step->to.other].role].replies++;
-	}
+	if (rhythm_is_reply(survey, &step->to))
+		take_word(&permits->pools[survey->threads[step->to.other].role],
+			  &permits->threads[step->to.other],
+			  survey->focus->threads[step->to.utid].upid);
 	if (!role || wait->source == WAKE_DISK)
 		return;
-	if (wait->source == WAKE_TIMER || was_call) {
-		*thread = (struct bearer){ .slept_ns = step_duration(step) };
-	} else if (wait->source == WAKE_TASK && facts[wait->other].role == role) {
-		take_peer_s_wake(&permits->pools[role], &permits->threads[wait->other], thread,
-				 step_duration(step));
+	if (wait->source == WAKE_TASK && survey->threads[wait->other].role == role) {
+		const struct bearer *waker = &permits->threads[wait->other];
+
+		take_peer_s_wake(pool, waker, thread, step_duration(step));
 		/* Of several permits that come back together, the first taker passes the rest on.
 		 */
-		thread->slept_ns = permits->threads[wait->other].slept_ns;
-	} else {
-		*thread = (struct bearer){ .is_asked = true };
+		thread->passes_on = waker->passes_on;
+		thread->was_handed = !thread->held_ns;
+		return;
 	}
+
+	uint32_t callee = callee_of(permits, wait);
+
+	if (wait->source == WAKE_TIMER ||
+	    (callee && (thread->was_handed || callee == pool->callee)))
+		*thread = (struct bearer){ step_duration(step), callee, .passes_on = true };
+	else
+		*thread = (struct bearer){ .is_asked = true };
 }
 
-struct sleep_verdict permits_judge(const struct permits *permits, const struct change *wait)
+void permits_judge(const struct permits *permits, const struct change *wait,
+		   struct sleep_verdict *verdict)
 {
 	const struct thread_facts *facts = permits->survey->threads;
 	const struct permit_pool *pool = &permits->pools[facts[wait->utid].role];
+	bool is_for_peer =
+		wait->source == WAKE_TASK && facts[wait->other].role == facts[wait->utid].role;
 
-	if (likely(pool->handovers < REPEATED_WAKES) || pool->handed_ns < pool->other_ns ||
-	    pool->replies * SEEN_PARTS < pool->handovers)
-		return (struct sleep_verdict){ .use = SLEEP_IDLE };
+	if (unlikely(pool->sure_callee) && wait->other && !is_for_peer) {
+		if (permits->survey->focus->threads[wait->other].upid == pool->sure_callee)
+			*verdict = (struct sleep_verdict){ SLEEP_IN_REQUEST, INT64_MAX,
+							   .is_call = true };
+		else if (verdict->use == SLEEP_DOUBTFUL)
+			verdict->use = SLEEP_IDLE;
+	}
+	if (likely(!is_contended(pool)))
+		return;
 
-	enum sleep_use use =
-		pool->asked * SEEN_PARTS >= pool->handovers ? SLEEP_IN_REQUEST : SLEEP_DOUBTFUL;
+	enum sleep_use use = pool->callee || pool->asked * SEEN_PARTS >= pool->handovers
+				     ? SLEEP_IN_REQUEST
+				     : SLEEP_DOUBTFUL;
 
-	if (wait->source == WAKE_TIMER)
-		return (struct sleep_verdict){ use, .until_ts = wait->ts + 2 * pool->longest_ns };
-	if (wait->source == WAKE_TASK && facts[wait->other].role == facts[wait->utid].role)
-		return (struct sleep_verdict){ use, INT64_MAX, .is_for_permit = true };
-	return (struct sleep_verdict){ .use = SLEEP_IDLE };
+	if (is_for_peer)
+		*verdict = (struct sleep_verdict){ use, INT64_MAX, .is_for_permit = true };
+	else if (wait->source == WAKE_TIMER && !pool->callee && use > verdict->use)
+		*verdict =
+			(struct sleep_verdict){ use, .until_ts = wait->ts + 2 * pool->longest_ns };
 }

@@ -6,8 +6,8 @@
  *	holder  sleep ......... wake, reply
  *	waiter  request, wait ....^ sleep ......... wake, reply
  *
- * The threads of a timer's pool take turns at sleeping in the same way. So it is sure only if the
- * waiters had been given a request.
+ * The threads of a timer's pool take turns at sleeping in the same way. So a sleep is sure only if
+ *the waiters had been given a request.
  */
 #pragma once
 
@@ -18,8 +18,9 @@ struct permits;
 struct permits *permits_new(const struct survey *survey);
 void permits_free(struct permits *permits);
 
-/* Takes the end of each wait, of any thread. `was_call` is of that wait. */
-void permits_take_step(struct permits *permits, const struct step *step, bool was_call);
-/* Takes the start of a wait. Its `use` is SLEEP_IDLE unless it is for a permit, or a holder's
- * sleep. */
-struct sleep_verdict permits_judge(const struct permits *permits, const struct change *wait);
+/* Takes the end of each wait, of any thread. */
+void permits_take_step(struct permits *permits, const struct step *step);
+/* Takes the start of a wait. Corrects the verdict if it is for a permit, or a holder's sleep or
+ * call. */
+void permits_judge(const struct permits *permits, const struct change *wait,
+		   struct sleep_verdict *verdict);

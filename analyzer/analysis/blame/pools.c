@@ -273,10 +273,7 @@ static enum kind kind_of_rest(struct service *service, const struct change *stre
 	    service->survey->threads[stretch->utid].is_carrier)
 		return KIND_IDLE;
 	*sleep = request_sleeps_judge(service->sleeps, stretch);
-
-	struct sleep_verdict permit = permits_judge(service->permits, stretch);
-
-	*sleep = permit.use > sleep->use ? permit : *sleep;
+	permits_judge(service->permits, stretch, sleep);
 	return sleep->use != SLEEP_IN_REQUEST ? KIND_IDLE
 	       : sleep->is_for_permit	      ? KIND_LOCK
 	       : sleep->is_call		      ? KIND_EXTERNAL
@@ -380,8 +377,7 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 		take_spin_edges(service, ts);
 		pass_time(service, ts);
 		if (state_is_blocked(step->from.state))
-			permits_take_step(service->permits, step,
-					  service->threads[step->to.utid].kind == KIND_EXTERNAL);
+			permits_take_step(service->permits, step);
 		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
 

@@ -163,6 +163,8 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		*out = mem_string(
 			"A thread of its own ran them. If that is a pool's, submit all the jobs "
 			"before waiting for any result, and give the pool a thread for each CPU.");
+	if (!parent.runner && parent.flag_of_one.text[0] && finding->jobs > 2 && !*out)
+		*out = advise_flag(survey, &parent);
 	if (rc != 0 || *out || above.stated <= 1 || finding->kind != KIND_SERIAL)
 		return rc;
 	if (finding->parent && finding->jobs > above.stated && !parent.runner)
@@ -339,11 +341,29 @@ static int advise_script(const struct survey *survey, const struct finding *find
 	return rc;
 }
 
+/* The children that ended while it slept on. */
+static int64_t count_polled(const struct survey *survey, const struct finding *finding)
+{
+	const struct thread_facts *threads = survey->threads;
+	int64_t count = 0;
+
+	for (uint32_t at = threads[finding->cause.utid].first_child; at;
+	     at = threads[at].next_sibling)
+		count += threads[at].creator_slept && !threads[at].creator_wakes &&
+			 threads[at].end_ts + NS_PER_MS >= finding->start_ts &&
+			 threads[at].end_ts <= finding->end_ts;
+	return count;
+}
+
 static int advise_sleep(const struct survey *survey, const struct finding *finding,
 			struct store *store, char **out, struct error *err)
 {
 	advise_more_slots(survey, finding, out);
 	advise_wider_pool(survey, finding, out);
+	if (!*out && finding->waits > 1 && 2 * count_polled(survey, finding) > finding->waits)
+		*out = mem_string("Its children ended while it slept, and these waits are the rest "
+				  "of those sleeps. If it polls for them, wait for the child "
+				  "itself (wait, join), or shorten the sleep.");
 	if (!*out && finding->waits == 1)
 		*out = mem_string("That is one fixed sleep, or one timeout that ran out. Wait for "
 				  "the event itself; or if it does, "

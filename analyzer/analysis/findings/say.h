@@ -50,6 +50,8 @@ void say_queue(const struct facts *facts, struct sentences *out);
 void say_spinning(const struct facts *facts, struct sentences *out);
 
 /* say_service.c */
+/* Begins the advice with the doubt that a busy thread serves at all. */
+void allow_for_background(struct sentences *out);
 void say_saturated(const struct facts *facts, struct sentences *out);
 void say_goroutines(const struct facts *facts, struct sentences *out);
 void say_stall(const struct facts *facts, struct sentences *out);

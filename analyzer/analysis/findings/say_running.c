@@ -100,8 +100,8 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		say(out, "path FILE",
 		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
 		    "them.",
-		    mem_printf("%s ran %s jobs one at a time for %s; %s took the most, "
-			       "up to %s in %s",
+		    mem_printf("%s ran %s jobs one at a time, and left CPUs idle for %s; %s took "
+			       "the most, up to %s of that in %s",
 			       finding->parent ? facts->parent.title : "it",
 			       units_count(finding->lone_jobs).text, facts->time,
 			       facts->subject.role, units_duration(finding->culprit_ns).text,
@@ -160,6 +160,8 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 		    "queue. If they go by connection, open more, or use SO_REUSEPORT.",
 		    mem_printf("%s had no idle time for %s, while the rest of %s were mostly idle",
 			       facts->culprit.title, facts->time, facts->who));
+		if (facts->thread->requests + facts->thread->wakes < REPEATED_WAKES)
+			allow_for_background(out);
 		return;
 	}
 

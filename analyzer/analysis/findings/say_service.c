@@ -5,6 +5,14 @@
 /* With this part of its CPU time in the queue, a pool would gain nothing from more threads. */
 #define QUEUED_PARTS 3
 
+void allow_for_background(struct sentences *out)
+{
+	AUTO(mem) char *advice = out->suggestion;
+
+	out->suggestion = mem_printf(
+		"It never waited for a request: if this is background work, leave it. %s", advice);
+}
+
 void say_saturated(const struct facts *facts, struct sentences *out)
 {
 	const struct blame *blame = &facts->diagnosis->blame;
@@ -43,13 +51,8 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 			  "CPUs.",
 	    mem_printf("%s had no idle time for %s, and used %.1f of %u CPU%s", facts->who,
 		       facts->time, facts->used, facts->cpus, facts->cpus > 1 ? "s" : ""));
-	if (pool->duty == DUTY_UNSEEN) {
-		AUTO(mem) char *advice = out->suggestion;
-
-		out->suggestion = mem_printf("%s It never waited for a request, though: if this is "
-					     "background work, leave it.",
-					     advice);
-	}
+	if (pool->duty == DUTY_UNSEEN)
+		allow_for_background(out);
 }
 
 /* Of a Go service that is `saturated`, or whose goroutines wait at a lock. */

@@ -247,7 +247,7 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 					     "make fewer and larger calls, or reuse memory.",
 					     usual);
 	}
-	if (out->place.is_unnamed_jit || facts.places.work.is_unnamed_jit) {
+	if ((out->place.is_unnamed_jit && !facts.child.tid) || facts.places.work.is_unnamed_jit) {
 		AUTO(mem) char *usual = out->suggestion;
 
 		out->suggestion = mem_printf("%s A JIT compiler has not named that code: %s.",

@@ -89,6 +89,17 @@ static bool selects_separate_jobs(const struct survey *survey)
 	return survey->subject == SUBJECT_JOB && first_end_ts < last_start_ts;
 }
 
+/* Its headroom is unknown, so it may be full. */
+static bool has_doubtful_pool(const struct diagnosis *diagnosis)
+{
+	const struct blame *blame = &diagnosis->blame;
+
+	for (uint32_t role = 1; role < blame->pool_limit; role++)
+		if (2 * blame->pools[role].doubtful_ns > blame->pools[role].time[KIND_IDLE])
+			return !diagnosis->findings.count;
+	return false;
+}
+
 int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct verdict_text *out,
 		  struct error *err)
 {
@@ -109,7 +120,8 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 	bool is_blind = unknown_share >= LOW_CONFIDENCE_SHARE || !diagnosis->survey.role_count;
 
 	out->confidence = is_blind ? "low"
-			  : unknown_share >= MEDIUM_CONFIDENCE_SHARE || trace.has_lost_events
+			  : unknown_share >= MEDIUM_CONFIDENCE_SHARE || trace.has_lost_events ||
+					  has_doubtful_pool(diagnosis)
 				  ? "medium"
 				  : "high";
 	out->verdict = diagnosis->findings.count ? "findings"

@@ -220,7 +220,8 @@ static int has_one_slot(struct finder *finder, uint32_t utid, const struct comma
 {
 	const struct thread_facts *threads = finder->survey->threads;
 
-	if (!threads[children->items->utid].is_main)
+	/* A goroutine starts its jobs from any thread, so no thread's children tell a limit. */
+	if (!threads[children->items->utid].is_main || threads[utid].is_carrier)
 		return 0;
 	if (finder->takes_loops)
 		return !threads[utid].slot_holder && is_loop(finder, children);

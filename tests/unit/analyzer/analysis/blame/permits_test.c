@@ -48,8 +48,45 @@ static void threads_that_take_turns_at_sleeping_unasked_are_in_doubt(void)
 
 	ASSERT_ROWS(store, FINDINGS, "");
 	ASSERT_ROWS(store, "SELECT 2 * doubtful_ns > idle_ns " WORKERS, "1");
+	ASSERT_ROWS(store, "SELECT verdict, confidence FROM verdict", "healthy|medium");
 }
 
-SUITE("permits", TEST(workers_that_wait_for_a_sleeping_peer_s_permit_are_at_a_lock),
+/* Each worker serves one client, and calls the backend for 5 ms where the steps say so. */
+static struct store *callers(const char *before, const char *after)
+{
+	AUTO(buffer) struct buffer script = { 0 };
+
+	buffer_add_text(&script,
+			"cpus 4\nattach 2s\nserver: thread w0; thread w1; thread w2; join\n"
+			"outside db: forever; receive ask; sleep 5ms~10%; send said; end\n");
+	for (int i = 0; i < 3; i++)
+		buffer_printf(
+			&script,
+			"[w%d] worker-%d: forever; receive in%d; work 20us; %s; work 20us; %s; "
+			"work 20us; send out%d; end\n"
+			"outside client%d: forever; send in%d; receive out%d; work 50us; end\n",
+			i, i, i, before, after, i, i, i, i);
+	return simulated_load(script.data);
+}
+
+static void a_permit_that_is_held_through_a_call_tells_the_callee_from_the_client(void)
+{
+	AUTO(store) struct store *store = callers("lock; send ask; receive said", "unlock");
+
+	ASSERT_ROWS(store, FINDINGS, "lock_contention|1");
+	ASSERT_ROWS(store, "SELECT obstructed_ns > 5.6e9, 2 * doubtful_ns > idle_ns " WORKERS,
+		    "1|0");
+}
+
+static void a_wait_for_the_client_after_a_turn_at_a_lock_is_no_call(void)
+{
+	AUTO(store) struct store *store = callers("lock; work 100us", "unlock");
+
+	ASSERT_ROWS(store, "SELECT obstruction, idle_ns > 0.5e9 " WORKERS, "lock|1");
+}
+
+SUITE("permits", TEST(a_permit_that_is_held_through_a_call_tells_the_callee_from_the_client),
+      TEST(a_wait_for_the_client_after_a_turn_at_a_lock_is_no_call),
+      TEST(workers_that_wait_for_a_sleeping_peer_s_permit_are_at_a_lock),
       TEST(with_no_more_requests_than_permits_nothing_waits),
       TEST(threads_that_take_turns_at_sleeping_unasked_are_in_doubt));
