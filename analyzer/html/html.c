@@ -20,11 +20,14 @@ static void write_import_map(FILE *stream, bool is_live)
 		    (!is_live && slice_starts_with(slice_of(file->path), LIVE_FOLDER)))
 			continue;
 		buffer_add_text(&url, "data:text/javascript;charset=utf-8,");
-		for (const char *at = file->text; *at; at++)
-			if (*at == '%' || *at == '#' || *at == '\n')
+		for (const char *at = file->text; *at; at += *at != '\0') {
+			size_t plain = strcspn(at, "%#\n");
+
+			buffer_add(&url, at, plain);
+			at += plain;
+			if (*at)
 				buffer_printf(&url, "%%%02X", *at);
-			else
-				buffer_add_char(&url, *at);
+		}
 		buffer_printf(&url, "//%%23 sourceURL=%s", file->path + strlen(PARENT));
 		buffer_printf(&map, "%s\"%s\":", map.size ? ",\n" : "",
 			      file->path + strlen(PARENT));

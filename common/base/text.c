@@ -114,10 +114,25 @@ void text_add_printable(struct buffer *out, struct slice text)
 	}
 }
 
+static bool is_plain_in_json(char c)
+{
+	return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<';
+}
+
 void text_add_json(struct buffer *out, struct slice text)
 {
 	buffer_add_char(out, '"');
 	while (text.size) {
+		size_t plain = 0;
+
+		while (plain < text.size && is_plain_in_json(text.data[plain]))
+			plain++;
+		if (plain) {
+			buffer_add(out, text.data, plain);
+			text = (struct slice){ text.data + plain, text.size - plain };
+			continue;
+		}
+
 		uint32_t c;
 		struct slice character = take_character(&text, &c);
 

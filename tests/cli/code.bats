@@ -194,3 +194,9 @@ store;main;pack 11000000'
 	equal "$(report '.whatif[0] | .lower_ns <= 8.1e8 and .estimate_ns < 1e9' whatif a.jsonl --speedup-func match=2)" true
 	contains "$(percept whatif a.jsonl --speedup-func match=2 2>&1)" 'Threads spun for a lock'
 }
+
+@test "Python's global lock is named" {
+	story a.jsonl '[main] python3: repeat 3; thread worker; end; join' \
+		'worker-{}: repeat 50; stack run > step; on futex wait _PyRuntime+0x1b0; lock; work 5ms; unlock; end'
+	contains "$(report '.findings[0].text' why a.jsonl)" "took turns at Python's global lock (_PyRuntime+0x1b0)"
+}

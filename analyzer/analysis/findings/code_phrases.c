@@ -29,6 +29,10 @@ char *code_phrase_lock(const struct place *wait)
 {
 	const struct wait_object *object = wait->object;
 
+	/* Of the futexes within that symbol, only this one makes threads take turns. */
+	if (object && object->kind == OBJECT_FUTEX &&
+	    slice_starts_with(slice_of(object->name), "_PyRuntime+"))
+		return mem_printf(" at Python's global lock (%s)", object->name);
 	if (object && object->kind == OBJECT_FUTEX)
 		return mem_printf(strncmp(object->name, "0x", 2) == 0 ? " at the lock %s"
 								      : " at %s",
