@@ -388,7 +388,7 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 		if (unlikely(service->goroutines))
 			goroutines_take_step(service->goroutines, step, pass->now);
 		if (step->to.flags & CHANGE_WOKEN)
-			request_sleeps_take_wake(service->sleeps, &step->to);
+			request_sleeps_take_wake(service->sleeps, step);
 		if (step->from.state == STATE_RUNNING)
 			service->last_runs[step->from.cpu] =
 				(struct last_run){ step->to.utid, pass->now };

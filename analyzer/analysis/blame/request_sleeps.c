@@ -8,17 +8,21 @@
 /* One request makes up to this many calls. */
 #define MOST_CALLS 4
 
-/* A wait for a lock or a queue of its own process ends no run, if it is under this part of a round.
+/* A wait for a lock or a queue of its own process, or a call between two sleeps, ends no run, if it
+ * is under this part of a round.
  */
 #define BRIEF_WAIT_PARTS 10
 
 struct sleeper {
 	uint32_t rounds; /* of a sleep and a reply, since it last waited for anything else */
 	enum sleep_use use;
-	int64_t aside_ts; /* when its present wait for a thread of its process began, or 0 */
-	bool has_replied; /* since its last sleep began, at sleep_ts */
+	int64_t aside_ts;    /* when its present wait for a thread of its process began, or 0 */
+	bool has_long_calls; /* so it is judged by those, and not by its sleeps */
+	bool has_replied;    /* since its last sleep began, at sleep_ts */
 	int64_t sleep_ts, longest_ns; /* the second is of the rounds */
 	uint32_t callee; /* if it waits for calls and not for timers: the upid that answers them */
+	uint32_t callee_family;
+	uint32_t aside_upid;   /* that ended its last brief call between two sleeps */
 	uint32_t silent_calls; /* since its last reply */
 };
 
@@ -33,15 +37,26 @@ struct answer {
 	enum sleep_use use;
 	int64_t ts, round_ns;
 	uint32_t callee;
-	uint32_t calls; /* such rounds in a row with that callee, in any of the threads */
+};
+
+/* Whom a pool calls between its requests and its replies. */
+struct callee {
+	uint32_t upid, family;
+	uint32_t calls;	  /* the recent ones, less those to others */
+	bool has_clients; /* its family has, so only the upid tells it */
 };
 
 struct request_sleeps {
 	const struct survey *survey;
 	struct sleeper *threads;
 	struct relay *relays;	/* by utid */
+	struct callee *callees; /* by role */
 	struct answer *answers; /* by role */
 	struct idmap clients;	/* by pair_of(): how often one process has woken another */
+	struct idmap
+		wakers; /* by waker_key(): how often a process beyond the focus has woken a pool */
+	uint32_t *sleep_votes; /* by role: its recent sleeps within requests, less its long waits
+				  for anything else */
 	uint32_t *last_wakers; /* by utid; those of the focus are in `clients` already, just once */
 	uint32_t *last_woken; /* by utid: the upid of the last process beyond the focus that it woke
 			       */
@@ -54,6 +69,8 @@ struct request_sleeps *request_sleeps_new(const struct survey *survey)
 	sleeps->survey = survey;
 	sleeps->threads = mem_new(survey->focus->utid_limit, sizeof(*sleeps->threads));
 	sleeps->relays = mem_new(survey->focus->utid_limit, sizeof(*sleeps->relays));
+	sleeps->callees = mem_new(survey->role_count + 1, sizeof(*sleeps->callees));
+	sleeps->sleep_votes = mem_new(survey->role_count + 1, sizeof(*sleeps->sleep_votes));
 	sleeps->answers = mem_new(survey->role_count + 1, sizeof(*sleeps->answers));
 	sleeps->last_wakers = mem_new(survey->focus->utid_limit, sizeof(*sleeps->last_wakers));
 	sleeps->last_woken = mem_new(survey->focus->utid_limit, sizeof(*sleeps->last_woken));
@@ -66,10 +83,13 @@ void request_sleeps_free(struct request_sleeps *sleeps)
 		return;
 	free(sleeps->threads);
 	free(sleeps->relays);
+	free(sleeps->callees);
 	free(sleeps->answers);
 	free(sleeps->last_wakers);
 	free(sleeps->last_woken);
 	idmap_cleanup(&sleeps->clients);
+	idmap_cleanup(&sleeps->wakers);
+	free(sleeps->sleep_votes);
 	free(sleeps);
 }
 
@@ -77,6 +97,19 @@ static uint64_t pair_of(const struct survey *survey, uint32_t client, uint32_t s
 {
 	return (uint64_t)survey->focus->threads[client].upid << 32 |
 	       survey->focus->threads[server].upid;
+}
+
+static uint64_t waker_key(const struct survey *survey, uint32_t waker, uint32_t role)
+{
+	return (uint64_t)survey->focus->threads[waker].upid << 32 | role;
+}
+
+static void count_up(struct idmap *counts, uint64_t key)
+{
+	uint32_t count = idmap_get(counts, key);
+
+	if (count < REPEATED_WAKES)
+		idmap_put(counts, key, count + 1);
 }
 
 static void count_request(struct request_sleeps *sleeps, const struct change *woken)
@@ -87,12 +120,10 @@ static void count_request(struct request_sleeps *sleeps, const struct change *wo
 	sleeps->last_wakers[woken->utid] = woken->other;
 	if (!survey->threads[woken->utid].role || (is_known && survey->threads[woken->other].role))
 		return;
-
-	uint64_t pair = pair_of(survey, woken->other, woken->utid);
-	uint32_t count = idmap_get(&sleeps->clients, pair);
-
-	if (count < REPEATED_WAKES)
-		idmap_put(&sleeps->clients, pair, count + 1);
+	count_up(&sleeps->clients, pair_of(survey, woken->other, woken->utid));
+	if (!survey->threads[woken->other].role)
+		count_up(&sleeps->wakers,
+			 waker_key(survey, woken->other, survey->threads[woken->utid].role));
 }
 
 /* A wait for a client looks like a call too. What is sent to a log or a helper then is no reply. */
@@ -106,23 +137,59 @@ static bool answers_client(const struct request_sleeps *sleeps, const struct cha
 		       REPEATED_WAKES;
 }
 
-void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change *woken)
+static void count_call(struct callee *callee, const struct sleeper *caller, uint32_t client_family)
+{
+	bool has_clients = client_family == caller->callee_family;
+
+	if (has_clients ? callee->upid == caller->callee : callee->family == caller->callee_family)
+		callee->calls = MIN(callee->calls + 1, 2 * REPEATED_WAKES);
+	else if (callee->calls)
+		callee->calls--;
+	else
+		*callee = (struct callee){ caller->callee, caller->callee_family, 1, has_clients };
+}
+
+static bool is_pool_s_callee(const struct request_sleeps *sleeps, const struct change *wait)
 {
 	const struct survey *survey = sleeps->survey;
+	const struct callee *callee = &sleeps->callees[survey->threads[wait->utid].role];
+
+	return callee->calls >= REPEATED_WAKES && wait->other &&
+	       (callee->has_clients ? survey->focus->threads[wait->other].upid == callee->upid
+				    : survey->threads[wait->other].family == callee->family);
+}
+
+/* A pool with a backlog has no long wait for anything but its timers. */
+static void count_other_wait(struct request_sleeps *sleeps, const struct step *step)
+{
+	uint32_t role = sleeps->survey->threads[step->to.utid].role;
+
+	if (unlikely(sleeps->sleep_votes[role]) && step->from.source != WAKE_TIMER &&
+	    step_duration(step) * BRIEF_WAIT_PARTS > sleeps->answers[role].round_ns)
+		sleeps->sleep_votes[role] -= MIN(sleeps->sleep_votes[role], LEAST_ROUNDS);
+}
+
+void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct step *step)
+{
+	const struct survey *survey = sleeps->survey;
+	const struct change *woken = &step->to;
+	uint32_t role = survey->threads[woken->other].role;
 	struct sleeper *waker = &sleeps->threads[woken->other],
 		       *waiter = &sleeps->threads[woken->utid];
 
 	/* A call is told from a wait for work by who ends it, and so needs no backlog. */
 	if (waiter->aside_ts && !waiter->callee &&
 	    (woken->ts - waiter->aside_ts) * BRIEF_WAIT_PARTS > waiter->aside_ts - waiter->sleep_ts)
-		*waiter = (struct sleeper){ 0 };
+		*waiter = (struct sleeper){ .has_long_calls = waiter->aside_upid };
 	waiter->aside_ts = 0;
+	count_other_wait(sleeps, step);
 	if (!woken->other)
 		return;
 	count_request(sleeps, woken);
 	if (!survey->threads[woken->utid].role && !survey->threads[woken->utid].is_kernel)
 		sleeps->last_woken[woken->other] = survey->focus->threads[woken->utid].upid;
 	if (!waker->rounds || !rhythm_is_reply(survey, woken) ||
+	    survey->focus->threads[woken->utid].upid == waker->aside_upid ||
 	    (waker->callee && !answers_client(sleeps, woken)))
 		return;
 	waker->has_replied = true;
@@ -131,12 +198,12 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change
 		waker->use = idmap_get(&sleeps->clients, pair_of(survey, woken->utid, woken->other))
 				     ? SLEEP_IN_REQUEST
 				     : SLEEP_DOUBTFUL;
-
-	struct answer *last = &sleeps->answers[survey->threads[woken->other].role];
-	uint32_t calls = last->callee == waker->callee ? MIN(last->calls + 1, REPEATED_WAKES) : 1;
-
-	*last = (struct answer){ waker->use, woken->ts, woken->ts - waker->sleep_ts, waker->callee,
-				 calls };
+	sleeps->answers[role] = (struct answer){ waker->use, woken->ts, woken->ts - waker->sleep_ts,
+						 waker->callee };
+	/* A client that wakes the pool itself is the mirror image of a callee. */
+	if (waker->callee &&
+	    idmap_get(&sleeps->wakers, waker_key(survey, woken->utid, role)) < REPEATED_WAKES)
+		count_call(&sleeps->callees[role], waker, survey->threads[woken->utid].family);
 }
 
 /* Of workers that answer together, only the first wakes the client. */
@@ -216,6 +283,9 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 {
 	struct sleeper *thread = &sleeps->threads[stretch->utid];
 	const struct focus_thread *threads = sleeps->survey->focus->threads;
+	uint32_t role = sleeps->survey->threads[stretch->utid].role,
+		 *votes = &sleeps->sleep_votes[role];
+	const struct answer *answer = &sleeps->answers[role];
 	/* The recording's end cuts the last one short. */
 	uint32_t callee =
 		stretch->source == WAKE_UNKNOWN ? thread->callee : callee_of(sleeps, stretch);
@@ -227,27 +297,38 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 		thread->aside_ts = stretch->ts;
 		return (struct sleep_verdict){ .use = SLEEP_IDLE };
 	}
-
-	const struct answer *answer = &sleeps->answers[sleeps->survey->threads[stretch->utid].role];
-
+	if (stretch->other && callee && !thread->callee && thread->rounds &&
+	    !thread->has_long_calls) {
+		thread->aside_ts = stretch->ts;
+		thread->aside_upid = callee;
+		return (struct sleep_verdict){ .use = SLEEP_IDLE };
+	}
 	share_answer(thread, answer, stretch->ts);
 	count_round(thread, callee, may_be_sleep, stretch->ts);
+	if (stretch->other)
+		thread->callee_family = sleeps->survey->threads[stretch->other].family;
 	thread->has_replied = false;
 	thread->sleep_ts = stretch->ts;
 
 	bool is_in_doubt = is_relayed(sleeps, stretch);
 
-	/* In a large pool each thread has few rounds, and its peers have shown who the callee is.
-	 */
-	if (callee && callee == answer->callee && answer->calls == REPEATED_WAKES && !is_in_doubt &&
-	    stretch->other && thread->rounds <= LEAST_ROUNDS &&
-	    !is_in_event_loop(sleeps->survey, stretch))
-		return (struct sleep_verdict){ SLEEP_IN_REQUEST, INT64_MAX, .is_call = true };
+	if (stretch->source == WAKE_TIMER && thread->rounds > LEAST_ROUNDS && thread->use)
+		*votes = MIN(*votes + 1, 2 * REPEATED_WAKES);
 
-	if ((thread->rounds <= LEAST_ROUNDS && !is_in_doubt) ||
-	    is_in_event_loop(sleeps->survey, stretch))
-		return (struct sleep_verdict){ .use = SLEEP_IDLE };
-	if (thread->rounds <= LEAST_ROUNDS)
-		return (struct sleep_verdict){ SLEEP_DOUBTFUL, INT64_MAX, .is_call = true };
-	return (struct sleep_verdict){ thread->use, until_ts_of(thread), .is_call = callee };
+	/* In a large pool each thread has few rounds, and its peers have shown what they are. */
+	struct sleep_verdict verdict = { SLEEP_IDLE, .until_ts = INT64_MAX, .is_call = callee };
+
+	if (is_pool_s_callee(sleeps, stretch) && !is_in_doubt)
+		verdict = (struct sleep_verdict){ SLEEP_IN_REQUEST, INT64_MAX, .is_call = true };
+	else if (thread->rounds > LEAST_ROUNDS)
+		verdict = (struct sleep_verdict){ thread->use, until_ts_of(thread),
+						  .is_call = callee };
+	else if (is_in_doubt)
+		verdict.use = SLEEP_DOUBTFUL;
+	else if (stretch->source == WAKE_TIMER && *votes >= REPEATED_WAKES && !answer->callee)
+		verdict = (struct sleep_verdict){ answer->use,
+						  .until_ts = stretch->ts + 2 * answer->round_ns };
+	if (verdict.use && is_in_event_loop(sleeps->survey, stretch))
+		verdict.use = SLEEP_IDLE;
+	return verdict;
 }

@@ -30,8 +30,8 @@ struct request_sleeps;
 struct request_sleeps *request_sleeps_new(const struct survey *survey);
 void request_sleeps_free(struct request_sleeps *sleeps);
 
-/* Takes each change with CHANGE_WOKEN, of any thread. */
-void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct change *woken);
+/* Takes each step to a change with CHANGE_WOKEN, of any thread. */
+void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct step *step);
 /* Takes the start of each wait of the focus that no obstruction explains. */
 struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 					  const struct change *stretch);

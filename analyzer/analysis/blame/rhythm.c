@@ -220,6 +220,21 @@ static uint32_t count_wait(struct rhythm *rhythm, struct rhythm_pool *pool, uint
 	return ++pool->sort_count;
 }
 
+static bool is_jit(const struct frame *frame)
+{
+	return frame->module && strcmp(frame->module, "[jit]") == 0;
+}
+
+static bool has_jit_frame(const struct survey *survey, const struct sample *sample)
+{
+	const struct stack *stack = samples_stack(survey->samples, sample->stack_id);
+
+	for (uint32_t depth = 0; depth < MIN(stack->count, SITE_DEPTH); depth++)
+		if (is_jit(stack->frames[depth]))
+			return true;
+	return false;
+}
+
 /* A JIT compiler keeps changing its frames, so only those within them count. */
 static uint64_t site_key(const struct survey *survey, uint32_t role, const struct sample *sample)
 {
@@ -229,7 +244,7 @@ static uint64_t site_key(const struct survey *survey, uint32_t role, const struc
 	for (uint32_t depth = 0; depth < MIN(stack->count, SITE_DEPTH); depth++) {
 		const struct frame *frame = stack->frames[depth];
 
-		if (frame->module && strcmp(frame->module, "[jit]") == 0)
+		if (is_jit(frame))
 			break;
 		key = (key ^ frame->function_id) * 0x9e3779b97f4a7c15ULL;
 	}
@@ -260,10 +275,13 @@ static bool is_usual_wait(struct rhythm *rhythm, const struct change *wait)
 	if (thread->next == thread->end || !thread->next->is_blocked ||
 	    thread->next->ts - wait->ts > SAMPLED_WAIT_NS || pool->sampled_waits < USUAL_PARTS)
 		return is_usual;
-	is_usual = count_sort(rhythm, site_key(survey, role, thread->next), 0) * USUAL_PARTS >=
-		   pool->sampled_waits;
-	thread->is_presumed = !is_usual && is_common && wait->source != WAKE_TIMER;
-	return is_usual;
+
+	bool is_usual_site =
+		count_sort(rhythm, site_key(survey, role, thread->next), 0) * USUAL_PARTS >=
+		pool->sampled_waits;
+	thread->is_presumed = !is_usual_site && is_common && wait->source != WAKE_TIMER;
+	/* Within a JIT compiler's frames, a wait for a lock and one for work are alike. */
+	return is_usual_site && (is_usual || !has_jit_frame(survey, thread->next));
 }
 
 bool rhythm_is_reply(const struct survey *survey, const struct change *woken)

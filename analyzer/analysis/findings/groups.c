@@ -227,6 +227,7 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 		finding->end_ts = MAX(finding->end_ts, (*charge)->last_ts);
 	}
 	culprits_find(diagnosis, finding);
-	if (is_one_wait(&diagnosis->survey.threads[finding->cause.utid], finding))
+	if (finding->kind != KIND_STALL &&
+	    is_one_wait(&diagnosis->survey.threads[finding->cause.utid], finding))
 		finding->waits = 1;
 }

@@ -152,6 +152,15 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    mem_printf("%s ran alone for %s", facts->subject.title, facts->time));
 }
 
+static void allow_for_namesakes(struct sentences *out)
+{
+	AUTO(mem) char *advice = out->suggestion;
+
+	out->suggestion = mem_printf("%s Its namesakes may do other work, and it be a pool of one: "
+				     "--profile +code tells.",
+				     advice);
+}
+
 void say_straggler(const struct facts *facts, struct sentences *out)
 {
 	if (!facts->is_job) {
@@ -162,6 +171,9 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 			       facts->culprit.title, facts->time, facts->who));
 		if (facts->thread->requests + facts->thread->wakes < REPEATED_WAKES)
 			allow_for_background(out);
+		if (!facts->thread->has_own_name &&
+		    !samples_count(facts->diagnosis->survey.samples))
+			allow_for_namesakes(out);
 		return;
 	}
 
@@ -302,7 +314,8 @@ void say_lock(const struct facts *facts, struct sentences *out)
 {
 	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
 	AUTO(mem) char *advice = advise_lock(facts);
-	bool is_named = facts->places.wait.frame && !facts->subject.is_main;
+	/* The threads of a service's pool take equal turns. */
+	bool is_named = !facts->is_job || (facts->places.wait.frame && !facts->subject.is_main);
 	AUTO(mem)
 	char *who = has_unlike_names(facts)
 			    ? mem_printf("%u threads, \"%s\" among them,", facts->peers,

@@ -90,14 +90,28 @@ static bool selects_separate_jobs(const struct survey *survey)
 }
 
 /* Its headroom is unknown, so it may be full. */
-static bool has_doubtful_pool(const struct diagnosis *diagnosis)
+static bool is_in_doubt(const struct pool *pool)
 {
-	const struct blame *blame = &diagnosis->blame;
+	return 2 * pool->doubtful_ns > pool->time[KIND_IDLE];
+}
 
-	for (uint32_t role = 1; role < blame->pool_limit; role++)
-		if (2 * blame->pools[role].doubtful_ns > blame->pools[role].time[KIND_IDLE])
-			return !diagnosis->findings.count;
-	return false;
+static void allow_for_full_pools(const struct blame *blame, struct verdict_text *out)
+{
+	const struct pool *busiest = blame->pools;
+
+	for (uint32_t role = 1; role < blame->pool_limit; role++) {
+		if (blame->pools[role].time[KIND_SATURATED] > busiest->time[KIND_SATURATED])
+			busiest = &blame->pools[role];
+		if (is_in_doubt(&blame->pools[role]))
+			out->confidence = "medium";
+	}
+	if (!is_in_doubt(busiest))
+		return;
+	out->verdict = "cannot_tell";
+	out->reason = mem_string("the busiest pool's waits may be for work, or be sleeps and calls "
+				 "within requests, so it may be idle or full");
+	out->remedy = "Record with --profile +code: percept waits then names each wait. If most "
+		      "are within requests, give the pool more workers.";
 }
 
 int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct verdict_text *out,
@@ -120,8 +134,7 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 	bool is_blind = unknown_share >= LOW_CONFIDENCE_SHARE || !diagnosis->survey.role_count;
 
 	out->confidence = is_blind ? "low"
-			  : unknown_share >= MEDIUM_CONFIDENCE_SHARE || trace.has_lost_events ||
-					  has_doubtful_pool(diagnosis)
+			  : unknown_share >= MEDIUM_CONFIDENCE_SHARE || trace.has_lost_events
 				  ? "medium"
 				  : "high";
 	out->verdict = diagnosis->findings.count ? "findings"
@@ -129,6 +142,8 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 						 : "healthy";
 	if (is_blind && !diagnosis->findings.count)
 		explain_what_is_missing(diagnosis, trace, out);
+	if (!is_blind && !diagnosis->findings.count && diagnosis->blame.pools)
+		allow_for_full_pools(&diagnosis->blame, out);
 	if (!is_blind && replay_misfits(diagnosis)) {
 		out->confidence = "low";
 		if (!diagnosis->findings.count) {

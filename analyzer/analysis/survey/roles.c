@@ -76,12 +76,23 @@ static uint32_t number_of(struct idmap *numbers, uint64_t key)
 	return number;
 }
 
+/* `mains` has each process's main thread. */
+static uint32_t family_of(const struct survey *survey, const uint32_t *mains, uint32_t upid)
+{
+	const struct thread_facts *own = &survey->threads[mains[upid]];
+
+	return own->parent_upid && survey->threads[mains[own->parent_upid]].name_id == own->name_id
+		       ? own->parent_upid
+		       : upid;
+}
+
 int roles_read_names(struct survey *survey, struct store *store, struct error *err)
 {
 	const struct focus *focus = survey->focus;
 	AUTO(idmap) struct idmap names = { 0 };
 	AUTO(array) ARRAY(bool) is_driver = { 0 }; /* by name_id, from 1 */
 	AUTO(mem) uint32_t *drivers = mem_new(focus->upid_limit, sizeof(*drivers));
+	AUTO(mem) uint32_t *mains = mem_new(focus->upid_limit, sizeof(*mains));
 	AUTO(query) struct query *query = NULL;
 	AUTO(cgroup_map) struct cgroup_map map = { 0 };
 	int rc = cgroup_map_read(&map, store, focus, err);
@@ -122,9 +133,13 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		drivers[upid] = drivers[thread->parent_upid]
 					?: is_driver.items[thread->name_id - 1] ? upid
 										: 0;
+		if (thread->is_main)
+			mains[upid] = utid;
 		thread->job_upid = drivers[upid] ?: upid;
 		thread->has_driver = drivers[upid];
 	}
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
+		survey->threads[utid].family = family_of(survey, mains, focus->threads[utid].upid);
 	survey->name_count = names.count;
 	return rc;
 }

@@ -113,6 +113,8 @@ struct thread_facts {
 	bool was_signalled; /* a signal ended its process */
 	uint32_t name_id;   /* namesakes share it */
 	uint32_t parent_upid, creator;
+	uint32_t family; /* the upid of its process, or of the like one that forked it, as a server
+			    does */
 
 	uint32_t job_upid;   /* the first process of its job, as in jobs.h */
 	uint32_t tid_offset; /* from its pid */

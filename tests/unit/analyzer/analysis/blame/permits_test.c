@@ -48,7 +48,7 @@ static void threads_that_take_turns_at_sleeping_unasked_are_in_doubt(void)
 
 	ASSERT_ROWS(store, FINDINGS, "");
 	ASSERT_ROWS(store, "SELECT 2 * doubtful_ns > idle_ns " WORKERS, "1");
-	ASSERT_ROWS(store, "SELECT verdict, confidence FROM verdict", "healthy|medium");
+	ASSERT_ROWS(store, "SELECT verdict, confidence FROM verdict", "cannot_tell|medium");
 }
 
 /* Each worker serves one client, and calls the backend for 5 ms where the steps say so. */

@@ -170,7 +170,27 @@ static void a_wait_for_a_client_is_no_call_whatever_else_the_thread_does(void)
 	}
 }
 
-SUITE("request_sleeps",
+/* In the second story the workers poll the cache, and nobody gets a reply. */
+static void a_brief_call_in_each_round_does_not_make_a_worker_free(void)
+{
+	static const char script[] =
+		"cpus 4\nattach 2s\nqueue in 99\nqueue out 99\nserver: repeat 2; thread worker; "
+		"end; join\n"
+		"worker-{}: forever; %s; send ask; receive said; sleep 20ms~10%%; work 100us; %s; "
+		"end\n"
+		"outside cache: forever; receive ask; work 50us; send said; end\n"
+		"outside client: sleep 350ms; repeat 8; send in; end; forever; receive out; work "
+		"1us; send in; end\n";
+	AUTO(mem) char *serving = mem_printf(script, "receive in", "send out");
+	AUTO(mem) char *polling = mem_printf(script, "work 1us", "work 1us");
+	AUTO(store) struct store *full = simulated_load(serving);
+	AUTO(store) struct store *idle = simulated_load(polling);
+
+	ASSERT_ROWS(full, FINDINGS, "saturated|1");
+	ASSERT_ROWS(idle, "SELECT verdict FROM verdict", "healthy");
+}
+
+SUITE("request_sleeps", TEST(a_brief_call_in_each_round_does_not_make_a_worker_free),
 
       TEST(a_pool_that_waits_for_its_calls_with_a_backlog_is_full),
       TEST(a_call_is_no_headroom_in_a_pool_that_is_not_full),
