@@ -21,7 +21,7 @@ struct bearer {
 };
 
 struct permit_pool {
-	uint32_t handovers, asked, replies; /* the second is of the first */
+	uint32_t handovers, asked, replies; /* the first by holders themselves */
 	int64_t handed_ns, other_ns;	    /* the waits that its threads ended for each other */
 	int64_t longest_ns;		    /* of the holders' sleeps */
 	uint32_t callee;		    /* of the last holder that replied to another process */
@@ -64,7 +64,7 @@ static void take_peer_s_wake(struct permit_pool *pool, const struct bearer *wake
 	pool->handed_ns += waited_ns;
 	pool->asked += waiter->is_asked;
 	pool->longest_ns = MAX(pool->longest_ns, waker->held_ns);
-	if (++pool->handovers < REMEMBERED_HANDOVERS)
+	if (!waker->held_ns || ++pool->handovers < REMEMBERED_HANDOVERS)
 		return;
 	pool->handovers /= 2;
 	pool->asked /= 2;

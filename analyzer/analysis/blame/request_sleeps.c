@@ -318,7 +318,7 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 	/* In a large pool each thread has few rounds, and its peers have shown what they are. */
 	struct sleep_verdict verdict = { SLEEP_IDLE, .until_ts = INT64_MAX, .is_call = callee };
 
-	if (is_pool_s_callee(sleeps, stretch) && !is_in_doubt)
+	if (is_pool_s_callee(sleeps, stretch))
 		verdict = (struct sleep_verdict){ SLEEP_IN_REQUEST, INT64_MAX, .is_call = true };
 	else if (thread->rounds > LEAST_ROUNDS)
 		verdict = (struct sleep_verdict){ thread->use, until_ts_of(thread),

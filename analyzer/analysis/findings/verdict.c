@@ -89,7 +89,7 @@ static bool selects_separate_jobs(const struct survey *survey)
 	return survey->subject == SUBJECT_JOB && first_end_ts < last_start_ts;
 }
 
-/* Its headroom is unknown, so it may be full. */
+/* Most of its idle time may be within requests, so it may be full. */
 static bool is_in_doubt(const struct pool *pool)
 {
 	return 2 * pool->doubtful_ns > pool->time[KIND_IDLE];

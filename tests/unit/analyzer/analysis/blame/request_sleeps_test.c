@@ -190,7 +190,29 @@ static void a_brief_call_in_each_round_does_not_make_a_worker_free(void)
 	ASSERT_ROWS(idle, "SELECT verdict FROM verdict", "healthy");
 }
 
-SUITE("request_sleeps", TEST(a_brief_call_in_each_round_does_not_make_a_worker_free),
+/* Three calls of 10 ms are under way throughout, each to whichever of the callee's processes is
+ * free. */
+static void a_callee_s_forked_processes_are_one_callee(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 8\nattach 2s\nqueue in 99\nqueue job 99\nqueue out 99\nqueue ask 99\nqueue "
+		"said 99\n"
+		"server: repeat 6; thread worker; end; forever; receive in; work 5us; send job; "
+		"end\n"
+		"worker-{}: forever; receive job; send ask; receive said; work 20us; send out; "
+		"end\n"
+		"outside db: repeat 5; spawn backend; end; join\n"
+		"[backend] db: forever; receive ask; sleep 10ms~10%; send said; end\n"
+		"outside client: repeat 3; send in; end; forever; receive out; work 1us; send in; "
+		"end\n");
+
+	ASSERT_ROWS(store, "SELECT obstruction, obstructed_ns BETWEEN 5.5e9 AND 6e9 " WORKERS,
+		    "call|1");
+}
+
+SUITE("request_sleeps", TEST(a_callee_s_forked_processes_are_one_callee),
+      TEST(a_brief_call_in_each_round_does_not_make_a_worker_free),
 
       TEST(a_pool_that_waits_for_its_calls_with_a_backlog_is_full),
       TEST(a_call_is_no_headroom_in_a_pool_that_is_not_full),

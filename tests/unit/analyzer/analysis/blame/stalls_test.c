@@ -257,7 +257,24 @@ static void waits_for_children_are_one_finding_and_no_headroom(void)
 	ASSERT_ROWS(store, "SELECT obstructed_ns / 10000000 FROM pool WHERE name = 'server'", "60");
 }
 
-SUITE("stalls", TEST(waits_for_children_are_one_finding_and_no_headroom),
+/* Beyond the JIT compiler's frame, the two waits have one stack. */
+static void a_rare_waker_tells_a_lock_from_the_usual_wait_in_compiled_code(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"attach 3s\nqueue in 999\nqueue out 999\n"
+		"[main] java: thread reloader; stack [jit]![jit] > park; repeat 500; receive in; "
+		"work 100us; send out; end; "
+		"receive in; receive reloaded; forever; work 100us; send out; receive in; end\n"
+		"reloader: stack reload; sleep 1050ms; work 200ms; send reloaded; sleep 9s\n"
+		"outside client: forever; send in; receive out; sleep 2ms; end\n");
+
+	ASSERT_ROWS(store, "SELECT cause, name, dur / 10000000 FROM stall JOIN thread USING (utid)",
+		    "lock|reloader|20");
+}
+
+SUITE("stalls", TEST(a_rare_waker_tells_a_lock_from_the_usual_wait_in_compiled_code),
+      TEST(waits_for_children_are_one_finding_and_no_headroom),
       TEST(lighter_starvation_does_not_hide_one_long_stall),
       TEST(one_stall_in_a_long_run_has_its_time_cause_and_function),
       TEST(a_short_stall_is_listed_and_is_no_finding),
