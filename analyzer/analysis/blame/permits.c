@@ -32,6 +32,8 @@ struct permit_pool {
 struct permits {
 	const struct survey *survey;
 	struct bearer *threads;
+	bool *have_served;	   /* by utid: it has replied as a holder, which a namesake in the
+				      background never does */
 	struct permit_pool *pools; /* by role */
 };
 
@@ -41,6 +43,7 @@ struct permits *permits_new(const struct survey *survey)
 
 	permits->survey = survey;
 	permits->threads = mem_new(survey->focus->utid_limit, sizeof(*permits->threads));
+	permits->have_served = mem_new(survey->focus->utid_limit, sizeof(bool));
 	permits->pools = mem_new(survey->role_count + 1, sizeof(*permits->pools));
 	return permits;
 }
@@ -50,6 +53,7 @@ void permits_free(struct permits *permits)
 	if (!permits)
 		return;
 	free(permits->threads);
+	free(permits->have_served);
 	free(permits->pools);
 	free(permits);
 }
@@ -81,10 +85,14 @@ static bool is_contended(const struct permit_pool *pool)
 }
 
 /* One that answers the process that it has waited for was waiting for its client. */
-static void take_word(struct permit_pool *pool, struct bearer *sender, uint32_t upid)
+static void take_word(struct permits *permits, uint32_t utid, uint32_t upid)
 {
+	struct permit_pool *pool = &permits->pools[permits->survey->threads[utid].role];
+	struct bearer *sender = &permits->threads[utid];
+
 	if (sender->held_ns && sender->callee != upid) {
 		pool->replies++;
+		permits->have_served[utid] = true;
 		pool->callee = sender->callee;
 		pool->sure_callee = is_contended(pool) ? pool->callee : pool->sure_callee;
 	}
@@ -109,9 +117,7 @@ void permits_take_step(struct permits *permits, const struct step *step)
 
 	if (rhythm_is_reply(survey, &step->to) &&
 	    survey->threads[step->to.utid].name_id != survey->threads[step->to.other].name_id)
-		take_word(&permits->pools[survey->threads[step->to.other].role],
-			  &permits->threads[step->to.other],
-			  survey->focus->threads[step->to.utid].upid);
+		take_word(permits, step->to.other, survey->focus->threads[step->to.utid].upid);
 	if (!role || wait->source == WAKE_DISK)
 		return;
 	if (wait->source == WAKE_TASK && survey->threads[wait->other].role == role) {
@@ -125,6 +131,11 @@ void permits_take_step(struct permits *permits, const struct step *step)
 		thread->was_handed = !thread->held_ns;
 		return;
 	}
+
+	/* An answer may come in pieces. */
+	if (thread->callee && wait->other &&
+	    survey->focus->threads[wait->other].upid == thread->callee)
+		return;
 
 	uint32_t callee = callee_of(permits, wait);
 
@@ -150,7 +161,7 @@ void permits_judge(const struct permits *permits, const struct change *wait,
 		else if (verdict->use == SLEEP_DOUBTFUL)
 			verdict->use = SLEEP_IDLE;
 	}
-	if (likely(!is_contended(pool)))
+	if (likely(!is_contended(pool)) || !permits->have_served[wait->utid])
 		return;
 
 	enum sleep_use use = pool->callee || pool->asked * SEEN_PARTS >= pool->handovers

@@ -1,5 +1,6 @@
 #include "analyzer/analysis/blame/request_sleeps.h"
 
+#include "analyzer/analysis/blame/relays.h"
 #include "analyzer/analysis/blame/rhythm.h"
 #include "common/base/idmap.h"
 
@@ -26,12 +27,6 @@ struct sleeper {
 	uint32_t silent_calls; /* since its last reply */
 };
 
-/* A thread that passes word between two processes beyond the focus. */
-struct relay {
-	uint32_t last_waker; /* the upid that ended its last wait */
-	uint32_t turns;
-};
-
 /* The last round of a pool whose reply was seen. */
 struct answer {
 	enum sleep_use use;
@@ -49,7 +44,7 @@ struct callee {
 struct request_sleeps {
 	const struct survey *survey;
 	struct sleeper *threads;
-	struct relay *relays;	/* by utid */
+	struct relays *relays;
 	struct callee *callees; /* by role */
 	struct answer *answers; /* by role */
 	struct idmap clients;	/* by pair_of(): how often one process has woken another */
@@ -68,7 +63,7 @@ struct request_sleeps *request_sleeps_new(const struct survey *survey)
 
 	sleeps->survey = survey;
 	sleeps->threads = mem_new(survey->focus->utid_limit, sizeof(*sleeps->threads));
-	sleeps->relays = mem_new(survey->focus->utid_limit, sizeof(*sleeps->relays));
+	sleeps->relays = relays_new(survey);
 	sleeps->callees = mem_new(survey->role_count + 1, sizeof(*sleeps->callees));
 	sleeps->sleep_votes = mem_new(survey->role_count + 1, sizeof(*sleeps->sleep_votes));
 	sleeps->answers = mem_new(survey->role_count + 1, sizeof(*sleeps->answers));
@@ -82,7 +77,7 @@ void request_sleeps_free(struct request_sleeps *sleeps)
 	if (!sleeps)
 		return;
 	free(sleeps->threads);
-	free(sleeps->relays);
+	relays_free(sleeps->relays);
 	free(sleeps->callees);
 	free(sleeps->answers);
 	free(sleeps->last_wakers);
@@ -183,6 +178,7 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct step *
 		*waiter = (struct sleeper){ .has_long_calls = waiter->aside_upid };
 	waiter->aside_ts = 0;
 	count_other_wait(sleeps, step);
+	relays_end_wait(sleeps->relays, step);
 	if (!woken->other)
 		return;
 	count_request(sleeps, woken);
@@ -264,20 +260,6 @@ static void count_round(struct sleeper *thread, uint32_t callee, bool may_be_sle
 	}
 }
 
-/* One of the two is a client and the other a callee, and the wake-ups do not tell which. */
-static bool is_relayed(struct request_sleeps *sleeps, const struct change *wait)
-{
-	struct relay *relay = &sleeps->relays[wait->utid];
-	uint32_t upid = wait->other ? sleeps->survey->focus->threads[wait->other].upid : 0;
-
-	if (upid && upid == sleeps->last_woken[wait->utid] && upid != relay->last_waker)
-		relay->turns = MIN(relay->turns + 1, 2 * LEAST_ROUNDS);
-	else if (relay->turns)
-		relay->turns--;
-	relay->last_waker = upid;
-	return relay->turns > LEAST_ROUNDS;
-}
-
 struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 					  const struct change *stretch)
 {
@@ -310,7 +292,8 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 	thread->has_replied = false;
 	thread->sleep_ts = stretch->ts;
 
-	bool is_in_doubt = is_relayed(sleeps, stretch);
+	enum relay_side side =
+		relays_judge(sleeps->relays, stretch, sleeps->last_woken[stretch->utid]);
 
 	if (stretch->source == WAKE_TIMER && thread->rounds > LEAST_ROUNDS && thread->use)
 		*votes = MIN(*votes + 1, 2 * REPEATED_WAKES);
@@ -318,12 +301,12 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 	/* In a large pool each thread has few rounds, and its peers have shown what they are. */
 	struct sleep_verdict verdict = { SLEEP_IDLE, .until_ts = INT64_MAX, .is_call = callee };
 
-	if (is_pool_s_callee(sleeps, stretch))
+	if (is_pool_s_callee(sleeps, stretch) || side == RELAY_CALLEE)
 		verdict = (struct sleep_verdict){ SLEEP_IN_REQUEST, INT64_MAX, .is_call = true };
 	else if (thread->rounds > LEAST_ROUNDS)
 		verdict = (struct sleep_verdict){ thread->use, until_ts_of(thread),
 						  .is_call = callee };
-	else if (is_in_doubt)
+	else if (side == RELAY_UNKNOWN)
 		verdict.use = SLEEP_DOUBTFUL;
 	else if (stretch->source == WAKE_TIMER && *votes >= REPEATED_WAKES && !answer->callee)
 		verdict = (struct sleep_verdict){ answer->use,

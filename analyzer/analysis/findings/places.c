@@ -144,7 +144,7 @@ struct places places_find(const struct diagnosis *diagnosis, const struct findin
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
 		hear_thread(&inquiry, utid);
 	if (inquiry.work.count >= LEAST_WORK_SAMPLES &&
-	    !(kind == KIND_SATURATED &&
+	    !((kind == KIND_SATURATED || (kind == KIND_LOCK && diagnosis->blame.pools)) &&
 	      pool_mostly_sleeps(
 		      &diagnosis->blame.pools[survey->threads[finding->cause.utid].role])))
 		places.work = place_of(survey->samples, &inquiry.work);

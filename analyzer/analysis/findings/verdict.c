@@ -95,8 +95,9 @@ static bool is_in_doubt(const struct pool *pool)
 	return 2 * pool->doubtful_ns > pool->time[KIND_IDLE];
 }
 
-static void allow_for_full_pools(const struct blame *blame, struct verdict_text *out)
+static void allow_for_full_pools(const struct diagnosis *diagnosis, struct verdict_text *out)
 {
+	const struct blame *blame = &diagnosis->blame;
 	const struct pool *busiest = blame->pools;
 
 	for (uint32_t role = 1; role < blame->pool_limit; role++) {
@@ -110,8 +111,11 @@ static void allow_for_full_pools(const struct blame *blame, struct verdict_text 
 	out->verdict = "cannot_tell";
 	out->reason = mem_string("the busiest pool's waits may be for work, or be sleeps and calls "
 				 "within requests, so it may be idle or full");
-	out->remedy = "Record with --profile +code: percept waits then names each wait. If most "
-		      "are within requests, give the pool more workers.";
+	out->remedy = samples_count(diagnosis->survey.samples)
+			      ? "percept waits names each wait. If most are within requests, give "
+				"the pool more workers."
+			      : "Record with --profile +code, which tells a call by its socket and "
+				"names each wait.";
 }
 
 int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct verdict_text *out,
@@ -143,7 +147,7 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 	if (is_blind && !diagnosis->findings.count)
 		explain_what_is_missing(diagnosis, trace, out);
 	if (!is_blind && !diagnosis->findings.count && diagnosis->blame.pools)
-		allow_for_full_pools(&diagnosis->blame, out);
+		allow_for_full_pools(diagnosis, out);
 	if (!is_blind && replay_misfits(diagnosis)) {
 		out->confidence = "low";
 		if (!diagnosis->findings.count) {

@@ -52,13 +52,14 @@ static void threads_that_take_turns_at_sleeping_unasked_are_in_doubt(void)
 }
 
 /* Each worker serves one client, and calls the backend for 5 ms where the steps say so. */
-static struct store *callers(const char *before, const char *after)
+static struct store *callers(const char *before, const char *after, const char *answer)
 {
 	AUTO(buffer) struct buffer script = { 0 };
 
-	buffer_add_text(&script,
-			"cpus 4\nattach 2s\nserver: thread w0; thread w1; thread w2; join\n"
-			"outside db: forever; receive ask; sleep 5ms~10%; send said; end\n");
+	buffer_printf(&script,
+		      "cpus 4\nattach 2s\nserver: thread w0; thread w1; thread w2; join\n"
+		      "outside db: forever; receive ask; sleep 5ms~10%%; %s; end\n",
+		      answer);
 	for (int i = 0; i < 3; i++)
 		buffer_printf(
 			&script,
@@ -71,8 +72,13 @@ static struct store *callers(const char *before, const char *after)
 
 static void a_permit_that_is_held_through_a_call_tells_the_callee_from_the_client(void)
 {
-	AUTO(store) struct store *store = callers("lock; send ask; receive said", "unlock");
+	AUTO(store)
+	struct store *store = callers("lock; send ask; receive said", "unlock", "send said");
+	AUTO(store)
+	struct store *in_pieces = callers("lock; send ask; receive said; work 5us; receive said",
+					  "unlock", "send said; work 50us; send said");
 
+	ASSERT_ROWS(in_pieces, FINDINGS, "lock_contention|1");
 	ASSERT_ROWS(store, FINDINGS, "lock_contention|1");
 	ASSERT_ROWS(store, "SELECT obstructed_ns > 5.6e9, 2 * doubtful_ns > idle_ns " WORKERS,
 		    "1|0");
@@ -80,7 +86,7 @@ static void a_permit_that_is_held_through_a_call_tells_the_callee_from_the_clien
 
 static void a_wait_for_the_client_after_a_turn_at_a_lock_is_no_call(void)
 {
-	AUTO(store) struct store *store = callers("lock; work 100us", "unlock");
+	AUTO(store) struct store *store = callers("lock; work 100us", "unlock", "send said");
 
 	ASSERT_ROWS(store, "SELECT obstruction, idle_ns > 0.5e9 " WORKERS, "lock|1");
 }

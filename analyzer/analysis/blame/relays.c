@@ -1,0 +1,109 @@
+#include "analyzer/analysis/blame/relays.h"
+
+#include "common/base/idmap.h"
+
+/* A server with two clients has a few such turns by chance. */
+#define LEAST_TURNS 4
+/* By then a second such address would have shown too. */
+#define LEAST_SIGHTINGS 16
+
+struct relay {
+	uint32_t last_waker; /* the upid that ended its last wait */
+	uint32_t turns;
+	uint32_t socket; /* the object of its last sampled wait for one, which ended at socket_ts */
+	int64_t socket_ts;
+};
+
+/* The process that a pool has connected to. */
+struct listener {
+	uint32_t family, sightings;
+	bool is_one_of_several; /* then the pool may take its work from one of them */
+};
+
+struct relays {
+	const struct survey *survey;
+	struct relay *threads;
+	struct listener *listeners; /* by role */
+	struct idmap waiters;	    /* by a socket's object: the last thread that waited for it */
+};
+
+struct relays *relays_new(const struct survey *survey)
+{
+	struct relays *relays = mem_new(1, sizeof(*relays));
+
+	relays->survey = survey;
+	relays->threads = mem_new(survey->focus->utid_limit, sizeof(*relays->threads));
+	relays->listeners = mem_new(survey->role_count + 1, sizeof(*relays->listeners));
+	return relays;
+}
+
+void relays_free(struct relays *relays)
+{
+	if (!relays)
+		return;
+	free(relays->threads);
+	free(relays->listeners);
+	idmap_cleanup(&relays->waiters);
+	free(relays);
+}
+
+static uint32_t socket_of(const struct samples *samples, const struct step *step)
+{
+	size_t count;
+	const struct sample *sample =
+		samples_between(samples, step->to.utid, step->from.ts, step->to.ts, &count);
+
+	if (!count || !sample->is_blocked || !sample->object_id ||
+	    (sample->call && slice_starts_with(slice_of(sample->call), "accept")))
+		return 0;
+
+	const struct wait_object *object = samples_object(samples, sample->object_id);
+
+	return object->kind == OBJECT_SOCKET && object->name ? sample->object_id : 0;
+}
+
+void relays_end_wait(struct relays *relays, const struct step *step)
+{
+	const struct thread_facts *facts = relays->survey->threads;
+	const struct change *wait = &step->from;
+	struct relay *relay = &relays->threads[step->to.utid];
+	uint32_t socket = unlikely(relay->turns) && wait->other
+				  ? socket_of(relays->survey->samples, step)
+				  : 0;
+
+	if (!socket)
+		return;
+
+	struct listener *listener = &relays->listeners[facts[wait->utid].role];
+	const struct relay *other = &relays->threads[idmap_get(&relays->waiters, socket)];
+
+	if (other->socket == socket && other->socket_ts > wait->ts) {
+		listener->is_one_of_several |=
+			listener->family && listener->family != facts[wait->other].family;
+		listener->family = facts[wait->other].family;
+		listener->sightings += listener->sightings < LEAST_SIGHTINGS;
+	}
+	relay->socket = socket;
+	relay->socket_ts = step->to.ts;
+	idmap_put(&relays->waiters, socket, wait->utid);
+}
+
+enum relay_side relays_judge(struct relays *relays, const struct change *wait, uint32_t last_woken)
+{
+	const struct survey *survey = relays->survey;
+	const struct listener *listener = &relays->listeners[survey->threads[wait->utid].role];
+	struct relay *relay = &relays->threads[wait->utid];
+	uint32_t upid = wait->other ? survey->focus->threads[wait->other].upid : 0;
+
+	if (upid && upid == last_woken && upid != relay->last_waker)
+		relay->turns = MIN(relay->turns + 1, 2 * LEAST_TURNS);
+	else if (relay->turns)
+		relay->turns--;
+	relay->last_waker = upid;
+	if (relay->turns <= LEAST_TURNS)
+		return RELAY_NONE;
+	if (listener->sightings < LEAST_SIGHTINGS || listener->is_one_of_several)
+		return RELAY_UNKNOWN;
+	return upid && survey->threads[wait->other].family == listener->family ? RELAY_CALLEE
+									       : RELAY_CLIENT;
+}
