@@ -4,20 +4,20 @@
 
 /* A server with two clients has a few such turns by chance. */
 #define LEAST_TURNS 4
-/* By then a second such address would have shown too. */
-#define LEAST_SIGHTINGS 16
 
 struct relay {
 	uint32_t last_waker; /* the upid that ended its last wait */
 	uint32_t turns;
+	bool was_for_callee;
 	uint32_t socket; /* the object of its last sampled wait for one, which ended at socket_ts */
 	int64_t socket_ts;
 };
 
 /* The process that a pool has connected to. */
 struct listener {
-	uint32_t family, sightings;
-	bool is_one_of_several; /* then the pool may take its work from one of them */
+	uint32_t family;
+	uint32_t
+		shared_sockets; /* among its threads; with several, it may take its work from one */
 };
 
 struct relays {
@@ -27,6 +27,43 @@ struct relays {
 	struct idmap waiters;	    /* by a socket's object: the last thread that waited for it */
 };
 
+/* The object that the sample waits for, if that is a socket's peer; or 0. */
+static uint32_t peer_of(const struct samples *samples, const struct sample *sample)
+{
+	if (!sample->is_blocked || !sample->object_id ||
+	    (sample->call && slice_starts_with(slice_of(sample->call), "accept")))
+		return 0;
+
+	const struct wait_object *object = samples_object(samples, sample->object_id);
+
+	return object->kind == OBJECT_SOCKET && object->name ? sample->object_id : 0;
+}
+
+static void count_shared_sockets(struct relays *relays)
+{
+	const struct survey *survey = relays->survey;
+	AUTO(idmap)
+	struct idmap users = { 0 }; /* by role and object: its one thread, or UINT32_MAX */
+
+	for (uint32_t utid = 0; samples_count(survey->samples) && utid < survey->focus->utid_limit;
+	     utid++) {
+		size_t count;
+		const struct sample *samples = samples_of(survey->samples, utid, &count);
+		uint32_t role = survey->threads[utid].role;
+
+		for (size_t i = 0; i < count; i++) {
+			uint32_t socket = peer_of(survey->samples, &samples[i]);
+			uint64_t key = (uint64_t)role << 32 | socket;
+			uint32_t user = socket ? idmap_get(&users, key) : utid;
+
+			if (user == utid || user == UINT32_MAX)
+				continue;
+			idmap_put(&users, key, user ? UINT32_MAX : utid);
+			relays->listeners[role].shared_sockets += user != 0;
+		}
+	}
+}
+
 struct relays *relays_new(const struct survey *survey)
 {
 	struct relays *relays = mem_new(1, sizeof(*relays));
@@ -34,6 +71,7 @@ struct relays *relays_new(const struct survey *survey)
 	relays->survey = survey;
 	relays->threads = mem_new(survey->focus->utid_limit, sizeof(*relays->threads));
 	relays->listeners = mem_new(survey->role_count + 1, sizeof(*relays->listeners));
+	count_shared_sockets(relays);
 	return relays;
 }
 
@@ -53,13 +91,7 @@ static uint32_t socket_of(const struct samples *samples, const struct step *step
 	const struct sample *sample =
 		samples_between(samples, step->to.utid, step->from.ts, step->to.ts, &count);
 
-	if (!count || !sample->is_blocked || !sample->object_id ||
-	    (sample->call && slice_starts_with(slice_of(sample->call), "accept")))
-		return 0;
-
-	const struct wait_object *object = samples_object(samples, sample->object_id);
-
-	return object->kind == OBJECT_SOCKET && object->name ? sample->object_id : 0;
+	return count ? peer_of(samples, sample) : 0;
 }
 
 void relays_end_wait(struct relays *relays, const struct step *step)
@@ -77,12 +109,8 @@ void relays_end_wait(struct relays *relays, const struct step *step)
 	struct listener *listener = &relays->listeners[facts[wait->utid].role];
 	const struct relay *other = &relays->threads[idmap_get(&relays->waiters, socket)];
 
-	if (other->socket == socket && other->socket_ts > wait->ts) {
-		listener->is_one_of_several |=
-			listener->family && listener->family != facts[wait->other].family;
+	if (other->socket == socket && other->socket_ts > wait->ts)
 		listener->family = facts[wait->other].family;
-		listener->sightings += listener->sightings < LEAST_SIGHTINGS;
-	}
 	relay->socket = socket;
 	relay->socket_ts = step->to.ts;
 	idmap_put(&relays->waiters, socket, wait->utid);
@@ -99,11 +127,16 @@ enum relay_side relays_judge(struct relays *relays, const struct change *wait, u
 		relay->turns = MIN(relay->turns + 1, 2 * LEAST_TURNS);
 	else if (relay->turns)
 		relay->turns--;
+
+	/* The recording's end cuts the last one short. */
+	bool is_for_callee = upid ? survey->threads[wait->other].family == listener->family
+				  : wait->source == WAKE_UNKNOWN && !relay->was_for_callee;
+
 	relay->last_waker = upid;
+	relay->was_for_callee = is_for_callee;
 	if (relay->turns <= LEAST_TURNS)
 		return RELAY_NONE;
-	if (listener->sightings < LEAST_SIGHTINGS || listener->is_one_of_several)
+	if (!listener->family || listener->shared_sockets != 1)
 		return RELAY_UNKNOWN;
-	return upid && survey->threads[wait->other].family == listener->family ? RELAY_CALLEE
-									       : RELAY_CLIENT;
+	return is_for_callee ? RELAY_CALLEE : RELAY_CLIENT;
 }

@@ -24,13 +24,12 @@ static struct store *relay(const char *peer, const char *think)
 	return simulated_load(script.data);
 }
 
-/* Half of the waits have a sample, so the proof takes up to 300 ms. */
 static void an_address_that_several_threads_wait_for_at_once_is_the_callee_s(void)
 {
 	AUTO(store) struct store *full = relay("127.0.0.1:4000%d", "work 100us");
 	AUTO(store) struct store *half = relay("127.0.0.1:4000%d", "sleep 10ms~50%");
 
-	ASSERT_ROWS(full, "SELECT kind, cost_ns >= 1.7e9 FROM finding", "saturated|1");
+	ASSERT_ROWS(full, "SELECT kind, cost_ns > 1.7e9 FROM finding", "saturated|1");
 	ASSERT_ROWS(half, "SELECT verdict FROM verdict", "healthy");
 	ASSERT_ROWS(half,
 		    "SELECT obstructed_ns BETWEEN 1.6e9 AND 2.1e9 FROM pool WHERE name = 'worker'",
