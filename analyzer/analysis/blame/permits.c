@@ -6,8 +6,6 @@
 #define REMEMBERED_HANDOVERS 64
 /* A reply or a request leaves no event if its reader is awake, but one in this many does. */
 #define SEEN_PARTS 8
-/* Waiters also wake each other in vain. Once proven, handovers need only this part of that time. */
-#define STAYING_PARTS 4
 
 /* What a thread has done since its last wait began. Each upid is of another process. */
 struct bearer {
@@ -25,8 +23,7 @@ struct permit_pool {
 	int64_t handed_ns, other_ns;	    /* the waits that its threads ended for each other */
 	int64_t longest_ns;		    /* of the holders' sleeps */
 	uint32_t callee;		    /* of the last holder that replied to another process */
-	bool was_contended;
-	uint32_t sure_callee; /* likewise, while its permits were contended */
+	uint32_t sure_callee;		    /* likewise, while its permits were contended */
 };
 
 struct permits {
@@ -79,8 +76,7 @@ static void take_peer_s_wake(struct permit_pool *pool, const struct bearer *wake
 
 static bool is_contended(const struct permit_pool *pool)
 {
-	return pool->handovers >= REPEATED_WAKES &&
-	       pool->handed_ns * (pool->was_contended ? STAYING_PARTS : 1) >= pool->other_ns &&
+	return pool->handovers >= REPEATED_WAKES && pool->handed_ns >= pool->other_ns &&
 	       pool->replies * SEEN_PARTS >= pool->handovers;
 }
 
@@ -124,7 +120,6 @@ void permits_take_step(struct permits *permits, const struct step *step)
 		const struct bearer *waker = &permits->threads[wait->other];
 
 		take_peer_s_wake(pool, waker, thread, step_duration(step));
-		pool->was_contended = is_contended(pool);
 		/* Of several permits that come back together, the first taker passes the rest on.
 		 */
 		thread->passes_on = waker->passes_on;
