@@ -9,7 +9,7 @@ static:
 	@$(MAKE) $(PARALLEL) $(STATIC)
 	@echo "Copy $(STATIC) to the server."
 
-$(STATIC): $(BUILD)/cli/main.o $(BUILD)/packaging/static.o $(ARCHIVE)
+$(STATIC): $(BUILD)/cli/main.o $(BUILD)/packaging/static.o $(BUILD)/packaging/static_capstone.o $(ARCHIVE)
 	$(call QUIET,LINK) mkdir -p $(@D) && $(CC) $(ALL_CFLAGS) $(LDFLAGS) -static-pie \
 		-Wl,--strip-debug,--gc-sections,--wrap=dlopen $^ $(STATIC_LIBS) -o $@
 

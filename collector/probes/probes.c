@@ -6,6 +6,7 @@
 #include "collector/probes/ifunc.h"
 #include "collector/probes/traced_function.h"
 #include "common/base/clock.h"
+#include "common/symbols/machine_code.h"
 #include "common/tracefile/facts.h"
 
 struct probes {
@@ -188,7 +189,7 @@ void probes_admit_members(struct probes *probes)
 int probes_add(struct probes *probes, const struct probe_settings *wanted, struct error *err)
 {
 	size_t before = probes->functions.count;
-	int rc = 0;
+	int rc = wanted->requests.count ? machine_code_load_decoder(err) : 0;
 
 	for (size_t i = 0; i < wanted->requests.count && rc == 0; i++)
 		rc = define_all(probes, &wanted->requests.items[i], err);

@@ -12,6 +12,7 @@
 #include "collector/samples/sleepers.h"
 #include "collector/samples/unwinder_user.h"
 #include "common/base/clock.h"
+#include "common/symbols/machine_code.h"
 #include "common/tracefile/facts.h"
 
 #define SNAPSHOT_TIMEOUT_NS (5 * NS_PER_S)
@@ -30,6 +31,7 @@ struct sampler *sampler_new(const struct scope_settings *scope, const struct inv
 {
 	const struct unwinder_user user = unwinder_user_choose(scope, invoker);
 	int rc = perf_events_probe(), socket;
+	struct error missing;
 
 	if (!has_same_pids) {
 		note_buffer_warn(notes,
@@ -40,6 +42,11 @@ struct sampler *sampler_new(const struct scope_settings *scope, const struct inv
 	}
 	if (rc < 0) {
 		warn_of_refusal(notes, rc);
+		return NULL;
+	}
+	if (machine_code_load_decoder(&missing) < 0) {
+		note_buffer_warn(notes, "Functions, locks and files are unknown, as %s. %s",
+				 missing.text, missing.remedy);
 		return NULL;
 	}
 

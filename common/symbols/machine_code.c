@@ -6,11 +6,11 @@
  */
 #include "common/symbols/machine_code.h"
 
-#include <capstone.h>
 #include <stdio.h>
 
 #include "common/base/cleanup.h"
 #include "common/base/cursor.h"
+#include "common/symbols/capstone_library.h"
 
 #define ARM64_INSTRUCTION_BYTES 4
 /* A spin loop has at most this many instructions, and so many are decoded in search of it. */
@@ -27,19 +27,21 @@ struct disassembler {
 static void disassembler_cleanup(struct disassembler *disassembler)
 {
 	if (disassembler->decoded)
-		cs_free(disassembler->decoded, 1);
-	cs_close(&disassembler->handle);
+		capstone.cs_free(disassembler->decoded, 1);
+	if (disassembler->handle)
+		capstone.cs_close(&disassembler->handle);
 }
 
 static bool disassembler_open(struct disassembler *disassembler, enum machine machine)
 {
 	bool is_x86 = machine == MACHINE_X86_64;
 
-	if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
-		    &disassembler->handle) != CS_ERR_OK)
+	if (machine_code_load_decoder(&(struct error){ 0 }) < 0 ||
+	    capstone.cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64,
+			     is_x86 ? CS_MODE_64 : CS_MODE_ARM, &disassembler->handle) != CS_ERR_OK)
 		return false;
-	cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
-	disassembler->decoded = cs_malloc(disassembler->handle);
+	capstone.cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	disassembler->decoded = capstone.cs_malloc(disassembler->handle);
 	return disassembler->decoded != NULL;
 }
 
@@ -74,7 +76,7 @@ static bool is_vector_only(const cs_insn *decoded)
 /* The kernel says "ax" for rax, and "x29" for fp. */
 static void name_register(const struct disassembler *disassembler, unsigned reg, char name[4])
 {
-	const char *known = cs_reg_name(disassembler->handle, reg);
+	const char *known = capstone.cs_reg_name(disassembler->handle, reg);
 
 	if (strcmp(known, "fp") == 0 || strcmp(known, "lr") == 0)
 		known = known[0] == 'f' ? "x29" : "x30";
@@ -124,7 +126,7 @@ static void describe_x86(const struct disassembler *disassembler, struct instruc
 		out->kind = INSTRUCTION_RETURN;
 	else if (decoded->id == X86_INS_CALL)
 		out->kind = INSTRUCTION_CALL;
-	else if (!cs_insn_group(disassembler->handle, decoded, CS_GRP_JUMP))
+	else if (!capstone.cs_insn_group(disassembler->handle, decoded, CS_GRP_JUMP))
 		out->reference = x86_reference(disassembler);
 	else if (is_direct)
 		out->kind = decoded->id == X86_INS_JMP ? INSTRUCTION_JUMP : INSTRUCTION_BRANCH;
@@ -211,8 +213,8 @@ static bool sweep(const struct machine_code *code, instruction_list *out)
 
 		instruction->address = address;
 
-		bool is_known = cs_disasm_iter(disassembler.handle, &bytes, &left, &address,
-					       disassembler.decoded);
+		bool is_known = capstone.cs_disasm_iter(disassembler.handle, &bytes, &left,
+							&address, disassembler.decoded);
 
 		if (code->machine == MACHINE_ARM64) {
 			if (is_known)
@@ -273,7 +275,8 @@ static size_t decode_at(struct disassembler *disassembler, const struct machine_
 	const uint8_t *bytes = (const uint8_t *)code->bytes.data + offset;
 	size_t left = code->bytes.size - offset;
 
-	if (!cs_disasm_iter(disassembler->handle, &bytes, &left, &address, disassembler->decoded))
+	if (!capstone.cs_disasm_iter(disassembler->handle, &bytes, &left, &address,
+				     disassembler->decoded))
 		return 0;
 	if (code->machine == MACHINE_ARM64)
 		describe_arm64(disassembler, out);

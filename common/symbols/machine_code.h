@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "common/base/array.h"
+#include "common/base/error.h"
 #include "common/base/slice.h"
 
 enum machine {
@@ -51,6 +52,9 @@ struct machine_code {
 	uint64_t address;
 	bool is_fixed; /* it is always loaded at `address`, so a constant may be an address */
 };
+
+/* Without the decoder no code decodes, so ask for it first. Call it from one thread at a time. */
+int machine_code_load_decoder(struct error *err);
 
 /*
  * Fills the empty list `out`. False, with the list empty, unless it is certain where each

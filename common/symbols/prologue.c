@@ -1,8 +1,7 @@
 #include "common/symbols/prologue.h"
 
-#include <capstone.h>
-
 #include "common/base/cursor.h"
+#include "common/symbols/capstone_library.h"
 
 #define DIRECT_CALL 0xe8
 #define DIRECT_CALL_BYTES 5
@@ -16,14 +15,16 @@ static size_t decode(const struct machine_code *code, cs_insn **out)
 {
 	csh handle;
 
-	if (code->machine != MACHINE_X86_64 || cs_open(CS_ARCH_X86, CS_MODE_64, &handle))
+	if (code->machine != MACHINE_X86_64 ||
+	    machine_code_load_decoder(&(struct error){ 0 }) < 0 ||
+	    capstone.cs_open(CS_ARCH_X86, CS_MODE_64, &handle))
 		return 0;
-	cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
+	capstone.cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
 
-	size_t count = cs_disasm(handle, (const uint8_t *)code->bytes.data, code->bytes.size,
-				 code->address, 0, out);
+	size_t count = capstone.cs_disasm(handle, (const uint8_t *)code->bytes.data,
+					  code->bytes.size, code->address, 0, out);
 
-	cs_close(&handle);
+	capstone.cs_close(&handle);
 	return count;
 }
 
@@ -61,7 +62,7 @@ bool prologue_read(const struct machine_code *code, struct prologue *out)
 		}
 	}
 	if (count)
-		cs_free(all, count);
+		capstone.cs_free(all, count);
 	return has_frame;
 }
 

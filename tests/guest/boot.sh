@@ -51,11 +51,11 @@ add_project() {
 	[ ${#additions[@]} = 0 ] || cp -rL "${additions[@]}" "$stage/in"
 }
 
-# glibc loads libgcc_s when a thread exits or is cancelled, so ldd does not list it.
+# ldd lists neither Capstone nor libgcc_s, which glibc loads when a thread exits or is cancelled.
 add_libraries() {
 	{
 		find "$stage" -type f -executable -exec ldd {} + 2>/dev/null || true
-		PATH=$PATH:/sbin ldconfig -p | grep 'libgcc_s.*x86-64'
+		PATH=$PATH:/sbin ldconfig -p | grep -E '(libgcc_s|libcapstone).*x86-64'
 	} | awk '/^\t/ { for (i = 1; i <= NF; i++) if ($i ~ /^\//) print $i }' | sort -u |
 		xargs cp -L --parents -t "$stage"
 }

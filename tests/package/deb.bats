@@ -6,6 +6,10 @@ load ../common
 	lintian --allow-root --fail-on error,warning "$BUILD"/deb/percept_*.deb
 }
 
+@test "it depends on the Capstone that it loads" {
+	contains "$(dpkg --field "$BUILD"/deb/percept_*.deb Depends)" "$(dpkg --search "$(realpath "$(pkg-config --variable=libdir capstone)/libcapstone.so")" | cut -d : -f 1)"
+}
+
 @test "what it installs records and reports, away from the sources" {
 	need_tracing
 	dpkg --extract "$BUILD"/deb/percept_*.deb root
