@@ -79,6 +79,20 @@ static bool is_current(const struct origin *origin)
 	       named.st_dev == origin->status.st_dev && named.st_ino == origin->status.st_ino;
 }
 
+/* A database that cannot be made counts as a lack of room. */
+static int load_into(const struct outfile *file, const struct origin *origin, struct store **out,
+		     struct error *err)
+{
+	AUTO(source) struct source *source = NULL;
+	int rc = source_open(origin->fd, origin->name, &source, err);
+
+	if (rc < 0)
+		return rc;
+	if (database_create(file, out, err) < 0)
+		return -ENOSPC;
+	return origin->load(*out, source, origin->name, err);
+}
+
 /* The results of these are as cache_open()'s. */
 
 static int make_at(const char *path, const struct origin *origin, struct store **out,
@@ -87,11 +101,10 @@ static int make_at(const char *path, const struct origin *origin, struct store *
 	AUTO(outfile) struct outfile *file = NULL;
 	AUTO(store) struct store *store = NULL;
 
-	if (outfile_open(path, &file, err) < 0 || !file->temporary ||
-	    database_create(file, &store, err) < 0)
+	if (outfile_open(path, &file, err) < 0 || !file->temporary)
 		return 0;
 
-	int rc = origin->load(store, origin->fd, origin->name, err);
+	int rc = load_into(file, origin, &store, err);
 
 	lseek(origin->fd, 0, SEEK_SET);
 	if (rc == 0)

@@ -4,10 +4,12 @@
  */
 #pragma once
 
+#include "analyzer/ingest/source.h"
 #include "analyzer/store/store.h"
 
-/* Adds the trace at `fd` to the store. */
-typedef int cache_loader(struct store *store, int fd, const char *name, struct error *err);
+/* Adds the trace to the store. */
+typedef int cache_loader(struct store *store, struct source *source, const char *name,
+			 struct error *err);
 
 /*
  * 1: *out holds the trace that is open at `fd`, even if `name` is another file's by now. 0: it can

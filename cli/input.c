@@ -89,27 +89,45 @@ void input_show_passes(struct store *store)
 							mem_copy(&progress, sizeof(progress)) });
 }
 
-int input_load(struct store *store, int fd, const char *name, struct error *err)
+static int load_with_progress(struct store *store, struct source *source, const char *name,
+			      struct error *err)
 {
-	AUTO(source) struct source *source = NULL;
 	AUTO(progress) struct progress progress = progress_start(name);
-	int rc = source_open(fd, name, &source, err);
 
-	if (rc < 0)
-		return rc;
 	return load_recording(store, source,
 			      &(struct load_options){ name, show_progress, &progress }, err);
 }
 
-int input_open_quietly(int fd, const char *name, struct store **out, struct error *err)
+static int load_quietly(struct store *store, struct source *source, const char *name,
+			struct error *err)
+{
+	return load_recording(store, source, &(struct load_options){ .name = name }, err);
+}
+
+int input_load(struct store *store, int fd, const char *name, struct error *err)
+{
+	AUTO(source) struct source *source = NULL;
+	int rc = source_open(fd, name, &source, err);
+
+	return rc < 0 ? rc : load_with_progress(store, source, name, err);
+}
+
+/* The source comes first, so that other threads unpack its first pages while the tables are made.
+ */
+static int open_in_memory(int fd, const char *name, cache_loader *load, struct store **out,
+			  struct error *err)
 {
 	AUTO(source) struct source *source = NULL;
 	int rc = source_open(fd, name, &source, err);
 
 	if (rc == 0)
 		rc = database_create(NULL, out, err);
-	return rc < 0 ? rc
-		      : load_recording(*out, source, &(struct load_options){ .name = name }, err);
+	return rc < 0 ? rc : load(*out, source, name, err);
+}
+
+int input_open_quietly(int fd, const char *name, struct store **out, struct error *err)
+{
+	return open_in_memory(fd, name, load_quietly, out, err);
 }
 
 /* Its collector may still be adding to it, and holds the lock that a cache's load would wait for.
@@ -137,14 +155,12 @@ int input_open(const char *path, bool use_cache, struct store **out, struct erro
 		return database_open(name, out, err);
 
 	int rc = use_cache && is_named && !is_unfinished(name)
-			 ? cache_open(fd, name, input_load, out, err)
+			 ? cache_open(fd, name, load_with_progress, out, err)
 			 : 0;
 
 	if (rc)
 		return MIN(rc, 0);
-	rc = database_create(NULL, &store, err);
-	if (rc == 0)
-		rc = input_load(store, fd, name, err);
+	rc = open_in_memory(fd, name, load_with_progress, &store, err);
 	if (rc == 0)
 		*out = MOVE(store);
 	return rc;
