@@ -127,15 +127,20 @@ static bool is_in_word(char c)
 	return isalnum((unsigned char)c) || c == '_';
 }
 
-bool lazy_tables_are_named(const struct store *store, const char *sql)
+bool lazy_tables_are_named(const struct store *store, const char *text)
 {
+	const char *sql = text;
 	group_set ready = store->lazy_tables.count ? store->filler.ready(store->filler.context) : 0;
 
 	for (size_t length; *sql; sql += length ?: 1) {
 		for (length = 0; is_in_word(sql[length]);)
 			length++;
-		if (!length)
+		if (!length) {
+			length = strncmp(sql, "-- ", 3) == 0 && (sql == text || sql[-1] == '\n')
+					 ? strcspn(sql, "\n")
+					 : 0;
 			continue;
+		}
 		ARRAY_EACH(table, store->lazy_tables)
 			if (!((*sql ^ *table->name) & ~('a' ^ 'A')) &&
 			    !(ready >> table->group & 1) &&
