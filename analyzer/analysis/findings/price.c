@@ -399,7 +399,10 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	AUTO(pricer)
 	struct pricer pricer = { diagnosis,
 				 store,
-				 { &diagnosis->graph, .scenario = { cpus, .keeps_losses = true } },
+				 { &diagnosis->graph, .scenario = { cpus, .keeps_losses = true },
+				   /* Costs are rounded. */
+				   .least_gain_ns =
+					   (double)diagnosis_least_cost_ns(diagnosis) - 1 },
 				 .has_room = has_room_to_gain(diagnosis, cpus) };
 	struct work_group work = { 0 };
 

@@ -117,4 +117,5 @@ void children_end_thread(struct builder *builder, const struct change *end)
 	utid_list *joins = creator->awaits_input ? &creator->late_joins : &creator->joins;
 
 	*ARRAY_PUSH(*joins) = end->utid;
+	builder->graph->threads[end->utid].is_joined = true;
 }

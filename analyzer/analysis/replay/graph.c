@@ -291,9 +291,12 @@ static void choose_awaited(struct graph *graph, const struct survey *survey)
 				(!facts->was_killed || facts->was_signalled ||
 				 (utid == survey->last_utid &&
 				  !survey->focus->threads[facts->ender].selected));
+		struct graph_thread *thread = &graph->threads[utid];
 
-		graph->threads[utid].is_awaited = graph->threads[utid].operations.tail_count &&
-						  (has_end ? ends_job : !facts->is_bystander);
+		thread->is_awaited = thread->operations.tail_count &&
+				     (has_end ? ends_job : !facts->is_bystander);
+		thread->is_needed = thread->is_awaited ||
+				    (thread->is_joined && graph->threads[facts->creator].is_needed);
 	}
 }
 

@@ -80,6 +80,8 @@ struct graph_thread {
 	bool has_own_slot; /* for its first job: so has a make, and an executor's worker has none */
 	bool is_root;	   /* no FORK starts it */
 	bool is_awaited;   /* a replay ends when all such threads have */
+	bool is_joined;	   /* its creator waits for its end */
+	bool is_needed;	   /* it is awaited, or joined by one that is needed */
 };
 
 struct graph {

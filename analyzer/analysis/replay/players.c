@@ -54,13 +54,12 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 	}
 }
 
-static double load_of(const struct replay *replay, uint32_t utid)
+static double load_of(const struct graph_thread *thread, unsigned losses)
 {
-	const struct graph_thread *thread = &replay->graph->threads[utid];
 	double load_ns = (double)thread->work_ns;
 
 	for (unsigned loss = 0; loss < LOSSES; loss++)
-		load_ns += replay->kept_losses >> loss & 1 ? (double)thread->lost_ns[loss] : 0;
+		load_ns += losses >> loss & 1 ? (double)thread->lost_ns[loss] : 0;
 	return MAX(load_ns, 1);
 }
 
@@ -73,7 +72,8 @@ static void share_work(struct replay *replay)
 	} *sums = mem_new(graph->utid_limit, sizeof(*sums));
 
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
-		sums[graph->threads[utid].first_sharer].load_ns += load_of(replay, utid);
+		sums[graph->threads[utid].first_sharer].load_ns +=
+			load_of(&graph->threads[utid], replay->kept_losses);
 		sums[graph->threads[utid].first_sharer].speed += 1 / replay->players[utid].scale;
 	}
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
@@ -81,8 +81,20 @@ static void share_work(struct replay *replay)
 
 		if (first)
 			replay->players[utid].scale =
-				sums[first].load_ns / sums[first].speed / load_of(replay, utid);
+				sums[first].load_ns / sums[first].speed /
+				load_of(&graph->threads[utid], replay->kept_losses);
 	}
+}
+
+/* A cure of waits for the disk takes some work away too, and latency is lost only after a sleep. */
+static double needed_ns_of(const struct replay *replay, uint32_t utid)
+{
+	const struct graph_thread *thread = &replay->graph->threads[utid];
+	const struct player *player = &replay->players[utid];
+
+	if (!thread->is_needed || player->skipped_delays >> WAKE_DISK & 1)
+		return 0;
+	return player->scale * load_of(thread, replay->kept_losses & ~(1U << LOSS_LATENCY));
 }
 
 /* Waking an idle CPU takes time on any real machine. A span, on endless CPUs, is an ideal. */
@@ -116,6 +128,7 @@ void players_cast(struct replay *replay, const struct scenario *scenario)
 	share_work(replay);
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
 		replay->awaited += players[utid].is_awaited;
+		replay->needed_ns += needed_ns_of(replay, utid);
 		replay->skips_waits |= players[utid].skipped_waits;
 	}
 }

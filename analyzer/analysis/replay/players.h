@@ -58,6 +58,9 @@ struct replay {
 	int64_t cured_waits;
 	size_t most_working;
 	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns;
+	/* At least this much work and loss has to be done in all; and the losses that have begun.
+	 */
+	double needed_ns, lost_ns;
 };
 
 /* `replay` has its graph, its zeroed players and one group. */

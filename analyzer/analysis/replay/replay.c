@@ -13,6 +13,8 @@
 #include "analyzer/analysis/replay/players.h"
 
 #define PREFETCH_OPERATIONS 16
+/* A replay is held against its limit after each so many steps. */
+#define LIMIT_STEPS 1024
 /* Up to two counts are exact in this base. More wrap around, as in any hash of 64 bits. */
 #define COUNTS_BASE 0x100000001b3ULL
 
@@ -77,6 +79,7 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 	}
 	/* Other work takes less from faster work, but a CPU wakes no sooner for it. */
 	lost_ns *= player->scale;
+	replay->lost_ns += lost_ns;
 	if (has_slept && !replay->is_full && losses >> LOSS_LATENCY & 1)
 		lost_ns += (double)latency_ns;
 	__builtin_prefetch(player->next + PREFETCH_OPERATIONS);
@@ -428,10 +431,22 @@ static bool advance(struct replay *replay, size_t group_count)
 	return true;
 }
 
-static void play_out(struct replay *replay, size_t group_count)
+static void play_out(struct replay *replay, const _Atomic double *limit_ns, size_t group_count)
 {
-	while (replay->awaited && advance(replay, group_count))
-		continue;
+	for (unsigned steps = 1; replay->awaited && advance(replay, group_count); steps++) {
+		if (likely(steps % LIMIT_STEPS) || !limit_ns || *limit_ns <= 0)
+			continue;
+
+		/* At best, the rest of the work keeps every CPU busy. */
+		double soonest_ns =
+			replay->now_ns + MAX(replay->needed_ns - replay->work_ns - replay->lost_ns,
+					     0) / replay->cpus;
+
+		if (soonest_ns > *limit_ns) {
+			replay->now_ns = soonest_ns;
+			return;
+		}
+	}
 }
 
 FLATTEN struct outcome replay_play(const struct graph *graph, const struct scenario *scenario)
@@ -446,11 +461,11 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	}
 	/* With a constant, the compiler drops the loops over the groups. */
 	if (replay.group_count == 1)
-		play_out(&replay, 1);
+		play_out(&replay, scenario->limit_ns, 1);
 	else if (replay.group_count == 2)
-		play_out(&replay, 2);
+		play_out(&replay, scenario->limit_ns, 2);
 	else
-		play_out(&replay, replay.group_count);
+		play_out(&replay, scenario->limit_ns, replay.group_count);
 	for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
 		free(players[utid].buffer);
 	for (size_t i = 0; i < GROUPS; i++)

@@ -38,6 +38,11 @@ struct scenario {
 	uint32_t slots;		/* above 0: every parent with job slots has this many */
 	const struct cure *cures[MAX_CURES]; /* those not used are NULL */
 	enum doubt doubt;
+	/*
+	 * If it is there and above 0, the replay may stop once it is sure to take longer. Its
+	 * wall_ns is then only a lower bound. Another thread may set the limit meanwhile.
+	 */
+	const _Atomic double *limit_ns;
 };
 
 /* Declares `at`, a pointer to each of its cures in turn. */

@@ -7,9 +7,10 @@
 #define TRIAL_CURES 2
 
 struct trial {
-	const struct trials *trials;
+	struct trials *trials;
 	struct cure cures[TRIAL_CURES]; /* a zeroed one for none */
 	struct work_group work;
+	bool is_baseline;
 	atomic_bool is_unwanted;
 	struct outcome outcome;
 };
@@ -48,12 +49,17 @@ static void make_copy(struct cure *copy, const struct cure *cure, size_t threads
 static void play(void *argument)
 {
 	struct trial *trial = argument;
-	struct scenario scenario = trial->trials->scenario;
+	struct trials *trials = trial->trials;
+	struct scenario scenario = trials->scenario;
 
+	if (trial->is_unwanted)
+		return;
 	for (size_t i = 0; i < TRIAL_CURES; i++)
 		scenario.cures[i] = &trial->cures[i];
-	if (!trial->is_unwanted)
-		trial->outcome = replay_play(trial->trials->graph, &scenario);
+	scenario.limit_ns = &trials->limit_ns;
+	trial->outcome = replay_play(trials->graph, &scenario);
+	if (trial->is_baseline && trials->least_gain_ns > 0)
+		trials->limit_ns = trial->outcome.wall_ns - trials->least_gain_ns;
 }
 
 static struct trial *find_or_add(struct trials *trials, const struct cure *cure,
@@ -71,6 +77,7 @@ static struct trial *find_or_add(struct trials *trials, const struct cure *cure,
 	struct trial *trial = *ARRAY_PUSH(trials->list) = mem_new(1, sizeof(*trial));
 
 	trial->trials = trials;
+	trial->is_baseline = cure == &no_cure && second == &no_cure;
 	make_copy(&trial->cures[0], cure, threads);
 	make_copy(&trial->cures[1], second, threads);
 	workers_add(&trial->work, play, trial);

@@ -11,6 +11,10 @@
 struct trials {
 	const struct graph *graph;
 	struct scenario scenario; /* with no cure */
+	/* Above 0: all that is wanted of a cure that gains less is to know that. Its outcome
+	 * varies. */
+	double least_gain_ns;
+	_Atomic double limit_ns; /* the baseline less that, once it is known; else 0 */
 	ARRAY(struct trial *) list;
 	pthread_mutex_t lock; /* of the list */
 };
