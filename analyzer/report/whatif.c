@@ -307,14 +307,14 @@ static void print_text(const struct report *report, const struct question *quest
 	print_gain(report, question, answer);
 	phrase_print_fact(report, LABEL_WIDTH, "Work", "%s of CPU time",
 			  units_duration((int64_t)work_ns).text);
-	phrase_print_fact(
-		report, LABEL_WIDTH, "Span",
-		"%s: the longest chain, which no number of CPUs shortens%s; it can keep %.1f busy",
-		units_duration((int64_t)span_ns).text,
-		question->diagnosis.graph.most_slots && !question->cures_slots
-			? " without more job slots"
-			: "",
-		span_ns > 0 ? work_ns / span_ns : 0);
+	phrase_print_fact(report, LABEL_WIDTH, "Span",
+			  "%s: the longest chain, which no number of CPUs shortens%s; it can keep "
+			  "%.1f CPUs busy",
+			  units_duration((int64_t)span_ns).text,
+			  question->diagnosis.graph.most_slots && !question->cures_slots
+				  ? " without more job slots"
+				  : "",
+			  span_ns > 0 ? work_ns / span_ns : 0);
 	phrase_add_bars(report, curve, "speedup", 0);
 	report_print_table(report, curve, NULL);
 	fputc('\n', report->terminal.stream);

@@ -191,12 +191,15 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 
 		lower_ns = fmax(
 			lower_ns + request_ns - (double)(span.cured_waits * MAX_WAIT_WORK_NS), 0);
-		upper_ns = fmax(upper_ns, fmax(plays.in_turn[i].outcome.wall_ns, estimate_ns));
+		struct outcome in_turn = plays.in_turn[i].outcome;
+
+		upper_ns = fmax(stretch(fmax(upper_ns, estimate_ns), worst, WORK_ALLOWANCE),
+				stretch(in_turn.wall_ns, in_turn, WORK_ALLOWANCE));
 		one->work_ns = llround(work_ns);
 		one->span_ns = llround(span.wall_ns);
 		one->estimate_ns = llround(estimate_ns);
 		one->lower_ns = llround(fmin(lower_ns, estimate_ns));
-		one->upper_ns = llround(stretch(upper_ns, worst, WORK_ALLOWANCE));
+		one->upper_ns = llround(upper_ns);
 		one->baseline_ns = llround(plays.baseline.outcome.wall_ns);
 	}
 	return spill_check(graph->spill, err);

@@ -71,6 +71,21 @@ static void the_bounds_hold_what_the_program_really_takes_on_those_cpus(void)
 	}
 }
 
-SUITE("predict", TEST(the_curve_has_powers_of_two_and_the_usable_and_the_wanted_cpus),
+/* At worst each job needs the one before: 300 ms of sleep, and 800 ms of work that takes 1,000. */
+static void the_upper_bound_of_jobs_in_turn_stretches_only_their_work(void)
+{
+	DIAGNOSE(run, "cpus 2\nmake: spawn fetch; join; repeat 8; spawn cc; join; end\nfetch: net "
+		      "300ms\ncc: work 100ms\n");
+	struct scenario scenario = { 2, .cures = { &finding_of(&run, KIND_JOB_LIMIT)->cure } };
+	struct curve curve = { 0 };
+	struct error err;
+
+	ASSERT_INT(predict_curve(&run.diagnosis.graph, &scenario, 0, &curve, &err), 0);
+	for (size_t i = 1; i < curve.count; i++)
+		ASSERT_INT((curve.points[i].upper_ns + NS_PER_MS / 2) / NS_PER_MS, 1300);
+}
+
+SUITE("predict", TEST(the_upper_bound_of_jobs_in_turn_stretches_only_their_work),
+      TEST(the_curve_has_powers_of_two_and_the_usable_and_the_wanted_cpus),
       TEST(a_speedup_shortens_the_work_and_the_span_but_not_the_baseline),
       TEST(the_bounds_hold_what_the_program_really_takes_on_those_cpus));
