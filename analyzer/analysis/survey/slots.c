@@ -277,6 +277,9 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 					   runner, stated, most);
 	}
 	finder->has_slots |= has_slots;
+
+	uint32_t sleeper = 0;
+
 	for (size_t i = 0; i < children->count && has_slots && rc == 0; i++) {
 		AUTO(command_line) struct command_line job = { 0 };
 		uint32_t process = job_process(survey, children->items[i].utid);
@@ -285,6 +288,14 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 			continue;
 		rc = command_line_read(&finder->commands, process, &job);
 		inputs_find(survey, children->items[i].utid, job.words, &makers);
+
+		/* A sleep makes nothing, so it is there to hold back the next job of another kind.
+		 */
+		bool sleeps = rc == 0 && strcmp(job.program, "sleep") == 0;
+
+		if (stated == 1 && sleeper && !sleeps)
+			*ARRAY_PUSH(survey->threads[children->items[i].utid].inputs) = sleeper;
+		sleeper = sleeps ? children->items[i].utid : 0;
 	}
 	return rc;
 }

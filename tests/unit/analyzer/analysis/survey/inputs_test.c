@@ -41,7 +41,21 @@ static void a_file_comes_from_the_last_job_that_wrote_it(void)
 	expect_inputs("cc -o app a.c", "strip -o app", "tar cf out.tar app", "3");
 }
 
-SUITE("inputs", TEST(an_output_follows_the_flag_or_a_redirection),
+/* Four slots leave 200 ms of the 800 of work, after the sleep. Sleeps alone may all overlap. */
+static void a_sleep_holds_back_the_next_job_of_another_kind(void)
+{
+	DIAGNOSE(run, "cpus 4\nmake: spawn sleep; join; repeat 8; spawn cc; join; end\n"
+		      "sleep 0.3: sleep 300ms\ncc: work 100ms\n");
+	DIAGNOSE(sleeps,
+		 "cpus 4\nxargs: repeat 8; spawn sleep; join; end\nsleep 0.3: sleep 300ms\n");
+
+	ASSERT_INT((finding_of(&run, KIND_JOB_LIMIT)->cost_ns + NS_PER_MS / 2) / NS_PER_MS, 600);
+	ASSERT_INT(sleeps.threads[3].launch, LAUNCH_SLOT);
+	ASSERT_INT(sleeps.threads[3].inputs.count, 0);
+}
+
+SUITE("inputs", TEST(a_sleep_holds_back_the_next_job_of_another_kind),
+      TEST(an_output_follows_the_flag_or_a_redirection),
       TEST(a_file_that_both_only_read_or_both_write_is_no_input),
       TEST(the_whole_path_is_preferred_and_else_its_last_part_will_do),
       TEST(a_file_comes_from_the_last_job_that_wrote_it));
