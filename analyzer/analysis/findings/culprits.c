@@ -6,6 +6,8 @@
 #define TOGETHER_SHARE 0.6
 /* A job ran alone if it did for this part of its life. */
 #define LONE_PARTS 4
+/* A thread with less than this part of the first culprit's weight is not counted as another. */
+#define TRIFLE_PARTS 50
 
 struct culprit {
 	struct cause cause; /* of its heaviest charge */
@@ -187,7 +189,9 @@ void culprits_find(const struct diagnosis *diagnosis, struct finding *finding)
 		finding->cause = culprit->cause;
 		finding->culprit_ns = culprit->own_ns;
 	}
-	finding->culprits = culprits.count;
+	finding->culprits = 0;
+	ARRAY_EACH(culprit, culprits)
+		finding->culprits += culprit->weight * TRIFLE_PARTS >= most;
 	finding->jobs = finding->lone_jobs = finding->breaks = finding->parent = 0;
 	if (finding->kind == KIND_SERIAL && culprits.count > 1)
 		find_parent(diagnosis, &culprits, finding, role_weight);

@@ -71,6 +71,20 @@ static const char *advise_split(const struct facts *facts)
 	return "Split that job, make it faster, or start it earlier, while other work is left.";
 }
 
+/* Whether the scope ran side by side in most of the buckets in which the finding has time. */
+static bool is_mostly_parallel(const struct facts *facts)
+{
+	const struct blame *blame = &facts->diagnosis->blame;
+	int64_t lead_ns = 0;
+
+	ARRAY_EACH(charge, facts->finding->charges)
+		lead_ns += (double)blame->used_ns[(*charge)->bucket] >=
+					   ALONE_CPUS * (double)blame->buckets.width
+				   ? (*charge)->own_ns
+				   : -(*charge)->own_ns;
+	return lead_ns > 0;
+}
+
 void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
@@ -111,6 +125,14 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    mem_printf("\"%s\" ran alone for %s, in steps that followed each other; %s "
 			       "took the most",
 			       facts->subject.label, facts->time, facts->subject.role));
+	else if (facts->thread->is_carrier && is_mostly_parallel(facts))
+		say(out, listing,
+		    "It ran several for most of that stretch, so something stops them in between: "
+		    "the garbage collector "
+		    "(allocate less, or raise GOGC), a mutex or a channel. Go's execution tracer "
+		    "tells which.",
+		    mem_printf("\"%s\" ran one goroutine at a time for %s, in short spells",
+			       facts->subject.label, facts->time));
 	else if (facts->thread->is_carrier)
 		say(out, listing,
 		    "Spread that work over more goroutines. If it has several, check GOMAXPROCS, "
@@ -177,7 +199,8 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 		return;
 	}
 
-	bool has_rounds = facts->thread->rounds >= REPEATED_WAKES;
+	bool has_rounds = facts->thread->rounds >= REPEATED_WAKES &&
+			  !thread_works_in_one_piece(facts->thread);
 
 	say(out, facts->culprit.is_main ? "processes FILE --expand" : "threads FILE",
 	    facts->is_shared || has_rounds

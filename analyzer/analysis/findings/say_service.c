@@ -4,6 +4,8 @@
 
 /* With this part of its CPU time in the queue, a pool would gain nothing from more threads. */
 #define QUEUED_PARTS 3
+/* Other work is worth a word from this part of the service's own CPU time. */
+#define OUTSIDE_PARTS 3
 
 void allow_for_background(struct sentences *out)
 {
@@ -47,8 +49,12 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 		      "each request cheaper."
 	    : has_spare ? "Give it more threads, as there are CPUs to spare, or make each request "
 			  "cheaper."
-			: "More threads would find no free CPU: make each request cheaper, or add "
-			  "CPUs.",
+	    : blame->ledger[LEDGER_OUTSIDE] * OUTSIDE_PARTS > blame->ledger[LEDGER_USED] &&
+			    facts->peers < facts->cpus
+		    ? "Other work takes the rest, so more threads would find no free CPU: move "
+		      "that work, make each request cheaper, or add CPUs."
+		    : "More threads would find no free CPU: make each request cheaper, or add "
+		      "CPUs.",
 	    mem_printf("%s had no idle time for %s, and used %.1f of %u CPU%s", facts->who,
 		       facts->time, facts->used, facts->cpus, facts->cpus > 1 ? "s" : ""));
 	if (pool->duty == DUTY_UNSEEN)

@@ -74,6 +74,21 @@ static uint32_t count_like(const struct survey *survey, const struct thread_fact
 	return count;
 }
 
+/* Those of its like that handed a lock over and never waited for it, so no stack has them there. */
+static uint32_t count_first_holders(const struct survey *survey, const struct thread_facts *thread)
+{
+	uint32_t count = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *other = &survey->threads[utid];
+
+		count += other->role == thread->role &&
+			 other->ended[SAME_NAME].count >= REPEATED_WAKES &&
+			 !other->waited[SAME_NAME].count;
+	}
+	return count;
+}
+
 static int name_stall(struct facts *facts, struct store *store, struct error *err)
 {
 	const struct survey *survey = &facts->diagnosis->survey;
@@ -139,7 +154,11 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 		facts->subject.is_main = false;
 	/* Stacks tell the threads at this lock from their like at another. */
 	if (is_lock && facts->places.waiters)
-		facts->peers = MIN(facts->peers, MAX(facts->places.waiters, 2));
+		facts->peers =
+			MIN(facts->peers,
+			    MAX(facts->places.waiters +
+					count_first_holders(&diagnosis->survey, facts->thread),
+				2));
 	facts->time =
 		mem_printf("%s (%.0f%% of wall time)", units_duration(elapsed_ns).text,
 			   fmin(100 * (double)elapsed_ns / (double)focus_wall_ns(focus), 100));

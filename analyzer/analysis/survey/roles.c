@@ -158,11 +158,20 @@ static bool shares_rounds(const struct thread_facts *thread, const struct thread
 	       MAX(thread->last_active_ts, fed->last_active_ts) - feeding->last_ts < part_ns;
 }
 
+/* A worker wakes its runtime's helpers as it starts, and then goes on by itself. */
+static bool only_greets_helpers(const struct survey *survey, const struct thread_facts *thread,
+				const struct thread_facts *fed)
+{
+	return thread_works_in_one_piece(thread) &&
+	       fed->running_ns < survey_life_ns(survey, fed) / MINOR_PARTS;
+}
+
 static enum pattern pattern_of(const struct survey *survey, const struct thread_facts *thread)
 {
 	const struct handoffs *ended = &thread->ended[SAME_NAME],
 			      *waited = &thread->waited[SAME_NAME];
-	const struct thread_facts *fed = &survey->threads[thread->feeding[SAME_NAME].last_utid];
+	const struct thread_facts *fed =
+		&survey->threads[thread->feeding[SAME_NAME].last_utid ?: thread->last_handed];
 	int64_t life_ns = survey_life_ns(survey, thread);
 
 	if (thread->has_own_name || thread->barrier_waits >= REPEATED_WAKES)
@@ -171,7 +180,7 @@ static enum pattern pattern_of(const struct survey *survey, const struct thread_
 	if (ended->count >= REPEATED_WAKES && waited->waited_ns < life_ns / PACE_PARTS &&
 	    ended->waited_ns / PACE_LEAD >= waited->waited_ns &&
 	    fed->last_active_ts - thread->last_active_ts < life_ns / PACE_PARTS &&
-	    !shares_rounds(thread, fed))
+	    !shares_rounds(thread, fed) && !only_greets_helpers(survey, thread, fed))
 		return PATTERN_PACER;
 	if (!thread->is_main && thread->requests <= 1 &&
 	    thread->running_ns < life_ns / HELPER_PARTS && !thread->ended[OTHER_NAME].count)

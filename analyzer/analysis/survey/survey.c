@@ -402,8 +402,10 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 {
 	int rc = walk_again_if_locked(survey, store, err);
 
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		collisions_settle(&survey->walk->threads[utid].collider, &survey->threads[utid]);
+		wakes_settle(&survey->walk->wakers.threads[utid], &survey->threads[utid]);
+	}
 	free_walk(survey);
 	if (rc == 0)
 		rc = samples_load(store, survey->focus, &survey->samples, err);

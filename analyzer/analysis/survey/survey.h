@@ -129,6 +129,8 @@ struct thread_facts {
 	int64_t rounds;		/* times that it met its namesakes, as the waker or the woken */
 	int64_t barrier_waits;	/* waits that were marked WAIT_BARRIER */
 	int64_t first_round_ns; /* its work before it first met a namesake */
+	int64_t quiet_ns;	/* its longest work without waking a thread */
+	uint32_t last_handed;	/* the namesake whose wait it last ended, outside barriers */
 	struct handoffs waited[NAME_MATCHES],
 		ended[NAME_MATCHES]; /* its own waits, and those of others */
 	struct handoffs waited_in_process,
@@ -283,6 +285,12 @@ static inline bool survey_sample_spins(const struct survey *survey, const struct
 static inline int64_t survey_life_ns(const struct survey *survey, const struct thread_facts *thread)
 {
 	return MAX(focus_wall_overlap(survey->focus, thread->start_ts, thread->end_ts), 1);
+}
+
+/* Whether it did most of its work in one piece, in which it woke nobody. */
+static inline bool thread_works_in_one_piece(const struct thread_facts *thread)
+{
+	return 2 * thread->quiet_ns > thread->running_ns;
 }
 
 /* For how much of that time the thread's process was paused; 0 for those that pause it. */

@@ -60,6 +60,7 @@ static bool extends_burst(struct wakers *wakers, uint32_t utid, const struct wak
 		       wakers->threads[wake->waiter].woken_in_burst != waker->burst;
 
 	waker->run_at_waking = wake->running_ns;
+	waker->longest_gap_ns = MAX(waker->longest_gap_ns, gap_ns);
 	if (!extends) {
 		waker->burst = ++wakers->bursts;
 		waker->burst_size = 0;
@@ -76,6 +77,12 @@ static bool has_namesakes(const struct survey *survey, const struct waker *waker
 		 second = survey->threads[waker->burst_start[1].waiter].name_id;
 
 	return first == second || third->name_id == first || third->name_id == second;
+}
+
+void wakes_settle(const struct waker *waker, struct thread_facts *thread)
+{
+	thread->quiet_ns = MAX(waker->longest_gap_ns, thread->running_ns - waker->run_at_waking);
+	thread->last_handed = waker->last_handed;
 }
 
 FLATTEN void wakes_take(struct wakers *wakers, struct survey *survey, uint32_t utid,
@@ -106,6 +113,7 @@ FLATTEN void wakes_take(struct wakers *wakers, struct survey *survey, uint32_t u
 	if (waker->burst_size < SURE_BURST - 1 && !pairs) {
 		waker->burst_start[waker->burst_size++] = *wake;
 		count_handoff(survey, utid, wake, 1);
+		waker->last_handed = is_namesake ? wake->waiter : waker->last_handed;
 		if (wake->feeds)
 			note_feeding(&thread->feeding[is_namesake], wake, ts);
 		return;

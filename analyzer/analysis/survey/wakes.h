@@ -16,7 +16,8 @@ struct wake {
 };
 
 struct waker {
-	int64_t run_at_waking, lead_ns, run_at_telling;
+	int64_t run_at_waking, lead_ns, run_at_telling, longest_gap_ns;
+	uint32_t last_handed;
 	uint64_t burst, woken_in_burst;
 	uint32_t burst_size;
 	struct wake burst_start[SURE_BURST - 1];
@@ -30,4 +31,6 @@ struct wakers {
 /* `utid` is the waker. */
 void wakes_take(struct wakers *wakers, struct survey *survey, uint32_t utid,
 		const struct wake *wake, int64_t ts);
+/* Call it for each thread when the walk is over. */
+void wakes_settle(const struct waker *waker, struct thread_facts *thread);
 void wakes_mark_wait(struct thread_facts *thread, uint32_t number, enum wait_mark mark);

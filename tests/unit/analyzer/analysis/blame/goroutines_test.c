@@ -115,7 +115,27 @@ static void a_request_that_is_taken_in_and_not_answered_shows_a_stall(void)
 	ASSERT_ROWS(unlocked, FINDINGS, "");
 }
 
-SUITE("goroutines", TEST(a_monitor_that_is_never_roused_is_known_by_its_longest_naps),
+/* In the first job both threads work for 4 ms of each 5; in the second, one does all the work. */
+static void short_spells_of_one_goroutine_point_to_the_collector(void)
+{
+	static const char *const others[] = { "repeat 200; work 4ms; receive go; end",
+					      "repeat 200; receive go; end" };
+
+	for (size_t i = 0; i < LENGTH_OF(others); i++) {
+		AUTO(mem)
+		char *script = mem_printf("cpus 2\n[main] tool: background monitor; background "
+					  "other; repeat 200; work 5ms; send go; end; exit_group\n"
+					  "[monitor] tool: " MONITOR "\n[other] tool: %s\n",
+					  others[i]);
+		AUTO(store) struct store *store = simulated_load(script);
+
+		ASSERT_ROWS(store, "SELECT kind, suggestion GLOB '*GOGC*' FROM finding",
+			    i ? "serial|0" : "serial|1");
+	}
+}
+
+SUITE("goroutines", TEST(short_spells_of_one_goroutine_point_to_the_collector),
+      TEST(a_monitor_that_is_never_roused_is_known_by_its_longest_naps),
       TEST(a_request_that_is_taken_in_and_not_answered_shows_a_stall),
       TEST(parked_threads_wait_for_no_lock_and_the_headroom_is_that_of_the_cpus),
       TEST(requests_that_are_taken_in_while_one_goroutine_runs_wait_at_a_lock),

@@ -60,7 +60,16 @@ static void workers_that_live_side_by_side_were_not_run_one_at_a_time(void)
 	ASSERT_INT(finding_of(&run, KIND_SERIAL)->jobs, 0);
 }
 
-SUITE("culprits", TEST(jobs_whose_output_their_runner_reads_are_no_pipeline),
+static void a_thread_with_a_trifle_is_not_counted_among_the_culprits(void)
+{
+	DIAGNOSE(run, "sh: spawn a; join; spawn b; join; spawn c; join\n"
+		      "[a] gzip: work 300ms\n[b] gzip: work 200ms\n[c] gzip: work 1ms\n");
+
+	ASSERT_INT(finding_of(&run, KIND_SERIAL)->culprits, 2);
+}
+
+SUITE("culprits", TEST(a_thread_with_a_trifle_is_not_counted_among_the_culprits),
+      TEST(jobs_whose_output_their_runner_reads_are_no_pipeline),
       TEST(workers_that_live_side_by_side_were_not_run_one_at_a_time),
       TEST(the_parent_is_the_culprit_of_unlike_jobs),
       TEST(the_parent_s_own_parent_is_none_of_its_jobs),

@@ -54,7 +54,38 @@ static void a_first_stage_that_greets_a_third_process_is_no_inner_stage(void)
 	CU_ASSERT(!run.threads[2].is_inner_stage);
 }
 
-SUITE("roles", TEST(a_first_stage_that_greets_a_third_process_is_no_inner_stage),
+/* Each holder wakes the next in vain as it takes the lock again. Three turns of 150 ms could
+ * overlap. */
+static void the_first_holder_of_an_unfair_lock_is_one_of_those_that_take_turns(void)
+{
+	DIAGNOSE(run,
+		 "cpus 4\nmain: thread a; thread b; thread c; join\n"
+		 "[a] main: repeat 50; work 3ms; send 1; end\n"
+		 "[b] main: repeat 50; receive 1; work 1us; end; repeat 50; work 3ms; send 2; end\n"
+		 "[c] main: repeat 50; receive 2; work 1us; end; work 150ms\n");
+
+	ASSERT_INT(run.threads[2].role, run.threads[3].role);
+	ASSERT_INT(run.diagnosis.findings.count, 1);
+	ASSERT_INT((finding_of(&run, KIND_LOCK)->cost_ns + NS_PER_MS / 2) / NS_PER_MS, 300);
+}
+
+/* With even shares, the 1,200 ms of the two would end after 600. */
+static void a_worker_that_wakes_its_runtime_s_helper_as_it_starts_is_no_stage(void)
+{
+	DIAGNOSE(run,
+		 "cpus 4\nnode: background helper; thread long; thread short; join; exit_group\n"
+		 "[helper] node: forever; receive tasks; work 100us; end\n"
+		 "[long] node: repeat 30; work 1ms; send tasks; end; work 970ms; send tasks\n"
+		 "[short] node: work 200ms\n");
+
+	ASSERT_INT(run.threads[3].role, run.threads[4].role);
+	ASSERT_INT(run.diagnosis.findings.count, 1);
+	ASSERT_INT(finding_of(&run, KIND_STRAGGLER)->cause.utid, 3);
+}
+
+SUITE("roles", TEST(the_first_holder_of_an_unfair_lock_is_one_of_those_that_take_turns),
+      TEST(a_worker_that_wakes_its_runtime_s_helper_as_it_starts_is_no_stage),
+      TEST(a_first_stage_that_greets_a_third_process_is_no_inner_stage),
       TEST(namesakes_are_alike_whatever_their_numbers),
       TEST(of_unnamed_threads_the_one_that_sets_the_pace_is_a_stage),
       TEST(threads_that_take_turns_are_alike_whatever_their_names),
