@@ -140,9 +140,10 @@ static int add_comparison(struct buffer *out, struct store *store,
 	return rc;
 }
 
-int html_add_data(struct buffer *out, struct store *store, const struct html_options *options,
-		  struct error *err)
+int page_data_make(struct page_data *data, struct store *store, const struct html_options *options,
+		   struct error *err)
 {
+	struct buffer *out = &data->tables;
 	const struct focus *focus = focus_of(store);
 	int64_t shown = 0, is_job = 0, length_ns = focus->end_ts - focus->start_ts;
 	bool is_path_merged = false;
@@ -161,6 +162,8 @@ int html_add_data(struct buffer *out, struct store *store, const struct html_opt
 		rc = store_run(store, embedded_text("schema/page/shown.sql"), err);
 	if (rc == 0)
 		rc = query_number(store, "SELECT count(*) FROM shown_thread", &shown, err);
+	if (rc == 0)
+		rc = lanes_start(store, &data->lanes, err);
 
 	/* Calls are summed up by the second, unless that gives too few intervals or too many. */
 	int64_t interval_ns =
@@ -187,8 +190,18 @@ int html_add_data(struct buffer *out, struct store *store, const struct html_opt
 	if (rc == 0 && options->baseline)
 		rc = add_comparison(out, store, options, err);
 	buffer_printf(out, "},\n\"is_path_merged\":%s,", is_path_merged ? "true" : "false");
-	if (rc == 0)
-		rc = html_add_lanes(out, store, err);
-	buffer_add_text(out, "}\n");
-	return rc;
+	return rc < 0 ? rc : lanes_finish(data->lanes, err);
+}
+
+void page_data_write(const struct page_data *data, FILE *stream)
+{
+	fwrite(data->tables.data, 1, data->tables.size, stream);
+	lanes_write(data->lanes, stream);
+	fputs("}\n", stream);
+}
+
+void page_data_cleanup(struct page_data *data)
+{
+	buffer_cleanup(&data->tables);
+	lanes_free(data->lanes);
 }

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "analyzer/html/html.h"
+#include "analyzer/html/lanes.h"
 #include "common/base/buffer.h"
 
-/* Appends the whole object. It redacts the stores as `options` say. */
-int html_add_data(struct buffer *out, struct store *store, const struct html_options *options,
-		  struct error *err);
-/*
- * Appends the members "grain_ns", "lanes", "cpu_lanes" and "delays". The table shown_thread, which
- * schema/page/shown.sql makes, must exist.
- */
-int html_add_lanes(struct buffer *out, struct store *store, struct error *err);
+struct page_data {
+	struct buffer tables; /* the object, up to its lanes */
+	struct lanes *lanes;
+};
+
+/* `data` is zeroed. It redacts the stores as `options` say. */
+int page_data_make(struct page_data *data, struct store *store, const struct html_options *options,
+		   struct error *err);
+void page_data_write(const struct page_data *data, FILE *stream);
+void page_data_cleanup(struct page_data *data);

@@ -37,7 +37,7 @@ static void write_import_map(FILE *stream, bool is_live)
 }
 
 /* Only the live page has no data. */
-static void write_page(FILE *stream, const char *template, const char *data)
+static void write_page(FILE *stream, const char *template, const struct page_data *data)
 {
 	for (const char *line = embedded_text(template), *end; (end = strchr(line, '\n'));
 	     line = end + 1) {
@@ -47,7 +47,7 @@ static void write_page(FILE *stream, const char *template, const char *data)
 			fprintf(stream, "%s%s", embedded_text(FOLDER "page.css"),
 				data ? "" : embedded_text(LIVE_FOLDER "live.css"));
 		else if (data && slice_equals(text, "/* DATA */"))
-			fputs(data, stream);
+			page_data_write(data, stream);
 		else if (slice_equals(text, "/* MODULES */"))
 			write_import_map(stream, !data);
 		else
@@ -58,11 +58,11 @@ static void write_page(FILE *stream, const char *template, const char *data)
 int html_write(struct store *store, const struct html_options *options, FILE *stream,
 	       struct error *err)
 {
-	AUTO(buffer) struct buffer data = { 0 };
-	int rc = html_add_data(&data, store, options, err);
+	AUTO(page_data) struct page_data data = { 0 };
+	int rc = page_data_make(&data, store, options, err);
 
 	if (rc == 0)
-		write_page(stream, FOLDER "page.html", buffer_text(&data));
+		write_page(stream, FOLDER "page.html", &data);
 	return rc;
 }
 

@@ -9,12 +9,14 @@
  * A CPU's lane has the same form as a thread's. The scope's threads are written as running, other
  * work as runnable and idle time as sleeping, and `other` is the thread that ran.
  */
+#include "analyzer/html/lanes.h"
+
 #include "analyzer/derive/buckets.h"
 #include "analyzer/derive/focus.h"
-#include "analyzer/html/data.h"
 #include "analyzer/store/query.h"
 #include "analyzer/timeline/walk.h"
 #include "common/base/array.h"
+#include "common/base/buffer.h"
 #include "common/base/workers.h"
 
 #define MAX_SEGMENTS 400000
@@ -40,11 +42,12 @@ struct lane {
 };
 
 /* The threads' lanes, or the CPUs'. Each half has walks of its own. */
-struct lanes {
-	struct store *store;
+struct half {
 	const struct focus *focus;
-	void (*take_steps)(void *lanes, const struct step *steps, size_t count);
+	struct walk *walk; /* that is to be taken next */
+	void (*take_steps)(void *half, const struct step *steps, size_t count);
 	struct lane *list;
+	size_t count;
 	bool is_counting;
 	int64_t grain_ns;
 	double counts[POWERS], sums_ns[POWERS];
@@ -52,6 +55,12 @@ struct lanes {
 	uint32_t (*delays)[POWERS][2];
 	int rc;
 	struct error err;
+};
+
+struct lanes {
+	struct store *store;
+	struct half threads, cpus;
+	struct work_group work;
 };
 
 NOINLINE static void add_number(struct lane *lane, int64_t number)
@@ -87,7 +96,7 @@ static void end_blend(struct lane *lane)
 	lane->blend_ns = lane->blend_stretches = 0;
 }
 
-static void add_stretch(struct lanes *lanes, struct lane *lane, const struct change *stretch,
+static void add_stretch(struct half *half, struct lane *lane, const struct change *stretch,
 			unsigned cut, int64_t end_ts)
 {
 	int64_t dur = end_ts - stretch->ts;
@@ -95,16 +104,16 @@ static void add_stretch(struct lanes *lanes, struct lane *lane, const struct cha
 	/* A thread's stretch of no length still counts as one, unless stretches are blended anyway.
 	 */
 	if (!lane->is_shown || stretch->state == STATE_NONE ||
-	    (!dur && (!stretch->utid || lanes->grain_ns)))
+	    (!dur && (!stretch->utid || half->grain_ns)))
 		return;
-	if (lanes->is_counting) {
-		lanes->counts[63 - __builtin_clzll(dur | 1)]++;
-		lanes->sums_ns[63 - __builtin_clzll(dur | 1)] += (double)dur;
+	if (half->is_counting) {
+		half->counts[63 - __builtin_clzll(dur | 1)]++;
+		half->sums_ns[63 - __builtin_clzll(dur | 1)] += (double)dur;
 		return;
 	}
 	if (!lane->numbers.size)
-		buffer_add_integer(&lane->numbers, stretch->ts - lanes->focus->origin_ts);
-	if (dur >= lanes->grain_ns) {
+		buffer_add_integer(&lane->numbers, stretch->ts - half->focus->origin_ts);
+	if (dur >= half->grain_ns) {
 		end_blend(lane);
 		lane->last = *stretch;
 		lane->last.flags |= cut;
@@ -116,152 +125,151 @@ static void add_stretch(struct lanes *lanes, struct lane *lane, const struct cha
 	lane->blend_stretches++;
 	lane->last = *stretch;
 	lane->last.flags |= cut;
-	if (lane->blend_ns >= lanes->grain_ns)
+	if (lane->blend_ns >= half->grain_ns)
 		end_blend(lane);
 }
 
 /* Ends the CPU's stretch, and begins one for `utid`, which is 0 if no thread is on the CPU. */
-static void switch_cpu_to(struct lanes *lanes, int cpu, int64_t ts, uint32_t utid)
+static void switch_cpu_to(struct half *half, int cpu, int64_t ts, uint32_t utid)
 {
-	struct lane *lane = &lanes->list[cpu];
+	struct lane *lane = &half->list[cpu];
 
 	if (lane->cpu_stretch.state)
-		add_stretch(lanes, lane, &lane->cpu_stretch, 0, ts);
+		add_stretch(half, lane, &lane->cpu_stretch, 0, ts);
 	lane->cpu_stretch = (struct change){
 		.ts = ts,
 		.other = utid,
 		.cpu = (int16_t)cpu,
-		.state = !utid					? lane->idle_state
-			 : lanes->focus->threads[utid].selected ? STATE_RUNNING
-								: STATE_RUNNABLE,
+		.state = !utid				       ? lane->idle_state
+			 : half->focus->threads[utid].selected ? STATE_RUNNING
+							       : STATE_RUNNABLE,
 	};
 }
 
 FLATTEN static void take_cpu_steps(void *state, const struct step *steps, size_t count)
 {
-	struct lanes *lanes = state;
+	struct half *half = state;
 
 	EACH_STEP(step, steps, count) {
 		const struct change *from = &step->from, *to = &step->to;
 
 		if (unlikely(!to->utid)) {
-			lanes->list[to->cpu].idle_state = to->state == STATE_CPU_KNOWN
-								  ? STATE_SLEEPING
-							  : to->state == STATE_NONE ? STATE_NONE
-										    : STATE_UNKNOWN;
-			switch_cpu_to(lanes, to->cpu, to->ts,
-				      lanes->list[to->cpu].cpu_stretch.other);
+			half->list[to->cpu].idle_state = to->state == STATE_CPU_KNOWN
+								 ? STATE_SLEEPING
+							 : to->state == STATE_NONE ? STATE_NONE
+										   : STATE_UNKNOWN;
+			switch_cpu_to(half, to->cpu, to->ts, half->list[to->cpu].cpu_stretch.other);
 		}
 		if (from->state == STATE_RUNNING &&
-		    lanes->list[from->cpu].cpu_stretch.other == to->utid)
-			switch_cpu_to(lanes, from->cpu, to->ts, 0);
+		    half->list[from->cpu].cpu_stretch.other == to->utid)
+			switch_cpu_to(half, from->cpu, to->ts, 0);
 		if (to->state == STATE_RUNNING)
-			switch_cpu_to(lanes, to->cpu, to->ts, to->utid);
+			switch_cpu_to(half, to->cpu, to->ts, to->utid);
 	}
 }
 
-static void count_delay(struct lanes *lanes, const struct step *step)
+static void count_delay(struct half *half, const struct step *step)
 {
-	size_t bucket = MIN(
-		(size_t)(MAX(step->from.ts - lanes->buckets.start_ts, 0) / lanes->buckets.width),
-		lanes->buckets.count - 1);
+	size_t bucket =
+		MIN((size_t)(MAX(step->from.ts - half->buckets.start_ts, 0) / half->buckets.width),
+		    half->buckets.count - 1);
 
-	lanes->delays[bucket][63 - __builtin_clzll(step_duration(step) | 1)]
-		     [!(step->from.flags & CHANGE_WOKEN)]++;
+	half->delays[bucket][63 - __builtin_clzll(step_duration(step) | 1)]
+		    [!(step->from.flags & CHANGE_WOKEN)]++;
 }
 
 FLATTEN static void take_thread_steps(void *state, const struct step *steps, size_t count)
 {
-	struct lanes *lanes = state;
+	struct half *half = state;
 
 	EACH_STEP(step, steps, count) {
 		const struct change *to = &step->to;
 
 		if (!to->utid || to->state == STATE_MOVED)
 			continue;
-		add_stretch(lanes, &lanes->list[to->utid], &step->from, to->flags & CHANGE_CUT,
+		add_stretch(half, &half->list[to->utid], &step->from, to->flags & CHANGE_CUT,
 			    to->ts);
-		if (lanes->is_counting && lanes->buckets.count && step_ends_delay(step) &&
-		    lanes->focus->threads[to->utid].selected)
-			count_delay(lanes, step);
+		if (half->is_counting && half->buckets.count && step_ends_delay(step) &&
+		    half->focus->threads[to->utid].selected)
+			count_delay(half, step);
 	}
 }
 
 static void walk(void *argument)
 {
-	struct lanes *lanes = argument;
+	struct half *half = argument;
 
-	if (lanes->rc == 0)
-		lanes->rc = walk_all(lanes->store, focus_window(lanes->focus), lanes->take_steps,
-				     lanes, &lanes->err);
+	half->rc = walk_until(half->walk, INT64_MAX, half->take_steps, half, &half->err);
+	for (size_t i = 0; i < half->count && !half->is_counting; i++)
+		end_blend(&half->list[i]);
 }
 
-static int64_t choose_grain(const struct lanes *lanes)
+/* The walks are opened here, as only one thread may prepare statements while tables are derived. */
+static int start_walks(struct lanes *lanes, struct error *err)
+{
+	struct half *halves[] = { &lanes->threads, &lanes->cpus };
+
+	for (size_t i = 0; i < LENGTH_OF(halves); i++) {
+		walk_free(MOVE(halves[i]->walk));
+
+		int rc = walk_open(lanes->store, focus_window(halves[i]->focus), &halves[i]->walk,
+				   err);
+
+		if (rc < 0)
+			return rc;
+		workers_add(&lanes->work, walk, halves[i]);
+	}
+	return 0;
+}
+
+static int await_walks(struct lanes *lanes, struct error *err)
+{
+	workers_wait(&lanes->work);
+
+	const struct half *failed = lanes->threads.rc < 0 ? &lanes->threads : &lanes->cpus;
+
+	*err = failed->err;
+	return failed->rc;
+}
+
+static int64_t choose_grain(const struct half *half)
 {
 	double longer = 0, shorter = 0, shorter_ns = 0;
 
 	for (int power = 0; power < POWERS; power++)
-		longer += lanes->counts[power];
+		longer += half->counts[power];
 	for (int power = 0; power < POWERS - 1; power++) {
 		/* A blend ends when it reaches the grain, or when a long stretch follows it. */
 		double blends = MIN(shorter, shorter_ns / (double)(1LL << power) + longer);
 
 		if (longer + BLEND_COST * blends <= MAX_SEGMENTS)
 			return power ? 1LL << power : 0;
-		longer -= lanes->counts[power];
-		shorter += lanes->counts[power];
-		shorter_ns += lanes->sums_ns[power];
+		longer -= half->counts[power];
+		shorter += half->counts[power];
+		shorter_ns += half->sums_ns[power];
 	}
 	return INT64_MAX;
 }
 
-static void write_lanes(struct buffer *out, const char *name, struct lane *list, size_t count)
-{
-	buffer_printf(out, ",\n\"%s\":{", name);
-	for (size_t i = 0; i < count; i++) {
-		end_blend(&list[i]);
-		if (list[i].numbers.size) {
-			buffer_printf(out, "%s\"%zu\":[",
-				      out->data[out->size - 1] == '{' ? "" : ",\n", i);
-			buffer_add(out, list[i].numbers.data, list[i].numbers.size);
-			buffer_add_char(out, ']');
-		}
-		buffer_cleanup(&list[i].numbers);
-	}
-	buffer_add_char(out, '}');
-}
-
-static void write_delays(struct buffer *out, const struct lanes *lanes)
-{
-	buffer_add_text(out, ",\n\"delays\":[");
-	for (size_t at = 0; at < lanes->buckets.count * POWERS; at++) {
-		const uint32_t *counts = lanes->delays[at / POWERS][at % POWERS];
-
-		if (counts[0] || counts[1])
-			buffer_printf(out, "%s[%zu,%zu,%u,%u]",
-				      out->data[out->size - 1] == '[' ? "" : ",", at / POWERS,
-				      at % POWERS, counts[0], counts[1]);
-	}
-	buffer_add_char(out, ']');
-}
-
-int html_add_lanes(struct buffer *out, struct store *store, struct error *err)
+int lanes_start(struct store *store, struct lanes **out, struct error *err)
 {
 	const struct focus *focus = focus_of(store);
-	AUTO(mem)
-	struct lane *threads = mem_new(focus->utid_limit, sizeof(*threads)),
-		    *cpus = mem_new(focus->cpu_limit, sizeof(*cpus));
-	AUTO(mem) uint32_t(*delays)[POWERS][2] = mem_new(DELAY_BUCKETS, sizeof(*delays));
-	/* The buckets are those of the table concurrency. */
-	struct lanes halves[] = {
-		{ store, focus, take_thread_steps, threads, true, .delays = delays,
-		  .buckets =
-			  buckets_round(focus->wall_start_ts, focus->wall_end_ts, DELAY_BUCKETS) },
-		{ store, focus, take_cpu_steps, cpus, .is_counting = true },
-	};
+	struct lanes *lanes = *out = mem_new(1, sizeof(*lanes));
+	struct lane *threads = mem_new_apart(focus->utid_limit, sizeof(*threads)),
+		    *cpus = mem_new_apart(focus->cpu_limit, sizeof(*cpus));
 	AUTO(query) struct query *shown = NULL;
 	int rc = query_open(store, "SELECT utid FROM shown_thread", &shown, err);
 
+	lanes->store = store;
+	lanes->threads =
+		(struct half){ focus, NULL, take_thread_steps, threads, focus->utid_limit, true,
+			       .delays = mem_new(DELAY_BUCKETS, sizeof(*lanes->threads.delays)),
+			       /* The buckets are those of the table concurrency. */
+			       .buckets = buckets_round(focus->wall_start_ts, focus->wall_end_ts,
+							DELAY_BUCKETS) };
+	lanes->cpus = (struct half){
+		focus, NULL, take_cpu_steps, cpus, focus->cpu_limit, .is_counting = true
+	};
 	while (rc >= 0 && (rc = query_next(shown, err)) > 0) {
 		uint32_t utid = (uint64_t)query_integer(shown, 0) % focus->utid_limit;
 
@@ -269,23 +277,83 @@ int html_add_lanes(struct buffer *out, struct store *store, struct error *err)
 	}
 	for (uint32_t cpu = 0; cpu < focus->cpu_limit; cpu++)
 		cpus[cpu].is_shown = true;
+	return rc < 0 ? rc : start_walks(lanes, err);
+}
+
+int lanes_finish(struct lanes *lanes, struct error *err)
+{
+	struct half *threads = &lanes->threads, *cpus = &lanes->cpus;
+	int rc = await_walks(lanes, err);
+
 	if (rc < 0)
 		return rc;
-	workers_run_each(walk, halves, 2, sizeof(*halves));
 	for (int power = 0; power < POWERS; power++) {
-		halves[0].counts[power] += halves[1].counts[power];
-		halves[0].sums_ns[power] += halves[1].sums_ns[power];
+		threads->counts[power] += cpus->counts[power];
+		threads->sums_ns[power] += cpus->sums_ns[power];
 	}
-	halves[0].grain_ns = halves[1].grain_ns = choose_grain(halves);
-	halves[0].is_counting = halves[1].is_counting = false;
-	workers_run_each(walk, halves, 2, sizeof(*halves));
-	buffer_printf(out, "\"grain_ns\":%lld", (long long)halves->grain_ns);
-	write_lanes(out, "lanes", threads, focus->utid_limit);
-	write_lanes(out, "cpu_lanes", cpus, focus->cpu_limit);
-	write_delays(out, halves);
+	threads->grain_ns = cpus->grain_ns = choose_grain(threads);
+	threads->is_counting = cpus->is_counting = false;
+	return start_walks(lanes, err) ?: await_walks(lanes, err);
+}
 
-	const struct lanes *failed = &halves[halves[0].rc == 0];
+static void write_half(const struct half *half, const char *name, FILE *stream)
+{
+	const char *separator = "";
 
-	*err = failed->err;
-	return failed->rc;
+	fprintf(stream, ",\n\"%s\":{", name);
+	for (size_t i = 0; i < half->count; i++) {
+		const struct buffer *numbers = &half->list[i].numbers;
+
+		if (!numbers->size)
+			continue;
+		fprintf(stream, "%s\"%zu\":[", separator, i);
+		fwrite(numbers->data, 1, numbers->size, stream);
+		fputc(']', stream);
+		separator = ",\n";
+	}
+	fputc('}', stream);
+}
+
+static void write_delays(const struct half *threads, FILE *stream)
+{
+	const char *separator = "";
+
+	fputs(",\n\"delays\":[", stream);
+	for (size_t at = 0; at < threads->buckets.count * POWERS; at++) {
+		const uint32_t *counts = threads->delays[at / POWERS][at % POWERS];
+
+		if (!counts[0] && !counts[1])
+			continue;
+		fprintf(stream, "%s[%zu,%zu,%u,%u]", separator, at / POWERS, at % POWERS, counts[0],
+			counts[1]);
+		separator = ",";
+	}
+	fputc(']', stream);
+}
+
+void lanes_write(const struct lanes *lanes, FILE *stream)
+{
+	fprintf(stream, "\"grain_ns\":%lld", (long long)lanes->threads.grain_ns);
+	write_half(&lanes->threads, "lanes", stream);
+	write_half(&lanes->cpus, "cpu_lanes", stream);
+	write_delays(&lanes->threads, stream);
+}
+
+static void half_cleanup(struct half *half)
+{
+	walk_free(half->walk);
+	for (size_t i = 0; i < half->count; i++)
+		buffer_cleanup(&half->list[i].numbers);
+	free(half->list);
+	free(half->delays);
+}
+
+void lanes_free(struct lanes *lanes)
+{
+	if (!lanes)
+		return;
+	workers_wait(&lanes->work);
+	half_cleanup(&lanes->threads);
+	half_cleanup(&lanes->cpus);
+	free(lanes);
 }

@@ -1,14 +1,13 @@
-#include "analyzer/html/data.h"
 #include "tests/unit/analyzer/capture.h"
+#include "tests/unit/analyzer/html/page_json.h"
 #include "tests/unit/analyzer/stories.h"
 
 static const char *add_build(struct buffer *out, const struct focus_request *request,
 			     struct html_options options)
 {
 	AUTO(store) struct store *store = story_load(build_story, request);
-	struct error err;
 
-	ASSERT_INT(html_add_data(out, store, &options, &err), 0);
+	page_json_add(out, store, options);
 	return buffer_text(out);
 }
 

@@ -1,15 +1,14 @@
 #include <json-c/json.h>
 
-#include "analyzer/html/data.h"
 #include "tests/unit/analyzer/capture.h"
+#include "tests/unit/analyzer/html/page_json.h"
 #include "tests/unit/analyzer/stories.h"
 
 static const char *add_data(struct buffer *out, const char *story)
 {
 	AUTO(store) struct store *store = story_load(story, NULL);
-	struct error err;
 
-	ASSERT_INT(html_add_data(out, store, &(struct html_options){ 0 }, &err), 0);
+	page_json_add(out, store, (struct html_options){ 0 });
 	return buffer_text(out);
 }
 
