@@ -35,13 +35,13 @@ static void list_losses(const struct model *model, int64_t lost_events, bool is_
 	double unflagged = gap_share(model, GAP_MISSING_SWITCH);
 
 	if (lost_events < 0 && model->is_damaged)
-		*ARRAY_PUSH(*out) = mem_printf(
-			"Events are missing, so %.1f%% of CPU time is unknown (see the table gap).",
-			100 * gap_share(model, GAP_LOST_EVENTS));
+		*ARRAY_PUSH(*out) = mem_printf("Events are missing, so %.1f%% of CPU time is "
+					       "unknown (the SQL table gap says when).",
+					       100 * gap_share(model, GAP_LOST_EVENTS));
 	else if (lost_events)
 		*ARRAY_PUSH(*out) =
-			mem_printf("%s events were lost, so %.1f%% of CPU time is unknown (see the "
-				   "table gap). "
+			mem_printf("%s events were lost, so %.1f%% of CPU time is unknown (the SQL "
+				   "table gap says when). "
 				   "Record again with a larger %s.",
 				   lost_events > 0 ? units_count(lost_events).text : "Some",
 				   100 * gap_share(model, GAP_LOST_EVENTS),
@@ -50,9 +50,8 @@ static void list_losses(const struct model *model, int64_t lost_events, bool is_
 					     "record -m)");
 	if (unflagged >= NOTABLE_GAP_SHARE)
 		*ARRAY_PUSH(*out) = mem_printf(
-			"The kernel left out some switches, so %.1f%% of CPU time is unknown (see "
-			"the "
-			"table gap).%s",
+			"The kernel left out some switches, so %.1f%% of CPU time is unknown (the "
+			"SQL table gap says when).%s",
 			100 * unflagged, is_ours ? "" : " Record every task, with no pid filter.");
 }
 
