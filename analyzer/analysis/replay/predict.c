@@ -38,6 +38,25 @@ static double total_work(const struct graph *graph, const struct scenario *scena
 	return work_ns;
 }
 
+/* That of the threads from whose work no cured wait can take anything. */
+static double untouched_work(const struct graph *graph, const struct scenario *scenario)
+{
+	double work_ns = 0;
+
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		bool is_cured = false;
+
+		EACH_CURE(cure, scenario)
+			is_cured |=
+				((*cure)->delays || (*cure)->skips_locks || (*cure)->skips_work) &&
+				(*cure)->members[utid];
+		if (!is_cured)
+			work_ns += (double)graph->threads[utid].work_ns /
+				   (scenario->speedups ? scenario->speedups[utid] : 1);
+	}
+	return work_ns;
+}
+
 struct play {
 	const struct graph *graph; /* NULL if it need not be played */
 	struct scenario scenario;
@@ -171,7 +190,8 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 	play_all(&plays, graph, scenario, out);
 
 	double request_ns = plays.span.outcome.request_ns,
-	       work_ns = total_work(graph, scenario) - request_ns;
+	       work_ns = total_work(graph, scenario) - request_ns,
+	       untouched_ns = untouched_work(graph, scenario);
 	struct outcome span = plays.span.outcome,
 		       best = plays.best.graph ? plays.best.outcome : span;
 	struct outcome worst = plays.worst.graph ? plays.worst.outcome : span;
@@ -189,8 +209,9 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 		double lower_ns = fmax(work_ns / cpus / WORK_ALLOWANCE,
 				       stretch(best.wall_ns, best, 1 / WORK_ALLOWANCE));
 
-		lower_ns = fmax(
-			lower_ns + request_ns - (double)(span.cured_waits * MAX_WAIT_WORK_NS), 0);
+		lower_ns =
+			fmax(lower_ns + request_ns - (double)(span.cured_waits * MAX_WAIT_WORK_NS),
+			     untouched_ns / cpus / WORK_ALLOWANCE);
 		struct outcome in_turn = plays.in_turn[i].outcome;
 
 		upper_ns = fmax(stretch(fmax(upper_ns, estimate_ns), worst, WORK_ALLOWANCE),

@@ -85,7 +85,21 @@ static void the_upper_bound_of_jobs_in_turn_stretches_only_their_work(void)
 		ASSERT_INT((curve.points[i].upper_ns + NS_PER_MS / 2) / NS_PER_MS, 1300);
 }
 
-SUITE("predict", TEST(the_upper_bound_of_jobs_in_turn_stretches_only_their_work),
+/* The writer's 9,000 waits could take all its work with them, but none of the 500 ms after it. */
+static void cured_waits_take_nothing_from_the_lower_bound_of_other_work(void)
+{
+	DIAGNOSE(run, "cpus 1\nsh: spawn db; join; spawn zip; join\ndb: repeat 9000; disk 100us; "
+		      "work 10us; end\nzip: work 500ms\n");
+	struct scenario scenario = { 1, .cures = { &finding_of(&run, KIND_IO)->cure } };
+	struct curve curve = { 0 };
+	struct error err;
+
+	ASSERT_INT(predict_curve(&run.diagnosis.graph, &scenario, 0, &curve, &err), 0);
+	ASSERT_INT((curve.points->lower_ns + NS_PER_MS / 2) / NS_PER_MS, 400);
+}
+
+SUITE("predict", TEST(cured_waits_take_nothing_from_the_lower_bound_of_other_work),
+      TEST(the_upper_bound_of_jobs_in_turn_stretches_only_their_work),
       TEST(the_curve_has_powers_of_two_and_the_usable_and_the_wanted_cpus),
       TEST(a_speedup_shortens_the_work_and_the_span_but_not_the_baseline),
       TEST(the_bounds_hold_what_the_program_really_takes_on_those_cpus));
