@@ -118,7 +118,7 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 {
 	/* Beside its jobs, a runner may start helpers, which take no slot. */
 	uint32_t limit = MIN(runner ? most_alive(first, end) : usual_limit(first, end), most);
-	size_t waits = 0;
+	size_t waits = 0, compilations = 0;
 
 	/* A team that ends at once may be followed by other work, which fills few of its places. */
 	for (const struct child *child = first + limit; child < end; child++)
@@ -126,8 +126,14 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 			 (runner || child->alive >= limit ||
 			  survey->threads[child->utid].role == survey->threads[first->utid].role);
 
+	/* A few steps in a row may well be a chain, but one compilation seldom needs another. */
+	for (const struct child *child = first + 1; child < end; child++)
+		compilations += survey->threads[child->utid].has_driver &&
+				survey->threads[child[-1].utid].has_driver;
+
 	bool is_limited = limit > 1 ? waits >= LEAST_SLOT_WAITS && stated <= limit
-				    : stated == 1 && waits >= LEAST_ONE_SLOT_WAITS;
+				    : stated == 1 && (waits >= LEAST_ONE_SLOT_WAITS ||
+						      MIN(waits, compilations) >= LEAST_SLOT_WAITS);
 
 	if (!is_limited && !runner)
 		return false;

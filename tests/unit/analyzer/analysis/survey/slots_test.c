@@ -62,7 +62,20 @@ static void a_file_that_one_job_writes_and_another_names_is_an_input(void)
 	ASSERT_INT(run.threads[3].inputs.count, 0);
 }
 
-SUITE("slots", TEST(a_child_that_follows_an_end_at_the_limit_waited_for_a_slot),
+/* Each make has three compilations of 100 ms, which would take 100 ms together. */
+static void three_compilations_in_a_row_show_one_slot_and_other_steps_do_not(void)
+{
+	DIAGNOSE(run, "cpus 4\nsh: repeat 2; spawn make; join; end\nmake: repeat 3; spawn gcc; "
+		      "join; end\ngcc -c a.c: work 100ms\n");
+	DIAGNOSE(steps, "cpus 4\nmake: repeat 3; spawn sh; join; end\nsh -c step: work 100ms\n");
+
+	ASSERT_INT((finding_of(&run, KIND_JOB_LIMIT)->cost_ns + NS_PER_MS / 2) / NS_PER_MS, 400);
+	ASSERT_INT(steps.diagnosis.findings.count, 1);
+	ASSERT_INT(steps.diagnosis.findings.items->kind, KIND_SERIAL);
+}
+
+SUITE("slots", TEST(three_compilations_in_a_row_show_one_slot_and_other_steps_do_not),
+      TEST(a_child_that_follows_an_end_at_the_limit_waited_for_a_slot),
       TEST(batches_that_are_joined_have_no_slots),
       TEST(a_parent_that_sleeps_on_with_free_slots_begins_a_new_batch),
       TEST(unlike_children_after_a_team_that_ended_at_once_waited_for_no_slot),
