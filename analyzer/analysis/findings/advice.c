@@ -64,6 +64,16 @@ static char *advise_flag(const struct survey *survey, const struct command *comm
 	return mem_printf("Raise its %s from 1 to %u.", command->flag_of_one.text, survey->cpus);
 }
 
+/* It keeps reporting to the thread that started it, and has none like it to share the tasks. */
+static bool is_lone_worker(const struct survey *survey, const struct finding *finding)
+{
+	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
+
+	return !thread->is_main && !thread->is_carrier && finding->culprits == 1 &&
+	       thread->creator_wakes >= REPEATED_WAKES && thread->requests < REPEATED_WAKES &&
+	       finding->kind != KIND_STRAGGLER && !finding->cause.other;
+}
+
 /* The culprit may have been told to use one thread. If it starts processes, its flag is about
  * those. */
 static int advise_threads(const struct survey *survey, const struct finding *finding,
@@ -75,6 +85,10 @@ static int advise_threads(const struct survey *survey, const struct finding *fin
 	if (own.flag_of_one.text[0] &&
 	    !survey->threads[survey->threads[finding->cause.utid].first_child].is_main)
 		*out = advise_flag(survey, &own);
+	else if (is_lone_worker(survey, finding))
+		*out = mem_string("It passes one result after another to the thread that started "
+				  "it. If it is a pool's only thread, give the pool one for each "
+				  "CPU; otherwise split its work, or make it faster.");
 	return rc;
 }
 

@@ -105,6 +105,35 @@ static void keep_if_worth_it(const struct diagnosis *diagnosis, struct finding *
 	finding_cleanup(finding);
 }
 
+void groups_unite_last_jobs(struct diagnosis *diagnosis)
+{
+	const struct thread_facts *threads = diagnosis->survey.threads;
+	AUTO(mem) struct {
+		int64_t straggling_ns, after_ns;
+		bool has_begun;
+	} *times = mem_new(diagnosis->survey.focus->utid_limit, sizeof(*times));
+
+	ARRAY_EACH(charge, diagnosis->blame.charges) {
+		uint32_t utid = charge->cause.utid;
+
+		/* Between rounds, a thread may well have a serial step too. */
+		if (2 * threads[utid].longest_work_ns <= threads[utid].running_ns)
+			continue;
+		if (charge->cause.kind == KIND_STRAGGLER)
+			times[utid].straggling_ns += charge->own_ns;
+		else if (charge->cause.kind == KIND_SERIAL && times[utid].straggling_ns)
+			times[utid].after_ns += charge->own_ns;
+	}
+	ARRAY_EACH(charge, diagnosis->blame.charges) {
+		uint32_t utid = charge->cause.utid, *kind = &charge->cause.kind;
+
+		times[utid].has_begun |= *kind == KIND_STRAGGLER && times[utid].after_ns;
+		if (times[utid].has_begun && (*kind == KIND_STRAGGLER || *kind == KIND_SERIAL))
+			*kind = times[utid].straggling_ns >= times[utid].after_ns ? KIND_STRAGGLER
+										  : KIND_SERIAL;
+	}
+}
+
 void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 {
 	AUTO(array) finding_list groups = { 0 };

@@ -12,3 +12,8 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 void groups_describe(const struct diagnosis *diagnosis, struct finding *finding);
 /* The most that splitting its work gains: with u idle CPUs, that takes 1 / (u + 1) of its time. */
 double groups_split_gain_ns(const struct finding *finding);
+/*
+ * A last job that goes on for long enough turns from a straggler into a serial step. This gives all
+ * its charges from its straggling on the kind that has more of their time.
+ */
+void groups_unite_last_jobs(struct diagnosis *diagnosis);

@@ -160,6 +160,14 @@ static void try_cure(struct pricer *pricer, struct finding *finding)
 	set_cost(finding);
 }
 
+static bool shuts_out(const struct survey *survey, const struct finding *finding)
+{
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		if (finding->cure.members[utid] && survey->threads[utid].is_shut_out)
+			return true;
+	return false;
+}
+
 /* Where another chain is nearly as long, the cure pays only if it reaches that one too. */
 static void price(struct pricer *pricer, struct finding *finding)
 {
@@ -170,9 +178,10 @@ static void price(struct pricer *pricer, struct finding *finding)
 		try_cure(pricer, finding);
 	}
 	/* An unfair lock gives one thread most of a queue's work. Only a true lock has gained so
-	 * far. */
+	 * far, or shuts threads out. */
 	if (finding->kind == KIND_LOCK &&
-	    finding->cost_ns >= diagnosis_least_cost_ns(pricer->diagnosis) &&
+	    (finding->cost_ns >= diagnosis_least_cost_ns(pricer->diagnosis) ||
+	     shuts_out(&pricer->diagnosis->survey, finding)) &&
 	    (finding->sharers =
 		     survey_count_sharers(&pricer->diagnosis->survey, finding->cure.members)))
 		try_cure(pricer, finding);
@@ -413,6 +422,7 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	workers_wait(&work);
 	if (pricer.blame.rc < 0)
 		return report_pass(&pricer.blame, err);
+	groups_unite_last_jobs(diagnosis);
 	if (is_long)
 		rehearse_nominees(&pricer);
 	for (size_t i = 0; i < LENGTH_OF(pricing_order); i++) {

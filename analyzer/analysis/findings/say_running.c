@@ -51,6 +51,22 @@ static bool wait_for_their_like(const struct facts *facts)
 	       2 * waited_ns >= facts->finding->kind_ns - facts->finding->culprit_ns;
 }
 
+/* Whether an unlike thread of its process keeps waking it, and waits for it and its like. */
+static bool takes_single_tasks(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	const struct thread_facts *thread = facts->thread,
+				  *giver = &survey->threads[thread->usual_waker];
+
+	return !thread->is_main && thread->requests >= REPEATED_WAKES / 2 &&
+	       giver->role != thread->role &&
+	       survey->focus->threads[thread->usual_waker].upid ==
+		       survey->focus->threads[facts->finding->cause.utid].upid &&
+	       2 * (giver->waited[OTHER_NAME].waited_ns + giver->waited[SAME_NAME].waited_ns) >=
+		       facts->finding->kind_ns &&
+	       giver->requests >= thread->requests;
+}
+
 static const char *advise_split(const struct facts *facts)
 {
 	const struct survey *survey = &facts->diagnosis->survey;
@@ -147,6 +163,11 @@ void say_serial(const struct facts *facts, struct sentences *out)
 			       "when the last had ended",
 			       units_count(count_threads_in_turn(facts)).text, facts->subject.title,
 			       facts->time));
+	else if (facts->is_shared && takes_single_tasks(facts))
+		say(out, "waits FILE", "Submit all the tasks before waiting for any result.",
+		    mem_printf("threads like %s ran one at a time for %s: the thread that gave "
+			       "them tasks waited for each result",
+			       facts->subject.title, facts->time));
 	else if (facts->is_shared)
 		say(out, "path FILE",
 		    wait_for_their_like(facts) ? "They were alive together, and each waited for "
@@ -215,7 +236,9 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 				 facts->finding->culprits, facts->culprit.role,
 				 plural(&facts->culprit), facts->time, facts->culprit.title)
 		    : mem_printf("%s ran on for %s after %s had finished%s", facts->culprit.title,
-				 facts->time, facts->peers > 2 ? "others like it" : "its peer",
+				 facts->time,
+				 facts->peers > 2 || facts->thread->slot_holder ? "others like it"
+										: "its peer",
 				 has_rounds ? ", round after round" : ""));
 }
 

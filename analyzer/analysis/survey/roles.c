@@ -166,6 +166,19 @@ static bool only_greets_helpers(const struct survey *survey, const struct thread
 	       fed->running_ns < survey_life_ns(survey, fed) / MINOR_PARTS;
 }
 
+/*
+ * Under an unfair lock, the others are woken in vain, until each gets a turn for the task that it
+ * had taken. That one piece is most of its work, and as long as the holder's turns were.
+ */
+static bool woke_in_vain(const struct thread_facts *thread, const struct thread_facts *fed)
+{
+	int64_t turn_ns = thread->running_ns / MAX(thread->ended[SAME_NAME].count, 1);
+
+	return thread->creator == fed->creator && !thread_works_in_one_piece(thread) &&
+	       2 * fed->longest_work_ns > fed->running_ns && 2 * fed->longest_work_ns > turn_ns &&
+	       fed->longest_work_ns < 2 * turn_ns;
+}
+
 static enum pattern pattern_of(const struct survey *survey, const struct thread_facts *thread)
 {
 	const struct handoffs *ended = &thread->ended[SAME_NAME],
@@ -180,7 +193,8 @@ static enum pattern pattern_of(const struct survey *survey, const struct thread_
 	if (ended->count >= REPEATED_WAKES && waited->waited_ns < life_ns / PACE_PARTS &&
 	    ended->waited_ns / PACE_LEAD >= waited->waited_ns &&
 	    fed->last_active_ts - thread->last_active_ts < life_ns / PACE_PARTS &&
-	    !shares_rounds(thread, fed) && !only_greets_helpers(survey, thread, fed))
+	    !shares_rounds(thread, fed) && !only_greets_helpers(survey, thread, fed) &&
+	    !woke_in_vain(thread, fed))
 		return PATTERN_PACER;
 	if (!thread->is_main && thread->requests <= 1 &&
 	    thread->running_ns < life_ns / HELPER_PARTS && !thread->ended[OTHER_NAME].count)
@@ -226,6 +240,7 @@ struct role_sums {
 	bool keeps_house; /* the program waits for a collector, and it for the program, with no lock
 			   */
 	double life_ns, longest_life_ns, waited_ns, ended_ns;
+	double busy_ns; /* running, or waiting for a device */
 	int64_t waits, ends;
 };
 
@@ -235,6 +250,9 @@ static bool takes_turns(const struct role_sums *role, double process_ns)
 {
 	double least_ns = MIN(role->waited_ns, role->ended_ns);
 
+	/* One that only hands out tasks, and waits for each, holds nothing. */
+	if (role->busy_ns * PACE_PARTS < MIN(role->ended_ns, role->longest_life_ns))
+		return false;
 	return !role->keeps_house && MIN(role->waits, role->ends) >= REPEATED_WAKES &&
 	       (least_ns * TURN_PARTS >= role->life_ns ||
 		(least_ns * PACE_PARTS >= role->longest_life_ns &&
@@ -260,6 +278,7 @@ static void merge_turn_takers(struct survey *survey)
 		process_ns[role->upid] += (double)thread->running_ns;
 		role->waited_ns += (double)thread->waited_in_process.waited_ns;
 		role->ended_ns += (double)thread->ended_in_process.waited_ns;
+		role->busy_ns += (double)(thread->running_ns + thread->prompt_waits.total_ns);
 		role->waits += thread->waited_in_process.count;
 		role->ends += thread->ended_in_process.count;
 	}
@@ -354,11 +373,20 @@ static void find_minors(struct survey *survey)
 
 			if (thread->is_main || thread->has_own_name)
 				continue;
-			if (is_marking)
-				thread->is_minor = thread->running_ns < life_ns / MINOR_PARTS &&
-						   idmap_get(&busy, key);
-			else if (2 * thread->running_ns > life_ns)
-				idmap_put(&busy, key, 1);
+			if (!is_marking) {
+				if (2 * thread->running_ns > life_ns)
+					idmap_put(&busy, key, utid);
+				continue;
+			}
+
+			uint32_t holder = idmap_get(&busy, key);
+
+			if (!holder || thread->running_ns >= life_ns / MINOR_PARTS)
+				continue;
+			thread->is_shut_out =
+				survey->threads[holder].ended[SAME_NAME].count >= REPEATED_WAKES &&
+				woke_in_vain(&survey->threads[holder], thread);
+			thread->is_minor = !thread->is_shut_out;
 		}
 	}
 }

@@ -69,6 +69,7 @@ static void begin_wait(struct survey *survey, struct member member, const struct
 	struct sleep_run *run = &progress->run;
 
 	progress->work_ns = thread->running_ns - progress->run_at_wake;
+	progress->longest_work_ns = MAX(progress->longest_work_ns, progress->work_ns);
 	progress->peers_idle_ns = idle_at(&member.peers->clock, wait->ts);
 	progress->process_idle_ns = idle_at(member.process, wait->ts);
 	progress->run.is_asleep = wait->source == WAKE_TIMER;
@@ -403,8 +404,13 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	int rc = walk_again_if_locked(survey, store, err);
 
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
-		collisions_settle(&survey->walk->threads[utid].collider, &survey->threads[utid]);
-		wakes_settle(&survey->walk->wakers.threads[utid], &survey->threads[utid]);
+		struct survey_thread *progress = &survey->walk->threads[utid];
+		struct thread_facts *thread = &survey->threads[utid];
+
+		thread->longest_work_ns =
+			MAX(progress->longest_work_ns, thread->running_ns - progress->run_at_wake);
+		collisions_settle(&progress->collider, thread);
+		wakes_settle(&survey->walk->wakers.threads[utid], thread);
 	}
 	free_walk(survey);
 	if (rc == 0)

@@ -124,13 +124,14 @@ struct thread_facts {
 
 	/* The rest is kept for the focus's threads alone. */
 	int64_t running_ns, blocked_ns, wakes;
-	int64_t creator_wakes;	/* times that it woke its creator */
-	int64_t requests;	/* times that the network or another thread woke it */
-	int64_t rounds;		/* times that it met its namesakes, as the waker or the woken */
-	int64_t barrier_waits;	/* waits that were marked WAIT_BARRIER */
-	int64_t first_round_ns; /* its work before it first met a namesake */
-	int64_t quiet_ns;	/* its longest work without waking a thread */
-	uint32_t last_handed;	/* the namesake whose wait it last ended, outside barriers */
+	int64_t creator_wakes;	 /* times that it woke its creator */
+	int64_t requests;	 /* times that the network or another thread woke it */
+	int64_t rounds;		 /* times that it met its namesakes, as the waker or the woken */
+	int64_t barrier_waits;	 /* waits that were marked WAIT_BARRIER */
+	int64_t first_round_ns;	 /* its work before it first met a namesake */
+	int64_t longest_work_ns; /* between two waits */
+	int64_t quiet_ns;	 /* its longest work without waking a thread */
+	uint32_t last_handed;	 /* the namesake whose wait it last ended, outside barriers */
 	struct handoffs waited[NAME_MATCHES],
 		ended[NAME_MATCHES]; /* its own waits, and those of others */
 	struct handoffs waited_in_process,
@@ -167,9 +168,10 @@ struct thread_facts {
 	int64_t handoffs; /* wake-ups among the threads of its role */
 	bool is_stage;	  /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
 	bool is_inner_stage;
-	bool is_minor;	 /* it is nearly always idle, beside a busy namesake of its process */
-	bool forks_like; /* a process that forked its like */
-	bool only_leads; /* and left the work to them */
+	bool is_minor;	  /* it is nearly always idle, beside a busy namesake of its process */
+	bool is_shut_out; /* of an unfair lock, until the namesake that held it had finished */
+	bool forks_like;  /* a process that forked its like */
+	bool only_leads;  /* and left the work to them */
 	int64_t feed_start_ts, feed_end_ts;
 
 	/* slots.c, inputs.c and storms.c */

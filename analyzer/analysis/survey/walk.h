@@ -19,8 +19,9 @@ struct survey_thread {
 	int64_t peers_idle_ns;	      /* its peers' idle time so far, when its wait began */
 	int64_t process_idle_ns;      /* likewise, its process's */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
-	int64_t timer_ts;	      /* when its last sleep on a timer began */
-	int64_t delegated_ns;	      /* its last wait, if that was for a process of its own */
+	int64_t longest_work_ns;
+	int64_t timer_ts;     /* when its last sleep on a timer began */
+	int64_t delegated_ns; /* its last wait, if that was for a process of its own */
 	struct sleep_run run;
 	struct ticks ticks;
 	struct collider collider;

@@ -69,7 +69,18 @@ static void percept_s_own_work_starves_nobody(void)
 	ASSERT_INT(after.count, 0);
 }
 
-SUITE("groups", TEST(percept_s_own_work_starves_nobody),
+/* It counts as a straggler for 20 times its peer's 50 ms, and is alone for 1,250 ms in all. */
+static void a_last_job_is_one_finding_however_long_it_goes_on(void)
+{
+	DIAGNOSE(run, "cpus 2\nsh: spawn short; spawn long; join\n[short] gzip a: work "
+		      "50ms\n[long] gzip b: work 1300ms\n");
+
+	ASSERT_INT(run.diagnosis.findings.count, 1);
+	ASSERT_INT((finding_of(&run, KIND_STRAGGLER)->cost_ns + NS_PER_MS / 2) / NS_PER_MS, 625);
+}
+
+SUITE("groups", TEST(a_last_job_is_one_finding_however_long_it_goes_on),
+      TEST(percept_s_own_work_starves_nobody),
       TEST(like_culprits_are_one_group_whose_culprit_is_the_heaviest),
       TEST(groups_under_the_threshold_make_one_more_if_they_reach_it_together),
       TEST(a_group_s_times_leave_out_a_trifle_far_from_the_rest),

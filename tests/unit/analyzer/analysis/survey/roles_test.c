@@ -83,7 +83,46 @@ static void a_worker_that_wakes_its_runtime_s_helper_as_it_starts_is_no_stage(vo
 	ASSERT_INT(finding_of(&run, KIND_STRAGGLER)->cause.utid, 3);
 }
 
-SUITE("roles", TEST(the_first_holder_of_an_unfair_lock_is_one_of_those_that_take_turns),
+/* The holder does 60 of the 63 tasks. Without the lock, four CPUs would do all in 315 ms. */
+static void threads_that_an_unfair_lock_shuts_out_would_share_the_work(void)
+{
+	DIAGNOSE(run, "cpus 4\nmain: thread a; thread b; thread c; thread d; join\n"
+		      "[a] main: repeat 20; work 20ms; send b; work 20ms; send c; work 20ms; send "
+		      "d; end; send b\n"
+		      "[b] main: repeat 21; receive b; work 100us; end; work 18ms; send c\n"
+		      "[c] main: repeat 21; receive c; work 100us; end; work 18ms; send d\n"
+		      "[d] main: repeat 21; receive d; work 100us; end; work 18ms\n");
+
+	ASSERT_INT(run.diagnosis.findings.count, 1);
+	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_LOCK)->cost_ns, 940e6, 20e6);
+}
+
+static void a_thread_that_waits_for_each_task_that_it_hands_out_holds_no_lock(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 4\nmain: thread pool-1; thread pool-2; repeat 20; send 1; "
+			       "receive r; work 50us; send 2; receive r; work 50us; end; join\n"
+			       "pool-1: repeat 20; receive 1; work 10ms; send r; end\npool-2: "
+			       "repeat 20; receive 2; work 10ms; send r; end\n");
+
+	ASSERT_ROWS(store, "SELECT kind, suggestion GLOB 'Submit all*' FROM finding", "serial|1");
+}
+
+static void a_lone_worker_that_reports_to_its_creator_may_be_a_pool_of_one(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 4\nmain: thread worker; repeat 30; receive r; work 20us; end; "
+			       "join\nworker: repeat 30; work 10ms; send r; end\n");
+
+	ASSERT_ROWS(store, "SELECT suggestion GLOB '*only thread*' FROM finding", "1");
+}
+
+SUITE("roles", TEST(threads_that_an_unfair_lock_shuts_out_would_share_the_work),
+      TEST(a_thread_that_waits_for_each_task_that_it_hands_out_holds_no_lock),
+      TEST(a_lone_worker_that_reports_to_its_creator_may_be_a_pool_of_one),
+      TEST(the_first_holder_of_an_unfair_lock_is_one_of_those_that_take_turns),
       TEST(a_worker_that_wakes_its_runtime_s_helper_as_it_starts_is_no_stage),
       TEST(a_first_stage_that_greets_a_third_process_is_no_inner_stage),
       TEST(namesakes_are_alike_whatever_their_numbers),
