@@ -17,7 +17,8 @@ static const struct runner runners[] = {
 	  .serializer = "RESOURCE_LOCK or RUN_SERIAL" },
 	{ "prove", "-j", "--jobs", .default_slots = 1, .interpreter = "perl" },
 	{ "xargs", "-P", "--max-procs", 1, .valued_letters = "adEILnPs" },
-	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs", .interpreter = "perl" },
+	{ "parallel", "-j", "--jobs", 0, .valued_letters = "adEIjLnNSs", .interpreter = "perl",
+	  .serializer = "--delay" },
 };
 
 /* A shell's flags may be those of a command that it runs, and join's -j is a field. */

@@ -6,6 +6,11 @@
 
 /* From this part of the time at a lock, waits for the disk are worth a word. */
 #define DISK_PARTS 4
+/* A thread that begins within this part of the wall time cannot begin much sooner. */
+#define START_PARTS 20
+/* One that runs for less than this part of another's CPU time has no share of that work. */
+#define IDLE_PARTS 100
+#define WORKER_PARTS 10
 
 /* An unfair lock looks like this, and so does a pool that is woken for tasks too small to matter.
  */
@@ -13,9 +18,17 @@ static bool keeps_waking_idle_peers(const struct facts *facts)
 {
 	const struct handoffs *ended = &facts->thread->ended[SAME_NAME];
 
-	return !facts->subject.is_main && facts->peers > 1 && ended->count >= REPEATED_WAKES &&
-	       2 * ended->waited_ns >= facts->finding->culprit_ns &&
-	       facts->diagnosis->blame.team_lockers[facts->thread->team];
+	const struct thread_facts *woken =
+		&facts->diagnosis->survey.threads[facts->thread->last_handed];
+
+	if (facts->subject.is_main || ended->count < REPEATED_WAKES ||
+	    2 * ended->waited_ns < facts->finding->culprit_ns)
+		return false;
+	if (facts->peers > 1)
+		return facts->diagnosis->blame.team_lockers[facts->thread->team];
+	return woken->creator == facts->thread->creator &&
+	       !thread_works_in_one_piece(facts->thread) &&
+	       woken->running_ns < facts->thread->running_ns / IDLE_PARTS;
 }
 
 /* How many threads like it its creator started, if each had ended before the next began; or 0. */
@@ -55,16 +68,44 @@ static bool wait_for_their_like(const struct facts *facts)
 static bool takes_single_tasks(const struct facts *facts)
 {
 	const struct survey *survey = &facts->diagnosis->survey;
-	const struct thread_facts *thread = facts->thread,
-				  *giver = &survey->threads[thread->usual_waker];
+	const struct thread_facts *thread = facts->thread;
+	uint32_t utid =
+		thread->creator_wakes >= REPEATED_WAKES / 2 ? thread->creator : thread->usual_waker;
+	const struct thread_facts *giver = &survey->threads[utid];
 
 	return !thread->is_main && thread->requests >= REPEATED_WAKES / 2 &&
 	       giver->role != thread->role &&
-	       survey->focus->threads[thread->usual_waker].upid ==
+	       survey->focus->threads[utid].upid ==
 		       survey->focus->threads[facts->finding->cause.utid].upid &&
 	       2 * (giver->waited[OTHER_NAME].waited_ns + giver->waited[SAME_NAME].waited_ns) >=
 		       facts->finding->kind_ns &&
 	       giver->requests >= thread->requests;
+}
+
+/* As in a process pool, whose parent's threads stand between the tasks and the results. */
+static bool are_forked_workers(const struct facts *facts)
+{
+	const struct thread_facts *thread = facts->thread,
+				  *creator = &facts->diagnosis->survey.threads[thread->creator];
+
+	return thread->is_main && creator->only_leads && thread->requests >= REPEATED_WAKES / 2;
+}
+
+/* Whether a thread that it started did a good deal of work, and was alive while it ran alone. */
+static bool has_waiting_worker(const struct facts *facts)
+{
+	const struct thread_facts *threads = facts->diagnosis->survey.threads;
+
+	for (uint32_t at = facts->thread->first_child; at; at = threads[at].next_sibling) {
+		const struct thread_facts *worker = &threads[at];
+
+		if (!worker->is_main && !worker->keeps_house &&
+		    worker->running_ns > facts->thread->running_ns / WORKER_PARTS &&
+		    worker->start_ts < facts->finding->start_ts + facts->finding->culprit_ns / 2 &&
+		    worker->end_ts > facts->finding->end_ts - facts->finding->culprit_ns / 2)
+			return true;
+	}
+	return false;
 }
 
 static const char *advise_split(const struct facts *facts)
@@ -82,7 +123,15 @@ static const char *advise_split(const struct facts *facts)
 	if (thread->is_main && creator->only_leads && like == 2 && thread->requests > 1)
 		return "It is the only worker that its parent hands work to: start one for each "
 		       "CPU.";
-	if (!thread->creator || others_ns * SHARE_PARTS < thread->running_ns)
+	if (has_waiting_worker(facts))
+		return "Its own threads waited meanwhile. If it had a larger share of the same "
+		       "work, "
+		       "even the shares out, as OpenMP's schedule(dynamic) does. Otherwise move "
+		       "this "
+		       "work to them, or make it faster.";
+	if (others_ns * SHARE_PARTS < thread->running_ns ||
+	    thread->start_ts - survey->first_ts <
+		    (survey->last_ts - survey->first_ts) / START_PARTS)
 		return "Split its work among threads or processes, or make it faster.";
 	return "Split that job, make it faster, or start it earlier, while other work is left.";
 }
@@ -120,8 +169,7 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		say(out, "path FILE",
 		    "Split those steps, make them faster, or let them overlap the parallel phases.",
 		    mem_printf("%s ran %s steps alone between parallel phases, for %s; %s took the "
-			       "most, "
-			       "up to %s in %s",
+			       "most, and its longest run was %s, in %s",
 			       finding->parent ? facts->parent.title : "it",
 			       units_count(finding->lone_jobs).text, facts->time,
 			       facts->subject.role, units_duration(finding->culprit_ns).text,
@@ -131,7 +179,7 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
 		    "them.",
 		    mem_printf("%s ran %s jobs one at a time, and left CPUs idle for %s; %s took "
-			       "the most, up to %s of that in %s",
+			       "the most, and its longest run was %s, in %s",
 			       finding->parent ? facts->parent.title : "it",
 			       units_count(finding->lone_jobs).text, facts->time,
 			       facts->subject.role, units_duration(finding->culprit_ns).text,
@@ -167,6 +215,12 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		say(out, "waits FILE", "Submit all the tasks before waiting for any result.",
 		    mem_printf("threads like %s ran one at a time for %s: the thread that gave "
 			       "them tasks waited for each result",
+			       facts->subject.title, facts->time));
+	else if (facts->is_shared && are_forked_workers(facts))
+		say(out, "waits FILE",
+		    "If their parent waits for each result, submit all the tasks before waiting "
+		    "for any.",
+		    mem_printf("workers like %s ran one at a time for %s, task by task",
 			       facts->subject.title, facts->time));
 	else if (facts->is_shared)
 		say(out, "path FILE",

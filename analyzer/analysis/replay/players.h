@@ -33,6 +33,7 @@ struct player {
 	uint8_t groups; /* a bit for each cure's group that it can be in */
 	bool is_served; /* what it has in the heap is a daemon's work */
 	uint32_t signals;
+	uint32_t cured_waits;		  /* since its last piece of work began */
 	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
 	uint32_t parent, jobs;		  /* its children that are alive and take a slot */
 	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */
@@ -55,9 +56,8 @@ struct replay {
 	struct rates rates[1 << CACHED_RATES_BITS];
 	due_heap delayed; /* by time */
 	uint32_t awaited, early_job, first_job;
-	int64_t cured_waits;
 	size_t most_working;
-	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns;
+	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns, wait_work_ns;
 	/* At least this much work and loss has to be done in all; and the losses that have begun.
 	 */
 	double needed_ns, lost_ns;

@@ -1,12 +1,11 @@
 #include "analyzer/analysis/replay/predict.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "common/base/workers.h"
 
 #define MAX_CURVE_CPUS 1024
-/* Making a request and sleeping on it takes up to this much CPU time, which goes with the wait. */
-#define MAX_WAIT_WORK_NS (50 * NS_PER_US)
 
 static void plan_curve(int64_t usable, int64_t wanted, struct curve *curve)
 {
@@ -35,25 +34,6 @@ static double total_work(const struct graph *graph, const struct scenario *scena
 		if (!skips_work_of(scenario, utid))
 			work_ns += (double)graph->threads[utid].work_ns /
 				   (speedups ? speedups[utid] : 1);
-	return work_ns;
-}
-
-/* That of the threads from whose work no cured wait can take anything. */
-static double untouched_work(const struct graph *graph, const struct scenario *scenario)
-{
-	double work_ns = 0;
-
-	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
-		bool is_cured = false;
-
-		EACH_CURE(cure, scenario)
-			is_cured |=
-				((*cure)->delays || (*cure)->skips_locks || (*cure)->skips_work) &&
-				(*cure)->members[utid];
-		if (!is_cured)
-			work_ns += (double)graph->threads[utid].work_ns /
-				   (scenario->speedups ? scenario->speedups[utid] : 1);
-	}
 	return work_ns;
 }
 
@@ -125,6 +105,20 @@ static struct scenario fit(const struct scenario *scenario, int64_t cpus, struct
 	return fitted;
 }
 
+/* The same change, but with the job slots that were recorded. */
+static struct scenario without_slots(const struct scenario *scenario)
+{
+	struct scenario rest = *scenario;
+	size_t count = 0;
+
+	rest.slots = 0;
+	memset(rest.cures, 0, sizeof(rest.cures));
+	EACH_CURE(cure, scenario)
+		if (!(*cure)->slots)
+			rest.cures[count++] = *cure;
+	return rest;
+}
+
 static void play_all(struct plays *plays, const struct graph *graph,
 		     const struct scenario *scenario, const struct curve *curve)
 {
@@ -148,7 +142,6 @@ static void play_all(struct plays *plays, const struct graph *graph,
 		start(&rest, &plays->baseline, graph->original ?: graph, unchanged, scenario->cpus,
 		      DOUBT_LIKELY);
 	workers_wait(&first);
-	unchanged.speedups = scenario->speedups;
 	for (size_t i = 0; i < curve->count; i++) {
 		size_t cpus = curve->points[i].cpus;
 
@@ -163,8 +156,8 @@ static void play_all(struct plays *plays, const struct graph *graph,
 			      graph->has_guesses ? DOUBT_WORST : DOUBT_LIKELY);
 		/* Jobs that ran one at a time may each have needed the one before. */
 		if (graph->has_one_slot && (scenario->slots || has_slots_cure(scenario)))
-			start(&rest, &plays->in_turn[i], graph, unchanged, (double)cpus,
-			      DOUBT_LIKELY);
+			start(&rest, &plays->in_turn[i], graph, without_slots(&fitted[i]),
+			      (double)cpus, DOUBT_LIKELY);
 	}
 	workers_wait(&rest);
 	for (size_t i = 0; i < curve->count && !plays->baseline.graph; i++)
@@ -190,8 +183,7 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 	play_all(&plays, graph, scenario, out);
 
 	double request_ns = plays.span.outcome.request_ns,
-	       work_ns = total_work(graph, scenario) - request_ns,
-	       untouched_ns = untouched_work(graph, scenario);
+	       work_ns = total_work(graph, scenario) - request_ns;
 	struct outcome span = plays.span.outcome,
 		       best = plays.best.graph ? plays.best.outcome : span;
 	struct outcome worst = plays.worst.graph ? plays.worst.outcome : span;
@@ -206,12 +198,10 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 				  (work_ns + (double)(graph->served_ns + graph->unseen_ns) -
 				   worst.chain_work_ns) /
 					  cpus;
-		double lower_ns = fmax(work_ns / cpus / WORK_ALLOWANCE,
-				       stretch(best.wall_ns, best, 1 / WORK_ALLOWANCE));
-
-		lower_ns =
-			fmax(lower_ns + request_ns - (double)(span.cured_waits * MAX_WAIT_WORK_NS),
-			     untouched_ns / cpus / WORK_ALLOWANCE);
+		double lower_ns =
+			fmax((work_ns + request_ns - span.wait_work_ns) / cpus / WORK_ALLOWANCE,
+			     stretch(best.wall_ns, best, 1 / WORK_ALLOWANCE) + request_ns -
+				     span.wait_work_ns);
 		struct outcome in_turn = plays.in_turn[i].outcome;
 
 		upper_ns = fmax(stretch(fmax(upper_ns, estimate_ns), worst, WORK_ALLOWANCE),

@@ -13,6 +13,8 @@
 #include "analyzer/analysis/replay/players.h"
 
 #define PREFETCH_OPERATIONS 16
+/* Making a request and sleeping on it takes up to this much CPU time, which goes with the wait. */
+#define MAX_WAIT_WORK_NS (50 * NS_PER_US)
 /* A replay is held against its limit after each so many steps. */
 #define LIMIT_STEPS 1024
 /* Up to two counts are exact in this base. More wrap around, as in any hash of 64 bits. */
@@ -66,7 +68,7 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 		    player->next->kind == OPERATION_SAMPLE)
 			continue;
 		if (is_skipped(replay, player, player->next)) {
-			replay->cured_waits += player->next->kind == OPERATION_WAIT &&
+			player->cured_waits += player->next->kind == OPERATION_WAIT &&
 					       player->next->detail == WAIT_LOCK;
 			continue;
 		}
@@ -83,6 +85,11 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 	if (has_slept && !replay->is_full && losses >> LOSS_LATENCY & 1)
 		lost_ns += (double)latency_ns;
 	__builtin_prefetch(player->next + PREFETCH_OPERATIONS);
+	if (unlikely(player->cured_waits)) {
+		replay->wait_work_ns += MIN((double)(player->cured_waits * MAX_WAIT_WORK_NS),
+					    work_ns * player->scale);
+		player->cured_waits = 0;
+	}
 	if (unlikely(player->request_ns)) {
 		double saved_ns = MIN(player->request_ns, work_ns);
 
@@ -273,7 +280,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		return replay->early_job || !await_slot(replay, utid, 0, operation->number);
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
-			replay->cured_waits += operation->detail < DELAY_GUESSED;
+			player->cured_waits += operation->detail < DELAY_GUESSED;
 			player->request_ns +=
 				operation->detail == WAKE_DISK ? replay->graph->request_ns : 0;
 			return true;
@@ -475,6 +482,6 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	if (graph->quota_cpus && replay.kept_losses >> LOSS_QUOTA & 1)
 		replay.now_ns = MAX(replay.now_ns,
 				    replay.work_ns / graph->quota_cpus - graph->quota_period_ns);
-	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns, replay.cured_waits,
+	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns, replay.wait_work_ns,
 				 replay.most_working, replay.request_ns };
 }

@@ -53,7 +53,7 @@ struct scenario {
 struct outcome {
 	double wall_ns;
 	double chain_work_ns; /* the work on the chain that ended it */
-	int64_t cured_waits;
+	double wait_work_ns;  /* the most work that could go with the cured waits */
 	size_t most_working; /* threads at once, of those whose work no cure splits or puts first */
 	double request_ns;   /* work that went with the cured waits for the disk */
 };

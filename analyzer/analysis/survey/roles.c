@@ -240,7 +240,7 @@ struct role_sums {
 	bool keeps_house; /* the program waits for a collector, and it for the program, with no lock
 			   */
 	double life_ns, longest_life_ns, waited_ns, ended_ns;
-	double busy_ns; /* running, or waiting for a device */
+	double busy_ns; /* running, or waiting for a device, once set up */
 	int64_t waits, ends;
 };
 
@@ -278,7 +278,8 @@ static void merge_turn_takers(struct survey *survey)
 		process_ns[role->upid] += (double)thread->running_ns;
 		role->waited_ns += (double)thread->waited_in_process.waited_ns;
 		role->ended_ns += (double)thread->ended_in_process.waited_ns;
-		role->busy_ns += (double)(thread->running_ns + thread->prompt_waits.total_ns);
+		role->busy_ns += (double)(thread->running_ns + thread->prompt_waits.total_ns -
+					  thread->setup_ns);
 		role->waits += thread->waited_in_process.count;
 		role->ends += thread->ended_in_process.count;
 	}

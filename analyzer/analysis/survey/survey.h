@@ -129,6 +129,7 @@ struct thread_facts {
 	int64_t rounds;		 /* times that it met its namesakes, as the waker or the woken */
 	int64_t barrier_waits;	 /* waits that were marked WAIT_BARRIER */
 	int64_t first_round_ns;	 /* its work before it first met a namesake */
+	int64_t setup_ns;	 /* a main thread's busy time until it kept waking unlike threads */
 	int64_t longest_work_ns; /* between two waits */
 	int64_t quiet_ns;	 /* its longest work without waking a thread */
 	uint32_t last_handed;	 /* the namesake whose wait it last ended, outside barriers */

@@ -27,6 +27,8 @@ static void count_handoff(struct survey *survey, uint32_t utid, const struct wak
 		sums[i]->count += by;
 		sums[i]->waited_ns += by * wake->waited_ns;
 	}
+	if (is_in_process && waker->is_main && waker->ended_in_process.count <= REPEATED_WAKES / 2)
+		waker->setup_ns = wake->running_ns + waker->prompt_waits.total_ns;
 	waker->feeding[match].count += by * wake->feeds;
 }
 

@@ -98,7 +98,35 @@ static void cured_waits_take_nothing_from_the_lower_bound_of_other_work(void)
 	ASSERT_INT((curve.points->lower_ns + NS_PER_MS / 2) / NS_PER_MS, 400);
 }
 
-SUITE("predict", TEST(cured_waits_take_nothing_from_the_lower_bound_of_other_work),
+/* Each of the 5,000 waits could take the 10 us beside it, and 50 us of the long piece. */
+static void a_cured_wait_takes_only_from_the_work_beside_it(void)
+{
+	DIAGNOSE(run, "cpus 1\ndb: repeat 5000; disk 100us; work 10us; end; work 200ms\n");
+	struct scenario scenario = { 1, .cures = { &finding_of(&run, KIND_IO)->cure } };
+	struct curve curve = { 0 };
+	struct error err;
+
+	ASSERT_INT(predict_curve(&run.diagnosis.graph, &scenario, 0, &curve, &err), 0);
+	ASSERT_INT((curve.points->lower_ns + NS_PER_MS / 2) / NS_PER_MS, 160);
+}
+
+/* With the wait cured too, the worst is the 800 ms of work in turn, which takes 1,000. */
+static void the_upper_bound_of_jobs_in_turn_has_the_other_cures(void)
+{
+	DIAGNOSE(run, "cpus 2\nmake: spawn fetch; join; repeat 8; spawn cc; join; end\nfetch: net "
+		      "300ms\ncc: work 100ms\n");
+	struct scenario scenario = { 2, .cures = { &finding_of(&run, KIND_JOB_LIMIT)->cure,
+						   &finding_of(&run, KIND_EXTERNAL)->cure } };
+	struct curve curve = { 0 };
+	struct error err;
+
+	ASSERT_INT(predict_curve(&run.diagnosis.graph, &scenario, 0, &curve, &err), 0);
+	ASSERT_INT((curve.points[1].upper_ns + NS_PER_MS / 2) / NS_PER_MS, 1000);
+}
+
+SUITE("predict", TEST(a_cured_wait_takes_only_from_the_work_beside_it),
+      TEST(the_upper_bound_of_jobs_in_turn_has_the_other_cures),
+      TEST(cured_waits_take_nothing_from_the_lower_bound_of_other_work),
       TEST(the_upper_bound_of_jobs_in_turn_stretches_only_their_work),
       TEST(the_curve_has_powers_of_two_and_the_usable_and_the_wanted_cpus),
       TEST(a_speedup_shortens_the_work_and_the_span_but_not_the_baseline),

@@ -109,6 +109,20 @@ static void a_thread_that_waits_for_each_task_that_it_hands_out_holds_no_lock(vo
 	ASSERT_ROWS(store, "SELECT kind, suggestion GLOB 'Submit all*' FROM finding", "serial|1");
 }
 
+/* A runtime takes a while to start, which says nothing about the turns that follow. */
+static void nor_does_one_that_had_much_to_set_up(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 4\nmain: work 100ms; thread pool-1; thread pool-2; repeat 20; send 1; "
+		"receive r; work 50us; send 2; receive r; work 50us; end; join\n"
+		"pool-1: repeat 20; receive 1; work 10ms; send r; end\npool-2: "
+		"repeat 20; receive 2; work 10ms; send r; end\n");
+
+	ASSERT_ROWS(store, "SELECT kind, suggestion GLOB 'Submit all*' FROM finding WHERE rank = 1",
+		    "serial|1");
+}
+
 static void a_lone_worker_that_reports_to_its_creator_may_be_a_pool_of_one(void)
 {
 	AUTO(store)
@@ -119,7 +133,8 @@ static void a_lone_worker_that_reports_to_its_creator_may_be_a_pool_of_one(void)
 	ASSERT_ROWS(store, "SELECT suggestion GLOB '*only thread*' FROM finding", "1");
 }
 
-SUITE("roles", TEST(threads_that_an_unfair_lock_shuts_out_would_share_the_work),
+SUITE("roles", TEST(nor_does_one_that_had_much_to_set_up),
+      TEST(threads_that_an_unfair_lock_shuts_out_would_share_the_work),
       TEST(a_thread_that_waits_for_each_task_that_it_hands_out_holds_no_lock),
       TEST(a_lone_worker_that_reports_to_its_creator_may_be_a_pool_of_one),
       TEST(the_first_holder_of_an_unfair_lock_is_one_of_those_that_take_turns),
