@@ -13,6 +13,11 @@ static int run(const struct args *args, struct error *err)
 {
 	const char *path = args_value(args, "output");
 
+	if (args_has(args, "pid") || args_has(args, "cgroup")) {
+		error_describe(err, true, "the scope of run is its command");
+		return error_remedy(err, -EINVAL,
+				    "To record a process or a cgroup, use percept start.");
+	}
 	if (!args->tail || !args->tail[0]) {
 		error_describe(err, true, "there is no command to run");
 		return error_remedy(err, -EINVAL, "For example: percept run -- make -j4");

@@ -22,6 +22,7 @@ commands() {
 	fails 2 'percept latency' percept latancy
 	fails 2 --format percept threads --fromat json
 	fails 2 'no command' percept run
+	fails 2 'use percept start' percept run --pid 1
 	fails 2 --duration percept start a.dat --duration soon
 	fails 2 'cannot name a session' percept stop --session ../x
 }

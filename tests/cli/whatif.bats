@@ -100,7 +100,7 @@ answer() {
 @test "a lock's handoffs may take their CPU time with them, which the lower bound allows for" {
 	story a.jsonl 'cpus 4' 'app: repeat 4; thread w; end; join' 'w: repeat 500; lock; work 400us; unlock; end'
 	equal "$(answer estimate_ns --fix 1)" 200
-	equal "$(answer lower_ns --fix 1)" $((200 * 100 / 125 - 2000 * 50 / 1000))
+	equal "$(answer lower_ns --fix 1)" $(((800 - 2000 * 50 / 1000) * 100 / 4 / 125))
 }
 
 @test "--jobs says so where no job waited for a slot" {

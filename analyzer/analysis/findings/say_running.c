@@ -410,6 +410,20 @@ static void add_holder_s_sleep(const struct facts *facts, struct sentences *out)
 			   "lock, do not hold it through the wait. More threads will not help.");
 }
 
+/* Under an unfair lock, the last to get it has its share to do alone. */
+static void add_symptoms(const struct finding *finding, struct sentences *out)
+{
+	int64_t ns = finding->own_ns - finding->kind_ns;
+
+	if (ns * SHARE_PARTS < finding->kind_ns)
+		return;
+
+	AUTO(mem) char *text = out->text;
+
+	out->text =
+		mem_printf("%s. That left CPUs idle for another %s", text, units_duration(ns).text);
+}
+
 void say_lock(const struct facts *facts, struct sentences *out)
 {
 	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
@@ -430,6 +444,8 @@ void say_lock(const struct facts *facts, struct sentences *out)
 	if (!facts->is_job) {
 		add_holder_s_disk(facts, out);
 		add_holder_s_sleep(facts, out);
+	} else {
+		add_symptoms(facts->finding, out);
 	}
 }
 

@@ -47,6 +47,9 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 	    : has_spare && pool->runnable_ns * QUEUED_PARTS > pool->time[KIND_SATURATED]
 		    ? "It queued for CPUs while others were idle: look at its affinity, or make "
 		      "each request cheaper."
+	    : has_spare && facts->subject.is_main && facts->peers == 1
+		    ? "One thread does all the work, with CPUs to spare: hand the heavy part to "
+		      "more threads, run a process for each CPU, or make each request cheaper."
 	    : has_spare ? "Give it more threads, as there are CPUs to spare, or make each request "
 			  "cheaper."
 	    : blame->ledger[LEDGER_OUTSIDE] * OUTSIDE_PARTS > blame->ledger[LEDGER_USED] &&

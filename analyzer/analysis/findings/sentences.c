@@ -60,16 +60,19 @@ static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct fin
 	return ns;
 }
 
-static uint32_t count_like(const struct survey *survey, const struct thread_facts *thread,
+/* Namesakes from another phase do not count. */
+static uint32_t count_like(const struct survey *survey, const struct finding *finding,
 			   int64_t least_requests)
 {
+	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
 	uint32_t count = 0;
 
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		const struct thread_facts *other = &survey->threads[utid];
 
 		count += other->role == thread->role && other->forks_like == thread->forks_like &&
-			 other->requests >= least_requests;
+			 other->requests >= least_requests && other->start_ts < finding->end_ts &&
+			 other->end_ts > finding->start_ts;
 	}
 	return count;
 }
@@ -87,6 +90,34 @@ static uint32_t count_first_holders(const struct survey *survey, const struct th
 			 !other->waited[SAME_NAME].count;
 	}
 	return count;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* The most threads of the role that were alive at once. */
+static uint32_t count_at_once(const struct survey *survey, uint32_t role)
+{
+	AUTO(array) ARRAY(int64_t) starts = { 0 };
+	AUTO(array) ARRAY(int64_t) ends = { 0 };
+	size_t most = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		if (survey->threads[utid].role != role)
+			continue;
+		*ARRAY_PUSH(starts) = survey->threads[utid].start_ts;
+		*ARRAY_PUSH(ends) = survey->threads[utid].end_ts;
+	}
+	ARRAY_SORT(starts, by_time);
+	ARRAY_SORT(ends, by_time);
+	for (size_t begun = 0, ended = 0; begun < starts.count; begun++) {
+		while (ended < begun && ends.items[ended] <= starts.items[begun])
+			ended++;
+		most = MAX(most, begun + 1 - ended);
+	}
+	return most;
 }
 
 static int name_stall(struct facts *facts, struct store *store, struct error *err)
@@ -136,7 +167,7 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	facts->cpus = cpulist_count(&focus->usable_cpus);
 	facts->used = (double)finding->used_ns / own_ns;
 	facts->peers = facts->is_job ? diagnosis->blame.team_peaks[facts->thread->team]
-				     : diagnosis->blame.pools[facts->thread->role].threads;
+				     : count_at_once(&diagnosis->survey, facts->thread->role);
 	bool is_lock = facts->is_job && finding->kind == KIND_LOCK;
 
 	/* A team may include its leader, which is another stage, or no client of the broker. */
@@ -144,7 +175,7 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	    (is_lock && diagnosis->blame.team_has_broker[facts->thread->team]))
 		facts->peers =
 			MIN(facts->peers,
-			    count_like(&diagnosis->survey, facts->thread,
+			    count_like(&diagnosis->survey, finding,
 				       is_lock ? MIN(facts->thread->requests, REPEATED_WAKES) : 0));
 	else if (is_lock)
 		facts->peers =
@@ -162,14 +193,19 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	facts->time =
 		mem_printf("%s (%.0f%% of wall time)", units_duration(elapsed_ns).text,
 			   fmin(100 * (double)elapsed_ns / (double)focus_wall_ns(focus), 100));
-	facts->who = facts->is_job || facts->peers < 2 ? mem_string(facts->subject.title)
-		     : facts->thread->is_carrier
-			     ? mem_printf(samples_count(diagnosis->survey.samples)
-						  ? "the Go program \"%s\""
-						  : "\"%s\", which looks like a Go program,",
-					  facts->subject.role)
-			     : mem_printf("the pool of %u \"%s\" %s", facts->peers,
-					  facts->subject.role, plural(&facts->subject));
+	facts->who =
+		facts->is_job || facts->peers < 2 ? mem_string(facts->subject.title)
+		: facts->thread->is_carrier
+			? mem_printf(samples_count(diagnosis->survey.samples)
+					     ? "the Go program \"%s\""
+					     : "\"%s\", which looks like a Go program,",
+				     facts->subject.role)
+			: mem_printf(
+				  "the pool of %s%u \"%s\" %s",
+				  facts->peers < diagnosis->blame.pools[facts->thread->role].threads
+					  ? "up to "
+					  : "",
+				  facts->peers, facts->subject.role, plural(&facts->subject));
 	if (facts->thread->entry) {
 		struct buffer who = { 0 };
 

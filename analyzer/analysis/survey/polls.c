@@ -109,6 +109,6 @@ int64_t polls_peers_timeout(const struct survey *survey, const struct step *step
 
 	if (peers_of(survey, wait->other) != peers_of(survey, wait->utid) ||
 	    peers_were_idle(idle_ns, step->to.ts - run->start_ts))
-		return 0;
+		return NO_PEER;
 	return survey->walk->threads[wait->other].timed.timeout_ns;
 }

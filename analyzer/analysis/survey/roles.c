@@ -167,16 +167,17 @@ static bool only_greets_helpers(const struct survey *survey, const struct thread
 }
 
 /*
- * Under an unfair lock, the others are woken in vain, until each gets a turn for the task that it
- * had taken. That one piece is most of its work, and as long as the holder's turns were.
+ * Under an unfair lock, the others are woken in vain, and only now and then get a turn for the task
+ * that they had taken. Those few pieces are most of their work, and as long as the holder's turns.
  */
 static bool woke_in_vain(const struct thread_facts *thread, const struct thread_facts *fed)
 {
 	int64_t turn_ns = thread->running_ns / MAX(thread->ended[SAME_NAME].count, 1);
+	int64_t turns = MAX(fed->waited[SAME_NAME].count / ROUND_PARTS, 2);
 
 	return thread->creator == fed->creator && !thread_works_in_one_piece(thread) &&
-	       2 * fed->longest_work_ns > fed->running_ns && 2 * fed->longest_work_ns > turn_ns &&
-	       fed->longest_work_ns < 2 * turn_ns;
+	       turns * fed->longest_work_ns > fed->running_ns &&
+	       2 * fed->longest_work_ns > turn_ns && fed->longest_work_ns < 2 * turn_ns;
 }
 
 static enum pattern pattern_of(const struct survey *survey, const struct thread_facts *thread)
@@ -360,6 +361,12 @@ static void count_handoffs(struct survey *survey)
 		survey->threads[utid].handoffs = counts[survey->threads[utid].role];
 }
 
+static bool is_shut_out_by(const struct thread_facts *thread, const struct thread_facts *holder)
+{
+	return holder->role == thread->role && holder->ended[SAME_NAME].count >= REPEATED_WAKES &&
+	       woke_in_vain(holder, thread);
+}
+
 /* A runtime's helpers may have the same name as the program's workers, but they take no share. */
 static void find_minors(struct survey *survey)
 {
@@ -384,9 +391,7 @@ static void find_minors(struct survey *survey)
 
 			if (!holder || thread->running_ns >= life_ns / MINOR_PARTS)
 				continue;
-			thread->is_shut_out =
-				survey->threads[holder].ended[SAME_NAME].count >= REPEATED_WAKES &&
-				woke_in_vain(&survey->threads[holder], thread);
+			thread->is_shut_out = is_shut_out_by(thread, &survey->threads[holder]);
 			thread->is_minor = !thread->is_shut_out;
 		}
 	}
@@ -413,6 +418,9 @@ void roles_assign(struct survey *survey)
 				    *creator = &survey->threads[thread->creator];
 
 		find_feeding(survey, thread);
+		thread->is_shut_out |=
+			!thread->is_main &&
+			is_shut_out_by(thread, &survey->threads[thread->usual_waker]);
 		if (!thread->is_main || !thread->role || thread->role != creator->role)
 			continue;
 		creator->forks_like = true;

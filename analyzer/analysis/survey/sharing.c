@@ -29,6 +29,14 @@ static bool were_evened_out(struct range starts, struct range ends, struct range
 	       starts.most - starts.least + ends.most - ends.least;
 }
 
+/* A namesake from another phase did not. */
+static bool came_to_lock(const struct thread_facts *thread)
+{
+	return thread->rounds || thread->spin_ns ||
+	       thread->waited[SAME_NAME].waited_ns + thread->ended[SAME_NAME].waited_ns ||
+	       thread->waited_in_process.count + thread->ended_in_process.count >= REPEATED_WAKES;
+}
+
 uint32_t survey_count_sharers(const struct survey *survey, const bool *members)
 {
 	struct range starts = { INT64_MAX, 0 }, ends = starts, work = starts;
@@ -38,7 +46,7 @@ uint32_t survey_count_sharers(const struct survey *survey, const bool *members)
 		const struct thread_facts *thread = &survey->threads[utid];
 
 		/* Two processes that trade requests end together too. */
-		if (!members[utid] || thread->is_main || thread->is_minor)
+		if (!members[utid] || thread->is_main || thread->is_minor || !came_to_lock(thread))
 			continue;
 		widen(&starts, thread->start_ts);
 		widen(&ends, thread->last_active_ts);

@@ -12,6 +12,8 @@
 #define LOCK_PARTS 30
 /* A wait for a mutex lasts less than this part of a tick. */
 #define MUTEX_PARTS 1000
+/* A back-off multiplies its timeout by at most this. The JVM's monitors take 8. */
+#define MAX_BACK_OFF 10
 
 void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t peers_idle_ns)
 {
@@ -19,6 +21,7 @@ void sleep_run_add_piece(struct sleep_run *run, const struct step *step, int64_t
 		run->start_ts = step->from.ts;
 		run->peers_idle_ns = peers_idle_ns;
 	}
+	run->previous_ns = run->last_ns;
 	run->last_ns = step_duration(step);
 	run->longest_ns = MAX(run->longest_ns, run->last_ns);
 }
@@ -51,12 +54,24 @@ bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t w
 	return admits;
 }
 
+/* A thread that backs off from a lock goes on as it began. */
+static int64_t next_timeout_ns(const struct sleep_run *run, bool is_for_peer)
+{
+	double growth = (double)run->last_ns / (double)MAX(run->previous_ns, 1);
+
+	return is_for_peer && run->pieces >= 2 && growth <= MAX_BACK_OFF
+		       ? MAX(run->longest_ns, (int64_t)((double)run->last_ns * growth))
+		       : run->longest_ns;
+}
+
 bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,
 			 const struct errand *wakers, int64_t peers_timeout_ns)
 {
 	const struct change *wait = &step->from;
+	int64_t timeout_ns = next_timeout_ns(run, peers_timeout_ns != NO_PEER);
 	/* Threads that take turns at one lock have one timeout, and may hand it over at once. */
-	bool shares_timeout = llabs(peers_timeout_ns - run->last_ns) <= run->last_ns / RETRY_PARTS;
+	bool shares_timeout = peers_timeout_ns > 0 &&
+			      llabs(peers_timeout_ns - run->last_ns) <= run->last_ns / RETRY_PARTS;
 
 	/* Its waker had only just woken when the wait began, so the two met at a lock. */
 	if (errand_includes_wait(wakers, step->to.ts, step_duration(step)) &&
@@ -68,7 +83,7 @@ bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,
 			? wait->other || wait->source > WAKE_TIMER
 			: wait->other && (shares_timeout ||
 					  step_duration(step) * LOCK_PARTS >= run->longest_ns)) &&
-	       step_duration(step) <= run->longest_ns + run->longest_ns / RETRY_PARTS;
+	       step_duration(step) <= timeout_ns + timeout_ns / RETRY_PARTS;
 }
 
 void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_t ts,

@@ -11,12 +11,14 @@
 
 /* A lock is held all through a wait for it. This part of the wait may pass in handing it over. */
 #define QUIET_PARTS 4
+/* In place of a peer's timeout: no like thread was at work through the wait, and ended it. */
+#define NO_PEER (-1)
 
 /* Timer sleeps with almost no work between them. A zeroed one has none. */
 struct sleep_run {
 	uint32_t pieces, long_retries;
 	bool is_asleep; /* in a piece that is not counted yet */
-	int64_t start_ts, last_ns, longest_ns;
+	int64_t start_ts, last_ns, previous_ns, longest_ns;
 	int64_t peers_idle_ns; /* for how long, by start_ts, no thread of its name had been at work
 				*/
 
@@ -59,7 +61,7 @@ bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t w
 /*
  * Whether the wait that ends in this step is the run's last piece. `wakers` is its waker's errand.
  * If that is a peer that was at work meanwhile, `peers_timeout_ns` is its last sleep; else
- * 0.
+ * NO_PEER.
  */
 bool sleep_run_ends_with(const struct sleep_run *run, const struct step *step,
 			 const struct errand *wakers, int64_t peers_timeout_ns);

@@ -36,6 +36,17 @@ static void a_logger_and_flushers_that_keep_up_hold_nothing_back(void)
 	ASSERT_INT(run.diagnosis.findings.count, 0);
 }
 
-SUITE("pool_list", TEST(a_loop_that_never_waits_is_saturated_beside_an_admin_thread),
+static void a_thread_for_each_request_is_a_pool_of_those_alive_at_once(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load("attach 1s\nserver: forever; slots 3; thread handler; "
+					     "end\nhandler: disk 10ms; work 50us\n");
+
+	ASSERT_ROWS(store, "SELECT kind, text GLOB 'the pool of up to [34] *' FROM finding",
+		    "io_bound|1");
+}
+
+SUITE("pool_list", TEST(a_thread_for_each_request_is_a_pool_of_those_alive_at_once),
+      TEST(a_loop_that_never_waits_is_saturated_beside_an_admin_thread),
       TEST(busy_background_threads_hide_no_fault_of_those_that_serve),
       TEST(a_logger_and_flushers_that_keep_up_hold_nothing_back));

@@ -133,7 +133,35 @@ static void a_lone_worker_that_reports_to_its_creator_may_be_a_pool_of_one(void)
 	ASSERT_ROWS(store, "SELECT suggestion GLOB '*only thread*' FROM finding", "1");
 }
 
-SUITE("roles", TEST(nor_does_one_that_had_much_to_set_up),
+/* The second gets 2 of 28 turns of 36 ms. Without the lock, each would do 14 of them at once. */
+static void a_named_thread_with_a_few_turns_is_shut_out_too(void)
+{
+	DIAGNOSE(run, "main: thread first; join; thread x; thread y; join\n"
+		      "[first] pool-1: work 600ms\n"
+		      "[x] pool-2: receive back; repeat 26; work 36ms; send q; end\n"
+		      "[y] pool-3: work 36ms; send back; repeat 26; receive q; work 20us; end; "
+		      "work 36ms\n");
+
+	ASSERT_INT(run.diagnosis.findings.count, 2);
+	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_LOCK)->cost_ns, 504e6, 25e6);
+	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_SERIAL)->cost_ns, 300e6, 25e6);
+}
+
+static void a_later_pool_s_threads_are_no_part_of_a_stage(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 4\nmain: thread lone; thread sink; join; repeat 4; thread later; end; join\n"
+		"[lone] pool-1: repeat 30; work 10ms; send r; end\n"
+		"sink: repeat 30; receive r; work 2ms; end\n[later] pool-2: work 50ms\n");
+
+	ASSERT_ROWS(store, "SELECT kind, text GLOB '\"pool-1*' FROM finding",
+		    "pipeline_bottleneck|1");
+}
+
+SUITE("roles", TEST(a_later_pool_s_threads_are_no_part_of_a_stage),
+      TEST(a_named_thread_with_a_few_turns_is_shut_out_too),
+      TEST(nor_does_one_that_had_much_to_set_up),
       TEST(threads_that_an_unfair_lock_shuts_out_would_share_the_work),
       TEST(a_thread_that_waits_for_each_task_that_it_hands_out_holds_no_lock),
       TEST(a_lone_worker_that_reports_to_its_creator_may_be_a_pool_of_one),

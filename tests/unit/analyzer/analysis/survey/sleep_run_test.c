@@ -123,7 +123,27 @@ static void sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait(void)
 		    "external_wait|450 sleep_polling|200");
 }
 
-SUITE("sleep_run", TEST(sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait),
+/* The JVM waits for a monitor for 1, 8 and 64 ms. */
+static void the_last_piece_of_a_back_off_may_be_the_longest(void)
+{
+	static const char script[] =
+		"main: thread x; thread y; join\n"
+		"[x] w-1: sleep 1ms; work 5us; sleep %s; work 5us; receive q; work 9ms\n"
+		"[y] %s: work 36ms; send q\n";
+	AUTO(mem) char *backs_off = mem_printf(script, "8ms", "w-2");
+	AUTO(mem) char *steady = mem_printf(script, "1ms", "w-2");
+	AUTO(mem) char *unlike = mem_printf(script, "8ms", "other");
+	DIAGNOSE(lock, backs_off);
+	DIAGNOSE(naps, steady);
+	DIAGNOSE(stage, unlike);
+
+	ASSERT_INT(lock.threads[2].long_waits.count, 1);
+	ASSERT_INT(naps.threads[2].long_waits.count, 0);
+	ASSERT_INT(stage.threads[2].long_waits.count, 0);
+}
+
+SUITE("sleep_run", TEST(the_last_piece_of_a_back_off_may_be_the_longest),
+      TEST(sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait),
       TEST(a_brief_wait_after_one_sleep_is_no_retry_of_it),
       TEST(a_retry_takes_a_tenth_of_the_sleep_but_from_50_us_to_1_ms),
       TEST(the_last_piece_is_ended_by_something_else_and_within_the_timeout),
