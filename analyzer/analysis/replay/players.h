@@ -27,13 +27,13 @@ struct player {
 	void *buffer;
 	double scale; /* of its work */
 	double chain_work_ns;
-	double request_ns;  /* of its cured waits for the disk, still to be taken off its work */
-	double tick_end_ns; /* of the timer's delay that it is in, or was in when it was stopped */
+	double request_ns;   /* of its cured waits for the disk, still to be taken off its work */
+	double wait_work_ns; /* what its cured waits could still take from its work */
+	double tick_end_ns;  /* of the timer's delay that it is in, or was in when it was stopped */
 	struct group *group;
 	uint8_t groups; /* a bit for each cure's group that it can be in */
 	bool is_served; /* what it has in the heap is a daemon's work */
 	uint32_t signals;
-	uint32_t cured_waits;		  /* since its last piece of work began */
 	uint32_t awaited, awaited_number; /* the signal that it is waiting for */
 	uint32_t parent, jobs;		  /* its children that are alive and take a slot */
 	uint32_t slots, slots_awaited; /* its own limit, if it has one; the limit that stops it */

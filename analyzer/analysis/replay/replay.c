@@ -11,6 +11,7 @@
 #include <math.h>
 
 #include "analyzer/analysis/replay/players.h"
+#include "analyzer/analysis/replay/requests.h"
 
 #define PREFETCH_OPERATIONS 16
 /* Making a request and sleeping on it takes up to this much CPU time, which goes with the wait. */
@@ -45,6 +46,16 @@ static bool is_skipped(const struct replay *replay, const struct player *player,
 	return player->skipped_waits >> operation->detail & 1;
 }
 
+/* A sync waits several times in a row, and most of its CPU time lies beside that burst. */
+static void take_wait_work(struct replay *replay, struct player *player, double work_ns)
+{
+	double taken_ns = MIN(player->wait_work_ns, work_ns);
+
+	replay->wait_work_ns += taken_ns;
+	player->wait_work_ns =
+		MIN(player->wait_work_ns - taken_ns, (MAX_BURST_PIECES - 1) * MAX_WAIT_WORK_NS);
+}
+
 /*
  * Begins the work before the thread's next operation. A loss takes up a CPU as work does. A
  * wake-up's latency is lost only if the thread has slept in this replay too, and an idle CPU has to
@@ -68,8 +79,9 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 		    player->next->kind == OPERATION_SAMPLE)
 			continue;
 		if (is_skipped(replay, player, player->next)) {
-			player->cured_waits += player->next->kind == OPERATION_WAIT &&
-					       player->next->detail == WAIT_LOCK;
+			if (player->next->kind == OPERATION_WAIT &&
+			    player->next->detail == WAIT_LOCK)
+				player->wait_work_ns += MAX_WAIT_WORK_NS;
 			continue;
 		}
 		if (player->next->kind == OPERATION_WORK)
@@ -85,11 +97,8 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 	if (has_slept && !replay->is_full && losses >> LOSS_LATENCY & 1)
 		lost_ns += (double)latency_ns;
 	__builtin_prefetch(player->next + PREFETCH_OPERATIONS);
-	if (unlikely(player->cured_waits)) {
-		replay->wait_work_ns += MIN((double)(player->cured_waits * MAX_WAIT_WORK_NS),
-					    work_ns * player->scale);
-		player->cured_waits = 0;
-	}
+	if (unlikely(player->wait_work_ns > 0))
+		take_wait_work(replay, player, work_ns * player->scale);
 	if (unlikely(player->request_ns)) {
 		double saved_ns = MIN(player->request_ns, work_ns);
 
@@ -280,7 +289,8 @@ static bool perform(struct replay *replay, uint32_t utid)
 		return replay->early_job || !await_slot(replay, utid, 0, operation->number);
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
-			player->cured_waits += operation->detail < DELAY_GUESSED;
+			player->wait_work_ns +=
+				operation->detail < DELAY_GUESSED ? MAX_WAIT_WORK_NS : 0;
 			player->request_ns +=
 				operation->detail == WAKE_DISK ? replay->graph->request_ns : 0;
 			return true;

@@ -98,7 +98,8 @@ static void cured_waits_take_nothing_from_the_lower_bound_of_other_work(void)
 	ASSERT_INT((curve.points->lower_ns + NS_PER_MS / 2) / NS_PER_MS, 400);
 }
 
-/* Each of the 5,000 waits could take the 10 us beside it, and 50 us of the long piece. */
+/* Each of the 5,000 waits could take the 10 us beside it, and the last 16 take 0.8 ms of the long
+ * piece. */
 static void a_cured_wait_takes_only_from_the_work_beside_it(void)
 {
 	DIAGNOSE(run, "cpus 1\ndb: repeat 5000; disk 100us; work 10us; end; work 200ms\n");
@@ -107,7 +108,20 @@ static void a_cured_wait_takes_only_from_the_work_beside_it(void)
 	struct error err;
 
 	ASSERT_INT(predict_curve(&run.diagnosis.graph, &scenario, 0, &curve, &err), 0);
-	ASSERT_INT((curve.points->lower_ns + NS_PER_MS / 2) / NS_PER_MS, 160);
+	ASSERT_INT((curve.points->lower_ns + NS_PER_MS / 2) / NS_PER_MS, 159);
+}
+
+/* The 5 waits of each of 200 syncs could take 250 us of the 540 that a round works. */
+static void a_sync_s_waits_take_from_the_work_around_it(void)
+{
+	DIAGNOSE(run, "cpus 1\ndb: repeat 200; repeat 4; disk 100us; work 10us; end; disk 100us; "
+		      "work 500us; end\n");
+	struct scenario scenario = { 1, .cures = { &finding_of(&run, KIND_IO)->cure } };
+	struct curve curve = { 0 };
+	struct error err;
+
+	ASSERT_INT(predict_curve(&run.diagnosis.graph, &scenario, 0, &curve, &err), 0);
+	CU_ASSERT_DOUBLE_EQUAL(curve.points->lower_ns, 200 * (540e3 - 250e3) / 1.25, 0.5e6);
 }
 
 /* With the wait cured too, the worst is the 800 ms of work in turn, which takes 1,000. */
@@ -124,7 +138,8 @@ static void the_upper_bound_of_jobs_in_turn_has_the_other_cures(void)
 	ASSERT_INT((curve.points[1].upper_ns + NS_PER_MS / 2) / NS_PER_MS, 1000);
 }
 
-SUITE("predict", TEST(a_cured_wait_takes_only_from_the_work_beside_it),
+SUITE("predict", TEST(a_sync_s_waits_take_from_the_work_around_it),
+      TEST(a_cured_wait_takes_only_from_the_work_beside_it),
       TEST(the_upper_bound_of_jobs_in_turn_has_the_other_cures),
       TEST(cured_waits_take_nothing_from_the_lower_bound_of_other_work),
       TEST(the_upper_bound_of_jobs_in_turn_stretches_only_their_work),
