@@ -172,9 +172,14 @@ int report_path(struct report *report, struct error *err)
 	if (rc < 0 || !told)
 		return rc < 0 ? rc : report_print(report, err);
 
+	bool has_end =
+		report->focus->command_upid || length_ns < (double)focus_wall_ns(report->focus);
 	AUTO(mem)
-	char *line = mem_printf("The critical path takes %s. Only a step on it can shorten that.",
-				units_duration((int64_t)length_ns).text);
+	char *line = mem_printf(
+		"The critical path takes %s. %s", units_duration((int64_t)length_ns).text,
+		has_end ? "Only a step on it can shorten that."
+			: "No job ends here, so it only leads to what ran last. percept why judges "
+			  "a service, and --select picks a job.");
 
 	report_print_warnings(report);
 	layout_print_wrapped(&report->terminal, 0, line);

@@ -81,6 +81,9 @@ enum duty {
 
 struct pool {
 	uint32_t utid, threads; /* its busiest, and how many */
+	uint32_t peak;		/* the most that were alive at once */
+	uint32_t width;		/* if they come and go, how many it had at its busiest; else 0 */
+	bool is_unlimited;	/* they come and go, and only the CPUs limit them */
 	uint8_t duty;
 	int64_t time[KIND_COUNT]; /* running is KIND_SATURATED */
 	int64_t doubtful_ns;	  /* of the idle time, sleeps that may be a part of requests */

@@ -1,9 +1,5 @@
 #include "analyzer/analysis/blame/holds.h"
 
-/* A full pool is idle for less than this part of its threads' time. */
-#define FULL_PARTS 20
-/* The scope fills the CPUs from this share of them. */
-#define FILLED_SHARE 0.9
 /* From this share of the CPUs, other work is why a pool's threads queue behind each other too. */
 #define CROWDING_SHARE 0.25
 /*
@@ -21,6 +17,15 @@ static enum kind largest_of(const int64_t *time, enum kind a, enum kind b, enum 
 	enum kind larger = time[b] > time[a] ? b : a;
 
 	return time[c] > time[larger] ? c : larger;
+}
+
+/* Behind a far busier pool, which is the one that needs the cure. */
+static bool only_queues(const struct period *period, const struct period_frame *frame)
+{
+	const int64_t *time = period->time;
+
+	return (time[KIND_SATURATED] + time[KIND_SLEEP] + time[KIND_EXTERNAL]) * FULL_PARTS <
+	       MIN(MIN(frame->length_ns, frame->most_running_ns), time[KIND_OVERSUBSCRIBED]);
 }
 
 struct hold holds_judge(const struct period *period, const struct pool *pool,
@@ -45,6 +50,7 @@ struct hold holds_judge(const struct period *period, const struct pool *pool,
 			     .is_machine_full = frame->used_share >= FILLED_SHARE,
 			     .may_be_background = pool->duty == DUTY_UNSEEN,
 			     .is_full = total_ns >= length_ns &&
+					(!pool->is_unlimited || frame_is_filled(frame)) &&
 					(time[KIND_IDLE] + time[KIND_UNKNOWN]) * FULL_PARTS <
 						total_ns };
 	/* Nothing waits for a logger or a background thread, unless it cannot keep up. */
@@ -76,6 +82,8 @@ struct hold holds_judge(const struct period *period, const struct pool *pool,
 				   : hold.cause.kind == KIND_IO	    ? period->request.id
 								    : 0;
 		hold.held_ns = MIN(time[hold.cause.kind], length_ns);
+	} else if (only_queues(period, frame)) {
+		return hold;
 	} else if (serves && hold.is_full) {
 		hold.cause.kind = period->has_inner_lock ? KIND_LOCK : KIND_SATURATED;
 		hold.held_ns = length_ns;

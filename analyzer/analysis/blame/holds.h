@@ -10,6 +10,10 @@
 #include "analyzer/analysis/blame/blame.h"
 
 #define PERIOD_BUCKETS 10
+/* A full pool is idle for less than this part of its threads' time. */
+#define FULL_PARTS 20
+/* The scope fills the CPUs from this share of them. */
+#define FILLED_SHARE 0.9
 
 /* A weighted majority vote. */
 struct vote {
@@ -41,9 +45,15 @@ struct period {
 /* What the pools of a period have in common. */
 struct period_frame {
 	uint32_t number;
-	int64_t length_ns;
+	int64_t length_ns, idle_core_ns;
+	int64_t most_running_ns;	  /* of any pool */
 	double used_share, outside_share; /* of the usable CPUs */
 };
+
+static inline bool frame_is_filled(const struct period_frame *frame)
+{
+	return frame->used_share + frame->outside_share >= FILLED_SHARE;
+}
 
 /* How a pool was held back in one period. */
 struct hold {

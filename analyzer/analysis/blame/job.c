@@ -52,8 +52,6 @@ static enum ledger_entry entry_of(struct cause cause)
 		return cause.other ? LEDGER_OUTSIDE_PROCESS : LEDGER_NETWORK;
 	case KIND_DEVICE:
 		return LEDGER_DEVICE;
-	case KIND_IDLE:
-		return LEDGER_OUTSIDE_PROCESS;
 	case KIND_UNKNOWN:
 		return LEDGER_UNKNOWN;
 	default:

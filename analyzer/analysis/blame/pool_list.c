@@ -1,5 +1,7 @@
 #include "analyzer/analysis/blame/pool_list.h"
 
+#include "analyzer/analysis/blame/pool_width.h"
+
 /* A pool is a minor one with less than this part of another's CPU time. */
 #define MINOR_PARTS 10
 
@@ -63,4 +65,5 @@ void pool_list_find(const struct survey *survey, struct blame *blame)
 	for (uint32_t role = 1; role <= survey->role_count; role++)
 		blame->pools[role].duty =
 			duty_of(survey, &blame->pools[role], &traffic[role], serving_ns);
+	pool_width_find(survey, blame->pools);
 }

@@ -7,6 +7,7 @@
 #include "analyzer/analysis/blame/pass.h"
 #include "analyzer/analysis/blame/permits.h"
 #include "analyzer/analysis/blame/pool_list.h"
+#include "analyzer/analysis/blame/pool_width.h"
 #include "analyzer/analysis/blame/request_sleeps.h"
 #include "analyzer/analysis/blame/rhythm.h"
 #include "analyzer/analysis/blame/stalls.h"
@@ -46,7 +47,7 @@ struct service {
 	struct goroutines *goroutines; /* or NULL */
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
-	int32_t disk_waits;
+	int32_t alive, disk_waits;
 	int64_t lull_core_ns; /* idle since no thread of the scope has been active */
 };
 
@@ -161,6 +162,8 @@ static struct period_frame close_frame(struct service *service)
 
 	frame.used_share = (double)(ledger[LEDGER_USED] - service->used_ns) / whole_ns;
 	frame.outside_share = (double)(ledger[LEDGER_OUTSIDE] - service->outside_ns) / whole_ns;
+	frame.idle_core_ns =
+		(int64_t)(whole_ns * MAX(1 - frame.used_share - frame.outside_share, 0));
 	service->used_ns = ledger[LEDGER_USED];
 	service->outside_ns = ledger[LEDGER_OUTSIDE];
 	return frame;
@@ -194,12 +197,18 @@ static void end_period(struct service *service)
 			    service->threads[utid].active_ns);
 		service->threads[utid].active_ns = 0;
 	}
+	for (uint32_t role = 1; role <= service->survey->role_count; role++)
+		frame.most_running_ns = MAX(frame.most_running_ns,
+					    service->pools[role].period.time[KIND_SATURATED]);
 	for (uint32_t role = 1; service->goroutines && role <= service->survey->role_count; role++)
 		goroutines_close(service->goroutines, role, pass->now,
 				 &service->pools[role].period);
 	for (uint32_t role = 1; role <= service->survey->role_count; role++) {
 		struct pool_state *state = &service->pools[role];
 		struct pool *pool = &pass->blame->pools[role];
+
+		pool_width_add_idle(pool, &frame, &state->period);
+
 		struct hold hold = holds_judge(&state->period, pool, &frame);
 		struct hold *last =
 			state->last_hold ? &service->holds.items[state->last_hold - 1] : NULL;
@@ -231,7 +240,7 @@ static void pass_time(struct service *service, int64_t ts)
 		uint32_t bucket = pass->bucket;
 
 		pass->blame->barred_core_ns += dur * pass->occupancy.uses[false][USE_IDLE];
-		if (shares.used || pass->occupancy.queued)
+		if (shares.used || pass->occupancy.queued || !service->alive)
 			pass->blame->ledger[LEDGER_SERIAL] += idle_ns;
 		else if (service->disk_waits)
 			pass->blame->ledger[LEDGER_DISK] += idle_ns;
@@ -346,6 +355,7 @@ static void take_thread_step(struct service *service, const struct step *step)
 	thread->kind = kind_of_stretch(service, to);
 	if (state_is_blocked(to->state))
 		begin_wait(service, to->utid);
+	service->alive += (to->state != STATE_NONE) - (step->from.state != STATE_NONE);
 	service->disk_waits += change_is_io(to) - change_is_io(&step->from);
 	if (!service->lull_core_ns)
 		return;

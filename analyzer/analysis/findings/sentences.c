@@ -92,34 +92,6 @@ static uint32_t count_first_holders(const struct survey *survey, const struct th
 	return count;
 }
 
-static int by_time(const void *left, const void *right)
-{
-	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-/* The most threads of the role that were alive at once. */
-static uint32_t count_at_once(const struct survey *survey, uint32_t role)
-{
-	AUTO(array) ARRAY(int64_t) starts = { 0 };
-	AUTO(array) ARRAY(int64_t) ends = { 0 };
-	size_t most = 0;
-
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
-		if (survey->threads[utid].role != role)
-			continue;
-		*ARRAY_PUSH(starts) = survey->threads[utid].start_ts;
-		*ARRAY_PUSH(ends) = survey->threads[utid].end_ts;
-	}
-	ARRAY_SORT(starts, by_time);
-	ARRAY_SORT(ends, by_time);
-	for (size_t begun = 0, ended = 0; begun < starts.count; begun++) {
-		while (ended < begun && ends.items[ended] <= starts.items[begun])
-			ended++;
-		most = MAX(most, begun + 1 - ended);
-	}
-	return most;
-}
-
 static int name_stall(struct facts *facts, struct store *store, struct error *err)
 {
 	const struct survey *survey = &facts->diagnosis->survey;
@@ -167,7 +139,7 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	facts->cpus = cpulist_count(&focus->usable_cpus);
 	facts->used = (double)finding->used_ns / own_ns;
 	facts->peers = facts->is_job ? diagnosis->blame.team_peaks[facts->thread->team]
-				     : count_at_once(&diagnosis->survey, facts->thread->role);
+				     : diagnosis->blame.pools[facts->thread->role].peak;
 	bool is_lock = facts->is_job && finding->kind == KIND_LOCK;
 
 	/* A team may include its leader, which is another stage, or no client of the broker. */

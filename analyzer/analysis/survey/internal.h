@@ -8,8 +8,12 @@
 int roles_read_names(struct survey *survey, struct store *store, struct error *err);
 void roles_assign(struct survey *survey);
 
-/* Finds the threads that were killed, the subject, and where the path ends. */
-int exits_settle(struct survey *survey, struct store *store, struct error *err);
+/* Finds the threads that were killed. */
+void exits_settle(struct survey *survey);
+
+/* The first comes before the walk, and the second after it. */
+int subject_read(struct survey *survey, struct store *store, struct error *err);
+void subject_settle(struct survey *survey);
 
 /* After the rest, since it follows a path. */
 int sequel_follow(struct survey *survey, struct store *store, struct error *err);

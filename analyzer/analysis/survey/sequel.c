@@ -45,7 +45,8 @@ int sequel_follow(struct survey *survey, struct store *store, struct error *err)
 	AUTO(survey) struct survey sequel = { 0 };
 	uint32_t utid = 0;
 
-	if (survey->subject != SUBJECT_JOB || focus->has_selection || !focus->has_window)
+	if (survey->subject != SUBJECT_JOB || !focus->command_upid || focus->has_selection ||
+	    !focus->has_window)
 		return 0;
 
 	int rc = find_end(focus, store, &longer.wall_end_ts, err);

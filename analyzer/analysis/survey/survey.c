@@ -26,12 +26,11 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 	survey->threads = mem_new_apart(focus->utid_limit, sizeof(*survey->threads));
 	survey->is_final = mem_new(focus->utid_limit, sizeof(*survey->is_final));
 	survey->walk = mem_new_apart(1, sizeof(*survey->walk));
-	survey->walk->may_be_job = focus->command_upid || focus->has_selection;
 	survey->walk->threads = mem_new_apart(focus->utid_limit, sizeof(*survey->walk->threads));
 	survey->walk->wakers.threads = mem_new_apart(focus->utid_limit, sizeof(struct waker));
 	survey->walk->processes = mem_new_apart(focus->upid_limit, sizeof(struct idle_clock));
 
-	int rc = roles_read_names(survey, store, err);
+	int rc = subject_read(survey, store, err) ?: roles_read_names(survey, store, err);
 
 	survey->walk->peers = mem_new_apart(survey->name_count + 1, sizeof(struct peers));
 	for (uint32_t utid = 0; utid < focus->utid_limit; utid++) {
@@ -181,6 +180,9 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 	thread->last_waker = wait->other;
 	thread->last_woken_ts = ts;
 	thread->requests += wait->other || wait->source == WAKE_NETWORK;
+	thread->outside_requests += wait->other ? !survey->focus->threads[wait->other].selected &&
+							  !survey->threads[wait->other].is_kernel
+						: wait->source == WAKE_NETWORK;
 	if (!(step->to.flags & CHANGE_WOKEN) || wait->other == wait->utid ||
 	    !survey->focus->threads[wait->other].selected)
 		return;
@@ -276,7 +278,7 @@ static void take_wake(struct survey *survey, const struct step *step)
 	struct survey_thread *own = &survey->walk->threads[wait->utid],
 			     *waker = &survey->walk->threads[wait->other];
 
-	if (survey->walk->may_be_job &&
+	if (survey->may_be_job &&
 	    unlikely(!survey->focus->threads[wait->other].selected ||
 		     own->collider.errand.sleep_ns || waker->collider.errand.sleep_ns))
 		collisions_take_wait(&own->collider, survey, step, &waker->collider.errand);
@@ -415,10 +417,11 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	free_walk(survey);
 	if (rc == 0)
 		rc = samples_load(store, survey->focus, &survey->samples, err);
-	if (rc == 0)
-		rc = exits_settle(survey, store, err);
-	if (rc == 0)
+	if (rc == 0) {
+		exits_settle(survey);
+		subject_settle(survey);
 		rc = spins_find(survey, store, err);
+	}
 	sleep_run_settle(survey);
 	list_children(survey);
 	carriers_find(survey);

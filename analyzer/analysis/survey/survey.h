@@ -124,11 +124,12 @@ struct thread_facts {
 
 	/* The rest is kept for the focus's threads alone. */
 	int64_t running_ns, blocked_ns, wakes;
-	int64_t creator_wakes;	 /* times that it woke its creator */
-	int64_t requests;	 /* times that the network or another thread woke it */
-	int64_t rounds;		 /* times that it met its namesakes, as the waker or the woken */
-	int64_t barrier_waits;	 /* waits that were marked WAIT_BARRIER */
-	int64_t first_round_ns;	 /* its work before it first met a namesake */
+	int64_t creator_wakes;	  /* times that it woke its creator */
+	int64_t requests;	  /* times that the network or another thread woke it */
+	int64_t outside_requests; /* those of them from beyond the focus, but for the kernel's */
+	int64_t rounds;		  /* times that it met its namesakes, as the waker or the woken */
+	int64_t barrier_waits;	  /* waits that were marked WAIT_BARRIER */
+	int64_t first_round_ns;	  /* its work before it first met a namesake */
 	int64_t setup_ns;	 /* a main thread's busy time until it kept waking unlike threads */
 	int64_t longest_work_ns; /* between two waits */
 	int64_t quiet_ns;	 /* its longest work without waking a thread */
@@ -238,6 +239,7 @@ struct survey {
 	uint32_t name_count, role_count;
 	ARRAY(struct path_turn) turns; /* by thread, and then by time */
 	enum subject subject;
+	bool may_be_job;    /* known before the walk */
 	uint32_t cpus;	    /* usable ones; at least 1 */
 	bool tells_timers;  /* without their events, an interrupt with no name may be a timer's */
 	bool tells_parents; /* without them, a waker beyond the focus may be its own child */
@@ -245,11 +247,12 @@ struct survey {
 			   */
 	bool assumes_slots; /* and one was */
 	int64_t steps;
-	int64_t outsider_ns;	   /* the waits of the focus that threads beyond it ended */
-	int64_t guessed_ns;	   /* the waits of the focus whose wakers are guessed */
-	uint32_t last_utid;	   /* where the critical path ends, or 0 */
-	int64_t first_ts, last_ts; /* the wall time; for selected jobs, their own part of it */
-	bool *is_final;		   /* by utid: a thread of a process whose end is the job's end */
+	int64_t outsider_ns; /* the waits of the focus that threads beyond it ended */
+	int64_t guessed_ns;  /* the waits of the focus whose wakers are guessed */
+	uint32_t last_utid;  /* where the critical path ends, or 0 */
+	int64_t first_ts,
+		last_ts; /* the wall time; for selected or attached jobs, their own part of it */
+	bool *is_final;	 /* by utid: a thread of a process whose end is the job's end */
 
 	ARRAY(struct pause) pauses; /* by process, and then by time */
 	struct samples *samples;

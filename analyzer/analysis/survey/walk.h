@@ -50,7 +50,6 @@ struct survey_walk {
 	struct wakers wakers;
 	int64_t timed_handoffs;
 	uint32_t deaths;
-	bool may_be_job;
 };
 
 static inline int64_t running_at(const struct survey *survey, uint32_t utid, int64_t ts)

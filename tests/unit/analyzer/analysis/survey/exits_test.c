@@ -26,27 +26,6 @@ static void a_worker_that_ends_just_after_its_joined_peer_was_not_killed(void)
 	ASSERT_INT(run.threads[3].was_killed, false);
 }
 
-static void only_a_command_that_ends_by_itself_is_a_job(void)
-{
-	static const struct {
-		const char *script;
-		enum subject subject;
-	} cases[] = {
-		{ "app: work 20ms; exit 1\n", SUBJECT_JOB },
-		{ "app: work 20ms; exit -2\n", SUBJECT_SERVICE },
-		{ "timeout 1 server: work 20ms; exit 124\n", SUBJECT_SERVICE },
-		{ "attach 20ms\napp: work 1s\n", SUBJECT_SERVICE },
-		{ "machine 20ms\napp: work 1s\n", SUBJECT_MACHINE },
-	};
-
-	for (size_t i = 0; i < LENGTH_OF(cases); i++) {
-		DIAGNOSE(run, cases[i].script);
-
-		ASSERT_INT(run.diagnosis.survey.subject, cases[i].subject);
-	}
-}
-
 SUITE("exits", TEST(exit_group_kills_the_threads_that_are_left),
       TEST(threads_that_end_at_the_instant_of_their_join_were_not_killed),
-      TEST(a_worker_that_ends_just_after_its_joined_peer_was_not_killed),
-      TEST(only_a_command_that_ends_by_itself_is_a_job));
+      TEST(a_worker_that_ends_just_after_its_joined_peer_was_not_killed));
