@@ -313,6 +313,16 @@ const struct sample *samples_between(const struct samples *samples, uint32_t uti
 	return list + skipped;
 }
 
+const struct sample *samples_of_wait(const struct samples *samples, const struct change *wait,
+				     int64_t ts)
+{
+	size_t count;
+	const struct sample *sample =
+		samples_between(samples, wait->utid, wait->ts - SAMPLE_LEAD_NS, ts, &count);
+
+	return count && sample[count - 1].is_blocked ? &sample[count - 1] : NULL;
+}
+
 const struct stack *samples_stack(const struct samples *samples, uint32_t stack_id)
 {
 	static const struct stack none;

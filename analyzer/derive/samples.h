@@ -6,10 +6,14 @@
 
 #include "analyzer/derive/focus.h"
 #include "analyzer/ingest/event.h"
+#include "analyzer/model/change.h"
 #include "common/base/units.h"
 
 /* The collector gives each wait of this length a sample of its own. */
 #define ALWAYS_SAMPLED_WAIT_NS (25 * NS_PER_MS)
+
+/* A switch is sampled this long before it happens, at most. */
+#define SAMPLE_LEAD_NS (100 * NS_PER_US)
 
 struct sample {
 	int64_t ts;
@@ -68,6 +72,9 @@ const struct sample *samples_of(const struct samples *samples, uint32_t utid, si
 /* Those of them from `from_ts`, and before `to_ts`. */
 const struct sample *samples_between(const struct samples *samples, uint32_t utid, int64_t from_ts,
 				     int64_t to_ts, size_t *count);
+/* The sample of the wait, if one was taken before `ts`; or NULL. */
+const struct sample *samples_of_wait(const struct samples *samples, const struct change *wait,
+				     int64_t ts);
 
 /* For 0, a stack with no frames, and an object of kind OBJECT_NONE. */
 const struct stack *samples_stack(const struct samples *samples, uint32_t stack_id);

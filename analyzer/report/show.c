@@ -27,6 +27,8 @@ static const struct column column_styles[] = {
 	{ .name = "running_ns", .heading = "CPU TIME" },
 	{ .name = "runnable_ns", .heading = "QUEUED" },
 	{ .name = "sleeping_ns", .heading = "ASLEEP" },
+	{ .name = "start_ns", .audience = AUDIENCE_MACHINE },
+	{ .name = "end_ns", .audience = AUDIENCE_MACHINE },
 	{ .name = "first_ns", .audience = AUDIENCE_MACHINE },
 	{ .name = "last_ns", .audience = AUDIENCE_MACHINE },
 	{ 0 },
@@ -72,13 +74,12 @@ static int choose_subject(struct report *report, const char *who, int64_t *upid,
 	return rc;
 }
 
-static void print_life(const struct report *report, const struct table *process)
+static void print_life(const struct report *report, const struct table *life, bool is_thread)
 {
-	bool was_born = table_get(process, 0, "start_ns").type,
-	     has_ended = table_get(process, 0, "end_ns").type;
-	int64_t start_ns = table_integer(process, 0, "start_ns"),
-		end_ns = table_integer(process, 0, "end_ns");
-	struct units_text exit = phrase_exit(process, 0);
+	bool was_born = table_get(life, 0, "start_ns").type,
+	     has_ended = table_get(life, 0, "end_ns").type;
+	int64_t start_ns = table_integer(life, 0, "start_ns"),
+		end_ns = table_integer(life, 0, "end_ns");
 	AUTO(buffer) struct buffer text = { 0 };
 
 	buffer_printf(&text, "from %s ",
@@ -86,8 +87,11 @@ static void print_life(const struct report *report, const struct table *process)
 	buffer_printf(&text, "to %s", has_ended ? units_duration(end_ns).text : "after its end");
 	if (was_born && has_ended)
 		buffer_printf(&text, " (%s)", units_duration(end_ns - start_ns).text);
-	if (has_ended)
+	if (has_ended && !is_thread) {
+		struct units_text exit = phrase_exit(life, 0);
+
 		buffer_printf(&text, "; %s", *exit.text ? exit.text : "exit status unknown");
+	}
 	phrase_print_fact(report, LABEL_WIDTH, "Life", "%s", text.data);
 }
 
@@ -100,9 +104,10 @@ static void print_facts(const struct report *report, const struct tables *tables
 	};
 	const struct table *process = tables->process;
 	const char *cmdline = table_text(process, 0, "cmdline");
+	bool has_thread = is_thread && tables->threads->rows.count;
 	AUTO(buffer) struct buffer pid = { 0 }, times = { 0 };
 
-	if (is_thread && tables->threads->rows.count)
+	if (has_thread)
 		phrase_print_fact(report, LABEL_WIDTH, "Thread", "%lld %s",
 				  (long long)table_integer(tables->threads, 0, "tid"),
 				  table_text(tables->threads, 0, "thread"));
@@ -118,7 +123,7 @@ static void print_facts(const struct report *report, const struct tables *tables
 		phrase_print_fact(report, LABEL_WIDTH, "Parent", "%lld %s",
 				  (long long)table_integer(process, 0, "parent_pid"),
 				  table_text(process, 0, "parent"));
-	print_life(report, process);
+	print_life(report, has_thread ? tables->threads : process, has_thread);
 	for (size_t i = 0; i < LENGTH_OF(states); i++)
 		if (i < 3 || table_integer(process, 0, states[i][0]))
 			buffer_printf(&times, "%s%s %s", i ? ", " : "", states[i][1],

@@ -6,6 +6,9 @@
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/service.h"
 
+/* A job that misses this part of the wall time gets figures of its own. */
+#define NOTED_PARTS 20
+
 #define NEXT_WIDTH 7
 
 static const char *meaning(const char *bucket)
@@ -57,10 +60,17 @@ static void print_headline(const struct report *report, const struct diagnosis_t
 	unsigned cpus = cpulist_count(&report->focus->usable_cpus);
 	size_t count = tables->findings->rows.count + tables->findings->omitted;
 	AUTO(buffer) struct buffer line = { 0 };
+	int64_t wall_ns = focus_wall_ns(report->focus),
+		job_ns = tables->verdict->rows.count ? table_integer(tables->verdict, 0, "job_ns")
+						     : 0;
+	double used = ledger->rows.count ? table_real(ledger, 0, "share") * cpus : 0;
 
-	buffer_printf(&line, "Used %.2f of %u CPU%s for %s.",
-		      ledger->rows.count ? table_real(ledger, 0, "share") * cpus : 0, cpus,
-		      cpus == 1 ? "" : "s", units_duration(focus_wall_ns(report->focus)).text);
+	buffer_printf(&line, "Used %.2f of %u CPU%s for %s", used, cpus, cpus == 1 ? "" : "s",
+		      units_duration(wall_ns).text);
+	if (job_ns > 0 && job_ns < wall_ns - wall_ns / NOTED_PARTS)
+		buffer_printf(&line, ", or %.2f for the job's own %s",
+			      used * (double)wall_ns / (double)job_ns, units_duration(job_ns).text);
+	buffer_add_char(&line, '.');
 	if (count) {
 		buffer_add_char(&line, ' ');
 		phrase_add_count(&line, (int64_t)count, "finding:", "findings:");

@@ -93,6 +93,12 @@ struct pool {
 	holder_list starvers; /* the threads of other work that it queued behind */
 };
 
+/* How many threads it had at once. */
+static inline uint32_t pool_size(const struct pool *pool)
+{
+	return pool->width && !pool->is_unlimited ? pool->width : pool->peak;
+}
+
 /* Whether its requests sleep, or wait for their calls, for longer than they compute. */
 static inline bool pool_mostly_sleeps(const struct pool *pool)
 {

@@ -39,7 +39,8 @@ static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
 	for (unsigned depth = 0; job->lock_waiters && depth < MAX_DESCENT; depth++) {
 		uint32_t creator = facts[utid].creator;
 
-		if (job->teams[facts[utid].team].lock_waiters && job->threads[utid].is_locker)
+		if (job->teams[facts[utid].team].lock_waiters &&
+		    (job->threads[utid].is_locker || facts[utid].held_polled_lock))
 			return utid;
 		if (!state_is_blocked(job->threads[creator].stretch.state) ||
 		    job->threads[creator].wait.other != utid)

@@ -23,7 +23,15 @@ static uint64_t object_key(const struct witness *witness)
 
 static uint64_t unnamed_jit_key(const struct witness *witness)
 {
-	return witness->stack->user && strcmp(witness->stack->user->function, "[jit]") == 0;
+	const struct stack *stack = witness->stack;
+
+	/* V8's interpreter has one frame for every function that it runs. */
+	for (uint32_t depth = 0; depth < stack->count && stack->frames[depth] != stack->user;
+	     depth++)
+		if (strcmp(stack->frames[depth]->function, "Builtins_InterpreterEntryTrampoline") ==
+		    0)
+			return true;
+	return stack->user && strcmp(stack->user->function, "[jit]") == 0;
 }
 
 /* Code that a JIT compiler has not named is no one function. */

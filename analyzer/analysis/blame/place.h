@@ -7,9 +7,10 @@
 /* Fewer running samples than this could all be chance. */
 #define LEAST_WORK_SAMPLES 5
 
-#define JIT_REMEDY                                                                     \
-	"record again with node --perf-basic-prof, or java -XX:+PreserveFramePointer " \
-	"-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
+#define NODE_WITH_NAMES "node --perf-basic-prof --interpreted-frames-native-stack"
+#define JAVA_WITH_NAMES \
+	"java -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"
+#define JIT_REMEDY "record again with " NODE_WITH_NAMES ", or " JAVA_WITH_NAMES
 
 struct witness {
 	const struct sample *sample;

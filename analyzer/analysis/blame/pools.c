@@ -11,6 +11,7 @@
 #include "analyzer/analysis/blame/request_sleeps.h"
 #include "analyzer/analysis/blame/rhythm.h"
 #include "analyzer/analysis/blame/stalls.h"
+#include "analyzer/analysis/survey/spin_sites.h"
 #include "analyzer/analysis/survey/spinners.h"
 
 struct pool_thread {
@@ -45,6 +46,7 @@ struct service {
 	struct request_sleeps *sleeps;
 	struct permits *permits;
 	struct goroutines *goroutines; /* or NULL */
+	struct spin_sites *sites;      /* NULL without stacks */
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
 	int32_t alive, disk_waits;
@@ -61,6 +63,7 @@ static void service_cleanup(struct service *service)
 	request_sleeps_free(service->sleeps);
 	permits_free(service->permits);
 	goroutines_free(service->goroutines);
+	spin_sites_free(service->sites);
 	spinners_cleanup(&service->spinners);
 }
 
@@ -96,6 +99,20 @@ static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t 
 		       : KIND_OVERSUBSCRIBED;
 }
 
+/* A lock that an unlike thread holds looks like a wait for work, but for its stack. */
+static bool is_seen_at_lock(const struct service *service, const struct change *wait)
+{
+	const struct survey *survey = service->survey;
+
+	if (wait->source != WAKE_TASK || !state_is_blocked(wait->state) ||
+	    survey->threads[wait->other].role == survey->threads[wait->utid].role)
+		return false;
+
+	const struct sample *sample = samples_of_wait(survey->samples, wait, service->pass->now);
+
+	return sample && spin_sites_waits_for_lock(service->sites, sample);
+}
+
 /* Counts the thread's time up to now. */
 static void settle(struct service *service, uint32_t utid)
 {
@@ -107,6 +124,9 @@ static void settle(struct service *service, uint32_t utid)
 	const struct spinner_state *spinner = &service->spinners.threads[utid];
 	uint32_t holder = 0;
 
+	if (unlikely(service->sites) && kind == KIND_IDLE &&
+	    is_seen_at_lock(service, &thread->stretch))
+		kind = thread->kind = KIND_LOCK;
 	if (dur && state_is_queued(thread->stretch.state) && !spinner->is_spinning) {
 		kind = kind_of_queue(service, utid, &holder);
 		service->pass->blame->pools[role].runnable_ns += dur;
@@ -462,6 +482,9 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		pass->survey,
 		.threads = mem_new(focus->utid_limit, sizeof(*service.threads)),
 		.pools = mem_new(pass->survey->role_count + 1, sizeof(*service.pools)),
+		.sites = samples_count(pass->survey->samples)
+				 ? spin_sites_new(pass->survey->samples)
+				 : NULL,
 		.spinners = spinners_begin(pass->survey),
 		.rhythm = rhythm_new(pass->survey),
 		.sleeps = request_sleeps_new(pass->survey),

@@ -85,6 +85,11 @@ void relays_free(struct relays *relays)
 	free(relays);
 }
 
+bool relays_has_connected(const struct relays *relays, uint32_t role)
+{
+	return relays->listeners[role].shared_sockets;
+}
+
 static uint32_t socket_of(const struct samples *samples, const struct step *step)
 {
 	size_t count;

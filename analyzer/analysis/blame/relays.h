@@ -19,6 +19,8 @@ struct relays;
 struct relays *relays_new(const struct survey *survey);
 void relays_free(struct relays *relays);
 
+/* Whether stacks show that several of the pool's threads are clients of one address. */
+bool relays_has_connected(const struct relays *relays, uint32_t role);
 /* Takes the start of a wait, and the upid that the thread has last woken beyond the focus. */
 enum relay_side relays_judge(struct relays *relays, const struct change *wait, uint32_t last_woken);
 /* Takes the end of any wait. */

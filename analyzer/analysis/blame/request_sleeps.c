@@ -1,6 +1,6 @@
 #include "analyzer/analysis/blame/request_sleeps.h"
 
-#include "analyzer/analysis/blame/relays.h"
+#include "analyzer/analysis/blame/reply_sleeps.h"
 #include "analyzer/analysis/blame/rhythm.h"
 #include "common/base/idmap.h"
 
@@ -8,11 +8,6 @@
 #define LEAST_ROUNDS 4
 /* One request makes up to this many calls. */
 #define MOST_CALLS 4
-
-/* A wait for a lock or a queue of its own process, or a call between two sleeps, ends no run, if it
- * is under this part of a round.
- */
-#define BRIEF_WAIT_PARTS 10
 
 struct sleeper {
 	uint32_t rounds; /* of a sleep and a reply, since it last waited for anything else */
@@ -45,6 +40,7 @@ struct request_sleeps {
 	const struct survey *survey;
 	struct sleeper *threads;
 	struct relays *relays;
+	struct reply_sleeps *replies;
 	struct callee *callees; /* by role */
 	struct answer *answers; /* by role */
 	struct idmap clients;	/* by pair_of(): how often one process has woken another */
@@ -64,6 +60,7 @@ struct request_sleeps *request_sleeps_new(const struct survey *survey)
 	sleeps->survey = survey;
 	sleeps->threads = mem_new(survey->focus->utid_limit, sizeof(*sleeps->threads));
 	sleeps->relays = relays_new(survey);
+	sleeps->replies = reply_sleeps_new(survey, sleeps->relays);
 	sleeps->callees = mem_new(survey->role_count + 1, sizeof(*sleeps->callees));
 	sleeps->sleep_votes = mem_new(survey->role_count + 1, sizeof(*sleeps->sleep_votes));
 	sleeps->answers = mem_new(survey->role_count + 1, sizeof(*sleeps->answers));
@@ -77,6 +74,7 @@ void request_sleeps_free(struct request_sleeps *sleeps)
 	if (!sleeps)
 		return;
 	free(sleeps->threads);
+	reply_sleeps_free(sleeps->replies);
 	relays_free(sleeps->relays);
 	free(sleeps->callees);
 	free(sleeps->answers);
@@ -179,9 +177,14 @@ void request_sleeps_take_wake(struct request_sleeps *sleeps, const struct step *
 	waiter->aside_ts = 0;
 	count_other_wait(sleeps, step);
 	relays_end_wait(sleeps->relays, step);
+	if (survey->threads[woken->utid].role)
+		reply_sleeps_end_wait(sleeps->replies, step);
 	if (!woken->other)
 		return;
 	count_request(sleeps, woken);
+	if (rhythm_is_reply(survey, woken) && !survey->threads[woken->utid].role &&
+	    idmap_get(&sleeps->clients, pair_of(survey, woken->utid, woken->other)))
+		reply_sleeps_take_reply(sleeps->replies, woken->other);
 	if (!survey->threads[woken->utid].role && !survey->threads[woken->utid].is_kernel)
 		sleeps->last_woken[woken->other] = survey->focus->threads[woken->utid].upid;
 	if (!waker->rounds || !rhythm_is_reply(survey, woken) ||
@@ -311,6 +314,11 @@ struct sleep_verdict request_sleeps_judge(struct request_sleeps *sleeps,
 	else if (stretch->source == WAKE_TIMER && *votes >= REPEATED_WAKES && !answer->callee)
 		verdict = (struct sleep_verdict){ answer->use,
 						  .until_ts = stretch->ts + 2 * answer->round_ns };
+	if (stretch->source == WAKE_TIMER && verdict.use != SLEEP_IN_REQUEST) {
+		struct sleep_verdict by_place = reply_sleeps_judge(sleeps->replies, stretch);
+
+		verdict = by_place.use > verdict.use ? by_place : verdict;
+	}
 	if (verdict.use && is_in_event_loop(sleeps->survey, stretch))
 		verdict.use = SLEEP_IDLE;
 	return verdict;

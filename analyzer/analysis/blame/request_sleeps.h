@@ -11,6 +11,11 @@
 
 #include "analyzer/analysis/survey/survey.h"
 
+/* A wait for a lock or a queue of its own process, or a call between two sleeps, ends no run, if it
+ * is under this part of a round.
+ */
+#define BRIEF_WAIT_PARTS 10
+
 enum sleep_use {
 	SLEEP_IDLE,
 	SLEEP_DOUBTFUL, /* the pattern is there, but no request was seen */

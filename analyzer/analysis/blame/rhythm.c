@@ -18,8 +18,6 @@
 #define SITE_DEPTH 10
 /* A wait that lasts this long has a sample of its own. */
 #define SAMPLED_WAIT_NS (40 * NS_PER_MS)
-/* A switch is sampled this long before it happens, at most. */
-#define SAMPLE_LEAD_NS (100 * NS_PER_US)
 
 struct rhythm_thread {
 	int64_t engaged_ts; /* since when it has had work in hand; 0 while it waits for some */

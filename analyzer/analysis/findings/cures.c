@@ -50,8 +50,9 @@ static void add_like_threads(const struct diagnosis *diagnosis, struct finding *
 			thread->role &&
 			(has_role[like_of(finding, thread)] ||
 			 (finding->is_widened && !thread->was_killed)) &&
-			charged_before[bucket_of(buckets, thread->end_ts) + 1] >
-				charged_before[bucket_of(buckets, thread->start_ts)];
+			(thread->is_in_poll ||
+			 charged_before[bucket_of(buckets, thread->end_ts) + 1] >
+				 charged_before[bucket_of(buckets, thread->start_ts)]);
 	}
 }
 

@@ -1,6 +1,8 @@
 /* The writers of each kind's sentences, and what sentences.c gathers for them. */
 #pragma once
 
+#include <fnmatch.h>
+
 #include "analyzer/analysis/findings/names.h"
 #include "analyzer/analysis/findings/sentences.h"
 #include "analyzer/derive/quota.h"
@@ -27,6 +29,12 @@ struct facts {
 static inline const char *plural(const struct name *name)
 {
 	return name->is_main ? "processes" : "threads";
+}
+
+/* Its interpreter runs one thread at a time. */
+static inline bool has_global_lock(const struct facts *facts)
+{
+	return fnmatch("*@(python|ruby|pytest)*", facts->subject.label, FNM_EXTMATCH) == 0;
 }
 
 static inline void say(struct sentences *out, const char *verb, const char *suggestion, char *text)

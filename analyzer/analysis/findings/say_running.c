@@ -1,6 +1,4 @@
 /* The sentences for a path that runs beside idle CPUs. */
-#include <fnmatch.h>
-
 #include "analyzer/analysis/findings/code_phrases.h"
 #include "analyzer/analysis/findings/say.h"
 
@@ -338,8 +336,6 @@ static char *advise_lock(const struct facts *facts)
 			 (wait->object && wait->object->kind == OBJECT_FILE);
 	bool may_be_barrier = facts->peers == 2 && facts->is_job && !wait->leaf && !is_proved &&
 			      !facts->thread->has_timed_lock;
-	bool is_interpreted =
-		fnmatch("*@(python|ruby|pytest)*", facts->subject.label, FNM_EXTMATCH) == 0;
 
 	return mem_printf(
 		"%s%s",
@@ -347,7 +343,7 @@ static char *advise_lock(const struct facts *facts)
 			    "will not help."
 		: facts->subject.is_main ? "They share a lock, or trade requests one at a time: "
 					   "hold it for less time, or send more at once."
-		: is_interpreted
+		: has_global_lock(facts)
 			? "Hold the lock for less time, or split it; under an interpreter's global "
 			  "lock, use processes. More threads will not help."
 			: "Hold the lock for less time, or split it. More threads will not help.",
@@ -489,7 +485,8 @@ void say_fork_storm(const struct facts *facts, struct sentences *out)
 	say(out, "processes FILE --by program",
 	    "Do more in each process: batch the arguments (xargs, find -exec ... +), use shell "
 	    "built-ins, or keep a "
-	    "worker alive. Or run several at once.",
+	    "worker alive. That saves CPU time, so it may gain far more than this, which is the "
+	    "gain of running several at once.",
 	    mem_printf("%s started %s short processes of %s each, which took %s on %.1f CPUs",
 		       facts->culprit.title, units_count(count).text,
 		       units_duration(running_ns / MAX(count, 1)).text, facts->time, facts->used));

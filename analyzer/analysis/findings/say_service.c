@@ -47,6 +47,13 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 	    : has_spare && pool->runnable_ns * QUEUED_PARTS > pool->time[KIND_SATURATED]
 		    ? "It queued for CPUs while others were idle: look at its affinity, or make "
 		      "each request cheaper."
+	    : has_spare && pool->width && !pool->is_unlimited
+		    ? "Each request gets a thread or a process of its own, and no more than these "
+		      "ran at once. Raise that "
+		      "limit, as there are CPUs to spare, or make each request cheaper."
+	    : has_spare && has_global_lock(facts) ? "There are CPUs to spare, but threads share "
+						    "the interpreter's global lock: use "
+						    "more processes, or make each request cheaper."
 	    : has_spare && facts->subject.is_main && facts->peers == 1
 		    ? "One thread does all the work, with CPUs to spare: hand the heavy part to "
 		      "more threads, run a process for each CPU, or make each request cheaper."

@@ -46,7 +46,8 @@ static char *victims_of(const struct diagnosis *diagnosis, const struct finding 
 	uint32_t peers = 0;
 
 	if (survey->subject != SUBJECT_JOB) {
-		peers = diagnosis->blame.pools[survey->threads[finding->cause.utid].role].peak;
+		peers = pool_size(
+			&diagnosis->blame.pools[survey->threads[finding->cause.utid].role]);
 		return peers > 1 ? mem_printf("the pool of %u \"%s\" %s", peers, name->role,
 					      name->is_main ? "processes" : "threads")
 				 : mem_string(name->title);

@@ -4,6 +4,9 @@
 #include "analyzer/analysis/findings/say.h"
 #include "analyzer/analysis/findings/spinning.h"
 
+/* One that has less than this part of the waits is not worth naming. */
+#define MANY_PARTS 10
+
 /* The table of pools has the waits alone as obstructed, and the rest as running or queued. */
 static void add_disk_work(struct buffer *text, const struct pool *pool)
 {
@@ -33,10 +36,15 @@ static char *waited_for(const struct facts *facts, const char *what)
 	const struct finding *finding = facts->finding;
 	struct buffer text = { 0 };
 
-	buffer_printf(&text, "%s%s ", facts->who,
-		      facts->is_job && (facts->is_shared || has_other_waiters(finding))
-			      ? " and others"
-			      : "");
+	if (facts->is_job && finding->kind != KIND_EXTERNAL &&
+	    finding->culprit_ns * MANY_PARTS < finding->kind_ns)
+		buffer_printf(&text, "many %s, \"%s\" ones above all, ", plural(&facts->subject),
+			      facts->subject.role);
+	else
+		buffer_printf(&text, "%s%s ", facts->who,
+			      facts->is_job && (facts->is_shared || has_other_waiters(finding))
+				      ? " and others"
+				      : "");
 	code_phrase_add_wait(&text, &facts->places.wait, finding->kind == KIND_IO, what);
 	buffer_printf(&text, " for %s", facts->time);
 	if (finding->waits > 1)

@@ -102,6 +102,17 @@ static int name_stall(struct facts *facts, struct store *store, struct error *er
 				       : rc;
 }
 
+static char *describe_time(const struct survey *survey, int64_t ns)
+{
+	int64_t wall_ns = focus_wall_ns(survey->focus),
+		whole_ns = survey->subject == SUBJECT_JOB ? survey->last_ts - survey->first_ts
+							  : wall_ns;
+
+	return mem_printf("%s (%.0f%% of %s)", units_duration(ns).text,
+			  fmin(100 * (double)ns / (double)whole_ns, 100),
+			  whole_ns < wall_ns ? "the job's time" : "wall time");
+}
+
 static int gather(struct facts *facts, struct store *store, struct error *err)
 {
 	const struct diagnosis *diagnosis = facts->diagnosis;
@@ -134,12 +145,13 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 	facts->places = places_find(diagnosis, finding);
 	facts->thread = &diagnosis->survey.threads[finding->cause.utid];
 	facts->is_job = diagnosis->survey.subject == SUBJECT_JOB;
-	facts->is_shared =
-		finding->culprits > 1 && (double)finding->culprit_ns < SOLE_SHARE * own_ns;
+	/* Very many trifles of waiting add up. */
+	facts->is_shared = (finding->culprits > 1 || kind_is_blocked(finding->kind)) &&
+			   (double)finding->culprit_ns < SOLE_SHARE * own_ns;
 	facts->cpus = cpulist_count(&focus->usable_cpus);
 	facts->used = (double)finding->used_ns / own_ns;
 	facts->peers = facts->is_job ? diagnosis->blame.team_peaks[facts->thread->team]
-				     : diagnosis->blame.pools[facts->thread->role].peak;
+				     : pool_size(&diagnosis->blame.pools[facts->thread->role]);
 	bool is_lock = facts->is_job && finding->kind == KIND_LOCK;
 
 	/* A team may include its leader, which is another stage, or no client of the broker. */
@@ -162,9 +174,7 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 			    MAX(facts->places.waiters +
 					count_first_holders(&diagnosis->survey, facts->thread),
 				2));
-	facts->time =
-		mem_printf("%s (%.0f%% of wall time)", units_duration(elapsed_ns).text,
-			   fmin(100 * (double)elapsed_ns / (double)focus_wall_ns(focus), 100));
+	facts->time = describe_time(&diagnosis->survey, elapsed_ns);
 	facts->who =
 		facts->is_job || facts->peers < 2 ? mem_string(facts->subject.title)
 		: facts->thread->is_carrier
@@ -201,6 +211,15 @@ static void add_window(const struct focus *focus, const struct finding *finding,
 		return;
 	whole = *command;
 	*command = mem_printf("%s --from %lldms --to %lldms", whole, from_ms, to_ms);
+}
+
+static const char *jit_remedy(const struct name *name)
+{
+	bool is_node = strstr(name->title, "node"), is_java = strstr(name->title, "java");
+
+	return is_node == is_java ? JIT_REMEDY
+	       : is_node	  ? "record again with " NODE_WITH_NAMES
+				  : "record again with " JAVA_WITH_NAMES;
 }
 
 int sentences_write(const struct diagnosis *diagnosis, const struct finding *finding,
@@ -278,7 +297,7 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 		AUTO(mem) char *usual = out->suggestion;
 
 		out->suggestion = mem_printf("%s A JIT compiler has not named that code: %s.",
-					     usual, JIT_REMEDY);
+					     usual, jit_remedy(&facts.subject));
 	}
 	if (finding->is_widened && finding->kind == KIND_SERIAL) {
 		AUTO(mem) char *alone = out->suggestion;

@@ -42,9 +42,10 @@ static void begin_poll(struct builder *builder, uint32_t utid)
 	struct builder_thread *thread = &builder->threads[utid];
 	const struct long_wait *poll = thread->poll = thread->wait.whole;
 
-	thread->polls_for_end =
-		is_in_graph(builder, poll->other) && facts[poll->other].end_ts <= poll->end_ts &&
-		!facts[poll->other].was_killed && facts[thread->next_child].launch != LAUNCH_SLOT;
+	thread->polls_for_end = is_in_graph(builder, poll->other) &&
+				(poll->is_for_end || facts[poll->other].end_ts <= poll->end_ts) &&
+				!facts[poll->other].was_killed &&
+				facts[thread->next_child].launch != LAUNCH_SLOT;
 }
 
 static void continue_poll(struct builder *builder, const struct step *step)
@@ -63,6 +64,8 @@ static void continue_poll(struct builder *builder, const struct step *step)
 	if (step->to.ts < poll->end_ts)
 		return;
 	thread->poll = NULL;
+	if (poll->is_tried_again)
+		return;
 	if (is_in_graph(builder, poll->other))
 		add_wake(builder, utid, poll->other, poll->start_ts);
 	else

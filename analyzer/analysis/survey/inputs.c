@@ -16,13 +16,16 @@ void inputs_find(struct survey *survey, uint32_t utid, char *cmdline, struct idm
 	bool is_next_output = false;
 
 	for (char *word; (word = strsep(&cmdline, " ;<="));) {
+		/* A redirection may name its descriptor, as 2> and &> do. */
+		word += strchr("12&", *word ?: ' ') && word[1] == '>';
+
 		const char *path = word + strspn(word, ">");
 		bool is_output = is_next_output || path != word;
 
 		if (*word)
 			is_next_output = !*path || strcmp(word, "-o") == 0 ||
 					 strcmp(word, "--crate-name") == 0;
-		if (!*path)
+		if (!*path || strncmp(path, "/dev/", strlen("/dev/")) == 0)
 			continue;
 
 		/* A job that changed its folder spells the path otherwise, so the last part will

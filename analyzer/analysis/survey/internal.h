@@ -8,6 +8,9 @@
 int roles_read_names(struct survey *survey, struct store *store, struct error *err);
 void roles_assign(struct survey *survey);
 
+/* After the roles. */
+void script_polls_find(struct survey *survey);
+
 /* Finds the threads that were killed. */
 void exits_settle(struct survey *survey);
 

@@ -198,6 +198,7 @@ static enum pattern pattern_of(const struct survey *survey, const struct thread_
 	    !woke_in_vain(thread, fed))
 		return PATTERN_PACER;
 	if (!thread->is_main && thread->requests <= 1 &&
+	    (survey->subject == SUBJECT_JOB || 2 * life_ns > focus_wall_ns(survey->focus)) &&
 	    thread->running_ns < life_ns / HELPER_PARTS && !thread->ended[OTHER_NAME].count)
 		return PATTERN_HELPER;
 	return PATTERN_PLAIN;
@@ -224,7 +225,8 @@ static uint64_t role_key(const struct survey *survey, uint32_t utid)
 			       FNV_PRIME * FNV_PRIME +
 		       1;
 	if (!thread->is_main && !thread->has_own_name)
-		key = key * FNV_PRIME ^ survey->threads[thread->creator].name_id;
+		key = key * FNV_PRIME ^
+		      survey->threads[thread->creator ?: thread->likely_creator].name_id;
 	/* A service's pool is one process's threads, or one parent's processes. */
 	if (survey->subject != SUBJECT_JOB) {
 		bool is_alone = !thread->is_main || (survey->subject == SUBJECT_MACHINE &&
@@ -363,8 +365,12 @@ static void count_handoffs(struct survey *survey)
 
 static bool is_shut_out_by(const struct thread_facts *thread, const struct thread_facts *holder)
 {
-	return holder->role == thread->role && holder->ended[SAME_NAME].count >= REPEATED_WAKES &&
-	       woke_in_vain(holder, thread);
+	if (holder->role != thread->role || holder->ended[SAME_NAME].count < REPEATED_WAKES)
+		return false;
+	/* Unlike a producer and its light consumer, the two swap their parts. */
+	return woke_in_vain(holder, thread) ||
+	       (MIN(thread->vain_wakes, holder->vain_wakes) >= REPEATED_WAKES &&
+		2 * thread->vain_wakes > thread->requests);
 }
 
 /* A runtime's helpers may have the same name as the program's workers, but they take no share. */
@@ -397,11 +403,32 @@ static void find_minors(struct survey *survey)
 	}
 }
 
+/* A thread that was at a request as the recording began is like those that came for later ones. */
+static void guess_creators(struct survey *survey)
+{
+	const struct focus *focus = survey->focus;
+	AUTO(idmap) struct idmap creators = { 0 }; /* by process and name */
+
+	for (uint32_t utid = focus->utid_limit; utid-- > focus->first_utid;) {
+		struct thread_facts *thread = &survey->threads[utid];
+		uint64_t key = (uint64_t)focus->threads[utid].upid << 32 | thread->name_id;
+
+		if (thread->is_main || 2 * survey_life_ns(survey, thread) > focus_wall_ns(focus))
+			continue;
+		if (thread->creator)
+			idmap_put(&creators, key, thread->creator);
+		else
+			thread->likely_creator = idmap_get(&creators, key);
+	}
+}
+
 void roles_assign(struct survey *survey)
 {
 	const struct focus *focus = survey->focus;
 	AUTO(idmap) struct idmap roles = { 0 };
 
+	if (survey->subject == SUBJECT_SERVICE)
+		guess_creators(survey);
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		if (focus->threads[utid].selected && survey->threads[utid].end_ts)
 			survey->threads[utid].role = number_of(&roles, role_key(survey, utid));

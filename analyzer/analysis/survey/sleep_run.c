@@ -260,6 +260,10 @@ void sleep_run_settle(struct survey *survey)
 			thread->long_waits.count = 0;
 		drop_lone_timeouts(thread);
 	}
+}
+
+void sleep_run_sort_turns(struct survey *survey)
+{
 	ARRAY_SORT(survey->turns, by_thread_and_time);
 	ARRAY_EACH(turn, survey->turns)
 		survey->threads[turn->utid].has_turns = true;

@@ -70,5 +70,7 @@ void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_
 			     int64_t peers_idle_ns);
 /* The thread does something else, so if it was polling, it has seen what it polled for. */
 void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid);
-/* After the walk, and once all turns have been added. */
+/* After the walk. */
 void sleep_run_settle(struct survey *survey);
+/* Once all turns have been added. */
+void sleep_run_sort_turns(struct survey *survey);

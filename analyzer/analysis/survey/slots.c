@@ -264,6 +264,9 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 	uint32_t most =
 		stated ? runner_stated_slots(runner, line.words, UNLIMITED_SLOTS) : UNLIMITED_SLOTS;
 
+	/* Its flags were not recorded, so it is taken for a loop like any other. */
+	if (runner && !line.words && finder->takes_loops)
+		stated = 1;
 	if (!runner && rc == 0) {
 		rc = has_one_slot(finder, utid, &line, children);
 		stated = rc > 0;
@@ -314,7 +317,7 @@ static void list_children(const struct survey *survey, uint32_t utid, bool is_ma
 	out->count = 0;
 	if (!threads[utid].jobserver) {
 		for (uint32_t at = threads[utid].first_child; at; at = threads[at].next_sibling)
-			if (threads[at].is_main == is_main)
+			if (threads[at].is_main == is_main && !threads[at].is_in_poll)
 				ARRAY_PUSH(*out)->utid = at;
 	} else if (is_main && threads[utid].jobserver == utid && threads[utid].is_main) {
 		for (uint32_t at = utid + 1; at < survey->focus->utid_limit; at++)

@@ -39,10 +39,17 @@ static const char *const spin_loops[] = {
 static const char *const lock_names[] = { "lock*",   "*[!bc]lock*", "*spinlock*",
 					  "*mutex*", "*acquire*",   "*critical*" };
 
+/* Where a thread sleeps for a lock, and never for work. */
+static const char *const lock_waits[] = {
+	"*pthread_mutex_*lock*",  "*pthread_rwlock_*lock*",   "*lll_lock_wait*",
+	"std::sys::*_contended*", "ObjectMonitor::[Ee]nter*",
+};
+
 enum site {
 	SITE_JUDGED = 1,
 	SITE_SPINS = 2,
 	SITE_LOCKS = 4,
+	SITE_WAITS_FOR_LOCK = 8,
 };
 
 struct spin_sites {
@@ -90,10 +97,27 @@ static unsigned judge_stack(const struct stack *stack)
 
 		if (matches(frame->function, lock_names, LENGTH_OF(lock_names), FNM_CASEFOLD))
 			site |= SITE_LOCKS;
+		if (matches(frame->function, lock_waits, LENGTH_OF(lock_waits), 0))
+			site |= SITE_WAITS_FOR_LOCK;
 		if (frame == stack->user && !frame->is_inlined)
 			break;
 	}
 	return site;
+}
+
+static unsigned site_of(struct spin_sites *sites, const struct sample *sample)
+{
+	unsigned site = idmap_get(&sites->by_stack, sample->stack_id);
+
+	if (!site)
+		idmap_put(&sites->by_stack, sample->stack_id,
+			  site = judge_stack(samples_stack(sites->samples, sample->stack_id)));
+	return site;
+}
+
+bool spin_sites_waits_for_lock(struct spin_sites *sites, const struct sample *sample)
+{
+	return site_of(sites, sample) & SITE_WAITS_FOR_LOCK;
 }
 
 enum spin_kind spin_sites_judge(struct spin_sites *sites, const struct sample *sample)
@@ -101,11 +125,8 @@ enum spin_kind spin_sites_judge(struct spin_sites *sites, const struct sample *s
 	if (sample->is_blocked)
 		return SPIN_NONE;
 
-	unsigned site = idmap_get(&sites->by_stack, sample->stack_id);
+	unsigned site = site_of(sites, sample);
 
-	if (!site)
-		idmap_put(&sites->by_stack, sample->stack_id,
-			  site = judge_stack(samples_stack(sites->samples, sample->stack_id)));
 	if (!(site & SITE_SPINS) && !sample->is_pausing &&
 	    !(sample->call && strcmp(sample->call, "sched_yield") == 0))
 		return SPIN_NONE;

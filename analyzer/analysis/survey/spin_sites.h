@@ -1,4 +1,4 @@
-/* Tells from a running sample whether its thread was spinning, and for what. */
+/* Tells from a sample whether its thread was spinning, and whether it waited for a lock. */
 #pragma once
 
 #include "analyzer/derive/samples.h"
@@ -18,3 +18,5 @@ void spin_sites_free(struct spin_sites *sites);
 DEFINE_AUTO(spin_sites)
 
 enum spin_kind spin_sites_judge(struct spin_sites *sites, const struct sample *sample);
+/* Of a blocked sample. */
+bool spin_sites_waits_for_lock(struct spin_sites *sites, const struct sample *sample);

@@ -4,6 +4,8 @@
 
 /* A thread that works for less than this part of its time is a helper, and no stage. */
 #define HELPER_PARTS 100
+/* One that was woken in vain works for less than this part of its next wait. */
+#define VAIN_PARTS 10
 /* From telling its parent to its last switch, an exiting process works for at most this. */
 #define MAX_LAST_WORK_NS NS_PER_MS
 /* A process's exit may take longer, if it is large or the machine slow: this part of its CPU time.
@@ -94,6 +96,20 @@ static bool is_fed(const struct survey_thread *progress, int64_t work_ns, int64_
 	       !(unlikely(errand->sleep_ns) && errand_includes_wait(errand, ts, waited_ns));
 }
 
+/* The waker is younger than the wait, before whose start the thread had been blocked that long. */
+static void note_greeting(struct survey *survey, const struct change *wait, int64_t since_ts,
+			  int64_t blocked_ns)
+{
+	const struct thread_facts *thread = &survey->threads[wait->utid];
+	struct thread_facts *waker = &survey->threads[wait->other];
+
+	if (waker->greeted || 2 * blocked_ns > since_ts - thread->start_ts ||
+	    thread_descends_from(survey->threads, wait->other, wait->utid))
+		return;
+	waker->greeted = wait->utid;
+	waker->greeted_ts = since_ts;
+}
+
 static void end_wait(struct survey *survey, struct member member, const struct step *step)
 {
 	const struct change *wait = &step->from;
@@ -108,6 +124,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 	if (unlikely(waited_ns > thread->longest_wait_ns)) {
 		thread->longest_wait_ts = wait->ts;
 		thread->longest_wait_ns = waited_ns;
+		thread->is_longest_wait_timed = wait->source == WAKE_TIMER;
 	}
 	if (wait->source == WAKE_TASK && !survey->focus->threads[wait->other].selected)
 		survey->outsider_ns += waited_ns;
@@ -161,6 +178,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 		thread->prompt_waits.total_ns += waited_ns;
 	}
 	end_sleep_run(survey, wait->utid);
+	thread->vain_wakes += is_peer && progress->work_ns * VAIN_PARTS < waited_ns;
 	if (were_peers_idle && is_peer)
 		wakes_mark_wait(thread, progress->waits - 1, WAIT_PEERS_IDLE);
 
@@ -177,6 +195,8 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 			progress->asker == wait->other ? wait->other : thread->usual_waker;
 		progress->asker = wait->other;
 	}
+	if (wait->other && unlikely(survey->threads[wait->other].start_ts > ts - waited_ns))
+		note_greeting(survey, wait, ts - waited_ns, thread->blocked_ns - waited_ns);
 	thread->last_waker = wait->other;
 	thread->last_woken_ts = ts;
 	thread->requests += wait->other || wait->source == WAKE_NETWORK;
@@ -427,6 +447,8 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	carriers_find(survey);
 	trades_find(survey);
 	roles_assign(survey);
+	script_polls_find(survey);
+	sleep_run_sort_turns(survey);
 	storms_find(survey);
 	if (rc == 0)
 		rc = slots_find(survey, store, err);

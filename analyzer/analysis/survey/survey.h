@@ -45,6 +45,9 @@ struct long_wait {
 	uint32_t other, pieces;
 	uint8_t marks, source;
 	bool is_poll;
+	bool is_tried_again; /* of a poll: it found nothing, and another process's sleep takes it up
+			      */
+	bool is_for_end;     /* of such a poll: `other` is done once it has ended */
 	bool is_call; /* `other` is of a process beyond the focus, which it had called before */
 	int64_t last_piece_ns; /* of timeouts */
 };
@@ -128,6 +131,7 @@ struct thread_facts {
 	int64_t requests;	  /* times that the network or another thread woke it */
 	int64_t outside_requests; /* those of them from beyond the focus, but for the kernel's */
 	int64_t rounds;		  /* times that it met its namesakes, as the waker or the woken */
+	int64_t vain_wakes;	  /* waits for a namesake that followed next to no work */
 	int64_t barrier_waits;	  /* waits that were marked WAIT_BARRIER */
 	int64_t first_round_ns;	  /* its work before it first met a namesake */
 	int64_t setup_ns;	 /* a main thread's busy time until it kept waking unlike threads */
@@ -153,6 +157,10 @@ struct thread_facts {
 	struct naps naps;
 	bool has_timed_lock; /* see timed_lock.h */
 	int64_t longest_wait_ts, longest_wait_ns;
+	bool is_longest_wait_timed;
+	uint32_t greeted;   /* a thread of another process that it woke, just after that one's
+			       start-up */
+	int64_t greeted_ts; /* when that one had begun to wait */
 	int64_t stopped_ts; /* if it only ticked until a wake-up at that time; or 0 */
 
 	/* exits.c */
@@ -167,8 +175,9 @@ struct thread_facts {
 		*entry; /* the function that it began in, if a namesake began in another; or NULL */
 
 	/* roles.c */
-	int64_t handoffs; /* wake-ups among the threads of its role */
-	bool is_stage;	  /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
+	uint32_t likely_creator; /* of a short-lived thread whose birth was not recorded, or 0 */
+	int64_t handoffs;	 /* wake-ups among the threads of its role */
+	bool is_stage; /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
 	bool is_inner_stage;
 	bool is_minor;	  /* it is nearly always idle, beside a busy namesake of its process */
 	bool is_shut_out; /* of an unfair lock, until the namesake that held it had finished */
@@ -196,6 +205,10 @@ struct thread_facts {
 	int64_t spin_ns;	 /* of running_ns, between its spin edges */
 	int64_t sampled_spin_ns; /* what its samples say, with the spins too short to have edges */
 	uint32_t code_peer;	 /* of a main thread: a worker whose functions it runs too */
+
+	/* script_polls.c */
+	bool is_in_poll; /* a sleep or a try, which takes no job slot */
+	bool held_polled_lock;
 
 	/* sharing.c */
 	uint32_t first_sharer; /* of the threads that took their work from one queue, or 0 */
@@ -396,7 +409,8 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 	       other->role == survey->threads[utid].role && !other->jobserver &&
 	       !other->is_carrier &&
 	       (other->handoffs >= REPEATED_WAKES ||
-		(wait.whole && wait.whole->is_poll && wait.whole->end_ts == other->end_ts)) &&
+		(wait.whole && wait.whole->is_poll &&
+		 (wait.whole->is_tried_again || wait.whole->end_ts == other->end_ts))) &&
 	       !(other->is_main &&
 		 (other->creator == utid ? other->creator_wakes : other->wakes) < REPEATED_WAKES &&
 		 thread_descends_from(survey->threads, wait.other, utid));

@@ -50,6 +50,36 @@ static void a_limit_that_is_met_now_and_then_sets_the_headroom(void)
 	ASSERT_ROWS(store, HEADROOM, "5.0");
 }
 
-SUITE("pool_width", TEST(a_thread_for_each_request_has_the_idle_cpus_for_headroom),
+/* Some are at work as the recording begins, and some wait for most of their lives. */
+static void the_threads_of_all_requests_are_one_pool(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load("cpus 8\nattach 2s\nrequests q 5ms\nqueue q 1000\n"
+					     "server: forever; receive q; background handler; end\n"
+					     "[handler] server: work 200us; disk 20ms~90%\n");
+
+	ASSERT_ROWS(store, "SELECT threads > 300 FROM pool ORDER BY threads", "0 1");
+}
+
+/* Each of two workers works for 1 ms, and waits 9 for the keeper. */
+static void a_stack_tells_a_wait_for_an_unlike_thread_s_lock(void)
+{
+	static const char script[] =
+		"cpus 8\nattach 2s\nserver: thread keeper; thread worker; thread worker; join\n"
+		"keeper: forever; sleep 10ms; send q; send q; end\n"
+		"worker: forever; stack serve > libc.so.6!%s; receive q; stack serve; work 1ms; "
+		"end\n";
+	AUTO(mem) char *at_lock = mem_printf(script, "pthread_rwlock_rdlock");
+	AUTO(mem) char *at_queue = mem_printf(script, "pthread_cond_wait");
+	AUTO(store) struct store *lock = simulated_load(at_lock);
+	AUTO(store) struct store *queue = simulated_load(at_queue);
+
+	ASSERT_ROWS(lock, "SELECT kind FROM finding", "lock_contention");
+	ASSERT_ROWS(queue, "SELECT verdict FROM verdict", "healthy");
+}
+
+SUITE("pool_width", TEST(the_threads_of_all_requests_are_one_pool),
+      TEST(a_stack_tells_a_wait_for_an_unlike_thread_s_lock),
+      TEST(a_thread_for_each_request_has_the_idle_cpus_for_headroom),
       TEST(it_is_saturated_once_the_cpus_are_full), TEST(or_once_its_limit_is_reached),
       TEST(a_limit_that_is_met_now_and_then_sets_the_headroom));

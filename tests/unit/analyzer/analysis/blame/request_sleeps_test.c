@@ -74,7 +74,7 @@ static void a_pool_that_waits_for_each_request_is_not(void)
 		workers("receive in", "forever; sleep 30ms; send in; receive out; end");
 
 	ASSERT_ROWS(store, FINDINGS, "");
-	ASSERT_ROWS(store, "SELECT obstructed_ns, doubtful_ns " WORKERS, "0|0");
+	ASSERT_ROWS(store, "SELECT obstructed_ns, doubtful_ns > 0 " WORKERS, "0|1");
 }
 
 static void ticks_to_a_process_that_never_asks_are_in_doubt_and_no_finding(void)
@@ -170,7 +170,10 @@ static void a_wait_for_a_client_is_no_call_whatever_else_the_thread_does(void)
 	}
 }
 
-/* In the second story the workers poll the cache, and nobody gets a reply. */
+/*
+ * In the second story the workers poll the cache, and nobody gets a reply. Only their one socket
+ * tells that from answering the cache's requests.
+ */
 static void a_brief_call_in_each_round_does_not_make_a_worker_free(void)
 {
 	static const char script[] =
@@ -183,10 +186,15 @@ static void a_brief_call_in_each_round_does_not_make_a_worker_free(void)
 		"1us; send in; end\n";
 	AUTO(mem) char *serving = mem_printf(script, "receive in", "send out");
 	AUTO(mem) char *polling = mem_printf(script, "work 1us", "work 1us");
+	AUTO(mem)
+	char *connected =
+		mem_printf(script, "stack poll; on socket read 127.0.0.1:6379", "work 1us");
 	AUTO(store) struct store *full = simulated_load(serving);
-	AUTO(store) struct store *idle = simulated_load(polling);
+	AUTO(store) struct store *unsure = simulated_load(polling);
+	AUTO(store) struct store *idle = simulated_load(connected);
 
 	ASSERT_ROWS(full, FINDINGS, "saturated|1");
+	ASSERT_ROWS(unsure, "SELECT verdict FROM verdict", "cannot_tell");
 	ASSERT_ROWS(idle, "SELECT verdict FROM verdict", "healthy");
 }
 

@@ -28,6 +28,8 @@ static void a_file_that_both_only_read_or_both_write_is_no_input(void)
 {
 	expect_inputs("cc -o a.o common.c", "cc -o b.o b.c", "cc -o c.o common.c b.o", "3");
 	expect_inputs("sh -c gen >log", "cc -o b.o b.c", "sh -c test b.o >log", "3");
+	expect_inputs("sh -c gen >out/log", "cc -o b.o b.c", "sh -c test b.o 2>out/log", "3");
+	expect_inputs("sh -c gen >/dev/null", "cc -o b.o b.c", "diff b.o /dev/null", "3");
 }
 
 static void the_whole_path_is_preferred_and_else_its_last_part_will_do(void)

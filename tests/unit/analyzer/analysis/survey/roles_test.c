@@ -159,7 +159,20 @@ static void a_later_pool_s_threads_are_no_part_of_a_stage(void)
 		    "pipeline_bottleneck|1");
 }
 
-SUITE("roles", TEST(a_later_pool_s_threads_are_no_part_of_a_stage),
+/* Each keeps the lock for a spell, and wakes the other in vain. They would share 400 ms of work. */
+static void threads_that_swap_an_unfair_lock_would_share_the_work(void)
+{
+	DIAGNOSE(run, "main: thread x; thread y; join\n"
+		      "[x] pool-1: repeat 160; work 2ms; send p; end; repeat 40; receive q; work "
+		      "20us; end\n"
+		      "[y] pool-2: repeat 160; receive p; work 20us; end; repeat 40; work 2ms; "
+		      "send q; end\n");
+
+	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_LOCK)->cost_ns, 200e6, 10e6);
+}
+
+SUITE("roles", TEST(threads_that_swap_an_unfair_lock_would_share_the_work),
+      TEST(a_later_pool_s_threads_are_no_part_of_a_stage),
       TEST(a_named_thread_with_a_few_turns_is_shut_out_too),
       TEST(nor_does_one_that_had_much_to_set_up),
       TEST(threads_that_an_unfair_lock_shuts_out_would_share_the_work),

@@ -1,0 +1,67 @@
+#include "tests/unit/analyzer/stories.h"
+
+#define FINDINGS "SELECT kind, round(cost_ns / 5e7) * 50 FROM finding"
+#define TOOLS "[try] test: work 100us\nsleep 0.25: work 100us; sleep 250ms\n"
+#define TWO_TRIES "repeat 2; spawn try; slots 2; spawn sleep; slots 2; end; spawn try; slots 2; "
+
+/*
+ * The helper ends at 600 ms, and the script goes on at 750. On four CPUs the helper would take 150,
+ * and be seen at 250; but a finding gains no more than its own 600.
+ */
+static void a_loop_of_sleeps_waits_for_the_helper_that_ends_in_the_last(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load("cpus 4\nsh: spawn helper; " TWO_TRIES
+					     "spawn sleep; join; spawn try; join; work 100us\n"
+					     "helper: work 600ms\n" TOOLS);
+
+	ASSERT_ROWS(store, FINDINGS, "serial|500.0 sleep_polling|150.0");
+}
+
+static void a_heartbeat_that_goes_on_is_not_what_it_waits_for(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 4\nsh: spawn beat; " TWO_TRIES "spawn sleep; slots 2; work 100us\n"
+		"beat: forever; spawn date; join; spawn nap; join; end\n"
+		"date: work 100us\n[nap] sleep 0.1: sleep 100ms\n" TOOLS);
+
+	ASSERT_ROWS(
+		store,
+		"SELECT count(*) FROM critical_path JOIN thread USING (utid) WHERE name = 'date'",
+		"0");
+}
+
+/* The server is ready after 150 of the sleep's 250 ms. */
+static void a_sleep_before_a_server_s_first_request_waits_for_its_start_up(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 1\nsh: spawn server; spawn sleep; slots 2; spawn curl; slots 2; work 100us\n"
+		"server: work 150ms; forever; receive in; work 100us; send out; end\n"
+		"curl: work 100us; send in; receive out; work 100us\n" TOOLS);
+
+	ASSERT_ROWS(store, FINDINGS, "sleep_polling|100.0");
+}
+
+/* Six recipes of 200 ms would take 600 in two slots. The first loses the lock to the five others.
+ */
+static void a_recipe_that_tries_for_a_lock_waits_for_its_holders(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"make -j2: spawn loser; repeat 5; slots 2; spawn holder; end; join; work 100us\n"
+		"[loser] sh: repeat 21; spawn mkdir; join; spawn sleep; join; end; spawn mkdir; "
+		"join; spawn gzip; join; work 100us\n"
+		"[holder] sh: spawn mkdir; join; spawn gzip; join; work 100us\n"
+		"mkdir: work 100us\ngzip: work 204ms\nsleep 0.05: work 100us; sleep 50ms\n");
+
+	ASSERT_ROWS(store,
+		    "SELECT kind, cost_ns BETWEEN 550e6 AND 650e6 FROM finding WHERE rank = 1",
+		    "lock_contention|1");
+}
+
+SUITE("script_polls", TEST(a_loop_of_sleeps_waits_for_the_helper_that_ends_in_the_last),
+      TEST(a_heartbeat_that_goes_on_is_not_what_it_waits_for),
+      TEST(a_sleep_before_a_server_s_first_request_waits_for_its_start_up),
+      TEST(a_recipe_that_tries_for_a_lock_waits_for_its_holders));
