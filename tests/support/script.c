@@ -175,7 +175,8 @@ static size_t find_object(struct script *script, enum verb verb, const char *nam
 	ARRAY_EACH(object, script->objects)
 		if (object->verb == verb && strcmp(object->name, name) == 0)
 			return object - script->objects.items;
-	*ARRAY_PUSH(script->objects) = (struct object){ verb, name, DEFAULT_QUEUE_ITEMS };
+	*ARRAY_PUSH(script->objects) =
+		(struct object){ verb, name, .capacity = DEFAULT_QUEUE_ITEMS };
 	return script->objects.count - 1;
 }
 
@@ -261,6 +262,10 @@ static void parse_setting(struct script *script, char *text)
 		size_t queue = find_object(script, VERB_SEND, take_word(&text, name));
 
 		script->objects.items[queue].capacity = positive(take_number(&text, name), name);
+	} else if (strcmp(name, "loopback") == 0) {
+		size_t queue = find_object(script, VERB_SEND, take_word(&text, name));
+
+		script->objects.items[queue].is_loopback = true;
 	} else if (strcmp(name, "requests") == 0) {
 		parse_requests(script, &text);
 	} else if (strcmp(name, "attach") == 0 || strcmp(name, "machine") == 0) {

@@ -9,9 +9,10 @@
  *	taskset LIST		the scope's affinity, which the recording tells
  *	quota T PERIOD		the scope's cgroup may run for T in each period
  *	queue Q SIZE		a queue holds two items unless this says otherwise
- *	requests Q T [FROM TO]	the network adds items to Q at random, T apart on average
- *	attach T		the first role is already running, and is recorded for T
- *	machine T		likewise, but the scope is the whole machine
+ *	loopback Q		those that wait for its items are woken by the network, as at a
+ *socket requests Q T [FROM TO]	the network adds items to Q at random, T apart on average attach T
+ *the first role is already running, and is recorded for T machine T		likewise, but the
+ *scope is the whole machine
  *
  * Roles
  *	outside NAME: ...	is beyond the scope, and there from the start
@@ -130,6 +131,7 @@ struct object {
 	enum verb verb; /* VERB_LOCK, VERB_BARRIER, VERB_SEND or VERB_SHARE */
 	const char *name;
 	int64_t capacity; /* of a queue */
+	bool is_loopback;
 };
 
 struct script_stack {

@@ -11,6 +11,7 @@
 #include "analyzer/analysis/blame/request_sleeps.h"
 #include "analyzer/analysis/blame/rhythm.h"
 #include "analyzer/analysis/blame/stalls.h"
+#include "analyzer/analysis/blame/turns.h"
 #include "analyzer/analysis/survey/spin_sites.h"
 #include "analyzer/analysis/survey/spinners.h"
 
@@ -45,6 +46,7 @@ struct service {
 	struct rhythm *rhythm;
 	struct request_sleeps *sleeps;
 	struct permits *permits;
+	struct turns *turns;
 	struct goroutines *goroutines; /* or NULL */
 	struct spin_sites *sites;      /* NULL without stacks */
 	struct spinners spinners;
@@ -62,6 +64,7 @@ static void service_cleanup(struct service *service)
 	rhythm_free(service->rhythm);
 	request_sleeps_free(service->sleeps);
 	permits_free(service->permits);
+	turns_free(service->turns);
 	goroutines_free(service->goroutines);
 	spin_sites_free(service->sites);
 	spinners_cleanup(&service->spinners);
@@ -286,8 +289,7 @@ static void end_lull(struct service *service, const struct change *cause)
 		is_ours || !is_told ? LEDGER_UNKNOWN : ledger_entry_of(cause->source);
 
 	service->pass->blame->ledger[entry] += service->lull_core_ns;
-	/* A service that is still asleep at the end has hidden nothing. */
-	if (entry == LEDGER_UNKNOWN && cause->utid)
+	if (entry == LEDGER_UNKNOWN)
 		service->pass->unknown_core_ns += service->lull_core_ns;
 	service->lull_core_ns = 0;
 }
@@ -332,7 +334,8 @@ static enum kind kind_of_stretch(struct service *service, const struct change *s
 	if (service->survey->threads[wait.other].stopper &&
 	    survey_paused_ns(service->survey, stretch->utid, stretch->ts, stretch->ts + 1))
 		return KIND_PAUSE;
-	if (survey_is_lock_wait(service->survey, stretch->utid, wait))
+	if (survey_is_lock_wait(service->survey, stretch->utid, wait) ||
+	    turns_is_for_lock(service->turns, stretch))
 		return KIND_LOCK;
 	if (wait.source == WAKE_DISK)
 		return KIND_IO;
@@ -406,8 +409,10 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 
 		take_spin_edges(service, ts);
 		pass_time(service, ts);
-		if (state_is_blocked(step->from.state))
+		if (state_is_blocked(step->from.state)) {
 			permits_take_step(service->permits, step);
+			turns_take_step(service->turns, step);
+		}
 		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
 
@@ -493,6 +498,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 	};
 
 	pool_list_find(pass->survey, pass->blame);
+	service.turns = turns_new(pass->survey, pass->blame->pools);
 	service.goroutines = goroutines_new(pass->survey, pass->blame);
 
 	struct delays *delays = delays_start(pass->survey, store);
@@ -502,7 +508,8 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 	if (rc < 0 || delays_rc < 0)
 		return delays_rc ?: rc;
 	pass_time(&service, focus->wall_end_ts);
-	end_lull(&service, &(struct change){ .source = WAKE_UNKNOWN });
+	/* A service that is still asleep at the end has had no more work. */
+	pass->blame->ledger[LEDGER_SERIAL] += service.lull_core_ns;
 	rc = rhythm_finish(service.rhythm, pass->blame, err) ?: stalls_explain(pass, store, err);
 	stalls_charge(pass->blame, pass->survey, &service.holds);
 	holds_charge(&service.holds, pass->survey, pass->blame);

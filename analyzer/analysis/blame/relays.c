@@ -9,6 +9,9 @@ struct relay {
 	uint32_t last_waker; /* the upid that ended its last wait */
 	uint32_t turns;
 	bool was_for_callee;
+	uint32_t told_family; /* the first that it has woken by the network since its last wait, but
+				 for its waker */
+	uint32_t waker_family;
 	uint32_t socket; /* the object of its last sampled wait for one, which ended at socket_ts */
 	int64_t socket_ts;
 };
@@ -16,6 +19,9 @@ struct relay {
 /* The process that a pool has connected to. */
 struct listener {
 	uint32_t family;
+	/* With a backlog it waits for one process alone, and writes to another's socket in between.
+	 */
+	uint32_t sole_family, passes;
 	uint32_t
 		shared_sockets; /* among its threads; with several, it may take its work from one */
 };
@@ -104,6 +110,14 @@ void relays_end_wait(struct relays *relays, const struct step *step)
 	const struct thread_facts *facts = relays->survey->threads;
 	const struct change *wait = &step->from;
 	struct relay *relay = &relays->threads[step->to.utid];
+	struct relay *waker = &relays->threads[wait->other];
+
+	if (wait->source == WAKE_NETWORK && wait->other && !facts[step->to.utid].role &&
+	    !waker->told_family && facts[step->to.utid].family != waker->waker_family)
+		waker->told_family = facts[step->to.utid].family;
+	if (wait->source == WAKE_NETWORK && wait->other)
+		relay->waker_family = facts[wait->other].family;
+
 	uint32_t socket = unlikely(relay->turns) && wait->other
 				  ? socket_of(relays->survey->samples, step)
 				  : 0;
@@ -119,6 +133,31 @@ void relays_end_wait(struct relays *relays, const struct step *step)
 	relay->socket = socket;
 	relay->socket_ts = step->to.ts;
 	idmap_put(&relays->waiters, socket, wait->utid);
+}
+
+/* Whether the wait is for the one process that its pool keeps waiting for, between writes to
+ * another. */
+static bool is_passing_on(struct relays *relays, const struct change *wait, bool has_called)
+{
+	const struct thread_facts *facts = relays->survey->threads;
+	struct listener *listener = &relays->listeners[facts[wait->utid].role];
+	struct relay *relay = &relays->threads[wait->utid];
+	uint32_t family = facts[wait->other].family, told_family = relay->told_family;
+
+	if (wait->source != WAKE_NETWORK || !wait->other)
+		return false;
+	relay->told_family = 0;
+	if (!listener->passes)
+		listener->sole_family = family;
+	if (family != listener->sole_family)
+		listener->passes -= MIN(listener->passes, MOST_CALLS);
+	else if (has_called && told_family && told_family != family)
+		listener->passes =
+			MIN(listener->passes + MOST_CALLS, 2 * MOST_CALLS * REPEATED_WAKES);
+	else if (listener->passes)
+		listener->passes--;
+	return family == listener->sole_family &&
+	       listener->passes >= MOST_CALLS * REPEATED_WAKES / 2;
 }
 
 enum relay_side relays_judge(struct relays *relays, const struct change *wait, uint32_t last_woken)
@@ -139,8 +178,16 @@ enum relay_side relays_judge(struct relays *relays, const struct change *wait, u
 
 	relay->last_waker = upid;
 	relay->was_for_callee = is_for_callee;
-	if (relay->turns <= LEAST_TURNS)
+
+	bool passes_on = is_passing_on(relays, wait, upid == last_woken);
+
+	if (relay->turns <= LEAST_TURNS && !passes_on)
 		return RELAY_NONE;
+	/* It may as well answer that one, and send the other its statistics. */
+	if (relay->turns <= LEAST_TURNS)
+		return listener->shared_sockets == 1	? RELAY_CALLEE
+		       : samples_count(survey->samples) ? RELAY_NONE
+							: RELAY_UNKNOWN;
 	if (!listener->family || listener->shared_sockets != 1)
 		return RELAY_UNKNOWN;
 	return is_for_callee ? RELAY_CALLEE : RELAY_CLIENT;

@@ -7,6 +7,9 @@
 
 #include "analyzer/analysis/survey/survey.h"
 
+/* One request makes up to this many calls. */
+#define MOST_CALLS 4
+
 enum relay_side {
 	RELAY_NONE,
 	RELAY_UNKNOWN,

@@ -88,10 +88,12 @@ struct sleep_verdict reply_sleeps_judge(const struct reply_sleeps *sleeps,
 	uint32_t role = sleeps->survey->threads[sleep->utid].role;
 	const struct sleepy_pool *pool = &sleeps->pools[role];
 
-	/* A client that pauses between its requests is the mirror image. */
-	if (MIN(pool->answered, pool->asked) < REPEATED_WAKES ||
-	    relays_has_connected(sleeps->relays, role))
+	if (MIN(pool->answered, pool->asked) < REPEATED_WAKES)
 		return (struct sleep_verdict){ SLEEP_IDLE, .until_ts = INT64_MAX };
-	return (struct sleep_verdict){ pool->is_blind ? SLEEP_IN_REQUEST : SLEEP_DOUBTFUL,
+
+	/* A client may pause between its requests, or sleep in each job that it fetches. */
+	bool is_sure = pool->is_blind && !relays_has_connected(sleeps->relays, role);
+
+	return (struct sleep_verdict){ is_sure ? SLEEP_IN_REQUEST : SLEEP_DOUBTFUL,
 				       .until_ts = sleep->ts + 2 * pool->longest_ns };
 }

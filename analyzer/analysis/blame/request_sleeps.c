@@ -6,8 +6,6 @@
 
 /* An event loop's timers give a few such rounds in a row, between its requests. */
 #define LEAST_ROUNDS 4
-/* One request makes up to this many calls. */
-#define MOST_CALLS 4
 
 struct sleeper {
 	uint32_t rounds; /* of a sleep and a reply, since it last waited for anything else */

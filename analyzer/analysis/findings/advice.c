@@ -372,12 +372,18 @@ static int64_t count_polled(const struct survey *survey, const struct finding *f
 static int advise_sleep(const struct survey *survey, const struct finding *finding,
 			struct store *store, char **out, struct error *err)
 {
-	advise_more_slots(survey, finding, out);
+	if (!survey->threads[finding->cause.utid].is_in_poll)
+		advise_more_slots(survey, finding, out);
 	advise_wider_pool(survey, finding, out);
 	if (!*out && finding->waits > 1 && 2 * count_polled(survey, finding) > finding->waits)
 		*out = mem_string("Its children ended while it slept, and these waits are the rest "
 				  "of those sleeps. If it polls for them, wait for the child "
 				  "itself (wait, join), or shorten the sleep.");
+	if (!*out && survey->threads[finding->cause.utid].is_in_poll)
+		*out = mem_string("What it waited for was ready, and this is the rest of the "
+				  "sleep. Wait for the "
+				  "event itself (wait, a pipe, inotifywait), or poll with short "
+				  "sleeps that do not grow.");
 	if (!*out && finding->waits == 1)
 		*out = mem_string("That is one fixed sleep, or one timeout that ran out. Wait for "
 				  "the event itself; or if it does, "

@@ -213,6 +213,13 @@ static void add_window(const struct focus *focus, const struct finding *finding,
 	*command = mem_printf("%s --from %lldms --to %lldms", whole, from_ms, to_ms);
 }
 
+static bool may_be_polled_for(const struct survey *survey, uint32_t utid)
+{
+	while (utid && !survey->threads[utid].may_be_polled_for)
+		utid = survey->threads[utid].creator;
+	return utid;
+}
+
 static const char *jit_remedy(const struct name *name)
 {
 	bool is_node = strstr(name->title, "node"), is_java = strstr(name->title, "java");
@@ -298,6 +305,14 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 
 		out->suggestion = mem_printf("%s A JIT compiler has not named that code: %s.",
 					     usual, jit_remedy(&facts.subject));
+	}
+	if (may_be_polled_for(&diagnosis->survey, finding->cause.utid)) {
+		AUTO(mem) char *usual = out->suggestion;
+
+		out->suggestion = mem_printf(
+			"%s The gain assumes that the script's sleeps meanwhile were waiting "
+			"for it; if not, they are the cause.",
+			usual);
 	}
 	if (finding->is_widened && finding->kind == KIND_SERIAL) {
 		AUTO(mem) char *alone = out->suggestion;

@@ -31,6 +31,8 @@ struct builder_thread {
 	struct thread_requests requests;
 	utid_list joins;      /* its children that have ended, still to be waited for */
 	utid_list late_joins; /* those that ended while it waited for input */
+	utid_list last_joins; /* those that ended while it waited for a sleep */
+	uint32_t last_child;
 };
 
 struct builder {

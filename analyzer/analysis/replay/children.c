@@ -26,6 +26,17 @@ static void await_vacancy(struct builder *builder, uint32_t utid)
 		builder->survey->threads[builder->threads[utid].next_child].slots;
 }
 
+/* A shell hears of every child's end, also while it waits for a sleep that it ran later. */
+static bool ends_during_sleep(const struct builder *builder, uint32_t child)
+{
+	uint32_t creator = builder->survey->threads[child].creator,
+		 last = builder->threads[creator].last_child;
+
+	return last != child && builder->survey->threads[last].is_sleeper &&
+	       builder->threads[last].is_alive &&
+	       builder->survey->threads[child].launch == LAUNCH_PLAIN;
+}
+
 bool children_take_wake(struct builder *builder, uint32_t utid, uint32_t waker, int64_t from_ts)
 {
 	const struct thread_facts *facts = builder->survey->threads;
@@ -48,11 +59,18 @@ bool children_take_wake(struct builder *builder, uint32_t utid, uint32_t waker, 
 	if (!has_ended)
 		return false;
 	join_children(builder, utid);
-	if (!facts[waker].was_killed)
+	if (!facts[waker].was_killed && facts[waker].creator == utid &&
+	    ends_during_sleep(builder, waker)) {
+		if (facts[thread->last_child].sets_pace)
+			return true;
+		add_dependency(builder, utid, waker, WAIT_GUESSED);
+		builder->graph->has_guesses = true;
+	} else if (!facts[waker].was_killed) {
 		add_dependency(builder, utid, waker, WAIT_PLAIN);
-	else
+	} else {
 		add_delay(builder, utid, WAKE_UNKNOWN,
 			  MAX(from_ts, facts[waker].ender ? facts[facts[waker].ender].end_ts : 0));
+	}
 	return true;
 }
 
@@ -77,6 +95,7 @@ static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 	}
 	add(builder, utid, OPERATION_FORK, 0)->utid = child;
 	builder->threads[utid].next_child = facts->next_sibling;
+	builder->threads[utid].last_child = child;
 }
 
 void children_begin_thread(struct builder *builder, uint32_t utid)
@@ -109,12 +128,15 @@ void children_end_thread(struct builder *builder, const struct change *end)
 	add_losses(builder, end->utid, 1);
 	requests_end_row(&builder->requests, &builder->threads[end->utid].requests);
 	join_children(builder, end->utid);
+	add_joins(builder, end->utid, &builder->threads[end->utid].last_joins);
 	add(builder, end->utid, OPERATION_END, 0);
 	builder->threads[end->utid].is_alive = false;
 	if (end->flags & CHANGE_CUT || facts->was_killed || !creator->is_alive)
 		return;
 
-	utid_list *joins = creator->awaits_input ? &creator->late_joins : &creator->joins;
+	utid_list *joins = ends_during_sleep(builder, end->utid) ? &creator->last_joins
+			   : creator->awaits_input		 ? &creator->late_joins
+								 : &creator->joins;
 
 	*ARRAY_PUSH(*joins) = end->utid;
 	builder->graph->threads[end->utid].is_joined = true;

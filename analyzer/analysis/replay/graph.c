@@ -13,6 +13,7 @@ static void builder_cleanup(struct builder *builder)
 	for (uint32_t utid = 0; utid < builder->focus->utid_limit; utid++) {
 		free(builder->threads[utid].joins.items);
 		free(builder->threads[utid].late_joins.items);
+		free(builder->threads[utid].last_joins.items);
 	}
 	free(builder->threads);
 	occupancy_cleanup(&builder->occupancy);
@@ -42,7 +43,7 @@ static void begin_poll(struct builder *builder, uint32_t utid)
 	struct builder_thread *thread = &builder->threads[utid];
 	const struct long_wait *poll = thread->poll = thread->wait.whole;
 
-	thread->polls_for_end = is_in_graph(builder, poll->other) &&
+	thread->polls_for_end = !poll->is_guess && is_in_graph(builder, poll->other) &&
 				(poll->is_for_end || facts[poll->other].end_ts <= poll->end_ts) &&
 				!facts[poll->other].was_killed &&
 				facts[thread->next_child].launch != LAUNCH_SLOT;
@@ -64,9 +65,16 @@ static void continue_poll(struct builder *builder, const struct step *step)
 	if (step->to.ts < poll->end_ts)
 		return;
 	thread->poll = NULL;
+	if (poll->is_guess) {
+		add(builder, utid, OPERATION_DELAY, DELAY_POLLED)->ns =
+			poll->end_ts - poll->start_ts;
+		builder->graph->has_guesses = true;
+	}
 	if (poll->is_tried_again)
 		return;
-	if (is_in_graph(builder, poll->other))
+	if (is_in_graph(builder, poll->other) && poll->is_guess)
+		add_dependency(builder, utid, poll->other, WAIT_GUESSED);
+	else if (is_in_graph(builder, poll->other))
 		add_wake(builder, utid, poll->other, poll->start_ts);
 	else
 		add(builder, utid, OPERATION_DELAY, WAKE_TASK)->ns = poll->end_ts - poll->start_ts;

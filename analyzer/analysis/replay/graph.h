@@ -32,7 +32,7 @@ enum wait_kind {
 	WAIT_PLAIN,
 	WAIT_LOCK,    /* the signal hands a lock over */
 	WAIT_SPIN,    /* it spun, and not for a lock */
-	WAIT_GUESSED, /* an interrupt may have ended it instead; a DELAY_GUESSED comes before it */
+	WAIT_GUESSED, /* it may not have been for that thread at all */
 };
 
 /* A signal's detail, beside the kinds of wait: it ends the sleeps of a thread that only ticked. */
@@ -43,6 +43,8 @@ enum wait_kind {
 #define DELAY_GUESSED WAKE_SOURCE_COUNT
 /* Another: spinning while no partner was seen at work, or a collision at a like thread's lock. */
 #define DELAY_SPIN (DELAY_GUESSED + 1)
+/* Another: a sleep that is guessed to have polled for a thread. */
+#define DELAY_POLLED (DELAY_SPIN + 1)
 
 /* Why a thread queued, other than because the scope had filled its CPUs. */
 enum loss {

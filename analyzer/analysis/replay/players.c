@@ -44,7 +44,8 @@ static void apply_cure(struct replay *replay, const struct cure *cure)
 			player_choose_group(replay, player, 0);
 		}
 		player->scale *= cure->skips_work ? SKIPPED_WORK_SCALE : 1;
-		player->skipped_delays |= cure->delays;
+		player->skipped_delays |= cure->delays | (cure->delays >> WAKE_TIMER & 1)
+								 << DELAY_POLLED;
 		player->skipped_losses |= cure->skips_latency << LOSS_LATENCY;
 		player->skipped_waits |= cure->skips_locks << WAIT_LOCK | cure->skips_spins
 										  << WAIT_SPIN;
@@ -117,7 +118,8 @@ void players_cast(struct replay *replay, const struct scenario *scenario)
 		players[utid].group = replay->groups;
 		players[utid].slots = scenario->slots;
 		players[utid].skipped_delays =
-			(scenario->doubt != DOUBT_WORST) << DELAY_GUESSED |
+			(scenario->doubt != DOUBT_WORST) *
+				(1 << DELAY_GUESSED | 1 << DELAY_POLLED) |
 			(scenario->doubt == DOUBT_BEST) *
 				(1 << WAKE_UNKNOWN | graph->may_lack_children << WAKE_TASK);
 		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;

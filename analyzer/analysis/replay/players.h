@@ -42,7 +42,8 @@ struct player {
 	uint32_t next_job;			      /* for which it awaits a slot */
 	bool is_slot_waiter;
 	uint32_t first_joiner, next_joiner;
-	uint8_t skipped_delays, skipped_losses, skipped_waits; /* a bit for each detail */
+	uint8_t skipped_losses, skipped_waits; /* a bit for each detail */
+	uint16_t skipped_delays;	       /* likewise */
 	bool has_ended, is_awaited, is_in_tick, is_stopped;
 };
 

@@ -123,6 +123,7 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		thread->has_own_name = !thread->is_main && !query_integer(query, 6);
 		thread->parent_upid = parent < focus->upid_limit ? parent : 0;
 		thread->tid_offset = query_integer(query, 9);
+		thread->has_failed = query_integer(query, 10);
 		thread->name_id = number_of(&names, key + thread->is_main);
 		if (thread->name_id > is_driver.count)
 			*ARRAY_PUSH(is_driver) = jobs_is_driver(query_text(query, 4));
@@ -140,6 +141,16 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 	}
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		survey->threads[utid].family = family_of(survey, mains, focus->threads[utid].upid);
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
+		struct thread_facts *thread = &survey->threads[utid];
+		const struct thread_facts *parent = &survey->threads[mains[thread->parent_upid]];
+
+		thread->parent_family = focus->threads[mains[thread->parent_upid]].selected &&
+							parent->name_id != thread->name_id &&
+							survey->subject != SUBJECT_MACHINE
+						? parent->family
+						: thread->parent_upid;
+	}
 	survey->name_count = names.count;
 	return rc;
 }
@@ -227,13 +238,14 @@ static uint64_t role_key(const struct survey *survey, uint32_t utid)
 	if (!thread->is_main && !thread->has_own_name)
 		key = key * FNV_PRIME ^
 		      survey->threads[thread->creator ?: thread->likely_creator].name_id;
-	/* A service's pool is one process's threads, or one parent's processes. */
+	/* A service's pool is one process's threads, or the processes of one parent and its forks.
+	 */
 	if (survey->subject != SUBJECT_JOB) {
 		bool is_alone = !thread->is_main || (survey->subject == SUBJECT_MACHINE &&
 						     (!thread->parent_upid || !thread->requests));
 
 		key = (key * FNV_PRIME ^ thread->trade) * FNV_PRIME ^
-		      (is_alone ? 2 * (uint64_t)upid : 2 * (uint64_t)thread->parent_upid + 1);
+		      (is_alone ? 2 * (uint64_t)upid : 2 * (uint64_t)thread->parent_family + 1);
 	}
 	return key * FNV_PRIME;
 }

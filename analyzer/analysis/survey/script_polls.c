@@ -3,10 +3,11 @@
  *
  *	script  try . try . try ..... try, goes on
  *	sleep      S     S     S..x..S
- *	helper  =================x            it ended, or began to wait for the next try
+ *	helper  =================x            it ended, or it had started up and began to wait
  *
  * Up to x, those sleeps are one wait for the helper. If that is a sibling like the script, it held
- * a lock, as one that mkdir takes.
+ * a lock, as one that mkdir takes. But a loop may also just count, beside a helper that ends by
+ * chance. So the wait is a guess, unless the last try fares otherwise or wakes the helper.
  */
 #include "analyzer/analysis/survey/internal.h"
 
@@ -17,56 +18,70 @@ struct loop {
 	uint32_t script, first, last; /* the last two are sleepers */
 };
 
+/* What a loop may have waited for. */
 struct release {
 	uint32_t utid; /* 0 if there is none */
 	int64_t ts;
-	bool is_of_lock;
+	bool is_end, is_of_lock, is_guess;
 };
 
 struct finder {
 	struct survey *survey;
-	ARRAY(uint32_t) ends; /* the processes of the focus that ended, by time */
+	ARRAY(struct release) releases; /* by time */
 };
 
 static bool is_sleeper(const struct thread_facts *thread)
 {
 	return thread->is_main && !thread->first_child && thread->end_ts != STILL_ALIVE &&
 	       !thread->was_killed && !thread->long_waits.count && thread->is_longest_wait_timed &&
-	       2 * thread->longest_wait_ns > thread->end_ts - thread->start_ts &&
-	       2 * thread->longest_wait_ns > thread->blocked_ns + thread->running_ns;
+	       2 * thread->longest_wait_ns > thread->end_ts - thread->start_ts;
 }
 
-static bool is_within_sleep(const struct thread_facts *sleeper, int64_t ts)
+static int64_t wake_ts_of(const struct thread_facts *sleeper)
 {
-	return ts > sleeper->longest_wait_ts &&
-	       ts < sleeper->longest_wait_ts + sleeper->longest_wait_ns;
+	return sleeper->longest_wait_ts + sleeper->longest_wait_ns;
 }
 
-/* The next try woke a server that had been starting up until the last sleep. */
-static struct release find_server(const struct survey *survey, const struct loop *loop)
+/* The first release from `ts` on. */
+static const struct release *first_from(const struct finder *finder, int64_t ts)
 {
-	const struct thread_facts *threads = survey->threads, *sleeper = &threads[loop->last];
-	uint32_t probe = sleeper->next_sibling;
+	size_t low = 0, high = finder->releases.count;
 
-	for (unsigned i = 0; probe && i < MOST_PROBES; i++, probe = threads[probe].next_sibling)
-		if (threads[probe].greeted && is_within_sleep(sleeper, threads[probe].greeted_ts))
-			return (struct release){ threads[probe].greeted, threads[probe].greeted_ts,
-						 false };
-	return (struct release){ 0 };
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (finder->releases.items[middle].ts < ts)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return finder->releases.items + low;
 }
 
-/* Its oldest ancestor that is none of the script's; or 0, if the two have none in common. */
+#define EACH_RELEASE(release, finder, from_ts, to_ts)                         \
+	for (const struct release *release = first_from(finder, from_ts),     \
+				  *release##_end = first_from(finder, to_ts); \
+	     release < release##_end; release++)
+
+static bool is_woken_by_next_try(const struct survey *survey, uint32_t utid,
+				 const struct loop *loop)
+{
+	uint32_t probe = survey->threads[loop->last].next_sibling;
+
+	for (unsigned i = 0; probe && i < MOST_PROBES;
+	     i++, probe = survey->threads[probe].next_sibling)
+		if (survey->threads[utid].first_client == probe)
+			return true;
+	return false;
+}
+
+/* The script's child that the thread descends from, or is; or 0. */
 static uint32_t branch_of(const struct survey *survey, uint32_t utid, uint32_t script)
 {
-	const struct thread_facts *threads = survey->threads;
-
-	for (unsigned depth = 0; utid && depth < MAX_DESCENT; depth++) {
-		uint32_t creator = threads[utid].creator;
-
-		if (survey->focus->threads[creator].selected &&
-		    (creator == script || thread_descends_from(threads, script, creator)))
+	for (unsigned depth = 0; utid > script && depth < MAX_DESCENT; depth++) {
+		if (survey->threads[utid].creator == script)
 			return utid;
-		utid = creator;
+		utid = survey->threads[utid].creator;
 	}
 	return 0;
 }
@@ -86,57 +101,71 @@ static bool goes_quiet(const struct survey *survey, uint32_t branch, uint32_t la
 	return true;
 }
 
-/* Whether a process like the script ran the program with which the script tries. */
-static bool has_made_same_try(const struct survey *survey, uint32_t utid, const struct loop *loop)
+/* The try before the last sleep; 0 if the script tries by itself. */
+static uint32_t last_vain_try(const struct survey *survey, const struct loop *loop)
+{
+	uint32_t found = 0;
+
+	for (uint32_t at = loop->first; at != loop->last; at = survey->threads[at].next_sibling)
+		if (survey->threads[at].is_sleeper &&
+		    !survey->threads[survey->threads[at].next_sibling].is_sleeper)
+			found = survey->threads[at].next_sibling;
+	return found;
+}
+
+/* Whether the process is like the script, and ran the program with which the script tries. */
+static bool has_made_same_try(const struct survey *survey, uint32_t utid, uint32_t script,
+			      uint32_t try)
 {
 	const struct thread_facts *threads = survey->threads;
-	uint32_t probe = threads[loop->last].next_sibling;
 
-	if (!probe || threads[utid].creator == loop->script ||
-	    threads[utid].role != threads[loop->script].role ||
-	    threads[probe].name_id != threads[threads[loop->first].next_sibling].name_id)
+	if (!try || threads[utid].creator == script || threads[utid].role != threads[script].role)
 		return false;
 	for (uint32_t at = threads[utid].first_child; at; at = threads[at].next_sibling)
-		if (threads[at].name_id == threads[probe].name_id)
+		if (threads[at].name_id == threads[try].name_id)
 			return true;
 	return false;
 }
 
-/* How many processes ended before `ts`. */
-static size_t count_ends(const struct finder *finder, int64_t ts)
+static bool tries_again(const struct survey *survey, const struct loop *loop, uint32_t try)
 {
-	size_t low = 0, high = finder->ends.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (finder->survey->threads[finder->ends.items[middle]].end_ts < ts)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return survey->threads[try].name_id ==
+	       survey->threads[survey->threads[loop->last].next_sibling].name_id;
 }
 
-/* The last process to end within the last sleep, if the work that it was a part of then stopped. */
-static struct release find_end(const struct finder *finder, const struct loop *loop)
+/* What alone came to pass within the last sleep. */
+static struct release find_release(const struct finder *finder, const struct loop *loop,
+				   uint32_t try)
 {
 	const struct survey *survey = finder->survey;
-	const struct thread_facts *threads = survey->threads, *sleeper = &threads[loop->last];
-	size_t at = count_ends(finder, sleeper->longest_wait_ts + sleeper->longest_wait_ns);
+	const struct thread_facts *threads = survey->threads, *sleeper = &threads[loop->last],
+				  *next = &threads[sleeper->next_sibling];
+	/* Something ends during many a lone sleep. */
+	bool may_poll = loop->first != loop->last && (!try || tries_again(survey, loop, try));
+	bool has_fared_otherwise = may_poll && try && threads[try].has_failed != next->has_failed;
+	struct release found = { 0 };
+	uint32_t helper = 0, helpers = 0;
 
-	while (at-- && is_within_sleep(sleeper, threads[finder->ends.items[at]].end_ts)) {
-		uint32_t utid = finder->ends.items[at],
-			 branch = branch_of(survey, utid, loop->script);
-		bool is_like = utid == branch && has_made_same_try(survey, utid, loop);
-		bool is_helper = threads[branch].creator == loop->script && branch < loop->first &&
-				 !is_sleeper(&threads[utid]) &&
-				 goes_quiet(survey, branch, utid, sleeper->end_ts);
+	EACH_RELEASE(release, finder, sleeper->longest_wait_ts + 1, wake_ts_of(sleeper))
+	{
+		uint32_t branch = branch_of(survey, release->utid, loop->script);
 
-		if ((is_like || is_helper) && !threads[utid].was_killed)
-			return (struct release){ utid, threads[utid].end_ts, is_like };
+		if (!release->is_end && is_woken_by_next_try(survey, release->utid, loop))
+			return *release;
+		if (release->is_end && has_fared_otherwise &&
+		    has_made_same_try(survey, release->utid, loop->script, try))
+			return (struct release){ release->utid, release->ts, true,
+						 .is_of_lock = true };
+		if (!may_poll || !branch || branch > loop->first ||
+		    (release->is_end &&
+		     !goes_quiet(survey, branch, release->utid, sleeper->end_ts)))
+			continue;
+		helpers += branch != helper;
+		helper = branch;
+		found = *release;
+		found.is_guess = !has_fared_otherwise;
 	}
-	return (struct release){ 0 };
+	return helpers == 1 ? found : (struct release){ 0 };
 }
 
 static void mark_sleepers(struct survey *survey, const struct loop *loop, struct release release)
@@ -146,18 +175,18 @@ static void mark_sleepers(struct survey *survey, const struct loop *loop, struct
 		struct thread_facts *sleeper = &survey->threads[at];
 
 		sleeper->is_in_poll = true;
-		if (!is_sleeper(sleeper))
+		if (!sleeper->is_sleeper)
 			continue;
 		*ARRAY_PUSH(sleeper->long_waits) = (struct long_wait){
-			sleeper->longest_wait_ts,
-			MIN(release.ts, sleeper->longest_wait_ts + sleeper->longest_wait_ns),
-			release.utid,
-			1,
-			0,
-			WAKE_TASK,
+			.start_ts = sleeper->longest_wait_ts,
+			.end_ts = MIN(release.ts, wake_ts_of(sleeper)),
+			.other = release.utid,
+			.pieces = 1,
+			.source = WAKE_TASK,
 			.is_poll = true,
 			.is_tried_again = at != loop->last,
-			.is_for_end = release.ts == survey->threads[release.utid].end_ts,
+			.is_for_end = release.is_end,
+			.is_guess = release.is_guess,
 		};
 		if (release.is_of_lock) {
 			sleeper->role = sleeper->team = survey->threads[loop->script].role;
@@ -167,76 +196,86 @@ static void mark_sleepers(struct survey *survey, const struct loop *loop, struct
 	*ARRAY_PUSH(survey->turns) = (struct path_turn){ release.ts, loop->last, release.utid };
 }
 
-/* A waiter may lose the lock to one holder after another. */
-static void mark_holders(const struct finder *finder, const struct loop *loop, int64_t end_ts)
-{
-	struct thread_facts *threads = finder->survey->threads;
-
-	for (size_t at = count_ends(finder, threads[loop->first].start_ts),
-		    end = count_ends(finder, end_ts + 1);
-	     at < end; at++)
-		threads[finder->ends.items[at]].held_polled_lock |=
-			has_made_same_try(finder->survey, finder->ends.items[at], loop);
-}
-
 static void judge_loop(const struct finder *finder, const struct loop *loop)
 {
-	struct release release = find_server(finder->survey, loop);
+	struct survey *survey = finder->survey;
+	uint32_t try = last_vain_try(survey, loop);
+	struct release found = find_release(finder, loop, try);
 
-	/* Something ends during many a lone sleep. */
-	if (!release.utid && loop->first != loop->last)
-		release = find_end(finder, loop);
-	if (release.is_of_lock)
-		mark_holders(finder, loop, release.ts);
-	if (release.utid)
-		mark_sleepers(finder->survey, loop, release);
+	for (uint32_t at = loop->first; try && at && at <= loop->last;
+	     at = survey->threads[at].next_sibling)
+		survey->threads[at].sets_pace = !tries_again(survey, loop, try);
+	if (!found.utid)
+		return;
+	mark_sleepers(survey, loop, found);
+	survey->threads[branch_of(survey, found.utid, loop->script)].may_be_polled_for |=
+		found.is_guess;
+	/* A waiter may lose the lock to one holder after another. */
+	if (found.is_of_lock)
+		EACH_RELEASE(release, finder, survey->threads[loop->first].start_ts, found.ts + 1)
+	survey->threads[release->utid].held_polled_lock |=
+		has_made_same_try(survey, release->utid, loop->script, try);
 }
 
-/* A loop's tries are shorter than its sleeps. */
+/* A loop's tries are shorter than its sleeps, and end before the next. */
 static void find_loops(const struct finder *finder, uint32_t script)
 {
 	const struct thread_facts *threads = finder->survey->threads;
 	struct loop loop = { script, 0, 0 };
+	int64_t tried_ts = 0;
 
 	for (uint32_t at = threads[script].first_child; at; at = threads[at].next_sibling) {
 		int64_t gap_ns = threads[at].start_ts - threads[loop.last].end_ts;
 
-		if (!is_sleeper(&threads[at]) || (loop.last && gap_ns < 0))
+		if (!threads[at].is_sleeper || (loop.last && gap_ns < 0)) {
+			tried_ts = MAX(tried_ts, threads[at].end_ts);
 			continue;
-		if (loop.last && gap_ns > threads[loop.last].longest_wait_ns) {
+		}
+		if (loop.last && (gap_ns > threads[loop.last].longest_wait_ns ||
+				  tried_ts > threads[at].longest_wait_ts)) {
 			judge_loop(finder, &loop);
 			loop.first = 0;
 		}
 		loop = (struct loop){ script, loop.first ?: at, at };
+		tried_ts = 0;
 	}
 	if (loop.last)
 		judge_loop(finder, &loop);
 }
 
-static int by_end(const void *left, const void *right, void *threads)
+static int by_time(const void *left, const void *right)
 {
-	const struct thread_facts *facts = threads;
+	const struct release *a = left, *b = right;
 
-	return COMPARE(facts[*(const uint32_t *)left].end_order,
-		       facts[*(const uint32_t *)right].end_order);
+	return COMPARE(a->ts, b->ts) ?: COMPARE(a->utid, b->utid);
 }
 
 void script_polls_find(struct survey *survey)
 {
 	const struct focus *focus = survey->focus;
 	struct finder finder = { survey, { 0 } };
+	bool has_sleepers = false;
 
-	if (survey->subject != SUBJECT_JOB)
-		return;
-	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
-		if (survey->threads[utid].role && survey->threads[utid].is_main &&
-		    survey->threads[utid].end_ts != STILL_ALIVE)
-			*ARRAY_PUSH(finder.ends) = utid;
-	if (finder.ends.count)
-		qsort_r(finder.ends.items, finder.ends.count, sizeof(*finder.ends.items), by_end,
-			survey->threads);
-	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
+	for (uint32_t utid = focus->first_utid;
+	     survey->subject == SUBJECT_JOB && utid < focus->utid_limit; utid++)
+		has_sleepers |= survey->threads[utid].is_sleeper =
+			survey->threads[utid].role && is_sleeper(&survey->threads[utid]);
+	for (uint32_t utid = focus->first_utid; has_sleepers && utid < focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+
+		if (!thread->role || thread->is_sleeper)
+			continue;
+		if (thread->is_main && thread->end_ts != STILL_ALIVE && !thread->was_killed)
+			*ARRAY_PUSH(finder.releases) =
+				(struct release){ utid, thread->end_ts, .is_end = true };
+		if (thread->ready_ts)
+			*ARRAY_PUSH(finder.releases) =
+				(struct release){ utid, thread->ready_ts, .is_end = false };
+	}
+	ARRAY_SORT(finder.releases, by_time);
+	for (uint32_t utid = focus->first_utid; finder.releases.count && utid < focus->utid_limit;
+	     utid++)
 		if (survey->threads[utid].role)
 			find_loops(&finder, utid);
-	free(finder.ends.items);
+	free(finder.releases.items);
 }

@@ -168,13 +168,14 @@ static uint32_t job_process(const struct survey *survey, uint32_t child)
 	return survey->threads[utid].is_main ? utid : 0;
 }
 
-/* Drops a runner's other threads. Yields how many children are left. */
-static size_t keep_jobs(const struct survey *survey, child_list *children)
+/* Drops a runner's other threads, or a script's paced loop. Yields how many children are left. */
+static size_t keep_jobs(const struct survey *survey, bool is_runner, child_list *children)
 {
 	size_t kept = 0;
 
 	ARRAY_EACH(child, *children)
-		if (job_process(survey, child->utid))
+		if (is_runner ? job_process(survey, child->utid)
+			      : !survey->threads[child->utid].sets_pace)
 			children->items[kept++] = *child;
 	return children->count = kept;
 }
@@ -254,7 +255,7 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 	int rc = command_line_read(&finder->commands, utid, &line);
 	const struct runner *runner = runner_of(line.program, line.words ?: "");
 
-	if (runner && keep_jobs(survey, children) <= LEAST_SLOT_WAITS)
+	if (keep_jobs(survey, runner, children) <= LEAST_SLOT_WAITS)
 		return rc;
 
 	uint32_t stated = runner && line.words

@@ -6,6 +6,8 @@
 #define HELPER_PARTS 100
 /* One that was woken in vain works for less than this part of its next wait. */
 #define VAIN_PARTS 10
+/* A wait that lasts for this part of a thread's life so far ends its start-up. */
+#define START_UP_PARTS 10
 /* From telling its parent to its last switch, an exiting process works for at most this. */
 #define MAX_LAST_WORK_NS NS_PER_MS
 /* A process's exit may take longer, if it is large or the machine slow: this part of its CPU time.
@@ -81,7 +83,7 @@ static void begin_wait(struct survey *survey, struct member member, const struct
 		end_sleep_run(survey, wait->utid);
 	/* A thread that merely goes back to sleep has done nothing that a sleeper could poll for.
 	 */
-	if (wait->source == WAKE_TASK && wait->other != wait->utid &&
+	if (wait->other && wait->other != wait->utid &&
 	    (!run->pieces || state_is_active(survey->walk->threads[wait->other].state)))
 		offer_release(survey, wait->other, wait->utid, wait->ts, true);
 }
@@ -96,18 +98,25 @@ static bool is_fed(const struct survey_thread *progress, int64_t work_ns, int64_
 	       !(unlikely(errand->sleep_ns) && errand_includes_wait(errand, ts, waited_ns));
 }
 
-/* The waker is younger than the wait, before whose start the thread had been blocked that long. */
-static void note_greeting(struct survey *survey, const struct change *wait, int64_t since_ts,
-			  int64_t blocked_ns)
+/* Takes a wait of a thread that may not have started up yet. Its children's work is its own. */
+static void note_start_up(struct survey *survey, struct member member, const struct change *wait,
+			  int64_t since_ts, int64_t waited_ns)
 {
-	const struct thread_facts *thread = &survey->threads[wait->utid];
-	struct thread_facts *waker = &survey->threads[wait->other];
+	struct thread_facts *thread = member.thread;
+	int64_t age_ns = since_ts - thread->start_ts;
 
-	if (waker->greeted || 2 * blocked_ns > since_ts - thread->start_ts ||
-	    thread_descends_from(survey->threads, wait->other, wait->utid))
-		return;
-	waker->greeted = wait->utid;
-	waker->greeted_ts = since_ts;
+	if (wait->state != STATE_SLEEPING ||
+	    (survey->threads[wait->other].is_main &&
+	     thread_descends_from(survey->threads, wait->other, wait->utid))) {
+		member.progress->starting_ns += waited_ns;
+	} else if (2 * (thread->blocked_ns - waited_ns - member.progress->starting_ns) > age_ns) {
+		member.progress->has_started = true;
+	} else if (waited_ns * START_UP_PARTS >= age_ns ||
+		   survey->threads[wait->other].start_ts > since_ts) {
+		member.progress->has_started = true;
+		thread->ready_ts = since_ts;
+		thread->first_client = wait->other;
+	}
 }
 
 static void end_wait(struct survey *survey, struct member member, const struct step *step)
@@ -195,8 +204,8 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 			progress->asker == wait->other ? wait->other : thread->usual_waker;
 		progress->asker = wait->other;
 	}
-	if (wait->other && unlikely(survey->threads[wait->other].start_ts > ts - waited_ns))
-		note_greeting(survey, wait, ts - waited_ns, thread->blocked_ns - waited_ns);
+	if (unlikely(!progress->has_started))
+		note_start_up(survey, member, wait, ts - waited_ns, waited_ns);
 	thread->last_waker = wait->other;
 	thread->last_woken_ts = ts;
 	thread->requests += wait->other || wait->source == WAKE_NETWORK;

@@ -48,6 +48,7 @@ struct long_wait {
 	bool is_tried_again; /* of a poll: it found nothing, and another process's sleep takes it up
 			      */
 	bool is_for_end;     /* of such a poll: `other` is done once it has ended */
+	bool is_guess;	     /* of such a poll: the sleeps may have nothing to do with `other` */
 	bool is_call; /* `other` is of a process beyond the focus, which it had called before */
 	int64_t last_piece_ns; /* of timeouts */
 };
@@ -113,12 +114,14 @@ struct thread_facts {
 	bool is_reaper;	   /* an idle thread of a runner, such as one that waits for a job to end */
 	bool keeps_house;  /* for its runtime: it compiles or collects, and serves no request */
 	bool wakes_focus;
+	bool has_failed;    /* its process exited with another status than 0 */
 	bool was_signalled; /* a signal ended its process */
 	uint32_t name_id;   /* namesakes share it */
 	uint32_t parent_upid, creator;
 	uint32_t family; /* the upid of its process, or of the like one that forked it, as a server
 			    does */
 
+	uint32_t parent_family;
 	uint32_t job_upid;   /* the first process of its job, as in jobs.h */
 	uint32_t tid_offset; /* from its pid */
 	int64_t start_ts, end_ts, last_active_ts, last_sleep_ts;
@@ -158,10 +161,10 @@ struct thread_facts {
 	bool has_timed_lock; /* see timed_lock.h */
 	int64_t longest_wait_ts, longest_wait_ns;
 	bool is_longest_wait_timed;
-	uint32_t greeted;   /* a thread of another process that it woke, just after that one's
-			       start-up */
-	int64_t greeted_ts; /* when that one had begun to wait */
-	int64_t stopped_ts; /* if it only ticked until a wake-up at that time; or 0 */
+	int64_t ready_ts; /* when it had started up, and first waited for long or for a client; or 0
+			   */
+	uint32_t first_client; /* who ended that wait */
+	int64_t stopped_ts;    /* if it only ticked until a wake-up at that time; or 0 */
 
 	/* exits.c */
 	bool was_killed; /* it did not end of its own accord, so nothing waited for its work */
@@ -208,6 +211,9 @@ struct thread_facts {
 
 	/* script_polls.c */
 	bool is_in_poll; /* a sleep or a try, which takes no job slot */
+	bool is_sleeper; /* a process that did nothing but sleep once */
+	bool sets_pace;	 /* it is in a loop with such sleeps, whose last is followed by no try */
+	bool may_be_polled_for; /* it or what it started, by its creator */
 	bool held_polled_lock;
 
 	/* sharing.c */

@@ -22,6 +22,8 @@ struct survey_thread {
 	int64_t longest_work_ns;
 	int64_t timer_ts;     /* when its last sleep on a timer began */
 	int64_t delegated_ns; /* its last wait, if that was for a process of its own */
+	int64_t starting_ns;  /* its waits for children and the disk, until it has started up */
+	bool has_started;
 	struct sleep_run run;
 	struct ticks ticks;
 	struct collider collider;

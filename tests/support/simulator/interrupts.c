@@ -68,6 +68,12 @@ static void interrupt(struct machine *machine, int cpu, const struct action *act
 	EMIT(machine, cpu, leave, .context = context, .irq.number = number);
 }
 
+void interrupts_send_packet(struct machine *machine, const struct task *sender, struct task *reader)
+{
+	EMIT(machine, sender->cpu, EVENT_SOFTIRQ_RAISE, .irq.number = NET_RX);
+	interrupt(machine, sender->cpu, &(struct action){ .verb = VERB_NET }, reader);
+}
+
 static void fire(struct machine *machine, struct task *task)
 {
 	const struct action *action = task_action(task);

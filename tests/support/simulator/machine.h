@@ -176,6 +176,9 @@ void steps_take(struct machine *machine, struct task *task);
 /* interrupts.c */
 void interrupts_init(struct machine *machine);
 void interrupts_arm(struct machine *machine, struct task *task, int64_t after_ns);
+/* `reader` may be NULL. */
+void interrupts_send_packet(struct machine *machine, const struct task *sender,
+			    struct task *reader);
 int64_t interrupts_next_ts(const struct machine *machine);
 void interrupts_tick(struct machine *machine);
 

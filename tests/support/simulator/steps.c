@@ -204,7 +204,10 @@ static bool pass_item(struct machine *machine, struct task *task, const struct a
 	if (queue->count == (sends ? machine->script.objects.items[action->target].capacity : 0))
 		return await_task(machine, task, sends ? &queue->senders : &queue->waiters);
 	queue->count += sends ? 1 : -1;
-	wake_first(machine, task, sends ? &queue->waiters : &queue->senders);
+	if (sends && machine->script.objects.items[action->target].is_loopback)
+		interrupts_send_packet(machine, task, TAILQ_FIRST(&queue->waiters));
+	else
+		wake_first(machine, task, sends ? &queue->waiters : &queue->senders);
 	return true;
 }
 

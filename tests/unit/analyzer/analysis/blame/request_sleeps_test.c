@@ -171,8 +171,8 @@ static void a_wait_for_a_client_is_no_call_whatever_else_the_thread_does(void)
 }
 
 /*
- * In the second story the workers poll the cache, and nobody gets a reply. Only their one socket
- * tells that from answering the cache's requests.
+ * In the second story the workers poll the cache, and nobody gets a reply. But they may as well
+ * answer the cache's requests; or, with one socket for all, fetch jobs from it and sleep in each.
  */
 static void a_brief_call_in_each_round_does_not_make_a_worker_free(void)
 {
@@ -191,11 +191,11 @@ static void a_brief_call_in_each_round_does_not_make_a_worker_free(void)
 		mem_printf(script, "stack poll; on socket read 127.0.0.1:6379", "work 1us");
 	AUTO(store) struct store *full = simulated_load(serving);
 	AUTO(store) struct store *unsure = simulated_load(polling);
-	AUTO(store) struct store *idle = simulated_load(connected);
+	AUTO(store) struct store *sampled = simulated_load(connected);
 
 	ASSERT_ROWS(full, FINDINGS, "saturated|1");
 	ASSERT_ROWS(unsure, "SELECT verdict FROM verdict", "cannot_tell");
-	ASSERT_ROWS(idle, "SELECT verdict FROM verdict", "healthy");
+	ASSERT_ROWS(sampled, "SELECT verdict FROM verdict", "cannot_tell");
 }
 
 /* Three calls of 10 ms are under way throughout, each to whichever of the callee's processes is

@@ -5,8 +5,8 @@
 #define TWO_TRIES "repeat 2; spawn try; slots 2; spawn sleep; slots 2; end; spawn try; slots 2; "
 
 /*
- * The helper ends at 600 ms, and the script goes on at 750. On four CPUs the helper would take 150,
- * and be seen at 250; but a finding gains no more than its own 600.
+ * The helper ends at 600 ms, and the script goes on at 750. On four CPUs the helper would take 150.
+ * Its tries all fare alike, so the loop may only count.
  */
 static void a_loop_of_sleeps_waits_for_the_helper_that_ends_in_the_last(void)
 {
@@ -15,7 +15,8 @@ static void a_loop_of_sleeps_waits_for_the_helper_that_ends_in_the_last(void)
 					     "spawn sleep; join; spawn try; join; work 100us\n"
 					     "helper: work 600ms\n" TOOLS);
 
-	ASSERT_ROWS(store, FINDINGS, "serial|500.0 sleep_polling|150.0");
+	ASSERT_ROWS(store, FINDINGS, "serial|450.0 sleep_polling|150.0");
+	ASSERT_ROWS(store, "SELECT suggestion GLOB '*assumes*' FROM finding", "1 0");
 }
 
 static void a_heartbeat_that_goes_on_is_not_what_it_waits_for(void)
@@ -51,17 +52,47 @@ static void a_recipe_that_tries_for_a_lock_waits_for_its_holders(void)
 	AUTO(store)
 	struct store *store = simulated_load(
 		"make -j2: spawn loser; repeat 5; slots 2; spawn holder; end; join; work 100us\n"
-		"[loser] sh: repeat 21; spawn mkdir; join; spawn sleep; join; end; spawn mkdir; "
+		"[loser] sh: repeat 21; spawn vain; join; spawn sleep; join; end; spawn mkdir; "
 		"join; spawn gzip; join; work 100us\n"
 		"[holder] sh: spawn mkdir; join; spawn gzip; join; work 100us\n"
-		"mkdir: work 100us\ngzip: work 204ms\nsleep 0.05: work 100us; sleep 50ms\n");
+		"[vain] mkdir: work 100us; exit 1\nmkdir: work 100us\ngzip: work 204ms\nsleep "
+		"0.05: work 100us; sleep 50ms\n");
 
 	ASSERT_ROWS(store,
 		    "SELECT kind, cost_ns BETWEEN 550e6 AND 650e6 FROM finding WHERE rank = 1",
 		    "lock_contention|1");
 }
 
-SUITE("script_polls", TEST(a_loop_of_sleeps_waits_for_the_helper_that_ends_in_the_last),
+/* No try follows the last sleep. Without the 750 ms of sleeps, the helper would run beside the
+ * rest. */
+static void a_paced_loop_does_not_wait_for_a_helper_that_ends_by_chance(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 2\nsh: spawn helper; " TWO_TRIES
+			       "spawn sleep; slots 2; join; spawn unit; join; work 100us\n"
+			       "helper: work 600ms\nunit: disk 1ms; work 700ms\n" TOOLS);
+
+	ASSERT_ROWS(store, FINDINGS " WHERE kind = 'sleep_polling'", "sleep_polling|750.0");
+}
+
+/* The server has started up after 600 ms. The last try is the first that succeeds. */
+static void a_helper_that_begins_to_wait_may_be_what_was_polled_for(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 4\nsh: spawn server; repeat 3; spawn no; slots 2; spawn "
+			       "sleep; slots 2; end; spawn yes; "
+			       "slots 2; work 100us\nserver: work 600ms; receive never\n"
+			       "[no] grep: work 100us; exit 1\n[yes] grep: work 100us\n" TOOLS);
+
+	ASSERT_ROWS(store, FINDINGS, "serial|450.0 sleep_polling|150.0");
+	ASSERT_ROWS(store, "SELECT sum(suggestion GLOB '*assumes*') FROM finding", "0");
+}
+
+SUITE("script_polls", TEST(a_paced_loop_does_not_wait_for_a_helper_that_ends_by_chance),
+      TEST(a_helper_that_begins_to_wait_may_be_what_was_polled_for),
+      TEST(a_loop_of_sleeps_waits_for_the_helper_that_ends_in_the_last),
       TEST(a_heartbeat_that_goes_on_is_not_what_it_waits_for),
       TEST(a_sleep_before_a_server_s_first_request_waits_for_its_start_up),
       TEST(a_recipe_that_tries_for_a_lock_waits_for_its_holders));
