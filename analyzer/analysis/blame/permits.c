@@ -124,6 +124,8 @@ void permits_take_step(struct permits *permits, const struct step *step)
 		 */
 		thread->passes_on = waker->passes_on;
 		thread->was_handed = !thread->held_ns;
+		/* What it sent before its turn was no call under the permit. */
+		thread->called = 0;
 		return;
 	}
 

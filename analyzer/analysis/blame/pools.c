@@ -2,6 +2,7 @@
  * The blame of a service. Idle CPUs are no fault there, and neither is a wait for work. Each pool's
  * time is split by what it would be blamed on, and holds.c judges it in each period.
  */
+#include "analyzer/analysis/blame/acceptors.h"
 #include "analyzer/analysis/blame/delays.h"
 #include "analyzer/analysis/blame/goroutines.h"
 #include "analyzer/analysis/blame/pass.h"
@@ -47,6 +48,7 @@ struct service {
 	struct request_sleeps *sleeps;
 	struct permits *permits;
 	struct turns *turns;
+	struct acceptors *acceptors;
 	struct goroutines *goroutines; /* or NULL */
 	struct spin_sites *sites;      /* NULL without stacks */
 	struct spinners spinners;
@@ -65,6 +67,7 @@ static void service_cleanup(struct service *service)
 	request_sleeps_free(service->sleeps);
 	permits_free(service->permits);
 	turns_free(service->turns);
+	acceptors_free(service->acceptors);
 	goroutines_free(service->goroutines);
 	spin_sites_free(service->sites);
 	spinners_cleanup(&service->spinners);
@@ -334,6 +337,10 @@ static enum kind kind_of_stretch(struct service *service, const struct change *s
 	if (service->survey->threads[wait.other].stopper &&
 	    survey_paused_ns(service->survey, stretch->utid, stretch->ts, stretch->ts + 1))
 		return KIND_PAUSE;
+	if (stretch->state == STATE_STOPPED)
+		return KIND_PAUSE;
+	if (acceptors_is_idle(service->acceptors, stretch))
+		return KIND_IDLE;
 	if (survey_is_lock_wait(service->survey, stretch->utid, wait) ||
 	    turns_is_for_lock(service->turns, stretch))
 		return KIND_LOCK;
@@ -399,6 +406,15 @@ static void take_spin_edges(struct service *service, int64_t ts)
 	}
 }
 
+/* Since its last wait. */
+static int64_t work_ns_of(const struct service *service, uint32_t utid)
+{
+	const struct pool_thread *thread = &service->threads[utid];
+
+	return thread->work_ns +
+	       (thread->kind == KIND_SATURATED ? service->pass->now - thread->since_ts : 0);
+}
+
 FLATTEN static void take_slice(void *state, const struct step *steps, size_t count)
 {
 	struct service *service = state;
@@ -412,6 +428,8 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 		if (state_is_blocked(step->from.state)) {
 			permits_take_step(service->permits, step);
 			turns_take_step(service->turns, step);
+			acceptors_take_step(service->acceptors, step,
+					    work_ns_of(service, step->from.other));
 		}
 		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
@@ -494,6 +512,7 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		.rhythm = rhythm_new(pass->survey),
 		.sleeps = request_sleeps_new(pass->survey),
 		.permits = permits_new(pass->survey),
+		.acceptors = acceptors_new(pass->survey),
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};
 

@@ -51,9 +51,10 @@ void say_saturated(const struct facts *facts, struct sentences *out)
 		    ? "Each request gets a thread or a process of its own, and no more than these "
 		      "ran at once. Raise that "
 		      "limit, as there are CPUs to spare, or make each request cheaper."
-	    : has_spare && has_global_lock(facts) ? "There are CPUs to spare, but threads share "
-						    "the interpreter's global lock: use "
-						    "more processes, or make each request cheaper."
+	    : has_spare && !facts->subject.is_main && has_global_lock(facts)
+		    ? "There are CPUs to spare, but threads share "
+		      "the interpreter's global lock: use "
+		      "more processes, or make each request cheaper."
 	    : has_spare && facts->subject.is_main && facts->peers == 1
 		    ? "One thread does all the work, with CPUs to spare: hand the heavy part to "
 		      "more threads, run a process for each CPU, or make each request cheaper."
