@@ -124,7 +124,7 @@ CREATE VIEW pool (
 	threads, -- How many it has.
 	running_ns, -- On a CPU.
 	runnable_ns, -- Waiting for a CPU.
-	obstructed_ns, -- Waiting for the disk, a device, a lock that a peer held, the end of a pause, or a timer or a call within a request.
+	obstructed_ns, -- Waiting for the disk, a device, a lock that a peer held, the end of a pause or a stop, or a timer or a call within a request.
 	idle_ns, -- Waiting for work. With a thread for each request, also the time of those that it had room for and did without.
 	unknown_ns, -- In a state that the recording does not tell.
 	obstruction, -- The largest part of obstructed_ns: `lock`, `disk`, `device`, `pause`, `sleep` or `call`.

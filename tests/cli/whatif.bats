@@ -112,3 +112,10 @@ answer() {
 	story a.jsonl 'bash loop.sh: repeat 20; work 10ms; spawn date; join; end' 'date -d {}: work 30ms'
 	equal "$(report '.whatif[0] | [.baseline_ns, .estimate_ns] | map(. / 1e7 | round)' whatif a.jsonl --jobs 1 2>/dev/null)" '[80,80]'
 }
+
+@test "more clients at once overlap the waits of a server's threads" {
+	story a.jsonl 'cpus 4' 'sh: spawn server; spawn xargs; slots 2; work 100us' \
+		'server: forever; receive in; background handler; end' 'handler: sleep 100ms; send out' \
+		'xargs: repeat 12; spawn curl; join; end' 'curl: work 100us; send in; receive out; work 100us'
+	equal "$(report '.whatif[0].estimate_ns / 1e7 | round' whatif a.jsonl --jobs 4)" 30
+}

@@ -127,6 +127,13 @@ static const char *advise_split(const struct facts *facts)
 		       "even the shares out, as OpenMP's schedule(dynamic) does. Otherwise move "
 		       "this "
 		       "work to them, or make it faster.";
+	if (!thread->is_main && thread->awaited_ts &&
+	    creator->running_ns > thread->running_ns / WORKER_PARTS &&
+	    facts->finding->start_ts > thread->start_ts + creator->running_ns / 2)
+		return "The thread that started it worked beside it, and then waited. If the two "
+		       "share the same work, "
+		       "even the shares out, as OpenMP's schedule(dynamic) does. Otherwise split "
+		       "it, or make it faster.";
 	if (others_ns * SHARE_PARTS < thread->running_ns ||
 	    thread->start_ts - survey->first_ts <
 		    (survey->last_ts - survey->first_ts) / START_PARTS)

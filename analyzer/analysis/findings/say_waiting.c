@@ -38,8 +38,9 @@ static char *waited_for(const struct facts *facts, const char *what)
 
 	if (facts->is_job && finding->kind != KIND_EXTERNAL &&
 	    finding->culprit_ns * MANY_PARTS < finding->kind_ns)
-		buffer_printf(&text, "many %s, \"%s\" ones above all, ", plural(&facts->subject),
-			      facts->subject.role);
+		buffer_printf(&text, "many %s, those of \"%s\" above all, ",
+			      plural(&facts->subject),
+			      facts->subject.is_main ? facts->subject.role : facts->subject.label);
 	else
 		buffer_printf(&text, "%s%s ", facts->who,
 			      facts->is_job && (facts->is_shared || has_other_waiters(finding))

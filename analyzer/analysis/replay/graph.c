@@ -107,7 +107,8 @@ static void end_wait(struct builder *builder, const struct step *step)
 		add_delay(builder, to->utid,
 			  kind_of_wait(builder, to->utid) == WAIT_LOCK ? DELAY_SPIN : WAKE_TASK,
 			  collision->start_ts);
-	} else if (unlikely(whole) && (whole->is_poll || is_in_graph(builder, whole->other))) {
+	} else if (unlikely(whole) &&
+		   (whole->is_poll || builder->focus->threads[whole->other].selected)) {
 		if (whole->is_poll && !thread->polls_for_end)
 			add_delay(builder, to->utid, WAKE_TIMER, MAX(whole->end_ts, from->ts));
 	} else if (unlikely(change_has_guessed_waker(to)) && waker &&
@@ -157,6 +158,17 @@ static void drop_brief_spin(const struct thread_facts *facts, struct builder_thr
 	thread->work_ns -= brief_ns;
 }
 
+/* And not for one of its children. */
+static bool is_for_input(const struct survey *survey, const struct change *wait)
+{
+	uint32_t first_child = survey->threads[wait->utid].first_child;
+
+	if (!wait->other)
+		return wait->source > WAKE_TIMER;
+	return wait->other < first_child ||
+	       (first_child && !thread_descends_from(survey->threads, wait->other, wait->utid));
+}
+
 static void take_thread_step(struct builder *builder, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
@@ -175,10 +187,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		end_queueing(builder, step);
 	else if (from->state > STATE_PREEMPTED)
 		end_wait(builder, step);
-	thread->awaits_input =
-		state_is_blocked(to->state) &&
-		(to->other ? to->other < builder->survey->threads[to->utid].first_child
-			   : to->source > WAKE_TIMER);
+	thread->awaits_input = state_is_blocked(to->state) && is_for_input(builder->survey, to);
 	if (state_is_queued(to->state)) {
 		thread->losses.first_cpu = to->cpu;
 		thread->losses.joined = builder->clocks;

@@ -250,13 +250,15 @@ static void drop_lone_timeouts(struct thread_facts *thread)
 
 void sleep_run_settle(struct survey *survey)
 {
-	/* A main thread may well sleep once, and then wait for a child. */
+	/* A main thread may well sleep once, and then wait for a child; but hardly for a client. */
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		struct thread_facts *thread = &survey->threads[utid];
 
 		if (thread->is_main && thread->long_waits.count == 1 &&
 		    thread->long_waits.items->pieces == 1 && !thread->long_waits.items->is_poll &&
-		    !thread->long_waits.items->is_call)
+		    !thread->long_waits.items->is_call &&
+		    !(thread->long_waits.items->source == WAKE_NETWORK &&
+		      survey->focus->threads[thread->long_waits.items->other].selected))
 			thread->long_waits.count = 0;
 		drop_lone_timeouts(thread);
 	}

@@ -36,5 +36,20 @@ static void what_they_send_outside_their_turn_is_no_call_under_the_lock(void)
 	ASSERT_ROWS(logs, "SELECT verdict FROM verdict", "healthy");
 }
 
-SUITE("acceptors", TEST(an_eager_client_leaves_all_workers_but_one_idle),
+static void a_lock_within_their_requests_is_still_one(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 8\nattach 2s\nqueue in 99\nqueue out 99\nserver: repeat 4; "
+			       "spawn worker; end; join\n"
+			       "worker: forever; lock; receive in; work 10us; unlock; lock table; "
+			       "work 2ms; unlock table; send out; end\n"
+			       "outside client: repeat 4; send in; end; forever; receive out; work "
+			       "50us; send in; end\n");
+
+	ASSERT_ROWS(store, "SELECT kind, cost_ns > 1.8e9 FROM finding", "lock_contention|1");
+}
+
+SUITE("acceptors", TEST(a_lock_within_their_requests_is_still_one),
+      TEST(an_eager_client_leaves_all_workers_but_one_idle),
       TEST(what_they_send_outside_their_turn_is_no_call_under_the_lock));

@@ -47,7 +47,17 @@ static void forked_workers_that_run_in_turn_may_get_one_task_at_a_time(void)
 		      "*ubmit all the tasks*");
 }
 
-SUITE("say_running", TEST(only_a_job_that_began_late_could_start_earlier),
+static void a_worker_that_outlasts_its_creator_s_share_is_told_to_even_them(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("app: thread worker; work 250ms; join\n[worker] app: work 750ms\n");
+
+	ASSERT_ROWS(store, "SELECT suggestion GLOB '*even the shares out*' FROM finding", "1");
+}
+
+SUITE("say_running", TEST(a_worker_that_outlasts_its_creator_s_share_is_told_to_even_them),
+      TEST(only_a_job_that_began_late_could_start_earlier),
       TEST(a_main_thread_whose_worker_waits_may_have_the_larger_share),
       TEST(one_of_two_that_keeps_waking_the_other_in_vain_may_hold_a_lock),
       TEST(forked_workers_that_run_in_turn_may_get_one_task_at_a_time));

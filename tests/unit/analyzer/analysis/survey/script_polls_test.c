@@ -90,7 +90,23 @@ static void a_helper_that_begins_to_wait_may_be_what_was_polled_for(void)
 	ASSERT_ROWS(store, "SELECT sum(suggestion GLOB '*assumes*') FROM finding", "0");
 }
 
-SUITE("script_polls", TEST(a_paced_loop_does_not_wait_for_a_helper_that_ends_by_chance),
+/* The server's wait times out twice before its client is born. Without the sleep, 50 ms are left.
+ */
+static void a_server_s_timeouts_are_no_delays_in_a_replay(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 1\nsh: spawn server; spawn sleep; slots 2; spawn curl; slots 2; work 100us\n"
+		"server: work 50ms; timeout 80ms; forever; receive in; work 100us; send out; end\n"
+		"curl: work 100us; send in; receive out; work 100us\n" TOOLS);
+
+	ASSERT_ROWS(store, FINDINGS, "sleep_polling|200.0");
+	ASSERT_ROWS(store, "SELECT round(baseline_ns / 5e7) * 50 FROM whatif WHERE cpus = 1",
+		    "250.0");
+}
+
+SUITE("script_polls", TEST(a_server_s_timeouts_are_no_delays_in_a_replay),
+      TEST(a_paced_loop_does_not_wait_for_a_helper_that_ends_by_chance),
       TEST(a_helper_that_begins_to_wait_may_be_what_was_polled_for),
       TEST(a_loop_of_sleeps_waits_for_the_helper_that_ends_in_the_last),
       TEST(a_heartbeat_that_goes_on_is_not_what_it_waits_for),
