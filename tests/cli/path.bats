@@ -56,3 +56,16 @@ chain() {
 	story a.jsonl 'app: background hog; repeat 20; disk 10ms; work 1ms; end; exit_group' 'hog: work 1h'
 	equal "$(percept sql --format csv a.jsonl "SELECT core_ns FROM core_ledger WHERE bucket = 'disk'" --to 110ms | tail -n 1)" 100000000
 }
+
+@test "a job that was attached to has a time of its own, and a service's path leads to no end" {
+	story a.jsonl 'attach 1s' 'app: work 700ms'
+	contains "$(percept why a.jsonl)" "or 1.00 for the job's own 500ms"
+	contains "$(percept path a.jsonl)" 'takes 500ms. Only a step'
+	story b.jsonl 'attach 1s' 'app: forever; work 1ms; sleep 9ms; end'
+	contains "$(percept path b.jsonl)" 'No job ends here'
+}
+
+@test "show gives a thread's own life" {
+	story a.jsonl 'app: work 10ms; thread worker; join; work 10ms' 'worker: work 30ms'
+	contains "$(percept show a.jsonl worker)" '(30.0ms)'
+}

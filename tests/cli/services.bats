@@ -128,3 +128,9 @@ culprit() {
 	equal "$(query a.jsonl 'SELECT kind FROM finding')" straggler
 	contains "$(finding suggestion)" 'if this is background work, leave it'
 }
+
+@test "the time for which a server is stopped is no headroom" {
+	story a.jsonl 'attach 2s' 'requests q 10ms' 'server: repeat 60; receive q; work 1ms; end; disk 500ms; forever; receive q; work 1ms; end'
+	sed -i 's/"prev_state":"D"/"prev_state":"T"/' a.jsonl
+	equal "$(query a.jsonl 'SELECT obstruction, obstructed_ns / 1000000 FROM pool')" pause,500
+}
