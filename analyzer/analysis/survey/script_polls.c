@@ -25,6 +25,11 @@ struct release {
 	bool is_end, is_of_lock, is_guess;
 };
 
+struct span {
+	const struct release *items;
+	size_t count;
+};
+
 struct finder {
 	struct survey *survey;
 	ARRAY(struct release) releases; /* by time */
@@ -58,10 +63,12 @@ static const struct release *first_from(const struct finder *finder, int64_t ts)
 	return finder->releases.items + low;
 }
 
-#define EACH_RELEASE(release, finder, from_ts, to_ts)                         \
-	for (const struct release *release = first_from(finder, from_ts),     \
-				  *release##_end = first_from(finder, to_ts); \
-	     release < release##_end; release++)
+static struct span releases_between(const struct finder *finder, int64_t from_ts, int64_t to_ts)
+{
+	const struct release *first = first_from(finder, from_ts);
+
+	return (struct span){ first, first_from(finder, MAX(to_ts, from_ts)) - first };
+}
 
 static bool is_woken_by_next_try(const struct survey *survey, uint32_t utid,
 				 const struct loop *loop)
@@ -145,9 +152,10 @@ static struct release find_release(const struct finder *finder, const struct loo
 	bool has_fared_otherwise = may_poll && try && threads[try].has_failed != next->has_failed;
 	struct release found = { 0 };
 	uint32_t helper = 0, helpers = 0;
+	struct span within =
+		releases_between(finder, sleeper->longest_wait_ts + 1, wake_ts_of(sleeper));
 
-	EACH_RELEASE(release, finder, sleeper->longest_wait_ts + 1, wake_ts_of(sleeper))
-	{
+	ARRAY_EACH(release, within) {
 		uint32_t branch = branch_of(survey, release->utid, loop->script);
 
 		if (!release->is_end && is_woken_by_next_try(survey, release->utid, loop))
@@ -210,11 +218,16 @@ static void judge_loop(const struct finder *finder, const struct loop *loop)
 	mark_sleepers(survey, loop, found);
 	survey->threads[branch_of(survey, found.utid, loop->script)].may_be_polled_for |=
 		found.is_guess;
+	if (!found.is_of_lock)
+		return;
+
 	/* A waiter may lose the lock to one holder after another. */
-	if (found.is_of_lock)
-		EACH_RELEASE(release, finder, survey->threads[loop->first].start_ts, found.ts + 1)
-	survey->threads[release->utid].held_polled_lock |=
-		has_made_same_try(survey, release->utid, loop->script, try);
+	struct span ends =
+		releases_between(finder, survey->threads[loop->first].start_ts, found.ts + 1);
+
+	ARRAY_EACH(end, ends)
+		survey->threads[end->utid].held_polled_lock |=
+			has_made_same_try(survey, end->utid, loop->script, try);
 }
 
 /* A loop's tries are shorter than its sleeps, and end before the next. */
