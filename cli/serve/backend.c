@@ -97,8 +97,9 @@ static void count_event(void *context, const struct event *event)
 
 static int ask_collector(const struct backend *backend, struct request request, struct error *err)
 {
-	return control_ask(session_locate(backend->settings->session), &request,
-			   &(struct session_state){ 0 }, err);
+	return control_ask_own(session_locate(backend->settings->session), &request,
+			       recorder_ended(backend->recorder), &(struct session_state){ 0 },
+			       err);
 }
 
 static void add_state(const struct backend *backend, struct buffer *out)

@@ -61,12 +61,15 @@ static bool is_suspended(pid_t pid)
 	return name_end && slice_starts_with(slice_of(name_end), ") T");
 }
 
-static int await_reply(int connection, int64_t until_ts, struct error *err)
+static int await_reply(int connection, int ended_fd, int64_t until_ts, struct error *err)
 {
+	struct pollfd fds[] = { { connection, POLLIN, 0 }, { ended_fd, POLLIN, 0 } };
 	struct ucred peer = { 0 };
 
 	getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) });
-	while (poll(&(struct pollfd){ connection, POLLIN, 0 }, 1, SUSPENSION_CHECK_MS) <= 0) {
+	while (poll(fds, 2, SUSPENSION_CHECK_MS) <= 0 || !fds[0].revents) {
+		if (fds[1].revents)
+			return error_set(err, -ENOENT, "recording has ended");
 		if (is_suspended(peer.pid)) {
 			error_describe(err, false,
 				       "the collector (pid %d) is suspended, and cannot answer",
@@ -83,7 +86,7 @@ static int await_reply(int connection, int64_t until_ts, struct error *err)
 	return 0;
 }
 
-static int ask_once(struct session_location session, const struct request *request,
+static int ask_once(struct session_location session, const struct request *request, int ended_fd,
 		    int64_t until_ts, struct session_state *reply, struct error *err)
 {
 	AUTO(fd) int connection = session_connect(session, err);
@@ -95,7 +98,8 @@ static int ask_once(struct session_location session, const struct request *reque
 	/* The other requests take as long as their file or their binary is large. */
 	bool is_quick = request->kind == REQUEST_STATUS || request->kind == REQUEST_MARK;
 	bool is_sent = send_request(connection, request);
-	int rc = is_sent ? await_reply(connection, is_quick ? until_ts : INT64_MAX, err) : 0;
+	int rc = is_sent ? await_reply(connection, ended_fd, is_quick ? until_ts : INT64_MAX, err)
+			 : 0;
 
 	if (rc < 0)
 		return rc;
@@ -113,18 +117,24 @@ static int ask_once(struct session_location session, const struct request *reque
 	return reply->rc;
 }
 
-int control_ask(struct session_location session, const struct request *request,
-		struct session_state *reply, struct error *err)
+int control_ask_own(struct session_location session, const struct request *request, int ended_fd,
+		    struct session_state *reply, struct error *err)
 {
 	int64_t until_ts = clock_now_ns() + TIMEOUT_NS;
 	int rc;
 
 	if (request->bytes.size > CONTROL_MAX_BYTES)
 		return error_misuse(err, "the request is over %d bytes long", CONTROL_MAX_BYTES);
-	while ((rc = ask_once(session, request, until_ts, reply, err)) == -EAGAIN &&
+	while ((rc = ask_once(session, request, ended_fd, until_ts, reply, err)) == -EAGAIN &&
 	       !reply->protocol && clock_now_ns() < until_ts)
 		usleep(RETRY_US);
 	return rc;
+}
+
+int control_ask(struct session_location session, const struct request *request,
+		struct session_state *reply, struct error *err)
+{
+	return control_ask_own(session, request, -1, reply, err);
 }
 
 static bool receive_request(struct client_request *client)

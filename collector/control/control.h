@@ -45,6 +45,12 @@ struct client_request {
  */
 int control_ask(struct session_location session, const struct request *request,
 		struct session_state *reply, struct error *err);
+/*
+ * For the collector's own process. Once `ended_fd` is readable, the socket stays open with nobody
+ * to answer until that process finishes the recording. So it gives up then, with -ENOENT.
+ */
+int control_ask_own(struct session_location session, const struct request *request, int ended_fd,
+		    struct session_state *reply, struct error *err);
 
 /*
  * False if no client is waiting, if it has hung up, or if it is neither this user nor

@@ -1,6 +1,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 
 #include "collector/control/control.h"
@@ -184,7 +185,20 @@ static void the_longest_request_arrives_whole_and_a_longer_one_is_not_sent(void)
 	ASSERT_INT(control_ask(server.location, &request, &reply, &err), -EINVAL);
 }
 
-SUITE("control", TEST(a_request_arrives_with_its_bytes_and_its_sender),
+static void its_own_process_does_not_wait_for_a_recording_that_has_ended(void)
+{
+	AUTO(server) struct server server;
+	AUTO(fd) int ended = eventfd(1, EFD_CLOEXEC);
+	struct request request = { REQUEST_SNAPSHOT, .fd = -1 };
+	struct session_state reply;
+	struct error err;
+
+	begin(&server);
+	ASSERT_INT(control_ask_own(server.location, &request, ended, &reply, &err), -ENOENT);
+}
+
+SUITE("control", TEST(its_own_process_does_not_wait_for_a_recording_that_has_ended),
+      TEST(a_request_arrives_with_its_bytes_and_its_sender),
       TEST(a_descriptor_travels_with_the_request), TEST(the_collectors_error_becomes_the_clients),
       TEST(a_reply_from_another_release_is_refused),
       TEST(a_request_from_another_release_only_asks_for_the_status),
