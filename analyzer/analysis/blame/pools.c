@@ -2,18 +2,14 @@
  * The blame of a service. Idle CPUs are no fault there, and neither is a wait for work. Each pool's
  * time is split by what it would be blamed on, and holds.c judges it in each period.
  */
-#include "analyzer/analysis/blame/acceptors.h"
 #include "analyzer/analysis/blame/delays.h"
 #include "analyzer/analysis/blame/goroutines.h"
 #include "analyzer/analysis/blame/pass.h"
-#include "analyzer/analysis/blame/permits.h"
 #include "analyzer/analysis/blame/pool_list.h"
+#include "analyzer/analysis/blame/pool_waits.h"
 #include "analyzer/analysis/blame/pool_width.h"
-#include "analyzer/analysis/blame/request_sleeps.h"
 #include "analyzer/analysis/blame/rhythm.h"
 #include "analyzer/analysis/blame/stalls.h"
-#include "analyzer/analysis/blame/turns.h"
-#include "analyzer/analysis/survey/spin_sites.h"
 #include "analyzer/analysis/survey/spinners.h"
 
 struct pool_thread {
@@ -45,12 +41,8 @@ struct service {
 	struct last_run *last_runs; /* by CPU */
 	hold_list holds;
 	struct rhythm *rhythm;
-	struct request_sleeps *sleeps;
-	struct permits *permits;
-	struct turns *turns;
-	struct acceptors *acceptors;
+	struct pool_waits waits;
 	struct goroutines *goroutines; /* or NULL */
-	struct spin_sites *sites;      /* NULL without stacks */
 	struct spinners spinners;
 	int64_t used_ns, outside_ns; /* the ledger's, at the period's start */
 	int32_t alive, disk_waits;
@@ -64,12 +56,8 @@ static void service_cleanup(struct service *service)
 	free(service->last_runs);
 	free(service->holds.items);
 	rhythm_free(service->rhythm);
-	request_sleeps_free(service->sleeps);
-	permits_free(service->permits);
-	turns_free(service->turns);
-	acceptors_free(service->acceptors);
+	pool_waits_cleanup(&service->waits);
 	goroutines_free(service->goroutines);
-	spin_sites_free(service->sites);
 	spinners_cleanup(&service->spinners);
 }
 
@@ -105,20 +93,6 @@ static enum kind kind_of_queue(struct service *service, uint32_t utid, uint32_t 
 		       : KIND_OVERSUBSCRIBED;
 }
 
-/* A lock that an unlike thread holds looks like a wait for work, but for its stack. */
-static bool is_seen_at_lock(const struct service *service, const struct change *wait)
-{
-	const struct survey *survey = service->survey;
-
-	if (wait->source != WAKE_TASK || !state_is_blocked(wait->state) ||
-	    survey->threads[wait->other].role == survey->threads[wait->utid].role)
-		return false;
-
-	const struct sample *sample = samples_of_wait(survey->samples, wait, service->pass->now);
-
-	return sample && spin_sites_waits_for_lock(service->sites, sample);
-}
-
 /* Counts the thread's time up to now. */
 static void settle(struct service *service, uint32_t utid)
 {
@@ -130,8 +104,8 @@ static void settle(struct service *service, uint32_t utid)
 	const struct spinner_state *spinner = &service->spinners.threads[utid];
 	uint32_t holder = 0;
 
-	if (unlikely(service->sites) && kind == KIND_IDLE &&
-	    is_seen_at_lock(service, &thread->stretch))
+	if (unlikely(service->waits.sites) && kind == KIND_IDLE &&
+	    pool_waits_is_seen_at_lock(&service->waits, &thread->stretch, service->pass->now))
 		kind = thread->kind = KIND_LOCK;
 	if (dur && state_is_queued(thread->stretch.state) && !spinner->is_spinning) {
 		kind = kind_of_queue(service, utid, &holder);
@@ -297,61 +271,6 @@ static void end_lull(struct service *service, const struct change *cause)
 	service->lull_core_ns = 0;
 }
 
-/* One thread alone that sleeps between its replies is most likely an event loop. */
-static enum kind kind_of_rest(struct service *service, const struct change *stretch)
-{
-	uint32_t role = service->survey->threads[stretch->utid].role;
-	struct sleep_verdict *sleep = &service->threads[stretch->utid].sleep;
-
-	if (service->pass->blame->pools[role].threads < 2 ||
-	    service->survey->threads[stretch->utid].is_carrier)
-		return KIND_IDLE;
-	*sleep = request_sleeps_judge(service->sleeps, stretch);
-	permits_judge(service->permits, stretch, sleep);
-	return sleep->use != SLEEP_IN_REQUEST ? KIND_IDLE
-	       : sleep->is_for_permit	      ? KIND_LOCK
-	       : sleep->is_call		      ? KIND_EXTERNAL
-					      : KIND_SLEEP;
-}
-
-/* A lone thread that gets few requests takes its work from the device, as a reader of input does.
- */
-static bool uses_device(const struct service *service, uint32_t utid)
-{
-	const struct thread_facts *thread = &service->survey->threads[utid];
-
-	return service->pass->blame->pools[thread->role].threads > 1 ||
-	       2 * thread->requests >= thread->prompt_waits.count + REPEATED_WAKES;
-}
-
-static enum kind kind_of_stretch(struct service *service, const struct change *stretch)
-{
-	if (stretch->state == STATE_RUNNING)
-		return KIND_SATURATED;
-	if (!state_is_blocked(stretch->state))
-		return KIND_UNKNOWN;
-
-	struct wait wait =
-		survey_next_wait(service->survey, &service->threads[stretch->utid].cursor, stretch);
-
-	if (service->survey->threads[wait.other].stopper &&
-	    survey_paused_ns(service->survey, stretch->utid, stretch->ts, stretch->ts + 1))
-		return KIND_PAUSE;
-	if (stretch->state == STATE_STOPPED)
-		return KIND_PAUSE;
-	if (acceptors_is_idle(service->acceptors, stretch))
-		return KIND_IDLE;
-	if (survey_is_lock_wait(service->survey, stretch->utid, wait) ||
-	    turns_is_for_lock(service->turns, stretch))
-		return KIND_LOCK;
-	if (wait.source == WAKE_DISK)
-		return KIND_IO;
-	return wait.source == WAKE_IRQ && (stretch->state == STATE_BLOCKED ||
-					   uses_device(service, stretch->utid))
-		       ? KIND_DEVICE
-		       : kind_of_rest(service, stretch);
-}
-
 static void begin_wait(struct service *service, uint32_t utid)
 {
 	struct pool_thread *thread = &service->threads[utid];
@@ -382,7 +301,11 @@ static void take_thread_step(struct service *service, const struct step *step)
 					   : 0;
 	thread->stretch = *to;
 	thread->sleep.use = SLEEP_IDLE;
-	thread->kind = kind_of_stretch(service, to);
+	thread->kind =
+		state_is_blocked(to->state)
+			? pool_waits_judge(&service->waits, to, &thread->cursor, &thread->sleep)
+		: to->state == STATE_RUNNING ? KIND_SATURATED
+					     : KIND_UNKNOWN;
 	if (state_is_blocked(to->state))
 		begin_wait(service, to->utid);
 	service->alive += (to->state != STATE_NONE) - (step->from.state != STATE_NONE);
@@ -425,12 +348,9 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 
 		take_spin_edges(service, ts);
 		pass_time(service, ts);
-		if (state_is_blocked(step->from.state)) {
-			permits_take_step(service->permits, step);
-			turns_take_step(service->turns, step);
-			acceptors_take_step(service->acceptors, step,
+		if (state_is_blocked(step->from.state))
+			pool_waits_take_end(&service->waits, step,
 					    work_ns_of(service, step->from.other));
-		}
 		if (pass->focus->threads[step->to.utid].selected)
 			take_thread_step(service, step);
 
@@ -441,7 +361,7 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 		if (unlikely(service->goroutines))
 			goroutines_take_step(service->goroutines, step, pass->now);
 		if (step->to.flags & CHANGE_WOKEN)
-			request_sleeps_take_wake(service->sleeps, step);
+			request_sleeps_take_wake(service->waits.sleeps, step);
 		if (step->from.state == STATE_RUNNING)
 			service->last_runs[step->from.cpu] =
 				(struct last_run){ step->to.utid, pass->now };
@@ -505,19 +425,13 @@ int pools_blame(struct blame_pass *pass, struct store *store, double *unknown_sh
 		pass->survey,
 		.threads = mem_new(focus->utid_limit, sizeof(*service.threads)),
 		.pools = mem_new(pass->survey->role_count + 1, sizeof(*service.pools)),
-		.sites = samples_count(pass->survey->samples)
-				 ? spin_sites_new(pass->survey->samples)
-				 : NULL,
 		.spinners = spinners_begin(pass->survey),
 		.rhythm = rhythm_new(pass->survey),
-		.sleeps = request_sleeps_new(pass->survey),
-		.permits = permits_new(pass->survey),
-		.acceptors = acceptors_new(pass->survey),
 		.last_runs = mem_new(focus->cpu_limit, sizeof(*service.last_runs))
 	};
 
 	pool_list_find(pass->survey, pass->blame);
-	service.turns = turns_new(pass->survey, pass->blame->pools);
+	service.waits = pool_waits_begin(pass->survey, pass->blame->pools);
 	service.goroutines = goroutines_new(pass->survey, pass->blame);
 
 	struct delays *delays = delays_start(pass->survey, store);
