@@ -195,7 +195,7 @@ static void cleanup(void *state)
 
 const struct derivation code_derivation = {
 	.name = "code",
-	.version = 12,
+	.version = 13,
 	.size = sizeof(struct code_writer),
 	.finish = finish,
 	.cleanup = cleanup,

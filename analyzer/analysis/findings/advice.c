@@ -369,6 +369,16 @@ static int64_t count_polled(const struct survey *survey, const struct finding *f
 	return count;
 }
 
+/* Whether the finding begins where a poll of its culprit could have ended. */
+static bool is_rest_of_poll(const struct survey *survey, const struct finding *finding)
+{
+	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
+	const struct long_wait *before =
+		survey_find_long_wait(survey, finding->cause.utid, finding->start_ts);
+
+	return thread->is_in_poll || (finding->waits == 1 && before && before->is_poll);
+}
+
 static int advise_sleep(const struct survey *survey, const struct finding *finding,
 			struct store *store, char **out, struct error *err)
 {
@@ -379,7 +389,7 @@ static int advise_sleep(const struct survey *survey, const struct finding *findi
 		*out = mem_string("Its children ended while it slept, and these waits are the rest "
 				  "of those sleeps. If it polls for them, wait for the child "
 				  "itself (wait, join), or shorten the sleep.");
-	if (!*out && survey->threads[finding->cause.utid].is_in_poll)
+	if (!*out && is_rest_of_poll(survey, finding))
 		*out = mem_string("What it waited for was ready, and this is the rest of the "
 				  "sleep. Wait for the "
 				  "event itself (wait, a pipe, inotifywait), or poll with short "

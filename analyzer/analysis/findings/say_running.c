@@ -344,6 +344,10 @@ static char *advise_lock(const struct facts *facts)
 	bool may_be_barrier = facts->peers == 2 && facts->is_job && !wait->leaf && !is_proved &&
 			      !facts->thread->has_timed_lock;
 
+	if (!is_proved && facts->thread->held_polled_lock)
+		return mem_string(
+			"The others slept and tried again until it had finished, as for the lock "
+			"of a file or a database. Hold that for less time, or give each its own.");
 	return mem_printf(
 		"%s%s",
 		is_proved ? "Hold the lock for less time, or split it. More processes or threads "

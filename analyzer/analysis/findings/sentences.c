@@ -36,6 +36,21 @@ static uint32_t busiest_helper(const struct survey *survey, uint32_t stopper)
 	return best;
 }
 
+/* The time for which the parent's jobs would keep all of its slots taken. */
+static int64_t slots_taken_ns(const struct thread_facts *threads, const struct finding *finding)
+{
+	const struct thread_facts *parent = &threads[finding->cause.other];
+	int64_t ns = 0;
+
+	for (uint32_t at = parent->first_child; at; at = threads[at].next_sibling)
+		if (threads[at].slot_holder == at)
+			ns += MAX(MIN(threads[at].end_ts, finding->end_ts) -
+					  MAX(threads[at].start_ts, finding->start_ts),
+				  0) /
+			      MAX(parent->jobserver_slots, threads[at].slots);
+	return MIN(ns, finding->end_ts - finding->start_ts);
+}
+
 /* A limit or a slow stage also held while the CPUs happened to be full, or a job waited. */
 static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct finding *finding)
 {
@@ -57,7 +72,8 @@ static int64_t elapsed_ns_of(const struct diagnosis *diagnosis, const struct fin
 		    charge->last_ts <= finding->end_ts)
 			ns += charge->own_ns;
 	}
-	return ns;
+	/* The path may have been in a server that the jobs called. */
+	return finding->kind == KIND_JOB_LIMIT ? MAX(ns, slots_taken_ns(threads, finding)) : ns;
 }
 
 /* Namesakes from another phase do not count. */

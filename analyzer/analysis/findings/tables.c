@@ -309,7 +309,7 @@ static int finish(void *state, struct store *store, const struct focus *focus UN
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 16,
+	.version = 17,
 	.basis = &survey_basis,
 	.step_cost = 50,
 	.finish = finish,

@@ -75,28 +75,30 @@ static void offer_lock_holder(struct survey *survey, const struct step *step)
 
 /*
  * A process that finds a file locked may try again and again, as SQLite does. If a like process
- * worked all that time, and the first try after its end succeeds, that one held the lock.
+ * worked all that time, and the first try after it has finished succeeds, that one held the lock.
  */
-static void offer_ended_holder(struct survey *survey, const struct step *step)
+static void offer_finished_holder(struct survey *survey, const struct step *step,
+				  const struct finisher *holder)
 {
-	const struct peers *peers = peers_of(survey, step->to.utid);
-	const struct thread_facts *holder = &survey->threads[peers->last_ended];
 	struct sleep_run *run = &survey->walk->threads[step->to.utid].run;
 
-	if (peers->last_ended && holder->end_ts > step->from.ts &&
-	    holder->start_ts < run->start_ts &&
-	    !peers_were_idle(peers->idle_at_end_ns - run->peers_idle_ns,
-			     holder->end_ts - run->start_ts))
-		sleep_run_offer_release(run, peers->last_ended, holder->end_ts,
-					peers->idle_at_end_ns);
+	if (!holder->utid || holder->end_ts <= step->from.ts || holder->start_ts >= run->start_ts ||
+	    peers_were_idle(holder->idle_ns - run->peers_idle_ns, holder->end_ts - run->start_ts))
+		return;
+	sleep_run_offer_release(run, holder->utid, holder->end_ts, holder->idle_ns);
+	run->is_for_holder = true;
 }
 
 void polls_take_timeout(struct survey *survey, const struct step *step)
 {
 	struct survey_thread *progress = &survey->walk->threads[step->to.utid];
+	const struct peers *peers = peers_of(survey, step->to.utid);
 
 	offer_lock_holder(survey, step);
-	offer_ended_holder(survey, step);
+	if (survey->may_be_job && survey->threads[step->to.utid].is_main &&
+	    !survey->walk->threads[peers->last_rested.utid].is_busy)
+		offer_finished_holder(survey, step, &peers->last_rested);
+	offer_finished_holder(survey, step, &peers->last_ended);
 	progress->timed.timeout_ns = step_duration(step);
 	progress->timed.run_at_timeout = progress->run_at_wake;
 }

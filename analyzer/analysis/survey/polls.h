@@ -4,6 +4,9 @@
 
 #include "analyzer/analysis/survey/walk.h"
 
+/* Shorter work outlasts no two sleeps of a process that polls. */
+#define MIN_HOLD_NS (2 * NS_PER_MS)
+
 /* To a thread that has a run of sleeps. `waits_for_it`: the polled one now waits for the poller. */
 void polls_offer_release(struct survey *survey, uint32_t utid, uint32_t polled_utid, int64_t ts,
 			 bool waits_for_it);

@@ -152,8 +152,9 @@ static struct release find_release(const struct finder *finder, const struct loo
 	bool has_fared_otherwise = may_poll && try && threads[try].has_failed != next->has_failed;
 	struct release found = { 0 };
 	uint32_t helper = 0, helpers = 0;
-	struct span within =
-		releases_between(finder, sleeper->longest_wait_ts + 1, wake_ts_of(sleeper));
+	/* The try before may have looked just too soon. */
+	int64_t tried_ts = may_poll && try ? threads[try].start_ts : sleeper->longest_wait_ts;
+	struct span within = releases_between(finder, tried_ts + 1, wake_ts_of(sleeper));
 
 	ARRAY_EACH(release, within) {
 		uint32_t branch = branch_of(survey, release->utid, loop->script);
@@ -187,7 +188,8 @@ static void mark_sleepers(struct survey *survey, const struct loop *loop, struct
 			continue;
 		*ARRAY_PUSH(sleeper->long_waits) = (struct long_wait){
 			.start_ts = sleeper->longest_wait_ts,
-			.end_ts = MIN(release.ts, wake_ts_of(sleeper)),
+			.end_ts =
+				MAX(MIN(release.ts, wake_ts_of(sleeper)), sleeper->longest_wait_ts),
 			.other = release.utid,
 			.pieces = 1,
 			.source = WAKE_TASK,
@@ -201,7 +203,23 @@ static void mark_sleepers(struct survey *survey, const struct loop *loop, struct
 			sleeper->is_minor = true;
 		}
 	}
-	*ARRAY_PUSH(survey->turns) = (struct path_turn){ release.ts, loop->last, release.utid };
+}
+
+/* The path leaves for the helper from whichever of the loop's processes it is in by then. */
+static void add_turns(struct survey *survey, const struct loop *loop, uint32_t try,
+		      struct release release)
+{
+	const struct thread_facts *threads = survey->threads;
+	bool is_in_try = release.ts < threads[loop->last].start_ts;
+
+	if (is_in_try)
+		*ARRAY_PUSH(survey->turns) =
+			(struct path_turn){ release.ts, loop->script, release.utid };
+	for (uint32_t at = is_in_try ? try : loop->last; at <= loop->last; at++)
+		if (threads[at].start_ts <= release.ts &&
+		    branch_of(survey, at, loop->script) >= (is_in_try ? try : loop->last))
+			*ARRAY_PUSH(survey->turns) =
+				(struct path_turn){ release.ts, at, release.utid };
 }
 
 static void judge_loop(const struct finder *finder, const struct loop *loop)
@@ -216,6 +234,7 @@ static void judge_loop(const struct finder *finder, const struct loop *loop)
 	if (!found.utid)
 		return;
 	mark_sleepers(survey, loop, found);
+	add_turns(survey, loop, try, found);
 	survey->threads[branch_of(survey, found.utid, loop->script)].may_be_polled_for |=
 		found.is_guess;
 	if (!found.is_of_lock)

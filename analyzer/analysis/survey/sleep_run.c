@@ -90,7 +90,7 @@ void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_
 			     int64_t peers_idle_ns)
 {
 	run->polled_utid = polled_utid;
-	run->is_for_lock = false;
+	run->is_for_lock = run->is_for_holder = false;
 	run->release_ts = ts;
 	run->release_piece = run->pieces + run->is_asleep;
 	run->were_peers_idle =
@@ -121,6 +121,7 @@ void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid)
 				    *polled = &survey->threads[run->polled_utid];
 
 		count_poll(run, poller, polled);
+		polled->held_polled_lock |= run->is_for_holder;
 		*ARRAY_PUSH(poller->long_waits) =
 			(struct long_wait){ run->start_ts,
 					    run->release_ts,
@@ -128,7 +129,8 @@ void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid)
 					    run->pieces,
 					    run->were_peers_idle ? WAIT_PEERS_IDLE : 0,
 					    WAKE_TASK,
-					    .is_poll = true };
+					    .is_poll = true,
+					    .is_for_holder = run->is_for_holder };
 		*ARRAY_PUSH(survey->turns) =
 			(struct path_turn){ run->release_ts, utid, run->polled_utid };
 	}

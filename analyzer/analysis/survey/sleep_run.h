@@ -27,6 +27,7 @@ struct sleep_run {
 	int64_t release_ts;
 	bool were_peers_idle;	 /* until then */
 	bool is_for_lock;	 /* polled_utid held a timed lock */
+	bool is_for_holder;	 /* it is a like process that worked all through the run */
 	bool one_sleep_suffices; /* as a sign of polling */
 };
 

@@ -79,6 +79,10 @@ static void begin_wait(struct survey *survey, struct member member, const struct
 	survey->walk->wakers.threads[wait->utid].burst_size = 0;
 	progress->waits++;
 	thread->done_ts = 0;
+	if (unlikely(wait->ts - progress->busy_ts >= MIN_HOLD_NS) && thread->is_main &&
+	    !progress->is_busy && wait->source != WAKE_TIMER)
+		member.peers->last_rested = (struct finisher){ wait->utid, progress->busy_ts,
+							       wait->ts, progress->peers_idle_ns };
 	if (unlikely(run->pieces) && !sleep_run_admit(run, wait, progress->work_ns))
 		end_sleep_run(survey, wait->utid);
 	/* A thread that merely goes back to sleep has done nothing that a sleeper could poll for.
@@ -243,10 +247,10 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	offer_release(survey, thread->creator, utid, ts, false);
 	if (!thread->is_main)
 		polls_take_late_end(survey, utid, ts);
-	if (thread->is_main && thread->end_ts == ts) {
-		peers_of(survey, utid)->last_ended = utid;
-		peers_of(survey, utid)->idle_at_end_ns = peers_idle_at(survey, utid, ts);
-	}
+	if (thread->is_main && thread->end_ts == ts)
+		peers_of(survey, utid)->last_ended =
+			(struct finisher){ utid, thread->start_ts, ts,
+					   peers_idle_at(survey, utid, ts) };
 }
 
 static void set_busy(struct member member, bool is_busy, int64_t ts)
@@ -254,6 +258,7 @@ static void set_busy(struct member member, bool is_busy, int64_t ts)
 	if (member.progress->is_busy == is_busy)
 		return;
 	member.progress->is_busy = is_busy;
+	member.progress->busy_ts = is_busy ? ts : member.progress->busy_ts;
 	add_busy(&member.peers->clock, is_busy ? 1 : -1, ts);
 	add_busy(member.process, is_busy ? 1 : -1, ts);
 }

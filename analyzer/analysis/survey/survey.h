@@ -48,6 +48,7 @@ struct long_wait {
 	bool is_tried_again; /* of a poll: it found nothing, and another process's sleep takes it up
 			      */
 	bool is_for_end;     /* of such a poll: `other` is done once it has ended */
+	bool is_for_holder;  /* of a poll: `other` is a like process that worked all through it */
 	bool is_guess;	     /* of such a poll: the sleeps may have nothing to do with `other` */
 	bool is_call; /* `other` is of a process beyond the focus, which it had called before */
 	int64_t last_piece_ns; /* of timeouts */
@@ -416,7 +417,8 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 	       !other->is_carrier &&
 	       (other->handoffs >= REPEATED_WAKES ||
 		(wait.whole && wait.whole->is_poll &&
-		 (wait.whole->is_tried_again || wait.whole->end_ts == other->end_ts))) &&
+		 (wait.whole->is_tried_again || wait.whole->is_for_holder ||
+		  wait.whole->end_ts == other->end_ts))) &&
 	       !(other->is_main &&
 		 (other->creator == utid ? other->creator_wakes : other->wakes) < REPEATED_WAKES &&
 		 thread_descends_from(survey->threads, wait.other, utid));

@@ -20,6 +20,7 @@ struct survey_thread {
 	int64_t process_idle_ns;      /* likewise, its process's */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
 	int64_t longest_work_ns;
+	int64_t busy_ts;
 	int64_t timer_ts;     /* when its last sleep on a timer began */
 	int64_t delegated_ns; /* its last wait, if that was for a process of its own */
 	int64_t starting_ns;  /* its waits for children and the disk, until it has started up */
@@ -37,12 +38,18 @@ struct idle_clock {
 	int64_t idle_ns, since_ts;
 };
 
+/* A process that was at work for a span of time, and then ended or began to wait for more. */
+struct finisher {
+	uint32_t utid;
+	int64_t start_ts, end_ts;
+	int64_t idle_ns; /* its peers' clock, at end_ts */
+};
+
 /* The threads of one name; or those of one process that take turns at a timed lock. */
 struct peers {
 	struct idle_clock clock;
 	struct timed_lock lock;
-	uint32_t last_ended;	/* of those that are processes */
-	int64_t idle_at_end_ns; /* the clock's, as that one ended */
+	struct finisher last_ended, last_rested;
 };
 
 struct survey_walk {

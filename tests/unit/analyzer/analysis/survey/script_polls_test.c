@@ -105,7 +105,53 @@ static void a_server_s_timeouts_are_no_delays_in_a_replay(void)
 		    "250.0");
 }
 
-SUITE("script_polls", TEST(a_server_s_timeouts_are_no_delays_in_a_replay),
+/*
+ * The third try looks at 520 ms and takes 10, in which the helper ends. So all of the last sleep is
+ * in vain, and on four CPUs the helper would take 131.
+ */
+static void a_helper_may_end_just_after_a_try_has_looked(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 4\nsh: spawn helper; repeat 3; spawn no; slots 2; spawn sleep; slots 2; end; "
+		"spawn yes; join; work 100us\nhelper: work 526ms\n"
+		"[no] grep: work 10ms; exit 1\n[yes] grep: work 100us\n" TOOLS);
+
+	ASSERT_ROWS(store,
+		    "SELECT round(sum(dur) / 1e7) * 10 FROM critical_path JOIN thread USING (utid) "
+		    "WHERE name = 'helper' OR state = 'unknown'",
+		    "530.0");
+	ASSERT_ROWS(store, FINDINGS " WHERE kind = 'sleep_polling'", "sleep_polling|250.0");
+}
+
+/*
+ * One worker of a pool holds a file's lock for 330 ms, and then waits for more work. The other
+ * tries each 100 ms, and so has it from 400. Side by side, they would be done in 330.
+ */
+static void a_lock_s_holder_need_not_end_when_it_has_finished(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 2\npool: spawn first; spawn second; receive done; receive "
+			       "done; send quit; send quit; join\n"
+			       "[first] worker: work 330ms; send done; receive quit\n"
+			       "[second] worker: work 1ms; repeat 4; sleep 100ms; work 10us; end; "
+			       "work 330ms; send done; receive quit\n");
+
+	ASSERT_ROWS(store,
+		    "SELECT kind, cost_ns BETWEEN 325e6 AND 405e6 FROM finding WHERE rank = 1",
+		    "lock_contention|1");
+	ASSERT_ROWS(store, "SELECT suggestion GLOB '*tried again*' FROM finding WHERE rank = 1",
+		    "1");
+	ASSERT_ROWS(store,
+		    "SELECT round(cost_ns / 1e7) * 10, suggestion GLOB '*the rest of the sleep*' "
+		    "FROM finding WHERE kind = 'sleep_polling'",
+		    "70.0|1");
+}
+
+SUITE("script_polls", TEST(a_helper_may_end_just_after_a_try_has_looked),
+      TEST(a_lock_s_holder_need_not_end_when_it_has_finished),
+      TEST(a_server_s_timeouts_are_no_delays_in_a_replay),
       TEST(a_paced_loop_does_not_wait_for_a_helper_that_ends_by_chance),
       TEST(a_helper_that_begins_to_wait_may_be_what_was_polled_for),
       TEST(a_loop_of_sleeps_waits_for_the_helper_that_ends_in_the_last),
