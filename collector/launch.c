@@ -54,8 +54,10 @@ __attribute__((noreturn)) static void become_command(const struct launch *launch
 
 	(void)!write(recorder_marker(recorder), line.data, line.size);
 	(void)!write(to_parent, &report, sizeof(report));
-	if (set_up(launch, &settings->invoker, recorder) == 0)
+	if (set_up(launch, &settings->invoker, recorder) == 0) {
+		recorder_admit_self(recorder);
 		execvp(settings->scope.command[0], settings->scope.command);
+	}
 	report.cause = errno;
 	(void)!write(to_parent, &report, sizeof(report));
 	_exit(EXIT_FAILURE);

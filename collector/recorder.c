@@ -241,6 +241,11 @@ const char *recorder_socket(const struct recorder *recorder)
 	return recorder->session.socket_path;
 }
 
+void recorder_admit_self(const struct recorder *recorder)
+{
+	sampler_admit_self(recorder->sampler);
+}
+
 void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts)
 {
 	recorder->command_ts = ts;

@@ -29,6 +29,8 @@ const struct tracefile_header *recorder_header(const struct recorder *recorder);
 int recorder_marker(const struct recorder *recorder);
 /* The path of the session's socket. */
 const char *recorder_socket(const struct recorder *recorder);
+/* For the child that becomes the command, just before its exec. */
+void recorder_admit_self(const struct recorder *recorder);
 /* Notes that the command was forked by `ts`, in case its own marker is lost. */
 void recorder_note_command(struct recorder *recorder, pid_t pid, int64_t ts);
 /* Notes how the command has ended, as wait() gives it. */

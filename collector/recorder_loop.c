@@ -23,6 +23,7 @@ static void watch_cpus(struct recorder *recorder)
 					 cpulist_has(&online, cpu));
 	recorder->online = online;
 	checkpoint_wake_drains(recorder);
+	sampler_renew_cpus(recorder->sampler);
 }
 
 static void sample_counters(struct recorder *recorder, bool is_last)

@@ -111,6 +111,17 @@ void recorder_setup_note_facts(struct recorder *recorder, unsigned profiles)
 	note_command(recorder);
 }
 
+static void start_sampler(struct recorder *recorder)
+{
+	AUTO(buffer) struct buffer format = { 0 };
+
+	if (!recorder->sampler)
+		return;
+	instance_read_format(recorder->instance, "task", "task_newtask", &format);
+	sampler_start(recorder->sampler, &recorder->scope, recorder->journal,
+		      buffer_text(&format) + sizeof("task"), &recorder->notes);
+}
+
 int recorder_setup_run(struct recorder *recorder, struct error *err)
 {
 	unsigned profile = recorder->settings->profile;
@@ -145,7 +156,7 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 	recorder->online = sysfile_cpus("online");
 	instance_set_tracing(recorder->instance, true);
 	segment_write_start_notes(recorder);
-	sampler_start(recorder->sampler, &recorder->scope, recorder->journal, &recorder->notes);
+	start_sampler(recorder);
 	scope_sample(&recorder->scope);
 	counter_watch_sample(&recorder->counters, &recorder->notes, true);
 	memory_watch_sample(&recorder->memory, &recorder->scope, profile, &recorder->notes);

@@ -1,5 +1,6 @@
 #include "collector/samples/attach.h"
 
+#include <ctype.h>
 #include <sys/resource.h>
 
 #include "collector/samples/rounds.h"
@@ -27,6 +28,14 @@ static bool has_descriptors(const struct perf_events *perf)
 		       limit.rlim_cur;
 }
 
+static int attach_thread(struct perf_events *perf, pid_t tid)
+{
+	gate_admit(&perf->gate, tid);
+	if (perf->gate.words)
+		return 0;
+	return has_descriptors(perf) ? perf_events_attach(perf, tid) : -EMFILE;
+}
+
 struct attachment {
 	struct idmap tried;
 	int first_refusal;
@@ -47,9 +56,7 @@ static bool attach_threads(struct sampling *sampling, pid_t pid, struct attachme
 		    idmap_get(&attachment->tried, *tid))
 			continue;
 
-		int rc = has_descriptors(&sampling->perf)
-				 ? perf_events_attach(&sampling->perf, *tid)
-				 : -EMFILE;
+		int rc = attach_thread(&sampling->perf, *tid);
 
 		idmap_put(&attachment->tried, *tid, 1);
 		has_found |= rc == 0;
@@ -79,19 +86,36 @@ int attach_processes(struct sampling *sampling, const pid_list *pids, int64_t *r
 	return attachment.first_refusal;
 }
 
-int attach_whole_machine(struct sampling *sampling)
+void attach_find_threads(struct sampling *sampling)
 {
+	const struct gate *gate = &sampling->perf.gate;
 	AUTO(array) pid_list pids = { 0 }, tids = { 0 };
-	int rc = perf_events_attach(&sampling->perf, PERF_WHOLE_MACHINE);
 
-	if (rc == 0)
-		sysfile_list_ids(&pids, "/proc");
+	sysfile_list_ids(&pids, "/proc");
 	ARRAY_EACH(pid, pids) {
 		tids.count = 0;
-		if (!sampling_ignores(sampling, *pid))
+		if (!sampling_ignores(sampling, *pid) && (!gate->words || gate_word(gate, *pid)))
 			sysfile_list_ids(&tids, "/proc/%d/task", *pid);
 		ARRAY_EACH(tid, tids)
-			add_thread(sampling, *pid, *tid);
+			if (!sampled_tasks_thread(&sampling->tasks, *tid))
+				add_thread(sampling, *pid, *tid);
 	}
-	return rc;
+}
+
+/* A clock would disturb a CPU that is kept free of ticks. */
+static bool has_tickless_cpus(void)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	return sysfile_read(&text, "/sys/devices/system/cpu/nohz_full") &&
+	       isdigit(*buffer_text(&text));
+}
+
+void attach_gate(struct perf_events *perf, const char *fork_format)
+{
+	if (!fork_format || !perf->sees_kernel || has_tickless_cpus() ||
+	    !gate_open(&perf->gate, fork_format) || perf_events_attach(perf, PERF_EACH_CPU) == 0)
+		return;
+	gate_cleanup(&perf->gate);
+	perf->is_on_cpus = false;
 }

@@ -5,9 +5,13 @@
 #include "collector/samples/sampling.h"
 
 /*
- * Gives events to each of their threads that has not inherited some. Yields 0, or the negative
- * errno of the first refusal; *refused counts the threads that are not sampled.
+ * Admits each of their threads to the gate, or gives it events unless it has inherited some. Yields
+ * 0, or the negative errno of the first refusal; *refused counts the threads that are not sampled.
  */
 int attach_processes(struct sampling *sampling, const pid_list *pids, int64_t *refused);
-/* Yields 0 or a negative errno. */
-int attach_whole_machine(struct sampling *sampling);
+/* Adds the threads that are sampled but not yet known: the gate's members, or else the machine's.
+ */
+void attach_find_threads(struct sampling *sampling);
+/* Opens the gate and puts each CPU's events behind it, where that is possible. See sampler_start().
+ */
+void attach_gate(struct perf_events *perf, const char *fork_format);

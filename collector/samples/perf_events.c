@@ -11,8 +11,12 @@
 /* The kernel copies no more than the stack holds, but takes this much of the ring. */
 #define RUNNING_STACK_BYTES (32 << 10)
 #define BLOCKED_STACK_BYTES (16 << 10)
-/* For a thread that blocks more often, the kernel aims at this many stacks a second. */
-#define BLOCKED_HZ 100
+/*
+ * The kernel thins a CPU's switches out, and offers the rest to the gate, at 2 us each. It offers
+ * many until they have become frequent, so that a brief burst is seen in full.
+ */
+#define MANY_OFFERS_HZ 16000
+#define FEW_OFFERS_HZ 1000
 #define MAX_KERNEL_FRAMES 32
 
 /* For each CPU. Rings are halved to fit in the total, and in what this user may lock. */
@@ -133,6 +137,7 @@ void perf_events_cleanup(struct perf_events *perf)
 	ARRAY_EACH(event, perf->events)
 		close(event->fd);
 	close_rings(perf);
+	gate_cleanup(&perf->gate);
 	free(perf->rings.items);
 	free(perf->events.items);
 	idmap_cleanup(&perf->switch_events);
@@ -144,12 +149,13 @@ static struct perf_event_attr event_for(const struct perf_events *perf, enum eve
 {
 	struct perf_event_attr attr = plain_event();
 
-	attr.inherit = tid != PERF_WHOLE_MACHINE;
+	attr.inherit = tid != PERF_EACH_CPU;
 	attr.enable_on_exec = tid == PERF_NEXT_EXEC;
 	attr.read_format = perf->counts_lost ? FORMAT_LOST : 0;
 	if (role == ROLE_CHANGES) {
 		attr.sample_type = PERF_TRAILER_FIELDS;
-		attr.sample_id_all = attr.context_switch = attr.task = 1;
+		attr.sample_id_all = attr.task = 1;
+		attr.context_switch = !perf->gate.words;
 		attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = 1;
 		return attr;
 	}
@@ -165,7 +171,7 @@ static struct perf_event_attr event_for(const struct perf_events *perf, enum eve
 	} else {
 		attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
 		attr.freq = 1;
-		attr.sample_freq = BLOCKED_HZ;
+		attr.sample_freq = perf->gate.words ? FEW_OFFERS_HZ : BLOCKED_HZ;
 		attr.sample_stack_user = BLOCKED_STACK_BYTES;
 	}
 	return attr;
@@ -182,13 +188,19 @@ static int add_event(struct perf_events *perf, enum event_role role, pid_t tid,
 		return 0;
 	if (fd < 0)
 		return fd;
+	if (perf->gate.words && role != ROLE_CHANGES &&
+	    ioctl(fd, PERF_EVENT_IOC_SET_BPF,
+		  role == ROLE_CLOCK ? perf->gate.for_clock : perf->gate.for_switches) < 0)
+		return -errno;
 	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0 ||
 	    ioctl(fd, PERF_EVENT_IOC_ID, &id) < 0 ||
 	    (tid != PERF_NEXT_EXEC && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0))
 		return -errno;
 	if (role == ROLE_SWITCHES)
 		idmap_put(&perf->switch_events, id, 1);
-	*ARRAY_PUSH(perf->events) = (struct perf_event){ fd_take(&fd), id, role != ROLE_CHANGES };
+	*ARRAY_PUSH(perf->events) =
+		(struct perf_event){ fd_take(&fd), id, role != ROLE_CHANGES, .cpu = ring->cpu,
+				     .is_paced = role == ROLE_SWITCHES && perf->gate.words };
 	return 0;
 }
 
@@ -205,7 +217,9 @@ static int64_t read_lost(const struct perf_event *event)
 static void close_event(struct perf_events *perf, const struct perf_event *event)
 {
 	perf->lost_by_closed_events += read_lost(event);
-	idmap_remove(&perf->switch_events, event->id);
+	/* A CPU's last samples may still be in its ring. */
+	if (!perf->is_on_cpus)
+		idmap_remove(&perf->switch_events, event->id);
 	close(event->fd);
 }
 
@@ -220,7 +234,37 @@ int perf_events_attach(struct perf_events *perf, pid_t tid)
 			rc = add_event(perf, role, tid, &perf->rings.items[i]);
 	while (rc < 0 && perf->events.count > count)
 		close_event(perf, &perf->events.items[--perf->events.count]);
+	perf->is_on_cpus = tid == PERF_EACH_CPU;
 	return rc;
+}
+
+int perf_events_renew(struct perf_events *perf)
+{
+	while (perf->events.count)
+		close_event(perf, &perf->events.items[--perf->events.count]);
+	return perf_events_attach(perf, PERF_EACH_CPU);
+}
+
+void perf_events_pace(struct perf_events *perf, int64_t ts)
+{
+	int64_t elapsed_ns = MAX(ts - perf->paced_ts, 1);
+
+	perf->paced_ts = ts;
+	ARRAY_EACH(event, perf->events) {
+		if (!event->is_paced)
+			continue;
+
+		int64_t offers = perf->gate.cpus[event->cpu].offers;
+		int64_t hz = (offers - event->offers) * NS_PER_S / elapsed_ns;
+		bool wants_many = hz < (event->offers_many ? 2 * FEW_OFFERS_HZ : FEW_OFFERS_HZ / 2);
+
+		/* If kernel.perf_event_max_sample_rate forbids many, it stays at few. */
+		if (wants_many != event->offers_many)
+			ioctl(event->fd, PERF_EVENT_IOC_PERIOD,
+			      &(uint64_t){ wants_many ? MANY_OFFERS_HZ : FEW_OFFERS_HZ });
+		event->offers_many = wants_many;
+		event->offers = offers;
+	}
 }
 
 void perf_events_sweep(struct perf_events *perf)

@@ -76,6 +76,7 @@ static bool take_switch_sample(struct sampling *sampling, struct perf_ring *ring
 
 static bool read_ring(struct sampling *sampling, struct perf_ring *ring)
 {
+	const struct gate *gate = &sampling->perf.gate;
 	uint64_t head = perf_ring_head(ring);
 	bool is_active = false;
 
@@ -90,13 +91,18 @@ static bool read_ring(struct sampling *sampling, struct perf_ring *ring)
 		bool is_at_switch =
 			is_sample && idmap_get(&sampling->perf.switch_events, record.event_id);
 
-		if (record.ts >= sampling->round_ts || (is_at_switch && place == head))
+		if (record.ts >= sampling->round_ts ||
+		    (is_at_switch && place == head && !gate->words))
 			break;
 		if (record.type == PERF_RECORD_LOST)
 			sampling->lost_records += perf_record_lost(&record);
-		if (record.tid <= 0 || sampling_ignores(sampling, record.pid))
+		if (record.tid <= 0 || sampling_ignores(sampling, record.pid) ||
+		    (gate->words && !gate_word(gate, record.tid)))
 			continue;
-		if (is_at_switch) {
+		if (is_at_switch && gate->words) {
+			record.is_blocked = is_active = true;
+			*ARRAY_PUSH(sampling->records) = record;
+		} else if (is_at_switch) {
 			is_active |= take_switch_sample(sampling, ring, &place, record);
 		} else if (is_switch(&record)) {
 			note_switch(sampling, &record, false);
@@ -218,9 +224,29 @@ static int compare_records(const void *left, const void *right)
 	return COMPARE(a->ts, b->ts);
 }
 
-/* Any map, block or exit may be among the lost records, so all is asked of /proc again. */
-static void doubt_everything(struct sampling *sampling)
+/* Takes each thread's latest switch from the gate. Yields whether any was a block. */
+static bool take_gated_switches(struct sampling *sampling)
 {
+	bool has_block = false;
+
+	for (size_t i = sampling->tasks.threads.count; i--;) {
+		struct sampled_thread *thread = &sampling->tasks.threads.items[i];
+		uint64_t word = gate_word(&sampling->perf.gate, thread->tid);
+
+		if (gate_switch_ts(word) > thread->switch_ts) {
+			thread->switch_ts = gate_switch_ts(word);
+			has_block |= thread->is_blocked = word & GATE_BLOCKED;
+			thread->needs_stack = thread->is_blocked && !(word & GATE_HAS_STACK);
+		} else if (!word) {
+			sampling_remove_thread(sampling, thread->tid);
+		}
+	}
+	return has_block;
+}
+
+void rounds_doubt_everything(struct sampling *sampling)
+{
+	sampling->may_lack_threads = true;
 	ARRAY_EACH(process, sampling->tasks.processes)
 		process->has_maps = false;
 	ARRAY_EACH(thread, sampling->tasks.threads) {
@@ -239,11 +265,11 @@ bool rounds_run(struct sampling *sampling)
 	ARRAY_EACH(ring, sampling->perf.rings)
 		is_active |= read_ring(sampling, ring);
 	if (sampling->lost_records != lost_before)
-		doubt_everything(sampling);
+		rounds_doubt_everything(sampling);
 	ARRAY_SORT(sampling->records, compare_records);
 	ARRAY_EACH(record, sampling->records)
 		handle(sampling, record);
 	ARRAY_EACH(ring, sampling->perf.rings)
 		perf_ring_release(ring);
-	return is_active;
+	return (sampling->perf.gate.words && take_gated_switches(sampling)) || is_active;
 }

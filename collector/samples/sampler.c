@@ -81,14 +81,22 @@ pid_t sampler_unwinder(const struct sampler *sampler)
 	return sampler ? sampler->unwinder : 0;
 }
 
-static int attach_scope(struct sampler *sampler, struct scope *scope, struct note_buffer *notes)
+static int attach_scope(struct sampler *sampler, struct scope *scope, const char *fork_format,
+			struct note_buffer *notes)
 {
+	struct perf_events *perf = &sampler->sampling.perf;
 	AUTO(array) pid_list members = { 0 };
 
+	if (scope_is_whole_machine(sampler->scope)) {
+		int rc = perf_events_attach(perf, PERF_EACH_CPU);
+
+		if (rc == 0)
+			attach_find_threads(&sampler->sampling);
+		return rc;
+	}
+	attach_gate(perf, fork_format);
 	if (sampler->scope->command)
-		return perf_events_attach(&sampler->sampling.perf, PERF_NEXT_EXEC);
-	if (scope_is_whole_machine(sampler->scope))
-		return attach_whole_machine(&sampler->sampling);
+		return perf->gate.words ? 0 : perf_events_attach(perf, PERF_NEXT_EXEC);
 	scope_follow_admissions(scope);
 	scope_list_members(scope, &members);
 	sampler_loop_attach(sampler, &members, notes);
@@ -101,7 +109,7 @@ static int attach_scope(struct sampler *sampler, struct scope *scope, struct not
 }
 
 void sampler_start(struct sampler *sampler, struct scope *scope, struct journal *journal,
-		   struct note_buffer *notes)
+		   const char *fork_format, struct note_buffer *notes)
 {
 	if (!sampler)
 		return;
@@ -111,7 +119,7 @@ void sampler_start(struct sampler *sampler, struct scope *scope, struct journal 
 
 	sampler->sampling.link.journal = journal;
 	if (rc == 0)
-		rc = attach_scope(sampler, scope, notes);
+		rc = attach_scope(sampler, scope, fork_format, notes);
 	/* Those who are asleep have their stacks, however soon the recording is stopped. */
 	if (rc == 0) {
 		rounds_run(&sampler->sampling);
@@ -148,6 +156,20 @@ void sampler_admit(struct sampler *sampler, struct scope *scope)
 		sampler->admitted.count = 0;
 	if (sampler->admitted.count)
 		wakeup_fd_signal(sampler->wakeup_fd);
+}
+
+void sampler_admit_self(const struct sampler *sampler)
+{
+	if (sampler)
+		gate_admit(&sampler->sampling.perf.gate, getpid());
+}
+
+void sampler_renew_cpus(struct sampler *sampler)
+{
+	if (!sampler)
+		return;
+	sampler->has_new_cpus = true;
+	wakeup_fd_signal(sampler->wakeup_fd);
 }
 
 void sampler_begin_segment(struct sampler *sampler)

@@ -29,9 +29,14 @@ pid_t sampler_unwinder(const struct sampler *sampler);
 /*
  * Returns once the scope is being sampled. For a command, call it on the thread that will fork
  * that; in any case, that thread must outlive the sampler. Borrows the journal.
+ * `fork_format` is that of the event task_newtask, or NULL without tracefs.
  */
 void sampler_start(struct sampler *sampler, struct scope *scope, struct journal *journal,
-		   struct note_buffer *notes);
+		   const char *fork_format, struct note_buffer *notes);
+/* The child that becomes the command calls this, just before its exec. */
+void sampler_admit_self(const struct sampler *sampler);
+/* Call it when a CPU has come online. */
+void sampler_renew_cpus(struct sampler *sampler);
 /* Has the processes that have joined the scope's cgroup sampled too. */
 void sampler_admit(struct sampler *sampler, struct scope *scope);
 /* Makes what follows readable by itself, with a new sample for each wait that is going on. */

@@ -73,6 +73,9 @@ static void ask_for_record(struct sampler *sampler, bool wants_fresh)
 {
 	struct sampling *sampling = &sampler->sampling;
 
+	if (sampling->may_lack_threads && sampling->perf.gate.words)
+		attach_find_threads(sampling);
+	sampling->may_lack_threads = false;
 	ARRAY_EACH(process, sampling->tasks.processes)
 		code_files_find_jit_map(&sampling->files, process, sampler->wants_stop);
 	unwinder_link_tell(&sampling->link,
@@ -141,6 +144,10 @@ static void sample_until_stopped(struct sampler *sampler)
 		uint64_t flush_request = sampler->flushes_wanted;
 
 		attach_admitted(sampler);
+		if (atomic_exchange(&sampler->has_new_cpus, false) && sampling->perf.is_on_cpus) {
+			perf_events_renew(&sampling->perf);
+			rounds_doubt_everything(sampling);
+		}
 		if (atomic_exchange(&sampler->wants_segment, false)) {
 			ask_for_record(sampler, true);
 			sleepers_renew(sampling);
@@ -150,6 +157,9 @@ static void sample_until_stopped(struct sampler *sampler)
 		bool is_active = rounds_run(sampling) || !sampler->batch_ts;
 
 		is_active |= sleepers_sample(sampling);
+		if (sampling->perf.gate.words &&
+		    sampling->round_ts - sampling->perf.paced_ts >= BATCH_NS)
+			perf_events_pace(&sampling->perf, sampling->round_ts);
 		send_if_due(sampler, flush_request);
 		wait_for_round(sampler,
 			       sampling->round_ts + (is_active ? ACTIVE_ROUND_NS : QUIET_ROUND_NS));

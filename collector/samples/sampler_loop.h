@@ -17,7 +17,7 @@ struct sampler {
 
 	pthread_mutex_t lock; /* guards `admitted` */
 	pid_list admitted;
-	atomic_bool wants_stop, wants_segment, has_ended;
+	atomic_bool wants_stop, wants_segment, has_new_cpus, has_ended;
 	_Atomic uint64_t flushes_wanted, flushes_served;
 
 	/* The rest is the thread's. */

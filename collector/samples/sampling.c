@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+#include "collector/os/sysfile.h"
+#include "collector/samples/call_in_proc.h"
+
 /* Samples are dropped, and counted, while this much waits for the unwinder. */
 #define MAX_BACKLOG_BYTES (64 << 20)
 
@@ -44,12 +47,29 @@ static bool may_have_overflowed(const struct perf_ring *ring)
 	return ring->peeked_to - ring->control->data_tail > ring->size - UINT16_MAX;
 }
 
+/* The gate sees only switches away. One that has had a CPU has made such a switch, or has it still.
+ */
+static bool has_passed_gate_since(struct sampling *sampling, const struct sampled_thread *thread,
+				  int64_t ts)
+{
+	const struct gate *gate = &sampling->perf.gate;
+	struct call_in_proc call;
+
+	return gate_switch_ts(gate_word(gate, thread->tid)) > ts ||
+	       !sysfile_read(&sampling->text, "/proc/%d/task/%d/syscall", thread->pid,
+			     thread->tid) ||
+	       !call_in_proc_parse(buffer_text(&sampling->text), &call) ||
+	       gate_switch_ts(gate_word(gate, thread->tid)) > ts;
+}
+
 bool sampling_has_run_since(struct sampling *sampling, int32_t tid, int64_t ts)
 {
 	const struct sampled_thread *thread = sampled_tasks_thread(&sampling->tasks, tid);
 
 	if (!thread || thread->ran_ts > ts)
 		return true;
+	if (sampling->perf.gate.words)
+		return has_passed_gate_since(sampling, thread, ts);
 	ARRAY_EACH(ring, sampling->perf.rings) {
 		peek_at_ring(sampling, ring);
 		if (may_have_overflowed(ring))
@@ -67,11 +87,16 @@ void sampling_remove_thread(struct sampling *sampling, int32_t tid)
 	if (process && process->threads == 1)
 		code_files_find_jit_map(&sampling->files, process, true);
 
+	/* Another thread takes the main one's tid if it execs. */
+	if (!process || process->pid != tid)
+		gate_dismiss(&sampling->perf.gate, tid);
+
 	int32_t pid = sampled_tasks_remove(&sampling->tasks, tid);
 
-	if (pid)
-		unwinder_link_tell(&sampling->link,
-				   (struct message){ .kind = MESSAGE_FORGET, .pid = pid });
+	if (!pid)
+		return;
+	gate_dismiss(&sampling->perf.gate, pid);
+	unwinder_link_tell(&sampling->link, (struct message){ .kind = MESSAGE_FORGET, .pid = pid });
 }
 
 static struct slice find_object(struct sampling *sampling, const struct blocked_call *call,

@@ -28,6 +28,7 @@ struct sampling {
 	int64_t lost_records;	  /* that did not fit in a ring: samples and others */
 	int64_t dropped_samples;  /* for which the unwinder was too far behind */
 	int64_t poll_debt_ts;	  /* polls of short waits have used up their share until then */
+	bool may_lack_threads;	  /* as the records of their births were lost */
 	struct buffer text, stack;
 };
 

@@ -3,6 +3,8 @@
 #
 # A machine's speed drifts by far more than the targets. So two shells take short turns at the same
 # work, under one recording: the tracepoints cost both alike, and only one is in the scope, and sampled.
+# The CPUs' events cost both alike too. So in a second recording, with no stacks, such events are
+# there for the turns of only one shell. The cost is the sum.
 # shellcheck disable=SC2317 # each workload defines the same functions again
 source "$(dirname "$0")/lib/harness.bash"
 need_tracing
@@ -48,9 +50,19 @@ threads_cpu() {
 	done | awk '{ ns += $1 } END { printf "%.6f", ns / 1e9 }'
 }
 
-# Adds to the series NAME.more, the percentage that code adds, and NAME.own, percept's part of that.
-one_recording() {
-	local who i collector child code=0 tracing plain sampled
+gated_turn() {
+	local pid
+	exec 9< <(exec empty_gate </sys/kernel/tracing/events/task/task_newtask/format 5>&- 7>&-)
+	read -r -u 9 pid
+	turn 7 8
+	kill "$pid" && wait "$pid"
+	exec 9<&-
+}
+
+# take_turns PROFILE COMMAND...: the command gives the second shell a turn. Sets $plain and $other,
+# the shells' CPU times, and $code, that of the sampler and the unwinder.
+take_turns() {
+	local who i collector child tracing
 	rm -f ./*.go ./*.done
 	WORKERS=()
 	for who in plain sampled; do
@@ -59,26 +71,36 @@ one_recording() {
 		WORKERS+=($!)
 	done
 	exec 5>plain.go 6<plain.done 7>sampled.go 8<sampled.done
-	percept start a.dat --session "$SESSION" --profile io,code --pid "${WORKERS[1]}" 2>/dev/null 5>&- 7>&-
+	percept start a.dat --session "$SESSION" --profile "$1" --pid "${WORKERS[1]}" 2>/dev/null 5>&- 7>&-
 	turn 5 6 && turn 7 8
 	for ((i = 0; i < TURNS; i++)); do
-		if ((i % 2)); then turn 5 6 && turn 7 8; else turn 7 8 && turn 5 6; fi
+		if ((i % 2)); then turn 5 6 && "${@:2}"; else "${@:2}" && turn 5 6; fi
 	done
 	exec 5>&- 7>&-
 	wait "${WORKERS[@]}"
 	exec 6<&- 8<&-
 	WORKERS=()
 	collector=$(percept status --session "$SESSION" --format json | jq -e .pid)
+	code=$(threads_cpu "$collector" percept-sample)
+	tracing=$(calc "$(threads_cpu "$collector") - $code")
 	for child in $(pgrep -P "$collector"); do
 		code=$(calc "$code + $(threads_cpu "$child" percept-unwind)")
 	done
-	code=$(calc "$code + $(threads_cpu "$collector" percept-sample)")
-	tracing=$(calc "$(threads_cpu "$collector") - $(threads_cpu "$collector" percept-sample)")
 	percept stop --session "$SESSION" 2>/dev/null
 	plain=$(calc "$(<plain.cpu) + $tracing / 2")
-	sampled=$(calc "$(<sampled.cpu) + $tracing / 2 + $code")
+	other=$(calc "$(<sampled.cpu) + $tracing / 2")
+}
+
+# Adds to the series NAME.more, the percentage that code adds; and to NAME.all and NAME.own, the parts
+# of that which fall on every process, and on percept.
+one_round() {
+	local plain other code on_all
+	take_turns io gated_turn
+	on_all=$(calc "$other / $plain")
+	take_turns io,code turn 7 8
 	sample "$name.s" "$plain"
-	sample "$name.more" "$(calc "100 * ($sampled / $plain - 1)")"
+	sample "$name.more" "$(calc "100 * ($on_all * ($other + $code) / $plain - 1)")"
+	sample "$name.all" "$(calc "100 * ($on_all - 1)")"
 	sample "$name.own" "$(calc "100 * $code / $plain")"
 }
 
@@ -86,9 +108,10 @@ one_recording() {
 compare() {
 	local name=$1
 	[[ -z ${WORKLOADS:-} || " $WORKLOADS " == *" $name "* ]] || return 0
-	alternate one_recording
+	alternate one_round
 	at_most "$name: more CPU time, of $(printf %.0f "$(median "$name.s")") s" "$(median "$name.more")" "$2" %
 	figure "$name: the least and the most" "$(sort -g "$WORK/.samples/$name.more" | awk '{ v[NR] = $1 } END { printf "from %.1f to %.1f", v[1], v[NR] }')" %
+	figure "$name: of that, what any process pays" "$(median "$name.all")" %
 	figure "$name: of that, in the sampler and the unwinder" "$(median "$name.own")" %
 	figure "$name: samples a second" "$(calc "$(value a.dat 'SELECT count(*) FROM sample') / $(median "$name.s")")"
 }

@@ -1,0 +1,58 @@
+/*
+ * Lets perf events that are bound to a CPU sample only the scope. Those cost far less than a
+ * thread's own, which the kernel must switch with it, and whose timer it must stop and start.
+ *
+ * BPF programs keep a word for each tid, which the sampler shares. It is 0 unless the thread is a
+ * member, which a member's child is from its birth. At each switch away from a member, it gets the
+ * time and tells whether the thread blocks. No sample is written unless its thread's word allows
+ * it.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Where blocks are more frequent, about this many a second are sampled: of a thread, or behind a
+ * gate of a CPU. */
+#define BLOCKED_HZ 100
+
+/* The rest of a word is the time. */
+#define GATE_MEMBER 1
+#define GATE_BLOCKED 2	 /* at its last switch; it may have woken since */
+#define GATE_HAS_STACK 4 /* that switch was sampled */
+#define GATE_FLAGS 7
+
+struct gate_cpu {
+	_Alignas(64) _Atomic int64_t offers; /* the switches that perf has offered for sampling */
+	int64_t debt_ts;
+};
+
+struct gate {
+	_Atomic uint64_t *words; /* by tid; NULL while the gate is not open */
+	uint32_t count;
+	struct gate_cpu *cpus;
+	int for_clock, for_switches; /* programs for PERF_EVENT_IOC_SET_BPF */
+	int at_switches, at_forks;
+};
+
+/*
+ * `fork_format` is the format of the event task_newtask. False if the kernel refuses, as it does
+ * before Linux 5.18, whose sched_switch does not tell a program the thread's state.
+ */
+bool gate_open(struct gate *gate, const char *fork_format);
+void gate_cleanup(struct gate *gate);
+
+static inline uint64_t gate_word(const struct gate *gate, int32_t tid)
+{
+	return (uint32_t)tid < gate->count ? atomic_load(&gate->words[tid]) : 0;
+}
+
+static inline int64_t gate_switch_ts(uint64_t word)
+{
+	return (int64_t)(word & ~(uint64_t)GATE_FLAGS);
+}
+
+/* These do nothing to a gate that is not open. A child of the collector may call them too. */
+void gate_admit(const struct gate *gate, int32_t tid);
+void gate_dismiss(const struct gate *gate, int32_t tid);
