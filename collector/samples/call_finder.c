@@ -9,8 +9,10 @@
 #include "common/base/cursor.h"
 #include "common/base/hash.h"
 
-/* So many samples go without their call before kallsyms is worth reading. */
-#define SAMPLES_WORTH_KALLSYMS 20
+/* So many samples go without their call before kallsyms is worth reading, */
+#define SAMPLES_WORTH_KALLSYMS 1000
+/* but a wait of a living thread counts for this many, as its call would give its object too. */
+#define WAIT_WEIGHT 50
 /* A shorter kernel stack is cut, and may be the same for several calls. */
 #define LEAST_STACK_BYTES (6 * sizeof(uint64_t))
 #define MAX_KNOWN_STACKS 4096
@@ -194,17 +196,21 @@ const struct system_call *call_finder_find(struct call_finder *finder,
 
 	if (call || number >= 0)
 		return call ? call : system_call_numbered(number);
-	if (memory_read(sample->tid, registers->values[REGISTER_PC] - sizeof(code), code,
-			sizeof(code)) == sizeof(code))
+
+	bool is_alive = memory_read(sample->tid, registers->values[REGISTER_PC] - sizeof(code),
+				    code, sizeof(code)) == sizeof(code);
+
+	if (is_alive)
 		number = call_finder_decode((struct slice){ code, sizeof(code) }, registers);
-	if (number < 0 && sample->is_blocked)
+	if (number < 0 && is_alive && sample->is_blocked)
 		number = ask_proc(sample->tid, registers);
 	if (number >= 0 && sample->is_blocked && state->kernel_stack.size >= LEAST_STACK_BYTES &&
 	    finder->number_of_stack.count < MAX_KNOWN_STACKS)
 		idmap_put(&finder->number_of_stack, key, (uint32_t)MIN(number, INT32_MAX) + 1);
 	if (number >= 0)
 		return system_call_numbered(number);
-	if (!finder->has_read_kernel && ++finder->unexplained_samples > SAMPLES_WORTH_KALLSYMS)
+	finder->unexplained_samples += is_alive && sample->is_blocked ? WAIT_WEIGHT : 1;
+	if (!finder->has_read_kernel && finder->unexplained_samples > SAMPLES_WORTH_KALLSYMS)
 		read_kernel(finder);
 	return find_in_kernel(finder, state->kernel_stack);
 }

@@ -13,7 +13,7 @@
 
 struct call_finder {
 	bool has_read_kernel;
-	unsigned unexplained_samples; /* before that */
+	int64_t unexplained_samples; /* by their weights */
 	/* By address: the kernel's handlers, and whatever follows each. */
 	ARRAY(struct kernel_function {
 		uint64_t address;

@@ -16,6 +16,9 @@
 #define FILE_TIME_SLACK_NS (2 * NS_PER_S)
 /* While the unwinder is this far behind, files stay closed, and their frames have no names. */
 #define MAX_WAITING_FILES 512
+/* Lasting files: how many there may be, and for how many batches. */
+#define MAX_LASTING_FILES 256
+#define LASTING_BATCHES 100
 
 /* A path is the workload's to change, so no link in it is followed, and nothing is opened yet. */
 static int locate(int root, const char *path)
@@ -98,29 +101,64 @@ void code_files_expect_jit(struct sampled_process *process, int32_t tid)
 	process->jit_folder = root < 0 ? -1 : locate(root, "/tmp");
 }
 
+/*
+ * A build maps the same files again and again. Those of the root file system may stay open, as that
+ * keeps nobody from unmounting it. Yields the version of such a file, or else 0.
+ */
+static uint32_t lasting_version(const struct code_map *map, int fd)
+{
+	struct stat status, root;
+
+	if ((fd < 0 ? stat(map->path, &status) : fstat(fd, &status)) < 0 ||
+	    (uint32_t)status.st_ino != (uint32_t)map->inode ||
+	    (fd >= 0 && (stat("/", &root) < 0 || root.st_dev != status.st_dev)))
+		return 0;
+	return (uint32_t)file_version(&status) | 1;
+}
+
+/* Yields -1 if the unwinder has the file already, or cannot have it. */
+static int open_unless_sent(struct code_files *files, int32_t tid, const struct code_map *map,
+			    uint64_t key, bool *is_lasting)
+{
+	if (!map->inode || idmap_get(&files->sent, key) ||
+	    files->link->fds.count >= MAX_WAITING_FILES)
+		return -1;
+
+	uint32_t version = idmap_get(&files->lasting, key);
+	bool is_kept = version && version == lasting_version(map, -1);
+	int fd = is_kept ? -1 : open_mapped(tid, map);
+
+	if (fd >= 0 || is_kept)
+		idmap_put(&files->sent, key, 1);
+	if (fd < 0)
+		return -1;
+	version = files->lasting.count < MAX_LASTING_FILES ? lasting_version(map, fd) : 0;
+	*is_lasting = version;
+	if (version)
+		idmap_put(&files->lasting, key, version);
+	else
+		idmap_remove(&files->lasting, key);
+	return fd;
+}
+
 void code_files_add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
 			const struct code_map *map)
 {
-	const struct message message = {
+	struct message message = {
 		.kind = MESSAGE_MAP,
 		.pid = process->pid,
-		.map = { map->start, map->length, map->offset, map->device, map->inode },
+		.map = { map->start, map->length, map->offset, map->device, map->inode, false },
 	};
 	const uint64_t place[] = { map->device, map->inode };
 	struct slice path = slice_of(map->path);
 	size_t suffix = strlen(DELETED_SUFFIX);
-	int fd = -1;
 
 	if (path.size > suffix && strcmp(path.data + path.size - suffix, DELETED_SUFFIX) == 0)
 		path.size -= suffix;
 
 	uint64_t key = hash_add(hash_bytes(place, sizeof(place)), path.data, path.size);
+	int fd = open_unless_sent(files, tid, map, key, &message.map.is_lasting);
 
-	if (map->inode && !idmap_get(&files->sent, key) &&
-	    files->link->fds.count < MAX_WAITING_FILES)
-		fd = open_mapped(tid, map);
-	if (fd >= 0)
-		idmap_put(&files->sent, key, 1);
 	if (map->inode ? slice_starts_with(path, "/memfd:") : !slice_starts_with(path, "[v"))
 		code_files_expect_jit(process, tid);
 	unwinder_link_add(files->link, message, path, slice_of(""), fd);
@@ -180,6 +218,11 @@ void code_files_find_jit_map(struct code_files *files, struct sampled_process *p
 
 void code_files_end_batch(struct code_files *files)
 {
-	unwinder_link_tell(files->link, (struct message){ .kind = MESSAGE_END_OF_BATCH });
+	bool ends_lasting = ++files->batches % LASTING_BATCHES == 0;
+
+	unwinder_link_tell(files->link, (struct message){ .kind = MESSAGE_END_OF_BATCH,
+							  .ends_lasting = ends_lasting });
+	if (ends_lasting)
+		idmap_cleanup(&files->lasting);
 	idmap_cleanup(&files->sent);
 }

@@ -12,7 +12,9 @@
 /* Set the link, and zero the rest. */
 struct code_files {
 	struct unwinder_link *link;
-	struct idmap sent; /* the files that were passed in this batch */
+	struct idmap sent;    /* the files that were passed in this batch */
+	struct idmap lasting; /* the versions of those that the unwinder keeps beyond a batch */
+	unsigned batches;
 };
 
 /* `tid` is a thread of the process, as its first may have ended. */

@@ -15,8 +15,9 @@
 #include "common/base/units.h"
 
 #define PID_FIELD " pid;\toffset:"
-/* Half a second. */
-#define DEBT_STEP_BITS 29
+/* In the long run a CPU samples this many blocks a second. A step is about a second. */
+#define BLOCKED_HZ 50
+#define DEBT_STEP_BITS 30
 
 /* A program's context is in register 1, and a call's result in 0. Calls keep those from 6 on. */
 #define CONTEXT 6

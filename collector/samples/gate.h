@@ -13,10 +13,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Where blocks are more frequent, about this many a second are sampled: of a thread, or behind a
- * gate of a CPU. */
-#define BLOCKED_HZ 100
-
 /* The rest of a word is the time. */
 #define GATE_MEMBER 1
 #define GATE_BLOCKED 2	 /* at its last switch; it may have woken since */

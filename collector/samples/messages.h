@@ -5,6 +5,9 @@
  */
 #pragma once
 
+#include <sys/stat.h>
+
+#include "common/base/hash.h"
 #include "common/symbols/registers.h"
 #include "common/tracefile/sample.h"
 
@@ -17,7 +20,10 @@ enum message_kind {
 	MESSAGE_FORGET,	 /* the process has ended, or has replaced its maps */
 	MESSAGE_JIT_MAP, /* the descriptor is the process's perf-PID.map */
 	MESSAGE_SAMPLE,	 /* .sample; the bytes are its object's name, and then its stack */
-	/* Files that no process maps any more may be closed: their descriptors will come again. */
+	/*
+	 * Files that no process maps any more may be closed: their descriptors will come again.
+	 * Lasting ones stay open, unless .ends_lasting.
+	 */
 	MESSAGE_END_OF_BATCH,
 	MESSAGE_FLUSH, /* .wants_fresh; it is answered with all that is pending, and REPLY_FLUSHED
 			*/
@@ -26,7 +32,17 @@ enum message_kind {
 struct map_message {
 	uint64_t start, length, offset;
 	uint64_t device, inode; /* the inode is 0 for memory that is no file's */
+	bool is_lasting;
 };
+
+/* Differs once the file has been written to, or replaced. */
+static inline uint64_t file_version(const struct stat *status)
+{
+	const uint64_t facts[] = { status->st_dev, status->st_ino, status->st_size,
+				   status->st_mtim.tv_sec, status->st_mtim.tv_nsec };
+
+	return hash_bytes(facts, sizeof(facts));
+}
 
 struct sample_message {
 	int64_t ts, period_ns;
@@ -48,7 +64,7 @@ struct message {
 		struct map_message map;
 		int32_t parent_pid;
 		struct sample_message sample;
-		bool wants_fresh;
+		bool wants_fresh, ends_lasting;
 	};
 };
 

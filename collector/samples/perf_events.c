@@ -11,6 +11,11 @@
 /* The kernel copies no more than the stack holds, but takes this much of the ring. */
 #define RUNNING_STACK_BYTES (32 << 10)
 #define BLOCKED_STACK_BYTES (16 << 10)
+/* For a thread that blocks more often, the kernel aims at this many stacks a second. */
+#define BLOCKED_HZ 100
+/* A short recording needs every sample. Behind a gate, a longer one goes on with half as many. */
+#define SHORT_RECORDING_NS (2 * NS_PER_S)
+#define LATER_SAMPLE_HZ 99
 /*
  * The kernel thins a CPU's switches out, and offers the rest to the gate, at 2 us each. It offers
  * many until they have become frequent, so that a brief burst is seen in full.
@@ -26,12 +31,6 @@
 
 /* PERF_FORMAT_LOST, which older headers lack. */
 #define FORMAT_LOST (1U << 4)
-
-enum event_role {
-	ROLE_CHANGES,
-	ROLE_CLOCK,
-	ROLE_SWITCHES,
-};
 
 static struct perf_event_attr plain_event(void)
 {
@@ -121,6 +120,7 @@ int perf_events_open(struct perf_events *perf)
 
 	AUTO(fd) int trial = open_event(counting, 0, -1);
 
+	perf->opened_ts = clock_now_ns();
 	perf->sees_kernel = rc;
 	perf->counts_lost = trial >= 0;
 	while (size > LEAST_RING_BYTES && size * cpulist_count(&cpus) > ALL_RINGS_BYTES)
@@ -142,6 +142,11 @@ void perf_events_cleanup(struct perf_events *perf)
 	free(perf->events.items);
 	idmap_cleanup(&perf->switch_events);
 	*perf = (struct perf_events){ 0 };
+}
+
+int64_t perf_events_period_ns(const struct perf_events *perf, int64_t ts)
+{
+	return NS_PER_S / (perf->slowed_ts && ts > perf->slowed_ts ? LATER_SAMPLE_HZ : SAMPLE_HZ);
 }
 
 static struct perf_event_attr event_for(const struct perf_events *perf, enum event_role role,
@@ -166,7 +171,7 @@ static struct perf_event_attr event_for(const struct perf_events *perf, enum eve
 	attr.sample_max_stack = MAX_KERNEL_FRAMES;
 	if (role == ROLE_CLOCK) {
 		attr.config = PERF_COUNT_SW_CPU_CLOCK;
-		attr.sample_period = NS_PER_S / SAMPLE_HZ;
+		attr.sample_period = perf_events_period_ns(perf, INT64_MAX);
 		attr.sample_stack_user = RUNNING_STACK_BYTES;
 	} else {
 		attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
@@ -199,8 +204,7 @@ static int add_event(struct perf_events *perf, enum event_role role, pid_t tid,
 	if (role == ROLE_SWITCHES)
 		idmap_put(&perf->switch_events, id, 1);
 	*ARRAY_PUSH(perf->events) =
-		(struct perf_event){ fd_take(&fd), id, role != ROLE_CHANGES, .cpu = ring->cpu,
-				     .is_paced = role == ROLE_SWITCHES && perf->gate.words };
+		(struct perf_event){ fd_take(&fd), id, .cpu = ring->cpu, .role = role };
 	return 0;
 }
 
@@ -209,7 +213,7 @@ static int64_t read_lost(const struct perf_event *event)
 {
 	uint64_t values[2] = { 0 }; /* the event's count, and then that */
 
-	if (event->takes_stacks)
+	if (event->role != ROLE_CHANGES)
 		(void)!read(event->fd, values, sizeof(values));
 	return (int64_t)values[1];
 }
@@ -248,10 +252,15 @@ int perf_events_renew(struct perf_events *perf)
 void perf_events_pace(struct perf_events *perf, int64_t ts)
 {
 	int64_t elapsed_ns = MAX(ts - perf->paced_ts, 1);
+	bool slows = !perf->slowed_ts && ts - perf->opened_ts >= SHORT_RECORDING_NS;
 
 	perf->paced_ts = ts;
+	perf->slowed_ts = slows ? clock_now_ns() : perf->slowed_ts;
 	ARRAY_EACH(event, perf->events) {
-		if (!event->is_paced)
+		if (event->role == ROLE_CLOCK && slows)
+			ioctl(event->fd, PERF_EVENT_IOC_PERIOD,
+			      &(uint64_t){ NS_PER_S / LATER_SAMPLE_HZ });
+		if (event->role != ROLE_SWITCHES)
 			continue;
 
 		int64_t offers = perf->gate.cpus[event->cpu].offers;

@@ -21,12 +21,19 @@
 #define PERF_NEXT_EXEC 0 /* the caller's children, from their exec on */
 #define PERF_EACH_CPU (-1)
 
+enum event_role {
+	ROLE_CHANGES,
+	ROLE_CLOCK,
+	ROLE_SWITCHES,
+};
+
 struct perf_event {
 	int fd;
 	uint64_t id;
-	bool takes_stacks;
-	bool is_paced, offers_many; /* it counts a CPU's switches for the gate */
+	enum event_role role;
 	int cpu;
+	/* Of one that counts switches for the gate: */
+	bool offers_many;
 	int64_t offers; /* by paced_ts */
 };
 
@@ -39,7 +46,8 @@ struct perf_events {
 	struct idmap switch_events; /* the ids of those that count switches */
 	bool sees_kernel; /* or else only user time is sampled, and no switch has a stack */
 	bool counts_lost; /* each event knows what it has lost, since Linux 6.0 */
-	int64_t lost_by_closed_events, paced_ts;
+	int64_t lost_by_closed_events;
+	int64_t opened_ts, paced_ts, slowed_ts;
 };
 
 /* 1 if the calling user may sample in the kernel, 0 if only outside it, or a negative errno. */
@@ -55,7 +63,9 @@ void perf_events_cleanup(struct perf_events *perf);
 int perf_events_attach(struct perf_events *perf, pid_t tid);
 /* Makes the CPUs' events anew, as a CPU that comes online has none. */
 int perf_events_renew(struct perf_events *perf);
-/* Sets how many switches each CPU offers to the gate, from their number since the last call. */
+/* The CPU time that a running sample stands for. */
+int64_t perf_events_period_ns(const struct perf_events *perf, int64_t ts);
+/* Sets the rates of the events behind a gate. Call it several times a second. */
 void perf_events_pace(struct perf_events *perf, int64_t ts);
 /* Closes the events of threads that have ended, with all that they started. */
 void perf_events_sweep(struct perf_events *perf);

@@ -10,6 +10,7 @@
 /* Descriptors and files are best looked at soon. While threads only run, or only sleep, there are
  * none. */
 #define ACTIVE_ROUND_NS (10 * NS_PER_MS)
+#define LATER_ROUND_NS (20 * NS_PER_MS) /* once the clocks have been slowed */
 #define QUIET_ROUND_NS (40 * NS_PER_MS)
 /* The unwinder is woken this often, or for this much; and it is asked for a record this often. */
 #define BATCH_NS (100 * NS_PER_MS)
@@ -162,7 +163,9 @@ static void sample_until_stopped(struct sampler *sampler)
 			perf_events_pace(&sampling->perf, sampling->round_ts);
 		send_if_due(sampler, flush_request);
 		wait_for_round(sampler,
-			       sampling->round_ts + (is_active ? ACTIVE_ROUND_NS : QUIET_ROUND_NS));
+			       sampling->round_ts + (!is_active			? QUIET_ROUND_NS
+						     : sampling->perf.slowed_ts ? LATER_ROUND_NS
+										: ACTIVE_ROUND_NS));
 	}
 }
 

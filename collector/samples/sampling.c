@@ -14,6 +14,7 @@ void sampling_cleanup(struct sampling *sampling)
 	sampled_tasks_cleanup(&sampling->tasks);
 	unwinder_link_cleanup(&sampling->link);
 	idmap_cleanup(&sampling->files.sent);
+	idmap_cleanup(&sampling->files.lasting);
 	call_finder_cleanup(&sampling->calls);
 	object_finder_cleanup(&sampling->objects);
 	free(sampling->records.items);

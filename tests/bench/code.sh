@@ -7,39 +7,49 @@
 # there for the turns of only one shell. The cost is the sum.
 # shellcheck disable=SC2317 # each workload defines the same functions again
 source "$(dirname "$0")/lib/harness.bash"
+source "$ROOT/tests/bench/lib/intervals.bash"
 need_tracing
 
-TIMEFORMAT='%3U + %3S'
 TURNS=$(sized "${TURNS:-40}" 1)
 WORKERS=()
+# Only a cgroup gives the exact CPU time of a server whose processes come and go.
+CGROUP=$(findmnt -n -f -t cgroup2 -o TARGET || true)$(sed -n 's/^0:://p' /proc/self/cgroup)
+[ -w "$CGROUP/cgroup.procs" ] || skip 'this user cannot make a cgroup of version 2'
+CGROUP+=/$SESSION
+mkdir "$CGROUP"-{plain,other}
 
 cleanup() {
 	percept stop --session "$SESSION" 2>/dev/null || true
-	[ ${#WORKERS[@]} = 0 ] || kill "${WORKERS[@]}" 2>/dev/null
+	[ ${#WORKERS[@]} = 0 ] || { kill "${WORKERS[@]}" 2>/dev/null && wait "${WORKERS[@]}"; } || true
+	rmdir "$CGROUP"-{plain,other}
 }
 
 # A workload may define these too. Each of the three is given the shell's name.
 begin() { :; }
 end() { :; }
 
-# worker NAME: does a turn of `work` for each line in NAME.go. Leaves its CPU time in NAME.cpu.
+# worker NAME: does a turn of `work` for each line of its input, and answers with a line.
 worker() {
+	echo "$BASHPID" >"$CGROUP-$1/cgroup.procs"
 	read -r
 	{
-		time {
-			begin "$1" && echo
-			while read -r; do
-				work "$1" && echo
-			done >&3
-			end "$1"
-		} 3>&1 2>"$1.err"
-	} 2>"$1.cpu"
+		begin "$1" && echo
+		while read -r; do
+			work "$1" && echo
+		done >&3
+		end "$1"
+	} 3>&1 2>"$1.err"
 }
 
-# turn DESCRIPTOR DESCRIPTOR
+# turn SHELL SERIES: adds the turn's CPU time in microseconds.
 turn() {
-	echo >&"$1"
-	read -r -u "$2" || { tail ./*.err >&2 && false; }
+	local before after go=5 done=6
+	[ "$1" = plain ] || go=7 done=8
+	read -r _ before <"$CGROUP-$1/cpu.stat"
+	echo >&"$go"
+	read -r -u "$done" || { tail ./*.err >&2 && false; }
+	read -r _ after <"$CGROUP-$1/cpu.stat"
+	sample "$2" $((after - before))
 }
 
 # threads_cpu PID NAME...: the CPU time so far of that process's threads with those names, or all.
@@ -54,66 +64,59 @@ gated_turn() {
 	local pid
 	exec 9< <(exec empty_gate </sys/kernel/tracing/events/task/task_newtask/format 5>&- 7>&-)
 	read -r -u 9 pid
-	turn 7 8
+	turn "$@"
 	kill "$pid" && wait "$pid"
 	exec 9<&-
 }
 
-# take_turns PROFILE COMMAND...: the command gives the second shell a turn. Sets $plain and $other,
-# the shells' CPU times, and $code, that of the sampler and the unwinder.
+# take_turns SERIES PROFILE FUNCTION: the function gives the other shell a turn. Adds to SERIES.plain
+# and SERIES.other; and to SERIES.own, the CPU time in the sampler and the unwinder for each turn.
 take_turns() {
-	local who i collector child tracing
+	local who i collector child own
 	rm -f ./*.go ./*.done
 	WORKERS=()
-	for who in plain sampled; do
+	for who in plain other; do
 		mkfifo "$who.go" "$who.done"
 		worker "$who" <"$who.go" >"$who.done" &
 		WORKERS+=($!)
 	done
-	exec 5>plain.go 6<plain.done 7>sampled.go 8<sampled.done
-	percept start a.dat --session "$SESSION" --profile "$1" --pid "${WORKERS[1]}" 2>/dev/null 5>&- 7>&-
-	turn 5 6 && turn 7 8
+	exec 5>plain.go 6<plain.done 7>other.go 8<other.done
+	percept start a.dat --session "$SESSION" --profile "$2" --pid "${WORKERS[1]}" 2>/dev/null 5>&- 7>&-
+	turn plain begin && turn other begin
 	for ((i = 0; i < TURNS; i++)); do
-		if ((i % 2)); then turn 5 6 && "${@:2}"; else "${@:2}" && turn 5 6; fi
+		((i % 2)) || turn plain "$1.plain"
+		"$3" other "$1.other"
+		((i % 2 == 0)) || turn plain "$1.plain"
 	done
 	exec 5>&- 7>&-
 	wait "${WORKERS[@]}"
 	exec 6<&- 8<&-
 	WORKERS=()
 	collector=$(percept status --session "$SESSION" --format json | jq -e .pid)
-	code=$(threads_cpu "$collector" percept-sample)
-	tracing=$(calc "$(threads_cpu "$collector") - $code")
+	own=$(threads_cpu "$collector" percept-sample)
 	for child in $(pgrep -P "$collector"); do
-		code=$(calc "$code + $(threads_cpu "$child" percept-unwind)")
+		own=$(calc "$own + $(threads_cpu "$child" percept-unwind)")
 	done
 	percept stop --session "$SESSION" 2>/dev/null
-	plain=$(calc "$(<plain.cpu) + $tracing / 2")
-	other=$(calc "$(<sampled.cpu) + $tracing / 2")
+	sample "$1.own" "$(calc "1e6 * $own / $TURNS")"
 }
 
-# Adds to the series NAME.more, the percentage that code adds; and to NAME.all and NAME.own, the parts
-# of that which fall on every process, and on percept.
-one_round() {
-	local plain other code on_all
-	take_turns io gated_turn
-	on_all=$(calc "$other / $plain")
-	take_turns io,code turn 7 8
-	sample "$name.s" "$plain"
-	sample "$name.more" "$(calc "100 * ($on_all * ($other + $code) / $plain - 1)")"
-	sample "$name.all" "$(calc "100 * ($on_all - 1)")"
-	sample "$name.own" "$(calc "100 * $code / $plain")"
-}
+on_all() { take_turns "$name.all" io gated_turn; }
+on_scope() { take_turns "$name.scope" io,code turn; }
 
 # compare NAME LIMIT. WORKLOADS='NAME...' picks some.
 compare() {
-	local name=$1
+	local name=$1 percent
 	[[ -z ${WORKLOADS:-} || " $WORKLOADS " == *" $name "* ]] || return 0
-	alternate one_round
-	at_most "$name: more CPU time, of $(printf %.0f "$(median "$name.s")") s" "$(median "$name.more")" "$2" %
-	figure "$name: the least and the most" "$(sort -g "$WORK/.samples/$name.more" | awk '{ v[NR] = $1 } END { printf "from %.1f to %.1f", v[1], v[NR] }')" %
-	figure "$name: of that, what any process pays" "$(median "$name.all")" %
-	figure "$name: of that, in the sampler and the unwinder" "$(median "$name.own")" %
-	figure "$name: samples a second" "$(calc "$(value a.dat 'SELECT count(*) FROM sample') / $(median "$name.s")")"
+	alternate on_all on_scope
+	percent="100 / $(median "$name.scope.plain")"
+	paste ".samples/$name".{all,scope}.plain | awk '{ print $1 + $2 }' >".samples/$name.without"
+	paste ".samples/$name".{all,scope}.other | awk -v own="$(median "$name.scope.own")" '{ print $1 + $2 + own }' >".samples/$name.with"
+	surely_at_most "$name: more CPU time" "$(scaled "$(added "$name".{with,without})" "$percent")" "$2" %
+	bounded "  in any process" "$(scaled "$(added "$name".all.{other,plain})" "$percent")" %
+	bounded "  in the scope, beyond that" "$(scaled "$(added "$name".scope.{other,plain})" "$percent")" %
+	figure "  in the sampler and the unwinder" "$(calc "$(median "$name.scope.own") * $percent")" %
+	figure "  CPU time in each recording" "$(calc "$(median "$name.scope.plain") * $TURNS / 1e6")" s
 }
 
 seq "$(sized 150000 1000)" >numbers
@@ -134,5 +137,5 @@ begin() { trap 'kill -INT "$server" 2>/dev/null' EXIT && postgres_start "$1"; }
 work() { "$POSTGRES/pgbench" -n -c 8 -j 2 -t "$(sized 60 2)" >&2; }
 end() { postgres_stop && trap - EXIT; }
 postgres_create plain
-cp -a servers/plain servers/sampled
+cp -a servers/plain servers/other
 compare pgbench 3

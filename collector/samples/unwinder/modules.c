@@ -26,14 +26,6 @@ static void file_free(struct modules *modules, struct mapped_file *file)
 	free(file);
 }
 
-static uint64_t hash_version(const struct stat *status)
-{
-	const uint64_t facts[] = { status->st_dev, status->st_ino, status->st_size,
-				   status->st_mtim.tv_sec, status->st_mtim.tv_nsec };
-
-	return hash_bytes(facts, sizeof(facts));
-}
-
 struct mapped_file *modules_add_file(struct modules *modules, const struct map_message *map,
 				     const char *path, int fd)
 {
@@ -45,14 +37,15 @@ struct mapped_file *modules_add_file(struct modules *modules, const struct map_m
 
 	if (fd >= 0)
 		fstat(fd, &status);
-	if (file && (fd < 0 || hash_version(&status) == hash_version(&file->status))) {
+	if (file && (fd < 0 || file_version(&status) == file_version(&file->status))) {
 		fd_cleanup(&fd);
+		file->is_lasting |= map->is_lasting;
 		return file;
 	}
 	if (strcmp(path, VDSO_NAME) == 0)
 		fd = code_module_open_vdso();
 	file = mem_new(1, sizeof(*file));
-	*file = (struct mapped_file){ key, mem_string(path), fd, status, 0, NULL };
+	*file = (struct mapped_file){ key, mem_string(path), fd, status, 0, NULL, map->is_lasting };
 	*ARRAY_PUSH(modules->files) = file;
 	idmap_put(&modules->file_with_key, key, modules->files.count);
 	return file;
@@ -79,14 +72,15 @@ static void drop_idle_modules(struct modules *modules)
 		module_free(modules->parsed.items[--modules->parsed.count]);
 }
 
-void modules_end_batch(struct modules *modules)
+void modules_end_batch(struct modules *modules, bool ends_lasting)
 {
 	size_t kept = 0;
 
 	modules->batch++;
 	idmap_cleanup(&modules->file_with_key);
 	ARRAY_EACH(file, modules->files) {
-		if (!(*file)->maps) {
+		(*file)->is_lasting &= !ends_lasting;
+		if (!(*file)->maps && !(*file)->is_lasting) {
 			file_free(modules, *file);
 			continue;
 		}
@@ -103,7 +97,7 @@ static uint64_t identity_of(const struct mapped_file *file)
 	uint64_t id = code_module_build_id(file->fd);
 
 	id = id ? hash_add(id, &file->status.st_size, sizeof(file->status.st_size))
-		: hash_version(&file->status);
+		: file_version(&file->status);
 	return hash_add(id, file->path, strlen(file->path));
 }
 

@@ -40,6 +40,7 @@ struct mapped_file {
 	struct stat status;
 	unsigned maps; /* that refer to it; the caller counts them */
 	struct module *module;
+	bool is_lasting;
 };
 
 struct modules {
@@ -49,10 +50,11 @@ struct modules {
 	uint64_t batch;
 };
 
-/* Takes `fd`, which may be -1. The file lasts until a batch ends with no map that refers to it. */
+/* Takes `fd`, which may be -1. The file lasts until a batch ends with no map that refers to it; see
+ * MESSAGE_END_OF_BATCH. */
 struct mapped_file *modules_add_file(struct modules *modules, const struct map_message *map,
 				     const char *path, int fd);
-void modules_end_batch(struct modules *modules);
+void modules_end_batch(struct modules *modules, bool ends_lasting);
 /* Parses the file if need be. NULL if it cannot be read as ELF. */
 struct code_module *modules_code_of(struct modules *modules, struct mapped_file *file);
 

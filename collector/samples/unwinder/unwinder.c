@@ -178,7 +178,7 @@ static void handle(struct unwinder *unwinder, const struct message *message, str
 		add_sample(unwinder, message, bytes);
 		break;
 	case MESSAGE_END_OF_BATCH:
-		modules_end_batch(&unwinder->modules);
+		modules_end_batch(&unwinder->modules, message->ends_lasting);
 		break;
 	case MESSAGE_FLUSH:
 		send_record(unwinder, message->wants_fresh);
