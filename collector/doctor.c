@@ -150,6 +150,12 @@ static void check_code(struct doctor *doctor)
 				  is_global ? perf_events_remedy(access < 0 ? access : -EACCES)
 					    : "Record from the host's pid namespace (docker "
 					      "run --pid=host)." });
+	if (access == 1 && is_global && !doctor->is_rootless)
+		add_check(doctor, (struct doctor_check){
+					  "code_gate", gate_probe(), false,
+					  "stacks at a low cost for each switch, through BPF",
+					  "Record as root on Linux 5.18 or later, with no "
+					  "nohz_full CPU, and in a container allow bpf()." });
 }
 
 static void check_processes(struct doctor *doctor)

@@ -142,7 +142,7 @@ struct event_frame {
 };
 
 /*
- * Running samples come at about 199 Hz of a thread's CPU time.
+ * Running samples come at about 99 or 199 Hz of a thread's CPU time.
  *
  * A blocked sample's ts lies inside the blocked stretch, or within microseconds before the switch
  * that begins it. A thread that blocks rarely has a sample for each wait. One that blocks often has

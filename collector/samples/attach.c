@@ -1,6 +1,5 @@
 #include "collector/samples/attach.h"
 
-#include <ctype.h>
 #include <sys/resource.h>
 
 #include "collector/samples/rounds.h"
@@ -102,19 +101,10 @@ void attach_find_threads(struct sampling *sampling)
 	}
 }
 
-/* A clock would disturb a CPU that is kept free of ticks. */
-static bool has_tickless_cpus(void)
-{
-	AUTO(buffer) struct buffer text = { 0 };
-
-	return sysfile_read(&text, "/sys/devices/system/cpu/nohz_full") &&
-	       isdigit(*buffer_text(&text));
-}
-
 void attach_gate(struct perf_events *perf, const char *fork_format)
 {
-	if (!fork_format || !perf->sees_kernel || has_tickless_cpus() ||
-	    !gate_open(&perf->gate, fork_format) || perf_events_attach(perf, PERF_EACH_CPU) == 0)
+	if (!fork_format || !perf->sees_kernel || !gate_open(&perf->gate, fork_format) ||
+	    perf_events_attach(perf, PERF_EACH_CPU) == 0)
 		return;
 	gate_cleanup(&perf->gate);
 	perf->is_on_cpus = false;

@@ -1,5 +1,6 @@
 #include "collector/samples/gate.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sched.h>
@@ -152,29 +153,47 @@ static int watch_forks(int map, const char *format)
 									     : fd_take(&event);
 }
 
+/* A clock would disturb a CPU that is kept free of ticks. */
+static bool has_tickless_cpus(void)
+{
+	AUTO(buffer) struct buffer text = { 0 };
+
+	return sysfile_read(&text, "/sys/devices/system/cpu/nohz_full") &&
+	       isdigit(*buffer_text(&text));
+}
+
+bool gate_probe(void)
+{
+	AUTO(fd) int map = -1;
+	void *word = has_tickless_cpus() ? NULL : bpf_array_new(1, sizeof(uint64_t), &map);
+	AUTO(fd) int link = word ? watch_switches(map) : -1;
+
+	if (word)
+		munmap(word, sizeof(uint64_t));
+	return link >= 0;
+}
+
 bool gate_open(struct gate *gate, const char *fork_format)
 {
 	AUTO(buffer) struct buffer text = { 0 };
-	uint32_t count = sysfile_read(&text, "/proc/sys/kernel/pid_max")
-				 ? strtoul(buffer_text(&text), NULL, 10)
-				 : 0;
 	AUTO(fd) int map = -1, cpu_map = -1;
 
-	*gate = (struct gate){ .words = bpf_array_new(count, sizeof(*gate->words), &map),
-			       .count = count };
-	if (!gate->words) {
-		gate->count = 0;
+	if (!gate_probe() || !sysfile_read(&text, "/proc/sys/kernel/pid_max"))
 		return false;
-	}
+
+	uint32_t count = strtoul(buffer_text(&text), NULL, 10);
+
+	gate->words = bpf_array_new(count, sizeof(*gate->words), &map);
+	if (!gate->words)
+		return false;
+	gate->count = count;
 	gate->cpus = bpf_array_new(MAX_CPUS, sizeof(*gate->cpus), &cpu_map);
 	gate->for_clock = load_for_clock(map);
 	gate->for_switches = load_for_switches(map, cpu_map);
 	gate->at_switches = watch_switches(map);
-	gate->at_forks = gate->cpus && gate->for_clock >= 0 && gate->for_switches >= 0 &&
-					 gate->at_switches >= 0
-				 ? watch_forks(map, fork_format)
-				 : -1;
-	if (gate->at_forks < 0)
+	gate->at_forks = watch_forks(map, fork_format);
+	if (!gate->cpus || gate->for_clock < 0 || gate->for_switches < 0 || gate->at_switches < 0 ||
+	    gate->at_forks < 0)
 		gate_cleanup(gate);
 	return gate->words;
 }

@@ -32,10 +32,10 @@ struct gate {
 	int at_switches, at_forks;
 };
 
-/*
- * `fork_format` is the format of the event task_newtask. False if the kernel refuses, as it does
- * before Linux 5.18, whose sched_switch does not tell a program the thread's state.
- */
+/* Whether a gate can be used here. Before Linux 5.18, sched_switch does not tell a program the
+ * thread's state. */
+bool gate_probe(void);
+/* Takes a zeroed gate, and the format of the event task_newtask. False if it stays closed. */
 bool gate_open(struct gate *gate, const char *fork_format);
 void gate_cleanup(struct gate *gate);
 

@@ -24,7 +24,8 @@
 #define FACT_CPU_QUOTA "cpu_quota_ns"  /* CPU time allowed in each period; absent: no quota */
 #define FACT_CPU_PERIOD "cpu_period_ns"
 #define FACT_QUOTA_CGROUP "quota_cgroup" /* the path of the cgroup that has that quota */
-#define FACT_SAMPLE_HZ "sample_hz" /* of a running thread's stack; absent: no code was recorded */
+#define FACT_SAMPLE_HZ \
+	"sample_hz" /* of a running thread's stack, at first; absent: no code was recorded */
 #define FACT_USER_SAMPLES_ONLY "user_samples_only" /* no sample was taken in kernel mode */
 
 #define FACT_ALLOC_MIN "alloc_min_bytes" /* absent: allocations were not traced */

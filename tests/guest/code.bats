@@ -24,3 +24,12 @@ seen() {
 	ours stop
 	equal "$(seen "f.function IN ('take_lock', 'light', 'unwinder_start', 'sampler_loop_run')")" 'light: take_lock:cache_lock'
 }
+
+@test "a CPU that comes online during the recording has stacks" {
+	echo 0 >/sys/devices/system/cpu/cpu3/online
+	# shellcheck disable=SC2016 # that shell expands it
+	record_code sh -c 'cd /sys/devices/system/cpu; echo 0 >cpu2/online; sleep 0.5
+		for cpu in 2 3; do echo 1 >cpu$cpu/online; done; sleep 0.5
+		for cpu in 2 3; do taskset -c $cpu coded light; done'
+	holds a.dat "count(DISTINCT utid) = 2 FROM sample WHERE $(samples_in light)"
+}

@@ -234,6 +234,48 @@ unwinder_pid() {
 	holds a.dat "count >= 80 FROM anomaly WHERE name = 'samples_lost'"
 }
 
+@test "the kernel copies no stack of a process outside the scope" {
+	start_asleep coded
+	ours start a.dat --profile +code --pid $!
+	collector=$(collector_pid)
+	# As above, these would not fit in the ring.
+	kill -STOP "$collector"
+	taskset -c "$(allowed_cpu 0)" coded shares shares rare
+	kill -CONT "$collector"
+	ours stop
+	holds a.dat "count(*) = 0 FROM anomaly WHERE name = 'samples_lost'"
+	holds a.dat 'count(DISTINCT utid) = 1 FROM sample'
+}
+
+@test "where BPF is refused, each thread has events of its own" {
+	no_perf --bpf "$PERCEPT" run --session "$SESSION" -o a.dat --profile +code -- coded locks shares >/dev/null 2>&1
+	equal "$(usual_stack churn)" 'churn heavy shares main _start'
+	equal "$(waits_in wait_by_number)" futex,wait,futex,plain_word
+	check() { "$@" doctor --format json | jq -r '.tables.checks[] | select(.check == "code_gate") | .works'; }
+	equal "$(check no_perf --bpf "$PERCEPT") $(check percept)" '0 1'
+}
+
+@test "a long recording takes fewer samples, and they still add up to the CPU time" {
+	record_code sh -c 'coded shares; sleep 2; coded shares shares'
+	holds a.dat 'count(DISTINCT period_ns) = 2 AND max(period_ns) = 1000000000 / 99 FROM sample WHERE NOT is_blocked'
+	# It burns 1.8 s by its own clock, which stands still while a hypervisor has the CPU.
+	holds a.dat "sum(period_ns) BETWEEN 0.8 * 1.8e9 AND 1.2 * (SELECT sum(running_ns) FROM thread_summary)
+		FROM sample WHERE $(samples_in shares)"
+}
+
+@test "a thread that execs is still sampled" {
+	record_code coded reborn
+	holds a.dat "count(*) >= 10 FROM sample WHERE $(samples_in light)"
+}
+
+@test "a program that is overwritten in place has its new names" {
+	cc -O1 -g -D_GNU_SOURCE -Dshares=renamed -pthread -o second "$CODED_SOURCE"
+	cp "$(command -v coded)" program
+	record_code sh -c './program shares; sleep 0.3; cat second >program; ./program shares'
+	equal "$(query a.dat "SELECT function FROM sample JOIN stack_frame USING (stack_id)
+		WHERE function IN ('shares', 'renamed') GROUP BY utid, 1 ORDER BY utid" | xargs)" 'shares renamed'
+}
+
 @test "no byte of a stack, and nothing of the environment, is in the recording" {
 	SECRET=hunter2-hunter2 record_code coded light
 	text=$(unpack samples a.dat | tr -cd '[:print:]')

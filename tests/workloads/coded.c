@@ -300,6 +300,21 @@ KEPT void brief(void)
 	sleep_us(100);
 }
 
+static void *exec_light(void *unused)
+{
+	execl("/proc/self/exe", "coded", "brief", "light", NULL);
+	return unused;
+}
+
+/* A thread that execs takes the main one's tid. */
+KEPT void reborn(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, exec_light, NULL);
+	pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -308,7 +323,7 @@ int main(int argc, char **argv)
 	} modes[] = { { "shares", shares },	  { "light", light }, { "locks", locks },
 		      { "objects", objects },	  { "syncs", syncs }, { "rare", rare },
 		      { "asleep", asleep },	  { "spins", spins }, { "deep", deep },
-		      { "signalled", signalled }, { "brief", brief } };
+		      { "signalled", signalled }, { "brief", brief }, { "reborn", reborn } };
 
 	for (int i = 1; i < argc; i++)
 		for (size_t mode = 0; mode < sizeof(modes) / sizeof(*modes); mode++)
