@@ -164,8 +164,11 @@ static void print_doubts(const struct code_report *code, double stripped_ns)
 	if (whole(code, "running_unnamed_ns") > least_ns)
 		buffer_printf(&text,
 			      " %.0f%% of the running time has no stack: a thread gets a sample "
-			      "for each 5ms that it runs.",
+			      "for each 5ms to 10ms that it runs.",
 			      100 * whole(code, "running_unnamed_ns") / running_ns);
+	if (whole(code, "blocked_unnamed_ns") > NOTABLE_SHARE * whole(code, "blocked_ns"))
+		buffer_printf(&text, " %.0f%% of the blocked time has no stack.",
+			      100 * whole(code, "blocked_unnamed_ns") / whole(code, "blocked_ns"));
 	if (whole(code, "cut_ns") > least_ns)
 		buffer_printf(&text,
 			      " %.0f%% is in stacks that are cut, so the totals of outer functions "

@@ -11,7 +11,7 @@
 
 /* So many samples go without their call before kallsyms is worth reading, */
 #define SAMPLES_WORTH_KALLSYMS 1000
-/* but a wait of a living thread counts for this many, as its call would give its object too. */
+/* but a wait counts for this many, as reports name it by its call. */
 #define WAIT_WEIGHT 50
 /* A shorter kernel stack is cut, and may be the same for several calls. */
 #define LEAST_STACK_BYTES (6 * sizeof(uint64_t))
@@ -209,7 +209,7 @@ const struct system_call *call_finder_find(struct call_finder *finder,
 		idmap_put(&finder->number_of_stack, key, (uint32_t)MIN(number, INT32_MAX) + 1);
 	if (number >= 0)
 		return system_call_numbered(number);
-	finder->unexplained_samples += is_alive && sample->is_blocked ? WAIT_WEIGHT : 1;
+	finder->unexplained_samples += sample->is_blocked ? WAIT_WEIGHT : 1;
 	if (!finder->has_read_kernel && finder->unexplained_samples > SAMPLES_WORTH_KALLSYMS)
 		read_kernel(finder);
 	return find_in_kernel(finder, state->kernel_stack);

@@ -125,6 +125,8 @@ void sampling_send(struct sampling *sampling, const struct blocked_call *call,
 		sampling->dropped_samples++;
 		return;
 	}
+	if (sample->flags & SAMPLE_IS_BLOCKED)
+		sampling->wait_sample_ts = sampling->round_ts;
 	if (process) {
 		code_files_introduce(&sampling->files, process, sample->tid);
 		code_files_find_jit_map(&sampling->files, process, false);

@@ -25,6 +25,7 @@ struct sampling {
 
 	perf_record_list records; /* of one round */
 	int64_t round_ts;	  /* all records before this have been handled */
+	int64_t wait_sample_ts;	  /* the last round in which a wait was sampled */
 	int64_t lost_records;	  /* that did not fit in a ring: samples and others */
 	int64_t dropped_samples;  /* for which the unwinder was too far behind */
 	int64_t poll_debt_ts;	  /* polls of short waits have used up their share until then */

@@ -9,6 +9,9 @@
 /* A wait is left alone until it is SHORT_NS old. From LONG_NS it is sampled at any cost. */
 #define SHORT_NS (2 * NS_PER_MS)
 #define LONG_NS (100 * NS_PER_MS)
+/* In a round with no sample of a wait, as beside a process that takes all of perf's offers, one of
+ * this age will do. */
+#define SHORTEST_NS (250 * NS_PER_US)
 /* Between those, waits are sampled at up to 200 a second, the longest first, after a first 200. */
 #define POLL_COST_NS (5 * NS_PER_MS)
 #define POLL_CREDIT_NS NS_PER_S
@@ -64,7 +67,7 @@ static bool may_poll(struct sampling *sampling, int64_t since_ts)
 {
 	int64_t now = sampling->round_ts;
 
-	if (now - since_ts < SHORT_NS)
+	if (now - since_ts < (sampling->wait_sample_ts == now ? SHORT_NS : SHORTEST_NS))
 		return false;
 	if (now - since_ts >= LONG_NS)
 		return true;

@@ -263,6 +263,15 @@ unwinder_pid() {
 		FROM sample WHERE $(samples_in shares)"
 }
 
+@test "short waits have stacks beside a process that switches far more often" {
+	cpu=$(allowed_cpu 0)
+	background taskset -c "$cpu" pingpong 100000000
+	mapfile -t naps < <(yes nap | head -n 500)
+	record_code taskset -c "$cpu" coded "${naps[@]}"
+	# The sampler looks 50 times in that half second. Perf alone would give about 3 samples.
+	holds a.dat "count(*) >= 10 FROM sample WHERE is_blocked AND $(samples_in nap)"
+}
+
 @test "a thread that execs is still sampled" {
 	record_code coded reborn
 	holds a.dat "count(*) >= 10 FROM sample WHERE $(samples_in light)"

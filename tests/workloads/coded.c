@@ -300,6 +300,11 @@ KEPT void brief(void)
 	sleep_us(100);
 }
 
+KEPT void nap(void)
+{
+	sleep_us(1000);
+}
+
 static void *exec_light(void *unused)
 {
 	execl("/proc/self/exe", "coded", "brief", "light", NULL);
@@ -320,10 +325,13 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} modes[] = { { "shares", shares },	  { "light", light }, { "locks", locks },
-		      { "objects", objects },	  { "syncs", syncs }, { "rare", rare },
-		      { "asleep", asleep },	  { "spins", spins }, { "deep", deep },
-		      { "signalled", signalled }, { "brief", brief }, { "reborn", reborn } };
+	} modes[] = { { "shares", shares }, { "light", light },
+		      { "locks", locks },   { "objects", objects },
+		      { "syncs", syncs },   { "rare", rare },
+		      { "asleep", asleep }, { "spins", spins },
+		      { "deep", deep },	    { "signalled", signalled },
+		      { "brief", brief },   { "reborn", reborn },
+		      { "nap", nap } };
 
 	for (int i = 1; i < argc; i++)
 		for (size_t mode = 0; mode < sizeof(modes) / sizeof(*modes); mode++)

@@ -23,6 +23,7 @@ struct function_table {
 	/* For each function and user's frame that it works for, the former's own running time. */
 	ARRAY(int64_t) pair_ns;
 	struct idmap pair_numbers;
+	size_t samples; /* added so far */
 };
 
 static void function_table_cleanup(struct function_table *table)
@@ -32,12 +33,13 @@ static void function_table_cleanup(struct function_table *table)
 	idmap_cleanup(&table->pair_numbers);
 }
 
-static void add_time(struct times *times, const struct sample *sample, const struct weight *weight)
+static void add_time(struct times *times, const struct sample *sample, const struct weight *weight,
+		     bool is_loan)
 {
 	times->critical_ns += weight->critical_ns;
 	if (sample->is_blocked) {
 		times->blocked_ns += weight->dur;
-		times->blocked_samples++;
+		times->blocked_samples += !is_loan;
 		times->waits += weight->waits;
 		return;
 	}
@@ -91,10 +93,9 @@ static bool only_starts(const struct stack *stack, const struct frame *frame)
 }
 
 static void add_sample(struct function_table *table, const struct weights *weights,
-		       const struct sample *sample)
+		       const struct sample *sample, const struct weight *weight, bool is_loan)
 {
-	size_t index = samples_index(weights->samples, sample);
-	const struct weight *weight = &weights->of_samples[index];
+	size_t number = ++table->samples;
 	const struct stack *stack = samples_stack(weights->samples, sample->stack_id);
 
 	if (!weight->dur || !stack->count)
@@ -102,7 +103,7 @@ static void add_sample(struct function_table *table, const struct weights *weigh
 
 	const struct frame *owner = sample->is_blocked && stack->user ? stack->user : stack->leaf;
 
-	add_time(&table->functions[owner->function_id].own, sample, weight);
+	add_time(&table->functions[owner->function_id].own, sample, weight, is_loan);
 	if (!sample->is_blocked)
 		note_user_caller(table, stack, weight->dur);
 
@@ -117,9 +118,9 @@ static void add_sample(struct function_table *table, const struct weights *weigh
 		function->is_called_by_user |= stack->user && depth < working;
 		if (!function->frame || !function->frame->file)
 			function->frame = stack->frames[depth];
-		if (function->last_sample != index + 1)
-			add_time(&function->total, sample, weight);
-		function->last_sample = index + 1;
+		if (function->last_sample != number)
+			add_time(&function->total, sample, weight, is_loan);
+		function->last_sample = number;
 	}
 }
 
@@ -173,8 +174,12 @@ int functions_write(const struct weights *weights, struct store *store, const st
 		const struct sample *list = samples_of(weights->samples, utid, &count);
 
 		for (size_t i = 0; i < count; i++)
-			add_sample(&table, weights, &list[i]);
+			add_sample(&table, weights, &list[i],
+				   &weights->of_samples[samples_index(weights->samples, &list[i])],
+				   false);
 	}
+	ARRAY_EACH(loan, weights->loans)
+		add_sample(&table, weights, loan->borrowed.sample, &loan->weight, true);
 	for (uint32_t id = 1; id < limit; id++) {
 		if (!table.functions[id].frame)
 			continue;

@@ -1,6 +1,8 @@
 #include "analyzer/analysis/code/sampled_waits.h"
 
+#include "analyzer/store/query.h"
 #include "common/base/array.h"
+#include "common/base/embedded.h"
 #include "common/base/idmap.h"
 
 /* How long before its switch a wait's sample may be taken, with room for a hypervisor's pause. */
@@ -9,6 +11,9 @@
 #define BRIEF_WAIT_NS (16 * NS_PER_US)
 /* Further apart than this, like waits may belong to different phases of a program. */
 #define MAX_DISTANCE_NS (5 * NS_PER_S)
+/* This many lenders are tried, the nearest first. Each must be this much more alike in length. */
+#define CANDIDATES 8
+#define STEP_PENALTY 0.05
 
 struct lender {
 	int64_t ts, dur;
@@ -21,7 +26,14 @@ struct wait_class {
 	size_t next; /* the first that is not before the wait that last borrowed */
 };
 
+/* Where an object was sampled. */
+struct object_use {
+	uint32_t first_utid;
+	bool recurs, is_shared;
+};
+
 struct follower {
+	uint32_t kin; /* or 0 */
 	struct thread_wait wait;
 	bool has_wait;
 	int64_t ran_ts; /* when it last got a CPU */
@@ -34,7 +46,8 @@ struct sampled_waits {
 	int64_t start_ts;
 	struct follower *followers; /* by utid */
 	ARRAY(struct wait_class) classes;
-	struct idmap class_numbers;
+	ARRAY(struct object_use) uses;
+	struct idmap class_numbers, use_numbers;
 };
 
 void sampled_waits_free(struct sampled_waits *waits)
@@ -45,6 +58,8 @@ void sampled_waits_free(struct sampled_waits *waits)
 		free(class->lenders.items);
 	free(waits->classes.items);
 	free(waits->followers);
+	free(waits->uses.items);
+	idmap_cleanup(&waits->use_numbers);
 	idmap_cleanup(&waits->class_numbers);
 	free(waits);
 }
@@ -112,16 +127,50 @@ static int64_t length_of(const struct thread_wait *wait)
 }
 
 /* The octave is in the lowest bits, so the neighbouring ones are one more and one less. */
-static uint64_t class_key(const struct sampled_waits *waits, const struct thread_wait *wait)
+static uint64_t class_key(const struct sampled_waits *waits, const struct thread_wait *wait,
+			  bool of_kin)
 {
 	const struct change *stretch = &wait->stretch;
+	uint32_t owner = of_kin ? waits->followers[stretch->utid].kin : stretch->utid;
 	const struct focus_thread *threads = waits->focus->threads,
 				  *waker = &threads[stretch->other];
 	uint64_t kinship = waker->selected + 2 * (waker->upid == threads[stretch->utid].upid);
 
-	return (uint64_t)stretch->utid << 36 | (uint64_t)(uint16_t)stretch->detail << 20 |
-	       (uint64_t)stretch->state << 14 | (uint64_t)stretch->source << 10 | kinship << 8 |
+	return (uint64_t)owner << 36 | (uint64_t)of_kin << 19 |
+	       (uint64_t)(uint16_t)stretch->detail << 20 | (uint64_t)stretch->state << 14 |
+	       (uint64_t)stretch->source << 10 | kinship << 8 |
 	       (uint64_t)(64 - __builtin_clzll(length_of(wait)));
+}
+
+static void add_lender(struct sampled_waits *waits, const struct thread_wait *wait, bool of_kin)
+{
+	uint64_t key = class_key(waits, wait, of_kin);
+
+	if (!idmap_get(&waits->class_numbers, key)) {
+		(void)ARRAY_PUSH(waits->classes);
+		idmap_put(&waits->class_numbers, key, waits->classes.count);
+	}
+
+	struct wait_class *class = &waits->classes.items[idmap_get(&waits->class_numbers, key) - 1];
+
+	*ARRAY_PUSH(class->lenders) =
+		(struct lender){ wait->stretch.ts, length_of(wait), wait->sample };
+}
+
+static void note_object(struct sampled_waits *waits, uint32_t object_id, uint32_t utid)
+{
+	uint32_t number = idmap_get(&waits->use_numbers, object_id);
+
+	if (number) {
+		waits->uses.items[number - 1].recurs = true;
+		waits->uses.items[number - 1].is_shared |=
+			waits->uses.items[number - 1].first_utid != utid;
+		return;
+	}
+	*ARRAY_PUSH(waits->uses) = (struct object_use){
+		utid, .recurs = samples_object(waits->samples, object_id)->kind == OBJECT_FUTEX
+	};
+	idmap_put(&waits->use_numbers, object_id, waits->uses.count);
 }
 
 static void add_lenders(void *state, const struct step *steps, size_t count)
@@ -136,20 +185,32 @@ static void add_lenders(void *state, const struct step *steps, size_t count)
 
 		if (!wait || !wait->sample)
 			continue;
-
-		uint64_t key = class_key(waits, wait);
-
-		if (!idmap_get(&waits->class_numbers, key)) {
-			(void)ARRAY_PUSH(waits->classes);
-			idmap_put(&waits->class_numbers, key, waits->classes.count);
-		}
-
-		struct wait_class *class =
-			&waits->classes.items[idmap_get(&waits->class_numbers, key) - 1];
-
-		*ARRAY_PUSH(class->lenders) =
-			(struct lender){ wait->stretch.ts, length_of(wait), wait->sample };
+		add_lender(waits, wait, false);
+		if (waits->followers[step->to.utid].kin)
+			add_lender(waits, wait, true);
+		note_object(waits, wait->sample->object_id, step->to.utid);
 	}
+}
+
+static int find_kin(struct sampled_waits *waits, struct store *store, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open_for(store, waits->focus->recording_id,
+				embedded_text("schema/queries/kin.sql"), &query, err);
+
+	if (rc == 0)
+		query_bind_integer(query, ":life_ns", MAX_DISTANCE_NS);
+	while (rc >= 0 && (rc = query_next(query, err)) > 0)
+		if ((uint64_t)query_integer(query, 0) < waits->focus->utid_limit)
+			waits->followers[query_integer(query, 0)].kin = query_integer(query, 1);
+	return rc;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct lender *a = left, *b = right;
+
+	return COMPARE(a->ts, b->ts) ?: COMPARE(a->sample, b->sample);
 }
 
 int sampled_waits_find(struct store *store, const struct focus *focus, struct window window,
@@ -164,52 +225,89 @@ int sampled_waits_find(struct store *store, const struct focus *focus, struct wi
 		.followers = mem_new(focus->utid_limit, sizeof(*waits->followers)),
 	};
 
-	int rc = walk_all(store, window, add_lenders, waits, err);
+	int rc = find_kin(waits, store, err);
 
-	memset(waits->followers, 0, focus->utid_limit * sizeof(*waits->followers));
+	if (rc == 0)
+		rc = walk_all(store, window, add_lenders, waits, err);
+	for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
+		waits->followers[utid] = (struct follower){ .kin = waits->followers[utid].kin };
+	ARRAY_EACH(class, waits->classes)
+		ARRAY_SORT(class->lenders, by_time);
 	if (rc == 0)
 		*out = MOVE(waits);
 	return rc;
 }
 
-/* The nearer of the two to `ts`. Either may be NULL. */
-static const struct lender *nearer(const struct lender *a, const struct lender *b, int64_t ts)
-{
-	return !a || (b && llabs(b->ts - ts) < llabs(a->ts - ts)) ? b : a;
-}
+struct choice {
+	const struct sample *sample;
+	double unlikeness;
+};
 
-static const struct lender *find_lender(struct sampled_waits *waits, uint64_t key,
-					const struct thread_wait *wait)
+static void choose_lender(struct sampled_waits *waits, uint64_t key, const struct thread_wait *wait,
+			  struct choice *best)
 {
 	uint32_t number = idmap_get(&waits->class_numbers, key);
 	int64_t ts = wait->stretch.ts, dur = length_of(wait);
 
 	if (!number)
-		return NULL;
+		return;
 
 	struct wait_class *class = &waits->classes.items[number - 1];
 	const struct lender *list = class->lenders.items;
+	size_t count = class->lenders.count;
 
-	while (class->next < class->lenders.count && list[class->next].ts < ts)
+	while (class->next < count && list[class->next].ts < ts)
 		class->next++;
+	while (class->next && list[class->next - 1].ts >= ts)
+		class->next--;
 
-	const struct lender *lender =
-		nearer(class->next ? &list[class->next - 1] : NULL,
-		       class->next < class->lenders.count ? &list[class->next] : NULL, ts);
+	size_t low = class->next, high = class->next; /* those between have been tried */
 
-	if (!lender || llabs(lender->ts - ts) > MAX_DISTANCE_NS)
-		return NULL;
-	return MAX(lender->dur, dur) / 2 <= MIN(lender->dur, dur) ? lender : NULL;
+	for (unsigned tried = 0; tried < MIN(CANDIDATES, count) &&
+				 (!best->sample || 1 + tried * STEP_PENALTY < best->unlikeness);
+	     tried++) {
+		const struct lender *lender =
+			high == count || (low && ts - list[low - 1].ts <= list[high].ts - ts)
+				? &list[--low]
+				: &list[high++];
+		double unlikeness = (double)MAX(lender->dur, dur) / (double)MIN(lender->dur, dur) +
+				    tried * STEP_PENALTY;
+
+		if (llabs(lender->ts - ts) <= MAX_DISTANCE_NS &&
+		    MAX(lender->dur, dur) / 2 <= MIN(lender->dur, dur) &&
+		    (!best->sample || unlikeness < best->unlikeness))
+			*best = (struct choice){ lender->sample, unlikeness };
+	}
 }
 
-const struct sample *sampled_waits_borrow(struct sampled_waits *waits,
-					  const struct thread_wait *wait)
+static const struct sample *find_lender(struct sampled_waits *waits, const struct thread_wait *wait,
+					bool of_kin)
 {
-	uint64_t key = class_key(waits, wait);
-	const struct lender *lender = find_lender(waits, key, wait);
+	uint64_t key = class_key(waits, wait, of_kin);
+	struct choice best = { 0 };
 
-	if (!lender)
-		lender = nearer(find_lender(waits, key - 1, wait),
-				find_lender(waits, key + 1, wait), wait->stretch.ts);
-	return lender ? lender->sample : NULL;
+	choose_lender(waits, key, wait, &best);
+	if (best.sample)
+		return best.sample;
+	choose_lender(waits, key - 1, wait, &best);
+	choose_lender(waits, key + 1, wait, &best);
+	return best.sample;
+}
+
+struct borrowed_sample sampled_waits_borrow(struct sampled_waits *waits,
+					    const struct thread_wait *wait)
+{
+	const struct sample *sample = find_lender(waits, wait, false);
+	bool is_of_kin = !sample && waits->followers[wait->stretch.utid].kin;
+
+	sample = is_of_kin ? find_lender(waits, wait, true) : sample;
+	if (!sample)
+		return (struct borrowed_sample){ 0 };
+
+	const struct object_use *use =
+		&waits->uses.items[idmap_get(&waits->use_numbers, sample->object_id) - 1];
+
+	return (struct borrowed_sample){
+		sample, is_of_kin, !sample->object_id || (is_of_kin ? use->is_shared : use->recurs)
+	};
 }

@@ -2,8 +2,9 @@
  * Finds the sample that speaks for each wait: its own, or else that of a like wait.
  *
  * Waits are alike if one thread made them, in one state and at one place in the kernel, if the same
- * kind of thing ended them, and if their lengths are within a factor of two. A thread's waits are
- * sampled by count, so among like waits, the nearest sampled one is a fair draw.
+ * kind of thing ended them, and if their lengths are within a factor of two. Waits are sampled by
+ * count or by length, so among like waits, a near one of about the same length is a fair draw. A
+ * short-lived thread may have had no such sample, and then borrows from its kin: see kin.sql.
  */
 #pragma once
 
@@ -32,6 +33,13 @@ DEFINE_AUTO(sampled_waits)
  */
 const struct thread_wait *sampled_waits_follow(struct sampled_waits *waits,
 					       const struct step *step);
-/* The sample of the nearest like wait, or NULL. Call it for a thread's waits in their order. */
-const struct sample *sampled_waits_borrow(struct sampled_waits *waits,
-					  const struct thread_wait *wait);
+
+struct borrowed_sample {
+	const struct sample *sample; /* NULL if no like wait has one */
+	bool is_of_kin;
+	bool has_object; /* false if that was one of a kind, such as a child or a process's own file
+			  */
+};
+
+struct borrowed_sample sampled_waits_borrow(struct sampled_waits *waits,
+					    const struct thread_wait *wait);

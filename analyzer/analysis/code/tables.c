@@ -57,7 +57,6 @@ static void write_weight(struct code_writer *writer, uint32_t utid, bool is_bloc
 
 	if (!weight->dur)
 		return;
-	account->samples += sample != NULL;
 	account->dur += weight->dur;
 	account->critical_ns += weight->critical_ns;
 	if (stack->count)
@@ -96,6 +95,7 @@ static void write_thread(struct code_writer *writer, uint32_t utid)
 			&weights->of_samples[samples_index(weights->samples, sample)];
 
 		write_weight(writer, utid, sample->is_blocked, sample, weight);
+		writer->accounts[sample->is_blocked].samples += weight->dur != 0;
 		if (!sample->is_blocked && weight->dur) {
 			running_samples++;
 			mode_ns[sample->in_kernel] += weight->dur;
@@ -110,6 +110,15 @@ static void write_thread(struct code_writer *writer, uint32_t utid)
 	rows_integer(writer->threads, running_samples);
 	rows_integer_if(writer->threads, !writer->focus->lacks_modes, mode_ns[false]);
 	rows_integer_if(writer->threads, !writer->focus->lacks_modes, mode_ns[true]);
+}
+
+static void write_loan(struct code_writer *writer, const struct loan *loan)
+{
+	struct sample sample = *loan->borrowed.sample;
+
+	sample.ts = loan->ts;
+	sample.object_id = loan->borrowed.has_object ? sample.object_id : 0;
+	write_weight(writer, loan->utid, true, &sample, &loan->weight);
 }
 
 static int write_stacks(const struct code_writer *writer, struct store *store, struct error *err)
@@ -172,6 +181,8 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	writer->threads = rows_new(store, "thread_mode", "utid, samples, user_ns, system_ns");
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		write_thread(writer, utid);
+	ARRAY_EACH(loan, writer->weights.loans)
+		write_loan(writer, loan);
 	rc = rows_finish(writer->stack_samples, err);
 	if (rc == 0)
 		rc = rows_finish(writer->threads, err);

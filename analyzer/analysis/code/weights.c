@@ -16,7 +16,7 @@
 #include <math.h>
 
 #include "analyzer/analysis/code/route.h"
-#include "analyzer/analysis/code/sampled_waits.h"
+#include "common/base/idmap.h"
 
 /* Waits are followed this far beyond the window, so that one that crosses an edge has its sample.
  */
@@ -34,6 +34,7 @@ struct weigher {
 	struct route route;
 	struct sampled_waits *waits;
 	struct thread_time *threads; /* by utid */
+	struct idmap loan_numbers;
 };
 
 static void weigher_cleanup(struct weigher *weigher)
@@ -41,6 +42,7 @@ static void weigher_cleanup(struct weigher *weigher)
 	route_cleanup(&weigher->route);
 	sampled_waits_free(weigher->waits);
 	free(weigher->threads);
+	idmap_cleanup(&weigher->loan_numbers);
 }
 
 static int64_t time_in_window(const struct focus *focus, int64_t from_ts, int64_t to_ts)
@@ -48,19 +50,39 @@ static int64_t time_in_window(const struct focus *focus, int64_t from_ts, int64_
 	return MAX(MIN(to_ts, focus->end_ts) - MAX(from_ts, focus->start_ts), 0);
 }
 
-static void add_wait(struct weigher *weigher, const struct thread_wait *wait)
+static struct weight *weight_for(struct weigher *weigher, const struct thread_wait *wait)
 {
 	const struct change *stretch = &wait->stretch;
 	struct weights *weights = weigher->weights;
+	struct borrowed_sample found =
+		wait->sample ? (struct borrowed_sample){ wait->sample, .has_object = true }
+			     : sampled_waits_borrow(weigher->waits, wait);
+
+	if (!found.sample)
+		return &weights->unsampled[stretch->utid].blocked[stretch->source];
+
+	size_t index = samples_index(weights->samples, found.sample);
+	uint64_t key = (uint64_t)stretch->utid << 32 | index;
+
+	if (found.has_object && !found.is_of_kin)
+		return &weights->of_samples[index];
+	if (!idmap_get(&weigher->loan_numbers, key)) {
+		*ARRAY_PUSH(weights->loans) =
+			(struct loan){ stretch->utid, stretch->ts, .borrowed = found };
+		idmap_put(&weigher->loan_numbers, key, weights->loans.count);
+	}
+	return &weights->loans.items[idmap_get(&weigher->loan_numbers, key) - 1].weight;
+}
+
+static void add_wait(struct weigher *weigher, const struct thread_wait *wait)
+{
+	const struct change *stretch = &wait->stretch;
 	int64_t dur = time_in_window(weigher->focus, stretch->ts, wait->end_ts);
 
 	if (!dur)
 		return;
 
-	const struct sample *sample = wait->sample ?: sampled_waits_borrow(weigher->waits, wait);
-	struct weight *weight =
-		sample ? &weights->of_samples[samples_index(weights->samples, sample)]
-		       : &weights->unsampled[stretch->utid].blocked[stretch->source];
+	struct weight *weight = weight_for(weigher, wait);
 
 	weight->dur += dur;
 	weight->critical_ns += weigher->threads[stretch->utid].wait_critical_ns;
@@ -192,4 +214,5 @@ void weights_cleanup(struct weights *weights)
 	samples_free(weights->samples);
 	free(weights->of_samples);
 	free(weights->unsampled);
+	free(weights->loans.items);
 }

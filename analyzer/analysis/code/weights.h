@@ -1,8 +1,8 @@
 /* The time that each sample stands for, and the time that no sample does. */
 #pragma once
 
-#include "analyzer/derive/samples.h"
-#include "analyzer/model/change.h"
+#include "analyzer/analysis/code/sampled_waits.h"
+#include "common/base/array.h"
 
 struct weight {
 	int64_t dur, critical_ns;
@@ -15,11 +15,20 @@ struct unsampled {
 	struct weight running, blocked[WAKE_SOURCE_COUNT];
 };
 
+/* Waits that take the stack of another thread's sample, or take one without its object. */
+struct loan {
+	uint32_t utid;
+	int64_t ts; /* of the first */
+	struct borrowed_sample borrowed;
+	struct weight weight;
+};
+
 struct weights {
 	struct samples *samples;
 	/* The two arrays are NULL if the focus has no sample. */
 	struct weight *of_samples;   /* by samples_index() */
 	struct unsampled *unsampled; /* by utid */
+	ARRAY(struct loan) loans;
 	bool has_path;
 	int64_t path_ns, path_queued_ns;
 };

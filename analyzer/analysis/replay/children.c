@@ -106,6 +106,7 @@ void children_begin_thread(struct builder *builder, uint32_t utid)
 	thread->is_alive = true;
 	thread->running_ts = -1;
 	thread->next_child = facts->first_child;
+	builder->graph->threads[utid].period_ns = facts->period_ns;
 	builder->graph->threads[utid].first_sharer = facts->first_sharer;
 	builder->graph->threads[utid].jobserver = facts->jobserver;
 	builder->graph->threads[utid].has_own_slot = facts->is_main || !facts->jobserver;

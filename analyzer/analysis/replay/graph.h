@@ -76,6 +76,7 @@ struct operation {
 struct graph_thread {
 	struct spill_list operations; /* none for a thread that is not in the graph */
 	int64_t work_ns, lost_ns[LOSSES];
+	int64_t period_ns; /* if not 0, each of its timer's delays ends this long after the last */
 	uint32_t first_sharer; /* as in the survey */
 	uint32_t jobserver;    /* likewise */
 	bool takes_slot;

@@ -219,6 +219,21 @@ static void stop_ticks(struct replay *replay, uint32_t utid, const struct player
 		release(replay, utid, by);
 }
 
+/* A periodic thread that is behind does not sleep. Yields whether it goes on at once. */
+static bool await_timer(struct replay *replay, uint32_t utid, double recorded_ns)
+{
+	struct player *player = &replay->players[utid];
+	int64_t period_ns = replay->graph->threads[utid].period_ns;
+
+	player->tick_end_ns = period_ns && player->tick_end_ns > 0
+				      ? player->tick_end_ns + (double)period_ns
+				      : replay->now_ns + recorded_ns;
+	player->is_in_tick = player->tick_end_ns >= replay->now_ns;
+	if (player->is_in_tick)
+		heap_push(&replay->delayed, (struct due){ player->tick_end_ns, utid });
+	return !player->is_in_tick;
+}
+
 /* Yields whether the delay that is due is still in force. */
 static bool end_delay(struct player *player, double due_ns)
 {
@@ -295,12 +310,9 @@ static bool perform(struct replay *replay, uint32_t utid)
 				operation->detail == WAKE_DISK ? replay->graph->request_ns : 0;
 			return true;
 		}
-		if (operation->detail == WAKE_TIMER) {
-			if (player->is_stopped)
-				return true;
-			player->is_in_tick = true;
-			player->tick_end_ns = replay->now_ns + (double)operation->ns;
-		}
+		if (operation->detail == WAKE_TIMER)
+			return player->is_stopped ||
+			       await_timer(replay, utid, (double)operation->ns);
 		heap_push(&replay->delayed,
 			  (struct due){ replay->now_ns + (double)operation->ns, utid });
 		return false;

@@ -146,6 +146,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 	progress->run.is_asleep = false;
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {
 		progress->timer_ts = wait->ts;
+		cadence_take_sleep(&progress->cadence, ts, waited_ns);
 		carriers_take_sleep(&thread->naps, progress->waits, waited_ns);
 		sleep_run_add_piece(run, step, progress->peers_idle_ns);
 		polls_take_timeout(survey, step);
@@ -445,6 +446,8 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 
 		thread->longest_work_ns =
 			MAX(progress->longest_work_ns, thread->running_ns - progress->run_at_wake);
+		thread->period_ns =
+			thread->long_waits.count ? 0 : cadence_period_ns(&progress->cadence);
 		collisions_settle(&progress->collider, thread);
 		wakes_settle(&survey->walk->wakers.threads[utid], thread);
 	}

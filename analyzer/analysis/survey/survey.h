@@ -165,6 +165,7 @@ struct thread_facts {
 	int64_t ready_ts; /* when it had started up, and first waited for long or for a client; or 0
 			   */
 	uint32_t first_client; /* who ended that wait */
+	int64_t period_ns;     /* if its timer keeps to one; or 0 */
 	int64_t stopped_ts;    /* if it only ticked until a wake-up at that time; or 0 */
 
 	/* exits.c */

@@ -1,6 +1,7 @@
 /* What a survey keeps while it walks the timeline. */
 #pragma once
 
+#include "analyzer/analysis/survey/cadence.h"
 #include "analyzer/analysis/survey/collisions.h"
 #include "analyzer/analysis/survey/sleep_run.h"
 #include "analyzer/analysis/survey/timed_lock.h"
@@ -29,6 +30,7 @@ struct survey_thread {
 	struct ticks ticks;
 	struct collider collider;
 	struct timed_waiter timed;
+	struct cadence cadence;
 };
 
 /* Counts the time in which none of some threads is running, queued, or waiting for the disk or a

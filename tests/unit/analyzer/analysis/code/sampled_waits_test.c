@@ -92,7 +92,41 @@ static void a_thread_that_slept_before_the_start_has_its_stack(void)
 	ASSERT_ROWS(store, WAITS, "idle|100000|1");
 }
 
-SUITE("sampled_waits", TEST(a_sample_may_come_before_in_or_just_after_its_wait),
+static void like_waits_are_told_apart_by_their_lengths(void)
+{
+	SAMPLED(run, "app: repeat 3000; stack a; net 300us~5%; stack b; net 450us~5%; end\n");
+
+	CU_ASSERT(llabs(sampled_ns(&run, "a", "blocked_ns") - 900 * NS_PER_MS) < 30 * NS_PER_MS);
+	CU_ASSERT(llabs(sampled_ns(&run, "b", "blocked_ns") - 1350 * NS_PER_MS) < 30 * NS_PER_MS);
+}
+
+/* A process is born at `ms`, waits for half a millisecond, and ends. */
+#define LIFE(ms, tid, name, sample)                                            \
+	LINE(ms##000000, "fork", ",'child_tid':" #tid ",'name':'" name "'")    \
+	SWITCH(ms##100000, 0, "R", tid)                                        \
+	sample SLEEPS(ms##200000) IN("hardirq", ms##700000, "timer_enter", "") \
+		IN("hardirq", ms##700000, "waking", ",'target_tid':" #tid)     \
+			IN("hardirq", ms##700000, "timer_exit", "")            \
+				SWITCH(ms##700000, 0, "R", tid) SWITCH(ms##800000, 0, "X", 1)
+
+static void short_lived_threads_borrow_from_their_kin_but_no_object_of_their_own(void)
+{
+	STORY(SWITCH(0, 0, "R", 1),
+	      LIFE(1, 2, "job1",
+		   BLOCKED_IN("1200us", 2, "'save'", ",'object_kind':'file','object':'/a'")),
+	      LIFE(2, 3, "job2", ""), LIFE(3, 4, "other", ""), END("5ms"));
+
+	ASSERT_ROWS(store,
+		    "SELECT tid, function, object, dur / 1000 FROM stack_sample JOIN thread USING "
+		    "(utid) "
+		    "LEFT JOIN stack USING (stack_id) WHERE state = 'blocked' ORDER BY 1",
+		    "2|save|/a|500 3|save|-|500 4|-|-|500");
+	ASSERT_ROWS(store, "SELECT blocked_ns, blocked_samples FROM function_summary", "1000000|1");
+}
+
+SUITE("sampled_waits", TEST(like_waits_are_told_apart_by_their_lengths),
+      TEST(short_lived_threads_borrow_from_their_kin_but_no_object_of_their_own),
+      TEST(a_sample_may_come_before_in_or_just_after_its_wait),
       TEST(a_wait_with_two_samples_counts_once_under_the_fuller),
       TEST(a_wait_borrows_from_the_nearest_like_one_alone),
       TEST(one_long_wait_among_many_short_ones_keeps_its_own_stack),
