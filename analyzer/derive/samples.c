@@ -314,11 +314,11 @@ const struct sample *samples_between(const struct samples *samples, uint32_t uti
 }
 
 const struct sample *samples_of_wait(const struct samples *samples, const struct change *wait,
-				     int64_t ts)
+				     int64_t woken_ts, int64_t ts)
 {
 	size_t count;
-	const struct sample *sample =
-		samples_between(samples, wait->utid, wait->ts - SAMPLE_LEAD_NS, ts, &count);
+	const struct sample *sample = samples_between(
+		samples, wait->utid, MAX(wait->ts - SAMPLE_LEAD_NS, woken_ts), ts, &count);
 
 	return count && sample[count - 1].is_blocked ? &sample[count - 1] : NULL;
 }

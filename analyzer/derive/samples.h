@@ -72,9 +72,10 @@ const struct sample *samples_of(const struct samples *samples, uint32_t utid, si
 /* Those of them from `from_ts`, and before `to_ts`. */
 const struct sample *samples_between(const struct samples *samples, uint32_t utid, int64_t from_ts,
 				     int64_t to_ts, size_t *count);
-/* The sample of the wait, if one was taken before `ts`; or NULL. */
+/* The sample of the wait, if one was taken before `ts`; or NULL. The wait before it ended at
+ * `woken_ts`. */
 const struct sample *samples_of_wait(const struct samples *samples, const struct change *wait,
-				     int64_t ts);
+				     int64_t woken_ts, int64_t ts);
 
 /* For 0, a stack with no frames, and an object of kind OBJECT_NONE. */
 const struct stack *samples_stack(const struct samples *samples, uint32_t stack_id);

@@ -84,7 +84,7 @@ enum kind pool_waits_judge(struct pool_waits *waits, const struct change *stretc
 }
 
 bool pool_waits_is_seen_at_lock(const struct pool_waits *waits, const struct change *wait,
-				int64_t ts)
+				int64_t woken_ts, int64_t ts)
 {
 	const struct survey *survey = waits->survey;
 
@@ -92,7 +92,7 @@ bool pool_waits_is_seen_at_lock(const struct pool_waits *waits, const struct cha
 	    survey->threads[wait->other].role == survey->threads[wait->utid].role)
 		return false;
 
-	const struct sample *sample = samples_of_wait(survey->samples, wait, ts);
+	const struct sample *sample = samples_of_wait(survey->samples, wait, woken_ts, ts);
 
 	return sample && spin_sites_waits_for_lock(waits->sites, sample);
 }

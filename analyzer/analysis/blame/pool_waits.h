@@ -26,4 +26,4 @@ enum kind pool_waits_judge(struct pool_waits *waits, const struct change *stretc
 /* A lock that an unlike thread holds looks like a wait for work, but for a stack from before `ts`.
  */
 bool pool_waits_is_seen_at_lock(const struct pool_waits *waits, const struct change *wait,
-				int64_t ts);
+				int64_t woken_ts, int64_t ts);

@@ -15,6 +15,7 @@
 struct pool_thread {
 	struct change stretch;
 	int64_t since_ts, active_ns; /* the second within this period */
+	int64_t woken_ts;
 	struct wait_cursor cursor;
 	uint8_t kind;
 	struct sleep_verdict sleep;
@@ -105,7 +106,8 @@ static void settle(struct service *service, uint32_t utid)
 	uint32_t holder = 0;
 
 	if (unlikely(service->waits.sites) && kind == KIND_IDLE &&
-	    pool_waits_is_seen_at_lock(&service->waits, &thread->stretch, service->pass->now))
+	    pool_waits_is_seen_at_lock(&service->waits, &thread->stretch, thread->woken_ts,
+				       service->pass->now))
 		kind = thread->kind = KIND_LOCK;
 	if (dur && state_is_queued(thread->stretch.state) && !spinner->is_spinning) {
 		kind = kind_of_queue(service, utid, &holder);
@@ -295,10 +297,12 @@ static void take_thread_step(struct service *service, const struct step *step)
 		code_pass_charge_wait(&service->pass->code, step,
 				      (struct sample_charge){ (double)step_duration(step),
 							      .kind = thread->kind });
-	if (state_is_blocked(step->from.state))
+	if (state_is_blocked(step->from.state)) {
 		thread->round_ns = step->from.source == WAKE_TIMER
 					   ? thread->round_ns + step_duration(step)
 					   : 0;
+		thread->woken_ts = to->ts;
+	}
 	thread->stretch = *to;
 	thread->sleep.use = SLEEP_IDLE;
 	thread->kind =

@@ -6,6 +6,7 @@
 #define POLLING_CALLS "@(*poll*|*select*|io_uring_enter)"
 
 struct sleeper {
+	int64_t woken_ts;
 	int64_t slept_ns; /* its last wait, if that was a sleep and no reply has followed */
 	bool is_asked;	  /* since its last reply, something other than a timer has woken it */
 	bool was_blind;	  /* that sleep was sampled, in a call that takes no request */
@@ -49,19 +50,21 @@ void reply_sleeps_end_wait(struct reply_sleeps *sleeps, const struct step *step)
 {
 	struct sleeper *thread = &sleeps->threads[step->to.utid];
 	struct sleepy_pool *pool = &sleeps->pools[sleeps->survey->threads[step->to.utid].role];
+	int64_t woken_ts = thread->woken_ts;
 
+	thread->woken_ts = step->to.ts;
 	/* On its way to the reply, it may meet a lock or the disk. */
 	if (step->from.source != WAKE_TIMER &&
 	    step_duration(step) * BRIEF_WAIT_PARTS < thread->slept_ns)
 		return;
 	pool->answered -= thread->slept_ns && pool->answered;
 	if (step->from.source != WAKE_TIMER) {
-		*thread = (struct sleeper){ .is_asked = true };
+		*thread = (struct sleeper){ step->to.ts, .is_asked = true };
 		return;
 	}
 
 	const struct sample *sample =
-		samples_of_wait(sleeps->survey->samples, &step->from, step->to.ts);
+		samples_of_wait(sleeps->survey->samples, &step->from, woken_ts, step->to.ts);
 
 	thread->slept_ns = step_duration(step);
 	thread->was_blind =

@@ -78,7 +78,21 @@ static void a_stack_tells_a_wait_for_an_unlike_thread_s_lock(void)
 	ASSERT_ROWS(queue, "SELECT verdict FROM verdict", "healthy");
 }
 
-SUITE("pool_width", TEST(the_threads_of_all_requests_are_one_pool),
+/* A thread waits 10 us for a mutex, and 30 us later begins to wait for work, with no sample. */
+static void a_brief_wait_s_stack_is_not_that_of_the_next(void)
+{
+	STORY(LINE(0, "task", ",'tid':1,'pid':1,'name':'keeper'"),
+	      LINE(0, "task", ",'tid':2,'pid':1,'name':'worker'"), SWITCH(0, 0, "R", 1),
+	      SWITCH(0, 1, "R", 2), SWITCH("1000us", 1, "S", 0),
+	      BLOCKED_IN("1001us", 2, "'__lll_lock_wait'", ""), WAKE("1010us", 0, 2),
+	      SWITCH("1012us", 1, "R", 2), SWITCH("1040us", 1, "S", 0), WAKE("900ms", 0, 2),
+	      SWITCH("900ms", 1, "R", 2), END("1s"));
+
+	ASSERT_ROWS(store, "SELECT sum(obstructed_ns) FROM pool", "10000");
+}
+
+SUITE("pool_width", TEST(a_brief_wait_s_stack_is_not_that_of_the_next),
+      TEST(the_threads_of_all_requests_are_one_pool),
       TEST(a_stack_tells_a_wait_for_an_unlike_thread_s_lock),
       TEST(a_thread_for_each_request_has_the_idle_cpus_for_headroom),
       TEST(it_is_saturated_once_the_cpus_are_full), TEST(or_once_its_limit_is_reached),
