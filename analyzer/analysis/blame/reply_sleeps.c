@@ -82,7 +82,7 @@ void reply_sleeps_take_reply(struct reply_sleeps *sleeps, uint32_t utid)
 		pool->longest_ns = MAX(pool->longest_ns, thread->slept_ns);
 		pool->is_blind |= thread->was_blind;
 	}
-	*thread = (struct sleeper){ 0 };
+	*thread = (struct sleeper){ .woken_ts = thread->woken_ts };
 }
 
 struct sleep_verdict reply_sleeps_judge(const struct reply_sleeps *sleeps,

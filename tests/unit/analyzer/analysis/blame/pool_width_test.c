@@ -1,4 +1,5 @@
 #include "tests/unit/analyzer/analysis/diagnosed.h"
+#include "tests/unit/analyzer/sampled.h"
 
 #define HEADROOM                                                                               \
 	"SELECT round(idle_ns * 10.0 / (running_ns + runnable_ns + obstructed_ns + idle_ns)) " \
