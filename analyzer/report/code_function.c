@@ -5,6 +5,7 @@
 #include "common/base/function_name.h"
 #include "common/base/units.h"
 
+#define NOTABLE_PERCENT 10
 #define ROWS_SHOWN 10
 #define CHOICES_NAMED 4
 /* The last fit of code_match.sql, a part of a name, is only good for a suggestion. */
@@ -65,7 +66,7 @@ static struct units_text sum_of(const struct table *table, const char *column)
 	return units_duration(sum_ns);
 }
 
-static char *headline(const char *function, const struct table *callers)
+static char *headline(const char *function, const struct table *callers, int64_t unnamed_percent)
 {
 	struct buffer text = { 0 };
 
@@ -75,6 +76,11 @@ static char *headline(const char *function, const struct table *callers)
 	if (callers->rows.count && table_get(callers, 0, "critical_ns").type)
 		buffer_printf(&text, " Of that, %s is on the critical path.",
 			      sum_of(callers, "critical_ns").text);
+	if (unnamed_percent >= NOTABLE_PERCENT)
+		buffer_printf(
+			&text,
+			" It may have run for longer: %lld%% of all running time has no stack.",
+			(long long)unnamed_percent);
 	return text.data;
 }
 
@@ -110,10 +116,18 @@ int report_one_function(struct report *report, const char *name, enum code_weigh
 	if (rc < 0)
 		return rc;
 	rc = report_query_all(report, parts, parameters, err);
+
+	int64_t unnamed_percent = 0;
+
+	if (rc >= 0)
+		rc = query_number(report->store,
+				  "SELECT 100 * total(running_unnamed_ns) / max(total(running_ns), "
+				  "1) FROM code_summary JOIN focus USING (recording_id)",
+				  &unnamed_percent, err);
 	if (rc < 0)
 		return rc;
 
-	AUTO(mem) char *sentence = headline(function, callers);
+	AUTO(mem) char *sentence = headline(function, callers, unnamed_percent);
 	struct table *const tables[] = { objects, lines, callees, callers };
 
 	rc = report_order_each(report, tables, LENGTH_OF(tables), ROWS_SHOWN, err);

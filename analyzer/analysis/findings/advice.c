@@ -382,6 +382,15 @@ static bool is_rest_of_poll(const struct survey *survey, const struct finding *f
 static int advise_sleep(const struct survey *survey, const struct finding *finding,
 			struct store *store, char **out, struct error *err)
 {
+	int64_t period_ns = survey->threads[finding->cause.utid].period_ns;
+
+	if (period_ns && 2 * finding->culprit_ns > finding->kind_ns) {
+		*out = mem_printf(
+			"It keeps to a period of %s, and sleeps for what its work leaves of that. "
+			"So faster work gains nothing: only a shorter period does.",
+			units_duration(period_ns).text);
+		return 0;
+	}
 	if (!survey->threads[finding->cause.utid].is_in_poll)
 		advise_more_slots(survey, finding, out);
 	advise_wider_pool(survey, finding, out);

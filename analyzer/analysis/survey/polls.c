@@ -81,8 +81,11 @@ static void offer_finished_holder(struct survey *survey, const struct step *step
 				  const struct finisher *holder)
 {
 	struct sleep_run *run = &survey->walk->threads[step->to.utid].run;
+	/* It may have had the lock from another, while all of its like waited. */
+	bool has_held = holder->start_ts < run->start_ts ||
+			(holder->was_last && holder->end_ts - holder->start_ts > run->longest_ns);
 
-	if (!holder->utid || holder->end_ts <= step->from.ts || holder->start_ts >= run->start_ts ||
+	if (!holder->utid || holder->end_ts <= step->from.ts || !has_held ||
 	    peers_were_idle(holder->idle_ns - run->peers_idle_ns, holder->end_ts - run->start_ts))
 		return;
 	sleep_run_offer_release(run, holder->utid, holder->end_ts, holder->idle_ns);

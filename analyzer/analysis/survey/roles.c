@@ -338,6 +338,18 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 	thread->is_inner_stage = thread->is_stage && sides > 1;
 }
 
+/* A producer's last wait is for its consumer to empty their queue. At a barrier, none outlasts a
+ * round. */
+static bool awaits_drain(const struct thread_facts *thread, const struct thread_facts *peer,
+			 int64_t rounds)
+{
+	int64_t round_ns = peer->running_ns / MAX(rounds, 1);
+
+	return thread->longest_wait_ns > 2 * round_ns &&
+	       llabs(thread->longest_wait_ts + thread->longest_wait_ns - peer->last_active_ts) <
+		       round_ns;
+}
+
 /* As in OpenMP, whose main thread takes a share of each loop. */
 static uint32_t team_of(const struct survey *survey, const struct thread_facts *thread)
 {
@@ -350,6 +362,7 @@ static uint32_t team_of(const struct survey *survey, const struct thread_facts *
 	if (!peer->role && thread->is_main && thread->first_child) {
 		peer = &survey->threads[thread->first_child];
 		rounds = peer->is_main || peer->next_sibling ? 0 : thread->waited_in_process.count;
+		rounds = awaits_drain(thread, peer, rounds) ? 0 : rounds;
 	}
 	/* With much more CPU time than they have, it has a serial part, which is no share. */
 	return rounds >= REPEATED_WAKES / 2 && peer->role &&

@@ -81,8 +81,9 @@ static void begin_wait(struct survey *survey, struct member member, const struct
 	thread->done_ts = 0;
 	if (unlikely(wait->ts - progress->busy_ts >= MIN_HOLD_NS) && thread->is_main &&
 	    !progress->is_busy && wait->source != WAKE_TIMER)
-		member.peers->last_rested = (struct finisher){ wait->utid, progress->busy_ts,
-							       wait->ts, progress->peers_idle_ns };
+		member.peers->last_rested =
+			(struct finisher){ wait->utid, progress->busy_ts, wait->ts,
+					   progress->peers_idle_ns, !member.peers->clock.busy };
 	if (unlikely(run->pieces) && !sleep_run_admit(run, wait, progress->work_ns))
 		end_sleep_run(survey, wait->utid);
 	/* A thread that merely goes back to sleep has done nothing that a sleeper could poll for.
@@ -251,7 +252,7 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	if (thread->is_main && thread->end_ts == ts)
 		peers_of(survey, utid)->last_ended =
 			(struct finisher){ utid, thread->start_ts, ts,
-					   peers_idle_at(survey, utid, ts) };
+					   peers_idle_at(survey, utid, ts), false };
 }
 
 static void set_busy(struct member member, bool is_busy, int64_t ts)

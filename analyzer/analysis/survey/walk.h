@@ -45,6 +45,7 @@ struct finisher {
 	uint32_t utid;
 	int64_t start_ts, end_ts;
 	int64_t idle_ns; /* its peers' clock, at end_ts */
+	bool was_last;	 /* no peer was at work by then */
 };
 
 /* The threads of one name; or those of one process that take turns at a timed lock. */

@@ -10,6 +10,7 @@ static void faster_work_gains_nothing_in_a_loop_with_a_fixed_period(void)
 		"cpus 4\napp: repeat 50; work 2ms; sleep 8ms; work 6ms; sleep 4ms; end\n");
 
 	ASSERT_ROWS(store, FINDINGS, "sleep_polling|600.0");
+	ASSERT_ROWS(store, "SELECT suggestion GLOB '*period of 10*ms*' FROM finding", "1");
 }
 
 static void even_work_has_a_period_if_that_is_whole_and_its_sleep_is_not(void)

@@ -171,7 +171,19 @@ static void threads_that_swap_an_unfair_lock_would_share_the_work(void)
 	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_LOCK)->cost_ns, 200e6, 10e6);
 }
 
-SUITE("roles", TEST(threads_that_swap_an_unfair_lock_would_share_the_work),
+/* The producer waits in each round, as at a barrier; but at the end, for three rounds. */
+static void a_main_thread_that_feeds_a_slower_namesake_is_a_stage(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 2\napp: thread w; repeat 100; work 1ms; send q; end; join\n"
+			       "[w] app: repeat 100; receive q; work 3ms; end\n");
+
+	ASSERT_ROWS(store, "SELECT kind FROM finding", "pipeline_bottleneck");
+}
+
+SUITE("roles", TEST(a_main_thread_that_feeds_a_slower_namesake_is_a_stage),
+      TEST(threads_that_swap_an_unfair_lock_would_share_the_work),
       TEST(a_later_pool_s_threads_are_no_part_of_a_stage),
       TEST(a_named_thread_with_a_few_turns_is_shut_out_too),
       TEST(nor_does_one_that_had_much_to_set_up),

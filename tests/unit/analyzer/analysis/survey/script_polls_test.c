@@ -149,7 +149,25 @@ static void a_lock_s_holder_need_not_end_when_it_has_finished(void)
 		    "70.0|1");
 }
 
-SUITE("script_polls", TEST(a_helper_may_end_just_after_a_try_has_looked),
+/* The third worker waits for two holders in turn. Side by side, all three would take 330 ms. */
+static void a_polled_lock_may_pass_from_holder_to_holder(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load("cpus 4\npool: spawn a; spawn b; spawn c; repeat 3; "
+					     "receive done; end; repeat 3; send quit; end; join\n"
+					     "[a] worker: work 330ms; send done; receive quit\n"
+					     "[b] worker: work 1ms; repeat 7; sleep 50ms; work "
+					     "10us; end; work 330ms; send done; receive quit\n"
+					     "[c] worker: work 1ms; repeat 14; sleep 50ms; work "
+					     "10us; end; work 330ms; send done; receive quit\n");
+
+	ASSERT_ROWS(store,
+		    "SELECT kind, cost_ns BETWEEN 650e6 AND 705e6 FROM finding WHERE rank = 1",
+		    "lock_contention|1");
+}
+
+SUITE("script_polls", TEST(a_polled_lock_may_pass_from_holder_to_holder),
+      TEST(a_helper_may_end_just_after_a_try_has_looked),
       TEST(a_lock_s_holder_need_not_end_when_it_has_finished),
       TEST(a_server_s_timeouts_are_no_delays_in_a_replay),
       TEST(a_paced_loop_does_not_wait_for_a_helper_that_ends_by_chance),
