@@ -265,7 +265,8 @@ static bool is_usual_wait(struct rhythm *rhythm, const struct change *wait)
 	bool is_common = count_wait(rhythm, pool, key) * USUAL_PARTS >= ++pool->waits;
 	bool is_usual = is_common || wait->source == WAKE_TIMER || wait->source == WAKE_UNKNOWN;
 
-	for (; thread->next != thread->end && thread->next->ts < wait->ts - SAMPLE_LEAD_NS;
+	for (; thread->next != thread->end &&
+	       thread->next->ts < wait->ts - (thread->next->is_blocked ? SAMPLE_LEAD_NS : 0);
 	     thread->next++) {
 		pool->sampled_waits += thread->next->is_blocked;
 		count_sort(rhythm, site_key(survey, role, thread->next), thread->next->is_blocked);

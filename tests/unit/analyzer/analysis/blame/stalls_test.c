@@ -34,6 +34,15 @@ static void one_stall_in_a_long_run_has_its_time_cause_and_function(void)
 	ASSERT_ROWS(asked, STALLS, "1|network|server|resolve");
 }
 
+/* The work is so long that a running sample falls in its last 100 us. */
+static void a_running_sample_just_before_a_wait_does_not_hide_its_stack(void)
+{
+	AUTO(store)
+	struct store *store = server("stack serve; work 3690us; stack retry; sleep 200ms");
+
+	ASSERT_ROWS(store, STALLS, "1|sleep|server|retry");
+}
+
 static void a_short_stall_is_listed_and_is_no_finding(void)
 {
 	AUTO(store) struct store *store = server("stack save; disk 45ms");
@@ -273,7 +282,8 @@ static void a_rare_waker_tells_a_lock_from_the_usual_wait_in_compiled_code(void)
 		    "lock|reloader|20");
 }
 
-SUITE("stalls", TEST(a_rare_waker_tells_a_lock_from_the_usual_wait_in_compiled_code),
+SUITE("stalls", TEST(a_running_sample_just_before_a_wait_does_not_hide_its_stack),
+      TEST(a_rare_waker_tells_a_lock_from_the_usual_wait_in_compiled_code),
       TEST(waits_for_children_are_one_finding_and_no_headroom),
       TEST(lighter_starvation_does_not_hide_one_long_stall),
       TEST(one_stall_in_a_long_run_has_its_time_cause_and_function),
