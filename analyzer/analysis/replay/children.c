@@ -56,6 +56,11 @@ bool children_take_wake(struct builder *builder, uint32_t utid, uint32_t waker, 
 	if (lacks_slot && !thread->is_blocked &&
 	    (facts[waker].is_reaper || survey_has_slot_of(builder->survey, waker, utid)))
 		return true;
+	/* Its vfork() would keep it from the jobs that can pass this one. */
+	if (!has_ended && thread->is_blocked && builder->graph->threads[waker].is_deferred) {
+		add_delay(builder, utid, WAKE_TASK, from_ts);
+		return true;
+	}
 	if (!has_ended)
 		return false;
 	join_children(builder, utid);
@@ -74,14 +79,29 @@ bool children_take_wake(struct builder *builder, uint32_t utid, uint32_t waker, 
 	return true;
 }
 
+/* A runner passes over a job whose inputs are not ready. A sleep holds back all that follows. */
+static void await_inputs(struct builder *builder, uint32_t utid, uint32_t child)
+{
+	const struct thread_facts *facts = builder->survey->threads;
+	bool *is_deferred = &builder->graph->threads[child].is_deferred;
+
+	ARRAY_EACH(input, facts[child].inputs) {
+		bool defers = facts[child].launch == LAUNCH_SLOT && !facts[*input].is_sleeper;
+
+		add(builder, defers ? child : utid, OPERATION_JOIN, 0)->utid = *input;
+		*is_deferred |= defers;
+	}
+	if (*is_deferred)
+		add(builder, child, OPERATION_OWN_SLOT, 0)->number = facts[child].slots;
+}
+
 static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 {
 	const struct thread_facts *facts = &builder->survey->threads[child];
 
 	if (facts->launch != LAUNCH_SLOT && !facts->is_reaper)
 		add_joins(builder, utid, &builder->threads[utid].joins);
-	ARRAY_EACH(input, facts->inputs)
-		add(builder, utid, OPERATION_JOIN, 0)->utid = *input;
+	await_inputs(builder, utid, child);
 	if (facts->launch != LAUNCH_PLAIN) {
 		struct operation *slot = add(builder, utid, OPERATION_SLOT, 0);
 

@@ -11,20 +11,21 @@
 #include "common/base/spill.h"
 
 enum operation_kind {
-	OPERATION_SIGNAL,  /* its signal `number`, counted from 1, which `utid` waits for; `detail`
-			      is that wait's, or SIGNAL_STOPS_TICKS */
-	OPERATION_WAIT,	   /* for that signal of `utid`; `detail` is an enum wait_kind */
-	OPERATION_JOIN,	   /* until `utid` has ended; `detail` likewise */
-	OPERATION_POLL,	   /* a sleep of `number` us, unless `utid` has ended; `detail` likewise */
-	OPERATION_FORK,	   /* `utid` starts */
-	OPERATION_SLOT,	   /* until fewer than `number` of its jobs are alive, to start `utid` */
-	OPERATION_VACANCY, /* likewise, but it starts none yet */
-	OPERATION_DELAY,   /* for `ns`, until a wake-up from the source `detail` beyond the scope */
-	OPERATION_LOSS,	   /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */
-	OPERATION_SERVED,  /* `ns` of a daemon's work for it; `detail` is the wake source */
-	OPERATION_BUCKET,  /* what follows was done in the bucket `number` of the recording */
-	OPERATION_SAMPLE,  /* its sample `number`, from 0, was taken since the last operation */
-	OPERATION_WORK,	   /* `ns` of work, which is too long for the next one's work_ns */
+	OPERATION_SIGNAL,   /* its signal `number`, counted from 1, which `utid` waits for; `detail`
+			       is that wait's, or SIGNAL_STOPS_TICKS */
+	OPERATION_WAIT,	    /* for that signal of `utid`; `detail` is an enum wait_kind */
+	OPERATION_JOIN,	    /* until `utid` has ended; `detail` likewise */
+	OPERATION_POLL,	    /* a sleep of `number` us, unless `utid` has ended; `detail` likewise */
+	OPERATION_FORK,	    /* `utid` starts */
+	OPERATION_SLOT,	    /* until fewer than `number` of its jobs are alive, to start `utid` */
+	OPERATION_VACANCY,  /* likewise, but it starts none yet */
+	OPERATION_OWN_SLOT, /* until fewer than `number` of its parent's jobs have slots */
+	OPERATION_DELAY,  /* for `ns`, until a wake-up from the source `detail` beyond the scope */
+	OPERATION_LOSS,	  /* `ns` in which a CPU did nothing for it; `detail` is an enum loss */
+	OPERATION_SERVED, /* `ns` of a daemon's work for it; `detail` is the wake source */
+	OPERATION_BUCKET, /* what follows was done in the bucket `number` of the recording */
+	OPERATION_SAMPLE, /* its sample `number`, from 0, was taken since the last operation */
+	OPERATION_WORK,	  /* `ns` of work, which is too long for the next one's work_ns */
 	OPERATION_END,
 };
 
@@ -80,6 +81,7 @@ struct graph_thread {
 	uint32_t first_sharer; /* as in the survey */
 	uint32_t jobserver;    /* likewise */
 	bool takes_slot;
+	bool is_deferred;  /* it waits for its inputs, and only then takes that slot */
 	bool has_own_slot; /* for its first job: so has a make, and an executor's worker has none */
 	bool is_root;	   /* no FORK starts it */
 	bool is_awaited;   /* a replay ends when all such threads have */

@@ -41,6 +41,8 @@ struct player {
 	uint32_t first_slot_waiter, next_slot_waiter; /* at a jobserver */
 	uint32_t next_job;			      /* for which it awaits a slot */
 	bool is_slot_waiter;
+	uint32_t own_slots_awaited; /* of a deferred job: the limit that stops it */
+	uint32_t first_ready, last_ready, next_ready; /* such jobs, in order */
 	uint32_t first_joiner, next_joiner;
 	uint8_t skipped_losses, skipped_waits; /* a bit for each detail */
 	uint16_t skipped_delays;	       /* likewise */

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-#include "analyzer/analysis/replay/players.h"
+#include "analyzer/analysis/replay/job_slots.h"
 #include "analyzer/analysis/replay/requests.h"
 
 #define PREFETCH_OPERATIONS 16
@@ -128,69 +128,33 @@ static void release(struct replay *replay, uint32_t utid, const struct player *b
 	start_work(replay, utid, true);
 }
 
-static struct player *slots_owner(struct replay *replay, uint32_t utid)
-{
-	return &replay->players[replay->graph->threads[utid].jobserver ?: utid];
-}
-
 static void start_child(struct replay *replay, uint32_t utid, uint32_t child)
 {
 	if (!child || replay->players[child].parent)
 		return;
-	if (replay->graph->threads[child].takes_slot)
-		slots_owner(replay, utid)->tokens +=
-			replay->players[utid].jobs++ >= replay->graph->threads[utid].has_own_slot;
+	if (replay->graph->threads[child].takes_slot && !replay->graph->threads[child].is_deferred)
+		job_slots_take(replay, utid);
 	replay->players[child].parent = utid;
 	release(replay, child, &replay->players[utid]);
 }
 
-static bool has_free_slot(struct replay *replay, uint32_t utid, uint32_t slots)
+/* Yields whether the parent goes straight on. If so, it has started the job, if there is one. */
+static bool start_in_slot(struct replay *replay, uint32_t utid, uint32_t job, uint32_t slots)
 {
-	uint32_t own = replay->graph->threads[utid].has_own_slot;
-
-	return replay->players[utid].jobs < own || slots_owner(replay, utid)->tokens + own < slots;
-}
-
-/* Starts the job, if there is one, or yields that it has to wait. */
-static bool await_slot(struct replay *replay, uint32_t utid, uint32_t job, uint32_t recorded_slots)
-{
-	struct player *player = &replay->players[utid], *owner = slots_owner(replay, utid);
-	uint32_t slots = owner->slots ?: recorded_slots;
-
-	if (has_free_slot(replay, utid, slots)) {
-		start_child(replay, utid, job);
+	if (job_slots_await(replay, utid, job, slots))
 		return false;
-	}
-	player->next_job = job;
-	player->slots_awaited = slots;
-	if (!player->is_slot_waiter) {
-		player->is_slot_waiter = true;
-		player->next_slot_waiter = owner->first_slot_waiter;
-		owner->first_slot_waiter = utid;
-	}
+	start_child(replay, utid, job);
 	return true;
 }
 
-/* The slot of a job that has ended goes to its parent, or else to any that shares the slots. */
 static void free_slot(struct replay *replay, const struct player *job)
 {
-	uint32_t utid = job->parent;
-	struct player *taker = &replay->players[utid], *owner = slots_owner(replay, utid);
+	uint32_t taker = job_slots_free(replay, job->parent);
 
-	owner->tokens -= --taker->jobs >= replay->graph->threads[utid].has_own_slot;
-	while (!taker->slots_awaited && owner->first_slot_waiter) {
-		utid = owner->first_slot_waiter;
-		taker = &replay->players[utid];
-		if (taker->slots_awaited)
-			break;
-		taker->is_slot_waiter = false;
-		owner->first_slot_waiter = taker->next_slot_waiter;
-	}
-	if (taker->slots_awaited && has_free_slot(replay, utid, taker->slots_awaited)) {
-		taker->slots_awaited = 0;
-		release(replay, utid, job);
-		start_child(replay, utid, taker->next_job);
-	}
+	if (!taker)
+		return;
+	release(replay, taker, job);
+	start_child(replay, taker, replay->players[taker].next_job);
 }
 
 static void end_player(struct replay *replay, uint32_t utid)
@@ -298,10 +262,12 @@ static bool perform(struct replay *replay, uint32_t utid)
 		if (operation->utid == replay->first_job)
 			start_child(replay, utid, replay->early_job);
 		return replay->players[operation->utid].parent ||
-		       !await_slot(replay, utid, operation->utid, operation->number);
+		       start_in_slot(replay, utid, operation->utid, operation->number);
 	case OPERATION_VACANCY:
 		/* A job that was started early has its slot already. */
-		return replay->early_job || !await_slot(replay, utid, 0, operation->number);
+		return replay->early_job || start_in_slot(replay, utid, 0, operation->number);
+	case OPERATION_OWN_SLOT:
+		return !job_slots_await_own(replay, utid, operation->number);
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
 			player->wait_work_ns +=
@@ -395,9 +361,13 @@ static bool break_deadlock(struct replay *replay)
 	for (int is_signal = 0; is_signal < 2; is_signal++) {
 		for (uint32_t utid = 0; utid < replay->graph->utid_limit; utid++) {
 			struct player *player = &replay->players[utid];
-			uint32_t *awaited = is_signal ? &player->awaited : &player->slots_awaited;
+			uint32_t *awaited = is_signal			? &player->awaited
+					    : player->own_slots_awaited ? &player->own_slots_awaited
+									: &player->slots_awaited;
 
 			if (*awaited) {
+				if (awaited == &player->own_slots_awaited)
+					job_slots_take(replay, player->parent);
 				*awaited = 0;
 				start_work(replay, utid, true);
 				return true;
