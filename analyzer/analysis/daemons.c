@@ -42,3 +42,12 @@ bool daemons_adopt(const struct survey *survey, const bool *wanted, struct focus
 	}
 	return has_any;
 }
+
+bool daemons_started_for(const struct survey *survey, uint32_t utid, uint32_t client)
+{
+	const struct thread_facts *worker = &survey->threads[utid];
+
+	return worker->is_main && worker->creator &&
+	       worker->start_ts > survey->threads[client].start_ts &&
+	       worker->end_ts <= survey->threads[client].end_ts;
+}

@@ -12,3 +12,5 @@ uint32_t daemons_find_root(const struct survey *survey, uint32_t utid);
 bool daemons_adopt(const struct survey *survey, const bool *wanted, struct focus_thread *threads);
 /* Fills `roots`, by utid and zeroed, with the upid of the daemon that each thread is a part of. */
 void daemons_list(const struct survey *survey, uint32_t *roots);
+/* Whether a thread beyond the scope is a process that came and went within its client's life. */
+bool daemons_started_for(const struct survey *survey, uint32_t utid, uint32_t client);

@@ -26,8 +26,23 @@ static void add_thread(struct job_sums *job, const struct focus *focus,
 	job->slack_ns = path_ns ? 0 : MIN(job->slack_ns, slack_ns);
 }
 
+/* A daemon's children have no recorded arguments, but its client's say what they worked on. */
+static int add_client(struct store *store, struct query **labels, uint32_t upid, char **label,
+		      struct error *err)
+{
+	if (strchr(*label, ' '))
+		return 0;
+
+	AUTO(mem) char *client = NULL;
+	AUTO(mem) char *plain = *label;
+	int rc = jobs_read_label(store, labels, upid, &client, err);
+
+	*label = mem_printf("%s for %s", plain, client);
+	return rc;
+}
+
 int job_table_write(const struct survey *survey, const int64_t *path_ns, const int64_t *slack_ns,
-		    struct store *store, struct error *err)
+		    const uint32_t *clients, struct store *store, struct error *err)
 {
 	const struct focus *focus = survey->focus;
 	AUTO(mem) struct job_sums *jobs = mem_new(focus->upid_limit, sizeof(*jobs));
@@ -49,6 +64,8 @@ int job_table_write(const struct survey *survey, const int64_t *path_ns, const i
 		if (!job->is_listed)
 			continue;
 		rc = jobs_read_label(store, &labels, upid, &label, err);
+		if (rc == 0 && clients[upid])
+			rc = add_client(store, &labels, clients[upid], &label, err);
 		rows_integer(rows, focus->recording_id);
 		rows_integer(rows, upid);
 		rows_text(rows, label);

@@ -13,6 +13,7 @@ static const struct tool {
 } tools[] = {
 	{ "?(*-)@(cc|c++|gcc|g++|gfortran|clang|clang++|nvcc)?(-[0-9]*)", true, NULL },
 	{ "ccache", true, NULL },
+	{ "@(sccache|distcc|icecc)", false, NULL }, /* the first may start a server for all */
 	{ "@(rustc|rustdoc)", true, "--crate-name" },
 	{ "compile", false, "-p" }, /* Go's */
 	{ "@(link|ld|ld.*|mold|as)", false, NULL },

@@ -1,4 +1,5 @@
 /* Fills the tables of schema/derived/path.sql from the critical path's steps. */
+#include "analyzer/analysis/daemons.h"
 #include "analyzer/analysis/findings/diagnosis.h"
 #include "analyzer/analysis/job_table.h"
 #include "analyzer/analysis/packed_path.h"
@@ -50,6 +51,7 @@ struct path_writer {
 	int64_t least_link_ns;
 	struct link current, short_links;
 	struct name_time *names; /* by name_id */
+	uint32_t *clients;	 /* as in job_table_write() */
 };
 
 static const char *name_of(int kind)
@@ -134,7 +136,7 @@ static void add_to_total(struct path_writer *writer, uint32_t utid, int kind, in
 	writer->totals.items[*number - 1].steps++;
 }
 
-static void add_step(void *state, const struct change *stretch, uint32_t waiter UNUSED, int64_t ts,
+static void add_step(void *state, const struct change *stretch, uint32_t waiter, int64_t ts,
 		     int64_t dur)
 {
 	struct path_writer *writer = state;
@@ -145,6 +147,9 @@ static void add_step(void *state, const struct change *stretch, uint32_t waiter 
 						     : UNKNOWN;
 	uint32_t upid = writer->focus->threads[stretch->utid].upid;
 
+	if (unlikely(waiter) && daemons_started_for(writer->survey, stretch->utid, waiter))
+		writer->clients[writer->survey->threads[stretch->utid].job_upid] =
+			writer->survey->threads[waiter].job_upid;
 	path_packer_add(writer->steps, stretch, ts, dur);
 	add_to_total(writer, stretch->utid, kind, dur);
 	if (writer->current.parts && writer->current.upid != upid)
@@ -185,7 +190,9 @@ static int write_rest(struct path_writer *writer, const int64_t *slack_ns, struc
 		rc = rows_finish(writer->summary, err);
 	if (rc == 0)
 		rc = rows_finish(writer->links, err);
-	return rc < 0 ? rc : job_table_write(writer->survey, path_ns, slack_ns, writer->store, err);
+	return rc < 0 ? rc
+		      : job_table_write(writer->survey, path_ns, slack_ns, writer->clients,
+					writer->store, err);
 }
 
 static void path_writer_cleanup(struct path_writer *writer)
@@ -195,6 +202,7 @@ static void path_writer_cleanup(struct path_writer *writer)
 	rows_free(writer->links);
 	free(writer->totals.items);
 	free(writer->names);
+	free(writer->clients);
 	free(writer->total_numbers);
 }
 
@@ -226,6 +234,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 		focus,
 		.least_link_ns = (survey->last_ts - focus->wall_start_ts) / LINK_PARTS,
 		.names = mem_new(survey->name_count + 1, sizeof(*writer.names)),
+		.clients = mem_new(focus->upid_limit, sizeof(*writer.clients)),
 		.total_numbers = mem_new(focus->utid_limit, sizeof(*writer.total_numbers)),
 		.steps = path_packer_new(store, focus),
 		.summary = rows_new(store, "path_summary", "recording_id, utid, state, dur, steps"),
@@ -252,7 +261,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 
 const struct derivation path_derivation = {
 	.name = "path",
-	.version = 12,
+	.version = 13,
 	.is_large = true,
 	.basis = &survey_basis,
 	.step_cost = 25,

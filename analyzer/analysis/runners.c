@@ -50,20 +50,23 @@ static bool is_width_flag(const char *program, const char *flag)
 	return false;
 }
 
-struct flag runner_flag_of_one(const char *program, const char *cmdline)
+struct flag runner_width_flag(const char *program, const char *cmdline)
 {
 	for (const char *word = cmdline; (word = strstr(word, " -"));) {
-		struct flag flag = { "" };
-		size_t size = strcspn(++word, " =1");
+		size_t size = strcspn(++word, " =0123456789");
 		const char *value = word + size + (word[size] == ' ' || word[size] == '=');
+		const char *end = value + strspn(value, "0123456789");
+		struct flag flag = { "", end > value
+						 ? MIN(strtoul(value, NULL, 10), UNLIMITED_SLOTS)
+						 : 0 };
 
-		if (size >= sizeof(flag.text) || value[0] != '1' || (value[1] && value[1] != ' '))
+		if (size >= sizeof(flag.text) || !flag.count || (*end && *end != ' '))
 			continue;
 		memcpy(flag.text, word, size);
 		if (is_width_flag(program, flag.text))
 			return flag;
 	}
-	return (struct flag){ "" };
+	return (struct flag){ "", 0 };
 }
 
 static bool runs_script(const struct runner *runner, const char *program, const char *cmdline)

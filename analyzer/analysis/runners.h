@@ -19,11 +19,12 @@ struct runner {
 
 struct flag {
 	char text[32];
+	uint32_t count; /* 0 if there is no such flag */
 };
 
 /* NULL for any other program. `cmdline` is "" if it is not known. */
 const struct runner *runner_of(const char *program, const char *cmdline);
-/* The flag by which any program was asked for one job or thread, as in -T1 or --jobs=1; or "". */
-struct flag runner_flag_of_one(const char *program, const char *cmdline);
+/* The flag by which any program was asked for so many jobs or threads, as in -T1 or --jobs=4. */
+struct flag runner_width_flag(const char *program, const char *cmdline);
 /* The limit that a runner's command line states; `fallback` if it states none. */
 uint32_t runner_stated_slots(const struct runner *runner, const char *cmdline, uint32_t fallback);

@@ -29,8 +29,8 @@ struct units_text report_metric_text(enum metric metric, double value, bool is_c
 		snprintf(out.text, sizeof(out.text), "%s%.30s", sign,
 			 units_duration(llround(fabs(value))).text);
 	else
-		snprintf(out.text, sizeof(out.text), "%s%.*f", sign, value == round(value) ? 0 : 2,
-			 fabs(value));
+		snprintf(out.text, sizeof(out.text), "%s%.*f", sign,
+			 value == round(value) || fabs(value) >= 100 ? 0 : 2, fabs(value));
 	return out;
 }
 

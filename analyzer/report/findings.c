@@ -57,6 +57,19 @@ static void print_no_findings(const struct report *report, const struct diagnosi
 	layout_print_wrapped(&report->terminal, 0, text);
 }
 
+static void print_daemon(const struct report *report, const struct table *verdict)
+{
+	AUTO(mem)
+	char *text = mem_printf("\"%s\", which it did not start, used %.2f more CPUs for it. The "
+				"charts and tables count that as other work.",
+				table_text(verdict, 0, "daemon"),
+				table_real(verdict, 0, "daemon_ns") /
+					(double)focus_wall_ns(report->focus));
+
+	fputc('\n', report->terminal.stream);
+	layout_print_wrapped(&report->terminal, 0, text);
+}
+
 /* "21.3s to gain, at 61s-83s". */
 static char *headline_of(const struct report *report, const struct diagnosis_tables *tables,
 			 size_t row)
@@ -86,6 +99,8 @@ void findings_print(const struct report *report, const struct diagnosis_tables *
 	const struct table *findings = tables->findings;
 	size_t count = MIN(findings->rows.count, most), width = TRY_WIDTH;
 
+	if (tables->verdict->rows.count && table_integer(tables->verdict, 0, "daemon_ns"))
+		print_daemon(report, tables->verdict);
 	if (!count && tables->verdict->rows.count)
 		print_no_findings(report, tables);
 	/* On a narrow terminal the label gets a line of its own. */

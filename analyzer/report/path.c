@@ -14,7 +14,7 @@
 #define THREADS_SHOWN 5
 
 static const struct column looks[] = {
-	{ .name = "time_ns", .heading = "AT" },
+	{ .name = "time_ns", .heading = "AT", .null_text = "" },
 	{ .name = "dur", .heading = "FOR" },
 	{ .name = "pid", .null_text = "", .expendable = 1 },
 	{ .name = "command", .heading = "JOB", .shrinks = true },
@@ -103,13 +103,12 @@ static void add_slivers(struct table *told, const struct table *chain, double le
 	size_t middle = slivers->rows.count / 2,
 	       row = table_add_row(told, slivers->rows.items[middle]);
 	AUTO(mem)
-	char *prefix =
-		mem_printf("(%s short steps between these) such as ", units_count(stays).text);
+	char *prefix = mem_printf("(%s short steps in between) such as ", units_count(stays).text);
 
 	for (size_t link = 0; link < slivers->rows.count; link++)
 		if (link != middle)
 			add_times(told, row, slivers, link);
-	table_set(told, row, "time_ns", table_get(slivers, 0, "time_ns"));
+	table_set(told, row, "time_ns", cell_null());
 	name_link(told, row, prefix);
 }
 

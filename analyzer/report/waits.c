@@ -89,6 +89,12 @@ int report_waits(struct report *report, struct error *err)
 	report_print_table(
 		report, wakers,
 		"Who holds up whom (idle helpers, and waits for one's own children, come later)");
+	if (wakers->rows.count && strcmp(table_text(wakers, 0, "source"), "timer") == 0) {
+		fputc('\n', report->terminal.stream);
+		layout_print_wrapped(&report->terminal, 0,
+				     "A timer also ends each timeout, and each sleep of a poll. "
+				     "percept path follows those to what they were waiting for.");
+	}
 	if (!sites->rows.count && !objects->rows.count) {
 		fputc('\n', report->terminal.stream);
 		layout_print_wrapped(

@@ -6,7 +6,9 @@ CREATE TABLE verdict (
 	at_stake_ns INTEGER, -- The sum of the findings' costs, up to the wall time; NULL for `cannot_tell`.
 	confidence TEXT, -- `high`; `medium` or `low` if part of the recording is unknown.
 	reason TEXT, -- For `cannot_tell`: what is missing.
-	remedy TEXT -- And what to record next time.
+	remedy TEXT, -- And what to record next time.
+	daemon_upid INTEGER, -- A process beyond the scope that worked for the job, such as a compiler cache; or NULL.
+	daemon_ns INTEGER -- Its CPU time and its children's, while the job waited for it.
 );
 
 -- Something that held the scope up, and that is worth mending.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What real builds and scripts do, as simulated stories: their jobs' names, their locks and daemons,
+# What real builds and scripts do, as simulated stories: their jobs' names, their locks,
 # and advice that fits the evidence.
 load ../common
 load diagnosis
@@ -55,6 +55,34 @@ lto_build() {
 	holds a.jsonl 'cost_ns BETWEEN 195e6 AND 201e6 FROM finding'
 }
 
+@test "a script that takes its lock through flock 9 holds it while its own children work" {
+	script=('xargs -P2: repeat 8; slots 2; spawn sh; end; join' 'flock 9: work 300us; lock; work 100us' 'gzip: work 50ms')
+	story real.jsonl "${script[@]}" 'sh pub.sh: work 1ms; spawn gzip; join; spawn flock; join; unlock'
+	story a.jsonl "${script[@]}" 'sh pub.sh: work 1ms; spawn flock; join; spawn gzip; join; unlock'
+	equal "$(findings)" lock_contention,sh
+	contains "$(finding text)" '2 "sh" processes took turns at a lock that they took with flock'
+	holds a.jsonl "abs(cost_ns / 1e6 - ($(wall_ms a.jsonl) - $(wall_ms real.jsonl))) < 5 FROM finding"
+}
+
+@test "a helper that reads a like script's output waits for no lock" {
+	story a.jsonl 'make: repeat 6; spawn writer; spawn reader; join; end' '[writer] sh step.sh: work 50ms; send 1' \
+		'[reader] sh step.sh: spawn cat; join; work 20ms' 'cat: receive 1; work 100us'
+	holds a.jsonl "count(*) > 0 AND NOT max(kind = 'lock_contention') FROM finding"
+}
+
+@test "a lock around a program comes before the turns of that program's own threads" {
+	story a.jsonl 'xargs -P2: repeat 8; slots 2; spawn flock; end; join' 'flock lk cmd: work 100us; lock; spawn cmd; join; unlock' \
+		'[cmd] cmd: thread worker; thread worker; join' '[worker] cmd: repeat 10; lock own; work 3ms; unlock own; end'
+	equal "$(finding kind) $(finding culprit)" 'lock_contention flock lk cmd'
+}
+
+@test "steps before and after a parallel phase are not told to use -j" {
+	story a.jsonl 'cmake --build . -j2: repeat 4; spawn check; join; end; spawn cc; spawn cc; join; repeat 4; spawn check; join; end' \
+		'[check] cmake -E step{}: work 20ms' 'cc: work 500ms'
+	contains "$(finding text)" 'ran 8 steps alone, before and after a parallel phase'
+	contains "$(finding suggestion)" 'Split those steps'
+}
+
 @test "the advice on job slots never names a flag that the command already has" {
 	jobs=('repeat 16; slots 2; spawn cc; end; join' 'cc: work 50ms~20%')
 	story a.jsonl 'cpus 8' "make -sj2: ${jobs[0]}" "${jobs[1]}"
@@ -80,14 +108,6 @@ lto_build() {
 	[[ $(finding suggestion) =~ Start\ \"cc\ long.c\"\ first.*gains\ ([0-9]+)ms ]]
 	error=$((BASH_REMATCH[1] - ($(wall_ms a.jsonl) - $(wall_ms real.jsonl))))
 	((error > -10 && error < 10))
-}
-
-@test "a daemon's work is named, and --speedup reaches it" {
-	story a.jsonl 'client: repeat 4; send 1; receive 2; end' \
-		'outside sccache: forever; receive 1; spawn compile; join; send 2; end' '[compile] rustc --crate-name serde lib.rs: work 100ms'
-	equal "$(finding kind) $(finding cost_ns)" 'external_wait 400000000'
-	contains "$(finding text)" '"rustc serde"'
-	equal "$(report '.whatif[0] | [.baseline_ns, .estimate_ns] | map(. / 1e6)' whatif a.jsonl --speedup rustc=4)" '[400,100]'
 }
 
 @test "the advice on the disk tells reads from writes" {
@@ -186,13 +206,6 @@ lto_build() {
 	[[ $(percept report a.jsonl) =~ lto1\ +1\ [^$'\n']*300ms\ +gcc\ -o\ app ]]
 }
 
-@test "a daemon's work for more jobs at once still needs CPUs" {
-	story a.jsonl 'make -j1: repeat 8; slots 1; spawn client; end; join' 'client: send in; receive out' \
-		'outside cached: forever; receive in; work 100ms; send out; end'
-	equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --jobs 8)" 400
-	equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --jobs 8 --cpus 8)" 100
-}
-
 @test "small serial steps beside a long one add nothing to its time" {
 	story a.jsonl 'make: work 12ms; spawn cc; spawn as; join; spawn ld; join' 'cc: work 72ms' 'as: work 60ms' 'ld: work 300ms'
 	equal "$(costs)" serial,150,84,384
@@ -231,7 +244,7 @@ lto_build() {
 @test "short steps between a job's long ones get a row of the path, and not that job's" {
 	story a.jsonl 'sh: repeat 100; work 3ms; spawn xz; join; end' 'xz: work 12ms'
 	percept path a.jsonl -n 200 >out
-	grep -Eq '300ms +\(100 short steps between these\) such as sh +300ms' out
+	grep -Eq '300ms +\(100 short steps in between\) such as sh +300ms' out
 	story a.jsonl 'client: repeat 100; work 3ms; send ask; receive reply; end' \
 		'outside server: forever; receive ask; work 12ms; send reply; end'
 	grep -Eq ' 1.20s +[0-9]+ +server .* 1.20s' <(percept path a.jsonl)
@@ -240,7 +253,7 @@ lto_build() {
 @test "serial steps between parallel phases are counted without the phases' last jobs, and are to be split" {
 	story a.jsonl 'sh: repeat 3; spawn a; spawn b; join; spawn step; join; end' \
 		'[a] xz a: work 300ms' '[b] bzip2 b: work 310ms' 'step: work 100ms'
-	contains "$(finding text)" 'ran 3 steps alone between parallel phases'
+	contains "$(finding text)" 'ran 3 steps alone, between parallel phases'
 	contains "$(finding suggestion)" 'Split those steps'
 }
 

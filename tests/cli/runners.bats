@@ -81,3 +81,32 @@ estimate_ms() {
 	story a.jsonl 'cpus 1' 'app: sleep 250ms; work 50ms; sleep 350ms; work 50ms'
 	contains "$(finding text)" '2 waits of 300ms'
 }
+
+@test "with more slots, a job that waits for its input holds no later job back" {
+	story a.jsonl 'make: repeat 8; spawn cc; join; spawn ld; join; end' '[cc] cc -c t{}.c -o t{}.o: work 90ms' '[ld] cc t{}.o -o t{}: work 10ms'
+	equal "$(findings)" job_limit,make
+	# Each program takes 100 ms, and none needs another.
+	for slots in 2:400 4:200 8:100; do
+		equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --cpus 16 --jobs "${slots%:*}")" "${slots#*:}"
+	done
+}
+
+@test "jobs that one input sets free still take their turns at the slots" {
+	story a.jsonl 'make: spawn ar; join; repeat 8; spawn ld; join; end' '[ar] cc -o lib.a: work 100ms' '[ld] cc lib.a -o t{}: work 50ms'
+	equal "$(report '.whatif[0].estimate_ns / 1e6 | round' whatif a.jsonl --cpus 16 --jobs 2)" 300
+}
+
+@test "a loop's jobs are run side by side, and no number of CPUs splits one" {
+	story a.jsonl 'python3 run.py: repeat 8; spawn xz; join; end' 'xz {}: work 100ms'
+	equal "$(report '[.curve[] | select(.cpus >= 4).estimate_ns / 1e6 | round]' whatif a.jsonl --fix 1)" '[200,100,100]'
+}
+
+@test "a program that was asked for two threads, and gave one the work, is told so" {
+	story a.jsonl '[main] xz -T2 a: thread worker; join' '[worker] xz -T2 a: work 300ms'
+	contains "$(finding suggestion)" 'Its -T asks for 2, yet one thread had this work.'
+}
+
+@test "a runner with no arguments is named with what ran it" {
+	story a.jsonl 'make -j2: spawn sh; join' '[sh] sh -c cd lib && make: spawn sub; join' '[sub] make: repeat 8; spawn cc; join; end' 'cc: work 50ms'
+	contains "$(finding text)" '"make", run by "sh -c cd lib && make", ran one job at a time'
+}

@@ -57,7 +57,7 @@ struct charge {
 	int64_t core_ns;   /* CPUs x time that went unused */
 	int64_t spin_ns;   /* CPUs x time that the scope used only to spin */
 	int64_t own_ns;	   /* its share of the wall time */
-	int64_t served_ns; /* KIND_EXTERNAL: in how much of that the other process was on a CPU */
+	int64_t served_ns; /* in how much of that the path was on a CPU beyond the scope */
 	int64_t used_ns,
 		outside_ns; /* CPUs x time that the scope and other work used in that share */
 };
@@ -151,6 +151,8 @@ struct blame {
 	uint32_t pool_limit;
 	ARRAY(struct stall) stalls; /* of a service, the longest first */
 	uint32_t online_cpus;
+	uint32_t daemon_upid;	/* of a job: the daemon that worked most for it, or 0 */
+	int64_t daemon_ns;	/* its CPU time while the path was in it */
 	int64_t barred_core_ns; /* of a service: idle CPUs beyond its affinity x time */
 	double unknown_share;	/* how much of the story the recording does not tell */
 };

@@ -29,6 +29,7 @@ void job_pass_begin(struct job_pass *job, struct blame_pass *pass)
 		.threads = mem_new_apart(pass->focus->utid_limit, sizeof(*job->threads)),
 		.teams = mem_new_apart(pass->survey->role_count + 1, sizeof(*job->teams))
 	};
+	daemon_work_begin(&job->daemons, pass->survey);
 }
 
 void job_pass_cleanup(struct job_pass *job)
@@ -37,6 +38,7 @@ void job_pass_cleanup(struct job_pass *job)
 	spinners_cleanup(&job->spinners);
 	free(job->threads);
 	free(job->teams);
+	daemon_work_cleanup(&job->daemons);
 }
 
 static enum ledger_entry entry_of(struct cause cause)
@@ -115,12 +117,14 @@ static void charge_code(struct job_pass *job, const struct charge *last, int32_t
 static void charge_wait_code(struct job_pass *job, const struct step *step)
 {
 	struct path_thread *thread = &job->threads[step->to.utid];
+	const struct thread_facts *facts = &job->survey->threads[step->to.utid];
 	const struct blame *blame = job->pass->blame;
 
-	if (thread->waits_for_lock && blame->charges.count) {
+	if ((thread->waits_for_lock || facts->is_lock_helper) && blame->charges.count) {
 		const struct cause *cause = &blame->charges.items[job->last_charge].cause;
 
-		if (cause->kind == KIND_LOCK && cause->utid == thread->wait.other)
+		if (cause->kind == KIND_LOCK &&
+		    cause->utid == (facts->is_lock_helper ? facts->lock_giver : thread->wait.other))
 			thread->wait_charge =
 				(struct sample_charge){ (double)step_duration(step),
 							job->last_charge, KIND_LOCK, false };
@@ -193,7 +197,8 @@ static void charge_shares(struct job_pass *job, struct cause cause, struct cpu_s
 		charge_code(job, last, unused + spinning, ts);
 	if (unlikely(stretch->state > STATE_PREEMPTED))
 		count_wait(job, cause.utid, last);
-	if (unlikely(cause.kind == KIND_EXTERNAL) && job->threads[cause.other].is_serving)
+	if (unlikely(job->hops.current.waiter) &&
+	    job->daemons.states[job->hops.current.utid] == STATE_RUNNING)
 		last->served_ns += dur;
 	if (unlikely(cause.kind == KIND_UNKNOWN))
 		job->unknown_ns += dur;
@@ -205,6 +210,8 @@ static void charge_until(struct job_pass *job, int64_t ts)
 	struct cause cause;
 
 	job_causes_of_path(job, &shares, ts, &cause);
+	if (unlikely(job->hops.current.waiter))
+		daemon_work_count(&job->daemons, job->hops.current.utid, ts - job->pass->now);
 	/* The same either way, but most of the work falls away where the compiler sees zeroes. */
 	if (likely(shares.used + shares.idle == job->pass->occupancy.usable && !shares.throttled))
 		charge_shares(job, cause,
@@ -307,12 +314,14 @@ static void begin_wait(struct job_pass *job, struct member member, const struct 
 					 !(wait.marks & WAIT_BARRIER) && !other->is_carrier;
 		team->like_waiters += thread->waits_for_like;
 	}
+	if (unlikely(other->is_lock_helper) && other->creator == utid)
+		thread->waits_for_lock = true;
 	/* It has not finished its share while it waits for a lock, a device or a helper. */
 	if (thread->waits_for_lock) {
 		team->lock_waiters++;
 		job->lock_waiters++;
 		count_locker(job, utid);
-		count_locker(job, wait.other);
+		count_locker(job, other->is_lock_helper ? other->lock_giver : wait.other);
 		return;
 	}
 	if (!wait.other || survey_begins_collision(facts, stretch->ts))
@@ -449,7 +458,7 @@ FLATTEN static void take_slice(void *state, const struct step *steps, size_t cou
 		if (is_selected)
 			take_thread_step(job, step);
 		else
-			job->threads[step->to.utid].is_serving = step->to.state == STATE_RUNNING;
+			daemon_work_take_step(&job->daemons, step);
 	}
 }
 

@@ -1,5 +1,7 @@
 #include "analyzer/analysis/blame/job_causes.h"
 
+#include "analyzer/analysis/daemons.h"
+
 uint32_t job_causes_find_outsider(struct job_pass *job)
 {
 	const struct occupancy *occupancy = &job->pass->occupancy;
@@ -30,24 +32,40 @@ static uint32_t find_held_job(const struct job_pass *job, uint32_t utid)
 	return 0;
 }
 
-/* The thread, or an ancestor that waits for it as flock(1) does, whose like wait their turn; or 0.
+/* Whether its creator waits for it, or for another of its own processes, as for a pipeline. */
+static bool is_awaited(const struct job_pass *job, uint32_t utid)
+{
+	const struct thread_facts *facts = job->survey->threads;
+	const struct path_thread *creator = &job->threads[facts[utid].creator];
+
+	return state_is_blocked(creator->stretch.state) &&
+	       thread_descends_from(facts, creator->wait.other, facts[utid].creator) &&
+	       !creator->waits_for_lock;
+}
+
+/*
+ * The thread, or an ancestor that waits for it as flock(1) does, whose like wait their turn; or 0.
+ * Of several, the outermost holds most back.
  */
 static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
 {
 	const struct thread_facts *facts = job->survey->threads;
+	uint32_t holder = 0;
 
 	for (unsigned depth = 0; job->lock_waiters && depth < MAX_DESCENT; depth++) {
-		uint32_t creator = facts[utid].creator;
+		uint32_t waiters = job->teams[facts[utid].team].lock_waiters;
 
-		if (job->teams[facts[utid].team].lock_waiters &&
-		    (job->threads[utid].is_locker || facts[utid].held_polled_lock))
-			return utid;
-		if (!state_is_blocked(job->threads[creator].stretch.state) ||
-		    job->threads[creator].wait.other != utid)
+		if (waiters && (job->threads[utid].is_locker || facts[utid].held_polled_lock))
+			holder = utid;
+		if ((holder == utid && waiters == job->lock_waiters) ||
+		    (facts[utid].is_main && !is_awaited(job, utid)))
 			break;
-		utid = creator;
+		if (!facts[utid].is_main &&
+		    !state_is_blocked(job->threads[facts[utid].creator].stretch.state))
+			break;
+		utid = facts[utid].creator;
 	}
-	return 0;
+	return holder;
 }
 
 /*
@@ -86,6 +104,14 @@ static bool is_late_for_slot(const struct survey *survey, uint32_t utid, int64_t
 
 	return last->slots < survey->cpus && !last->inputs.count &&
 	       ts - last->start_ts <= last->usual_ns;
+}
+
+/* A job whose want of a slot keeps the thread's company small, or 0. */
+static uint32_t find_limited_job(const struct job_pass *job, uint32_t utid, int64_t ts)
+{
+	uint32_t own = job->survey->threads[utid].slot_holder;
+
+	return find_held_job(job, utid) ?: own && is_late_for_slot(job->survey, own, ts) ? own : 0;
 }
 
 static bool is_feeding(const struct thread_facts *facts, int64_t ts)
@@ -149,10 +175,9 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 	if (unlikely(job->spinners.threads[utid].is_spinning))
 		return (struct cause){ job->pass->occupancy.queued ? KIND_SPINNING : KIND_BUSY,
 				       utid, 0 };
-	if (unlikely(facts->slot_holder || facts->first_child) && (held = find_held_job(job, utid)))
+	if (unlikely(facts->slot_holder || facts->first_child) &&
+	    (held = find_limited_job(job, utid, ts)))
 		return cause_of_limit(job->survey, utid, held);
-	if (unlikely(facts->slot_holder) && is_late_for_slot(job->survey, facts->slot_holder, ts))
-		return cause_of_limit(job->survey, utid, facts->slot_holder);
 	if (unlikely(facts->storm_parent))
 		return (struct cause){ KIND_FORK_STORM, utid, facts->storm_parent };
 	if (unlikely(next_child->storm_parent) && next_child->start_ts - ts < BRIEF_PROCESS_NS)
@@ -221,6 +246,29 @@ static struct cause cause_of_blocked(const struct job_pass *job, uint32_t utid, 
 	}
 }
 
+/*
+ * CPUs that a daemon fills for the job are in use. A process that it starts for a runner's job is
+ * that job's work; but its own threads may be unable to serve more at once.
+ */
+static struct cause cause_of_outsider(const struct job_pass *job, const struct hop *hop,
+				      const struct cpu_shares *shares, int64_t ts)
+{
+	bool is_at_work =
+		job->daemons.daemons[hop->utid] && state_is_active(job->daemons.states[hop->utid]);
+
+	if (is_at_work && shares->used + daemon_work_running(&job->daemons, hop->utid) >=
+				  job->pass->occupancy.usable)
+		return (struct cause){ KIND_BUSY, hop->waiter, 0 };
+	if (!is_at_work || !job->survey->threads[hop->waiter].slot_holder ||
+	    !daemons_started_for(job->survey, hop->utid, hop->waiter))
+		return (struct cause){ KIND_EXTERNAL, hop->waiter, hop->utid };
+
+	uint32_t held = find_limited_job(job, hop->waiter, ts);
+
+	return held ? cause_of_limit(job->survey, hop->waiter, held)
+		    : (struct cause){ KIND_SERIAL, hop->waiter, 0 };
+}
+
 static struct cause cause_of_path(struct job_pass *job, const struct cpu_shares *shares, int64_t ts)
 {
 	const struct hop *hop = &job->hops.current;
@@ -235,7 +283,7 @@ static struct cause cause_of_path(struct job_pass *job, const struct cpu_shares 
 	if (state_is_blocked(state))
 		return cause_of_blocked(job, hop->utid, ts);
 	if (hop->waiter && hop->utid)
-		return (struct cause){ KIND_EXTERNAL, hop->waiter, hop->utid };
+		return cause_of_outsider(job, hop, shares, ts);
 	return (struct cause){ KIND_UNKNOWN, 0, 0 };
 }
 

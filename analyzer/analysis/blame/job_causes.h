@@ -1,6 +1,7 @@
 /* What the critical path of a job is doing at one instant, from the state that job.c keeps. */
 #pragma once
 
+#include "analyzer/analysis/blame/daemon_work.h"
 #include "analyzer/analysis/blame/hops.h"
 #include "analyzer/analysis/blame/pass.h"
 #include "analyzer/analysis/survey/spinners.h"
@@ -17,7 +18,6 @@ struct path_thread {
 	bool is_delegating; /* it waits for a child of its own team */
 	bool is_resting, waits_for_like;
 	int64_t together_ns;		  /* its team's, as it got work to do */
-	bool is_serving;		  /* it is beyond the scope, and on a CPU */
 	struct round round;		  /* since it last got work to do */
 	int64_t work_ns, blocked_ns;	  /* in that */
 	struct sample_charge wait_charge; /* of the wait that it is in */
@@ -43,6 +43,7 @@ struct job_pass {
 	const struct survey *survey;
 	struct hops hops;
 	struct spinners spinners;
+	struct daemon_work daemons;
 	struct path_thread *threads;
 	struct team *teams;
 	uint32_t lock_waiters, last_queued;

@@ -85,6 +85,7 @@ static void merge(struct job_pass *into, const struct shard *shard)
 		blame->team_has_broker[team] |= part->team_has_broker[team];
 	into->pass->unknown_core_ns += shard->pass.unknown_core_ns;
 	into->unknown_ns += job->unknown_ns;
+	daemon_work_merge(&into->daemons, &job->daemons);
 }
 
 static void begin_shard(struct shard *shard, struct blame_pass *first, size_t number, size_t count)
@@ -137,6 +138,7 @@ int job_blame(struct blame_pass *pass, struct store *store, double *unknown_shar
 	}
 	for (size_t i = 1; i < count && rc == 0; i++)
 		merge(&shards->job, &shards[i]);
+	pass->blame->daemon_upid = daemon_work_most(&shards->job.daemons, &pass->blame->daemon_ns);
 	*unknown_share =
 		(double)shards->job.unknown_ns / (double)MAX(survey->last_ts - survey->first_ts, 1);
 	for (size_t i = 0; i < count; i++) {

@@ -206,7 +206,7 @@ static void cleanup(void *state)
 
 const struct derivation code_derivation = {
 	.name = "code",
-	.version = 13,
+	.version = 14,
 	.size = sizeof(struct code_writer),
 	.finish = finish,
 	.cleanup = cleanup,

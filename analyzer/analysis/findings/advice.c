@@ -20,7 +20,7 @@
 struct command {
 	const struct runner *runner;
 	uint32_t stated; /* the slots that its flags ask for; 0 if they say nothing */
-	struct flag flag_of_one;
+	struct flag width;
 	bool is_under_make; /* of find_runner_above(): it met one with a jobserver */
 };
 
@@ -37,7 +37,7 @@ static int read_command(const struct survey *survey, struct store *store, uint32
 	query_bind_integer(query, ":upid", survey->focus->threads[utid].upid);
 	rc = query_next(query, err);
 	if (rc > 0)
-		out->flag_of_one = runner_flag_of_one(query_text(query, 0), query_text(query, 1));
+		out->width = runner_width_flag(query_text(query, 0), query_text(query, 1));
 	if (rc > 0 && (out->runner = runner_of(query_text(query, 0), query_text(query, 1))))
 		out->stated = runner_stated_slots(out->runner, query_text(query, 1), 0);
 	return MIN(rc, 0);
@@ -61,7 +61,7 @@ static int find_runner_above(const struct survey *survey, struct store *store, u
 
 static char *advise_flag(const struct survey *survey, const struct command *command)
 {
-	return mem_printf("Raise its %s from 1 to %u.", command->flag_of_one.text, survey->cpus);
+	return mem_printf("Raise its %s from 1 to %u.", command->width.text, survey->cpus);
 }
 
 /* It keeps reporting to the thread that started it, and has none like it to share the tasks. */
@@ -81,10 +81,17 @@ static int advise_threads(const struct survey *survey, const struct finding *fin
 {
 	struct command own;
 	int rc = read_command(survey, store, finding->cause.utid, &own, err);
+	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
+	bool starts_processes = survey->threads[thread->first_child].is_main;
 
-	if (own.flag_of_one.text[0] &&
-	    !survey->threads[survey->threads[finding->cause.utid].first_child].is_main)
+	if (own.width.count == 1 && !starts_processes)
 		*out = advise_flag(survey, &own);
+	else if (own.width.count > 1 && !starts_processes && !thread->is_main &&
+		 !thread->is_carrier && finding->kind != KIND_STRAGGLER && finding->culprits == 1)
+		*out = mem_printf("Its %s asks for %u, yet one thread had this work. If it shares "
+				  "work out in blocks or chunks, make those smaller; otherwise it "
+				  "does not split this step.",
+				  own.width.text, own.width.count);
 	else if (is_lone_worker(survey, finding))
 		*out = mem_string("It passes one result after another to the thread that started "
 				  "it. If it is a pool's only thread, give the pool one for each "
@@ -105,7 +112,7 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 		*out = mem_printf("Give the pool that runs them %u threads, in place of %u.",
 				  survey->cpus,
 				  survey->threads[finding->cause.other].jobserver_slots);
-	if (!own.runner && own.flag_of_one.text[0] && !*out)
+	if (!own.runner && own.width.count == 1 && !*out)
 		*out = advise_flag(survey, &own);
 	if (rc != 0 || !own.runner || *out)
 		return rc;
@@ -177,11 +184,12 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		*out = mem_string(
 			"A thread of its own ran them. If that is a pool's, submit all the jobs "
 			"before waiting for any result, and give the pool a thread for each CPU.");
-	if (!parent.runner && parent.flag_of_one.text[0] && finding->jobs > 2 && !*out)
+	if (!parent.runner && parent.width.count == 1 && finding->jobs > 2 && !*out)
 		*out = advise_flag(survey, &parent);
 	if (rc != 0 || *out || above.stated <= 1 || finding->kind != KIND_SERIAL)
 		return rc;
-	if (finding->parent && finding->jobs > above.stated && !parent.runner)
+	if (finding->parent && finding->jobs > above.stated && !parent.runner &&
+	    !finding_is_around_parallel_work(finding))
 		*out = mem_printf("%s saw them all as one job, so its free job slots could not "
 				  "help. Make each a job of its own, in place of the loop.",
 				  above.runner->program);
@@ -191,7 +199,8 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 			"%s had free job slots, yet ran only a few of these at once. Look for a "
 			"narrower pool or limit, or for dependencies among them.",
 			above.runner->program);
-	else if (finding->jobs > above.stated)
+	else if (finding->lone_jobs > MIN(above.stated, 2) &&
+		 !finding_is_around_parallel_work(finding))
 		*out = mem_printf(
 			"%s had free job slots, yet started each job only when the last had "
 			"ended. Look for dependencies that chain them%s%s.",
@@ -359,14 +368,34 @@ static int advise_script(const struct survey *survey, const struct finding *find
 static int64_t count_polled(const struct survey *survey, const struct finding *finding)
 {
 	const struct thread_facts *threads = survey->threads;
-	int64_t count = 0;
+	int64_t count = 0, polls = 0;
 
 	for (uint32_t at = threads[finding->cause.utid].first_child; at;
 	     at = threads[at].next_sibling)
 		count += threads[at].creator_slept && !threads[at].creator_wakes &&
 			 threads[at].end_ts + NS_PER_MS >= finding->start_ts &&
 			 threads[at].end_ts <= finding->end_ts;
-	return count;
+	ARRAY_EACH(wait, threads[finding->cause.utid].long_waits)
+		polls += wait->is_poll && threads[wait->other].creator == finding->cause.utid &&
+			 wait->end_ts + NS_PER_MS >= finding->start_ts &&
+			 wait->end_ts <= finding->end_ts;
+	return MAX(count, polls);
+}
+
+static int advise_polls(const struct survey *survey, const struct finding *finding,
+			struct store *store, char **out, struct error *err)
+{
+	AUTO(name) struct name poller = { 0 };
+	int rc = name_read(&poller, survey, store, finding->cause.utid, err);
+
+	if (rc == 0)
+		*out = mem_printf("Its children ended while it slept, and these waits are the rest "
+				  "of those sleeps. If it polls for them, wait for the child "
+				  "itself (wait, join), or shorten the sleep.%s",
+				  strstr(poller.label, "python")
+					  ? " Python's subprocess polls if it is given a timeout."
+					  : "");
+	return rc;
 }
 
 /* Whether the finding begins where a poll of its culprit could have ended. */
@@ -395,9 +424,7 @@ static int advise_sleep(const struct survey *survey, const struct finding *findi
 		advise_more_slots(survey, finding, out);
 	advise_wider_pool(survey, finding, out);
 	if (!*out && finding->waits > 1 && 2 * count_polled(survey, finding) > finding->waits)
-		*out = mem_string("Its children ended while it slept, and these waits are the rest "
-				  "of those sleeps. If it polls for them, wait for the child "
-				  "itself (wait, join), or shorten the sleep.");
+		return advise_polls(survey, finding, store, out, err);
 	if (!*out && is_rest_of_poll(survey, finding))
 		*out = mem_string("What it waited for was ready, and this is the rest of the "
 				  "sleep. Wait for the "

@@ -105,7 +105,7 @@ static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *cu
 	const struct survey *survey = &diagnosis->survey;
 	AUTO(array) job_list jobs = { 0 };
 	const struct job_time *before = NULL;
-	int64_t end_ts = 0;
+	int64_t end_ts = 0, longest_ns = 1;
 	double lives_ns = 0;
 
 	list_jobs(survey, culprits, finding->parent, &jobs);
@@ -124,10 +124,14 @@ static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *cu
 		if (job->own_ns * LONE_PARTS < life_ns)
 			continue;
 		finding->lone_jobs++;
-		finding->breaks +=
-			before && has_parallel_phase(diagnosis, before->end_ts, job->start_ts);
+		longest_ns = MAX(longest_ns, job->own_ns);
+		if (before && has_parallel_phase(diagnosis, before->end_ts, job->start_ts)) {
+			finding->breaks++;
+			finding->break_ns += job->start_ts - before->end_ts;
+		}
 		before = job;
 	}
+	finding->job_width = (double)finding->kind_ns / (double)longest_ns;
 }
 
 /*
@@ -193,6 +197,7 @@ void culprits_find(const struct diagnosis *diagnosis, struct finding *finding)
 	ARRAY_EACH(culprit, culprits)
 		finding->culprits += culprit->weight * TRIFLE_PARTS >= most;
 	finding->jobs = finding->lone_jobs = finding->breaks = finding->parent = 0;
+	finding->break_ns = 0;
 	if (finding->kind == KIND_SERIAL && culprits.count > 1)
 		find_parent(diagnosis, &culprits, finding, role_weight);
 }

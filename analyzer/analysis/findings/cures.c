@@ -1,5 +1,7 @@
 #include "analyzer/analysis/findings/cures.h"
 
+#include <math.h>
+
 /* A cure leaves alone a bucket in which its finding has less than this part of the time. */
 #define TRACE_PARTS 100
 
@@ -53,6 +55,8 @@ static void add_like_threads(const struct diagnosis *diagnosis, struct finding *
 			(thread->is_in_poll ||
 			 charged_before[bucket_of(buckets, thread->end_ts) + 1] >
 				 charged_before[bucket_of(buckets, thread->start_ts)]);
+		if (thread->is_lock_helper && finding->kind == KIND_LOCK)
+			finding->cure.members[utid] = finding->cure.members[thread->creator];
 	}
 }
 
@@ -112,6 +116,15 @@ static double fair_width(const struct finding *finding, double cpus)
 	ARRAY_EACH(charge, finding->charges)
 		outside_ns += (double)(*charge)->outside_ns;
 	return cpus * cpus / (cpus + outside_ns / (double)finding->own_ns);
+}
+
+/* A loop's jobs are run side by side, and not split: so that takes as long as the longest. */
+static double most_width_of(const struct finding *finding)
+{
+	return finding->kind == KIND_SERIAL && !finding->is_widened && finding->lone_jobs > 1 &&
+			       finding->job_width >= 2 && !finding_is_around_parallel_work(finding)
+		       ? finding->job_width
+		       : 0;
 }
 
 void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
@@ -195,7 +208,10 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 		break;
 	default:
 		cure->skips_latency = finding->kind == KIND_FORK_STORM;
-		cure->width = fair_width(finding, cpus);
+		ARRAY_EACH(charge, finding->charges)
+			cure->splits_served |= (*charge)->served_ns > 0;
+		cure->most_width = most_width_of(finding);
+		cure->width = MIN(fair_width(finding, cpus), cure->most_width ?: INFINITY);
 		cure->fills_cpus = true;
 	}
 }

@@ -19,7 +19,8 @@ struct facts {
 	char *device;	    /* the interrupt's name, or NULL */
 	char *shares;	    /* of starved time: "\"a\" had 40% of that, and \"b\" 30%" */
 	struct name waiter; /* the thread that a stall held up; or one that a pause set to work */
-	struct name child;  /* that a stall waited for */
+	struct name child;  /* that a stall waited for; or that waited for a lock on its parent's
+			       behalf */
 	struct named_quota quota;
 	double used;
 	unsigned cpus, peers;
@@ -48,9 +49,11 @@ static inline void say(struct sentences *out, const char *verb, const char *sugg
 void say_serial(const struct facts *facts, struct sentences *out);
 void say_straggler(const struct facts *facts, struct sentences *out);
 void say_pipeline(const struct facts *facts, struct sentences *out);
-void say_lock(const struct facts *facts, struct sentences *out);
 void say_job_limit(const struct facts *facts, struct sentences *out);
 void say_fork_storm(const struct facts *facts, struct sentences *out);
+
+/* say_lock.c */
+void say_lock(const struct facts *facts, struct sentences *out);
 
 /* say_waiting.c */
 void say_wait(const struct facts *facts, struct sentences *out);

@@ -1,9 +1,6 @@
 /* The sentences for a path that runs beside idle CPUs. */
-#include "analyzer/analysis/findings/code_phrases.h"
 #include "analyzer/analysis/findings/say.h"
 
-/* From this part of the time at a lock, waits for the disk are worth a word. */
-#define DISK_PARTS 4
 /* A thread that begins within this part of the wall time cannot begin much sooner. */
 #define START_PARTS 20
 /* One that runs for less than this part of another's CPU time has no share of that work. */
@@ -155,6 +152,31 @@ static bool is_mostly_parallel(const struct facts *facts)
 	return lead_ns > 0;
 }
 
+static void say_lone_jobs(const struct facts *facts, struct sentences *out)
+{
+	const struct finding *finding = facts->finding;
+	const char *parent = finding->parent ? facts->parent.title : "it";
+	AUTO(mem)
+	char *most = mem_printf("%s took the most, and %s ran alone longest, for %s",
+				facts->subject.role, facts->subject.title,
+				units_duration(finding->culprit_ns).text);
+
+	if (finding_is_around_parallel_work(finding))
+		say(out, "path FILE",
+		    "Split those steps, make them faster, or let them overlap the parallel phases.",
+		    mem_printf("%s ran %s steps alone, %s, for %s; %s", parent,
+			       units_count(finding->lone_jobs).text,
+			       finding->breaks > 1 ? "between parallel phases"
+						   : "before and after a parallel phase",
+			       facts->time, most));
+	else
+		say(out, "path FILE",
+		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
+		    "them.",
+		    mem_printf("%s ran %s jobs one at a time, and left CPUs idle for %s; %s",
+			       parent, units_count(finding->lone_jobs).text, facts->time, most));
+}
+
 void say_serial(const struct facts *facts, struct sentences *out)
 {
 	const struct finding *finding = facts->finding;
@@ -170,25 +192,8 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    "ones that were running.",
 		    mem_printf("%s ran with only %.1f of the %u CPUs in use, for %s",
 			       facts->subject.title, facts->used, facts->cpus, facts->time));
-	else if (finding->breaks && 2 * finding->breaks >= finding->lone_jobs)
-		say(out, "path FILE",
-		    "Split those steps, make them faster, or let them overlap the parallel phases.",
-		    mem_printf("%s ran %s steps alone between parallel phases, for %s; %s took the "
-			       "most, and its longest run was %s, in %s",
-			       finding->parent ? facts->parent.title : "it",
-			       units_count(finding->lone_jobs).text, facts->time,
-			       facts->subject.role, units_duration(finding->culprit_ns).text,
-			       facts->subject.title));
 	else if (finding->lone_jobs > 1)
-		say(out, "path FILE",
-		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
-		    "them.",
-		    mem_printf("%s ran %s jobs one at a time, and left CPUs idle for %s; %s took "
-			       "the most, and its longest run was %s, in %s",
-			       finding->parent ? facts->parent.title : "it",
-			       units_count(finding->lone_jobs).text, facts->time,
-			       facts->subject.role, units_duration(finding->culprit_ns).text,
-			       facts->subject.title));
+		say_lone_jobs(facts, out);
 	else if (facts->is_shared && facts->thread->has_driver)
 		say(out, "path FILE", "Let those steps overlap, or split the job.",
 		    mem_printf("\"%s\" ran alone for %s, in steps that followed each other; %s "
@@ -329,133 +334,6 @@ void say_pipeline(const struct facts *facts, struct sentences *out)
 		       facts->time, sleeps ? "slept on a timer" : "computed"));
 }
 
-static bool has_broker(const struct facts *facts)
-{
-	return facts->is_job && facts->diagnosis->blame.team_has_broker[facts->thread->team];
-}
-
-/* Only stacks, a broker, or a holder that runs a child as flock(1) does, prove that there is a
- * lock. */
-static char *advise_lock(const struct facts *facts)
-{
-	const struct place *wait = &facts->places.wait;
-	bool is_proved = facts->finding->cause.other || has_broker(facts) ||
-			 (wait->object && wait->object->kind == OBJECT_FILE);
-	bool may_be_barrier = facts->peers == 2 && facts->is_job && !wait->leaf && !is_proved &&
-			      !facts->thread->has_timed_lock;
-
-	if (!is_proved && facts->thread->held_polled_lock)
-		return mem_string(
-			"The others slept and tried again until it had finished, as for the lock "
-			"of a file or a database. Hold that for less time, or give each its own.");
-	return mem_printf(
-		"%s%s",
-		is_proved ? "Hold the lock for less time, or split it. More processes or threads "
-			    "will not help."
-		: facts->subject.is_main ? "They share a lock, or trade requests one at a time: "
-					   "hold it for less time, or send more at once."
-		: has_global_lock(facts)
-			? "Hold the lock for less time, or split it; under an interpreter's global "
-			  "lock, use processes. More threads will not help."
-			: "Hold the lock for less time, or split it. More threads will not help.",
-		may_be_barrier ? " Two threads that meet at a barrier look the same: then even out "
-				 "each round."
-			       : "");
-}
-
-/* Threads that take turns share a role, whatever their names. */
-static bool has_unlike_names(const struct facts *facts)
-{
-	const struct survey *survey = &facts->diagnosis->survey;
-
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
-		const struct thread_facts *other = &survey->threads[utid];
-
-		if (other->role == facts->thread->role &&
-		    other->name_id != facts->thread->name_id &&
-		    (other->has_own_name || facts->thread->has_own_name))
-			return true;
-	}
-	return false;
-}
-
-/* While the others wait at the lock, the one that waits for the disk is most likely its holder. */
-static void add_holder_s_disk(const struct facts *facts, struct sentences *out)
-{
-	const struct pool *pool = &facts->diagnosis->blame.pools[facts->thread->role];
-	int64_t disk_ns = pool->time[KIND_IO];
-
-	if (disk_ns * DISK_PARTS < facts->finding->kind_ns)
-		return;
-
-	AUTO(mem) char *text = out->text;
-	AUTO(mem) char *advice = out->suggestion;
-
-	out->text = mem_printf("%s. They also waited for the disk, for %s", text,
-			       units_duration(disk_ns).text);
-	out->suggestion = mem_printf("If the holder syncs or reads, do that outside the lock, or "
-				     "once for many requests. %s",
-				     advice);
-}
-
-static void add_holder_s_sleep(const struct facts *facts, struct sentences *out)
-{
-	const struct pool *pool = &facts->diagnosis->blame.pools[facts->thread->role];
-
-	if (!pool_mostly_sleeps(pool))
-		return;
-
-	AUTO(mem) char *text = out->text;
-
-	out->text = mem_printf("%s. Those whose turn it was mostly %s", text,
-			       pool->time[KIND_EXTERNAL] > pool->time[KIND_SLEEP]
-				       ? "waited for a call to another process"
-				       : "slept on a timer");
-	free(out->suggestion);
-	out->suggestion =
-		mem_string("If that is a semaphore or a pool of connections, enlarge it; if a "
-			   "lock, do not hold it through the wait. More threads will not help.");
-}
-
-/* Under an unfair lock, the last to get it has its share to do alone. */
-static void add_symptoms(const struct finding *finding, struct sentences *out)
-{
-	int64_t ns = finding->own_ns - finding->kind_ns;
-
-	if (ns * SHARE_PARTS < finding->kind_ns)
-		return;
-
-	AUTO(mem) char *text = out->text;
-
-	out->text =
-		mem_printf("%s. That left CPUs idle for another %s", text, units_duration(ns).text);
-}
-
-void say_lock(const struct facts *facts, struct sentences *out)
-{
-	AUTO(mem) char *lock = code_phrase_lock(&facts->places.wait);
-	AUTO(mem) char *advice = advise_lock(facts);
-	/* The threads of a service's pool take equal turns. */
-	bool is_named = !facts->is_job || (facts->places.wait.frame && !facts->subject.is_main);
-	AUTO(mem)
-	char *who = has_unlike_names(facts)
-			    ? mem_printf("%u threads, \"%s\" among them,", facts->peers,
-					 facts->subject.role)
-			    : mem_printf("%u \"%s\" %s", facts->peers, facts->subject.role,
-					 plural(&facts->subject));
-
-	say(out, "waits FILE", advice,
-	    mem_printf("%s took turns%s for %s and used %.1f CPUs%s%s", who, lock, facts->time,
-		       facts->used, is_named ? "" : "; the others waited most for ",
-		       is_named ? "" : facts->subject.title));
-	if (!facts->is_job) {
-		add_holder_s_disk(facts, out);
-		add_holder_s_sleep(facts, out);
-	} else {
-		add_symptoms(facts->finding, out);
-	}
-}
-
 void say_job_limit(const struct facts *facts, struct sentences *out)
 {
 	const struct thread_facts *threads = facts->diagnosis->survey.threads;
@@ -469,7 +347,10 @@ void say_job_limit(const struct facts *facts, struct sentences *out)
 
 	uint32_t slots =
 		threads[facts->finding->cause.other].jobserver_slots ?: threads[child].slots;
-	const char *others = facts->is_shared ? " and others" : "";
+	AUTO(mem)
+	char *others = facts->is_shared	     ? mem_string(" and others")
+		       : facts->parent.title ? mem_printf(", run by %s,", facts->parent.title)
+					     : mem_string("");
 
 	say(out, "processes FILE", suggestion,
 	    slots > 1 ? mem_printf("%s%s ran only %u jobs at once for %s, though it had more to "

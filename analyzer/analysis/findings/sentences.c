@@ -118,6 +118,29 @@ static int name_stall(struct facts *facts, struct store *store, struct error *er
 				       : rc;
 }
 
+static int name_lock_helper(struct facts *facts, struct store *store, struct error *err)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	const bool *members = facts->finding->cure.members;
+
+	for (uint32_t utid = 0; members && utid < survey->focus->utid_limit; utid++)
+		if (members[utid] && survey->threads[utid].is_lock_helper)
+			return name_read(&facts->child, survey, store, utid, err);
+	return 0;
+}
+
+/* A runner with no arguments is told from its like by what ran it, as in "cd lib && make". */
+static int name_caller(struct facts *facts, struct store *store, struct error *err)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	uint32_t caller = survey->threads[facts->finding->cause.other].creator;
+
+	if (!facts->culprit.is_main || strchr(facts->culprit.label, ' ') ||
+	    !survey->focus->threads[caller].selected)
+		return 0;
+	return name_read(&facts->parent, survey, store, caller, err);
+}
+
 static char *describe_time(const struct survey *survey, int64_t ns)
 {
 	int64_t wall_ns = focus_wall_ns(survey->focus),
@@ -145,6 +168,10 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 		rc = name_read(&facts->parent, &diagnosis->survey, store, finding->parent, err);
 	if (rc == 0 && finding->kind == KIND_STALL)
 		rc = name_stall(facts, store, err);
+	if (rc == 0 && finding->kind == KIND_LOCK)
+		rc = name_lock_helper(facts, store, err);
+	if (rc == 0 && finding->kind == KIND_JOB_LIMIT)
+		rc = name_caller(facts, store, err);
 	if (rc == 0 && finding->kind == KIND_PAUSE)
 		rc = name_read(&facts->waiter, &diagnosis->survey, store,
 			       busiest_helper(&diagnosis->survey, cause_culprit(&finding->cause)),

@@ -274,7 +274,9 @@ static int write_verdict(const struct diagnosis *diagnosis, struct store *store,
 	AUTO(rows)
 	struct rows *rows =
 		rows_new(store, "verdict",
-			 "recording_id, subject, verdict, at_stake_ns, confidence, reason, remedy");
+			 "recording_id, subject, verdict, at_stake_ns, confidence, reason, remedy, "
+			 "daemon_upid, daemon_ns");
+	bool has_daemon = diagnosis->blame.daemon_ns >= diagnosis_least_cost_ns(diagnosis);
 	int64_t at_stake_ns = 0;
 	int rc = verdict_reach(diagnosis, store, &verdict, err);
 
@@ -289,6 +291,8 @@ static int write_verdict(const struct diagnosis *diagnosis, struct store *store,
 	rows_text(rows, verdict.confidence);
 	rows_text(rows, verdict.reason);
 	rows_text(rows, verdict.remedy);
+	rows_id(rows, has_daemon ? diagnosis->blame.daemon_upid : 0);
+	rows_integer_if(rows, has_daemon, diagnosis->blame.daemon_ns);
 	rc = rows_finish(rows, err);
 	return rc < 0 ? rc : write_findings(diagnosis, verdict.confidence, store, err);
 }
@@ -309,7 +313,7 @@ static int finish(void *state, struct store *store, const struct focus *focus UN
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 17,
+	.version = 18,
 	.basis = &survey_basis,
 	.step_cost = 50,
 	.finish = finish,

@@ -99,6 +99,7 @@ static struct scenario fit(const struct scenario *scenario, int64_t cpus, struct
 
 		*cure = **given;
 		cure->width *= cure->fills_cpus ? (double)cpus / scenario->cpus : 1;
+		cure->width = MIN(cure->width, cure->most_width ?: INFINITY);
 		cure->slots = cure->slots ? cpus : 0;
 		fitted.cures[cure - cures] = cure;
 	}

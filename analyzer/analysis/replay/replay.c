@@ -113,13 +113,16 @@ static void start_work(struct replay *replay, uint32_t utid, bool has_slept)
 		  (struct due){ player->group->done_ns + work_ns + lost_ns, utid });
 }
 
-/* A daemon's work takes up a CPU too, but no cure of the waiter's splits it. */
+/* A daemon's work takes up a CPU too, but few cures of the waiter's split it. */
 static void start_served(struct replay *replay, uint32_t utid, double work_ns)
 {
-	replay->players[utid].is_served = true;
-	replay->players[utid].chain_work_ns += work_ns;
-	heap_push(&replay->groups->working,
-		  (struct due){ replay->groups->done_ns + work_ns, utid });
+	struct player *player = &replay->players[utid];
+	const struct cure *cure = player->group->cure;
+	struct group *group = cure && cure->splits_served ? player->group : replay->groups;
+
+	player->is_served = true;
+	player->chain_work_ns += work_ns;
+	heap_push(&group->working, (struct due){ group->done_ns + work_ns, utid });
 }
 
 static void release(struct replay *replay, uint32_t utid, const struct player *by)
@@ -157,6 +160,15 @@ static void free_slot(struct replay *replay, const struct player *job)
 	start_child(replay, taker, replay->players[taker].next_job);
 }
 
+/* A job whose last input has ended is in line for that one's slot. Yields whether it waits. */
+static bool asks_for_slot(struct replay *replay, uint32_t utid)
+{
+	struct player *player = &replay->players[utid];
+
+	return has_next(replay, utid) && player->next->kind == OPERATION_OWN_SLOT &&
+	       job_slots_await_own(replay, utid, player->next++->number);
+}
+
 static void end_player(struct replay *replay, uint32_t utid)
 {
 	struct player *player = &replay->players[utid];
@@ -164,7 +176,8 @@ static void end_player(struct replay *replay, uint32_t utid)
 	player->has_ended = true;
 	free(MOVE(player->buffer));
 	for (uint32_t at = player->first_joiner; at; at = replay->players[at].next_joiner)
-		release(replay, at, player);
+		if (!asks_for_slot(replay, at))
+			release(replay, at, player);
 	if (replay->graph->threads[utid].takes_slot)
 		free_slot(replay, player);
 	if (player->is_awaited) {

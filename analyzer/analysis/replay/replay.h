@@ -5,11 +5,13 @@
 
 /* What would be different if a finding were mended. A zeroed one changes nothing. */
 struct cure {
-	bool *members;	 /* by utid: the threads that this group of fields is about */
-	double width;	 /* above 0: their work is split, over at most this many CPUs in all */
-	bool fills_cpus; /* that width is for the CPUs that were usable, and grows with them */
+	bool *members;	   /* by utid: the threads that this group of fields is about */
+	double width;	   /* above 0: their work is split, over at most this many CPUs in all */
+	bool fills_cpus;   /* that width is for the CPUs that were usable, and grows with them */
+	double most_width; /* above 0: but no further than this */
 	bool spared_buckets[BLAME_BUCKETS]; /* the work done in these is not split */
 	bool goes_first, skips_locks, skips_spins, skips_work;
+	bool splits_served; /* so is the work that daemons do for them */
 	bool skips_latency; /* they no longer wake idle CPUs */
 	unsigned delays;    /* a bit for each wake source that they no longer wait for */
 	uint32_t slots;	    /* above 0: they have this many job slots */

@@ -10,6 +10,7 @@ void roles_assign(struct survey *survey);
 
 /* After the roles. */
 void script_polls_find(struct survey *survey);
+void lock_helpers_find(struct survey *survey);
 
 /* Finds the threads that were killed. */
 void exits_settle(struct survey *survey);

@@ -232,14 +232,14 @@ static int has_one_slot(struct finder *finder, uint32_t utid, const struct comma
 		return 0;
 	if (finder->takes_loops)
 		return !threads[utid].slot_holder && is_loop(finder, children);
-	if (!runner_flag_of_one(line->program, line->words ?: "").text[0])
+	if (runner_width_flag(line->program, line->words ?: "").count != 1)
 		return 0;
 	ARRAY_EACH(child, *children) {
 		AUTO(command_line) struct command_line job = { 0 };
 		int rc = command_line_read(&finder->commands, child->utid, &job);
 
 		if (rc < 0 || runner_of(job.program, job.words ?: "") ||
-		    (runner_flag_of_one(job.program, job.words ?: "").text[0] &&
+		    (runner_width_flag(job.program, job.words ?: "").count == 1 &&
 		     strcmp(job.program, line->program) != 0))
 			return rc;
 	}

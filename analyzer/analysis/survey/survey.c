@@ -138,6 +138,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 	if (unlikely(waited_ns > thread->longest_wait_ns)) {
 		thread->longest_wait_ts = wait->ts;
 		thread->longest_wait_ns = waited_ns;
+		thread->longest_waker = wait->other;
 		thread->is_longest_wait_timed = wait->source == WAKE_TIMER;
 	}
 	if (wait->source == WAKE_TASK && !survey->focus->threads[wait->other].selected)
@@ -466,6 +467,7 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	trades_find(survey);
 	roles_assign(survey);
 	script_polls_find(survey);
+	lock_helpers_find(survey);
 	sleep_run_sort_turns(survey);
 	storms_find(survey);
 	if (rc == 0)

@@ -114,6 +114,7 @@ struct thread_facts {
 	bool is_vm_thread; /* the one that brings a JVM to its safepoints */
 	bool is_reaper;	   /* an idle thread of a runner, such as one that waits for a job to end */
 	bool keeps_house;  /* for its runtime: it compiles or collects, and serves no request */
+	bool is_lock_helper; /* it only waits for a lock, on its creator's behalf */
 	bool wakes_focus;
 	bool has_failed;    /* its process exited with another status than 0 */
 	bool was_signalled; /* a signal ended its process */
@@ -161,6 +162,7 @@ struct thread_facts {
 	struct naps naps;
 	bool has_timed_lock; /* see timed_lock.h */
 	int64_t longest_wait_ts, longest_wait_ns;
+	uint32_t longest_waker;
 	bool is_longest_wait_timed;
 	int64_t ready_ts; /* when it had started up, and first waited for long or for a client; or 0
 			   */
@@ -217,6 +219,9 @@ struct thread_facts {
 	bool sets_pace;	 /* it is in a loop with such sleeps, whose last is followed by no try */
 	bool may_be_polled_for; /* it or what it started, by its creator */
 	bool held_polled_lock;
+
+	/* lock_helpers.c */
+	uint32_t lock_giver; /* of such a helper: the process that let the lock go */
 
 	/* sharing.c */
 	uint32_t first_sharer; /* of the threads that took their work from one queue, or 0 */
@@ -413,6 +418,8 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 {
 	const struct thread_facts *other = &survey->threads[wait.other];
 
+	if (unlikely(survey->threads[utid].is_lock_helper))
+		return wait.source == WAKE_TASK && wait.other != survey->threads[utid].creator;
 	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
 	       other->role == survey->threads[utid].role && !other->jobserver &&
 	       !other->is_carrier &&

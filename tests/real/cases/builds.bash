@@ -3,6 +3,7 @@ NEEDS=project
 sick make-j1 job_limit 'make*' '--jobs 2' 'make -sB -C project' 'make -sB -C project -j2'
 sick make-sub job_limit 'make -sB all' '--fix 1' 'make -sB -C project -j2 lost' 'make -sB -C project -j2 shared'
 sick make-long-job '@(serial|straggler)' '*big.c' '--fix 1' 'make -sB -C project -j2 late' 'make -sB -C project -j2 split'
+sick make-plugins job_limit 'make*' '--jobs 2' 'make -sB -C project plugins' 'make -sB -C project -j2 plugins'
 sick make-pinned pinned '*' '--fix 1' "taskset -c $ONE_CPU make -sB -C project -j2" 'make -sB -C project -j2'
 healthy make-j2 'make -sB -C project -j2'
 
@@ -14,7 +15,7 @@ BEFORE='rm -f project/*.o' healthy ninja-j4 'ninja -C project -j4'
 cache="SCCACHE_SERVER_PORT=$((20000 + $$ % 10000)) SCCACHE_DIR=$SCRATCH/sccache SCCACHE_RECACHE=1"
 BEFORE="$cache taskset -c $TWO_CPUS sccache --start-server 2>&1" AFTER="$cache sccache --stop-server" \
 	NOT_NOISE="program IN ('sccache', 'gcc', 'cc1', 'as')" \
-	sick sccache external_wait '*gcc' '--jobs 4' \
+	sick sccache job_limit 'make*' '--jobs 4' \
 	"$cache make -sB -C project CC='sccache gcc'" "$cache make -sB -C project CC='sccache gcc' -j4"
 
 NEEDS=crates

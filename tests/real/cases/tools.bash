@@ -18,5 +18,8 @@ sick xargs-P1 job_limit 'xargs*' '--jobs 2' 'ls parts/* | xargs -n1 gzip -c' 'ls
 healthy xargs-P2 'ls parts/* | xargs -P2 -n1 gzip -c'
 sick xargs-flock lock_contention 'flock*' '--fix 1' 'ls parts/* | xargs -P2 -n1 flock lock gzip -c' \
 	'ls parts/* | xargs -P2 -n1 flock -s lock gzip -c'
+script='ls parts/* | xargs -P2 -n1 sh -c'
+sick script-flock lock_contention 'sh*' '--fix 1' "$script 'exec 9>lock; flock 9; gzip -c \$0; true'" \
+	"$script 'exec 9>lock; gzip -c \$0; flock 9; true'"
 sick parallel-j1 job_limit '*parallel*' '--jobs 2' 'parallel -j1 -n2 "gzip -c {} >/dev/null" ::: parts/*' \
 	'parallel -j2 -n2 "gzip -c {} >/dev/null" ::: parts/*'

@@ -42,6 +42,8 @@ late: few big.o
 split: few half1.o half2.o
 lost: ; env -u MAKEFLAGS make -sB all
 shared: ; $(MAKE) all
+plugins: {' '.join(f'{name}.so' for name in names[:20])}
+%.so: %.o ; $(CC) -shared $< -o $@
 """)
     write("build.ninja", "rule cc\n  command = gcc -O2 -c $in -o $out\n"
           + "".join(f"build {name}.o: cc {name}.c\n" for name in names))

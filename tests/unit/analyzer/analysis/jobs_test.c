@@ -12,7 +12,8 @@ static void a_job_is_named_by_its_source_its_output_or_its_crate(void)
 		{ "rustc", "rustc --edition=2021 --crate-name serde src/lib.rs", "rustc serde" },
 		{ "compile", "compile -o /tmp/b1/_pkg_.a -p net/http a.go", "compile net/http" },
 		{ "gcc", "", "as it was" },
-		{ "sccache", "sccache a.c", "as it was" },
+		{ "sccache", "sccache gcc -c a.c -o a.o", "sccache a.c" },
+		{ "indent", "indent a.c", "as it was" },
 	};
 
 	for (size_t i = 0; i < LENGTH_OF(cases); i++) {
@@ -21,7 +22,7 @@ static void a_job_is_named_by_its_source_its_output_or_its_crate(void)
 		ASSERT_TEXT(label, cases[i][2]);
 	}
 	CU_ASSERT(jobs_is_driver("clang++-14") && !jobs_is_driver("cc1") &&
-		  !jobs_is_driver("make"));
+		  !jobs_is_driver("sccache") && !jobs_is_driver("make"));
 }
 
 SUITE("jobs", TEST(a_job_is_named_by_its_source_its_output_or_its_crate));

@@ -13,10 +13,10 @@ static const struct graph *graph_of(struct diagnosed *run)
 static void add_operation(struct buffer *text, const struct operation *operation)
 {
 	static const char *const names[] = {
-		[OPERATION_SIGNAL] = "signal", [OPERATION_WAIT] = "wait",
-		[OPERATION_FORK] = "fork",     [OPERATION_JOIN] = "join",
-		[OPERATION_SLOT] = "slot",     [OPERATION_VACANCY] = "vacancy",
-		[OPERATION_LOSS] = "loss",
+		[OPERATION_SIGNAL] = "signal",	   [OPERATION_WAIT] = "wait",
+		[OPERATION_FORK] = "fork",	   [OPERATION_JOIN] = "join",
+		[OPERATION_SLOT] = "slot",	   [OPERATION_VACANCY] = "vacancy",
+		[OPERATION_OWN_SLOT] = "own_slot", [OPERATION_LOSS] = "loss",
 	};
 
 	if (operation->work_ns)
