@@ -48,7 +48,7 @@ cached_build() {
 		'[client] sccache gcc -c unit{}.c: work 1ms; send in; receive out' '[last] sccache gcc -c big.c: work 1ms; send big; receive done' \
 		'outside cached: background handler; background handler; receive big; spawn long; join; send done; receive big' \
 		'handler: forever; receive in; spawn compile; join; send out; end' '[compile] gcc: work 100ms' '[long] gcc: work 400ms'
-	equal "$(finding kind) $(finding culprit)" 'serial sccache big.c'
+	equal "$(finding kind) $(finding culprit)" 'serial sccache gcc -c big.c'
 	holds a.jsonl 'cost_ns BETWEEN 195e6 AND 205e6 FROM finding'
 }
 
