@@ -114,7 +114,7 @@ static double fair_width(const struct finding *finding, double cpus)
 	double outside_ns = 0;
 
 	ARRAY_EACH(charge, finding->charges)
-		outside_ns += (double)(*charge)->outside_ns;
+		outside_ns += (double)MAX((*charge)->outside_ns - (*charge)->served_ns, 0);
 	return cpus * cpus / (cpus + outside_ns / (double)finding->own_ns);
 }
 
