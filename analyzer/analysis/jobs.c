@@ -12,7 +12,7 @@ static const struct tool {
 				    does */
 } tools[] = {
 	{ "?(*-)@(cc|c++|gcc|g++|gfortran|clang|clang++|nvcc)?(-[0-9]*)", true, NULL },
-	{ "ccache", true, NULL },
+	{ "@(ccache|libtool)", true, NULL },
 	{ "@(sccache|distcc|icecc)", false, NULL }, /* the first may start a server for all */
 	{ "@(rustc|rustdoc)", true, "--crate-name" },
 	{ "compile", false, "-p" }, /* Go's */
@@ -29,23 +29,43 @@ static const struct tool *tool_of(const char *program)
 	return NULL;
 }
 
-bool jobs_is_driver(const char *program)
+/* For a shell, the script that it runs. The caller frees it. */
+static char *name_of(const char *program, const char *cmdline)
 {
-	const struct tool *tool = tool_of(program);
+	const char *script = strchr(cmdline, ' ');
+
+	if (!script || !jobs_is_shell(program))
+		return mem_string(program);
+
+	AUTO(mem) char *path = mem_printf("%.*s", (int)strcspn(script + 1, " "), script + 1);
+
+	return mem_string(basename(path));
+}
+
+bool jobs_is_shell(const char *program)
+{
+	return fnmatch("?(ba|da|k|z)sh", program, FNM_EXTMATCH) == 0;
+}
+
+bool jobs_is_driver(const char *program, const char *cmdline)
+{
+	AUTO(mem) char *name = name_of(program, cmdline);
+	const struct tool *tool = tool_of(name);
 
 	return tool && tool->is_driver;
 }
 
 char *jobs_label(const char *program, const char *cmdline, const char *label)
 {
-	const struct tool *tool = tool_of(program);
+	AUTO(mem) char *name = name_of(program, cmdline);
+	const struct tool *tool = tool_of(name);
 	AUTO(mem) char *words = mem_string(tool ? cmdline : "");
 	const char *previous = "", *source = NULL, *output = NULL;
 	size_t sources = 0;
 
 	for (char *rest = words, *word; tool && (word = strsep(&rest, " ")); previous = word) {
 		if (tool->naming_flag && strcmp(previous, tool->naming_flag) == 0)
-			return mem_printf("%s %s", program, word);
+			return mem_printf("%s %s", name, word);
 		if (strcmp(previous, "-o") == 0) {
 			output = word;
 		} else if (*word != '-' && fnmatch(SOURCE_FILE, word, FNM_EXTMATCH) == 0) {
@@ -54,8 +74,8 @@ char *jobs_label(const char *program, const char *cmdline, const char *label)
 		}
 	}
 	if (sources == 1)
-		return mem_printf("%s %s", program, source);
-	return output ? mem_printf("%s -o %s", program, output) : mem_string(label);
+		return mem_printf("%s %s", name, source);
+	return output ? mem_printf("%s -o %s", name, output) : mem_string(label);
 }
 
 /* What parts the words of a shell's command. */
@@ -119,7 +139,7 @@ int jobs_find_label(struct store *store, uint32_t upid, char **out, struct error
 		return rc;
 	query_bind_integer(ancestors, ":upid", upid);
 	while ((rc = query_next(ancestors, err)) > 0)
-		if (jobs_is_driver(query_text(ancestors, 1)))
+		if (jobs_is_driver(query_text(ancestors, 1), query_text(ancestors, 2)))
 			upid = query_integer(ancestors, 0);
 	return rc < 0 ? rc : jobs_read_label(store, &label, upid, out, err);
 }

@@ -6,8 +6,9 @@
 
 #include "analyzer/store/query.h"
 
-/* Whether all that this program starts is a part of its own job. */
-bool jobs_is_driver(const char *program);
+bool jobs_is_shell(const char *program);
+/* Whether all that this program starts is a part of its own job. Only a shell needs `cmdline`. */
+bool jobs_is_driver(const char *program, const char *cmdline);
 /* The label of the job whose first process that is. `query` is NULL at first, and is kept for the
  * next. */
 int jobs_read_label(struct store *store, struct query **query, uint32_t upid, char **out,

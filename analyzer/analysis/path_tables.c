@@ -29,6 +29,7 @@ struct total {
 struct link {
 	int64_t ts, end_ts, dur, parts;
 	uint32_t upid, job_upid, name_id;
+	bool is_one_job;
 	int64_t lead_ns; /* of short links: the time of that name, which has the most */
 	int64_t time[KINDS];
 };
@@ -49,7 +50,7 @@ struct path_writer {
 	ARRAY(struct total) totals;
 	uint32_t (*total_numbers)[KINDS]; /* by utid: places among the totals, from 1 */
 	int64_t least_link_ns;
-	struct link current, short_links;
+	struct link current, job_links, short_links;
 	struct name_time *names; /* by name_id */
 	uint32_t *clients;	 /* as in job_table_write() */
 };
@@ -85,13 +86,27 @@ static void write_link(struct path_writer *writer, struct link *link)
 	rows_integer(writer->links, blocked_ns);
 	rows_text(writer->links, blocked_ns ? name_of(main_kind) : NULL);
 	rows_id(writer->links, link->job_upid);
+	rows_integer(writer->links, link->is_one_job || link->parts == 1);
 	*link = (struct link){ 0 };
 }
 
-static void end_link(struct path_writer *writer)
+/* `earlier` is left empty. */
+static void add_link(struct link *sum, struct link *earlier)
 {
-	struct link *current = &writer->current, *sum = &writer->short_links;
+	sum->ts = earlier->ts;
+	sum->dur += earlier->dur;
+	sum->parts += earlier->parts;
+	for (int kind = 0; kind < KINDS; kind++)
+		sum->time[kind] += earlier->time[kind];
+	*earlier = (struct link){ 0 };
+}
 
+static void write_or_gather(struct path_writer *writer, struct link *current)
+{
+	struct link *sum = &writer->short_links;
+
+	if (!current->parts)
+		return;
 	if (current->dur >= writer->least_link_ns) {
 		write_link(writer, sum);
 		write_link(writer, current);
@@ -116,12 +131,30 @@ static void end_link(struct path_writer *writer)
 		sum->upid = name->upid;
 		sum->job_upid = name->job_upid;
 	}
-	sum->ts = current->ts;
-	sum->dur += current->dur;
-	sum->parts += current->parts;
-	for (int kind = 0; kind < KINDS; kind++)
-		sum->time[kind] += current->time[kind];
-	*current = (struct link){ 0 };
+	add_link(sum, current);
+}
+
+/* Short stays within one job, as in the many processes of libtool, may make a link together. */
+static void end_link(struct path_writer *writer)
+{
+	struct link *current = &writer->current, *job = &writer->job_links;
+	bool is_long = current->dur >= writer->least_link_ns;
+
+	if (is_long || job->job_upid != current->job_upid)
+		write_or_gather(writer, job);
+	if (is_long) {
+		current->is_one_job = true;
+		write_or_gather(writer, current);
+		return;
+	}
+	if (current->dur >= job->lead_ns) {
+		job->lead_ns = current->dur;
+		job->upid = current->upid;
+		job->name_id = current->name_id;
+	}
+	job->job_upid = current->job_upid;
+	job->is_one_job = true;
+	add_link(job, current);
 }
 
 static void add_to_total(struct path_writer *writer, uint32_t utid, int kind, int64_t dur)
@@ -174,6 +207,7 @@ static int write_rest(struct path_writer *writer, const int64_t *slack_ns, struc
 
 	if (writer->current.parts)
 		end_link(writer);
+	write_or_gather(writer, &writer->job_links);
 	write_link(writer, &writer->short_links);
 	ARRAY_EACH(total, writer->totals) {
 		rows_integer(writer->summary, writer->focus->recording_id);
@@ -240,7 +274,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 		.summary = rows_new(store, "path_summary", "recording_id, utid, state, dur, steps"),
 		.links = rows_new(store, "path_link",
 				  "recording_id, ts, dur, upid, stays, running_ns, runnable_ns, "
-				  "blocked_ns, blocked_on, job_upid"),
+				  "blocked_ns, blocked_on, job_upid, is_one_job"),
 	};
 	AUTO(mem) int64_t *slack_ns = mem_new_apart(focus->utid_limit, sizeof(*slack_ns));
 	struct slack_search slack = { survey, store, slack_ns, .rc = 0 };

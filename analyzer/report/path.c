@@ -22,6 +22,7 @@ static const struct column looks[] = {
 	{ .name = "program", .shrinks = true },
 	{ .name = "thread", .shrinks = true },
 	{ .name = "stays", .audience = AUDIENCE_MACHINE },
+	{ .name = "is_one_job", .audience = AUDIENCE_MACHINE },
 	{ .name = "outside", .audience = AUDIENCE_MACHINE },
 	{ .name = "running_ns", .heading = "CPU" },
 	{ .name = "runnable_ns", .heading = "QUEUED" },
@@ -59,7 +60,7 @@ static bool extend(struct table *told, const struct table *chain, size_t link)
 
 	if (!told->rows.count ||
 	    table_integer(told, last, "job_upid") != table_integer(chain, link, "job_upid") ||
-	    table_integer(told, last, "stays") > 1 || table_integer(chain, link, "stays") > 1)
+	    !table_integer(told, last, "is_one_job") || !table_integer(chain, link, "is_one_job"))
 		return false;
 	add_times(told, last, chain, link);
 	return true;
@@ -127,7 +128,7 @@ static struct table *retell(const struct table *chain, double length_ns)
 		AUTO(mem)
 		char *prefix = mem_printf("(%s short steps) mostly like ", units_count(stays).text);
 
-		name_link(told, row, stays > 1 ? prefix : "");
+		name_link(told, row, table_integer(chain, link, "is_one_job") ? "" : prefix);
 	}
 	add_slivers(told, chain, length_ns);
 	for (size_t row = 0; row < told->rows.count; row++)

@@ -28,7 +28,8 @@ CREATE TABLE path_link (
 	runnable_ns INTEGER, -- Waiting for a CPU.
 	blocked_ns INTEGER, -- Waiting for something else.
 	blocked_on TEXT, -- Mostly for this, as in `path_summary.state`.
-	job_upid INTEGER -- That process's job, as in `job.upid`.
+	job_upid INTEGER, -- That process's job, as in `job.upid`.
+	is_one_job INTEGER -- 1 if all of its stays are in that job.
 );
 
 -- A process, or a compiler's driver with all that it started, in the scope or on the critical path.

@@ -20,6 +20,29 @@ lto_build() {
 	equal "$(query a.jsonl 'SELECT label FROM phase WHERE rank')" 'gcc -o app'
 }
 
+@test "libtool is a driver, though a shell runs it" {
+	story a.jsonl 'make -j2: spawn link; join' '[link] bash ../libtool --mode=link gcc -o liba.la a.lo: repeat 4; spawn sed; join; end; spawn gcc; join' \
+		'sed: work 20ms' '[gcc] gcc -shared -o .libs/liba.so: work 50ms'
+	equal "$(query a.jsonl 'SELECT label, running_ns / 1000000 FROM job WHERE path_ns')" 'libtool -o liba.la,130'
+	contains "$(finding text)" '"libtool -o liba.la" ran alone for 130ms'
+}
+
+@test "a job of many short processes is one row of the path" {
+	story a.jsonl 'make: spawn tool; join; spawn ld; join' '[tool] bash libtool --mode=compile cc a.c: repeat 100; spawn sed; join; end' 'sed: work 1ms' 'ld: work 400ms'
+	[[ $(percept path a.jsonl) =~ 0\ +100ms\ +[0-9]+\ +libtool\ a.c\ +100ms ]]
+}
+
+@test "a long recipe is named after its make" {
+	story a.jsonl 'make all: spawn sh; join' "[sh] sh -c for_each_$(printf 'folder_%.0s' {1..12})do: repeat 4; spawn a; join; spawn b; join; end" \
+		'a: work 50ms' 'b: work 50ms'
+	contains "$(finding text)" 'a shell command of "make all" ran 8 jobs one at a time'
+}
+
+@test "a sub-make of a build with -j1 is told to raise that" {
+	story a.jsonl 'make -j1: spawn sub; join' '[sub] make -C lib: repeat 8; spawn cc; join; end' 'cc: work 50ms'
+	contains "$(finding suggestion)" "Raise the build's -j1 to -j2"
+}
+
 @test "jobs with one command line are named by the ancestors that tell them apart" {
 	story a.jsonl 'make: spawn a; join; spawn b; join; spawn c; join' '[z] gzip -6: work 100ms' \
 		'[a] sh -c gzip -6 <a.css >a.gz: spawn z; join' '[b] sh -c gzip -6 <b.css >b.gz: spawn z; join' \

@@ -125,6 +125,10 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 			"The make above it has more job slots, which this one does not get. "
 			"Start it as $(MAKE), or begin that recipe's line with +, and look for "
 			".NOTPARALLEL.");
+	else if (own.runner->has_jobserver && above.stated && above.runner->has_jobserver)
+		*out = mem_printf("Raise the build's -j%u to -j%u at its top, from where each make "
+				  "hands its job slots down.",
+				  above.stated, survey->cpus);
 	else if (own.runner->has_jobserver && above.is_under_make)
 		*out = mem_printf("Run the build with -j%u at its top, from where each make hands "
 				  "its job slots down.",

@@ -47,6 +47,7 @@ static void list_culprits(const struct diagnosis *diagnosis, const struct findin
 
 struct job_time {
 	int64_t start_ts, end_ts, own_ns;
+	uint32_t utid; /* one of its threads */
 };
 
 static int by_start(const void *left, const void *right)
@@ -82,6 +83,7 @@ static void list_jobs(const struct survey *survey, const culprit_list *culprits,
 		job->start_ts = MIN(job->start_ts, MAX(thread->start_ts, survey->first_ts));
 		job->end_ts = MAX(job->end_ts, MIN(thread->end_ts, survey->last_ts));
 		job->own_ns += culprit->own_ns;
+		job->utid = culprit->cause.utid;
 	}
 	ARRAY_SORT(*out, by_start);
 }
@@ -98,6 +100,16 @@ static bool has_parallel_phase(const struct diagnosis *diagnosis, int64_t from_t
 	return false;
 }
 
+static uint32_t first_of_job(const struct survey *survey, uint32_t utid)
+{
+	const struct thread_facts *threads = survey->threads;
+
+	while (threads[utid].creator &&
+	       threads[threads[utid].creator].job_upid == threads[utid].job_upid)
+		utid = threads[utid].creator;
+	return utid;
+}
+
 /* Counts none if most of them were alive together. */
 static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *culprits,
 		       struct finding *finding)
@@ -105,7 +117,7 @@ static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *cu
 	const struct survey *survey = &diagnosis->survey;
 	AUTO(array) job_list jobs = { 0 };
 	const struct job_time *before = NULL;
-	int64_t end_ts = 0, longest_ns = 1;
+	int64_t end_ts = 0;
 	double lives_ns = 0;
 
 	list_jobs(survey, culprits, finding->parent, &jobs);
@@ -124,14 +136,16 @@ static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *cu
 		if (job->own_ns * LONE_PARTS < life_ns)
 			continue;
 		finding->lone_jobs++;
-		longest_ns = MAX(longest_ns, job->own_ns);
+		if (job->own_ns > finding->longest_job_ns) {
+			finding->longest_job = first_of_job(survey, job->utid);
+			finding->longest_job_ns = job->own_ns;
+		}
 		if (before && has_parallel_phase(diagnosis, before->end_ts, job->start_ts)) {
 			finding->breaks++;
 			finding->break_ns += job->start_ts - before->end_ts;
 		}
 		before = job;
 	}
-	finding->job_width = (double)finding->kind_ns / (double)longest_ns;
 }
 
 /*
@@ -197,7 +211,7 @@ void culprits_find(const struct diagnosis *diagnosis, struct finding *finding)
 	ARRAY_EACH(culprit, culprits)
 		finding->culprits += culprit->weight * TRIFLE_PARTS >= most;
 	finding->jobs = finding->lone_jobs = finding->breaks = finding->parent = 0;
-	finding->break_ns = 0;
+	finding->break_ns = finding->longest_job_ns = finding->longest_job = 0;
 	if (finding->kind == KIND_SERIAL && culprits.count > 1)
 		find_parent(diagnosis, &culprits, finding, role_weight);
 }

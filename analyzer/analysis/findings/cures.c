@@ -121,9 +121,11 @@ static double fair_width(const struct finding *finding, double cpus)
 /* A loop's jobs are run side by side, and not split: so that takes as long as the longest. */
 static double most_width_of(const struct finding *finding)
 {
+	double width = (double)finding->kind_ns / (double)MAX(finding->longest_job_ns, 1);
+
 	return finding->kind == KIND_SERIAL && !finding->is_widened && finding->lone_jobs > 1 &&
-			       finding->job_width >= 2 && !finding_is_around_parallel_work(finding)
-		       ? finding->job_width
+			       width >= 2 && !finding_is_around_parallel_work(finding)
+		       ? width
 		       : 0;
 }
 

@@ -26,7 +26,8 @@ struct finding {
 	uint32_t culprits;		 /* how many threads or processes have a share */
 	uint32_t jobs, parent; /* of serial work in several jobs: how many, and who ran them or 0 */
 	uint32_t lone_jobs, breaks; /* those that ran alone, and the parallel phases between them */
-	double job_width; /* how many of them could be kept going at once, given the longest */
+	uint32_t longest_job;	    /* the first thread of the one that ran alone longest */
+	int64_t longest_job_ns;
 	int64_t break_ns; /* the length of those phases */
 	uint32_t sharers; /* of a lock: the threads among which its cure evens the work out, or 0 */
 	bool is_widened;  /* the cure has to reach the threads that ran beside it too */

@@ -12,7 +12,7 @@ struct facts {
 	const struct diagnosis *diagnosis;
 	const struct finding *finding;
 	const struct thread_facts *thread; /* the one that was held up, or that ran */
-	struct name subject, culprit, parent;
+	struct name subject, culprit, parent, longest_job;
 	struct places places;
 	char *who;	    /* the subject; in a service, its pool */
 	char *time;	    /* "2.81s (27% of wall time)" */

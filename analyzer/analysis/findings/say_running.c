@@ -158,8 +158,8 @@ static void say_lone_jobs(const struct facts *facts, struct sentences *out)
 	const char *parent = finding->parent ? facts->parent.title : "it";
 	AUTO(mem)
 	char *most = mem_printf("%s took the most, and %s ran alone longest, for %s",
-				facts->subject.role, facts->subject.title,
-				units_duration(finding->culprit_ns).text);
+				facts->subject.role, facts->longest_job.title,
+				units_duration(finding->longest_job_ns).text);
 
 	if (finding_is_around_parallel_work(finding))
 		say(out, "path FILE",

@@ -8,6 +8,7 @@
 #include "analyzer/analysis/findings/say.h"
 #include "analyzer/analysis/findings/starvers.h"
 #include "analyzer/analysis/findings/thieves.h"
+#include "analyzer/analysis/jobs.h"
 #include "analyzer/timeline/context.h"
 #include "common/base/function_name.h"
 
@@ -16,6 +17,7 @@ static void facts_cleanup(struct facts *facts)
 	name_cleanup(&facts->subject);
 	name_cleanup(&facts->culprit);
 	name_cleanup(&facts->parent);
+	name_cleanup(&facts->longest_job);
 	name_cleanup(&facts->waiter);
 	name_cleanup(&facts->child);
 	free(facts->shares);
@@ -129,6 +131,26 @@ static int name_lock_helper(struct facts *facts, struct store *store, struct err
 	return 0;
 }
 
+/* A long script on a shell's command line, such as a recipe, says less than what ran it. */
+static int name_parent(struct facts *facts, struct store *store, struct error *err)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	uint32_t caller = survey->threads[facts->finding->parent].creator;
+	AUTO(name) struct name above = { 0 };
+	int rc = name_read(&facts->parent, survey, store, facts->finding->parent, err);
+
+	if (rc < 0 || !jobs_is_shell(facts->parent.role) ||
+	    fnmatch("* -c *...", facts->parent.label, 0) != 0 ||
+	    !survey->focus->threads[caller].selected)
+		return rc;
+	rc = name_read(&above, survey, store, caller, err);
+	if (rc == 0) {
+		free(facts->parent.title);
+		facts->parent.title = mem_printf("a shell command of %s", above.title);
+	}
+	return rc;
+}
+
 /* A runner with no arguments is told from its like by what ran it, as in "cd lib && make". */
 static int name_caller(struct facts *facts, struct store *store, struct error *err)
 {
@@ -165,7 +187,10 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 		rc = name_read(&facts->culprit, &diagnosis->survey, store,
 			       cause_culprit(&finding->cause), err);
 	if (rc == 0 && finding->parent)
-		rc = name_read(&facts->parent, &diagnosis->survey, store, finding->parent, err);
+		rc = name_parent(facts, store, err);
+	if (rc == 0 && finding->lone_jobs)
+		rc = name_read(&facts->longest_job, &diagnosis->survey, store, finding->longest_job,
+			       err);
 	if (rc == 0 && finding->kind == KIND_STALL)
 		rc = name_stall(facts, store, err);
 	if (rc == 0 && finding->kind == KIND_LOCK)

@@ -126,14 +126,20 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		thread->has_failed = query_integer(query, 10);
 		thread->name_id = number_of(&names, key + thread->is_main);
 		if (thread->name_id > is_driver.count)
-			*ARRAY_PUSH(is_driver) = jobs_is_driver(query_text(query, 4));
+			*ARRAY_PUSH(is_driver) = jobs_is_driver(query_text(query, 4), "");
 
 		/* Parents come first. */
 		uint32_t upid = focus->threads[utid].upid;
+		const char *script = query_text(query, 11);
 
-		drivers[upid] = drivers[thread->parent_upid]
-					?: is_driver.items[thread->name_id - 1] ? upid
-										: 0;
+		if (!drivers[upid])
+			drivers[upid] =
+				drivers[thread->parent_upid]
+					?: is_driver.items[thread->name_id - 1] ||
+						   (*script &&
+						    jobs_is_driver(query_text(query, 4), script))
+					   ? upid
+					   : 0;
 		if (thread->is_main)
 			mains[upid] = utid;
 		thread->job_upid = drivers[upid] ?: upid;

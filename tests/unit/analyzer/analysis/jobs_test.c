@@ -13,6 +13,9 @@ static void a_job_is_named_by_its_source_its_output_or_its_crate(void)
 		{ "compile", "compile -o /tmp/b1/_pkg_.a -p net/http a.go", "compile net/http" },
 		{ "gcc", "", "as it was" },
 		{ "sccache", "sccache gcc -c a.c -o a.o", "sccache a.c" },
+		{ "bash", "/bin/bash ../libtool --mode=compile gcc -c -o a.lo a.c", "libtool a.c" },
+		{ "sh", "sh ./libtool --mode=link gcc -o liba.la a.lo", "libtool -o liba.la" },
+		{ "sh", "sh -c libtool a.c", "as it was" },
 		{ "indent", "indent a.c", "as it was" },
 	};
 
@@ -21,8 +24,8 @@ static void a_job_is_named_by_its_source_its_output_or_its_crate(void)
 
 		ASSERT_TEXT(label, cases[i][2]);
 	}
-	CU_ASSERT(jobs_is_driver("clang++-14") && !jobs_is_driver("cc1") &&
-		  !jobs_is_driver("sccache") && !jobs_is_driver("make"));
+	CU_ASSERT(jobs_is_driver("clang++-14", "") && !jobs_is_driver("cc1", "") &&
+		  !jobs_is_driver("sccache", "") && !jobs_is_driver("make", ""));
 }
 
 SUITE("jobs", TEST(a_job_is_named_by_its_source_its_output_or_its_crate));
