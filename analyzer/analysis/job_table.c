@@ -6,13 +6,16 @@
 
 struct job_sums {
 	bool is_listed;
-	bool is_stage; /* others kept holding it back, so no one figure tells its slack */
+	bool lacks_slack; /* no one figure tells it: others kept holding it back, or it only polled
+			   */
 	int64_t start_ts, end_ts, running_ns, path_ns, slack_ns;
 };
 
-static void add_thread(struct job_sums *job, const struct focus *focus,
+static void add_thread(struct job_sums *job, const struct survey *survey,
 		       const struct thread_facts *thread, int64_t path_ns, int64_t slack_ns)
 {
+	const struct focus *focus = survey->focus;
+
 	if (!job->is_listed)
 		*job = (struct job_sums){ true, false, focus->wall_end_ts, focus->wall_start_ts,
 					  .slack_ns = SLACK_UNLIMITED };
@@ -20,9 +23,10 @@ static void add_thread(struct job_sums *job, const struct focus *focus,
 	job->end_ts = MAX(job->end_ts, MIN(thread->end_ts, focus->wall_end_ts));
 	job->running_ns += thread->running_ns;
 	job->path_ns += path_ns;
-	job->is_stage |= thread->waited[OTHER_NAME].count - thread->waited_in_process.count >=
-				 REPEATED_WAKES &&
-			 !thread->first_child && thread->is_main;
+	job->lacks_slack |= thread->waited[OTHER_NAME].count - thread->waited_in_process.count >=
+				    REPEATED_WAKES &&
+			    !thread->first_child && thread->is_main;
+	job->lacks_slack |= thread->is_in_poll || survey->threads[thread->creator].is_in_poll;
 	job->slack_ns = path_ns ? 0 : MIN(job->slack_ns, slack_ns);
 }
 
@@ -55,7 +59,7 @@ int job_table_write(const struct survey *survey, const int64_t *path_ns, const i
 
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		if (survey->threads[utid].role || path_ns[utid])
-			add_thread(&jobs[survey->threads[utid].job_upid], focus,
+			add_thread(&jobs[survey->threads[utid].job_upid], survey,
 				   &survey->threads[utid], path_ns[utid], slack_ns[utid]);
 	for (uint32_t upid = 1; upid < focus->upid_limit && rc == 0; upid++) {
 		const struct job_sums *job = &jobs[upid];
@@ -74,7 +78,8 @@ int job_table_write(const struct survey *survey, const int64_t *path_ns, const i
 		rows_integer(rows, job->running_ns);
 		rows_integer(rows, job->path_ns);
 		rows_integer_if(rows,
-				job->slack_ns < SLACK_UNLIMITED && (job->path_ns || !job->is_stage),
+				job->slack_ns < SLACK_UNLIMITED &&
+					(job->path_ns || !job->lacks_slack),
 				job->slack_ns);
 	}
 	return rc < 0 ? rc : rows_finish(rows, err);

@@ -69,3 +69,9 @@ chain() {
 	story a.jsonl 'app: work 10ms; thread worker; join; work 10ms' 'worker: work 30ms'
 	contains "$(percept show a.jsonl worker)" '(30.0ms)'
 }
+
+@test "the early sleeps of a script's poll have no slack to tell" {
+	story a.jsonl 'sh: spawn job; repeat 4; spawn sleep; slots 2; end' 'job: work 170ms' 'sleep 0.05: sleep 50ms'
+	equal "$(report '[.chain[].job]' path a.jsonl)" '["job","sleep 0.05"]'
+	equal "$(report '.slack | length' path a.jsonl)" 0
+}
