@@ -52,7 +52,8 @@ struct path_writer {
 	int64_t least_link_ns;
 	struct link current, job_links, short_links;
 	struct name_time *names; /* by name_id */
-	uint32_t *clients;	 /* as in job_table_write() */
+	uint32_t last_client;
+	uint32_t *clients; /* as in job_table_write() */
 };
 
 static const char *name_of(int kind)
@@ -169,6 +170,19 @@ static void add_to_total(struct path_writer *writer, uint32_t utid, int kind, in
 	writer->totals.items[*number - 1].steps++;
 }
 
+/* The job that ended last is the client's. One before it may have been in its way, and another's.
+ */
+static void note_client(struct path_writer *writer, uint32_t utid, uint32_t waiter)
+{
+	const struct thread_facts *threads = writer->survey->threads;
+
+	if (waiter == writer->last_client ||
+	    !daemons_started_for(writer->survey, survey_first_of_job(writer->survey, utid), waiter))
+		return;
+	writer->last_client = waiter;
+	writer->clients[threads[utid].job_upid] = threads[waiter].job_upid;
+}
+
 static void add_step(void *state, const struct change *stretch, uint32_t waiter, int64_t ts,
 		     int64_t dur)
 {
@@ -180,9 +194,8 @@ static void add_step(void *state, const struct change *stretch, uint32_t waiter,
 						     : UNKNOWN;
 	uint32_t upid = writer->focus->threads[stretch->utid].upid;
 
-	if (unlikely(waiter) && daemons_started_for(writer->survey, stretch->utid, waiter))
-		writer->clients[writer->survey->threads[stretch->utid].job_upid] =
-			writer->survey->threads[waiter].job_upid;
+	if (unlikely(waiter))
+		note_client(writer, stretch->utid, waiter);
 	path_packer_add(writer->steps, stretch, ts, dur);
 	add_to_total(writer, stretch->utid, kind, dur);
 	if (writer->current.parts && writer->current.upid != upid)

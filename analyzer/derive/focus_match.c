@@ -10,6 +10,7 @@
 enum search_area {
 	IN_SCOPE,
 	ANYWHERE,
+	IN_ARGUMENTS, /* of the scope */
 };
 
 struct search {
@@ -26,6 +27,17 @@ struct search {
 static bool text_matches(const struct search *search, const char *text)
 {
 	return *text && (strcmp(search->who, text) == 0 || fnmatch(search->who, text, 0) == 0);
+}
+
+/* As a script or a source file is named, with or without its folder. */
+static bool has_argument(const struct search *search, const char *cmdline)
+{
+	AUTO(mem) char *words = mem_string(cmdline);
+
+	for (char *rest = words, *word; search->number < 0 && (word = strsep(&rest, " "));)
+		if (text_matches(search, word) || text_matches(search, basename(word)))
+			return true;
+	return false;
 }
 
 static int match_processes(struct search *search, struct error *err)
@@ -47,6 +59,8 @@ static int match_processes(struct search *search, struct error *err)
 		search->parents[upid] = parent;
 		for (int column = 4; column < 8 && !matches; column++)
 			matches = text_matches(search, query_text(query, column));
+		matches |=
+			search->area == IN_ARGUMENTS && has_argument(search, query_text(query, 6));
 		if (matches && (search->area == ANYWHERE || query_integer(query, 2)))
 			search->found = search->processes[upid] = true;
 	}
@@ -134,8 +148,8 @@ int focus_match(struct store *store, const struct focus *focus, const char *who,
 				 parents,
 				 false };
 
-	/* Threads outside the scope are searched only if nothing in the scope matches. */
-	for (; !search.found && search.area <= ANYWHERE; search.area++) {
+	/* Each area is searched only if nothing in those before it matches. */
+	for (; !search.found && search.area <= IN_ARGUMENTS; search.area++) {
 		int rc = match_processes(&search, err);
 
 		if (rc == 0)

@@ -78,14 +78,17 @@ static int find_speedups(const struct report *report, struct question *question,
 {
 	const struct whatif_options *options = question->options;
 	uint32_t limit = report->focus->utid_limit;
+	/* A daemon may run the same program as the job itself does. */
+	struct focus anywhere = *report->focus;
 
+	anywhere.has_all = true;
 	question->scenario.speedups = question->speedups = mem_new(limit, sizeof(double));
 	question->matches = mem_new(options->speedup_count * limit + limit, sizeof(bool));
 	for (uint32_t utid = 0; utid < limit; utid++)
 		question->speedups[utid] = 1;
 	for (size_t i = 0; i < options->speedup_count; i++) {
 		bool *matched = question->matches + (i + 1) * limit;
-		int rc = focus_match(report->store, report->focus, options->speedups[i].who, true,
+		int rc = focus_match(report->store, &anywhere, options->speedups[i].who, true,
 				     matched, err);
 
 		if (rc < 0)
@@ -259,8 +262,8 @@ static void print_gain(const struct report *report, const struct question *quest
 		    !question->options->function_count &&
 		    (gain_ns - finding->cost_ns) * SHARE_PARTS > gain_ns)
 			phrase_print_fact(report, LABEL_WIDTH, "",
-					  "The finding has %s, as it counts no time that another "
-					  "finding could claim.",
+					  "The finding has %s: it counts only the time in which "
+					  "that cause held up the end.",
 					  units_duration(finding->cost_ns).text);
 	}
 }

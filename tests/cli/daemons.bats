@@ -57,3 +57,18 @@ cached_build() {
 		'outside server: forever; receive in; work 100ms; send out; end'
 	equal "$(findings)" external_wait,server
 }
+
+@test "a wait behind the daemon's other work is not kept in a replay with fewer jobs" {
+	build=('[client] sccache gcc -c unit{}.c: work 1ms; send in; receive out' 'handler: forever; receive in; spawn compile; join; send out; end' '[compile] gcc: work 100ms'
+		'outside cached: repeat 4; thread handler; end; join')
+	story a.jsonl 'make -j4: repeat 12; slots 4; spawn client; end; join' "${build[@]}"
+	story real.jsonl 'make -j2: repeat 12; slots 2; spawn client; end; join' "${build[@]}"
+	equal "$(report ".whatif[0].estimate_ns / 1e6 / $(wall_ms real.jsonl) | . > 0.97 and . < 1.03" whatif a.jsonl --jobs 2)" true
+	equal "$(report '.whatif[0].work_ns / 1e6 | round' whatif a.jsonl --jobs 2)" $((12 * 101))
+}
+
+@test "--speedup reaches a daemon's program that the job runs too" {
+	story a.jsonl 'make: spawn client; join; spawn link; join' 'client: send 1; receive 2' '[link] gcc -o app: work 20ms' \
+		'outside cached: forever; receive 1; spawn compile; join; send 2; end' '[compile] gcc: work 100ms'
+	equal "$(report '.whatif[0].estimate_ns / 1e6' whatif a.jsonl --speedup gcc=2)" 60
+}

@@ -71,7 +71,7 @@ chain() {
 }
 
 @test "the early sleeps of a script's poll have no slack to tell" {
-	story a.jsonl 'sh: spawn job; repeat 4; spawn sleep; slots 2; end' 'job: work 170ms' 'sleep 0.05: sleep 50ms'
+	story a.jsonl 'sh: spawn job; repeat 3; spawn sleep; slots 2; end; spawn sleep; join' 'job: work 170ms' 'sleep 0.05: sleep 50ms'
 	equal "$(report '[.chain[].job]' path a.jsonl)" '["job","sleep 0.05"]'
 	equal "$(report '.slack | length' path a.jsonl)" 0
 }

@@ -110,3 +110,16 @@ estimate_ms() {
 	story a.jsonl 'make -j2: spawn sh; join' '[sh] sh -c cd lib && make: spawn sub; join' '[sub] make: repeat 8; spawn cc; join; end' 'cc: work 50ms'
 	contains "$(finding text)" '"make", run by "sh -c cd lib && make", ran one job at a time'
 }
+
+@test "builds that a script runs in turn, each with a serial end, are to overlap" {
+	story a.jsonl 'sh build.sh: repeat 4; spawn make; join; end' 'make -j2: spawn cc; spawn cc; join; spawn bundle; join' \
+		'cc: work 100ms' '[bundle] node tools/bundle.js: work 100ms'
+	contains "$(finding suggestion)" 'It ran 4 like steps one after another'
+	equal "$(report '.whatif[0].estimate_ns / 1e6' whatif a.jsonl --speedup bundle.js=2)" 600
+}
+
+@test "the job to start first is named by its work, and not by its shell" {
+	story a.jsonl 'make -j2: repeat 8; slots 2; spawn cc; end; slots 2; spawn sh; join' 'cc: work 50ms~10%' \
+		'[sh] sh -c cd gen && python3 gen.py: spawn gen; join' '[gen] python3 gen.py: work 400ms'
+	contains "$(finding suggestion)" 'Start "python3 gen.py" first'
+}

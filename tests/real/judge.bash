@@ -81,7 +81,7 @@ judge_prediction() {
 	read -r error is_within < <(awk "BEGIN { print 100 * (${said[0]} / $real - 1), (${said[1]} <= $real && $real <= ${said[2]}) }")
 	errors+=("${error#-}")
 	# The cured program's CPU time, against the replay's. A recording cannot foretell a change in it.
-	work=$(median_of 'SELECT running_ns FROM scope_summary' "$CASES/$1.$3".*.dat)
+	work=$(median_of 'SELECT running_ns + coalesce(daemon_ns, 0) FROM scope_summary, verdict' "$CASES/$1.$3".*.dat)
 	work=$(awk "BEGIN { printf \"%.0f\", 100 * ($work / ${said[3]} - 1) }")
 	((${work#-} > 10)) || steady_errors+=("${error#-}")
 	((within_bounds += is_within)) || true

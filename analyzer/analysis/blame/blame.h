@@ -138,7 +138,8 @@ struct stall {
 
 struct blame {
 	struct buckets buckets;
-	int64_t used_ns[BLAME_BUCKETS]; /* CPUs x time */
+	int64_t used_ns[BLAME_BUCKETS];	  /* CPUs x time */
+	int64_t served_ns[BLAME_BUCKETS]; /* likewise, of the daemons that a job's path was in */
 	int64_t ledger[LEDGER_ENTRIES];
 	int64_t ledger_before[BLAME_BUCKETS]
 			     [LEDGER_ENTRIES]; /* as it stood when each bucket began */

@@ -32,8 +32,11 @@ static inline int32_t daemon_work_running(const struct daemon_work *work, uint32
 	return work->daemons[utid] ? work->running[work->daemons[utid]] : 0;
 }
 
-/* The critical path was in that thread for so long. */
-static inline void daemon_work_count(struct daemon_work *work, uint32_t utid, int64_t ns)
+/* The critical path was in that thread for so long. Yields its daemon's work meanwhile. */
+static inline int64_t daemon_work_count(struct daemon_work *work, uint32_t utid, int64_t ns)
 {
-	work->work_ns[work->daemons[utid]] += ns * daemon_work_running(work, utid);
+	int64_t work_ns = ns * daemon_work_running(work, utid);
+
+	work->work_ns[work->daemons[utid]] += work_ns;
+	return work_ns;
 }

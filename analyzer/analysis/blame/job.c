@@ -211,7 +211,8 @@ static void charge_until(struct job_pass *job, int64_t ts)
 
 	job_causes_of_path(job, &shares, ts, &cause);
 	if (unlikely(job->hops.current.waiter))
-		daemon_work_count(&job->daemons, job->hops.current.utid, ts - job->pass->now);
+		job->pass->blame->served_ns[job->pass->bucket] += daemon_work_count(
+			&job->daemons, job->hops.current.utid, ts - job->pass->now);
 	/* The same either way, but most of the work falls away where the compiler sees zeroes. */
 	if (likely(shares.used + shares.idle == job->pass->occupancy.usable && !shares.throttled))
 		charge_shares(job, cause,

@@ -73,6 +73,7 @@ static void merge(struct job_pass *into, const struct shard *shard)
 		*ARRAY_PUSH(blame->charges) = *one;
 	for (size_t bucket = shard->first_bucket; bucket < shard->end_bucket; bucket++) {
 		blame->used_ns[bucket] = part->used_ns[bucket];
+		blame->served_ns[bucket] = part->served_ns[bucket];
 		for (size_t entry = 0; entry < LEDGER_ENTRIES; entry++)
 			blame->ledger_before[bucket][entry] =
 				blame->ledger[entry] + part->ledger_before[bucket][entry];

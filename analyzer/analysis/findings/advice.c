@@ -1,6 +1,7 @@
 #include "analyzer/analysis/findings/advice.h"
 
 #include "analyzer/analysis/findings/names.h"
+#include "analyzer/analysis/jobs.h"
 #include "analyzer/analysis/runners.h"
 #include "analyzer/timeline/context.h"
 
@@ -149,6 +150,23 @@ static bool is_run_by_thread(const struct survey *survey, const struct finding *
 	       !survey->threads[utid].is_carrier;
 }
 
+/* How many children like the one that the culprit is a part of, and did not itself run, its parent
+ * had. */
+static uint32_t count_like_steps(const struct survey *survey, const struct finding *finding)
+{
+	const struct thread_facts *threads = survey->threads;
+	uint32_t step = finding->cause.utid, count = 0;
+
+	while (step && threads[step].creator != finding->parent)
+		step = threads[step].creator;
+	if (!finding->parent || !step ||
+	    threads[step].job_upid == threads[finding->cause.utid].job_upid)
+		return 0;
+	for (uint32_t at = threads[finding->parent].first_child; at; at = threads[at].next_sibling)
+		count += threads[at].role == threads[step].role && threads[at].first_child;
+	return count;
+}
+
 static int advise_serial(const struct survey *survey, const struct finding *finding,
 			 struct store *store, char **out, struct error *err)
 {
@@ -162,6 +180,11 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		return rc;
 	if (finding->late_job) {
 		rc = name_read(&job, survey, store, finding->late_job, err);
+		if (rc == 0 && jobs_is_shell(job.role) && strstr(job.label, " -c ")) {
+			name_cleanup(&job);
+			job = (struct name){ 0 };
+			rc = name_read(&job, survey, store, finding->cause.utid, err);
+		}
 		if (rc == 0)
 			*out = mem_printf("Start %s first: it waited only for a job slot, and that "
 					  "alone gains %s. Or split it.",
@@ -190,13 +213,20 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 			"before waiting for any result, and give the pool a thread for each CPU.");
 	if (!parent.runner && parent.width.count == 1 && finding->jobs > 2 && !*out)
 		*out = advise_flag(survey, &parent);
+	if (!parent.runner && !*out && finding->breaks > 1 && count_like_steps(survey, finding) > 2)
+		*out = mem_printf(
+			"It ran %u like steps one after another, and each has a serial part. If "
+			"they are independent, run several at once (xargs -P, or $(MAKE) under one "
+			"make -j), so that one's serial part overlaps another's work.",
+			count_like_steps(survey, finding));
 	if (rc != 0 || *out || above.stated <= 1 || finding->kind != KIND_SERIAL)
 		return rc;
 	if (finding->parent && finding->jobs > above.stated && !parent.runner &&
 	    !finding_is_around_parallel_work(finding))
-		*out = mem_printf("%s saw them all as one job, so its free job slots could not "
-				  "help. Make each a job of its own, in place of the loop.",
-				  above.runner->program);
+		*out = mem_printf(
+			"%s saw them all as one job, so its free job slots could not "
+			"help. Make each a job of its own, or have the loop run several at once.",
+			above.runner->program);
 	else if (finding->jobs > 2 &&
 		 (double)finding->used_ns >= ALONE_CPUS * (double)finding->kind_ns)
 		*out = mem_printf(

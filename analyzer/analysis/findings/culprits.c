@@ -95,19 +95,11 @@ static bool has_parallel_phase(const struct diagnosis *diagnosis, int64_t from_t
 
 	for (size_t bucket = howmany(from_ts - buckets->start_ts, buckets->width);
 	     bucket < buckets->count && buckets_start(buckets, bucket + 1) <= to_ts; bucket++)
-		if ((double)diagnosis->blame.used_ns[bucket] >= ALONE_CPUS * (double)buckets->width)
+		if ((double)(diagnosis->blame.used_ns[bucket] +
+			     diagnosis->blame.served_ns[bucket]) >=
+		    ALONE_CPUS * (double)buckets->width)
 			return true;
 	return false;
-}
-
-static uint32_t first_of_job(const struct survey *survey, uint32_t utid)
-{
-	const struct thread_facts *threads = survey->threads;
-
-	while (threads[utid].creator &&
-	       threads[threads[utid].creator].job_upid == threads[utid].job_upid)
-		utid = threads[utid].creator;
-	return utid;
 }
 
 /* Counts none if most of them were alive together. */
@@ -137,7 +129,7 @@ static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *cu
 			continue;
 		finding->lone_jobs++;
 		if (job->own_ns > finding->longest_job_ns) {
-			finding->longest_job = first_of_job(survey, job->utid);
+			finding->longest_job = survey_first_of_job(survey, job->utid);
 			finding->longest_job_ns = job->own_ns;
 		}
 		if (before && has_parallel_phase(diagnosis, before->end_ts, job->start_ts)) {

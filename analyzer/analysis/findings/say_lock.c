@@ -103,8 +103,9 @@ static void add_symptoms(const struct finding *finding, struct sentences *out)
 
 	AUTO(mem) char *text = out->text;
 
-	out->text =
-		mem_printf("%s. That left CPUs idle for another %s", text, units_duration(ns).text);
+	out->text = mem_printf(
+		"%s. Its side effects, such as a last holder that works alone, took another %s",
+		text, units_duration(ns).text);
 }
 
 void say_lock(const struct facts *facts, struct sentences *out)

@@ -24,7 +24,7 @@ struct builder_thread {
 	struct wait wait;
 	struct wait_cursor cursor;
 	uint32_t server;	      /* the thread of a daemon that it waits for, or 0 */
-	int64_t served_ns;	      /* that daemon's clock, as the wait began */
+	struct served_time served;    /* that daemon's clock, as the wait began */
 	const struct long_wait *poll; /* that is still to be ended */
 	bool polls_for_end;	      /* its last poll is replayed sleep by sleep */
 	struct thread_losses losses;

@@ -80,17 +80,18 @@ static void continue_poll(struct builder *builder, const struct step *step)
 		add(builder, utid, OPERATION_DELAY, WAKE_TASK)->ns = poll->end_ts - poll->start_ts;
 }
 
-/* Yields how much of the wait was the daemon's work. */
+/* Yields how much of the wait was the daemon's work, or its queueing, which a replay decides anew.
+ */
 static int64_t add_served(struct builder *builder, uint32_t utid)
 {
 	struct builder_thread *thread = &builder->threads[utid];
-	int64_t ns = served_add_waiter(&builder->served, thread->server, -1, builder->now) -
-		     thread->served_ns;
+	struct served_time now =
+		served_add_waiter(&builder->served, thread->server, -1, builder->now);
+	int64_t ns = now.work_ns - thread->served.work_ns;
 
 	thread->server = 0;
 	add(builder, utid, OPERATION_SERVED, thread->wait.source)->ns = ns;
-	builder->graph->served_ns += ns;
-	return ns;
+	return ns + now.queued_ns - thread->served.queued_ns;
 }
 
 static void end_wait(struct builder *builder, const struct step *step)
@@ -199,8 +200,8 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		if (unlikely(builder->served.daemons[thread->wait.other]) &&
 		    !(thread->wait.whole && thread->wait.whole->is_poll)) {
 			thread->server = thread->wait.other;
-			thread->served_ns = served_add_waiter(&builder->served, thread->server, 1,
-							      builder->now);
+			thread->served = served_add_waiter(&builder->served, thread->server, 1,
+							   builder->now);
 		}
 		if (unlikely(thread->wait.whole) && thread->wait.whole->is_poll &&
 		    (to->ts == thread->wait.whole->start_ts ||

@@ -95,7 +95,6 @@ struct graph {
 	struct spill *spill;
 	const struct graph *original; /* that this one was changed from, or NULL */
 	bool has_samples;
-	int64_t served_ns; /* daemons' work */
 	double request_ns; /* the work that goes with each wait for the disk */
 	int64_t blind_ns,
 		unseen_ns; /* the time in which any CPU is unknown; and CPUs x that time */

@@ -60,7 +60,7 @@ struct replay {
 	due_heap delayed; /* by time */
 	uint32_t awaited, early_job, first_job;
 	size_t most_working;
-	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns, wait_work_ns;
+	double cpus, now_ns, work_ns, last_chain_work_ns, request_ns, wait_work_ns, served_ns;
 	/* At least this much work and loss has to be done in all; and the losses that have begun.
 	 */
 	double needed_ns, lost_ns;

@@ -184,7 +184,7 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 	play_all(&plays, graph, scenario, out);
 
 	double request_ns = plays.span.outcome.request_ns,
-	       work_ns = total_work(graph, scenario) - request_ns;
+	       work_ns = total_work(graph, scenario) + plays.span.outcome.served_ns - request_ns;
 	struct outcome span = plays.span.outcome,
 		       best = plays.best.graph ? plays.best.outcome : span;
 	struct outcome worst = plays.worst.graph ? plays.worst.outcome : span;
@@ -196,9 +196,7 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 
 		double cpus = (double)one->cpus, estimate_ns = plays.points[i].outcome.wall_ns;
 		double upper_ns = (double)graph->blind_ns + request_ns + worst.wall_ns +
-				  (work_ns + (double)(graph->served_ns + graph->unseen_ns) -
-				   worst.chain_work_ns) /
-					  cpus;
+				  (work_ns + (double)graph->unseen_ns - worst.chain_work_ns) / cpus;
 		double lower_ns =
 			fmax((work_ns + request_ns - span.wait_work_ns) / cpus / WORK_ALLOWANCE,
 			     stretch(best.wall_ns, best, 1 / WORK_ALLOWANCE) + request_ns -

@@ -121,6 +121,7 @@ static void start_served(struct replay *replay, uint32_t utid, double work_ns)
 	struct group *group = cure && cure->splits_served ? player->group : replay->groups;
 
 	player->is_served = true;
+	replay->served_ns += work_ns;
 	player->chain_work_ns += work_ns;
 	heap_push(&group->working, (struct due){ group->done_ns + work_ns, utid });
 }
@@ -487,6 +488,7 @@ FLATTEN struct outcome replay_play(const struct graph *graph, const struct scena
 	if (graph->quota_cpus && replay.kept_losses >> LOSS_QUOTA & 1)
 		replay.now_ns = MAX(replay.now_ns,
 				    replay.work_ns / graph->quota_cpus - graph->quota_period_ns);
-	return (struct outcome){ replay.now_ns, replay.last_chain_work_ns, replay.wait_work_ns,
-				 replay.most_working, replay.request_ns };
+	return (struct outcome){ replay.now_ns,	      replay.last_chain_work_ns,
+				 replay.wait_work_ns, replay.most_working,
+				 replay.served_ns,    replay.request_ns };
 }

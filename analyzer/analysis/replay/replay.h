@@ -57,6 +57,7 @@ struct outcome {
 	double chain_work_ns; /* the work on the chain that ended it */
 	double wait_work_ns;  /* the most work that could go with the cured waits */
 	size_t most_working; /* threads at once, of those whose work no cure splits or puts first */
+	double served_ns;    /* daemons' work */
 	double request_ns;   /* work that went with the cured waits for the disk */
 };
 

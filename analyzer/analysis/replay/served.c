@@ -3,8 +3,9 @@
 #include "analyzer/analysis/daemons.h"
 
 struct daemon_clock {
-	int32_t running, waiters;
-	int64_t share_ns, since_ts;
+	int32_t running, active, waiters;
+	struct served_time share;
+	int64_t since_ts;
 };
 
 void served_begin(struct served *served, const struct survey *survey)
@@ -13,6 +14,7 @@ void served_begin(struct served *served, const struct survey *survey)
 
 	served->daemons = mem_new(focus->utid_limit, sizeof(*served->daemons));
 	served->clocks = mem_new(focus->upid_limit, sizeof(*served->clocks));
+	served->cpus = (int32_t)survey->cpus;
 	daemons_list(survey, served->daemons);
 }
 
@@ -26,23 +28,31 @@ static struct daemon_clock *clock_at(struct served *served, uint32_t utid, int64
 {
 	struct daemon_clock *clock = &served->clocks[served->daemons[utid]];
 
-	if (clock->waiters > 0)
-		clock->share_ns += (ts - clock->since_ts) / clock->waiters *
-				   MIN(clock->running, clock->waiters);
+	if (clock->waiters > 0) {
+		int64_t part_ns = (ts - clock->since_ts) / clock->waiters;
+		int32_t working = MIN(clock->running, clock->waiters),
+			ready = clock->running >= served->cpus ? clock->waiters
+							       : MIN(clock->active, clock->waiters);
+
+		clock->share.work_ns += part_ns * working;
+		clock->share.queued_ns += part_ns * (ready - working);
+	}
 	clock->since_ts = ts;
 	return clock;
 }
 
 void served_take_step(struct served *served, const struct step *step, int64_t ts)
 {
-	clock_at(served, step->to.utid, ts)->running +=
-		(step->to.state == STATE_RUNNING) - (step->from.state == STATE_RUNNING);
+	struct daemon_clock *clock = clock_at(served, step->to.utid, ts);
+
+	clock->running += (step->to.state == STATE_RUNNING) - (step->from.state == STATE_RUNNING);
+	clock->active += state_is_active(step->to.state) - state_is_active(step->from.state);
 }
 
-int64_t served_add_waiter(struct served *served, uint32_t waker, int by, int64_t ts)
+struct served_time served_add_waiter(struct served *served, uint32_t waker, int by, int64_t ts)
 {
 	struct daemon_clock *clock = clock_at(served, waker, ts);
 
 	clock->waiters += by;
-	return clock->share_ns;
+	return clock->share;
 }

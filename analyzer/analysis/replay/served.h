@@ -8,7 +8,13 @@
 
 #include "analyzer/analysis/survey/survey.h"
 
+/* The second is its time in the queue, or while the daemon filled the CPUs with others' work. */
+struct served_time {
+	int64_t work_ns, queued_ns;
+};
+
 struct served {
+	int32_t cpus;
 	uint32_t *daemons; /* by utid: the upid of the daemon that it is a part of, or 0 */
 	struct daemon_clock *clocks; /* by upid */
 };
@@ -21,4 +27,4 @@ void served_take_step(struct served *served, const struct step *step, int64_t ts
  * A wait for that thread begins (`by` is 1) or ends (-1). Yields a clock, whose growth between the
  * two is the waiter's share.
  */
-int64_t served_add_waiter(struct served *served, uint32_t waker, int by, int64_t ts);
+struct served_time served_add_waiter(struct served *served, uint32_t waker, int by, int64_t ts);

@@ -399,6 +399,17 @@ static inline struct wait survey_next_wait(const struct survey *survey, struct w
 	return wait;
 }
 
+/* The thread with which its job began. */
+static inline uint32_t survey_first_of_job(const struct survey *survey, uint32_t utid)
+{
+	const struct thread_facts *threads = survey->threads;
+
+	while (threads[utid].creator &&
+	       threads[threads[utid].creator].job_upid == threads[utid].job_upid)
+		utid = threads[utid].creator;
+	return utid;
+}
+
 /* Within MAX_DESCENT generations. */
 static inline bool thread_descends_from(const struct thread_facts *threads, uint32_t utid,
 					uint32_t ancestor)
