@@ -20,6 +20,7 @@ static const struct column columns[] = {
 	{ .name = "span_ns", .audience = AUDIENCE_MACHINE },
 	{ .name = "baseline_ns", .audience = AUDIENCE_MACHINE },
 	{ .name = "gain_ns", .audience = AUDIENCE_MACHINE },
+	{ .name = "daemon_ns", .audience = AUDIENCE_MACHINE },
 	{ 0 },
 };
 
@@ -233,7 +234,8 @@ static void add_row(struct table *table, const struct prediction *one, int64_t w
 				     cell_real((double)one->baseline_ns / (double)one->estimate_ns),
 				     cell_integer(wall_ns), cell_integer(one->work_ns),
 				     cell_integer(one->span_ns), cell_integer(one->baseline_ns),
-				     cell_integer(one->baseline_ns - one->estimate_ns) });
+				     cell_integer(one->baseline_ns - one->estimate_ns),
+				     cell_integer(one->daemon_ns) });
 }
 
 static void print_gain(const struct report *report, const struct question *question,
@@ -297,8 +299,14 @@ static void print_assumptions(const struct report *report, const struct question
 static void print_text(const struct report *report, const struct question *question,
 		       const struct table *answer, struct table *curve)
 {
-	double work_ns = table_real(answer, 0, "work_ns"),
+	double daemon_ns = table_real(answer, 0, "daemon_ns"),
+	       work_ns = table_real(answer, 0, "work_ns") + daemon_ns,
 	       span_ns = table_real(answer, 0, "span_ns");
+	AUTO(mem)
+	char *daemons = daemon_ns * SHARE_PARTS > work_ns
+				? mem_printf(", %s of it in processes that it did not start",
+					     units_duration((int64_t)daemon_ns).text)
+				: NULL;
 
 	report_print_warnings(report);
 	phrase_print_fact(report, LABEL_WIDTH, "Estimate", "%s on %d CPU%s (between %s and %s)",
@@ -308,8 +316,8 @@ static void print_text(const struct report *report, const struct question *quest
 			  units_duration(table_integer(answer, 0, "lower_ns")).text,
 			  units_duration(table_integer(answer, 0, "upper_ns")).text);
 	print_gain(report, question, answer);
-	phrase_print_fact(report, LABEL_WIDTH, "Work", "%s of CPU time",
-			  units_duration((int64_t)work_ns).text);
+	phrase_print_fact(report, LABEL_WIDTH, "Work", "%s of CPU time%s",
+			  units_duration((int64_t)work_ns).text, daemons ?: "");
 	phrase_print_fact(report, LABEL_WIDTH, "Span",
 			  "%s: the longest chain, which no number of CPUs shortens%s; it can keep "
 			  "%.1f CPUs busy",

@@ -64,7 +64,7 @@ cached_build() {
 	story a.jsonl 'make -j4: repeat 12; slots 4; spawn client; end; join' "${build[@]}"
 	story real.jsonl 'make -j2: repeat 12; slots 2; spawn client; end; join' "${build[@]}"
 	equal "$(report ".whatif[0].estimate_ns / 1e6 / $(wall_ms real.jsonl) | . > 0.97 and . < 1.03" whatif a.jsonl --jobs 2)" true
-	equal "$(report '.whatif[0].work_ns / 1e6 | round' whatif a.jsonl --jobs 2)" $((12 * 101))
+	equal "$(report '.whatif[0] | [.work_ns, .daemon_ns] | map(. / 1e6 | round)' whatif a.jsonl --jobs 2)" '[12,1200]'
 }
 
 @test "--speedup reaches a daemon's program that the job runs too" {

@@ -71,7 +71,7 @@ judge_prediction() {
 	answers=$(for file in "$CASES/$1.$2".*.dat; do
 		# With no finding to fix, percept's answer is that nothing would change.
 		{ eval "\"\$PERCEPT\" whatif --format json \"\$file\" $4" || "$PERCEPT" whatif --format json "$file"; } 2>/dev/null |
-			jq -r '.tables.whatif[0] | "\(.estimate_ns) \(.lower_ns) \(.upper_ns) \(.work_ns)"'
+			jq -r '.tables.whatif[0] | "\(.estimate_ns) \(.lower_ns) \(.upper_ns) \(.work_ns + .daemon_ns)"'
 	done)
 	real=$(median_of 'SELECT wall_ns FROM focus' "$CASES/$1.$3".*.dat)
 	note_spread "$CASES/$1.$3".*.dat

@@ -205,7 +205,8 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 
 		upper_ns = fmax(stretch(fmax(upper_ns, estimate_ns), worst, WORK_ALLOWANCE),
 				stretch(in_turn.wall_ns, in_turn, WORK_ALLOWANCE));
-		one->work_ns = llround(work_ns);
+		one->work_ns = llround(work_ns - span.served_ns);
+		one->daemon_ns = llround(span.served_ns);
 		one->span_ns = llround(span.wall_ns);
 		one->estimate_ns = llround(estimate_ns);
 		one->lower_ns = llround(fmin(lower_ns, estimate_ns));

@@ -10,6 +10,7 @@
 #define WORK_ALLOWANCE 1.25
 
 struct prediction {
+	int64_t daemon_ns; /* the work of daemons, beside work_ns */
 	int64_t cpus;
 	int64_t work_ns; /* all CPU time */
 	int64_t span_ns; /* the longest chain: the wall time with CPUs without number */
