@@ -4,8 +4,8 @@
 -- how it was woken (2: not, woken, woken but the delay is not whole, unseen), the source (3),
 -- whether the time in the queue is whole (1), the time slice's CPU (13), its priority plus 32768 (16; 0 if
 -- not known), and the site. They share a column because each column slows a load by about 5%.
+-- A column for the rowid would make SQLite copy all the others once more.
 CREATE TABLE _timeslice (
-	id INTEGER PRIMARY KEY,
 	utid INTEGER,
 	ts INTEGER,
 	dur INTEGER,
@@ -25,7 +25,7 @@ CREATE VIEW sched (
 	end_state, -- The state that it left in: `R`, `R+`, `S`, `D`, `I`, `T`, `t`, `P`, `Z`, `X`; NULL if cut.
 	priority -- The kernel's: 120 is nice 0, and below 100 is real-time.
 ) AS
-SELECT id, ts, dur, CAST(code >> 16 & 8191 AS INTEGER), utid,
+SELECT rowid, ts, dur, CAST(code >> 16 & 8191 AS INTEGER), utid,
 	CASE code & 15 WHEN 1 THEN 'R' WHEN 2 THEN 'R+' WHEN 3 THEN 'S' WHEN 4 THEN 'D' WHEN 5 THEN 'I'
 		WHEN 6 THEN 'T' WHEN 7 THEN 't' WHEN 8 THEN 'P' WHEN 9 THEN 'Z' WHEN 10 THEN 'X' END,
 	CAST(nullif(code >> 29 & 65535, 0) - 32768 AS INTEGER)

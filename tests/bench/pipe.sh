@@ -28,7 +28,7 @@ whatif() { first whatif whatif; }
 path() { first path path; }
 html() { first html html -o a.html; }
 sums() { first sums sql 'SELECT utid, state, sum(dur) FROM thread_state GROUP BY 1, 2'; }
-load() { measure load percept load a.dat -o whole.db; }
+load() { rm -f whole.db && measure load percept load a.dat -o whole.db; }
 alternate timehist latency reading report one_thread why whatif path html sums load
 
 figure 'timehist -s' "$(median timehist.s)" s

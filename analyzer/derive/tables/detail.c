@@ -93,7 +93,7 @@ static void cleanup(void *state)
 
 const struct derivation detail_derivation = {
 	.name = "detail",
-	.version = 1,
+	.version = 2,
 	.stand_ins = timeslice_views,
 	.size = sizeof(struct detail),
 	.begin = begin,
