@@ -13,6 +13,9 @@
 #define SAMPLES_WORTH_KALLSYMS 1000
 /* but a wait counts for this many, as reports name it by its call. */
 #define WAIT_WEIGHT 50
+/* A process that is already gone did not wait for long. It counts once this part of all are such.
+ */
+#define GONE_PARTS 10
 /* A shorter kernel stack is cut, and may be the same for several calls. */
 #define LEAST_STACK_BYTES (6 * sizeof(uint64_t))
 #define MAX_KNOWN_STACKS 4096
@@ -179,6 +182,19 @@ static long ask_proc(int32_t tid, const struct registers *registers)
 		       : -1;
 }
 
+static int64_t weight_of(const struct perf_record *sample)
+{
+	return sample->is_blocked ? WAIT_WEIGHT : 1;
+}
+
+static bool is_worth_kallsyms(const struct call_finder *finder)
+{
+	bool counts_gone = finder->gone_samples * GONE_PARTS > finder->call_samples;
+
+	return finder->unexplained_samples + (counts_gone ? finder->gone_samples : 0) >
+	       SAMPLES_WORTH_KALLSYMS;
+}
+
 const struct system_call *call_finder_find(struct call_finder *finder,
 					   const struct perf_record *sample,
 					   const struct user_state *state)
@@ -189,6 +205,8 @@ const struct system_call *call_finder_find(struct call_finder *finder,
 	if ((sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
 	    !may_be_in_call(registers))
 		return NULL;
+
+	finder->call_samples += weight_of(sample);
 
 	const struct system_call *call = find_in_kernel(finder, state->kernel_stack);
 	uint64_t key = hash_bytes(state->kernel_stack.data, state->kernel_stack.size);
@@ -209,8 +227,8 @@ const struct system_call *call_finder_find(struct call_finder *finder,
 		idmap_put(&finder->number_of_stack, key, (uint32_t)MIN(number, INT32_MAX) + 1);
 	if (number >= 0)
 		return system_call_numbered(number);
-	finder->unexplained_samples += sample->is_blocked ? WAIT_WEIGHT : 1;
-	if (!finder->has_read_kernel && finder->unexplained_samples > SAMPLES_WORTH_KALLSYMS)
+	*(is_alive ? &finder->unexplained_samples : &finder->gone_samples) += weight_of(sample);
+	if (!finder->has_read_kernel && is_worth_kallsyms(finder))
 		read_kernel(finder);
 	return find_in_kernel(finder, state->kernel_stack);
 }

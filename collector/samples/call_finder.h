@@ -13,7 +13,8 @@
 
 struct call_finder {
 	bool has_read_kernel;
-	int64_t unexplained_samples; /* by their weights */
+	/* By their weights: all that were in a call; and those with none, if alive and if not. */
+	int64_t call_samples, unexplained_samples, gone_samples;
 	/* By address: the kernel's handlers, and whatever follows each. */
 	ARRAY(struct kernel_function {
 		uint64_t address;

@@ -46,6 +46,18 @@ static void attach_admitted(struct sampler *sampler)
 	sampler_loop_attach(sampler, &pids, &sampler->notes);
 }
 
+static void renew_cpus(struct sampler *sampler)
+{
+	int rc = perf_events_renew(&sampler->sampling.perf);
+
+	if (rc < 0)
+		note_buffer_warn(&sampler->notes,
+				 "After a CPU came online, perf events were refused (%s), so later "
+				 "functions, locks and files are unknown. %s",
+				 strerror(-rc), perf_events_remedy(rc));
+	rounds_doubt_everything(&sampler->sampling);
+}
+
 /* Before Linux 6.0, the count includes the lost records that were no samples. */
 static void note_losses(struct sampler *sampler, bool is_last)
 {
@@ -145,10 +157,8 @@ static void sample_until_stopped(struct sampler *sampler)
 		uint64_t flush_request = sampler->flushes_wanted;
 
 		attach_admitted(sampler);
-		if (atomic_exchange(&sampler->has_new_cpus, false) && sampling->perf.is_on_cpus) {
-			perf_events_renew(&sampling->perf);
-			rounds_doubt_everything(sampling);
-		}
+		if (atomic_exchange(&sampler->has_new_cpus, false) && sampling->perf.is_on_cpus)
+			renew_cpus(sampler);
 		if (atomic_exchange(&sampler->wants_segment, false)) {
 			ask_for_record(sampler, true);
 			sleepers_renew(sampling);

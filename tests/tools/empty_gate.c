@@ -1,7 +1,7 @@
 /*
  * empty_gate <FORMAT: gives each CPU the sampler's events, behind a gate with no members. That is
- * what a recording of stacks costs every process. FORMAT is that of the event task_newtask. It
- * prints its pid, and stays until it is killed or its parent ends.
+ * what a recording of stacks costs every process, once its first seconds are over. FORMAT is that
+ * of the event task_newtask. It prints its pid, and stays until it is killed or its parent ends.
  */
 #include <signal.h>
 #include <stdio.h>
@@ -20,8 +20,10 @@ int main(void)
 	sigaddset(&ending, SIGTERM);
 	sigprocmask(SIG_BLOCK, &ending, NULL);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	if (sysfile_read(&format, "/dev/stdin") && perf_events_open(&perf) == 0)
+	if (sysfile_read(&format, "/dev/stdin") && perf_events_open(&perf) == 0) {
+		perf.slowed_ts = perf.opened_ts;
 		attach_gate(&perf, buffer_text(&format));
+	}
 	printf("%d\n", getpid());
 	fflush(stdout);
 	perf.paced_ts = clock_now_ns();
