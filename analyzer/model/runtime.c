@@ -33,6 +33,11 @@ static const struct rule {
 	{ .function =
 		  "runtime.* runtime/* sync.* sync/* syscall.* os.* os/* internal/* time.* net.* "
 		  "io.* bufio.* golang.org/x/sys/*" },
+	{ .function = "sort.* slices.* maps.* strings.* strconv.* bytes.* fmt.* reflect.* errors.* "
+		      "context.* log.* "
+		      "math.* math/* unicode.* unicode/* regexp.* regexp/* encoding/* compress/* "
+		      "crypto/* hash/* container/* path.* path/*",
+	  .file = "*.go *.s" },
 	{ .file = "*/src/runtime/*.s */src/internal/*.s" },
 	/* Node. */
 	{ .module = "node nodejs libnode* libv8* libuv.so*" },

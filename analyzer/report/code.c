@@ -79,6 +79,18 @@ static size_t find_leader(const struct table *functions, const char *column)
 	return leader;
 }
 
+/* Its row has less than its frame does, if library functions have rows of their own. */
+static void add_leader(struct buffer *out, const struct table *functions, size_t row,
+		       const char *own)
+{
+	AUTO(mem) char *whole = mem_printf("frame_%s", own);
+
+	code_add_function(out, functions, row);
+	if (table_real(functions, row, own) <
+	    (1 - NOTABLE_SHARE) * table_real(functions, row, whole))
+		buffer_add_text(out, " and the library code that it calls");
+}
+
 static void add_path_sentences(struct buffer *out, const struct code_report *code)
 {
 	static const char *const parts[][2] = {
@@ -87,8 +99,8 @@ static void add_path_sentences(struct buffer *out, const struct code_report *cod
 		{ "critical_queued_ns", "waiting for a CPU" },
 	};
 	const struct table *functions = code->functions;
-	size_t critical = find_leader(functions, "critical_ns"),
-	       busiest = find_leader(functions, "running_ns");
+	size_t critical = find_leader(functions, "frame_critical_ns"),
+	       busiest = find_leader(functions, "frame_running_ns");
 	const char *separator = ": ";
 
 	buffer_printf(out, "The critical path takes %s",
@@ -105,21 +117,21 @@ static void add_path_sentences(struct buffer *out, const struct code_report *cod
 	if (critical == SIZE_MAX)
 		return;
 	buffer_printf(out, " Its largest part, %s, is in ",
-		      duration_at(functions, critical, "critical_ns").text);
-	add_function(out, functions, critical);
+		      duration_at(functions, critical, "frame_critical_ns").text);
+	add_leader(out, functions, critical, "critical_ns");
 	buffer_add_char(out, '.');
 	if (busiest == SIZE_MAX || busiest == critical ||
-	    2 * table_integer(functions, busiest, "critical_ns") >
-		    table_integer(functions, busiest, "running_ns") ||
-	    2 * table_integer(functions, busiest, "critical_ns") >
-		    table_integer(functions, critical, "critical_ns"))
+	    2 * table_integer(functions, busiest, "frame_critical_ns") >
+		    table_integer(functions, busiest, "frame_running_ns") ||
+	    2 * table_integer(functions, busiest, "frame_critical_ns") >
+		    table_integer(functions, critical, "frame_critical_ns"))
 		return;
 	buffer_printf(out, " The most CPU time, %s, goes to ",
-		      duration_at(functions, busiest, "running_ns").text);
-	add_function(out, functions, busiest);
-	if (table_integer(functions, busiest, "critical_ns"))
+		      duration_at(functions, busiest, "frame_running_ns").text);
+	add_leader(out, functions, busiest, "running_ns");
+	if (table_integer(functions, busiest, "frame_critical_ns"))
 		buffer_printf(out, ", but only %s of it is on the path.",
-			      duration_at(functions, busiest, "critical_ns").text);
+			      duration_at(functions, busiest, "frame_critical_ns").text);
 	else
 		buffer_add_text(out, ", which is not on the path.");
 }
@@ -223,8 +235,8 @@ static struct table *draw_functions(const struct code_report *code)
 			table_add_row(drawn, code->functions->rows.items[row]);
 	code_fill_column(drawn, "file", code_add_place);
 	code_fill_column(drawn, "function", total ? code_add_function : add_function);
-	code_hide_columns(drawn,
-			  "module is_runtime is_start_up user_caller pausing_ns running_samples");
+	code_hide_columns(drawn, "module is_runtime is_start_up user_caller pausing_ns "
+				 "running_samples frame_critical_ns frame_running_ns");
 	code_hide_columns(drawn, total ? "critical_ns running_ns user_ns system_ns blocked_ns"
 				       : "total_critical_ns total_running_ns total_user_ns "
 					 "total_system_ns total_blocked_ns");
@@ -241,19 +253,14 @@ static struct table *draw_functions(const struct code_report *code)
 static void print_next(const struct code_report *code)
 {
 	AUTO(buffer) struct buffer rest = { 0 }, name = { 0 };
-	AUTO(mem) char *column = mem_printf("%s_ns", code_weight_name(code->by));
+	AUTO(mem)
+	char *column = mem_printf("%s%s_ns", code->by == WEIGHT_BLOCKED ? "" : "frame_",
+				  code_weight_name(code->by));
 	size_t leader = find_leader(code->functions, column);
 
 	if (leader == SIZE_MAX || is_unnamed_jit(code, leader))
 		return;
-
-	const char *caller = table_text(code->functions, leader, "user_caller");
-
-	if (*caller && strcmp(caller, "[jit]") != 0 &&
-	    table_integer(code->functions, leader, "is_runtime"))
-		function_name_add_short(&name, slice_of(caller));
-	else
-		code_add_function(&name, code->functions, leader);
+	code_add_function(&name, code->functions, leader);
 	buffer_add_text(&rest, "--func ");
 	text_add_shell_word(&rest, buffer_text(&name));
 	phrase_print_next(code->report, LABEL_WIDTH, "code", rest.data);

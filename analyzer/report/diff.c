@@ -192,8 +192,14 @@ static struct table *aspect_table(const struct comparison *comparison, enum aspe
 	return table;
 }
 
-static struct table *functions_table(const struct comparison *comparison, bool is_blocked)
+static struct table *functions_table(const struct comparison *comparison, enum function_time time)
 {
+	static const char *const names[FUNCTION_TIMES][2] = {
+		[TIME_RUNNING] = { "functions", "Functions whose own CPU time changed" },
+		[TIME_BLOCKED] = { "blocked_functions", "Functions whose blocked time changed" },
+		[TIME_AS_FRAME] = { "calling_functions", "Functions whose CPU time changed, with "
+							 "the library code that they call" },
+	};
 	static const struct column columns[] = {
 		{ .name = "function", .shrinks = true, .null_text = "-" },
 		{ .name = "old_ns", .unit = UNIT_DURATION },
@@ -206,12 +212,11 @@ static struct table *functions_table(const struct comparison *comparison, bool i
 		  .hide_if_empty = true },
 		{ 0 },
 	};
-	struct table *table = table_new(is_blocked ? "blocked_functions" : "functions", columns);
+	struct table *table = table_new(names[time][0], columns);
 	AUTO(array) function_change_list changes = { 0 };
 
-	table->title = is_blocked ? "Functions whose blocked time changed"
-				  : "Functions whose own CPU time changed";
-	function_changes_list(&comparison->functions, is_blocked, &changes);
+	table->title = names[time][1];
+	function_changes_list(&comparison->functions, time, &changes);
 	ARRAY_EACH(change, changes) {
 		int64_t old_ns = llround(change->old_ns), new_ns = llround(change->new_ns);
 
@@ -227,6 +232,24 @@ static struct table *functions_table(const struct comparison *comparison, bool i
 	return table;
 }
 
+/* Whether a function changed by much more with the library code that it calls than by itself. */
+static bool changes_in_libraries(const struct comparison *comparison)
+{
+	AUTO(array) function_change_list own = { 0 }, whole = { 0 };
+
+	function_changes_list(&comparison->functions, TIME_RUNNING, &own);
+	function_changes_list(&comparison->functions, TIME_AS_FRAME, &whole);
+	ARRAY_EACH(change, whole) {
+		double rest_ns = change->new_ns - change->old_ns;
+
+		ARRAY_EACH(part, own)
+			rest_ns -= part->name == change->name ? part->new_ns - part->old_ns : 0;
+		if (fabs(rest_ns) > change->noise_ns)
+			return true;
+	}
+	return false;
+}
+
 int report_add_diff(struct report *report, const struct comparison *comparison, struct error *err)
 {
 	double least_ns =
@@ -235,8 +258,15 @@ int report_add_diff(struct report *report, const struct comparison *comparison, 
 			: 0;
 	int rc = 0;
 
-	for (int is_blocked = 2; is_blocked-- > 0 && rc == 0;) {
-		struct table *table = functions_table(comparison, is_blocked);
+	for (size_t i = 0; i < FUNCTION_TIMES && rc == 0; i++) {
+		enum function_time time =
+			(enum function_time[]){ TIME_BLOCKED, TIME_RUNNING, TIME_AS_FRAME }[i];
+
+		if (time == TIME_AS_FRAME && report_is_text(report) &&
+		    !changes_in_libraries(comparison))
+			continue;
+
+		struct table *table = functions_table(comparison, time);
 
 		if (report_is_text(report))
 			code_fill_column(table, "function", code_add_function);

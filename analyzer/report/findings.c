@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "analyzer/analysis/blame/kind.h"
 #include "analyzer/render/layout.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/report/stolen.h"
@@ -45,7 +46,8 @@ static void print_no_findings(const struct report *report, const struct diagnosi
 			? mem_printf("Cannot tell: %s. %s", table_text(verdict, 0, "reason"),
 				     table_text(verdict, 0, "remedy"))
 			: mem_printf("No findings: %s.",
-				     is_job(tables) ? "no one change would save 5% of the wall time"
+				     is_job(tables)
+					     ? "no cause of idle CPUs costs 5% of the wall time"
 				     : table_integer(verdict, 0, "has_stacks")
 					     ? "nothing held back the work that arrived. A wait "
 					       "for a reply from another machine counts as idle"
@@ -92,6 +94,16 @@ static char *headline_of(const struct report *report, const struct diagnosis_tab
 	return buffer_take(&text);
 }
 
+static void print_cure(const struct terminal *terminal, size_t width, const char *name)
+{
+	for (enum kind kind = 0; kind < FINDING_KINDS; kind++) {
+		AUTO(mem) char *text = mem_printf("From a replay in which %s.", kind_cure(kind));
+
+		if (strcmp(name, kind_name(kind)) == 0)
+			layout_print_labelled(terminal, STYLE_DIM, "  gain", width, text);
+	}
+}
+
 void findings_print(const struct report *report, const struct diagnosis_tables *tables, size_t most,
 		    bool in_full)
 {
@@ -126,6 +138,8 @@ void findings_print(const struct report *report, const struct diagnosis_tables *
 			continue;
 		layout_print_labelled(terminal, STYLE_DIM, "  try", width,
 				      table_text(findings, row, "suggestion"));
+		if (is_job(tables) && table_integer(findings, row, "cost_ns"))
+			print_cure(terminal, width, table_text(findings, row, "kind"));
 		layout_print_labelled(terminal, STYLE_DIM, "  see", width, command);
 	}
 	stolen_print_hints(report);

@@ -36,17 +36,20 @@ static void add_stack(struct buffer *out, const struct table *stacks, size_t row
 	}
 	buffer_add_text(out, *callers ? " < " : "");
 	function_name_add_short(out, (struct slice){ callers, end - callers });
-	buffer_add_text(out, *end ? " < ..." : "");
+	buffer_add_text(out, *end				    ? " < ..."
+			     : table_integer(stacks, row, "is_cut") ? " < (cut)"
+								    : "");
 }
 
 static void print_code(const struct report *report, struct table *objects, struct table *stacks)
 {
 	code_draw_objects(objects);
-	report_print_table(report, objects, "By what was waited on");
+	report_print_table(report, objects, "By what was waited on (idle helpers come last)");
 	code_draw_objects(stacks);
 	table_column(stacks, "function")->null_text = "(no stack)";
 	code_fill_column(stacks, "function", add_stack);
-	code_hide_columns(stacks, "module file line is_runtime callers share mean_ns max_ns");
+	code_hide_columns(stacks,
+			  "module file line is_runtime is_cut callers share mean_ns max_ns");
 	table_column(stacks, "function")->heading = "FUNCTION < ITS CALLERS";
 	report_print_table(report, stacks, "By stack");
 }

@@ -36,7 +36,7 @@ CREATE TABLE function_summary (
 	file TEXT, -- Its source.
 	is_runtime INTEGER, -- 1 if it is in the C library or the language's runtime.
 	is_start_up INTEGER, -- 1 for those that only start the user's code, such as `start_thread`.
-	user_caller TEXT, -- For the runtime's and for inlined code: the user's function that causes over half of its own running time.
+	user_caller TEXT, -- For the runtime's and for inlined code: the user's function that causes over half of its own running time, and half of its critical time.
 	running_ns INTEGER, -- On a CPU.
 	user_ns INTEGER, -- The part of that in user mode; NULL, like `system_ns`, if the user could not sample in the kernel.
 	system_ns INTEGER, -- The part in kernel mode: system calls and page faults.
@@ -54,7 +54,10 @@ CREATE TABLE function_summary (
 	total_critical_ns INTEGER, -- `critical_ns`, likewise.
 	total_running_samples INTEGER, -- `running_samples`, likewise.
 	total_blocked_samples INTEGER, -- `blocked_samples`, likewise.
-	total_waits INTEGER -- `waits`, likewise.
+	total_waits INTEGER, -- `waits`, likewise.
+	frame_running_ns INTEGER, -- `running_ns` of the stacks whose user's frame it is: its own, and that of the runtime's functions that it calls.
+	frame_running_samples INTEGER, -- `running_samples`, likewise.
+	frame_critical_ns INTEGER -- `critical_ns`, likewise.
 );
 
 -- A thread's sampled running time, by the CPU's mode. A thread with no running sample has no row.

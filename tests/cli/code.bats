@@ -200,3 +200,37 @@ store;main;pack 11000000'
 		'worker-{}: repeat 50; stack run > step; on futex wait _PyRuntime+0x1b0; lock; work 5ms; unlock; end'
 	contains "$(report '.findings[0].text' why a.jsonl)" "took turns at Python's global lock (_PyRuntime+0x1b0)"
 }
+
+# library_calls FILE T: parse spends T in each of three library functions.
+library_calls() {
+	story "$1" "app: stack main > render; work 400ms; $(printf "stack main > parse > libc.so.6!%s; work $2; " strtod memchr memcpy) stack main; work 10ms"
+}
+
+@test "a function whose time is spread over library calls heads code, and is named by diff" {
+	library_calls b.jsonl 300ms
+	library_calls c.jsonl 100ms
+	text=$(output_of percept code b.jsonl | tr -s ' \n' ' ')
+	[[ $text =~ largest\ part,\ (89.|90.)ms,\ is\ in\ parse\ and\ the\ library\ code.*--func\ parse ]]
+	equal "$(report '.calling_functions | map([.function, (.change_ns / 1e7 | round)])' diff b.jsonl c.jsonl)" '[["parse",-60]]'
+	contains "$(output_of percept diff b.jsonl c.jsonl)" 'with the library code that they call'
+}
+
+@test "a library function is not said to work for a caller that has little of its critical time" {
+	story b.jsonl '[main] app: thread helper; stack main > rebuild > libc.so.6!memcpy; work 200ms; stack main > rest; work 600ms; join' \
+		'helper: stack run > lookup > libc.so.6!memcpy; work 600ms'
+	equal "$(query b.jsonl "SELECT user_caller IS NULL, critical_ns / 10000000 IN (19, 20) FROM function_summary WHERE function = 'memcpy'")" 1,1
+}
+
+@test "Go's standard library works for its caller" {
+	story b.jsonl 'app: stack main.main@main.go:3 > main.upsert@shard.go:26 > sort.partition@zsort.go:157; work 500ms'
+	equal "$(query b.jsonl 'SELECT function, line FROM finding')" main.upsert,26
+}
+
+@test "a writer that stops all readers is named with its lock, and is no garbage collector" {
+	story b.jsonl '[main] app: thread updater; thread reader; thread reader; join' \
+		'updater: repeat 20; stack run > wait_for_change; sleep 10ms; stack run > rebuild@routes.c:10; work 30ms; barrier routes 3; end' \
+		'reader: repeat 20; stack run > lookup@routes.c:17; work 12ms; stack run > lookup@routes.c:15; barrier routes 3; end'
+	equal "$(query b.jsonl 'SELECT kind, function, line, object FROM finding WHERE rank = 1')" pause,rebuild,10,routes
+	contains "$(report '.findings[0].text' why b.jsonl)" 'The others waited at routes in lookup (routes.c:15)'
+	contains "$(report '.findings[0].suggestion' why b.jsonl)" 'as a writer does. Do that work without the lock'
+}

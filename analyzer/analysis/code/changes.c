@@ -27,6 +27,9 @@ enum {
 	BLOCKED_SAMPLES,
 	WAITS,
 	CRITICAL_NS,
+	FRAME_NS,
+	FRAME_SAMPLES,
+	FRAME_CRITICAL_NS,
 };
 
 /* `unsampled` is the share of the population that was not measured. */
@@ -58,10 +61,12 @@ int function_changes_add(struct function_changes *changes, int side, struct stor
 
 		struct function_times *times = &changes->functions.items[number - 1];
 
-		add_run(&times->sums[false][side], query_real(query, RUNNING_NS),
+		add_run(&times->sums[TIME_RUNNING][side], query_real(query, RUNNING_NS),
 			query_real(query, RUNNING_SAMPLES), 1, critical_ns);
-		add_run(&times->sums[true][side], query_real(query, BLOCKED_NS), samples,
+		add_run(&times->sums[TIME_BLOCKED][side], query_real(query, BLOCKED_NS), samples,
 			1 - samples / fmax(query_real(query, WAITS), 1), critical_ns);
+		add_run(&times->sums[TIME_AS_FRAME][side], query_real(query, FRAME_NS),
+			query_real(query, FRAME_SAMPLES), 1, query_real(query, FRAME_CRITICAL_NS));
 		changes->lacks_path |= query_is_null(query, CRITICAL_NS);
 		has_stacks = true;
 	}
@@ -88,16 +93,16 @@ static int largest_first(const void *left, const void *right)
 	return order ? order : strcmp(a->name, b->name);
 }
 
-void function_changes_list(const struct function_changes *changes, bool is_blocked,
+void function_changes_list(const struct function_changes *changes, enum function_time time,
 			   function_change_list *out)
 {
 	double old_runs = (double)changes->runs[0], new_runs = (double)changes->runs[1];
-	double deviation = is_blocked ? BLOCKED_DEVIATION : RUNNING_DEVIATION;
+	double deviation = time == TIME_BLOCKED ? BLOCKED_DEVIATION : RUNNING_DEVIATION;
 
 	if (changes->lacks_stacks || !old_runs || !new_runs)
 		return;
 	for (size_t i = 0; i < changes->functions.count; i++) {
-		const struct function_sums *old = changes->functions.items[i].sums[is_blocked],
+		const struct function_sums *old = changes->functions.items[i].sums[time],
 					   *new = old + 1;
 		struct function_change change = {
 			.name = changes->names.texts.items[i].data,

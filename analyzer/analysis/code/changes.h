@@ -10,8 +10,15 @@ struct function_sums {
 	double sampling_variance;
 };
 
+enum function_time {
+	TIME_RUNNING,
+	TIME_BLOCKED,
+	TIME_AS_FRAME, /* running, with the runtime's functions that it calls */
+	FUNCTION_TIMES
+};
+
 struct function_times {
-	struct function_sums sums[2][2]; /* by is_blocked, and then by side */
+	struct function_sums sums[FUNCTION_TIMES][2]; /* the second index is the side */
 };
 
 /* A zeroed one is empty. The sides are numbered as in enum side. */
@@ -34,6 +41,6 @@ int function_changes_add(struct function_changes *changes, int side, struct stor
 			 int64_t recording_id, struct error *err);
 /* Appends the changes, the largest first; none unless every run has stacks. They borrow the names.
  */
-void function_changes_list(const struct function_changes *changes, bool is_blocked,
+void function_changes_list(const struct function_changes *changes, enum function_time time,
 			   function_change_list *out);
 void function_changes_cleanup(struct function_changes *changes);

@@ -11,17 +11,17 @@ struct times {
 
 struct function {
 	const struct frame *frame; /* one of its frames; NULL if it has no time */
-	struct times own, total;
+	struct times own, total, with_runtime;
 	size_t last_sample; /* that was added to its total, from 1: a recursion counts once */
 	const struct frame *user_caller;
-	int64_t user_caller_ns;
+	size_t user_pair; /* with that caller, from 1 */
 	bool calls_user, is_called_by_user;
 };
 
 struct function_table {
 	struct function *functions; /* by function_id */
 	/* For each function and user's frame that it works for, the former's own running time. */
-	ARRAY(int64_t) pair_ns;
+	ARRAY(struct weight) pairs;
 	struct idmap pair_numbers;
 	size_t samples; /* added so far */
 };
@@ -29,7 +29,7 @@ struct function_table {
 static void function_table_cleanup(struct function_table *table)
 {
 	free(table->functions);
-	free(table->pair_ns.items);
+	free(table->pairs.items);
 	idmap_cleanup(&table->pair_numbers);
 }
 
@@ -61,7 +61,8 @@ static const struct frame *find_user_caller(const struct stack *stack)
 	return NULL;
 }
 
-static void note_user_caller(struct function_table *table, const struct stack *stack, int64_t dur)
+static void note_user_caller(struct function_table *table, const struct stack *stack,
+			     const struct weight *weight)
 {
 	struct function *function = &table->functions[stack->leaf->function_id];
 	const struct frame *caller = find_user_caller(stack);
@@ -72,15 +73,17 @@ static void note_user_caller(struct function_table *table, const struct stack *s
 	uint64_t key = (uint64_t)stack->leaf->function_id << 32 | caller->function_id;
 
 	if (!idmap_get(&table->pair_numbers, key)) {
-		(void)ARRAY_PUSH(table->pair_ns);
-		idmap_put(&table->pair_numbers, key, table->pair_ns.count);
+		(void)ARRAY_PUSH(table->pairs);
+		idmap_put(&table->pair_numbers, key, table->pairs.count);
 	}
 
-	int64_t *sum_ns = &table->pair_ns.items[idmap_get(&table->pair_numbers, key) - 1];
+	size_t number = idmap_get(&table->pair_numbers, key);
+	struct weight *sum = &table->pairs.items[number - 1];
 
-	*sum_ns += dur;
-	if (*sum_ns > function->user_caller_ns) {
-		function->user_caller_ns = *sum_ns;
+	sum->dur += weight->dur;
+	sum->critical_ns += weight->critical_ns;
+	if (!function->user_pair || sum->dur > table->pairs.items[function->user_pair - 1].dur) {
+		function->user_pair = number;
 		function->user_caller = caller;
 	}
 }
@@ -104,8 +107,10 @@ static void add_sample(struct function_table *table, const struct weights *weigh
 	const struct frame *owner = sample->is_blocked && stack->user ? stack->user : stack->leaf;
 
 	add_time(&table->functions[owner->function_id].own, sample, weight, is_loan);
+	add_time(&table->functions[(stack->user ?: stack->leaf)->function_id].with_runtime, sample,
+		 weight, is_loan);
 	if (!sample->is_blocked)
-		note_user_caller(table, stack, weight->dur);
+		note_user_caller(table, stack, weight);
 
 	uint32_t working = stack->count; /* the frames beyond these only started the user's code */
 
@@ -137,10 +142,13 @@ static void write_times(struct rows *rows, const struct times *times, bool has_p
 	rows_integer(rows, times->waits);
 }
 
-static void write_function(struct rows *rows, const struct function *function, bool has_path,
-			   bool has_modes)
+static void write_function(struct rows *rows, const struct function_table *table,
+			   const struct function *function, bool has_path, bool has_modes)
 {
-	bool has_chief_caller = 2 * function->user_caller_ns > function->own.running_ns;
+	struct weight chief = function->user_pair ? table->pairs.items[function->user_pair - 1]
+						  : (struct weight){ 0 };
+	bool has_chief_caller = 2 * chief.dur > function->own.running_ns &&
+				2 * chief.critical_ns >= function->own.critical_ns;
 
 	rows_text(rows, function->frame->function);
 	rows_text(rows, function->frame->module);
@@ -151,6 +159,9 @@ static void write_function(struct rows *rows, const struct function *function, b
 	rows_text(rows, has_chief_caller ? function->user_caller->function : NULL);
 	write_times(rows, &function->own, has_path, has_modes);
 	write_times(rows, &function->total, has_path, has_modes);
+	rows_integer(rows, function->with_runtime.running_ns);
+	rows_integer(rows, function->with_runtime.running_samples);
+	rows_integer_if(rows, has_path, function->with_runtime.critical_ns);
 }
 
 int functions_write(const struct weights *weights, struct store *store, const struct focus *focus,
@@ -167,7 +178,8 @@ int functions_write(const struct weights *weights, struct store *store, const st
 		"user_ns, system_ns, pausing_ns, blocked_ns, critical_ns, running_samples, "
 		"blocked_samples, waits, total_running_ns, total_user_ns, total_system_ns, "
 		"total_pausing_ns, total_blocked_ns, total_critical_ns, total_running_samples, "
-		"total_blocked_samples, total_waits");
+		"total_blocked_samples, total_waits, frame_running_ns, frame_running_samples, "
+		"frame_critical_ns");
 
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
 		size_t count;
@@ -184,7 +196,8 @@ int functions_write(const struct weights *weights, struct store *store, const st
 		if (!table.functions[id].frame)
 			continue;
 		rows_integer(rows, focus->recording_id);
-		write_function(rows, &table.functions[id], weights->has_path, !focus->lacks_modes);
+		write_function(rows, &table, &table.functions[id], weights->has_path,
+			       !focus->lacks_modes);
 	}
 	return rows_finish(rows, err);
 }

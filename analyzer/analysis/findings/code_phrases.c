@@ -86,6 +86,15 @@ void code_phrase_complete(char **text, const struct places *places, enum kind ki
 				      100 * work->share);
 			add_work(&out, work);
 		}
+	} else if (kind == KIND_PAUSE && work->frame) {
+		AUTO(mem) char *lock = code_phrase_lock(wait);
+
+		buffer_printf(&out, ". %.0f%% of that was", 100 * work->share);
+		add_work(&out, work);
+		if (*lock || wait->frame)
+			buffer_printf(&out, ". The others waited%s", lock);
+		if (wait->frame)
+			add_function(&out, " in ", wait->frame);
 	} else if (work->frame && places_main(places, kind) == work) {
 		buffer_printf(&out, ". %.0f%% of that was", 100 * work->share);
 		add_work(&out, work);

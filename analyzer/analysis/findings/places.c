@@ -125,6 +125,49 @@ static uint32_t count_threads(const witness_list *witnesses)
 	return count;
 }
 
+static void hear_pause(struct inquiry *inquiry, const struct pause *pause, uint32_t utid)
+{
+	const struct samples *all = inquiry->diagnosis->survey.samples;
+	size_t count;
+	const struct sample *samples =
+		samples_between(all, utid, pause->start_ts, pause->end_ts, &count);
+
+	for (const struct sample *sample = samples; sample < samples + count; sample++)
+		if (sample->is_blocked != (utid == pause->utid))
+			*ARRAY_PUSH(*(sample->is_blocked ? &inquiry->waits : &inquiry->work)) =
+				(struct witness){ sample, samples_stack(all, sample->stack_id),
+						  sample->is_blocked
+							  ? (double)(pause->end_ts - sample->ts)
+							  : (double)sample->period_ns,
+						  utid };
+}
+
+/* A stopper in the user's own code is no collector. The others wait for its lock, as for a
+ * writer's. */
+static struct places places_of_pauses(struct inquiry *inquiry)
+{
+	const struct survey *survey = &inquiry->diagnosis->survey;
+	uint32_t stopper = cause_culprit(&inquiry->finding->cause),
+		 upid = survey->focus->threads[stopper].upid;
+	struct places places = { 0 };
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		ARRAY_EACH(pause, survey->pauses) {
+			if (survey->focus->threads[utid].upid != upid)
+				break;
+			if (pause->utid == stopper)
+				hear_pause(inquiry, pause, utid);
+		}
+	if (inquiry->work.count >= LEAST_WORK_SAMPLES && !survey->threads[stopper].keeps_house)
+		places.work = place_of(survey->samples, &inquiry->work);
+	if (!places.work.frame)
+		return (struct places){ 0 };
+	places.work.caller = NULL;
+	places.wait = place_of(survey->samples, &inquiry->waits);
+	places.work.object = places.wait.object;
+	return places;
+}
+
 struct places places_find(const struct diagnosis *diagnosis, const struct finding *finding)
 {
 	const struct survey *survey = &diagnosis->survey;
@@ -136,9 +179,11 @@ struct places places_find(const struct diagnosis *diagnosis, const struct findin
 		return (struct places){ .wait = stalls_longest(diagnosis, finding)->place };
 	/* What a thread that only waits for a CPU or a slot was about to run is beside the point.
 	 */
-	if (!diagnosis->blame.sample_charges || kind == KIND_JOB_LIMIT || kind == KIND_PAUSE ||
-	    kind == KIND_FORK_STORM || (kind_is_queued(kind) && kind != KIND_SPINNING))
+	if (!diagnosis->blame.sample_charges || kind == KIND_JOB_LIMIT || kind == KIND_FORK_STORM ||
+	    (kind_is_queued(kind) && kind != KIND_SPINNING))
 		return places;
+	if (kind == KIND_PAUSE)
+		return places_of_pauses(&inquiry);
 	ARRAY_EACH(charge, finding->charges)
 		inquiry.has_bucket[(*charge)->bucket] = true;
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
@@ -167,7 +212,8 @@ const struct place *places_main(const struct places *places, enum kind kind)
 {
 	if ((kind == KIND_PIPELINE || kind == KIND_SATURATED) && !places->work.frame)
 		return &places->wait;
-	return kind == KIND_SATURATED || (kind_is_running(kind) && kind != KIND_LOCK)
+	return kind == KIND_SATURATED || kind == KIND_PAUSE ||
+			       (kind_is_running(kind) && kind != KIND_LOCK)
 		       ? &places->work
 		       : &places->wait;
 }

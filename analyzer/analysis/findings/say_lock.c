@@ -4,6 +4,8 @@
 
 /* From this part of the time at a lock, waits for the disk are worth a word. */
 #define DISK_PARTS 4
+/* A holder with less than this part of the time is one among many. */
+#define MANY_PARTS 10
 
 static bool has_broker(const struct facts *facts)
 {
@@ -116,7 +118,9 @@ void say_lock(const struct facts *facts, struct sentences *out)
 			     : code_phrase_lock(&facts->places.wait);
 	AUTO(mem) char *advice = advise_lock(facts);
 	/* The threads of a service's pool take equal turns. */
-	bool is_named = !facts->is_job || (facts->places.wait.frame && !facts->subject.is_main);
+	bool is_named = !facts->is_job ||
+			facts->finding->culprit_ns * MANY_PARTS < facts->finding->kind_ns ||
+			(facts->places.wait.frame && !facts->subject.is_main);
 	AUTO(mem)
 	char *who = has_unlike_names(facts)
 			    ? mem_printf("%u threads, \"%s\" among them,", facts->peers,

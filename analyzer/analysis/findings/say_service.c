@@ -107,6 +107,10 @@ static void add_time(struct buffer *text, const struct facts *facts, int64_t ts)
 		      units_duration(ts - facts->diagnosis->survey.focus->origin_ts).text);
 }
 
+#define COLLECTOR_ADVICE                                                                         \
+	"If that is a garbage collector: allocate less, give it a larger heap, or use one that " \
+	"runs beside the program."
+
 void say_pause(const struct facts *facts, struct sentences *out)
 {
 	const struct survey *survey = &facts->diagnosis->survey;
@@ -136,8 +140,13 @@ void say_pause(const struct facts *facts, struct sentences *out)
 	if (facts->waiter.tid)
 		buffer_printf(&text, ". \"%s\" threads did the work", facts->waiter.role);
 	say(out, "threads FILE",
-	    "If that is a garbage collector: allocate less, give it a larger heap, or use one that "
-	    "runs beside the program.",
+	    facts->places.work.frame
+		    ? "It holds a lock that all the others need, as a writer does. Do that work "
+		      "without the lock and then swap the result in, or do it less often."
+	    : survey->threads[cause_culprit(&facts->finding->cause)].keeps_house ? COLLECTOR_ADVICE
+										 : COLLECTOR_ADVICE
+		    " If it holds a lock that all the others need, as a writer does, hold that for "
+		    "less time.",
 	    buffer_take(&text));
 }
 

@@ -18,7 +18,7 @@ export function costText({ cost_ns }) {
 export function verdictText() {
   if (verdict.reason) return `Cannot tell: ${verdict.reason}. ${verdict.remedy}`;
   const daemon = verdict.daemon_ns ? ` "${verdict.daemon}", which it did not start, worked for it for ${duration(verdict.daemon_ns)}.` : "";
-  return `No findings: ${isJob ? "no one change would save 5% of the wall time" : "nothing held back the work that arrived"}.${daemon}`;
+  return `No findings: ${isJob ? "no cause of idle CPUs costs 5% of the wall time" : "nothing held back the work that arrived"}.${daemon}`;
 }
 
 /** One that lies beyond the range is dimmed. @param {import("page/model/data.js").Row} finding @param {string} id @param {...import("page/ui/dom.js").Child} more */

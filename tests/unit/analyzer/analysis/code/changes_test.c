@@ -26,7 +26,7 @@ static void sampling_error_is_no_change(void)
 
 		add_run(&changes, 0, seed, 1000);
 		add_run(&changes, 1, 100 + seed, 1000);
-		function_changes_list(&changes, false, &list);
+		function_changes_list(&changes, TIME_RUNNING, &list);
 		ASSERT_INT(list.count, 0);
 	}
 }
@@ -40,7 +40,7 @@ static void more_runs_show_a_smaller_change(void)
 		add_run(&changes, 0, seed, 1000);
 		add_run(&changes, 1, 100 + seed, 1500);
 	}
-	function_changes_list(&changes, false, &list);
+	function_changes_list(&changes, TIME_RUNNING, &list);
 	CU_ASSERT_FATAL(list.count == 1);
 	ASSERT_TEXT(list.items[0].name, "f0");
 	CU_ASSERT_DOUBLE_EQUAL(list.items[0].new_ns - list.items[0].old_ns, 100e6,
@@ -56,7 +56,7 @@ static void a_run_with_no_stacks_is_not_taken_for_one_with_no_time(void)
 
 	add_run(&changes, 0, 1, 1000);
 	ASSERT_INT(function_changes_add(&changes, 1, plain, 1, &(struct error){ 0 }), 0);
-	function_changes_list(&changes, false, &list);
+	function_changes_list(&changes, TIME_RUNNING, &list);
 	ASSERT_INT(list.count, 0);
 }
 
