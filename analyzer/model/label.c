@@ -85,8 +85,10 @@ static int word_score(const char *program, const char *word, const char *previou
 	const char *dot = strrchr(base_name(word), '.');
 	bool has_extension = dot && isalpha((unsigned char)dot[1]) && strlen(dot) <= 6;
 
-	bool is_setting = !has_extension && slice_starts_with(slice_of(previous), "--") &&
-			  strpbrk(word, "@:=,") && !strchr(word, '/');
+	bool is_setting = (!has_extension && slice_starts_with(slice_of(previous), "--") &&
+			   strpbrk(word, "@:=,") && !strchr(word, '/')) ||
+			  (strcmp(previous, "-c") == 0 && strchr(word, '=') &&
+			   !is_interpreter(program) && !strchr(word, ' '));
 
 	if (*word == '-' || !*word || is_setting || is_one_of(previous, incidental))
 		return 0;

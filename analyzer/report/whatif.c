@@ -8,6 +8,8 @@
 #define LABEL_WIDTH 10
 /* With fewer samples than this, a share is uncertain by more than a fifth of itself. */
 #define FEW_SAMPLES 25
+/* Text calls a gain of less than this part none. */
+#define NOISE_PARTS 1000
 
 static const struct column columns[] = {
 	{ .name = "cpus" },
@@ -243,6 +245,8 @@ static void print_gain(const struct report *report, const struct question *quest
 {
 	int64_t gain_ns = table_integer(answer, 0, "gain_ns");
 
+	if (llabs(gain_ns) * NOISE_PARTS < table_integer(answer, 0, "baseline_ns"))
+		gain_ns = 0;
 	phrase_print_fact(
 		report, LABEL_WIDTH, gain_ns < 0 ? "Loss" : "Gain",
 		"%s, against %s for a replay with nothing changed (%s was recorded, on %u CPU%s)",

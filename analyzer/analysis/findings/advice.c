@@ -200,7 +200,11 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		return 0;
 	}
 	if (rc == 0)
-		rc = find_runner_above(survey, store, finding->cause.utid, &above, err);
+		rc = find_runner_above(survey, store,
+				       finding->parent
+					       ? survey->threads[finding->parent].first_child
+					       : finding->cause.utid,
+				       &above, err);
 	if (rc == 0 && finding->parent)
 		rc = read_command(survey, store, finding->parent, &parent, err);
 	/* Some runners have a slot for each CPU unless they are told otherwise. */
@@ -378,6 +382,19 @@ static void advise_fewer_handoffs(const struct survey *survey, const struct find
 			units_duration(finding->kind_ns / thread->handoffs).text);
 }
 
+/* Processes that take turns at running a command may have been told to, as by sem -j1. */
+static int advise_semaphore(const struct survey *survey, const struct finding *finding,
+			    struct store *store, char **out, struct error *err)
+{
+	struct command own = { 0 };
+	int rc = finding->cause.other ? read_command(survey, store, finding->cause.utid, &own, err)
+				      : 0;
+
+	if (own.width.count == 1)
+		*out = advise_flag(survey, &own);
+	return rc;
+}
+
 /* For sleep(1), the script is what has to change. */
 static int advise_script(const struct survey *survey, const struct finding *finding,
 			 struct store *store, char **out, struct error *err)
@@ -508,7 +525,7 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 		return advise_threads(&diagnosis->survey, finding, store, out, err);
 	case KIND_LOCK:
 		advise_fewer_handoffs(&diagnosis->survey, finding, out);
-		return 0;
+		return *out ? 0 : advise_semaphore(&diagnosis->survey, finding, store, out, err);
 	case KIND_IO:
 		return advise_disk(finding, store, out, err);
 	case KIND_SLEEP:

@@ -88,18 +88,18 @@ static void list_jobs(const struct survey *survey, const culprit_list *culprits,
 	ARRAY_SORT(*out, by_start);
 }
 
-/* Whether the scope ran side by side in any bucket between those times. */
-static bool has_parallel_phase(const struct diagnosis *diagnosis, int64_t from_ts, int64_t to_ts)
+/* The length of the buckets between those times in which the scope ran side by side. */
+static int64_t parallel_ns_between(const struct blame *blame, int64_t from_ts, int64_t to_ts)
 {
-	const struct buckets *buckets = &diagnosis->blame.buckets;
+	const struct buckets *buckets = &blame->buckets;
+	int64_t ns = 0;
 
 	for (size_t bucket = howmany(from_ts - buckets->start_ts, buckets->width);
 	     bucket < buckets->count && buckets_start(buckets, bucket + 1) <= to_ts; bucket++)
-		if ((double)(diagnosis->blame.used_ns[bucket] +
-			     diagnosis->blame.served_ns[bucket]) >=
+		if ((double)(blame->used_ns[bucket] + blame->served_ns[bucket]) >=
 		    ALONE_CPUS * (double)buckets->width)
-			return true;
-	return false;
+			ns += buckets->width;
+	return ns;
 }
 
 /* Counts none if most of them were alive together. */
@@ -132,10 +132,13 @@ static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *cu
 			finding->longest_job = survey_first_of_job(survey, job->utid);
 			finding->longest_job_ns = job->own_ns;
 		}
-		if (before && has_parallel_phase(diagnosis, before->end_ts, job->start_ts)) {
-			finding->breaks++;
-			finding->break_ns += job->start_ts - before->end_ts;
-		}
+
+		int64_t break_ns = before ? parallel_ns_between(&diagnosis->blame, before->end_ts,
+								job->start_ts)
+					  : 0;
+
+		finding->breaks += break_ns > 0;
+		finding->break_ns += break_ns;
 		before = job;
 	}
 }

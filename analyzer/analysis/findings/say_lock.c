@@ -26,6 +26,10 @@ static char *advise_lock(const struct facts *facts)
 		return mem_string(
 			"The others slept and tried again until it had finished, as for the lock "
 			"of a file or a database. Hold that for less time, or give each its own.");
+	if (facts->finding->cause.other && !facts->child.title && !wait->object &&
+	    strcmp(facts->subject.role, "flock") != 0)
+		return mem_string("Hold the lock for less time, or split it; if it is a semaphore, "
+				  "give it more tokens. More processes will not help.");
 	return mem_printf(
 		"%s%s",
 		is_proved ? "Hold the lock for less time, or split it. More processes or threads "

@@ -45,6 +45,20 @@ static uint32_t count_threads_in_turn(const struct facts *facts)
 	return count;
 }
 
+/* Whether another process wakes its creator for the next thread, and this one's end does not. */
+static bool serves_requests(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	const struct thread_facts *thread = facts->thread,
+				  *creator = &survey->threads[thread->creator];
+
+	return thread->done_ts == thread->end_ts &&
+	       creator->requests >= count_threads_in_turn(facts) && creator->longest_waker &&
+	       survey->focus->threads[creator->longest_waker].upid !=
+		       survey->focus->threads[thread->creator].upid &&
+	       !thread_descends_from(survey->threads, creator->longest_waker, thread->creator);
+}
+
 /* A lock that each thread takes only once has too few handoffs to be told from a chain of steps. */
 static bool wait_for_their_like(const struct facts *facts)
 {
@@ -214,6 +228,14 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		    "a channel that lets only one go on: "
 		    "the kernel does not see those, but Go's mutex and block profiles do.",
 		    mem_printf("\"%s\" ran one goroutine at a time for %s", facts->subject.label,
+			       facts->time));
+	else if (facts->is_shared && count_threads_in_turn(facts) > 2 && serves_requests(facts))
+		say(out, "path FILE",
+		    "Have its client send several requests at once; --jobs prices that for a "
+		    "script's loop.",
+		    mem_printf("%s threads like %s ran one at a time for %s: each served a "
+			       "request, and the next came only when the last was answered",
+			       units_count(count_threads_in_turn(facts)).text, facts->subject.title,
 			       facts->time));
 	else if (facts->is_shared && count_threads_in_turn(facts) > 2)
 		say(out, "threads FILE", "Start them all before waiting for any.",

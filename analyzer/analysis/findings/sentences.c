@@ -229,6 +229,8 @@ static int gather(struct facts *facts, struct store *store, struct error *err)
 			MIN(facts->peers,
 			    count_like(&diagnosis->survey, finding,
 				       is_lock ? MIN(facts->thread->requests, REPEATED_WAKES) : 0));
+	else if (is_lock && facts->subject.is_main && finding->cause.other)
+		facts->peers = diagnosis->blame.team_lockers[facts->thread->team];
 	else if (is_lock)
 		facts->peers =
 			MIN(facts->peers, diagnosis->blame.team_lockers[facts->thread->team]);

@@ -316,6 +316,12 @@ static void choose_awaited(struct graph *graph, const struct survey *survey)
 
 		thread->is_awaited = thread->operations.tail_count &&
 				     (has_end ? ends_job : !facts->is_bystander);
+		thread->is_orphan = has_end && thread->operations.tail_count && facts->is_main &&
+				    !facts->was_killed && !facts->was_signalled && facts->creator &&
+				    survey->focus->threads[facts->creator].selected &&
+				    survey->threads[facts->creator].end_ts < facts->end_ts &&
+				    facts->end_ts < survey->last_ts;
+		graph->has_orphans |= thread->is_orphan;
 		thread->is_needed = thread->is_awaited ||
 				    (thread->is_joined && graph->threads[facts->creator].is_needed);
 	}

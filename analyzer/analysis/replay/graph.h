@@ -85,8 +85,10 @@ struct graph_thread {
 	bool has_own_slot; /* for its first job: so has a make, and an executor's worker has none */
 	bool is_root;	   /* no FORK starts it */
 	bool is_awaited;   /* a replay ends when all such threads have */
-	bool is_joined;	   /* its creator waits for its end */
-	bool is_needed;	   /* it is awaited, or joined by one that is needed */
+	bool is_orphan; /* it outlived its creator and ended by itself in time, so it may have been
+			   awaited */
+	bool is_joined; /* its creator waits for its end */
+	bool is_needed; /* it is awaited, or joined by one that is needed */
 };
 
 struct graph {
@@ -98,7 +100,7 @@ struct graph {
 	double request_ns; /* the work that goes with each wait for the disk */
 	int64_t blind_ns,
 		unseen_ns; /* the time in which any CPU is unknown; and CPUs x that time */
-	bool has_guesses, has_unknown_delays;
+	bool has_guesses, has_unknown_delays, has_orphans;
 	bool may_lack_children; /* a delay for a thread beyond the scope may be a wait for one */
 	bool has_slots;
 	uint32_t most_slots; /* of the limits that held a job back, or 0 */

@@ -123,7 +123,9 @@ void players_cast(struct replay *replay, const struct scenario *scenario)
 			(scenario->doubt == DOUBT_BEST) *
 				(1 << WAKE_UNKNOWN | graph->may_lack_children << WAKE_TASK);
 		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;
-		players[utid].is_awaited = graph->threads[utid].is_awaited;
+		players[utid].is_awaited =
+			graph->threads[utid].is_awaited ||
+			(graph->threads[utid].is_orphan && scenario->doubt != DOUBT_BEST);
 	}
 	EACH_CURE(cure, scenario)
 		apply_cure(replay, *cure);

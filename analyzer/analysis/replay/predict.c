@@ -135,7 +135,7 @@ static void play_all(struct plays *plays, const struct graph *graph,
 	start(&first, widest, graph, fitted[curve->count - 1],
 	      (double)curve->points[curve->count - 1].cpus, DOUBT_LIKELY);
 	start(&rest, &plays->span, graph, endless, INFINITY, DOUBT_LIKELY);
-	if (graph->has_guesses || graph->has_unknown_delays)
+	if (graph->has_guesses || graph->has_unknown_delays || graph->has_orphans)
 		start(&rest, &plays->best, graph, endless, INFINITY, DOUBT_BEST);
 	if (graph->has_guesses)
 		start(&rest, &plays->worst, graph, endless, INFINITY, DOUBT_WORST);

@@ -85,7 +85,11 @@ static void offer_finished_holder(struct survey *survey, const struct step *step
 	bool has_held = holder->start_ts < run->start_ts ||
 			(holder->was_last && holder->end_ts - holder->start_ts > run->longest_ns);
 
+	/* One that polls for its own child waits for no lock. */
 	if (!holder->utid || holder->end_ts <= step->from.ts || !has_held ||
+	    survey->walk->threads[step->to.utid].live_processes ||
+	    (survey->threads[run->polled_utid].creator == step->to.utid &&
+	     survey->threads[run->polled_utid].end_ts > step->from.ts) ||
 	    peers_were_idle(holder->idle_ns - run->peers_idle_ns, holder->end_ts - run->start_ts))
 		return;
 	sleep_run_offer_release(run, holder->utid, holder->end_ts, holder->idle_ns);

@@ -269,12 +269,13 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 	if (runner && !line.words && finder->takes_loops)
 		stated = 1;
 	if (!runner && rc == 0) {
+		drop_companions(finder, children);
 		rc = has_one_slot(finder, utid, &line, children);
 		stated = rc > 0;
 		rc = MIN(rc, 0);
 	}
 	find_levels(finder, children);
-	if (!runner || most_alive(children->items, children->items + children->count) > most) {
+	if (runner && most_alive(children->items, children->items + children->count) > most) {
 		drop_companions(finder, children);
 		find_levels(finder, children);
 	}

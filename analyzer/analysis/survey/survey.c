@@ -266,10 +266,14 @@ static void set_busy(struct member member, bool is_busy, int64_t ts)
 	add_busy(member.process, is_busy ? 1 : -1, ts);
 }
 
+/* For the disk, or for a child, which it may poll for. */
 static bool is_busy_wait(const struct survey *survey, const struct change *wait)
 {
 	const struct thread_facts *other = &survey->threads[wait->other];
 
+	if (unlikely(wait->source == WAKE_TIMER) && survey->may_be_job &&
+	    survey->threads[wait->utid].is_main && survey->walk->threads[wait->utid].live_processes)
+		return true;
 	return wait->state == STATE_BLOCKED ||
 	       (other->creator == wait->utid && other->is_main && wait->state == STATE_SLEEPING);
 }
@@ -333,6 +337,7 @@ static void take_step(struct survey *survey, const struct step *step)
 		thread->creator = to->flags & CHANGE_BIRTH && to->other < to->utid ? to->other : 0;
 		thread->was_handed_out = survey->walk->threads[thread->creator].has_word;
 		survey->walk->threads[thread->creator].has_word = false;
+		survey->walk->threads[thread->creator].live_processes += thread->is_main;
 		thread->creator_timer_ts = survey->walk->threads[thread->creator].timer_ts;
 	} else if (likely(to->ts < wall_end_ts)) {
 		if (state_is_active(from->state))
@@ -350,6 +355,7 @@ static void take_step(struct survey *survey, const struct step *step)
 		if (!(to->flags & CHANGE_CUT)) {
 			thread->end_ts = to->ts;
 			thread->end_order = ++survey->walk->deaths;
+			survey->walk->threads[thread->creator].live_processes -= thread->is_main;
 		}
 	}
 	if (to->flags & CHANGE_WOKEN && to->other) {

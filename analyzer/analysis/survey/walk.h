@@ -13,6 +13,7 @@ struct survey_thread {
 	bool is_busy;
 	bool has_word; /* a thread of its process has woken it since a child last did */
 	uint32_t waits, peers_id;
+	uint32_t live_processes; /* that it has started */
 	struct idle_clock *process;
 	uint32_t asker;	 /* the last thread that woke it */
 	uint32_t callee; /* the upid beyond the focus that it has woken since its last wait for no
