@@ -21,8 +21,8 @@ lto_build() {
 }
 
 @test "libtool is a driver, though a shell runs it" {
-	story a.jsonl 'make -j2: spawn link; join' '[link] bash ../libtool --mode=link gcc -o liba.la a.lo: repeat 4; spawn sed; join; end; spawn gcc; join' \
-		'sed: work 20ms' '[gcc] gcc -shared -o .libs/liba.so: work 50ms'
+	story a.jsonl 'make -j2: spawn link; join' '[link] bash ../libtool --mode=link gcc -o liba.la a.lo: repeat 10; spawn sed; join; spawn nm; join; end' \
+		'sed: work 8ms' 'nm: work 5ms'
 	equal "$(query a.jsonl 'SELECT label, running_ns / 1000000 FROM job WHERE path_ns')" 'libtool -o liba.la,130'
 	contains "$(finding text)" '"libtool -o liba.la" ran alone for 130ms'
 }
@@ -83,7 +83,7 @@ lto_build() {
 	story real.jsonl "${script[@]}" 'sh pub.sh: work 1ms; spawn gzip; join; spawn flock; join; unlock'
 	story a.jsonl "${script[@]}" 'sh pub.sh: work 1ms; spawn flock; join; spawn gzip; join; unlock'
 	equal "$(findings)" lock_contention,sh
-	contains "$(finding text)" '2 "sh" processes took turns at a lock that they took with flock'
+	contains "$(finding text)" '8 "sh" processes took turns at a lock that they took with flock'
 	holds a.jsonl "abs(cost_ns / 1e6 - ($(wall_ms a.jsonl) - $(wall_ms real.jsonl))) < 5 FROM finding"
 }
 

@@ -123,3 +123,33 @@ estimate_ms() {
 		'[sh] sh -c cd gen && python3 gen.py: spawn gen; join' '[gen] python3 gen.py: work 400ms'
 	contains "$(finding suggestion)" 'Start "python3 gen.py" first'
 }
+
+@test "a server with a thread for each request is not blamed for its one client" {
+	story a.jsonl 'sh test.sh: spawn server; receive up; repeat 12; spawn curl; slots 2; end; spawn cat; spawn cat; slots 2' 'cat: work 1ms' 'curl {}: work 2ms; send ask; receive reply' \
+		'[server] api: work 5ms; send up; forever; receive ask; background handler; end' '[handler] api: work 48ms; send reply'
+	contains "$(finding text)" 'each served a request, and the next came only when the last was answered'
+	equal "$(report '.whatif[0].estimate_ns | . > 300e6 and . < 320e6' whatif a.jsonl --jobs 2)" true
+}
+
+@test "an idle thread for each file beside lasting workers is no job in a slot" {
+	story a.jsonl '[main] pigz: thread worker; thread worker; repeat 4; thread writer; slots 3; end; join' \
+		'[worker] pigz: repeat 40; work 10ms~20%; send done; end; work 5ms' '[writer] pigz: repeat 20; receive done; work 50us; end'
+	contains "$(percept whatif a.jsonl --jobs 2 2>&1)" '--jobs changes nothing'
+}
+
+@test "a semaphore that is polled for is a lock, though its holder polls for its own child" {
+	story a.jsonl 'sh: spawn first; sleep 5ms; spawn second; join' '[first] sem -j1 a: spawn xz; poll 10ms' \
+		'[second] sem -j1 b: repeat 28; sleep 7ms; work 50us; end; work 5ms; spawn xz; poll 10ms' 'xz: work 195ms'
+	equal "$(finding kind) $(finding suggestion)" 'lock_contention Raise its -j from 1 to 2.'
+}
+
+@test "a cure of a script's sleep does not finish before the job that it left running" {
+	story a.jsonl 'sh: spawn starter; join; sleep 500ms' 'starter: spawn xz; work 1ms' 'xz: work 200ms'
+	equal "$(finding kind) $(report '.whatif[0] | [.estimate_ns / 1e6, .lower_ns < .estimate_ns]' whatif a.jsonl --fix 1)" 'sleep_polling [200,true]'
+}
+
+@test "git's settings do not name its work" {
+	story a.jsonl 'sh: spawn git; join' \
+		'git -C out/repository -c user.name=continuous -c user.email=continuous@example.invalid archive -o ../repo.tar.gz HEAD: work 100ms'
+	equal "$(query a.jsonl "SELECT label LIKE '%-o ../repo.tar.gz' AND label NOT LIKE '%user%' FROM process WHERE program = 'git'")" 1
+}

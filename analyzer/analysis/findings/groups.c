@@ -78,22 +78,11 @@ static bool take_turns(const struct finding *a, const struct finding *b)
 	       b->own_ns - own_time_within(b, start_ts, end_ts) < b->own_ns / TURN_PARTS;
 }
 
-static bool are_one_job(const struct survey *survey, const struct finding *a,
-			const struct finding *b)
-{
-	const struct thread_facts *one = &survey->threads[a->cause.utid];
-
-	return one->has_driver && !a->parent && !b->parent &&
-	       one->job_upid == survey->threads[b->cause.utid].job_upid;
-}
-
-/* Serial steps that keep taking turns, as the tools of a script's loop do, have one cure. So have
- * those of one job. */
+/* Serial steps that keep taking turns, as the tools of a script's loop do, have one cure. */
 static bool join_loop(const struct diagnosis *diagnosis, struct finding *group, finding_list *out)
 {
 	ARRAY_EACH(loop, *out) {
-		if (loop->kind != KIND_SERIAL ||
-		    !(take_turns(loop, group) || are_one_job(&diagnosis->survey, loop, group)))
+		if (loop->kind != KIND_SERIAL || !take_turns(loop, group))
 			continue;
 		ARRAY_EACH(charge, group->charges)
 			add_charge(loop, *charge);

@@ -98,8 +98,9 @@ static uint32_t most_alive(const struct child *first, const struct child *end)
 	return most;
 }
 
-/* A parent may once start a helper beside its jobs, or a job just before it learns of an end. */
-static uint32_t usual_limit(const struct child *first, const struct child *end)
+/* A parent may once start a helper or a pipeline beside its jobs, or a job just before it learns of
+ * an end. */
+static uint32_t usual_limit(const struct child *first, const struct child *end, uint32_t stated)
 {
 	uint32_t most = most_alive(first, end);
 	size_t beyond = 0, waits = 0, count = end - first;
@@ -108,7 +109,9 @@ static uint32_t usual_limit(const struct child *first, const struct child *end)
 		beyond += child->alive == most;
 		waits += child->level + 1 == most && child->alive + 1 == most;
 	}
-	return most > 2 && beyond * EXCESS_PARTS <= count && 2 * waits > count ? most - 1 : most;
+	return most > (stated == 1 ? 1 : 2) && beyond * EXCESS_PARTS <= count && 2 * waits > count
+		       ? most - 1
+		       : most;
 }
 
 /* Marks the children from `first` up to `end`, which share one limit. Yields whether they have
@@ -117,7 +120,8 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 			  const struct runner *runner, uint32_t stated, uint32_t most)
 {
 	/* Beside its jobs, a runner may start helpers, which take no slot. */
-	uint32_t limit = MIN(runner ? most_alive(first, end) : usual_limit(first, end), most);
+	uint32_t limit =
+		MIN(runner ? most_alive(first, end) : usual_limit(first, end, stated), most);
 	size_t waits = 0, compilations = 0;
 
 	/* A team that ends at once may be followed by other work, which fills few of its places. */
@@ -180,7 +184,7 @@ static size_t keep_jobs(const struct survey *survey, bool is_runner, child_list 
 	return children->count = kept;
 }
 
-/* A script may keep a server or a logger beside its steps. It is mostly idle, or killed in the end.
+/* A script may keep a server or a logger beside its steps. It is mostly idle, or lasts to the end.
  */
 static void drop_companions(const struct finder *finder, child_list *children)
 {
@@ -193,7 +197,8 @@ static void drop_companions(const struct finder *finder, child_list *children)
 
 		if (!child->is_main || i + LEAST_SLOT_WAITS >= children->count ||
 		    child->end_ts <= last_start_ts ||
-		    (!child->was_killed && child->end_ts != STILL_ALIVE &&
+		    (!child->was_killed && !child->was_signalled && child->end_ts != STILL_ALIVE &&
+		     child->end_ts <= threads[child->creator].end_ts &&
 		     finder->tree_ns[children->items[i].utid] >=
 			     survey_life_ns(finder->survey, child) / COMPANION_PARTS))
 			children->items[kept++] = children->items[i];
@@ -311,6 +316,14 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 	return rc;
 }
 
+/* An idle thread that its like keep waking, such as one that writes their results, is no job. */
+static bool serves_siblings(const struct survey *survey, const struct thread_facts *thread)
+{
+	return !thread->is_main && !thread->first_child &&
+	       thread->waited[SAME_NAME].count >= REPEATED_WAKES &&
+	       thread->running_ns < survey_life_ns(survey, thread) / COMPANION_PARTS;
+}
+
 /* Its processes or its threads; for a jobserver, the processes of every make that shares it. */
 static void list_children(const struct survey *survey, uint32_t utid, bool is_main, child_list *out)
 {
@@ -319,7 +332,8 @@ static void list_children(const struct survey *survey, uint32_t utid, bool is_ma
 	out->count = 0;
 	if (!threads[utid].jobserver) {
 		for (uint32_t at = threads[utid].first_child; at; at = threads[at].next_sibling)
-			if (threads[at].is_main == is_main && !threads[at].is_in_poll)
+			if (threads[at].is_main == is_main && !threads[at].is_in_poll &&
+			    !serves_siblings(survey, &threads[at]))
 				ARRAY_PUSH(*out)->utid = at;
 	} else if (is_main && threads[utid].jobserver == utid && threads[utid].is_main) {
 		for (uint32_t at = utid + 1; at < survey->focus->utid_limit; at++)
