@@ -14,7 +14,7 @@ struct function {
 	struct times own, total, with_runtime;
 	size_t last_sample; /* that was added to its total, from 1: a recursion counts once */
 	const struct frame *user_caller;
-	size_t user_pair; /* with that caller, from 1 */
+	struct weight for_caller;
 	bool calls_user, is_called_by_user;
 };
 
@@ -82,8 +82,8 @@ static void note_user_caller(struct function_table *table, const struct stack *s
 
 	sum->dur += weight->dur;
 	sum->critical_ns += weight->critical_ns;
-	if (!function->user_pair || sum->dur > table->pairs.items[function->user_pair - 1].dur) {
-		function->user_pair = number;
+	if (sum->dur > function->for_caller.dur) {
+		function->for_caller = *sum;
 		function->user_caller = caller;
 	}
 }
@@ -142,11 +142,10 @@ static void write_times(struct rows *rows, const struct times *times, bool has_p
 	rows_integer(rows, times->waits);
 }
 
-static void write_function(struct rows *rows, const struct function_table *table,
-			   const struct function *function, bool has_path, bool has_modes)
+static void write_function(struct rows *rows, const struct function *function, bool has_path,
+			   bool has_modes)
 {
-	struct weight chief = function->user_pair ? table->pairs.items[function->user_pair - 1]
-						  : (struct weight){ 0 };
+	struct weight chief = function->for_caller;
 	bool has_chief_caller = 2 * chief.dur > function->own.running_ns &&
 				2 * chief.critical_ns >= function->own.critical_ns;
 
@@ -196,8 +195,7 @@ int functions_write(const struct weights *weights, struct store *store, const st
 		if (!table.functions[id].frame)
 			continue;
 		rows_integer(rows, focus->recording_id);
-		write_function(rows, &table, &table.functions[id], weights->has_path,
-			       !focus->lacks_modes);
+		write_function(rows, &table.functions[id], weights->has_path, !focus->lacks_modes);
 	}
 	return rows_finish(rows, err);
 }

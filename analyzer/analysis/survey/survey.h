@@ -2,7 +2,7 @@
  * The first pass of a diagnosis: what each thread is, and what its waits were really for. The path,
  * the blame and the replay all read the timeline through this survey, so they cannot disagree.
  *
- * survey.c walks the timeline, with wakes.c for barriers, polls.c and sleep_run.c for timeouts, and
+ * walk.c walks the timeline, with wakes.c for barriers, polls.c and sleep_run.c for timeouts, and
  * collisions.c for chance meetings. Afterwards exits.c finds who ended each process, roles.c which
  * threads are alike, slots.c which children waited for a job slot, sharing.c which threads shared
  * their work, spins.c which of them waited on a CPU, and pauses.c which stopped the rest.
