@@ -96,12 +96,14 @@ static char *headline_of(const struct report *report, const struct diagnosis_tab
 
 static void print_cure(const struct terminal *terminal, size_t width, const char *name)
 {
-	for (enum kind kind = 0; kind < FINDING_KINDS; kind++) {
-		AUTO(mem) char *text = mem_printf("From a replay in which %s.", kind_cure(kind));
+	enum kind kind = 0;
 
-		if (strcmp(name, kind_name(kind)) == 0)
-			layout_print_labelled(terminal, STYLE_DIM, "  gain", width, text);
-	}
+	while (kind < FINDING_KINDS && strcmp(name, kind_name(kind)) != 0)
+		kind++;
+
+	AUTO(mem) char *text = mem_printf("From a replay in which %s.", kind_cure(kind));
+
+	layout_print_labelled(terminal, STYLE_DIM, "  gain", width, text);
 }
 
 void findings_print(const struct report *report, const struct diagnosis_tables *tables, size_t most,

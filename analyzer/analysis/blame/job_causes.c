@@ -32,15 +32,17 @@ static uint32_t find_held_job(const struct job_pass *job, uint32_t utid)
 	return 0;
 }
 
-/* Whether its creator waits for it, or for another of its own processes, as for a pipeline. */
+/* Whether its creator waits for it, or for another of its own processes, as for a pipeline. For a
+ * thread, any wait will do. */
 static bool is_awaited(const struct job_pass *job, uint32_t utid)
 {
 	const struct thread_facts *facts = job->survey->threads;
 	const struct path_thread *creator = &job->threads[facts[utid].creator];
 
 	return state_is_blocked(creator->stretch.state) &&
-	       thread_descends_from(facts, creator->wait.other, facts[utid].creator) &&
-	       !creator->waits_for_lock;
+	       (!facts[utid].is_main ||
+		(!creator->waits_for_lock &&
+		 thread_descends_from(facts, creator->wait.other, facts[utid].creator)));
 }
 
 /*
@@ -57,11 +59,7 @@ static uint32_t find_lock_holder(const struct job_pass *job, uint32_t utid)
 
 		if (waiters && (job->threads[utid].is_locker || facts[utid].held_polled_lock))
 			holder = utid;
-		if ((holder == utid && waiters == job->lock_waiters) ||
-		    (facts[utid].is_main && !is_awaited(job, utid)))
-			break;
-		if (!facts[utid].is_main &&
-		    !state_is_blocked(job->threads[facts[utid].creator].stretch.state))
+		if ((holder == utid && waiters == job->lock_waiters) || !is_awaited(job, utid))
 			break;
 		utid = facts[utid].creator;
 	}

@@ -7,6 +7,9 @@
 #include "analyzer/analysis/findings/sentences.h"
 #include "analyzer/derive/quota.h"
 
+/* One that has less than this part of a finding's time is not worth naming. */
+#define MANY_PARTS 10
+
 /* What the sentences are made from. */
 struct facts {
 	const struct diagnosis *diagnosis;

@@ -4,8 +4,6 @@
 
 /* From this part of the time at a lock, waits for the disk are worth a word. */
 #define DISK_PARTS 4
-/* A holder with less than this part of the time is one among many. */
-#define MANY_PARTS 10
 
 static bool has_broker(const struct facts *facts)
 {
@@ -26,6 +24,7 @@ static char *advise_lock(const struct facts *facts)
 		return mem_string(
 			"The others slept and tried again until it had finished, as for the lock "
 			"of a file or a database. Hold that for less time, or give each its own.");
+	/* Only flock(1) is known to have no tokens. */
 	if (facts->finding->cause.other && !facts->child.title && !wait->object &&
 	    strcmp(facts->subject.role, "flock") != 0)
 		return mem_string("Hold the lock for less time, or split it; if it is a semaphore, "

@@ -4,9 +4,6 @@
 #include "analyzer/analysis/findings/say.h"
 #include "analyzer/analysis/findings/spinning.h"
 
-/* One that has less than this part of the waits is not worth naming. */
-#define MANY_PARTS 10
-
 /* The table of pools has the waits alone as obstructed, and the rest as running or queued. */
 static void add_disk_work(struct buffer *text, const struct pool *pool)
 {
