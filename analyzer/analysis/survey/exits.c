@@ -26,10 +26,16 @@ static bool was_joined(const struct survey *survey, uint32_t utid, const struct 
 
 	if (survey_find_collision(survey, ender - survey->threads, ender->last_woken_ts))
 		return false;
-	return ender->last_waker == utid ||
-	       (joined->end_ts <= ender->end_ts && joined->name_id == thread->name_id &&
-		(thread->has_own_name || thread->rounds >= REPEATED_WAKES) &&
-		thread->end_order < ender->end_order);
+	if (ender->last_waker == utid)
+		return true;
+	if (joined->end_ts > ender->end_ts || joined->name_id != thread->name_id)
+		return false;
+	if (thread->end_order < ender->end_order)
+		return thread->has_own_name || thread->rounds >= REPEATED_WAKES;
+	/* A join returns as the thread begins to exit, so an ender with no more to do can pass it.
+	 */
+	return thread->rounds >= REPEATED_WAKES && thread->last_sleep_ts < joined->end_ts &&
+	       ender->end_ts - joined->end_ts <= KILL_NS;
 }
 
 static bool was_killed_by(const struct survey *survey, uint32_t utid,

@@ -193,8 +193,8 @@ static bool woke_in_vain(const struct thread_facts *thread, const struct thread_
 	int64_t turns = MAX(fed->waited[SAME_NAME].count / ROUND_PARTS, 2);
 
 	return thread->creator == fed->creator && !thread_works_in_one_piece(thread) &&
-	       turns * fed->longest_work_ns > fed->running_ns &&
-	       2 * fed->longest_work_ns > turn_ns && fed->longest_work_ns < 2 * turn_ns;
+	       turns * fed->usual_work_ns > fed->running_ns && 2 * fed->longest_work_ns > turn_ns &&
+	       fed->longest_work_ns < 2 * turn_ns;
 }
 
 static enum pattern pattern_of(const struct survey *survey, const struct thread_facts *thread)

@@ -77,9 +77,11 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		struct survey_thread *progress = &survey->walk->threads[utid];
 		struct thread_facts *thread = &survey->threads[utid];
+		int64_t last_ns = thread->running_ns - progress->run_at_wake;
+		double squares = progress->work_squares + (double)last_ns * (double)last_ns;
 
-		thread->longest_work_ns =
-			MAX(progress->longest_work_ns, thread->running_ns - progress->run_at_wake);
+		thread->longest_work_ns = MAX(progress->longest_work_ns, last_ns);
+		thread->usual_work_ns = (int64_t)(squares / (double)MAX(thread->running_ns, 1));
 		thread->period_ns =
 			thread->long_waits.count ? 0 : cadence_period_ns(&progress->cadence);
 		collisions_settle(&progress->collider, thread);

@@ -141,6 +141,7 @@ struct thread_facts {
 	int64_t first_round_ns;	  /* its work before it first met a namesake */
 	int64_t setup_ns;	 /* a main thread's busy time until it kept waking unlike threads */
 	int64_t longest_work_ns; /* between two waits */
+	int64_t usual_work_ns;	 /* the mean of such pieces, each weighted by its length */
 	int64_t quiet_ns;	 /* its longest work without waking a thread */
 	uint32_t last_handed;	 /* the namesake whose wait it last ended, outside barriers */
 	struct handoffs waited[NAME_MATCHES],

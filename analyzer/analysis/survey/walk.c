@@ -121,6 +121,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 	if (wait->source == WAKE_TASK && !survey->focus->threads[wait->other].selected)
 		survey->outsider_ns += waited_ns;
 	survey->guessed_ns += unlikely(change_has_guessed_waker(wait)) ? waited_ns : 0;
+	progress->work_squares += (double)progress->work_ns * (double)progress->work_ns;
 	progress->run_at_wake = thread->running_ns;
 	progress->run.is_asleep = false;
 	if (wait->source == WAKE_TIMER && wait->state == STATE_SLEEPING) {

@@ -22,6 +22,7 @@ struct survey_thread {
 	int64_t process_idle_ns;      /* likewise, its process's */
 	int64_t run_at_wake, work_ns; /* running_ns when it was last woken; its work before that */
 	int64_t longest_work_ns;
+	double work_squares; /* the sum of the square of each work_ns */
 	int64_t busy_ts;
 	int64_t timer_ts;     /* when its last sleep on a timer began */
 	int64_t delegated_ns; /* its last wait, if that was for a process of its own */

@@ -26,6 +26,17 @@ static void a_worker_that_ends_just_after_its_joined_peer_was_not_killed(void)
 	ASSERT_INT(run.threads[3].was_killed, false);
 }
 
-SUITE("exits", TEST(exit_group_kills_the_threads_that_are_left),
+/* The slower is still on its way out as the process ends. Even shares of 400 ms would save 100. */
+static void the_work_of_a_joined_worker_that_dies_last_is_needed(void)
+{
+	DIAGNOSE(run, "cpus 2\napp: thread w-0; background w-1; join; work 100us; exit_group\n"
+		      "w-0: repeat 100; work 1ms; barrier b 2; end\n"
+		      "w-1: repeat 100; work 3ms; barrier b 2; end; work 1ms\n");
+
+	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_STRAGGLER)->cost_ns, 100e6, 2e6);
+}
+
+SUITE("exits", TEST(the_work_of_a_joined_worker_that_dies_last_is_needed),
+      TEST(exit_group_kills_the_threads_that_are_left),
       TEST(threads_that_end_at_the_instant_of_their_join_were_not_killed),
       TEST(a_worker_that_ends_just_after_its_joined_peer_was_not_killed));

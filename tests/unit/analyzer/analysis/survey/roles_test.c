@@ -97,6 +97,18 @@ static void threads_that_an_unfair_lock_shuts_out_would_share_the_work(void)
 	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_LOCK)->cost_ns, 940e6, 20e6);
 }
 
+/* The hypervisor may stretch any round. Even shares of the 405 ms would save about 100. */
+static void one_long_round_does_not_make_a_barrier_an_unfair_lock(void)
+{
+	DIAGNOSE(run, "cpus 2\nmain: thread a; thread b; join\n"
+		      "[a] worker-0: repeat 50; work 1ms; barrier b 2; end; work 5ms; barrier b 2; "
+		      "repeat 49; work 1ms; barrier b 2; end\n"
+		      "[b] worker-1: repeat 100; work 3ms; barrier b 2; end\n");
+
+	ASSERT_INT(run.diagnosis.findings.count, 1);
+	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_STRAGGLER)->cost_ns, 100e6, 5e6);
+}
+
 static void a_thread_that_waits_for_each_task_that_it_hands_out_holds_no_lock(void)
 {
 	AUTO(store)
@@ -183,6 +195,7 @@ static void a_main_thread_that_feeds_a_slower_namesake_is_a_stage(void)
 }
 
 SUITE("roles", TEST(a_main_thread_that_feeds_a_slower_namesake_is_a_stage),
+      TEST(one_long_round_does_not_make_a_barrier_an_unfair_lock),
       TEST(threads_that_swap_an_unfair_lock_would_share_the_work),
       TEST(a_later_pool_s_threads_are_no_part_of_a_stage),
       TEST(a_named_thread_with_a_few_turns_is_shut_out_too),
