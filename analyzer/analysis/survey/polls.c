@@ -55,8 +55,13 @@ static void offer_lock_holder(struct survey *survey, const struct step *step)
 	const struct timed_lock *lock = &peers_of(survey, utid)->lock;
 	uint32_t candidates[TIMED_LOCK_CANDIDATES], holder = 0;
 	int64_t ts = step->to.ts;
+	const struct sleep_run *run = &threads[utid].run;
+	/* One that has just tried in vain is still waiting, however late its next timer comes. */
+	bool is_still_waiting =
+		lock->is_proved && run->is_for_lock && run->release_piece + 1 == run->pieces;
 
-	if (!timed_lock_explains(lock, step, threads[utid].timed.idle_since_ts))
+	if (!is_still_waiting &&
+	    !timed_lock_explains(lock, step, threads[utid].timed.idle_since_ts))
 		return;
 	timed_lock_list_candidates(lock, candidates);
 	for (size_t i = 0; !holder && i < LENGTH_OF(candidates); i++)

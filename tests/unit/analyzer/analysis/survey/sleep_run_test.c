@@ -142,7 +142,23 @@ static void the_last_piece_of_a_back_off_may_be_the_longest(void)
 	ASSERT_INT(stage.threads[2].long_waits.count, 0);
 }
 
-SUITE("sleep_run", TEST(the_last_piece_of_a_back_off_may_be_the_longest),
+/* Two threads swap Python's lock. Then y tries twice in vain, and its third timer comes late. */
+static void a_late_timer_does_not_end_the_tries_for_a_lock(void)
+{
+	DIAGNOSE(run,
+		 "main: thread x; thread y; join\n"
+		 "[x] w-1: repeat 10; work 5100us; send y; sleep 5ms; work 5us; receive x; end; "
+		 "work 31200us\n"
+		 "[y] w-2: repeat 10; sleep 5ms; work 5us; receive y; work 5100us; send x; end; "
+		 "repeat 2; sleep 5ms; work 5us; end; sleep 21ms; work 30ms\n");
+
+	ASSERT_INT(run.threads[3].long_waits.count, 11);
+	ASSERT_INT(run.threads[3].long_waits.items[10].pieces, 3);
+	ASSERT_INT(run.threads[3].long_waits.items[10].other, 2);
+}
+
+SUITE("sleep_run", TEST(a_late_timer_does_not_end_the_tries_for_a_lock),
+      TEST(the_last_piece_of_a_back_off_may_be_the_longest),
       TEST(sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait),
       TEST(a_brief_wait_after_one_sleep_is_no_retry_of_it),
       TEST(a_retry_takes_a_tenth_of_the_sleep_but_from_50_us_to_1_ms),
