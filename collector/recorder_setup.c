@@ -90,6 +90,12 @@ static void note_command(struct recorder *recorder)
 	}
 	if (text.size)
 		note_buffer_fact(&recorder->notes, FACT_COMMAND, "%s", text.data);
+
+	AUTO(mem)
+	char *cwd = text.size && settings->scope.argv != ARGV_NONE ? getcwd(NULL, 0) : NULL;
+
+	if (cwd)
+		note_buffer_fact(&recorder->notes, FACT_CWD, "%s", cwd);
 }
 
 void recorder_setup_note_facts(struct recorder *recorder, unsigned profiles)

@@ -55,7 +55,16 @@ bool jobs_is_driver(const char *program, const char *cmdline)
 	return tool && tool->is_driver;
 }
 
-char *jobs_label(const char *program, const char *cmdline, const char *label)
+/* A file's path from the command's own folder, where that is as plain as the one given. */
+static char *locate(const char *folder, const char *path)
+{
+	path += slice_starts_with(slice_of(path), "./") ? strlen("./") : 0;
+	return !*folder || *path == '/' || slice_starts_with(slice_of(path), "../")
+		       ? mem_string(path)
+		       : mem_printf("%s/%s", *folder == '/' ? basename(folder) : folder, path);
+}
+
+char *jobs_label(const char *program, const char *cmdline, const char *folder, const char *label)
 {
 	AUTO(mem) char *name = name_of(program, cmdline);
 	const struct tool *tool = tool_of(name);
@@ -73,9 +82,12 @@ char *jobs_label(const char *program, const char *cmdline, const char *label)
 			sources++;
 		}
 	}
-	if (sources == 1)
-		return mem_printf("%s %s", name, source);
-	return output ? mem_printf("%s -o %s", name, output) : mem_string(label);
+	if (sources != 1 && !output)
+		return mem_string(label);
+
+	AUTO(mem) char *file = locate(folder, sources == 1 ? source : output);
+
+	return mem_printf("%s %s%s", name, sources == 1 ? "" : "-o ", file);
 }
 
 /* What parts the words of a shell's command. */
@@ -121,7 +133,7 @@ int jobs_read_label(struct store *store, struct query **query, uint32_t upid, ch
 	query_bind_integer(*query, ":upid", upid);
 	rc = query_next(*query, err);
 	*out = rc > 0 ? jobs_label(query_text(*query, 0), query_text(*query, 1),
-				   query_text(*query, 2))
+				   query_text(*query, 5), query_text(*query, 2))
 		      : mem_string("unknown");
 	if (rc > 0)
 		add_purpose(out, query_text(*query, 3), query_text(*query, 4));

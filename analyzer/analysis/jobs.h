@@ -16,7 +16,8 @@ int jobs_read_label(struct store *store, struct query **query, uint32_t upid, ch
 /* The label of the job that a process is a part of. */
 int jobs_find_label(struct store *store, uint32_t upid, char **out, struct error *err);
 /*
- * A job's label from its first process: "gcc big.c", "gcc -o app" or "rustc serde". `cmdline` is ""
- * if it is not known. For any other program it is `label`. The caller frees it.
+ * A job's label from its first process: "gcc lib/big.c", "gcc -o app" or "rustc serde". `cmdline`
+ * is "" if it is not known, and `folder` is as process_cwd.label, or "". For any other program it
+ * is `label`. The caller frees it.
  */
-char *jobs_label(const char *program, const char *cmdline, const char *label);
+char *jobs_label(const char *program, const char *cmdline, const char *folder, const char *label);

@@ -129,15 +129,19 @@ static void emit_process(struct exporter *exporter, int64_t ts, uint32_t upid)
 	const struct model *model = exporter->model;
 	const struct process *process = &model->processes.items[upid];
 	const struct exec *exec = &model->execs.items[process->exec];
-	struct event arguments = note_at(ts, EVENT_ARGV), scope = note_at(ts, EVENT_SCOPE);
+	struct event arguments = note_at(ts, EVENT_ARGV), cwd = note_at(ts, EVENT_CWD),
+		     scope = note_at(ts, EVENT_SCOPE);
 
-	arguments.argv.pid = scope.scope.pid = process->pid;
+	arguments.argv.pid = cwd.cwd.pid = scope.scope.pid = process->pid;
+	cwd.cwd.path = slice_of(exec->cwd);
 	arguments.argv.arguments = (struct slice){ exec->arguments, exec->arguments_size };
 	scope.scope.role = process->role == SCOPE_COMMAND && upid != model->command_upid
 				   ? SCOPE_MEMBER
 				   : process->role;
 	if (exec->arguments)
 		emit(exporter, &arguments);
+	if (exec->cwd)
+		emit(exporter, &cwd);
 	if (process->role)
 		emit(exporter, &scope);
 }
@@ -218,6 +222,9 @@ static bool concerns_selection(const struct exporter *exporter, const struct eve
 		break;
 	case EVENT_ARGV:
 		tid = event->argv.pid;
+		break;
+	case EVENT_CWD:
+		tid = event->cwd.pid;
 		break;
 	case EVENT_EXIT_STATUS:
 		tid = event->exit_status.tid;

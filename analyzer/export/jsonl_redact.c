@@ -46,8 +46,9 @@ const struct event *event_redact(struct event_redactor *redactor, const struct e
 {
 	struct event *copy = &redactor->event;
 
-	if (event->type == EVENT_ARGV ||
-	    (event->type == EVENT_FACT && slice_equals(event->fact.key, FACT_COMMAND)))
+	if (event->type == EVENT_ARGV || event->type == EVENT_CWD ||
+	    (event->type == EVENT_FACT && (slice_equals(event->fact.key, FACT_COMMAND) ||
+					   slice_equals(event->fact.key, FACT_CWD))))
 		return NULL;
 	*copy = *event;
 	if (event->type == EVENT_EXEC)

@@ -94,6 +94,7 @@ enum event_type {
 	EVENT_CALL_EXIT,   /* .call: its return, or "E|pid" */
 	EVENT_TASK,	   /* .task: a thread that exists */
 	EVENT_ARGV,	   /* .argv */
+	EVENT_CWD,	   /* .cwd: a process's working folder, just after its exec */
 	EVENT_EXIT_STATUS, /* .exit_status */
 	EVENT_SCOPE,	   /* .scope */
 	EVENT_THROTTLE,	   /* .throttle */
@@ -296,6 +297,10 @@ struct event {
 			int32_t pid;
 			struct slice arguments; /* each ends in a NUL; the last may lack it */
 		} argv;
+		struct {
+			int32_t pid;
+			struct slice path;
+		} cwd;
 		struct {
 			int32_t tid;
 			int32_t status; /* as from wait() */

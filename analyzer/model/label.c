@@ -8,6 +8,8 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "analyzer/model/folders.h"
+
 #define WHOLE_LABEL_BYTES 80
 #define SHORT_LABEL_BYTES 64
 #define MAX_KEPT_WORDS 3
@@ -198,7 +200,7 @@ static void add_command_line(struct buffer *out, const struct model *model, cons
 void label_add_process(struct buffer *out, const struct model *model, const struct process *process)
 {
 	const struct exec *exec = &model->execs.items[process->exec];
-	const char *name = name_of(model, process);
+	const char *name = name_of(model, process), *folder = folders_label(model, exec);
 	size_t start = out->size;
 
 	if (exec->arguments && *exec->arguments) {
@@ -206,6 +208,11 @@ void label_add_process(struct buffer *out, const struct model *model, const stru
 		if (name && !is_named_after(name, exec->path) &&
 		    !is_named_after(name, exec->arguments))
 			buffer_printf(out, " [%s]", name);
+		if (exec->has_twin && folder) {
+			buffer_add_text(out, " (in ");
+			add_cut(out, folder, SHORT_LABEL_BYTES);
+			buffer_add_char(out, ')');
+		}
 	} else {
 		label_add_program(out, model, process);
 	}

@@ -7,7 +7,8 @@
 /* Its name, made whole from its exec's path where the kernel cut it. Nothing if it has none. */
 void label_add_program(struct buffer *out, const struct model *model,
 		       const struct process *process);
-/* Its command line, shortened to what tells it from its siblings; and its name, if that differs. */
+/* Its command line, shortened to what tells it from its siblings; its name, if that differs; and
+ * its folder, if only that does. */
 void label_add_process(struct buffer *out, const struct model *model,
 		       const struct process *process);
 /* Its process's label if it is the main thread; else "NAME (PROGRAM)". */

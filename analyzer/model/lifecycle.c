@@ -129,20 +129,34 @@ static void on_exec(struct model *model, const struct event *event)
 			(struct slice){ base, MIN(path.data + path.size - base, COMM_BYTES - 1) });
 }
 
-static void on_argv(struct model *model, const struct event *event)
+/* Its latest exec, which is no longer its parent's. NULL if there is no such process. */
+static struct exec *own_exec(struct model *model, int32_t pid)
 {
-	uint32_t upid = idmap_get(&model->upids, (uint32_t)event->argv.pid);
-	struct slice arguments = event->argv.arguments;
+	uint32_t upid = idmap_get(&model->upids, (uint32_t)pid);
 
-	if (!upid || !arguments.size)
-		return;
+	if (!upid)
+		return NULL;
 
 	struct exec *exec = &model->execs.items[model->processes.items[upid].exec];
 
-	if (exec->upid != upid)
-		exec = add_exec(model, upid, NO_TS, slice_of(exec->path));
+	return exec->upid == upid ? exec : add_exec(model, upid, NO_TS, slice_of(exec->path));
+}
+
+static void on_cwd(struct model *model, const struct event *event)
+{
+	struct exec *exec = event->cwd.path.size ? own_exec(model, event->cwd.pid) : NULL;
+
+	if (exec && !exec->cwd)
+		exec->cwd = mem_copy(event->cwd.path.data, event->cwd.path.size);
+}
+
+static void on_argv(struct model *model, const struct event *event)
+{
+	struct slice arguments = event->argv.arguments;
+	struct exec *exec = arguments.size ? own_exec(model, event->argv.pid) : NULL;
+
 	/* The first reading is kept, because a program may write over its arguments. */
-	if (exec->arguments)
+	if (!exec || exec->arguments)
 		return;
 	exec->arguments = mem_copy(arguments.data, arguments.size);
 	exec->arguments_size = arguments.size + (arguments.data[arguments.size - 1] != '\0');
@@ -306,6 +320,9 @@ void lifecycle_feed(struct model *model, const struct event *event)
 		break;
 	case EVENT_ARGV:
 		on_argv(model, event);
+		break;
+	case EVENT_CWD:
+		on_cwd(model, event);
 		break;
 	case EVENT_EXIT_STATUS:
 		on_exit_status(model, event);

@@ -2,6 +2,7 @@
  * percept's recordings have events before the start marker. The model follows them, but writes
  * nothing until the start. There, each known state begins with a change that has CHANGE_CUT.
  */
+#include "analyzer/model/folders.h"
 #include "analyzer/model/internal.h"
 #include "common/tracefile/facts.h"
 
@@ -41,7 +42,9 @@ void model_free(struct model *model)
 	ARRAY_EACH(exec, model->execs) {
 		free(exec->path);
 		free(exec->arguments);
+		free(exec->cwd);
 	}
+	free(model->cwd);
 	ARRAY_EACH(cpu, model->cpus)
 		free(cpu->losses.items);
 	free(model->threads.items);
@@ -139,6 +142,9 @@ static void take_fact(struct model *model, struct slice key, struct slice value)
 		model->is_scope_only = model->lacks_wakers = true;
 	} else if (slice_equals(key, FACT_NO_WAKERS)) {
 		model->lacks_wakers = true;
+	} else if (slice_equals(key, FACT_CWD)) {
+		free(model->cwd);
+		model->cwd = mem_copy(value.data, value.size);
 	} else if (slice_equals(key, FACT_DAMAGED)) {
 		model->is_damaged = true;
 	} else if (slice_equals(key, FACT_LOST_EVENTS)) {
@@ -182,7 +188,8 @@ static void feed_any(struct model *model, const struct event *event)
 		return;
 	}
 	if (model->phase == MODEL_STOPPED) {
-		if (event->type == EVENT_ARGV || event->type == EVENT_EXIT_STATUS)
+		if (event->type == EVENT_ARGV || event->type == EVENT_CWD ||
+		    event->type == EVENT_EXIT_STATUS)
 			lifecycle_feed(model, event);
 		return;
 	}
@@ -232,4 +239,5 @@ void model_finish(struct model *model)
 		stop(model);
 	timeline_flush(&model->timeline);
 	tasks_resolve_ancestry(model);
+	folders_find_twins(model);
 }

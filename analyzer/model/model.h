@@ -52,6 +52,8 @@ struct exec {
 	char *path;	 /* or NULL */
 	char *arguments; /* each ends in a NUL; or NULL */
 	size_t arguments_size;
+	char *cwd;     /* or NULL */
+	bool has_twin; /* the same command line was run in another folder; known at the finish */
 };
 
 struct process {
@@ -144,6 +146,7 @@ struct model {
 	struct moment start;
 	int64_t end_ts;
 	uint32_t command_upid;
+	char *cwd;			    /* the folder that the command was run in, or NULL */
 	int64_t suspended_ts, suspended_ns; /* since when, or 0; and for how long before that */
 	bool has_guessed_wakers, has_switch_pids;
 

@@ -67,6 +67,7 @@ void model_prune_dead(struct model *model, int64_t ts)
 			continue;
 		free(exec->path);
 		free(exec->arguments);
+		free(exec->cwd);
 		*exec = (struct exec){ 0 };
 		*ARRAY_PUSH(model->spare_execs) = number;
 	}

@@ -70,12 +70,8 @@ static bool note_arguments(struct process_notes *processes, const struct new_pro
 
 	if (!text->size)
 		return ts - program->exec_ts > MAX_EXEC_NS;
-	note_buffer_add(processes->notes,
-			&(struct note){ .kind = NOTE_ARGV,
-					.value_count = 1,
-					.ts = ts,
-					.values = { program->pid },
-					.bytes = { text->data, MIN(text->size, MAX_ARGV_BYTES) } });
+	note_buffer_arguments(processes->notes, ts, program->pid, program->pid,
+			      (struct slice){ text->data, MIN(text->size, MAX_ARGV_BYTES) });
 	return true;
 }
 

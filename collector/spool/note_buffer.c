@@ -1,7 +1,9 @@
 #include "collector/spool/note_buffer.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "common/tracefile/writer.h"
 
@@ -63,4 +65,19 @@ void note_buffer_warn(struct note_buffer *notes, const char *format, ...)
 		free(text);
 	}
 	va_end(arguments);
+}
+
+void note_buffer_arguments(struct note_buffer *notes, int64_t ts, pid_t pid, pid_t event_pid,
+			   struct slice arguments)
+{
+	char link[32], path[PATH_MAX];
+
+	snprintf(link, sizeof(link), "/proc/%d/cwd", pid);
+
+	ssize_t size = readlink(link, path, sizeof(path));
+
+	note_buffer_add(notes, &(struct note){ NOTE_ARGV, 1, ts, { event_pid }, arguments });
+	if (size > 0)
+		note_buffer_add(notes,
+				&(struct note){ NOTE_CWD, 1, ts, { event_pid }, { path, size } });
 }

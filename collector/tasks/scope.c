@@ -176,14 +176,12 @@ static struct slice read_arguments(struct scope *scope, pid_t pid)
 static bool note_arguments_as(struct scope *scope, pid_t pid, pid_t event_pid,
 			      struct note_buffer *notes)
 {
-	struct note note = {
-		.kind = NOTE_ARGV, .value_count = 1, .ts = clock_now_ns(), .values = { event_pid }
-	};
+	int64_t ts = clock_now_ns();
+	struct slice arguments = read_arguments(scope, pid);
 
-	note.bytes = read_arguments(scope, pid);
-	if (note.bytes.size)
-		note_buffer_add(notes, &note);
-	return note.bytes.size;
+	if (arguments.size)
+		note_buffer_arguments(notes, ts, pid, event_pid, arguments);
+	return arguments.size;
 }
 
 /* False if they were wanted, but the process has already exited. */

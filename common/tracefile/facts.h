@@ -15,6 +15,7 @@
 #define FACT_ONLINE_CPUS "online_cpus"	  /* a CPU list, at the start */
 #define FACT_AFFINITY "affinity"	  /* a CPU list: where the scope may run */
 #define FACT_COMMAND "command"		  /* run's command, quoted as for a shell */
+#define FACT_CWD "cwd"			  /* the folder that it was run in */
 #define FACT_PROFILE "profile"		  /* the words of --profile in force, with commas */
 #define FACT_STOP_REASON "stop_reason"
 #define FACT_UNFINISHED "unfinished"   /* present when the file has no proper end */

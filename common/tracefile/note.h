@@ -77,6 +77,9 @@ enum note_kind {
 
 	/* Allocations and frees are not traced after ts. */
 	NOTE_ALLOC_STOP = 60,
+
+	/* A process's working folder, after NOTE_ARGV. Values: pid. Bytes: the path. */
+	NOTE_CWD = 70,
 };
 
 enum note_role {

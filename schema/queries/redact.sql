@@ -43,8 +43,13 @@ WHERE kind != 'user' OR NOT EXISTS (SELECT 1 FROM _outsider)
 CREATE TEMP TABLE process_exec AS SELECT * FROM main.process_exec;
 UPDATE process_exec SET argv = NULL, exe = file_name(exe) WHERE (SELECT hides_arguments FROM _redaction);
 UPDATE process SET exe = file_name(exe) WHERE (SELECT hides_arguments FROM _redaction);
+CREATE TEMP TABLE _named_cwd AS SELECT * FROM process_cwd
+WHERE upid NOT IN _outsider AND NOT (SELECT hides_arguments FROM _redaction);
+DROP TABLE IF EXISTS temp.process_cwd; -- the stand-in for an older format's
+CREATE TEMP TABLE process_cwd AS SELECT * FROM _named_cwd;
+CREATE UNIQUE INDEX temp._cwd_by_upid ON process_cwd (upid);
 CREATE TEMP TABLE recording_fact AS SELECT * FROM main.recording_fact
-WHERE key != 'command' OR NOT (SELECT hides_arguments FROM _redaction);
+WHERE key NOT IN ('command', 'cwd') OR NOT (SELECT hides_arguments FROM _redaction);
 CREATE TEMP VIEW _call AS SELECT id, recording_id, parent_id, ts, dur, utid, function, caller, depth,
 	iif((SELECT hides_arguments FROM _redaction), NULL, args) AS args,
 	iif((SELECT hides_arguments FROM _redaction), NULL, result) AS result, is_span, is_recursive

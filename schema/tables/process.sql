@@ -13,11 +13,18 @@ CREATE TABLE process (
 	in_scope INTEGER, -- 1 if reports are about it by default.
 	recording_id INTEGER, -- The recording.
 	program TEXT, -- Its name, made whole from `exe` where the kernel cut it.
-	label TEXT, -- How reports show it: the command line, shortened if long, and the name where that differs.
+	label TEXT, -- How reports show it: the command line, shortened if long; the name where that differs; and the folder, if the same command line ran in another.
 	main_utid INTEGER, -- Its main thread, or else the first that was seen.
 	is_kernel INTEGER, -- 1 for a kernel thread.
 	is_self INTEGER, -- 1 for percept itself.
 	cgroup_id INTEGER -- Its main thread's last cgroup; NULL if it is not known.
+);
+
+-- A process's working folder, just after its last exec or its parent's. It is recorded with the arguments.
+CREATE TABLE process_cwd (
+	upid INTEGER PRIMARY KEY, -- The process.
+	path TEXT, -- The whole path.
+	label TEXT -- How reports show it: from the folder that the command was run in, if it is below that; NULL if it is that folder.
 );
 
 -- One exec.

@@ -150,6 +150,25 @@ start_racing() {
 	lacks "$events" tree-secret
 }
 
+@test "jobs that differ only in their folder are told apart, and --no-argv drops the folders" {
+	mkdir -p pkg/secret-a pkg/secret-b
+	# shellcheck disable=SC2016 # for the inner shell
+	script='for at in pkg/*; do (cd $at && burn 100); done; cd $at; burn 101; true'
+	record -- sh -c "$script"
+	equal "$(query a.dat "SELECT label FROM job WHERE label GLOB 'burn*' ORDER BY upid" | tr -d '"')" \
+		$'burn 100 (in pkg/secret-a)\nburn 100 (in pkg/secret-b)\nburn 101'
+	holds a.dat "count(*) = 2 FROM process_cwd WHERE path = '$(pwd -P)/pkg/secret-b'"
+	holds a.dat 'count(*) = 0 FROM process_cwd JOIN process USING (upid) WHERE NOT in_scope AND NOT is_self'
+	percept export a.dat --format jsonl >a.jsonl
+	holds a.jsonl "count(*) = 1 FROM process WHERE label = 'burn 100 (in pkg/secret-a)'"
+	for format in jsonl chrome otlp folded; do
+		lacks "$(output_of percept export a.dat --format $format --no-argv)" secret-
+	done
+	lacks "$(output_of percept export a.dat --format jsonl --no-argv)" "$PWD"
+	record --no-argv -- sh -c "$script"
+	holds a.dat "count(*) = 0 FROM (SELECT 1 FROM process_cwd UNION SELECT 1 FROM recording_fact WHERE key = 'cwd')"
+}
+
 @test "with --no-argv, only the command's own execs wake a listener" {
 	# shellcheck disable=SC2016 # for the inner shell
 	record --no-argv -- sh -c 'sleep 0.1; spawn 300 -1 -1; exec taskset -c "$0" sleep 0.3' "$(allowed_cpu 0)"

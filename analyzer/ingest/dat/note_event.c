@@ -97,6 +97,11 @@ bool note_to_event(const struct note *note, struct event *event)
 		event->argv.pid = id_of(values[0]);
 		event->argv.arguments = note->bytes;
 		return true;
+	case NOTE_CWD:
+		event->type = EVENT_CWD;
+		event->cwd.pid = id_of(values[0]);
+		event->cwd.path = note->bytes;
+		return true;
 	case NOTE_EXIT_STATUS:
 		event->type = EVENT_EXIT_STATUS;
 		event->exit_status.tid = id_of(values[0]);

@@ -205,6 +205,9 @@ const struct line_type line_types[EVENT_TYPE_COUNT] = {
 	[EVENT_ARGV] = { "argv", NULL, about_task, {
 		ID("pid", argv.pid, REQUIRED),
 		{ AT("arguments", FIELD_ARGUMENTS, argv.arguments), REQUIRED } } },
+	[EVENT_CWD] = { "cwd", NULL, about_task, {
+		ID("pid", cwd.pid, REQUIRED),
+		TEXT("path", cwd.path, REQUIRED) } },
 	[EVENT_EXIT_STATUS] = { "exit_status", NULL, about_task, {
 		ID("tid", exit_status.tid, REQUIRED),
 		BITS("code", exit_status.status, 8, 0xff),

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "analyzer/load/load_part.h"
+#include "analyzer/model/folders.h"
 #include "analyzer/model/label.h"
 #include "analyzer/store/rows.h"
 #include "common/base/text.h"
@@ -74,10 +75,9 @@ static void add_process(struct rows *rows, const struct load *load, uint32_t upi
 	rows_id(rows, load_process_cgroup_id(load, upid));
 }
 
-static int write_processes(struct load *load, struct error *err)
+static int write_processes(struct load *load, const bool *is_listed, struct error *err)
 {
 	const struct model *model = load_model(load);
-	AUTO(mem) bool *is_listed = find_listed(model);
 	AUTO(buffer) struct buffer text = { 0 };
 	AUTO(rows)
 	struct rows *rows =
@@ -89,6 +89,24 @@ static int write_processes(struct load *load, struct error *err)
 	for (uint32_t upid = 1; upid < model->processes.count; upid++)
 		if (is_listed[upid])
 			add_process(rows, load, upid, &text);
+	return rows_finish(rows, err);
+}
+
+static int write_folders(struct load *load, const bool *is_listed, struct error *err)
+{
+	const struct model *model = load_model(load);
+	AUTO(rows)
+	struct rows *rows = rows_new(load_store(load), "process_cwd", "upid, path, label");
+
+	for (uint32_t upid = 1; upid < model->processes.count; upid++) {
+		const struct exec *exec = &model->execs.items[model->processes.items[upid].exec];
+
+		if (!is_listed[upid] || !exec->cwd)
+			continue;
+		rows_integer(rows, load_stored_upid(load, upid));
+		rows_text(rows, exec->cwd);
+		rows_text(rows, folders_label(model, exec));
+	}
 	return rows_finish(rows, err);
 }
 
@@ -180,8 +198,11 @@ static int write_contexts(struct load *load, struct error *err)
 
 static int finish(void *state UNUSED, struct load *load, struct error *err)
 {
-	int rc = write_processes(load, err);
+	AUTO(mem) bool *is_listed = find_listed(load_model(load));
+	int rc = write_processes(load, is_listed, err);
 
+	if (rc == 0)
+		rc = write_folders(load, is_listed, err);
 	if (rc == 0)
 		rc = write_execs(load, err);
 	if (rc == 0)

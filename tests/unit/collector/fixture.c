@@ -127,6 +127,7 @@ void notes_text(struct slice notes, struct buffer *out)
 		[NOTE_ARGV] = "argv",	      [NOTE_EXIT_STATUS] = "exit",  [NOTE_SCOPE] = "scope",
 		[NOTE_THROTTLE] = "throttle", [NOTE_CPU_ONLINE] = "online", [NOTE_START] = "start",
 		[NOTE_LOST] = "lost",	      [NOTE_PROBE] = "probe",	    [NOTE_STOP] = "stop",
+		[NOTE_CWD] = "cwd",
 	};
 	struct cursor in = cursor_of(notes, false);
 

@@ -20,7 +20,7 @@ static void a_job_is_named_by_its_source_its_output_or_its_crate(void)
 	};
 
 	for (size_t i = 0; i < LENGTH_OF(cases); i++) {
-		AUTO(mem) char *label = jobs_label(cases[i][0], cases[i][1], "as it was");
+		AUTO(mem) char *label = jobs_label(cases[i][0], cases[i][1], "", "as it was");
 
 		ASSERT_TEXT(label, cases[i][2]);
 	}
@@ -28,4 +28,22 @@ static void a_job_is_named_by_its_source_its_output_or_its_crate(void)
 		  !jobs_is_driver("sccache", "") && !jobs_is_driver("make", ""));
 }
 
-SUITE("jobs", TEST(a_job_is_named_by_its_source_its_output_or_its_crate));
+static void its_file_is_named_from_the_command_s_folder(void)
+{
+	static const char *const cases[][3] = {
+		{ "lib/net", "cc -c util.c", "cc lib/net/util.c" },
+		{ "lib", "cc a.o -o ./app", "cc -o lib/app" },
+		{ "/elsewhere/zlib", "cc -c util.c", "cc zlib/util.c" },
+		{ "build", "cc -c ../src/a.c", "cc ../src/a.c" },
+		{ "build", "cc -c /src/a.c", "cc /src/a.c" },
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+		AUTO(mem) char *label = jobs_label("cc", cases[i][1], cases[i][0], "as it was");
+
+		ASSERT_TEXT(label, cases[i][2]);
+	}
+}
+
+SUITE("jobs", TEST(its_file_is_named_from_the_command_s_folder),
+      TEST(a_job_is_named_by_its_source_its_output_or_its_crate));
