@@ -53,9 +53,9 @@ static const struct rule {
 	{ .module = "ruby ruby[23].* libruby*" },
 	/* CPython. */
 	{ .module = "python python[23] python[23].* libpython[23]*" },
-	{ .module = "_*.cpython-*.so select.cpython-*.so" },
-	{ .function = "py::*:*/lib/python3*/threading.py py::*:*/lib/python3*/queue.py "
-		      "py::*:<frozen*" },
+	{ .module = "_*.cpython-*.so "
+		    "@(select|fcntl|math|zlib|binascii|array|mmap|pyexpat).cpython-*" },
+	{ .function = "py::*:*/lib/python3.+([0-9])/!(@(site|dist)-packages/*) py::*:<frozen*" },
 };
 
 /* The packages of the JVM's own classes. A method's name there may follow its result's type. */
@@ -67,14 +67,14 @@ static const char callers_of_lambdas[] =
 
 static bool matches(const char *globs, const char *text)
 {
-	char glob[64];
+	char glob[80];
 
 	for (const char *at = globs; at && *at; at += *at == ' ') {
 		size_t size = strcspn(at, " ");
 
 		memcpy(glob, at, size);
 		glob[size] = '\0';
-		if (fnmatch(glob, text, 0) == 0)
+		if (fnmatch(glob, text, FNM_EXTMATCH) == 0)
 			return true;
 		at += size;
 	}

@@ -194,11 +194,12 @@ static void print_doubts(const struct code_report *code, double stripped_ns)
 			100 * stripped_ns / running_ns);
 	for (size_t row = 0; row < code->functions->rows.count; row++)
 		if (is_unnamed_jit(code, row) &&
-		    table_real(code->functions, row, "total_running_ns") > least_ns)
+		    table_real(code->functions, row, "frame_running_ns") > least_ns)
 			buffer_printf(&text,
-				      " With what it calls, %.0f%% is in code that a JIT compiler "
+				      " With the library code that it calls, %.0f%% is in code "
+				      "that a JIT compiler "
 				      "has not named: %s.",
-				      100 * table_real(code->functions, row, "total_running_ns") /
+				      100 * table_real(code->functions, row, "frame_running_ns") /
 					      running_ns,
 				      JIT_REMEDY);
 	phrase_print_fact(code->report, LABEL_WIDTH, "Samples", "%s", text.data);

@@ -372,6 +372,12 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 	if (rc != 0)
 		return rc;
 	warn_of_idle_options(report, &question);
+	if (curve.misfit)
+		report_warn(report,
+			    "A replay with nothing changed takes %.1f times as long as the run "
+			    "did, so it has waits that the job lacks. Do not trust the estimate or "
+			    "the gain; the lower bound allows for that.",
+			    curve.misfit);
 	for (const struct prediction *one = curve.points; one < curve.points + curve.count; one++) {
 		add_row(points, one, focus_wall_ns(focus));
 		if (one->cpus == question.cpus)

@@ -3,9 +3,20 @@
 #include "analyzer/analysis/findings/culprits.h"
 #include "common/base/function_name.h"
 
+#define PYTHON_PREFIX "py::"
+
 static void add_function(struct buffer *out, const char *before, const struct frame *frame)
 {
+	const char *name = frame->function, *path = strstr(name, ":/");
+
 	buffer_add_text(out, before);
+	/* Python's map has the file in the name, as py::load:/srv/app.py. */
+	if (slice_starts_with(slice_of(name), PYTHON_PREFIX) && path &&
+	    path > name + strlen(PYTHON_PREFIX)) {
+		name += strlen(PYTHON_PREFIX);
+		buffer_printf(out, "%.*s (%s)", (int)(path - name), name, basename(path));
+		return;
+	}
 	function_name_add_short(out, slice_of(frame->function));
 	if (frame->file && frame->line)
 		buffer_printf(out, " (%s:%d)", basename(frame->file), frame->line);

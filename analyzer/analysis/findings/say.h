@@ -48,8 +48,10 @@ static inline void say(struct sentences *out, const char *verb, const char *sugg
 	out->evidence = mem_printf("percept %s", verb);
 }
 
-/* say_running.c */
+/* say_serial.c */
 void say_serial(const struct facts *facts, struct sentences *out);
+
+/* say_running.c */
 void say_straggler(const struct facts *facts, struct sentences *out);
 void say_pipeline(const struct facts *facts, struct sentences *out);
 void say_job_limit(const struct facts *facts, struct sentences *out);

@@ -133,7 +133,7 @@ void say_lock(const struct facts *facts, struct sentences *out)
 
 	say(out, "waits FILE", advice,
 	    mem_printf("%s took turns%s for %s and used %.1f CPUs%s%s", who, lock, facts->time,
-		       facts->used, is_named ? "" : "; the others waited most for ",
+		       facts->used, is_named ? "" : "; the job was held up longest by ",
 		       is_named ? "" : facts->subject.title));
 	if (!facts->is_job) {
 		add_holder_s_disk(facts, out);

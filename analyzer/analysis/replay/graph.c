@@ -308,7 +308,7 @@ static void choose_awaited(struct graph *graph, const struct survey *survey)
 		const struct thread_facts *facts = &survey->threads[utid];
 		/* If its ender is not selected, the path's last thread is the end even if it was
 		 * killed. */
-		bool ends_job = survey->is_final[utid] &&
+		bool ends_job = survey->is_final[utid] && !facts->was_told_to_stop &&
 				(!facts->was_killed || facts->was_signalled ||
 				 (utid == survey->last_utid &&
 				  !survey->focus->threads[facts->ender].selected));
@@ -322,6 +322,8 @@ static void choose_awaited(struct graph *graph, const struct survey *survey)
 				    survey->threads[facts->creator].end_ts < facts->end_ts &&
 				    facts->end_ts < survey->last_ts;
 		graph->has_orphans |= thread->is_orphan;
+		thread->may_be_needed = thread->operations.tail_count && facts->was_told_to_stop;
+		graph->has_guesses |= thread->may_be_needed;
 		thread->is_needed = thread->is_awaited ||
 				    (thread->is_joined && graph->threads[facts->creator].is_needed);
 	}
@@ -352,6 +354,7 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 		rc = walk_all(store, focus_window(focus), take_steps, &builder, err);
 	choose_awaited(graph, survey);
 	graph->request_ns = requests_mean_ns(&builder.requests);
+	graph->recorded_ns = focus_wall_ns(survey->focus);
 	return rc;
 }
 

@@ -87,8 +87,9 @@ struct graph_thread {
 	bool is_awaited;   /* a replay ends when all such threads have */
 	bool is_orphan; /* it outlived its creator and ended by itself in time, so it may have been
 			   awaited */
-	bool is_joined; /* its creator waits for its end */
-	bool is_needed; /* it is awaited, or joined by one that is needed */
+	bool may_be_needed; /* it seemed to stop when told to, but may have had that much to do */
+	bool is_joined;	    /* its creator waits for its end */
+	bool is_needed;	    /* it is awaited, or joined by one that is needed */
 };
 
 struct graph {
@@ -97,7 +98,8 @@ struct graph {
 	struct spill *spill;
 	const struct graph *original; /* that this one was changed from, or NULL */
 	bool has_samples;
-	double request_ns; /* the work that goes with each wait for the disk */
+	int64_t recorded_ns; /* the time that a replay stands for */
+	double request_ns;   /* the work that goes with each wait for the disk */
 	int64_t blind_ns,
 		unseen_ns; /* the time in which any CPU is unknown; and CPUs x that time */
 	bool has_guesses, has_unknown_delays, has_orphans;

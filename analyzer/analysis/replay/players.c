@@ -125,7 +125,8 @@ void players_cast(struct replay *replay, const struct scenario *scenario)
 		players[utid].skipped_waits = (scenario->doubt == DOUBT_BEST) << WAIT_GUESSED;
 		players[utid].is_awaited =
 			graph->threads[utid].is_awaited ||
-			(graph->threads[utid].is_orphan && scenario->doubt != DOUBT_BEST);
+			(graph->threads[utid].is_orphan && scenario->doubt != DOUBT_BEST) ||
+			(graph->threads[utid].may_be_needed && scenario->doubt == DOUBT_WORST);
 	}
 	EACH_CURE(cure, scenario)
 		apply_cure(replay, *cure);

@@ -188,7 +188,9 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 	struct outcome span = plays.span.outcome,
 		       best = plays.best.graph ? plays.best.outcome : span;
 	struct outcome worst = plays.worst.graph ? plays.worst.outcome : span;
+	double ratio = plays.baseline.outcome.wall_ns / (double)MAX(graph->recorded_ns, 1);
 
+	out->misfit = ratio > WORK_ALLOWANCE ? ratio : 0;
 	for (size_t i = 0; i < out->count; i++) {
 		struct prediction *one = &out->points[i];
 
@@ -205,6 +207,7 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 
 		upper_ns = fmax(stretch(fmax(upper_ns, estimate_ns), worst, WORK_ALLOWANCE),
 				stretch(in_turn.wall_ns, in_turn, WORK_ALLOWANCE));
+		lower_ns /= out->misfit ?: 1;
 		one->work_ns = llround(work_ns - span.served_ns);
 		one->daemon_ns = llround(span.served_ns);
 		one->span_ns = llround(span.wall_ns);

@@ -27,6 +27,7 @@ struct prediction {
 struct curve {
 	struct prediction points[MAX_CURVE_POINTS];
 	size_t count;
+	double misfit; /* the baseline against the recorded time, if it is far too long; or 0 */
 };
 
 /*

@@ -14,6 +14,7 @@ void lock_helpers_find(struct survey *survey);
 
 /* Finds the threads that were killed. */
 void exits_settle(struct survey *survey);
+void stop_flags_find(struct survey *survey);
 
 /* The first comes before the walk, and the second after it. */
 int subject_read(struct survey *survey, struct store *store, struct error *err);
@@ -28,6 +29,8 @@ int sequel_follow(struct survey *survey, struct store *store, struct error *err)
 void executors_find(struct survey *survey);
 /* An idle companion runs for less than this part of its life. */
 #define COMPANION_PARTS 10
+/* A copy of its parent that is mostly idle, such as one that feeds a job its input. */
+bool reapers_is_idle_fork(const struct survey *survey, uint32_t utid);
 /* Once the slots are known. */
 void reapers_find(struct survey *survey);
 void storms_find(struct survey *survey);

@@ -172,13 +172,15 @@ static uint32_t job_process(const struct survey *survey, uint32_t child)
 	return survey->threads[utid].is_main ? utid : 0;
 }
 
-/* Drops a runner's other threads, or a script's paced loop. Yields how many children are left. */
+/* Drops a runner's other threads and its helpers, or a script's paced loop. Yields how many
+ * children are left. */
 static size_t keep_jobs(const struct survey *survey, bool is_runner, child_list *children)
 {
 	size_t kept = 0;
 
 	ARRAY_EACH(child, *children)
-		if (is_runner ? job_process(survey, child->utid)
+		if (is_runner ? job_process(survey, child->utid) &&
+					!reapers_is_idle_fork(survey, child->utid)
 			      : !survey->threads[child->utid].sets_pace)
 			children->items[kept++] = *child;
 	return children->count = kept;

@@ -173,7 +173,8 @@ struct thread_facts {
 
 	/* exits.c */
 	bool was_killed; /* it did not end of its own accord, so nothing waited for its work */
-	uint32_t ender;	 /* the thread that ended its process, if that died before it */
+	bool was_told_to_stop; /* stop_flags.c: it is only taken to be so */
+	uint32_t ender;	       /* the thread that ended its process, if that died before it */
 	bool has_turns;
 	bool is_bystander; /* sequel.c: the end of a window does not wait for it */
 

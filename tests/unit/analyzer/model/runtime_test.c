@@ -30,6 +30,10 @@ static void libraries_and_runtimes_are_known(void)
 	expect(true, "/usr/lib/libruby-3.1.so.3.1.2", "rb_thread_sleep", NULL);
 	expect(true, "[jit]", "int java.lang.String.hashCode()", NULL);
 	expect(true, "/usr/bin/python3.12", "_PyEval_EvalFrameDefault", NULL);
+	expect(true, "/usr/lib/fcntl.cpython-312-x86_64-linux-gnu.so", "fcntl_flock", NULL);
+	expect(true, "[jit]", "py::loads:/usr/lib/python3.12/json/__init__.py", NULL);
+	expect(false, "[jit]", "py::get:/venv/lib/python3.12/site-packages/app/api.py", NULL);
+	expect(false, "[jit]", "py::get:/usr/lib/python3/dist-packages/app/api.py", NULL);
 }
 
 static void a_users_code_is_not_taken_for_them(void)

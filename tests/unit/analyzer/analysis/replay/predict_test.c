@@ -138,7 +138,25 @@ static void the_upper_bound_of_jobs_in_turn_has_the_other_cures(void)
 	ASSERT_INT((curve.points[1].upper_ns + NS_PER_MS / 2) / NS_PER_MS, 1000);
 }
 
-SUITE("predict", TEST(a_sync_s_waits_take_from_the_work_around_it),
+/* The replay takes 270 ms. If the run took 135, that must be within the bounds. */
+static void a_replay_that_is_far_too_long_widens_the_lower_bound(void)
+{
+	DIAGNOSE(run, "cpus 2\n" FORK_JOIN);
+	AUTO(graph) struct graph graph = { 0 };
+	struct curve curve;
+	struct error err;
+
+	ASSERT_INT(graph_build(&graph, &run.diagnosis.survey, run.store, &err), 0);
+	ASSERT_INT(predict_curve(&graph, &(struct scenario){ .cpus = 2 }, 0, &curve, &err), 0);
+	CU_ASSERT(!curve.misfit && curve.points[1].lower_ns > 135 * NS_PER_MS);
+	graph.recorded_ns = 135 * NS_PER_MS;
+	ASSERT_INT(predict_curve(&graph, &(struct scenario){ .cpus = 2 }, 0, &curve, &err), 0);
+	CU_ASSERT_DOUBLE_EQUAL(curve.misfit, 2, 0.01);
+	CU_ASSERT(curve.points[1].lower_ns <= 135 * NS_PER_MS);
+}
+
+SUITE("predict", TEST(a_replay_that_is_far_too_long_widens_the_lower_bound),
+      TEST(a_sync_s_waits_take_from_the_work_around_it),
       TEST(a_cured_wait_takes_only_from_the_work_beside_it),
       TEST(the_upper_bound_of_jobs_in_turn_has_the_other_cures),
       TEST(cured_waits_take_nothing_from_the_lower_bound_of_other_work),

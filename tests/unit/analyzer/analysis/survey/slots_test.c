@@ -74,7 +74,19 @@ static void three_compilations_in_a_row_show_one_slot_and_other_steps_do_not(voi
 	ASSERT_INT(steps.diagnosis.findings.items->kind, KIND_SERIAL);
 }
 
-SUITE("slots", TEST(three_compilations_in_a_row_show_one_slot_and_other_steps_do_not),
+/* As GNU parallel --pipe does. Six jobs of 100 ms on two slots take 300 ms. */
+static void a_runner_s_fork_that_feeds_a_job_takes_no_slot(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 4\nparallel -j2: repeat 6; slots 3; spawn jq; spawn feeder; end; join\n"
+		"jq: work 100ms\n[feeder] parallel -j2: work 1ms; sleep 98ms\n");
+
+	ASSERT_ROWS(store, "SELECT estimate_ns / 10000000 FROM whatif WHERE cpus = 4", "30");
+}
+
+SUITE("slots", TEST(a_runner_s_fork_that_feeds_a_job_takes_no_slot),
+      TEST(three_compilations_in_a_row_show_one_slot_and_other_steps_do_not),
       TEST(a_child_that_follows_an_end_at_the_limit_waited_for_a_slot),
       TEST(batches_that_are_joined_have_no_slots),
       TEST(a_parent_that_sleeps_on_with_free_slots_begins_a_new_batch),

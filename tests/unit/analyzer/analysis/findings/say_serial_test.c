@@ -56,7 +56,29 @@ static void a_worker_that_outlasts_its_creator_s_share_is_told_to_even_them(void
 	ASSERT_ROWS(store, "SELECT suggestion GLOB '*even the shares out*' FROM finding", "1");
 }
 
-SUITE("say_running", TEST(a_worker_that_outlasts_its_creator_s_share_is_told_to_even_them),
+static void a_runtime_s_start_is_not_to_be_split(void)
+{
+	static const char script[] = "cpus 2\n%s: work 60ms; thread w; thread w; join; work 10ms\n"
+				     "[w] worker: work 400ms\n";
+	AUTO(mem) char *python = mem_printf(script, "python3 pool.py");
+	AUTO(mem) char *native = mem_printf(script, "nodectl");
+
+	expect_advice(python, "*own start and exit*");
+	expect_advice(native, "Split its work*");
+}
+
+static void a_python_function_is_named_with_its_file(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("python3: stack [jit]!py::load:/srv/app.py; work 300ms\n");
+
+	ASSERT_ROWS(store, "SELECT text GLOB '* in load (app.py)*' FROM finding", "1");
+}
+
+SUITE("say_serial", TEST(a_runtime_s_start_is_not_to_be_split),
+      TEST(a_python_function_is_named_with_its_file),
+      TEST(a_worker_that_outlasts_its_creator_s_share_is_told_to_even_them),
       TEST(only_a_job_that_began_late_could_start_earlier),
       TEST(a_main_thread_whose_worker_waits_may_have_the_larger_share),
       TEST(one_of_two_that_keeps_waking_the_other_in_vain_may_hold_a_lock),
