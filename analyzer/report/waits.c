@@ -44,7 +44,9 @@ static void add_stack(struct buffer *out, const struct table *stacks, size_t row
 static void print_code(const struct report *report, struct table *objects, struct table *stacks)
 {
 	code_draw_objects(objects);
-	report_print_table(report, objects, "By what was waited on (idle helpers come last)");
+	report_print_table(report, objects,
+			   "By what was waited on (idle helpers come last; in a wait for a thread, "
+			   "its time is the critical one)");
 	code_draw_objects(stacks);
 	table_column(stacks, "function")->null_text = "(no stack)";
 	code_fill_column(stacks, "function", add_stack);

@@ -10,7 +10,8 @@
 
 /* The kernel copies no more than the stack holds, but takes this much of the ring. */
 #define RUNNING_STACK_BYTES (32 << 10)
-#define BLOCKED_STACK_BYTES (16 << 10)
+/* An event loop such as libuv's has 12 KB of events on its stack. */
+#define BLOCKED_STACK_BYTES (24 << 10)
 /* For a thread that blocks more often, the kernel aims at this many stacks a second. */
 #define BLOCKED_HZ 100
 /* A short recording needs every sample. Behind a gate, a longer one goes on with half as many. */
