@@ -65,6 +65,8 @@ estimate_ms() {
 @test "a job that is slow to exit, once it has told its parent, takes no second slot" {
 	story a.jsonl 'make: repeat 8; spawn cc; receive ended; end; join' 'cc: work 95ms; send ended; work 5ms'
 	equal "$(findings)" job_limit,make
+	story a.jsonl 'make: repeat 8; spawn cc; receive ended; end; join' 'cc: work 17ms; send ended; work 3ms'
+	equal "$(findings)" job_limit,make
 }
 
 @test "a pool's only worker is told to get company, and a lone job is not told to start earlier" {

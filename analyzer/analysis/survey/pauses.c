@@ -105,6 +105,9 @@ static void take_release(struct finder *finder, const struct step *step, uint32_
 	int64_t like_ns =
 		clock_at(&finder->roles[facts->role], ts) - finder->threads[step->to.utid].role_ns;
 
+	/* A runtime's compilers wait for tasks, which any of the program's threads may bring. */
+	if (facts->keeps_house && !survey->threads[boss].keeps_house)
+		return;
 	if (facts->role == survey->threads[boss].role || facts->creator == boss ||
 	    2 * waited_ns < ts - episode->start_ts || like_ns * STOPPED_PARTS > waited_ns ||
 	    2 * (episode->team_ns + ts - stopper->step_ts) < waited_ns)

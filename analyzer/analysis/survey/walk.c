@@ -13,6 +13,8 @@
 /* A process's exit may take longer, if it is large or the machine slow: this part of its CPU time.
  */
 #define EXIT_PARTS 10
+/* A hypervisor may take the CPU for this long in the midst of it. */
+#define STOLEN_NS (10 * NS_PER_MS)
 
 /* All that the walk has about one thread of the focus. */
 struct member {
@@ -210,6 +212,14 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 		   ts);
 }
 
+/* Half of its CPU time at most: vfork() wakes the parent too, as the work begins. */
+static int64_t longest_exit_ns(const struct thread_facts *thread)
+{
+	int64_t ns = MAX(thread->running_ns / EXIT_PARTS, MIN(thread->running_ns / 2, STOLEN_NS));
+
+	return MAX(MAX_LAST_WORK_NS, thread->is_main ? ns : 0);
+}
+
 static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 {
 	struct thread_facts *thread = &survey->threads[utid];
@@ -219,7 +229,7 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	thread->creator_slept =
 		thread->done_ts &&
 		thread->running_ns - survey->walk->wakers.threads[utid].run_at_telling <=
-			MAX(MAX_LAST_WORK_NS, thread->is_main * thread->running_ns / EXIT_PARTS);
+			longest_exit_ns(thread);
 	if (!thread->creator_slept) {
 		thread->done_ts = ts;
 		thread->creator_slept =

@@ -58,7 +58,20 @@ static void a_thread_that_commits_for_several_on_the_disk_stops_nobody(void)
 	ASSERT_ROWS(store, "SELECT count(*) FROM pause", "0");
 }
 
-SUITE("pauses", TEST(a_collector_s_pauses_are_counted_and_priced),
-      TEST(a_service_s_pauses_obstruct_its_pool),
+static void a_worker_that_gives_its_runtime_s_threads_tasks_stops_nobody(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 4\njava: background one; background two; thread w; repeat 5; send 1; send 2; "
+		"work 100us; send go; receive done; work 3ms; end; join; exit_group\n"
+		"[one] ZWorker#0: forever; receive 1; work 500us; end\n"
+		"[two] jemalloc_bg_thd: forever; receive 2; work 500us; end\n"
+		"w: repeat 5; receive go; work 20ms; send 1; send 2; work 100us; send done; end\n");
+
+	ASSERT_ROWS(store, "SELECT count(*) FROM pause", "0");
+}
+
+SUITE("pauses", TEST(a_worker_that_gives_its_runtime_s_threads_tasks_stops_nobody),
+      TEST(a_collector_s_pauses_are_counted_and_priced), TEST(a_service_s_pauses_obstruct_its_pool),
       TEST(a_thread_that_one_other_waits_for_is_no_stopper),
       TEST(a_thread_that_commits_for_several_on_the_disk_stops_nobody));
