@@ -64,6 +64,15 @@ static char *locate(const char *folder, const char *path)
 		       : mem_printf("%s/%s", *folder == '/' ? basename(folder) : folder, path);
 }
 
+/* Or has a name that says nothing. */
+static bool is_named_after(const char *output, const char *source)
+{
+	const char *name = basename(output), *stem = basename(source);
+
+	return memmem(name, strlen(name), stem, strcspn(stem, ".")) ||
+	       fnmatch("@(/tmp/*|/dev/*|-)", output, FNM_EXTMATCH) == 0;
+}
+
 char *jobs_label(const char *program, const char *cmdline, const char *folder, const char *label)
 {
 	AUTO(mem) char *name = name_of(program, cmdline);
@@ -87,6 +96,8 @@ char *jobs_label(const char *program, const char *cmdline, const char *folder, c
 
 	AUTO(mem) char *file = locate(folder, sources == 1 ? source : output);
 
+	if (sources == 1 && output && !is_named_after(output, source))
+		return mem_printf("%s %s -o %s", name, file, basename(output));
 	return mem_printf("%s %s%s", name, sources == 1 ? "" : "-o ", file);
 }
 
@@ -111,8 +122,8 @@ static void add_purpose(char **label, const char *ours, const char *theirs)
 	const char *purpose = NULL;
 
 	for (char *rest = words, *word; (word = strsep(&rest, SEPARATORS));)
-		if (*word && *word != '-' && strlen(word) <= MAX_PURPOSE_BYTES &&
-		    !has_word(theirs, word))
+		if (word[strspn(word, "0123456789")] && *word != '-' &&
+		    strlen(word) <= MAX_PURPOSE_BYTES && !has_word(theirs, word))
 			purpose = word;
 	if (!purpose)
 		return;

@@ -155,3 +155,37 @@ estimate_ms() {
 		'git -C out/repository -c user.name=continuous -c user.email=continuous@example.invalid archive -o ../repo.tar.gz HEAD: work 100ms'
 	equal "$(query a.jsonl "SELECT label LIKE '%-o ../repo.tar.gz' AND label NOT LIKE '%user%' FROM process WHERE program = 'git'")" 1
 }
+
+@test "--jobs finds the slots of a process whose main thread and another both run jobs, as in Rake" {
+	story a.jsonl 'cpus 8' '[main] rake: thread pool; repeat 4; spawn cc; slots 2; end; join' \
+		'[pool] rake: repeat 4; spawn cc; join; end' 'cc: work 100ms'
+	equal "$(estimate_ms --jobs 1) $(estimate_ms --jobs 2) $(estimate_ms --jobs 4) $(estimate_ms --jobs 8)" '800 400 200 100'
+	(($(report '.whatif[0].upper_ns' whatif a.jsonl --jobs 8) >= 400000000))
+}
+
+@test "a subshell that has put its token back in a fifo takes no slot as it exits" {
+	story a.jsonl 'cpus 8' 'queue tokens 8' '[main] bash pool.sh: send tokens; send tokens; repeat 8; receive tokens; spawn job; end; join' \
+		'[job] bash pool.sh: spawn xz; join; send tokens; sleep 2ms' 'xz: work 100ms~10%'
+	contains "$(percept whatif a.jsonl --cpus 8 2>&1)" 'limit of 2 jobs'
+	(($(estimate_ms --jobs 8) <= 112))
+}
+
+@test "a straggler is told to start first only if it is long and began late" {
+	story a.jsonl 'make -j2: spawn big; repeat 4; slots 2; spawn small; end; join' '[big] xz a: work 700ms' '[small] xz b: work 100ms'
+	contains "$(finding suggestion)" 'among the first to start'
+	story a.jsonl 'make -j2: repeat 5; slots 2; spawn xz; end; join' 'xz: work 100ms'
+	contains "$(finding suggestion)" 'about as long as the others'
+}
+
+@test "a program that is asked for two jobs and runs one at a time is not told to use -j" {
+	story a.jsonl 'rake -j2: repeat 8; spawn cc; join; end' 'cc: work 100ms'
+	contains "$(finding suggestion)" 'Its -j asks for 2'
+}
+
+@test "a stage that mostly works is not said to sleep" {
+	story a.jsonl 'sh: spawn a; spawn b; spawn c; join' 'a: repeat 50; work 1ms; send in; end' \
+		'b: repeat 40; receive in; work 10ms; send out; end; repeat 10; receive in; sleep 8ms; send out; end' \
+		'c: repeat 50; receive out; work 1ms; end'
+	equal "$(findings)" pipeline_bottleneck,b
+	lacks "$(finding text)" slept
+}

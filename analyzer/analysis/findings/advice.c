@@ -172,8 +172,12 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 	if (rc < 0 || *out)
 		return rc;
 	if (finding->late_job) {
+		const struct thread_facts *late = &survey->threads[finding->late_job];
+
 		rc = name_read(&job, survey, store, finding->late_job, err);
-		if (rc == 0 && jobs_is_shell(job.role) && strstr(job.label, " -c ")) {
+		/* The name of a wrapper, or of a copy of its parent, says nothing. */
+		if (rc == 0 && ((jobs_is_shell(job.role) && strstr(job.label, " -c ")) ||
+				late->name_id == survey->threads[late->creator].name_id)) {
 			name_cleanup(&job);
 			job = (struct name){ 0 };
 			rc = name_read(&job, survey, store, finding->cause.utid, err);
@@ -208,6 +212,12 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		*out = mem_string(
 			"A thread of its own ran them. If that is a pool's, submit all the jobs "
 			"before waiting for any result, and give the pool a thread for each CPU.");
+	if (!parent.runner && parent.width.count > 1 && finding->lone_jobs > 2 && !*out &&
+	    !finding->breaks)
+		*out = mem_printf(
+			"Its %s asks for %u, yet it started each only when the last had ended. "
+			"Look for a lock around them, or for dependencies that chain them.",
+			parent.width.text, parent.width.count);
 	if (!parent.runner && parent.width.count == 1 && finding->jobs > 2 && !*out)
 		*out = advise_flag(survey, &parent);
 	if (!parent.runner && !*out && finding->breaks > 1 && count_like_steps(survey, finding) > 2)

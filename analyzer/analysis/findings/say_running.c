@@ -10,6 +10,35 @@ static void allow_for_namesakes(struct sentences *out)
 				     advice);
 }
 
+/* Of processes that came one after another, the order is to blame only if a long one began late. */
+static const char *advise_shares(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	const struct thread_facts *own = facts->thread;
+	int64_t others_ns = 0, others = 0;
+	bool began_late = false, has_successors = false;
+
+	for (uint32_t utid = 1; own->is_main && utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *other = &survey->threads[utid];
+
+		if (other == own || other->team != own->team || !other->is_main)
+			continue;
+		others++;
+		others_ns += survey_life_ns(survey, other);
+		began_late |= other->end_ts <= own->start_ts;
+		has_successors |=
+			other->start_ts > own->start_ts + survey_life_ns(survey, own) / MANY_PARTS;
+	}
+	if (began_late && survey_life_ns(survey, own) * others < others_ns + others_ns / 2)
+		return "It is about as long as the others, and the last of them are too few to "
+		       "fill the CPUs. Use smaller pieces.";
+	if (!began_late && has_successors)
+		return "It was among the first to start, so no order of the jobs helps. Split it, "
+		       "or make it faster.";
+	return "Share the work out more evenly: use smaller pieces from one queue, and start the "
+	       "largest first.";
+}
+
 void say_straggler(const struct facts *facts, struct sentences *out)
 {
 	if (!facts->is_job) {
@@ -33,9 +62,7 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 	    facts->is_shared || has_rounds
 		    ? "Each round waits for its slowest. Take the pieces from one queue, "
 		      "in place of batches or barriers, or even them out."
-		    : "Share the work out more evenly: use smaller pieces from one queue, "
-		      "and start the "
-		      "largest first.",
+		    : advise_shares(facts),
 	    facts->is_shared
 		    ? mem_printf("%u \"%s\" %s ran on for %s in all after their peers had "
 				 "finished, most of all %s",
@@ -48,10 +75,20 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 				 has_rounds ? ", round after round" : ""));
 }
 
+static bool mostly_slept(const struct finding *finding)
+{
+	int64_t ns = 0;
+
+	ARRAY_EACH(charge, finding->charges)
+		if ((*charge)->cause.kind == KIND_PIPELINE && (*charge)->cause.other)
+			ns += (*charge)->own_ns;
+	return 2 * ns > finding->kind_ns;
+}
+
 void say_pipeline(const struct facts *facts, struct sentences *out)
 {
 	const struct focus_thread *threads = facts->diagnosis->survey.focus->threads;
-	bool sleeps = facts->finding->cause.other;
+	bool sleeps = mostly_slept(facts->finding);
 	bool feeds_own_threads = facts->thread->is_main && facts->peers < 2 && !facts->is_shared &&
 				 threads[facts->thread->feeding[OTHER_NAME].last_utid].upid ==
 					 threads[facts->finding->cause.utid].upid;

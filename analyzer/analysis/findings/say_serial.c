@@ -214,8 +214,8 @@ static void say_lone_jobs(const struct facts *facts, struct sentences *out)
 			       facts->time, most));
 	else
 		say(out, "path FILE",
-		    "Run them side by side (make -j, xargs -P), or remove the dependencies between "
-		    "them.",
+		    "Run them side by side (make -j, xargs -P, a larger pool or semaphore), or "
+		    "remove the dependencies between them.",
 		    mem_printf("%s ran %s jobs one at a time, and left CPUs idle for %s; %s",
 			       parent, units_count(finding->lone_jobs).text, facts->time, most));
 }

@@ -86,7 +86,8 @@ static void await_inputs(struct builder *builder, uint32_t utid, uint32_t child)
 	bool *is_deferred = &builder->graph->threads[child].is_deferred;
 
 	ARRAY_EACH(input, facts[child].inputs) {
-		bool defers = facts[child].launch == LAUNCH_SLOT && !facts[*input].is_sleeper;
+		bool defers = facts[child].is_pool_job ||
+			      (facts[child].launch == LAUNCH_SLOT && !facts[*input].is_sleeper);
 
 		add(builder, defers ? child : utid, OPERATION_JOIN, 0)->utid = *input;
 		*is_deferred |= defers;
@@ -95,12 +96,29 @@ static void await_inputs(struct builder *builder, uint32_t utid, uint32_t child)
 		add(builder, child, OPERATION_OWN_SLOT, 0)->number = facts[child].slots;
 }
 
+/* It starts the ready jobs that follow it too, and each takes a slot for itself. */
+static void add_pool_job(struct builder *builder, uint32_t utid, uint32_t child)
+{
+	const struct thread_facts *facts = builder->survey->threads;
+	struct graph *graph = builder->graph;
+
+	graph->has_slots = graph->has_one_slot = true;
+	graph->most_slots = MAX(graph->most_slots, facts[child].slots);
+	for (uint32_t at = child; at && !graph->threads[at].takes_slot;
+	     at = facts[at].next_ready_job) {
+		graph->threads[at].takes_slot = graph->threads[at].is_deferred = true;
+		add(builder, utid, OPERATION_FORK, 0)->utid = at;
+	}
+}
+
 static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 {
 	const struct thread_facts *facts = &builder->survey->threads[child];
 
 	if (facts->launch != LAUNCH_SLOT && !facts->is_reaper)
 		add_joins(builder, utid, &builder->threads[utid].joins);
+	if (facts->is_pool_job)
+		add_pool_job(builder, utid, child);
 	await_inputs(builder, utid, child);
 	if (facts->launch != LAUNCH_PLAIN) {
 		struct operation *slot = add(builder, utid, OPERATION_SLOT, 0);
@@ -128,8 +146,9 @@ void children_begin_thread(struct builder *builder, uint32_t utid)
 	thread->next_child = facts->first_child;
 	builder->graph->threads[utid].period_ns = facts->period_ns;
 	builder->graph->threads[utid].first_sharer = facts->first_sharer;
-	builder->graph->threads[utid].jobserver = facts->jobserver;
-	builder->graph->threads[utid].has_own_slot = facts->is_main || !facts->jobserver;
+	builder->graph->threads[utid].jobserver = facts->pool_owner ?: facts->jobserver;
+	builder->graph->threads[utid].has_own_slot =
+		!facts->pool_owner && (facts->is_main || !facts->jobserver);
 	/* In a damaged timeline a thread can come back from the dead. It must not start twice. */
 	if (builder->graph->threads[utid].operations.tail_count)
 		return;

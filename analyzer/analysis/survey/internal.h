@@ -25,6 +25,8 @@ int sequel_follow(struct survey *survey, struct store *store, struct error *err)
 
 /* One child that follows another proves no limit. */
 #define LEAST_SLOT_WAITS 2
+/* With one slot the evidence is weaker than with several. */
+#define LEAST_ONE_SLOT_WAITS 4
 
 void executors_find(struct survey *survey);
 /* An idle companion runs for less than this part of its life. */
@@ -40,6 +42,9 @@ void sharing_find(struct survey *survey);
 void inputs_find(struct survey *survey, uint32_t utid, char *cmdline, struct idmap *makers);
 struct command_reader;
 int jobservers_find(struct survey *survey, struct command_reader *reader);
+/* The earliest that the job's slot may have been free. */
+int64_t slots_freed_ts(const struct survey *survey, const struct thread_facts *job);
+int process_pools_find(struct survey *survey, struct command_reader *commands);
 int slots_find(struct survey *survey, struct store *store, struct error *err);
 int spins_find(struct survey *survey, struct store *store, struct error *err);
 int pauses_find(struct survey *survey, struct store *store, struct error *err);

@@ -317,7 +317,7 @@ static void merge_turn_takers(struct survey *survey)
 
 static void find_feeding(const struct survey *survey, struct thread_facts *thread)
 {
-	int64_t count = 0, sides = 0;
+	int64_t count = 0, sides = 0, fed_ns = 0;
 
 	thread->feed_start_ts = INT64_MAX;
 	for (int match = 0; match < NAME_MATCHES; match++) {
@@ -332,15 +332,24 @@ static void find_feeding(const struct survey *survey, struct thread_facts *threa
 		    survey_life_ns(survey, thread) < survey_life_ns(survey, fed) / JOB_PARTS)
 			continue;
 		count += feeding->count;
+		fed_ns += fed->keeps_house || fed->requests < REPEATED_WAKES ? 0 : fed->running_ns;
 		/* A greeting at the start does not make a neighbour. */
 		sides += (feeding->count > GREETINGS) + (feeding->turns > GREETINGS);
 		thread->feed_start_ts = MIN(thread->feed_start_ts, feeding->first_ts);
 		thread->feed_end_ts = MAX(thread->feed_end_ts, feeding->last_ts);
 	}
+
+	int64_t waits = thread->waited[OTHER_NAME].count + thread->waited[SAME_NAME].count;
+	int64_t waited_ns =
+		thread->waited[OTHER_NAME].waited_ns + thread->waited[SAME_NAME].waited_ns;
+	/* It waits for the rest of each item that is larger than a pipe. But unlike a server of one
+	 * request at a time, it works while its neighbours do. */
+	bool overlaps = STAGE_LEAD * count >= waits && count >= STAGE_LEAD * REPEATED_WAKES &&
+			STAGE_LEAD * waited_ns < fed_ns;
+
 	/* The last at a barrier wakes the main thread each round, and is no stage for that. */
 	thread->is_stage = count >= REPEATED_WAKES / 2 && thread->barrier_waits < count &&
-			   count >= STAGE_LEAD * (thread->waited[OTHER_NAME].count +
-						  thread->waited[SAME_NAME].count);
+			   (count >= STAGE_LEAD * waits || overlaps);
 	thread->is_inner_stage = thread->is_stage && sides > 1;
 }
 

@@ -14,8 +14,8 @@
 #include "analyzer/analysis/survey/internal.h"
 #include "common/base/idmap.h"
 
-/* With one slot the evidence is weaker than with several. */
-#define LEAST_ONE_SLOT_WAITS 4
+/* A job may give its slot back, as to a fifo, with this part of its life still to go. */
+#define LINGER_PARTS 20
 /* A limit holds though this part of the children were started beyond it, if most waited at it. */
 #define EXCESS_PARTS 8
 
@@ -23,6 +23,7 @@ struct child {
 	uint32_t utid;
 	uint32_t alive; /* how many were alive once it had started */
 	uint32_t level; /* how many were alive at the last end that its parent slept until */
+	bool follows_end;
 };
 
 typedef ARRAY(struct child) child_list;
@@ -47,6 +48,20 @@ static int by_time(const void *left, const void *right)
 	return COMPARE(((const struct child_end *)left)->ts, ((const struct child_end *)right)->ts);
 }
 
+int64_t slots_freed_ts(const struct survey *survey, const struct thread_facts *job)
+{
+	int64_t ts = job->done_ts;
+
+	if (job->end_ts == STILL_ALIVE)
+		return STILL_ALIVE;
+	/* A subshell has done its job once the last process that it started has ended. */
+	for (uint32_t at = job->first_child; at; at = survey->threads[at].next_sibling)
+		if (survey->threads[at].is_main && !survey->threads[at].next_sibling &&
+		    job->name_id == survey->threads[job->creator].name_id)
+			ts = MIN(ts, survey->threads[at].done_ts ?: ts);
+	return job->done_ts - ts <= survey_life_ns(survey, job) / LINGER_PARTS ? ts : job->done_ts;
+}
+
 /* Each parent's first child runs in that parent's own slot. */
 static void find_levels(struct finder *finder, child_list *children)
 {
@@ -59,8 +74,9 @@ static void find_levels(struct finder *finder, child_list *children)
 		const struct thread_facts *facts = &survey->threads[child->utid];
 
 		if (facts->end_ts != STILL_ALIVE)
-			*ARRAY_PUSH(ends) = (struct child_end){ facts->done_ts, facts->creator,
-								facts->creator_slept };
+			*ARRAY_PUSH(ends) =
+				(struct child_end){ slots_freed_ts(survey, facts), facts->creator,
+						    facts->creator_slept };
 	}
 	ARRAY_SORT(ends, by_time);
 	for (size_t i = 0; i < children->count; i++) {
@@ -83,6 +99,7 @@ static void find_levels(struct finder *finder, child_list *children)
 		}
 		taken += live[job->creator]++ > 0;
 		children->items[i].level = level;
+		children->items[i].follows_end = ended > 0;
 		children->items[i].alive = taken;
 	}
 	ARRAY_EACH(child, *children)
@@ -148,8 +165,10 @@ static bool mark_launches(struct survey *survey, const struct child *first, cons
 		usual_ns += survey_life_ns(survey, &survey->threads[child->utid]) / (end - first);
 	for (const struct child *child = first; child < end; child++) {
 		struct thread_facts *job = &survey->threads[child->utid];
+		/* A parent that reads a job's output may be awake as the first one ends. */
+		uint32_t level = child->level ?: child->follows_end * child->alive;
 
-		job->launch = is_limited && child >= first + limit && child->level >= limit
+		job->launch = is_limited && child >= first + limit && level >= limit
 				      ? LAUNCH_SLOT
 				      : LAUNCH_INPUTS;
 		job->slots = is_limited ? limit : UNLIMITED_SLOTS;
@@ -398,6 +417,8 @@ int slots_find(struct survey *survey, struct store *store, struct error *err)
 		finder.takes_loops = true;
 		rc = study_parents(&finder);
 		survey->assumes_slots = finder.has_slots;
+		if (rc == 0 && !finder.has_slots)
+			rc = process_pools_find(survey, &finder.commands);
 	}
 	if (finder.has_slots)
 		reapers_find(survey);

@@ -210,6 +210,12 @@ struct thread_facts {
 			       0 */
 	uint32_t jobserver_slots; /* of that one */
 
+	/* process_pools.c */
+	bool is_pool_job;
+	uint32_t next_ready_job; /* the pool's next, if that only waited for a slot; or 0 */
+	uint32_t pool_owner; /* of a thread that starts such jobs: the first of its process that did
+			      */
+
 	/* spins.c */
 	int64_t spin_ns;	 /* of running_ns, between its spin edges */
 	int64_t sampled_spin_ns; /* what its samples say, with the spins too short to have edges */

@@ -11,6 +11,8 @@ static void a_job_is_named_by_its_source_its_output_or_its_crate(void)
 		{ "ld.gold", "ld.gold -m elf_x86_64 -o app a.o", "ld.gold -o app" },
 		{ "rustc", "rustc --edition=2021 --crate-name serde src/lib.rs", "rustc serde" },
 		{ "compile", "compile -o /tmp/b1/_pkg_.a -p net/http a.go", "compile net/http" },
+		{ "gcc", "gcc -c -DWIDE codec.c -o out/wide.o", "gcc codec.c -o wide.o" },
+		{ "gcc", "gcc -c codec.c -o /tmp/x1.o", "gcc codec.c" },
 		{ "gcc", "", "as it was" },
 		{ "sccache", "sccache gcc -c a.c -o a.o", "sccache a.c" },
 		{ "bash", "/bin/bash ../libtool --mode=compile gcc -c -o a.lo a.c", "libtool a.c" },

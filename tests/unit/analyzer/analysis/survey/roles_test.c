@@ -194,7 +194,24 @@ static void a_main_thread_that_feeds_a_slower_namesake_is_a_stage(void)
 	ASSERT_ROWS(store, "SELECT kind FROM finding", "pipeline_bottleneck");
 }
 
-SUITE("roles", TEST(a_main_thread_that_feeds_a_slower_namesake_is_a_stage),
+/* Each item comes in two parts. A server that waits while its client works is no stage. */
+static void a_stage_may_wait_briefly_for_each_item(void)
+{
+	static const char script[] =
+		"cpus 2\nsh: spawn producer; spawn consumer; join\n"
+		"producer: repeat 50; %s; end\n"
+		"consumer: repeat 50; send ask; receive item; work 10ms; end\n";
+	AUTO(mem) char *ahead = mem_printf(script, "work 2ms; receive ask; work 50us; send item");
+	AUTO(mem) char *in_turn = mem_printf(script, "receive ask; work 2ms; send item");
+	AUTO(store) struct store *stage = simulated_load(ahead);
+	AUTO(store) struct store *server = simulated_load(in_turn);
+
+	ASSERT_ROWS(stage, "SELECT kind FROM finding WHERE rank = 1", "pipeline_bottleneck");
+	ASSERT_ROWS(server, "SELECT kind FROM finding WHERE rank = 1", "serial");
+}
+
+SUITE("roles", TEST(a_stage_may_wait_briefly_for_each_item),
+      TEST(a_main_thread_that_feeds_a_slower_namesake_is_a_stage),
       TEST(one_long_round_does_not_make_a_barrier_an_unfair_lock),
       TEST(threads_that_swap_an_unfair_lock_would_share_the_work),
       TEST(a_later_pool_s_threads_are_no_part_of_a_stage),
