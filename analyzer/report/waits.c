@@ -45,8 +45,8 @@ static void print_code(const struct report *report, struct table *objects, struc
 {
 	code_draw_objects(objects);
 	report_print_table(report, objects,
-			   "By what was waited on (idle helpers come last; in a wait for a thread, "
-			   "its time is the critical one)");
+			   "By what was waited on (idle helpers come last; a wait for a thread is "
+			   "not itself critical)");
 	code_draw_objects(stacks);
 	table_column(stacks, "function")->null_text = "(no stack)";
 	code_fill_column(stacks, "function", add_stack);

@@ -280,11 +280,15 @@ static void print_assumptions(const struct report *report, const struct question
 		report, LABEL_WIDTH, "Assumes",
 		"Work, sleeps and I/O last as long as they did, %s. A lock goes to its threads in "
 		"the recorded order. The bounds allow for work that is %g times as fast or as "
-		"slow.%s%s%s",
+		"slow.%s%s%s%s",
 		question->scenario.keeps_losses
 			? "and so do the waits behind other work or a quota"
 			: "with nothing else running, no quota and no pinning",
 		WORK_ALLOWANCE,
+		question->diagnosis.survey.spin_edges.count
+			? " Spinning is left out: with fewer CPUs than threads, it may cost more "
+			  "than the bounds say."
+			: "",
 		question->saves_work ? " The trace does not tell the CPU time that goes with a "
 				       "wait from the program's own, "
 				       "so the lower bound can be far too low."

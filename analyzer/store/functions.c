@@ -5,6 +5,7 @@
 #include "common/base/function_name.h"
 #include "common/base/paths.h"
 #include "common/base/text.h"
+#include "common/base/thread_name.h"
 #include "common/base/units.h"
 #include "common/callspec/where.h"
 
@@ -159,6 +160,13 @@ static void without_instances(sqlite3_context *context, int count UNUSED, sqlite
 	rewrite(context, arguments[0], add_without_instances);
 }
 
+static void keeps_house(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
+{
+	const char *name = (const char *)sqlite3_value_text(arguments[0]);
+
+	sqlite3_result_int(context, name && thread_name_keeps_house(name));
+}
+
 static void short_name(sqlite3_context *context, int count UNUSED, sqlite3_value **arguments)
 {
 	rewrite(context, arguments[0], function_name_add_short);
@@ -228,6 +236,7 @@ int functions_register(sqlite3 *db)
 		{ "arg", 2, argument, NULL, NULL },
 		{ "passes", 3, passes, NULL, NULL },
 		{ "file_name", 1, file_name, NULL, NULL },
+		{ "keeps_house", 1, keeps_house, NULL, NULL },
 		{ "short_name", 1, short_name, NULL, NULL },
 		{ "is_function", 2, is_function, NULL, NULL },
 		{ "without_folders", 1, without_folders, NULL, NULL },

@@ -5,6 +5,8 @@
 
 /* How the name of a lambda begins, if the compiler gave it none. */
 #define LAMBDA_PREFIX "{lambda at line "
+/* And that of a function in Python's perf map. */
+#define PYTHON_PREFIX "py::"
 
 /*
  * Appends a function's name without the long lists of its templates' arguments and its parameters:

@@ -22,7 +22,7 @@ CREATE TABLE finding (
 	text TEXT, -- What happened, in a sentence.
 	suggestion TEXT, -- What to try.
 	evidence TEXT, -- The command that shows it, with FILE for the recording.
-	confidence TEXT, -- As in `verdict`.
+	confidence TEXT, -- As in `verdict`; but `high` if a job's finding costs ten times what is unknown.
 	start_ts INTEGER, -- When it began.
 	end_ts INTEGER, -- When it ended.
 	job TEXT, -- The job that the culprit is a part of, if that is a compiler's.

@@ -7,7 +7,7 @@ CREATE VIEW stack AS SELECT
 	file, -- Of that frame.
 	line, -- Of that frame.
 	user_depth, -- That frame's depth.
-	leaf_depth, -- The depth of the frame that has the running time: the innermost, inlined runtime code aside.
+	leaf_depth, -- The depth of the frame that has the running time: the innermost, inlined runtime code and Python's interpreter aside.
 	frame_count, -- How many frames it has.
 	is_cut -- 1 if its outermost frames are missing.
 FROM _stack LEFT JOIN (SELECT frame_id, function, module, file, line FROM _frame) ON frame_id = user_frame_id;

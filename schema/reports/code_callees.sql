@@ -1,9 +1,12 @@
 -- A function's total time, by what it called. Of a recursion, the innermost call counts. The row
 -- with no function is its own time, which includes the waits of which it is the user's frame.
+-- Between two of Python's functions, its interpreter is passed over.
 WITH use AS MATERIALIZED (
 	SELECT stack_id, min(depth) AS depth FROM stack_frame WHERE function = :function GROUP BY stack_id),
 callee AS MATERIALIZED (
-	SELECT f.* FROM use CROSS JOIN stack_frame f ON f.stack_id = use.stack_id AND f.depth = use.depth - 1),
+	SELECT f.* FROM use CROSS JOIN stack_frame f ON f.stack_id = use.stack_id AND f.depth = coalesce((
+		SELECT max(depth) FROM stack_frame p WHERE :function GLOB 'py::*' AND p.stack_id = use.stack_id
+			AND p.depth < use.depth AND p.function GLOB 'py::*'), use.depth - 1)),
 part AS (
 	SELECT stack_id, use.depth = leaf_depth AS is_own, critical_ns - critical_blocked_ns AS critical_ns,
 		running_ns, 0 AS blocked_ns, recording_id

@@ -234,3 +234,25 @@ library_calls() {
 	contains "$(report '.findings[0].text' why b.jsonl)" 'The others waited at routes in lookup (routes.c:15)'
 	contains "$(report '.findings[0].suggestion' why b.jsonl)" 'as a writer does. Do that work without the lock'
 }
+
+@test "Python's time, callers and callees are those of its functions, and not of its interpreter" {
+	eval='libpython3.12.so!_PyEval_EvalFrameDefault'
+	story a.jsonl "python3: stack [jit]!py::commit:/srv/app.py > $eval > [jit]!py::diff:/srv/app.py > $eval > [jit]!py::match:/usr/lib/python3.12/difflib.py > $eval > libpython3.12.so!_PyObject_Free; work 300ms"
+	equal "$(query a.jsonl 'SELECT function FROM function_summary WHERE running_ns')" py::match:/usr/lib/python3.12/difflib.py
+	equal "$(report '.findings[0].function' why a.jsonl)" py::diff:/srv/app.py
+	equal "$(report '[.callers[0].function, .callees[0].function] | join(" ")' code a.jsonl --func diff)" \
+		'py::commit:/srv/app.py py::match:/usr/lib/python3.12/difflib.py'
+}
+
+@test "a main thread that consumes what a thread with other code makes is no peer of it" {
+	story a.jsonl 'app: stack main > train; thread loader; repeat 100; receive q; work 3ms; end; join' \
+		'[loader] app: stack run > decode; repeat 100; work 6ms; send q; end'
+	equal "$(query a.jsonl 'SELECT kind, function FROM finding')" pipeline_bottleneck,decode
+}
+
+@test "behind a spinning barrier, the straggler's function is the one that its peer runs less" {
+	story a.jsonl 'app: thread one; thread two; join' \
+		'[one] solver: spinning pause; repeat 200; stack run > relax; work 2500us; stack run > meet; barrier b 2; end' \
+		'[two] solver: spinning pause; repeat 200; stack run > relax; work 2500us; stack run > edges; work 4ms; stack run > meet; barrier b 2; end'
+	[[ $(report '.findings[0].text' why a.jsonl) =~ (9[0-9]|100)%\ of\ that\ was\ in\ edges ]]
+}

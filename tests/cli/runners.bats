@@ -189,3 +189,9 @@ estimate_ms() {
 	equal "$(findings)" pipeline_bottleneck,b
 	lacks "$(finding text)" slept
 }
+
+@test "stages that take turns are told of the queue between them" {
+	story a.jsonl 'queue q 1' 'sh: spawn a; spawn b; join' 'a: repeat 20; work 7ms; repeat 12; send q; work 10us; end; end' \
+		'b: repeat 20; repeat 12; receive q; work 900us; end; end'
+	contains "$(report '.findings[] | select(.kind == "pipeline_bottleneck").suggestion' why a.jsonl)" 'they take turns'
+}

@@ -5,7 +5,8 @@ static const struct {
 } kinds[KIND_COUNT] = {
 	[KIND_SERIAL] = { "serial", "that work is split over the idle CPUs" },
 	[KIND_STRAGGLER] = { "straggler", "the same work is shared evenly" },
-	[KIND_PIPELINE] = { "pipeline_bottleneck", "that stage uses the idle CPUs too" },
+	[KIND_PIPELINE] = { "pipeline_bottleneck",
+			    "that stage uses the idle CPUs too, and does not sleep" },
 	[KIND_LOCK] = { "lock_contention", "those threads never wait for each other" },
 	[KIND_JOB_LIMIT] = { "job_limit", "there is a job slot for each CPU" },
 	[KIND_FORK_STORM] = { "fork_storm", "those processes are spread over the idle CPUs" },

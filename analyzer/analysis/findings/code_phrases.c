@@ -3,8 +3,6 @@
 #include "analyzer/analysis/findings/culprits.h"
 #include "common/base/function_name.h"
 
-#define PYTHON_PREFIX "py::"
-
 static void add_function(struct buffer *out, const char *before, const struct frame *frame)
 {
 	const char *name = frame->function, *path = strstr(name, ":/");

@@ -1,5 +1,7 @@
 #include "analyzer/analysis/findings/places.h"
 
+#include "analyzer/analysis/findings/culprits.h"
+
 struct inquiry {
 	const struct diagnosis *diagnosis;
 	const struct finding *finding;
@@ -73,6 +75,49 @@ static void hear_thread(struct inquiry *inquiry, uint32_t utid)
 
 			*ARRAY_PUSH(*list) = witness;
 		}
+	}
+}
+
+/*
+ * Samples are too far apart to show when in each round its peers spun. So a straggler's functions
+ * count by how much longer it ran them than a peer did.
+ */
+static void weigh_by_excess(struct inquiry *inquiry)
+{
+	const struct survey *survey = &inquiry->diagnosis->survey;
+	uint32_t straggler = inquiry->finding->cause.utid, peers = 0;
+	AUTO(mem) struct {
+		double own_ns, peers_ns;
+	} *times = mem_new(samples_function_limit(survey->samples), sizeof(*times));
+
+	inquiry->work.count = 0;
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		size_t count;
+		const struct sample *samples = samples_of(survey->samples, utid, &count);
+
+		if (survey->threads[utid].team != survey->threads[straggler].team)
+			continue;
+		peers += count && utid != straggler;
+		for (const struct sample *at = samples; at < samples + count; at++) {
+			const struct stack *stack = samples_stack(survey->samples, at->stack_id);
+			double ns = (double)at->period_ns;
+
+			if (at->is_blocked || !stack->user || survey_sample_spins(survey, at) ||
+			    !is_meanwhile(inquiry, at->ts))
+				continue;
+			if (utid != straggler) {
+				times[stack->user->function_id].peers_ns += ns;
+				continue;
+			}
+			times[stack->user->function_id].own_ns += ns;
+			*ARRAY_PUSH(inquiry->work) = (struct witness){ at, stack, ns, utid };
+		}
+	}
+	ARRAY_EACH(witness, inquiry->work) {
+		uint32_t id = witness->stack->user->function_id;
+
+		witness->weight *=
+			MAX(1 - times[id].peers_ns / MAX(peers, 1) / times[id].own_ns, 0);
 	}
 }
 
@@ -188,6 +233,10 @@ struct places places_find(const struct diagnosis *diagnosis, const struct findin
 		inquiry.has_bucket[(*charge)->bucket] = true;
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
 		hear_thread(&inquiry, utid);
+	if (kind == KIND_STRAGGLER && !diagnosis->blame.pools &&
+	    inquiry.spins.count >= LEAST_WORK_SAMPLES &&
+	    (double)finding->culprit_ns >= SOLE_SHARE * (double)finding->kind_ns)
+		weigh_by_excess(&inquiry);
 	if (inquiry.work.count >= LEAST_WORK_SAMPLES &&
 	    !((kind == KIND_SATURATED || (kind == KIND_LOCK && diagnosis->blame.pools)) &&
 	      pool_mostly_sleeps(

@@ -85,6 +85,17 @@ static bool mostly_slept(const struct finding *finding)
 	return 2 * ns > finding->kind_ns;
 }
 
+static bool takes_turns(const struct facts *facts)
+{
+	const struct handoffs *waited = facts->thread->waited;
+
+	return facts->peers < 2 && !facts->is_shared && facts->used < ALONE_CPUS &&
+	       waited[OTHER_NAME].count + waited[SAME_NAME].count >= REPEATED_WAKES &&
+	       2 * (waited[OTHER_NAME].waited_ns + waited[SAME_NAME].waited_ns -
+		    facts->thread->longest_wait_ns) >=
+		       facts->finding->kind_ns;
+}
+
 void say_pipeline(const struct facts *facts, struct sentences *out)
 {
 	const struct focus_thread *threads = facts->diagnosis->survey.focus->threads;
@@ -104,7 +115,11 @@ void say_pipeline(const struct facts *facts, struct sentences *out)
 	say(out, "waits FILE",
 	    facts->finding->is_widened ? "Run several copies of each slow stage: another is nearly "
 					 "as slow as this one."
-	    : sleeps ? "Remove that stage's sleeps, or let several copies of it overlap them."
+	    : sleeps ? "Remove that stage's sleeps, raise the rate limit that it keeps to, or let "
+		       "several copies of it overlap them."
+	    : takes_turns(facts) ? "It often waited for its neighbours too, so they take turns. If "
+				   "an item is larger than the queue between them (a pipe holds 64 "
+				   "KB), enlarge that. Otherwise make both faster."
 	    : feeds_own_threads
 		    ? "Make its work faster, or move some of it to the threads that wait for it."
 		    : "Make that stage faster, or run more copies of it; the other stages do not "

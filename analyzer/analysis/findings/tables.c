@@ -222,7 +222,7 @@ static int write_phases(const struct diagnosis *diagnosis, struct store *store, 
 	return rows_finish(rows, err);
 }
 
-static int write_findings(const struct diagnosis *diagnosis, const char *confidence,
+static int write_findings(const struct diagnosis *diagnosis, const struct verdict_text *verdict,
 			  struct store *store, struct error *err)
 {
 	const struct focus *focus = diagnosis->survey.focus;
@@ -248,7 +248,8 @@ static int write_findings(const struct diagnosis *diagnosis, const char *confide
 		rows_text(rows, sentences.text);
 		rows_text(rows, sentences.suggestion);
 		rows_text(rows, sentences.evidence);
-		rows_text(rows, confidence);
+		rows_text(rows, (double)finding->cost_ns >= verdict->sure_ns ? "high"
+									     : verdict->confidence);
 		rows_integer(rows, finding->start_ts);
 		rows_integer(rows, finding->end_ts);
 		rows_text(rows, sentences.job);
@@ -294,7 +295,7 @@ static int write_verdict(const struct diagnosis *diagnosis, struct store *store,
 	rows_id(rows, has_daemon ? diagnosis->blame.daemon_upid : 0);
 	rows_integer_if(rows, has_daemon, diagnosis->blame.daemon_ns);
 	rc = rows_finish(rows, err);
-	return rc < 0 ? rc : write_findings(diagnosis, verdict.confidence, store, err);
+	return rc < 0 ? rc : write_findings(diagnosis, &verdict, store, err);
 }
 
 static int finish(void *state, struct store *store, const struct focus *focus UNUSED,

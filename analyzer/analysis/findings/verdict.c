@@ -9,6 +9,8 @@
 #define MEDIUM_CONFIDENCE_SHARE 0.01
 /* and from this much it is low, as a finding of twice the least cost could hide there. */
 #define LOW_CONFIDENCE_SHARE 0.1
+/* What is unknown casts no doubt on a finding whose cost is this many times as much. */
+#define SURE_PARTS 10
 
 /* Any of those waits may have been the path's, or a wait for a lock. */
 static double guessed_share(const struct survey *survey)
@@ -141,6 +143,11 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 			  : unknown_share >= MEDIUM_CONFIDENCE_SHARE || trace.has_lost_events
 				  ? "medium"
 				  : "high";
+	out->sure_ns = trace.has_lost_events || is_blind || replay_misfits(diagnosis) ||
+				       diagnosis->blame.pools
+			       ? INFINITY
+			       : unknown_share * (double)focus_wall_ns(diagnosis->survey.focus) *
+					 SURE_PARTS;
 	out->verdict = diagnosis->findings.count ? "findings"
 		       : is_blind		 ? "cannot_tell"
 						 : "healthy";

@@ -7,6 +7,7 @@
 struct verdict_text {
 	const char *verdict;	/* as in SQL: "findings", "healthy" or "cannot_tell" */
 	const char *confidence; /* "high", "medium" or "low" */
+	double sure_ns;		/* a finding that costs this much has high confidence anyway */
 	char *reason;		/* for "cannot_tell", what is missing; else NULL */
 	const char *remedy;	/* and what to record next time */
 };

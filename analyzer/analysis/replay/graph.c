@@ -324,6 +324,7 @@ static void choose_awaited(struct graph *graph, const struct survey *survey)
 		graph->has_orphans |= thread->is_orphan;
 		thread->may_be_needed = thread->operations.tail_count && facts->was_told_to_stop;
 		graph->has_guesses |= thread->may_be_needed;
+		graph->optional_ns += thread->may_be_needed ? thread->work_ns : 0;
 		thread->is_needed = thread->is_awaited ||
 				    (thread->is_joined && graph->threads[facts->creator].is_needed);
 	}

@@ -98,6 +98,7 @@ struct graph {
 	struct spill *spill;
 	const struct graph *original; /* that this one was changed from, or NULL */
 	bool has_samples;
+	int64_t optional_ns; /* the work of the threads that seemed to stop when told to */
 	int64_t recorded_ns; /* the time that a replay stands for */
 	double request_ns;   /* the work that goes with each wait for the disk */
 	int64_t blind_ns,

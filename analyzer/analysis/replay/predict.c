@@ -188,7 +188,8 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 	struct outcome span = plays.span.outcome,
 		       best = plays.best.graph ? plays.best.outcome : span;
 	struct outcome worst = plays.worst.graph ? plays.worst.outcome : span;
-	double ratio = plays.baseline.outcome.wall_ns / (double)MAX(graph->recorded_ns, 1);
+	double baseline_ns = plays.baseline.outcome.wall_ns;
+	double ratio = baseline_ns / (double)MAX(graph->recorded_ns, 1);
 
 	out->misfit = ratio > WORK_ALLOWANCE ? ratio : 0;
 	for (size_t i = 0; i < out->count; i++) {
@@ -197,16 +198,26 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 		worst = plays.spans[i].graph ? plays.spans[i].outcome : worst;
 
 		double cpus = (double)one->cpus, estimate_ns = plays.points[i].outcome.wall_ns;
+		/* With a CPU for each thread that can work at once, the chain never queues. */
+		double beside_ns = (double)worst.most_working <= cpus && !grows(scenario)
+					   ? 0
+					   : work_ns - worst.chain_work_ns;
 		double upper_ns = (double)graph->blind_ns + request_ns + worst.wall_ns +
-				  (work_ns + (double)graph->unseen_ns - worst.chain_work_ns) / cpus;
-		double lower_ns =
-			fmax((work_ns + request_ns - span.wait_work_ns) / cpus / WORK_ALLOWANCE,
-			     stretch(best.wall_ns, best, 1 / WORK_ALLOWANCE) + request_ns -
-				     span.wait_work_ns);
+				  (beside_ns + (double)graph->unseen_ns) / cpus;
+		double lower_ns = fmax(
+			(work_ns - (double)graph->optional_ns + request_ns - span.wait_work_ns) /
+				cpus / WORK_ALLOWANCE,
+			stretch(best.wall_ns, best, 1 / WORK_ALLOWANCE) + request_ns -
+				span.wait_work_ns);
 		struct outcome in_turn = plays.in_turn[i].outcome;
 
 		upper_ns = fmax(stretch(fmax(upper_ns, estimate_ns), worst, WORK_ALLOWANCE),
 				stretch(in_turn.wall_ns, in_turn, WORK_ALLOWANCE));
+		/* On the same CPUs, a change that helps does not make the job slower than it was.
+		 */
+		if (cpus == scenario->cpus && estimate_ns <= baseline_ns)
+			upper_ns = fmin(upper_ns, fmax(baseline_ns, (double)graph->recorded_ns) *
+							  WORK_ALLOWANCE);
 		lower_ns /= out->misfit ?: 1;
 		one->work_ns = llround(work_ns - span.served_ns);
 		one->daemon_ns = llround(span.served_ns);
@@ -214,7 +225,7 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 		one->estimate_ns = llround(estimate_ns);
 		one->lower_ns = llround(fmin(lower_ns, estimate_ns));
 		one->upper_ns = llround(upper_ns);
-		one->baseline_ns = llround(plays.baseline.outcome.wall_ns);
+		one->baseline_ns = llround(baseline_ns);
 	}
 	return spill_check(graph->spill, err);
 }

@@ -14,6 +14,8 @@ void lock_helpers_find(struct survey *survey);
 
 /* Finds the threads that were killed. */
 void exits_settle(struct survey *survey);
+void own_work_find(struct survey *survey);
+/* After those two. */
 void stop_flags_find(struct survey *survey);
 
 /* The first comes before the walk, and the second after it. */

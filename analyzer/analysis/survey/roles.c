@@ -7,7 +7,6 @@
  * - Threads of one process that keep waiting for each other take turns, whatever their names.
  */
 #include <ctype.h>
-#include <fnmatch.h>
 
 #include "analyzer/analysis/jobs.h"
 #include "analyzer/analysis/survey/internal.h"
@@ -15,6 +14,7 @@
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
 #include "common/base/idmap.h"
+#include "common/base/thread_name.h"
 
 /* One that sets the pace waits for the others for less than this part of its life, */
 #define PACE_PARTS 10
@@ -40,11 +40,6 @@
 #define GREETINGS 4
 /* A main thread is one of its workers if its CPU time is at most this part more than theirs. */
 #define SHARE_PARTS 3
-
-/* The names of the threads with which the JVM, V8, .NET and jemalloc look after themselves. */
-#define HOUSEKEEPERS                                                               \
-	"@(C[12] Compiler|G1 |GC Thread|VM |ZWorker|Shenandoah|V8 |.NET BGC|.NET " \
-	"Tiered|jemalloc_bg)*"
 
 #define FNV_START 0xcbf29ce484222325ULL
 #define FNV_PRIME 0x100000001b3ULL
@@ -116,8 +111,7 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		thread->is_main = query_integer(query, 1);
 		thread->is_vm_thread = strcmp(query_text(query, 5), "VM Thread") == 0;
 		thread->keeps_house =
-			!thread->is_main &&
-			fnmatch(HOUSEKEEPERS, query_text(query, 5), FNM_EXTMATCH) == 0;
+			!thread->is_main && thread_name_keeps_house(query_text(query, 5));
 		thread->is_kernel = query_integer(query, 2);
 		thread->was_signalled = query_integer(query, 3);
 		thread->has_own_name = !thread->is_main && !query_integer(query, 6);
@@ -377,7 +371,7 @@ static uint32_t team_of(const struct survey *survey, const struct thread_facts *
 	if (!peer->role && thread->is_main && thread->first_child) {
 		peer = &survey->threads[thread->first_child];
 		rounds = peer->is_main || peer->next_sibling ? 0 : thread->waited_in_process.count;
-		rounds = awaits_drain(thread, peer, rounds) ? 0 : rounds;
+		rounds = peer->has_own_work || awaits_drain(thread, peer, rounds) ? 0 : rounds;
 	}
 	/* With much more CPU time than they have, it has a serial part, which is no share. */
 	return rounds >= REPEATED_WAKES / 2 && peer->role &&

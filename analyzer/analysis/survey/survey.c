@@ -92,6 +92,7 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 		rc = samples_load(store, survey->focus, &survey->samples, err);
 	if (rc == 0) {
 		exits_settle(survey);
+		own_work_find(survey);
 		stop_flags_find(survey);
 		subject_settle(survey);
 		rc = spins_find(survey, store, err);

@@ -178,6 +178,9 @@ struct thread_facts {
 	bool has_turns;
 	bool is_bystander; /* sequel.c: the end of a window does not wait for it */
 
+	/* own_work.c */
+	bool has_own_work;
+
 	/* trades.c */
 	uint32_t trade; /* in a service, namesakes share it if their stacks are alike */
 	const char

@@ -120,6 +120,10 @@ static void write_stack(struct sample_loader *writer, const struct event_sample 
 	while (leaf_depth < MIN(user_depth, sample->count - 1) &&
 	       sample->frames[leaf_depth].is_inlined)
 		leaf_depth++;
+	/* What Python's interpreter does for a function is that function's time. */
+	for (size_t depth = MIN(user_depth + 1, sample->count); depth--;)
+		if (slice_starts_with(sample->frames[depth].function, PYTHON_PREFIX))
+			leaf_depth = depth;
 	rows_slice(rows, buffer_slice(&frames));
 	rows_integer(rows, sample->is_cut);
 	rows_integer_if(rows, user_depth < sample->count, (int64_t)user_depth);
