@@ -21,6 +21,9 @@ static const enum kind pricing_order[] = {
 	KIND_SERIAL,
 };
 
+/* One that waits for this part as often as another does so only by accident. */
+#define RARE_PARTS 3
+
 struct pricer {
 	struct diagnosis *diagnosis;
 	struct store *store;
@@ -168,10 +171,38 @@ static bool shuts_out(const struct survey *survey, const struct finding *finding
 	return false;
 }
 
+/*
+ * Two threads at a lock wait in turn, or one is woken in vain. At a barrier, the one with more work
+ * waits only in the rounds in which the other was held up.
+ */
+static bool is_uneven_pair(const struct survey *survey, const struct finding *finding)
+{
+	const struct thread_facts *slow = &survey->threads[finding->cause.utid], *fast = NULL;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		if (!finding->cure.members[utid] || utid == finding->cause.utid)
+			continue;
+		if (fast)
+			return false;
+		fast = &survey->threads[utid];
+	}
+
+	int64_t waits = fast ? fast->waited[SAME_NAME].count : 0;
+
+	return waits >= REPEATED_WAKES && !fast->is_main && !fast->has_timed_lock &&
+	       !fast->is_shut_out && 2 * fast->vain_wakes < waits &&
+	       slow->waited[SAME_NAME].count * RARE_PARTS <= waits &&
+	       slow->running_ns > fast->running_ns;
+}
+
 /* Where another chain is nearly as long, the cure pays only if it reaches that one too. */
 static void price(struct pricer *pricer, struct finding *finding)
 {
 	try_cure(pricer, finding);
+	if (finding->kind == KIND_LOCK && is_uneven_pair(&pricer->diagnosis->survey, finding)) {
+		finding->cost_ns = 0;
+		return;
+	}
 	if (finding->cost_ns < diagnosis_least_cost_ns(pricer->diagnosis) &&
 	    cures_can_widen(finding->kind)) {
 		finding->is_widened = true;

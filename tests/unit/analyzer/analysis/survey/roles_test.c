@@ -210,7 +210,20 @@ static void a_stage_may_wait_briefly_for_each_item(void)
 	ASSERT_ROWS(server, "SELECT kind FROM finding WHERE rank = 1", "serial");
 }
 
-SUITE("roles", TEST(a_stage_may_wait_briefly_for_each_item),
+/* Ten rounds of 7 ms and 90 of 3 take 340 ms. Even shares of the 460 ms would take 230. */
+static void a_barrier_whose_faster_thread_is_often_held_up_is_no_lock(void)
+{
+	DIAGNOSE(run, "cpus 2\nmain: thread a; thread b; join\n"
+		      "[a] worker-0: repeat 10; work 7ms; barrier b 2; repeat 9; work 1ms; barrier "
+		      "b 2; end; end\n"
+		      "[b] worker-1: repeat 100; work 3ms; barrier b 2; end\n");
+
+	ASSERT_INT(run.diagnosis.findings.count, 1);
+	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_STRAGGLER)->cost_ns, 110e6, 5e6);
+}
+
+SUITE("roles", TEST(a_barrier_whose_faster_thread_is_often_held_up_is_no_lock),
+      TEST(a_stage_may_wait_briefly_for_each_item),
       TEST(a_main_thread_that_feeds_a_slower_namesake_is_a_stage),
       TEST(one_long_round_does_not_make_a_barrier_an_unfair_lock),
       TEST(threads_that_swap_an_unfair_lock_would_share_the_work),
