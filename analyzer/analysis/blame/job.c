@@ -236,15 +236,10 @@ void job_pass_time(struct job_pass *job, int64_t ts)
 	}
 }
 
-static int64_t together_at(const struct team *team, int64_t ts)
-{
-	return team->together_ns +
-	       (team->at_work > team->delegating + 1 ? ts - team->counted_ts : 0);
-}
-
 static void count_together(struct team *team, int64_t ts)
 {
-	team->together_ns = together_at(team, ts);
+	if (team->at_work > team->delegating + 1)
+		team->together_ns += ts - team->counted_ts;
 	team->counted_ts = ts;
 }
 
@@ -267,9 +262,11 @@ static void set_at_work(struct job_pass *job, struct member member, bool is_at_w
 		team->at_work++;
 		*peak = MAX(*peak, team->at_work);
 		thread->work_ns = thread->blocked_ns = 0;
+		thread->together_ns = team->together_ns;
 	} else {
 		team->at_work--;
-		team->done_ns += MIN(thread->work_ns, ts - team->round.start_ts);
+		team->done_ns += MIN(MIN(thread->work_ns, ts - team->round.start_ts),
+				     team->together_ns - thread->together_ns);
 	}
 }
 
@@ -391,7 +388,7 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	const unsigned state = to->state;
 
 	if (step->from.state == STATE_RUNNING) {
-		thread->work_ns += together_at(team, to->ts) - thread->together_ns;
+		thread->work_ns += step_duration(step);
 	} else if (state_is_blocked(step->from.state)) {
 		if (job->pass->code.threads)
 			charge_wait_code(job, step);
@@ -405,7 +402,6 @@ static void take_thread_step(struct job_pass *job, const struct step *step)
 	if (thread->waits_for_lock)
 		follow_lock_wait(job, member, step);
 	thread->stretch = *to;
-	thread->together_ns = together_at(team, to->ts);
 	if (state_is_active(state)) {
 		job->last_queued = state == STATE_RUNNING ? job->last_queued : to->utid;
 		set_at_work(job, member, true, to->ts);

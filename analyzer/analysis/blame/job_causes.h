@@ -17,7 +17,7 @@ struct path_thread {
 	bool waits_for_lock, is_at_work, is_locker;
 	bool is_delegating; /* it waits for a child of its own team */
 	bool is_resting, waits_for_like;
-	int64_t together_ns;		  /* its team's, as its stretch began */
+	int64_t together_ns;		  /* its team's, as it got work to do */
 	struct round round;		  /* since it last got work to do */
 	int64_t work_ns, blocked_ns;	  /* in that */
 	struct sample_charge wait_charge; /* of the wait that it is in */
