@@ -156,7 +156,7 @@ static void add_best_words(struct buffer *out, const struct exec *like, const ch
 			   const char *end)
 {
 	size_t limit = out->size + SHORT_LABEL_BYTES, kept = 0;
-	bool has_skipped = false;
+	bool has_skipped = false, is_cut = false;
 	int best = 1;
 
 	for (const char *before = program, *word; (word = next_word(before)) < end; before = word)
@@ -164,7 +164,10 @@ static void add_best_words(struct buffer *out, const struct exec *like, const ch
 	for (const char *before = program, *word; (word = next_word(before)) < end; before = word) {
 		bool fits = !kept || (kept < MAX_KEPT_WORDS && out->size + strlen(word) < limit);
 
-		if (score_among(like, program, word, before) != best || !fits) {
+		bool is_best = score_among(like, program, word, before) == best;
+
+		if (!is_best || !fits) {
+			is_cut |= is_best;
 			has_skipped = true;
 			continue;
 		}
@@ -177,7 +180,7 @@ static void add_best_words(struct buffer *out, const struct exec *like, const ch
 		has_skipped = false;
 		kept++;
 	}
-	if (has_skipped && !kept)
+	if (has_skipped && (!kept || is_cut))
 		buffer_add_text(out, " ...");
 }
 

@@ -330,7 +330,8 @@ static void print_text(const struct report *report, const struct question *quest
 			  "%s: the longest chain, which no number of CPUs shortens%s; it can keep "
 			  "%.1f CPUs busy",
 			  units_duration((int64_t)span_ns).text,
-			  question->diagnosis.graph.most_slots && !question->cures_slots
+			  question->diagnosis.graph.most_slots && !question->cures_slots &&
+					  !question->options->jobs
 				  ? " without more job slots"
 				  : "",
 			  span_ns > 0 ? work_ns / span_ns : 0);

@@ -206,7 +206,7 @@ static void cleanup(void *state)
 
 const struct derivation code_derivation = {
 	.name = "code",
-	.version = 14,
+	.version = 15,
 	.size = sizeof(struct code_writer),
 	.finish = finish,
 	.cleanup = cleanup,

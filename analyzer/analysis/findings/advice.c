@@ -1,5 +1,7 @@
 #include "analyzer/analysis/findings/advice.h"
 
+#include <fnmatch.h>
+
 #include "analyzer/analysis/findings/names.h"
 #include "analyzer/analysis/findings/wait_advice.h"
 #include "analyzer/analysis/jobs.h"
@@ -13,6 +15,7 @@
 
 struct command {
 	const struct runner *runner;
+	uint32_t utid;
 	uint32_t stated; /* the slots that its flags ask for; 0 if they say nothing */
 	struct flag width;
 	bool is_under_make; /* of find_runner_above(): it met one with a jobserver */
@@ -25,7 +28,7 @@ static int read_command(const struct survey *survey, struct store *store, uint32
 	int rc = query_open(store, "SELECT program, cmdline FROM main.process WHERE upid = :upid",
 			    &query, err);
 
-	*out = (struct command){ 0 };
+	*out = (struct command){ .utid = utid };
 	if (rc < 0)
 		return rc;
 	query_bind_integer(query, ":upid", survey->focus->threads[utid].upid);
@@ -160,6 +163,52 @@ static uint32_t count_like_steps(const struct survey *survey, const struct findi
 	return count;
 }
 
+/* How many processes of the culprit's job are like it. */
+static uint32_t count_parts(const struct survey *survey, const struct finding *finding)
+{
+	const struct thread_facts *part = &survey->threads[finding->cause.utid];
+	uint32_t count = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		count += survey->threads[utid].role == part->role &&
+			 survey->threads[utid].job_upid == part->job_upid;
+	return count;
+}
+
+/* What a compiler that runs alone can do about it, or NULL. */
+static char *advise_compiler(const struct survey *survey, const struct finding *finding,
+			     const struct name *job)
+{
+	if (finding->kind != KIND_SERIAL)
+		return NULL;
+	if (strcmp(job->role, "lto1-ltrans") == 0 && 2 * finding->culprit_ns < finding->kind_ns &&
+	    count_parts(survey, finding) > 1)
+		return mem_printf(
+			"Link with -flto=%u, so that its partitions are compiled side by side.",
+			survey->cpus);
+	if (finding->jobs > 1 || !slice_starts_with(slice_of(job->label), "rustc "))
+		return NULL;
+	if (fnmatch("@(opt|lto|LTO)?( *)", job->role, FNM_EXTMATCH) == 0)
+		return mem_string(
+			"That is LLVM at work on one unit. Raise codegen-units in the "
+			"profile, use lto = \"thin\" in place of \"fat\", or split the crate.");
+	return strcmp(job->role, "rustc") == 0
+		       ? mem_string("That is rustc's front end, which has one thread for a crate. "
+				    "Split the crate into some that do not depend on each other.")
+		       : NULL;
+}
+
+/* Whether it started fewer commands than it had slots for. */
+static bool has_spare_slots(const struct survey *survey, const struct command *runner)
+{
+	uint32_t count = 0;
+
+	for (uint32_t at = survey->threads[runner->utid].first_child; at;
+	     at = survey->threads[at].next_sibling)
+		count++;
+	return count < MIN(runner->stated, survey->cpus);
+}
+
 static int advise_serial(const struct survey *survey, const struct finding *finding,
 			 struct store *store, char **out, struct error *err)
 {
@@ -189,13 +238,8 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		return rc;
 	}
 	rc = name_read(&job, survey, store, finding->cause.utid, err);
-	if (rc == 0 && finding->kind == KIND_SERIAL && strcmp(job.role, "lto1-ltrans") == 0 &&
-	    2 * finding->culprit_ns < finding->kind_ns) {
-		*out = mem_printf(
-			"Link with -flto=%u, so that its partitions are compiled side by side.",
-			survey->cpus);
+	if (rc == 0 && (*out = advise_compiler(survey, finding, &job)))
 		return 0;
-	}
 	if (rc == 0)
 		rc = find_runner_above(survey, store,
 				       finding->parent
@@ -206,7 +250,7 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 		rc = read_command(survey, store, finding->parent, &parent, err);
 	/* Some runners have a slot for each CPU unless they are told otherwise. */
 	if (parent.runner && !parent.runner->default_slots && !parent.stated)
-		above = (struct command){ parent.runner, .stated = survey->cpus };
+		above = (struct command){ parent.runner, parent.utid, .stated = survey->cpus };
 	if (!parent.runner && finding->parent && finding->jobs > 2 &&
 	    is_run_by_thread(survey, finding))
 		*out = mem_string(
@@ -228,8 +272,12 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 			count_like_steps(survey, finding));
 	if (rc != 0 || *out || above.stated <= 1 || finding->kind != KIND_SERIAL)
 		return rc;
-	if (finding->parent && finding->jobs > above.stated && !parent.runner &&
-	    !finding_is_around_parallel_work(finding))
+	if (strcmp(above.runner->program, "xargs") == 0 && has_spare_slots(survey, &above))
+		*out = mem_string(
+			"xargs put many arguments on each command line, so it had too few "
+			"commands to fill its slots. Add -n1, or a small -n or -L.");
+	else if (finding->parent && finding->jobs > above.stated && !parent.runner &&
+		 !finding_is_around_parallel_work(finding))
 		*out = mem_printf(
 			"%s saw them all as one job, so its free job slots could not "
 			"help. Make each a job of its own, or have the loop run several at once.",

@@ -21,6 +21,16 @@ static uint32_t like_of(const struct finding *finding, const struct thread_facts
 	return finding->kind == KIND_STRAGGLER ? thread->team : thread->role;
 }
 
+/* A JVM's start cannot be split, though those of several jobs can overlap. */
+static bool is_boot(const struct survey *survey, const struct finding *finding,
+		    const struct charge *charge)
+{
+	return finding->kind == KIND_SERIAL && finding->lone_jobs <= 1 &&
+	       charge->first_ts < survey->threads[charge->cause.utid].booted_ts &&
+	       charge->last_ts - survey->threads[charge->cause.utid].booted_ts <
+		       (charge->last_ts - charge->first_ts) / 2;
+}
+
 static void add_like_threads(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	const struct survey *survey = &diagnosis->survey;
@@ -36,8 +46,10 @@ static void add_like_threads(const struct diagnosis *diagnosis, struct finding *
 		has_role[like_of(finding, &survey->threads[cause->utid])] |=
 			cause->kind != KIND_JOB_LIMIT;
 		has_role[is_parents ? survey->threads[cause->other].role : 0] = true;
-		own_ns[(*one)->bucket] +=
-			diagnosis_weight(diagnosis, *one) > 0 ? (*one)->own_ns : 0;
+		if (is_boot(survey, finding, *one))
+			finding->boot_ns += (*one)->own_ns;
+		else if (diagnosis_weight(diagnosis, *one) > 0)
+			own_ns[(*one)->bucket] += (*one)->own_ns;
 	}
 	for (size_t bucket = 0; bucket < BLAME_BUCKETS; bucket++) {
 		bool is_spared = own_ns[bucket] * TRACE_PARTS < buckets->width;
@@ -135,6 +147,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 	uint32_t cpus = survey->cpus, team = survey->threads[finding->cause.utid].team;
 	struct cure *cure = &finding->cure;
 
+	finding->boot_ns = 0;
 	free(cure->members);
 	*cure = (struct cure){ .members = mem_new(survey->focus->utid_limit, sizeof(bool)) };
 	if (!kind_is_queued(finding->kind))

@@ -28,6 +28,7 @@ struct finding {
 	uint32_t lone_jobs, breaks; /* those that ran alone, and the parallel phases between them */
 	uint32_t longest_job;	    /* the first thread of the one that ran alone longest */
 	int64_t longest_job_ns;
+	int64_t boot_ns;  /* of own_ns, a JVM's start, which the cure leaves alone */
 	int64_t break_ns; /* the length of those phases */
 	uint32_t sharers; /* of a lock: the threads among which its cure evens the work out, or 0 */
 	bool is_widened;  /* the cure has to reach the threads that ran beside it too */

@@ -134,6 +134,16 @@ void groups_unite_last_jobs(struct diagnosis *diagnosis)
 	}
 }
 
+bool groups_is_in_full_pool(const struct diagnosis *diagnosis, uint32_t utid)
+{
+	const struct survey *survey = &diagnosis->survey;
+	const struct thread_facts *thread = &survey->threads[utid];
+
+	return diagnosis->blame.team_peaks[thread->team] >= MAX(survey->cpus, 2) &&
+	       (thread->is_main ? survey->threads[thread->creator].only_leads
+				: !thread->has_driver);
+}
+
 void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 {
 	AUTO(array) finding_list groups = { 0 };
@@ -160,7 +170,9 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 	ARRAY_EACH(group, groups) {
 		if (diagnosis->survey.subject == SUBJECT_JOB && !may_be_worth_it(diagnosis, group))
 			ARRAY_EACH(charge, group->charges)
-				add_charge(&rest, *charge);
+				if (kind != KIND_SERIAL ||
+				    !groups_is_in_full_pool(diagnosis, (*charge)->cause.utid))
+					add_charge(&rest, *charge);
 		keep_if_worth_it(diagnosis, group, out);
 	}
 	keep_if_worth_it(diagnosis, &rest, out);

@@ -17,3 +17,8 @@ double groups_split_gain_ns(const struct finding *finding);
  * its charges from its straggling on the kind that has more of their time.
  */
 void groups_unite_last_jobs(struct diagnosis *diagnosis);
+/*
+ * Whether the thread is a worker in a pool that can fill the CPUs. Its first and last tasks are no
+ * serial steps, so they do not add up with those to a finding.
+ */
+bool groups_is_in_full_pool(const struct diagnosis *diagnosis, uint32_t utid);

@@ -47,7 +47,9 @@ int name_read(struct name *name, const struct survey *survey, struct store *stor
 		if (rc < 0)
 			return rc;
 	}
-	name->title = title_of(name, is_part ? name->role : NULL, query_integer(query, 4));
+	name->title = title_of(
+		name, is_part || (thread->has_own_name && thread->has_driver) ? name->role : NULL,
+		query_integer(query, 4));
 	return 0;
 }
 

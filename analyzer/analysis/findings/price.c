@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
+#include "analyzer/analysis/findings/balancer.h"
 #include "analyzer/analysis/findings/cures.h"
 #include "analyzer/analysis/findings/groups.h"
 #include "analyzer/analysis/replay/trials.h"
@@ -111,7 +112,7 @@ static double gain_of(struct pricer *pricer, const struct cure *cure, const stru
  */
 static double sure_gain_of(const struct finding *finding)
 {
-	double own_ns = (double)finding->own_ns;
+	double own_ns = (double)(finding->own_ns - finding->boot_ns);
 
 	/* A widened cure also splits other findings' work in the same buckets. */
 	if (finding->is_widened && finding->kind == KIND_SERIAL)
@@ -119,7 +120,8 @@ static double sure_gain_of(const struct finding *finding)
 	if (!finding->cure.width || finding->excess_ns <= 0)
 		return finding->gain_ns;
 	return MAX(finding->gain_ns - finding->excess_ns,
-		   MIN(finding->gain_ns, groups_split_gain_ns(finding)));
+		   MIN(finding->gain_ns,
+		       groups_split_gain_ns(finding) * own_ns / (double)finding->own_ns));
 }
 
 static void set_cost(struct finding *finding)
@@ -287,7 +289,8 @@ static void demote(struct diagnosis *diagnosis, enum kind kind)
 	ARRAY_EACH(charge, diagnosis->blame.charges) {
 		struct cause *cause = &charge->cause;
 
-		if (charge->finding || cause->kind != kind)
+		if (charge->finding || cause->kind != kind ||
+		    (kind == KIND_STRAGGLER && groups_is_in_full_pool(diagnosis, cause->utid)))
 			continue;
 		if (kind == KIND_LOCK && cause->other)
 			cause->utid = cause->other;
@@ -426,6 +429,24 @@ static void try_sooner_starts(struct pricer *pricer)
 	}
 }
 
+static int drop_balancer_lag(struct diagnosis *diagnosis, struct store *store, struct error *err)
+{
+	ARRAY_EACH(finding, diagnosis->findings) {
+		int rc = finding->kind == KIND_PINNED
+				 ? balancer_explains(diagnosis, finding, store, err)
+				 : 0;
+
+		if (rc < 0)
+			return rc;
+		if (!rc)
+			continue;
+		ARRAY_EACH(charge, finding->charges)
+			(*charge)->finding = 0;
+		finding_cleanup(finding);
+	}
+	return 0;
+}
+
 static int report_pass(const struct pass *pass, struct error *err)
 {
 	*err = pass->err;
@@ -463,6 +484,11 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	}
 	if (pricer.graph.rc < 0)
 		return report_pass(&pricer.graph, err);
+
+	int rc = drop_balancer_lag(diagnosis, store, err);
+
+	if (rc < 0)
+		return rc;
 	if (is_long)
 		expect_pairs(&pricer);
 	absorb_symptoms(&pricer);

@@ -75,6 +75,24 @@ static bool wait_for_their_like(const struct facts *facts)
 	       2 * waited_ns >= facts->finding->kind_ns - facts->finding->culprit_ns;
 }
 
+/* Whether it and its like, all told, had work for no more than one CPU while any was alive. */
+static bool never_overlap(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	int64_t start_ts = INT64_MAX, end_ts = 0, work_ns = 0;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *like = &survey->threads[utid];
+
+		if (like->role != facts->thread->role)
+			continue;
+		start_ts = MIN(start_ts, like->start_ts);
+		end_ts = MAX(end_ts, like->last_active_ts);
+		work_ns += like->running_ns;
+	}
+	return (double)work_ns < ALONE_CPUS * (double)(end_ts - start_ts);
+}
+
 /* Whether an unlike thread of its process keeps waking it, and waits for it and its like. */
 static bool takes_single_tasks(const struct facts *facts)
 {
@@ -124,11 +142,12 @@ static const char *advise_split(const struct facts *facts)
 	const struct survey *survey = &facts->diagnosis->survey;
 	const struct thread_facts *thread = facts->thread,
 				  *creator = &survey->threads[thread->creator];
-	int64_t others_ns = -thread->running_ns;
+	int64_t others_ns = 0;
 	uint32_t like = 0;
 
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
-		others_ns += survey->threads[utid].running_ns;
+		if (survey->threads[utid].job_upid != thread->job_upid)
+			others_ns += survey->threads[utid].running_ns;
 		like += survey->threads[utid].role == thread->role && survey->threads[utid].is_main;
 	}
 	if (thread->is_main && creator->only_leads && like == 2 && thread->requests > 1)
@@ -280,12 +299,12 @@ void say_serial(const struct facts *facts, struct sentences *out)
 			       "when the last had ended",
 			       units_count(count_threads_in_turn(facts)).text, facts->subject.title,
 			       facts->time));
-	else if (facts->is_shared && takes_single_tasks(facts))
+	else if (facts->is_shared && takes_single_tasks(facts) && never_overlap(facts))
 		say(out, "waits FILE", "Submit all the tasks before waiting for any result.",
 		    mem_printf("threads like %s ran one at a time for %s: the thread that gave "
 			       "them tasks waited for each result",
 			       facts->subject.title, facts->time));
-	else if (facts->is_shared && are_forked_workers(facts))
+	else if (facts->is_shared && are_forked_workers(facts) && never_overlap(facts))
 		say(out, "waits FILE",
 		    "If their parent waits for each result, submit all the tasks before waiting "
 		    "for any.",

@@ -336,6 +336,12 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 	else
 		writers[finding->kind](&facts, out);
 	code_phrase_complete(&out->text, &facts.places, finding->kind);
+	if (finding->boot_ns * SHARE_PARTS > finding->own_ns) {
+		AUTO(mem) char *whole = out->text;
+
+		out->text = mem_printf("%s. Of that, %s is the JVM's start, which cannot be split",
+				       whole, units_duration(finding->boot_ns).text);
+	}
 	if (finding->overlap_ns * SHARE_PARTS > finding->cost_ns) {
 		AUTO(mem) char *waits = out->text;
 

@@ -37,6 +37,7 @@ void executors_find(struct survey *survey);
 bool reapers_is_idle_fork(const struct survey *survey, uint32_t utid);
 /* Once the slots are known. */
 void reapers_find(struct survey *survey);
+void boots_find(struct survey *survey);
 void storms_find(struct survey *survey);
 void sharing_find(struct survey *survey);
 

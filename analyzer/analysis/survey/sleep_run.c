@@ -5,6 +5,8 @@
 /* and at most this part of the piece before, unless that is less than a system call takes. */
 #define RETRY_PARTS 10
 #define SYSTEM_CALL_NS (50 * NS_PER_US)
+/* In a loop of long timeouts it may take this part of each, as redrawing a progress bar does. */
+#define TICK_PARTS 100
 /* An interrupt or the hypervisor makes a retry look long, but only one in this many. */
 #define LONG_RETRY_PARTS 3
 /* After one sleep, a wait under this part of it is hardly that sleep's retry: the thread met a
@@ -46,11 +48,14 @@ bool sleep_run_is_retry(const struct sleep_run *run, int64_t work_ns)
 
 bool sleep_run_admit(struct sleep_run *run, const struct change *wait, int64_t work_ns)
 {
-	bool admits = wait->state == STATE_SLEEPING && !(has_polled(run) && wait->other) &&
-		      (wait->source == WAKE_TIMER ? sleep_run_is_retry(run, work_ns)
-						  : sleep_run_is_brief(run, work_ns));
+	bool is_brief = sleep_run_is_brief(run, work_ns) ||
+			(work_ns <= run->last_ns / TICK_PARTS && !has_polled(run) &&
+			 (run->pieces >= 2 || wait->source == WAKE_TIMER));
+	bool admits =
+		wait->state == STATE_SLEEPING && !(has_polled(run) && wait->other) &&
+		(is_brief || (wait->source == WAKE_TIMER && sleep_run_is_retry(run, work_ns)));
 
-	run->long_retries += !sleep_run_is_brief(run, work_ns);
+	run->long_retries += !is_brief;
 	return admits;
 }
 

@@ -100,6 +100,7 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	sleep_run_settle(survey);
 	list_children(survey);
 	carriers_find(survey);
+	boots_find(survey);
 	trades_find(survey);
 	roles_assign(survey);
 	script_polls_find(survey);

@@ -178,6 +178,9 @@ struct thread_facts {
 	bool has_turns;
 	bool is_bystander; /* sequel.c: the end of a window does not wait for it */
 
+	/* boots.c */
+	int64_t booted_ts; /* when its process's JVM had started up, or 0 */
+
 	/* own_work.c */
 	bool has_own_work;
 

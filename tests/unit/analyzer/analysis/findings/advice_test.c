@@ -122,7 +122,37 @@ static void tiny_pieces_of_work_are_to_be_batched(void)
 	expect_advice(&large, KIND_SERIAL, NULL);
 }
 
-SUITE("advice", TEST(a_loop_in_a_recipe_is_told_from_a_chain_of_targets),
+static void xargs_with_fewer_commands_than_slots_needs_shorter_command_lines(void)
+{
+	DIAGNOSE(one, "cpus 4\nxargs -P4 gzip: spawn gzip; join\ngzip: work 500ms\n");
+
+	expect_advice(&one, KIND_SERIAL, "Add -n1");
+}
+
+static void only_a_link_with_several_partitions_is_told_of_flto(void)
+{
+	DIAGNOSE(parts,
+		 "cpus 2\ngcc -o app: repeat 6; spawn lto1; join; end\nlto1-ltrans: work 100ms\n");
+	DIAGNOSE(links, "cpus 2\nninja -j2: repeat 6; spawn gcc; join; end\ngcc -o app{}: spawn "
+			"lto1; join\nlto1-ltrans: work 100ms\n");
+
+	expect_advice(&parts, KIND_SERIAL, "-flto=2");
+	expect_advice(&links, KIND_SERIAL, "a pool of one");
+}
+
+static void rustc_s_front_end_is_told_from_its_code_generation(void)
+{
+	DIAGNOSE(front, "cpus 2\nrustc --crate-name app: work 500ms\n");
+	DIAGNOSE(back, "cpus 2\nrustc --crate-name app: thread opt; join\nopt: work 500ms\n");
+
+	expect_advice(&front, KIND_SERIAL, "front end");
+	expect_advice(&back, KIND_SERIAL, "codegen-units");
+}
+
+SUITE("advice", TEST(rustc_s_front_end_is_told_from_its_code_generation),
+      TEST(only_a_link_with_several_partitions_is_told_of_flto),
+      TEST(xargs_with_fewer_commands_than_slots_needs_shorter_command_lines),
+      TEST(a_loop_in_a_recipe_is_told_from_a_chain_of_targets),
       TEST(waits_as_long_as_a_delayed_ack_are_pointed_out),
       TEST(tiny_pieces_of_work_are_to_be_batched),
       TEST(a_make_with_free_slots_and_one_job_at_a_time_is_asked_about_notparallel),

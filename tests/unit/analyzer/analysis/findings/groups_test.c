@@ -79,7 +79,17 @@ static void a_last_job_is_one_finding_however_long_it_goes_on(void)
 	ASSERT_INT((finding_of(&run, KIND_STRAGGLER)->cost_ns + NS_PER_MS / 2) / NS_PER_MS, 625);
 }
 
-SUITE("groups", TEST(a_last_job_is_one_finding_however_long_it_goes_on),
+/* Splitting the setup would gain 3% of 1,120 ms, and so would even shares. */
+static void a_pool_s_last_task_does_not_add_up_with_a_serial_step(void)
+{
+	DIAGNOSE(run, "cpus 2\napp: work 70ms; thread w-1; thread w-2; join\n"
+		      "w-1: work 1050ms\nw-2: work 980ms\n");
+
+	ASSERT_INT(run.diagnosis.findings.count, 0);
+}
+
+SUITE("groups", TEST(a_pool_s_last_task_does_not_add_up_with_a_serial_step),
+      TEST(a_last_job_is_one_finding_however_long_it_goes_on),
       TEST(percept_s_own_work_starves_nobody),
       TEST(like_culprits_are_one_group_whose_culprit_is_the_heaviest),
       TEST(groups_under_the_threshold_make_one_more_if_they_reach_it_together),

@@ -157,7 +157,28 @@ static void a_late_timer_does_not_end_the_tries_for_a_lock(void)
 	ASSERT_INT(run.threads[3].long_waits.items[10].other, 2);
 }
 
-SUITE("sleep_run", TEST(a_late_timer_does_not_end_the_tries_for_a_lock),
+/* The child takes 1,700 ms, and its parent redraws a bar each 500 ms. */
+static void a_slow_tick_does_not_end_a_wait_with_long_timeouts(void)
+{
+	static const char *const ticks[] = {
+		"2ms; sleep 500ms; work 60us; sleep 500ms; work 60us",
+		"60us; sleep 500ms; work 2ms; sleep 500ms; work 60us",
+		"60us; sleep 500ms; work 60us; sleep 500ms; work 2ms"
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(ticks); i++) {
+		AUTO(mem)
+		char *script = mem_printf(
+			"cpus 2\ncargo: spawn cc; sleep 500ms; work %s; join\ncc: work 1700ms\n",
+			ticks[i]);
+		DIAGNOSE(run, script);
+
+		ASSERT_INT(finding_of(&run, KIND_SERIAL)->cost_ns / (10 * NS_PER_MS), 84);
+	}
+}
+
+SUITE("sleep_run", TEST(a_slow_tick_does_not_end_a_wait_with_long_timeouts),
+      TEST(a_late_timer_does_not_end_the_tries_for_a_lock),
       TEST(the_last_piece_of_a_back_off_may_be_the_longest),
       TEST(sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait),
       TEST(a_brief_wait_after_one_sleep_is_no_retry_of_it),
