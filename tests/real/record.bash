@@ -15,11 +15,18 @@ query() {
 	"$PERCEPT" sql --format csv "$1" "$2" | tail -n +2
 }
 
+# unrecorded COMMAND: its output is shown only if it fails.
+unrecorded() {
+	sh -c "$1" >"$SCRATCH/output" 2>&1 && return
+	printf '%s failed:\n%s\n' "$1" "$(head -n 20 "$SCRATCH/output")" >&2
+	return 1
+}
+
 # record_one FILE CPUS COMMAND BEFORE
 record_one() {
 	local stolen noise outside unknown steal
 	until [ -e "$1" ]; do
-		sh -c "$4" >/dev/null
+		unrecorded "$4"
 		stolen=$(stolen_ns "$2")
 		if ! "$PERCEPT" run --session "real-$$" ${PROFILE:+--profile "$PROFILE"} -o "$SCRATCH/new.dat" -- \
 			taskset -c "$2" sh -c "$3" >/dev/null 2>"$SCRATCH/errors" </dev/null; then
@@ -27,7 +34,7 @@ record_one() {
 			return 1
 		fi
 		stolen=$(($(stolen_ns "$2") - stolen))
-		sh -c "${AFTER:-}" >/dev/null
+		unrecorded "${AFTER:-}"
 		noise=$(noise_in "$SCRATCH/new.dat" "$2" "$stolen")
 		IFS=, read -r outside unknown steal <<<"$noise"
 		if is_clean "$outside" "$unknown" "$steal"; then

@@ -13,7 +13,8 @@ BEFORE='rm -f project/*.o' healthy ninja-j4 'ninja -C project -j4'
 # Its server is started beforehand, so the compilers are not the command's children, and their
 # arguments are not read.
 cache="SCCACHE_SERVER_PORT=$((20000 + $$ % 10000)) SCCACHE_DIR=$SCRATCH/sccache SCCACHE_RECACHE=1"
-BEFORE="$cache taskset -c $TWO_CPUS sccache --start-server 2>&1" AFTER="$cache sccache --stop-server" \
+# A server that has been told to stop keeps its port for a moment.
+BEFORE="$cache taskset -c $TWO_CPUS sccache --start-server" AFTER="$cache sccache --stop-server && sleep 0.3" \
 	NOT_NOISE="program IN ('sccache', 'gcc', 'cc1', 'as')" \
 	sick sccache job_limit 'make*' '--jobs 4' \
 	"$cache make -sB -C project CC='sccache gcc'" "$cache make -sB -C project CC='sccache gcc' -j4"

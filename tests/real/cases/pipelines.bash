@@ -6,7 +6,7 @@ sick ruby-threads lock_contention '*words.rb*' '--fix 1' 'ruby $PROGRAMS/words.r
 	'ruby $PROGRAMS/words.rb processes parts/a[a-l]'
 
 NEEDS=project
-sick make-notparallel serial '*cc unit*' '--fix 1' 'make -sB -C project -j2 --eval=.NOTPARALLEL: few' \
+sick make-notparallel serial '*cc project/unit*' '--fix 1' 'make -sB -C project -j2 --eval=.NOTPARALLEL: few' \
 	'make -sB -C project -j2 few'
 
 NEEDS=small-text
