@@ -41,7 +41,7 @@ struct lane {
 	uint8_t idle_state;	   /* what a CPU's lane shows while no thread is on it */
 };
 
-/* The threads' lanes, or the CPUs'. Each half has walks of its own. */
+/* The threads' lanes, or the CPUs'. Each half is written by a walk of its own. */
 struct half {
 	const struct focus *focus;
 	struct walk *walk; /* that is to be taken next */
@@ -50,7 +50,7 @@ struct half {
 	size_t count;
 	bool is_counting;
 	int64_t grain_ns;
-	double counts[POWERS], sums_ns[POWERS];
+	uint64_t counts[POWERS], sums_ns[POWERS];
 	struct buckets buckets;
 	uint32_t (*delays)[POWERS][2];
 	int rc;
@@ -108,7 +108,7 @@ static void add_stretch(struct half *half, struct lane *lane, const struct chang
 		return;
 	if (half->is_counting) {
 		half->counts[63 - __builtin_clzll(dur | 1)]++;
-		half->sums_ns[63 - __builtin_clzll(dur | 1)] += (double)dur;
+		half->sums_ns[63 - __builtin_clzll(dur | 1)] += dur;
 		return;
 	}
 	if (!lane->numbers.size)
@@ -195,31 +195,43 @@ FLATTEN static void take_thread_steps(void *state, const struct step *steps, siz
 	}
 }
 
-static void walk(void *argument)
+static void count_steps(void *state, const struct step *steps, size_t count)
+{
+	struct lanes *lanes = state;
+
+	take_thread_steps(&lanes->threads, steps, count);
+	take_cpu_steps(&lanes->cpus, steps, count);
+}
+
+/* One walk counts for both halves, which leaves the caller's CPU to the page's queries. */
+static void count_stretches(void *argument)
+{
+	struct lanes *lanes = argument;
+	struct half *first = &lanes->threads;
+
+	first->rc = walk_until(first->walk, INT64_MAX, count_steps, lanes, &first->err);
+}
+
+static void write_stretches(void *argument)
 {
 	struct half *half = argument;
 
 	half->rc = walk_until(half->walk, INT64_MAX, half->take_steps, half, &half->err);
-	for (size_t i = 0; i < half->count && !half->is_counting; i++)
+	for (size_t i = 0; i < half->count; i++)
 		end_blend(&half->list[i]);
 }
 
-/* The walks are opened here, as only one thread may prepare statements while tables are derived. */
-static int start_walks(struct lanes *lanes, struct error *err)
+/* The walk is opened here, as only one thread may prepare statements while tables are derived. */
+static int start_walk(struct lanes *lanes, struct half *half, void (*run)(void *), void *argument,
+		      struct error *err)
 {
-	struct half *halves[] = { &lanes->threads, &lanes->cpus };
+	walk_free(MOVE(half->walk));
 
-	for (size_t i = 0; i < LENGTH_OF(halves); i++) {
-		walk_free(MOVE(halves[i]->walk));
+	int rc = walk_open(lanes->store, focus_window(half->focus), &half->walk, err);
 
-		int rc = walk_open(lanes->store, focus_window(halves[i]->focus), &halves[i]->walk,
-				   err);
-
-		if (rc < 0)
-			return rc;
-		workers_add(&lanes->work, walk, halves[i]);
-	}
-	return 0;
+	if (rc == 0)
+		workers_add(&lanes->work, run, argument);
+	return rc;
 }
 
 static int await_walks(struct lanes *lanes, struct error *err)
@@ -237,16 +249,16 @@ static int64_t choose_grain(const struct half *half)
 	double longer = 0, shorter = 0, shorter_ns = 0;
 
 	for (int power = 0; power < POWERS; power++)
-		longer += half->counts[power];
+		longer += (double)half->counts[power];
 	for (int power = 0; power < POWERS - 1; power++) {
 		/* A blend ends when it reaches the grain, or when a long stretch follows it. */
 		double blends = MIN(shorter, shorter_ns / (double)(1LL << power) + longer);
 
 		if (longer + BLEND_COST * blends <= MAX_SEGMENTS)
 			return power ? 1LL << power : 0;
-		longer -= half->counts[power];
-		shorter += half->counts[power];
-		shorter_ns += half->sums_ns[power];
+		longer -= (double)half->counts[power];
+		shorter += (double)half->counts[power];
+		shorter_ns += (double)half->sums_ns[power];
 	}
 	return INT64_MAX;
 }
@@ -277,7 +289,7 @@ int lanes_start(struct store *store, struct lanes **out, struct error *err)
 	}
 	for (uint32_t cpu = 0; cpu < focus->cpu_limit; cpu++)
 		cpus[cpu].is_shown = true;
-	return rc < 0 ? rc : start_walks(lanes, err);
+	return rc < 0 ? rc : start_walk(lanes, &lanes->threads, count_stretches, lanes, err);
 }
 
 int lanes_finish(struct lanes *lanes, struct error *err)
@@ -293,7 +305,7 @@ int lanes_finish(struct lanes *lanes, struct error *err)
 	}
 	threads->grain_ns = cpus->grain_ns = choose_grain(threads);
 	threads->is_counting = cpus->is_counting = false;
-	return start_walks(lanes, err) ?: await_walks(lanes, err);
+	return start_walk(lanes, threads, write_stretches, threads, err) ?: start_walk(lanes, cpus, write_stretches, cpus, err) ?: await_walks(lanes, err);
 }
 
 static void write_half(const struct half *half, const char *name, FILE *stream)

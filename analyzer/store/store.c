@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/stat.h>
 
 #include "analyzer/store/internal.h"
@@ -16,6 +17,8 @@
 /* A reader may be held up for good, as by a pager, and temporary tables will do for us. */
 #define WAIT_FOR_READERS_MS 3000
 #define WAIT_STEP_MS 5
+/* A writer of many rows lets go only for moments, and has the lock again before a sleeper wakes. */
+#define LOCK_TRIES 500
 #define MAX_VALUE_BYTES (256 << 20)
 
 bool store_detect(struct slice head)
@@ -299,7 +302,14 @@ void store_interrupt(struct store *store)
 
 struct store *store_lock(struct store *store)
 {
-	sqlite3_mutex_enter(sqlite3_db_mutex(store->db));
+	sqlite3_mutex *mutex = sqlite3_db_mutex(store->db);
+
+	for (int tries = 0; tries < LOCK_TRIES; tries++) {
+		if (sqlite3_mutex_try(mutex) == SQLITE_OK)
+			return store;
+		sched_yield();
+	}
+	sqlite3_mutex_enter(mutex);
 	return store;
 }
 
