@@ -23,6 +23,7 @@ static const struct {
 	enum layout layout;
 } rules[] = {
 	{ "@(os::PlatformEvent|PlatformEvent|Parker)::park*", LAYOUT_PER_THREAD },
+	{ "*pthread_?(clock|timed)join*", LAYOUT_PER_THREAD },
 	{ "*pthread_@(rwlock|cond)_*", LAYOUT_PAIR },
 	{ "std::sys::*RwLock::write_contended*", LAYOUT_BARE_PAIR },
 };

@@ -1,5 +1,7 @@
 #include "analyzer/report/code_names.h"
 
+#include <fnmatch.h>
+
 #include "common/base/function_name.h"
 #include "common/base/paths.h"
 
@@ -110,6 +112,11 @@ static void add_object(struct buffer *out, const struct table *table, size_t row
 		   *object = table_text(table, row, "object"),
 		   *call = table_text(table, row, "call");
 
+	if (strcmp(kind, "futex") == 0 &&
+	    fnmatch("*pthread_*join*", text_if_any(table, row, "callee"), 0) == 0) {
+		buffer_add_text(out, "pthread_join");
+		return;
+	}
 	call = *call ? call : table_text(table, row, "operation");
 	buffer_add_text(out, *call				    ? call
 			     : *kind				    ? kind

@@ -36,11 +36,12 @@ static void other_futexes_keep_their_names(void)
 	expect("operator+", "operator+", "pthread_cond_wait", "take");
 }
 
-static void a_futex_of_a_jvms_thread_tells_no_lock(void)
+static void a_thread_s_own_futex_tells_no_lock(void)
 {
 	expect("", "0x7f0578", "pthread_cond_wait", "os::PlatformEvent::park()");
 	expect("", "0x7f0578", "pthread_cond_wait", "Parker::park(bool, long)");
+	expect("", "0x7f0990", "__pthread_clockjoin_ex", "main");
 }
 
 SUITE("futex_owner", TEST(the_words_of_one_lock_have_one_name),
-      TEST(other_futexes_keep_their_names), TEST(a_futex_of_a_jvms_thread_tells_no_lock));
+      TEST(other_futexes_keep_their_names), TEST(a_thread_s_own_futex_tells_no_lock));
