@@ -14,7 +14,8 @@
 #include "analyzer/analysis/replay/requests.h"
 
 #define PREFETCH_OPERATIONS 16
-/* Making a request and sleeping on it takes up to this much CPU time, which goes with the wait. */
+/* Sleeping and waking take up to this much CPU time, which goes with the wait. A request to the
+ * disk takes more. */
 #define MAX_WAIT_WORK_NS (50 * NS_PER_US)
 /* A replay is held against its limit after each so many steps. */
 #define LIMIT_STEPS 1024
@@ -284,8 +285,10 @@ static bool perform(struct replay *replay, uint32_t utid)
 		return !job_slots_await_own(replay, utid, operation->number);
 	case OPERATION_DELAY:
 		if (player->skipped_delays >> operation->detail & 1) {
-			player->wait_work_ns +=
-				operation->detail < DELAY_GUESSED ? MAX_WAIT_WORK_NS : 0;
+			player->wait_work_ns += operation->detail == WAKE_DISK ? MAX_REQUEST_NS
+						: operation->detail < DELAY_GUESSED
+							? MAX_WAIT_WORK_NS
+							: 0;
 			player->request_ns +=
 				operation->detail == WAKE_DISK ? replay->graph->request_ns : 0;
 			return true;

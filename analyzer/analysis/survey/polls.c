@@ -82,19 +82,19 @@ static void offer_lock_holder(struct survey *survey, const struct step *step)
  * A process that finds a file locked may try again and again, as SQLite does. If a like process
  * worked all that time, and the first try after it has finished succeeds, that one held the lock.
  */
-static void offer_finished_holder(struct survey *survey, const struct step *step,
+static void offer_finished_holder(struct survey *survey, uint32_t utid, int64_t sleep_ts,
 				  const struct finisher *holder)
 {
-	struct sleep_run *run = &survey->walk->threads[step->to.utid].run;
+	struct sleep_run *run = &survey->walk->threads[utid].run;
 	/* It may have had the lock from another, while all of its like waited. */
 	bool has_held = holder->start_ts < run->start_ts ||
 			(holder->was_last && holder->end_ts - holder->start_ts > run->longest_ns);
 
 	/* One that polls for its own child waits for no lock. */
-	if (!holder->utid || holder->end_ts <= step->from.ts || !has_held ||
-	    survey->walk->threads[step->to.utid].live_processes ||
-	    (survey->threads[run->polled_utid].creator == step->to.utid &&
-	     survey->threads[run->polled_utid].end_ts > step->from.ts) ||
+	if (!holder->utid || holder->end_ts <= sleep_ts || !has_held ||
+	    survey->walk->threads[utid].live_processes ||
+	    (survey->threads[run->polled_utid].creator == utid &&
+	     survey->threads[run->polled_utid].end_ts > sleep_ts) ||
 	    peers_were_idle(holder->idle_ns - run->peers_idle_ns, holder->end_ts - run->start_ts))
 		return;
 	sleep_run_offer_release(run, holder->utid, holder->end_ts, holder->idle_ns);
@@ -104,15 +104,31 @@ static void offer_finished_holder(struct survey *survey, const struct step *step
 void polls_take_timeout(struct survey *survey, const struct step *step)
 {
 	struct survey_thread *progress = &survey->walk->threads[step->to.utid];
-	const struct peers *peers = peers_of(survey, step->to.utid);
+	struct peers *peers = peers_of(survey, step->to.utid);
 
 	offer_lock_holder(survey, step);
 	if (survey->may_be_job && survey->threads[step->to.utid].is_main &&
 	    !survey->walk->threads[peers->last_rested.utid].is_busy)
-		offer_finished_holder(survey, step, &peers->last_rested);
-	offer_finished_holder(survey, step, &peers->last_ended);
+		offer_finished_holder(survey, step->to.utid, step->from.ts, &peers->last_rested);
+	offer_finished_holder(survey, step->to.utid, step->from.ts, &peers->last_ended);
+	peers->last_poller = step->to.utid;
 	progress->timed.timeout_ns = step_duration(step);
 	progress->timed.run_at_timeout = progress->run_at_wake;
+}
+
+void polls_take_process_end(struct survey *survey, uint32_t utid, int64_t ts)
+{
+	struct peers *peers = peers_of(survey, utid);
+	struct survey_thread *poller = &survey->walk->threads[peers->last_poller];
+
+	peers->last_ended = (struct finisher){ utid, survey->threads[utid].start_ts, ts,
+					       peers_idle_at(survey, utid, ts), false };
+	/* It let go of the lock before it exited, so the try that succeeds may have just begun. */
+	if (!poller->run.pieces || !state_is_active(poller->state) ||
+	    is_at_work(survey, peers->last_poller, ts))
+		return;
+	offer_finished_holder(survey, peers->last_poller, poller->timer_ts, &peers->last_ended);
+	poller->run.one_sleep_suffices |= poller->run.polled_utid == utid && poller->run.pieces > 1;
 }
 
 int64_t polls_peers_timeout(const struct survey *survey, const struct step *step)

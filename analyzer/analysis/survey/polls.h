@@ -16,3 +16,5 @@ void polls_take_timeout(struct survey *survey, const struct step *step);
 int64_t polls_peers_timeout(const struct survey *survey, const struct step *step);
 /* A process is not seen to have ended until its last thread has, which may take another try. */
 void polls_take_late_end(struct survey *survey, uint32_t utid, int64_t ts);
+/* The process of that main thread has ended. */
+void polls_take_process_end(struct survey *survey, uint32_t utid, int64_t ts);

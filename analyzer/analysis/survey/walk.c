@@ -239,9 +239,7 @@ static void end_thread(struct survey *survey, uint32_t utid, int64_t ts)
 	if (!thread->is_main)
 		polls_take_late_end(survey, utid, ts);
 	if (thread->is_main && thread->end_ts == ts)
-		peers_of(survey, utid)->last_ended =
-			(struct finisher){ utid, thread->start_ts, ts,
-					   peers_idle_at(survey, utid, ts), false };
+		polls_take_process_end(survey, utid, ts);
 }
 
 static void set_busy(struct member member, bool is_busy, int64_t ts)

@@ -55,6 +55,7 @@ struct peers {
 	struct idle_clock clock;
 	struct timed_lock lock;
 	struct finisher last_ended, last_rested;
+	uint32_t last_poller; /* the last whose sleep a timer ended */
 };
 
 struct survey_walk {

@@ -111,7 +111,7 @@ static void a_cured_wait_takes_only_from_the_work_beside_it(void)
 	ASSERT_INT((curve.points->lower_ns + NS_PER_MS / 2) / NS_PER_MS, 159);
 }
 
-/* The 5 waits of each of 200 syncs could take 250 us of the 540 that a round works. */
+/* The 5 waits of each of 200 syncs could take 500 us of the 540 that a round works. */
 static void a_sync_s_waits_take_from_the_work_around_it(void)
 {
 	DIAGNOSE(run, "cpus 1\ndb: repeat 200; repeat 4; disk 100us; work 10us; end; disk 100us; "
@@ -121,7 +121,7 @@ static void a_sync_s_waits_take_from_the_work_around_it(void)
 	struct error err;
 
 	ASSERT_INT(predict_curve(&run.diagnosis.graph, &scenario, 0, &curve, &err), 0);
-	CU_ASSERT_DOUBLE_EQUAL(curve.points->lower_ns, 200 * (540e3 - 250e3) / 1.25, 0.5e6);
+	CU_ASSERT_DOUBLE_EQUAL(curve.points->lower_ns, 200 * (540e3 - 500e3) / 1.25, 0.5e6);
 }
 
 /* With the wait cured too, the worst is the 800 ms of work in turn, which takes 1,000. */

@@ -177,7 +177,26 @@ static void a_slow_tick_does_not_end_a_wait_with_long_timeouts(void)
 	}
 }
 
-SUITE("sleep_run", TEST(a_slow_tick_does_not_end_a_wait_with_long_timeouts),
+/* The last sleep ends at 201 ms, and the holder half a millisecond before or after. */
+static void a_lock_s_holder_may_still_be_exiting_when_the_try_succeeds(void)
+{
+	for (int end_us = 200500; end_us <= 201500; end_us += 1000) {
+		AUTO(mem)
+		char *script =
+			mem_printf("cpus 2\nsh: spawn a; spawn b; slots 2; work 50us; "
+				   "join\n[a] db: work %dus\n"
+				   "[b] db: work 1ms; repeat 8; sleep 25ms; end; work 200ms\n",
+				   end_us);
+		DIAGNOSE(run, script);
+
+		ASSERT_INT((finding_of(&run, KIND_LOCK)->cost_ns + 5 * NS_PER_MS) /
+				   (10 * NS_PER_MS),
+			   20);
+	}
+}
+
+SUITE("sleep_run", TEST(a_lock_s_holder_may_still_be_exiting_when_the_try_succeeds),
+      TEST(a_slow_tick_does_not_end_a_wait_with_long_timeouts),
       TEST(a_late_timer_does_not_end_the_tries_for_a_lock),
       TEST(the_last_piece_of_a_back_off_may_be_the_longest),
       TEST(sleeps_between_a_call_and_its_reply_are_a_part_of_the_wait),
