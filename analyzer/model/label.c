@@ -94,7 +94,7 @@ static int word_score(const char *program, const char *word, const char *previou
 
 	if (*word == '-' || !*word || is_setting || is_one_of(previous, incidental))
 		return 0;
-	if (is_interpreter(program) && (previous == program || strcmp(previous, "-m") == 0))
+	if ((previous == program || strcmp(previous, "-m") == 0) && is_interpreter(program))
 		return 4;
 	if (slice_starts_with(slice_of(word), "/tmp/cc") ||
 	    slice_starts_with(slice_of(word), "/usr/"))

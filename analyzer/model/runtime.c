@@ -74,7 +74,9 @@ static bool matches(const char *globs, const char *text)
 
 		memcpy(glob, at, size);
 		glob[size] = '\0';
-		if (fnmatch(glob, text, FNM_EXTMATCH) == 0)
+		/* In a UTF-8 locale, fnmatch() begins by widening both of its strings. */
+		if ((strchr("*?[\\@+!", *glob) || *glob == *text) &&
+		    fnmatch(glob, text, FNM_EXTMATCH) == 0)
 			return true;
 		at += size;
 	}

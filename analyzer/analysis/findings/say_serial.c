@@ -271,7 +271,7 @@ void say_serial(const struct facts *facts, struct sentences *out)
 			       facts->subject.label, facts->time, facts->subject.role));
 	else if (facts->thread->is_carrier && is_mostly_parallel(facts))
 		say(out, listing,
-		    "It ran several for most of that stretch, so something stops them in between: "
+		    "Between those spells it ran several, so something keeps stopping them: "
 		    "the garbage collector "
 		    "(allocate less, or raise GOGC), a mutex or a channel. Go's execution tracer "
 		    "tells which.",

@@ -16,21 +16,23 @@ static void add_disk_work(struct buffer *text, const struct pool *pool)
 			      pool->threads > 1 ? ", over all the threads" : "");
 }
 
-/* For one process beyond the scope, which is then the only culprit. */
+/* The culprits may be the threads of a process beyond the scope, and not those that waited. */
 static bool has_other_waiters(const struct finding *finding)
 {
 	int64_t its_ns = 0;
 
 	ARRAY_EACH(charge, finding->charges)
 		its_ns += (*charge)->cause.utid == finding->cause.utid ? (*charge)->own_ns : 0;
-	return finding->kind == KIND_EXTERNAL &&
-	       (double)its_ns < SOLE_SHARE * (double)finding->kind_ns;
+	return (double)its_ns < SOLE_SHARE * (double)finding->kind_ns;
 }
 
 /* "X waited for the disk for 2s (40% of wall time), in 200 waits of 10ms". */
 static char *waited_for(const struct facts *facts, const char *what)
 {
 	const struct finding *finding = facts->finding;
+	bool has_several =
+		facts->is_job &&
+		(finding->kind == KIND_EXTERNAL ? has_other_waiters(finding) : facts->is_shared);
 	struct buffer text = { 0 };
 
 	if (facts->is_job && finding->kind != KIND_EXTERNAL &&
@@ -39,14 +41,15 @@ static char *waited_for(const struct facts *facts, const char *what)
 			      plural(&facts->subject),
 			      facts->subject.is_main ? facts->subject.role : facts->subject.label);
 	else
-		buffer_printf(&text, "%s%s ", facts->who,
-			      facts->is_job && (facts->is_shared || has_other_waiters(finding))
-				      ? " and others"
-				      : "");
+		buffer_printf(&text, "%s%s ", facts->who, has_several ? " and others" : "");
 	code_phrase_add_wait(&text, &facts->places.wait, finding->kind == KIND_IO, what);
 	buffer_printf(&text, " for %s", facts->time);
+	/* Where waits overlap, only a part of each holds up the end. */
 	if (finding->waits > 1)
-		buffer_printf(&text, ", in %s waits of %s on average",
+		buffer_printf(&text,
+			      has_several
+				      ? ", in %s waits that each held up the end for %s on average"
+				      : ", in %s waits of %s on average",
 			      units_count(finding->waits).text,
 			      units_duration(finding->kind_ns / finding->waits).text);
 	if (finding->request_ns && finding->cost_ns > finding->kind_ns)

@@ -6,6 +6,7 @@
 /* The kernel's TCP_DELACK_MIN. Its timer fires up to two ticks later. */
 #define DELAYED_ACK_NS (40 * NS_PER_MS)
 #define SEVERAL_WAITS 5
+#define MORE_SLOTS_FACTOR 4
 /* Waits for the disk are called reads or writes if this part of their time tells which. */
 #define TOLD_PARTS 4
 /* Of two threads at a lock, one waits nearly all the time. */
@@ -48,17 +49,25 @@ static int advise_disk(const struct finding *finding, struct store *store, char 
 }
 
 /* Jobs that wait gain from more slots than there are CPUs. */
-static void advise_more_slots(const struct survey *survey, const struct finding *finding,
-			      char **out)
+static int advise_more_slots(const struct survey *survey, const struct finding *finding,
+			     struct store *store, char **out, struct error *err)
 {
 	const struct thread_facts *job =
 		&survey->threads[survey->threads[finding->cause.utid].slot_holder];
+	AUTO(name) struct name runner = { 0 };
 
-	if (job->launch && finding->culprits > job->slots)
-		*out = mem_printf("Only %u of these jobs ran at once. With more, their waits would "
-				  "overlap: see "
-				  "percept whatif --jobs. Or shorten the waits.",
-				  job->slots);
+	if (!job->launch || finding->culprits <= job->slots)
+		return 0;
+
+	int rc = name_read(&runner, survey, store, job->creator, err);
+
+	if (rc == 0)
+		*out = mem_printf(
+			"%s ran only %u of these jobs at once. With more, their waits "
+			"would overlap: whatif --jobs %u prices that. The gain here is for "
+			"waits that take no time.",
+			runner.title, job->slots, MORE_SLOTS_FACTOR * job->slots);
+	return rc;
 }
 
 /* How many of the role's threads, on average over that time, waited for one of their like. */
@@ -158,10 +167,14 @@ static int advise_polls(const struct survey *survey, const struct finding *findi
 static bool is_rest_of_poll(const struct survey *survey, const struct finding *finding)
 {
 	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
-	const struct long_wait *before =
-		survey_find_long_wait(survey, finding->cause.utid, finding->start_ts);
+	/* Its times may leave out the first of their buckets. */
+	int64_t from_ts = finding->start_ts - survey_buckets(survey).width;
 
-	return thread->is_in_poll || (finding->waits == 1 && before && before->is_poll);
+	ARRAY_EACH(before, thread->long_waits)
+		if (finding->waits == 1 && before->is_poll && before->end_ts >= from_ts &&
+		    before->end_ts < finding->end_ts)
+			return true;
+	return thread->is_in_poll;
 }
 
 static int advise_sleep(const struct survey *survey, const struct finding *finding,
@@ -176,8 +189,13 @@ static int advise_sleep(const struct survey *survey, const struct finding *findi
 			units_duration(period_ns).text);
 		return 0;
 	}
-	if (!survey->threads[finding->cause.utid].is_in_poll)
-		advise_more_slots(survey, finding, out);
+
+	int rc = survey->threads[finding->cause.utid].is_in_poll
+			 ? 0
+			 : advise_more_slots(survey, finding, store, out, err);
+
+	if (rc < 0)
+		return rc;
 	advise_wider_pool(survey, finding, out);
 	if (!*out && finding->waits > 1 && 2 * count_polled(survey, finding) > finding->waits)
 		return advise_polls(survey, finding, store, out, err);
@@ -197,12 +215,11 @@ static void advise_external(const struct survey *survey, const struct finding *f
 {
 	int64_t mean_ns = finding->kind_ns / MAX(finding->waits, 1);
 
-	advise_more_slots(survey, finding, out);
 	advise_wider_pool(survey, finding, out);
 	if (!*out && finding->cause.other)
-		*out = mem_string("The time is spent in that process: percept path shows "
-				  "what it did, and a recording with --all-argv has its "
-				  "arguments. Or have more requests under way at once.");
+		*out = mem_string(
+			"The time is spent in that process: percept path shows "
+			"what it ran or waited for. Or have more requests under way at once.");
 	else if (!*out && finding->waits >= SEVERAL_WAITS &&
 		 mean_ns >= DELAYED_ACK_NS - DELAYED_ACK_NS / 20 &&
 		 mean_ns <= DELAYED_ACK_NS + DELAYED_ACK_NS / 5)
@@ -221,9 +238,12 @@ int wait_advice_find(const struct survey *survey, const struct finding *finding,
 		return advise_disk(finding, store, out, err);
 	case KIND_SLEEP:
 		return advise_sleep(survey, finding, store, out, err);
-	case KIND_EXTERNAL:
+	case KIND_EXTERNAL: {
+		int rc = advise_more_slots(survey, finding, store, out, err);
+
 		advise_external(survey, finding, out);
-		return 0;
+		return rc;
+	}
 	default:
 		return 0;
 	}

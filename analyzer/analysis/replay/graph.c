@@ -44,8 +44,9 @@ static void begin_poll(struct builder *builder, uint32_t utid)
 	const struct long_wait *poll = thread->poll = thread->wait.whole;
 
 	thread->polls_for_end = !poll->is_guess && is_in_graph(builder, poll->other) &&
-				(poll->is_for_end || facts[poll->other].end_ts <= poll->end_ts) &&
-				!facts[poll->other].was_killed &&
+				(poll->is_for_start ||
+				 ((poll->is_for_end || facts[poll->other].end_ts <= poll->end_ts) &&
+				  !facts[poll->other].was_killed)) &&
 				facts[thread->next_child].launch != LAUNCH_SLOT;
 }
 
@@ -72,7 +73,11 @@ static void continue_poll(struct builder *builder, const struct step *step)
 	}
 	if (poll->is_tried_again)
 		return;
-	if (is_in_graph(builder, poll->other) && poll->is_guess)
+	if (is_in_graph(builder, poll->other) && poll->is_for_start) {
+		add_dependency(builder, utid, poll->other, WAIT_PLAIN);
+		builder->graph->threads[poll->other].ready_signal =
+			builder->threads[poll->other].signals;
+	} else if (is_in_graph(builder, poll->other) && poll->is_guess)
 		add_dependency(builder, utid, poll->other, WAIT_GUESSED);
 	else if (is_in_graph(builder, poll->other))
 		add_wake(builder, utid, poll->other, poll->start_ts);

@@ -15,7 +15,7 @@ enum operation_kind {
 			       is that wait's, or SIGNAL_STOPS_TICKS */
 	OPERATION_WAIT,	    /* for that signal of `utid`; `detail` is an enum wait_kind */
 	OPERATION_JOIN,	    /* until `utid` has ended; `detail` likewise */
-	OPERATION_POLL,	    /* a sleep of `number` us, unless `utid` has ended; `detail` likewise */
+	OPERATION_POLL,	    /* a sleep of `number` us, unless `utid` is done; `detail` likewise */
 	OPERATION_FORK,	    /* `utid` starts */
 	OPERATION_SLOT,	    /* until fewer than `number` of its jobs are alive, to start `utid` */
 	OPERATION_VACANCY,  /* likewise, but it starts none yet */
@@ -80,6 +80,7 @@ struct graph_thread {
 	int64_t period_ns; /* if not 0, each of its timer's delays ends this long after the last */
 	uint32_t first_sharer; /* as in the survey */
 	uint32_t jobserver;    /* likewise */
+	uint32_t ready_signal; /* of a server that was polled for: it has started up; or 0 */
 	bool takes_slot;
 	bool is_deferred;  /* it waits for its inputs, and only then takes that slot */
 	bool has_own_slot; /* for its first job: so has a make, and an executor's worker has none */

@@ -222,6 +222,14 @@ static bool end_delay(struct player *player, double due_ns)
 	return !player->is_stopped;
 }
 
+static bool ends_polls(const struct replay *replay, uint32_t utid)
+{
+	uint32_t ready_signal = replay->graph->threads[utid].ready_signal;
+
+	return replay->players[utid].has_ended ||
+	       (ready_signal && replay->players[utid].signals >= ready_signal);
+}
+
 /* Does the thread's next operation. Yields whether it goes straight on. */
 static bool perform(struct replay *replay, uint32_t utid)
 {
@@ -265,7 +273,7 @@ static bool perform(struct replay *replay, uint32_t utid)
 		other->first_joiner = utid;
 		return false;
 	case OPERATION_POLL:
-		if (replay->players[operation->utid].has_ended ||
+		if (ends_polls(replay, operation->utid) ||
 		    player->skipped_waits >> operation->detail & 1 ||
 		    player->skipped_delays >> WAKE_TIMER & 1)
 			return true;

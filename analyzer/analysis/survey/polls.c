@@ -131,6 +131,24 @@ void polls_take_process_end(struct survey *survey, uint32_t utid, int64_t ts)
 	poller->run.one_sleep_suffices |= poller->run.polled_utid == utid && poller->run.pieces > 1;
 }
 
+void polls_take_first_request(struct survey *survey, const struct step *step)
+{
+	uint32_t server = step->to.utid, client = step->to.other;
+	const struct survey_thread *woken = &survey->walk->threads[server];
+	struct survey_thread *poller = &survey->walk->threads[client];
+	int64_t ready_ts = woken->run.pieces ? woken->run.start_ts : step->from.ts;
+
+	if (!survey->may_be_job || !survey->focus->threads[server].selected || woken->has_started ||
+	    step->from.state != STATE_SLEEPING || poller->run.pieces < 2 ||
+	    survey->focus->threads[server].upid == survey->focus->threads[client].upid ||
+	    ready_ts <= poller->timer_ts || ready_ts > poller->timer_ts + poller->run.last_ns ||
+	    running_at(survey, client, step->to.ts) - poller->run_at_wake > poller->run.last_ns)
+		return;
+	sleep_run_offer_release(&poller->run, server, ready_ts,
+				peers_idle_at(survey, client, step->to.ts));
+	poller->run.is_for_start = true;
+}
+
 int64_t polls_peers_timeout(const struct survey *survey, const struct step *step)
 {
 	const struct change *wait = &step->from;

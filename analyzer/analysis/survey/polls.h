@@ -18,3 +18,8 @@ int64_t polls_peers_timeout(const struct survey *survey, const struct step *step
 void polls_take_late_end(struct survey *survey, uint32_t utid, int64_t ts);
 /* The process of that main thread has ended. */
 void polls_take_process_end(struct survey *survey, uint32_t utid, int64_t ts);
+/*
+ * A thread with a run of sleeps wakes this one. If that is a server that started up during the last
+ * of them, they were tries to reach it.
+ */
+void polls_take_first_request(struct survey *survey, const struct step *step);

@@ -95,7 +95,7 @@ void sleep_run_offer_release(struct sleep_run *run, uint32_t polled_utid, int64_
 			     int64_t peers_idle_ns)
 {
 	run->polled_utid = polled_utid;
-	run->is_for_lock = run->is_for_holder = false;
+	run->is_for_lock = run->is_for_holder = run->is_for_start = false;
 	run->release_ts = ts;
 	run->release_piece = run->pieces + run->is_asleep;
 	run->were_peers_idle =
@@ -135,7 +135,8 @@ void sleep_run_end(struct sleep_run *run, struct survey *survey, uint32_t utid)
 					    run->were_peers_idle ? WAIT_PEERS_IDLE : 0,
 					    WAKE_TASK,
 					    .is_poll = true,
-					    .is_for_holder = run->is_for_holder };
+					    .is_for_holder = run->is_for_holder,
+					    .is_for_start = run->is_for_start };
 		*ARRAY_PUSH(survey->turns) =
 			(struct path_turn){ run->release_ts, utid, run->polled_utid };
 	}

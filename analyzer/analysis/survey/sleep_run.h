@@ -28,6 +28,7 @@ struct sleep_run {
 	bool were_peers_idle;	 /* until then */
 	bool is_for_lock;	 /* polled_utid held a timed lock */
 	bool is_for_holder;	 /* it is a like process that worked all through the run */
+	bool is_for_start;	 /* it is a server that has started up */
 	bool one_sleep_suffices; /* as a sign of polling */
 };
 

@@ -347,6 +347,8 @@ static void take_step(struct survey *survey, const struct step *step)
 	if (to->flags & CHANGE_WOKEN && to->other) {
 		survey->threads[to->other].wakes++;
 		survey->threads[to->other].wakes_focus |= survey->focus->threads[to->utid].selected;
+		if (unlikely(survey->walk->threads[to->other].run.pieces))
+			polls_take_first_request(survey, step);
 		end_sleep_run(survey, to->other);
 		if (unlikely(!survey->focus->threads[to->utid].selected) && !thread->is_kernel)
 			survey->walk->threads[to->other].callee =

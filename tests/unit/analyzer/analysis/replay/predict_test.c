@@ -155,7 +155,24 @@ static void a_replay_that_is_far_too_long_widens_the_lower_bound(void)
 	CU_ASSERT(curve.points[1].lower_ns <= 135 * NS_PER_MS);
 }
 
-SUITE("predict", TEST(a_replay_that_is_far_too_long_widens_the_lower_bound),
+/* The tries are at 100, 400 and 1,300 ms, and the server is ready at 720, or else at 180. */
+static void a_server_that_starts_sooner_is_reached_at_an_earlier_try(void)
+{
+	DIAGNOSE(run, "cpus 2\nloopback requests\nloopback replies\ntest: spawn server; sleep "
+		      "100ms; work 100us; sleep 300ms; work 100us; sleep 900ms; work 1ms; send "
+		      "requests; receive replies; join\n"
+		      "server: work 720ms; timeout 500ms; receive requests; send replies\n");
+	const double speedups[] = { 1, 1, 4 };
+	struct outcome outcome =
+		replay_play(&run.diagnosis.graph, &(struct scenario){ 2, .speedups = speedups });
+
+	ASSERT_INT(finding_of(&run, KIND_SERIAL)->cause.utid, 2);
+	ASSERT_INT(finding_of(&run, KIND_SLEEP)->cost_ns / NS_PER_MS, 580);
+	ASSERT_INT((int64_t)outcome.wall_ns / NS_PER_MS, 401);
+}
+
+SUITE("predict", TEST(a_server_that_starts_sooner_is_reached_at_an_earlier_try),
+      TEST(a_replay_that_is_far_too_long_widens_the_lower_bound),
       TEST(a_sync_s_waits_take_from_the_work_around_it),
       TEST(a_cured_wait_takes_only_from_the_work_beside_it),
       TEST(the_upper_bound_of_jobs_in_turn_has_the_other_cures),
