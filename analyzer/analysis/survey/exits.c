@@ -26,8 +26,10 @@ static bool was_joined(const struct survey *survey, uint32_t utid, const struct 
 
 	if (survey_find_collision(survey, ender - survey->threads, ender->last_woken_ts))
 		return false;
+	/* One that has slept since then woke it for something else than its own end. */
 	if (ender->last_waker == utid)
-		return true;
+		return thread->last_sleep_ts <= ender->last_woken_ts ||
+		       thread->end_order < ender->end_order;
 	if (joined->end_ts > ender->end_ts || joined->name_id != thread->name_id)
 		return false;
 	if (thread->end_order < ender->end_order)

@@ -36,7 +36,17 @@ static void the_work_of_a_joined_worker_that_dies_last_is_needed(void)
 	CU_ASSERT_DOUBLE_EQUAL(finding_of(&run, KIND_STRAGGLER)->cost_ns, 100e6, 2e6);
 }
 
-SUITE("exits", TEST(the_work_of_a_joined_worker_that_dies_last_is_needed),
+static void a_ticker_that_once_woke_the_ender_was_killed_all_the_same(void)
+{
+	DIAGNOSE(run, "cpus 2\napp: background ticker; receive go; work 400ms; exit_group\n"
+		      "ticker: work 5ms; send go; forever; sleep 10ms; end\n");
+
+	CU_ASSERT(run.threads[2].was_killed);
+	ASSERT_INT(finding_of(&run, KIND_SERIAL)->cost_ns / (10 * NS_PER_MS), 20);
+}
+
+SUITE("exits", TEST(a_ticker_that_once_woke_the_ender_was_killed_all_the_same),
+      TEST(the_work_of_a_joined_worker_that_dies_last_is_needed),
       TEST(exit_group_kills_the_threads_that_are_left),
       TEST(threads_that_end_at_the_instant_of_their_join_were_not_killed),
       TEST(a_worker_that_ends_just_after_its_joined_peer_was_not_killed));
