@@ -33,6 +33,7 @@ struct builder_thread {
 	utid_list late_joins; /* those that ended while it waited for input */
 	utid_list last_joins; /* those that ended while it waited for a sleep */
 	uint32_t last_child;
+	int64_t carried_ts; /* when it last got or left a CPU, if it carries goroutines */
 };
 
 struct builder {
@@ -40,6 +41,7 @@ struct builder {
 	const struct focus *focus;
 	struct graph *graph;
 	struct builder_thread *threads;
+	uint32_t *last_carriers; /* by upid: the one that last did so, or 0 */
 	struct occupancy occupancy;
 	struct served served;
 	struct spinners spinners;

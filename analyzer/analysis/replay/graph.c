@@ -16,10 +16,28 @@ static void builder_cleanup(struct builder *builder)
 		free(builder->threads[utid].last_joins.items);
 	}
 	free(builder->threads);
+	free(builder->last_carriers);
 	occupancy_cleanup(&builder->occupancy);
 	served_cleanup(&builder->served);
 	histogram_cleanup(&builder->requests.pieces);
 	spinners_cleanup(&builder->spinners);
+}
+
+/*
+ * Go's monitor wakes a thread for goroutines that another has left behind, as in a system call. It
+ * looks all the time, so the wait is for that other thread, and not for all the monitor's naps.
+ */
+static void add_monitor_s_wake(struct builder *builder, uint32_t utid, int64_t from_ts)
+{
+	uint32_t last = builder->last_carriers[builder->focus->threads[utid].upid];
+	const struct builder_thread *carrier = &builder->threads[last];
+
+	if (last && last != utid) {
+		add_dependency(builder, utid, last, WAIT_PLAIN);
+		from_ts =
+			carrier->running_ts < 0 ? MAX(from_ts, carrier->carried_ts) : builder->now;
+	}
+	add_delay(builder, utid, WAKE_TASK, from_ts);
 }
 
 /* The thread's wait since `from_ts` is over, and `waker` of the graph ended it. */
@@ -27,6 +45,10 @@ static void add_wake(struct builder *builder, uint32_t utid, uint32_t waker, int
 {
 	const struct thread_facts *facts = builder->survey->threads;
 
+	if (unlikely(facts[waker].is_monitor) && facts[utid].is_carrier) {
+		add_monitor_s_wake(builder, utid, from_ts);
+		return;
+	}
 	if (unlikely(facts[utid].first_child) && children_take_wake(builder, utid, waker, from_ts))
 		return;
 	/* One make wakes another only to offer it a slot. */
@@ -178,6 +200,7 @@ static bool is_for_input(const struct survey *survey, const struct change *wait)
 static void take_thread_step(struct builder *builder, const struct step *step)
 {
 	const struct change *from = &step->from, *to = &step->to;
+	const struct thread_facts *facts = &builder->survey->threads[to->utid];
 	struct builder_thread *thread = &builder->threads[to->utid];
 
 	if (unlikely(from->state == STATE_NONE))
@@ -187,6 +210,11 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 	bool spins = builder->spinners.threads[to->utid].is_spinning;
 
 	thread->running_ts = to->state == STATE_RUNNING && !spins ? builder->now : -1;
+	if (unlikely(facts->is_carrier) && !facts->is_monitor &&
+	    (from->state == STATE_RUNNING || to->state == STATE_RUNNING)) {
+		builder->last_carriers[builder->focus->threads[to->utid].upid] = to->utid;
+		thread->carried_ts = builder->now;
+	}
 	if (unlikely(thread->poll))
 		continue_poll(builder, step);
 	if (state_is_queued(from->state) && !spins)
@@ -201,7 +229,7 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		thread->wait = survey_next_wait(builder->survey, &thread->cursor, to);
 		thread->is_blocked = to->state == STATE_BLOCKED;
 		if (unlikely(builder->spinners.has_any))
-			drop_brief_spin(&builder->survey->threads[to->utid], thread);
+			drop_brief_spin(facts, thread);
 		if (unlikely(builder->served.daemons[thread->wait.other]) &&
 		    !(thread->wait.whole && thread->wait.whole->is_poll)) {
 			thread->server = thread->wait.other;
@@ -345,6 +373,7 @@ int graph_build(struct graph *graph, const struct survey *survey, struct store *
 				   .now = focus->wall_start_ts };
 	int rc = occupancy_begin_with_quotas(&builder.occupancy, store, focus, err);
 
+	builder.last_carriers = mem_new(focus->upid_limit, sizeof(*builder.last_carriers));
 	served_begin(&builder.served, survey);
 	builder.spinners = spinners_begin(survey);
 	builder.buckets = survey_buckets(survey);

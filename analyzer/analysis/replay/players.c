@@ -98,11 +98,12 @@ static double needed_ns_of(const struct replay *replay, uint32_t utid)
 	return player->scale * load_of(thread, replay->kept_losses & ~(1U << LOSS_LATENCY));
 }
 
-/* Waking an idle CPU takes time on any real machine. A span, on endless CPUs, is an ideal. */
+/* Waking an idle CPU takes time on any real machine. A span, on endless CPUs, is an ideal. With one
+ * CPU, no thread queues beside an idle one. */
 static unsigned kept_losses_of(const struct scenario *scenario)
 {
 	if (scenario->keeps_losses)
-		return ~0U;
+		return scenario->cpus > 1 ? ~0U : ~(1U << LOSS_PINNING);
 	return scenario->cpus > 1 && isfinite(scenario->cpus) ? 1U << LOSS_LATENCY : 0;
 }
 

@@ -171,7 +171,37 @@ static void a_server_that_starts_sooner_is_reached_at_an_earlier_try(void)
 	ASSERT_INT((int64_t)outcome.wall_ns / NS_PER_MS, 401);
 }
 
-SUITE("predict", TEST(a_server_that_starts_sooner_is_reached_at_an_earlier_try),
+/* The monitor hands the second 400 ms of work to another thread. At 4 times the speed, each takes
+ * 100. */
+static void a_wake_up_by_go_s_monitor_does_not_tie_the_work_to_its_naps(void)
+{
+	DIAGNOSE(run, "cpus 4\napp: background monitor; background second; work 400ms; receive "
+		      "done; exit_group\n"
+		      "[monitor] app: repeat 50; sleep 80us; end; repeat 40; sleep 9900us; end; "
+		      "sleep 100us; send go; forever; sleep 10ms; end\n"
+		      "[second] app: receive go; work 400ms; send done; receive never\n");
+	const double speedups[] = { 1, 4, 1, 4 };
+	struct outcome outcome =
+		replay_play(&run.diagnosis.graph, &(struct scenario){ 4, .speedups = speedups });
+
+	CU_ASSERT(run.threads[2].is_monitor);
+	ASSERT_INT((int64_t)outcome.wall_ns / NS_PER_MS, 200);
+}
+
+static void on_one_cpu_nothing_is_lost_to_pinning(void)
+{
+	DIAGNOSE(run, "cpus 2\napp: pin 0; thread w; thread w; join\nw: work 100ms\n");
+
+	ASSERT_INT((int64_t)replay_play(&run.diagnosis.graph,
+					&(struct scenario){ 1, .keeps_losses = true })
+				   .wall_ns /
+			   NS_PER_MS,
+		   200);
+}
+
+SUITE("predict", TEST(on_one_cpu_nothing_is_lost_to_pinning),
+      TEST(a_wake_up_by_go_s_monitor_does_not_tie_the_work_to_its_naps),
+      TEST(a_server_that_starts_sooner_is_reached_at_an_earlier_try),
       TEST(a_replay_that_is_far_too_long_widens_the_lower_bound),
       TEST(a_sync_s_waits_take_from_the_work_around_it),
       TEST(a_cured_wait_takes_only_from_the_work_beside_it),
