@@ -59,7 +59,7 @@ static void add_function(struct buffer *out, const struct table *table, size_t r
 	    table_integer(table, row, "blocked_ns") > table_integer(table, row, "running_ns"))
 		return;
 	buffer_add_text(out, " (for ");
-	function_name_add_short(out, slice_of(caller));
+	function_name_add_brief(out, slice_of(caller));
 	buffer_add_char(out, ')');
 }
 

@@ -70,7 +70,7 @@ static char *headline(const char *function, const struct table *callers, int64_t
 {
 	struct buffer text = { 0 };
 
-	function_name_add_short(&text, slice_of(function));
+	function_name_add_brief(&text, slice_of(function));
 	buffer_printf(&text, ", with all that it calls, ran for %s and was blocked for %s.",
 		      sum_of(callers, "running_ns").text, sum_of(callers, "blocked_ns").text);
 	if (callers->rows.count && table_get(callers, 0, "critical_ns").type)

@@ -85,7 +85,7 @@ void code_add_function(struct buffer *out, const struct table *table, size_t row
 {
 	const char *function = table_text(table, row, "function");
 
-	function_name_add_short(
+	function_name_add_brief(
 		out, slice_of(*function ? function : table_column(table, "function")->null_text));
 }
 
@@ -133,7 +133,7 @@ static void add_object(struct buffer *out, const struct table *table, size_t row
 		buffer_printf(out, " a %s", kind);
 	if (slice_starts_with(slice_of(object), "0x") && *text_if_any(table, row, "callee")) {
 		buffer_add_text(out, " in ");
-		function_name_add_short(out, slice_of(table_text(table, row, "callee")));
+		function_name_add_brief(out, slice_of(table_text(table, row, "callee")));
 	}
 }
 

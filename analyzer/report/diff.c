@@ -287,6 +287,15 @@ int report_add_diff(struct report *report, const struct comparison *comparison, 
 	return rc;
 }
 
+static bool has_function_changes(const struct comparison *comparison)
+{
+	AUTO(array) function_change_list changes = { 0 };
+
+	for (enum function_time time = 0; time < FUNCTION_TIMES; time++)
+		function_changes_list(&comparison->functions, time, &changes);
+	return changes.count;
+}
+
 void report_print_diff(const struct report *report, const struct comparison *comparison)
 {
 	const run_list *old = &comparison->runs[SIDE_OLD], *new = &comparison->runs[SIDE_NEW];
@@ -317,4 +326,11 @@ void report_print_diff(const struct report *report, const struct comparison *com
 	layout_print_wrapped(&report->terminal, 0, line.data);
 	ARRAY_EACH(table, report->tables)
 		report_print_table(report, *table, (*table)->title);
+	if (is_same || comparison->functions.lacks_stacks ||
+	    !comparison->functions.functions.count || has_function_changes(comparison))
+		return;
+	fputc('\n', report->terminal.stream);
+	layout_print_wrapped(&report->terminal, 0,
+			     "No function changed by more than its sampling error. More runs, or "
+			     "longer ones, would tell.");
 }

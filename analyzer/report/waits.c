@@ -35,7 +35,7 @@ static void add_stack(struct buffer *out, const struct table *stacks, size_t row
 		buffer_add_char(out, ')');
 	}
 	buffer_add_text(out, *callers ? " < " : "");
-	function_name_add_short(out, (struct slice){ callers, end - callers });
+	function_name_add_brief(out, (struct slice){ callers, end - callers });
 	buffer_add_text(out, *end				    ? " < ..."
 			     : table_integer(stacks, row, "is_cut") ? " < (cut)"
 								    : "");

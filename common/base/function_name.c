@@ -49,6 +49,29 @@ void function_name_add_short(struct buffer *out, struct slice name)
 	}
 }
 
+/* The size of an ABI tag, or of the folders of a script's path, that begins at `at`; or 0. */
+static size_t clutter_size(struct slice name, size_t at)
+{
+	struct slice rest = { name.data + at, name.size - at };
+	bool is_script = slice_starts_with(name, PYTHON_PREFIX) || slice_starts_with(name, "JS:");
+	const char *last = slice_starts_with(rest, "[abi:") ? memchr(rest.data, ']', rest.size)
+			   : is_script && *rest.data == '/' && strchr(" :", rest.data[-1])
+				   ? memrchr(rest.data, '/', rest.size)
+				   : NULL;
+
+	return last ? last + 1 - rest.data : 0;
+}
+
+void function_name_add_brief(struct buffer *out, struct slice name)
+{
+	AUTO(buffer) struct buffer plain = { 0 };
+
+	for (size_t at = 0, size; at < name.size; at += size ?: 1)
+		if (!(size = clutter_size(name, at)))
+			buffer_add_char(&plain, name.data[at]);
+	function_name_add_short(out, buffer_slice(&plain));
+}
+
 void function_name_add_untiered(struct buffer *out, struct slice name)
 {
 	static const char *const prefixes[] = { "JS:", "LazyCompile:", "InterpretedFunction:",
@@ -85,9 +108,11 @@ bool function_name_matches(const char *function, const char *name)
 	size_t length = strlen(name);
 	int depth = 0;
 	AUTO(buffer) struct buffer shortened = { 0 };
+	AUTO(buffer) struct buffer brief = { 0 };
 
 	function_name_add_short(&shortened, slice_of(function));
-	if (strcmp(buffer_text(&shortened), name) == 0)
+	function_name_add_brief(&brief, slice_of(function));
+	if (strcmp(buffer_text(&shortened), name) == 0 || strcmp(buffer_text(&brief), name) == 0)
 		return true;
 	/* A word between brackets is a parameter's type. */
 	for (const char *at = function; *at && !starts_source(at); at++) {

@@ -13,6 +13,8 @@
  * "Cache<std::string, std::vector<int> >::get(int)" becomes "Cache<>::get(int)".
  */
 void function_name_add_short(struct buffer *out, struct slice name);
+/* Likewise, and without ABI tags or the folders of a script: for a report's text. */
+void function_name_add_brief(struct buffer *out, struct slice name);
 /* Appends the name without V8's mark for its tier: "JS:*f" and "JS:~f" are one function, "JS:f". */
 void function_name_add_untiered(struct buffer *out, struct slice name);
 /*

@@ -254,5 +254,5 @@ library_calls() {
 	story a.jsonl 'app: thread one; thread two; join' \
 		'[one] solver: spinning pause; repeat 200; stack run > relax; work 2500us; stack run > meet; barrier b 2; end' \
 		'[two] solver: spinning pause; repeat 200; stack run > relax; work 2500us; stack run > edges; work 4ms; stack run > meet; barrier b 2; end'
-	[[ $(report '.findings[0].text' why a.jsonl) =~ (9[0-9]|100)%\ of\ that\ was\ in\ edges ]]
+	[[ $(report '.findings[0].text' why a.jsonl) =~ (9[0-9]|100)%\ was\ in\ edges ]]
 }

@@ -1,6 +1,13 @@
 #include "analyzer/analysis/blame/place.h"
 
+#include <fnmatch.h>
+
 #include "common/base/idmap.h"
+
+/* C++'s futures, Rust's channels, and Python's futures and queues. */
+#define RESULT_WAITS                                                                           \
+	"@(std::?(shared_)future<*|std::__atomic_futex_unsigned*|std::sync::mp[sm]c::*|py::@(" \
+	"Future.result|Queue.get):*)"
 
 /* With a smaller share, a function is one among many, and naming it would mislead. */
 #define LEAST_FUNCTION_SHARE 0.2
@@ -110,9 +117,32 @@ static struct witness elect(witness_list *witnesses, uint64_t (*key_of)(const st
 	return best.heaviest;
 }
 
+static bool is_for_result(const struct stack *stack)
+{
+	for (uint32_t depth = 0; depth < stack->count && stack->frames[depth] != stack->user;
+	     depth++)
+		if (fnmatch(RESULT_WAITS, stack->frames[depth]->function, FNM_EXTMATCH) == 0)
+			return true;
+	return false;
+}
+
+/* The other side waits for work meanwhile, and may do so for longer. */
+static bool are_for_results(const witness_list *witnesses)
+{
+	double total = 0, found = 0;
+
+	ARRAY_EACH(witness, *witnesses) {
+		total += witness->weight;
+		found += witness->sample->is_blocked && is_for_result(witness->stack)
+				 ? witness->weight
+				 : 0;
+	}
+	return found > LEAST_FUNCTION_SHARE * total;
+}
+
 struct place place_of(const struct samples *samples, witness_list *witnesses)
 {
-	struct place place = { 0 };
+	struct place place = { .is_for_result = are_for_results(witnesses) };
 	struct witness heaviest = elect(witnesses, object_key, LEAST_OBJECT_SHARE);
 
 	if (heaviest.sample && samples_object(samples, heaviest.sample->object_id)->name) {

@@ -29,6 +29,7 @@ struct place {
 	bool is_in_kernel;   /* for most of that */
 	bool is_unnamed_jit; /* no function stands out, as most are a JIT compiler's and have no
 				name */
+	bool is_for_result;  /* it waits for a future or a channel, and at no lock */
 	const struct frame *leaf;	  /* the innermost frame under it, in the heaviest sample */
 	const struct wait_object *object; /* of a wait, if one stands out and has a name; or NULL */
 	const char *call;		  /* the system call that waited for it, or NULL */

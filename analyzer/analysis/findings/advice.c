@@ -61,14 +61,17 @@ static char *advise_flag(const struct survey *survey, const struct command *comm
 	return mem_printf("Raise its %s from 1 to %u.", command->width.text, survey->cpus);
 }
 
-/* It keeps reporting to the thread that started it, and has none like it to share the tasks. */
+/* It keeps reporting only to the thread that started it, and has none like it to share the tasks.
+ */
 static bool is_lone_worker(const struct survey *survey, const struct finding *finding)
 {
 	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
 
 	return !thread->is_main && !thread->is_carrier && finding->culprits == 1 &&
-	       thread->creator_wakes >= REPEATED_WAKES && thread->requests < REPEATED_WAKES &&
-	       finding->kind != KIND_STRAGGLER && !finding->cause.other;
+	       thread->creator_wakes >= REPEATED_WAKES &&
+	       thread->wakes - thread->creator_wakes < REPEATED_WAKES &&
+	       thread->requests < REPEATED_WAKES && finding->kind != KIND_STRAGGLER &&
+	       !finding->cause.other;
 }
 
 /* The culprit may have been told to use one thread. If it starts processes, its flag is about

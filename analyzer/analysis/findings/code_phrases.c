@@ -15,7 +15,7 @@ static void add_function(struct buffer *out, const char *before, const struct fr
 		buffer_printf(out, "%.*s (%s)", (int)(path - name), name, basename(path));
 		return;
 	}
-	function_name_add_short(out, slice_of(frame->function));
+	function_name_add_brief(out, slice_of(frame->function));
 	if (frame->file && frame->line)
 		buffer_printf(out, " (%s:%d)", basename(frame->file), frame->line);
 }
@@ -36,7 +36,7 @@ static const char *short_name(const struct wait_object *object)
 
 char *code_phrase_lock(const struct place *wait)
 {
-	const struct wait_object *object = wait->object;
+	const struct wait_object *object = wait->is_for_result ? NULL : wait->object;
 
 	/* Of the futexes within that symbol, only this one makes threads take turns. */
 	if (object && object->kind == OBJECT_FUTEX &&
@@ -74,7 +74,7 @@ void code_phrase_add_spin(struct buffer *out, const struct place *spin)
 {
 	if (spin->leaf && spin->leaf != spin->frame) {
 		buffer_add_text(out, ", in ");
-		function_name_add_short(out, slice_of(spin->leaf->function));
+		function_name_add_brief(out, slice_of(spin->leaf->function));
 	}
 	if (spin->frame)
 		add_function(out, spin->leaf && spin->leaf != spin->frame ? " from " : ", in ",
@@ -91,7 +91,8 @@ void code_phrase_complete(char **text, const struct places *places, enum kind ki
 		if (wait->frame)
 			add_function(&out, ". They waited in ", wait->frame);
 		if (work->frame) {
-			buffer_printf(&out, ". The holder spent %.0f%% of its time",
+			buffer_printf(&out, ". The %s spent %.0f%% of its time",
+				      wait->is_for_result ? "one at work" : "holder",
 				      100 * work->share);
 			add_work(&out, work);
 		}
@@ -105,7 +106,7 @@ void code_phrase_complete(char **text, const struct places *places, enum kind ki
 		if (wait->frame)
 			add_function(&out, " in ", wait->frame);
 	} else if (work->frame && places_main(places, kind) == work) {
-		buffer_printf(&out, ". %.0f%% of that was", 100 * work->share);
+		buffer_printf(&out, ". Of all that time, %.0f%% was", 100 * work->share);
 		add_work(&out, work);
 	} else if (wait->frame && (kind == KIND_PIPELINE || kind == KIND_SATURATED)) {
 		add_function(&out, ", in ", wait->frame);

@@ -20,6 +20,10 @@ static char *advise_lock(const struct facts *facts)
 	bool may_be_barrier = facts->peers == 2 && facts->is_job && !wait->leaf && !is_proved &&
 			      !facts->thread->has_timed_lock;
 
+	if (wait->is_for_result)
+		return mem_string(
+			"That is no lock: one hands work over, and waits for the result. Have it "
+			"go on with the next piece meanwhile, or hand over many at once.");
 	if (!is_proved && facts->thread->held_polled_lock)
 		return mem_string(
 			"The others slept and tried again until it had finished, as for the lock "

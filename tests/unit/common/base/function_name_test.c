@@ -52,5 +52,24 @@ static void a_part_of_a_name_or_a_type_is_not(void)
 		CU_ASSERT_FALSE(function_name_matches(functions[i], "insert"));
 }
 
-SUITE("function_name", TEST(a_bare_name_is_enough), TEST(a_part_of_a_name_or_a_type_is_not),
+static void a_brief_name_has_no_tags_or_folders_and_still_names_its_function(void)
+{
+	static const char *const cases[][2] = {
+		{ "split[abi:cxx11](std::string const&, char const*)", "split(...)" },
+		{ "py::load:/srv/app/main.py", "py::load:main.py" },
+		{ "JS:render /srv/app/site.js:2:20", "JS:render site.js:2:20" },
+		{ "net/http.(*conn).serve", "net/http.(*conn).serve" },
+	};
+
+	for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+		AUTO(buffer) struct buffer text = { 0 };
+
+		function_name_add_brief(&text, slice_of(cases[i][0]));
+		ASSERT_TEXT(buffer_text(&text), cases[i][1]);
+		CU_ASSERT(function_name_matches(cases[i][0], cases[i][1]));
+	}
+}
+
+SUITE("function_name", TEST(a_brief_name_has_no_tags_or_folders_and_still_names_its_function),
+      TEST(a_bare_name_is_enough), TEST(a_part_of_a_name_or_a_type_is_not),
       TEST(only_long_lists_are_left_out));

@@ -149,7 +149,22 @@ static void rustc_s_front_end_is_told_from_its_code_generation(void)
 	expect_advice(&back, KIND_SERIAL, "codegen-units");
 }
 
-SUITE("advice", TEST(rustc_s_front_end_is_told_from_its_code_generation),
+static void a_wait_for_a_future_is_told_from_one_at_a_lock(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 2\napp: thread w; repeat 100; stack main > check; work 6ms; send q; stack "
+		"main > commit > std::future<void>::get; receive r; end; join\n"
+		"[w] app: repeat 100; stack run > libc.so.6!pthread_cond_wait; receive q; stack "
+		"run > flush; work 3ms; send r; end\n");
+
+	ASSERT_ROWS(store,
+		    "SELECT kind, suggestion GLOB 'That is no lock*' FROM finding WHERE rank = 1",
+		    "lock_contention|1");
+}
+
+SUITE("advice", TEST(a_wait_for_a_future_is_told_from_one_at_a_lock),
+      TEST(rustc_s_front_end_is_told_from_its_code_generation),
       TEST(only_a_link_with_several_partitions_is_told_of_flto),
       TEST(xargs_with_fewer_commands_than_slots_needs_shorter_command_lines),
       TEST(a_loop_in_a_recipe_is_told_from_a_chain_of_targets),
