@@ -11,6 +11,8 @@
 #define LOW_CONFIDENCE_SHARE 0.1
 /* What is unknown casts no doubt on a finding whose cost is this many times as much. */
 #define SURE_PARTS 10
+/* A job whose waits leave this part of the CPUs idle has a fault, whether or not one is found. */
+#define IDLE_PARTS 4
 
 /* Any of those waits may have been the path's, or a wait for a lock. */
 static double guessed_share(const struct survey *survey)
@@ -89,6 +91,19 @@ static bool selects_separate_jobs(const struct survey *survey)
 		}
 	}
 	return survey->subject == SUBJECT_JOB && first_end_ts < last_start_ts;
+}
+
+/* Such a job is not healthy, though another chain is so long that no cure of those waits gains. */
+static bool mostly_waits(const struct diagnosis *diagnosis)
+{
+	const struct survey *survey = &diagnosis->survey;
+	int64_t idle_core_ns = 0;
+
+	ARRAY_EACH(charge, diagnosis->blame.charges)
+		idle_core_ns += kind_is_blocked(charge->cause.kind) ? charge->core_ns : 0;
+	return survey->subject == SUBJECT_JOB &&
+	       idle_core_ns / survey->cpus > 2 * diagnosis_least_cost_ns(diagnosis) &&
+	       idle_core_ns / survey->cpus * IDLE_PARTS > survey->last_ts - survey->first_ts;
 }
 
 /* Most of its idle time may be within requests, so it may be full. */
@@ -170,6 +185,12 @@ int verdict_reach(const struct diagnosis *diagnosis, struct store *store, struct
 		out->reason = mem_string(
 			"a process that is not selected chose when each of these started");
 		out->remedy = "Select their parent, or just one of them.";
+	} else if (!is_blind && !diagnosis->findings.count && mostly_waits(diagnosis)) {
+		out->verdict = "cannot_tell";
+		out->reason = mem_string("CPUs are idle while the path waits, but other work takes "
+					 "as long, so ending those waits gains nothing");
+		out->remedy = "percept path lists that work with its slack. If the waits are for "
+			      "it, it is the cause.";
 	}
 	return 0;
 }

@@ -81,6 +81,16 @@ static uint32_t family_of(const struct survey *survey, const uint32_t *mains, ui
 		       : upid;
 }
 
+static bool is_printer(const char *program)
+{
+	static const char *const printers[] = { "date", "echo", "printf", "logger", "tput" };
+
+	for (size_t i = 0; i < LENGTH_OF(printers); i++)
+		if (strcmp(program, printers[i]) == 0)
+			return true;
+	return false;
+}
+
 int roles_read_names(struct survey *survey, struct store *store, struct error *err)
 {
 	const struct focus *focus = survey->focus;
@@ -112,6 +122,7 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 		thread->is_vm_thread = strcmp(query_text(query, 5), "VM Thread") == 0;
 		thread->keeps_house =
 			!thread->is_main && thread_name_keeps_house(query_text(query, 5));
+		thread->only_prints = thread->is_main && is_printer(query_text(query, 4));
 		thread->is_kernel = query_integer(query, 2);
 		thread->was_signalled = query_integer(query, 3);
 		thread->has_own_name = !thread->is_main && !query_integer(query, 6);

@@ -108,6 +108,16 @@ static bool goes_quiet(const struct survey *survey, uint32_t branch, uint32_t la
 	return true;
 }
 
+/* The script's next process after the sleeper, but for those that print a message; or 0. */
+static uint32_t next_try(const struct survey *survey, uint32_t sleeper)
+{
+	uint32_t next = survey->threads[sleeper].next_sibling;
+
+	while (survey->threads[next].only_prints)
+		next = survey->threads[next].next_sibling;
+	return next;
+}
+
 /* The try before the last sleep; 0 if the script tries by itself. */
 static uint32_t last_vain_try(const struct survey *survey, const struct loop *loop)
 {
@@ -115,8 +125,8 @@ static uint32_t last_vain_try(const struct survey *survey, const struct loop *lo
 
 	for (uint32_t at = loop->first; at != loop->last; at = survey->threads[at].next_sibling)
 		if (survey->threads[at].is_sleeper &&
-		    !survey->threads[survey->threads[at].next_sibling].is_sleeper)
-			found = survey->threads[at].next_sibling;
+		    !survey->threads[next_try(survey, at)].is_sleeper)
+			found = next_try(survey, at);
 	return found;
 }
 
@@ -137,7 +147,7 @@ static bool has_made_same_try(const struct survey *survey, uint32_t utid, uint32
 static bool tries_again(const struct survey *survey, const struct loop *loop, uint32_t try)
 {
 	return survey->threads[try].name_id ==
-	       survey->threads[survey->threads[loop->last].next_sibling].name_id;
+	       survey->threads[next_try(survey, loop->last)].name_id;
 }
 
 /* What alone came to pass within the last sleep. */
@@ -146,7 +156,7 @@ static struct release find_release(const struct finder *finder, const struct loo
 {
 	const struct survey *survey = finder->survey;
 	const struct thread_facts *threads = survey->threads, *sleeper = &threads[loop->last],
-				  *next = &threads[sleeper->next_sibling];
+				  *next = &threads[next_try(survey, loop->last)];
 	/* Something ends during many a lone sleep. */
 	bool may_poll = loop->first != loop->last && (!try || tries_again(survey, loop, try));
 	bool has_fared_otherwise = may_poll && try && threads[try].has_failed != next->has_failed;

@@ -229,9 +229,10 @@ struct thread_facts {
 	uint32_t code_peer;	 /* of a main thread: a worker whose functions it runs too */
 
 	/* script_polls.c */
-	bool is_in_poll; /* a sleep or a try, which takes no job slot */
-	bool is_sleeper; /* a process that did nothing but sleep once */
-	bool sets_pace;	 /* it is in a loop with such sleeps, whose last is followed by no try */
+	bool is_in_poll;  /* a sleep or a try, which takes no job slot */
+	bool only_prints; /* such as date, for a loop's message: it tries nothing */
+	bool is_sleeper;  /* a process that did nothing but sleep once */
+	bool sets_pace;	  /* it is in a loop with such sleeps, whose last is followed by no try */
 	bool may_be_polled_for; /* it or what it started, by its creator */
 	bool held_polled_lock;
 

@@ -77,7 +77,18 @@ static void selected_jobs_that_another_process_started_in_turn_get_no_all_clear(
 	expect_verdict(&together, 0, "healthy", "high", NULL);
 }
 
-SUITE("verdict", TEST(a_replay_that_is_unlike_the_job_gives_no_all_clear),
+static void a_job_that_sleeps_beside_work_as_long_is_not_healthy(void)
+{
+	AUTO(store)
+	struct store *store = simulated_load(
+		"cpus 2\nsh: spawn helper; sleep 610ms; join; work 100us\nhelper: work 600ms\n");
+
+	ASSERT_ROWS(store, "SELECT verdict, (SELECT count(*) FROM finding) FROM verdict",
+		    "cannot_tell|0");
+}
+
+SUITE("verdict", TEST(a_job_that_sleeps_beside_work_as_long_is_not_healthy),
+      TEST(a_replay_that_is_unlike_the_job_gives_no_all_clear),
       TEST(an_all_clear_needs_nine_tenths_of_the_story),
       TEST(a_finding_stands_however_little_is_known), TEST(the_remedy_follows_from_what_is_missing),
       TEST(selected_jobs_that_another_process_started_in_turn_get_no_all_clear));

@@ -166,7 +166,20 @@ static void a_polled_lock_may_pass_from_holder_to_holder(void)
 		    "lock_contention|1");
 }
 
-SUITE("script_polls", TEST(a_polled_lock_may_pass_from_holder_to_holder),
+/* The shell tries by itself. The helper ends at 600 ms, and the script goes on at 750. */
+static void a_loop_s_message_is_no_try(void)
+{
+	AUTO(store)
+	struct store *store =
+		simulated_load("cpus 4\nsh: spawn helper; repeat 3; spawn date; slots 2; spawn "
+			       "sleep; slots 2; end; join; work 100us\n"
+			       "helper: work 600ms\ndate: work 100us\n" TOOLS);
+
+	ASSERT_ROWS(store, FINDINGS, "serial|450.0 sleep_polling|150.0");
+}
+
+SUITE("script_polls", TEST(a_loop_s_message_is_no_try),
+      TEST(a_polled_lock_may_pass_from_holder_to_holder),
       TEST(a_helper_may_end_just_after_a_try_has_looked),
       TEST(a_lock_s_holder_need_not_end_when_it_has_finished),
       TEST(a_server_s_timeouts_are_no_delays_in_a_replay),
