@@ -139,6 +139,10 @@ static void end_wait(struct builder *builder, const struct step *step)
 		   (whole->is_poll || builder->focus->threads[whole->other].selected)) {
 		if (whole->is_poll && !thread->polls_for_end)
 			add_delay(builder, to->utid, WAKE_TIMER, MAX(whole->end_ts, from->ts));
+		if (!whole->is_poll && whole->is_guess) {
+			add_delay(builder, to->utid, DELAY_GUESSED, from->ts);
+			builder->graph->has_guesses = true;
+		}
 	} else if (unlikely(change_has_guessed_waker(to)) && waker &&
 		   builder->threads[waker].is_alive &&
 		   !survey_tells_of_end(builder->survey, to->utid, waker, builder->now)) {

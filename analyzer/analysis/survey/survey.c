@@ -31,6 +31,7 @@ static void free_walk(struct survey *survey)
 		free(survey->walk->threads);
 		free(survey->walk->wakers.threads);
 		free(survey->walk->peers);
+		free(survey->walk->watched.items);
 		free(survey->walk->processes);
 	}
 	free(MOVE(survey->walk));
@@ -73,7 +74,9 @@ static int walk_again_if_locked(struct survey *survey, struct store *store, stru
 int survey_finish(struct survey *survey, struct store *store, struct error *err)
 {
 	int rc = walk_again_if_locked(survey, store, err);
+	AUTO(array) watched_list watched = survey->walk->watched;
 
+	survey->walk->watched = (watched_list){ 0 };
 	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
 		struct survey_thread *progress = &survey->walk->threads[utid];
 		struct thread_facts *thread = &survey->threads[utid];
@@ -98,6 +101,7 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 		rc = spins_find(survey, store, err);
 	}
 	sleep_run_settle(survey);
+	watchdogs_settle(survey, &watched);
 	list_children(survey);
 	carriers_find(survey);
 	boots_find(survey);

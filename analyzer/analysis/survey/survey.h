@@ -50,7 +50,7 @@ struct long_wait {
 	bool is_for_end;     /* of such a poll: `other` is done once it has ended */
 	bool is_for_holder;  /* of a poll: `other` is a like process that worked all through it */
 	bool is_for_start;   /* of a poll: `other` is a server, and done once it has started up */
-	bool is_guess;	     /* of such a poll: the sleeps may have nothing to do with `other` */
+	bool is_guess;	     /* the sleeps may have nothing to do with `other` */
 	bool is_call; /* `other` is of a process beyond the focus, which it had called before */
 	int64_t last_piece_ns; /* of timeouts */
 };

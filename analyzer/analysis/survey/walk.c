@@ -132,6 +132,8 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 		carriers_take_sleep(&thread->naps, progress->waits, waited_ns);
 		sleep_run_add_piece(run, step, progress->peers_idle_ns);
 		polls_take_timeout(survey, step);
+		if (survey->may_be_job)
+			watchdog_take_sleep(&progress->watchdog, thread, step);
 		return;
 	}
 
@@ -174,6 +176,8 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 		thread->prompt_waits.total_ns += waited_ns;
 	}
 	end_sleep_run(survey, wait->utid);
+	if (unlikely(progress->watchdog.longest_ns))
+		watchdog_take_wait(&progress->watchdog, survey, step, &survey->walk->watched);
 	thread->vain_wakes += is_peer && progress->work_ns * VAIN_PARTS < waited_ns;
 	if (were_peers_idle && is_peer)
 		wakes_mark_wait(thread, progress->waits - 1, WAIT_PEERS_IDLE);
@@ -323,6 +327,7 @@ static void take_step(struct survey *survey, const struct step *step)
 		thread->creator = to->flags & CHANGE_BIRTH && to->other < to->utid ? to->other : 0;
 		thread->was_handed_out = survey->walk->threads[thread->creator].has_word;
 		survey->walk->threads[thread->creator].has_word = false;
+		survey->walk->threads[thread->creator].watchdog.longest_ns = 0;
 		survey->walk->threads[thread->creator].live_processes += thread->is_main;
 		thread->creator_timer_ts = survey->walk->threads[thread->creator].timer_ts;
 	} else if (likely(to->ts < wall_end_ts)) {
@@ -350,7 +355,9 @@ static void take_step(struct survey *survey, const struct step *step)
 		if (unlikely(survey->walk->threads[to->other].run.pieces))
 			polls_take_first_request(survey, step);
 		end_sleep_run(survey, to->other);
-		if (unlikely(!survey->focus->threads[to->utid].selected) && !thread->is_kernel)
+		if (likely(survey->focus->threads[to->utid].selected))
+			survey->walk->threads[to->other].watchdog.longest_ns = 0;
+		else if (!thread->is_kernel)
 			survey->walk->threads[to->other].callee =
 				survey->focus->threads[to->utid].upid;
 	}

@@ -6,6 +6,7 @@
 #include "analyzer/analysis/survey/sleep_run.h"
 #include "analyzer/analysis/survey/timed_lock.h"
 #include "analyzer/analysis/survey/wakes.h"
+#include "analyzer/analysis/survey/watchdogs.h"
 
 struct survey_thread {
 	int64_t running_ts; /* or -1 */
@@ -28,6 +29,7 @@ struct survey_thread {
 	int64_t delegated_ns; /* its last wait, if that was for a process of its own */
 	int64_t starting_ns;  /* its waits for children and the disk, until it has started up */
 	bool has_started;
+	struct watchdog watchdog;
 	struct sleep_run run;
 	struct ticks ticks;
 	struct collider collider;
@@ -63,6 +65,7 @@ struct survey_walk {
 	struct peers *peers;
 	struct idle_clock *processes; /* by upid */
 	struct wakers wakers;
+	watched_list watched;
 	int64_t timed_handoffs;
 	uint32_t deaths;
 };
