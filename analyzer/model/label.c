@@ -110,7 +110,7 @@ static void add_cut(struct buffer *out, const char *word, size_t room)
 
 	if (size <= room) {
 		buffer_add_text(out, word);
-	} else if (!strchr(word, ' ') && strlen(base_name(word)) + 4 <= room) {
+	} else if (!strpbrk(word, " \"(|") && strlen(base_name(word)) + 4 <= room) {
 		buffer_printf(out, ".../%s", base_name(word));
 	} else {
 		while (room && (word[room] & 0xc0) == 0x80)

@@ -32,7 +32,7 @@ struct question {
 	int64_t cpus;
 	struct diagnosis diagnosis;   /* without --fix, only its survey and its graph */
 	struct cure cures[MAX_CURES]; /* the findings', for the CPUs that were asked about */
-	bool saves_work, cures_slots;
+	bool saves_work, cures_slots, splits_work;
 	struct focus wider; /* with the daemons that --speedup names */
 	double *speedups;
 	bool *matches;		  /* by utid: for any --speedup, and then for each in turn */
@@ -73,6 +73,7 @@ static int choose_finding(struct question *question, size_t number, struct error
 	question->cpus = question->options->cpus ?: question->cpus + cure->added_cpus;
 	question->saves_work |= cure->delays >> WAKE_DISK & 1 || cure->skips_locks;
 	question->cures_slots |= cure->slots > 0;
+	question->splits_work |= cure->fills_cpus;
 	cure->added_cpus = 0;
 	return 0;
 }
@@ -209,8 +210,9 @@ static void warn_of_idle_options(struct report *report, const struct question *q
 	if (options->jobs && !graph->has_slots)
 		report_warn(report,
 			    "--jobs changes nothing: no process was seen to run jobs from a "
-			    "limited number of slots. If some ran one at a time, --fix prices "
-			    "running them side by side.");
+			    "limited number of slots. If some ran one at a time, or a pool of "
+			    "threads is too small, "
+			    "--fix prices the cure.");
 	else if (options->jobs && !graph->most_slots)
 		report_warn(report,
 			    "No job was seen to wait for a slot, so more slots change nothing. "
@@ -299,7 +301,7 @@ static void print_assumptions(const struct report *report, const struct question
 			  "threads and children."
 			: "",
 		question->diagnosis.graph.has_one_slot
-			? " Of jobs that ran one at a time, each needs only those whose output it "
+			? " Of jobs that ran in turn, each needs only those whose output it "
 			  "names; the upper bound holds if each needs the one before."
 			: "");
 }
@@ -315,6 +317,12 @@ static void print_text(const struct report *report, const struct question *quest
 				? mem_printf(", %s of it in processes that it did not start",
 					     units_duration((int64_t)daemon_ns).text)
 				: NULL;
+	double busy = span_ns > 0 ? work_ns / span_ns : 0;
+	/* Work that a cure splits has no chain of its own. */
+	AUTO(mem)
+	char *width = question->splits_work
+			      ? NULL
+			      : mem_printf("; it can keep %.*f CPUs busy", busy < 10, busy);
 
 	report_print_warnings(report);
 	phrase_print_fact(report, LABEL_WIDTH, "Estimate", "%s on %d CPU%s (between %s and %s)",
@@ -327,14 +335,13 @@ static void print_text(const struct report *report, const struct question *quest
 	phrase_print_fact(report, LABEL_WIDTH, "Work", "%s of CPU time%s",
 			  units_duration((int64_t)work_ns).text, daemons ?: "");
 	phrase_print_fact(report, LABEL_WIDTH, "Span",
-			  "%s: the longest chain, which no number of CPUs shortens%s; it can keep "
-			  "%.1f CPUs busy",
+			  "%s: the longest chain, which no number of CPUs shortens%s%s",
 			  units_duration((int64_t)span_ns).text,
 			  question->diagnosis.graph.most_slots && !question->cures_slots &&
 					  !question->options->jobs
 				  ? " without more job slots"
 				  : "",
-			  span_ns > 0 ? work_ns / span_ns : 0);
+			  width ?: "");
 	phrase_add_bars(report, curve, "speedup", 0);
 	report_print_table(report, curve, NULL);
 	fputc('\n', report->terminal.stream);

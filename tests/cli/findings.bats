@@ -25,7 +25,7 @@ load diagnosis
 	contains "$(query a.jsonl 'SELECT text FROM finding')" 'one at a time, and left CPUs idle for 400ms'
 	contains "$(query a.jsonl 'SELECT text FROM finding')" '(pid 101)'
 	story a.jsonl 'cpus 16' 'make: spawn cc; spawn cc; spawn cc; join' 'cc: work 100ms'
-	contains "$(query a.jsonl 'SELECT text FROM finding')" 'only 3.0 of the 16 CPUs'
+	contains "$(query a.jsonl 'SELECT text FROM finding')" 'only 3 processes like'
 }
 
 @test "starved, by whom" {

@@ -195,3 +195,31 @@ estimate_ms() {
 		'b: repeat 20; repeat 12; receive q; work 900us; end; end'
 	contains "$(report '.findings[] | select(.kind == "pipeline_bottleneck").suggestion' why a.jsonl)" 'they take turns'
 }
+
+@test "a process that starts jobs from any thread, two at a time, is a job limit on a larger machine" {
+	story a.jsonl 'cpus 8' '[main] rake: thread pool; repeat 4; spawn cc; slots 2; end; join' \
+		'[pool] rake: repeat 4; spawn cc; join; end' 'cc: work 100ms~2%'
+	equal "$(findings)" job_limit,rake
+	contains "$(finding text)" 'only 2 jobs at once'
+	(($(estimate_ms --fix 1) <= 102))
+}
+
+@test "an event loop that sleeps between its jobs' ends and the next starts still has a job limit" {
+	local together='sleep 1ms; slots 1; repeat 3; spawn cc; end'
+	story a.jsonl 'cpus 12' 'loop: spawn short; spawn cc; spawn cc; slots 3; spawn short; slots 3; spawn cc; slots 3; spawn cc;'" slots 3; spawn cc; slots 3; $together; slots 3; $together; join" \
+		'[short] cc: work 50ms' '[cc] cc: work 100ms~2%'
+	equal "$(findings)" job_limit,loop
+}
+
+@test "a compiler's assembler is in the finding of its jobs, and makes no second one" {
+	story a.jsonl 'cpus 2' 'ninja -j2: repeat 10; spawn gcc; join; end; spawn ar; join; spawn ld; join' \
+		'gcc -c a.c: spawn cc1; join; spawn as; join' 'cc1 a.c: work 85ms' '[as] as -o a.o: work 8ms' 'ar: work 30ms' 'ld: work 30ms'
+	equal "$(findings)" serial,cc1
+	equal "$(estimate_ms --fix 1)" 525
+}
+
+@test "a job that outlasts its twin is not said to run one at a time" {
+	story a.jsonl 'cpus 2' 'sh: spawn node; join; spawn one; spawn two; join; sleep 600ms' 'node: work 70ms' \
+		'[one] ruby a.rb: work 200ms' '[two] ruby a.rb: work 280ms'
+	lacks "$(percept why a.jsonl)" 'side by side'
+}

@@ -51,6 +51,9 @@ void phase_alone(struct program *program, int us, bool is_planted);
 /* Threads that take tasks from one list until it is empty. */
 void phase_pool(struct program *program, int us, int threads);
 
+/* Too few such threads, which plants serial work. The main one may be among them, as in OpenMP. */
+void phase_small_pool(struct program *program, int us, int threads, bool has_main);
+
 struct team {
 	int rounds;	     /* 0: many */
 	int slow_threads;    /* plants a straggler */

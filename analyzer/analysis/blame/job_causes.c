@@ -176,6 +176,8 @@ static struct cause cause_of_running(const struct job_pass *job, uint32_t utid,
 	if (unlikely(facts->slot_holder || facts->first_child) &&
 	    (held = find_limited_job(job, utid, ts)))
 		return cause_of_limit(job->survey, utid, held);
+	if (unlikely(facts->narrow_pool))
+		return (struct cause){ KIND_JOB_LIMIT, utid, facts->narrow_pool };
 	if (unlikely(facts->storm_parent))
 		return (struct cause){ KIND_FORK_STORM, utid, facts->storm_parent };
 	if (unlikely(next_child->storm_parent) && next_child->start_ts - ts < BRIEF_PROCESS_NS)

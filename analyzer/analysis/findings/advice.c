@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "analyzer/analysis/findings/names.h"
+#include "analyzer/analysis/findings/narrow_pool.h"
 #include "analyzer/analysis/findings/wait_advice.h"
 #include "analyzer/analysis/jobs.h"
 #include "analyzer/analysis/runners.h"
@@ -58,7 +59,8 @@ static int find_runner_above(const struct survey *survey, struct store *store, u
 
 static char *advise_flag(const struct survey *survey, const struct command *command)
 {
-	return mem_printf("Raise its %s from 1 to %u.", command->width.text, survey->cpus);
+	return mem_printf("Raise its %s from %u to %u.", command->width.text, command->width.count,
+			  survey->cpus);
 }
 
 /* It keeps reporting only to the thread that started it, and has none like it to share the tasks.
@@ -74,6 +76,31 @@ static bool is_lone_worker(const struct survey *survey, const struct finding *fi
 	       !finding->cause.other;
 }
 
+/* A pool of processes may have its size from the command that started them. */
+static int advise_pool(const struct survey *survey, const struct finding *finding,
+		       struct store *store, char **out, struct error *err)
+{
+	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
+	struct command own;
+	int rc = read_command(survey, store, finding->cause.utid, &own, err);
+
+	if (rc == 0 && !own.width.count && thread->is_main && thread->creator) {
+		rc = read_command(survey, store, thread->creator, &own, err);
+		if (own.runner)
+			return rc;
+	}
+	if (own.width.count == finding->pool && finding->pool < survey->cpus &&
+	    narrow_pool_is_full(finding))
+		*out = advise_flag(survey, &own);
+	else if (own.width.count > finding->pool && !thread->is_carrier)
+		*out = mem_printf(
+			"Its %s asks for %u, yet only %u had this work. If it shares work "
+			"out in blocks or chunks, make those smaller; otherwise it does "
+			"not split this step any further.",
+			own.width.text, own.width.count, finding->pool);
+	return rc;
+}
+
 /* The culprit may have been told to use one thread. If it starts processes, its flag is about
  * those. */
 static int advise_threads(const struct survey *survey, const struct finding *finding,
@@ -87,7 +114,8 @@ static int advise_threads(const struct survey *survey, const struct finding *fin
 	if (own.width.count == 1 && !starts_processes)
 		*out = advise_flag(survey, &own);
 	else if (own.width.count > 1 && !starts_processes && !thread->is_main &&
-		 !thread->is_carrier && finding->kind != KIND_STRAGGLER && finding->culprits == 1)
+		 !thread->is_carrier && finding->kind != KIND_STRAGGLER && finding->culprits == 1 &&
+		 (finding->kind != KIND_SERIAL || finding_ran_alone(finding)))
 		*out = mem_printf("Its %s asks for %u, yet one thread had this work. If it shares "
 				  "work out in blocks or chunks, make those smaller; otherwise it "
 				  "does not split this step.",
@@ -217,9 +245,9 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 {
 	AUTO(name) struct name job = { 0 };
 	struct command above, parent = { 0 };
-	int rc = finding->jobs > 1 || finding->late_job
-			 ? 0
-			 : advise_threads(survey, finding, store, out, err);
+	int rc = finding->jobs > 1 || finding->late_job ? 0
+		 : finding->pool ? advise_pool(survey, finding, store, out, err)
+				 : advise_threads(survey, finding, store, out, err);
 
 	if (rc < 0 || *out)
 		return rc;
@@ -285,8 +313,7 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 			"%s saw them all as one job, so its free job slots could not "
 			"help. Make each a job of its own, or have the loop run several at once.",
 			above.runner->program);
-	else if (finding->jobs > 2 &&
-		 (double)finding->used_ns >= ALONE_CPUS * (double)finding->kind_ns)
+	else if (finding->jobs > 2 && !finding_ran_alone(finding))
 		*out = mem_printf(
 			"%s had free job slots, yet ran only a few of these at once. Look for a "
 			"narrower pool or limit, or for dependencies among them.",

@@ -1,5 +1,6 @@
 #include "analyzer/analysis/findings/culprits.h"
 
+#include "analyzer/analysis/findings/narrow_pool.h"
 #include "common/base/idmap.h"
 
 /* Jobs ran together if each, on average, lived for this share of the time that they all span. */
@@ -102,6 +103,20 @@ static int64_t parallel_ns_between(const struct blame *blame, int64_t from_ts, i
 	return ns;
 }
 
+/* Whether its parent had started a like job beside it. */
+static bool began_with_twin(const struct survey *survey, uint32_t utid)
+{
+	const struct thread_facts *threads = survey->threads,
+				  *own = &threads[survey_first_of_job(survey, utid)];
+	int64_t ts = own->start_ts + survey_life_ns(survey, own) / LONE_PARTS;
+
+	for (uint32_t at = threads[own->creator].first_child; at && threads[at].start_ts < ts;
+	     at = threads[at].next_sibling)
+		if (&threads[at] != own && threads[at].role == own->role && threads[at].end_ts > ts)
+			return true;
+	return false;
+}
+
 /* Counts none if most of them were alive together. */
 static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *culprits,
 		       struct finding *finding)
@@ -125,7 +140,8 @@ static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *cu
 		int64_t life_ns = job->end_ts - job->start_ts;
 
 		/* One that only outlasted those beside it is no step of its own. */
-		if (job->own_ns * LONE_PARTS < life_ns)
+		if (job->own_ns * LONE_PARTS < life_ns ||
+		    (2 * job->own_ns < life_ns && began_with_twin(survey, job->utid)))
 			continue;
 		finding->lone_jobs++;
 		if (job->own_ns > finding->longest_job_ns) {
@@ -209,4 +225,5 @@ void culprits_find(const struct diagnosis *diagnosis, struct finding *finding)
 	finding->break_ns = finding->longest_job_ns = finding->longest_job = 0;
 	if (finding->kind == KIND_SERIAL && culprits.count > 1)
 		find_parent(diagnosis, &culprits, finding, role_weight);
+	narrow_pool_find(diagnosis, finding);
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analyzer/analysis/findings/narrow_pool.h"
+
 /* A cure leaves alone a bucket in which its finding has less than this part of the time. */
 #define TRACE_PARTS 100
 
@@ -63,6 +65,7 @@ static void add_like_threads(const struct diagnosis *diagnosis, struct finding *
 		finding->cure.members[utid] =
 			thread->role &&
 			(has_role[like_of(finding, thread)] ||
+			 narrow_pool_has(survey, finding, utid) ||
 			 (finding->is_widened && !thread->was_killed)) &&
 			(thread->is_in_poll ||
 			 charged_before[bucket_of(buckets, thread->end_ts) + 1] >
@@ -133,6 +136,10 @@ static double fair_width(const struct finding *finding, double cpus)
 /* A loop's jobs are run side by side, and not split: so that takes as long as the longest. */
 static double most_width_of(const struct finding *finding)
 {
+	/* Where several ran at once, the path has only a part of each. */
+	if (!finding_ran_alone(finding))
+		return 0;
+
 	double width = (double)finding->kind_ns / (double)MAX(finding->longest_job_ns, 1);
 
 	return finding->kind == KIND_SERIAL && !finding->is_widened && finding->lone_jobs > 1 &&

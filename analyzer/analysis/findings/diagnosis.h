@@ -26,7 +26,9 @@ struct finding {
 	uint32_t culprits;		 /* how many threads or processes have a share */
 	uint32_t jobs, parent; /* of serial work in several jobs: how many, and who ran them or 0 */
 	uint32_t lone_jobs, breaks; /* those that ran alone, and the parallel phases between them */
-	uint32_t longest_job;	    /* the first thread of the one that ran alone longest */
+	uint32_t pool; /* of serial work that like threads did side by side: how many; or 0 */
+	uint32_t pool_team, pool_main; /* their team; a main thread that took a share, or 0 */
+	uint32_t longest_job;	       /* the first thread of the one that ran alone longest */
 	int64_t longest_job_ns;
 	int64_t boot_ns;  /* of own_ns, a JVM's start, which the cure leaves alone */
 	int64_t break_ns; /* the length of those phases */
@@ -50,6 +52,11 @@ static inline bool finding_is_around_parallel_work(const struct finding *finding
 {
 	return finding->breaks &&
 	       (2 * finding->breaks >= finding->lone_jobs || finding->break_ns > finding->kind_ns);
+}
+
+static inline bool finding_ran_alone(const struct finding *finding)
+{
+	return (double)finding->used_ns < ALONE_CPUS * (double)MAX(finding->kind_ns, 1);
 }
 
 struct diagnosis {

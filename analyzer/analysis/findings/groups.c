@@ -25,7 +25,7 @@ static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *ca
 			       ->threads[daemons_find_root(&diagnosis->survey, cause->other)]
 			       .upid
 		       << 32;
-	if (cause->kind == KIND_STRAGGLER)
+	if (cause->kind == KIND_STRAGGLER || (cause->kind == KIND_SERIAL && !cause->other))
 		return threads[cause->utid].team;
 	return kind_is_queued(cause->kind) ? 0 : threads[cause_culprit(cause)].role;
 }
@@ -144,6 +144,34 @@ bool groups_is_in_full_pool(const struct diagnosis *diagnosis, uint32_t utid)
 				: !thread->has_driver);
 }
 
+/* A compiler's short steps, such as its assembler, belong with the long ones of the same job. */
+static void join_parts_of_jobs(const struct diagnosis *diagnosis, finding_list *groups)
+{
+	const struct thread_facts *threads = diagnosis->survey.threads;
+	AUTO(idmap) struct idmap owners = { 0 }; /* by job_upid: a group's number, from 1 */
+
+	ARRAY_EACH(group, *groups)
+		if (may_be_worth_it(diagnosis, group))
+			ARRAY_EACH(charge, group->charges)
+				if (threads[(*charge)->cause.utid].has_driver)
+					idmap_put(&owners, threads[(*charge)->cause.utid].job_upid,
+						  group - groups->items + 1);
+	ARRAY_EACH(group, *groups) {
+		struct finding left = { .kind = group->kind };
+
+		if (may_be_worth_it(diagnosis, group))
+			continue;
+		ARRAY_EACH(charge, group->charges) {
+			uint32_t number =
+				idmap_get(&owners, threads[(*charge)->cause.utid].job_upid);
+
+			add_charge(number ? &groups->items[number - 1] : &left, *charge);
+		}
+		finding_cleanup(group);
+		*group = left;
+	}
+}
+
 void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 {
 	AUTO(array) finding_list groups = { 0 };
@@ -167,6 +195,8 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 		}
 		add_charge(&groups.items[number - 1], charge);
 	}
+	if (kind == KIND_SERIAL && diagnosis->survey.subject == SUBJECT_JOB)
+		join_parts_of_jobs(diagnosis, &groups);
 	ARRAY_EACH(group, groups) {
 		if (diagnosis->survey.subject == SUBJECT_JOB && !may_be_worth_it(diagnosis, group))
 			ARRAY_EACH(charge, group->charges)
@@ -174,6 +204,10 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 				    !groups_is_in_full_pool(diagnosis, (*charge)->cause.utid))
 					add_charge(&rest, *charge);
 		keep_if_worth_it(diagnosis, group, out);
+	}
+	if (kind == KIND_SERIAL && rest.own_ns && !may_be_worth_it(diagnosis, &rest)) {
+		groups_describe(diagnosis, &rest);
+		join_loop(diagnosis, &rest, out);
 	}
 	keep_if_worth_it(diagnosis, &rest, out);
 }

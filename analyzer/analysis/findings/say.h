@@ -51,6 +51,9 @@ static inline void say(struct sentences *out, const char *verb, const char *sugg
 /* say_serial.c */
 void say_serial(const struct facts *facts, struct sentences *out);
 
+/* say_pool.c */
+void say_pool(const struct facts *facts, struct sentences *out);
+
 /* say_running.c */
 void say_straggler(const struct facts *facts, struct sentences *out);
 void say_pipeline(const struct facts *facts, struct sentences *out);

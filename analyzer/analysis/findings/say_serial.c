@@ -248,6 +248,8 @@ void say_serial(const struct facts *facts, struct sentences *out)
 		say(out, "processes FILE", "Let it run more jobs at once.",
 		    mem_printf("%s ran its jobs with only %.1f of the %u CPUs in use, for %s",
 			       facts->parent.title, facts->used, facts->cpus, facts->time));
+	else if (finding->pool)
+		say_pool(facts, out);
 	else if (facts->used >= ALONE_CPUS)
 		say(out, listing,
 		    "Give it more to do at once: raise the number of jobs or threads, or split the "

@@ -9,8 +9,6 @@
 #include "analyzer/analysis/replay/requests.h"
 #include "analyzer/analysis/replay/served.h"
 
-typedef ARRAY(uint32_t) utid_list;
-
 struct builder_thread {
 	int64_t work_ns;       /* since its last operation */
 	int64_t running_ts;    /* from when that is still to be counted; -1 off a CPU */

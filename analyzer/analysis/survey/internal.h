@@ -47,7 +47,10 @@ struct command_reader;
 int jobservers_find(struct survey *survey, struct command_reader *reader);
 /* The earliest that the job's slot may have been free. */
 int64_t slots_freed_ts(const struct survey *survey, const struct thread_facts *job);
-int process_pools_find(struct survey *survey, struct command_reader *commands);
+/* For each of those jobs, which are in order: whether it began soon after a slot was free. */
+bool *process_pools_find_ready(const struct survey *survey, const utid_list *jobs, size_t slots);
+/* Unless it `takes_any`, it finds only those that leave CPUs idle. */
+int process_pools_find(struct survey *survey, struct command_reader *commands, bool takes_any);
 int slots_find(struct survey *survey, struct store *store, struct error *err);
 int spins_find(struct survey *survey, struct store *store, struct error *err);
 int pauses_find(struct survey *survey, struct store *store, struct error *err);

@@ -115,6 +115,32 @@ static uint32_t most_alive(const struct child *first, const struct child *end)
 	return most;
 }
 
+/*
+ * An event loop may sleep again between hearing of an end and starting the next job. Jobs that end
+ * together then seem to leave it with free slots; but it fills them all again at once.
+ */
+static void raise_refills(const struct survey *survey, child_list *children)
+{
+	const size_t count = children->count,
+		     limit = most_alive(children->items, children->items + count);
+	AUTO(array) utid_list jobs = { 0 };
+	size_t proofs = 0;
+
+	ARRAY_EACH(child, *children) {
+		proofs += child->level == limit;
+		*ARRAY_PUSH(jobs) = child->utid;
+	}
+	if (limit < 2 || proofs < LEAST_SLOT_WAITS || !survey->threads[*jobs.items].is_main)
+		return;
+
+	AUTO(mem) bool *was_ready = process_pools_find_ready(survey, &jobs, limit);
+
+	for (size_t i = limit; i < count; i++)
+		if (was_ready[i] && most_alive(children->items + i,
+					       children->items + MIN(i + limit, count)) == limit)
+			children->items[i].level = limit;
+}
+
 /* A parent may once start a helper or a pipeline beside its jobs, or a job just before it learns of
  * an end. */
 static uint32_t usual_limit(const struct child *first, const struct child *end, uint32_t stated)
@@ -301,6 +327,8 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 		rc = MIN(rc, 0);
 	}
 	find_levels(finder, children);
+	if (!runner && !survey->threads[utid].jobserver)
+		raise_refills(survey, children);
 	if (runner && most_alive(children->items, children->items + children->count) > most) {
 		drop_companions(finder, children);
 		find_levels(finder, children);
@@ -417,9 +445,10 @@ int slots_find(struct survey *survey, struct store *store, struct error *err)
 		finder.takes_loops = true;
 		rc = study_parents(&finder);
 		survey->assumes_slots = finder.has_slots;
-		if (rc == 0 && !finder.has_slots)
-			rc = process_pools_find(survey, &finder.commands);
 	}
+	if (rc == 0 && ((survey->wants_slots && !finder.has_slots) || survey->cpus > 2))
+		rc = process_pools_find(survey, &finder.commands,
+					survey->wants_slots && !finder.has_slots);
 	if (finder.has_slots)
 		reapers_find(survey);
 	return rc;

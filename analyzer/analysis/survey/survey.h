@@ -31,6 +31,8 @@
 /* Generations, as in flock, sh, make, gcc and cc1. */
 #define MAX_DESCENT 8
 
+typedef ARRAY(uint32_t) utid_list;
+
 enum wait_mark {
 	WAIT_BARRIER = 1,    /* one waker ended it and several others at once */
 	WAIT_PEERS_IDLE = 2, /* for a good part of it, no like thread had anything to do */
@@ -219,6 +221,7 @@ struct thread_facts {
 
 	/* process_pools.c */
 	bool is_pool_job;
+	uint32_t narrow_pool; /* the pool_owner whose want of slots keeps its company small, or 0 */
 	uint32_t next_ready_job; /* the pool's next, if that only waited for a slot; or 0 */
 	uint32_t pool_owner; /* of a thread that starts such jobs: the first of its process that did
 			      */

@@ -91,6 +91,23 @@ static void serial_bystander(struct program *p)
 	phase_alone(p, program_time(p, 25, 70), true);
 }
 
+static void small_pool(struct program *p)
+{
+	add_sleepy_helpers(p);
+	phase_small_pool(p, p->span_us, program_draw(p, 2, p->width / 2), false);
+}
+
+static void small_pool_then_full_one(struct program *p)
+{
+	phase_small_pool(p, program_time(p, 30, 70), program_draw(p, 2, p->width / 2), false);
+	phase_pool(p, program_time(p, 30, 70), p->width);
+}
+
+static void small_pool_with_main(struct program *p)
+{
+	phase_small_pool(p, p->span_us, program_draw(p, 3, p->width / 2), true);
+}
+
 static struct pipeline draw_chain(struct program *p)
 {
 	int stages = program_draw(p, 3, MIN(MAX_STAGES, p->width - 1));
@@ -319,6 +336,9 @@ const struct kind single_kinds[] = {
 	{ "serial_start", serial_start, 4, 256 },
 	{ "serial_timed_join", serial_timed_join, 4, 256 },
 	{ "serial_bystander", serial_bystander, 4, 256 },
+	{ "small_pool", small_pool, 4, 256 },
+	{ "small_pool_then_full_one", small_pool_then_full_one, 4, 256 },
+	{ "small_pool_with_main", small_pool_with_main, 8, 64 },
 	{ "pipeline_processes", pipeline_processes, 4, 256 },
 	{ "pipeline_threads", pipeline_threads, 4, 256 },
 	{ "pipeline_unnamed", pipeline_unnamed, 4, 256 },

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "common/base/cleanup.h"
+#include "common/base/mem.h"
 #include "tests/score/phases.h"
 
 void phase_pool(struct program *program, int us, int threads)
@@ -20,6 +21,33 @@ void phase_pool(struct program *program, int us, int threads)
 			     role, threads * waves, task_us, jitter);
 	program_start(program, "thread", role, threads);
 	program_join(program);
+}
+
+void phase_small_pool(struct program *program, int us, int threads, bool has_main)
+{
+	int role = program_new_role(program),
+	    tasks = program_draw(program, 20, 40) * program->width;
+	int jitter = program_draw(program, 10, 60), task_us = (int)((int64_t)us * threads / tasks);
+	struct name name = has_main ? program->name : program_pool_name(program);
+
+	if (CURED(program, "serial", ROLE(role) | (has_main ? ROLE(MAIN_ROLE) : 0), true))
+		threads = program->width;
+
+	AUTO(mem)
+	char *steps = mem_printf("share r%d %d; work %dus~%d%%; end", role, tasks, task_us, jitter);
+
+	if (!has_main) {
+		program_role(program, role, "%s: %s", name.text, steps);
+		program_start(program, "thread", role, threads);
+		program_join(program);
+		return;
+	}
+	program_role(program, role, "%s: %s; spinning plain; barrier b%d %d; receive never",
+		     name.text, steps, role, threads);
+	program_start(program, "background", role, threads - 1);
+	program_step(program, "%s; spinning plain; barrier b%d %d; spinning off", steps, role,
+		     threads);
+	program->has_lasting_threads = true;
 }
 
 /* What one member of a team does in a round, after the main thread's part. */
