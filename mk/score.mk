@@ -1,6 +1,6 @@
 # How often percept is right: on simulated programs whose causes are known (tests/score/), and on
 # real programs and servers that are run sick and cured (tests/real/). `make score` does all, and
-# checks the shape of a few answers in a guest with 8 CPUs.
+# checks a few answers in guests with 8 and 16 CPUs.
 #   make score-simulated SEEDS=20 FIRST_SEED=1000     other seeds
 #   make score-simulated KINDS='convoy* build_j4'     only some kinds
 #   make score-real KINDS='make-* xz-T1' ROUNDS=3     only some programs, fewer times each
@@ -22,6 +22,7 @@ score-guest:
 	@$(DEPS_TOOL) install build test guest score
 	@$(MAKE) $(PARALLEL) test-programs
 	@BUILD=$(BUILD) tests/guest/boot.sh -c 8 -p pigz -p xz -p xargs -p flock -- /percept/tests/real/shapes.sh
+	@BUILD=$(BUILD) tests/real/large/run.sh
 
 score-real: $(if $(PERCEPT),,$(BUILD)/percept)
 	@$(DEPS_TOOL) install build score

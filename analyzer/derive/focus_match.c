@@ -11,6 +11,7 @@ enum search_area {
 	IN_SCOPE,
 	ANYWHERE,
 	IN_ARGUMENTS, /* of the scope */
+	IN_POOLS,     /* its threads' names but for their numbers, as findings give them */
 };
 
 struct search {
@@ -70,10 +71,11 @@ static int match_processes(struct search *search, struct error *err)
 static int match_threads(struct search *search, bool *matched, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
-	int rc = query_open_for(search->store, search->focus->recording_id,
-				"SELECT utid, in_scope, tid, name FROM thread "
-				"WHERE recording_id = :recording_id",
-				&query, err);
+	int rc = query_open_for(
+		search->store, search->focus->recording_id,
+		"SELECT utid, in_scope, tid, name, rtrim(name, '0123456789-_#/:. ') FROM thread "
+		"WHERE recording_id = :recording_id",
+		&query, err);
 
 	while (rc >= 0 && (rc = query_next(query, err)) > 0) {
 		uint64_t utid = query_integer(query, 0);
@@ -81,7 +83,7 @@ static int match_threads(struct search *search, bool *matched, struct error *err
 		if (utid < search->focus->utid_limit &&
 		    (search->area == ANYWHERE || query_integer(query, 1)) &&
 		    (query_integer(query, 2) == search->number ||
-		     text_matches(search, query_text(query, 3))))
+		     text_matches(search, query_text(query, search->area == IN_POOLS ? 4 : 3))))
 			search->found = matched[utid] = true;
 	}
 	return rc;
@@ -149,7 +151,7 @@ int focus_match(struct store *store, const struct focus *focus, const char *who,
 				 false };
 
 	/* Each area is searched only if nothing in those before it matches. */
-	for (; !search.found && search.area <= IN_ARGUMENTS; search.area++) {
+	for (; !search.found && search.area <= IN_POOLS; search.area++) {
 		int rc = match_processes(&search, err);
 
 		if (rc == 0)

@@ -190,6 +190,34 @@ static int speed_functions_up(struct report *report, struct question *question, 
 	return spill_check(diagnosis->graph.spill, err);
 }
 
+static void warn_of_several_limits(struct report *report, const struct survey *survey, int64_t jobs)
+{
+	uint32_t least = UNLIMITED_SLOTS, most = 0;
+	bool is_nested = false;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *job = &survey->threads[utid],
+					  *parent = &survey->threads[job->creator];
+
+		if (job->launch != LAUNCH_SLOT)
+			continue;
+		least = MIN(least, job->slots);
+		most = MAX(most, job->slots);
+		is_nested |= parent->slot_holder &&
+			     (!parent->jobserver || survey->threads[parent->jobserver].slot_holder);
+	}
+	if (is_nested)
+		report_warn(report,
+			    "--jobs sets every limit to %lld, and one runner is within another, so "
+			    "they multiply. --fix changes only a finding's.",
+			    (long long)jobs);
+	else if (least < most)
+		report_warn(report,
+			    "--jobs sets every limit to %lld; they were from %u to %u. --fix "
+			    "changes only a finding's.",
+			    (long long)jobs, least, most);
+}
+
 static void warn_of_idle_options(struct report *report, const struct question *question)
 {
 	const struct whatif_options *options = question->options;
@@ -218,6 +246,8 @@ static void warn_of_idle_options(struct report *report, const struct question *q
 			    "No job was seen to wait for a slot, so more slots change nothing. "
 			    "A pool or a rule that keeps jobs apart looks like a chain of "
 			    "dependencies: --fix prices its removal.");
+	if (options->jobs)
+		warn_of_several_limits(report, &question->diagnosis.survey, options->jobs);
 	if (question->diagnosis.survey.assumes_slots)
 		report_warn(report, "No job slots were seen, so --jobs takes the processes that a "
 				    "loop ran one at a time for independent jobs.");
@@ -337,8 +367,7 @@ static void print_text(const struct report *report, const struct question *quest
 	phrase_print_fact(report, LABEL_WIDTH, "Span",
 			  "%s: the longest chain, which no number of CPUs shortens%s%s",
 			  units_duration((int64_t)span_ns).text,
-			  question->diagnosis.graph.most_slots && !question->cures_slots &&
-					  !question->options->jobs
+			  question->diagnosis.graph.most_slots && !question->cures_slots
 				  ? " without more job slots"
 				  : "",
 			  width ?: "");

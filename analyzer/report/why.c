@@ -18,7 +18,7 @@ static const char *meaning(const char *bucket)
 		{ "outside", "taken by other work" },
 		{ "idle_while_queued", "idle while a thread queued" },
 		{ "throttled", "held back by a CPU quota" },
-		{ "serial", "nothing else was ready" },
+		{ "serial", "no other thread was ready" },
 		{ "disk", "waiting for the disk" },
 		{ "timer", "waiting for a timer" },
 		{ "network", "waiting for the network" },

@@ -1,6 +1,7 @@
 #include "collector/samples/wait_object.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -66,6 +67,15 @@ static void describe_child(struct object_finder *finder, int pid, struct sample_
 		buffer_add_integer(&finder->name, pid);
 }
 
+/* The kernel clears a word that holds a thread's id as it ends, and wakes a shared futex there. */
+static bool is_join(const struct sampled_tasks *tasks, const struct blocked_call *wait)
+{
+	const struct sampled_thread *thread =
+		sampled_tasks_thread(tasks, (int32_t)wait->arguments[2]);
+
+	return !(wait->arguments[1] & FUTEX_PRIVATE_FLAG) && thread && thread->pid == wait->pid;
+}
+
 bool object_finder_describe(struct object_finder *finder, const struct sampled_tasks *tasks,
 			    const struct blocked_call *wait, struct sample_message *sample)
 {
@@ -79,7 +89,7 @@ bool object_finder_describe(struct object_finder *finder, const struct sampled_t
 	switch (target) {
 	case TARGET_FUTEX:
 		sample->object_kind = SAMPLE_ON_FUTEX;
-		sample->futex = wait->arguments[0];
+		sample->futex = is_join(tasks, wait) ? 0 : wait->arguments[0];
 		return true;
 	case TARGET_DESCRIPTOR:
 	case TARGET_FCNTL:

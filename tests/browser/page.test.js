@@ -315,7 +315,7 @@ pageTest("a large recording is summarised, and says so", () => {
 pageTest("a page with a baseline opens on the comparison, which has the functions and plain words",
   () => [...code(), "--baseline", simulate("old", CODE.replace("work 200ms", "work 20ms"))], async (page) => {
     const text = await page.textContent("#baseline");
-    assert.match(text, /Wall time220ms400ms\+180ms.*higher.*deflate20\.0ms200ms\+180ms.*nothing else was ready/);
+    assert.match(text, /Wall time220ms400ms\+180ms.*higher.*deflate20\.0ms200ms\+180ms.*no other thread was ready/);
     assert.doesNotMatch(await page.locator("#baseline .halves").textContent(), /[a-z]_[a-z]/);
   });
 

@@ -208,3 +208,27 @@ pipeline() {
 	story a.jsonl 'cpus 8' 'quota 200ms 100ms' 'make: sleep 2s; spawn ld; join' 'ld: work 2s'
 	holds a.jsonl "cost_ns BETWEEN 950e6 AND 1100e6 FROM finding WHERE kind = 'serial'"
 }
+
+@test "a stage is one finding from its first item to its last, and whatif takes the name that it has there" {
+	story a.jsonl 'cpus 8' 'queue in 8' 'queue out 100' 'app: thread reader; thread xform; thread xform; thread writer; join' \
+		'reader: repeat 40; work 2ms; send in; end' 'xform-{}: share s 40; receive in; work 50ms~30%; send out; end' \
+		'writer: repeat 40; receive out; work 2ms; end'
+	equal "$(query a.jsonl 'SELECT group_concat(kind) FROM finding')" pipeline_bottleneck
+	contains "$(query a.jsonl 'SELECT suggestion FROM finding')" 'more than its 2 threads'
+	equal "$(report '.whatif[0].estimate_ns' whatif a.jsonl --speedup xform=2)" "$(report '.whatif[0].estimate_ns' whatif a.jsonl --speedup 'xform-*=2')"
+}
+
+@test "readers that a writer lets go at once wait at a lock, if their stacks say so" {
+	local wait='stack lookup > libc.so.6!pthread_rwlock_rdlock; barrier b 4'
+	local read="stack lookup; work 2ms; $wait" write="stack rebuild; work 30ms; $wait"
+	story a.jsonl 'cpus 4' 'app: thread 1; thread 2; thread 3; thread 4; join' \
+		"[1] worker: repeat 8; $write; $read; $read; $read; end" "[2] worker: repeat 8; $read; $write; $read; $read; end" \
+		"[3] worker: repeat 8; $read; $read; $write; $read; end" "[4] worker: repeat 8; $read; $read; $read; $write; end"
+	equal "$(query a.jsonl 'SELECT kind, function FROM finding WHERE rank = 1')" lock_contention,lookup
+}
+
+@test "threads that take turns two at a time are told of a semaphore" {
+	story a.jsonl 'cpus 8' 'queue permits 2' 'app: send permits; send permits; repeat 8; thread w; end; join' \
+		'worker: repeat 20; receive permits; work 10ms~20%; send permits; work 100us; end'
+	contains "$(query a.jsonl "SELECT suggestion FROM finding WHERE kind = 'lock_contention'")" 'semaphore'
+}

@@ -223,3 +223,24 @@ estimate_ms() {
 		'[one] ruby a.rb: work 200ms' '[two] ruby a.rb: work 280ms'
 	lacks "$(percept why a.jsonl)" 'side by side'
 }
+
+@test "jobs of several sub-makes that end together leave no dependency behind" {
+	story a.jsonl 'cpus 4' 'queue tokens 8' '[top] make -j4: send tokens; send tokens; send tokens; send tokens; spawn sub; spawn sub; join' \
+		'[sub] make: repeat 10; receive tokens; work 3ms; spawn cc; end; join' 'cc: work 200ms~2%; send tokens'
+	(($(estimate_ms --cpus 32 --jobs 32) <= 240))
+	equal "$(report '.whatif[0].span_ns <= .whatif[0].estimate_ns' whatif a.jsonl --cpus 32)" true
+}
+
+@test "three jobs in turn gain a third on two CPUs, as none is split" {
+	story a.jsonl 'cpus 2' 'sh: repeat 3; spawn cc; join; end' 'cc: work 100ms'
+	equal "$(estimate_ms --fix 1) $(estimate_ms --fix 1 --cpus 64)" '200 100'
+}
+
+@test "--jobs says so where it changes unlike limits, or limits that multiply" {
+	story a.jsonl 'cpus 8' 'sh: spawn xargs; join; spawn make; join' 'xargs -P2: repeat 8; slots 2; spawn cc; end; join' \
+		'make -j4: repeat 12; slots 4; spawn cc; end; join' 'cc: work 100ms~10%'
+	contains "$(percept whatif a.jsonl --jobs 3 2>&1)" 'they were from 2 to 4'
+	story a.jsonl 'cpus 8' 'xargs -P2: repeat 6; slots 2; spawn make; end; join' \
+		'make -j2: repeat 8; slots 2; spawn cc; end; join' 'cc: work 100ms~10%'
+	contains "$(percept whatif a.jsonl --jobs 3 2>&1)" 'they multiply'
+}

@@ -38,6 +38,11 @@ unwinder_pid() {
 		"[\"${lambdas[0]}\",[\"Table::fill\",\"${lambdas[1]}\"]]"
 }
 
+@test "a join has no address for a name, with or without the C library's debug file" {
+	record_code pool even 1 200
+	holds a.dat "count(*) > 0 AND count(o.name) = 0 FROM sample LEFT JOIN wait_object o USING (object_id) WHERE is_blocked AND call = 'futex'"
+}
+
 @test "a futex is named by its symbol, or else by its address" {
 	heap_lock=$(record_code coded locks)
 	equal "$(waits_in take_lock)" "futex,wait,futex,$heap_lock futex,wait,futex,cache_lock futex,wait,futex,table+0x40"

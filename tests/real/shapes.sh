@@ -23,6 +23,7 @@ shape 'job_limit make' 'make -j2'
 shape 'job_limit xargs' 'seq 12 | xargs -P2 -I{} pigz -9 -p1 -c numbers'
 shape 'lock_contention flock' 'seq 12 | xargs -P8 -I{} flock lock pigz -9 -p1 -c numbers'
 shape 'serial xz' 'xz -T1 -2 -c numbers numbers'
+shape 'serial pigz' 'pigz -9 -p3 -c numbers numbers numbers'
 shape 'pipeline_bottleneck xz' 'cat numbers numbers numbers | xz -T1 -2 | wc -c'
 shape 'sleep_polling sleep' 'sleep 1; sleep 1; pigz -c numbers'
 printf "\n%-44s %4d of %d\n" 'Shapes on 8 CPUs' "$right" "$all"

@@ -240,9 +240,10 @@ static bool has_spare_slots(const struct survey *survey, const struct command *r
 	return count < MIN(runner->stated, survey->cpus);
 }
 
-static int advise_serial(const struct survey *survey, const struct finding *finding,
+static int advise_serial(const struct diagnosis *diagnosis, const struct finding *finding,
 			 struct store *store, char **out, struct error *err)
 {
+	const struct survey *survey = &diagnosis->survey;
 	AUTO(name) struct name job = { 0 };
 	struct command above, parent = { 0 };
 	int rc = finding->jobs > 1 || finding->late_job ? 0
@@ -313,6 +314,13 @@ static int advise_serial(const struct survey *survey, const struct finding *find
 			"%s saw them all as one job, so its free job slots could not "
 			"help. Make each a job of its own, or have the loop run several at once.",
 			above.runner->program);
+	else if (finding->jobs > 2 && !finding_ran_alone(finding) &&
+		 2 * (double)finding->used_ns >= (double)finding->kind_ns * survey->cpus &&
+		 diagnosis->blame.team_peaks[survey->threads[finding->cause.utid].team] >=
+			 survey->cpus)
+		*out = mem_string(
+			"Such jobs filled the CPUs at other times, so these may be the first and "
+			"the last of their phases. Start the longest first, or split them.");
 	else if (finding->jobs > 2 && !finding_ran_alone(finding))
 		*out = mem_printf(
 			"%s had free job slots, yet ran only a few of these at once. Look for a "
@@ -397,7 +405,7 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 	case KIND_STRAGGLER:
 		if (advise_batches(&diagnosis->survey, finding, out))
 			return 0;
-		return advise_serial(&diagnosis->survey, finding, store, out, err);
+		return advise_serial(diagnosis, finding, store, out, err);
 	case KIND_PIPELINE:
 		if (advise_batches(&diagnosis->survey, finding, out))
 			return 0;

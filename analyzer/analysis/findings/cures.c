@@ -1,8 +1,7 @@
 #include "analyzer/analysis/findings/cures.h"
 
-#include <math.h>
-
 #include "analyzer/analysis/findings/narrow_pool.h"
+#include "analyzer/analysis/findings/whole_jobs.h"
 
 /* A cure leaves alone a bucket in which its finding has less than this part of the time. */
 #define TRACE_PARTS 100
@@ -133,21 +132,6 @@ static double fair_width(const struct finding *finding, double cpus)
 	return cpus * cpus / (cpus + outside_ns / (double)finding->own_ns);
 }
 
-/* A loop's jobs are run side by side, and not split: so that takes as long as the longest. */
-static double most_width_of(const struct finding *finding)
-{
-	/* Where several ran at once, the path has only a part of each. */
-	if (!finding_ran_alone(finding))
-		return 0;
-
-	double width = (double)finding->kind_ns / (double)MAX(finding->longest_job_ns, 1);
-
-	return finding->kind == KIND_SERIAL && !finding->is_widened && finding->lone_jobs > 1 &&
-			       width >= 2 && !finding_is_around_parallel_work(finding)
-		       ? width
-		       : 0;
-}
-
 void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 {
 	const struct survey *survey = &diagnosis->survey;
@@ -232,8 +216,8 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 		cure->skips_latency = finding->kind == KIND_FORK_STORM;
 		ARRAY_EACH(charge, finding->charges)
 			cure->splits_served |= (*charge)->served_ns > 0;
-		cure->most_width = most_width_of(finding);
-		cure->width = MIN(fair_width(finding, cpus), cure->most_width ?: INFINITY);
+		cure->width = fair_width(finding, cpus);
+		whole_jobs_limit_cure(survey, finding);
 		cure->fills_cpus = true;
 	}
 }

@@ -105,35 +105,6 @@ static void keep_if_worth_it(const struct diagnosis *diagnosis, struct finding *
 	finding_cleanup(finding);
 }
 
-void groups_unite_last_jobs(struct diagnosis *diagnosis)
-{
-	const struct thread_facts *threads = diagnosis->survey.threads;
-	AUTO(mem) struct {
-		int64_t straggling_ns, after_ns;
-		bool has_begun;
-	} *times = mem_new(diagnosis->survey.focus->utid_limit, sizeof(*times));
-
-	ARRAY_EACH(charge, diagnosis->blame.charges) {
-		uint32_t utid = charge->cause.utid;
-
-		/* Between rounds, a thread may well have a serial step too. */
-		if (2 * threads[utid].longest_work_ns <= threads[utid].running_ns)
-			continue;
-		if (charge->cause.kind == KIND_STRAGGLER)
-			times[utid].straggling_ns += charge->own_ns;
-		else if (charge->cause.kind == KIND_SERIAL && times[utid].straggling_ns)
-			times[utid].after_ns += charge->own_ns;
-	}
-	ARRAY_EACH(charge, diagnosis->blame.charges) {
-		uint32_t utid = charge->cause.utid, *kind = &charge->cause.kind;
-
-		times[utid].has_begun |= *kind == KIND_STRAGGLER && times[utid].after_ns;
-		if (times[utid].has_begun && (*kind == KIND_STRAGGLER || *kind == KIND_SERIAL))
-			*kind = times[utid].straggling_ns >= times[utid].after_ns ? KIND_STRAGGLER
-										  : KIND_SERIAL;
-	}
-}
-
 bool groups_is_in_full_pool(const struct diagnosis *diagnosis, uint32_t utid)
 {
 	const struct survey *survey = &diagnosis->survey;
@@ -172,6 +143,34 @@ static void join_parts_of_jobs(const struct diagnosis *diagnosis, finding_list *
 	}
 }
 
+/* A main thread's work before it starts a small pool has another cure than the pool has. */
+static void part_lone_work(const struct diagnosis *diagnosis, finding_list *groups, size_t number)
+{
+	const struct thread_facts *threads = diagnosis->survey.threads;
+	struct finding lone = { .kind = KIND_SERIAL }, shared = lone;
+
+	ARRAY_EACH(one, groups->items[number].charges) {
+		const struct thread_facts *thread = &threads[(*one)->cause.utid];
+
+		add_charge(thread->is_main && thread->first_child &&
+					   (double)(*one)->used_ns <
+						   ALONE_CPUS * (double)(*one)->own_ns
+				   ? &lone
+				   : &shared,
+			   *one);
+	}
+	if (may_be_worth_it(diagnosis, &lone) && may_be_worth_it(diagnosis, &shared))
+		groups_describe(diagnosis, &shared);
+	if (!shared.pool) {
+		finding_cleanup(&lone);
+		finding_cleanup(&shared);
+		return;
+	}
+	finding_cleanup(&groups->items[number]);
+	groups->items[number] = shared;
+	*ARRAY_PUSH(*groups) = lone;
+}
+
 void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 {
 	AUTO(array) finding_list groups = { 0 };
@@ -195,8 +194,11 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 		}
 		add_charge(&groups.items[number - 1], charge);
 	}
-	if (kind == KIND_SERIAL && diagnosis->survey.subject == SUBJECT_JOB)
+	if (kind == KIND_SERIAL && diagnosis->survey.subject == SUBJECT_JOB) {
 		join_parts_of_jobs(diagnosis, &groups);
+		for (size_t number = groups.count; number--;)
+			part_lone_work(diagnosis, &groups, number);
+	}
 	ARRAY_EACH(group, groups) {
 		if (diagnosis->survey.subject == SUBJECT_JOB && !may_be_worth_it(diagnosis, group))
 			ARRAY_EACH(charge, group->charges)

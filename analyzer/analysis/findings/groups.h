@@ -13,11 +13,6 @@ void groups_describe(const struct diagnosis *diagnosis, struct finding *finding)
 /* The most that splitting its work gains: with u idle CPUs, that takes 1 / (u + 1) of its time. */
 double groups_split_gain_ns(const struct finding *finding);
 /*
- * A last job that goes on for long enough turns from a straggler into a serial step. This gives all
- * its charges from its straggling on the kind that has more of their time.
- */
-void groups_unite_last_jobs(struct diagnosis *diagnosis);
-/*
  * Whether the thread is a worker in a pool that can fill the CPUs. Its first and last tasks are no
  * serial steps, so they do not add up with those to a finding.
  */

@@ -11,6 +11,7 @@
 #include "analyzer/analysis/findings/balancer.h"
 #include "analyzer/analysis/findings/cures.h"
 #include "analyzer/analysis/findings/groups.h"
+#include "analyzer/analysis/findings/regroup.h"
 #include "analyzer/analysis/replay/trials.h"
 #include "common/base/workers.h"
 
@@ -474,7 +475,7 @@ int price_findings(struct diagnosis *diagnosis, struct store *store, struct erro
 	workers_wait(&work);
 	if (pricer.blame.rc < 0)
 		return report_pass(&pricer.blame, err);
-	groups_unite_last_jobs(diagnosis);
+	regroup_charges(diagnosis);
 	if (is_long)
 		rehearse_nominees(&pricer);
 	for (size_t i = 0; i < LENGTH_OF(pricing_order); i++) {

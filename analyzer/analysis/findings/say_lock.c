@@ -4,10 +4,25 @@
 
 /* From this part of the time at a lock, waits for the disk are worth a word. */
 #define DISK_PARTS 4
+/* With this many in use, two threads may have had their turns at once. */
+#define SEVERAL_CPUS 1.75
 
 static bool has_broker(const struct facts *facts)
 {
 	return facts->is_job && facts->diagnosis->blame.team_has_broker[facts->thread->team];
+}
+
+/* A stack with no symbols leaves that open. */
+static bool may_have_permits(const struct facts *facts)
+{
+	const struct stack *stack =
+		samples_stack(facts->diagnosis->survey.samples, facts->places.wait.stack_id);
+
+	for (uint32_t i = 0; i < stack->count && stack->frames[i] != stack->user; i++)
+		if (fnmatch("*@(mutex_lock|rwlock_|lock_contended|RwLock)*",
+			    stack->frames[i]->function, FNM_EXTMATCH) == 0)
+			return false;
+	return true;
 }
 
 /* Only stacks, a broker, or a holder that runs a child as flock(1) does, prove that there is a
@@ -33,6 +48,10 @@ static char *advise_lock(const struct facts *facts)
 	    strcmp(facts->subject.role, "flock") != 0)
 		return mem_string("Hold the lock for less time, or split it; if it is a semaphore, "
 				  "give it more tokens. More processes will not help.");
+	if (facts->is_job && !is_proved && facts->used >= SEVERAL_CPUS && may_have_permits(facts))
+		return mem_string(
+			"If that is a semaphore or a pool of connections, enlarge it. If it is "
+			"a lock, hold it for less time, or split it. More threads will not help.");
 	return mem_printf(
 		"%s%s",
 		is_proved ? "Hold the lock for less time, or split it. More processes or threads "

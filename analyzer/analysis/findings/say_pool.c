@@ -49,6 +49,23 @@ static char *advise_size(const struct facts *facts)
 			  pool);
 }
 
+/* Without stacks, the waits for a read-write lock look like those at a barrier. */
+static const char *advise_waiting(const struct facts *facts)
+{
+	const struct thread_facts *thread = facts->thread;
+
+	if (facts->finding->pool < facts->cpus)
+		return "Cut the work into more pieces, and give it a worker for each CPU.";
+	if (thread->rounds >= REPEATED_WAKES)
+		return "They kept waiting for each other, so more of them will not help. If that "
+		       "is "
+		       "for a lock, such as a read-write lock's writer, hold it for less time; "
+		       "otherwise cut the work into more pieces. --profile +code tells which.";
+	return "They had too little to do at once, so more of them will not help. Cut the work "
+	       "into "
+	       "more pieces, and hand those out without waiting for results.";
+}
+
 void say_pool(const struct facts *facts, struct sentences *out)
 {
 	const char *listing = are_processes(facts) ? "processes FILE" : "threads FILE",
@@ -67,10 +84,16 @@ void say_pool(const struct facts *facts, struct sentences *out)
 		say(out, listing, advice,
 		    mem_printf("only %u %s like %s shared the work for %s, on %u CPUs", pool, noun,
 			       facts->subject.title, facts->time, facts->cpus));
+	} else if (facts->subject.is_main && facts->thread->first_child &&
+		   2 * facts->finding->culprit_ns > facts->finding->kind_ns) {
+		say(out, "waits FILE",
+		    "They wait for it to hand out work, so more of them will not help. Move its "
+		    "own work into their tasks, or make that faster.",
+		    mem_printf("%s set the pace for %s, and with its workers kept only %.1f of the "
+			       "%u CPUs busy",
+			       facts->subject.title, facts->time, facts->used, facts->cpus));
 	} else {
-		say(out, listing,
-		    "They had too little to do at once, so more of them will not help. Cut the "
-		    "work into more pieces, and hand those out without waiting for results.",
+		say(out, listing, advise_waiting(facts),
 		    mem_printf("%u %s like %s kept only %.1f of the %u CPUs busy, for %s", pool,
 			       noun, facts->subject.title, facts->used, facts->cpus, facts->time));
 	}

@@ -57,9 +57,16 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 
 	bool has_rounds = facts->thread->rounds >= REPEATED_WAKES &&
 			  !thread_works_in_one_piece(facts->thread);
+	AUTO(mem)
+	char *company =
+		facts->used >= 2
+			? mem_printf(
+				  ". It was not the only slow one: %.1f CPUs were in use meanwhile",
+				  facts->used)
+			: NULL;
 
 	say(out, facts->culprit.is_main ? "processes FILE --expand" : "threads FILE",
-	    facts->is_shared || has_rounds
+	    (facts->is_shared && !facts->thread->slot_holder) || has_rounds
 		    ? "Each round waits for its slowest. Take the pieces from one queue, "
 		      "in place of batches or barriers, or even them out."
 		    : advise_shares(facts),
@@ -68,11 +75,11 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 				 "finished, most of all %s",
 				 facts->finding->culprits, facts->culprit.role,
 				 plural(&facts->culprit), facts->time, facts->culprit.title)
-		    : mem_printf("%s ran on for %s after %s had finished%s", facts->culprit.title,
+		    : mem_printf("%s ran on for %s after %s had finished%s%s", facts->culprit.title,
 				 facts->time,
 				 facts->peers > 2 || facts->thread->slot_holder ? "others like it"
 										: "its peer",
-				 has_rounds ? ", round after round" : ""));
+				 has_rounds ? ", round after round" : "", company ?: ""));
 }
 
 static bool mostly_slept(const struct finding *finding)
@@ -112,6 +119,15 @@ void say_pipeline(const struct facts *facts, struct sentences *out)
 			? mem_printf("%s, with others before or after it,", facts->culprit.title)
 			: mem_string(facts->culprit.title);
 
+	AUTO(mem)
+	char *more = facts->peers > 1 && facts->peers < facts->cpus
+			     ? mem_printf("Give that stage more than its %u %s, or make it faster.",
+					  facts->peers, plural(&facts->culprit))
+			     : mem_printf("Make that stage faster, or run more copies of it%s.",
+					  facts->diagnosis->findings.count > 1
+						  ? ""
+						  : "; the other stages do not matter yet");
+
 	say(out, "waits FILE",
 	    facts->finding->is_widened ? "Run several copies of each slow stage: another is nearly "
 					 "as slow as this one."
@@ -122,8 +138,7 @@ void say_pipeline(const struct facts *facts, struct sentences *out)
 				   "KB), enlarge that. Otherwise make both faster."
 	    : feeds_own_threads
 		    ? "Make its work faster, or move some of it to the threads that wait for it."
-		    : "Make that stage faster, or run more copies of it; the other stages do not "
-		      "matter yet.",
+		    : more,
 	    mem_printf("%s set the pace for %s: the other stages waited while it %s", stage,
 		       facts->time, sleeps ? "slept on a timer" : "computed"));
 }
@@ -142,7 +157,7 @@ void say_job_limit(const struct facts *facts, struct sentences *out)
 	uint32_t slots =
 		threads[facts->finding->cause.other].jobserver_slots ?: threads[child].slots;
 	AUTO(mem)
-	char *others = facts->is_shared	     ? mem_string(" and others")
+	char *others = facts->is_shared	     ? mem_string(" and others each")
 		       : facts->parent.title ? mem_printf(", run by %s,", facts->parent.title)
 					     : mem_string("");
 

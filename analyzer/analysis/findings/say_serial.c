@@ -245,9 +245,11 @@ void say_serial(const struct facts *facts, struct sentences *out)
 	const char *listing = facts->subject.is_main ? "processes FILE" : "threads FILE";
 
 	if (facts->used >= ALONE_CPUS && finding->parent && finding->jobs > 1)
-		say(out, "processes FILE", "Let it run more jobs at once.",
-		    mem_printf("%s ran its jobs with only %.1f of the %u CPUs in use, for %s",
-			       facts->parent.title, facts->used, facts->cpus, facts->time));
+		say(out, "path FILE", "Let it run more jobs at once.",
+		    mem_printf("%s ran its jobs with only %.1f of the %u CPUs in use, for %s; %s "
+			       "took the most",
+			       facts->parent.title, facts->used, facts->cpus, facts->time,
+			       facts->subject.role));
 	else if (finding->pool)
 		say_pool(facts, out);
 	else if (facts->used >= ALONE_CPUS)

@@ -191,6 +191,11 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 	double baseline_ns = plays.baseline.outcome.wall_ns;
 	double ratio = baseline_ns / (double)MAX(graph->recorded_ns, 1);
 
+	double span_ns = span.wall_ns;
+
+	/* With job slots, more CPUs can give a worse order. */
+	for (size_t i = 0; i < out->count; i++)
+		span_ns = fmin(span_ns, plays.points[i].outcome.wall_ns);
 	out->misfit = ratio > WORK_ALLOWANCE ? ratio : 0;
 	for (size_t i = 0; i < out->count; i++) {
 		struct prediction *one = &out->points[i];
@@ -221,7 +226,7 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 		lower_ns /= out->misfit ?: 1;
 		one->work_ns = llround(work_ns - span.served_ns);
 		one->daemon_ns = llround(span.served_ns);
-		one->span_ns = llround(span.wall_ns);
+		one->span_ns = llround(span_ns);
 		one->estimate_ns = llround(estimate_ns);
 		one->lower_ns = llround(fmin(lower_ns, estimate_ns));
 		one->upper_ns = llround(upper_ns);

@@ -37,6 +37,8 @@ void executors_find(struct survey *survey);
 bool reapers_is_idle_fork(const struct survey *survey, uint32_t utid);
 /* Once the slots are known. */
 void reapers_find(struct survey *survey);
+/* Before the roles. */
+void shared_locks_find(struct survey *survey);
 void boots_find(struct survey *survey);
 void storms_find(struct survey *survey);
 void sharing_find(struct survey *survey);
@@ -47,8 +49,6 @@ struct command_reader;
 int jobservers_find(struct survey *survey, struct command_reader *reader);
 /* The earliest that the job's slot may have been free. */
 int64_t slots_freed_ts(const struct survey *survey, const struct thread_facts *job);
-/* For each of those jobs, which are in order: whether it began soon after a slot was free. */
-bool *process_pools_find_ready(const struct survey *survey, const utid_list *jobs, size_t slots);
 /* Unless it `takes_any`, it finds only those that leave CPUs idle. */
 int process_pools_find(struct survey *survey, struct command_reader *commands, bool takes_any);
 int slots_find(struct survey *survey, struct store *store, struct error *err);

@@ -65,7 +65,7 @@ static uint32_t most_alive(const struct survey *survey, const utid_list *jobs)
 }
 
 /* The Nth job after the first `slots` took the Nth end's slot. */
-bool *process_pools_find_ready(const struct survey *survey, const utid_list *jobs, size_t slots)
+static bool *find_ready(const struct survey *survey, const utid_list *jobs, size_t slots)
 {
 	AUTO(array) end_list ends = { 0 };
 	bool *was_ready = mem_new(jobs->count + 1, sizeof(*was_ready));
@@ -107,7 +107,7 @@ static int study_pool(struct survey *survey, struct command_reader *commands, co
 	const uint32_t *jobs = list->items;
 	const size_t count = list->count;
 	uint32_t slots = most_alive(survey, list), first = threads[*jobs].creator;
-	AUTO(mem) bool *was_ready = process_pools_find_ready(survey, list, slots);
+	AUTO(mem) bool *was_ready = find_ready(survey, list, slots);
 	size_t ready = 0;
 	bool has_one_starter = true, has_slots = false;
 

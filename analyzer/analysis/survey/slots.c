@@ -18,11 +18,16 @@
 #define LINGER_PARTS 20
 /* A limit holds though this part of the children were started beyond it, if most waited at it. */
 #define EXCESS_PARTS 8
+/* A parent fills its slots again within this part of a job's life, and a runner within that. */
+#define PROMPT_PARTS 4
+#define RUNNER_PROMPT_PARTS 16
 
 struct child {
 	uint32_t utid;
-	uint32_t alive; /* how many were alive once it had started */
-	uint32_t level; /* how many were alive at the last end that its parent slept until */
+	uint32_t alive;	 /* how many were alive once it had started */
+	uint32_t level;	 /* how many were alive at the last end that its parent slept until */
+	uint32_t peak;	 /* the most that had been alive, before an end */
+	int64_t peak_ts; /* when that many last were */
 	bool follows_end;
 };
 
@@ -68,6 +73,8 @@ static void find_levels(struct finder *finder, child_list *children)
 	const struct survey *survey = finder->survey;
 	AUTO(array) ARRAY(struct child_end) ends = { 0 };
 	uint32_t level = 0, taken = 1, *live = finder->live_children;
+	uint32_t peak = 0;
+	int64_t peak_ts = 0;
 	size_t ended = 0;
 
 	ARRAY_EACH(child, *children) {
@@ -94,11 +101,17 @@ static void find_levels(struct finder *finder, child_list *children)
 				level = taken;
 				sleep_ts = ends.items[ended].ts;
 			}
+			if (taken >= peak) {
+				peak = taken;
+				peak_ts = ends.items[ended].ts;
+			}
 			taken -= live[ends.items[ended].creator] > 1;
 			live[ends.items[ended].creator] -= live[ends.items[ended].creator] > 0;
 		}
 		taken += live[job->creator]++ > 0;
 		children->items[i].level = level;
+		children->items[i].peak = peak;
+		children->items[i].peak_ts = peak_ts;
 		children->items[i].follows_end = ended > 0;
 		children->items[i].alive = taken;
 	}
@@ -116,29 +129,29 @@ static uint32_t most_alive(const struct child *first, const struct child *end)
 }
 
 /*
- * An event loop may sleep again between hearing of an end and starting the next job. Jobs that end
- * together then seem to leave it with free slots; but it fills them all again at once.
+ * Jobs that end together seem to leave slots free: each wakes its own make, or an event loop sleeps
+ * again before it starts the next. But then all the slots are filled again at once.
  */
-static void raise_refills(const struct survey *survey, child_list *children)
+static void raise_refills(const struct survey *survey, child_list *children, int64_t parts)
 {
-	const size_t count = children->count,
-		     limit = most_alive(children->items, children->items + count);
-	AUTO(array) utid_list jobs = { 0 };
+	const uint32_t limit = most_alive(children->items, children->items + children->count);
+	int64_t refilled_ts = STILL_ALIVE;
 	size_t proofs = 0;
 
-	ARRAY_EACH(child, *children) {
+	ARRAY_EACH(child, *children)
 		proofs += child->level == limit;
-		*ARRAY_PUSH(jobs) = child->utid;
-	}
-	if (limit < 2 || proofs < LEAST_SLOT_WAITS || !survey->threads[*jobs.items].is_main)
+	if (limit < 2 || proofs < LEAST_SLOT_WAITS ||
+	    !survey->threads[children->items->utid].is_main)
 		return;
+	for (size_t i = children->count; i--;) {
+		struct child *child = &children->items[i];
+		const struct thread_facts *job = &survey->threads[child->utid];
 
-	AUTO(mem) bool *was_ready = process_pools_find_ready(survey, &jobs, limit);
-
-	for (size_t i = limit; i < count; i++)
-		if (was_ready[i] && most_alive(children->items + i,
-					       children->items + MIN(i + limit, count)) == limit)
-			children->items[i].level = limit;
+		refilled_ts = child->alive == limit ? job->start_ts : refilled_ts;
+		if (child->peak == limit &&
+		    refilled_ts - child->peak_ts <= survey_life_ns(survey, job) / parts)
+			child->level = limit;
+	}
 }
 
 /* A parent may once start a helper or a pipeline beside its jobs, or a job just before it learns of
@@ -327,12 +340,11 @@ static int study_parent(struct finder *finder, uint32_t utid, child_list *childr
 		rc = MIN(rc, 0);
 	}
 	find_levels(finder, children);
-	if (!runner && !survey->threads[utid].jobserver)
-		raise_refills(survey, children);
 	if (runner && most_alive(children->items, children->items + children->count) > most) {
 		drop_companions(finder, children);
 		find_levels(finder, children);
 	}
+	raise_refills(survey, children, runner ? RUNNER_PROMPT_PARTS : PROMPT_PARTS);
 	/* Each batch may have a limit of its own. With one slot, every job looks like a batch. */
 	for (size_t first = 0, end; first < children->count; first = end) {
 		for (end = first + 1; end < children->count &&

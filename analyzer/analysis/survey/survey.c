@@ -98,6 +98,7 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 		own_work_find(survey);
 		stop_flags_find(survey);
 		subject_settle(survey);
+		shared_locks_find(survey);
 		rc = spins_find(survey, store, err);
 	}
 	sleep_run_settle(survey);

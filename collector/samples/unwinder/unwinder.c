@@ -118,7 +118,7 @@ static void add_sample(struct unwinder *unwinder, const struct message *message,
 	struct code_space *space = space_of(unwinder, message->pid);
 	struct stack_walk *walk = &unwinder->walk;
 	AUTO(mem)
-	char *futex = taken->object_kind == SAMPLE_ON_FUTEX
+	char *futex = taken->object_kind == SAMPLE_ON_FUTEX && taken->futex
 			      ? stack_walk_name_variable(walk, space, taken->futex)
 			      : NULL;
 

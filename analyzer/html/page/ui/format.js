@@ -47,7 +47,7 @@ export const SOURCE_WORDS = { task: "a thread", timer: "a timer", disk: "the dis
 /** The ledger's buckets: a look of ui/looks.js, and the meaning. @type {Record<string, string[]>} */
 export const BUCKET_WORDS = {
   used: ["running", "running its threads"], outside: ["outside", "taken by other work"], idle_while_queued: ["runnable", "idle while a thread queued"],
-  throttled: ["throttled", "held back by a CPU quota"], serial: ["idle", "nothing else was ready"], disk: ["disk", "waiting for the disk"],
+  throttled: ["throttled", "held back by a CPU quota"], serial: ["idle", "no other thread was ready"], disk: ["disk", "waiting for the disk"],
   timer: ["timer", "waiting for a timer"], network: ["network", "waiting for the network"], device: ["irq", "waiting for a device"],
   outside_process: ["task", "waiting for another process"], idle: ["idle", "idle"], offline: ["unknown", "offline"], unknown: ["unknown", "unknown"],
 };
