@@ -38,63 +38,66 @@ static int by_time(const void *left, const void *right)
 	return COMPARE(((const struct job_end *)left)->ts, ((const struct job_end *)right)->ts);
 }
 
-typedef ARRAY(struct job_end) end_list;
+/* One process's jobs, in the order of their starts; and their ends, in order. */
+struct pool {
+	const uint32_t *jobs;
+	struct job_end *ends;
+	size_t count, slots;
+};
 
-static void list_ends(const struct survey *survey, const utid_list *jobs, end_list *out)
+static void pool_cleanup(struct pool *pool)
 {
-	ARRAY_EACH(utid, *jobs)
-		*ARRAY_PUSH(*out) =
-			(struct job_end){ slots_freed_ts(survey, &survey->threads[*utid]),
-					  survey_life_ns(survey, &survey->threads[*utid]) };
-	ARRAY_SORT(*out, by_time);
+	free(pool->ends);
 }
 
-static uint32_t most_alive(const struct survey *survey, const utid_list *jobs)
+static int64_t start_of(const struct survey *survey, const struct pool *pool, size_t i)
 {
-	AUTO(array) end_list ends = { 0 };
-	size_t most = 1;
+	return survey->threads[pool->jobs[i]].start_ts;
+}
 
-	list_ends(survey, jobs, &ends);
-	for (size_t i = 0, ended = 0; i < jobs->count; i++) {
-		while (ended < i &&
-		       ends.items[ended].ts <= survey->threads[jobs->items[i]].start_ts)
-			ended++;
-		most = MAX(most, i + 1 - ended);
+/* Its slots are the most that were alive at once. */
+static struct pool pool_of(const struct survey *survey, const utid_list *jobs)
+{
+	struct pool pool = { jobs->items, mem_new(jobs->count, sizeof(*pool.ends)), jobs->count,
+			     1 };
+
+	for (size_t i = 0; i < pool.count; i++) {
+		const struct thread_facts *job = &survey->threads[pool.jobs[i]];
+
+		pool.ends[i] = (struct job_end){ slots_freed_ts(survey, job),
+						 survey_life_ns(survey, job) };
 	}
-	return most;
+	qsort(pool.ends, pool.count, sizeof(*pool.ends), by_time);
+	for (size_t i = 0, ended = 0; i < pool.count; i++) {
+		while (ended < i && pool.ends[ended].ts <= start_of(survey, &pool, i))
+			ended++;
+		pool.slots = MAX(pool.slots, i + 1 - ended);
+	}
+	return pool;
 }
 
-/* The Nth job after the first `slots` took the Nth end's slot. */
-static bool *find_ready(const struct survey *survey, const utid_list *jobs, size_t slots)
+/* The Nth job after the first that had slots took the Nth end's slot. */
+static bool was_ready(const struct survey *survey, const struct pool *pool, size_t i)
 {
-	AUTO(array) end_list ends = { 0 };
-	bool *was_ready = mem_new(jobs->count + 1, sizeof(*was_ready));
-
-	list_ends(survey, jobs, &ends);
-	for (size_t i = slots; i < jobs->count; i++)
-		was_ready[i] =
-			survey->threads[jobs->items[i]].start_ts - ends.items[i - slots].ts <=
-			ends.items[i - slots].life_ns / PROMPT_PARTS;
-	return was_ready;
+	return i >= pool->slots && i < pool->count &&
+	       start_of(survey, pool, i) - pool->ends[i - pool->slots].ts <=
+		       pool->ends[i - pool->slots].life_ns / PROMPT_PARTS;
 }
 
 /* How many began in the place of one that had ended, while an older one went on. In batches, none.
  */
-static size_t count_replacements(const struct survey *survey, const utid_list *jobs, size_t slots)
+static size_t count_replacements(const struct survey *survey, const struct pool *pool)
 {
-	AUTO(array) end_list ends = { 0 };
 	int64_t last_end_ts = 0; /* of the first `older` jobs */
 	size_t count = 0, older = 0;
 
-	list_ends(survey, jobs, &ends);
-	for (size_t i = slots; i < jobs->count; i++) {
-		for (; older < i &&
-		       survey->threads[jobs->items[older]].start_ts < ends.items[i - slots].ts;
+	for (size_t i = pool->slots; i < pool->count; i++) {
+		for (; older < i && start_of(survey, pool, older) < pool->ends[i - pool->slots].ts;
 		     older++)
 			last_end_ts =
 				MAX(last_end_ts,
-				    slots_freed_ts(survey, &survey->threads[jobs->items[older]]));
-		count += last_end_ts > survey->threads[jobs->items[i]].start_ts;
+				    slots_freed_ts(survey, &survey->threads[pool->jobs[older]]));
+		count += last_end_ts > start_of(survey, pool, i);
 	}
 	return count;
 }
@@ -106,19 +109,19 @@ static int study_pool(struct survey *survey, struct command_reader *commands, co
 	AUTO(idmap) struct idmap makers = { 0 };
 	const uint32_t *jobs = list->items;
 	const size_t count = list->count;
-	uint32_t slots = most_alive(survey, list), first = threads[*jobs].creator;
-	AUTO(mem) bool *was_ready = find_ready(survey, list, slots);
+	AUTO(pool) struct pool pool = pool_of(survey, list);
+	uint32_t slots = pool.slots, first = threads[*jobs].creator;
 	size_t ready = 0;
 	bool has_one_starter = true, has_slots = false;
 
 	for (size_t i = 0; i < count; i++) {
-		ready += was_ready[i];
+		ready += was_ready(survey, &pool, i);
 		has_one_starter &= threads[jobs[i]].creator == first;
 		has_slots |= threads[jobs[i]].slot_holder;
 	}
 	if (has_slots ||
 	    (!takes_any && (slots == 1 || slots >= survey->cpus || 2 * ready <= count ||
-			    count_replacements(survey, list, slots) < LEAST_SLOT_WAITS)) ||
+			    count_replacements(survey, &pool) < LEAST_SLOT_WAITS)) ||
 	    ready < (slots > 1 ? LEAST_SLOT_WAITS : LEAST_ONE_SLOT_WAITS) ||
 	    (has_one_starter && !threads[first].is_carrier))
 		return 0;
@@ -134,10 +137,10 @@ static int study_pool(struct survey *survey, struct command_reader *commands, co
 		inputs_find(survey, jobs[i], line.words, &makers);
 		job->slots = slots;
 		threads[job->creator].pool_owner = first;
-		if (was_ready[i])
+		if (was_ready(survey, &pool, i))
 			threads[jobs[i - 1]].next_ready_job = jobs[i];
 		job->is_pool_job = true;
-		if (!takes_any && (was_ready[i] || was_ready[i + 1]))
+		if (!takes_any && (was_ready(survey, &pool, i) || was_ready(survey, &pool, i + 1)))
 			job->narrow_pool = first;
 	}
 	return 0;
