@@ -8,8 +8,8 @@ const struct option_spec focus_options[] = {
 	{ "from", 0, "T", "begin at a time since the start (1.5s, 200ms) or at a mark" },
 	{ "to", 0, "T", "end at a time or a mark" },
 	{ "select", 's', "WHO",
-	  "only this pid, tid, or glob on a name or command line, with its descendants; or "
-	  "cgroup:GLOB; repeatable" },
+	  "only this pid, tid, or glob on a name or command line, with its descendants; "
+	  "thread:TID; or cgroup:GLOB; repeatable" },
 	{ "all", 'a', NULL, "every task, beyond the recording's scope" },
 	{ "recording", 0, "ID", "one recording of a database, by id or host name" },
 	{ "no-cache", 0, NULL, "neither use nor write FILE.db" },

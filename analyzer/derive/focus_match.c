@@ -7,6 +7,8 @@
 #include "common/base/array.h"
 #include "common/base/buffer.h"
 
+#define THREAD_SELECTOR "thread:"
+
 enum search_area {
 	IN_SCOPE,
 	ANYWHERE,
@@ -138,13 +140,16 @@ int focus_match(struct store *store, const struct focus *focus, const char *who,
 	if (slice_starts_with(slice_of(who), CGROUP_SELECTOR))
 		return cgroup_match(store, focus, who + strlen(CGROUP_SELECTOR), matched, err);
 
+	/* A main thread's id is its process's too. */
+	bool is_thread = slice_starts_with(slice_of(who), THREAD_SELECTOR);
+	const char *digits = is_thread ? who + strlen(THREAD_SELECTOR) : who;
 	AUTO(mem) bool *processes = mem_new(focus->upid_limit, sizeof(bool));
 	AUTO(mem) uint32_t *parents = mem_new(focus->upid_limit, sizeof(uint32_t));
-	bool is_number = *who && !who[strspn(who, "0123456789")];
+	bool is_number = *digits && !digits[strspn(digits, "0123456789")];
 	struct search search = { store,
 				 focus,
 				 who,
-				 is_number ? strtoll(who, NULL, 10) : -1,
+				 is_number ? strtoll(digits, NULL, 10) : -1,
 				 focus->has_all ? ANYWHERE : IN_SCOPE,
 				 processes,
 				 parents,
@@ -152,7 +157,7 @@ int focus_match(struct store *store, const struct focus *focus, const char *who,
 
 	/* Each area is searched only if nothing in those before it matches. */
 	for (; !search.found && search.area <= IN_POOLS; search.area++) {
-		int rc = match_processes(&search, err);
+		int rc = is_thread && is_number ? 0 : match_processes(&search, err);
 
 		if (rc == 0)
 			rc = match_threads(&search, matched, err);

@@ -1,9 +1,8 @@
 #include "analyzer/analysis/daemons.h"
-#include "analyzer/analysis/findings/diagnosis.h"
 #include "analyzer/analysis/replay/predict.h"
 #include "analyzer/render/layout.h"
-#include "analyzer/report/diagnosis.h"
 #include "analyzer/report/phrases.h"
+#include "analyzer/report/whatif_question.h"
 
 #define LABEL_WIDTH 10
 /* With fewer samples than this, a share is uncertain by more than a fifth of itself. */
@@ -24,21 +23,6 @@ static const struct column columns[] = {
 	{ .name = "gain_ns", .audience = AUDIENCE_MACHINE },
 	{ .name = "daemon_ns", .audience = AUDIENCE_MACHINE },
 	{ 0 },
-};
-
-/* What is being asked, and of what. */
-struct question {
-	const struct whatif_options *options;
-	int64_t cpus;
-	struct diagnosis diagnosis;   /* without --fix, only its survey and its graph */
-	struct cure cures[MAX_CURES]; /* the findings', for the CPUs that were asked about */
-	bool saves_work, cures_slots, splits_work;
-	struct focus wider; /* with the daemons that --speedup names */
-	double *speedups;
-	bool *matches;		  /* by utid: for any --speedup, and then for each in turn */
-	struct graph faster;	  /* with --speedup-func applied */
-	size_t *function_samples; /* for each of those */
-	struct scenario scenario;
 };
 
 static void question_cleanup(struct question *question)
@@ -140,26 +124,6 @@ static int study(const struct report *report, struct question *question, struct 
 	return rc < 0 ? rc : diagnosis_build_graph(diagnosis, report->store, err);
 }
 
-/* A replay follows threads, and these change what they wait for, or what they run, with no event.
- */
-static void warn_of_unseen_turns(struct report *report, const struct survey *survey)
-{
-	bool spins_for_lock = false, has_carriers = false;
-
-	ARRAY_EACH(edge, survey->spin_edges)
-		spins_for_lock |= edge->is_for_lock && !survey->threads[edge->utid].is_carrier;
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
-		has_carriers |= survey->threads[utid].is_carrier;
-	if (spins_for_lock)
-		report_warn(report, "Threads spun for a lock, and samples do not show each turn. A "
-				    "function under that lock may gain more than the bounds say, "
-				    "and one outside it nothing.");
-	if (has_carriers)
-		report_warn(report,
-			    "Go moves goroutines between threads unseen, so a function that runs "
-			    "beside others may seem to be on the path, and gain less than this.");
-}
-
 static int speed_functions_up(struct report *report, struct question *question, struct error *err)
 {
 	const struct whatif_options *options = question->options;
@@ -186,78 +150,8 @@ static int speed_functions_up(struct report *report, struct question *question, 
 			report_warn(report, "Only %zu sample%s %s, so its gain is rough.", count,
 				    count > 1 ? "s have" : " has", options->functions[i].who);
 	}
-	warn_of_unseen_turns(report, &diagnosis->survey);
+	whatif_warn_of_unseen_turns(report, &diagnosis->survey);
 	return spill_check(diagnosis->graph.spill, err);
-}
-
-static void warn_of_several_limits(struct report *report, const struct survey *survey, int64_t jobs)
-{
-	uint32_t least = UNLIMITED_SLOTS, most = 0;
-	bool is_nested = false;
-
-	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
-		const struct thread_facts *job = &survey->threads[utid],
-					  *parent = &survey->threads[job->creator];
-
-		if (job->launch != LAUNCH_SLOT)
-			continue;
-		least = MIN(least, job->slots);
-		most = MAX(most, job->slots);
-		is_nested |= parent->slot_holder &&
-			     (!parent->jobserver || survey->threads[parent->jobserver].slot_holder);
-	}
-	if (is_nested)
-		report_warn(report,
-			    "--jobs sets every limit to %lld, and one runner is within another, so "
-			    "they multiply. --fix changes only a finding's.",
-			    (long long)jobs);
-	else if (least < most)
-		report_warn(report,
-			    "--jobs sets every limit to %lld; they were from %u to %u. --fix "
-			    "changes only a finding's.",
-			    (long long)jobs, least, most);
-}
-
-static void warn_of_idle_options(struct report *report, const struct question *question)
-{
-	const struct whatif_options *options = question->options;
-	const struct graph *graph = &question->diagnosis.graph;
-
-	for (size_t i = 0; i < options->speedup_count; i++) {
-		const bool *matched = question->matches + (i + 1) * graph->utid_limit;
-		bool has_work = false;
-
-		for (uint32_t utid = 0; utid < graph->utid_limit; utid++)
-			has_work |= matched[utid] && graph->threads[utid].work_ns > 0;
-		if (!has_work)
-			report_warn(report,
-				    "--speedup %s changes nothing: no such thread ran as a part of "
-				    "this replay. Add it with --select, or use --all.",
-				    options->speedups[i].who);
-	}
-	if (options->jobs && !graph->has_slots)
-		report_warn(report,
-			    "--jobs changes nothing: no process was seen to run jobs from a "
-			    "limited number of slots. If some ran one at a time, or a pool of "
-			    "threads is too small, "
-			    "--fix prices the cure.");
-	else if (options->jobs && !graph->most_slots)
-		report_warn(report,
-			    "No job was seen to wait for a slot, so more slots change nothing. "
-			    "A pool or a rule that keeps jobs apart looks like a chain of "
-			    "dependencies: --fix prices its removal.");
-	if (options->jobs)
-		warn_of_several_limits(report, &question->diagnosis.survey, options->jobs);
-	if (question->diagnosis.survey.assumes_slots)
-		report_warn(report, "No job slots were seen, so --jobs takes the processes that a "
-				    "loop ran one at a time for independent jobs.");
-	if (!options->jobs && !options->fix_count && options->cpus > graph->most_slots &&
-	    graph->most_slots)
-		report_warn(report,
-			    "This keeps the recorded limit of %u job%s at once. To lift it, add "
-			    "--jobs %lld.",
-			    graph->most_slots, graph->most_slots > 1 ? "s" : "",
-			    (long long)options->cpus);
 }
 
 static void add_row(struct table *table, const struct prediction *one, int64_t wall_ns)
@@ -270,6 +164,24 @@ static void add_row(struct table *table, const struct prediction *one, int64_t w
 				     cell_integer(one->span_ns), cell_integer(one->baseline_ns),
 				     cell_integer(one->baseline_ns - one->estimate_ns),
 				     cell_integer(one->daemon_ns) });
+}
+
+static void print_faster(const struct report *report, const struct question *question,
+			 size_t number)
+{
+	const struct graph *graph = &question->diagnosis.graph;
+	const bool *matched = question->matches + (number + 1) * graph->utid_limit;
+	int64_t count = 0, work_ns = 0;
+
+	for (uint32_t utid = 0; utid < graph->utid_limit; utid++) {
+		count += matched[utid] && graph->threads[utid].work_ns;
+		work_ns += matched[utid] ? graph->threads[utid].work_ns : 0;
+	}
+	if (count)
+		phrase_print_fact(report, LABEL_WIDTH, "Faster",
+				  "%s is %s thread%s, which had %s of CPU time",
+				  question->options->speedups[number].who, units_count(count).text,
+				  count > 1 ? "s" : "", units_duration(work_ns).text);
 }
 
 static void print_gain(const struct report *report, const struct question *question,
@@ -287,6 +199,8 @@ static void print_gain(const struct report *report, const struct question *quest
 		units_duration(table_integer(answer, 0, "wall_ns")).text,
 		cpulist_count(&report->focus->usable_cpus),
 		cpulist_count(&report->focus->usable_cpus) == 1 ? "" : "s");
+	for (size_t i = 0; i < question->options->speedup_count; i++)
+		print_faster(report, question, i);
 	for (size_t i = 0; i < question->options->fix_count; i++) {
 		int64_t rank = question->options->fixes[i];
 		const struct finding *finding = &question->diagnosis.findings.items[rank - 1];
@@ -310,7 +224,8 @@ static void print_assumptions(const struct report *report, const struct question
 {
 	phrase_print_fact(
 		report, LABEL_WIDTH, "Assumes",
-		"Work, sleeps and I/O last as long as they did, %s. A lock goes to its threads in "
+		"Work, sleeps and I/O last as long as they did, %s. There are as many threads as "
+		"were recorded, and a lock goes to them in "
 		"the recorded order. The bounds allow for work that is %g times as fast or as "
 		"slow.%s%s%s%s",
 		question->scenario.keeps_losses
@@ -321,10 +236,10 @@ static void print_assumptions(const struct report *report, const struct question
 			? " Spinning is left out: with fewer CPUs than threads, it may cost more "
 			  "than the bounds say."
 			: "",
-		question->saves_work ? " The trace does not tell the CPU time that goes with a "
-				       "wait from the program's own, "
-				       "so the lower bound can be far too low."
-				     : "",
+		question->saves_work
+			? " A cured wait may save CPU time too. The lower bound allows the most "
+			  "for that, so with many short waits it can be far too low."
+			: "",
 		question->options->function_count
 			? " A faster function also waits less for the disk, timers and replies, "
 			  "but not where it awaits them in an event loop, nor for the job's own "
@@ -412,7 +327,7 @@ int report_whatif(struct report *report, const struct whatif_options *options, s
 				   &question.scenario, question.cpus, &curve, err);
 	if (rc != 0)
 		return rc;
-	warn_of_idle_options(report, &question);
+	whatif_warn_of_options(report, &question);
 	if (curve.misfit)
 		report_warn(report,
 			    "A replay with nothing changed takes %.1f times as long as the run "

@@ -232,3 +232,15 @@ pipeline() {
 		'worker: repeat 20; receive permits; work 10ms~20%; send permits; work 100us; end'
 	contains "$(query a.jsonl "SELECT suggestion FROM finding WHERE kind = 'lock_contention'")" 'semaphore'
 }
+
+@test "a stage of several threads is told to raise its flag, and is not said to have one thread" {
+	story a.jsonl 'cpus 8' 'sh: spawn tar; spawn pigz; join' 'tar c: repeat 60; work 2ms; send in; end' \
+		'pigz -p2: thread w; thread w; join' '[w] pigz: share s 60; receive in; work 30ms~20%; end'
+	equal "$(query a.jsonl 'SELECT kind, suggestion FROM finding')" 'pipeline_bottleneck,Raise its -p from 2 to 8.'
+}
+
+@test "a main thread that empties the queue of its workers' results is one finding" {
+	story a.jsonl 'cpus 8' 'queue q 8' 'app: repeat 4; thread w; end; repeat 80; receive q; work 20ms; end; join' \
+		'[w] scan: repeat 20; work 10ms; send q; end'
+	equal "$(query a.jsonl 'SELECT group_concat(kind) FROM finding')" pipeline_bottleneck
+}

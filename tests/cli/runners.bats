@@ -244,3 +244,21 @@ estimate_ms() {
 		'make -j2: repeat 8; slots 2; spawn cc; end; join' 'cc: work 100ms~10%'
 	contains "$(percept whatif a.jsonl --jobs 3 2>&1)" 'they multiply'
 }
+
+@test "a limit within another is to be raised only as far as fills the CPUs" {
+	story a.jsonl 'cpus 16' 'xargs -P2: repeat 4; slots 2; spawn make; end; join' \
+		'make -j2: repeat 16; slots 2; spawn cc; end; join' 'cc: work 100ms~10%'
+	contains "$(finding suggestion)" 'Raise its -j2 to -j8,'
+}
+
+@test "the jobs of a narrow pool are named and counted" {
+	story a.jsonl 'cpus 16' 'ninja -j16: repeat 12; slots 2; spawn ld; end; join' 'ld: work 100ms~10%'
+	contains "$(finding text)" 'never ran more than 2 '
+}
+
+@test "a straggler is said to have company only if others are nearly as slow" {
+	story a.jsonl 'cpus 8' 'sh: repeat 3; spawn x; end; repeat 5; spawn y; end; join' '[x] pytest: work 500ms~5%' '[y] pytest: work 100ms'
+	contains "$(finding text)" '2 others were nearly as slow'
+	story a.jsonl 'cpus 8' 'sh: spawn x; repeat 7; spawn y; end; join' '[x] pytest: work 500ms' '[y] pytest: work 200ms~50%'
+	lacks "$(finding text)" 'nearly as slow'
+}

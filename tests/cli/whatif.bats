@@ -119,3 +119,30 @@ answer() {
 		'xargs: repeat 12; spawn curl; join; end' 'curl: work 100us; send in; receive out; work 100us'
 	equal "$(report '.whatif[0].estimate_ns / 1e7 | round' whatif a.jsonl --jobs 4)" 30
 }
+
+@test "a faster straggler at a barrier gains only as far as the next slowest allows" {
+	story a.jsonl 'cpus 8' 'app: background x; background y; background z; repeat 3; work 50ms; barrier b 4; end; exit_group' \
+		'[x] app: repeat 3; work 100ms; barrier b 4; end; receive never' '[y] app: repeat 3; work 300ms; barrier b 4; end; receive never' \
+		'[z] app: repeat 3; work 400ms; barrier b 4; end; receive never'
+	slowest=$(query a.jsonl 'SELECT tid FROM thread_summary JOIN thread USING (utid) ORDER BY running_ns DESC LIMIT 1')
+	equal "$(answer estimate_ns --speedup "$slowest=2")" $((3 * 300))
+}
+
+@test "a faster producer does not wait for the consumers that it wakes at once" {
+	story a.jsonl 'cpus 8' 'queue q 100' 'app: repeat 4; thread w; end; repeat 4; work 100ms; repeat 4; send q; end; end; work 400ms; join' \
+		'worker: repeat 4; receive q; work 80ms; end'
+	equal "$(answer estimate_ns --speedup "thread:$(query a.jsonl 'SELECT pid FROM process WHERE in_scope')=2")" $((4 * 50 + 200))
+}
+
+@test "--speedup says how much it matched, and thread: tells a main thread from its process" {
+	story a.jsonl 'cpus 8' 'app: repeat 2; thread w; end; work 100ms; join' 'worker: work 100ms'
+	pid=$(query a.jsonl 'SELECT pid FROM process WHERE in_scope')
+	contains "$(percept whatif a.jsonl --speedup "$pid=2")" 'is 3 threads, which had 300ms'
+	contains "$(percept whatif a.jsonl --speedup "thread:$pid=2")" 'is 1 thread, which had 100ms'
+}
+
+@test "more CPUs come with a warning where a program had a thread for each" {
+	story a.jsonl 'cpus 4' 'app: repeat 4; thread w; end; join' 'worker: work 100ms'
+	contains "$(percept whatif a.jsonl --cpus 8 2>&1)" 'keeps the 4 busy threads'
+	lacks "$(percept whatif a.jsonl --cpus 2 2>&1)" 'busy threads'
+}

@@ -6,7 +6,7 @@ static const struct {
 	[KIND_SERIAL] = { "serial", "that work is split over the idle CPUs" },
 	[KIND_STRAGGLER] = { "straggler", "the same work is shared evenly" },
 	[KIND_PIPELINE] = { "pipeline_bottleneck",
-			    "that stage uses the idle CPUs too, and does not sleep" },
+			    "that stage uses the idle CPUs too, without any sleeps that it had" },
 	[KIND_LOCK] = { "lock_contention", "those threads never wait for each other" },
 	[KIND_JOB_LIMIT] = { "job_limit", "there is a job slot for each CPU" },
 	[KIND_FORK_STORM] = { "fork_storm", "those processes are spread over the idle CPUs" },

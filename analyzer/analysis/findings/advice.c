@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "analyzer/analysis/findings/limits.h"
 #include "analyzer/analysis/findings/names.h"
 #include "analyzer/analysis/findings/narrow_pool.h"
 #include "analyzer/analysis/findings/wait_advice.h"
@@ -84,11 +85,11 @@ static int advise_pool(const struct survey *survey, const struct finding *findin
 	struct command own;
 	int rc = read_command(survey, store, finding->cause.utid, &own, err);
 
-	if (rc == 0 && !own.width.count && thread->is_main && thread->creator) {
+	if (rc == 0 && !own.width.count && thread->is_main && thread->creator)
 		rc = read_command(survey, store, thread->creator, &own, err);
-		if (own.runner)
-			return rc;
-	}
+	/* A runner's flag is about its own jobs. */
+	if (own.runner)
+		return rc;
 	if (own.width.count == finding->pool && finding->pool < survey->cpus &&
 	    narrow_pool_is_full(finding))
 		*out = advise_flag(survey, &own);
@@ -103,16 +104,23 @@ static int advise_pool(const struct survey *survey, const struct finding *findin
 
 /* The culprit may have been told to use one thread. If it starts processes, its flag is about
  * those. */
-static int advise_threads(const struct survey *survey, const struct finding *finding,
+static int advise_threads(const struct diagnosis *diagnosis, const struct finding *finding,
 			  struct store *store, char **out, struct error *err)
 {
+	const struct survey *survey = &diagnosis->survey;
 	struct command own;
 	int rc = read_command(survey, store, finding->cause.utid, &own, err);
 	const struct thread_facts *thread = &survey->threads[finding->cause.utid];
 	bool starts_processes = survey->threads[thread->first_child].is_main;
+	uint32_t peers = finding->kind == KIND_PIPELINE && !finding_ran_alone(finding)
+				 ? diagnosis->blame.team_peaks[thread->team]
+				 : 1;
 
-	if (own.width.count == 1 && !starts_processes)
+	if (!starts_processes &&
+	    (own.width.count == 1 || (own.width.count == peers && peers < survey->cpus)))
 		*out = advise_flag(survey, &own);
+	else if (peers > 1)
+		return rc;
 	else if (own.width.count > 1 && !starts_processes && !thread->is_main &&
 		 !thread->is_carrier && finding->kind != KIND_STRAGGLER && finding->culprits == 1 &&
 		 (finding->kind != KIND_SERIAL || finding_ran_alone(finding)))
@@ -130,6 +138,7 @@ static int advise_threads(const struct survey *survey, const struct finding *fin
 static int advise_job_limit(const struct survey *survey, const struct finding *finding,
 			    struct store *store, char **out, struct error *err)
 {
+	const uint32_t wanted = limits_wanted(survey, finding);
 	struct command own, above;
 	int rc = read_command(survey, store, finding->cause.other, &own, err);
 
@@ -138,15 +147,18 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 	if (!own.stated && !survey->threads[finding->cause.other].is_main &&
 	    survey->threads[finding->cause.other].jobserver)
 		*out = mem_printf("Give the pool that runs them %u threads, in place of %u.",
-				  survey->cpus,
-				  survey->threads[finding->cause.other].jobserver_slots);
+				  wanted, survey->threads[finding->cause.other].jobserver_slots);
 	if (!own.runner && own.width.count == 1 && !*out)
 		*out = advise_flag(survey, &own);
 	if (rc != 0 || !own.runner || *out)
 		return rc;
 	if (own.stated)
-		*out = mem_printf("Raise its %s%u to %s%u.", own.runner->short_flag, own.stated,
-				  own.runner->short_flag, survey->cpus);
+		*out = mem_printf(
+			"Raise its %s%u to %s%u%s.", own.runner->short_flag, own.stated,
+			own.runner->short_flag, MAX(wanted, MIN(own.stated + 1, survey->cpus)),
+			wanted < survey->cpus ? ", which is enough: its jobs use several CPUs "
+						"each, or other runners are at work beside it"
+					      : "");
 	else if (own.runner->has_jobserver && above.runner && above.runner->has_jobserver &&
 		 above.stated >= survey->cpus)
 		*out = mem_string(
@@ -162,7 +174,7 @@ static int advise_job_limit(const struct survey *survey, const struct finding *f
 				  "its job slots down.",
 				  survey->cpus);
 	else
-		*out = mem_printf("Run it with %s%u.", own.runner->short_flag, survey->cpus);
+		*out = mem_printf("Run it with %s%u.", own.runner->short_flag, wanted);
 	return 0;
 }
 
@@ -248,7 +260,7 @@ static int advise_serial(const struct diagnosis *diagnosis, const struct finding
 	struct command above, parent = { 0 };
 	int rc = finding->jobs > 1 || finding->late_job ? 0
 		 : finding->pool ? advise_pool(survey, finding, store, out, err)
-				 : advise_threads(survey, finding, store, out, err);
+				 : advise_threads(diagnosis, finding, store, out, err);
 
 	if (rc < 0 || *out)
 		return rc;
@@ -409,7 +421,7 @@ int advice_find(const struct diagnosis *diagnosis, const struct finding *finding
 	case KIND_PIPELINE:
 		if (advise_batches(&diagnosis->survey, finding, out))
 			return 0;
-		return advise_threads(&diagnosis->survey, finding, store, out, err);
+		return advise_threads(diagnosis, finding, store, out, err);
 	case KIND_LOCK:
 		advise_fewer_handoffs(&diagnosis->survey, finding, out);
 		return *out ? 0 : advise_semaphore(&diagnosis->survey, finding, store, out, err);

@@ -113,6 +113,21 @@ static uint32_t count_sharers(const struct diagnosis *diagnosis, uint32_t team)
 	return MIN(diagnosis->blame.team_peaks[team], MAX(workers, 2));
 }
 
+/* One that waits with the team at its barrier has a share too, however unlike theirs. Or 0. */
+static uint32_t main_at_barrier(const struct survey *survey, uint32_t team)
+{
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *thread = &survey->threads[utid];
+
+		if (thread->team != team && thread->barrier_waits > 1 &&
+		    survey->threads[thread->barrier_peer].team == team &&
+		    thread->running_ns >
+			    survey->threads[thread->barrier_peer].running_ns / SHARE_PARTS)
+			return utid;
+	}
+	return 0;
+}
+
 static bool is_mostly_barred(const struct finding *finding)
 {
 	int64_t barred_ns = 0;
@@ -137,6 +152,7 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 	const struct survey *survey = &diagnosis->survey;
 	uint32_t cpus = survey->cpus, team = survey->threads[finding->cause.utid].team;
 	struct cure *cure = &finding->cure;
+	uint32_t main_utid;
 
 	finding->boot_ns = 0;
 	free(cure->members);
@@ -152,9 +168,11 @@ void cures_prescribe(const struct diagnosis *diagnosis, struct finding *finding)
 		cure->fills_cpus = true;
 		break;
 	case KIND_STRAGGLER:
+		main_utid = main_at_barrier(survey, team);
+		cure->members[main_utid] = main_utid;
 		drop_serial_threads(diagnosis, finding);
 		cure->delays = 1 << DELAY_SPIN;
-		cure->width = count_sharers(diagnosis, team);
+		cure->width = count_sharers(diagnosis, team) + cure->members[main_utid];
 		break;
 	case KIND_LOCK:
 		/* A broker's waits are no handoffs, but without them each client has a CPU. */

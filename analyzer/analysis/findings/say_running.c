@@ -1,4 +1,5 @@
 /* The sentences for a path that runs beside idle CPUs, where its like could share the work. */
+#include "analyzer/analysis/findings/limits.h"
 #include "analyzer/analysis/findings/say.h"
 
 static void allow_for_namesakes(struct sentences *out)
@@ -39,6 +40,25 @@ static const char *advise_shares(const struct facts *facts)
 	       "largest first.";
 }
 
+/* Those with three quarters of its CPU time, if most have less. */
+static uint32_t count_slow_peers(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+	const struct thread_facts *own = facts->thread;
+	uint32_t slow = 0, all = 0;
+
+	for (uint32_t utid = 1; utid < survey->focus->utid_limit; utid++) {
+		const struct thread_facts *other = &survey->threads[utid];
+
+		if (other == own || other->team != own->team || other->end_ts <= own->start_ts ||
+		    other->start_ts >= own->end_ts)
+			continue;
+		all++;
+		slow += 4 * other->running_ns >= 3 * own->running_ns;
+	}
+	return 2 * slow < all ? slow : 0;
+}
+
 void say_straggler(const struct facts *facts, struct sentences *out)
 {
 	if (!facts->is_job) {
@@ -57,13 +77,11 @@ void say_straggler(const struct facts *facts, struct sentences *out)
 
 	bool has_rounds = facts->thread->rounds >= REPEATED_WAKES &&
 			  !thread_works_in_one_piece(facts->thread);
+	uint32_t slow = count_slow_peers(facts);
 	AUTO(mem)
 	char *company =
-		facts->used >= 2
-			? mem_printf(
-				  ". It was not the only slow one: %.1f CPUs were in use meanwhile",
-				  facts->used)
-			: NULL;
+		slow ? mem_printf("; %u other%s nearly as slow", slow, slow > 1 ? "s were" : " was")
+		     : NULL;
 
 	say(out, facts->culprit.is_main ? "processes FILE --expand" : "threads FILE",
 	    (facts->is_shared && !facts->thread->slot_holder) || has_rounds
@@ -121,8 +139,11 @@ void say_pipeline(const struct facts *facts, struct sentences *out)
 
 	AUTO(mem)
 	char *more = facts->peers > 1 && facts->peers < facts->cpus
-			     ? mem_printf("Give that stage more than its %u %s, or make it faster.",
-					  facts->peers, plural(&facts->culprit))
+			     ? mem_printf("Give that stage more than its %u %s, or make it faster. "
+					  "There are CPUs for %.0f.",
+					  facts->peers, plural(&facts->culprit),
+					  MIN(facts->cpus,
+					      facts->peers + MAX(facts->cpus - facts->used, 1)))
 			     : mem_printf("Make that stage faster, or run more copies of it%s.",
 					  facts->diagnosis->findings.count > 1
 						  ? ""
@@ -145,17 +166,10 @@ void say_pipeline(const struct facts *facts, struct sentences *out)
 
 void say_job_limit(const struct facts *facts, struct sentences *out)
 {
-	const struct thread_facts *threads = facts->diagnosis->survey.threads;
 	AUTO(mem)
-	char *suggestion = mem_printf("Let it run %u jobs at once.", facts->cpus);
-	uint32_t child = threads[facts->finding->cause.other].first_child;
-
-	while (child && (threads[child].launch != LAUNCH_SLOT ||
-			 threads[child].start_ts < facts->finding->start_ts))
-		child = threads[child].next_sibling;
-
-	uint32_t slots =
-		threads[facts->finding->cause.other].jobserver_slots ?: threads[child].slots;
+	char *suggestion = mem_printf("Let it run %u jobs at once.",
+				      limits_wanted(&facts->diagnosis->survey, facts->finding));
+	uint32_t slots = limits_recorded(&facts->diagnosis->survey, facts->finding);
 	AUTO(mem)
 	char *others = facts->is_shared	     ? mem_string(" and others each")
 		       : facts->parent.title ? mem_printf(", run by %s,", facts->parent.title)

@@ -244,7 +244,15 @@ void say_serial(const struct facts *facts, struct sentences *out)
 	const struct finding *finding = facts->finding;
 	const char *listing = facts->subject.is_main ? "processes FILE" : "threads FILE";
 
-	if (facts->used >= ALONE_CPUS && finding->parent && finding->jobs > 1)
+	if (facts->used >= ALONE_CPUS && finding->parent && !finding->cause.other &&
+	    facts->subject.is_main && finding->jobs > 1 &&
+	    facts->peers < MIN(finding->jobs, facts->cpus))
+		say(out, "path FILE", "Let it run more of those at once.",
+		    mem_printf("%s never ran more than %u \"%s\" at once, and used only %.1f of "
+			       "the %u CPUs for %s",
+			       facts->parent.title, facts->peers, facts->subject.role, facts->used,
+			       facts->cpus, facts->time));
+	else if (facts->used >= ALONE_CPUS && finding->parent && finding->jobs > 1)
 		say(out, "path FILE", "Let it run more jobs at once.",
 		    mem_printf("%s ran its jobs with only %.1f of the %u CPUs in use, for %s; %s "
 			       "took the most",

@@ -31,6 +31,8 @@ struct builder_thread {
 	utid_list late_joins; /* those that ended while it waited for input */
 	utid_list last_joins; /* those that ended while it waited for a sleep */
 	uint32_t last_child;
+	uint32_t barrier_waker, arrival; /* who will let it go, or 0; and its signal to that one */
+	uint32_t first_arrived, next_arrived; /* those that it will let go */
 	int64_t carried_ts; /* when it last got or left a CPU, if it carries goroutines */
 };
 
@@ -168,6 +170,10 @@ static inline enum wait_kind kind_of_wait(const struct builder *builder, uint32_
 	return survey_is_lock_wait(builder->survey, utid, builder->threads[utid].wait) ? WAIT_LOCK
 										       : WAIT_PLAIN;
 }
+
+/* Takes the start of a wait at a barrier; and a wake-up that ends one, before it is added. */
+void barriers_arrive(struct builder *builder, uint32_t utid);
+void barriers_release(struct builder *builder, uint32_t waker);
 
 void children_begin_thread(struct builder *builder, uint32_t utid);
 void children_end_thread(struct builder *builder, const struct change *end);

@@ -131,6 +131,8 @@ static void end_wait(struct builder *builder, const struct step *step)
 	const struct collision *collision =
 		survey_find_collision(builder->survey, to->utid, to->ts);
 
+	if (unlikely(thread->barrier_waker))
+		barriers_release(builder, thread->barrier_waker);
 	if (unlikely(collision) && is_in_graph(builder, waker) && !(whole && whole->is_poll)) {
 		add_delay(builder, to->utid,
 			  kind_of_wait(builder, to->utid) == WAIT_LOCK ? DELAY_SPIN : WAKE_TASK,
@@ -234,6 +236,8 @@ static void take_thread_step(struct builder *builder, const struct step *step)
 		thread->is_blocked = to->state == STATE_BLOCKED;
 		if (unlikely(builder->spinners.has_any))
 			drop_brief_spin(facts, thread);
+		if (unlikely(thread->wait.marks & WAIT_BARRIER))
+			barriers_arrive(builder, to->utid);
 		if (unlikely(builder->served.daemons[thread->wait.other]) &&
 		    !(thread->wait.whole && thread->wait.whole->is_poll)) {
 			thread->server = thread->wait.other;
