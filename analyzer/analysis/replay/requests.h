@@ -16,6 +16,8 @@
 #define MAX_BURST_PIECES 16
 /* What a read's request takes. docs/findings.md has the measurement. */
 #define READ_REQUEST_NS (20 * NS_PER_US)
+/* Opening, copying and closing a small file take at least this part of a piece. */
+#define OWN_PARTS 4
 
 struct requests {
 	int64_t waits, burst_ns, loop_pieces;
@@ -56,7 +58,12 @@ static inline void requests_take_wait(struct requests *all, struct thread_reques
 static inline double requests_mean_ns(struct requests *all)
 {
 	int64_t median_ns = histogram_percentile(&all->pieces, 50);
+	int64_t most_ns = median_ns - median_ns / OWN_PARTS;
 
+	/* Pieces that are all alike each have the program's own work too. */
+	if (histogram_percentile(&all->pieces, 90) - histogram_percentile(&all->pieces, 10) <
+	    median_ns / OWN_PARTS)
+		median_ns = most_ns;
 	return (double)(all->burst_ns + all->loop_pieces * MIN(median_ns, READ_REQUEST_NS)) /
 	       (double)MAX(all->waits, 1);
 }

@@ -116,6 +116,8 @@ static void a_cure_for_the_disk_takes_the_work_of_the_requests_with_it(void)
 static void a_cure_for_reads_leaves_the_work_that_the_program_does_on_each(void)
 {
 	expect("cpus 1\napp: repeat 1000; work 80us; disk 200us; end\n", "io_bound|app|220");
+	/* Where the pieces are short and all alike, a quarter of each is left: 200 + 16 x 3/4. */
+	expect("cpus 1\napp: repeat 1000; disk 200us; work 16us; end\n", "io_bound|app|212");
 	/* Here each round of 60 us has four requests of 10 us, and 20 us of its own. */
 	expect("cpus 1\napp: repeat 1000; work 20us; repeat 4; work 10us; disk 50us; end; end\n",
 	       "io_bound|app|240");
