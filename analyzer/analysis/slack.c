@@ -21,6 +21,7 @@ struct scanned {
 	int64_t woken_ts;   /* the end of the wait that it is in, or 0 */
 	int64_t resumed_ts; /* likewise, if a timer or a device ends it */
 	int64_t started_ts; /* the end of its start-up */
+	bool only_ends;	    /* it is woken from the wait that it is in only to exit */
 };
 
 struct scan {
@@ -60,6 +61,10 @@ static void take_change(struct scan scan, const struct change *change)
 
 	thread->slack_ns = slack_at(thread, change->ts);
 	thread->woken_ts = thread->resumed_ts = 0;
+	/* An idle worker's exit may be awaited at once, though its work was not. */
+	if (unlikely(thread->only_ends))
+		scan.least_ns[change->utid] = thread->slack_ns;
+	thread->only_ends = false;
 	if (unlikely(change->state == STATE_NONE))
 		take_end(scan, change);
 	if (!(change->flags & CHANGE_WOKEN) || change->other == change->utid)
@@ -70,8 +75,13 @@ static void take_change(struct scan scan, const struct change *change)
 	}
 	limit(scan, scan.survey->threads[change->other].ender ?: change->other, change->ts,
 	      thread->slack_ns);
-	if (!(change->flags & CHANGE_BIRTH))
-		thread->woken_ts = change->ts;
+	if (change->flags & CHANGE_BIRTH)
+		return;
+
+	const struct thread_facts *facts = &scan.survey->threads[change->utid];
+
+	thread->woken_ts = change->ts;
+	thread->only_ends = facts->end_ts - change->ts < facts->running_ns / START_UP_PARTS;
 }
 
 static struct scanned scanned_at_end(const struct survey *survey, uint32_t utid)

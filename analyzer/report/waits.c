@@ -5,6 +5,7 @@
 #include "common/base/function_name.h"
 
 #define ROWS_SHOWN 15
+#define TOP_ROWS 3
 /* Text shows so many of a stack's callers. */
 #define CALLERS_SHOWN 3
 
@@ -56,6 +57,14 @@ static void print_code(const struct report *report, struct table *objects, struc
 	report_print_table(report, stacks, "By stack");
 }
 
+static bool has_timer_near_top(const struct table *wakers)
+{
+	for (size_t row = 0; row < MIN(wakers->rows.count, TOP_ROWS); row++)
+		if (strcmp(table_text(wakers, row, "source"), "timer") == 0)
+			return true;
+	return false;
+}
+
 int report_waits(struct report *report, struct error *err)
 {
 	struct table *sources, *sites, *wakers, *objects, *stacks, *programs;
@@ -94,7 +103,7 @@ int report_waits(struct report *report, struct error *err)
 	report_print_table(
 		report, wakers,
 		"Who holds up whom (idle helpers, and waits for one's own children, come later)");
-	if (wakers->rows.count && strcmp(table_text(wakers, 0, "source"), "timer") == 0) {
+	if (has_timer_near_top(wakers)) {
 		fputc('\n', report->terminal.stream);
 		layout_print_wrapped(&report->terminal, 0,
 				     "A timer also ends each timeout, and each sleep of a poll. "

@@ -224,13 +224,13 @@ static void print_assumptions(const struct report *report, const struct question
 {
 	phrase_print_fact(
 		report, LABEL_WIDTH, "Assumes",
-		"Work, sleeps and I/O last as long as they did, %s. There are as many threads as "
-		"were recorded, and a lock goes to them in "
+		"Work, sleeps and I/O last as long as they did, %s. %s lock goes to its threads in "
 		"the recorded order. The bounds allow for work that is %g times as fast or as "
 		"slow.%s%s%s%s",
 		question->scenario.keeps_losses
 			? "and so do the waits behind other work or a quota"
 			: "with nothing else running, no quota and no pinning",
+		question->splits_work ? "A" : "There are as many threads as were recorded, and a",
 		WORK_ALLOWANCE,
 		question->diagnosis.survey.spin_edges.count
 			? " Spinning is left out: with fewer CPUs than threads, it may cost more "

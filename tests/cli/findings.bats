@@ -244,3 +244,9 @@ pipeline() {
 		'[w] scan: repeat 20; work 10ms; send q; end'
 	equal "$(query a.jsonl 'SELECT group_concat(kind) FROM finding')" pipeline_bottleneck
 }
+
+@test "waits does not take a pool's most starved thread for an idle helper" {
+	story a.jsonl 'cpus 4' 'app: thread 1; thread 2; thread 3; join' '[1] pool-1: lock; work 900ms; unlock' \
+		'[2] pool-2: work 1ms; lock; work 5ms; unlock' '[3] pool-3: work 100ms; sleep 30ms'
+	contains "$(report '.wakers[0].thread' waits a.jsonl)" pool-2
+}

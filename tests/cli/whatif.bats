@@ -146,3 +146,13 @@ answer() {
 	contains "$(percept whatif a.jsonl --cpus 8 2>&1)" 'keeps the 4 busy threads'
 	lacks "$(percept whatif a.jsonl --cpus 2 2>&1)" 'busy threads'
 }
+
+@test "--jobs has no tight lower bound where it found no slots" {
+	story a.jsonl 'cpus 8' 'runner: repeat 4; spawn gzip; spawn gzip; sleep 250ms; end' 'gzip: work 80ms'
+	(($(answer lower_ns --jobs 4) <= 500))
+}
+
+@test "the upper bound on more CPUs is capped as that on the recorded ones is" {
+	story a.jsonl 'cpus 2' 'app: thread w; thread w; join' 'worker: work 100ms'
+	(($(answer upper_ns --cpus 4) <= $(answer upper_ns --cpus 2)))
+}

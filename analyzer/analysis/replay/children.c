@@ -128,6 +128,9 @@ static void add_fork(struct builder *builder, uint32_t utid, uint32_t child)
 		builder->graph->has_slots = builder->graph->threads[child].takes_slot = true;
 		if (facts->launch == LAUNCH_SLOT)
 			builder->graph->most_slots = MAX(builder->graph->most_slots, facts->slots);
+		builder->graph->sleeps_for_slots |=
+			facts->launch == LAUNCH_SLOT && !builder->threads[utid].wait.whole &&
+			builder->threads[utid].wait.source == WAKE_TIMER;
 		builder->graph->has_one_slot |=
 			facts->slots == 1 || !builder->graph->threads[utid].has_own_slot;
 	}

@@ -107,7 +107,9 @@ struct graph {
 	bool has_guesses, has_unknown_delays, has_orphans;
 	bool may_lack_children; /* a delay for a thread beyond the scope may be a wait for one */
 	bool has_slots;
-	uint32_t most_slots; /* of the limits that held a job back, or 0 */
+	bool sleeps_for_slots; /* a runner slept on a timer before it started a job that had waited
+				*/
+	uint32_t most_slots;   /* of the limits that held a job back, or 0 */
 	bool has_one_slot; /* then nothing but the files that jobs name shows their dependencies */
 	double quota_cpus, quota_period_ns; /* of the scope's cgroup, or 0 */
 };

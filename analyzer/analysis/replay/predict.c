@@ -218,11 +218,15 @@ int predict_curve(const struct graph *graph, const struct scenario *scenario, in
 
 		upper_ns = fmax(stretch(fmax(upper_ns, estimate_ns), worst, WORK_ALLOWANCE),
 				stretch(in_turn.wall_ns, in_turn, WORK_ALLOWANCE));
-		/* On the same CPUs, a change that helps does not make the job slower than it was.
+		/* On as many CPUs, a change that helps does not make the job slower than it was.
 		 */
-		if (cpus == scenario->cpus && estimate_ns <= baseline_ns)
+		if (cpus >= scenario->cpus && estimate_ns <= baseline_ns)
 			upper_ns = fmin(upper_ns, fmax(baseline_ns, (double)graph->recorded_ns) *
 							  WORK_ALLOWANCE);
+		/* The job may have slots that the survey has missed, or sleep only for want of one.
+		 */
+		if (scenario->slots && (!graph->has_slots || graph->sleeps_for_slots))
+			lower_ns = fmin(lower_ns, work_ns / cpus / WORK_ALLOWANCE);
 		lower_ns /= out->misfit ?: 1;
 		one->work_ns = llround(work_ns - span.served_ns);
 		one->daemon_ns = llround(span.served_ns);

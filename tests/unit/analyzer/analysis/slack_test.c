@@ -60,7 +60,16 @@ static void a_meeting_at_the_start_leaves_a_job_its_slack(void)
 	ASSERT_INT(slack_ms(&run, 3), 210);
 }
 
-SUITE("slack", TEST(a_meeting_at_the_start_leaves_a_job_its_slack),
+static void a_worker_that_is_woken_only_to_exit_keeps_the_slack_of_its_work(void)
+{
+	DIAGNOSE(run, "app: spawn idle; work 500ms; send stop; join\n"
+		      "idle: work 100ms; receive stop; work 1ms\n");
+
+	ASSERT_INT(slack_ms(&run, 2), 400);
+}
+
+SUITE("slack", TEST(a_worker_that_is_woken_only_to_exit_keeps_the_slack_of_its_work),
+      TEST(a_meeting_at_the_start_leaves_a_job_its_slack),
       TEST(a_joined_child_has_what_its_parent_s_wait_still_had_to_go),
       TEST(the_steps_of_a_chain_share_its_slack),
       TEST(a_waker_has_no_more_slack_than_the_thread_that_it_wakes),
