@@ -7,6 +7,8 @@
 #define TOGETHER_SHARE 0.6
 /* A job ran alone if it did for this part of its life. */
 #define LONE_PARTS 4
+/* Among more jobs than this, one that is miscounted changes nothing. */
+#define FEW_JOBS 16
 /* A thread with less than this part of the first culprit's weight is not counted as another. */
 #define TRIFLE_PARTS 50
 
@@ -141,7 +143,8 @@ static void count_jobs(const struct diagnosis *diagnosis, const culprit_list *cu
 
 		/* One that only outlasted those beside it is no step of its own. */
 		if (job->own_ns * LONE_PARTS < life_ns ||
-		    (2 * job->own_ns < life_ns && began_with_twin(survey, job->utid)))
+		    (jobs.count <= FEW_JOBS && 2 * job->own_ns < life_ns &&
+		     began_with_twin(survey, job->utid)))
 			continue;
 		finding->lone_jobs++;
 		if (job->own_ns > finding->longest_job_ns) {

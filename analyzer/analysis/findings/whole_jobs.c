@@ -16,11 +16,12 @@ static void list_work(const struct survey *survey, const struct finding *finding
 		if (!finding->cure.members[utid] ||
 		    thread->job_upid == survey->threads[finding->parent].job_upid)
 			continue;
-		if (!number) {
-			(void)ARRAY_PUSH(*out);
-			idmap_put(&numbers, thread->job_upid, number = out->count);
+		if (number && number <= out->count) {
+			out->items[number - 1] += (double)thread->running_ns;
+			continue;
 		}
-		out->items[number - 1] += (double)thread->running_ns;
+		*ARRAY_PUSH(*out) = (double)thread->running_ns;
+		idmap_put(&numbers, thread->job_upid, out->count);
 	}
 }
 
