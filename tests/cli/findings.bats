@@ -250,3 +250,9 @@ pipeline() {
 		'[2] pool-2: work 1ms; lock; work 5ms; unlock' '[3] pool-3: work 100ms; sleep 30ms'
 	contains "$(report '.wakers[0].thread' waits a.jsonl)" pool-2
 }
+
+@test "a serial part's cure leaves alone the straggler of the rounds between" {
+	story a.jsonl 'cpus 4' 'scheduler per-cpu' 'app: thread x; thread y; thread x; repeat 100; work 13ms; barrier b 4; work 5ms~2%; barrier b 4; end; join' \
+		'[x] solver: repeat 100; barrier b 4; work 5ms~2%; barrier b 4; end' '[y] solver: repeat 100; barrier b 4; work 11ms~2%; barrier b 4; end'
+	equal "$(query a.jsonl 'SELECT kind FROM finding ORDER BY rank' | xargs)" 'serial straggler'
+}

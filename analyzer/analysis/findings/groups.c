@@ -207,10 +207,6 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 					add_charge(&rest, *charge);
 		keep_if_worth_it(diagnosis, group, out);
 	}
-	if (kind == KIND_SERIAL && rest.own_ns && !may_be_worth_it(diagnosis, &rest)) {
-		groups_describe(diagnosis, &rest);
-		join_loop(diagnosis, &rest, out);
-	}
 	keep_if_worth_it(diagnosis, &rest, out);
 }
 

@@ -56,7 +56,8 @@ static const char *advise_waiting(const struct facts *facts)
 
 	if (facts->finding->pool < facts->cpus)
 		return "Cut the work into more pieces, and give it a worker for each CPU.";
-	if (thread->rounds >= REPEATED_WAKES || (thread->is_main && thread->barrier_waits))
+	if (thread->rounds >= REPEATED_WAKES || thread->spin_ns ||
+	    (thread->is_main && thread->barrier_waits))
 		return "They kept waiting for each other, so more of them will not help. At a "
 		       "barrier, "
 		       "start the largest pieces first, or make them smaller. At a lock, such as a "
@@ -86,7 +87,7 @@ void say_pool(const struct facts *facts, struct sentences *out)
 		    mem_printf("only %u %s like %s shared the work for %s, on %u CPUs", pool, noun,
 			       facts->subject.title, facts->time, facts->cpus));
 	} else if (facts->subject.is_main && facts->thread->first_child &&
-		   !facts->thread->barrier_waits &&
+		   !facts->thread->barrier_waits && !facts->thread->spin_ns &&
 		   2 * facts->finding->culprit_ns > facts->finding->kind_ns) {
 		say(out, "waits FILE",
 		    "They wait for it to hand out work, so more of them will not help. Move its "
