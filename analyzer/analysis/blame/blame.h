@@ -62,6 +62,11 @@ struct charge {
 		outside_ns; /* CPUs x time that the scope and other work used in that share */
 };
 
+static inline bool charge_ran_alone(const struct charge *charge)
+{
+	return (double)charge->used_ns < ALONE_CPUS * (double)charge->own_ns;
+}
+
 /* What a stack sample stands for in the blame. It has no weight if that is nothing. */
 struct sample_charge {
 	double weight;

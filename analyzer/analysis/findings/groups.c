@@ -10,9 +10,10 @@
 #define TURN_PARTS 3
 
 /* Charges with one key have one cure. */
-static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *cause)
+static uint64_t key_of(const struct diagnosis *diagnosis, const struct charge *charge)
 {
 	const struct thread_facts *threads = diagnosis->survey.threads;
+	const struct cause *cause = &charge->cause;
 
 	if (cause->kind == KIND_STALL)
 		return (uint64_t)threads[cause->utid].role * STALL_CAUSES + cause->other;
@@ -25,7 +26,8 @@ static uint64_t key_of(const struct diagnosis *diagnosis, const struct cause *ca
 			       ->threads[daemons_find_root(&diagnosis->survey, cause->other)]
 			       .upid
 		       << 32;
-	if (cause->kind == KIND_STRAGGLER || (cause->kind == KIND_SERIAL && !cause->other))
+	if (cause->kind == KIND_STRAGGLER ||
+	    (cause->kind == KIND_SERIAL && !charge_ran_alone(charge)))
 		return threads[cause->utid].team;
 	return kind_is_queued(cause->kind) ? 0 : threads[cause_culprit(cause)].role;
 }
@@ -152,9 +154,7 @@ static void part_lone_work(const struct diagnosis *diagnosis, finding_list *grou
 	ARRAY_EACH(one, groups->items[number].charges) {
 		const struct thread_facts *thread = &threads[(*one)->cause.utid];
 
-		add_charge(thread->is_main && thread->first_child &&
-					   (double)(*one)->used_ns <
-						   ALONE_CPUS * (double)(*one)->own_ns
+		add_charge(thread->is_main && thread->first_child && charge_ran_alone(*one)
 				   ? &lone
 				   : &shared,
 			   *one);
@@ -185,7 +185,7 @@ void groups_find(struct diagnosis *diagnosis, enum kind kind, finding_list *out)
 		     diagnosis->survey.focus->threads[charge->cause.other].is_self))
 			continue;
 
-		uint64_t key = key_of(diagnosis, &charge->cause);
+		uint64_t key = key_of(diagnosis, charge);
 		uint32_t number = idmap_get(&numbers, key);
 
 		if (!number) {

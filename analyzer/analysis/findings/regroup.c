@@ -38,8 +38,7 @@ static void unite_last_jobs(struct diagnosis *diagnosis)
 
 static bool is_beside_others(const struct charge *charge)
 {
-	return charge->cause.kind == KIND_SERIAL &&
-	       (double)charge->used_ns >= ALONE_CPUS * (double)charge->own_ns;
+	return charge->cause.kind == KIND_SERIAL && !charge_ran_alone(charge);
 }
 
 /* A main thread may have work of its own, before it starts the other stages and after them. */
