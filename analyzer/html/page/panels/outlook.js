@@ -31,7 +31,8 @@ function scalingBlock() {
       { heading: "At best", cell: (row) => duration(row.lower_ns) }, { heading: "At worst", cell: (row) => duration(row.upper_ns) },
       { heading: "Speed-up", cell: (row) => `${speedup(row).toFixed(2)}×` }, { heading: "", kind: "wide", cell: (row) => track(0, ["running", speedup(row) / best]) },
     ], curve),
-    note("Work, sleeps and I/O last as long as they did, with nothing else running, no quota and no pinning. A lock goes to its threads in the recorded order. ",
+    note("Work, sleeps and I/O last as long as they did, with nothing else running, no quota and no pinning. ",
+      "There are as many threads as were recorded, and a lock goes to its threads in the recorded order. ",
       "The bounds allow for work that is 1.25 times as fast or as slow."),
     note("Each parent keeps its number of job slots. For other questions, see percept whatif --jobs, --speedup and --speedup-func."));
 }
