@@ -256,3 +256,9 @@ pipeline() {
 		'[x] solver: repeat 100; barrier b 4; work 5ms~2%; barrier b 4; end' '[y] solver: repeat 100; barrier b 4; work 11ms~2%; barrier b 4; end'
 	equal "$(query a.jsonl 'SELECT kind FROM finding ORDER BY rank' | xargs)" 'serial straggler'
 }
+
+@test "a writer that has its pool's name, and waits for its results, is at no lock" {
+	story a.jsonl 'cpus 8' 'queue out 100' 'pigz -p3: repeat 3; background w; end; repeat 3; thread x; join; end; exit_group' \
+		'[w] pigz: repeat 8; work 80ms~20%; send out; end; receive never' '[x] pigz: repeat 8; receive out; work 20us; end'
+	equal "$(query a.jsonl 'SELECT kind, suggestion FROM finding')" 'serial,Raise its -p from 3 to 8.'
+}

@@ -9,6 +9,7 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 void roles_assign(struct survey *survey);
 
 /* After the roles. */
+void attendants_find(struct survey *survey);
 void script_polls_find(struct survey *survey);
 void lock_helpers_find(struct survey *survey);
 

@@ -394,7 +394,7 @@ static void list_children(const struct survey *survey, uint32_t utid, bool is_ma
 	if (!threads[utid].jobserver) {
 		for (uint32_t at = threads[utid].first_child; at; at = threads[at].next_sibling)
 			if (threads[at].is_main == is_main && !threads[at].is_in_poll &&
-			    !serves_siblings(survey, &threads[at]))
+			    !threads[at].is_attendant && !serves_siblings(survey, &threads[at]))
 				ARRAY_PUSH(*out)->utid = at;
 	} else if (is_main && threads[utid].jobserver == utid && threads[utid].is_main) {
 		for (uint32_t at = utid + 1; at < survey->focus->utid_limit; at++)

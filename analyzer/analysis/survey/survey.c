@@ -108,6 +108,8 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 	boots_find(survey);
 	trades_find(survey);
 	roles_assign(survey);
+	if (survey->subject == SUBJECT_JOB)
+		attendants_find(survey);
 	script_polls_find(survey);
 	lock_helpers_find(survey);
 	sleep_run_sort_turns(survey);

@@ -118,6 +118,7 @@ struct thread_facts {
 	bool is_reaper;	   /* an idle thread of a runner, such as one that waits for a job to end */
 	bool keeps_house;  /* for its runtime: it compiles or collects, and serves no request */
 	bool is_lock_helper; /* it only waits for a lock, on its creator's behalf */
+	bool is_attendant;   /* it has a busy pool's name, and only waits for its results */
 	bool wakes_focus;
 	bool has_failed;    /* its process exited with another status than 0 */
 	bool was_signalled; /* a signal ended its process */
@@ -452,7 +453,7 @@ static inline bool survey_is_lock_wait(const struct survey *survey, uint32_t uti
 		return wait.source == WAKE_TASK && wait.other != survey->threads[utid].creator;
 	return !wait.marks && wait.source == WAKE_TASK && wait.other != utid &&
 	       other->role == survey->threads[utid].role && !other->jobserver &&
-	       !other->is_carrier &&
+	       !other->is_carrier && !survey->threads[utid].is_attendant &&
 	       (other->handoffs >= REPEATED_WAKES ||
 		(wait.whole && wait.whole->is_poll &&
 		 (wait.whole->is_tried_again || wait.whole->is_for_holder ||
