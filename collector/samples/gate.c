@@ -16,9 +16,9 @@
 #include "common/base/units.h"
 
 #define PID_FIELD " pid;\toffset:"
-/* In the long run a CPU samples this many blocks a second. A step is about a second. */
-#define BLOCKED_HZ 50
-#define DEBT_STEP_BITS 30
+/* In the long run a CPU samples this many blocks a second. A step is about two seconds. */
+#define BLOCKED_HZ 25
+#define DEBT_STEP_BITS 31
 
 /* A program's context is in register 1, and a call's result in 0. Calls keep those from 6 on. */
 #define CONTEXT 6
@@ -36,15 +36,24 @@
 	STORE(BPF_W, FRAME, -4, 0), LOAD_MAP(1, map), WITH_REGISTER(BPF_MOV, 2, FRAME),       \
 		WITH_VALUE(BPF_ADD, 2, -4), CALL(map_lookup_elem), SKIP_IF(BPF_JNE, 0, 0, 2), \
 		RETURN(otherwise)
+/* The same for a tid and its word. */
+#define FIND_WORD(words, otherwise)                                                     \
+	WITH_VALUE(BPF_MUL, 0, GATE_STRIDE), WITH_VALUE(BPF_AND, 0, (words).count - 1), \
+		FIND((words).map, otherwise)
 /* Leaves the address of the running thread's word in WORD, and the word in register 0. */
-#define LOAD_OWN_WORD(map, otherwise)                                                      \
-	CALL(get_current_pid_tgid), FIND(map, otherwise), WITH_REGISTER(BPF_MOV, WORD, 0), \
+#define LOAD_OWN_WORD(words, otherwise)                                                           \
+	CALL(get_current_pid_tgid), FIND_WORD(words, otherwise), WITH_REGISTER(BPF_MOV, WORD, 0), \
 		LOAD(BPF_DW, 0, WORD, 0)
 
-static int load_for_clock(int map)
+struct word_map {
+	int map;
+	int32_t count;
+};
+
+static int load_for_clock(struct word_map words)
 {
 	const struct bpf_insn program[] = {
-		LOAD_OWN_WORD(map, 0),
+		LOAD_OWN_WORD(words, 0),
 		SKIP_IF(BPF_JSET, 0, GATE_MEMBER, 2),
 		RETURN(0),
 		RETURN(1),
@@ -58,7 +67,7 @@ static int load_for_clock(int map)
  * puts its CPU in debt for a time, and each step of debt halves the next one's chance. To let the
  * first block through after each pause would pass over those that follow another closely.
  */
-static int load_for_switches(int map, int cpu_map)
+static int load_for_switches(struct word_map words, int cpu_map)
 {
 	const struct bpf_insn program[] = {
 		CALL(get_smp_processor_id),
@@ -67,7 +76,7 @@ static int load_for_switches(int map, int cpu_map)
 		LOAD(BPF_DW, 1, CPU, offsetof(struct gate_cpu, offers)),
 		WITH_VALUE(BPF_ADD, 1, 1),
 		STORE(BPF_DW, CPU, offsetof(struct gate_cpu, offers), 1),
-		LOAD_OWN_WORD(map, 0),
+		LOAD_OWN_WORD(words, 0),
 		SKIP_IF(BPF_JSET, 0, GATE_BLOCKED, 2),
 		RETURN(0),
 		WITH_REGISTER(BPF_MOV, NOW, 0),
@@ -94,11 +103,11 @@ static int load_for_switches(int map, int cpu_map)
 	return bpf_load(BPF_PROG_TYPE_PERF_EVENT, program, LENGTH_OF(program));
 }
 
-static int watch_switches(int map)
+static int watch_switches(struct word_map words)
 {
 	const struct bpf_insn program[] = {
 		WITH_REGISTER(BPF_MOV, CONTEXT, 1),
-		LOAD_OWN_WORD(map, 0),
+		LOAD_OWN_WORD(words, 0),
 		SKIP_IF(BPF_JSET, 0, GATE_MEMBER, 2),
 		RETURN(0),
 		CALL(ktime_get_ns),
@@ -121,7 +130,7 @@ static int watch_switches(int map)
  * Only this kind of program is told the child's tid. It writes the word of every child, so a tid
  * that is used again keeps nothing. If it returned 0, other tools' perf events would miss the fork.
  */
-static int watch_forks(int map, const char *format)
+static int watch_forks(struct word_map words, const char *format)
 {
 	const char *field = strstr(format, PID_FIELD);
 
@@ -130,11 +139,11 @@ static int watch_forks(int map, const char *format)
 
 	const struct bpf_insn program[] = {
 		WITH_REGISTER(BPF_MOV, CONTEXT, 1),
-		LOAD_OWN_WORD(map, 1),
+		LOAD_OWN_WORD(words, 1),
 		WITH_VALUE(BPF_AND, 0, GATE_MEMBER),
 		WITH_REGISTER(BPF_MOV, WORD, 0),
 		LOAD(BPF_W, 0, CONTEXT, (int16_t)strtol(field + strlen(PID_FIELD), NULL, 10)),
-		FIND(map, 1),
+		FIND_WORD(words, 1),
 		STORE(BPF_DW, 0, 0, WORD),
 		RETURN(1),
 	};
@@ -166,7 +175,7 @@ bool gate_probe(void)
 {
 	AUTO(fd) int map = -1;
 	void *word = has_tickless_cpus() ? NULL : bpf_array_new(1, sizeof(uint64_t), &map);
-	AUTO(fd) int link = word ? watch_switches(map) : -1;
+	AUTO(fd) int link = word ? watch_switches((struct word_map){ map, 1 }) : -1;
 
 	if (word)
 		munmap(word, sizeof(uint64_t));
@@ -181,17 +190,23 @@ bool gate_open(struct gate *gate, const char *fork_format)
 	if (!gate_probe() || !sysfile_read(&text, "/proc/sys/kernel/pid_max"))
 		return false;
 
-	uint32_t count = strtoul(buffer_text(&text), NULL, 10);
+	uint32_t count = 1;
+
+	while (count < strtoul(buffer_text(&text), NULL, 10))
+		count *= 2;
 
 	gate->words = bpf_array_new(count, sizeof(*gate->words), &map);
 	if (!gate->words)
 		return false;
+
+	const struct word_map words = { map, (int32_t)count };
+
 	gate->count = count;
 	gate->cpus = bpf_array_new(MAX_CPUS, sizeof(*gate->cpus), &cpu_map);
-	gate->for_clock = load_for_clock(map);
-	gate->for_switches = load_for_switches(map, cpu_map);
-	gate->at_switches = watch_switches(map);
-	gate->at_forks = watch_forks(map, fork_format);
+	gate->for_clock = load_for_clock(words);
+	gate->for_switches = load_for_switches(words, cpu_map);
+	gate->at_switches = watch_switches(words);
+	gate->at_forks = watch_forks(words, fork_format);
 	if (!gate->cpus || gate->for_clock < 0 || gate->for_switches < 0 || gate->at_switches < 0 ||
 	    gate->at_forks < 0)
 		gate_cleanup(gate);
@@ -216,11 +231,11 @@ void gate_cleanup(struct gate *gate)
 void gate_admit(const struct gate *gate, int32_t tid)
 {
 	if ((uint32_t)tid < gate->count)
-		atomic_fetch_or(&gate->words[tid], GATE_MEMBER);
+		atomic_fetch_or(gate_place(gate, tid), GATE_MEMBER);
 }
 
 void gate_dismiss(const struct gate *gate, int32_t tid)
 {
 	if ((uint32_t)tid < gate->count)
-		atomic_store(&gate->words[tid], 0);
+		atomic_store(gate_place(gate, tid), 0);
 }

@@ -18,6 +18,9 @@
 #define GATE_BLOCKED 2	 /* at its last switch; it may have woken since */
 #define GATE_HAS_STACK 4 /* that switch was sampled */
 #define GATE_FLAGS 7
+/* A pool's threads have tids in a row, and must not share a cache line. An odd step misses no word.
+ */
+#define GATE_STRIDE 9
 
 struct gate_cpu {
 	_Alignas(64) _Atomic int64_t offers; /* the switches that perf has offered for sampling */
@@ -25,8 +28,8 @@ struct gate_cpu {
 };
 
 struct gate {
-	_Atomic uint64_t *words; /* by tid; NULL while the gate is not open */
-	uint32_t count;
+	_Atomic uint64_t *words; /* NULL while the gate is not open */
+	uint32_t count;		 /* a power of two, above each tid */
 	struct gate_cpu *cpus;
 	int for_clock, for_switches; /* programs for PERF_EVENT_IOC_SET_BPF */
 	int at_switches, at_forks;
@@ -39,9 +42,14 @@ bool gate_probe(void);
 bool gate_open(struct gate *gate, const char *fork_format);
 void gate_cleanup(struct gate *gate);
 
+static inline _Atomic uint64_t *gate_place(const struct gate *gate, int32_t tid)
+{
+	return &gate->words[(uint32_t)tid * GATE_STRIDE & (gate->count - 1)];
+}
+
 static inline uint64_t gate_word(const struct gate *gate, int32_t tid)
 {
-	return (uint32_t)tid < gate->count ? atomic_load(&gate->words[tid]) : 0;
+	return (uint32_t)tid < gate->count ? atomic_load(gate_place(gate, tid)) : 0;
 }
 
 static inline int64_t gate_switch_ts(uint64_t word)

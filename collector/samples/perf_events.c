@@ -18,11 +18,13 @@
 #define SHORT_RECORDING_NS (2 * NS_PER_S)
 #define LATER_SAMPLE_HZ 99
 /*
- * The kernel thins a CPU's switches out, and offers the rest to the gate, at 2 us each. It offers
- * many until they have become frequent, so that a brief burst is seen in full.
+ * The kernel thins a CPU's switches out, and offers the rest to the gate. It unwinds its own stack
+ * for each, which takes microseconds. It offers many until they have become frequent, so that a
+ * brief burst is seen in full.
  */
 #define MANY_OFFERS_HZ 16000
 #define FEW_OFFERS_HZ 1000
+#define LATER_FEW_OFFERS_HZ 200
 #define MAX_KERNEL_FRAMES 32
 
 /* For each CPU. Rings are halved to fit in the total, and in what this user may lock. */
@@ -150,6 +152,11 @@ int64_t perf_events_period_ns(const struct perf_events *perf, int64_t ts)
 	return NS_PER_S / (perf->slowed_ts && ts > perf->slowed_ts ? LATER_SAMPLE_HZ : SAMPLE_HZ);
 }
 
+static int64_t few_offers_hz(const struct perf_events *perf)
+{
+	return perf->slowed_ts ? LATER_FEW_OFFERS_HZ : FEW_OFFERS_HZ;
+}
+
 static struct perf_event_attr event_for(const struct perf_events *perf, enum event_role role,
 					pid_t tid)
 {
@@ -177,7 +184,7 @@ static struct perf_event_attr event_for(const struct perf_events *perf, enum eve
 	} else {
 		attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
 		attr.freq = 1;
-		attr.sample_freq = perf->gate.words ? FEW_OFFERS_HZ : BLOCKED_HZ;
+		attr.sample_freq = perf->gate.words ? few_offers_hz(perf) : BLOCKED_HZ;
 		attr.sample_stack_user = BLOCKED_STACK_BYTES;
 	}
 	return attr;
@@ -266,12 +273,13 @@ void perf_events_pace(struct perf_events *perf, int64_t ts)
 
 		int64_t offers = perf->gate.cpus[event->cpu].offers;
 		int64_t hz = (offers - event->offers) * NS_PER_S / elapsed_ns;
-		bool wants_many = hz < (event->offers_many ? 2 * FEW_OFFERS_HZ : FEW_OFFERS_HZ / 2);
+		int64_t few = few_offers_hz(perf);
+		bool wants_many = hz < (event->offers_many ? 2 * few : few / 2);
 
 		/* If kernel.perf_event_max_sample_rate forbids many, it stays at few. */
-		if (wants_many != event->offers_many)
+		if (wants_many != event->offers_many || slows)
 			ioctl(event->fd, PERF_EVENT_IOC_PERIOD,
-			      &(uint64_t){ wants_many ? MANY_OFFERS_HZ : FEW_OFFERS_HZ });
+			      &(uint64_t){ wants_many ? MANY_OFFERS_HZ : few });
 		event->offers_many = wants_many;
 		event->offers = offers;
 	}

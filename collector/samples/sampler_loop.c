@@ -14,6 +14,7 @@
 #define QUIET_ROUND_NS (40 * NS_PER_MS)
 /* The unwinder is woken this often, or for this much; and it is asked for a record this often. */
 #define BATCH_NS (100 * NS_PER_MS)
+#define LATER_BATCH_NS (500 * NS_PER_MS)
 #define BATCH_BYTES (1 << 20)
 #define FLUSH_NS (500 * NS_PER_MS)
 /* At the end, an unwinder that has taken nothing and said nothing for this long is given up. */
@@ -106,7 +107,8 @@ static void send_if_due(struct sampler *sampler, uint64_t flush_request)
 
 	if (backlog && sampling->round_ts >= sampler->batch_ts) {
 		code_files_end_batch(&sampling->files);
-		sampler->batch_ts = sampling->round_ts + BATCH_NS;
+		sampler->batch_ts =
+			sampling->round_ts + (sampling->perf.slowed_ts ? LATER_BATCH_NS : BATCH_NS);
 		sampler->is_sending = sampler->has_unflushed = true;
 	}
 	if (flush_request != sampler->flush_request) {
