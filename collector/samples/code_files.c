@@ -18,7 +18,7 @@
 #define MAX_WAITING_FILES 512
 /* Lasting files: how many there may be, and for how many batches. */
 #define MAX_LASTING_FILES 256
-#define LASTING_BATCHES 100
+#define LASTING_BATCHES 40
 
 /* A path is the workload's to change, so no link in it is followed, and nothing is opened yet. */
 static int locate(int root, const char *path)

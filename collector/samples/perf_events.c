@@ -14,17 +14,12 @@
 #define BLOCKED_STACK_BYTES (24 << 10)
 /* For a thread that blocks more often, the kernel aims at this many stacks a second. */
 #define BLOCKED_HZ 100
-/* A short recording needs every sample. Behind a gate, a longer one goes on with half as many. */
-#define SHORT_RECORDING_NS (2 * NS_PER_S)
-#define LATER_SAMPLE_HZ 99
 /*
  * The kernel thins a CPU's switches out, and offers the rest to the gate. It unwinds its own stack
- * for each, which takes microseconds. It offers many until they have become frequent, so that a
- * brief burst is seen in full.
+ * for each, which takes 10 us from cold caches. It offers many until they have become frequent, so
+ * that a brief burst is seen in full.
  */
 #define MANY_OFFERS_HZ 16000
-#define FEW_OFFERS_HZ 1000
-#define LATER_FEW_OFFERS_HZ 200
 #define MAX_KERNEL_FRAMES 32
 
 /* For each CPU. Rings are halved to fit in the total, and in what this user may lock. */
@@ -123,7 +118,7 @@ int perf_events_open(struct perf_events *perf)
 
 	AUTO(fd) int trial = open_event(counting, 0, -1);
 
-	perf->opened_ts = clock_now_ns();
+	perf->schedule.began_ts[0] = clock_now_ns();
 	perf->sees_kernel = rc;
 	perf->counts_lost = trial >= 0;
 	while (size > LEAST_RING_BYTES && size * cpulist_count(&cpus) > ALL_RINGS_BYTES)
@@ -149,12 +144,7 @@ void perf_events_cleanup(struct perf_events *perf)
 
 int64_t perf_events_period_ns(const struct perf_events *perf, int64_t ts)
 {
-	return NS_PER_S / (perf->slowed_ts && ts > perf->slowed_ts ? LATER_SAMPLE_HZ : SAMPLE_HZ);
-}
-
-static int64_t few_offers_hz(const struct perf_events *perf)
-{
-	return perf->slowed_ts ? LATER_FEW_OFFERS_HZ : FEW_OFFERS_HZ;
+	return NS_PER_S / rates_at(&perf->schedule, ts)->clock_hz;
 }
 
 static struct perf_event_attr event_for(const struct perf_events *perf, enum event_role role,
@@ -184,7 +174,8 @@ static struct perf_event_attr event_for(const struct perf_events *perf, enum eve
 	} else {
 		attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
 		attr.freq = 1;
-		attr.sample_freq = perf->gate.words ? few_offers_hz(perf) : BLOCKED_HZ;
+		attr.sample_freq =
+			perf->gate.words ? rates_now(&perf->schedule)->offers_hz : BLOCKED_HZ;
 		attr.sample_stack_user = BLOCKED_STACK_BYTES;
 	}
 	return attr;
@@ -260,20 +251,19 @@ int perf_events_renew(struct perf_events *perf)
 void perf_events_pace(struct perf_events *perf, int64_t ts)
 {
 	int64_t elapsed_ns = MAX(ts - perf->paced_ts, 1);
-	bool slows = !perf->slowed_ts && ts - perf->opened_ts >= SHORT_RECORDING_NS;
+	bool slows = rates_advance(&perf->schedule, clock_now_ns());
+	int64_t few = rates_now(&perf->schedule)->offers_hz;
 
 	perf->paced_ts = ts;
-	perf->slowed_ts = slows ? clock_now_ns() : perf->slowed_ts;
 	ARRAY_EACH(event, perf->events) {
 		if (event->role == ROLE_CLOCK && slows)
 			ioctl(event->fd, PERF_EVENT_IOC_PERIOD,
-			      &(uint64_t){ NS_PER_S / LATER_SAMPLE_HZ });
+			      &(uint64_t){ perf_events_period_ns(perf, INT64_MAX) });
 		if (event->role != ROLE_SWITCHES)
 			continue;
 
 		int64_t offers = perf->gate.cpus[event->cpu].offers;
 		int64_t hz = (offers - event->offers) * NS_PER_S / elapsed_ns;
-		int64_t few = few_offers_hz(perf);
 		bool wants_many = hz < (event->offers_many ? 2 * few : few / 2);
 
 		/* If kernel.perf_event_max_sample_rate forbids many, it stays at few. */

@@ -13,9 +13,8 @@
 
 #include "collector/samples/gate.h"
 #include "collector/samples/perf_ring.h"
+#include "collector/samples/rates.h"
 #include "common/base/idmap.h"
-
-#define SAMPLE_HZ 199
 
 /* For perf_events_attach(), in place of a thread. */
 #define PERF_NEXT_EXEC 0 /* the caller's children, from their exec on */
@@ -47,7 +46,8 @@ struct perf_events {
 	bool sees_kernel; /* or else only user time is sampled, and no switch has a stack */
 	bool counts_lost; /* each event knows what it has lost, since Linux 6.0 */
 	int64_t lost_by_closed_events;
-	int64_t opened_ts, paced_ts, slowed_ts;
+	struct rates_schedule schedule;
+	int64_t paced_ts;
 };
 
 /* 1 if the calling user may sample in the kernel, 0 if only outside it, or a negative errno. */

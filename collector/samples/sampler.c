@@ -134,7 +134,7 @@ void sampler_start(struct sampler *sampler, struct scope *scope, struct journal 
 		return;
 	}
 	sampler->has_thread = true;
-	note_buffer_fact(notes, FACT_SAMPLE_HZ, "%d", SAMPLE_HZ);
+	note_buffer_fact(notes, FACT_SAMPLE_HZ, "%d", rates_at(&perf->schedule, 0)->clock_hz);
 	if (perf->sees_kernel)
 		return;
 	note_buffer_fact(notes, FACT_USER_SAMPLES_ONLY, "1");

@@ -7,14 +7,11 @@
 #include "collector/samples/sleepers.h"
 #include "common/base/clock.h"
 
-/* Descriptors and files are best looked at soon. While threads only run, or only sleep, there are
- * none. */
-#define ACTIVE_ROUND_NS (10 * NS_PER_MS)
-#define LATER_ROUND_NS (20 * NS_PER_MS) /* once the clocks have been slowed */
-#define QUIET_ROUND_NS (40 * NS_PER_MS)
-/* The unwinder is woken this often, or for this much; and it is asked for a record this often. */
-#define BATCH_NS (100 * NS_PER_MS)
-#define LATER_BATCH_NS (500 * NS_PER_MS)
+/* While threads only run, or only sleep, there are no descriptors or files to look at. */
+#define QUIET_ROUNDS 4
+#define MAX_ROUND_NS (80 * NS_PER_MS)
+#define PACE_NS (100 * NS_PER_MS)
+/* The unwinder is also woken for this much; and it is asked for a record this often. */
 #define BATCH_BYTES (1 << 20)
 #define FLUSH_NS (500 * NS_PER_MS)
 /* At the end, an unwinder that has taken nothing and said nothing for this long is given up. */
@@ -108,7 +105,7 @@ static void send_if_due(struct sampler *sampler, uint64_t flush_request)
 	if (backlog && sampling->round_ts >= sampler->batch_ts) {
 		code_files_end_batch(&sampling->files);
 		sampler->batch_ts =
-			sampling->round_ts + (sampling->perf.slowed_ts ? LATER_BATCH_NS : BATCH_NS);
+			sampling->round_ts + rates_now(&sampling->perf.schedule)->batch_ns;
 		sampler->is_sending = sampler->has_unflushed = true;
 	}
 	if (flush_request != sampler->flush_request) {
@@ -171,13 +168,14 @@ static void sample_until_stopped(struct sampler *sampler)
 
 		is_active |= sleepers_sample(sampling);
 		if (sampling->perf.gate.words &&
-		    sampling->round_ts - sampling->perf.paced_ts >= BATCH_NS)
+		    sampling->round_ts - sampling->perf.paced_ts >= PACE_NS)
 			perf_events_pace(&sampling->perf, sampling->round_ts);
 		send_if_due(sampler, flush_request);
-		wait_for_round(sampler,
-			       sampling->round_ts + (!is_active			? QUIET_ROUND_NS
-						     : sampling->perf.slowed_ts ? LATER_ROUND_NS
-										: ACTIVE_ROUND_NS));
+
+		int64_t round_ns = rates_now(&sampling->perf.schedule)->round_ns *
+				   (is_active ? 1 : QUIET_ROUNDS);
+
+		wait_for_round(sampler, sampling->round_ts + MIN(round_ns, MAX_ROUND_NS));
 	}
 }
 

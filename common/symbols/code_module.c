@@ -203,7 +203,8 @@ static bool is_c_library(Elf *elf)
 
 		struct slice name = slice_of(elf_strptr(elf, header.sh_link, entry.d_un.d_val));
 
-		return slice_starts_with(name, "libc.so.") || slice_starts_with(name, "ld-linux");
+		return slice_starts_with(name, "libc.so.") || slice_starts_with(name, "libm.so.") ||
+		       slice_starts_with(name, "ld-linux");
 	}
 	return false;
 }

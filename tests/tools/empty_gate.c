@@ -21,7 +21,7 @@ int main(void)
 	sigprocmask(SIG_BLOCK, &ending, NULL);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (sysfile_read(&format, "/dev/stdin") && perf_events_open(&perf) == 0) {
-		perf.slowed_ts = perf.opened_ts;
+		perf.schedule.stage = RATES_STAGES - 1;
 		attach_gate(&perf, buffer_text(&format));
 	}
 	printf("%d\n", getpid());

@@ -1,0 +1,33 @@
+#include "collector/samples/rates.h"
+
+#include "common/base/units.h"
+
+static const struct rates stages[RATES_STAGES] = {
+	{ 0, 199, 1000, 10 * NS_PER_MS, 100 * NS_PER_MS },
+	{ 2 * NS_PER_S, 99, 250, 20 * NS_PER_MS, 250 * NS_PER_MS },
+	{ 6 * NS_PER_S, 49, 125, 40 * NS_PER_MS, 500 * NS_PER_MS },
+};
+
+const struct rates *rates_now(const struct rates_schedule *schedule)
+{
+	return &stages[schedule->stage];
+}
+
+const struct rates *rates_at(const struct rates_schedule *schedule, int64_t ts)
+{
+	unsigned stage = schedule->stage;
+
+	while (stage && ts <= schedule->began_ts[stage])
+		stage--;
+	return &stages[stage];
+}
+
+bool rates_advance(struct rates_schedule *schedule, int64_t ts)
+{
+	unsigned before = schedule->stage;
+
+	while (schedule->stage + 1 < RATES_STAGES &&
+	       ts - schedule->began_ts[0] >= stages[schedule->stage + 1].from_ns)
+		schedule->began_ts[++schedule->stage] = ts;
+	return schedule->stage != before;
+}
