@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "collector/os/memory.h"
-#include "collector/os/sysfile.h"
 #include "collector/samples/call_in_proc.h"
 #include "common/base/cursor.h"
 #include "common/base/hash.h"
@@ -13,14 +12,14 @@
 #define SAMPLES_WORTH_KALLSYMS 1000
 /* but a wait counts for this many, as reports name it by its call. */
 #define WAIT_WEIGHT 50
-/* A process that is already gone did not wait for long. It counts once this part of all are such.
+/*
+ * A process that is already gone did not wait for long, and the unwinder finds most of its calls in
+ * its files. It counts, for the objects' sake, once this part of all are such.
  */
-#define GONE_PARTS 10
+#define GONE_PARTS 3
 /* A shorter kernel stack is cut, and may be the same for several calls. */
 #define LEAST_STACK_BYTES (6 * sizeof(uint64_t))
 #define MAX_KNOWN_STACKS 4096
-/* mov $NUMBER,%eax; xor $FLAGS,%sil; syscall */
-#define CODE_BYTES 11
 
 void call_finder_cleanup(struct call_finder *finder)
 {
@@ -169,11 +168,10 @@ void call_finder_set_arguments(struct registers *registers, const uint64_t argum
 /* Yields -1 unless the thread is blocked in that same call now. */
 static long ask_proc(int32_t tid, const struct registers *registers)
 {
-	AUTO(buffer) struct buffer text = { 0 };
+	AUTO(fd) int fd = call_in_proc_open(tid, tid);
 	struct call_in_proc now;
 
-	if (!sysfile_read(&text, "/proc/%d/syscall", tid) ||
-	    !call_in_proc_parse(buffer_text(&text), &now))
+	if (!call_in_proc_read(fd, &now))
 		return -1;
 	return now.pc == registers->values[REGISTER_PC] &&
 			       now.sp == registers->values[REGISTER_SP] &&
@@ -195,15 +193,20 @@ static bool is_worth_kallsyms(const struct call_finder *finder)
 	       SAMPLES_WORTH_KALLSYMS;
 }
 
+bool call_finder_may_be_in_call(const struct perf_record *sample, const struct registers *registers)
+{
+	return (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
+	       may_be_in_call(registers);
+}
+
 const struct system_call *call_finder_find(struct call_finder *finder,
 					   const struct perf_record *sample,
 					   const struct user_state *state)
 {
 	const struct registers *registers = &state->registers;
-	char code[CODE_BYTES];
+	char code[CALL_CODE_BYTES];
 
-	if ((sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL ||
-	    !may_be_in_call(registers))
+	if (!call_finder_may_be_in_call(sample, registers))
 		return NULL;
 
 	finder->call_samples += weight_of(sample);

@@ -10,5 +10,8 @@ struct call_in_proc {
 	uint64_t sp, pc;
 };
 
-/* False for a thread that is running, or that has no user code. */
+/* Yields a descriptor for call_in_proc_read(), or -1 with errno. */
+int call_in_proc_open(int32_t pid, int32_t tid);
+/* These are false for a thread that is running, or that has no user code. */
+bool call_in_proc_read(int fd, struct call_in_proc *out);
 bool call_in_proc_parse(const char *text, struct call_in_proc *out);

@@ -50,6 +50,7 @@ struct sample_message {
 	unsigned flags; /* enum sample_flag */
 	struct registers registers;
 	char call[CALL_NAME_BYTES], operation[OPERATION_BYTES];
+	bool may_be_in_call; /* although that has no name, as when the process was gone */
 	enum sample_object object_kind;
 	uint64_t futex;	      /* its address, which the unwinder names */
 	uint32_t object_size; /* with its NUL, or 0 */

@@ -5,7 +5,7 @@
 static const struct rates stages[RATES_STAGES] = {
 	{ 0, 199, 1000, 10 * NS_PER_MS, 100 * NS_PER_MS },
 	{ 2 * NS_PER_S, 99, 250, 20 * NS_PER_MS, 250 * NS_PER_MS },
-	{ 6 * NS_PER_S, 49, 125, 40 * NS_PER_MS, 500 * NS_PER_MS },
+	{ 6 * NS_PER_S, 49, 100, 40 * NS_PER_MS, 500 * NS_PER_MS },
 };
 
 const struct rates *rates_now(const struct rates_schedule *schedule)

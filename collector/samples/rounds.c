@@ -131,6 +131,7 @@ static void handle_sample(struct sampling *sampling, const struct perf_record *r
 
 	call_finder_get_arguments(&state.registers, call.arguments);
 	sample.registers = state.registers;
+	sample.may_be_in_call = !call.call && call_finder_may_be_in_call(record, &state.registers);
 	if (record->is_blocked) {
 		sample.flags = SAMPLE_IS_BLOCKED;
 	} else {

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "collector/os/sysfile.h"
 #include "collector/samples/call_in_proc.h"
 
 /* Samples are dropped, and counted, while this much waits for the unwinder. */
@@ -18,7 +17,6 @@ void sampling_cleanup(struct sampling *sampling)
 	call_finder_cleanup(&sampling->calls);
 	object_finder_cleanup(&sampling->objects);
 	free(sampling->records.items);
-	buffer_cleanup(&sampling->text);
 	buffer_cleanup(&sampling->stack);
 }
 
@@ -50,27 +48,27 @@ static bool may_have_overflowed(const struct perf_ring *ring)
 
 /* The gate sees only switches away. One that has had a CPU has made such a switch, or has it still.
  */
-static bool has_passed_gate_since(struct sampling *sampling, const struct sampled_thread *thread,
-				  int64_t ts)
+static bool has_passed_gate_since(const struct gate *gate, int32_t tid, int64_t ts, int call_fd)
 {
-	const struct gate *gate = &sampling->perf.gate;
 	struct call_in_proc call;
 
-	return gate_switch_ts(gate_word(gate, thread->tid)) > ts ||
-	       !sysfile_read(&sampling->text, "/proc/%d/task/%d/syscall", thread->pid,
-			     thread->tid) ||
-	       !call_in_proc_parse(buffer_text(&sampling->text), &call) ||
-	       gate_switch_ts(gate_word(gate, thread->tid)) > ts;
+	if (gate_switch_ts(gate_word(gate, tid)) > ts)
+		return true;
+
+	AUTO(fd) int opened = call_fd < 0 ? call_in_proc_open(tid, tid) : -1;
+
+	return !call_in_proc_read(MAX(call_fd, opened), &call) ||
+	       gate_switch_ts(gate_word(gate, tid)) > ts;
 }
 
-bool sampling_has_run_since(struct sampling *sampling, int32_t tid, int64_t ts)
+bool sampling_has_run_since(struct sampling *sampling, int32_t tid, int64_t ts, int call_fd)
 {
 	const struct sampled_thread *thread = sampled_tasks_thread(&sampling->tasks, tid);
 
 	if (!thread || thread->ran_ts > ts)
 		return true;
 	if (sampling->perf.gate.words)
-		return has_passed_gate_since(sampling, thread, ts);
+		return has_passed_gate_since(&sampling->perf.gate, tid, ts, call_fd);
 	ARRAY_EACH(ring, sampling->perf.rings) {
 		peek_at_ring(sampling, ring);
 		if (may_have_overflowed(ring))
@@ -106,7 +104,7 @@ static struct slice find_object(struct sampling *sampling, const struct blocked_
 	const struct buffer *name = &sampling->objects.name;
 
 	if (!object_finder_describe(&sampling->objects, &sampling->tasks, call, sample) &&
-	    sampling_has_run_since(sampling, sample->tid, sample->ts)) {
+	    sampling_has_run_since(sampling, sample->tid, sample->ts, -1)) {
 		sample->object_kind = SAMPLE_ON_NOTHING;
 		return slice_of("");
 	}

@@ -30,7 +30,7 @@ struct sampling {
 	int64_t dropped_samples;  /* for which the unwinder was too far behind */
 	int64_t poll_debt_ts;	  /* polls of short waits have used up their share until then */
 	bool may_lack_threads;	  /* as the records of their births were lost */
-	struct buffer text, stack;
+	struct buffer stack;
 };
 
 void sampling_cleanup(struct sampling *sampling);
@@ -40,8 +40,9 @@ static inline bool sampling_ignores(const struct sampling *sampling, int32_t pid
 	return pid <= 0 || pid == sampling->own_pids[0] || pid == sampling->own_pids[1];
 }
 
-/* Whether the thread has had a CPU since `ts`, up to this moment. */
-bool sampling_has_run_since(struct sampling *sampling, int32_t tid, int64_t ts);
+/* Whether the thread has had a CPU since `ts`, up to this moment. `call_fd` is from
+ * call_in_proc_open(), or -1. */
+bool sampling_has_run_since(struct sampling *sampling, int32_t tid, int64_t ts, int call_fd);
 /* Tells the unwinder if that was the last thread of its process. */
 void sampling_remove_thread(struct sampling *sampling, int32_t tid);
 /* Adds the call's name and, if the thread is blocked, its object; and passes the sample on. */

@@ -1,7 +1,6 @@
 #include "collector/samples/sleepers.h"
 
 #include "collector/os/memory.h"
-#include "collector/os/sysfile.h"
 #include "collector/samples/call_in_proc.h"
 #include "common/base/clock.h"
 
@@ -12,9 +11,9 @@
 /* In a round with no sample of a wait, as beside a process that takes all of perf's offers, one of
  * this age will do. */
 #define SHORTEST_NS (250 * NS_PER_US)
-/* Between those, waits are sampled at up to 25 a second, the longest first, after a first 400. */
+/* Between those, waits are sampled at up to 25 a second, the longest first, after a first 200. */
 #define POLL_COST_NS (40 * NS_PER_MS)
-#define POLL_CREDIT_NS (400 * POLL_COST_NS)
+#define POLL_CREDIT_NS (200 * POLL_COST_NS)
 /* The rings must not wait longer than this for their next round. */
 #define MAX_POLLING_NS (10 * NS_PER_MS)
 
@@ -30,14 +29,12 @@ static void sample_thread(struct sampling *sampling, struct sampled_thread *thre
 					 .flags = SAMPLE_IS_BLOCKED };
 	struct blocked_call call = { .pid = thread->pid };
 	struct call_in_proc found;
+	AUTO(fd) int fd = call_in_proc_open(thread->pid, thread->tid);
 
 	thread->needs_stack = false;
-	if (!sysfile_read(&sampling->text, "/proc/%d/task/%d/syscall", thread->pid, thread->tid)) {
-		if (errno == ENOENT || errno == ESRCH)
-			sampling_remove_thread(sampling, thread->tid);
-		return;
-	}
-	if (!call_in_proc_parse(buffer_text(&sampling->text), &found))
+	if (fd < 0 && (errno == ENOENT || errno == ESRCH))
+		sampling_remove_thread(sampling, thread->tid);
+	if (!call_in_proc_read(fd, &found))
 		return;
 	registers_set(&sample.registers, REGISTER_SP, found.sp);
 	registers_set(&sample.registers, REGISTER_PC, found.pc);
@@ -52,7 +49,7 @@ static void sample_thread(struct sampling *sampling, struct sampled_thread *thre
 
 	call.stack.bytes = (struct slice){ room, memory_read(sample.tid, call.stack.address, room,
 							     STACK_BYTES) };
-	if (!sampling_has_run_since(sampling, sample.tid, sample.ts))
+	if (!sampling_has_run_since(sampling, sample.tid, sample.ts, fd))
 		sampling_send(sampling, &call, &sample);
 }
 

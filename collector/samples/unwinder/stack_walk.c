@@ -1,5 +1,8 @@
 #include "collector/samples/unwinder/stack_walk.h"
 
+#include <stdio.h>
+
+#include "collector/samples/call_finder.h"
 #include "collector/samples/unwinder/arm64_frames.h"
 #include "collector/samples/unwinder/frame_search.h"
 
@@ -200,4 +203,25 @@ char *stack_walk_name_variable(struct stack_walk *walk, const struct code_space 
 			     : NULL;
 
 	return name ? name : mem_printf("0x%llx", (unsigned long long)address);
+}
+
+void stack_walk_name_call(struct stack_walk *walk, const struct code_space *space,
+			  struct sample_message *sample)
+{
+	uint64_t pc = sample->registers.values[REGISTER_PC];
+	const struct code_mapping *mapping = code_space_find(space, pc);
+	char room[CALL_CODE_BYTES];
+
+	if (!mapping || !mapping->file)
+		return;
+
+	struct code_place place = code_place_in(walk->modules, mapping, pc);
+	struct slice code = code_place_read(&place, sizeof(room), room, sizeof(room)).bytes;
+	const struct system_call *call =
+		code.size == sizeof(room)
+			? system_call_numbered(call_finder_decode(code, &sample->registers))
+			: NULL;
+
+	if (call)
+		snprintf(sample->call, sizeof(sample->call), "%s", call->name);
 }

@@ -19,3 +19,6 @@ void stack_walk_run(struct stack_walk *walk, struct code_space *space,
 /* "cache_lock", "table+0x40" or "0x55d0c0de1230", which the caller frees. */
 char *stack_walk_name_variable(struct stack_walk *walk, const struct code_space *space,
 			       uint64_t address);
+/* Gives the sample its system call, if the file's code before its program counter tells. */
+void stack_walk_name_call(struct stack_walk *walk, const struct code_space *space,
+			  struct sample_message *sample);

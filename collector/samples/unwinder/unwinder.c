@@ -112,9 +112,9 @@ static void add_child(struct unwinder *unwinder, int32_t pid, int32_t parent_pid
 		code_space_map(child, *mapping);
 }
 
-static void add_sample(struct unwinder *unwinder, const struct message *message, struct slice bytes)
+static void add_sample(struct unwinder *unwinder, struct message *message, struct slice bytes)
 {
-	const struct sample_message *taken = &message->sample;
+	struct sample_message *taken = &message->sample;
 	struct code_space *space = space_of(unwinder, message->pid);
 	struct stack_walk *walk = &unwinder->walk;
 	AUTO(mem)
@@ -122,6 +122,8 @@ static void add_sample(struct unwinder *unwinder, const struct message *message,
 			      ? stack_walk_name_variable(walk, space, taken->futex)
 			      : NULL;
 
+	if (taken->may_be_in_call)
+		stack_walk_name_call(walk, space, taken);
 	stack_walk_run(
 		walk, space, taken,
 		(struct slice){ bytes.data + taken->object_size, bytes.size - taken->object_size });
@@ -157,7 +159,7 @@ static int take_fd(struct unwinder *unwinder)
 	return fd;
 }
 
-static void handle(struct unwinder *unwinder, const struct message *message, struct slice bytes)
+static void handle(struct unwinder *unwinder, struct message *message, struct slice bytes)
 {
 	int fd = message->has_fd ? take_fd(unwinder) : -1;
 
