@@ -7,6 +7,7 @@
 #include "cli/overwrite.h"
 #include "collector/launch.h"
 #include "collector/probes/allocators.h"
+#include "collector/samples/sampler.h"
 #include "collector/spool/output.h"
 #include "collector/tracefs/profile.h"
 #include "common/base/outfile.h"
@@ -23,7 +24,8 @@ const struct option_spec session_options[] = {
 const struct option_spec capture_options[] = {
 	{ "profile", 0, "LIST",
 	  "what to record, from procs, io, code, block, scheduler, stacks, timers, irq, memory "
-	  "(default: procs,io); +code adds to the default, and -io takes from it" },
+	  "(default: procs,io, and with a scope code); +block adds to the default, and -code takes "
+	  "from it" },
 	{ "buffer-size", 0, "SIZE", "the kernel's buffer for each CPU (default: up to 8M)" },
 	{ "pid", 'p', "PID", "the scope is this process and its descendants; repeatable" },
 	{ "cgroup", 0, "PATH", "the scope is the processes of this cgroup" },
@@ -110,12 +112,21 @@ static int read_limits(const struct args *args, struct settings *settings, struc
 	return rc;
 }
 
+/* Stacks name files and peers, which one who withholds the arguments may not want stored. */
+static unsigned default_profile(const struct args *args, const struct settings *settings)
+{
+	bool suits_code = settings->path && !scope_is_whole_machine(&settings->scope) &&
+			  !args_has(args, "no-argv");
+
+	return PROFILE_DEFAULT | (suits_code && sampler_is_cheap() ? PROFILE_CODE : 0);
+}
+
 /* A live view, which has no path, has no use for user stacks. */
 static int read_profile(const struct args *args, struct settings *settings, struct error *err)
 {
 	const char *list = args_value(args, "profile");
 
-	settings->profile = PROFILE_DEFAULT;
+	settings->profile = default_profile(args, settings);
 	settings->has_chosen_profile = list != NULL;
 
 	int rc = list ? profile_parse(list, &settings->profile, err) : 0;

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -19,6 +21,8 @@
 /* Lasting files: how many there may be, and for how many batches. */
 #define MAX_LASTING_FILES 256
 #define LASTING_BATCHES 40
+/* Of the copies that last at one time. Beyond that, files on new mounts stay unread. */
+#define MAX_COPIED_BYTES (256 << 20)
 
 /* A path is the workload's to change, so no link in it is followed, and nothing is opened yet. */
 static int locate(int root, const char *path)
@@ -60,7 +64,7 @@ static int open_under(const char *root_path, const struct code_map *map)
 	return root < 0 ? -1 : open_if_mapped(locate(root, map->path), map);
 }
 
-static int open_mapped(int32_t tid, const struct code_map *map)
+static int open_mapped(struct code_files *files, int32_t tid, const struct code_map *map)
 {
 	char path[96];
 
@@ -75,11 +79,17 @@ static int open_mapped(int32_t tid, const struct code_map *map)
 	snprintf(path, sizeof(path), "/proc/%d/root", tid);
 	if (fd < 0)
 		fd = open_under(path, map);
-	return fd < 0 ? open_under("/", map) : fd;
+	if (fd >= 0)
+		return fd;
+	/* The process is gone, and its parent may be about to unmount the file. */
+	fd = open_under("/", map);
+	if (fd >= 0 && mounts_kind_of(&files->mounts, fd) == MOUNT_NEW)
+		fd_cleanup(&fd);
+	return fd;
 }
 
 /* The folder is held, since the JVM writes its map as it exits. */
-void code_files_expect_jit(struct sampled_process *process, int32_t tid)
+void code_files_expect_jit(struct code_files *files, struct sampled_process *process, int32_t tid)
 {
 	AUTO(buffer) struct buffer status = { 0 };
 	char path[32];
@@ -99,21 +109,33 @@ void code_files_expect_jit(struct sampled_process *process, int32_t tid)
 	AUTO(fd) int root = open(path, O_PATH | O_CLOEXEC);
 
 	process->jit_folder = root < 0 ? -1 : locate(root, "/tmp");
+	if (process->jit_folder >= 0 &&
+	    mounts_kind_of(&files->mounts, process->jit_folder) == MOUNT_NEW)
+		fd_cleanup(&process->jit_folder);
 }
 
-/*
- * A build maps the same files again and again. Those of the root file system may stay open, as that
- * keeps nobody from unmounting it. Yields the version of such a file, or else 0.
- */
-static uint32_t lasting_version(const struct code_map *map, int fd)
+/* Of the file, or of what has the map's path if `fd` is -1. It is 0 if that is another file. */
+static uint32_t version_of(const struct code_map *map, int fd)
 {
-	struct stat status, root;
+	struct stat status;
 
 	if ((fd < 0 ? stat(map->path, &status) : fstat(fd, &status)) < 0 ||
-	    (uint32_t)status.st_ino != (uint32_t)map->inode ||
-	    (fd >= 0 && (stat("/", &root) < 0 || root.st_dev != status.st_dev)))
+	    (uint32_t)status.st_ino != (uint32_t)map->inode)
 		return 0;
 	return (uint32_t)file_version(&status) | 1;
+}
+
+/* Takes `fd`, and yields a copy in memory, or -1. */
+static int copy_file(struct code_files *files, int fd)
+{
+	AUTO(fd) int original = fd, copy = memfd_create("percept-code", MFD_CLOEXEC);
+	struct stat status;
+
+	if (fstat(original, &status) < 0 || files->copied_bytes + status.st_size > MAX_COPIED_BYTES)
+		return -1;
+	files->copied_bytes += status.st_size;
+	return sendfile(copy, original, NULL, status.st_size) == status.st_size ? fd_take(&copy)
+										: -1;
 }
 
 /* Yields -1 if the unwinder has the file already, or cannot have it. */
@@ -125,14 +147,21 @@ static int open_unless_sent(struct code_files *files, int32_t tid, const struct 
 		return -1;
 
 	uint32_t version = idmap_get(&files->lasting, key);
-	bool is_kept = version && version == lasting_version(map, -1);
-	int fd = is_kept ? -1 : open_mapped(tid, map);
+	bool is_kept = version && version == version_of(map, -1);
+	int fd = is_kept ? -1 : open_mapped(files, tid, map);
 
 	if (fd >= 0 || is_kept)
 		idmap_put(&files->sent, key, 1);
 	if (fd < 0)
 		return -1;
-	version = files->lasting.count < MAX_LASTING_FILES ? lasting_version(map, fd) : 0;
+
+	/* A build maps the same files again and again. These keep nobody from unmounting them. */
+	enum mount_kind mount = mounts_kind_of(&files->mounts, fd);
+	bool may_last = mount == MOUNT_ROOT || mount == MOUNT_NEW;
+
+	version = may_last && files->lasting.count < MAX_LASTING_FILES ? version_of(map, fd) : 0;
+	if (mount == MOUNT_NEW)
+		fd = copy_file(files, fd);
 	*is_lasting = version;
 	if (version)
 		idmap_put(&files->lasting, key, version);
@@ -160,7 +189,7 @@ void code_files_add_map(struct code_files *files, struct sampled_process *proces
 	int fd = open_unless_sent(files, tid, map, key, &message.map.is_lasting);
 
 	if (map->inode ? slice_starts_with(path, "/memfd:") : !slice_starts_with(path, "[v"))
-		code_files_expect_jit(process, tid);
+		code_files_expect_jit(files, process, tid);
 	unwinder_link_add(files->link, message, path, slice_of(""), fd);
 }
 
@@ -222,7 +251,17 @@ void code_files_end_batch(struct code_files *files)
 
 	unwinder_link_tell(files->link, (struct message){ .kind = MESSAGE_END_OF_BATCH,
 							  .ends_lasting = ends_lasting });
-	if (ends_lasting)
-		idmap_cleanup(&files->lasting);
 	idmap_cleanup(&files->sent);
+	if (!ends_lasting)
+		return;
+	idmap_cleanup(&files->lasting);
+	mounts_forget_later(&files->mounts);
+	files->copied_bytes = 0;
+}
+
+void code_files_cleanup(struct code_files *files)
+{
+	idmap_cleanup(&files->sent);
+	idmap_cleanup(&files->lasting);
+	mounts_cleanup(&files->mounts);
 }

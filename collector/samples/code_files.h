@@ -1,21 +1,27 @@
 /*
  * Opens the files that hold a process's code, and passes them to the unwinder. They are opened as
  * soon as they are mapped, and through the process, so that they may be deleted, or lie in another
- * mount namespace. Nothing in them is read here.
+ * mount namespace. A file on a mount that is newer than the recording is copied and closed at
+ * once. Nothing in a file is parsed here.
  */
 #pragma once
 
 #include "collector/probes/map_watch.h"
+#include "collector/samples/mounts.h"
 #include "collector/samples/sampled_tasks.h"
 #include "collector/samples/unwinder_link.h"
 
-/* Set the link, and zero the rest. */
+/* Set the link, note the old mounts, and zero the rest. */
 struct code_files {
 	struct unwinder_link *link;
 	struct idmap sent;    /* the files that were passed in this batch */
 	struct idmap lasting; /* the versions of those that the unwinder keeps beyond a batch */
 	unsigned batches;
+	struct mounts mounts;
+	int64_t copied_bytes;
 };
+
+void code_files_cleanup(struct code_files *files);
 
 /* `tid` is a thread of the process, as its first may have ended. */
 void code_files_add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
@@ -23,7 +29,7 @@ void code_files_add_map(struct code_files *files, struct sampled_process *proces
 /* Passes all the maps of a process, unless the unwinder has them. */
 void code_files_introduce(struct code_files *files, struct sampled_process *process, int32_t tid);
 /* Notes that the process has code that is no file's. */
-void code_files_expect_jit(struct sampled_process *process, int32_t tid);
+void code_files_expect_jit(struct code_files *files, struct sampled_process *process, int32_t tid);
 /* Passes the process's perf-PID.map, if it has one by now. It is looked for only now and then. */
 void code_files_find_jit_map(struct code_files *files, struct sampled_process *process,
 			     bool is_last_chance);

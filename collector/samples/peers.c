@@ -16,8 +16,8 @@
 #define YOUNG_NS (100 * NS_PER_MS)
 #define BRIEFLY_NS (20 * NS_PER_MS)
 #define LASTING_NS NS_PER_S
-/* Searches take at most 1/2000 of the time, after a first 10 ms. */
-#define SEARCH_SHARE 2000
+/* Searches take at most 1/4000 of the time, after a first 10 ms. */
+#define SEARCH_SHARE 4000
 #define SEARCH_CREDIT_NS (10 * NS_PER_MS * SEARCH_SHARE)
 #define MAX_SEARCH_NS (20 * NS_PER_MS)
 

@@ -162,7 +162,7 @@ static void handle_fork(struct sampling *sampling, const struct perf_record *rec
 	child->born_ts = record->ts;
 	child->has_maps = parent && parent->has_maps;
 	if (child->has_maps && parent->has_jit_code)
-		code_files_expect_jit(child, ids.tid);
+		code_files_expect_jit(&sampling->files, child, ids.tid);
 	unwinder_link_tell(
 		&sampling->link,
 		(struct message){ .kind = child->has_maps ? MESSAGE_FORK : MESSAGE_FORGET,

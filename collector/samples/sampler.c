@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "collector/os/sysfile.h"
 #include "collector/os/threads.h"
 #include "collector/os/wakeup_fd.h"
 #include "collector/samples/attach.h"
@@ -24,6 +25,12 @@ static void warn_of_refusal(struct note_buffer *notes, int refusal)
 			 "Perf events are refused here (%s), so functions, locks and files are "
 			 "unknown. %s",
 			 strerror(-refusal), perf_events_remedy(refusal));
+}
+
+bool sampler_is_cheap(void)
+{
+	return sysfile_pids_are_global() && perf_events_probe() == 1 && gate_probe() &&
+	       machine_code_load_decoder(&(struct error){ 0 }) == 0;
 }
 
 struct sampler *sampler_new(const struct scope_settings *scope, const struct invoker *invoker,
@@ -69,6 +76,7 @@ struct sampler *sampler_new(const struct scope_settings *scope, const struct inv
 	sampler->sampling.own_pids[0] = getpid();
 	sampler->sampling.link.socket = socket;
 	sampler->sampling.files.link = &sampler->sampling.link;
+	mounts_note_old(&sampler->sampling.files.mounts);
 	sampler->wakeup_fd = wakeup_fd_new();
 	sampler->flushed_fd = wakeup_fd_new();
 	sampler->notes.warn = notes->warn;

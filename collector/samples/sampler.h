@@ -13,6 +13,10 @@
 
 struct sampler;
 
+/* Whether a scope's stacks can be taken here behind a gate, and so at a cost that suits a default.
+ */
+bool sampler_is_cheap(void);
+
 /*
  * Forks the unwinder, so call it before any thread is started, and before scope_init(). Borrows
  * `scope`. Yields NULL, with a warning in `notes`, if no stacks can be taken here.

@@ -12,8 +12,7 @@ void sampling_cleanup(struct sampling *sampling)
 	perf_events_cleanup(&sampling->perf);
 	sampled_tasks_cleanup(&sampling->tasks);
 	unwinder_link_cleanup(&sampling->link);
-	idmap_cleanup(&sampling->files.sent);
-	idmap_cleanup(&sampling->files.lasting);
+	code_files_cleanup(&sampling->files);
 	call_finder_cleanup(&sampling->calls);
 	object_finder_cleanup(&sampling->objects);
 	free(sampling->records.items);

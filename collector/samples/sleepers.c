@@ -11,8 +11,8 @@
 /* In a round with no sample of a wait, as beside a process that takes all of perf's offers, one of
  * this age will do. */
 #define SHORTEST_NS (250 * NS_PER_US)
-/* Between those, waits are sampled at up to 25 a second, the longest first, after a first 200. */
-#define POLL_COST_NS (40 * NS_PER_MS)
+/* Between those, waits are sampled at up to 12 a second, the longest first, after a first 200. */
+#define POLL_COST_NS (80 * NS_PER_MS)
 #define POLL_CREDIT_NS (200 * POLL_COST_NS)
 /* The rings must not wait longer than this for their next round. */
 #define MAX_POLLING_NS (10 * NS_PER_MS)
