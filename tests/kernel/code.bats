@@ -261,10 +261,10 @@ unwinder_pid() {
 }
 
 @test "a long recording takes fewer samples, and they still add up to the CPU time" {
-	record_code sh -c 'coded shares; sleep 2; coded shares shares'
-	holds a.dat 'count(DISTINCT period_ns) = 2 AND max(period_ns) = 1000000000 / 99 FROM sample WHERE NOT is_blocked'
-	# It burns 1.8 s by its own clock, which stands still while a hypervisor has the CPU.
-	holds a.dat "sum(period_ns) BETWEEN 0.8 * 1.8e9 AND 1.2 * (SELECT sum(running_ns) FROM thread_summary)
+	record_code sh -c 'sleep 6 & coded shares; sleep 2; coded shares shares; wait; coded shares shares'
+	equal "$(query a.dat 'SELECT DISTINCT round(1e9 / period_ns) FROM sample WHERE NOT is_blocked ORDER BY period_ns' | xargs)" '199.0 99.0 49.0'
+	# It burns 3 s by its own clock, which stands still while a hypervisor has the CPU.
+	holds a.dat "sum(period_ns) BETWEEN 0.8 * 3e9 AND 1.2 * (SELECT sum(running_ns) FROM thread_summary)
 		FROM sample WHERE $(samples_in shares)"
 }
 
@@ -304,8 +304,69 @@ unwinder_pid() {
 	contains "$(no_perf "$PERCEPT" doctor | xargs)" 'allow perf_event_open'
 }
 
-@test "no stacks are taken unless they are asked for, and none by the live view" {
-	record -- coded brief
-	holds a.dat 'count(*) = 0 FROM sample'
+# stacks_in FILE: its profile, and whether it has samples.
+stacks_in() {
+	query "$1" "SELECT value || ' ' || EXISTS (SELECT * FROM sample) FROM recording_fact WHERE key = 'profile'" | xargs
+}
+
+@test "stacks are taken by default for a command, a pid or a cgroup" {
+	need_root
+	record -- coded light
+	equal "$(stacks_in a.dat)" 'procs,io,code 1'
+	record --profile +block -- coded light
+	equal "$(stacks_in a.dat)" 'procs,io,block,code 1'
+	start_asleep coded
+	ours start a.dat --pid $!
+	ours stop
+	equal "$(stacks_in a.dat)" 'procs,io,code 1'
+	make_cgroup 200000
+	echo $! >"$CGROUP/cgroup.procs"
+	ours start a.dat --cgroup "$CGROUP"
+	ours stop
+	kill -KILL $!
+	equal "$(stacks_in a.dat)" 'procs,io,code 1'
+}
+
+@test "no stacks are taken for the whole machine, when they are left out, or by the live view" {
+	ours start a.dat --duration 100ms
+	eventually has_ended
+	equal "$(stacks_in a.dat)" 'procs,io 0'
+	for option in '--profile -code' '--profile procs,io' --no-argv; do
+		# shellcheck disable=SC2086 # an option and its value
+		record $option -- coded light
+		equal "$(stacks_in a.dat)" 'procs,io 0'
+	done
 	fails 2 'takes no user stacks' percept top --profile +code --format json
+}
+
+@test "where stacks would be dear or refused, the default leaves them out with no warning" {
+	need_root
+	for refusal in --bpf ''; do
+		no_perf ${refusal:+"$refusal"} "$PERCEPT" run --session "$SESSION" -o a.dat -- coded light 2>summary.txt
+		equal "$(stacks_in a.dat)" 'procs,io 0'
+		lacks "$(xargs <summary.txt)" 'refused'
+	done
+}
+
+@test "a workload can unmount what it has mounted and run, and that code has its names" {
+	need_root
+	mkdir fresh bound
+	unshare -m "$PERCEPT" run --session "$SESSION" -o a.dat -- sh -ec "
+		mount -t tmpfs none fresh && cp $(command -v coded) fresh/program && fresh/program light; umount fresh
+		mount --bind $(dirname "$(command -v coded)") bound && bound/coded deep; umount bound" 2>summary.txt
+	equal "$(query a.dat "SELECT DISTINCT module FROM stack_frame WHERE function IN ('light', 'deep') ORDER BY 1" | xargs)" \
+		"$(pwd -P)/bound/coded $(pwd -P)/fresh/program"
+}
+
+@test "a wait has its system call although its process was gone before anyone looked" {
+	mkfifo go
+	background bash -c 'read -r <go; coded nap nap nap nap nap nap nap nap nap nap; true'
+	ours start a.dat --profile +code --pid $!
+	collector=$(collector_pid)
+	kill -STOP "$collector"
+	echo >go
+	wait $!
+	kill -CONT "$collector"
+	ours stop
+	equal "$(query a.dat "SELECT DISTINCT call FROM sample WHERE is_blocked AND $(samples_in nap)")" clock_nanosleep
 }
