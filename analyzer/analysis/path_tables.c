@@ -308,7 +308,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 
 const struct derivation path_derivation = {
 	.name = "path",
-	.version = 14,
+	.version = 15,
 	.is_large = true,
 	.basis = &survey_basis,
 	.step_cost = 25,

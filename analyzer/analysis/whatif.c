@@ -37,7 +37,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 
 const struct derivation whatif_derivation = {
 	.name = "whatif",
-	.version = 14,
+	.version = 15,
 	.is_large = true,
 	.basis = &survey_basis,
 	.step_cost = 80,

@@ -33,6 +33,12 @@ struct frame {
 	bool is_runtime; /* of the C library or the language's runtime: see model/runtime.c */
 };
 
+/* False for NULL, and for an offset in a stripped file. */
+static inline bool frame_has_name(const struct frame *frame)
+{
+	return frame && !strstr(frame->function, "+0x");
+}
+
 struct stack {
 	const struct frame *const *frames; /* innermost first */
 	uint32_t count;

@@ -256,3 +256,9 @@ library_calls() {
 		'[two] solver: spinning pause; repeat 200; stack run > relax; work 2500us; stack run > edges; work 4ms; stack run > meet; barrier b 2; end'
 	[[ $(report '.findings[0].text' why a.jsonl) =~ (9[0-9]|100)%\ was\ in\ edges ]]
 }
+
+@test "an offset in a stripped file names no wait, and sends nobody to the list of functions" {
+	story a.jsonl 'app: stack app+0x10 > app+0x6420; sleep 300ms; stack app+0x10 > app+0x4290; work 400ms'
+	equal "$(query a.jsonl "SELECT kind, function, text GLOB '*app+0x*', evidence GLOB 'percept code*' FROM finding ORDER BY 1" | xargs)" \
+		'serial,app+0x4290,1,0 sleep_polling,app+0x6420,0,0'
+}

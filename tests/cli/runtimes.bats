@@ -238,3 +238,9 @@ setup() {
 	story a.jsonl 'ruby poll.rb: repeat 5; spawn pigz; sleep 400ms; work 1ms; end' 'pigz: work 100ms'
 	contains "$(finding suggestion)" 'If it polls for them'
 }
+
+@test "a thread that hands work to its runtime's helper is no stage of a pipeline" {
+	story a.jsonl 'java: background jit; repeat 40; work 5ms; send compile; end; exit_group' \
+		'[jit] ZWorker: forever; receive compile; work 300us; end'
+	equal "$(query a.jsonl 'SELECT kind FROM finding')" serial
+}

@@ -206,7 +206,7 @@ static void cleanup(void *state)
 
 const struct derivation code_derivation = {
 	.name = "code",
-	.version = 15,
+	.version = 16,
 	.size = sizeof(struct code_writer),
 	.finish = finish,
 	.cleanup = cleanup,

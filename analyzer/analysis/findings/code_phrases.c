@@ -65,7 +65,7 @@ void code_phrase_add_wait(struct buffer *out, const struct place *wait, bool is_
 		buffer_printf(out, "%s at %s", plain, short_name(object));
 	else
 		buffer_add_text(out, plain);
-	if (wait->frame)
+	if (frame_has_name(wait->frame))
 		add_function(out, wait->share >= SOLE_SHARE ? " in " : ", above all in ",
 			     wait->frame);
 }
@@ -88,7 +88,7 @@ void code_phrase_complete(char **text, const struct places *places, enum kind ki
 
 	buffer_add_text(&out, *text);
 	if (kind == KIND_LOCK) {
-		if (wait->frame)
+		if (frame_has_name(wait->frame))
 			add_function(&out, ". They waited in ", wait->frame);
 		if (work->frame) {
 			buffer_printf(&out, ". The %s spent %.0f%% of its time",
@@ -101,14 +101,15 @@ void code_phrase_complete(char **text, const struct places *places, enum kind ki
 
 		buffer_printf(&out, ". %.0f%% of that was", 100 * work->share);
 		add_work(&out, work);
-		if (*lock || wait->frame)
+		if (*lock || frame_has_name(wait->frame))
 			buffer_printf(&out, ". The others waited%s", lock);
-		if (wait->frame)
+		if (frame_has_name(wait->frame))
 			add_function(&out, " in ", wait->frame);
 	} else if (work->frame && places_main(places, kind) == work) {
 		buffer_printf(&out, ". Of all that time, %.0f%% was", 100 * work->share);
 		add_work(&out, work);
-	} else if (wait->frame && (kind == KIND_PIPELINE || kind == KIND_SATURATED)) {
+	} else if (frame_has_name(wait->frame) &&
+		   (kind == KIND_PIPELINE || kind == KIND_SATURATED)) {
 		add_function(&out, ", in ", wait->frame);
 	}
 	free(*text);

@@ -353,7 +353,7 @@ int sentences_write(const struct diagnosis *diagnosis, const struct finding *fin
 	out->place = *places_main(&facts.places, finding->kind);
 	out->cgroup = MOVE(facts.quota.path);
 	/* In a service, `code` has a wait among all the waits for work. */
-	if (facts.is_job ? out->place.frame && !out->place.object
+	if (facts.is_job ? frame_has_name(out->place.frame) && !out->place.object
 			 : facts.places.work.stack_id && !facts.places.wait.stack_id) {
 		free(out->evidence);
 		out->evidence = mem_string("percept code FILE");

@@ -314,7 +314,7 @@ static int finish(void *state, struct store *store, const struct focus *focus UN
 
 const struct derivation findings_derivation = {
 	.name = "findings",
-	.version = 19,
+	.version = 20,
 	.basis = &survey_basis,
 	.step_cost = 50,
 	.finish = finish,

@@ -210,7 +210,7 @@ static void end_wait(struct survey *survey, struct member member, const struct s
 		   &(struct wake){
 			   wait->utid, progress->waits - 1, waited_ns,
 			   running_at(survey, wait->other, ts),
-			   is_fed(progress, work_ns, ts, waited_ns),
+			   is_fed(progress, work_ns, ts, waited_ns) && !thread->keeps_house,
 			   peers_were_idle(idle_at(member.process, ts) - progress->process_idle_ns,
 					   step_duration(step)) },
 		   ts);
