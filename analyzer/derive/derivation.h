@@ -31,6 +31,8 @@ struct derivation {
 	 * once for all those of a pass. They have only a finish(), which gets the basis's state.
 	 */
 	const struct derivation *basis;
+	/* If this yields 0, the tables stay empty, and not even the basis runs. It may be NULL. */
+	int (*has_rows)(struct store *store, const struct focus *focus, struct error *err);
 	/* Roughly the nanoseconds that it takes for each step, by which the work is shared out.
 	 */
 	unsigned step_cost;

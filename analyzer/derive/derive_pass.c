@@ -187,10 +187,16 @@ int derive_pass(struct store *store, const struct focus *focus,
 	struct pass pass = { store, focus, instances, .count = 0 };
 	int rc = 0;
 
-	for (size_t i = 0; i < count; i++)
-		add_instance(&pass, derivations[i],
-			     derivations[i]->basis ? find_basis(&pass, derivations[i]->basis)
-						   : NULL);
+	for (size_t i = 0; i < count; i++) {
+		const struct derivation *derivation = derivations[i];
+		int has_rows = derivation->has_rows ? derivation->has_rows(store, focus, err) : 1;
+
+		if (has_rows > 0)
+			add_instance(&pass, derivation,
+				     derivation->basis ? find_basis(&pass, derivation->basis)
+						       : NULL);
+		rc = rc < 0 ? rc : MIN(has_rows, 0);
+	}
 	for (size_t i = 0; i < pass.count && rc == 0; i++)
 		if (instances[i].derivation->begin)
 			rc = instances[i].derivation->begin(instances[i].state, store, focus, err);

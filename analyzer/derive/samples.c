@@ -239,17 +239,24 @@ static int load_names(struct samples *samples, struct store *store, int64_t reco
 	return rc;
 }
 
-int samples_load_between(struct store *store, const struct focus *focus, int64_t from_ts,
-			 int64_t to_ts, struct samples **out, struct error *err)
+int samples_exist(struct store *store, const struct focus *focus, struct error *err)
 {
-	AUTO(samples) struct samples *samples = mem_new(1, sizeof(*samples));
 	AUTO(mem)
 	char *any = mem_printf("SELECT 1 FROM sample WHERE utid >= %u AND utid < %u LIMIT 1",
 			       focus->first_utid, focus->utid_limit);
 	int64_t has_any;
 	int rc = query_number(store, any, &has_any, err);
 
-	if (rc == 0 && has_any)
+	return rc < 0 ? rc : has_any != 0;
+}
+
+int samples_load_between(struct store *store, const struct focus *focus, int64_t from_ts,
+			 int64_t to_ts, struct samples **out, struct error *err)
+{
+	AUTO(samples) struct samples *samples = mem_new(1, sizeof(*samples));
+	int rc = samples_exist(store, focus, err);
+
+	if (rc > 0)
 		rc = load_threads(samples, store, focus, from_ts, to_ts, err);
 	if (rc == 0 && samples->list.count)
 		rc = load_names(samples, store, focus->recording_id, err);

@@ -56,6 +56,9 @@ struct wait_object {
 
 struct samples;
 
+/* 1 if the focus's recording has any, or 0. */
+int samples_exist(struct store *store, const struct focus *focus, struct error *err);
+
 /*
  * Loads the samples of the focus's threads from `from_ts` to `to_ts`, and a thread's last earlier
  * one if that is blocked: its wait may still last. It costs nothing if the recording has none.

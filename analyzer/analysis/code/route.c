@@ -49,23 +49,22 @@ static void add_step(void *state, const struct change *stretch, uint32_t waiter,
 	mark_samples(builder, utid, ts, ts + dur);
 }
 
-int route_find(struct route *route, struct store *store, const struct focus *focus,
+int route_find(struct route *route, struct store *store, const struct survey *survey,
 	       const struct samples *samples, struct error *err)
 {
-	AUTO(survey) struct survey survey = { 0 };
+	const struct focus *focus = survey->focus;
 	AUTO(mem) size_t *passed = mem_new(focus->utid_limit, sizeof(*passed));
-	int rc = survey_run(&survey, store, focus, err);
 
 	route->spill = spill_new(MEMORY_BYTES, 1);
 	route->has_sample = mem_new(samples_count(samples), sizeof(*route->has_sample));
 	route->spent_ns = mem_new(focus->utid_limit, sizeof(*route->spent_ns));
-	if (rc < 0 || survey.subject != SUBJECT_JOB || focus->lacks_wakers)
-		return rc;
+	if (survey->subject != SUBJECT_JOB || focus->lacks_wakers)
+		return 0;
 
-	struct route_builder builder = { route, focus, samples, { survey.last_ts, 0 }, passed };
+	struct route_builder builder = { route, focus, samples, { survey->last_ts, 0 }, passed };
+	int rc = path_follow(survey, store,
+			     &(struct path_sink){ .add = add_step, .state = &builder }, err);
 
-	rc = path_follow(&survey, store, &(struct path_sink){ .add = add_step, .state = &builder },
-			 err);
 	end_stay(&builder);
 	route->exists = true;
 	route->blocks_left = spill_block_count(&route->stays);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analyzer/derive/samples.h"
+#include "analyzer/analysis/survey/survey.h"
 #include "common/base/spill.h"
 
 struct route {
@@ -25,7 +25,7 @@ struct route {
 };
 
 /* `route` is zeroed. */
-int route_find(struct route *route, struct store *store, const struct focus *focus,
+int route_find(struct route *route, struct store *store, const struct survey *survey,
 	       const struct samples *samples, struct error *err);
 void route_cleanup(struct route *route);
 

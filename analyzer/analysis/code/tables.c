@@ -2,6 +2,7 @@
 #include "analyzer/analysis/tables.h"
 
 #include "analyzer/analysis/code/functions.h"
+#include "analyzer/analysis/findings/diagnosis.h"
 #include "analyzer/store/rows.h"
 #include "common/base/array.h"
 #include "common/base/idmap.h"
@@ -166,10 +167,21 @@ static int write_summary(const struct code_writer *writer, struct store *store, 
 	return rows_finish(rows, err);
 }
 
+static void code_writer_cleanup(struct code_writer *writer)
+{
+	weights_cleanup(&writer->weights);
+	rows_free(writer->stack_samples);
+	rows_free(writer->threads);
+	free(writer->stacks.items);
+	idmap_cleanup(&writer->stack_numbers);
+}
+
 static int finish(void *state, struct store *store, const struct focus *focus, struct error *err)
 {
-	struct code_writer *writer = state;
-	int rc = weights_find(&writer->weights, store, focus, err);
+	AUTO(code_writer) struct code_writer own = { 0 };
+	struct code_writer *writer = &own;
+	int rc = weights_find(&writer->weights, store, &((const struct diagnosis *)state)->survey,
+			      err);
 
 	if (rc < 0 || !writer->weights.of_samples)
 		return rc;
@@ -193,21 +205,11 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	return rc < 0 ? rc : functions_write(&writer->weights, store, focus, err);
 }
 
-static void cleanup(void *state)
-{
-	struct code_writer *writer = state;
-
-	weights_cleanup(&writer->weights);
-	rows_free(writer->stack_samples);
-	rows_free(writer->threads);
-	free(writer->stacks.items);
-	idmap_cleanup(&writer->stack_numbers);
-}
-
 const struct derivation code_derivation = {
 	.name = "code",
 	.version = 16,
-	.size = sizeof(struct code_writer),
+	.basis = &survey_basis,
+	.has_rows = samples_exist,
+	.step_cost = 40,
 	.finish = finish,
-	.cleanup = cleanup,
 };

@@ -17,6 +17,7 @@
 
 #include "analyzer/analysis/code/route.h"
 #include "common/base/idmap.h"
+#include "common/base/workers.h"
 
 /* Waits are followed this far beyond the window, so that one that crosses an edge has its sample.
  */
@@ -175,9 +176,44 @@ static void share_running(struct weigher *weigher, uint32_t utid, bool on_path)
 	weights->unsampled[utid].running.critical_ns += on_path ? running_ns - given_ns : 0;
 }
 
-int weights_find(struct weights *weights, struct store *store, const struct focus *focus,
+struct route_search {
+	struct weigher *weigher;
+	struct store *store;
+	const struct survey *survey;
+	int rc;
+	struct error err;
+};
+
+static void find_route(void *argument)
+{
+	struct route_search *search = argument;
+
+	search->rc = route_find(&search->weigher->route, search->store, search->survey,
+				search->weigher->weights->samples, &search->err);
+}
+
+static int find_route_and_waits(struct weigher *weigher, struct store *store,
+				const struct survey *survey, struct window window,
+				struct error *err)
+{
+	struct route_search search = { weigher, store, survey, .rc = 0 };
+	struct work_group work = { 0 };
+
+	workers_add(&work, find_route, &search);
+
+	int rc = sampled_waits_find(store, survey->focus, window, weigher->weights->samples,
+				    &weigher->waits, err);
+
+	workers_wait(&work);
+	if (rc == 0 && search.rc < 0)
+		*err = search.err;
+	return rc ?: search.rc;
+}
+
+int weights_find(struct weights *weights, struct store *store, const struct survey *survey,
 		 struct error *err)
 {
+	const struct focus *focus = survey->focus;
 	AUTO(weigher) struct weigher weigher = { .weights = weights, .focus = focus };
 	struct window window = focus_window(focus);
 
@@ -192,10 +228,7 @@ int weights_find(struct weights *weights, struct store *store, const struct focu
 	weights->of_samples = mem_new(samples_count(weights->samples), sizeof(struct weight));
 	weights->unsampled = mem_new(focus->utid_limit, sizeof(*weights->unsampled));
 	weigher.threads = mem_new(focus->utid_limit, sizeof(*weigher.threads));
-	rc = route_find(&weigher.route, store, focus, weights->samples, err);
-	if (rc == 0)
-		rc = sampled_waits_find(store, focus, window, weights->samples, &weigher.waits,
-					err);
+	rc = find_route_and_waits(&weigher, store, survey, window, err);
 	if (rc == 0)
 		rc = walk_all(store, window, take_steps, &weigher, err);
 	if (rc < 0)

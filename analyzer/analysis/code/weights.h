@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/analysis/code/sampled_waits.h"
+#include "analyzer/analysis/survey/survey.h"
 #include "common/base/array.h"
 
 struct weight {
@@ -34,6 +35,6 @@ struct weights {
 };
 
 /* `weights` is zeroed. */
-int weights_find(struct weights *weights, struct store *store, const struct focus *focus,
+int weights_find(struct weights *weights, struct store *store, const struct survey *survey,
 		 struct error *err);
 void weights_cleanup(struct weights *weights);
