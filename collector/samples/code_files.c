@@ -21,7 +21,8 @@
 /* Lasting files: how many there may be, and for how many batches. */
 #define MAX_LASTING_FILES 256
 #define LASTING_BATCHES 40
-/* Of the copies that last at one time. Beyond that, files on new mounts stay unread. */
+/* Of one copy, and of all that last at one time. */
+#define MAX_COPY_BYTES (64 << 20)
 #define MAX_COPIED_BYTES (256 << 20)
 
 /* A path is the workload's to change, so no link in it is followed, and nothing is opened yet. */
@@ -84,7 +85,7 @@ static int open_mapped(struct code_files *files, int32_t tid, const struct code_
 	/* The process is gone, and its parent may be about to unmount the file. */
 	fd = open_under("/", map);
 	if (fd >= 0 && mounts_kind_of(&files->mounts, fd) == MOUNT_NEW)
-		fd_cleanup(&fd);
+		close(fd_take(&fd));
 	return fd;
 }
 
@@ -111,72 +112,91 @@ void code_files_expect_jit(struct code_files *files, struct sampled_process *pro
 	process->jit_folder = root < 0 ? -1 : locate(root, "/tmp");
 	if (process->jit_folder >= 0 &&
 	    mounts_kind_of(&files->mounts, process->jit_folder) == MOUNT_NEW)
-		fd_cleanup(&process->jit_folder);
+		close(fd_take(&process->jit_folder));
 }
 
-/* Of the file, or of what has the map's path if `fd` is -1. It is 0 if that is another file. */
-static uint32_t version_of(const struct code_map *map, int fd)
+/* As an idmap can hold it. */
+static uint32_t short_version(const struct stat *status)
 {
-	struct stat status;
-
-	if ((fd < 0 ? stat(map->path, &status) : fstat(fd, &status)) < 0 ||
-	    (uint32_t)status.st_ino != (uint32_t)map->inode)
-		return 0;
-	return (uint32_t)file_version(&status) | 1;
+	return (uint32_t)file_version(status) | 1;
 }
 
-/* Takes `fd`, and yields a copy in memory, or -1. */
-static int copy_file(struct code_files *files, int fd)
+/* Yields a copy in memory, or -1. It has the file's owner, whom a debug file must have too. */
+static int copy_file(struct code_files *files, int fd, const struct stat *status)
 {
-	AUTO(fd) int original = fd, copy = memfd_create("percept-code", MFD_CLOEXEC);
-	struct stat status;
-
-	if (fstat(original, &status) < 0 || files->copied_bytes + status.st_size > MAX_COPIED_BYTES)
+	if (status->st_size > MIN(MAX_COPY_BYTES, MAX_COPIED_BYTES - files->copied_bytes))
 		return -1;
-	files->copied_bytes += status.st_size;
-	return sendfile(copy, original, NULL, status.st_size) == status.st_size ? fd_take(&copy)
-										: -1;
+
+	AUTO(fd) int copy = memfd_create("percept-code", MFD_CLOEXEC);
+
+	files->copied_bytes += status->st_size;
+	(void)!fchown(copy, status->st_uid, -1);
+	return sendfile(copy, fd, NULL, status->st_size) == status->st_size ? fd_take(&copy) : -1;
+}
+
+static int64_t ts_of(struct timespec time)
+{
+	return time.tv_sec * NS_PER_S + time.tv_nsec -
+	       (clock_read_ns(CLOCK_REALTIME) - clock_now_ns());
 }
 
 /* Yields -1 if the unwinder has the file already, or cannot have it. */
 static int open_unless_sent(struct code_files *files, int32_t tid, const struct code_map *map,
-			    uint64_t key, bool *is_lasting)
+			    bool is_scanned, struct map_message *message)
 {
-	if (!map->inode || idmap_get(&files->sent, key) ||
+	if (!map->inode || idmap_get(&files->sent, message->key) ||
 	    files->link->fds.count >= MAX_WAITING_FILES)
 		return -1;
 
-	uint32_t version = idmap_get(&files->lasting, key);
-	bool is_kept = version && version == version_of(map, -1);
-	int fd = is_kept ? -1 : open_mapped(files, tid, map);
+	uint32_t kept = idmap_get(&files->lasting, message->key);
+	struct stat status;
 
-	if (fd >= 0 || is_kept)
-		idmap_put(&files->sent, key, 1);
-	if (fd < 0)
+	if (kept && stat(map->path, &status) == 0 && short_version(&status) == kept) {
+		idmap_put(&files->sent, message->key, 1);
+		return -1;
+	}
+
+	AUTO(fd) int fd = open_mapped(files, tid, map);
+
+	if (fstat(fd, &status) < 0)
 		return -1;
 
-	/* A build maps the same files again and again. These keep nobody from unmounting them. */
 	enum mount_kind mount = mounts_kind_of(&files->mounts, fd);
-	bool may_last = mount == MOUNT_ROOT || mount == MOUNT_NEW;
+	/* A process that was there before us is a service, whose files are many and stay mounted.
+	 */
+	bool wants_copy = mount == MOUNT_NEW || (mount != MOUNT_ROOT && !is_scanned);
 
-	version = may_last && files->lasting.count < MAX_LASTING_FILES ? version_of(map, fd) : 0;
-	if (mount == MOUNT_NEW)
-		fd = copy_file(files, fd);
-	*is_lasting = version;
-	if (version)
-		idmap_put(&files->lasting, key, version);
+	message->version = file_version(&status);
+	/* A copy does not keep the inode from being used again, as by a program that is rebuilt. */
+	if (wants_copy && ts_of(status.st_ctim) >= files->start_ts - FILE_TIME_SLACK_NS)
+		message->key = hash_add(message->key, &message->version, sizeof(message->version));
+
+	bool is_sent = idmap_get(&files->sent, message->key) ||
+		       idmap_get(&files->lasting, message->key) == short_version(&status);
+
+	idmap_put(&files->sent, message->key, 1);
+	if (is_sent)
+		return -1;
+
+	int copy = wants_copy ? copy_file(files, fd, &status) : -1;
+
+	/* A build maps the same files again and again. These keep nobody from unmounting. */
+	message->is_lasting =
+		(mount == MOUNT_ROOT || copy >= 0) && files->lasting.count < MAX_LASTING_FILES;
+	if (message->is_lasting)
+		idmap_put(&files->lasting, message->key, short_version(&status));
 	else
-		idmap_remove(&files->lasting, key);
-	return fd;
+		idmap_remove(&files->lasting, message->key);
+	return copy >= 0 || mount == MOUNT_NEW ? copy : fd_take(&fd);
 }
 
-void code_files_add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
-			const struct code_map *map)
+static void add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
+		    const struct code_map *map, bool is_scanned)
 {
 	struct message message = {
 		.kind = MESSAGE_MAP,
 		.pid = process->pid,
-		.map = { map->start, map->length, map->offset, map->device, map->inode, false },
+		.map = { map->start, map->length, map->offset, .is_file = map->inode != 0 },
 	};
 	const uint64_t place[] = { map->device, map->inode };
 	struct slice path = slice_of(map->path);
@@ -184,13 +204,19 @@ void code_files_add_map(struct code_files *files, struct sampled_process *proces
 
 	if (path.size > suffix && strcmp(path.data + path.size - suffix, DELETED_SUFFIX) == 0)
 		path.size -= suffix;
+	message.map.key = hash_add(hash_bytes(place, sizeof(place)), path.data, path.size);
 
-	uint64_t key = hash_add(hash_bytes(place, sizeof(place)), path.data, path.size);
-	int fd = open_unless_sent(files, tid, map, key, &message.map.is_lasting);
+	int fd = open_unless_sent(files, tid, map, is_scanned, &message.map);
 
 	if (map->inode ? slice_starts_with(path, "/memfd:") : !slice_starts_with(path, "[v"))
 		code_files_expect_jit(files, process, tid);
 	unwinder_link_add(files->link, message, path, slice_of(""), fd);
+}
+
+void code_files_add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
+			const struct code_map *map)
+{
+	add_map(files, process, tid, map, false);
 }
 
 struct introduction {
@@ -202,7 +228,7 @@ static void add_scanned_map(void *context, const struct map_change *change)
 {
 	struct introduction *introduction = context;
 
-	code_files_add_map(introduction->files, introduction->process, change->pid, &change->map);
+	add_map(introduction->files, introduction->process, change->pid, &change->map, true);
 	introduction->process->has_maps = true;
 }
 
@@ -215,11 +241,8 @@ void code_files_introduce(struct code_files *files, struct sampled_process *proc
 /* An earlier process with the same pid may have left its map, and anyone may write to /tmp. */
 static bool is_map_of(const struct sampled_process *process, const struct stat *status)
 {
-	int64_t written_ts = status->st_mtim.tv_sec * NS_PER_S + status->st_mtim.tv_nsec -
-			     (clock_read_ns(CLOCK_REALTIME) - clock_now_ns());
-
 	return (status->st_uid == process->uid || !status->st_uid) &&
-	       written_ts >= process->born_ts - FILE_TIME_SLACK_NS;
+	       ts_of(status->st_mtim) >= process->born_ts - FILE_TIME_SLACK_NS;
 }
 
 void code_files_find_jit_map(struct code_files *files, struct sampled_process *process,
@@ -257,6 +280,12 @@ void code_files_end_batch(struct code_files *files)
 	idmap_cleanup(&files->lasting);
 	mounts_forget_later(&files->mounts);
 	files->copied_bytes = 0;
+}
+
+void code_files_init(struct code_files *files, struct unwinder_link *link)
+{
+	*files = (struct code_files){ link, .start_ts = clock_now_ns() };
+	mounts_note_old(&files->mounts);
 }
 
 void code_files_cleanup(struct code_files *files)

@@ -1,8 +1,8 @@
 /*
  * Opens the files that hold a process's code, and passes them to the unwinder. They are opened as
  * soon as they are mapped, and through the process, so that they may be deleted, or lie in another
- * mount namespace. A file on a mount that is newer than the recording is copied and closed at
- * once. Nothing in a file is parsed here.
+ * mount namespace. An open file would make an unmount fail, so off the root mount it is copied and
+ * closed at once, if it is small enough. Nothing in a file is parsed here.
  */
 #pragma once
 
@@ -11,16 +11,17 @@
 #include "collector/samples/sampled_tasks.h"
 #include "collector/samples/unwinder_link.h"
 
-/* Set the link, note the old mounts, and zero the rest. */
 struct code_files {
 	struct unwinder_link *link;
 	struct idmap sent;    /* the files that were passed in this batch */
 	struct idmap lasting; /* the versions of those that the unwinder keeps beyond a batch */
 	unsigned batches;
 	struct mounts mounts;
-	int64_t copied_bytes;
+	int64_t start_ts, copied_bytes;
 };
 
+/* Call it before the workload starts. */
+void code_files_init(struct code_files *files, struct unwinder_link *link);
 void code_files_cleanup(struct code_files *files);
 
 /* `tid` is a thread of the process, as its first may have ended. */

@@ -31,8 +31,9 @@ enum message_kind {
 
 struct map_message {
 	uint64_t start, length, offset;
-	uint64_t device, inode; /* the inode is 0 for memory that is no file's */
-	bool is_lasting;
+	uint64_t key;	  /* the same for each map of one file */
+	uint64_t version; /* with a descriptor, which may be of a copy: see file_version() */
+	bool is_file, is_lasting;
 };
 
 /* Differs once the file has been written to, or replaced. */

@@ -75,8 +75,7 @@ struct sampler *sampler_new(const struct scope_settings *scope, const struct inv
 	sampler->unwinder = sampler->sampling.own_pids[1] = unwinder;
 	sampler->sampling.own_pids[0] = getpid();
 	sampler->sampling.link.socket = socket;
-	sampler->sampling.files.link = &sampler->sampling.link;
-	mounts_note_old(&sampler->sampling.files.mounts);
+	code_files_init(&sampler->sampling.files, &sampler->sampling.link);
 	sampler->wakeup_fd = wakeup_fd_new();
 	sampler->flushed_fd = wakeup_fd_new();
 	sampler->notes.warn = notes->warn;

@@ -8,8 +8,8 @@
 /* A wait is left alone until it is SHORT_NS old. From LONG_NS it is sampled at any cost. */
 #define SHORT_NS (2 * NS_PER_MS)
 #define LONG_NS (100 * NS_PER_MS)
-/* In a round with no sample of a wait, as beside a process that takes all of perf's offers, one of
- * this age will do. */
+/* One of this age will do while half of the credit is left; and in a round with no sample of a
+ * wait, as beside a process that takes all of perf's offers. */
 #define SHORTEST_NS (250 * NS_PER_US)
 /* Between those, waits are sampled at up to 12 a second, the longest first, after a first 200. */
 #define POLL_COST_NS (80 * NS_PER_MS)
@@ -63,8 +63,10 @@ static int compare_sleepers(const void *left, const void *right)
 static bool may_poll(struct sampling *sampling, int64_t since_ts)
 {
 	int64_t now = sampling->round_ts;
+	bool is_choosy = sampling->poll_debt_ts - now > POLL_CREDIT_NS / 2 &&
+			 sampling->wait_sample_ts == now;
 
-	if (now - since_ts < (sampling->wait_sample_ts == now ? SHORT_NS : SHORTEST_NS))
+	if (now - since_ts < (is_choosy ? SHORT_NS : SHORTEST_NS))
 		return false;
 	if (now - since_ts >= LONG_NS)
 		return true;

@@ -209,7 +209,7 @@ static bool is_c_library(Elf *elf)
 	return false;
 }
 
-struct code_module *code_module_new(int fd)
+struct code_module *code_module_new(int fd, const char *path)
 {
 	AUTO(code_module) struct code_module *module = mem_new(1, sizeof(*module));
 	GElf_Ehdr header;
@@ -220,7 +220,7 @@ struct code_module *code_module_new(int fd)
 
 	bool has_dwarf = find_section(module->elf, ".debug_info") ||
 			 find_section(module->elf, ".zdebug_info");
-	AUTO(fd) int debug_fd = has_dwarf ? -1 : debug_file_open(module->elf, fd);
+	AUTO(fd) int debug_fd = has_dwarf ? -1 : debug_file_open(module->elf, fd, path);
 
 	module->entry = header.e_entry;
 	module->debug_elf = open_elf(debug_fd);

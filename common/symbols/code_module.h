@@ -16,8 +16,11 @@ uint64_t code_module_build_id(int fd);
 /* A descriptor for a copy of the kernel's vDSO, which is the same in every process; or -1. */
 int code_module_open_vdso(void);
 
-/* Borrows `fd` for the call. NULL unless it is a 64-bit ELF file. */
-struct code_module *code_module_new(int fd);
+/*
+ * Borrows `fd` for the call. NULL unless it is a 64-bit ELF file. If `fd` may be of a copy, `path`
+ * is that of the original, beside which its debug file may lie; or else NULL.
+ */
+struct code_module *code_module_new(int fd, const char *path);
 void code_module_free(struct code_module *module);
 DEFINE_AUTO(code_module)
 

@@ -100,9 +100,11 @@ static char *path_of(int fd)
 	return real_path ? real_path : MOVE(fd_path);
 }
 
-int debug_file_open_linked(Elf *elf, int fd)
+static int open_linked(Elf *elf, int fd, const char *given_path)
 {
-	AUTO(mem) char *path = path_of(fd), *found_path = NULL;
+	AUTO(mem)
+	char *path = given_path && *given_path == '/' ? mem_string(given_path) : path_of(fd),
+	     *found_path = NULL;
 	GElf_Word crc = 0;
 	const char *link = dwelf_elf_gnu_debuglink(elf, &crc);
 	struct stat status;
@@ -113,7 +115,12 @@ int debug_file_open_linked(Elf *elf, int fd)
 			    &found_path);
 }
 
-int debug_file_open(Elf *elf, int fd)
+int debug_file_open_linked(Elf *elf, int fd)
+{
+	return open_linked(elf, fd, NULL);
+}
+
+int debug_file_open(Elf *elf, int fd, const char *own_path)
 {
 	AUTO(buffer) struct buffer path = { 0 };
 	const void *id;
@@ -126,7 +133,7 @@ int debug_file_open(Elf *elf, int fd)
 
 	int by_id = size > 1 ? open(path.data, O_RDONLY | O_CLOEXEC) : -1;
 
-	return by_id >= 0 ? by_id : debug_file_open_linked(elf, fd);
+	return by_id >= 0 ? by_id : open_linked(elf, fd, own_path);
 }
 
 void debug_file_visit_symbols(Elf *elf, int fd, debug_symbol_visitor *visit, void *context)

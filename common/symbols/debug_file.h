@@ -15,8 +15,9 @@ typedef void debug_symbol_visitor(void *context, const char *name, const GElf_Sy
  */
 void debug_file_visit_symbols(Elf *elf, int fd, debug_symbol_visitor *visit, void *context);
 
-/* A descriptor for the debug file that belongs to `elf`, or -1. */
-int debug_file_open(Elf *elf, int fd);
+/* A descriptor for the debug file that belongs to `elf`, or -1. `own_path` may be NULL, for that of
+ * `fd`. */
+int debug_file_open(Elf *elf, int fd, const char *own_path);
 
 /*
  * A descriptor for the file that .gnu_debuglink names, or -1. It is for an `elf` that has kept a

@@ -348,14 +348,44 @@ stacks_in() {
 	done
 }
 
-@test "a workload can unmount what it has mounted and run, and that code has its names" {
+@test "a workload can unmount what it has run, and that code has its names" {
 	need_root
-	mkdir fresh bound
-	unshare -m "$PERCEPT" run --session "$SESSION" -o a.dat -- sh -ec "
+	mkdir old fresh bound
+	cat >mounts.sh <<-EOF
+		cp $(command -v coded) old/program && old/program light; umount old
 		mount -t tmpfs none fresh && cp $(command -v coded) fresh/program && fresh/program light; umount fresh
-		mount --bind $(dirname "$(command -v coded)") bound && bound/coded deep; umount bound" 2>summary.txt
-	equal "$(query a.dat "SELECT DISTINCT module FROM stack_frame WHERE function IN ('light', 'deep') ORDER BY 1" | xargs)" \
-		"$(pwd -P)/bound/coded $(pwd -P)/fresh/program"
+		mount --bind $(dirname "$(command -v coded)") bound && bound/coded light; umount bound
+	EOF
+	# The workload is in percept's mount namespace, and then in one of its own.
+	for prefix in '' 'unshare -m'; do
+		unshare -m sh -ec "mount -t tmpfs none old; '$PERCEPT' run --session $SESSION -o a.dat -- $prefix sh -e mounts.sh" 2>summary.txt
+		equal "$(query a.dat "SELECT DISTINCT module FROM stack_frame WHERE function = 'light' ORDER BY 1" | xargs)" \
+			"$(pwd -P)/bound/coded $(pwd -P)/fresh/program $(pwd -P)/old/program"
+	done
+}
+
+@test "programs that come and go on new mounts never get each other's names, and stacks go on" {
+	need_root
+	cc -O1 -g -D_GNU_SOURCE -Dlight=renamed -pthread -o second "$CODED_SOURCE"
+	mkdir fresh
+	cat >mounts.sh <<-EOF
+		run() { mount -t tmpfs none fresh; cp "\$1" fresh/program; fresh/program "\$2"; umount -l fresh; }
+		for i in \$(seq 20); do run $(command -v coded) nap; done
+		run $(command -v coded) light
+		run second light
+	EOF
+	unshare -m "$PERCEPT" run --session "$SESSION" -o a.dat -- sh -e mounts.sh 2>summary.txt
+	equal "$(query a.dat "SELECT function FROM sample JOIN stack_frame USING (stack_id)
+		WHERE function IN ('light', 'renamed') GROUP BY utid, 1 ORDER BY utid" | xargs)" 'light renamed'
+}
+
+@test "a program that is copied off its mount still finds the debug file beside it" {
+	need_root
+	mkdir fresh
+	unshare -m sh -ec "mount -t tmpfs none fresh; cd fresh; cp $(command -v coded) program
+		objcopy --only-keep-debug program program.debug; objcopy -S --add-gnu-debuglink=program.debug program
+		'$PERCEPT' run --session $SESSION -o ../a.dat -- ./program light" 2>summary.txt
+	equal "$(usual_stack light)" 'light main _start'
 }
 
 @test "a wait has its system call although its process was gone before anyone looked" {

@@ -43,7 +43,7 @@ static struct code_module *read_module(int fd, struct slice build_id)
 
 	if (own < 0 || code_module_build_id(own) != hash_bytes(build_id.data, build_id.size))
 		return NULL;
-	return code_module_new(own);
+	return code_module_new(own, NULL);
 }
 
 static bool is_this_machine(const struct perfdata_header *header)
@@ -78,7 +78,7 @@ struct code_module *symbol_files_open_module(const struct perfdata_header *heade
 	if (!build_id.size) {
 		AUTO(fd) int fd = id->inode && is_this_machine(header) ? open_regular(path) : -1;
 
-		return fd >= 0 && is_unchanged(fd, id, header->written) ? code_module_new(fd)
+		return fd >= 0 && is_unchanged(fd, id, header->written) ? code_module_new(fd, NULL)
 									: NULL;
 	}
 

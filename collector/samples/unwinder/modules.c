@@ -29,15 +29,11 @@ static void file_free(struct modules *modules, struct mapped_file *file)
 struct mapped_file *modules_add_file(struct modules *modules, const struct map_message *map,
 				     const char *path, int fd)
 {
-	const uint64_t place[] = { map->device, map->inode };
-	uint64_t key = hash_add(hash_bytes(place, sizeof(place)), path, strlen(path));
+	uint64_t key = map->key;
 	uint32_t number = idmap_get(&modules->file_with_key, key);
 	struct mapped_file *file = number ? modules->files.items[number - 1] : NULL;
-	struct stat status = { 0 };
 
-	if (fd >= 0)
-		fstat(fd, &status);
-	if (file && (fd < 0 || file_version(&status) == file_version(&file->status))) {
+	if (file && (fd < 0 || map->version == file->version)) {
 		fd_cleanup(&fd);
 		file->is_lasting |= map->is_lasting;
 		return file;
@@ -45,7 +41,8 @@ struct mapped_file *modules_add_file(struct modules *modules, const struct map_m
 	if (strcmp(path, VDSO_NAME) == 0)
 		fd = code_module_open_vdso();
 	file = mem_new(1, sizeof(*file));
-	*file = (struct mapped_file){ key, mem_string(path), fd, status, 0, NULL, map->is_lasting };
+	*file = (struct mapped_file){ key,  mem_string(path), fd, map->version, 0,
+				      NULL, map->is_lasting };
 	*ARRAY_PUSH(modules->files) = file;
 	idmap_put(&modules->file_with_key, key, modules->files.count);
 	return file;
@@ -95,9 +92,11 @@ void modules_end_batch(struct modules *modules, bool ends_lasting)
 static uint64_t identity_of(const struct mapped_file *file)
 {
 	uint64_t id = code_module_build_id(file->fd);
+	struct stat status;
 
-	id = id ? hash_add(id, &file->status.st_size, sizeof(file->status.st_size))
-		: file_version(&file->status);
+	id = id && fstat(file->fd, &status) == 0
+		     ? hash_add(id, &status.st_size, sizeof(status.st_size))
+		     : file->version;
 	return hash_add(id, file->path, strlen(file->path));
 }
 
@@ -112,7 +111,7 @@ static struct module *find_or_parse(struct modules *modules, const struct mapped
 	struct module *module = mem_new(1, sizeof(*module));
 
 	module->identity = identity;
-	module->code = code_module_new(file->fd);
+	module->code = code_module_new(file->fd, file->path);
 	*ARRAY_PUSH(modules->parsed) = module;
 	return module;
 }

@@ -37,7 +37,7 @@ struct mapped_file {
 	uint64_t key;
 	char *path;
 	int fd; /* or -1 if it could not be opened */
-	struct stat status;
+	uint64_t version;
 	unsigned maps; /* that refer to it; the caller counts them */
 	struct module *module;
 	bool is_lasting;

@@ -96,7 +96,7 @@ static void add_map(struct unwinder *unwinder, const struct message *message, st
 	struct code_mapping mapping = { map->start, map->start + map->length, map->offset, NULL };
 	AUTO(mem) char *path = mem_copy(bytes.data, bytes.size);
 
-	if (map->inode || strcmp(path, VDSO_NAME) == 0)
+	if (map->is_file || strcmp(path, VDSO_NAME) == 0)
 		mapping.file = modules_add_file(&unwinder->modules, map, path, fd);
 	code_space_map(space_of(unwinder, message->pid), mapping);
 }
