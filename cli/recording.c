@@ -40,7 +40,9 @@ const struct option_spec file_options[] = {
 	{ "max-size", 0, "SIZE", "stop before the file is larger than this" },
 	{ "until-exit", 0, "PID", "stop when this process ends" },
 	{ "ring", 0, "SIZE", "keep only the newest SIZE of data; see \"percept snapshot\"" },
-	{ "no-argv", 0, NULL, "do not store the arguments of the command and its descendants" },
+	{ "no-argv", 0, NULL,
+	  "do not store the arguments of the command and its descendants, nor by default their "
+	  "stacks" },
 	{ "spans", 0, NULL, "give the command a descriptor for spans, in $" SPANS_VARIABLE },
 	{ "html", 0, "FILE", "after the command, write the report as a page too" },
 	{ "alloc", 0, "BINARY",

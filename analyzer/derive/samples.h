@@ -9,8 +9,8 @@
 #include "analyzer/model/change.h"
 #include "common/base/units.h"
 
-/* The collector gives each wait of this length a sample of its own. */
-#define ALWAYS_SAMPLED_WAIT_NS (25 * NS_PER_MS)
+/* The collector gives each wait of twice this length a sample of its own. */
+#define ALWAYS_SAMPLED_WAIT_NS (80 * NS_PER_MS)
 
 /* A switch is sampled this long before it happens, at most. */
 #define SAMPLE_LEAD_NS (100 * NS_PER_US)

@@ -176,7 +176,8 @@ static void print_doubts(const struct code_report *code, double stripped_ns)
 	if (whole(code, "running_unnamed_ns") > least_ns)
 		buffer_printf(&text,
 			      " %.0f%% of the running time has no stack: a thread gets a sample "
-			      "for each 5ms to 10ms that it runs.",
+			      "for each 5ms that it runs, or 20ms late in a long recording, and "
+			      "none within a switch.",
 			      100 * whole(code, "running_unnamed_ns") / running_ns);
 	if (whole(code, "blocked_unnamed_ns") > NOTABLE_SHARE * whole(code, "blocked_ns"))
 		buffer_printf(&text, " %.0f%% of the blocked time has no stack.",
@@ -184,7 +185,8 @@ static void print_doubts(const struct code_report *code, double stripped_ns)
 	if (whole(code, "cut_ns") > least_ns)
 		buffer_printf(&text,
 			      " %.0f%% is in stacks that are cut, so the totals of outer functions "
-			      "are too low.",
+			      "are too low. A deep stack is cut, and so is one at a call that "
+			      "--func traces.",
 			      100 * whole(code, "cut_ns") / running_ns);
 	if (stripped_ns > least_ns)
 		buffer_printf(

@@ -46,7 +46,8 @@ static int refuse_no_stacks(struct store *store, struct error *err)
 	error_describe(err, false, "this recording has no user stacks");
 	return error_remedy(err, -ENODATA,
 			    "Record with --profile +code, as in: percept run --profile +code -- "
-			    "COMMAND. If that was given, `percept doctor` says what is missing.");
+			    "COMMAND. The default leaves them out for the whole machine and with "
+			    "--no-argv; otherwise `percept doctor` says what is missing.");
 }
 
 int code_weight_check(struct store *store, enum code_weight *weight, struct error *err)

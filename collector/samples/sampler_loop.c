@@ -144,6 +144,17 @@ static void wait_for_round(struct sampler *sampler, int64_t until_ts)
 		wakeup_fd_wait(sampler->wakeup_fd, 0);
 }
 
+/* Rounds at a fixed period could keep in step with a loop, and miss each of its waits. */
+static int64_t next_round_ts(const struct sampling *sampling, bool is_active)
+{
+	int64_t round_ns = rates_now(&sampling->perf.schedule)->round_ns;
+	uint64_t chance = hash_bytes(&sampling->round_ts, sizeof(sampling->round_ts));
+
+	if (!is_active)
+		return sampling->round_ts + MIN(QUIET_ROUNDS * round_ns, MAX_ROUND_NS);
+	return sampling->round_ts + round_ns / 2 + (int64_t)(chance % (uint64_t)round_ns);
+}
+
 static void sample_until_stopped(struct sampler *sampler)
 {
 	struct sampling *sampling = &sampler->sampling;
@@ -171,11 +182,7 @@ static void sample_until_stopped(struct sampler *sampler)
 		    sampling->round_ts - sampling->perf.paced_ts >= PACE_NS)
 			perf_events_pace(&sampling->perf, sampling->round_ts);
 		send_if_due(sampler, flush_request);
-
-		int64_t round_ns = rates_now(&sampling->perf.schedule)->round_ns *
-				   (is_active ? 1 : QUIET_ROUNDS);
-
-		wait_for_round(sampler, sampling->round_ts + MIN(round_ns, MAX_ROUND_NS));
+		wait_for_round(sampler, next_round_ts(sampling, is_active));
 	}
 }
 

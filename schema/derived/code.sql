@@ -1,7 +1,7 @@
 -- The time that a sample stands for. A thread's rows add up to its running and its blocked time:
 -- what no sample stands for is in rows with no `ts`. It is empty if the scope has no sample.
 CREATE TABLE stack_sample (
-	ts INTEGER, -- When the sample was taken, within the window; NULL for time with no sample. For waits that borrow only a stack, when the first began.
+	ts INTEGER, -- When the sample was taken, within the window; NULL for time with no sample. For waits that borrow only a stack, when the first began; for a short thread that borrows one, when it last ran.
 	dur INTEGER, -- Its share of the running time; or its own wait, and the like waits that had no sample.
 	utid INTEGER, -- The thread.
 	state TEXT, -- `running` or `blocked`.

@@ -262,3 +262,9 @@ library_calls() {
 	equal "$(query a.jsonl "SELECT kind, function, text GLOB '*app+0x*', evidence GLOB 'percept code*' FROM finding ORDER BY 1" | xargs)" \
 		'serial,app+0x4290,1,0 sleep_polling,app+0x6420,0,0'
 }
+
+@test "a main thread that takes turns with another of its process is called a thread" {
+	story a.jsonl '[main] app: thread echo; repeat 300; work 2ms; send ping; receive pong; end; join' \
+		'[echo] app: repeat 300; receive ping; work 1ms; send pong; end'
+	contains "$(report '.findings[0].text' why a.jsonl)" '2 "app" threads took turns'
+}

@@ -46,7 +46,7 @@ static void add_time(struct times *times, const struct sample *sample, const str
 	times->running_ns += weight->dur;
 	times->system_ns += sample->in_kernel ? weight->dur : 0;
 	times->pausing_ns += sample->is_pausing ? weight->dur : 0;
-	times->running_samples++;
+	times->running_samples += !is_loan;
 }
 
 /* Whom a leaf works for, if it is the runtime's or inlined: the next user's frame. Else NULL. */

@@ -9,8 +9,6 @@
 #define MAX_LEAD_NS NS_PER_MS
 /* Below this, a wait's length tells more about the scheduler than about its cause. */
 #define BRIEF_WAIT_NS (16 * NS_PER_US)
-/* Further apart than this, like waits may belong to different phases of a program. */
-#define MAX_DISTANCE_NS (5 * NS_PER_S)
 /* This many lenders are tried, the nearest first. Each must be this much more alike in length. */
 #define CANDIDATES 8
 #define STEP_PENALTY 0.05
@@ -18,6 +16,7 @@
 struct lender {
 	int64_t ts, dur;
 	const struct sample *sample;
+	uint32_t only_waker; /* if it speaks only for the waits that this thread ended; or 0 */
 };
 
 /* The sampled waits that are alike, with lengths in one octave. */
@@ -152,9 +151,15 @@ static void add_lender(struct sampled_waits *waits, const struct thread_wait *wa
 	}
 
 	struct wait_class *class = &waits->classes.items[idmap_get(&waits->class_numbers, key) - 1];
+	const struct focus_thread *threads = waits->focus->threads;
+	/* Any thread of a process may hand on a lock, but a pipe between two of them is theirs. */
+	bool is_private =
+		!of_kin && threads[wait->stretch.other].upid == threads[wait->stretch.utid].upid &&
+		samples_object(waits->samples, wait->sample->object_id)->kind == OBJECT_PIPE;
 
 	*ARRAY_PUSH(class->lenders) =
-		(struct lender){ wait->stretch.ts, length_of(wait), wait->sample };
+		(struct lender){ wait->stretch.ts, length_of(wait), wait->sample,
+				 is_private ? wait->stretch.other : 0 };
 }
 
 static void note_object(struct sampled_waits *waits, uint32_t object_id, uint32_t utid)
@@ -199,7 +204,7 @@ static int find_kin(struct sampled_waits *waits, struct store *store, struct err
 				embedded_text("schema/queries/kin.sql"), &query, err);
 
 	if (rc == 0)
-		query_bind_integer(query, ":life_ns", MAX_DISTANCE_NS);
+		query_bind_integer(query, ":life_ns", MAX_LENDER_DISTANCE_NS);
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
 		if ((uint64_t)query_integer(query, 0) < waits->focus->utid_limit)
 			waits->followers[query_integer(query, 0)].kin = query_integer(query, 1);
@@ -273,8 +278,9 @@ static void choose_lender(struct sampled_waits *waits, uint64_t key, const struc
 		double unlikeness = (double)MAX(lender->dur, dur) / (double)MIN(lender->dur, dur) +
 				    tried * STEP_PENALTY;
 
-		if (llabs(lender->ts - ts) <= MAX_DISTANCE_NS &&
+		if (llabs(lender->ts - ts) <= MAX_LENDER_DISTANCE_NS &&
 		    MAX(lender->dur, dur) / 2 <= MIN(lender->dur, dur) &&
+		    (!lender->only_waker || lender->only_waker == wait->stretch.other) &&
 		    (!best->sample || unlikeness < best->unlikeness))
 			*best = (struct choice){ lender->sample, unlikeness };
 	}
@@ -310,4 +316,9 @@ struct borrowed_sample sampled_waits_borrow(struct sampled_waits *waits,
 	return (struct borrowed_sample){
 		sample, is_of_kin, !sample->object_id || (is_of_kin ? use->is_shared : use->recurs)
 	};
+}
+
+uint32_t sampled_waits_kin(const struct sampled_waits *waits, uint32_t utid)
+{
+	return waits->followers[utid].kin;
 }

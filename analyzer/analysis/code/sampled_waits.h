@@ -11,6 +11,9 @@
 #include "analyzer/derive/samples.h"
 #include "analyzer/timeline/walk.h"
 
+/* Further apart than this, like waits or threads may belong to different phases of a program. */
+#define MAX_LENDER_DISTANCE_NS (5 * NS_PER_S)
+
 /* A blocked stretch. */
 struct thread_wait {
 	struct change stretch;
@@ -43,3 +46,5 @@ struct borrowed_sample {
 
 struct borrowed_sample sampled_waits_borrow(struct sampled_waits *waits,
 					    const struct thread_wait *wait);
+/* The number of a short-lived thread's kin, or 0. */
+uint32_t sampled_waits_kin(const struct sampled_waits *waits, uint32_t utid);

@@ -119,7 +119,7 @@ static void write_loan(struct code_writer *writer, const struct loan *loan)
 
 	sample.ts = loan->ts;
 	sample.object_id = loan->borrowed.has_object ? sample.object_id : 0;
-	write_weight(writer, loan->utid, true, &sample, &loan->weight);
+	write_weight(writer, loan->utid, sample.is_blocked, &sample, &loan->weight);
 }
 
 static int write_stacks(const struct code_writer *writer, struct store *store, struct error *err)

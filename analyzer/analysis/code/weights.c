@@ -16,6 +16,7 @@
 #include <math.h>
 
 #include "analyzer/analysis/code/route.h"
+#include "analyzer/analysis/code/short_runs.h"
 #include "common/base/idmap.h"
 #include "common/base/workers.h"
 
@@ -25,6 +26,7 @@
 
 struct thread_time {
 	int64_t running_ns[2];	  /* off the path, and on it */
+	int64_t ran_ts;		  /* when it last got a CPU in the window */
 	int64_t on_path_ns;	  /* up to the start of its stretch */
 	int64_t wait_critical_ns; /* of its last wait */
 };
@@ -108,6 +110,8 @@ static void take_steps(void *state, const struct step *steps, size_t count)
 
 		thread->on_path_ns += critical_ns;
 		if (step->from.state == STATE_RUNNING) {
+			if (step->from.ts < weigher->focus->end_ts)
+				thread->ran_ts = MAX(step->from.ts, weigher->focus->start_ts);
 			thread->running_ns[true] += critical_ns;
 			thread->running_ns[false] +=
 				time_in_window(weigher->focus, step->from.ts, step->to.ts) -
@@ -176,6 +180,44 @@ static void share_running(struct weigher *weigher, uint32_t utid, bool on_path)
 	weights->unsampled[utid].running.critical_ns += on_path ? running_ns - given_ns : 0;
 }
 
+static struct short_run run_of(const struct weigher *weigher, uint32_t utid)
+{
+	const struct thread_time *thread = &weigher->threads[utid];
+
+	return (struct short_run){ sampled_waits_kin(weigher->waits, utid), thread->ran_ts,
+				   thread->running_ns[false] + thread->running_ns[true] };
+}
+
+static void lend_to_short_runs(struct weigher *weigher)
+{
+	const struct focus *focus = weigher->focus;
+	struct weights *weights = weigher->weights;
+	AUTO(array) run_lenders lenders = { 0 };
+	AUTO(array) ARRAY(uint32_t) borrowers = { 0 };
+
+	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++) {
+		struct short_run run = run_of(weigher, utid);
+		size_t count;
+		const struct sample *list = samples_between(weights->samples, utid, focus->start_ts,
+							    focus->end_ts + 1, &count);
+
+		if (run.kin && run.running_ns && !short_runs_lend(&lenders, run, list, count))
+			*ARRAY_PUSH(borrowers) = utid;
+	}
+	short_runs_sort(&lenders);
+	ARRAY_EACH(utid, borrowers) {
+		struct short_run run = run_of(weigher, *utid);
+		const struct sample *sample = short_runs_borrow(&lenders, run);
+		struct weight *unsampled = &weights->unsampled[*utid].running;
+
+		if (!sample)
+			continue;
+		*ARRAY_PUSH(weights->loans) =
+			(struct loan){ *utid, run.ts, { sample, true, false }, *unsampled };
+		*unsampled = (struct weight){ 0 };
+	}
+}
+
 struct route_search {
 	struct weigher *weigher;
 	struct store *store;
@@ -237,6 +279,7 @@ int weights_find(struct weights *weights, struct store *store, const struct surv
 		share_running(&weigher, utid, false);
 		share_running(&weigher, utid, true);
 	}
+	lend_to_short_runs(&weigher);
 	weights->has_path = weigher.route.exists;
 	weights->path_ns = weigher.route.length_ns;
 	return route_check(&weigher.route, err);

@@ -16,7 +16,8 @@ struct unsampled {
 	struct weight running, blocked[WAKE_SOURCE_COUNT];
 };
 
-/* Waits that take the stack of another thread's sample, or take one without its object. */
+/* Waits or a short run that take the stack of another thread's sample; or waits that take one
+ * without its object. */
 struct loan {
 	uint32_t utid;
 	int64_t ts; /* of the first */

@@ -83,6 +83,18 @@ static bool has_unlike_names(const struct facts *facts)
 	return false;
 }
 
+/* A main thread may take turns with others of its own process. */
+static const char *noun_of(const struct facts *facts)
+{
+	const struct survey *survey = &facts->diagnosis->survey;
+
+	for (uint32_t utid = 0; utid < survey->focus->utid_limit; utid++)
+		if (survey->threads[utid].role == facts->thread->role &&
+		    !survey->threads[utid].is_main)
+			return "threads";
+	return plural(&facts->subject);
+}
+
 /* While the others wait at the lock, the one that waits for the disk is most likely its holder. */
 static void add_holder_s_disk(const struct facts *facts, struct sentences *out)
 {
@@ -148,11 +160,10 @@ void say_lock(const struct facts *facts, struct sentences *out)
 			facts->finding->culprit_ns * MANY_PARTS < facts->finding->kind_ns ||
 			(facts->places.wait.frame && !facts->subject.is_main);
 	AUTO(mem)
-	char *who = has_unlike_names(facts)
-			    ? mem_printf("%u threads, \"%s\" among them,", facts->peers,
-					 facts->subject.role)
-			    : mem_printf("%u \"%s\" %s", facts->peers, facts->subject.role,
-					 plural(&facts->subject));
+	char *who = has_unlike_names(facts) ? mem_printf("%u threads, \"%s\" among them,",
+							 facts->peers, facts->subject.role)
+					    : mem_printf("%u \"%s\" %s", facts->peers,
+							 facts->subject.role, noun_of(facts));
 
 	say(out, "waits FILE", advice,
 	    mem_printf("%s took turns%s for %s and used %.1f CPUs%s%s", who, lock, facts->time,

@@ -124,7 +124,23 @@ static void short_lived_threads_borrow_from_their_kin_but_no_object_of_their_own
 	ASSERT_ROWS(store, "SELECT blocked_ns, blocked_samples FROM function_summary", "1000000|1");
 }
 
-SUITE("sampled_waits", TEST(like_waits_are_told_apart_by_their_lengths),
+/* Thread 1 waits from `ms` for half a millisecond, until its process's thread `tid` wakes it. */
+#define WAIT_FOR(ms, tid)               \
+	SWITCH(ms##000000, 0, "S", tid) \
+	LINE(ms##500000, "waking", ",'tid':" #tid ",'target_tid':1") SWITCH(ms##500000, 0, "S", 1)
+
+static void a_pipe_between_two_threads_speaks_for_no_wait_that_a_third_has_ended(void)
+{
+	STORY(LINE(0, "task", ",'tid':1,'pid':1"), LINE(0, "task", ",'tid':2,'pid':1"),
+	      LINE(0, "task", ",'tid':3,'pid':1"), SWITCH(0, 0, "R", 1),
+	      BLOCKED_IN("1ms", 1, "'ping'", ",'object_kind':'pipe','object':'pipe:[7]'"),
+	      WAIT_FOR(1, 2), WAIT_FOR(2, 2), WAIT_FOR(3, 3), END("4ms"));
+
+	ASSERT_ROWS(store, WAITS, "-|500|1 ping|1000|2");
+}
+
+SUITE("sampled_waits", TEST(a_pipe_between_two_threads_speaks_for_no_wait_that_a_third_has_ended),
+      TEST(like_waits_are_told_apart_by_their_lengths),
       TEST(short_lived_threads_borrow_from_their_kin_but_no_object_of_their_own),
       TEST(a_sample_may_come_before_in_or_just_after_its_wait),
       TEST(a_wait_with_two_samples_counts_once_under_the_fuller),

@@ -41,6 +41,34 @@ static void processes_too_short_to_sample_swell_no_function(void)
 		    "600000000|600000000");
 }
 
+/* A process is born at `ms`, and runs until `end`. */
+#define RUN(ms, end, tid, name, sample)                                     \
+	LINE(ms##000000, "fork", ",'child_tid':" #tid ",'name':'" name "'") \
+	SWITCH(ms##000000, 0, "R", tid) sample SWITCH(end##000000, 0, "X", 1)
+
+static void a_short_run_with_no_sample_takes_the_nearest_of_its_kin_that_ran_as_long(void)
+{
+	STORY(SWITCH(0, 0, "R", 1), RUN(10, 13, 2, "job1", RUNNING_IN("11ms", 2, "'early'")),
+	      RUN(20, 23, 3, "job2", ""), RUN(70, 73, 4, "job3", ""),
+	      RUN(80, 83, 5, "job4", RUNNING_IN("81ms", 5, "'late'")),
+	      /* Far shorter, another program, and long after any. */
+	      RUN(90, 91, 6, "job5", ""), RUN(92, 95, 7, "other", ""),
+	      RUN(9000, 9003, 8, "job6", ""),
+	      /* Too long to have missed its samples by chance. */
+	      RUN(9100, 9125, 9, "job7", RUNNING_IN("9101ms", 9, "'long'")),
+	      RUN(9200, 9225, 10, "job8", ""), END("10s"));
+
+	ASSERT_ROWS(
+		store,
+		"SELECT tid, function, dur / 1000000 FROM stack_sample JOIN thread USING (utid) "
+		"LEFT JOIN stack USING (stack_id) WHERE state = 'running' AND tid > 1 ORDER BY 1",
+		"2|early|3 3|early|3 4|late|3 5|late|3 6|-|1 7|-|3 8|-|3 9|long|25 10|-|25");
+	ASSERT_ROWS(
+		store,
+		"SELECT running_ns, running_samples FROM function_summary WHERE function = 'late'",
+		"6000000|1");
+}
+
 static void each_threads_rows_add_up_to_its_time_in_any_window(void)
 {
 	static const char script[] =
@@ -83,5 +111,6 @@ static void a_recording_with_no_samples_has_no_rows(void)
 SUITE("code_weights", TEST(running_samples_share_the_true_running_time),
       TEST(a_sample_counts_by_its_period), TEST(a_few_samples_do_not_speak_for_a_long_time),
       TEST(processes_too_short_to_sample_swell_no_function),
+      TEST(a_short_run_with_no_sample_takes_the_nearest_of_its_kin_that_ran_as_long),
       TEST(each_threads_rows_add_up_to_its_time_in_any_window),
       TEST(a_recording_with_no_samples_has_no_rows));
