@@ -251,10 +251,12 @@ int perf_events_renew(struct perf_events *perf)
 void perf_events_pace(struct perf_events *perf, int64_t ts)
 {
 	int64_t elapsed_ns = MAX(ts - perf->paced_ts, 1);
-	bool slows = rates_advance(&perf->schedule, clock_now_ns());
+	bool slows = rates_advance(&perf->schedule, clock_now_ns(),
+				   perf->clock_samples * NS_PER_S / elapsed_ns);
 	int64_t few = rates_now(&perf->schedule)->offers_hz;
 
 	perf->paced_ts = ts;
+	perf->clock_samples = 0;
 	ARRAY_EACH(event, perf->events) {
 		if (event->role == ROLE_CLOCK && slows)
 			ioctl(event->fd, PERF_EVENT_IOC_PERIOD,

@@ -48,6 +48,7 @@ struct perf_events {
 	int64_t lost_by_closed_events;
 	struct rates_schedule schedule;
 	int64_t paced_ts;
+	int64_t clock_samples; /* since then; their reader counts them */
 };
 
 /* 1 if the calling user may sample in the kernel, 0 if only outside it, or a negative errno. */

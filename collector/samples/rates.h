@@ -1,6 +1,7 @@
 /*
  * How hard the sampler works. A short recording needs every sample, and a long one must be cheap.
  * So behind a gate the rates are halved twice, each time after about 400 samples of a busy thread.
+ * On a large machine that is sooner, if there are more samples than one unwinder can take.
  */
 #pragma once
 
@@ -25,5 +26,6 @@ struct rates_schedule {
 
 const struct rates *rates_now(const struct rates_schedule *schedule);
 const struct rates *rates_at(const struct rates_schedule *schedule, int64_t ts);
-/* Goes on to the stage that is due at `ts`. Yields whether that is a new one. */
-bool rates_advance(struct rates_schedule *schedule, int64_t ts);
+/* Goes on to the next stage if that is due, and yields whether it did. `samples_hz` is of all CPUs.
+ */
+bool rates_advance(struct rates_schedule *schedule, int64_t ts, int64_t samples_hz);

@@ -135,6 +135,7 @@ static void handle_sample(struct sampling *sampling, const struct perf_record *r
 	if (record->is_blocked) {
 		sample.flags = SAMPLE_IS_BLOCKED;
 	} else {
+		sampling->perf.clock_samples++;
 		sample.period_ns = perf_events_period_ns(&sampling->perf, record->ts);
 		if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER)
 			sample.flags = SAMPLE_IN_KERNEL;
