@@ -192,7 +192,8 @@ static void print_doubts(const struct code_report *code, double stripped_ns)
 		buffer_printf(
 			&text,
 			" %.0f%% is in code with no symbols: install its debug symbols, or do "
-			"not strip it, and record again.",
+			"not strip it, and record again. A file that was overwritten or unmounted "
+			"too soon has none either.",
 			100 * stripped_ns / running_ns);
 	for (size_t row = 0; row < code->functions->rows.count; row++)
 		if (is_unnamed_jit(code, row) &&

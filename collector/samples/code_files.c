@@ -21,9 +21,11 @@
 /* Lasting files: how many there may be, and for how many batches. */
 #define MAX_LASTING_FILES 256
 #define LASTING_BATCHES 40
-/* Of one copy, and of all that last at one time. */
+/* A young file is copied even on the root mount, if that takes next to no time. */
+#define SMALL_FILE_BYTES (4 << 20)
+/* Of one copy; and of those that last at one time, for old files and for young ones. */
 #define MAX_COPY_BYTES (64 << 20)
-#define MAX_COPIED_BYTES (256 << 20)
+#define MAX_COPIED_BYTES (128 << 20)
 
 /* A path is the workload's to change, so no link in it is followed, and nothing is opened yet. */
 static int locate(int root, const char *path)
@@ -65,28 +67,46 @@ static int open_under(const char *root_path, const struct code_map *map)
 	return root < 0 ? -1 : open_if_mapped(locate(root, map->path), map);
 }
 
-static int open_mapped(struct code_files *files, int32_t tid, const struct code_map *map)
+/* The process is gone, and its parent may be about to unmount the file, unless it lives there. */
+static int open_left_behind(struct code_files *files, const char *root_path,
+			    const struct code_map *map)
 {
+	AUTO(fd) int root = open(root_path, O_PATH | O_CLOEXEC);
+	AUTO(fd) int fd = root < 0 ? -1 : open_if_mapped(locate(root, map->path), map);
+
+	return fd >= 0 && (mounts_kind_of(&files->mounts, fd) != MOUNT_NEW ||
+			   mounts_kind_of(&files->mounts, root) == MOUNT_NEW)
+		       ? fd_take(&fd)
+		       : -1;
+}
+
+/* A map, and who made it. */
+struct mapping {
+	const struct code_map *map;
+	int32_t tid, parent_pid;
+	int64_t ts; /* 0 if it was found in /proc */
+};
+
+static int open_mapped(struct code_files *files, const struct mapping *mapping)
+{
+	const struct code_map *map = mapping->map;
 	char path[96];
 
-	snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", tid,
+	snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", mapping->tid,
 		 (unsigned long long)map->start, (unsigned long long)map->start + map->length);
 
 	int fd = open_if_mapped(open(path, O_PATH | O_CLOEXEC), map);
 
-	snprintf(path, sizeof(path), "/proc/%d/exe", tid);
+	snprintf(path, sizeof(path), "/proc/%d/exe", mapping->tid);
 	if (fd < 0)
 		fd = open_if_mapped(open(path, O_PATH | O_CLOEXEC), map);
-	snprintf(path, sizeof(path), "/proc/%d/root", tid);
+	snprintf(path, sizeof(path), "/proc/%d/root", mapping->tid);
 	if (fd < 0)
 		fd = open_under(path, map);
-	if (fd >= 0)
-		return fd;
-	/* The process is gone, and its parent may be about to unmount the file. */
-	fd = open_under("/", map);
-	if (fd >= 0 && mounts_kind_of(&files->mounts, fd) == MOUNT_NEW)
-		close(fd_take(&fd));
-	return fd;
+	if (fd < 0)
+		fd = open_left_behind(files, "/", map);
+	snprintf(path, sizeof(path), "/proc/%d/root", mapping->parent_pid);
+	return fd < 0 ? open_left_behind(files, path, map) : fd;
 }
 
 /* The folder is held, since the JVM writes its map as it exits. */
@@ -121,68 +141,113 @@ static uint32_t short_version(const struct stat *status)
 	return (uint32_t)file_version(status) | 1;
 }
 
-/* Yields a copy in memory, or -1. It has the file's owner, whom a debug file must have too. */
-static int copy_file(struct code_files *files, int fd, const struct stat *status)
-{
-	if (status->st_size > MIN(MAX_COPY_BYTES, MAX_COPIED_BYTES - files->copied_bytes))
-		return -1;
-
-	AUTO(fd) int copy = memfd_create("percept-code", MFD_CLOEXEC);
-
-	files->copied_bytes += status->st_size;
-	(void)!fchown(copy, status->st_uid, -1);
-	return sendfile(copy, fd, NULL, status->st_size) == status->st_size ? fd_take(&copy) : -1;
-}
-
 static int64_t ts_of(struct timespec time)
 {
 	return time.tv_sec * NS_PER_S + time.tv_nsec -
 	       (clock_read_ns(CLOCK_REALTIME) - clock_now_ns());
 }
 
-/* Yields -1 if the unwinder has the file already, or cannot have it. */
-static int open_unless_sent(struct code_files *files, int32_t tid, const struct code_map *map,
-			    bool is_scanned, struct map_message *message)
+static bool is_young(const struct code_files *files, const struct stat *status)
 {
-	if (!map->inode || idmap_get(&files->sent, message->key) ||
+	return ts_of(status->st_ctim) >= files->start_ts - FILE_TIME_SLACK_NS;
+}
+
+/* A time of writing in the future was set by hand, or by another machine's clock. */
+static bool was_written_since(const struct stat *status, int64_t ts)
+{
+	int64_t written_ts = ts_of(status->st_mtim);
+
+	return ts && written_ts > ts && written_ts <= clock_now_ns();
+}
+
+/*
+ * Yields a copy in memory, or -1. It has the file's owner, whom a debug file must have too. A young
+ * file is always copied, as the workload has paid more to write it.
+ */
+static int copy_file(struct code_files *files, int fd, const struct stat *status)
+{
+	int64_t *total = is_young(files, status) ? &files->young_bytes : &files->old_bytes;
+
+	if (status->st_size > MAX_COPY_BYTES ||
+	    (total == &files->old_bytes && *total + status->st_size > MAX_COPIED_BYTES))
+		return -1;
+
+	AUTO(fd) int copy = memfd_create("percept-code", MFD_CLOEXEC);
+
+	*total += status->st_size;
+	(void)!fchown(copy, status->st_uid, -1);
+	return sendfile(copy, fd, NULL, status->st_size) == status->st_size ? fd_take(&copy) : -1;
+}
+
+/* As an idmap can hold it. */
+static uint32_t short_time(const struct code_files *files, int64_t ts)
+{
+	return (uint32_t)(MAX(ts - files->start_ts, 0) / NS_PER_MS % INT32_MAX) + 1;
+}
+
+/* The unwinder sees for itself that a file has been written to, but not from a copy. */
+static void note_sent(struct code_files *files, uint64_t key, bool is_copy)
+{
+	idmap_put(&files->sent, key, is_copy ? short_time(files, clock_now_ns()) : UINT32_MAX);
+}
+
+/* Whether the unwinder has the file, as far as can be told without opening it. */
+static bool is_known(struct code_files *files, const struct mapping *mapping, uint64_t key)
+{
+	uint32_t kept = idmap_get(&files->lasting, key);
+	struct stat status;
+
+	if (idmap_get(&files->sent, key) > short_time(files, mapping->ts ?: clock_now_ns()))
+		return true;
+	if (!kept || stat(mapping->map->path, &status) < 0 || short_version(&status) != kept)
+		return false;
+	note_sent(files, key, idmap_get(&files->copies, key));
+	return true;
+}
+
+/* Yields -1 if the unwinder has the file already, or cannot have it. */
+static int open_unless_sent(struct code_files *files, const struct mapping *mapping,
+			    struct map_message *message)
+{
+	if (!message->is_file || is_known(files, mapping, message->key) ||
 	    files->link->fds.count >= MAX_WAITING_FILES)
 		return -1;
 
-	uint32_t kept = idmap_get(&files->lasting, message->key);
+	AUTO(fd) int fd = open_mapped(files, mapping);
 	struct stat status;
-
-	if (kept && stat(map->path, &status) == 0 && short_version(&status) == kept) {
-		idmap_put(&files->sent, message->key, 1);
-		return -1;
-	}
-
-	AUTO(fd) int fd = open_mapped(files, tid, map);
 
 	if (fstat(fd, &status) < 0)
 		return -1;
+	if (was_written_since(&status, mapping->ts)) {
+		message->key = ~message->key;
+		return -1;
+	}
 
 	enum mount_kind mount = mounts_kind_of(&files->mounts, fd);
+	bool may_be_overwritten = is_young(files, &status) && status.st_size <= SMALL_FILE_BYTES;
 	/* A process that was there before us is a service, whose files are many and stay mounted.
 	 */
-	bool wants_copy = mount == MOUNT_NEW || (mount != MOUNT_ROOT && !is_scanned);
+	bool wants_copy =
+		mount == MOUNT_NEW || (mapping->ts && (mount != MOUNT_ROOT || may_be_overwritten));
 
 	message->version = file_version(&status);
 	/* A copy does not keep the inode from being used again, as by a program that is rebuilt. */
-	if (wants_copy && ts_of(status.st_ctim) >= files->start_ts - FILE_TIME_SLACK_NS)
+	if (wants_copy && is_young(files, &status))
 		message->key = hash_add(message->key, &message->version, sizeof(message->version));
-
-	bool is_sent = idmap_get(&files->sent, message->key) ||
-		       idmap_get(&files->lasting, message->key) == short_version(&status);
-
-	idmap_put(&files->sent, message->key, 1);
-	if (is_sent)
+	if (idmap_get(&files->lasting, message->key) == short_version(&status)) {
+		note_sent(files, message->key, idmap_get(&files->copies, message->key));
 		return -1;
+	}
 
 	int copy = wants_copy ? copy_file(files, fd, &status) : -1;
 
+	message->is_copy = copy >= 0;
+	note_sent(files, message->key, message->is_copy);
 	/* A build maps the same files again and again. These keep nobody from unmounting. */
-	message->is_lasting =
-		(mount == MOUNT_ROOT || copy >= 0) && files->lasting.count < MAX_LASTING_FILES;
+	message->is_lasting = message->is_copy ||
+			      (mount == MOUNT_ROOT && files->lasting.count < MAX_LASTING_FILES);
+	if (message->is_copy)
+		idmap_put(&files->copies, message->key, 1);
 	if (message->is_lasting)
 		idmap_put(&files->lasting, message->key, short_version(&status));
 	else
@@ -190,8 +255,8 @@ static int open_unless_sent(struct code_files *files, int32_t tid, const struct 
 	return copy >= 0 || mount == MOUNT_NEW ? copy : fd_take(&fd);
 }
 
-static void add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
-		    const struct code_map *map, bool is_scanned)
+void code_files_add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
+			const struct code_map *map, int64_t ts)
 {
 	struct message message = {
 		.kind = MESSAGE_MAP,
@@ -206,17 +271,12 @@ static void add_map(struct code_files *files, struct sampled_process *process, i
 		path.size -= suffix;
 	message.map.key = hash_add(hash_bytes(place, sizeof(place)), path.data, path.size);
 
-	int fd = open_unless_sent(files, tid, map, is_scanned, &message.map);
+	int fd = open_unless_sent(files, &(struct mapping){ map, tid, process->parent_pid, ts },
+				  &message.map);
 
 	if (map->inode ? slice_starts_with(path, "/memfd:") : !slice_starts_with(path, "[v"))
 		code_files_expect_jit(files, process, tid);
 	unwinder_link_add(files->link, message, path, slice_of(""), fd);
-}
-
-void code_files_add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
-			const struct code_map *map)
-{
-	add_map(files, process, tid, map, false);
 }
 
 struct introduction {
@@ -228,7 +288,8 @@ static void add_scanned_map(void *context, const struct map_change *change)
 {
 	struct introduction *introduction = context;
 
-	add_map(introduction->files, introduction->process, change->pid, &change->map, true);
+	code_files_add_map(introduction->files, introduction->process, change->pid, &change->map,
+			   0);
 	introduction->process->has_maps = true;
 }
 
@@ -270,7 +331,9 @@ void code_files_find_jit_map(struct code_files *files, struct sampled_process *p
 
 void code_files_end_batch(struct code_files *files)
 {
-	bool ends_lasting = ++files->batches % LASTING_BATCHES == 0;
+	bool ends_lasting = ++files->batches % LASTING_BATCHES == 0 ||
+			    files->young_bytes > MAX_COPIED_BYTES ||
+			    files->copies.count > MAX_LASTING_FILES;
 
 	unwinder_link_tell(files->link, (struct message){ .kind = MESSAGE_END_OF_BATCH,
 							  .ends_lasting = ends_lasting });
@@ -279,7 +342,8 @@ void code_files_end_batch(struct code_files *files)
 		return;
 	idmap_cleanup(&files->lasting);
 	mounts_forget_later(&files->mounts);
-	files->copied_bytes = 0;
+	idmap_cleanup(&files->copies);
+	files->old_bytes = files->young_bytes = 0;
 }
 
 void code_files_init(struct code_files *files, struct unwinder_link *link)
@@ -292,5 +356,6 @@ void code_files_cleanup(struct code_files *files)
 {
 	idmap_cleanup(&files->sent);
 	idmap_cleanup(&files->lasting);
+	idmap_cleanup(&files->copies);
 	mounts_cleanup(&files->mounts);
 }

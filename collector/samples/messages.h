@@ -33,7 +33,7 @@ struct map_message {
 	uint64_t start, length, offset;
 	uint64_t key;	  /* the same for each map of one file */
 	uint64_t version; /* with a descriptor, which may be of a copy: see file_version() */
-	bool is_file, is_lasting;
+	bool is_file, is_copy, is_lasting;
 };
 
 /* Differs once the file has been written to, or replaced. */

@@ -178,7 +178,7 @@ static void handle_exec(struct sampling *sampling, const struct perf_record *rec
 
 	code_files_find_jit_map(&sampling->files, process, true);
 	sampled_process_reset(process);
-	process->has_maps = true;
+	process->has_maps = process->is_in_exec = true;
 	process->born_ts = record->ts;
 	unwinder_link_tell(&sampling->link,
 			   (struct message){ .kind = MESSAGE_FORGET, .pid = record->pid });
@@ -191,18 +191,37 @@ static void handle_exec(struct sampling *sampling, const struct perf_record *rec
 	}
 }
 
+static void handle_map(struct sampling *sampling, const struct perf_record *record)
+{
+	struct code_map map = perf_record_map(record);
+	struct sampled_process *process = process_of(sampling, record->pid, record->tid);
+
+	process->is_in_exec = false;
+	code_files_add_map(&sampling->files, process, record->tid, &map, record->ts);
+}
+
+/*
+ * Perf also reports an exit within the exec of a program that is set-user-id or cannot be read.
+ * That ends only a thread's own events.
+ */
+static void handle_exit(struct sampling *sampling, const struct perf_record *record)
+{
+	struct sampled_process *process = sampled_tasks_process(&sampling->tasks, record->pid);
+
+	if (process && process->is_in_exec && sampling->perf.is_on_cpus)
+		process->is_in_exec = false;
+	else
+		sampling_remove_thread(sampling, record->tid);
+}
+
 static void handle(struct sampling *sampling, const struct perf_record *record)
 {
-	struct code_map map;
-
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		handle_sample(sampling, record);
 		break;
 	case PERF_RECORD_MMAP2:
-		map = perf_record_map(record);
-		code_files_add_map(&sampling->files, process_of(sampling, record->pid, record->tid),
-				   record->tid, &map);
+		handle_map(sampling, record);
 		break;
 	case PERF_RECORD_FORK:
 		handle_fork(sampling, record);
@@ -212,7 +231,7 @@ static void handle(struct sampling *sampling, const struct perf_record *record)
 			handle_exec(sampling, record);
 		break;
 	case PERF_RECORD_EXIT:
-		sampling_remove_thread(sampling, record->tid);
+		handle_exit(sampling, record);
 		break;
 	default:
 		break;

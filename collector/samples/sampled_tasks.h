@@ -14,7 +14,8 @@ struct sampled_thread {
 struct sampled_process {
 	int32_t pid, parent_pid;
 	unsigned threads;
-	bool has_maps; /* the unwinder knows them */
+	bool has_maps;	 /* the unwinder knows them */
+	bool is_in_exec; /* it has not mapped its new program yet */
 	struct open_files files;
 
 	/* With code that is no file's, it may have a perf-PID.map. */

@@ -290,6 +290,24 @@ unwinder_pid() {
 		WHERE function IN ('shares', 'renamed') GROUP BY utid, 1 ORDER BY utid" | xargs)" 'shares renamed'
 }
 
+@test "a program that is overwritten at once never has another build's names" {
+	for build in 1 2 3; do
+		cc -O1 -g -D_GNU_SOURCE -Dlight="light$build" -pthread -o "build$build" "$CODED_SOURCE"
+	done
+	record_code sh -c 'for build in 1 2 3 1 2 3; do cat build$build >program; chmod +x program; ./program light $build; done'
+	holds a.dat "count(*) > 0 AND sum(function != 'light' || substr(cmdline, -1)) = 0
+		FROM sample JOIN stack_frame USING (stack_id) JOIN thread USING (utid) JOIN process USING (upid) WHERE function GLOB 'light?'"
+}
+
+@test "a program that its user cannot read is sampled" {
+	need_root
+	become_open
+	cp "$(command -v coded)" .
+	chmod 711 coded
+	record_code setpriv --reuid 4242 --regid 4242 --clear-groups sh -c './coded shares; true'
+	holds a.dat "sum(period_ns) > 4e8 FROM sample WHERE $(samples_in shares)"
+}
+
 @test "no byte of a stack, and nothing of the environment, is in the recording" {
 	SECRET=hunter2-hunter2 record_code coded light
 	text=$(unpack samples a.dat | tr -cd '[:print:]')
@@ -377,6 +395,16 @@ stacks_in() {
 	unshare -m "$PERCEPT" run --session "$SESSION" -o a.dat -- sh -e mounts.sh 2>summary.txt
 	equal "$(query a.dat "SELECT function FROM sample JOIN stack_frame USING (stack_id)
 		WHERE function IN ('light', 'renamed') GROUP BY utid, 1 ORDER BY utid" | xargs)" 'light renamed'
+}
+
+@test "a workload that writes, runs and unmounts more than can be kept is never refused" {
+	need_root
+	mkdir fresh
+	cat "$(command -v coded)" <(head -c 50M /dev/zero) >large
+	chmod +x large
+	unshare -m "$PERCEPT" run --session "$SESSION" -o a.dat -- sh -ec 'for i in $(seq 6); do
+		mount -t tmpfs none fresh; cp large fresh; fresh/large light light light; umount fresh; done' 2>summary.txt
+	holds a.dat "count(DISTINCT utid) = 6 FROM sample WHERE $(samples_in light)"
 }
 
 @test "a program that is copied off its mount still finds the debug file beside it" {

@@ -32,7 +32,7 @@ struct object_use {
 };
 
 struct follower {
-	uint32_t kin; /* or 0 */
+	struct kinship kinship;
 	struct thread_wait wait;
 	bool has_wait;
 	int64_t ran_ts; /* when it last got a CPU */
@@ -130,7 +130,7 @@ static uint64_t class_key(const struct sampled_waits *waits, const struct thread
 			  bool of_kin)
 {
 	const struct change *stretch = &wait->stretch;
-	uint32_t owner = of_kin ? waits->followers[stretch->utid].kin : stretch->utid;
+	uint32_t owner = of_kin ? waits->followers[stretch->utid].kinship.kin : stretch->utid;
 	const struct focus_thread *threads = waits->focus->threads,
 				  *waker = &threads[stretch->other];
 	uint64_t kinship = waker->selected + 2 * (waker->upid == threads[stretch->utid].upid);
@@ -191,7 +191,7 @@ static void add_lenders(void *state, const struct step *steps, size_t count)
 		if (!wait || !wait->sample)
 			continue;
 		add_lender(waits, wait, false);
-		if (waits->followers[step->to.utid].kin)
+		if (waits->followers[step->to.utid].kinship.kin)
 			add_lender(waits, wait, true);
 		note_object(waits, wait->sample->object_id, step->to.utid);
 	}
@@ -207,7 +207,9 @@ static int find_kin(struct sampled_waits *waits, struct store *store, struct err
 		query_bind_integer(query, ":life_ns", MAX_LENDER_DISTANCE_NS);
 	while (rc >= 0 && (rc = query_next(query, err)) > 0)
 		if ((uint64_t)query_integer(query, 0) < waits->focus->utid_limit)
-			waits->followers[query_integer(query, 0)].kin = query_integer(query, 1);
+			waits->followers[query_integer(query, 0)].kinship =
+				(struct kinship){ query_integer(query, 1),
+						  query_integer(query, 2) };
 	return rc;
 }
 
@@ -235,7 +237,8 @@ int sampled_waits_find(struct store *store, const struct focus *focus, struct wi
 	if (rc == 0)
 		rc = walk_all(store, window, add_lenders, waits, err);
 	for (uint32_t utid = 0; utid < focus->utid_limit; utid++)
-		waits->followers[utid] = (struct follower){ .kin = waits->followers[utid].kin };
+		waits->followers[utid] =
+			(struct follower){ .kinship = waits->followers[utid].kinship };
 	ARRAY_EACH(class, waits->classes)
 		ARRAY_SORT(class->lenders, by_time);
 	if (rc == 0)
@@ -304,7 +307,7 @@ struct borrowed_sample sampled_waits_borrow(struct sampled_waits *waits,
 					    const struct thread_wait *wait)
 {
 	const struct sample *sample = find_lender(waits, wait, false);
-	bool is_of_kin = !sample && waits->followers[wait->stretch.utid].kin;
+	bool is_of_kin = !sample && waits->followers[wait->stretch.utid].kinship.kin;
 
 	sample = is_of_kin ? find_lender(waits, wait, true) : sample;
 	if (!sample)
@@ -318,7 +321,7 @@ struct borrowed_sample sampled_waits_borrow(struct sampled_waits *waits,
 	};
 }
 
-uint32_t sampled_waits_kin(const struct sampled_waits *waits, uint32_t utid)
+struct kinship sampled_waits_kinship(const struct sampled_waits *waits, uint32_t utid)
 {
-	return waits->followers[utid].kin;
+	return waits->followers[utid].kinship;
 }

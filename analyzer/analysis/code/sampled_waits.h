@@ -46,5 +46,10 @@ struct borrowed_sample {
 
 struct borrowed_sample sampled_waits_borrow(struct sampled_waits *waits,
 					    const struct thread_wait *wait);
-/* The number of a short-lived thread's kin, or 0. */
-uint32_t sampled_waits_kin(const struct sampled_waits *waits, uint32_t utid);
+
+/* The numbers of a short-lived thread's kin, and of those with its arguments too; or zeroes. */
+struct kinship {
+	uint32_t kin, twins;
+};
+
+struct kinship sampled_waits_kinship(const struct sampled_waits *waits, uint32_t utid);

@@ -184,7 +184,7 @@ static struct short_run run_of(const struct weigher *weigher, uint32_t utid)
 {
 	const struct thread_time *thread = &weigher->threads[utid];
 
-	return (struct short_run){ sampled_waits_kin(weigher->waits, utid), thread->ran_ts,
+	return (struct short_run){ sampled_waits_kinship(weigher->waits, utid), thread->ran_ts,
 				   thread->running_ns[false] + thread->running_ns[true] };
 }
 
@@ -201,7 +201,8 @@ static void lend_to_short_runs(struct weigher *weigher)
 		const struct sample *list = samples_between(weights->samples, utid, focus->start_ts,
 							    focus->end_ts + 1, &count);
 
-		if (run.kin && run.running_ns && !short_runs_lend(&lenders, run, list, count))
+		if (run.kinship.kin && run.running_ns &&
+		    !short_runs_lend(&lenders, run, list, count))
 			*ARRAY_PUSH(borrowers) = utid;
 	}
 	short_runs_sort(&lenders);

@@ -17,11 +17,18 @@ static void module_free(struct module *module)
 	free(module);
 }
 
-static void file_free(struct modules *modules, struct mapped_file *file)
+static void release(struct modules *modules, struct mapped_file *file)
 {
 	if (file->module && !--file->module->files)
 		file->module->released_at = modules->batch;
 	fd_cleanup(&file->fd);
+	file->module = NULL;
+	file->fd = -1;
+}
+
+static void file_free(struct modules *modules, struct mapped_file *file)
+{
+	release(modules, file);
 	free(file->path);
 	free(file);
 }
@@ -41,8 +48,12 @@ struct mapped_file *modules_add_file(struct modules *modules, const struct map_m
 	if (strcmp(path, VDSO_NAME) == 0)
 		fd = code_module_open_vdso();
 	file = mem_new(1, sizeof(*file));
-	*file = (struct mapped_file){ key,  mem_string(path), fd, map->version, 0,
-				      NULL, map->is_lasting };
+	*file = (struct mapped_file){ .key = key,
+				      .path = mem_string(path),
+				      .fd = fd,
+				      .version = map->version,
+				      .is_lasting = map->is_lasting,
+				      .may_change = map->is_file && !map->is_copy };
 	*ARRAY_PUSH(modules->files) = file;
 	idmap_put(&modules->file_with_key, key, modules->files.count);
 	return file;
@@ -116,8 +127,29 @@ static struct module *find_or_parse(struct modules *modules, const struct mapped
 	return module;
 }
 
+/*
+ * Nothing tells which samples came before a file was written to, so none has names from then on.
+ * A file that was only touched has the identity of what was parsed.
+ */
+static void drop_if_changed(struct modules *modules, struct mapped_file *file)
+{
+	struct stat status;
+
+	file->checked_at = modules->receipts;
+	if (fstat(file->fd, &status) < 0 || file_version(&status) == file->version)
+		return;
+	file->version = file_version(&status);
+	if (file->module && file->module->identity == identity_of(file))
+		return;
+	release(modules, file);
+	file->version = 0;
+}
+
 struct code_module *modules_code_of(struct modules *modules, struct mapped_file *file)
 {
+	if (file->may_change && file->fd >= 0 &&
+	    (!file->module || file->checked_at != modules->receipts))
+		drop_if_changed(modules, file);
 	if (!file->module && file->fd >= 0) {
 		file->module = find_or_parse(modules, file);
 		file->module->files++;

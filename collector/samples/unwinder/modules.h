@@ -40,7 +40,8 @@ struct mapped_file {
 	uint64_t version;
 	unsigned maps; /* that refer to it; the caller counts them */
 	struct module *module;
-	bool is_lasting;
+	bool is_lasting, may_change;
+	uint64_t checked_at; /* the receipt at which it was last seen to be unchanged */
 };
 
 struct modules {
@@ -48,6 +49,7 @@ struct modules {
 	struct idmap file_with_key;
 	ARRAY(struct module *) parsed;
 	uint64_t batch;
+	uint64_t receipts; /* of messages; the caller counts them */
 };
 
 /* Takes `fd`, which may be -1. The file lasts until a batch ends with no map that refers to it; see

@@ -211,6 +211,7 @@ static bool receive(struct unwinder *unwinder)
 	if (received.msg_flags & MSG_CTRUNC)
 		_exit(EXIT_FAILURE);
 	buffer_commit(&unwinder->input, size);
+	unwinder->modules.receipts++;
 	for (size_t at = CMSG_LEN(0); received.msg_controllen && at < control.header.cmsg_len;
 	     at += sizeof(int))
 		memcpy(ARRAY_PUSH(unwinder->fds), control.bytes + at, sizeof(int));

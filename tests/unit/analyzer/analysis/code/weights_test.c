@@ -69,6 +69,19 @@ static void a_short_run_with_no_sample_takes_the_nearest_of_its_kin_that_ran_as_
 		"6000000|1");
 }
 
+#define ARGUMENTS(ts, pid, word) LINE(ts, "argv", ",'pid':" #pid ",'arguments':['tool','" word "']")
+
+static void a_short_run_prefers_one_with_its_own_arguments(void)
+{
+	STORY(SWITCH(0, 0, "R", 1),
+	      RUN(10, 13, 2, "tool", ARGUMENTS("11ms", 2, "d") RUNNING_IN("11ms", 2, "'decode'")),
+	      RUN(20, 23, 3, "tool", ARGUMENTS("21ms", 3, "e") RUNNING_IN("21ms", 3, "'encode'")),
+	      RUN(24, 27, 4, "tool", ARGUMENTS("25ms", 4, "d")), END("30ms"));
+
+	ASSERT_ROWS(store, "SELECT function, running_ns / 1000000 FROM function_summary ORDER BY 1",
+		    "decode|6 encode|3");
+}
+
 static void each_threads_rows_add_up_to_its_time_in_any_window(void)
 {
 	static const char script[] =
@@ -112,5 +125,6 @@ SUITE("code_weights", TEST(running_samples_share_the_true_running_time),
       TEST(a_sample_counts_by_its_period), TEST(a_few_samples_do_not_speak_for_a_long_time),
       TEST(processes_too_short_to_sample_swell_no_function),
       TEST(a_short_run_with_no_sample_takes_the_nearest_of_its_kin_that_ran_as_long),
+      TEST(a_short_run_prefers_one_with_its_own_arguments),
       TEST(each_threads_rows_add_up_to_its_time_in_any_window),
       TEST(a_recording_with_no_samples_has_no_rows));
