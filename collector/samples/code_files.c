@@ -1,14 +1,14 @@
 #include "collector/samples/code_files.h"
 
 #include <fcntl.h>
-#include <linux/openat2.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "collector/os/sysfile.h"
+#include "collector/samples/mapped_path.h"
 #include "common/base/clock.h"
 #include "common/base/hash.h"
 
@@ -26,88 +26,7 @@
 /* Of one copy; and of those that last at one time, for old files and for young ones. */
 #define MAX_COPY_BYTES (64 << 20)
 #define MAX_COPIED_BYTES (128 << 20)
-
-/* A path is the workload's to change, so no link in it is followed, and nothing is opened yet. */
-static int locate(int root, const char *path)
-{
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
-				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS };
-	int fd = (int)syscall(__NR_openat2, root, path, &how, sizeof(how));
-
-	return fd < 0 && errno == ENOSYS
-		       ? openat(root, path + strspn(path, "/"), O_PATH | O_NOFOLLOW | O_CLOEXEC)
-		       : fd;
-}
-
-/* Opens what was located, unless it is a device, a pipe or the like. */
-static int open_regular(int located, struct stat *status)
-{
-	char path[32];
-
-	if (fstat(located, status) < 0 || !S_ISREG(status->st_mode))
-		return -1;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", located);
-	return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-}
-
-/* Takes `located`. An overlay may add high bits to the number of an inode. */
-static int open_if_mapped(int located, const struct code_map *map)
-{
-	struct stat status;
-	AUTO(fd) int fd = located < 0 ? -1 : open_regular(located, &status);
-
-	fd_cleanup(&located);
-	return fd >= 0 && (uint32_t)status.st_ino == (uint32_t)map->inode ? fd_take(&fd) : -1;
-}
-
-static int open_under(const char *root_path, const struct code_map *map)
-{
-	AUTO(fd) int root = open(root_path, O_PATH | O_CLOEXEC);
-
-	return root < 0 ? -1 : open_if_mapped(locate(root, map->path), map);
-}
-
-/* The process is gone, and its parent may be about to unmount the file, unless it lives there. */
-static int open_left_behind(struct code_files *files, const char *root_path,
-			    const struct code_map *map)
-{
-	AUTO(fd) int root = open(root_path, O_PATH | O_CLOEXEC);
-	AUTO(fd) int fd = root < 0 ? -1 : open_if_mapped(locate(root, map->path), map);
-
-	return fd >= 0 && (mounts_kind_of(&files->mounts, fd) != MOUNT_NEW ||
-			   mounts_kind_of(&files->mounts, root) == MOUNT_NEW)
-		       ? fd_take(&fd)
-		       : -1;
-}
-
-/* A map, and who made it. */
-struct mapping {
-	const struct code_map *map;
-	int32_t tid, parent_pid;
-	int64_t ts; /* 0 if it was found in /proc */
-};
-
-static int open_mapped(struct code_files *files, const struct mapping *mapping)
-{
-	const struct code_map *map = mapping->map;
-	char path[96];
-
-	snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", mapping->tid,
-		 (unsigned long long)map->start, (unsigned long long)map->start + map->length);
-
-	int fd = open_if_mapped(open(path, O_PATH | O_CLOEXEC), map);
-
-	snprintf(path, sizeof(path), "/proc/%d/exe", mapping->tid);
-	if (fd < 0)
-		fd = open_if_mapped(open(path, O_PATH | O_CLOEXEC), map);
-	snprintf(path, sizeof(path), "/proc/%d/root", mapping->tid);
-	if (fd < 0)
-		fd = open_under(path, map);
-	if (fd < 0)
-		fd = open_left_behind(files, "/", map);
-	snprintf(path, sizeof(path), "/proc/%d/root", mapping->parent_pid);
-	return fd < 0 ? open_left_behind(files, path, map) : fd;
-}
+#define COPY_STEP_BYTES (1 << 20)
 
 /* The folder is held, since the JVM writes its map as it exits. */
 void code_files_expect_jit(struct code_files *files, struct sampled_process *process, int32_t tid)
@@ -129,7 +48,7 @@ void code_files_expect_jit(struct code_files *files, struct sampled_process *pro
 
 	AUTO(fd) int root = open(path, O_PATH | O_CLOEXEC);
 
-	process->jit_folder = root < 0 ? -1 : locate(root, "/tmp");
+	process->jit_folder = root < 0 ? -1 : mapped_path_locate(root, "/tmp");
 	if (process->jit_folder >= 0 &&
 	    mounts_kind_of(&files->mounts, process->jit_folder) == MOUNT_NEW)
 		close(fd_take(&process->jit_folder));
@@ -160,23 +79,34 @@ static bool was_written_since(const struct stat *status, int64_t ts)
 	return ts && written_ts > ts && written_ts <= clock_now_ns();
 }
 
-/*
- * Yields a copy in memory, or -1. It has the file's owner, whom a debug file must have too. A young
- * file is always copied, as the workload has paid more to write it.
- */
-static int copy_file(struct code_files *files, int fd, const struct stat *status)
+/* A young file always has room, as the workload has paid more to write it. */
+static bool has_room_for(const struct code_files *files, const struct stat *status)
 {
-	int64_t *total = is_young(files, status) ? &files->young_bytes : &files->old_bytes;
+	return status->st_size <= MAX_COPY_BYTES &&
+	       (is_young(files, status) || files->old_bytes + status->st_size <= MAX_COPIED_BYTES);
+}
 
-	if (status->st_size > MAX_COPY_BYTES ||
-	    (total == &files->old_bytes && *total + status->st_size > MAX_COPIED_BYTES))
-		return -1;
+static bool is_alive(int32_t tid)
+{
+	return kill(tid, 0) == 0 || errno != ESRCH;
+}
 
+/*
+ * Yields a copy in memory, or -1. It has the file's owner, whom a debug file must have too. It is
+ * given up when the process ends, for an unmount may come next.
+ */
+static int copy_file(struct code_files *files, int32_t tid, int fd, const struct stat *status)
+{
 	AUTO(fd) int copy = memfd_create("percept-code", MFD_CLOEXEC);
+	bool was_alive = is_alive(tid);
 
-	*total += status->st_size;
+	*(is_young(files, status) ? &files->young_bytes : &files->old_bytes) += status->st_size;
 	(void)!fchown(copy, status->st_uid, -1);
-	return sendfile(copy, fd, NULL, status->st_size) == status->st_size ? fd_take(&copy) : -1;
+	for (off_t done = 0; done < status->st_size;)
+		if ((done && was_alive && !is_alive(tid)) ||
+		    sendfile(copy, fd, &done, COPY_STEP_BYTES) <= 0)
+			return -1;
+	return fd_take(&copy);
 }
 
 /* As an idmap can hold it. */
@@ -213,7 +143,7 @@ static int open_unless_sent(struct code_files *files, const struct mapping *mapp
 	    files->link->fds.count >= MAX_WAITING_FILES)
 		return -1;
 
-	AUTO(fd) int fd = open_mapped(files, mapping);
+	AUTO(fd) int fd = mapped_path_open(&files->mounts, mapping);
 	struct stat status;
 
 	if (fstat(fd, &status) < 0)
@@ -239,9 +169,14 @@ static int open_unless_sent(struct code_files *files, const struct mapping *mapp
 		return -1;
 	}
 
-	int copy = wants_copy ? copy_file(files, fd, &status) : -1;
+	message->is_copy = wants_copy && has_room_for(files, &status);
 
-	message->is_copy = copy >= 0;
+	int passed = message->is_copy	  ? copy_file(files, mapping->tid, fd, &status)
+		     : mount == MOUNT_NEW ? -1
+					  : fd_take(&fd);
+
+	if (passed < 0)
+		return -1;
 	note_sent(files, message->key, message->is_copy);
 	/* A build maps the same files again and again. These keep nobody from unmounting. */
 	message->is_lasting = message->is_copy ||
@@ -252,7 +187,7 @@ static int open_unless_sent(struct code_files *files, const struct mapping *mapp
 		idmap_put(&files->lasting, message->key, short_version(&status));
 	else
 		idmap_remove(&files->lasting, message->key);
-	return copy >= 0 || mount == MOUNT_NEW ? copy : fd_take(&fd);
+	return passed;
 }
 
 void code_files_add_map(struct code_files *files, struct sampled_process *process, int32_t tid,
@@ -318,8 +253,8 @@ void code_files_find_jit_map(struct code_files *files, struct sampled_process *p
 	process->next_jit_try_ts = clock_now_ns() + JIT_RETRY_NS;
 	snprintf(name, sizeof(name), "perf-%d.map", process->own_pid);
 
-	AUTO(fd) int located = locate(process->jit_folder, name);
-	AUTO(fd) int fd = located < 0 ? -1 : open_regular(located, &status);
+	AUTO(fd) int located = mapped_path_locate(process->jit_folder, name);
+	AUTO(fd) int fd = located < 0 ? -1 : mapped_path_open_regular(located, &status);
 
 	if (fd < 0 || !is_map_of(process, &status))
 		return;

@@ -1,8 +1,7 @@
 /*
- * Opens the files that hold a process's code, and passes them to the unwinder. They are opened as
- * soon as they are mapped, and through the process, so that they may be deleted, or lie in another
- * mount namespace. An open file would make an unmount fail, so off the root mount it is copied and
- * closed at once, if it is small enough. Nothing in a file is parsed here.
+ * Passes the files that hold a process's code to the unwinder, as soon as they are mapped. An open
+ * file would make an unmount fail, so off the root mount it is copied and closed at once, if it is
+ * small enough. Nothing in a file is parsed here.
  */
 #pragma once
 

@@ -56,6 +56,11 @@ enum mount_kind mounts_kind_of(struct mounts *mounts, int fd)
 	return idmap_get(&mounts->later, id);
 }
 
+bool mounts_are_one(int fd, int other_fd)
+{
+	return mount_id_of(fd, "") == mount_id_of(other_fd, "");
+}
+
 void mounts_forget_later(struct mounts *mounts)
 {
 	idmap_cleanup(&mounts->later);

@@ -23,5 +23,7 @@ void mounts_cleanup(struct mounts *mounts);
 /* Call it before the workload starts. */
 void mounts_note_old(struct mounts *mounts);
 enum mount_kind mounts_kind_of(struct mounts *mounts, int fd);
+/* Whether two descriptors are on one mount; or that is unknown. */
+bool mounts_are_one(int fd, int other_fd);
 /* The kernel uses a mount's id again, so call this now and then. */
 void mounts_forget_later(struct mounts *mounts);

@@ -244,3 +244,12 @@ setup() {
 		'[jit] ZWorker: forever; receive compile; work 300us; end'
 	equal "$(query a.jsonl 'SELECT kind FROM finding')" serial
 }
+
+@test "V8's idle helpers are no stages of a pipeline, but a thread with the user's code is one" {
+	feeds() {
+		story a.jsonl 'node: background helper; stack main > warm; repeat 40; work 20ms; send task; end; exit_group' \
+			"[helper] V8Worker: stack $1; forever; receive task; work 50us; end"
+		query a.jsonl 'SELECT kind FROM finding'
+	}
+	equal "$(feeds 'libnode.so!uv_cond_wait') $(feeds 'addon.so!write_results')" 'serial pipeline_bottleneck'
+}

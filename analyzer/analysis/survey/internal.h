@@ -4,9 +4,14 @@
 #include "analyzer/analysis/survey/survey.h"
 #include "common/base/idmap.h"
 
+/* Two threads may wake each other this often just to start and to end. */
+#define GREETINGS 4
+
 /* Reads what the tables say of each thread, and numbers the names. */
 int roles_read_names(struct survey *survey, struct store *store, struct error *err);
 void roles_assign(struct survey *survey);
+/* Once its team and those of its neighbours are known. */
+void stages_find(const struct survey *survey, struct thread_facts *thread);
 
 /* After the roles. */
 void attendants_find(struct survey *survey);

@@ -22,10 +22,6 @@
 #define PACE_LEAD 4
 /* Less than this part of a round's work is only the way in or out. */
 #define ROUND_PARTS 4
-/* The stage that limits a pipeline ends at least this many waits for each of its own. */
-#define STAGE_LEAD 2
-/* A stage lives for at least this part of the life of the one that it feeds. */
-#define JOB_PARTS 4
 /* Processes share no locks in the C library, so a wait for each other says more than threads' does.
  */
 #define PROCESS_WEIGHT 4
@@ -36,8 +32,6 @@
 #define HELPER_PARTS 100
 /* One that has few tasks runs for less than this part. */
 #define MINOR_PARTS 20
-/* Two threads may wake each other this often just to start and to end. */
-#define GREETINGS 4
 /* A main thread is one of its workers if its CPU time is at most this part more than theirs. */
 #define SHARE_PARTS 3
 
@@ -320,44 +314,6 @@ static void merge_turn_takers(struct survey *survey)
 		survey->threads[utid].role = roles[survey->threads[utid].role].merged_into;
 }
 
-static void find_feeding(const struct survey *survey, struct thread_facts *thread)
-{
-	int64_t count = 0, sides = 0, fed_ns = 0;
-
-	thread->feed_start_ts = INT64_MAX;
-	for (int match = 0; match < NAME_MATCHES; match++) {
-		const struct feeding *feeding = &thread->feeding[match];
-		const struct thread_facts *fed = &survey->threads[feeding->last_utid];
-
-		if (!feeding->count || fed->role == thread->role ||
-		    (fed->team == thread->team && !fed->has_own_name && !thread->has_own_name))
-			continue;
-		/* A process that comes and goes is a job, whose output its runner collects. */
-		if (thread->is_main &&
-		    survey_life_ns(survey, thread) < survey_life_ns(survey, fed) / JOB_PARTS)
-			continue;
-		count += feeding->count;
-		fed_ns += fed->keeps_house || fed->requests < REPEATED_WAKES ? 0 : fed->running_ns;
-		/* A greeting at the start does not make a neighbour. */
-		sides += (feeding->count > GREETINGS) + (feeding->turns > GREETINGS);
-		thread->feed_start_ts = MIN(thread->feed_start_ts, feeding->first_ts);
-		thread->feed_end_ts = MAX(thread->feed_end_ts, feeding->last_ts);
-	}
-
-	int64_t waits = thread->waited[OTHER_NAME].count + thread->waited[SAME_NAME].count;
-	int64_t waited_ns =
-		thread->waited[OTHER_NAME].waited_ns + thread->waited[SAME_NAME].waited_ns;
-	/* It waits for the rest of each item that is larger than a pipe. But unlike a server of one
-	 * request at a time, it works while its neighbours do. */
-	bool overlaps = STAGE_LEAD * count >= waits && count >= STAGE_LEAD * REPEATED_WAKES &&
-			STAGE_LEAD * waited_ns < fed_ns;
-
-	/* The last at a barrier wakes the main thread each round, and is no stage for that. */
-	thread->is_stage = count >= REPEATED_WAKES / 2 && thread->barrier_waits < count &&
-			   (count >= STAGE_LEAD * waits || overlaps);
-	thread->is_inner_stage = thread->is_stage && sides > 1;
-}
-
 /* A producer's last wait is for its consumer to empty their queue. At a barrier, none outlasts a
  * round. */
 static bool awaits_drain(const struct thread_facts *thread, const struct thread_facts *peer,
@@ -489,7 +445,7 @@ void roles_assign(struct survey *survey)
 		struct thread_facts *thread = &survey->threads[utid],
 				    *creator = &survey->threads[thread->creator];
 
-		find_feeding(survey, thread);
+		stages_find(survey, thread);
 		thread->is_shut_out |=
 			!thread->is_main &&
 			is_shut_out_by(thread, &survey->threads[thread->usual_waker]);
