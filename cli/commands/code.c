@@ -29,7 +29,8 @@ const struct command code_command = {
 	.group = GROUP_DIAGNOSE,
 	.summary = "functions by their time on the critical path, running and blocked",
 	.usage = "[FILE] [OPTIONS]",
-	.description = "Needs user stacks, which \"percept run\" takes by default. CRITICAL is a function's running "
+	.description = "Needs user stacks, which \"percept run\" takes by default. CRITICAL is a "
+		       "function's running "
 		       "and blocked "
 		       "time on the critical path, which is all that can shorten the run. Blocked "
 		       "time goes "

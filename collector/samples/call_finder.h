@@ -11,9 +11,6 @@
 #include "collector/samples/system_calls.h"
 #include "common/base/idmap.h"
 
-/* mov $NUMBER,%eax; xor $FLAGS,%sil; syscall */
-#define CALL_CODE_BYTES 11
-
 struct call_finder {
 	bool has_read_kernel;
 	/* By their weights: all that were in a call; and those with none, if alive and if not. */
@@ -35,11 +32,5 @@ bool call_finder_may_be_in_call(const struct perf_record *sample,
 const struct system_call *call_finder_find(struct call_finder *finder,
 					   const struct perf_record *sample,
 					   const struct user_state *state);
-/* The first arguments of a call are still in their registers. */
-void call_finder_get_arguments(const struct registers *registers, uint64_t arguments[3]);
-void call_finder_set_arguments(struct registers *registers, const uint64_t arguments[3]);
-
-/* The number that `code`, which ends in `syscall`, loads; or -1. */
-long call_finder_decode(struct slice code, const struct registers *registers);
 /* Exposed for tests. Takes a line of /proc/kallsyms. They must come in order. */
 void call_finder_add_symbol(struct call_finder *finder, char *line);

@@ -7,6 +7,7 @@
  */
 #include "collector/samples/rounds.h"
 
+#include "collector/samples/call_site.h"
 #include "common/base/clock.h"
 
 static bool is_switch(const struct perf_record *record)
@@ -129,7 +130,7 @@ static void handle_sample(struct sampling *sampling, const struct perf_record *r
 				     .stack = { state.registers.values[REGISTER_SP],
 						state.stack } };
 
-	call_finder_get_arguments(&state.registers, call.arguments);
+	call_site_get_arguments(&state.registers, call.arguments);
 	sample.registers = state.registers;
 	sample.may_be_in_call = !call.call && call_finder_may_be_in_call(record, &state.registers);
 	if (record->is_blocked) {

@@ -2,6 +2,7 @@
 
 #include "collector/os/memory.h"
 #include "collector/samples/call_in_proc.h"
+#include "collector/samples/call_site.h"
 #include "common/base/clock.h"
 
 #define STACK_BYTES (64 << 10)
@@ -40,7 +41,7 @@ static void sample_thread(struct sampling *sampling, struct sampled_thread *thre
 	registers_set(&sample.registers, REGISTER_PC, found.pc);
 	/* vfork() keeps its return address where the first argument would be. */
 	if (found.number >= 0)
-		call_finder_set_arguments(&sample.registers, found.arguments);
+		call_site_set_arguments(&sample.registers, found.arguments);
 	memcpy(call.arguments, found.arguments, sizeof(call.arguments));
 	call.call = system_call_numbered(found.number);
 	call.stack.address = found.sp;

@@ -247,8 +247,8 @@ setup() {
 
 @test "V8's idle helpers are no stages of a pipeline, but a thread with the user's code is one" {
 	feeds() {
-		story a.jsonl 'node: background helper; stack main > warm; repeat 40; work 20ms; send task; end; exit_group' \
-			"[helper] V8Worker: stack $1; forever; receive task; work 50us; end"
+		story a.jsonl 'node: background helper; stack main > warm; repeat 40; work 2ms; send task; end; work 2s; send task; work 1ms; exit_group' \
+			"[helper] V8Worker: stack $1; forever; receive task; work 200us; end"
 		query a.jsonl 'SELECT kind FROM finding'
 	}
 	equal "$(feeds 'libnode.so!uv_cond_wait') $(feeds 'addon.so!write_results')" 'serial pipeline_bottleneck'

@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-#include "collector/samples/call_finder.h"
+#include "collector/samples/call_site.h"
+#include "collector/samples/system_calls.h"
 #include "collector/samples/unwinder/arm64_frames.h"
 #include "collector/samples/unwinder/frame_search.h"
 
@@ -219,7 +220,7 @@ void stack_walk_name_call(struct stack_walk *walk, const struct code_space *spac
 	struct slice code = code_place_read(&place, sizeof(room), room, sizeof(room)).bytes;
 	const struct system_call *call =
 		code.size == sizeof(room)
-			? system_call_numbered(call_finder_decode(code, &sample->registers))
+			? system_call_numbered(call_site_decode(code, &sample->registers))
 			: NULL;
 
 	if (call)

@@ -1,8 +1,9 @@
 #include "collector/samples/call_finder.h"
 #include "collector/samples/call_in_proc.h"
+#include "collector/samples/call_site.h"
 #include "tests/unit/suite.h"
 
-#define DECODE(bytes) call_finder_decode((struct slice){ bytes, sizeof(bytes) - 1 }, &registers)
+#define DECODE(bytes) call_site_decode((struct slice){ bytes, sizeof(bytes) - 1 }, &registers)
 
 static void the_number_is_taken_only_from_an_instruction_that_loads_it(void)
 {
