@@ -5,6 +5,7 @@ need_tracing
 loops=$(sized 300000 3000)
 
 record a.dat -- "${PIPE[@]}" "$loops"
+PROFILE=+code record stacks.dat -- "${PIPE[@]}" "$loops"
 measure theirs perf sched record -o perf.data -- "${PIPE[@]}" "$loops"
 switches=$(value a.dat "SELECT count FROM event_count WHERE name = 'sched_switch'")
 figure 'bytes for each switch' "$(calc "$(bytes a.dat) / $switches")"
@@ -29,7 +30,12 @@ path() { first path path; }
 html() { first html html -o a.html; }
 sums() { first sums sql 'SELECT utid, state, sum(dur) FROM thread_state GROUP BY 1, 2'; }
 load() { rm -f whole.db && measure load percept load a.dat -o whole.db; }
-alternate timehist latency reading report one_thread why whatif path html sums load
+with_stacks() {
+	rm -f stacks.dat.db && measure stacks_why percept why stacks.dat
+	rm -f stacks.dat.db && measure stacks_html percept html stacks.dat -o a.html
+	rm -f stacks.db && measure stacks_load percept load stacks.dat -o stacks.db
+}
+alternate timehist latency reading report one_thread why whatif path html sums load with_stacks
 
 figure 'timehist -s' "$(median timehist.s)" s
 at_least 'report, against that' "$(ratio timehist.s report.s)" 5 x
@@ -37,6 +43,9 @@ at_least 'why' "$(ratio timehist.s why.s)" 5 x
 figure '  the floor: reading the recording, and no analysis' "$(ratio timehist.s reading.s)" x
 figure "  report's CPU time, if all CPUs shared it evenly" "$(calc "$(ratio timehist.s report.cpu) * $(nproc)")" x
 figure "  report on $(nproc) threads, against one" "$(ratio one_thread.s report.s)" x
+for verb in why html load; do
+	figure "$verb with stacks, against its time without" "$(ratio "stacks_$verb.s" "$verb.s")" x
+done
 at_least 'path' "$(ratio timehist.s path.s)" 3 x
 at_least 'html' "$(ratio timehist.s html.s)" 1.5 x
 at_least 'a GROUP BY over thread_state' "$(ratio timehist.s sums.s)" 0.5 x

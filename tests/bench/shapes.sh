@@ -32,7 +32,7 @@ cleanup() { [ -z "$server" ] || postgres_stop; }
 postgres_create busy
 postgres_start busy
 clients=("$POSTGRES/pgbench" -n -S -c 8 -t "$(sized 20000 100)")
-percept start server.dat --session "$SESSION" --pid "$server" 2>/dev/null
+percept start server.dat --session "$SESSION" --profile -code --pid "$server" 2>/dev/null
 measure clients "${clients[@]}"
 measure stop percept stop --session "$SESSION"
 measure theirs perf sched record -o perf.data -- "${clients[@]}"

@@ -44,7 +44,7 @@ fi
 TURNS=$ROOT/tests/bench/lib/turns.sh
 mkfifo perf.control perf.answer
 bare() { "$TURNS" bare "${workloads[@]}"; }
-ours() { record a.dat --profile -code -- "$TURNS" percept "${workloads[@]}"; }
+ours() { record a.dat -- "$TURNS" percept "${workloads[@]}"; }
 # The options spare perf only work at its start and its end.
 theirs() {
 	measure perf perf sched record -o perf.data --synth no --no-buildid --no-bpf-event \

@@ -136,9 +136,9 @@ base_objects() {
 	(cd "$ROOT" && printf '%s\n' common/base/*.c) | sed "s|^|$WORK/build/|; s/\.c$/.o/"
 }
 
-# record FILE [OPTION]... -- COMMAND...: quietly.
+# record FILE [OPTION]... -- COMMAND...: quietly; and with no stacks, as perf sched takes none.
 record() {
-	percept run --session "$SESSION" -o "$@" >record.out 2>record.err || { cat record.err >&2 && false; }
+	percept run --session "$SESSION" --profile "${PROFILE:--code}" -o "$@" >record.out 2>record.err || { cat record.err >&2 && false; }
 }
 
 # value FILE SQL
