@@ -55,7 +55,7 @@ int recorder_rootless_start(struct recorder *recorder, struct error *err)
 	if (rc == 0) {
 		task_events_add_formats(recorder->journal);
 		recorder_setup_note_facts(recorder, PROFILE_PROCS | (has_code ? PROFILE_CODE : 0));
-		sampler_start(recorder->sampler, &recorder->scope, recorder->journal, NULL,
+		sampler_start(recorder->sampler, &recorder->scope, recorder->journal,
 			      &recorder->notes);
 		note_start(recorder);
 		rootless_read(recorder->rootless, recorder->journal);

@@ -117,15 +117,14 @@ void recorder_setup_note_facts(struct recorder *recorder, unsigned profiles)
 	note_command(recorder);
 }
 
-static void start_sampler(struct recorder *recorder)
+static void open_gate(struct recorder *recorder)
 {
 	AUTO(buffer) struct buffer format = { 0 };
 
 	if (!recorder->sampler)
 		return;
 	instance_read_format(recorder->instance, "task", "task_newtask", &format);
-	sampler_start(recorder->sampler, &recorder->scope, recorder->journal,
-		      buffer_text(&format) + sizeof("task"), &recorder->notes);
+	sampler_open_gate(recorder->sampler, buffer_text(&format) + sizeof("task"));
 }
 
 int recorder_setup_run(struct recorder *recorder, struct error *err)
@@ -137,6 +136,7 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 		profile |= PROFILE_STATUS;
 	journal_begin_segment(recorder->journal);
 	recorder_setup_note_facts(recorder, recorder->settings->profile);
+	open_gate(recorder);
 
 	int rc = enable_events(recorder, profile, err);
 
@@ -162,7 +162,7 @@ int recorder_setup_run(struct recorder *recorder, struct error *err)
 	recorder->online = sysfile_cpus("online");
 	instance_set_tracing(recorder->instance, true);
 	segment_write_start_notes(recorder);
-	start_sampler(recorder);
+	sampler_start(recorder->sampler, &recorder->scope, recorder->journal, &recorder->notes);
 	scope_sample(&recorder->scope);
 	counter_watch_sample(&recorder->counters, &recorder->notes, true);
 	memory_watch_sample(&recorder->memory, &recorder->scope, profile, &recorder->notes);

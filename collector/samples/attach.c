@@ -101,10 +101,10 @@ void attach_find_threads(struct sampling *sampling)
 	}
 }
 
-void attach_gate(struct perf_events *perf, const char *fork_format)
+void attach_gate(struct perf_events *perf)
 {
-	if (!fork_format || !perf->sees_kernel || !gate_open(&perf->gate, fork_format) ||
-	    perf_events_attach(perf, PERF_EACH_CPU) == 0)
+	if (!perf->gate.words || (perf->sees_kernel && gate_watch_switches(&perf->gate) &&
+				  perf_events_attach(perf, PERF_EACH_CPU) == 0))
 		return;
 	gate_cleanup(&perf->gate);
 	perf->is_on_cpus = false;

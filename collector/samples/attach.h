@@ -12,6 +12,5 @@ int attach_processes(struct sampling *sampling, const pid_list *pids, int64_t *r
 /* Adds the threads that are sampled but not yet known: the gate's members, or else the machine's.
  */
 void attach_find_threads(struct sampling *sampling);
-/* Opens the gate and puts each CPU's events behind it, where that is possible. See sampler_start().
- */
-void attach_gate(struct perf_events *perf, const char *fork_format);
+/* Puts each CPU's events behind the gate, if that is open; or else closes it. */
+void attach_gate(struct perf_events *perf);

@@ -103,7 +103,7 @@ static int load_for_switches(struct word_map words, int cpu_map)
 	return bpf_load(BPF_PROG_TYPE_PERF_EVENT, program, LENGTH_OF(program));
 }
 
-static int watch_switches(struct word_map words)
+static int load_for_tracepoint(struct word_map words)
 {
 	const struct bpf_insn program[] = {
 		WITH_REGISTER(BPF_MOV, CONTEXT, 1),
@@ -121,7 +121,14 @@ static int watch_switches(struct word_map words)
 		STORE(BPF_DW, WORD, 0, 0),
 		RETURN(0),
 	};
-	AUTO(fd) int loaded = bpf_load(BPF_PROG_TYPE_RAW_TRACEPOINT, program, LENGTH_OF(program));
+
+	return bpf_load(BPF_PROG_TYPE_RAW_TRACEPOINT, program, LENGTH_OF(program));
+}
+
+/* Takes `program`. */
+static int watch_switches(int program)
+{
+	AUTO(fd) int loaded = program;
 
 	return loaded < 0 ? loaded : bpf_attach_raw(loaded, "sched_switch");
 }
@@ -175,7 +182,8 @@ bool gate_probe(void)
 {
 	AUTO(fd) int map = -1;
 	void *word = has_tickless_cpus() ? NULL : bpf_array_new(1, sizeof(uint64_t), &map);
-	AUTO(fd) int link = word ? watch_switches((struct word_map){ map, 1 }) : -1;
+	AUTO(fd)
+	int link = word ? watch_switches(load_for_tracepoint((struct word_map){ map, 1 })) : -1;
 
 	if (word)
 		munmap(word, sizeof(uint64_t));
@@ -187,7 +195,7 @@ bool gate_open(struct gate *gate, const char *fork_format)
 	AUTO(buffer) struct buffer text = { 0 };
 	AUTO(fd) int map = -1, cpu_map = -1;
 
-	if (!gate_probe() || !sysfile_read(&text, "/proc/sys/kernel/pid_max"))
+	if (has_tickless_cpus() || !sysfile_read(&text, "/proc/sys/kernel/pid_max"))
 		return false;
 
 	uint32_t count = 1;
@@ -205,12 +213,18 @@ bool gate_open(struct gate *gate, const char *fork_format)
 	gate->cpus = bpf_array_new(MAX_CPUS, sizeof(*gate->cpus), &cpu_map);
 	gate->for_clock = load_for_clock(words);
 	gate->for_switches = load_for_switches(words, cpu_map);
-	gate->at_switches = watch_switches(words);
+	gate->at_switches = load_for_tracepoint(words);
 	gate->at_forks = watch_forks(words, fork_format);
 	if (!gate->cpus || gate->for_clock < 0 || gate->for_switches < 0 || gate->at_switches < 0 ||
 	    gate->at_forks < 0)
 		gate_cleanup(gate);
 	return gate->words;
+}
+
+bool gate_watch_switches(struct gate *gate)
+{
+	gate->at_switches = watch_switches(gate->at_switches);
+	return gate->at_switches >= 0;
 }
 
 void gate_cleanup(struct gate *gate)

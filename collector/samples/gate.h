@@ -38,8 +38,15 @@ struct gate {
 /* Whether a gate can be used here. Before Linux 5.18, sched_switch does not tell a program the
  * thread's state. */
 bool gate_probe(void);
-/* Takes a zeroed gate, and the format of the event task_newtask. False if it stays closed. */
+/*
+ * Takes a zeroed gate, and the format of the event task_newtask. False if it stays closed.
+ *
+ * The kernel waits for RCU when a tracepoint's first user leaves before its second. The gate leaves
+ * forks after the recording does, and switches before. So call this before the recording's events
+ * are enabled, and gate_watch_switches() after.
+ */
 bool gate_open(struct gate *gate, const char *fork_format);
+bool gate_watch_switches(struct gate *gate);
 void gate_cleanup(struct gate *gate);
 
 static inline _Atomic uint64_t *gate_place(const struct gate *gate, int32_t tid)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
@@ -49,6 +50,17 @@ static int open_event(struct perf_event_attr attr, pid_t tid, int cpu)
 	return fd < 0 ? -errno : fd;
 }
 
+/*
+ * For an event that counts nothing, and so may be a CPU's or our own. A CPU's is tried first: the
+ * machine's first event of a thread waits for RCU, and adds to the cost of every switch.
+ */
+static int open_idle_event(struct perf_event_attr attr, int cpu)
+{
+	int fd = open_event(attr, -1, cpu < 0 ? sched_getcpu() : cpu);
+
+	return fd < 0 ? open_event(attr, 0, cpu) : fd;
+}
+
 int perf_events_probe(void)
 {
 	struct perf_event_attr attr = plain_event();
@@ -57,7 +69,7 @@ int perf_events_probe(void)
 		return -ENOTSUP;
 	attr.exclude_kernel = 0;
 
-	AUTO(fd) int in_kernel = open_event(attr, 0, -1);
+	AUTO(fd) int in_kernel = open_idle_event(attr, -1);
 	AUTO(fd) int outside = in_kernel < 0 ? open_event(plain_event(), 0, -1) : -1;
 
 	return in_kernel >= 0 ? 1 : MIN(outside, 0);
@@ -93,7 +105,7 @@ static int open_rings(struct perf_events *perf, const struct cpulist *cpus, size
 	attr.watermark = 1;
 	attr.wakeup_watermark = size / 4;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-		AUTO(fd) int fd = cpulist_has(cpus, cpu) ? open_event(attr, 0, cpu) : -ENODEV;
+		AUTO(fd) int fd = cpulist_has(cpus, cpu) ? open_idle_event(attr, cpu) : -ENODEV;
 
 		if (fd == -ENODEV)
 			continue;
@@ -116,7 +128,7 @@ int perf_events_open(struct perf_events *perf)
 		return rc;
 	counting.read_format = FORMAT_LOST;
 
-	AUTO(fd) int trial = open_event(counting, 0, -1);
+	AUTO(fd) int trial = open_idle_event(counting, -1);
 
 	perf->schedule.began_ts[0] = clock_now_ns();
 	perf->sees_kernel = rc;

@@ -88,8 +88,7 @@ pid_t sampler_unwinder(const struct sampler *sampler)
 	return sampler ? sampler->unwinder : 0;
 }
 
-static int attach_scope(struct sampler *sampler, struct scope *scope, const char *fork_format,
-			struct note_buffer *notes)
+static int attach_scope(struct sampler *sampler, struct scope *scope, struct note_buffer *notes)
 {
 	struct perf_events *perf = &sampler->sampling.perf;
 	AUTO(array) pid_list members = { 0 };
@@ -101,7 +100,7 @@ static int attach_scope(struct sampler *sampler, struct scope *scope, const char
 			attach_find_threads(&sampler->sampling);
 		return rc;
 	}
-	attach_gate(perf, fork_format);
+	attach_gate(perf);
 	if (sampler->scope->command)
 		return perf->gate.words ? 0 : perf_events_attach(perf, PERF_NEXT_EXEC);
 	scope_follow_admissions(scope);
@@ -115,8 +114,14 @@ static int attach_scope(struct sampler *sampler, struct scope *scope, const char
 	return 0;
 }
 
+void sampler_open_gate(struct sampler *sampler, const char *fork_format)
+{
+	if (!scope_is_whole_machine(sampler->scope))
+		gate_open(&sampler->sampling.perf.gate, fork_format);
+}
+
 void sampler_start(struct sampler *sampler, struct scope *scope, struct journal *journal,
-		   const char *fork_format, struct note_buffer *notes)
+		   struct note_buffer *notes)
 {
 	if (!sampler)
 		return;
@@ -126,7 +131,7 @@ void sampler_start(struct sampler *sampler, struct scope *scope, struct journal 
 
 	sampler->sampling.link.journal = journal;
 	if (rc == 0)
-		rc = attach_scope(sampler, scope, fork_format, notes);
+		rc = attach_scope(sampler, scope, notes);
 	/* Those who are asleep have their stacks, however soon the recording is stopped. */
 	if (rc == 0) {
 		rounds_run(&sampler->sampling);

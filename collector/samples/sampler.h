@@ -30,13 +30,14 @@ void sampler_free(struct sampler *sampler);
 /* The unwinder's pid, or 0. */
 pid_t sampler_unwinder(const struct sampler *sampler);
 
+/* See gate_open(). It does not accept NULL. */
+void sampler_open_gate(struct sampler *sampler, const char *fork_format);
 /*
  * Returns once the scope is being sampled. For a command, call it on the thread that will fork
  * that; in any case, that thread must outlive the sampler. Borrows the journal.
- * `fork_format` is that of the event task_newtask, or NULL without tracefs.
  */
 void sampler_start(struct sampler *sampler, struct scope *scope, struct journal *journal,
-		   const char *fork_format, struct note_buffer *notes);
+		   struct note_buffer *notes);
 /* The child that becomes the command calls this, just before its exec. */
 void sampler_admit_self(const struct sampler *sampler);
 /* Call it when a CPU has come online. */

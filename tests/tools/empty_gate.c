@@ -22,7 +22,8 @@ int main(void)
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (sysfile_read(&format, "/dev/stdin") && perf_events_open(&perf) == 0) {
 		perf.schedule.stage = RATES_STAGES - 1;
-		attach_gate(&perf, buffer_text(&format));
+		gate_open(&perf.gate, buffer_text(&format));
+		attach_gate(&perf);
 	}
 	printf("%d\n", getpid());
 	fflush(stdout);
