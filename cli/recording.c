@@ -120,7 +120,7 @@ static unsigned default_profile(const struct args *args, const struct settings *
 	bool suits_code = settings->path && !scope_is_whole_machine(&settings->scope) &&
 			  !args_has(args, "no-argv");
 
-	return PROFILE_DEFAULT | (suits_code && sampler_is_cheap() ? PROFILE_CODE : 0);
+	return PROFILE_DEFAULT | (suits_code && sampler_suits_default() ? PROFILE_CODE : 0);
 }
 
 /* A live view, which has no path, has no use for user stacks. */

@@ -27,10 +27,16 @@ static void warn_of_refusal(struct note_buffer *notes, int refusal)
 			 strerror(-refusal), perf_events_remedy(refusal));
 }
 
-bool sampler_is_cheap(void)
+bool sampler_suits_default(void)
 {
-	return sysfile_pids_are_global() && perf_events_probe() == 1 && gate_probe() &&
-	       machine_code_load_decoder(&(struct error){ 0 }) == 0;
+	if (!sysfile_pids_are_global())
+		return false;
+
+	int access = perf_events_probe();
+
+	if (access < 0)
+		return access != -ENOTSUP && geteuid() == 0;
+	return access == 1 && gate_probe() && machine_code_load_decoder(&(struct error){ 0 }) == 0;
 }
 
 struct sampler *sampler_new(const struct scope_settings *scope, const struct invoker *invoker,

@@ -13,9 +13,11 @@
 
 struct sampler;
 
-/* Whether a scope's stacks can be taken here behind a gate, and so at a cost that suits a default.
+/*
+ * Whether a scope's stacks can be taken here behind a gate, and so at a cost that suits a default;
+ * or root is refused perf events, which sampler_new() must then tell.
  */
-bool sampler_is_cheap(void);
+bool sampler_suits_default(void);
 
 /*
  * Forks the unwinder, so call it before any thread is started, and before scope_init(). Borrows

@@ -357,13 +357,13 @@ stacks_in() {
 	fails 2 'takes no user stacks' percept top --profile +code --format json
 }
 
-@test "where stacks would be dear or refused, the default leaves them out with no warning" {
+@test "the default leaves stacks out where they would be dear, and says so where they are refused" {
 	need_root
-	for refusal in --bpf ''; do
-		no_perf ${refusal:+"$refusal"} "$PERCEPT" run --session "$SESSION" -o a.dat -- coded light 2>summary.txt
-		equal "$(stacks_in a.dat)" 'procs,io 0'
-		lacks "$(xargs <summary.txt)" 'refused'
-	done
+	no_perf --bpf "$PERCEPT" run --session "$SESSION" -o a.dat -- coded light 2>summary.txt
+	equal "$(stacks_in a.dat)" 'procs,io 0'
+	lacks "$(xargs <summary.txt)" 'refused'
+	no_perf "$PERCEPT" run --session "$SESSION" -o a.dat -- coded light 2>summary.txt
+	contains "$(xargs <summary.txt)" 'Perf events are refused here'
 }
 
 @test "a workload can unmount what it has run, and that code has its names" {
