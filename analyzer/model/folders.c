@@ -27,7 +27,7 @@ void folders_find_twins(struct model *model)
 			if (!execs[at].cwd || !execs[at].arguments)
 				continue;
 
-			uint64_t key = hash_bytes(execs[at].arguments, execs[at].arguments_size);
+			uint64_t key = hash_words(execs[at].arguments, execs[at].arguments_size);
 			uint32_t first = idmap_get(&firsts, key);
 
 			if (!first)

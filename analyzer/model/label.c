@@ -49,9 +49,9 @@ void label_add_program(struct buffer *out, const struct model *model, const stru
 		buffer_add_text(out, name);
 }
 
-static bool is_one_of(const char *word, const char *const *list)
+static bool is_flag_among(const char *word, const char *const *list)
 {
-	for (; *list; list++)
+	for (; *word == '-' && *list; list++)
 		if (strcmp(word, *list) == 0)
 			return true;
 	return false;
@@ -84,15 +84,18 @@ static int word_score(const char *program, const char *word, const char *previou
 						  "-dumpbase-ext",
 						  "-dynamic-linker",
 						  NULL };
+
+	if (*word == '-' || !*word || is_flag_among(previous, incidental))
+		return 0;
+
 	const char *dot = strrchr(base_name(word), '.');
 	bool has_extension = dot && isalpha((unsigned char)dot[1]) && strlen(dot) <= 6;
-
 	bool is_setting = (!has_extension && slice_starts_with(slice_of(previous), "--") &&
 			   strpbrk(word, "@:=,") && !strchr(word, '/')) ||
 			  (strcmp(previous, "-c") == 0 && strchr(word, '=') &&
 			   !is_interpreter(program) && !strchr(word, ' '));
 
-	if (*word == '-' || !*word || is_setting || is_one_of(previous, incidental))
+	if (is_setting)
 		return 0;
 	if ((previous == program || strcmp(previous, "-m") == 0) && is_interpreter(program))
 		return 4;
@@ -101,7 +104,7 @@ static int word_score(const char *program, const char *word, const char *previou
 		return 1;
 	if (strcmp(previous, "-o") == 0)
 		return 3;
-	return has_extension || is_one_of(previous, naming) ? 4 : 2;
+	return has_extension || is_flag_among(previous, naming) ? 4 : 2;
 }
 
 static void add_cut(struct buffer *out, const char *word, size_t room)

@@ -1,7 +1,6 @@
 #include "analyzer/model/runtime.h"
 
-#include <fnmatch.h>
-
+#include "common/base/glob.h"
 #include "common/base/mem.h"
 
 /* A frame is the runtime's if it matches all the globs of a rule. Blanks part a glob's choices. */
@@ -74,9 +73,7 @@ static bool matches(const char *globs, const char *text)
 
 		memcpy(glob, at, size);
 		glob[size] = '\0';
-		/* In a UTF-8 locale, fnmatch() begins by widening both of its strings. */
-		if ((strchr("*?[\\@+!", *glob) || *glob == *text) &&
-		    fnmatch(glob, text, FNM_EXTMATCH) == 0)
+		if (glob_matches(glob, text, FNM_EXTMATCH))
 			return true;
 		at += size;
 	}

@@ -86,9 +86,34 @@ bool text_is_utf8(struct slice text)
 	return true;
 }
 
+/* How many bytes at its start are from 1 to 127. */
+static size_t count_ascii(struct slice text)
+{
+	const uint64_t ones = 0x0101010101010101ULL;
+	size_t count = 0;
+
+	for (; text.size - count >= sizeof(ones); count += sizeof(ones)) {
+		uint64_t word = load_u64(text.data + count, false);
+
+		if ((word | (word - ones)) & ones << 7)
+			break;
+	}
+	while (count < text.size && (uint8_t)(text.data[count] - 1) < 0x7f)
+		count++;
+	return count;
+}
+
 void text_add_utf8(struct buffer *out, struct slice text)
 {
 	while (text.size) {
+		size_t plain = count_ascii(text);
+
+		if (plain) {
+			buffer_add(out, text.data, plain);
+			text = (struct slice){ text.data + plain, text.size - plain };
+			continue;
+		}
+
 		uint32_t c;
 		struct slice character = take_character(&text, &c);
 

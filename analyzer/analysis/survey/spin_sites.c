@@ -1,7 +1,6 @@
 #include "analyzer/analysis/survey/spin_sites.h"
 
-#include <fnmatch.h>
-
+#include "common/base/glob.h"
 #include "common/base/idmap.h"
 #include "common/base/mem.h"
 
@@ -75,7 +74,7 @@ void spin_sites_free(struct spin_sites *sites)
 static bool matches(const char *function, const char *const *globs, size_t count, int flags)
 {
 	for (size_t i = 0; i < count; i++)
-		if (fnmatch(globs[i], function, flags) == 0)
+		if (glob_matches(globs[i], function, flags))
 			return true;
 	return false;
 }

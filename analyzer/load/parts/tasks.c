@@ -42,6 +42,13 @@ static bool *find_listed(const struct model *model)
 	return is_listed;
 }
 
+static void add_command_line(struct buffer *text, const struct exec *exec)
+{
+	buffer_add(text, exec->arguments, exec->arguments_size - !!exec->arguments_size);
+	for (size_t at = 0; at < text->size && (at += strlen(text->data + at)) < text->size;)
+		text->data[at++] = ' ';
+}
+
 static void add_process(struct rows *rows, const struct load *load, uint32_t upid,
 			struct buffer *text)
 {
@@ -54,8 +61,7 @@ static void add_process(struct rows *rows, const struct load *load, uint32_t upi
 	rows_integer_if(rows, process->pid != EVENT_UNKNOWN, process->pid);
 	rows_text(rows, model->threads.items[process->main_utid].name);
 	rows_text(rows, exec->path);
-	for (size_t i = 0; i + 1 < exec->arguments_size; i++)
-		buffer_add_char(text, (char)(exec->arguments[i] ? exec->arguments[i] : ' '));
+	add_command_line(text, exec);
 	add_built(rows, text);
 	rows_id(rows, load_stored_upid(load, process->parent_upid));
 	add_time(rows, model, process->start_ts);
