@@ -128,31 +128,22 @@ static int begin(struct load *load, struct error *err)
 	return 0;
 }
 
-static void feed_parts(struct load *load, const struct event *event)
-{
-	bool was_recording = load->model->phase == MODEL_RECORDING;
-
-	model_feed(load->model, event);
-	load->is_recording = was_recording || load->model->phase == MODEL_RECORDING;
-	for (uint32_t left = load->takers[event->type]; left; left &= left - 1) {
-		int i = __builtin_ctz(left);
-
-		parts[i]->event(load->states[i], load, event);
-	}
-}
-
 static void feed_run(struct load *load, const struct event *events, size_t count)
 {
-	size_t fed = 0;
+	struct model *model = load->model;
 
-	for (size_t i = 0; i < count; i++) {
-		if (unlikely(load->wanted & EVENT_BIT(events[i].type))) {
-			model_feed_run(load->model, events + fed, i - fed);
-			feed_parts(load, &events[i]);
-			fed = i + 1;
+	model_prefetch(model, events, events + count);
+	for (const struct event *end = events + count; events < end;) {
+		bool was_recording = model->phase == MODEL_RECORDING;
+
+		events = model_feed_some(model, events, end, load->wanted);
+		load->is_recording = was_recording || model->phase == MODEL_RECORDING;
+		for (uint32_t left = load->takers[events[-1].type]; left; left &= left - 1) {
+			int i = __builtin_ctz(left);
+
+			parts[i]->event(load->states[i], load, &events[-1]);
 		}
 	}
-	model_feed_run(load->model, events + fed, count - fed);
 }
 
 static int read_events(struct load *load, struct source *source, struct error *err)

@@ -93,18 +93,52 @@ static enum disk_request request_of(struct slice operation)
 	return has_any(operation, (const char *const[]){ "R", NULL }) ? DISK_READ : DISK_UNKNOWN;
 }
 
+static void note_entry(const struct model *model, struct cpu *cpu, const struct event *event)
+{
+	cpu->entered_ts = event->ts;
+	/* Each exit follows its entry in enum event_type. */
+	cpu->may_not_exit |= !model_has_seen(model, event->type + 1);
+}
+
+FLATTEN void causes_track_softirq(struct model *model, const struct event *event)
+{
+	struct cpu *cpu = &model->cpus.items[event->cpu];
+	bool receives = event->irq.number == SOFTIRQ_NET_RX;
+
+	if (event->type == EVENT_SOFTIRQ_EXIT) {
+		cpu->work[CONTEXT_SOFTIRQ] = (struct cpu_work){ 0 };
+		cpu->net_sender = 0;
+	} else if (event->type == EVENT_SOFTIRQ_ENTER) {
+		enum wake_source source = source_of_softirq(event->irq.number);
+
+		note_entry(model, cpu, event);
+		cpu->work[CONTEXT_SOFTIRQ] =
+			receives ? (struct cpu_work){ .source = source }
+				 : interrupt_of(model, source,
+						model_softirq_name(event->irq.number));
+		cpu->work[CONTEXT_HARDIRQ] = (struct cpu_work){ 0 };
+		if (receives) {
+			cpu->net_sender = cpu->net_raiser;
+			cpu->net_raiser = 0;
+		}
+	} else if (receives) {
+		enum event_context context = event_context_of(cpu, event);
+
+		/* A packet sent over loopback is received by a softirq that its sender raises. */
+		cpu->net_raiser = context == CONTEXT_TASK      ? cpu->utid
+				  : context == CONTEXT_SOFTIRQ ? cpu->net_sender
+							       : 0;
+	}
+}
+
 void causes_track(struct model *model, const struct event *event)
 {
 	struct cpu *cpu = &model->cpus.items[event->cpu];
 	enum event_context context = event_context_of(cpu, event);
-	struct cpu_work *hard = &cpu->work[CONTEXT_HARDIRQ], *soft = &cpu->work[CONTEXT_SOFTIRQ];
+	struct cpu_work *hard = &cpu->work[CONTEXT_HARDIRQ];
 
-	if (event->type == EVENT_IRQ_ENTER || event->type == EVENT_SOFTIRQ_ENTER ||
-	    event->type == EVENT_TIMER_ENTER) {
-		cpu->entered_ts = event->ts;
-		/* Each exit follows its entry in enum event_type. */
-		cpu->may_not_exit |= !model_has_seen(model, event->type + 1);
-	}
+	if (event->type == EVENT_IRQ_ENTER || event->type == EVENT_TIMER_ENTER)
+		note_entry(model, cpu, event);
 	switch (event->type) {
 	case EVENT_IRQ_ENTER:
 		*hard = interrupt_of(model, source_of_irq(event->irq.name), event->irq.name);
@@ -113,24 +147,9 @@ void causes_track(struct model *model, const struct event *event)
 		*hard = (struct cpu_work){ 0 };
 		break;
 	case EVENT_SOFTIRQ_RAISE:
-		/* A packet sent over loopback is received by a softirq that its sender raises. */
-		if (event->irq.number == SOFTIRQ_NET_RX)
-			cpu->net_raiser = context == CONTEXT_TASK      ? cpu->utid
-					  : context == CONTEXT_SOFTIRQ ? cpu->net_sender
-								       : 0;
-		break;
 	case EVENT_SOFTIRQ_ENTER:
-		*soft = interrupt_of(model, source_of_softirq(event->irq.number),
-				     model_softirq_name(event->irq.number));
-		*hard = (struct cpu_work){ 0 };
-		if (event->irq.number == SOFTIRQ_NET_RX) {
-			cpu->net_sender = cpu->net_raiser;
-			cpu->net_raiser = 0;
-		}
-		break;
 	case EVENT_SOFTIRQ_EXIT:
-		*soft = (struct cpu_work){ 0 };
-		cpu->net_sender = 0;
+		causes_track_softirq(model, event);
 		break;
 	case EVENT_TIMER_ENTER:
 	case EVENT_TIMER_EXIT:

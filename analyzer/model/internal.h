@@ -133,9 +133,9 @@ void cpus_finish(struct model *model);
 
 /* schedule.c */
 
-/* Takes the switches and wake-ups that need no other handling. Returns the first event left. */
+/* As model_feed_some(), for as long as the events are plain switches, wake-ups and softirqs. */
 const struct event *schedule_feed_usual(struct model *model, const struct event *event,
-					const struct event *end);
+					const struct event *end, uint64_t stops);
 /* Every event on a CPU shows what that CPU runs. */
 void schedule_observe_cpu(struct model *model, const struct event *event);
 void schedule_switch(struct model *model, const struct event *event);
@@ -147,6 +147,8 @@ void schedule_stack(struct model *model, const struct event *event);
 
 /* Follows which interrupt, timer or block completion the event's CPU is handling. */
 void causes_track(struct model *model, const struct event *event);
+/* The same, at a lower cost, for the three events of a softirq. */
+void causes_track_softirq(struct model *model, const struct event *event);
 /* The cause of the wake-up in `event`. */
 struct wake_cause causes_find(struct model *model, const struct event *event, struct thread *woken);
 

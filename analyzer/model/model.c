@@ -220,17 +220,19 @@ static void feed_any(struct model *model, const struct event *event)
 		lifecycle_feed(model, event);
 }
 
-void model_feed_run(struct model *model, const struct event *events, size_t count)
+const struct event *model_feed_some(struct model *model, const struct event *first,
+				    const struct event *end, uint64_t stops)
 {
-	const struct event *end = events + count;
+	const struct event *left = schedule_feed_usual(model, first, end, stops);
 
-	while ((events = schedule_feed_usual(model, events, end)) < end)
-		feed_any(model, events++);
+	if (left == first)
+		feed_any(model, left++);
+	return left;
 }
 
 void model_feed(struct model *model, const struct event *event)
 {
-	model_feed_run(model, event, 1);
+	model_feed_some(model, event, event + 1, 0);
 }
 
 void model_finish(struct model *model)

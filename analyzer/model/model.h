@@ -174,8 +174,14 @@ void model_free(struct model *model);
 DEFINE_AUTO(model)
 
 void model_feed(struct model *model, const struct event *event);
-/* The same for each in turn, at a lower cost. */
-void model_feed_run(struct model *model, const struct event *events, size_t count);
+/*
+ * The same for one or more in turn, at a lower cost. It stops at the latest after an event whose
+ * type has a bit in `stops`, or one that changes the phase. Yields the first that it left.
+ */
+const struct event *model_feed_some(struct model *model, const struct event *first,
+				    const struct event *end, uint64_t stops);
+/* Makes it quicker to feed these events next. */
+void model_prefetch(struct model *model, const struct event *first, const struct event *end);
 /* Ends every stretch, flushes the timeline, and resolves each process's parent and role. */
 void model_finish(struct model *model);
 

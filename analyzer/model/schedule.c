@@ -228,8 +228,10 @@ void schedule_observe_cpu(struct model *model, const struct event *event)
 }
 
 /* A thread that is woken has been away for long, so it has left the CPU's caches. */
-static void prefetch_woken(struct model *model, const struct event *first, const struct event *end)
+void model_prefetch(struct model *model, const struct event *first, const struct event *end)
 {
+	if (model->threads.count <= CACHED_THREADS)
+		return;
 	for (const struct event *event = first; event < end; event++)
 		if (event->type == EVENT_WAKING)
 			idmap_prefetch(&model->utids, (uint32_t)event->wake.tid);
@@ -246,27 +248,31 @@ static void prefetch_woken(struct model *model, const struct event *first, const
 }
 
 FLATTEN const struct event *schedule_feed_usual(struct model *model, const struct event *event,
-						const struct event *end)
+						const struct event *end, uint64_t stops)
 {
 	if (model->phase != MODEL_RECORDING)
 		return event;
-	if (model->threads.count > CACHED_THREADS)
-		prefetch_woken(model, event, end);
-	for (; event < end; event++) {
-		if (unlikely((size_t)event->cpu >= model->cpus.count || event->ts < model->now))
+	while (event < end && likely((size_t)event->cpu < model->cpus.count) &&
+	       likely(event->ts >= model->now)) {
+		enum event_type type = event->type;
+
+		if (type != EVENT_SWITCH && type != EVENT_WAKING &&
+		    (type < EVENT_SOFTIRQ_RAISE || type > EVENT_SOFTIRQ_EXIT))
 			break;
-		if (event->type == EVENT_SWITCH) {
-			model->types_seen |= 1ULL << EVENT_SWITCH;
-			model->now = event->ts;
+		model->types_seen |= 1ULL << type;
+		model->now = event->ts;
+		if (type == EVENT_SWITCH) {
 			schedule_switch(model, event);
-		} else if (event->type == EVENT_WAKING) {
-			model->types_seen |= 1ULL << EVENT_WAKING;
-			model->now = event->ts;
-			schedule_observe_cpu(model, event);
-			schedule_wake(model, event);
 		} else {
-			break;
+			schedule_observe_cpu(model, event);
+			if (type == EVENT_WAKING)
+				schedule_wake(model, event);
+			else
+				causes_track_softirq(model, event);
 		}
+		event++;
+		if (stops >> type & 1)
+			break;
 	}
 	return event;
 }

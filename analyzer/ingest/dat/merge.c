@@ -229,8 +229,8 @@ int merge_next(struct merge *merge, int64_t until_ts, const struct event **out, 
 }
 
 /*
- * Fills merge->run with the usual records that come next, up to a note, a loss or the end of a
- * page. So nothing is fetched meanwhile, and all that they borrow stays in place.
+ * Fills merge->run with the usual records that come next, up to a note, a loss or the end of an
+ * input's pages. So nothing is fetched meanwhile, and all that they borrow stays in place.
  */
 static FLATTEN size_t take_run(struct merge *merge, int64_t until_ts)
 {
@@ -241,8 +241,7 @@ static FLATTEN size_t take_run(struct merge *merge, int64_t until_ts)
 
 	if (!input || !input->has_record)
 		return 0;
-	for (; event < merge->run + MERGE_MAX_RUN && page_cursor_next_quickly(&input->cursor);
-	     event++) {
+	for (; event < merge->run + MERGE_MAX_RUN && page_cursor_next(&input->cursor); event++) {
 		set_time(merge, input);
 
 		size_t winner = tournament_replay(&merge->tournament, input->player, input->ts);
