@@ -6,6 +6,7 @@
 #include "common/base/workers.h"
 
 #define MAX_WAITING_BYTES (4 << 20)
+#define MAX_CHUNK_BYTES (2 * sizeof(struct change) * TIMELINE_CHUNK)
 
 /* Packed chunks go to another thread in batches of this size, to be inserted. */
 #define BATCH_BYTES (256 << 10)
@@ -171,22 +172,21 @@ int chunks_damaged(const struct store *store, struct error *err)
 	return error_remedy(err, -EBADMSG, "Remove it, and load the recording again.");
 }
 
+#define IN_RANGE " WHERE recording_id = :recording_id AND number BETWEEN :first AND :last"
+
 int chunk_reader_open(struct chunk_reader *reader, struct store *store, const struct window *window,
 		      struct error *err)
 {
 	reader->store = store;
 	reader->window = *window;
 
-	int rc = query_open_for(
-		store, window->recording_id,
-		"SELECT data FROM _chunk WHERE recording_id = :recording_id AND number = :number",
-		&reader->chunk, err);
+	int rc = query_open_for(store, window->recording_id,
+				"SELECT number, data FROM _chunk" IN_RANGE, &reader->chunks, err);
 
 	if (rc < 0)
 		return rc;
 	return query_open_for(store, window->recording_id,
-			      "SELECT data FROM _patch WHERE recording_id = :recording_id AND "
-			      "number = :number ORDER BY rowid",
+			      "SELECT number, data FROM _patch" IN_RANGE " ORDER BY number, rowid",
 			      &reader->patches, err);
 }
 
@@ -195,67 +195,71 @@ void chunk_reader_cleanup(struct chunk_reader *reader)
 	if (!reader->store)
 		return;
 
-	query_free(reader->chunk);
+	query_free(reader->chunks);
 	query_free(reader->patches);
 	for (size_t i = 0; i < CHUNKS_AT_ONCE; i++)
 		packed_chunk_cleanup(&reader->held[i]);
 	free(reader->changes.items);
 }
 
-static int fetch(struct chunk_reader *reader, int64_t number, struct packed_chunk *out,
-		 struct error *err)
+/* Adds the rows of the reader's one query or the other to the chunks that it holds. */
+static int add_rows(struct chunk_reader *reader, struct query *query, size_t count,
+		    struct error *err)
 {
-	buffer_truncate(&out->changes, 0);
-	buffer_truncate(&out->patches, 0);
-	query_bind_integer(reader->chunk, ":number", number);
-	query_bind_integer(reader->patches, ":number", number);
+	int rc;
 
-	int rc = query_next(reader->chunk, err);
+	query_bind_integer(query, ":first", reader->first);
+	query_bind_integer(query, ":last", reader->first + (int64_t)count - 1);
+	while ((rc = query_next(query, err)) > 0) {
+		uint64_t place = (uint64_t)query_integer(query, 0) - reader->first;
+		struct slice bytes = query_bytes(query, 1);
+		bool is_chunk = query == reader->chunks;
 
-	out->exists = rc > 0;
-	if (rc <= 0)
-		return rc;
-
-	struct slice bytes = query_bytes(reader->chunk, 0);
-	bool is_too_large = bytes.size > TIMELINE_CHUNK * 2 * sizeof(struct change);
-
-	buffer_add(&out->changes, bytes.data, is_too_large ? 0 : bytes.size);
-	query_reset(reader->chunk);
-	if (is_too_large)
-		return chunks_damaged(reader->store, err);
-	while ((rc = query_next(reader->patches, err)) > 0) {
-		bytes = query_bytes(reader->patches, 0);
-		buffer_add(&out->patches, bytes.data, bytes.size);
+		if (place >= count ||
+		    (is_chunk && (reader->held[place].exists || bytes.size > MAX_CHUNK_BYTES))) {
+			query_reset(query);
+			return chunks_damaged(reader->store, err);
+		}
+		reader->held[place].exists |= is_chunk;
+		if (reader->held[place].exists)
+			buffer_add(is_chunk ? &reader->held[place].changes
+					    : &reader->held[place].patches,
+				   bytes.data, bytes.size);
 	}
 	return rc;
 }
 
-/* Fetches the chunks from `number` on, in the direction of the last two requests. */
-static int fetch_several(struct chunk_reader *reader, int64_t number, struct error *err)
+static int fetch(struct chunk_reader *reader, int64_t first, size_t count, struct error *err)
 {
 	STORE_LOCKED(reader->store);
-	size_t count = MIN(2 * reader->count + 1, CHUNKS_AT_ONCE);
 
-	reader->direction = number < reader->first ? -1 : 1;
-	reader->first = number;
-	for (reader->count = 0; reader->count < count; reader->count++) {
-		int rc = fetch(reader, number + reader->direction * (int64_t)reader->count,
-			       &reader->held[reader->count], err);
-
-		/* A later chunk may never be asked for. */
-		if (rc < 0)
-			return reader->count ? 0 : rc;
+	for (struct packed_chunk *chunk = reader->held; chunk < reader->held + count; chunk++) {
+		chunk->exists = false;
+		buffer_truncate(&chunk->changes, 0);
+		buffer_truncate(&chunk->patches, 0);
 	}
-	return 0;
+	reader->first = first;
+
+	int rc = add_rows(reader, reader->chunks, count, err)
+			 ?: add_rows(reader, reader->patches, count, err);
+
+	reader->count = rc < 0 ? 0 : count;
+	return rc;
 }
 
 int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, const struct packed_chunk **out,
 		       struct error *err)
 {
-	uint64_t place = (number - reader->first) * reader->direction;
-	int rc = place < reader->count ? 0 : fetch_several(reader, number, err);
+	size_t count = MIN(2 * reader->count + 1, CHUNKS_AT_ONCE);
+	int rc = 0;
 
-	*out = &reader->held[(number - reader->first) * reader->direction];
+	/* It goes on in the direction of the last two requests. A damaged chunk may never be asked
+	 * for. */
+	if ((uint64_t)(number - reader->first) >= reader->count &&
+	    fetch(reader, number < reader->first ? number + 1 - (int64_t)count : number, count,
+		  err) < 0)
+		rc = fetch(reader, number, 1, err);
+	*out = &reader->held[number - reader->first];
 	return rc;
 }
 

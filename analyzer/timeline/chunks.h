@@ -33,10 +33,10 @@ int chunks_damaged(const struct store *store, struct error *err);
 struct chunk_reader {
 	struct store *store;
 	struct window window;
-	struct query *chunk, *patches;
+	struct query *chunks, *patches;
 	struct packed_chunk held[CHUNKS_AT_ONCE];
 	size_t count;
-	int64_t first, direction; /* of their numbers */
+	int64_t first; /* of their numbers */
 	change_list changes;
 };
 

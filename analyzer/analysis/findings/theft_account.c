@@ -93,7 +93,7 @@ static void look_at_theft(void *state, const struct theft *theft)
 	struct filler *filler = state;
 	enum theft_group group = theft_group_of(filler->account, theft);
 
-	if (!theft_victim_of(filler->account->survey, theft->utid))
+	if (group == THEFT_GROUPS || !theft_victim_of(filler->account->survey, theft->utid))
 		return;
 	filler->has_reclaim |= group == GROUP_MEMORY;
 	if (group == GROUP_INTERRUPTS)
