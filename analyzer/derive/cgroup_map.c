@@ -67,6 +67,13 @@ static int read_stays(struct cgroup_map *map, struct store *store, struct error 
 	return rc;
 }
 
+int cgroup_map_add_threads(struct cgroup_map *map, struct store *store, struct error *err)
+{
+	if (!map->cgroups.count || map->of_processes)
+		return 0;
+	return read_stays(map, store, err) ?: read_processes(map, store, err);
+}
+
 int cgroup_map_read(struct cgroup_map *map, struct store *store, const struct focus *focus,
 		    struct error *err)
 {
@@ -74,10 +81,10 @@ int cgroup_map_read(struct cgroup_map *map, struct store *store, const struct fo
 
 	int rc = read_cgroups(map, store, err);
 
-	if (rc < 0 || !map->cgroups.count)
-		return rc;
-	rc = read_processes(map, store, err);
-	return rc < 0 ? rc : read_stays(map, store, err);
+	ARRAY_EACH(cgroup, map->cgroups)
+		if (rc == 0 && cgroup->was_throttled)
+			rc = cgroup_map_add_threads(map, store, err);
+	return rc;
 }
 
 void cgroup_map_cleanup(struct cgroup_map *map)
@@ -106,7 +113,7 @@ static size_t find_next_stay(const struct cgroup_map *map, uint32_t utid, int64_
 
 uint32_t cgroup_map_at(const struct cgroup_map *map, uint32_t utid, int64_t ts)
 {
-	if (!map->cgroups.count)
+	if (!map->of_processes)
 		return 0;
 	return map->first_stays[utid] ? map->stays.items[find_next_stay(map, utid, ts) - 1].cgroup
 				      : map->of_processes[map->focus->threads[utid].upid];
@@ -114,8 +121,8 @@ uint32_t cgroup_map_at(const struct cgroup_map *map, uint32_t utid, int64_t ts)
 
 int64_t cgroup_map_next_move(const struct cgroup_map *map, uint32_t utid, int64_t ts)
 {
-	size_t next = map->cgroups.count && map->first_stays[utid] ? find_next_stay(map, utid, ts)
-								   : map->stays.count;
+	size_t next = map->of_processes && map->first_stays[utid] ? find_next_stay(map, utid, ts)
+								  : map->stays.count;
 
 	return next < map->stays.count && map->stays.items[next].utid == utid
 		       ? map->stays.items[next].ts

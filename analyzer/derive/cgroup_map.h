@@ -26,9 +26,13 @@ struct cgroup_map {
 	ARRAY(struct cgroup_stay) stays;     /* by thread and then time */
 };
 
-/* `map` is zeroed, and borrows the focus. */
+/*
+ * `map` is zeroed, and borrows the focus. Unless a quota ran out, no thread's cgroup is known
+ * before cgroup_map_add_threads().
+ */
 int cgroup_map_read(struct cgroup_map *map, struct store *store, const struct focus *focus,
 		    struct error *err);
+int cgroup_map_add_threads(struct cgroup_map *map, struct store *store, struct error *err);
 void cgroup_map_cleanup(struct cgroup_map *map);
 
 /* The number of the cgroup with that cgroup_id. */

@@ -64,7 +64,8 @@ int cgroup_match(struct store *store, const struct focus *focus, const char *glo
 		 struct error *err)
 {
 	AUTO(cgroup_map) struct cgroup_map map = { 0 };
-	int rc = cgroup_map_read(&map, store, focus, err);
+	int rc = cgroup_map_read(&map, store, focus, err)
+			 ?: cgroup_map_add_threads(&map, store, err);
 	AUTO(mem) bool *is_chosen = mem_new(map.cgroups.count + 1, sizeof(bool));
 	bool is_found = false;
 

@@ -5,6 +5,7 @@
 #include "analyzer/derive/internal.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/schema.h"
+#include "analyzer/timeline/keyframes.h"
 #include "common/base/embedded.h"
 
 const char *derivation_definitions(const struct derivation *derivation)
@@ -91,12 +92,23 @@ static int mark_filled(struct store *store, const char *name, struct error *err)
 	return store_run(store, sql, err);
 }
 
+static int write_keyframes(void *state UNUSED, struct store *store, const struct focus *focus,
+			   struct error *err)
+{
+	struct window window = focus_window(focus);
+
+	return keyframes_write(store, &window, err);
+}
+
 static int fill(struct deriver *deriver, group_set set, bool is_stored, struct error *err)
 {
-	const struct derivation *ordered[MAX_GROUPS];
+	static const struct derivation keyframes = { .finish = write_keyframes };
+	const struct derivation *ordered[MAX_GROUPS + 1];
 	size_t count = order_by_needs(deriver, set, ordered);
 	int rc = 0;
 
+	if (is_stored && deriver->wants_keyframes)
+		ordered[count++] = &keyframes;
 	EACH_IN(i, set) {
 		if (rc == 0 && !is_stored)
 			rc = deriver_shadow(deriver, i, err);
@@ -168,6 +180,7 @@ int derive_all(struct store *store, bool large, struct error *err)
 
 	for (unsigned i = 0; i < deriver->count; i++)
 		wanted |= (group_set)(large || !deriver->derivations[i]->is_large) << i;
+	deriver->wants_keyframes = true;
 	return derive(deriver, wanted, err);
 }
 

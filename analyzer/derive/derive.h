@@ -16,5 +16,6 @@ int derive_attach(struct store *store, const struct derivation *const *derivatio
 
 /* Fills the tables of several derivations now, so that they run side by side. */
 int derive_now(struct store *store, const struct derivation *const *wanted, struct error *err);
-/* Fills the tables of every derivation; those with `is_large` only if `large` is set. */
+/* Fills the tables of every derivation; those with `is_large` only if `large` is set. It writes the
+ * keyframes too. */
 int derive_all(struct store *store, bool large, struct error *err);

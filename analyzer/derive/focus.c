@@ -30,6 +30,7 @@ int focus_require_wakers(const struct focus *focus, const char *what, struct err
 
 static int read_threads(struct store *store, struct focus *focus, struct error *err)
 {
+	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, focus->recording_id,
 				"SELECT utid, upid, t.in_scope, is_self FROM thread t JOIN process "

@@ -14,8 +14,9 @@ struct deriver {
 
 	ARRAY(struct focus) focuses; /* one for each recording that is in focus */
 	bool is_default_focus;
-	group_set filled;   /* for the focus */
-	group_set shadowed; /* their tables are temporary ones */
+	bool wants_keyframes; /* beside the derivations that are stored */
+	group_set filled;     /* for the focus */
+	group_set shadowed;   /* their tables are temporary ones */
 	group_set running;
 };
 

@@ -48,8 +48,28 @@ static const char *keep_text(struct samples *samples, const struct query *query,
 		       : interner_keep(&samples->texts, slice_of(query_text(query, column)));
 }
 
-static void add_sample(struct samples *samples, const struct query *query)
+struct sample_list {
+	struct samples *samples;
+	const struct focus *focus;
+	ARRAY(uint32_t) utids; /* an item for each sample */
+};
+
+static void sample_list_cleanup(struct sample_list *list)
 {
+	free(list->utids.items);
+}
+
+static void add_sample(void *state, const struct query *query)
+{
+	struct sample_list *list = state;
+	struct samples *samples = list->samples;
+	int64_t utid = query_integer(query, 9);
+
+	if (utid < samples->first_utid || utid >= samples->utid_limit ||
+	    !list->focus->threads[utid].selected)
+		return;
+	*ARRAY_PUSH(list->utids) = utid;
+
 	int64_t period_ns = query_integer(query, 1);
 	bool is_blocked = query_integer(query, 6);
 
@@ -90,7 +110,7 @@ static int load_threads(struct samples *samples, struct store *store, const stru
 			int64_t from_ts, int64_t to_ts, struct error *err)
 {
 	AUTO(query) struct query *query = NULL;
-	AUTO(array) ARRAY(uint32_t) utids = { 0 };
+	AUTO(sample_list) struct sample_list list = { samples, focus, .utids = { 0 } };
 	int rc = query_open_for(store, focus->recording_id,
 				embedded_text("schema/queries/samples.sql"), &query, err);
 
@@ -100,17 +120,9 @@ static int load_threads(struct samples *samples, struct store *store, const stru
 	samples->utid_limit = focus->utid_limit;
 	query_bind_integer(query, ":from_ts", from_ts);
 	query_bind_integer(query, ":to_ts", to_ts);
-	while ((rc = query_next(query, err)) > 0) {
-		int64_t utid = query_integer(query, 9);
-
-		if (utid < focus->first_utid || utid >= focus->utid_limit ||
-		    !focus->threads[utid].selected)
-			continue;
-		*ARRAY_PUSH(utids) = utid;
-		add_sample(samples, query);
-	}
-	if (utids.items)
-		sort_by_thread(samples, utids.items);
+	rc = query_each(query, add_sample, &list, err);
+	if (list.utids.items)
+		sort_by_thread(samples, list.utids.items);
 	return rc;
 }
 
@@ -202,6 +214,7 @@ static int load_rows(struct samples *samples, struct store *store, int64_t recor
 		     const char *sql, void (*add)(struct samples *, const struct query *),
 		     int64_t *first_id, struct error *err)
 {
+	STORE_LOCKED(store);
 	AUTO(query) struct query *query = NULL;
 	int rc = query_open_for(store, recording_id, sql, &query, err);
 

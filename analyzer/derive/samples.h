@@ -17,10 +17,10 @@
 
 struct sample {
 	int64_t ts;
-	int64_t period_ns;	      /* running: the CPU time that it stands for */
+	int64_t period_ns : 56; /* running: the CPU time that it stands for */
+	bool is_blocked : 1, in_kernel : 1, is_pausing : 1;
 	uint32_t stack_id, object_id; /* 0 for none */
 	const char *call, *operation; /* or NULL; equal texts have equal pointers */
-	bool is_blocked, in_kernel, is_pausing;
 };
 
 struct frame {

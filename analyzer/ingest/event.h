@@ -140,6 +140,7 @@ struct event_frame {
 	struct slice file;
 	int32_t line;	 /* 0 if not known */
 	bool is_inlined; /* into the next frame */
+	uint32_t number; /* see event_sample's numbering */
 };
 
 /*
@@ -153,6 +154,11 @@ struct event_frame {
 struct event_sample {
 	const struct event_frame *frames; /* innermost first */
 	size_t count;
+	/*
+	 * A source may number its stacks and frames, from 1. For as long as `numbering` stays the
+	 * same, equal numbers mean equal frames.
+	 */
+	uint32_t numbering, stack_number;
 	bool is_cut; /* the outermost frames are missing */
 	bool is_blocked;
 	bool in_kernel;	   /* running: the CPU was in kernel mode */

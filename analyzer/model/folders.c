@@ -19,21 +19,23 @@ const char *folders_label(const struct model *model, const struct exec *exec)
 void folders_find_twins(struct model *model)
 {
 	AUTO(idmap) struct idmap firsts = { 0 }; /* by command line */
+	AUTO(mem) uint32_t *first_of = mem_new(model->execs.count, sizeof(*first_of));
 	struct exec *execs = model->execs.items;
 
 	/* The first of its like learns of a twin in one pass, and tells the rest in the next. */
-	for (int pass = 0; pass < 2; pass++) {
-		for (uint32_t at = 1; at < model->execs.count; at++) {
-			if (!execs[at].cwd || !execs[at].arguments)
-				continue;
+	for (uint32_t at = 1; at < model->execs.count; at++) {
+		if (!execs[at].cwd || !execs[at].arguments)
+			continue;
 
-			uint64_t key = hash_words(execs[at].arguments, execs[at].arguments_size);
-			uint32_t first = idmap_get(&firsts, key);
+		uint64_t key = hash_words(execs[at].arguments, execs[at].arguments_size);
+		uint32_t first = idmap_get(&firsts, key);
 
-			if (!first)
-				idmap_put(&firsts, key, first = at);
-			execs[first].has_twin |= strcmp(execs[first].cwd, execs[at].cwd) != 0;
-			execs[at].has_twin = execs[first].has_twin;
-		}
+		if (!first)
+			idmap_put(&firsts, key, first = at);
+		execs[first].has_twin |= strcmp(execs[first].cwd, execs[at].cwd) != 0;
+		first_of[at] = first;
 	}
+	for (uint32_t at = 1; at < model->execs.count; at++)
+		if (first_of[at])
+			execs[at].has_twin = execs[first_of[at]].has_twin;
 }

@@ -52,7 +52,7 @@ void label_add_program(struct buffer *out, const struct model *model, const stru
 static bool is_flag_among(const char *word, const char *const *list)
 {
 	for (; *word == '-' && *list; list++)
-		if (strcmp(word, *list) == 0)
+		if (word[1] == (*list)[1] && strcmp(word, *list) == 0)
 			return true;
 	return false;
 }
@@ -226,16 +226,23 @@ void label_add_process(struct buffer *out, const struct model *model, const stru
 		buffer_printf(out, "task %d", model->threads.items[process->main_utid].tid);
 }
 
-void label_add_thread(struct buffer *out, const struct model *model, uint32_t utid)
+bool label_is_process_s(const struct model *model, uint32_t utid)
 {
 	const struct process *process = &model->processes.items[model_upid(model, utid)];
 	const char *name = model->threads.items[utid].name, *main_name = name_of(model, process);
 
-	if (process->main_utid == utid || !name || !main_name || strcmp(name, main_name) == 0) {
+	return process->main_utid == utid || !name || !main_name || strcmp(name, main_name) == 0;
+}
+
+void label_add_thread(struct buffer *out, const struct model *model, uint32_t utid)
+{
+	const struct process *process = &model->processes.items[model_upid(model, utid)];
+
+	if (label_is_process_s(model, utid)) {
 		label_add_process(out, model, process);
 		return;
 	}
-	buffer_printf(out, "%s (", name);
+	buffer_printf(out, "%s (", model->threads.items[utid].name);
 	label_add_program(out, model, process);
 	buffer_add_char(out, ')');
 }

@@ -11,5 +11,7 @@ void label_add_program(struct buffer *out, const struct model *model,
  * its folder, if only that does. */
 void label_add_process(struct buffer *out, const struct model *model,
 		       const struct process *process);
-/* Its process's label if it is the main thread; else "NAME (PROGRAM)". */
+/* Whether it is the main thread, or has no name of its own. */
+bool label_is_process_s(const struct model *model, uint32_t utid);
+/* If so, its process's label; else "NAME (PROGRAM)". */
 void label_add_thread(struct buffer *out, const struct model *model, uint32_t utid);

@@ -1,5 +1,7 @@
 #include "analyzer/model/runtime.h"
 
+#include <ctype.h>
+
 #include "common/base/glob.h"
 #include "common/base/mem.h"
 
@@ -69,13 +71,14 @@ static bool matches(const char *globs, const char *text)
 	char glob[80];
 
 	for (const char *at = globs; at && *at; at += *at == ' ') {
-		size_t size = strcspn(at, " ");
+		const char *start = at;
 
-		memcpy(glob, at, size);
-		glob[size] = '\0';
+		at = strchrnul(at, ' ');
+		if (isalnum((unsigned char)*start) && *start != *text)
+			continue;
+		*(char *)mempcpy(glob, start, at - start) = '\0';
 		if (glob_matches(glob, text, FNM_EXTMATCH))
 			return true;
-		at += size;
 	}
 	return !globs;
 }

@@ -4,6 +4,8 @@
 
 #include "analyzer/store/stand_ins.h"
 
+#define LOCKED_ROWS 512
+
 struct query {
 	struct store *store;
 	sqlite3_stmt *statement;
@@ -215,6 +217,20 @@ int query_next(struct query *query, struct error *err)
 	int rc = result == SQLITE_DONE ? 0 : store_error(query->store, err);
 
 	query_reset(query);
+	return rc;
+}
+
+int query_each(struct query *query, void (*take)(void *state, const struct query *row), void *state,
+	       struct error *err)
+{
+	int rc = 1;
+
+	while (rc > 0) {
+		STORE_LOCKED(query->store);
+
+		for (int rows = 0; rows < LOCKED_ROWS && (rc = query_next(query, err)) > 0; rows++)
+			take(state, query);
+	}
 	return rc;
 }
 

@@ -66,6 +66,12 @@ void query_bind_text(struct query *query, const char *name, const char *value);
 
 /* 1: there is a row. 0: no more, and it can be bound and run again. Negative: see err. */
 int query_next(struct query *query, struct error *err);
+/*
+ * Calls `take` at each row. It keeps the store locked for many rows at a time, which costs far less
+ * where other threads use it too. So `take` must not wait for any.
+ */
+int query_each(struct query *query, void (*take)(void *state, const struct query *row), void *state,
+	       struct error *err);
 /* Abandons the rows that are left, so that it can be bound and run again. */
 void query_reset(struct query *query);
 /* The statement with its parameters written in. The caller frees it. */

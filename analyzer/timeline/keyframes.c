@@ -25,7 +25,7 @@ static size_t add_keyframe(struct rows *rows, const struct step_decoder *decoder
 	return live.count;
 }
 
-static int keyframes_write(struct store *store, const struct window *window, struct error *err)
+static int write_all(struct store *store, const struct window *window, struct error *err)
 {
 	AUTO(rows)
 	struct rows *rows = rows_new(store, "_keyframe", "recording_id, number, ts, data");
@@ -52,21 +52,34 @@ static int keyframes_write(struct store *store, const struct window *window, str
 	return rc < 0 ? rc : rows_finish(rows, err);
 }
 
-void keyframes_ensure(struct store *store, const struct window *window)
+/* Yields 1, 0 or an error. */
+static int are_wanted(struct store *store, const struct window *window, struct error *err)
 {
 	AUTO(mem)
 	char *sql = mem_printf("SELECT 1 FROM _keyframe WHERE recording_id = %lld",
 			       (long long)window->recording_id);
-	struct error ignored;
 	int64_t has_some;
 
-	if (!store_is_persistent(store) || query_number(store, sql, &has_some, &ignored) < 0 ||
-	    has_some || !store_begin_writing(store))
-		return;
-	/* Another process may have done the work while we waited for the lock. */
-	if (query_number(store, sql, &has_some, &ignored) < 0 || has_some ||
-	    keyframes_write(store, window, &ignored) < 0 ||
-	    store_run(store, "COMMIT", &ignored) < 0)
+	if (!store_is_persistent(store))
+		return 0;
+	return query_number(store, sql, &has_some, err) ?: !has_some;
+}
+
+int keyframes_write(struct store *store, const struct window *window, struct error *err)
+{
+	int rc = are_wanted(store, window, err);
+
+	return rc > 0 ? write_all(store, window, err) : rc;
+}
+
+void keyframes_ensure(struct store *store, const struct window *window)
+{
+	struct error ignored;
+
+	/* Another process may do the work while we wait for the lock, so that is asked again. */
+	if (are_wanted(store, window, &ignored) > 0 && store_begin_writing(store) &&
+	    (keyframes_write(store, window, &ignored) < 0 ||
+	     store_run(store, "COMMIT", &ignored) < 0))
 		store_rollback(store);
 }
 

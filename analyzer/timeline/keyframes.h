@@ -21,8 +21,10 @@ int keyframe_find(struct store *store, const struct window *window, int64_t ts,
 /* Likewise, the first keyframe after the start of chunk `number`, which is at `ts` or later. */
 int keyframe_find_next(struct store *store, const struct window *window, int64_t ts, int64_t number,
 		       struct keyframe *out, struct error *err);
+/* Writes the recording's keyframes, unless it has them or the database is temporary. */
+int keyframes_write(struct store *store, const struct window *window, struct error *err);
 /*
- * Writes the recording's keyframes, unless it has them or the database is temporary or read-only.
- * A failure is not reported: without keyframes a walk gives the same steps, only more slowly.
+ * The same in a transaction of its own, unless the database is read-only. A failure is not
+ * reported: without keyframes a walk gives the same steps, only more slowly.
  */
 void keyframes_ensure(struct store *store, const struct window *window);

@@ -1,7 +1,6 @@
 #include <sys/stat.h>
 
 #include "analyzer/derive/derive.h"
-#include "analyzer/derive/focus.h"
 #include "analyzer/store/query.h"
 #include "cli/cache.h"
 #include "cli/command.h"
@@ -109,10 +108,8 @@ static int run(const struct args *args, struct error *err)
 		return rc;
 	input_show_passes(store);
 	rc = derive_all(store, args_has(args, "full"), err);
-	if (rc < 0)
-		return rc;
-	focus_index_timeline(store);
-	rc = describe(store, path, err);
+	if (rc == 0)
+		rc = describe(store, path, err);
 	store_free(MOVE(store));
 	return rc < 0 ? rc : database_commit(file, is_one_file ? fd : -1, err);
 }

@@ -14,6 +14,8 @@
 #define BUCKET_BITS 6
 #define BUCKETS ((64 - BUCKET_BITS) << BUCKET_BITS)
 #define MAX_CODES 4096
+/* So few, as a short process has, are sorted sooner by insertion. */
+#define FEW_CODES 32
 
 static inline uint32_t round_down(uint64_t value, unsigned bits)
 {
@@ -121,6 +123,24 @@ static void sort_by_byte(const uint16_t *codes, int64_t count, unsigned shift, u
 		out[starts[codes[i] >> shift & UINT8_MAX]++] = codes[i];
 }
 
+static void sort_codes(uint16_t *codes, int64_t count)
+{
+	if (count > FEW_CODES) {
+		uint16_t by_low_byte[MAX_CODES];
+
+		sort_by_byte(codes, count, 0, by_low_byte);
+		sort_by_byte(by_low_byte, count, CHAR_BIT, codes);
+		return;
+	}
+	for (int64_t sorted = 1; sorted < count; sorted++) {
+		uint16_t code = codes[sorted], *at = codes + sorted;
+
+		for (; at > codes && at[-1] > code; at--)
+			*at = at[-1];
+		*at = code;
+	}
+}
+
 static int64_t value_at(const struct histogram *histogram, int64_t rank)
 {
 	if (rank <= 0 || rank >= histogram->count - 1)
@@ -142,12 +162,8 @@ int64_t histogram_percentile(struct histogram *histogram, double percent)
 {
 	if (!histogram->count)
 		return 0;
-	if (histogram->codes && !histogram->is_sorted) {
-		uint16_t by_low_byte[MAX_CODES];
-
-		sort_by_byte(histogram->codes, histogram->count, 0, by_low_byte);
-		sort_by_byte(by_low_byte, histogram->count, CHAR_BIT, histogram->codes);
-	}
+	if (histogram->codes && !histogram->is_sorted)
+		sort_codes(histogram->codes, histogram->count);
 	histogram->is_sorted = true;
 
 	double place = percent / 100 * (double)(histogram->count - 1);

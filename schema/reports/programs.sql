@@ -5,5 +5,5 @@ SELECT coalesce(program, label) AS program, count(*) AS processes,
 	max(min(coalesce(p.end_ts, f.end_ts), f.end_ts)
 		- max(coalesce(p.start_ts, f.start_ts), f.start_ts)) AS longest_ns,
 	label AS longest, upid AS longest_upid
-FROM focus f, focus_process JOIN process p USING (upid) JOIN process_summary USING (upid)
+FROM focus f CROSS JOIN focus_process JOIN process p USING (upid) JOIN process_summary USING (upid)
 GROUP BY 1 ORDER BY running_ns DESC, 1

@@ -263,9 +263,12 @@ int weights_find(struct weights *weights, struct store *store, const struct surv
 	window.start_ts = MAX(window.start_ts - MARGIN_NS, window.origin_ts);
 	window.end_ts = MIN(window.end_ts + MARGIN_NS, window.last_ts);
 
-	int rc = samples_load_between(store, focus, window.start_ts, window.end_ts,
-				      &weights->samples, err);
+	int rc = window.start_ts == focus->start_ts && window.end_ts == focus->end_ts
+			 ? 0
+			 : samples_load_between(store, focus, window.start_ts, window.end_ts,
+						&weights->own_samples, err);
 
+	weights->samples = weights->own_samples ?: survey->samples;
 	if (rc < 0 || !samples_count(weights->samples))
 		return rc;
 	weights->of_samples = mem_new(samples_count(weights->samples), sizeof(struct weight));
@@ -288,7 +291,7 @@ int weights_find(struct weights *weights, struct store *store, const struct surv
 
 void weights_cleanup(struct weights *weights)
 {
-	samples_free(weights->samples);
+	samples_free(weights->own_samples);
 	free(weights->of_samples);
 	free(weights->unsampled);
 	free(weights->loans.items);

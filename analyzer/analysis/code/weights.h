@@ -26,7 +26,8 @@ struct loan {
 };
 
 struct weights {
-	struct samples *samples;
+	const struct samples *samples;
+	struct samples *own_samples; /* NULL if they are the survey's */
 	/* The two arrays are NULL if the focus has no sample. */
 	struct weight *of_samples;   /* by samples_index() */
 	struct unsampled *unsampled; /* by utid */

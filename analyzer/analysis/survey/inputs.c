@@ -1,13 +1,10 @@
 /* A file that is one job's output and a later job's argument is a dependency. So is a crate. */
 #include "analyzer/analysis/survey/internal.h"
+#include "common/base/hash.h"
 
 static uint64_t hash_of(const char *path)
 {
-	uint64_t hash = 0xcbf29ce484222325ULL; /* FNV-1a */
-
-	for (; *path; path++)
-		hash = (hash ^ (uint8_t)*path) * 0x100000001b3ULL;
-	return hash;
+	return hash_words(path, strlen(path));
 }
 
 void inputs_find(struct survey *survey, uint32_t utid, char *cmdline, struct idmap *makers)

@@ -13,6 +13,7 @@
 #include "analyzer/derive/cgroup_map.h"
 #include "analyzer/store/query.h"
 #include "common/base/embedded.h"
+#include "common/base/hash.h"
 #include "common/base/idmap.h"
 #include "common/base/thread_name.h"
 
@@ -85,10 +86,24 @@ static bool is_printer(const char *program)
 	return false;
 }
 
+/* A build has thousands of shells, but few scripts. `verdicts` has 1 for no, and 2 for yes. */
+static bool runs_driver(struct idmap *verdicts, const char *shell, const char *cmdline)
+{
+	const char *script = strchrnul(cmdline, ' ');
+	uint64_t key = hash_words(shell, strlen(shell)) * FNV_PRIME +
+		       hash_words(script, strchrnul(script + !!*script, ' ') - script);
+
+	if (!idmap_get(verdicts, key))
+		idmap_put(verdicts, key, 1 + jobs_is_driver(shell, cmdline));
+	return idmap_get(verdicts, key) - 1;
+}
+
 int roles_read_names(struct survey *survey, struct store *store, struct error *err)
 {
+	STORE_LOCKED(store);
 	const struct focus *focus = survey->focus;
 	AUTO(idmap) struct idmap names = { 0 };
+	AUTO(idmap) struct idmap scripts = { 0 };
 	AUTO(array) ARRAY(bool) is_driver = { 0 }; /* by name_id, from 1 */
 	AUTO(mem) uint32_t *drivers = mem_new(focus->upid_limit, sizeof(*drivers));
 	AUTO(mem) uint32_t *mains = mem_new(focus->upid_limit, sizeof(*mains));
@@ -136,7 +151,8 @@ int roles_read_names(struct survey *survey, struct store *store, struct error *e
 				drivers[thread->parent_upid]
 					?: is_driver.items[thread->name_id - 1] ||
 						   (*script &&
-						    jobs_is_driver(query_text(query, 4), script))
+						    runs_driver(&scripts, query_text(query, 4),
+								script))
 					   ? upid
 					   : 0;
 		if (thread->is_main)

@@ -403,8 +403,10 @@ static void list_children(const struct survey *survey, uint32_t utid, bool is_ma
 	}
 }
 
-static int study_parents(struct finder *finder)
+static int study_parents(struct finder *finder, struct store *store)
 {
+	/* It reads thousands of command lines, and other derivations are adding rows meanwhile. */
+	STORE_LOCKED(store);
 	struct survey *survey = finder->survey;
 	const struct focus *focus = survey->focus;
 	AUTO(array) child_list children = { 0 };
@@ -452,10 +454,10 @@ int slots_find(struct survey *survey, struct store *store, struct error *err)
 		rc = jobservers_find(survey, &finder.commands);
 	executors_find(survey);
 	if (rc == 0)
-		rc = study_parents(&finder);
+		rc = study_parents(&finder, store);
 	if (rc == 0 && survey->wants_slots && !finder.has_slots) {
 		finder.takes_loops = true;
-		rc = study_parents(&finder);
+		rc = study_parents(&finder, store);
 		survey->assumes_slots = finder.has_slots;
 	}
 	if (rc == 0 && ((survey->wants_slots && !finder.has_slots) || survey->cpus > 2))

@@ -45,15 +45,15 @@ static const char *const lock_waits[] = {
 };
 
 enum site {
-	SITE_JUDGED = 1,
-	SITE_SPINS = 2,
-	SITE_LOCKS = 4,
-	SITE_WAITS_FOR_LOCK = 8,
+	SITE_SPINS,
+	SITE_LOCKS,
+	SITE_WAITS_FOR_LOCK,
+	SITES
 };
 
 struct spin_sites {
 	const struct samples *samples;
-	struct idmap by_stack; /* enum site */
+	struct idmap verdicts; /* by stack and site: 1 for no, 2 for yes */
 };
 
 struct spin_sites *spin_sites_new(const struct samples *samples)
@@ -67,7 +67,7 @@ struct spin_sites *spin_sites_new(const struct samples *samples)
 void spin_sites_free(struct spin_sites *sites)
 {
 	if (sites)
-		idmap_cleanup(&sites->by_stack);
+		idmap_cleanup(&sites->verdicts);
 	free(sites);
 }
 
@@ -79,55 +79,59 @@ static bool matches(const char *function, const char *const *globs, size_t count
 	return false;
 }
 
-static unsigned judge_stack(const struct stack *stack)
+static bool spins(const struct stack *stack)
 {
-	unsigned site = SITE_JUDGED;
-
 	for (uint32_t depth = 0; depth < stack->count; depth++) {
-		const struct frame *frame = stack->frames[depth];
-
-		if (matches(frame->function, spin_loops, LENGTH_OF(spin_loops), 0))
-			site |= SITE_SPINS;
-		if (!frame->is_inlined)
+		if (matches(stack->frames[depth]->function, spin_loops, LENGTH_OF(spin_loops), 0))
+			return true;
+		if (!stack->frames[depth]->is_inlined)
 			break;
 	}
+	return false;
+}
+
+static bool is_near(const struct stack *stack, const char *const *globs, size_t count, int flags)
+{
 	for (uint32_t depth = 0; depth < MIN(stack->count, LOCK_DEPTH); depth++) {
 		const struct frame *frame = stack->frames[depth];
 
-		if (matches(frame->function, lock_names, LENGTH_OF(lock_names), FNM_CASEFOLD))
-			site |= SITE_LOCKS;
-		if (matches(frame->function, lock_waits, LENGTH_OF(lock_waits), 0))
-			site |= SITE_WAITS_FOR_LOCK;
+		if (matches(frame->function, globs, count, flags))
+			return true;
 		if (frame == stack->user && !frame->is_inlined)
 			break;
 	}
-	return site;
+	return false;
 }
 
-static unsigned site_of(struct spin_sites *sites, const struct sample *sample)
+static bool judge_stack(const struct stack *stack, enum site site)
 {
-	unsigned site = idmap_get(&sites->by_stack, sample->stack_id);
+	if (site == SITE_SPINS)
+		return spins(stack);
+	return site == SITE_LOCKS ? is_near(stack, lock_names, LENGTH_OF(lock_names), FNM_CASEFOLD)
+				  : is_near(stack, lock_waits, LENGTH_OF(lock_waits), 0);
+}
 
-	if (!site)
-		idmap_put(&sites->by_stack, sample->stack_id,
-			  site = judge_stack(samples_stack(sites->samples, sample->stack_id)));
-	return site;
+static bool is_at(struct spin_sites *sites, const struct sample *sample, enum site site)
+{
+	uint64_t key = (uint64_t)sample->stack_id * SITES + site;
+	uint32_t verdict = idmap_get(&sites->verdicts, key);
+
+	if (!verdict) {
+		verdict = 1 + judge_stack(samples_stack(sites->samples, sample->stack_id), site);
+		idmap_put(&sites->verdicts, key, verdict);
+	}
+	return verdict - 1;
 }
 
 bool spin_sites_waits_for_lock(struct spin_sites *sites, const struct sample *sample)
 {
-	return site_of(sites, sample) & SITE_WAITS_FOR_LOCK;
+	return is_at(sites, sample, SITE_WAITS_FOR_LOCK);
 }
 
 enum spin_kind spin_sites_judge(struct spin_sites *sites, const struct sample *sample)
 {
-	if (sample->is_blocked)
+	if (sample->is_blocked || (!is_at(sites, sample, SITE_SPINS) && !sample->is_pausing &&
+				   !(sample->call && strcmp(sample->call, "sched_yield") == 0)))
 		return SPIN_NONE;
-
-	unsigned site = site_of(sites, sample);
-
-	if (!(site & SITE_SPINS) && !sample->is_pausing &&
-	    !(sample->call && strcmp(sample->call, "sched_yield") == 0))
-		return SPIN_NONE;
-	return site & SITE_LOCKS ? SPIN_LOCK : SPIN_WAIT;
+	return is_at(sites, sample, SITE_LOCKS) ? SPIN_LOCK : SPIN_WAIT;
 }

@@ -2,6 +2,31 @@
 #include "analyzer/analysis/survey/internal.h"
 #include "analyzer/analysis/survey/polls.h"
 
+static void load_samples(void *argument)
+{
+	struct sample_load *load = argument;
+
+	load->rc = samples_load(load->store, load->focus, &load->samples, &load->err);
+}
+
+/* The walk needs no samples, so another thread loads them meanwhile. */
+static void start_samples(struct sample_load *load, struct store *store, const struct focus *focus)
+{
+	*load = (struct sample_load){ store, focus, .rc = 0 };
+	workers_add(&load->work, load_samples, load);
+}
+
+static int await_samples(struct survey *survey, struct error *err)
+{
+	struct sample_load *load = &survey->walk->sample_load;
+
+	workers_wait_only(&load->work);
+	survey->samples = MOVE(load->samples);
+	if (load->rc < 0)
+		*err = load->err;
+	return load->rc;
+}
+
 int survey_begin(struct survey *survey, struct store *store, const struct focus *focus,
 		 struct error *err)
 {
@@ -16,6 +41,7 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 
 	int rc = subject_read(survey, store, err) ?: roles_read_names(survey, store, err);
 
+	start_samples(&survey->walk->sample_load, store, focus);
 	survey->walk->peers = mem_new_apart(survey->name_count + 1, sizeof(struct peers));
 	for (uint32_t utid = 0; utid < focus->utid_limit; utid++) {
 		survey->walk->threads[utid].peers_id = survey->threads[utid].name_id;
@@ -28,6 +54,8 @@ int survey_begin(struct survey *survey, struct store *store, const struct focus 
 static void free_walk(struct survey *survey)
 {
 	if (survey->walk) {
+		workers_wait_only(&survey->walk->sample_load.work);
+		samples_free(survey->walk->sample_load.samples);
 		free(survey->walk->threads);
 		free(survey->walk->wakers.threads);
 		free(survey->walk->peers);
@@ -90,9 +118,9 @@ int survey_finish(struct survey *survey, struct store *store, struct error *err)
 		collisions_settle(&progress->collider, thread);
 		wakes_settle(&survey->walk->wakers.threads[utid], thread);
 	}
-	free_walk(survey);
 	if (rc == 0)
-		rc = samples_load(store, survey->focus, &survey->samples, err);
+		rc = await_samples(survey, err);
+	free_walk(survey);
 	if (rc == 0) {
 		exits_settle(survey);
 		own_work_find(survey);

@@ -7,6 +7,7 @@
 #include "analyzer/analysis/survey/timed_lock.h"
 #include "analyzer/analysis/survey/wakes.h"
 #include "analyzer/analysis/survey/watchdogs.h"
+#include "common/base/workers.h"
 
 struct survey_thread {
 	int64_t running_ts; /* or -1 */
@@ -60,6 +61,15 @@ struct peers {
 	uint32_t last_poller; /* the last whose sleep a timer ended */
 };
 
+struct sample_load {
+	struct store *store;
+	const struct focus *focus;
+	struct work_group work;
+	struct samples *samples;
+	int rc;
+	struct error err;
+};
+
 struct survey_walk {
 	struct survey_thread *threads;
 	struct peers *peers;
@@ -68,6 +78,7 @@ struct survey_walk {
 	watched_list watched;
 	int64_t timed_handoffs;
 	uint32_t deaths;
+	struct sample_load sample_load;
 };
 
 static inline int64_t running_at(const struct survey *survey, uint32_t utid, int64_t ts)

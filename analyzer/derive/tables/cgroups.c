@@ -252,6 +252,8 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	struct tally *tally = state;
 	int rc = throttling_find(&tally->throttling, store, focus, err);
 
+	if (rc == 0)
+		rc = cgroup_map_add_threads(&tally->throttling.map, store, err);
 	if (rc < 0 || !tally->throttling.map.cgroups.count)
 		return rc;
 	tally->focus = focus;

@@ -75,6 +75,7 @@ static void add_totals(struct rows *rows, struct totals *totals)
 }
 
 struct writer {
+	struct summary *summary;
 	const struct focus *focus;
 	struct rows *threads, *processes, *scope;
 	struct totals selected, unselected; /* the threads of the process `upid` */
@@ -110,8 +111,10 @@ static void end_process(struct writer *writer)
 	free(MOVE(writer->name));
 }
 
-static void add_thread(struct writer *writer, struct summary *summary, const struct query *row)
+static void add_thread(void *state, const struct query *row)
 {
+	struct writer *writer = state;
+	struct summary *summary = writer->summary;
 	uint64_t utid = query_integer(row, 0);
 
 	if (utid - summary->first_utid >= summary->count)
@@ -141,6 +144,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	AUTO(query) struct query *query = NULL;
 	AUTO(writer)
 	struct writer writer = {
+		.summary = state,
 		.focus = focus,
 		.threads = rows_new(store, "thread_summary", "utid, name, " TOTALS),
 		.processes = rows_new(store, "process_summary", "upid, name, " TOTALS ", threads"),
@@ -153,8 +157,8 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 		"(upid) WHERE t.recording_id = :recording_id ORDER BY upid, utid",
 		&query, err);
 
-	while (rc >= 0 && (rc = query_next(query, err)) > 0)
-		add_thread(&writer, state, query);
+	if (rc == 0)
+		rc = query_each(query, add_thread, &writer, err);
 	end_process(&writer);
 	rows_integer(writer.scope, focus->recording_id);
 	add_totals(writer.scope, &writer.whole_scope);
@@ -165,7 +169,7 @@ static int finish(void *state, struct store *store, const struct focus *focus, s
 	rows_integer_if(writer.scope, delays->count, histogram_percentile(delays, 90));
 	rows_integer_if(writer.scope, delays->count, histogram_percentile(delays, 99.9));
 	if (rc == 0)
-		rc = histogram_set_check(((struct summary *)state)->delays, err);
+		rc = histogram_set_check(writer.summary->delays, err);
 	if (rc == 0)
 		rc = rows_finish(writer.threads, err);
 	if (rc == 0)

@@ -41,6 +41,7 @@ void sample_reader_add_late_name(struct sample_reader *reader, const struct note
 		return;
 	*ARRAY_PUSH(reader->late_names) = store(&reader->late_bytes, as_text(note->bytes));
 	idmap_put(&reader->late_name_index, note->values[0], reader->late_names.count);
+	reader->numbering++;
 }
 
 static void begin_record(struct sample_reader *reader, const struct note *head)
@@ -48,6 +49,7 @@ static void begin_record(struct sample_reader *reader, const struct note *head)
 	if (head->values[HEAD_IS_FRESH] == 1) {
 		buffer_truncate(&reader->bytes, 0);
 		reader->texts.count = reader->stacks.count = reader->frames.count = 0;
+		reader->numbering++;
 		reader->is_in_step = reader->has_begun = true;
 	} else if ((uint64_t)head->values[HEAD_SEQUENCE] != (uint64_t)reader->sequence + 1) {
 		reader->is_in_step = false;
@@ -125,8 +127,9 @@ static struct slice text_of(const struct sample_reader *reader, int64_t number)
 	return stored(&reader->bytes, reader->texts.items[number - 1]);
 }
 
-static struct event_frame frame_of(const struct sample_reader *reader, const int64_t *values)
+static struct event_frame frame_of(const struct sample_reader *reader, uint32_t number)
 {
+	const int64_t *values = reader->frames.items[number - 1].values;
 	uint32_t late = idmap_get(&reader->late_name_index, values[FRAME_LATE_NAME]);
 	int64_t line = values[FRAME_LINE];
 
@@ -137,6 +140,7 @@ static struct event_frame frame_of(const struct sample_reader *reader, const int
 		.file = text_of(reader, values[FRAME_FILE]),
 		.line = line > 0 && line <= INT32_MAX ? (int32_t)line : 0,
 		.is_inlined = values[FRAME_IS_INLINED] == 1,
+		.number = number,
 	};
 }
 
@@ -155,8 +159,7 @@ static bool expand_stack(struct sample_reader *reader, int64_t stack)
 		if (!frame || frame > reader->frames.count ||
 		    reader->event_frames.count == SAMPLE_MAX_FRAMES)
 			return false;
-		*ARRAY_PUSH(reader->event_frames) =
-			frame_of(reader, reader->frames.items[frame - 1].values);
+		*ARRAY_PUSH(reader->event_frames) = frame_of(reader, frame);
 	}
 	return true;
 }
@@ -190,6 +193,8 @@ bool sample_reader_take(struct sample_reader *reader, struct event *event)
 	event->sample = (struct event_sample){
 		.frames = reader->event_frames.items,
 		.count = reader->event_frames.count,
+		.numbering = reader->numbering,
+		.stack_number = values[SAMPLE_STACK],
 		.is_cut = flags & SAMPLE_IS_CUT,
 		.is_blocked = flags & SAMPLE_IS_BLOCKED,
 		.in_kernel = flags & SAMPLE_IN_KERNEL,

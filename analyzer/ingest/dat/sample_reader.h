@@ -27,6 +27,7 @@ struct sample_reader {
 	bool has_begun;	 /* there has been a fresh record */
 	int64_t skipped; /* samples that could not be read, since then */
 
+	uint32_t numbering; /* as in event_sample */
 	struct buffer bytes;
 	ARRAY(struct stored_bytes) texts, stacks;
 	ARRAY(struct stored_frame { int64_t values[FRAME_VALUES]; }) frames;

@@ -254,7 +254,7 @@ static bool add_frames(struct perfdata_chains *chains, const mapping_list *proce
 		chains->frames[(*count)++] =
 			(struct event_frame){ slice_of(frame->function), slice_of(file->path),
 					      slice_of(frame->file), frame->line,
-					      frame->is_inlined };
+					      .is_inlined = frame->is_inlined };
 	}
 	return true;
 }

@@ -35,6 +35,9 @@ struct sample_loader {
 	ARRAY(bool) is_runtime;	       /* by a frame's number - 1 */
 	ARRAY(uint32_t) numbers;       /* of the frames of the stack in hand */
 	struct buffer key;
+	/* From the source's numbers to ours. A stack's key there says whether it is cut, too. */
+	uint32_t numbering;
+	struct idmap frame_numbers, stack_numbers;
 };
 
 static struct slice or_null(struct slice text)
@@ -99,6 +102,18 @@ static uint32_t add_frame(struct sample_loader *writer, const struct event_frame
 	return number;
 }
 
+static uint32_t find_frame(struct sample_loader *writer, const struct event_frame *frame)
+{
+	uint32_t number = idmap_get(&writer->frame_numbers, frame->number);
+
+	if (number)
+		return number;
+	number = add_frame(writer, frame);
+	if (frame->number)
+		idmap_put(&writer->frame_numbers, frame->number, number);
+	return number;
+}
+
 static bool is_runtime_at(const struct sample_loader *writer, size_t depth)
 {
 	return writer->is_runtime.items[writer->numbers.items[depth] - 1];
@@ -135,20 +150,43 @@ static void write_stack(struct sample_loader *writer, const struct event_sample 
 		rows_null(rows);
 }
 
-/* This and add_object() yield an id, or 0 for none. */
-static int64_t add_stack(struct sample_loader *writer, const struct event_sample *sample)
+static uint32_t add_stack(struct sample_loader *writer, const struct event_sample *sample)
 {
 	uint32_t number;
 
-	if (!sample->count)
-		return 0;
 	writer->numbers.count = 0;
 	for (size_t i = 0; i < sample->count; i++)
-		*ARRAY_PUSH(writer->numbers) = add_frame(writer, &sample->frames[i]);
+		*ARRAY_PUSH(writer->numbers) = find_frame(writer, &sample->frames[i]);
 	buffer_add(&writer->key, writer->numbers.items, sample->count * sizeof(number));
 	buffer_add_char(&writer->key, sample->is_cut ? 'c' : 'w');
 	if (begin_if_new(writer, STACKS, &number))
 		write_stack(writer, sample);
+	return number;
+}
+
+static void forget_numbers(struct sample_loader *writer)
+{
+	idmap_cleanup(&writer->frame_numbers);
+	idmap_cleanup(&writer->stack_numbers);
+}
+
+/* This and add_object() yield an id, or 0 for none. */
+static int64_t find_stack(struct sample_loader *writer, const struct event_sample *sample)
+{
+	if (!sample->count)
+		return 0;
+	if (sample->numbering != writer->numbering)
+		forget_numbers(writer);
+	writer->numbering = sample->numbering;
+
+	uint64_t key = 2 * (uint64_t)sample->stack_number + sample->is_cut;
+	uint32_t number = idmap_get(&writer->stack_numbers, key);
+
+	if (!number) {
+		number = add_stack(writer, sample);
+		if (sample->stack_number)
+			idmap_put(&writer->stack_numbers, key, number);
+	}
 	return writer->id_bases[STACKS] + number;
 }
 
@@ -186,7 +224,7 @@ static void take(void *state, struct load *load, const struct event *event)
 	if (!utid || !(load_is_recording(load) || is_early_wait))
 		return;
 
-	int64_t stack_id = add_stack(writer, sample), object_id = add_object(writer, sample);
+	int64_t stack_id = find_stack(writer, sample), object_id = add_object(writer, sample);
 
 	rows_id(rows, utid);
 	rows_integer(rows, event->ts);
@@ -218,6 +256,7 @@ static void cleanup(void *state)
 		rows_free(writer->rows[table]);
 		interner_cleanup(&writer->known[table]);
 	}
+	forget_numbers(writer);
 	free(writer->is_runtime.items);
 	free(writer->numbers.items);
 	buffer_cleanup(&writer->key);

@@ -7,6 +7,33 @@
 #include "analyzer/model/label.h"
 #include "analyzer/store/rows.h"
 #include "common/base/text.h"
+#include "common/base/workers.h"
+
+/* One of two halves that are written side by side. */
+struct half {
+	int (*write)(struct load *load, const bool *is_listed, struct error *err);
+	struct load *load;
+	const bool *is_listed; /* by upid */
+	int rc;
+	struct error err;
+};
+
+/* The processes' labels, which most of their threads have too. */
+struct labels {
+	struct buffer texts; /* each ends in a NUL */
+	size_t *starts;	     /* by upid */
+};
+
+static void labels_cleanup(struct labels *labels)
+{
+	buffer_cleanup(&labels->texts);
+	free(labels->starts);
+}
+
+static const char *label_of(const struct labels *labels, uint32_t upid)
+{
+	return buffer_text(&labels->texts) + labels->starts[upid];
+}
 
 static void add_time(struct rows *rows, const struct model *model, int64_t ts)
 {
@@ -50,7 +77,7 @@ static void add_command_line(struct buffer *text, const struct exec *exec)
 }
 
 static void add_process(struct rows *rows, const struct load *load, uint32_t upid,
-			struct buffer *text)
+			struct labels *labels, struct buffer *text)
 {
 	const struct model *model = load_model(load);
 	const struct process *process = &model->processes.items[upid];
@@ -73,15 +100,18 @@ static void add_process(struct rows *rows, const struct load *load, uint32_t upi
 	rows_integer(rows, load_recording_id(load));
 	label_add_program(text, model, process);
 	add_built(rows, text);
-	label_add_process(text, model, process);
-	add_built(rows, text);
+	labels->starts[upid] = labels->texts.size;
+	label_add_process(&labels->texts, model, process);
+	buffer_add_char(&labels->texts, '\0');
+	rows_text(rows, label_of(labels, upid));
 	rows_id(rows, load_stored_utid(load, process->main_utid));
 	rows_integer(rows, process->is_kernel);
 	rows_integer(rows, process->role == SCOPE_SELF);
 	rows_id(rows, load_process_cgroup_id(load, upid));
 }
 
-static int write_processes(struct load *load, const bool *is_listed, struct error *err)
+static int write_processes(struct load *load, const bool *is_listed, struct labels *labels,
+			   struct error *err)
 {
 	const struct model *model = load_model(load);
 	AUTO(buffer) struct buffer text = { 0 };
@@ -94,7 +124,7 @@ static int write_processes(struct load *load, const bool *is_listed, struct erro
 
 	for (uint32_t upid = 1; upid < model->processes.count; upid++)
 		if (is_listed[upid])
-			add_process(rows, load, upid, &text);
+			add_process(rows, load, upid, labels, &text);
 	return rows_finish(rows, err);
 }
 
@@ -141,7 +171,7 @@ static int write_execs(struct load *load, struct error *err)
 	return rows_finish(rows, err);
 }
 
-static int write_threads(struct load *load, struct error *err)
+static int write_threads(struct load *load, const struct labels *labels, struct error *err)
 {
 	const struct model *model = load_model(load);
 	AUTO(buffer) struct buffer text = { 0 };
@@ -164,7 +194,10 @@ static int write_threads(struct load *load, struct error *err)
 		add_time(rows, model, thread->end_ts);
 		rows_integer(rows, model_in_scope(model, &model->processes.items[upid]));
 		rows_integer(rows, load_recording_id(load));
-		label_add_thread(&text, model, utid);
+		if (label_is_process_s(model, utid))
+			buffer_add_text(&text, label_of(labels, upid));
+		else
+			label_add_thread(&text, model, utid);
 		add_built(rows, &text);
 	}
 	return rows_finish(rows, err);
@@ -202,20 +235,46 @@ static int write_contexts(struct load *load, struct error *err)
 	return rows_finish(rows, err);
 }
 
-static int finish(void *state UNUSED, struct load *load, struct error *err)
+static int write_tasks(struct load *load, const bool *is_listed, struct error *err)
 {
-	AUTO(mem) bool *is_listed = find_listed(load_model(load));
-	int rc = write_processes(load, is_listed, err);
+	AUTO(labels)
+	struct labels labels = { .starts = mem_new(load_model(load)->processes.count,
+						   sizeof(*labels.starts)) };
+
+	return write_processes(load, is_listed, &labels, err) ?: write_threads(load, &labels, err);
+}
+
+static int write_rest(struct load *load, const bool *is_listed, struct error *err)
+{
+	int rc = write_execs(load, err);
 
 	if (rc == 0)
 		rc = write_folders(load, is_listed, err);
 	if (rc == 0)
-		rc = write_execs(load, err);
-	if (rc == 0)
-		rc = write_threads(load, err);
-	if (rc == 0)
 		rc = write_sites(load, err);
 	return rc < 0 ? rc : write_contexts(load, err);
+}
+
+static void write_half(void *argument)
+{
+	struct half *half = argument;
+
+	half->rc = half->write(half->load, half->is_listed, &half->err);
+}
+
+static int finish(void *state UNUSED, struct load *load, struct error *err)
+{
+	AUTO(mem) bool *is_listed = find_listed(load_model(load));
+	struct half halves[] = { { write_tasks, load, is_listed, .rc = 0 },
+				 { write_rest, load, is_listed, .rc = 0 } };
+
+	workers_run_each(write_half, halves, LENGTH_OF(halves), sizeof(*halves));
+
+	const struct half *failed = &halves[halves->rc == 0];
+
+	if (failed->rc < 0)
+		*err = failed->err;
+	return failed->rc;
 }
 
 const struct load_part tasks_load_part = {

@@ -4,8 +4,8 @@
 
 static void expect(bool is_runtime, const char *module, const char *function, const char *file)
 {
-	struct event_frame frame = { slice_of(function), slice_of(module), slice_of(file), 0,
-				     false };
+	struct event_frame frame = { slice_of(function), slice_of(module), slice_of(file),
+				     .line = 0 };
 
 	ASSERT_TEXT(runtime_has_frame(&frame) == is_runtime ? function : "misjudged", function);
 }

@@ -16,6 +16,23 @@ static void hostile_text_is_escaped_for_each_output(void)
 	ASSERT_TEXT(json.data, "\"a\\\"\\u000a\\u001b[2J\\u003cé\uFFFD\uFFFD\"");
 }
 
+static void a_stray_byte_is_replaced_at_any_place_in_a_long_text(void)
+{
+	static const char strays[] = { '\0', '\x80', '\xff' };
+
+	for (int i = 0; i < 20 * (int)LENGTH_OF(strays); i++) {
+		char text[] = "\x01\x7f-abcdefghijklmnopq";
+		int at = i / (int)LENGTH_OF(strays);
+		AUTO(buffer) struct buffer stored = { 0 };
+		AUTO(buffer) struct buffer expected = { 0 };
+
+		buffer_printf(&expected, "%.*s\uFFFD%s", at, text, text + at + 1);
+		text[at] = strays[i % LENGTH_OF(strays)];
+		text_add_utf8(&stored, (struct slice){ text, sizeof(text) - 1 });
+		ASSERT_TEXT(stored.data, expected.data);
+	}
+}
+
 static void only_the_shortest_form_of_a_character_is_utf8(void)
 {
 	CU_ASSERT(text_is_utf8(slice_of("a\xc2\x80\xe2\x82\xac\xf4\x8f\xbf\xbf")));
@@ -47,6 +64,7 @@ static void shell_words_are_quoted_only_when_they_need_it(void)
 }
 
 SUITE("text", TEST(hostile_text_is_escaped_for_each_output),
+      TEST(a_stray_byte_is_replaced_at_any_place_in_a_long_text),
       TEST(only_the_shortest_form_of_a_character_is_utf8),
       TEST(a_change_of_direction_is_made_visible),
       TEST(shell_words_are_quoted_only_when_they_need_it));

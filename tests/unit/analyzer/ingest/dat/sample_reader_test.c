@@ -145,6 +145,38 @@ static void a_late_name_replaces_the_function(void)
 	expect(&spool, "10:compiled<main 20:[jit]<main ", 0);
 }
 
+static void a_fresh_record_and_a_late_name_each_begin_a_numbering(void)
+{
+	AUTO(tracefile) struct tracefile *file = NULL;
+	AUTO(sample_reader) struct sample_reader reader = { 0 };
+	struct spool spool = spool_open();
+	struct event events[4];
+	struct error err;
+	int64_t ts;
+
+	add(&spool, 10, "first", 0);
+	add(&spool, 20, "first", 0);
+	end_record(&spool, true, true);
+	add(&spool, 30, "[jit]", 1);
+	add(&spool, 40, "[jit]", 1);
+	end_record(&spool, true, false);
+	ASSERT_INT(tracefile_open(spool.fd, &file, &err), 0);
+	reader.file = file;
+	for (size_t i = 0; i < LENGTH_OF(events); i++) {
+		if (i == 3)
+			sample_reader_add_late_name(
+				&reader,
+				&(struct note){ .values = { 1 }, .bytes = slice_of("late") });
+		ASSERT_INT(sample_reader_peek(&reader, &ts, &err), 0);
+		CU_ASSERT_FATAL(sample_reader_take(&reader, &events[i]));
+		ASSERT_INT(events[i].sample.stack_number, 1);
+	}
+	ASSERT_INT(events[1].sample.numbering, events[0].sample.numbering);
+	CU_ASSERT(events[2].sample.numbering != events[1].sample.numbering);
+	CU_ASSERT(events[3].sample.numbering != events[2].sample.numbering);
+	expect(&spool, "10:first<main 20:first<main 30:compiled<main 40:compiled<main ", 0);
+}
+
 static void a_stack_with_an_undefined_frame_is_skipped(void)
 {
 	struct spool spool = spool_open();
@@ -159,4 +191,5 @@ static void a_stack_with_an_undefined_frame_is_skipped(void)
 SUITE("sample_reader", TEST(definitions_last_from_record_to_record),
       TEST(after_a_missing_record_samples_are_counted_until_a_fresh_one),
       TEST(what_a_ring_has_cut_off_is_no_loss), TEST(a_late_name_replaces_the_function),
+      TEST(a_fresh_record_and_a_late_name_each_begin_a_numbering),
       TEST(a_stack_with_an_undefined_frame_is_skipped));

@@ -25,7 +25,7 @@ static void fill(struct event *event, const struct field *field, uint64_t *seed)
 {
 	static const struct slice texts[] = { { "plain", 6 }, { "\"é\\\n", 6 }, { "a\xff\0b", 5 } };
 	static const struct event_frame frames[] = {
-		{ { "f<a>", 4 }, { "/x\xff", 3 }, { "\"é\n", 4 }, 12, true },
+		{ { "f<a>", 4 }, { "/x\xff", 3 }, { "\"é\n", 4 }, 12, true, 0 },
 		{ .function = { "a\0b", 3 } },
 		{ .module = { "[jit]", 5 }, .line = INT32_MAX },
 	};

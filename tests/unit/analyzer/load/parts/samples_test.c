@@ -1,3 +1,5 @@
+#include "analyzer/load/load.h"
+#include "cli/database.h"
 #include "tests/unit/analyzer/sampled.h"
 
 #define LOCKED                                                                                  \
@@ -50,6 +52,59 @@ static void each_recording_of_a_database_has_its_own_stacks(void)
 		    "1|f|- 2|g|/x");
 }
 
-SUITE("load_samples", TEST(equal_stacks_and_objects_are_stored_once),
+struct listed_source {
+	struct source source;
+	const struct event *next, *end;
+};
+
+static int next_listed(struct source *source, const struct event **out, struct error *err UNUSED)
+{
+	struct listed_source *listed = (struct listed_source *)source;
+
+	*out = listed->next;
+	return listed->next < listed->end && listed->next++;
+}
+
+static struct event numbered(const struct event_frame *frame, uint32_t numbering, bool is_cut)
+{
+	return (struct event){ .ts = 2,
+			       .type = EVENT_SAMPLE,
+			       .tid = 1,
+			       .cpu = EVENT_NO_CPU,
+			       .sample = { frame, 1, numbering, frame->number, .is_cut = is_cut } };
+}
+
+static void a_source_s_numbers_hold_only_within_one_numbering(void)
+{
+	static const struct source_format format = { .next = next_listed };
+	const struct event_frame f = { slice_of("f"), .number = 1 },
+				 g = { slice_of("g"), .number = 1 },
+				 f_again = { slice_of("f"), .number = 2 };
+	const struct event events[] = {
+		{ .ts = 1,
+		  .type = EVENT_SWITCH,
+		  .sched_switch = { .next_tid = 1, .prev_state = TASK_RUNNABLE } },
+		numbered(&f, 1, false),
+		numbered(&f, 1, false),
+		numbered(&f, 1, true),
+		numbered(&g, 2, false),
+		numbered(&f_again, 2, false),
+	};
+	struct listed_source source = { { .format = &format }, events, events + LENGTH_OF(events) };
+	AUTO(store) struct store *store = NULL;
+	struct error error;
+
+	ASSERT_INT(database_create(NULL, &store, &error), 0);
+	ASSERT_INT(load_recording(store, &source.source, &(struct load_options){ .name = "listed" },
+				  &error),
+		   0);
+	ASSERT_ROWS(store,
+		    "SELECT stack_id, function, is_cut FROM sample JOIN stack USING (stack_id) "
+		    "ORDER BY sample.rowid",
+		    "1|f|0 1|f|0 2|f|1 3|g|0 1|f|0");
+}
+
+SUITE("load_samples", TEST(a_source_s_numbers_hold_only_within_one_numbering),
+      TEST(equal_stacks_and_objects_are_stored_once),
       TEST(samples_of_no_known_thread_or_after_the_stop_are_left_out),
       TEST(each_recording_of_a_database_has_its_own_stacks));
