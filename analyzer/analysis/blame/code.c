@@ -1,7 +1,5 @@
 #include "analyzer/analysis/blame/code.h"
 
-/* A switch is sampled this long before it happens, at most. */
-#define SAMPLE_LEAD_NS (100 * NS_PER_US)
 /* All shorter waits are alike. */
 #define LEAST_WAIT_BITS 12
 
@@ -30,14 +28,35 @@ void code_pass_cleanup(struct code_pass *code)
 	free(code->threads);
 }
 
-static void add(struct code_pass *code, const struct sample *sample, struct sample_charge charge)
+void code_pass_begin_log(struct code_pass *code, struct code_log *log)
 {
-	struct sample_charge *sum = &code->charges[samples_index(code->survey->samples, sample)];
+	code->log = log;
+	for (uint32_t utid = 0; code->threads && utid < code->survey->focus->utid_limit; utid++)
+		code_pass_charge_work(code, utid, log->edge_ts, log->edge_ts,
+				      (struct sample_charge){ 0 });
+}
 
-	if (!sum->weight)
+void code_pass_take_entry(struct code_pass *code, size_t sample, struct sample_charge charge)
+{
+	struct sample_charge *sum = &code->charges[sample];
+
+	if (charge.kind == CODE_LOG_CONFIRMED)
+		sum->may_lack_lock = false;
+	else if (!sum->weight)
 		*sum = charge;
 	else if (sum->kind == charge.kind)
 		sum->weight += charge.weight;
+}
+
+static void add(struct code_pass *code, const struct sample *sample, struct sample_charge charge,
+		uint32_t waiter)
+{
+	size_t index = samples_index(code->survey->samples, sample);
+
+	if (code->log)
+		code_log_add(code->log, (struct code_entry){ index, charge, waiter });
+	else
+		code_pass_take_entry(code, index, charge);
 }
 
 void code_pass_charge_work(struct code_pass *code, uint32_t utid, int64_t from_ts, int64_t to_ts,
@@ -52,7 +71,7 @@ void code_pass_charge_work(struct code_pass *code, uint32_t utid, int64_t from_t
 
 		its.weight *= (double)sample->period_ns;
 		if (sample->ts >= from_ts && !sample->is_blocked)
-			add(code, sample, its);
+			add(code, sample, its, 0);
 	}
 }
 
@@ -62,7 +81,7 @@ void code_pass_confirm_hold(struct code_pass *code, uint32_t utid, int64_t from_
 
 	for (const struct sample *at = thread->next_run;
 	     at != thread->first && at[-1].ts >= from_ts; at--)
-		code->charges[samples_index(code->survey->samples, at - 1)].may_lack_lock = false;
+		add(code, at - 1, (struct sample_charge){ .kind = CODE_LOG_CONFIRMED }, 0);
 }
 
 static unsigned length_of(int64_t ns)
@@ -91,8 +110,9 @@ void code_pass_charge_wait(struct code_pass *code, const struct step *step,
 
 	const struct sample **like =
 		&thread->like[step->from.source][length_of(step_duration(step))];
+	bool spans_edge = code->log && step->from.ts < code->log->edge_ts;
 
 	*like = own ?: *like;
-	if (*like && charge.weight)
-		add(code, *like, charge);
+	if (*like && (charge.weight || spans_edge))
+		add(code, *like, charge, spans_edge ? step->to.utid : 0);
 }

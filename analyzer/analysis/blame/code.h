@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analyzer/analysis/blame/blame.h"
+#include "analyzer/analysis/blame/code_log.h"
 
 /* Waits of one source are alike if their lengths are in the same power of four. */
 #define WAIT_LENGTHS 16
@@ -20,11 +20,16 @@ struct code_pass {
 	const struct survey *survey;
 	struct sample_charge *charges;
 	struct code_thread *threads; /* by utid; NULL if there are no samples */
+	struct code_log *log;	     /* if not NULL, it takes the place of the charges */
 };
 
 /* `code` is zeroed. The charges are left in `blame`. */
 void code_pass_begin(struct code_pass *code, const struct survey *survey, struct blame *blame);
 void code_pass_cleanup(struct code_pass *code);
+/* For a later shard, once it has passed the steps up to log->edge_ts. It borrows the log. */
+void code_pass_begin_log(struct code_pass *code, struct code_log *log);
+/* Takes an entry of such a log, with the charge that it has in the whole. */
+void code_pass_take_entry(struct code_pass *code, size_t sample, struct sample_charge charge);
 
 /* Charges the thread's running samples in that time, each with its period times `weight`. */
 void code_pass_charge_work(struct code_pass *code, uint32_t utid, int64_t from_ts, int64_t to_ts,

@@ -18,18 +18,19 @@ struct shard {
 	struct job_pass job;
 	struct blame_pass pass; /* the first shard has the caller's instead, */
 	struct blame blame;	/* and its blame */
+	struct code_log log;
 	struct store *store;
 	struct walk *walk;
 	size_t first_bucket, end_bucket;
-	int64_t end_ts;
+	int64_t end_ts; /* the steps at that time are its own */
 	int rc;
 	struct error err;
 };
 
 static size_t count_shards(const struct blame_pass *pass)
 {
-	/* Samples and quotas carry state of their own from one charge to the next. */
-	if (pass->survey->steps < LONG_STEPS || pass->code.threads || pass->occupancy.limits)
+	/* Quotas carry state of their own from one charge to the next. */
+	if (pass->survey->steps < LONG_STEPS || pass->occupancy.limits)
 		return 1;
 	return MAX(MIN(MIN(1 + workers_spare(), MAX_SHARDS), pass->blame->buckets.count), 1);
 }
@@ -42,11 +43,15 @@ static void prepare(void *argument)
 	if (shard->rc == 0)
 		shard->rc = walk_open(shard->store, focus_window(job->pass->focus), &shard->walk,
 				      &shard->err);
-	if (shard->rc == 0)
-		shard->rc = shard->first_bucket
-				    ? walk_until(shard->walk, job->pass->now, job_take_steps, job,
-						 &shard->err)
-				    : hops_find(&job->hops, job->survey, shard->store, &shard->err);
+	if (shard->rc < 0)
+		return;
+	if (!shard->first_bucket) {
+		shard->rc = hops_find(&job->hops, job->survey, shard->store, &shard->err);
+		return;
+	}
+	shard->log.edge_ts = job->pass->now;
+	shard->rc = walk_until(shard->walk, job->pass->now + 1, job_take_steps, job, &shard->err);
+	code_pass_begin_log(&job->pass->code, &shard->log);
 }
 
 static void charge(void *argument)
@@ -54,8 +59,41 @@ static void charge(void *argument)
 	struct shard *shard = argument;
 	struct job_pass *job = &shard->job;
 
-	shard->rc = walk_until(shard->walk, shard->end_ts, job_take_steps, job, &shard->err);
+	shard->rc = walk_until(shard->walk, shard->end_ts + 1, job_take_steps, job, &shard->err);
 	job_pass_time(job, MIN(shard->end_ts, job->pass->focus->wall_end_ts));
+}
+
+/* A wait's charge, from its parts before and after an edge. One for a lock is whole already. */
+static struct sample_charge join(struct sample_charge before, struct sample_charge after)
+{
+	if (!after.weight)
+		return before;
+	after.weight += after.kind == KIND_LOCK ? 0 : before.weight;
+	return after;
+}
+
+/* Call it before the shard's charges are added to the others. */
+static void merge_samples(struct job_pass *into, const struct shard *shard)
+{
+	uint32_t first_charge = into->pass->blame->charges.count;
+
+	ARRAY_EACH(entry, shard->log.entries) {
+		struct sample_charge charge = entry->charge;
+
+		charge.charge += first_charge;
+		if (entry->waiter)
+			charge = join(into->threads[entry->waiter].wait_charge, charge);
+		if (charge.weight || !entry->waiter)
+			code_pass_take_entry(&into->pass->code, entry->sample, charge);
+	}
+	for (uint32_t utid = 0; utid < into->pass->focus->utid_limit; utid++) {
+		const struct path_thread *thread = &shard->job.threads[utid];
+		struct sample_charge *open = &into->threads[utid].wait_charge,
+				     own = thread->wait_charge;
+
+		own.charge += first_charge;
+		*open = thread->stretch.ts < shard->log.edge_ts ? join(*open, own) : own;
+	}
 }
 
 static void merge(struct job_pass *into, const struct shard *shard)
@@ -65,6 +103,8 @@ static void merge(struct job_pass *into, const struct shard *shard)
 	const struct job_pass *job = &shard->job;
 	size_t teams_bytes = (job->survey->role_count + 1) * sizeof(*blame->team_peaks);
 
+	if (into->pass->code.threads)
+		merge_samples(into, shard);
 	/* A wait that spans the edge was counted on both sides. */
 	if (job->first_wait_ts && job->first_wait_ts == into->counted_wait_ts)
 		part->charges.items[job->first_wait_charge].waits--;
@@ -96,7 +136,8 @@ static void begin_shard(struct shard *shard, struct blame_pass *first, size_t nu
 
 	shard->first_bucket = buckets->count * number / count;
 	shard->end_bucket = buckets->count * (number + 1) / count;
-	shard->end_ts = number + 1 < count ? buckets_start(buckets, shard->end_bucket) : INT64_MAX;
+	shard->end_ts =
+		number + 1 < count ? buckets_start(buckets, shard->end_bucket) : INT64_MAX - 1;
 	if (number) {
 		shard->rc = blame_pass_begin(pass, &shard->blame, first->survey, shard->store,
 					     &shard->err);
@@ -144,6 +185,7 @@ int job_blame(struct blame_pass *pass, struct store *store, double *unknown_shar
 		(double)shards->job.unknown_ns / (double)MAX(survey->last_ts - survey->first_ts, 1);
 	for (size_t i = 0; i < count; i++) {
 		walk_free(shards[i].walk);
+		code_log_cleanup(&shards[i].log);
 		job_pass_cleanup(&shards[i].job);
 		blame_pass_cleanup(&shards[i].pass);
 		blame_cleanup(&shards[i].blame);
