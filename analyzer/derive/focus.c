@@ -7,6 +7,8 @@
 
 /* Arrays are sized from the database's id limits, so an untrusted file's limits need a bound. */
 #define MAX_IDS (1 << 26)
+#define LEAST_CACHE_KB 2000
+#define MOST_CACHE_KB 8192
 
 const struct focus *focus_at(const struct store *store, size_t index)
 {
@@ -26,6 +28,17 @@ int focus_require_wakers(const struct focus *focus, const char *what, struct err
 		return 0;
 	error_describe(err, false, "%s needs wakers, and this recording has none", what);
 	return error_remedy(err, -ENODATA, "Record again with sudo percept run.");
+}
+
+/* A report reads a build's processes a dozen times, so SQLite's cache should hold them. */
+static int make_room_for_processes(struct store *store, const struct focus *focus,
+				   struct error *err)
+{
+	AUTO(mem)
+	char *sql = mem_printf("PRAGMA cache_size = -%u",
+			       MIN(LEAST_CACHE_KB + focus->upid_limit / 2, MOST_CACHE_KB));
+
+	return store_run(store, sql, err);
 }
 
 static int read_threads(struct store *store, struct focus *focus, struct error *err)
@@ -124,7 +137,7 @@ static int add_focus(struct store *store, const struct query *row,
 	if (rc == 0)
 		rc = focus_set_window(store, focus, request, err);
 	if (rc == 0)
-		rc = read_threads(store, focus, err);
+		rc = make_room_for_processes(store, focus, err) ?: read_threads(store, focus, err);
 	if (rc == 0)
 		rc = read_usable_cpus(store, focus, err);
 	if (rc == 0 && request->selector_count)

@@ -36,7 +36,7 @@ struct lane {
 	bool is_shown;
 	struct buffer numbers;
 	int64_t blend[ACTIVITY_COUNT], blend_ns, blend_stretches;
-	struct change last;	   /* the blend's latest stretch */
+	struct change first;	   /* of the blend */
 	struct change cpu_stretch; /* a CPU's stretch in progress */
 	uint8_t idle_state;	   /* what a CPU's lane shows while no thread is on it */
 };
@@ -80,13 +80,13 @@ static void add_exact(struct lane *lane, const struct change *stretch, int64_t d
 	add_number(lane, stretch->other);
 }
 
-static void end_blend(struct lane *lane)
+NOINLINE static void end_blend(struct lane *lane)
 {
 	static const uint8_t parts[] = { ACTIVITY_RUNNING, ACTIVITY_RUNNABLE, ACTIVITY_IO,
 					 ACTIVITY_UNKNOWN };
 
 	if (lane->blend_stretches == 1) {
-		add_exact(lane, &lane->last, lane->blend_ns);
+		add_exact(lane, &lane->first, lane->blend_ns);
 	} else if (lane->blend_stretches) {
 		add_number(lane, -lane->blend_ns);
 		for (size_t i = 0; i < LENGTH_OF(parts); i++)
@@ -113,18 +113,15 @@ static void add_stretch(struct half *half, struct lane *lane, const struct chang
 	}
 	if (!lane->numbers.size)
 		buffer_add_integer(&lane->numbers, stretch->ts - half->focus->origin_ts);
-	if (dur >= half->grain_ns) {
+	/* A long stretch is a blend of its own. */
+	if (dur >= half->grain_ns)
 		end_blend(lane);
-		lane->last = *stretch;
-		lane->last.flags |= cut;
-		add_exact(lane, &lane->last, dur);
-		return;
+	if (!lane->blend_stretches++) {
+		lane->first = *stretch;
+		lane->first.flags |= cut;
 	}
 	lane->blend[change_activity(stretch)] += dur;
 	lane->blend_ns += dur;
-	lane->blend_stretches++;
-	lane->last = *stretch;
-	lane->last.flags |= cut;
 	if (lane->blend_ns >= half->grain_ns)
 		end_blend(lane);
 }

@@ -4,7 +4,7 @@
 #include "analyzer/store/row_source.h"
 #include "common/base/text.h"
 
-#define BATCH_ROWS 2048
+#define BATCH_ROWS 512
 #define BATCH_BYTES (256 << 10)
 
 struct rows {

@@ -19,8 +19,6 @@
 #define WAIT_STEP_MS 5
 /* A writer of many rows lets go only for moments, and has the lock again before a sleeper wakes. */
 #define LOCK_TRIES 500
-/* 8 MB: a report reads the table of a build's processes a dozen times. */
-#define CACHE_SIZE "-8192"
 #define MAX_VALUE_BYTES (256 << 20)
 
 bool store_detect(struct slice head)
@@ -246,10 +244,7 @@ int store_open(const char *path, struct store **out, struct error *err)
 		store_stop_writing(store);
 	/* In one transaction, so that another process's upgrade cannot come between the checks. */
 	if (rc == 0)
-		rc = store_run(store,
-			       "PRAGMA cache_size = " CACHE_SIZE
-			       "; PRAGMA cell_size_check = ON; BEGIN",
-			       err);
+		rc = store_run(store, "PRAGMA cell_size_check = ON; BEGIN", err);
 	if (rc == 0)
 		rc = check_version(store, err);
 	if (rc == 0)
