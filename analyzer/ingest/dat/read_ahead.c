@@ -10,6 +10,8 @@
 /* The batches that have not been asked for yet take up to this much, and so many of one stream. */
 #define AHEAD_BYTES ((size_t)64 << 20)
 #define AHEAD_BATCHES 6
+/* A larger batch would not stay in a CPU's own cache. */
+#define MOST_COPIED_BYTES (512 << 10)
 
 struct slot {
 	struct read_ahead *ahead;
@@ -30,11 +32,12 @@ struct stream_state {
 /* What a thread needs to read a batch. */
 struct tools {
 	struct unpacker unpacker;
-	struct buffer packed;
+	struct buffer packed, pages;
 };
 
 struct read_ahead {
 	const struct tracefile *file;
+	pthread_t reader;
 	struct stream_state *streams;
 	struct slot *spare;
 	size_t given_bytes, ahead_bytes; /* unpacked */
@@ -49,6 +52,7 @@ struct read_ahead *read_ahead_new(const struct tracefile *file)
 	struct read_ahead *ahead = mem_new(1, sizeof(*ahead));
 
 	ahead->file = file;
+	ahead->reader = pthread_self();
 	ahead->streams = mem_new(file->streams.count, sizeof(*ahead->streams));
 	pthread_mutex_init(&ahead->lock, NULL);
 	for (size_t i = 0; i < file->streams.count; i++)
@@ -80,6 +84,7 @@ void read_ahead_free(struct read_ahead *ahead)
 	ARRAY_EACH(tools, ahead->tools) {
 		unpacker_cleanup(&tools->unpacker);
 		buffer_cleanup(&tools->packed);
+		buffer_cleanup(&tools->pages);
 	}
 	pthread_mutex_destroy(&ahead->lock);
 	free(ahead->tools.items);
@@ -111,10 +116,21 @@ static void read_batch(void *argument)
 	if (ahead->tools.count)
 		tools = ahead->tools.items[--ahead->tools.count];
 	pthread_mutex_unlock(&ahead->lock);
+
+	/*
+	 * The slot's last pages are still in the reader's cache. Where that is on another die,
+	 * zstd's small stores would take twice as long, and one large copy does not.
+	 */
+	bool copies = slot->batch.kind == BATCH_PACKED &&
+		      slot->batch.plain_size <= MOST_COPIED_BYTES &&
+		      !pthread_equal(pthread_self(), ahead->reader);
+
 	set_outcome(slot,
 		    page_batch_read(ahead->file, &slot->batch, &tools.unpacker, &tools.packed,
-				    &slot->pages, &error),
+				    copies ? &tools.pages : &slot->pages, &error),
 		    &error);
+	if (copies)
+		buffer_add(&slot->pages, tools.pages.data, tools.pages.size);
 	pthread_mutex_lock(&ahead->lock);
 	*ARRAY_PUSH(ahead->tools) = tools;
 	pthread_mutex_unlock(&ahead->lock);
