@@ -8,7 +8,7 @@
 /* Arrays are sized from the database's id limits, so an untrusted file's limits need a bound. */
 #define MAX_IDS (1 << 26)
 #define LEAST_CACHE_KB 2000
-#define MOST_CACHE_KB 8192
+#define MOST_CACHE_KB (24 << 10)
 
 const struct focus *focus_at(const struct store *store, size_t index)
 {
@@ -34,11 +34,11 @@ int focus_require_wakers(const struct focus *focus, const char *what, struct err
 static int make_room_for_processes(struct store *store, const struct focus *focus,
 				   struct error *err)
 {
-	AUTO(mem)
-	char *sql = mem_printf("PRAGMA cache_size = -%u",
-			       MIN(LEAST_CACHE_KB + focus->upid_limit / 2, MOST_CACHE_KB));
+	uint32_t kb = LEAST_CACHE_KB + focus->upid_limit / 2;
+	AUTO(mem) char *sql = mem_printf("PRAGMA cache_size = -%u", kb);
 
-	return store_run(store, sql, err);
+	/* A cache that holds only a part is of no use to a scan. */
+	return kb > MOST_CACHE_KB ? 0 : store_run(store, sql, err);
 }
 
 static int read_threads(struct store *store, struct focus *focus, struct error *err)

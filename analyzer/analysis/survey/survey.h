@@ -147,40 +147,40 @@ struct thread_facts {
 	int64_t longest_work_ns; /* between two waits */
 	int64_t usual_work_ns;	 /* the mean of such pieces, each weighted by its length */
 	int64_t quiet_ns;	 /* its longest work without waking a thread */
-	uint32_t last_handed;	 /* the namesake whose wait it last ended, outside barriers */
 	struct handoffs waited[NAME_MATCHES],
 		ended[NAME_MATCHES]; /* its own waits, and those of others */
 	struct handoffs waited_in_process,
 		ended_in_process; /* with threads of other names there, while any was busy */
 	struct feeding feeding[NAME_MATCHES];
 	uint32_t last_waker, barrier_peer;
-	uint32_t usual_waker;		   /* one that woke it at least twice running */
+	uint32_t usual_waker; /* one that woke it at least twice running */
+	uint32_t last_handed; /* the namesake whose wait it last ended, outside barriers */
 	int64_t last_woken_ts, resumed_ts; /* the second is when it then got a CPU */
-	int64_t done_ts;		   /* when its creator could know that it had ended */
-	bool was_handed_out; /* just before its creator started it, a thread of that one's process
-				woke it */
-	bool creator_slept;  /* its creator was asleep then */
 	int64_t creator_timer_ts; /* when its creator last began a timer's sleep before its start */
 	int64_t awaited_ts;	  /* when the last wait of its creator that it ended began, or 0 */
+	int64_t done_ts;	  /* when its creator could know that it had ended */
+	bool creator_slept;	  /* its creator was asleep then */
+	bool was_handed_out;   /* just before its creator started it, a thread of that one's process
+				  woke it */
+	uint32_t first_client; /* who ended the wait at ready_ts */
+	int64_t ready_ts; /* when it had started up, and first waited for long or for a client; or 0
+			   */
 	ARRAY(struct long_wait) long_waits;
 	struct prompt_waits prompt_waits;
 	struct naps naps;
-	bool has_timed_lock; /* see timed_lock.h */
 	int64_t longest_wait_ts, longest_wait_ns;
 	uint32_t longest_waker;
 	bool is_longest_wait_timed;
-	int64_t ready_ts; /* when it had started up, and first waited for long or for a client; or 0
-			   */
-	uint32_t first_client; /* who ended that wait */
-	int64_t period_ns;     /* if its timer keeps to one; or 0 */
-	int64_t stopped_ts;    /* if it only ticked until a wake-up at that time; or 0 */
+	bool has_timed_lock; /* see timed_lock.h */
+	int64_t period_ns;   /* if its timer keeps to one; or 0 */
+	int64_t stopped_ts;  /* if it only ticked until a wake-up at that time; or 0 */
 
 	/* exits.c */
 	bool was_killed; /* it did not end of its own accord, so nothing waited for its work */
 	bool was_told_to_stop; /* stop_flags.c: it is only taken to be so */
-	uint32_t ender;	       /* the thread that ended its process, if that died before it */
 	bool has_turns;
 	bool is_bystander; /* sequel.c: the end of a window does not wait for it */
+	uint32_t ender;	   /* the thread that ended its process, if that died before it */
 
 	/* boots.c */
 	int64_t booted_ts; /* when its process's JVM had started up, or 0 */
@@ -194,26 +194,26 @@ struct thread_facts {
 		*entry; /* the function that it began in, if a namesake began in another; or NULL */
 
 	/* roles.c */
+	int64_t handoffs; /* wake-ups among the threads of its role */
+	int64_t feed_start_ts, feed_end_ts;
 	uint32_t likely_creator; /* of a short-lived thread whose birth was not recorded, or 0 */
-	int64_t handoffs;	 /* wake-ups among the threads of its role */
 	bool is_stage; /* it fed or drained unlike threads, from feed_start_ts to feed_end_ts */
 	bool is_inner_stage;
 	bool is_minor;	  /* it is nearly always idle, beside a busy namesake of its process */
 	bool is_shut_out; /* of an unfair lock, until the namesake that held it had finished */
 	bool forks_like;  /* a process that forked its like */
 	bool only_leads;  /* and left the work to them */
-	int64_t feed_start_ts, feed_end_ts;
 
 	/* slots.c, inputs.c and storms.c */
 	uint32_t first_child, next_sibling; /* in the order of their births */
 	uint8_t launch;			    /* enum launch */
 	uint32_t slots;			    /* how many its creator had, unless LAUNCH_PLAIN */
-	int64_t usual_ns;     /* of LAUNCH_SLOT: the mean life of the jobs under its limit */
-	uint32_t slot_holder; /* itself or its nearest ancestor whose creator had a limit on slots,
-				 or 0 */
+	uint32_t slot_holder;  /* itself or its nearest ancestor whose creator had a limit on slots,
+				  or 0 */
+	uint32_t storm_parent; /* whose very many brief children it is one of, or descends from; or
+				  0 */
+	int64_t usual_ns;      /* of LAUNCH_SLOT: the mean life of the jobs under its limit */
 	ARRAY(uint32_t) inputs; /* earlier jobs whose output it names */
-	uint32_t storm_parent;	/* whose very many brief children it is one of, or descends from; or
-				   0 */
 
 	/* jobservers.c and executors.c */
 	uint32_t jobserver; /* the make or first worker whose slots it shares, which has itself; or
@@ -221,16 +221,16 @@ struct thread_facts {
 	uint32_t jobserver_slots; /* of that one */
 
 	/* process_pools.c */
-	bool is_pool_job;
 	uint32_t narrow_pool; /* the pool_owner whose want of slots keeps its company small, or 0 */
 	uint32_t next_ready_job; /* the pool's next, if that only waited for a slot; or 0 */
 	uint32_t pool_owner; /* of a thread that starts such jobs: the first of its process that did
 			      */
+	bool is_pool_job;
 
 	/* spins.c */
+	uint32_t code_peer;	 /* of a main thread: a worker whose functions it runs too */
 	int64_t spin_ns;	 /* of running_ns, between its spin edges */
 	int64_t sampled_spin_ns; /* what its samples say, with the spins too short to have edges */
-	uint32_t code_peer;	 /* of a main thread: a worker whose functions it runs too */
 
 	/* script_polls.c */
 	bool is_in_poll;  /* a sleep or a try, which takes no job slot */
