@@ -1,7 +1,8 @@
 #include "analyzer/timeline/lookahead.h"
 
 #define SLICE_STEPS 2
-#define AHEAD_STEPS 24
+/* Further ahead, the requests at the start of each batch come all at once. */
+#define AHEAD_STEPS 8
 
 /* A thread that runs or queues has had a step lately. Yields where it stopped. */
 static size_t prefetch_until(void (*prefetch)(const void *, uint32_t), const void *state,
