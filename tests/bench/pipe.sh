@@ -35,12 +35,20 @@ with_stacks() {
 	rm -f stacks.dat.db && measure stacks_html percept html stacks.dat -o a.html
 	rm -f stacks.db && measure stacks_load percept load stacks.dat -o stacks.db
 }
-alternate timehist latency reading report one_thread why whatif path html sums load with_stacks
+# The best that derivations could do by streaming behind the model: all of them work on a copy of
+# its output, while another process reads.
+overlapped() {
+	rm -f a.dat.db && cp read.db copy.db
+	measure overlapped sh -c 'percept why copy.db & percept sql a.dat "SELECT 1" && wait $!'
+}
+reading && mv a.dat.db read.db
+alternate timehist latency reading overlapped report one_thread why whatif path html sums load with_stacks
 
 figure 'timehist -s' "$(median timehist.s)" s
 at_least 'report, against that' "$(ratio timehist.s report.s)" 5 x
 at_least 'why' "$(ratio timehist.s why.s)" 5 x
 figure '  the floor: reading the recording, and no analysis' "$(ratio timehist.s reading.s)" x
+figure '  reading it beside all of the analysis' "$(ratio timehist.s overlapped.s)" x
 figure "  report's CPU time, if all CPUs shared it evenly" "$(calc "$(ratio timehist.s report.cpu) * $(nproc)")" x
 figure "  report on $(nproc) threads, against one" "$(ratio one_thread.s report.s)" x
 for verb in why html load; do

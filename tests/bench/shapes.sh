@@ -1,9 +1,20 @@
 #!/bin/bash
-# a busy server and a build on 64 CPUs, so that the ping-pong is not the only shape
+# a real build, one on 64 CPUs and a busy server, so that the ping-pong is not the only shape
 source "$(dirname "$0")/lib/harness.bash"
 need_tracing
 
-# The build is simulated, so perf has no file of it, and only what follows the reading is timed.
+# percept's own sources, recorded as a user would: with stacks and arguments.
+compile=(make -s -B -C "$ROOT" -j"$(nproc)" BUILD="$WORK/objects" CFLAGS=-O0
+	"$WORK/objects/$(sized internal.a common/base/text.o)")
+PROFILE=+code record make.dat -- "${compile[@]}"
+measure theirs perf sched record -o make.data -- "${compile[@]}"
+our_make() { measure our_make percept report make.dat --no-cache; }
+their_make() { measure their_make perf sched -i make.data timehist -s; }
+alternate our_make their_make
+figure "a real build's processes" "$(value make.dat 'SELECT count(*) FROM focus_process')"
+figure 'report, against timehist -s' "$(ratio their_make.s our_make.s)" x
+
+# This build is simulated, so perf has no file of it, and only what follows the reading is timed.
 simulate >build.jsonl <<EOF
 cpus 64
 scheduler per-cpu
@@ -21,7 +32,7 @@ done
 build() { cp build.jsonl.db copy.db && measure build percept why copy.db; }
 pipe() { cp pipe.dat.db copy.db && measure pipe percept why copy.db; }
 alternate build pipe
-figure "the build's switches" "$(median switches-build.jsonl)"
+figure "the simulated build's switches" "$(median switches-build.jsonl)"
 figure 'why, on its cache' "$(median build.s)" s
 figure "its time for a switch, against the ping-pong's" \
 	"$(calc "$(ratio build.s pipe.s) * $(ratio switches-pipe.dat switches-build.jsonl)")" x

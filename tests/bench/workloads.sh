@@ -45,6 +45,10 @@ TURNS=$ROOT/tests/bench/lib/turns.sh
 mkfifo perf.control perf.answer
 bare() { "$TURNS" bare "${workloads[@]}"; }
 ours() { record a.dat -- "$TURNS" percept "${workloads[@]}"; }
+# Like perf, this reads no exec's arguments.
+no_argv() {
+	[[ ${workloads[*]} != *fork-storm* ]] || record a.dat --no-argv -- "$TURNS" no-argv fork-storm
+}
 # The options spare perf only work at its start and its end.
 theirs() {
 	measure perf perf sched record -o perf.data --synth no --no-buildid --no-bpf-event \
@@ -97,13 +101,17 @@ report() {
 		cost "  of that, in $who's own threads" "$(scaled "$(added "$1.$who.own" "$1.bare.own")" "1 / $count")" us
 	done
 	against_perf "$1" cpu 'added CPU time' "$cpu_limit"
+	if [ "$1" = fork-storm ]; then
+		cost '  CPU time for each exec: with --no-argv' "$(scaled "$(added "$1".{no-argv,bare}.cpu)" "1 / $count")" us
+		bounded "  added CPU time: that, against perf's" "$(added "$1".{no-argv,bare,perf}.cpu)" x
+	fi
 	figure "  perf's file, against ours" "$(ratio "$1.perf.bytes" "$1.percept.bytes")" x
 }
 
 # A first round fills the caches, and does not count.
 bare
 rm .samples/*
-alternate bare ours theirs floor
+alternate bare ours no_argv theirs floor
 for name in "${workloads[@]}"; do
 	report "$name"
 done

@@ -17,7 +17,7 @@ contender=$1
 read_own() {
 	local task name ns
 	own_us=0
-	[[ $contender == @(percept|perf) ]] || return 0
+	[[ $contender == @(percept|no-argv|perf) ]] || return 0
 	for task in /proc/"$PPID"/task/*; do
 		read -r name <"$task/comm"
 		read -r ns _ <"$task/schedstat"
@@ -30,7 +30,7 @@ switches() {
 }
 
 case $contender in
-percept)
+percept | no-argv)
 	reader=percept-drain file=a.dat.part
 	catch_up() { percept snapshot --session "$SESSION" snapshot.dat 2>/dev/null; }
 	;;
