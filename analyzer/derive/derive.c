@@ -5,6 +5,7 @@
 #include "analyzer/derive/internal.h"
 #include "analyzer/store/query.h"
 #include "analyzer/store/schema.h"
+#include "analyzer/timeline/kept_chunks.h"
 #include "analyzer/timeline/keyframes.h"
 #include "common/base/embedded.h"
 
@@ -224,8 +225,10 @@ static group_set ready_groups(void *context)
 
 static void clear_focuses(struct deriver *deriver)
 {
-	ARRAY_EACH(focus, deriver->focuses)
+	ARRAY_EACH(focus, deriver->focuses) {
 		free(focus->threads);
+		kept_chunks_free(focus->kept);
+	}
 	deriver->focuses.count = 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/derive/internal.h"
 #include "analyzer/store/query.h"
+#include "analyzer/timeline/kept_chunks.h"
 #include "analyzer/timeline/keyframes.h"
 #include "common/base/embedded.h"
 
@@ -134,6 +135,8 @@ static int add_focus(struct store *store, const struct query *row,
 	int rc = read_recording(store, row, focus, err);
 
 	focus->has_all = request->all;
+	if (rc == 0)
+		rc = kept_chunks_new(store, focus->recording_id, &focus->kept, err);
 	if (rc == 0)
 		rc = focus_set_window(store, focus, request, err);
 	if (rc == 0)

@@ -44,13 +44,14 @@ struct focus {
 	uint32_t first_utid;	      /* of this recording */
 	struct focus_thread *threads; /* by utid; that of 0 is not selected */
 	struct cpulist usable_cpus;   /* the scope's affinity, or else every CPU ever online */
+	struct kept_chunks *kept;     /* or NULL */
 };
 
 static inline struct window focus_window(const struct focus *focus)
 {
 	return (struct window){ focus->recording_id, focus->origin_ts, focus->last_ts,
 				focus->start_ts,     focus->end_ts,    focus->first_utid,
-				focus->utid_limit,   focus->cpu_limit };
+				focus->utid_limit,   focus->cpu_limit, focus->kept };
 }
 
 static inline int64_t focus_wall_ns(const struct focus *focus)

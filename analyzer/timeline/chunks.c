@@ -3,6 +3,7 @@
 #include "analyzer/store/query.h"
 #include "analyzer/store/rows.h"
 #include "analyzer/store/store.h"
+#include "analyzer/timeline/kept_chunks.h"
 #include "common/base/workers.h"
 
 #define MAX_WAITING_BYTES (4 << 20)
@@ -231,8 +232,6 @@ static int add_rows(struct chunk_reader *reader, struct query *query, size_t cou
 
 static int fetch(struct chunk_reader *reader, int64_t first, size_t count, struct error *err)
 {
-	STORE_LOCKED(reader->store);
-
 	for (struct packed_chunk *chunk = reader->held; chunk < reader->held + count; chunk++) {
 		chunk->exists = false;
 		buffer_truncate(&chunk->changes, 0);
@@ -244,22 +243,34 @@ static int fetch(struct chunk_reader *reader, int64_t first, size_t count, struc
 			 ?: add_rows(reader, reader->patches, count, err);
 
 	reader->count = rc < 0 ? 0 : count;
+	for (size_t i = 0; i < reader->count; i++)
+		kept_chunks_offer(reader->window.kept, first + (int64_t)i, &reader->held[i]);
 	return rc;
+}
+
+/* It goes on in the direction of the last two requests. */
+static int fetch_several(struct chunk_reader *reader, int64_t number, struct error *err)
+{
+	STORE_LOCKED(reader->store);
+	size_t count = MIN(2 * reader->count + 1, CHUNKS_AT_ONCE);
+	int64_t first = number < reader->first ? number + 1 - (int64_t)count : number;
+
+	/* Another walk may have fetched it while this one waited for the lock. */
+	if (kept_chunks_find(reader->window.kept, number) || fetch(reader, first, count, err) == 0)
+		return 0;
+	/* A damaged chunk beside it may never be asked for. */
+	return fetch(reader, number, 1, err);
 }
 
 int chunk_reader_fetch(struct chunk_reader *reader, int64_t number, const struct packed_chunk **out,
 		       struct error *err)
 {
-	size_t count = MIN(2 * reader->count + 1, CHUNKS_AT_ONCE);
-	int rc = 0;
+	bool is_at_hand = (uint64_t)(number - reader->first) < reader->count ||
+			  kept_chunks_find(reader->window.kept, number);
+	int rc = is_at_hand ? 0 : fetch_several(reader, number, err);
 
-	/* It goes on in the direction of the last two requests. A damaged chunk may never be asked
-	 * for. */
-	if ((uint64_t)(number - reader->first) >= reader->count &&
-	    fetch(reader, number < reader->first ? number + 1 - (int64_t)count : number, count,
-		  err) < 0)
-		rc = fetch(reader, number, 1, err);
-	*out = &reader->held[number - reader->first];
+	*out = kept_chunks_find(reader->window.kept, number)
+		       ?: &reader->held[number - reader->first];
 	return rc;
 }
 

@@ -33,8 +33,8 @@ static void a_second_recording_has_ids_of_its_own(void)
 	ASSERT_ROWS(store, "SELECT recording_id, utid, upid, tid FROM thread",
 		    "1|1|1|1 1|2|2|2 2|3|3|1 2|4|4|2");
 	ASSERT_ROWS(store, "SELECT recording_id, id, utid FROM _call", "1|1|1 2|2|3");
-	ASSERT_INT(walk_all(store, (struct window){ 2, 0, 20, 0, 20, 3, 5, 1 }, keep_wait, &wait,
-			    &error),
+	ASSERT_INT(walk_all(store, (struct window){ 2, 0, 20, 0, 20, 3, 5, 1, NULL }, keep_wait,
+			    &wait, &error),
 		   0);
 	ASSERT_INT(wait.utid, 3);
 	ASSERT_INT(context_interrupt(store, wait.context, &name, &error), 1);

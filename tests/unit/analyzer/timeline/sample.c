@@ -99,10 +99,14 @@ struct sample sample_make(uint64_t seed, size_t count)
 
 	int64_t last_ts = sample.changes.items[sample.changes.count - 1].ts;
 
-	sample.window = (struct window){
-		2,   ORIGIN_TS, last_ts, ORIGIN_TS, last_ts, UTID_BASE + 1, UTID_BASE + THREADS + 1,
-		CPUS
-	};
+	sample.window = (struct window){ 2,
+					 ORIGIN_TS,
+					 last_ts,
+					 ORIGIN_TS,
+					 last_ts,
+					 UTID_BASE + 1,
+					 UTID_BASE + THREADS + 1,
+					 .cpu_limit = CPUS };
 	return sample;
 }
 
