@@ -67,14 +67,23 @@ bool input_is_database(int fd)
 
 static void show_progress(void *context, double share)
 {
-	if (share >= 0)
-		progress_update(context, share);
+	progress_update(context, share);
 }
 
 static void show_pass(void *context, double share)
 {
-	if (share >= 0)
-		progress_update(context, share);
+	struct progress *progress = context;
+
+	if (share >= 0 || progress->is_held)
+		progress_update(progress, share);
+	else
+		progress_cleanup(progress);
+}
+
+static void hold_passes(void *context, bool is_held)
+{
+	if (is_held)
+		progress_hold(context);
 	else
 		progress_cleanup(context);
 }
@@ -85,7 +94,7 @@ void input_show_passes(struct store *store)
 
 	if (progress.enabled)
 		store_set_progress(
-			store, (struct store_progress){ show_pass,
+			store, (struct store_progress){ show_pass, hold_passes,
 							mem_copy(&progress, sizeof(progress)) });
 }
 
@@ -94,6 +103,7 @@ static int load_with_progress(struct store *store, struct source *source, const 
 {
 	AUTO(progress) struct progress progress = progress_start(name);
 
+	progress_hold(&progress);
 	return load_recording(store, source,
 			      &(struct load_options){ name, show_progress, &progress }, err);
 }

@@ -31,15 +31,14 @@ static void add_thread(struct job_sums *job, const struct survey *survey,
 }
 
 /* A daemon's children have no recorded arguments, but its client's say what they worked on. */
-static int add_client(struct store *store, struct query **labels, uint32_t upid, char **label,
-		      struct error *err)
+static int add_client(struct job_labels *labels, uint32_t upid, char **label, struct error *err)
 {
 	if (strchr(*label, ' '))
 		return 0;
 
 	AUTO(mem) char *client = NULL;
 	AUTO(mem) char *plain = *label;
-	int rc = jobs_read_label(store, labels, upid, &client, err);
+	int rc = job_labels_read(labels, upid, &client, err);
 
 	*label = mem_printf("%s for %s", plain, client);
 	return rc;
@@ -50,12 +49,12 @@ int job_table_write(const struct survey *survey, const int64_t *path_ns, const i
 {
 	const struct focus *focus = survey->focus;
 	AUTO(mem) struct job_sums *jobs = mem_new(focus->upid_limit, sizeof(*jobs));
-	AUTO(query) struct query *labels = NULL;
+	AUTO(job_labels) struct job_labels labels = { .store = store };
 	AUTO(rows)
 	struct rows *rows = rows_new(
 		store, "job",
 		"recording_id, upid, label, start_ts, end_ts, running_ns, path_ns, slack_ns");
-	int rc = 0;
+	int rc = job_labels_expect_many(&labels, focus->upid_limit, err);
 
 	for (uint32_t utid = focus->first_utid; utid < focus->utid_limit; utid++)
 		if (survey->threads[utid].role || path_ns[utid])
@@ -67,9 +66,9 @@ int job_table_write(const struct survey *survey, const int64_t *path_ns, const i
 
 		if (!job->is_listed)
 			continue;
-		rc = jobs_read_label(store, &labels, upid, &label, err);
+		rc = job_labels_read(&labels, upid, &label, err);
 		if (rc == 0 && clients[upid])
-			rc = add_client(store, &labels, clients[upid], &label, err);
+			rc = add_client(&labels, clients[upid], &label, err);
 		rows_integer(rows, focus->recording_id);
 		rows_integer(rows, upid);
 		rows_text(rows, label);

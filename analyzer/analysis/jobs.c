@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "common/base/embedded.h"
+#include "common/base/hash.h"
 #include "common/base/mem.h"
 
 static const struct tool {
@@ -104,6 +105,8 @@ char *jobs_label(const char *program, const char *cmdline, const char *folder, c
 /* What parts the words of a shell's command. */
 #define SEPARATORS " \t\n<>|&;()'\""
 #define MAX_PURPOSE_BYTES 64
+/* A process with the same command line is sought among this many on either side. */
+#define TWIN_REACH 64
 
 static bool has_word(const char *cmdline, const char *wanted)
 {
@@ -133,29 +136,78 @@ static void add_purpose(char **label, const char *ours, const char *theirs)
 	*label = mem_printf("%s for %s", plain, purpose);
 }
 
-int jobs_read_label(struct store *store, struct query **query, uint32_t upid, char **out,
-		    struct error *err)
+void job_labels_cleanup(struct job_labels *labels)
 {
-	int rc =
-		*query ? 0 : query_open(store, embedded_text("schema/queries/job.sql"), query, err);
+	query_free(labels->query);
+	free(labels->may_have_twin);
+}
+
+struct neighbours {
+	bool *may_have_twin;
+	size_t count;
+	struct neighbour {
+		uint64_t cmdline; /* a hash */
+		int64_t upid, parent;
+	} last[TWIN_REACH];
+};
+
+static void meet_neighbours(void *state, const struct query *row)
+{
+	struct neighbours *near = state;
+	struct slice cmdline = query_bytes(row, 2);
+	struct neighbour own = { hash_words(cmdline.data, cmdline.size), query_integer(row, 0),
+				 query_integer(row, 1) };
+
+	for (size_t i = 0; i < MIN(near->count, TWIN_REACH); i++)
+		if (near->last[i].cmdline == own.cmdline && near->last[i].parent != own.parent)
+			near->may_have_twin[own.upid] = near->may_have_twin[near->last[i].upid] =
+				true;
+	near->last[near->count++ % TWIN_REACH] = own;
+}
+
+int job_labels_expect_many(struct job_labels *labels, uint32_t upid_limit, struct error *err)
+{
+	AUTO(query) struct query *query = NULL;
+	int rc = query_open(labels->store,
+			    "SELECT upid, parent_upid, cmdline FROM process "
+			    "WHERE upid >= 0 AND upid < :limit ORDER BY upid",
+			    &query, err);
 
 	if (rc < 0)
 		return rc;
-	query_bind_integer(*query, ":upid", upid);
-	rc = query_next(*query, err);
-	*out = rc > 0 ? jobs_label(query_text(*query, 0), query_text(*query, 1),
-				   query_text(*query, 5), query_text(*query, 2))
+	labels->upid_limit = upid_limit;
+	labels->may_have_twin = mem_new((size_t)upid_limit + TWIN_REACH, sizeof(bool));
+	query_bind_integer(query, ":limit", (int64_t)upid_limit + TWIN_REACH);
+	return query_each(query, meet_neighbours,
+			  &(struct neighbours){ labels->may_have_twin, .count = 0 }, err);
+}
+
+int job_labels_read(struct job_labels *labels, uint32_t upid, char **out, struct error *err)
+{
+	bool is_alone = upid < labels->upid_limit && !labels->may_have_twin[upid];
+	int rc = labels->query ? 0
+			       : query_open(labels->store, embedded_text("schema/queries/job.sql"),
+					    &labels->query, err);
+	struct query *query = labels->query;
+
+	if (rc < 0)
+		return rc;
+	query_bind_integer(query, ":upid", upid);
+	query_bind_integer(query, ":reach", is_alone ? 0 : TWIN_REACH);
+	rc = query_next(query, err);
+	*out = rc > 0 ? jobs_label(query_text(query, 0), query_text(query, 1), query_text(query, 5),
+				   query_text(query, 2))
 		      : mem_string("unknown");
 	if (rc > 0)
-		add_purpose(out, query_text(*query, 3), query_text(*query, 4));
-	query_reset(*query);
+		add_purpose(out, query_text(query, 3), query_text(query, 4));
+	query_reset(query);
 	return MIN(rc, 0);
 }
 
 int jobs_find_label(struct store *store, uint32_t upid, char **out, struct error *err)
 {
 	AUTO(query) struct query *ancestors = NULL;
-	AUTO(query) struct query *label = NULL;
+	AUTO(job_labels) struct job_labels labels = { .store = store };
 	int rc = query_open(store, embedded_text("schema/queries/ancestors.sql"), &ancestors, err);
 
 	if (rc < 0)
@@ -164,5 +216,5 @@ int jobs_find_label(struct store *store, uint32_t upid, char **out, struct error
 	while ((rc = query_next(ancestors, err)) > 0)
 		if (jobs_is_driver(query_text(ancestors, 1), query_text(ancestors, 2)))
 			upid = query_integer(ancestors, 0);
-	return rc < 0 ? rc : jobs_read_label(store, &label, upid, out, err);
+	return rc < 0 ? rc : job_labels_read(&labels, upid, out, err);
 }

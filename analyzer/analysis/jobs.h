@@ -9,10 +9,20 @@
 bool jobs_is_shell(const char *program);
 /* Whether all that this program starts is a part of its own job. Only a shell needs `cmdline`. */
 bool jobs_is_driver(const char *program, const char *cmdline);
-/* The label of the job whose first process that is. `query` is NULL at first, and is kept for the
- * next. */
-int jobs_read_label(struct store *store, struct query **query, uint32_t upid, char **out,
-		    struct error *err);
+
+/* Reads labels. It starts zeroed, but for the store. */
+struct job_labels {
+	struct store *store;
+	struct query *query;
+	bool *may_have_twin; /* by upid, below upid_limit; NULL if any may */
+	uint32_t upid_limit;
+};
+
+void job_labels_cleanup(struct job_labels *labels);
+/* Reads each process once, after which a label takes a third of the time. */
+int job_labels_expect_many(struct job_labels *labels, uint32_t upid_limit, struct error *err);
+/* The label of the job whose first process that is. */
+int job_labels_read(struct job_labels *labels, uint32_t upid, char **out, struct error *err);
 /* The label of the job that a process is a part of. */
 int jobs_find_label(struct store *store, uint32_t upid, char **out, struct error *err);
 /*

@@ -117,8 +117,10 @@ static int fill(struct deriver *deriver, group_set set, bool is_stored, struct e
 			rc = mark_filled(deriver->store, deriver->derivations[i]->name, err);
 	}
 	deriver->running |= set;
+	store_hold_progress(deriver->store, true);
 	for (size_t i = 0; i < deriver->focuses.count && set && rc == 0; i++)
 		rc = derive_pass(deriver->store, &deriver->focuses.items[i], ordered, count, err);
+	store_hold_progress(deriver->store, false);
 	deriver->running &= ~set;
 	return rc;
 }

@@ -161,6 +161,8 @@ static int read_events(struct load *load, struct source *source, struct error *e
 			unreported = 0;
 		}
 	}
+	if (options->progress)
+		options->progress(options->context, -1);
 	return rc;
 }
 

@@ -6,7 +6,8 @@
 
 struct load_options {
 	const char *name; /* of the file, for recording.file and for messages */
-	/* Called now and then with source_progress(). May be NULL. */
+	/* Called now and then with source_progress(), and with -1 after the last event. May be
+	 * NULL. */
 	void (*progress)(void *context, double share);
 	void *context;
 };

@@ -10,17 +10,10 @@
  * this. */
 #define PTHREAD_OBJECT_BYTES 48
 
-enum layout {
-	LAYOUT_PLAIN,
-	LAYOUT_PAIR,	  /* its waiters sleep on either half of one 64-bit word */
-	LAYOUT_BARE_PAIR, /* likewise, and that word is all of it */
-	LAYOUT_PER_THREAD,
-};
-
 /* The first rule that fits any of the frames holds. */
 static const struct {
 	const char *function;
-	enum layout layout;
+	enum futex_layout layout;
 } rules[] = {
 	{ "@(os::PlatformEvent|PlatformEvent|Parker)::park*", LAYOUT_PER_THREAD },
 	{ "*pthread_?(clock|timed)join*", LAYOUT_PER_THREAD },
@@ -28,7 +21,7 @@ static const struct {
 	{ "std::sys::*RwLock::write_contended*", LAYOUT_BARE_PAIR },
 };
 
-static enum layout layout_of(const struct event_sample *sample)
+enum futex_layout futex_owner_layout(const struct event_sample *sample)
 {
 	size_t best = LENGTH_OF(rules);
 
@@ -43,20 +36,18 @@ static enum layout layout_of(const struct event_sample *sample)
 	return best < LENGTH_OF(rules) ? rules[best].layout : LAYOUT_PLAIN;
 }
 
-void futex_owner_add_name(struct buffer *out, const struct event_sample *sample)
+void futex_owner_add_name(struct buffer *out, struct slice futex, enum futex_layout layout)
 {
-	enum layout layout = sample->object.size ? layout_of(sample) : LAYOUT_PER_THREAD;
-
-	if (layout == LAYOUT_PER_THREAD)
+	if (!futex.size || layout == LAYOUT_PER_THREAD)
 		return;
 
 	/* The name is "0x7f08", "table+0x48" or "cache_lock". */
-	AUTO(mem) char *name = mem_copy(sample->object.data, sample->object.size);
+	AUTO(mem) char *name = mem_copy(futex.data, futex.size);
 	char *plus = strrchr(name, '+'), *number = plus ? plus + 1 : name, *end;
 	unsigned long long offset = strtoull(number, &end, 16);
 
 	if (layout == LAYOUT_PLAIN || strncmp(number, "0x", 2) != 0 || *end) {
-		buffer_add(out, sample->object.data, sample->object.size);
+		buffer_add(out, futex.data, futex.size);
 		return;
 	}
 	offset &= ~7ULL;

@@ -323,6 +323,14 @@ void store_set_progress(struct store *store, struct store_progress progress)
 	store->progress = progress;
 }
 
+void store_hold_progress(struct store *store, bool is_held)
+{
+	STORE_LOCKED(store);
+
+	if (store->progress.hold)
+		store->progress.hold(store->progress.context, is_held);
+}
+
 void store_tell_progress(struct store *store, const void *teller, double share)
 {
 	if (!store->progress.tell)

@@ -70,10 +70,13 @@ void store_unlock(struct store **store);
 /* Hears of a long pass over the store. The share goes from 0 to 1, and is negative at its end. */
 struct store_progress {
 	void (*tell)(void *context, double share);
+	/* Hears when work of several passes begins and ends. */
+	void (*hold)(void *context, bool is_held);
 	void *context; /* the store frees it */
 };
 
 void store_set_progress(struct store *store, struct store_progress progress);
+void store_hold_progress(struct store *store, bool is_held);
 /* Of passes that run at once, only the oldest is heard. `teller` is any address of the pass's own.
  */
 void store_tell_progress(struct store *store, const void *teller, double share);

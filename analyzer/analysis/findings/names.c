@@ -25,7 +25,7 @@ int name_read(struct name *name, const struct survey *survey, struct store *stor
 	const struct thread_facts *thread = &survey->threads[utid];
 	bool is_part = thread->job_upid != survey->focus->threads[utid].upid;
 	AUTO(query) struct query *query = NULL;
-	AUTO(query) struct query *job = NULL;
+	AUTO(job_labels) struct job_labels labels = { .store = store };
 	int rc = query_open(store, embedded_text("schema/queries/name.sql"), &query, err);
 
 	if (rc < 0)
@@ -43,7 +43,7 @@ int name_read(struct name *name, const struct survey *survey, struct store *stor
 	if (thread->has_own_name && !thread->has_driver) {
 		name->label = mem_string(query_text(query, 0));
 	} else {
-		rc = jobs_read_label(store, &job, thread->job_upid, &name->label, err);
+		rc = job_labels_read(&labels, thread->job_upid, &name->label, err);
 		if (rc < 0)
 			return rc;
 	}

@@ -35,6 +35,7 @@ struct sample_loader {
 	ARRAY(bool) is_runtime;	       /* by a frame's number - 1 */
 	ARRAY(uint32_t) numbers;       /* of the frames of the stack in hand */
 	struct buffer key;
+	struct idmap layouts; /* by stack_id: its enum futex_layout, plus 1 */
 	/* From the source's numbers to ours. A stack's key there says whether it is cut, too. */
 	uint32_t numbering;
 	struct idmap frame_numbers, stack_numbers;
@@ -190,7 +191,16 @@ static int64_t find_stack(struct sample_loader *writer, const struct event_sampl
 	return writer->id_bases[STACKS] + number;
 }
 
-static int64_t add_object(struct sample_loader *writer, const struct event_sample *sample)
+static enum futex_layout layout_of(struct sample_loader *writer, const struct event_sample *sample,
+				   int64_t stack_id)
+{
+	if (!idmap_get(&writer->layouts, stack_id))
+		idmap_put(&writer->layouts, stack_id, futex_owner_layout(sample) + 1);
+	return idmap_get(&writer->layouts, stack_id) - 1;
+}
+
+static int64_t add_object(struct sample_loader *writer, const struct event_sample *sample,
+			  int64_t stack_id)
 {
 	const char *kind = wait_object_kind_name(sample->object_kind);
 	AUTO(buffer) struct buffer lock = { 0 };
@@ -200,7 +210,7 @@ static int64_t add_object(struct sample_loader *writer, const struct event_sampl
 	if (!kind)
 		return 0;
 	if (sample->object_kind == OBJECT_FUTEX) {
-		futex_owner_add_name(&lock, sample);
+		futex_owner_add_name(&lock, name, layout_of(writer, sample, stack_id));
 		name = buffer_slice(&lock);
 	}
 	buffer_add_char(&writer->key, (char)sample->object_kind);
@@ -224,7 +234,8 @@ static void take(void *state, struct load *load, const struct event *event)
 	if (!utid || !(load_is_recording(load) || is_early_wait))
 		return;
 
-	int64_t stack_id = find_stack(writer, sample), object_id = add_object(writer, sample);
+	int64_t stack_id = find_stack(writer, sample);
+	int64_t object_id = add_object(writer, sample, stack_id);
 
 	rows_id(rows, utid);
 	rows_integer(rows, event->ts);
@@ -257,6 +268,7 @@ static void cleanup(void *state)
 		interner_cleanup(&writer->known[table]);
 	}
 	forget_numbers(writer);
+	idmap_cleanup(&writer->layouts);
 	free(writer->is_runtime.items);
 	free(writer->numbers.items);
 	buffer_cleanup(&writer->key);

@@ -13,7 +13,7 @@ static void expect(const char *owner, const char *futex, const char *inner, cons
 					     .object = slice_of(futex) };
 	AUTO(buffer) struct buffer name = { 0 };
 
-	futex_owner_add_name(&name, &sample);
+	futex_owner_add_name(&name, sample.object, futex_owner_layout(&sample));
 	ASSERT_TEXT(buffer_text(&name), owner);
 }
 

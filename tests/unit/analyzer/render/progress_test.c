@@ -33,5 +33,28 @@ static void nothing_is_written_before_it_is_due_or_while_it_is_disabled(void)
 	ASSERT_TEXT(capture_text(&out), "");
 }
 
-SUITE("progress", TEST(the_bar_is_drawn_in_place_and_erased_once),
+static void work_that_tells_nothing_is_shown_by_its_time(void)
+{
+	static const char expected[] = "\ra long\\nl…  ";
+	int ends[2];
+	char text[sizeof(expected)] = "";
+
+	ASSERT_INT(pipe(ends), 0);
+
+	AUTO(capture) struct capture out = { 0 };
+	struct progress progress = due_now(&out);
+
+	progress.terminal.stream = fdopen(ends[1], "w");
+	setvbuf(progress.terminal.stream, NULL, _IONBF, 0);
+	progress_hold(&progress);
+	/* This waits for the first line. */
+	ASSERT_INT(read(ends[0], text, sizeof(text) - 1), sizeof(text) - 1);
+	progress_cleanup(&progress);
+	ASSERT_TEXT(text, expected);
+	fclose(progress.terminal.stream);
+	close(ends[0]);
+}
+
+SUITE("progress", TEST(work_that_tells_nothing_is_shown_by_its_time),
+      TEST(the_bar_is_drawn_in_place_and_erased_once),
       TEST(nothing_is_written_before_it_is_due_or_while_it_is_disabled));
