@@ -184,7 +184,8 @@ int job_labels_expect_many(struct job_labels *labels, uint32_t upid_limit, struc
 
 int job_labels_read(struct job_labels *labels, uint32_t upid, char **out, struct error *err)
 {
-	bool is_alone = upid < labels->upid_limit && !labels->may_have_twin[upid];
+	bool is_alone =
+		labels->may_have_twin && upid < labels->upid_limit && !labels->may_have_twin[upid];
 	int rc = labels->query ? 0
 			       : query_open(labels->store, embedded_text("schema/queries/job.sql"),
 					    &labels->query, err);
