@@ -1,6 +1,6 @@
 /*
  * The derivations that take steps are shared out among as many walks as there are threads. Each
- * walk decodes the timeline for itself: a chunk is a sixteenth of the size of its steps, so that
+ * walk decodes the timeline for itself: a chunk is about a tenth of the size of its steps, so that
  * costs less than sharing the steps between CPUs. A derivation finishes on any free thread, as soon
  * as its walk, its basis and those that it needs are done. A table has one writer, so its rows and
  * their order do not depend on the number of threads.

@@ -14,7 +14,7 @@
 #include "common/base/slice.h"
 
 /* PRAGMA user_version: the layout of schema/tables/ and of the timeline. */
-#define STORE_VERSION 4
+#define STORE_VERSION 5
 
 struct store;
 

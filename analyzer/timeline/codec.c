@@ -1,37 +1,48 @@
 /*
- * Most changes repeat an earlier one but for the time. So the last changes are remembered in 128
- * slots, and a change is:
+ * Changes are packed in blocks. Most repeat an earlier one but for the time, so a block has a table
+ * of these *forms*. All of its changes have one length, so the CPU mispredicts no branch on them.
  *
- *	the slot's number, if the slot holds it; or 128 plus that, and then its fields
- *	the time since the change before it, in zigzag
+ *	varints: 0; how many changes and forms it has; the first time
+ *	a byte for each of a form's six fields, and one for a time: how many bytes it takes
+ *	each form: its fields, as in fields.h
+ *	each change: its form's number, in one byte or, with over 256 forms, in two; and the time
+ *	since the change before it, in zigzag
+ *	eight bytes of zeroes
  *
- * The fields are utid, other, cpu + 1, detail, a word of state, source, flags and left, and then
- * the context if that word has HAS_CONTEXT. All but the first byte are varints. Database format 1
- * is the same, with no contexts.
- *
- * A patch is its place in the chunk times two, plus 1 for an insertion; the fields; and the time
- * itself.
+ * Numbers of a fixed length are little-endian.
  */
 #include "analyzer/timeline/codec.h"
 
-#include "analyzer/ingest/event.h"
-#include "common/base/cursor.h"
+#include <endian.h>
 
-#define SLOTS 128
-#define HASH_BITS 12
-#define MAX_CHANGE_BYTES 40
-/* A slot, and seven varints of three bytes. */
-#define MAX_USUAL_BYTES 22
-#define HAS_CONTEXT (1U << 15)
+#include "analyzer/timeline/fields.h"
+#include "analyzer/timeline/slot_codec.h"
+
+#define BLOCK_CHANGES TIMELINE_CHUNK
+#define SLOT_BITS 14
+#define PADDING_BYTES 8
+#define MAX_HEAD_BYTES 32
+#define MAX_FIELD_BYTES 4
+
+_Static_assert(1 << SLOT_BITS >= 2 * BLOCK_CHANGES, "a search for a form ends soon");
+_Static_assert(offsetof(struct change, cpu) - offsetof(struct change, utid) == 8 &&
+		       offsetof(struct change, context) - offsetof(struct change, cpu) == 8,
+	       "each of the first two words of a key is eight bytes of a change, with no padding");
+
+struct layout {
+	size_t count, form_count;
+	uint8_t field_bytes[FIELD_COUNT], time_bytes;
+};
+
+static inline unsigned number_bytes(const struct layout *layout)
+{
+	return layout->form_count > UINT8_MAX + 1 ? 2 : 1;
+}
 
 /* All of a change but its time, as words that are quick to hash and to compare. */
 struct key {
 	uint64_t ids, rest, context;
 };
-
-_Static_assert(offsetof(struct change, cpu) - offsetof(struct change, utid) == 8 &&
-		       offsetof(struct change, context) - offsetof(struct change, cpu) == 8,
-	       "each of the first two words of a key is eight bytes of a change, with no padding");
 
 static inline struct key key_of(const struct change *change)
 {
@@ -42,304 +53,209 @@ static inline struct key key_of(const struct change *change)
 	return key;
 }
 
-static inline bool keys_are_equal(const struct key *a, const struct key *b)
-{
-	return a->ids == b->ids && a->rest == b->rest && a->context == b->context;
-}
-
-/*
- * Which slots hold what. A hash finds a key's slot, and a new key takes the oldest. So two frequent
- * keys do not evict each other, as they would if the hash chose the slot itself.
- */
-struct dictionary {
-	struct key keys[SLOTS];
-	uint8_t slots[1 << HASH_BITS];
-	unsigned added;
+struct packer {
+	struct layout layout;
+	const struct change *changes;
+	uint16_t numbers[BLOCK_CHANGES]; /* of each change's form */
+	uint16_t firsts[BLOCK_CHANGES];	 /* the first change of each form */
+	uint16_t slots[1 << SLOT_BITS];	 /* a hash table of those, plus 1 */
 };
 
-static inline size_t hash_of(struct key key)
+static inline uint16_t find_form(struct packer *packer, size_t index)
 {
-	return (key.ids * 0x9e3779b97f4a7c15ULL +
-		(key.rest + key.context) * 0xc2b2ae3d27d4eb4fULL) >>
-	       (64 - HASH_BITS);
+	struct key key = key_of(&packer->changes[index]);
+	size_t at = (key.ids * 0x9e3779b97f4a7c15ULL +
+		     (key.rest + key.context) * 0xc2b2ae3d27d4eb4fULL) >>
+		    (64 - SLOT_BITS);
+
+	for (; packer->slots[at]; at = (at + 1) % LENGTH_OF(packer->slots)) {
+		size_t first = packer->slots[at] - 1;
+		struct key known = key_of(&packer->changes[first]);
+
+		if (likely(known.ids == key.ids && known.rest == key.rest &&
+			   known.context == key.context))
+			return packer->numbers[first];
+	}
+	packer->slots[at] = index + 1;
+	packer->firsts[packer->layout.form_count] = index;
+	return packer->layout.form_count++;
 }
 
-static inline char *put_varint(char *at, uint64_t value)
+static uint8_t bytes_of(uint64_t highest)
 {
-	for (; value >= 0x80; value >>= 7)
-		*at++ = (char)(value | 0x80);
-	*at++ = (char)value;
-	return at;
+	return highest ? 8 - __builtin_clzll(highest) / 8 : 0;
 }
 
-static char *put_fields(char *at, const struct change *change, uint32_t utid_base)
+static void plan_block(struct packer *packer, size_t count, uint32_t utid_base)
 {
-	at = put_varint(at, change->utid ? change->utid - utid_base : 0);
-	at = put_varint(at, change->other ? change->other - utid_base : 0);
-	at = put_varint(at, change->cpu + 1);
-	at = put_varint(at, (uint16_t)change->detail);
-	at = put_varint(at, change->state | change->source << 4 | change->flags << 7 |
-				    change->left << 11 | (change->context ? HAS_CONTEXT : 0));
-	return change->context ? put_varint(at, change->context) : at;
+	struct layout *layout = &packer->layout;
+	uint64_t steps = 0, unions[FIELD_COUNT] = { 0 };
+	int64_t ts = packer->changes->ts;
+
+	*layout = (struct layout){ .count = count };
+	memset(packer->slots, 0, sizeof(packer->slots));
+	for (size_t i = 0; i < count; ts = packer->changes[i++].ts) {
+		steps |= zigzag_of(packer->changes[i].ts - ts);
+		packer->numbers[i] = find_form(packer, i);
+	}
+	for (size_t form = 0; form < layout->form_count; form++) {
+		struct fields fields = fields_of(&packer->changes[packer->firsts[form]], utid_base);
+
+		for (size_t i = 0; i < FIELD_COUNT; i++)
+			unions[i] |= fields.values[i];
+	}
+	for (size_t i = 0; i < FIELD_COUNT; i++)
+		layout->field_bytes[i] = bytes_of(unions[i]);
+	layout->time_bytes = bytes_of(steps);
+}
+
+/* It may write up to eight bytes. */
+static inline char *put_fixed(char *at, uint64_t value, size_t bytes)
+{
+	memcpy(at, &(uint64_t){ htole64(value) }, sizeof(value));
+	return at + bytes;
+}
+
+static char *put_block(char *at, const struct packer *packer, uint32_t utid_base)
+{
+	const struct layout layout = packer->layout;
+	const struct change *changes = packer->changes;
+	int64_t ts = changes->ts;
+
+	at = put_varint(put_varint(put_varint(put_varint(at, 0), layout.count), layout.form_count),
+			ts);
+	at = put_fixed(mempcpy(at, layout.field_bytes, FIELD_COUNT), layout.time_bytes, 1);
+	for (size_t form = 0; form < layout.form_count; form++) {
+		struct fields fields = fields_of(&changes[packer->firsts[form]], utid_base);
+
+#pragma GCC unroll 6
+		for (size_t i = 0; i < FIELD_COUNT; i++)
+			at = put_fixed(at, fields.values[i], layout.field_bytes[i]);
+	}
+	for (size_t i = 0; i < layout.count; ts = changes[i++].ts)
+		at = put_fixed(put_fixed(at, packer->numbers[i], number_bytes(&layout)),
+			       zigzag_of(changes[i].ts - ts), layout.time_bytes);
+	return put_fixed(at, 0, PADDING_BYTES);
 }
 
 void codec_encode(const struct change *changes, size_t count, uint32_t utid_base,
 		  struct buffer *out)
 {
-	struct dictionary dictionary = { .added = 0 };
-	char *start = buffer_reserve(out, count * MAX_CHANGE_BYTES), *at = start;
-	int64_t ts = 0;
+	struct packer packer;
 
-	memset(dictionary.keys, 0xff, sizeof(dictionary.keys));
-	for (const struct change *change = changes; change < changes + count; change++) {
-		struct key key = key_of(change);
-		uint8_t *slot = &dictionary.slots[hash_of(key)];
-		int64_t delta = change->ts - ts;
+	for (size_t done = 0; done < count; done += packer.layout.count) {
+		packer.changes = changes + done;
+		plan_block(&packer, MIN(count - done, BLOCK_CHANGES), utid_base);
 
-		if (keys_are_equal(&dictionary.keys[*slot], &key)) {
-			*at++ = (char)*slot;
-		} else {
-			*slot = dictionary.added++ % SLOTS;
-			dictionary.keys[*slot] = key;
-			*at++ = (char)(SLOTS + *slot);
-			at = put_fields(at, change, utid_base);
-		}
-		at = put_varint(at, (uint64_t)delta << 1 ^ (delta < 0 ? UINT64_MAX : 0));
-		ts = change->ts;
+		char *start = buffer_reserve(
+			out, MAX_HEAD_BYTES + PADDING_BYTES +
+				     packer.layout.form_count * FIELD_COUNT * MAX_FIELD_BYTES +
+				     packer.layout.count * (sizeof(uint16_t) + sizeof(int64_t)));
+
+		buffer_commit(out, put_block(start, &packer, utid_base) - start);
 	}
-	buffer_commit(out, at - start);
 }
 
-struct fields {
-	uint64_t utid, other, cpu, detail, word, context;
-};
-
-static inline struct fields take_fields(struct cursor *in)
+static bool take_layout(struct cursor *in, struct layout *layout, uint64_t *ts)
 {
-	struct fields fields;
+	uint64_t zero = cursor_varint(in), count = cursor_varint(in), forms = cursor_varint(in);
+	bool is_sound = !zero && forms && forms <= count && count <= BLOCK_CHANGES;
 
-	fields.utid = cursor_varint(in);
-	fields.other = cursor_varint(in);
-	fields.cpu = cursor_varint(in);
-	fields.detail = cursor_varint(in);
-	fields.word = cursor_varint(in);
-	fields.context = fields.word & HAS_CONTEXT ? cursor_varint(in) : 0;
-	return fields;
-}
-
-static inline bool are_valid(const struct fields *fields, const struct codec_limits *limits)
-{
-	uint64_t utids = limits->utid_limit - limits->utid_base;
-	unsigned state = fields->word & 15;
-
-	if (fields->utid >= utids || fields->other >= utids || fields->cpu > limits->cpu_limit ||
-	    state >= STATE_COUNT || (fields->word >> 4 & 7) >= WAKE_SOURCE_COUNT ||
-	    (fields->word >> 11 & 15) > TASK_DEAD || fields->context > UINT32_MAX)
-		return false;
-	if (!fields->utid)
-		return fields->cpu && (state == STATE_NONE || state >= STATE_CPU_KNOWN);
-	return state < STATE_CPU_KNOWN &&
-	       (fields->cpu || (state != STATE_RUNNING && state != STATE_MOVED));
-}
-
-/* One by one: a whole change that is copied just after its fields were stored stalls the CPU. */
-static inline void set_fields(struct change *change, const struct fields *fields,
-			      uint32_t utid_base)
-{
-	change->utid = fields->utid ? fields->utid + utid_base : 0;
-	change->other = fields->other ? fields->other + utid_base : 0;
-	change->cpu = (int16_t)(fields->cpu - 1);
-	change->detail = (int16_t)fields->detail;
-	change->state = fields->word & 15;
-	change->source = fields->word >> 4 & 7;
-	change->flags = fields->word >> 7 & 15;
-	change->left = fields->word >> 11 & 15;
-	change->context = fields->context;
-}
-
-/* The last change that each slot was given. */
-struct slots {
-	struct change changes[SLOTS];
-	bool is_set[SLOTS];
-};
-
-/*
- * A varint of up to three bytes; a longer one sets a bit in *excess. It branches on the length, so
- * that the CPU can go on to the next before it has this one.
- */
-static inline uint32_t take_short(const uint8_t **place, uint32_t *excess)
-{
-	const uint8_t *at = *place;
-	uint32_t value = at[0];
-
-	if (value < 0x80) {
-		*place += 1;
-		return value;
+	*layout = (struct layout){ count, forms, .time_bytes = 0 };
+	*ts = cursor_varint(in);
+	for (size_t i = 0; i < FIELD_COUNT; i++) {
+		layout->field_bytes[i] = cursor_u8(in);
+		is_sound &= layout->field_bytes[i] <= MAX_FIELD_BYTES;
 	}
-	value += (at[1] << 7) - 0x80;
-	if (at[1] < 0x80) {
-		*place += 2;
-		return value;
-	}
-	*excess |= at[2] & 0x80;
-	*place += 3;
-	return value + (at[2] << 14) - (0x80 << 7);
+	layout->time_bytes = cursor_u8(in);
+	return is_sound && layout->time_bytes <= sizeof(*ts);
 }
 
-/*
- * Takes changes for as long as they move on in time and have only short varints, as nearly all do.
- * Returns the end of those that it wrote. Their times only grow, so the caller need check only the
- * last against the limits.
- */
-static FLATTEN struct change *take_usual(struct cursor *in, struct slots *slots,
-					 const struct codec_limits *limits, uint64_t *last_ts,
-					 struct change *change)
+static inline uint64_t mask_of(size_t bytes)
 {
-	if (in->left < MAX_USUAL_BYTES)
-		return change;
+	return bytes ? UINT64_MAX >> (64 - 8 * bytes) : 0;
+}
 
-	const uint8_t *at = (const uint8_t *)in->at, *last = at + in->left - MAX_USUAL_BYTES;
-	uint64_t ts = *last_ts;
-	const struct codec_limits own = *limits;
+static bool take_forms(const char *at, const struct layout *layout, struct codec_limits limits,
+		       struct change *forms)
+{
+	uint64_t masks[FIELD_COUNT];
+	size_t offsets[FIELD_COUNT + 1] = { 0 };
 
-	while (at <= last) {
-		const uint8_t *next = at + 1;
-		uint32_t excess = 0;
+	for (size_t i = 0; i < FIELD_COUNT; i++) {
+		masks[i] = mask_of(layout->field_bytes[i]);
+		offsets[i + 1] = offsets[i] + layout->field_bytes[i];
+	}
+	for (const struct change *end = forms + layout->form_count; forms < end; forms++) {
+		struct fields fields;
 
-		if (*at < SLOTS) {
-			uint32_t zigzag = take_short(&next, &excess);
+#pragma GCC unroll 6
+		for (size_t i = 0; i < FIELD_COUNT; i++)
+			fields.values[i] = load_u64(at + offsets[i], false) & masks[i];
+		if (unlikely(!fields_are_valid(&fields, &limits)))
+			return false;
+		fields_store(&fields, limits.utid_base, forms);
+		at += offsets[FIELD_COUNT];
+	}
+	return true;
+}
 
-			if (unlikely(excess || (zigzag & 1) || !slots->is_set[*at]))
-				break;
-			*change = slots->changes[*at];
-			ts += zigzag >> 1;
-		} else {
-			unsigned slot = *at - SLOTS;
-			struct fields fields;
+static bool take_changes(const char *at, struct layout layout, const struct codec_limits *limits,
+			 const struct change *forms, uint64_t ts, struct change *change)
+{
+	const size_t time_offset = number_bytes(&layout), bytes = time_offset + layout.time_bytes;
+	const uint64_t number_mask = mask_of(time_offset), time_mask = mask_of(layout.time_bytes);
+	const uint64_t start_ts = limits->start_ts, span = limits->end_ts - start_ts;
 
-			fields.utid = take_short(&next, &excess);
-			fields.other = take_short(&next, &excess);
-			fields.cpu = take_short(&next, &excess);
-			fields.detail = take_short(&next, &excess);
-			fields.word = take_short(&next, &excess);
-			fields.context = fields.word & HAS_CONTEXT ? take_short(&next, &excess) : 0;
+	for (const struct change *end = change + layout.count; change < end; at += bytes) {
+		size_t number = load_u16(at, false) & number_mask;
 
-			uint32_t zigzag = take_short(&next, &excess);
-
-			if (unlikely(excess | (zigzag & 1) || !are_valid(&fields, &own)))
-				break;
-			slots->is_set[slot] = true;
-			set_fields(&slots->changes[slot], &fields, own.utid_base);
-			set_fields(change, &fields, own.utid_base);
-			ts += zigzag >> 1;
-		}
+		ts += zigzag_value(load_u64(at + time_offset, false) & time_mask);
+		if (unlikely(number >= layout.form_count) || unlikely(ts - start_ts > span))
+			return false;
+		*change = forms[number];
 		change++->ts = (int64_t)ts;
-		at = next;
 	}
-	cursor_bytes(in, (const char *)at - in->at);
-	*last_ts = ts;
-	return change;
+	return true;
+}
+
+static bool take_block(struct cursor *in, const struct codec_limits *limits, change_list *out)
+{
+	struct change forms[BLOCK_CHANGES];
+	struct layout layout;
+	size_t form_bytes = 0;
+	uint64_t ts;
+
+	if (!take_layout(in, &layout, &ts))
+		return false;
+	for (size_t i = 0; i < FIELD_COUNT; i++)
+		form_bytes += layout.field_bytes[i];
+
+	struct slice table = cursor_bytes(in, layout.form_count * form_bytes);
+	struct slice changes = cursor_bytes(
+		in, layout.count * (number_bytes(&layout) + layout.time_bytes) + PADDING_BYTES);
+
+	if (in->overrun)
+		return false;
+	if (out->count + layout.count > out->capacity) {
+		out->capacity = 2 * out->count + layout.count;
+		out->items = mem_resize(out->items, out->capacity, sizeof(*out->items));
+	}
+	if (!take_forms(table.data, &layout, *limits, forms) ||
+	    !take_changes(changes.data, layout, limits, forms, ts, out->items + out->count))
+		return false;
+	out->count += layout.count;
+	return true;
 }
 
 bool codec_decode(struct slice bytes, const struct codec_limits *limits, change_list *out)
 {
-	struct slots slots;
 	struct cursor in = cursor_of(bytes, false);
-	uint64_t ts = 0, span = limits->end_ts - limits->start_ts;
-	size_t room = out->count + bytes.size / 2 + 1;
 
-	if (room > out->capacity) {
-		out->items = mem_resize(out->items, room, sizeof(*out->items));
-		out->capacity = room;
-	}
-	memset(slots.is_set, 0, sizeof(slots.is_set));
-
-	struct change *change = out->items + out->count;
-
-	while (in.left) {
-		unsigned first = cursor_u8(&in), slot = first % SLOTS;
-
-		if (first >= SLOTS) {
-			struct fields fields = take_fields(&in);
-
-			slots.is_set[slot] = are_valid(&fields, limits);
-			set_fields(&slots.changes[slot], &fields, limits->utid_base);
-			set_fields(change, &fields, limits->utid_base);
-		} else {
-			*change = slots.changes[slot];
-		}
-
-		uint64_t zigzag = cursor_varint(&in);
-
-		ts += zigzag >> 1 ^ -(zigzag & 1);
-		if (unlikely(!slots.is_set[slot] || ts - limits->start_ts > span))
+	if (bytes.size && (uint8_t)*bytes.data >= SLOT_CODEC_SLOTS)
+		return slot_codec_decode(bytes, limits, out);
+	while (in.left)
+		if (!take_block(&in, limits, out))
 			return false;
-		change->ts = (int64_t)ts;
-		change++;
-		change = take_usual(&in, &slots, limits, &ts, change);
-		if (unlikely(ts - limits->start_ts > span))
-			return false;
-	}
-	out->count = change - out->items;
-	return !in.overrun;
-}
-
-void codec_encode_patch(const struct patch *patch, struct buffer *out)
-{
-	char *start = buffer_reserve(out, MAX_CHANGE_BYTES);
-	char *at = put_varint(start, patch->position % TIMELINE_CHUNK * 2 + patch->inserts);
-
-	at = put_varint(put_fields(at, &patch->change, 0), patch->change.ts);
-	buffer_commit(out, at - start);
-}
-
-struct insertion {
-	uint32_t place, arrival;
-	struct change change;
-};
-
-static int by_place(const void *left, const void *right)
-{
-	const struct insertion *a = left, *b = right;
-
-	if (a->place != b->place)
-		return COMPARE(a->place, b->place);
-	return a->change.ts != b->change.ts ? COMPARE(a->change.ts, b->change.ts)
-					    : COMPARE(a->arrival, b->arrival);
-}
-
-bool codec_apply_patches(struct slice bytes, const struct codec_limits *limits, change_list *chunk)
-{
-	AUTO(array) ARRAY(struct insertion) insertions = { 0 };
-	struct cursor in = cursor_of(bytes, false);
-	size_t from = chunk->count;
-
-	while (in.left) {
-		uint64_t word = cursor_varint(&in), place = word / 2;
-		struct fields fields = take_fields(&in);
-		struct change change = { .ts = (int64_t)cursor_varint(&in) };
-
-		set_fields(&change, &fields, limits->utid_base);
-		if (!are_valid(&fields, limits) || in.overrun || place >= from + word % 2 ||
-		    change.ts < limits->start_ts || change.ts > limits->end_ts)
-			return false;
-		if (word % 2) {
-			struct insertion insertion = { place, insertions.count, change };
-
-			*ARRAY_PUSH(insertions) = insertion;
-			(void)ARRAY_PUSH(*chunk);
-		} else {
-			chunk->items[place] = change;
-		}
-	}
-	ARRAY_SORT(insertions, by_place);
-	for (size_t left = insertions.count; left--;) {
-		const struct insertion *last = &insertions.items[left];
-		struct change *place = chunk->items + last->place;
-
-		memmove(place + left + 1, place, (from - last->place) * sizeof(*place));
-		place[left] = last->change;
-		from = last->place;
-	}
 	return true;
 }

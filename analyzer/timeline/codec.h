@@ -1,4 +1,4 @@
-/* Packs changes into bytes, about three for each, and checks them as it unpacks them. */
+/* Packs changes into bytes, three to fifteen for each, and checks them as it unpacks them. */
 #pragma once
 
 #include "analyzer/model/timeline.h"

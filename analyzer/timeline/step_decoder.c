@@ -73,15 +73,6 @@ void step_decoder_feed(struct step_decoder *decoder, const struct packed_chunk *
 	decoder->is_damaged |= !chunk_unpack(chunk, &decoder->window, &decoder->changes);
 }
 
-void step_decoder_feed_unpacked(struct step_decoder *decoder, change_list *changes)
-{
-	change_list used = decoder->changes;
-
-	decoder->at = 0;
-	decoder->changes = *changes;
-	*changes = used;
-}
-
 static void seek(struct step_decoder *decoder)
 {
 	const change_list *changes = &decoder->changes;

@@ -37,8 +37,6 @@ void step_decoder_resume(struct step_decoder *decoder);
  * false ends the timeline.
  */
 void step_decoder_feed(struct step_decoder *decoder, const struct packed_chunk *chunk);
-/* Likewise for a chunk that chunk_unpack() has found sound. `changes` gets a list to use again. */
-void step_decoder_feed_unpacked(struct step_decoder *decoder, change_list *changes);
 /* The number of steps now in decoder->steps. 0: it has ended, or needs a chunk. */
 size_t step_decoder_next(struct step_decoder *decoder);
 

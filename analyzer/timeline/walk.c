@@ -2,26 +2,13 @@
 
 #include "analyzer/timeline/keyframes.h"
 #include "analyzer/timeline/step_decoder.h"
-#include "common/base/workers.h"
 
 #define PROGRESS_BATCHES 256
-/* Few changes in so large a chunk repeat each other. Unpacking it takes longer than handing it
- * over. */
-#define DENSE_CHUNK_BYTES (6 * (size_t)TIMELINE_CHUNK)
-
-/* The next chunk, if a spare thread unpacks it. */
-struct unpacking {
-	const struct packed_chunk *chunk; /* or NULL */
-	struct work_group work;
-	change_list changes;
-	bool is_sound;
-};
 
 struct walk {
 	struct chunk_reader reader;
 	struct step_decoder *decoder;
 	int64_t next_chunk;
-	struct unpacking ahead;
 	const struct step *rest; /* of a batch, that walk_until() stopped in */
 	size_t left;
 	ARRAY(uint32_t) followed;
@@ -32,8 +19,6 @@ void walk_free(struct walk *walk)
 {
 	if (!walk)
 		return;
-	workers_wait_only(&walk->ahead.work);
-	free(walk->ahead.changes.items);
 	chunk_reader_cleanup(&walk->reader);
 	step_decoder_free(walk->decoder);
 	free(walk->followed.items);
@@ -112,48 +97,17 @@ static int pass_quiet_chunks(struct walk *walk, struct error *err)
 	return 0;
 }
 
-static void unpack(void *argument)
-{
-	struct walk *walk = argument;
-
-	walk->ahead.is_sound =
-		chunk_unpack(walk->ahead.chunk, &walk->reader.window, &walk->ahead.changes);
-}
-
-/* A failure is met again when the chunk's turn comes. */
-static void unpack_ahead(struct walk *walk)
-{
-	const struct packed_chunk *chunk;
-	struct error ignored;
-
-	if (chunk_reader_fetch(&walk->reader, walk->next_chunk, &chunk, &ignored) < 0 ||
-	    !chunk->exists)
-		return;
-	walk->ahead.chunk = chunk;
-	workers_add(&walk->ahead.work, unpack, walk);
-}
-
 static int feed_next_chunk(struct walk *walk, struct error *err)
 {
-	const struct packed_chunk *chunk = walk->ahead.chunk;
+	const struct packed_chunk *chunk;
+	int rc = walk->followed.count ? pass_quiet_chunks(walk, err) : 0;
 
-	if (chunk)
-		workers_wait_only(&walk->ahead.work);
-	walk->ahead.chunk = NULL;
-	if (chunk && walk->ahead.is_sound) {
-		step_decoder_feed_unpacked(walk->decoder, &walk->ahead.changes);
-	} else {
-		int rc = walk->followed.count ? pass_quiet_chunks(walk, err) : 0;
-
-		if (rc >= 0)
-			rc = chunk_reader_fetch(&walk->reader, walk->next_chunk, &chunk, err);
-		if (rc < 0)
-			return rc;
-		step_decoder_feed(walk->decoder, chunk);
-	}
+	if (rc >= 0)
+		rc = chunk_reader_fetch(&walk->reader, walk->next_chunk, &chunk, err);
+	if (rc < 0)
+		return rc;
+	step_decoder_feed(walk->decoder, chunk);
 	walk->next_chunk++;
-	if (chunk->changes.size >= DENSE_CHUNK_BYTES && !walk->followed.count && workers_spare())
-		unpack_ahead(walk);
 	return 0;
 }
 

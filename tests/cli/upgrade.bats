@@ -47,7 +47,7 @@ layout() {
 		sqlite3 $file "CREATE TABLE notes (text); INSERT INTO notes VALUES ('slow on Mondays');
 			CREATE VIEW mine AS SELECT count(*) FROM scope_summary"
 		equal "$(query $file 'SELECT * FROM notes, mine')" 'slow on Mondays,2'
-		equal "$(sqlite3 $file 'PRAGMA user_version; SELECT * FROM notes, mine' | xargs)" '4 slow on Mondays|2'
+		equal "$(sqlite3 $file 'PRAGMA user_version; SELECT * FROM notes, mine' | xargs)" '5 slow on Mondays|2'
 	done
 }
 
@@ -89,8 +89,8 @@ layout() {
 }
 
 @test "a database of a newer format is refused, and stays as it is" {
-	sqlite3 new.db 'PRAGMA user_version = 5'
+	sqlite3 new.db 'PRAGMA user_version = 6'
 	cp new.db before
-	fails 1 'made by a newer percept, in format 5; this one reads up to format 4' percept report new.db
+	fails 1 'made by a newer percept, in format 6; this one reads up to format 5' percept report new.db
 	cmp new.db before
 }

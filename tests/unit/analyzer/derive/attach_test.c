@@ -126,7 +126,7 @@ static void in_format_1_every_version_is_0(void)
 
 	struct store *store = open_with_new(&releases);
 
-	ASSERT_ROWS(store, "PRAGMA user_version", "4");
+	ASSERT_ROWS(store, "PRAGMA user_version", "5");
 	ASSERT_ROWS(store, "SELECT DISTINCT derivation, version FROM main._definition ORDER BY 1",
 		    "concurrency|1 culprits|0 worst|0");
 	ASSERT_ROWS(store, "SELECT count(*) FROM main._context", "0");

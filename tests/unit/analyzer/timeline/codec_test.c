@@ -48,7 +48,8 @@ static change_list random_changes(uint64_t seed, size_t count)
 static void changes_come_back_as_they_were(void)
 {
 	for (uint64_t seed = 0; seed < 50; seed++) {
-		AUTO(array) change_list changes = random_changes(seed, 1 + seed * 40), back = { 0 };
+		AUTO(array)
+		change_list changes = random_changes(seed, 1 + seed * seed * 8), back = { 0 };
 		AUTO(buffer) struct buffer bytes = { 0 };
 
 		codec_encode(changes.items, changes.count, 0, &bytes);
@@ -73,7 +74,7 @@ static void a_repeat_may_be_any_time_later_or_earlier_up_to_the_limit(void)
 			*ARRAY_PUSH(changes) = change;
 		}
 	}
-	/* The latest change is last, and takes four bytes. */
+	/* The latest change is last. */
 	change.ts += 1 << 19;
 	*ARRAY_PUSH(changes) = change;
 	codec_encode(changes.items, changes.count, 0, &bytes);
@@ -85,69 +86,126 @@ static void a_repeat_may_be_any_time_later_or_earlier_up_to_the_limit(void)
 	CU_ASSERT_FALSE(codec_decode(buffer_slice(&bytes), &limits, &back));
 }
 
-/* The bytes were written by hand from the description in codec.c. They must decode for ever. */
-static void the_bytes_of_both_formats_decode(void)
+#define ZEROES "\0\0\0\0\0\0\0\0"
+
+static const struct change three[] = {
+	{ 100, 7, 9, 2, 3, STATE_SLEEPING, TASK_SLEEPING, WAKE_TASK, 0, 0 },
+	{ 99, 7, 9, 2, 3, STATE_SLEEPING, TASK_SLEEPING, WAKE_TASK, 0, 0 },
+	{ 104, 7, 0, CHANGE_NO_CPU, 0, STATE_RUNNABLE, 0, WAKE_IRQ, CHANGE_WOKEN, 300 },
+};
+
+static void expect_three(struct slice bytes)
 {
-	const struct change expected[] = {
-		{ 100, 7, 9, 2, 3, STATE_SLEEPING, TASK_SLEEPING, WAKE_TASK, 0, 0 },
-		{ 99, 7, 9, 2, 3, STATE_SLEEPING, TASK_SLEEPING, WAKE_TASK, 0, 0 },
-		{ 104, 7, 0, CHANGE_NO_CPU, 0, STATE_RUNNABLE, 0, WAKE_IRQ, CHANGE_WOKEN, 300 },
+	AUTO(array) change_list changes = { 0 };
+
+	CU_ASSERT(codec_decode(bytes, &wide, &changes));
+	CU_ASSERT(changes.count == 3 && changes_are_equal(changes.items, three, 3));
+}
+
+/* The bytes were written by hand from the descriptions in the source. They must decode for ever. */
+static void the_bytes_of_formats_1_to_4_decode(void)
+{
+	expect_three(BYTES("\x85\x07\x09\x03\x03\x94\x30\xc8\x01"
+			   "\x05\x01"
+			   "\x80\x07\x00\x00\x00\xd2\x82\x02\xac\x02\x0a"));
+}
+
+static void the_bytes_of_format_5_decode_and_are_what_is_written(void)
+{
+	const struct slice expected = BYTES("\x00\x03\x02\x64"
+					    "\x01\x01\x01\x01\x02\x02\x01"
+					    "\x07\x09\x03\x03\x14\x18\x00\x00"
+					    "\x07\x00\x00\x00\x52\x01\x2c\x01"
+					    "\x00\x00\x00\x01\x01\x0a" ZEROES);
+	AUTO(buffer) struct buffer bytes = { 0 };
+
+	expect_three(expected);
+	codec_encode(three, LENGTH_OF(three), 0, &bytes);
+	CU_ASSERT(bytes.size == expected.size &&
+		  memcmp(bytes.data, expected.data, bytes.size) == 0);
+}
+
+static void a_form_is_stored_once_however_many_take_turns(void)
+{
+	static struct change changes[TIMELINE_CHUNK];
+	AUTO(buffer) struct buffer bytes = { 0 };
+	const size_t forms = 1000;
+
+	for (size_t i = 0; i < LENGTH_OF(changes); i++)
+		changes[i] = (struct change){ (int64_t)i, 1 + i % forms, .state = STATE_RUNNING };
+	codec_encode(changes, LENGTH_OF(changes), 0, &bytes);
+	/* A head; a utid, a CPU and a word for each form; a number and a time for each change. */
+	ASSERT_INT(bytes.size, 13 + forms * (2 + 1 + 1) + LENGTH_OF(changes) * (2 + 1) + 8);
+}
+
+/* One change, with a byte for each field but the context. */
+#define BLOCK(ts, form, change) \
+	BYTES("\x00\x01\x01" ts "\x01\x01\x01\x01\x01\x00\x01" form change ZEROES)
+
+static void a_block_with_anything_out_of_range_is_refused(void)
+{
+	const struct codec_limits limits = { 0, 8, 2, 0, 50 };
+	const struct slice sound = BLOCK("\x01", "\x01\x00\x01\x00\x01", "\x00\x00");
+	const struct slice damaged[] = {
+		BLOCK("\x01", "\x01\x00\x01\x00\x01", "\x01\x00"), /* the form's number */
+		BLOCK("\x01", "\x08\x00\x01\x00\x01", "\x00\x00"), /* the thread */
+		BLOCK("\x01", "\x01\x08\x01\x00\x01", "\x00\x00"), /* the waker */
+		BLOCK("\x01", "\x01\x00\x03\x00\x01", "\x00\x00"), /* the CPU */
+		BLOCK("\x01", "\x01\x00\x01\x00\x0f", "\x00\x00"), /* the state */
+		BLOCK("\x33", "\x01\x00\x01\x00\x01", "\x00\x00"), /* the first time */
+		BLOCK("\x01", "\x01\x00\x01\x00\x01", "\x00\x03"), /* a time before the start */
+		BYTES("\x00\x01\x02\x01\x00\x00\x00\x00\x00\x00\x00\x00" ZEROES), /* the forms */
+		BYTES("\x00\x01\x01\x01\x09\x00\x00\x00\x00\x00\x00" ZEROES ZEROES
+			      ZEROES), /* a length */
 	};
 	AUTO(array) change_list changes = { 0 };
 
-	CU_ASSERT(codec_decode(BYTES("\x85\x07\x09\x03\x03\x94\x30\xc8\x01"
-				     "\x05\x01"
-				     "\x80\x07\x00\x00\x00\xd2\x82\x02\xac\x02\x0a"),
-			       &wide, &changes));
-	CU_ASSERT(changes.count == 3 && changes_are_equal(changes.items, expected, 3));
+	CU_ASSERT(codec_decode(sound, &limits, &changes));
+	for (size_t i = 0; i < LENGTH_OF(damaged); i++)
+		ASSERT_INT(codec_decode(damaged[i], &limits, &changes) ? (int)i : -1, -1);
+	for (size_t size = 1; size < sound.size; size++)
+		CU_ASSERT_FALSE(
+			codec_decode((struct slice){ sound.data, size }, &limits, &changes));
 }
 
-static void a_context_costs_bytes_only_where_it_first_appears(void)
+/* The sanitizers see any read beyond the bytes. */
+static void whatever_a_changed_byte_gives_is_within_the_limits(void)
 {
-	struct change twice[] = { { 1, 7, .state = STATE_SLEEPING },
-				  { 2, 7, .state = STATE_SLEEPING } };
-	AUTO(buffer) struct buffer without = { 0 }, with = { 0 };
+	AUTO(array) change_list changes = random_changes(7, 300), back = { 0 };
+	AUTO(buffer) struct buffer bytes = { 0 };
+	uint64_t seed = 7;
 
-	codec_encode(twice, 2, 0, &without);
-	twice[0].context = twice[1].context = 5;
-	codec_encode(twice, 2, 0, &with);
-	/* A slot, five fields and a time; then a slot and a time. The flag lengthens the word by
-	 * two. */
-	ASSERT_INT(without.size, 7 + 2);
-	ASSERT_INT(with.size, 7 + 2 + 1 + 2);
-}
+	codec_encode(changes.items, changes.count, 0, &bytes);
+	for (int i = 0; i < 2000; i++) {
+		AUTO(mem) char *copy = mem_copy(bytes.data, bytes.size);
+		size_t beyond = 0;
 
-/* Of eight changes in 128 slots, two would share one in a fifth of all recordings. */
-static void a_few_changes_that_take_turns_stay_in_their_slots(void)
-{
-	int evicting = 0;
-
-	for (uint64_t seed = 0; seed < 200; seed++) {
-		struct change changes[800];
-		AUTO(buffer) struct buffer bytes = { 0 };
-		uint64_t state = seed;
-
-		for (size_t i = 0; i < LENGTH_OF(changes); i++)
-			changes[i] = i < 8 ? random_change(&state) : changes[i - 8];
-		codec_encode(changes, LENGTH_OF(changes), 0, &bytes);
-		evicting += bytes.size > 2 * LENGTH_OF(changes) + 8 * sizeof(*changes);
+		copy[random_below(&seed, i % 2 ? 24 : bytes.size)] = (char)random_bits(&seed, 8);
+		back.count = 0;
+		if (!codec_decode((struct slice){ copy, bytes.size }, &wide, &back))
+			continue;
+		ARRAY_EACH(change, back)
+			beyond += MAX(change->utid, change->other) >= wide.utid_limit ||
+				  change->cpu >= (int)wide.cpu_limit ||
+				  change->state >= STATE_COUNT || change->ts < 0 ||
+				  change->ts > wide.end_ts;
+		ASSERT_INT(beyond, 0);
 	}
-	CU_ASSERT(evicting <= 5);
 }
 
-static void what_is_out_of_range_is_refused(void)
+static void so_is_a_change_of_formats_1_to_4(void)
 {
 	const struct codec_limits limits = { 0, 8, 2, 0, 50 };
 	const struct slice damaged[] = {
-		BYTES("\x05\x02"),		       /* a slot that was never set */
-		BYTES("\x80\x08\x00\x01\x00\x01\x02"), /* the thread */
-		BYTES("\x80\x01\x08\x01\x00\x01\x02"), /* the waker */
-		BYTES("\x80\x01\x00\x03\x00\x01\x02"), /* the CPU */
-		BYTES("\x80\x01\x00\x00\x00\x01\x02"), /* running on no CPU */
-		BYTES("\x80\x00\x00\x01\x00\x01\x02"), /* a CPU with a thread's state */
-		BYTES("\x80\x01\x00\x01\x00\x0f\x02"), /* the state */
-		BYTES("\x80\x01\x00\x01\x00\x01\x66"), /* the time */
-		BYTES("\x80\x01\x00\x01\x00\x01"),     /* cut short */
+		BYTES("\x80\x01\x00\x01\x00\x01\x02\x05\x02"), /* a slot that was never set */
+		BYTES("\x80\x08\x00\x01\x00\x01\x02"),	       /* the thread */
+		BYTES("\x80\x01\x08\x01\x00\x01\x02"),	       /* the waker */
+		BYTES("\x80\x01\x00\x03\x00\x01\x02"),	       /* the CPU */
+		BYTES("\x80\x01\x00\x00\x00\x01\x02"),	       /* running on no CPU */
+		BYTES("\x80\x00\x00\x01\x00\x01\x02"),	       /* a CPU with a thread's state */
+		BYTES("\x80\x01\x00\x01\x00\x0f\x02"),	       /* the state */
+		BYTES("\x80\x01\x00\x01\x00\x01\x66"),	       /* the time */
+		BYTES("\x80\x01\x00\x01\x00\x01"),	       /* cut short */
 		BYTES("\x80\x01\x00\x01\x00\x81\x80\x02\x80\x80\x80\x80\x10\x02"), /* the context */
 	};
 	AUTO(array) change_list changes = { 0 };
@@ -184,9 +242,11 @@ static void patches_replace_and_insert_by_time_and_then_by_arrival(void)
 	CU_ASSERT_FALSE(codec_apply_patches(buffer_slice(&beyond), &wide, &chunk));
 }
 
-SUITE("codec", TEST(changes_come_back_as_they_were), TEST(the_bytes_of_both_formats_decode),
+SUITE("codec", TEST(changes_come_back_as_they_were), TEST(the_bytes_of_formats_1_to_4_decode),
+      TEST(the_bytes_of_format_5_decode_and_are_what_is_written),
       TEST(a_repeat_may_be_any_time_later_or_earlier_up_to_the_limit),
-      TEST(a_context_costs_bytes_only_where_it_first_appears),
-      TEST(a_few_changes_that_take_turns_stay_in_their_slots),
-      TEST(what_is_out_of_range_is_refused),
+      TEST(a_form_is_stored_once_however_many_take_turns),
+      TEST(a_block_with_anything_out_of_range_is_refused),
+      TEST(whatever_a_changed_byte_gives_is_within_the_limits),
+      TEST(so_is_a_change_of_formats_1_to_4),
       TEST(patches_replace_and_insert_by_time_and_then_by_arrival));

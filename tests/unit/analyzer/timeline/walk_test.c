@@ -1,18 +1,12 @@
 #include "analyzer/timeline/walk.h"
 
-#include "common/base/workers.h"
 #include "tests/unit/analyzer/timeline/sample.h"
 
 #define CHANGES 30000
 
 static void a_full_walk_gives_each_change_that_was_written(void)
 {
-	unsigned before = workers_count();
-
 	for (uint64_t seed = 0; seed < 5; seed++) {
-		/* A spare thread unpacks chunks ahead. */
-		workers_set_count(1 + seed);
-
 		AUTO(sample) struct sample sample = sample_make(seed, CHANGES);
 		AUTO(array) step_list steps = sample_walk(&sample, sample.window);
 		size_t same = 0;
@@ -23,7 +17,6 @@ static void a_full_walk_gives_each_change_that_was_written(void)
 			same++;
 		ASSERT_INT(same, steps.count);
 	}
-	workers_set_count(before);
 }
 
 /* A sum over the stretches, clipped to the window, and the migrations in it. Order does not matter.
