@@ -56,6 +56,7 @@ for verb in why html load; do
 done
 at_least 'path' "$(ratio timehist.s path.s)" 3 x
 at_least 'html' "$(ratio timehist.s html.s)" 1.5 x
+figure "  its CPU time, if all CPUs shared it evenly" "$(calc "$(ratio timehist.s html.cpu) * $(nproc)")" x
 at_least 'a GROUP BY over thread_state' "$(ratio timehist.s sums.s)" 0.5 x
 at_least 'load, against latency' "$(ratio latency.s load.s)" 1.5 x
 floor() { rm -f rows.db && measure rows_alone sqlite3 rows.db "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
