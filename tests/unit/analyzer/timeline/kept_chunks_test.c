@@ -14,14 +14,21 @@ static void expect_every_change(const struct sample *sample, struct window windo
 	ASSERT_INT(same, sample->changes.count);
 }
 
+static struct window walk_and_keep(const struct sample *sample)
+{
+	struct window window = sample->window;
+	struct error err;
+
+	ASSERT_INT(kept_chunks_new(sample->store, window.recording_id, &window.kept, &err), 0);
+	expect_every_change(sample, window);
+	return window;
+}
+
 static void a_second_walk_needs_no_row(void)
 {
 	AUTO(sample) struct sample sample = sample_make(1, 5 * (size_t)TIMELINE_CHUNK);
-	struct window window = sample.window;
-	struct error err;
+	struct window window = walk_and_keep(&sample);
 
-	ASSERT_INT(kept_chunks_new(sample.store, window.recording_id, &window.kept, &err), 0);
-	expect_every_change(&sample, window);
 	RUN_SQL(sample.store, "DELETE FROM _chunk; DELETE FROM _patch");
 	expect_every_change(&sample, window);
 	kept_chunks_free(window.kept);
@@ -30,11 +37,8 @@ static void a_second_walk_needs_no_row(void)
 static void chunks_beyond_the_room_are_fetched_again(void)
 {
 	AUTO(sample) struct sample sample = sample_make(2, 120 * (size_t)TIMELINE_CHUNK);
-	struct window window = sample.window;
-	struct error err;
+	struct window window = walk_and_keep(&sample);
 
-	ASSERT_INT(kept_chunks_new(sample.store, window.recording_id, &window.kept, &err), 0);
-	expect_every_change(&sample, window);
 	CU_ASSERT(kept_chunks_find(window.kept, 0) && !kept_chunks_find(window.kept, 110));
 	expect_every_change(&sample, window);
 	kept_chunks_free(window.kept);
